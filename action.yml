@@ -1,0 +1,28 @@
+name: git-loopx sync
+description: Carries questions to maintainers, and answers, CI results and reviews back to the loopx state branch.
+branding:
+  icon: refresh-cw
+  color: gray-dark
+
+inputs:
+  token:
+    description: The token for this repository.
+    default: ${{ github.token }}
+  state-token:
+    description: A token that can push to the state repository, where state is kept in a separate one.
+    default: ""
+
+runs:
+  using: composite
+  steps:
+    # No build output is committed. The build runs before any token is in the environment.
+    - name: Build the runner
+      shell: bash
+      working-directory: ${{ github.action_path }}
+      run: test -f dist/github-runner.cjs || { npm ci --ignore-scripts --no-audit --no-fund && npm run build; }
+    - name: Sync
+      shell: bash
+      run: node "$GITHUB_ACTION_PATH/dist/github-runner.cjs"
+      env:
+        GITHUB_TOKEN: ${{ inputs.token }}
+        LOOPX_STATE_TOKEN: ${{ inputs.state-token }}

@@ -1,0 +1,84 @@
+/** Other people's text goes into a comment only through these functions, so that it stays text. */
+
+/** GitHub refuses a body over 65,536 characters. */
+const BODY_LIMIT = 60_000;
+
+/** One line of at most `limit` characters, without terminal colours or control characters. */
+export function oneLine(value: string, limit: number): string {
+  const plain = value
+    .replace(/\p{Cc}\[[\d;]*m/gu, '')
+    .replace(/[\s\p{Cc}\p{Bidi_Control}]+/gu, ' ')
+    .trim();
+  const characters = [...plain];
+  return characters.length > limit ? `${characters.slice(0, limit - 1).join('')}…` : plain;
+}
+
+/** Text with no markup, mention, issue reference or command in it. A zero-width space breaks the last three. */
+export const text = (value: string, limit = 500): string =>
+  oneLine(value, limit)
+    .replace(/[\\`*[\]|~$]|(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])|^[-+=#]|(?<=^\d+)[.)]/gu, '\\$&')
+    .replace(/&/g, '&amp;')
+    .replace(/</g, '&lt;')
+    .replace(/>/g, '&gt;')
+    .replace(/@|(?<!&)#(?=\d)|^\/|\/(?=loopx)|\bGH-(?=\d)/gi, '$&&#8203;');
+
+const fenceFor = (value: string, least: number) =>
+  '`'.repeat(Math.max(least, ...(value.match(/`+/g) ?? []).map((run) => run.length + 1)));
+
+/** A code span, where GitHub looks for neither markup nor mentions. */
+export function code(value: string): string {
+  const line = oneLine(value, 200);
+  const fence = fenceFor(line, 1);
+  return fence.length > 1 ? `${fence} ${line} ${fence}` : `${fence}${line}${fence}`;
+}
+
+export function block(lines: string[], language = ''): string {
+  const fence = fenceFor(lines.join('\n'), 3);
+  return [fence + language, ...lines, fence].join('\n');
+}
+
+/** `label` is Markdown already. An address that is not http(s) is left out. */
+export function link(label: string, url: string | undefined): string {
+  if (!url || !/^https?:\/\/\S+$/.test(url)) return label;
+  return `[${label}](${url.replace(/[()<>\\|@`]/g, (c) => `%${c.charCodeAt(0).toString(16)}`)})`;
+}
+
+/** A list that says how much it left out. */
+export function list(items: string[], limit = 20): string {
+  const more = items.length > limit ? [`and ${items.length - limit} more`] : [];
+  return [...items.slice(0, limit), ...more].map((item) => `- ${item}`).join('\n');
+}
+
+/** Joins paragraphs. One that would pass GitHub's limit is left out whole, since half a code block is markup. */
+export function paragraphs(...parts: (string | false | undefined)[]): string {
+  let room = BODY_LIMIT;
+  return parts
+    .filter((part): part is string => Boolean(part))
+    .map((part) => {
+      const kept = part.length <= room ? part : '(Too long to show here.)';
+      room -= kept.length + 2;
+      return kept;
+    })
+    .join('\n\n');
+}
+
+export interface GraphNode {
+  id: string;
+  label: string;
+  /** A Gate is drawn as a hexagon. */
+  gate?: boolean;
+  after: string[];
+}
+
+/** A Mermaid flowchart. Ids become numbers and punctuation becomes entity codes, so no text can be syntax. */
+export function graph(nodes: GraphNode[]): string {
+  const names = new Map(nodes.map((node, index) => [node.id, `n${index}`]));
+  const shapes = nodes.map((node) => {
+    const label = oneLine(node.label, 70).replace(/[^\p{L}\p{N} ,.?()…-]/gu, (c) => `#${c.codePointAt(0)};`);
+    return `  ${names.get(node.id)}${node.gate ? `{{"${label}"}}` : `["${label}"]`}`;
+  });
+  const arrows = nodes.flatMap((node) =>
+    node.after.filter((id) => names.has(id)).map((id) => `  ${names.get(id)} --> ${names.get(node.id)}`),
+  );
+  return block(['flowchart LR', ...shapes, ...arrows], 'mermaid');
+}

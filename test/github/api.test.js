@@ -1,0 +1,91 @@
+import { inspect } from 'node:util';
+import { afterEach, beforeEach, expect, it } from 'vitest';
+import { GitHub } from '../../src/github/api.ts';
+import { locate } from '../../src/github/locate.ts';
+import { BOT, startGitHub } from './stand-in/index.ts';
+
+let github;
+let api;
+const client = (token) => new GitHub(locate(undefined, github.env()), token);
+const failure = (promise) => promise.then(expect.unreachable, (error) => error);
+
+beforeEach(async () => {
+  github = await startGitHub();
+  api = client(github.token());
+  github.openIssue();
+});
+afterEach(() => github.stop());
+
+it.each([
+  ['https://github.com/o/r.git', 'https://api.github.com'],
+  ['https://x-access-token:secret@GitHub.com/o/r/', 'https://api.github.com'],
+  ['git@github.com:o/r.git', 'https://api.github.com'],
+  ['git@github.com-work:o/r', 'https://api.github.com'],
+  ['ssh://git@ssh.github.com:443/o/r.git', 'https://api.github.com'],
+  ['https://github.corp.example/o/r', 'https://github.corp.example/api/v3'],
+  ['https://corp.ghe.com/o/r', 'https://api.corp.ghe.com'],
+  ['git@gitlab.example:o/r.git', undefined],
+  ['/srv/git/o/r.git', undefined],
+  ['C:\\git\\o\\r.git', undefined],
+])('the API of %s is %s', (url, root) => {
+  expect(locate(url, {})).toEqual(root && { api: root, owner: 'o', repo: 'r' });
+});
+
+it('reads roles from the permission endpoint, custom ones and 404 included', async () => {
+  github.roles.releaser = 'release-manager';
+  const roles = [];
+  for (const login of ['owner', 'maintainer', 'writer', 'releaser', 'triager', 'stranger'])
+    roles.push(await api.role(login));
+  expect(roles).toEqual(['admin', 'maintain', 'write', 'write', 'read', 'read']);
+});
+
+it('pages through comments, check runs and statuses', async () => {
+  for (let n = 0; n < 205; n++) {
+    github.comment(1, 'writer', `${n}`);
+    github.check('abc', `job ${n}`, 'success');
+    github.status('abc', `context ${n}`, 'success');
+  }
+  for (const all of [await api.comments(1), await api.checkRuns('abc'), await api.statuses('abc')]) {
+    expect(all).toHaveLength(205);
+  }
+});
+
+it('repeats a read with its ETag, and sees a change', async () => {
+  github.comment(1, 'writer', 'one');
+  expect(await api.comments(1)).toEqual(await api.comments(1));
+  github.comment(1, 'writer', 'two');
+  expect(await api.comments(1)).toHaveLength(2);
+  expect(github.requests.map(({ status }) => status)).toEqual([200, 304, 200]);
+});
+
+it('repeats a read after a 502, but never a create', async () => {
+  github.faults.push({ on: /^GET/, status: 502 }, { on: /^POST/, status: 502, after: true });
+  expect(await api.issue(1)).toMatchObject({ number: 1 });
+  expect(await failure(api.createComment(1, 'once'))).toMatchObject({ code: 'github_failed', exit: 4 });
+  expect(github.comments).toHaveLength(1);
+});
+
+it('waits out a short rate limit, and gives up on a long one', async () => {
+  const short = { 'retry-after': '1' };
+  github.faults.push({ on: /^POST/, status: 403, message: 'You have exceeded a secondary rate limit', headers: short });
+  expect(await api.createComment(1, 'once')).toMatchObject({ author: BOT, bot: true });
+  const long = { 'x-ratelimit-remaining': '0', 'x-ratelimit-reset': '4102444800' };
+  github.faults.push({ on: /./, status: 403, message: 'API rate limit exceeded', headers: long });
+  expect(await failure(api.user())).toMatchObject({
+    code: 'github_rate_limited',
+    message: expect.stringContaining('2100'),
+  });
+});
+
+it('names the permission that a token lacks, and never the token', async () => {
+  const weak = github.token(BOT, ['issues=read']);
+  const error = await failure(client(weak).createComment(1, 'x'));
+  expect(error.message).toMatch(/POST \/repos\/example\/project\/issues\/1\/comments.*needs issues=write/);
+  expect(inspect(error, { depth: 9 })).not.toContain(weak);
+  expect(await failure(client('wrong').issue(1))).toMatchObject({ code: 'github_token_invalid' });
+});
+
+it('reports a cut connection as unreachable', async () => {
+  github.before = () => false;
+  expect(await failure(api.issue(1))).toMatchObject({ code: 'github_unreachable', exit: 4 });
+});

@@ -1,0 +1,65 @@
+import { execFileSync, spawnSync } from 'node:child_process';
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+
+/** The stand-in's side of a real bare repository: what GitHub does to git when someone presses a button. */
+export class BareRepository {
+  private readonly merges = new Map<string, string | undefined>();
+  private readonly options;
+
+  constructor(readonly path: string) {
+    const who = { NAME: 'GitHub', EMAIL: 'noreply@example.com' };
+    const identity = Object.entries(who).flatMap(([key, value]) => [
+      [`GIT_AUTHOR_${key}`, value],
+      [`GIT_COMMITTER_${key}`, value],
+    ]);
+    const env = { PATH: process.env.PATH, HOME: path, GIT_CONFIG_NOSYSTEM: '1', GIT_DIR: path };
+    this.options = { encoding: 'utf8', env: { ...env, ...Object.fromEntries(identity) } } as const;
+  }
+
+  git(...args: string[]): string {
+    return execFileSync('git', args, this.options).trim();
+  }
+
+  branches(): Map<string, string> {
+    const lines = this.git('for-each-ref', '--format=%(refname:lstrip=2) %(objectname)', 'refs/heads').split('\n');
+    return new Map(lines.map((line) => line.split(' ') as [string, string]));
+  }
+
+  contains(commit: string, ancestor: string): boolean {
+    return spawnSync('git', ['merge-base', '--is-ancestor', ancestor, commit], this.options).status === 0;
+  }
+
+  /** The tree of a text merge, or nothing on a conflict. */
+  mergedTree(base: string, head: string): string | undefined {
+    if (!this.merges.has(base + head)) {
+      const result = spawnSync('git', ['merge-tree', '--write-tree', base, head], this.options);
+      this.merges.set(base + head, result.status === 0 ? result.stdout.trim() : undefined);
+    }
+    return this.merges.get(base + head);
+  }
+
+  merge(branch: string, head: string, method: 'merge' | 'squash', message: string): string {
+    const base = this.git('rev-parse', `refs/heads/${branch}`);
+    const tree = this.mergedTree(base, head);
+    if (!tree) throw new Error(`the pull request conflicts with ${branch}`);
+    const commit = this.git(
+      'commit-tree',
+      tree,
+      '-p',
+      base,
+      ...(method === 'merge' ? ['-p', head] : []),
+      '-m',
+      message,
+    );
+    this.git('update-ref', `refs/heads/${branch}`, commit, base);
+    return commit;
+  }
+
+  /** Refuses pushes to the branch, as a protection rule does. The merge button still moves it. */
+  protect(branch: string): void {
+    const script = `#!/bin/sh\n[ "$1" != "refs/heads/${branch}" ] || { echo "GH006: Protected branch update failed" >&2; exit 1; }\n`;
+    mkdirSync(join(this.path, 'hooks'), { recursive: true });
+    writeFileSync(join(this.path, 'hooks', 'update'), script, { mode: 0o755 });
+  }
+}
