@@ -1,0 +1,48 @@
+/** One thing that `host install` puts in a file: the whole file, a JSON key or list item, or a TOML table. */
+export type Piece = {
+  /** From the root of the project. */
+  path: string;
+  /** From the home folder, for `--user`. */
+  userPath: string;
+} & (
+  | { format: 'file'; text: string }
+  | { format: 'json'; at: string[]; value: unknown /** `at` names a list, and `value` is one item. */; item?: true }
+  | { format: 'toml'; at: string[]; value: Record<string, unknown> }
+);
+
+/** What is installed only on request: the loop that wakes the model, and the hook that follows a compaction. */
+export const EXTRAS = ['loop', 'hooks'] as const;
+export type Extra = (typeof EXTRAS)[number];
+
+/** Files to install, and what the user should know or do afterwards. */
+export interface Part {
+  pieces: Piece[];
+  notes?: string[];
+}
+
+/** An agent host. It is a description: rules and state live elsewhere. */
+export interface Host {
+  id: string;
+  name: string;
+  /** What the user types to begin. */
+  entry: string;
+  /** What keeps the work going. */
+  driver: string;
+  abilities: {
+    /** It can start the model again after a wait, with nobody typing. */
+    wake: boolean;
+    /** It can put a Gate to the person in the session, and return the answer. */
+    push: boolean;
+    /** loopx can reach the remote and other outside systems from inside it. */
+    read_back: boolean;
+  };
+  tested: { against: 'real' | 'stand-in'; detail: string };
+  /** The program on PATH, and the versions that have what we use: from `oldest`, and under `below`. */
+  program?: { command: string; oldest?: string; below?: string; install: string };
+  /** Runs one turn with no terminal. The packet goes to standard input, or is the last argument. */
+  headless?: { argv: string[]; packet: 'stdin' | 'argument' };
+  /** What to install under `root`. */
+  parts(root: string): { base: Part } & Partial<Record<Extra, Part>>;
+  /** The text that a user pastes into the host to make it keep going. `join` says which lane to take. */
+  bootstrap?(join: string): string;
+}

@@ -1,0 +1,84 @@
+import type { Host, Piece } from '../host.ts';
+import { skillFile } from '../skill.ts';
+import { compactionHook, MCP_SERVER } from './shared.ts';
+
+const server: Piece = {
+  format: 'toml',
+  path: '.codex/config.toml',
+  userPath: '.codex/config.toml',
+  at: ['mcp_servers', 'loopx'],
+  value: {
+    ...MCP_SERVER,
+    // Codex hands a server almost no environment. These carry a runner's identity and the user's access to the remote.
+    env_vars: [
+      ...['LOOPX_GOAL_ID', 'LOOPX_AGENT_ID', 'LOOPX_HOST_SURFACE', 'LOOPX_THREAD_ID'],
+      ...['SSH_AUTH_SOCK', 'GH_TOKEN', 'GITHUB_TOKEN'],
+    ],
+    default_tools_approval_mode: 'approve',
+    // The default minute is too short for `turn_finish`, which runs the checks.
+    tool_timeout_sec: 3600,
+  },
+};
+
+/** What the three Codex surfaces have in common. */
+const codex = (id: string) =>
+  ({
+    id,
+    program: { command: 'codex', oldest: '0.128.0', install: 'npm install -g @openai/codex' },
+    headless: { argv: ['codex', 'exec', '--sandbox', 'workspace-write', '-'], packet: 'stdin' },
+    parts: () => ({
+      base: {
+        pieces: [skillFile(), server],
+        notes: [
+          "Trust this project in Codex, and type $loopx. The loopx MCP tools need no approval; checks run in Codex's sandbox.",
+          `To keep going, paste in the text from: loopx host bootstrap ${id}`,
+        ],
+      },
+      hooks: { pieces: [compactionHook('.codex/hooks.json')], notes: ['Trust the new hook with /hooks in Codex.'] },
+    }),
+  }) satisfies Partial<Host>;
+
+/** A native goal cannot sleep, so it blocks on a wait; otherwise Codex would call the model again at once. */
+const nativeGoal = (limit: string) => (join: string) =>
+  `/goal Use the $loopx skill. ${join} Take turns until loopx gives no packet. ${limit}
+If it says to wait, call update_goal with status blocked, say what it waits for, and tell me to type /goal resume afterwards.
+Call update_goal with status complete only when loopx says that the Goal is closed; if it is paused, use blocked.`;
+
+const heartbeat = (join: string) =>
+  `Create one heartbeat automation for this thread, with the RRULE FREQ=MINUTELY;INTERVAL=5 and the prompt below. Then follow that prompt once.
+
+Use the $loopx skill. ${join} Take turns until loopx gives no packet.
+If it says to wait and calls the cadence unconfirmed: set this automation to the RRULE that it gives, read the automation back, and pass the RRULE that you read to turn_start as rrule (or run: loopx host ack --rrule RRULE). If the update fails, acknowledge nothing and say so.
+If it says to stop, pause this automation and say why.`;
+
+const STAND_IN = 'its skill and MCP server on Codex CLI 0.177.3; the App itself was not run';
+
+export const codexApp: Host = {
+  ...codex('codex-app'),
+  name: 'Codex App',
+  entry: '$loopx',
+  driver: 'App heartbeat',
+  abilities: { wake: true, push: true, read_back: true },
+  tested: { against: 'stand-in', detail: `a scripted heartbeat, and ${STAND_IN}` },
+  bootstrap: heartbeat,
+};
+
+export const codexAppSsh: Host = {
+  ...codex('codex-app-ssh'),
+  name: 'Codex App over SSH',
+  entry: '$loopx',
+  driver: 'visible /goal',
+  abilities: { wake: false, push: true, read_back: true },
+  tested: { against: 'stand-in', detail: STAND_IN },
+  bootstrap: nativeGoal('Use no automation tool: the App has none over SSH.'),
+};
+
+export const codexCliTui: Host = {
+  ...codex('codex-cli-tui'),
+  name: 'Codex CLI',
+  entry: '$loopx',
+  driver: 'visible /goal',
+  abilities: { wake: false, push: true, read_back: true },
+  tested: { against: 'real', detail: 'Codex CLI 0.177.3' },
+  bootstrap: nativeGoal('Work in this session, where I can see and interrupt you; start nothing in the background.'),
+};

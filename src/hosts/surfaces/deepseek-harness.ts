@@ -1,0 +1,54 @@
+import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import type { Host } from '../host.ts';
+import { file, skillFile } from '../skill.ts';
+import { bridgeScript } from './shared.ts';
+
+const DRIVER = `${bridgeScript('deepseek-harness')}
+export const inject = ['agents'];
+
+export function apply(ctx) {
+  const failed = new Set();
+  ctx.on('session/event', ({ id }, { type, data }) => {
+    const typed = type === 'user/message' && data.source.kind === 'user';
+    if (typed && /^\\/loopx(\\s|$)/.test(data.content[0]?.text)) loop.arm(id);
+    if (type !== 'turn/end' || data.reason.kind === 'completed') return;
+    if (data.reason.kind === 'aborted') loop.stop(id);
+    else failed.add(id);
+  });
+  ctx.on('agent/status', ({ agent, status }) => {
+    if (status !== 'idle') return;
+    const source = { kind: 'plugin', plugin: 'loopx' };
+    const prompt = (text) =>
+      agent.followup({ id: crypto.randomUUID(), role: 'user', content: [{ type: 'text', text }], source });
+    const notify = (text) => console.error(text);
+    loop.idle(agent.id, { ok: !failed.delete(agent.id), cwd: agent.session.header.cwd, prompt, notify });
+  });
+  ctx.on('agent/disposed', ({ agent }) => loop.stop(agent.id));
+}
+`;
+
+/** The harness looks for a relative plugin in its own profile folder, so the patch holds a full address. */
+const patch = (root: string) =>
+  `- insert:\n    - id: loopx\n      name: ${JSON.stringify(pathToFileURL(join(root, '.dsh/loopx.mjs')).href)}\n`;
+
+export const deepseekHarness: Host = {
+  id: 'deepseek-harness',
+  name: 'DeepSeek Harness',
+  entry: '/loopx',
+  driver: 'same-session plugin',
+  abilities: { wake: true, push: false, read_back: true },
+  tested: { against: 'real', detail: 'DeepSeek Harness 0.1.0-rc.8' },
+  program: { command: 'dsh', install: 'npm install -g @deepseek-ai/dsh' },
+  headless: { argv: ['dsh', '--profile', 'headless'], packet: 'argument' },
+  parts: (root) => ({
+    base: { pieces: [skillFile()], notes: ['Start `dsh web` and type /loopx.'] },
+    loop: {
+      pieces: [file('.dsh/loopx.mjs', DRIVER), file('.dsh/loopx.patch.yml', patch(root))],
+      notes: [
+        `For the loop, start it as: dsh --profile web --patch ${join(root, '.dsh/loopx.patch.yml')}`,
+        "That patch holds this folder's path, so install again in each clone.",
+      ],
+    },
+  }),
+};

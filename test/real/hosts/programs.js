@@ -1,0 +1,73 @@
+// How to point each real host at the scripted model: an empty environment, a scratch home, no telemetry or updates.
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+
+function write(home, path, content) {
+  mkdirSync(dirname(join(home, path)), { recursive: true });
+  writeFileSync(join(home, path), typeof content === 'string' ? content : JSON.stringify(content));
+}
+
+function opencode(home, url) {
+  const mock = {
+    npm: '@ai-sdk/openai-compatible',
+    options: { baseURL: `${url}/v1`, apiKey: 'none' },
+    models: { m: {} },
+  };
+  write(home, '.config/opencode/opencode.json', {
+    provider: { mock },
+    model: 'mock/m',
+    autoupdate: false,
+    share: 'disabled',
+  });
+  return {
+    OPENCODE_DISABLE_AUTOUPDATE: '1',
+    OPENCODE_DISABLE_MODELS_FETCH: '1',
+    OPENCODE_DISABLE_LSP_DOWNLOAD: '1',
+    npm_config_offline: 'true',
+  };
+}
+
+const SET_UP = {
+  claude(home, url, project) {
+    write(home, '.claude.json', {
+      hasCompletedOnboarding: true,
+      projects: { [project]: { hasTrustDialogAccepted: true } },
+    });
+    return {
+      ANTHROPIC_BASE_URL: url,
+      ANTHROPIC_AUTH_TOKEN: 'none',
+      ENABLE_TOOL_SEARCH: 'false',
+      CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
+      DISABLE_AUTOUPDATER: '1',
+    };
+  },
+  codex(home, url, project) {
+    const config = `model = "m"
+model_provider = "mock"
+check_for_update_on_startup = false
+analytics.enabled = false
+feedback.enabled = false
+features = { apps = false, plugins = false, daemon_auto_start = false, daemon_updates = false }
+model_providers.mock = { name = "mock", base_url = "${url}/v1", wire_api = "responses" }
+projects.${JSON.stringify(project)}.trust_level = "trusted"
+`;
+    write(home, '.codex/config.toml', config);
+  },
+  opencode,
+  opencode2: opencode,
+  pi(home, url, project) {
+    const mock = { baseUrl: `${url}/v1`, api: 'openai-completions', apiKey: 'none', models: [{ id: 'm' }] };
+    write(home, '.pi/agent/models.json', { providers: { mock } });
+    write(home, '.pi/agent/settings.json', { defaultProvider: 'mock', defaultModel: 'm' });
+    write(home, '.pi/agent/trust.json', { [project]: true });
+    return { PI_OFFLINE: '1', PI_TELEMETRY: '0' };
+  },
+  dsh: (_home, url) => ({ DEEPSEEK_BASE_URL: `${url}/v1`, DEEPSEEK_API_KEY: 'none', DSH_TELEMETRY_DISABLED: '1' }),
+};
+
+/** The whole environment of `program`, for a person who has trusted `project`. */
+export function sealed(program, { home, url, project, path }) {
+  write(home, '.gitconfig', '[user]\nname = maintainer\nemail = maintainer@example.com\n');
+  const proxy = { HTTP_PROXY: url, HTTPS_PROXY: url, NO_PROXY: '127.0.0.1,localhost' };
+  return { HOME: home, PATH: path, DO_NOT_TRACK: '1', ...proxy, ...SET_UP[program](home, url, project) };
+}
