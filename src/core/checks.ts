@@ -1,0 +1,70 @@
+import { splitCondition, watchedConditions } from './condition.ts';
+import type { Draft } from './draft.ts';
+import { invalid, refused } from './errors.ts';
+import { typedId } from './ids.ts';
+import { type Command, type GoalState, type Todo, unique } from './model.ts';
+import { requirePerson } from './people.ts';
+import { listed } from './text.ts';
+import { durationMs } from './time.ts';
+
+export const timeoutOf = (command: Command) => durationMs(command.timeout ?? '10m');
+
+/** The checks that a Todo must pass: its own and the Goal's. */
+export const checksOf = (g: GoalState, todo: Todo) => unique([...g.goal.checks, ...todo.checks]);
+
+export const acceptanceChecks = (g: GoalState) => unique(g.goal.acceptance.flatMap((item) => item.check ?? []));
+
+const pinOf = (g: GoalState, name: string) =>
+  Object.hasOwn(g.goal.pins ?? {}, name) ? g.goal.pins?.[name] : undefined;
+
+function unknownCheck(tx: Draft, name: string) {
+  const known = [...(tx.context.checks?.keys() ?? [])];
+  const hint = known.length ? `It defines ${listed(known, 20)}.` : `Add "checks: { ${name}: { run: COMMAND } }" to it.`;
+  return invalid('unknown_check', `.loopx/config.yaml defines no check named ${name}. ${hint}`);
+}
+
+/** Typed check names. A plan may come before the config file; beside other checks, an unknown name is a slip. */
+export function namedChecks(tx: Draft, g: GoalState, typed: string[]): string[] {
+  const names = unique(typed.map(typedId));
+  for (const name of names) {
+    if (pinOf(g, name) || tx.context.checks?.has(name)) continue;
+    if (tx.context.checks?.size) throw unknownCheck(tx, name);
+    tx.warnings.push(`Check ${name} is not defined in .loopx/config.yaml yet. It is pinned once it is.`);
+  }
+  return names;
+}
+
+/** Pins each check that the Goal names for the first time. */
+export function pinNewChecks(tx: Draft, g: GoalState) {
+  if (!tx.context.checks?.size) return;
+  const watched = watchedConditions(g).map(splitCondition);
+  const names = new Set([
+    ...g.goal.checks,
+    ...acceptanceChecks(g),
+    ...watched.flatMap(([kind, name]) => (kind === 'check' ? name : [])),
+  ]);
+  for (const todo of g.todos.values()) for (const name of todo.checks) names.add(name);
+  for (const name of names) if (!pinOf(g, name) && tx.context.checks.has(name)) pinCheck(tx, g, name);
+}
+
+/** Takes today's definition of a check as the one that counts. Replacing a pin is a person's act. */
+export function pinCheck(tx: Draft, g: GoalState, name: string) {
+  const digest = tx.context.checks?.get(name);
+  if (!digest) throw unknownCheck(tx, name);
+  if (digest === pinOf(g, name)) return;
+  if (pinOf(g, name)) requirePerson(tx, `pin a new definition of check ${name}`);
+  g.goal.pins = { ...g.goal.pins, [name]: digest };
+}
+
+/** Refuses a check that this work tree does not define as it was pinned. */
+export function requirePinned(tx: Draft, g: GoalState, name: string) {
+  const [pin, digest] = [pinOf(g, name), tx.context.checks?.get(name)];
+  if (!pin && !digest) throw unknownCheck(tx, name);
+  if (!pin || pin === digest) return;
+  throw refused(
+    'check_changed',
+    `Check ${name} ${digest ? 'has changed' : 'has gone from .loopx/config.yaml'} since the Goal pinned it. Restore it, or have a person pin it anew.`,
+    'git log -p -- .loopx/config.yaml',
+    `loopx goal edit --goal-id ${g.goal.id} --pin ${name} --as-person`,
+  );
+}

@@ -1,0 +1,189 @@
+import type { Draft } from './draft.ts';
+import { Frontier } from './frontier.ts';
+import { stillOpen } from './goal/close.ts';
+import { type Agent, describeProblem, type GoalState, type Problem, type Todo, type Turn } from './model.ts';
+import { hasSlot, type Quota, quotaOf } from './quota.ts';
+import { replanReason } from './replan.ts';
+import { backOff, RUN_NOW, type SchedulerHint, STOP, waitFor } from './scheduler.ts';
+import { oneLine } from './text.ts';
+import { type TodoRow, todoRow } from './todo/view.ts';
+import { openTurn } from './turn/open.ts';
+import { readySince } from './wait/outside.ts';
+import { actorFor, describeWait, type NextActor, type Wait, waitsOf } from './wait/waits.ts';
+
+export type Mode =
+  | 'blocked_health'
+  | 'goal_inactive'
+  | 'quota_exhausted'
+  | 'autonomous_replan'
+  | 'scoped_user_gate_fallback'
+  | 'bounded_delivery'
+  | 'terminal_audit'
+  | 'user_gate'
+  | 'agent_scope_wait'
+  | 'monitor_quiet_skip';
+
+export interface Decision {
+  goal_id: string;
+  should_run: boolean;
+  mode: Mode;
+  reason: string;
+  todo?: TodoRow;
+  waiting_on: Wait[];
+  next_actor: NextActor;
+  quota: Quota;
+  scheduler: SchedulerHint;
+}
+
+const MOST_WAITS = 50;
+
+/** The lane's open turn, unless its work has been parked since. */
+export function resumableTurn(g: GoalState, lane: Agent, now: string): Turn | undefined {
+  const turn = openTurn(lane, now);
+  return turn?.kind !== 'todo' || g.todos.get(turn.todo ?? '')?.claim?.agent_id === lane.id ? turn : undefined;
+}
+
+export const unhealthy = (goal_id: string, problem: Problem | string): Decision => ({
+  goal_id,
+  should_run: false,
+  mode: 'blocked_health',
+  reason: typeof problem === 'string' ? problem : describeProblem(problem),
+  waiting_on: [],
+  next_actor: { kind: 'user', who: 'maintainer', action: 'loopx doctor' },
+  quota: { slots: 0, window: '24h', spent: 0, open_turns: 0 },
+  scheduler: waitFor(3600),
+});
+
+type Step = { mode: Mode; reason: string; todo?: Todo };
+
+/** The work that a lane could do now, quota aside. Without a lane: that a newcomer could do. */
+function nextStep(g: GoalState, frontier: Frontier, lane: Agent | undefined, now: string): Step | undefined {
+  const own = lane && resumableTurn(g, lane, now);
+  const stopped =
+    frontier.gates.ofLane(lane?.id).some((gate) => !gate.answer) ||
+    frontier.gates.ofGoal().some((gate) => !gate.answer);
+  const free = (kind: Turn['kind']) =>
+    !stopped && ![...g.agents.values()].some((other) => other !== lane && openTurn(other, now)?.kind === kind);
+  const replan = replanReason(g);
+  if (own ? own.kind === 'replan' : replan && free('replan'))
+    return { mode: 'autonomous_replan', reason: `Replan: ${replan ?? 'its turn is still open'}` };
+  const todo = own?.todo ? g.todos.get(own.todo) : frontier.next(lane);
+  if (todo) {
+    const beside =
+      [...g.gates.values()].find((gate) => gate.status === 'open' && gate.kind === 'user_gate') ??
+      [...g.todos.values()].find((other) => frontier.gates.of(other).length);
+    const offer =
+      todo.claim && todo.claim.agent_id !== lane?.id ? `; the lease of ${todo.claim.agent_id} has ended` : '';
+    const reason = `${todo.id} can run${beside ? ' while a Gate blocks other work' : ''}${offer}`;
+    return { mode: beside ? 'scoped_user_gate_fallback' : 'bounded_delivery', reason, todo };
+  }
+  return !replan && stillOpen(g).length === 0 && free('audit')
+    ? { mode: 'terminal_audit', reason: 'Nothing is open: run the terminal audit' }
+    : undefined;
+}
+
+export function startCommand(g: GoalState, lane: Agent | undefined) {
+  const goal = `--goal-id ${g.goal.id}`;
+  if (!lane && g.agents.size === 0) return `loopx start-goal ${goal} --host-surface shell --agent-id NAME`;
+  return `loopx turn start ${goal} --agent-id ${lane?.id ?? (g.agents.size === 1 ? [...g.agents.keys()][0] : 'NAME')}`;
+}
+
+/** The decision table: a pure function of state, lane and time. The first row that applies wins. */
+export function decide(tx: Draft, g: GoalState, lane: Agent | undefined): Decision {
+  const { id: goal_id, status } = g.goal;
+  const frontier = new Frontier(g, tx.now);
+  const quota = quotaOf(g, tx.now);
+  const waits = waitsOf(tx, g).filter((wait) => wait.kind !== 'agent' || wait.who !== lane?.id);
+  const result = (
+    mode: Mode,
+    reason: string,
+    next_actor: NextActor,
+    scheduler: SchedulerHint,
+    todo?: Todo,
+  ): Decision => ({
+    goal_id,
+    should_run: scheduler.action === 'run_now',
+    mode,
+    reason,
+    todo: todo && todoRow(frontier, todo),
+    waiting_on: waits.slice(0, MOST_WAITS),
+    next_actor,
+    quota,
+    scheduler,
+  });
+  const waiting = (mode: Mode, wait: Wait) => {
+    waits.unshift(...waits.splice(waits.indexOf(wait), 1));
+    return result(mode, describeWait(wait), actorFor(g, wait), backOff(tx, g));
+  };
+
+  if (status !== 'active') {
+    const stop = waits.find((wait) => g.gates.get(wait.id)?.origin?.kind === 'stop');
+    const resume: NextActor = {
+      kind: 'user',
+      who: g.goal.status_by?.kind === 'person' ? g.goal.status_by.id : 'maintainer',
+      action: `loopx goal resume --goal-id ${goal_id}`,
+    };
+    const actor: NextActor =
+      status === 'closed' ? { kind: 'none', who: 'nobody', action: '' } : stop ? actorFor(g, stop) : resume;
+    return result(
+      'goal_inactive',
+      `The Goal is ${status}${g.goal.reason ? ` (${oneLine(g.goal.reason, 200)})` : ''}`,
+      actor,
+      STOP,
+    );
+  }
+
+  const step = nextStep(g, frontier, lane, tx.now);
+  if (step) {
+    // The lane's own turn gives its slot to the one that continues or replaces it.
+    const own = lane && openTurn(lane, tx.now);
+    const slot = hasSlot({ ...quota, open_turns: quota.open_turns - (own && own.kind !== 'audit' ? 1 : 0) });
+    const blocker =
+      waits.find(({ kind }) => kind === 'quota') ?? waits.find(({ kind, action }) => kind === 'agent' && !action);
+    if (slot || step.mode === 'terminal_audit' || (lane && resumableTurn(g, lane, tx.now))) {
+      const action = step.mode === 'terminal_audit' ? `loopx goal close --goal-id ${goal_id}` : startCommand(g, lane);
+      return result(
+        step.mode,
+        step.reason,
+        { kind: 'agent', who: lane?.id ?? 'any agent', action },
+        RUN_NOW,
+        step.todo,
+      );
+    }
+    if (blocker?.kind === 'quota') return waiting('quota_exhausted', blocker);
+    const what = 'a slot, which open turns hold';
+    waits.push({
+      kind: 'quota',
+      id: 'quota',
+      who: blocker?.who ?? 'another lane',
+      since: blocker?.since ?? tx.now,
+      what,
+      todos: [],
+      action: 'loopx quota show',
+    });
+    return waiting('quota_exhausted', waits.at(-1) as Wait);
+  }
+
+  // Work that only another lane can take is a wait too, though nobody holds it yet.
+  for (const other of g.agents.values()) {
+    const theirs =
+      other === lane || waits.some((wait) => wait.who === other.id) ? undefined : nextStep(g, frontier, other, tx.now);
+    const since = theirs?.todo ? readySince(g, theirs.todo, tx.now) : (g.progress.replan?.since ?? tx.now);
+    if (theirs)
+      waits.push({
+        kind: 'agent',
+        id: theirs.todo?.id ?? 'replan',
+        who: other.id,
+        since,
+        what: `${other.id} to start`,
+        todos: theirs.todo ? [theirs.todo.id] : [],
+        action: startCommand(g, other),
+      });
+  }
+  const person = waits.find(({ kind }) => kind === 'gate' || kind === 'review');
+  if (person) return waiting('user_gate', person);
+  const agent = waits.find(({ kind }) => kind === 'agent');
+  if (agent) return waiting('agent_scope_wait', agent);
+  if (waits[0]) return waiting('monitor_quiet_skip', waits[0]);
+  return { ...unhealthy(goal_id, 'Work is open, but nothing can run and nothing is waited for'), quota };
+}

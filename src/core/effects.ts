@@ -1,0 +1,54 @@
+import { checkedCondition, judge, splitCondition } from './condition.ts';
+import type { Draft } from './draft.ts';
+import { recordEvidence } from './evidence.ts';
+import { derivedId } from './ids.ts';
+import type { Effect, GoalState, Todo } from './model.ts';
+import { requirePerson } from './people.ts';
+
+export const effectsOf = (g: GoalState, todo: { id: string }) =>
+  [...g.effects.values()].filter((effect) => effect.todo === todo.id);
+
+export const pendingEffects = (g: GoalState, todo: Todo) =>
+  effectsOf(g, todo).filter((effect) => effect.status === 'pending');
+
+/** An agent can push, open a PR, release or make a check pass. For the other kinds it can only wait. */
+export const isOwnEffect = (effect: Effect) =>
+  ['pushed', 'pr_open', 'release', 'check'].includes(splitCondition(effect.condition)[0]);
+
+export function declareEffect(tx: Draft, g: GoalState, todo: Todo, typed: string): Effect {
+  const condition = checkedCondition(tx, g, typed);
+  const known = effectsOf(g, todo).find((effect) => effect.condition === condition);
+  const effect: Effect = known ?? {
+    id: derivedId('f', `${todo.id} ${condition}`),
+    todo: todo.id,
+    condition,
+    status: 'pending',
+    since: tx.now,
+  };
+  g.effects.set(effect.id, effect);
+  return effect;
+}
+
+/** Makes these the Todo's effects. Taking one away is a person's act. */
+export function setEffects(tx: Draft, g: GoalState, todo: Todo, typed: string[]) {
+  const kept = typed.map((condition) => declareEffect(tx, g, todo, condition));
+  for (const effect of effectsOf(g, todo).filter((each) => !kept.includes(each))) {
+    requirePerson(tx, `remove the effect ${effect.condition} from ${todo.id}`);
+    g.effects.delete(effect.id);
+  }
+}
+
+export function confirmEffects(tx: Draft, g: GoalState) {
+  for (const effect of g.effects.values()) {
+    if (effect.status !== 'pending' || judge(tx, g, effect.condition) !== 'met') continue;
+    effect.status = 'confirmed';
+    effect.confirmed_at = tx.now;
+    recordEvidence(
+      tx,
+      g,
+      { tier: 'readback', result: 'passed', summary: `${effect.condition} read back` },
+      g.todos.get(effect.todo),
+    );
+    tx.say(g, `Confirm ${effect.condition} for ${effect.todo}`);
+  }
+}

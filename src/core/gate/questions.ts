@@ -1,0 +1,113 @@
+import type { Draft } from '../draft.ts';
+import { derivedId } from '../ids.ts';
+import { byAge, type Gate, type GateOrigin, type GoalState, type Todo } from '../model.ts';
+import { listed, oneLine } from '../text.ts';
+import { after, durationMs, reached } from '../time.ts';
+import { outsideWaits } from '../wait/outside.ts';
+import { blockingGates, coveredTodos, isRejected, openGates } from './blocking.ts';
+import { putGate, withdrawGate } from './open.ts';
+
+/** A Gate that loopx opens by itself, so that no loop spins and no wait lasts for ever. */
+export type Question = Pick<Gate, 'question'> & Partial<Gate> & { origin: GateOrigin };
+
+export const STRIKE_LIMIT = 6;
+
+export const gatesAbout = (g: GoalState, { kind, key }: GateOrigin) =>
+  [...g.gates.values()].filter(({ origin }) => origin?.kind === kind && origin.key === key).sort(byAge);
+
+/** Asks, unless that question is open. The id is derived, so that a read and the write after it agree on it. */
+export function ask(tx: Draft, g: GoalState, question: Question): Gate {
+  const earlier = gatesAbout(g, question.origin);
+  const open = earlier.find((gate) => gate.status === 'open');
+  const id = derivedId('g', `${g.goal.id} ${question.origin.kind} ${question.origin.key} ${earlier.length}`);
+  return open ?? putGate(tx, g, { id, opened_by: 'loopx', ...question });
+}
+
+export function askAboutDropped(tx: Draft, g: GoalState, dropped: Todo) {
+  const blocks = [...g.todos.values()].filter((todo) => todo.depends_on.includes(dropped.id)).map((todo) => todo.id);
+  if (blocks.length === 0) return;
+  const question = `${dropped.id} (${oneLine(dropped.title, 100)}) was dropped. Should ${listed(blocks)} go on without it?`;
+  ask(tx, g, { question, blocks, options: ['proceed', 'drop'], origin: { kind: 'dropped', key: dropped.id } });
+}
+
+/** When a wait that began at `since` is overdue. Answering "wait" starts the clock again. */
+export function dueAt(g: GoalState, key: string, since: string, impossible = false): string {
+  const last = gatesAbout(g, { kind: 'wait', key }).findLast((gate) => gate.status !== 'open');
+  const asked = last?.answer?.at ?? last?.withdrawn_at;
+  const renewed = asked && reached(since, asked) ? asked : undefined;
+  return impossible && !renewed ? since : after(renewed ?? since, durationMs(g.goal.overdue_after ?? '24h'));
+}
+
+function* wanted(tx: Draft, g: GoalState): Generator<Question> {
+  const blocking = blockingGates(g);
+  for (const todo of g.todos.values()) {
+    if ((todo.strikes ?? 0) < STRIKE_LIMIT) continue;
+    if (
+      openGates(g).some(
+        (gate) => gate.origin?.kind === 'stuck' && gate.origin.key !== todo.id && gate.blocks.includes(todo.id),
+      )
+    )
+      continue;
+    const question = `${todo.strikes} turns on ${todo.id} (${oneLine(todo.title, 100)}) failed or changed nothing. Approve to try again, with advice as a note, or reject to have it replanned.`;
+    yield { question, blocks: [todo.id], origin: { kind: 'stuck', key: todo.id } };
+  }
+  for (const { key, what, since, impossible, endless, todos, pr } of outsideWaits(tx, g)) {
+    const due = dueAt(g, key, since, impossible);
+    if (!(endless || impossible) || !reached(due, tx.now) || todos.some((todo) => blocking.of(todo).some(isRejected)))
+      continue;
+    const subject = todos.length ? listed(todos.map((todo) => todo.id)) : 'The Goal';
+    const question = `${subject} waits for ${what}, which ${impossible ? 'can no longer happen' : 'is overdue'}. Wait on, or drop it?`;
+    yield {
+      question,
+      pr,
+      options: ['wait', 'drop'],
+      blocks: todos.map((todo) => todo.id),
+      opened_at: impossible ? tx.now : due,
+      origin: { kind: 'wait', key },
+    };
+  }
+  if (g.progress.replan || openGates(g).some((gate) => gate.origin?.kind === 'empty_replan')) return;
+  // The replan is over and rejected work is still there: only a person can free it or drop it.
+  for (const gate of g.gates.values()) {
+    if (!isRejected(gate)) continue;
+    const lastWord = (gates: Gate[]) => {
+      const others = gates.filter(
+        (each) => each.origin?.kind !== 'rejected' || each.origin.key !== gate.id || each.answer,
+      );
+      return others.every(isRejected) && others.sort(byAge).at(-1) === gate;
+    };
+    const blocks = coveredTodos(g, gate)
+      .filter((todo) => lastWord(blocking.of(todo)))
+      .map((todo) => todo.id);
+    const blocks_lane = lastWord(blocking.ofLane(gate.blocks_lane)) ? gate.blocks_lane : undefined;
+    const blocks_goal = lastWord(blocking.ofGoal()) || undefined;
+    if (!blocks.length && !blocks_lane && !blocks_goal) continue;
+    const what = blocks_goal ? 'The Goal' : blocks.length ? listed(blocks) : `Lane ${blocks_lane}`;
+    const question = `${what} is still blocked, because Gate ${gate.id} was rejected (${oneLine(gate.question, 100)}). Should it go on after all?`;
+    const options = blocks.length ? ['proceed', 'drop'] : [];
+    yield {
+      question,
+      options,
+      blocks,
+      blocks_lane,
+      blocks_goal,
+      authority: gate.authority,
+      origin: { kind: 'rejected', key: gate.id },
+    };
+  }
+}
+
+/** Opens the questions that the state calls for, and withdraws those whose cause has passed. */
+export function reviewQuestions(tx: Draft, g: GoalState) {
+  const current = [...wanted(tx, g)].map((question) => ask(tx, g, question));
+  for (const gate of openGates(g)) {
+    const passed = (gate.origin?.kind === 'wait' || gate.origin?.kind === 'rejected') && !current.includes(gate);
+    const emptied =
+      gate.kind === 'user_gate' &&
+      gate.blocks.length > 0 &&
+      !gate.blocks_lane &&
+      !gate.blocks_goal &&
+      coveredTodos(g, gate).length === 0;
+    if (passed || emptied) withdrawGate(tx, g, gate);
+  }
+}

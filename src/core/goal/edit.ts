@@ -1,0 +1,78 @@
+import { namedChecks } from '../checks.ts';
+import { conditionOrProse, isCondition } from '../condition.ts';
+import type { Draft } from '../draft.ts';
+import { chosenId } from '../ids.ts';
+import {
+  type AcceptanceItem,
+  emptyGoalState,
+  type Goal,
+  type GoalPlan,
+  type GoalState,
+  given,
+  same,
+} from '../model.ts';
+import { byAgent, requirePerson } from '../people.ts';
+import { DEFAULT_QUOTA, setQuota } from '../quota.ts';
+import { oneLine, required } from '../text.ts';
+import { parseDuration } from '../time.ts';
+import { notePlanChange } from '../turn/open.ts';
+
+const REACH = ['validated', 'pushed', 'merged'];
+
+/** Adds a bare Goal; `editGoal` sets the rest. A person who writes the first quota is not raising one. */
+export function createGoal(tx: Draft, input: GoalPlan): GoalState {
+  const id = input.id === undefined ? tx.newId('goal', (each) => tx.state.goals.has(each)) : chosenId(input.id);
+  const objective = required(input.objective, `The objective of the new Goal ${id}`);
+  const chosen = byAgent(tx.actor)
+    ? {}
+    : given({ slots: input.quota?.slots, window: input.quota?.window && parseDuration(input.quota.window) });
+  const quota = { ...DEFAULT_QUOTA, ...chosen };
+  const g = emptyGoalState({
+    id,
+    status: 'active',
+    objective,
+    acceptance: [],
+    checks: [],
+    done_when: 'validated',
+    quota,
+    created_at: tx.now,
+  });
+  tx.state.goals.set(id, g);
+  tx.say(g, `Create Goal ${id}: ${objective}`);
+  return g;
+}
+
+/** Sets the plan fields that are given. Returns whether anything changed. */
+export function editGoal(tx: Draft, g: GoalState, input: GoalPlan): boolean {
+  const { goal } = g;
+  const old = { ...goal };
+  if (input.objective !== undefined) goal.objective = required(input.objective, 'The objective');
+  if (input.acceptance) goal.acceptance = input.acceptance.map((item) => acceptanceItem(tx, g, item));
+  if (input.stop_condition !== undefined) goal.stop_condition = conditionOrProse(tx, g, input.stop_condition);
+  if (input.checks) goal.checks = namedChecks(tx, g, input.checks.filter(Boolean));
+  if (input.done_when) goal.done_when = input.done_when;
+  if (input.overdue_after) goal.overdue_after = parseDuration(input.overdue_after);
+  if (input.card) goal.card = { ...goal.card, ...given(input.card) };
+  if (input.quota) setQuota(tx, g, input.quota);
+  guardLoosening(tx, old, goal);
+  if (!same(old.acceptance, goal.acceptance)) goal.acceptance_by_agent = byAgent(tx.actor) || undefined;
+  if (same(old, goal)) return false;
+  notePlanChange(tx, g);
+  return true;
+}
+
+function acceptanceItem(tx: Draft, g: GoalState, item: string | AcceptanceItem): AcceptanceItem {
+  const { text, check } = typeof item === 'string' ? { text: item, check: undefined } : item;
+  return { text: required(text, 'An acceptance item'), check: check && namedChecks(tx, g, [check])[0] };
+}
+
+function guardLoosening(tx: Draft, old: Goal, goal: Goal) {
+  const lost = old.acceptance.find((item) => !goal.acceptance.some((each) => same(each, item)));
+  if (lost) requirePerson(tx, `remove or change the acceptance item "${oneLine(lost.text, 60)}"`);
+  const check = old.checks.find((name) => !goal.checks.includes(name));
+  if (check) requirePerson(tx, `remove the check ${check} from the Goal`);
+  if (REACH.indexOf(goal.done_when) < REACH.indexOf(old.done_when))
+    requirePerson(tx, `lower done_when to ${goal.done_when}`);
+  if (isCondition(old.stop_condition ?? '') && old.stop_condition !== goal.stop_condition)
+    requirePerson(tx, 'change the stop condition');
+}

@@ -1,0 +1,47 @@
+import { isCondition, judge } from '../condition.ts';
+import type { Draft } from '../draft.ts';
+import { openGates } from '../gate/blocking.ts';
+import { withdrawGate } from '../gate/open.ts';
+import { ask } from '../gate/questions.ts';
+import type { Goal, GoalState } from '../model.ts';
+import { byAgent, requirePerson } from '../people.ts';
+
+const VERBS = { active: 'Resume', paused: 'Pause', closed: 'Close' };
+
+export function setStatus(tx: Draft, g: GoalState, status: Goal['status'], reason?: string) {
+  const { kind, id } = tx.actor;
+  Object.assign(g.goal, { status, reason, status_by: status === 'active' ? undefined : { kind, id } });
+  tx.say(g, `${VERBS[status]} Goal ${g.goal.id}${reason ? `: ${reason}` : ''}`);
+}
+
+export function pauseGoal(tx: Draft, g: GoalState, reason?: string) {
+  const overrulesAgent = g.goal.status_by?.kind === 'agent' && !byAgent(tx.actor);
+  if (g.goal.status === 'active' || overrulesAgent) setStatus(tx, g, 'paused', reason);
+}
+
+/** A person's stop stays a stop: an agent resumes only what an agent paused. */
+export function resumeGoal(tx: Draft, g: GoalState) {
+  if (g.goal.status !== 'paused') return;
+  const asked = openGates(g).filter((gate) => gate.origin?.kind === 'stop');
+  if (asked.length || (byAgent(tx.actor) && g.goal.status_by?.kind !== 'agent'))
+    requirePerson(tx, 'resume a Goal that a person or its stop condition paused');
+  setStatus(tx, g, 'active');
+  for (const gate of asked) withdrawGate(tx, g, gate);
+}
+
+export function stopIfConditionMet(tx: Draft, g: GoalState) {
+  const stop = g.goal.stop_condition;
+  if (
+    g.goal.status !== 'active' ||
+    !stop ||
+    stop === g.progress.stop_met ||
+    !isCondition(stop) ||
+    judge(tx, g, stop) !== 'met'
+  )
+    return;
+  g.progress.stop_met = stop;
+  setStatus(tx, g, 'paused', `the stop condition ${stop} is met`);
+  g.goal.status_by = undefined;
+  const question = `The stop condition ${stop} is met, so the Goal is paused. Approve to go on, or reject to keep it paused.`;
+  ask(tx, g, { question, origin: { kind: 'stop', key: stop } });
+}

@@ -1,0 +1,51 @@
+import { isCondition, judge } from './condition.ts';
+import type { Draft } from './draft.ts';
+import { openGates } from './gate/blocking.ts';
+import { ask } from './gate/questions.ts';
+import type { GoalState, Turn } from './model.ts';
+import { clip } from './text.ts';
+
+const IDLE_LIMIT = 3;
+
+export function requestReplan(tx: Draft, g: GoalState, reason: string) {
+  const old = g.progress.replan;
+  if (old?.reason.includes(reason)) return;
+  g.progress.replan = { reason: clip(old ? `${reason}; ${old.reason}` : reason, 1000), since: old?.since ?? tx.now };
+}
+
+export const hasNoTodoYet = ({ todos, progress }: GoalState) =>
+  todos.size + progress.done + progress.superseded + progress.dropped === 0;
+
+/** Why the plan needs an agent's attention, unless a person is being asked about it. */
+export function replanReason(g: GoalState): string | undefined {
+  const open = openGates(g);
+  if (open.some((gate) => gate.origin?.kind === 'empty_replan')) return undefined;
+  if (g.progress.replan) return g.progress.replan.reason;
+  return hasNoTodoYet(g) && !open.some((gate) => gate.kind === 'user_gate') ? 'the Goal has no Todo yet' : undefined;
+}
+
+export function countTurn(tx: Draft, g: GoalState, progress: boolean) {
+  g.progress.idle_turns = progress ? 0 : g.progress.idle_turns + 1;
+  if (g.progress.idle_turns >= IDLE_LIMIT) requestReplan(tx, g, `${IDLE_LIMIT} turns in a row made no progress`);
+}
+
+export function endReplan(tx: Draft, g: GoalState, turn: Turn, summary: string) {
+  const reason = replanReason(g);
+  g.progress.idle_turns = 0;
+  // A trigger that fired during the turn has not been looked at.
+  if (g.progress.replan && g.progress.replan.reason !== turn.reason) return;
+  g.progress.replan = undefined;
+  if (turn.changed_plan || !reason) return;
+  const question = `A replan changed nothing. It was called because ${reason}. The agent said: ${clip(summary, 1000)}\nApprove with a note that says what to do.`;
+  ask(tx, g, { question, origin: { kind: 'empty_replan', key: 'replan' } });
+}
+
+export function fireVisionTriggers(tx: Draft, g: GoalState) {
+  for (const { id, vision } of g.agents.values()) {
+    const trigger = vision?.replan_when;
+    if (!trigger || vision.fired || !isCondition(trigger) || judge(tx, g, trigger) !== 'met') continue;
+    vision.fired = true;
+    requestReplan(tx, g, `the trigger ${trigger} in the Vision of ${id} fired`);
+    tx.say(g, `Call a replan: ${trigger} is met`);
+  }
+}

@@ -1,0 +1,39 @@
+import { pinNewChecks } from './checks.ts';
+import type { Draft } from './draft.ts';
+import { confirmEffects } from './effects.ts';
+import { reviewQuestions } from './gate/questions.ts';
+import { stopIfConditionMet } from './goal/status.ts';
+import type { GoalState } from './model.ts';
+import { markMonitors } from './monitor.ts';
+import { watchPulls } from './pull/standing.ts';
+import { fireVisionTriggers } from './replan.ts';
+import { parkWaitingWork } from './todo/claim.ts';
+import { resumeDeferred } from './todo/defer.ts';
+import { completeIfLanded } from './todo/done.ts';
+import { countLapsedTurns } from './turn/open.ts';
+
+/**
+ * Draws every consequence of the state, the clock and what was just read back. It runs before and after each
+ * command, and on the private copy of each read, so that all of them see the same Goal without an idle write.
+ */
+export function settle(tx: Draft) {
+  for (const g of tx.state.goals.values()) if (g.goal.status !== 'closed') settleGoal(tx, g);
+}
+
+function settleGoal(tx: Draft, g: GoalState) {
+  watchPulls(tx, g);
+  countLapsedTurns(tx, g);
+  // One consequence can meet the Condition of another, so go round until nothing more happens.
+  for (let said = -1; said !== tx.events.length; ) {
+    said = tx.events.length;
+    markMonitors(tx, g);
+    confirmEffects(tx, g);
+    for (const todo of g.todos.values()) if (todo.status === 'in_review') completeIfLanded(tx, g, todo);
+    resumeDeferred(tx, g);
+    fireVisionTriggers(tx, g);
+    stopIfConditionMet(tx, g);
+    if (g.goal.status === 'active') reviewQuestions(tx, g);
+  }
+  parkWaitingWork(g, tx.now);
+  pinNewChecks(tx, g);
+}

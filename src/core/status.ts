@@ -1,0 +1,150 @@
+import { type Decision, decide, type Mode, startCommand, unhealthy } from './decision.ts';
+import type { Draft } from './draft.ts';
+import { Frontier, type TodoState } from './frontier.ts';
+import { brokenGoalIds, selectGoalId } from './goal/select.ts';
+import { type Agent, byAge, type Goal, type GoalState, type Problem, type Progress } from './model.ts';
+import type { Quota } from './quota.ts';
+import { lastChange } from './scheduler.ts';
+import { oneLine } from './text.ts';
+import { type TodoRow, todoRow } from './todo/view.ts';
+import { openTurn } from './turn/open.ts';
+import { readySince } from './wait/outside.ts';
+import type { NextActor, Wait } from './wait/waits.ts';
+
+export interface LaneStatus extends Pick<Agent, 'id' | 'host_surface' | 'capabilities' | 'cadence'> {
+  /** `lapsed`: its lease ended in mid-turn, so the agent or its runner has probably died. */
+  activity: 'working' | 'lapsed' | 'idle';
+  turn?: Agent['turn'];
+}
+
+export interface GoalStatus {
+  goal_id: string;
+  status: Goal['status'] | 'blocked_health';
+  outcome?: Goal['outcome'];
+  objective?: string;
+  mode: Mode;
+  /** Where work stands, as a sentence that starts with the Todo if there is one. */
+  stopped_at: string;
+  waiting_on: Wait[];
+  next_actor: NextActor;
+  counts: Partial<Record<TodoState, number>>;
+  /** The Todos that finished last, then the live ones that matter most. */
+  todos: Pick<TodoRow, 'id' | 'title' | 'state' | 'claim' | 'why' | 'pr' | 'self_reported'>[];
+  agents: LaneStatus[];
+  quota?: Quota;
+  unpushed?: Progress['unpushed'];
+  problems?: Problem[];
+}
+
+const MOST_ROWS = 20;
+
+export function laneStatus(agent: Agent, now: string): LaneStatus {
+  const { id, host_surface, capabilities, cadence, turn } = agent;
+  const activity = openTurn(agent, now) ? 'working' : turn && !turn.fenced ? 'lapsed' : 'idle';
+  return { id, host_surface, capabilities, cadence, activity, turn: activity === 'idle' ? undefined : turn };
+}
+
+export function goalStatus(tx: Draft, g: GoalState): GoalStatus {
+  const frontier = new Frontier(g, tx.now);
+  const decision = decide(tx, g, undefined);
+  const { done, superseded, dropped, recent, unpushed } = g.progress;
+  const counts: GoalStatus['counts'] = { done, superseded, dropped };
+  const held = new Set(decision.waiting_on.flatMap((wait) => wait.todos));
+  const ranked = [...g.todos.values()].map((todo) => {
+    const state = frontier.stateOf(todo);
+    counts[state] = (counts[state] ?? 0) + 1;
+    return { todo, rank: held.has(todo.id) || todo.id === decision.todo?.id ? 0 : state === 'ready' ? 1 : 2 };
+  });
+  const shown = ranked
+    .sort((a, b) => a.rank - b.rank || a.todo.priority - b.todo.priority || byAge(a.todo, b.todo))
+    .slice(0, MOST_ROWS);
+  return {
+    goal_id: g.goal.id,
+    status: g.goal.status,
+    outcome: g.goal.outcome,
+    objective: g.goal.objective,
+    mode: decision.mode,
+    ...standing(tx, g, decision),
+    counts,
+    todos: [
+      ...recent.map(({ id, title, status, self_reported }) => ({ id, title, state: status, self_reported })),
+      ...shown
+        .map(({ todo }) => todo)
+        .sort(byAge)
+        .map((todo) => todoRow(frontier, todo)),
+    ],
+    agents: [...g.agents.values()].sort(byAge).map((agent) => laneStatus(agent, tx.now)),
+    quota: decision.quota,
+    unpushed,
+  };
+}
+
+/** The Goal as an onlooker sees it: work that could start is a wait as well, for an agent to come. */
+function standing(
+  tx: Draft,
+  g: GoalState,
+  decision: Decision,
+): Pick<GoalStatus, 'stopped_at' | 'waiting_on' | 'next_actor'> {
+  const waiting_on = [...decision.waiting_on];
+  const todo = g.todos.get(
+    decision.todo?.id ?? (decision.mode === 'goal_inactive' ? '' : (waiting_on[0]?.todos[0] ?? '')),
+  );
+  const stopped_at = todo
+    ? `${todo.id} (${oneLine(todo.title, 100)})${decision.reason.startsWith(`${todo.id} `) ? decision.reason.slice(todo.id.length) : `: ${decision.reason}`}`
+    : decision.reason;
+  let { next_actor } = decision;
+  const since = todo ? readySince(g, todo, tx.now) : (lastChange(g) ?? tx.now);
+  if (decision.should_run) {
+    const lane = g.agents.get(todo?.last_agent ?? '');
+    if (lane) next_actor = { kind: 'agent', who: lane.id, action: startCommand(g, lane) };
+    const id = todo?.id ?? (decision.mode === 'terminal_audit' ? 'audit' : 'replan');
+    waiting_on.push({
+      kind: 'agent',
+      id,
+      who: next_actor.who,
+      since,
+      what: `a turn ${todo ? 'on' : 'to'} ${id}`,
+      todos: todo ? [id] : [],
+      action: next_actor.action,
+    });
+  } else if (g.goal.status === 'paused' && !waiting_on.some((wait) => wait.action === next_actor.action)) {
+    waiting_on.unshift({
+      kind: 'gate',
+      id: 'paused',
+      who: next_actor.who,
+      since: g.goal.updated_at ?? since,
+      what: 'the Goal to be resumed',
+      todos: [],
+      action: next_actor.action,
+    });
+  }
+  return { stopped_at, waiting_on, next_actor };
+}
+
+function brokenStatus(goal_id: string, problems: Problem[]): GoalStatus {
+  const { mode, reason, waiting_on, next_actor } = unhealthy(goal_id, problems[0] as Problem);
+  return {
+    goal_id,
+    status: 'blocked_health',
+    mode,
+    stopped_at: reason,
+    waiting_on,
+    next_actor,
+    counts: {},
+    todos: [],
+    agents: [],
+    problems,
+  };
+}
+
+/** One Goal, or all of them with the open ones first. */
+export function statusOf(tx: Draft, goalId?: string): GoalStatus[] {
+  const { goals, problems } = tx.state;
+  const ids =
+    goalId === undefined ? [...goals.keys(), ...brokenGoalIds(tx.state)].sort() : [selectGoalId(tx.state, goalId)];
+  const all = ids.map((id) => {
+    const g = goals.get(id);
+    return g ? goalStatus(tx, g) : brokenStatus(id, problems.filter(({ goal }) => goal === id).slice(0, 20));
+  });
+  return all.sort((a, b) => Number(a.status === 'closed') - Number(b.status === 'closed'));
+}

@@ -1,0 +1,114 @@
+import { laneOf } from '../agent.ts';
+import { checksOf, requirePinned } from '../checks.ts';
+import type { Draft } from '../draft.ts';
+import { confirmEffects, isOwnEffect, pendingEffects } from '../effects.ts';
+import { refused } from '../errors.ts';
+import { type CheckRun, hasPassed, recordRun } from '../evidence.ts';
+import { Frontier } from '../frontier.ts';
+import type { GoalState, Todo } from '../model.ts';
+import { pullOf } from '../pull/standing.ts';
+import { listed } from '../text.ts';
+import { fenceTurns } from '../turn/open.ts';
+import { requireNoOtherHolder } from './claim.ts';
+import { retire } from './retire.ts';
+import { hasCode, recordCode, requireInPlace, requireShipped, type Work } from './work.ts';
+
+/** Why work that was submitted did not pass. Unlike a refusal, it is recorded. */
+export interface Failure {
+  code: string;
+  message: string;
+}
+
+export interface Submission {
+  summary: string;
+  /** Whether the work is offered as complete. */
+  done?: boolean;
+  /** Refuse to complete on the caller's word alone. */
+  strict?: boolean;
+  work: Work;
+}
+
+/** Every reason to turn work away that is known before a check has run. */
+export function requireSubmittable(tx: Draft, g: GoalState, todo: Todo, { done, strict, work }: Submission) {
+  requireNoOtherHolder(tx, todo);
+  if (done) new Frontier(g, tx.now).requireUnblocked(todo, laneOf(tx, g));
+  if (done && strict && checksOf(g, todo).length === 0) {
+    throw refused(
+      'no_checks',
+      `Todo ${todo.id} has no check, and --strict takes nobody's word.`,
+      `loopx todo edit ${todo.id} --check NAME`,
+    );
+  }
+  for (const name of checksOf(g, todo)) requirePinned(tx, g, name);
+  requireInPlace(g, todo, work);
+  if (done) requireShipped(g, todo, work);
+}
+
+/** Records the code and the runs, and completes the Todo if that was asked for and everything holds. */
+export function submitWork(
+  tx: Draft,
+  g: GoalState,
+  todo: Todo,
+  submission: Submission,
+  runs: CheckRun[],
+): Failure | undefined {
+  const { work, done, summary } = submission;
+  requireSubmittable(tx, g, todo, submission);
+  if (hasCode(todo, work)) recordCode(todo, work);
+  for (const run of runs) recordRun(tx, g, run, work.code, todo);
+  const failed = runs.filter((run) => run.result === 'failed');
+  if (failed.length) return { code: 'validation_failed', message: `${failed.map((run) => run.summary).join('; ')}.` };
+  if (!done) return undefined;
+
+  const unproven = checksOf(g, todo).find((name) => !hasPassed(todo, name, work.code));
+  if (unproven)
+    throw refused(
+      'evidence_missing',
+      `Check ${unproven} has not passed on this code.`,
+      `loopx evidence run ${unproven} --todo ${todo.id}`,
+    );
+  confirmEffects(tx, g);
+  const owed = pendingEffects(g, todo).filter(isOwnEffect);
+  if (owed.length)
+    return { code: 'effect_pending', message: `${listed(owed.map((effect) => effect.condition))} did not read back.` };
+
+  const turn = laneOf(tx, g)?.turn;
+  if (turn?.todo === todo.id && !turn.fenced) turn.completed = true;
+  fenceTurns(g, todo, `${todo.id} was completed by ${tx.actor.id}`);
+  Object.assign(todo, {
+    summary,
+    status: 'in_review',
+    waiting_since: tx.now,
+    last_agent: todo.claim?.agent_id ?? todo.last_agent,
+    claim: undefined,
+  });
+  todo.self_reported = checksOf(g, todo).length === 0 || undefined;
+  if (!completeIfLanded(tx, g, todo)) tx.say(g, `Submit ${todo.id} for review: ${todo.title}`);
+  return undefined;
+}
+
+/** Under `done_when: merged`, whether the Todo's code has yet to reach the default branch. */
+export const awaitsMerge = (g: GoalState, todo: Todo) =>
+  g.goal.done_when === 'merged' && !!todo.code && !todo.code.merged;
+
+/** The key under which a reader reports that the default branch contains a commit. */
+export const landedKey = (commit: string) => `landed:${commit}`;
+
+/** Completes a Todo in review once nothing outside holds it back. */
+export function completeIfLanded(tx: Draft, g: GoalState, todo: Todo): boolean {
+  const { code } = todo;
+  if (code?.commit && awaitsMerge(g, todo)) {
+    const pull = pullOf(g, todo);
+    if (pull?.state === 'merged') code.merged = pull.merge_commit;
+    else if (tx.observed.get(landedKey(code.commit)) === 'met') code.merged = code.commit;
+  }
+  if (awaitsMerge(g, todo) || pendingEffects(g, todo).length) return false;
+  if (new Frontier(g, tx.now).gates.of(todo).length) return false;
+  tx.say(g, `Complete ${todo.id}: ${todo.title}`);
+  retire(tx, g, todo, 'done');
+  if (code) {
+    const todos = [...(g.progress.unpushed?.todos ?? []), todo.id].slice(-20);
+    g.progress.unpushed = code.pushed ? undefined : { todos, tree: code.tree };
+  }
+  return true;
+}

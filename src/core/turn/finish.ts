@@ -1,0 +1,130 @@
+import { requireLane } from '../agent.ts';
+import type { Draft } from '../draft.ts';
+import { refused } from '../errors.ts';
+import type { CheckRun } from '../evidence.ts';
+import { Frontier } from '../frontier.ts';
+import type { Agent, GoalState, Todo, Turn } from '../model.ts';
+import { hasSlot, quotaOf, spend } from '../quota.ts';
+import { countTurn, endReplan } from '../replan.ts';
+import { leaseEnd, renewClaim } from '../todo/claim.ts';
+import { type Failure, type Submission, submitWork } from '../todo/done.ts';
+import { findTodo } from '../todo/find.ts';
+import { addNote } from '../todo/note.ts';
+import { hasCode, recordCode, type Work } from '../todo/work.ts';
+import { openTurn, strike } from './open.ts';
+
+export interface TurnEnd {
+  outcome: 'done' | 'in_review' | 'progress' | 'no_progress';
+  spent: 0 | 1;
+  todo?: string;
+  failure?: Failure;
+}
+
+export interface OwnTurn {
+  lane: Agent;
+  turn: Turn;
+  /** The turn's Todo, while there is still work to judge on it. */
+  todo?: Todo;
+}
+
+/** The turn that began in this work tree, if it may still write back. A late one may, while nobody has taken its place. */
+export function ownTurn(tx: Draft, g: GoalState, known: string[]): OwnTurn {
+  const lane = requireLane(tx, g);
+  const { turn } = lane;
+  const start = `loopx turn start --goal-id ${g.goal.id} --agent-id ${lane.id}`;
+  if (!turn) throw refused('no_open_turn', `Lane ${lane.id} has no open turn.`, start);
+  if (!known.includes(turn.id)) {
+    throw refused(
+      'stale_turn',
+      `The open turn of ${lane.id}, ${turn.id}, began in another work tree.`,
+      'loopx status',
+      `${start} --resume`,
+    );
+  }
+  const todo = turn.completed ? undefined : g.todos.get(turn.todo ?? '');
+  if (turn.fenced || (todo && todo.epoch !== turn.epoch)) {
+    const keep = turn.todo ? [`loopx todo note ${turn.todo} "WHAT YOU LEARNED"`] : [];
+    throw refused(
+      'stale_epoch',
+      `Turn ${turn.id} can no longer write back: ${turn.fenced ?? 'the claim has moved'}.`,
+      ...keep,
+      start,
+    );
+  }
+  if (!openTurn(lane, tx.now) && turn.kind !== 'audit' && !hasSlot(quotaOf(g, tx.now))) {
+    throw refused(
+      'turn_expired',
+      `The lease of turn ${turn.id} ended at ${turn.expires_at}, and its quota slot has been used since.`,
+      start,
+    );
+  }
+  return { lane, turn, todo };
+}
+
+export function renewTurn(tx: Draft, g: GoalState, { turn, todo }: OwnTurn, lease?: string) {
+  if (todo?.claim) renewClaim(tx, g, todo, lease);
+  else tx.say(g, `Renew the lease of turn ${turn.id}`);
+  turn.expires_at = leaseEnd(tx, lease);
+  turn.lapsed = undefined;
+}
+
+/** Whether finishing judges the work. A Todo that was parked in mid-turn only takes the summary as a note. */
+export const isJudged = (tx: Draft, g: GoalState, { todo, lane }: OwnTurn, done?: boolean) => {
+  const frontier = new Frontier(g, tx.now);
+  return !!todo && (!!done || !(frontier.obstacle(todo) || frontier.gates.ofLane(lane.id).length));
+};
+
+/** `work` is given whenever the turn has a Todo to judge. */
+export function finishTurn(
+  tx: Draft,
+  g: GoalState,
+  own: OwnTurn,
+  offer: Omit<Submission, 'work'>,
+  work: Work | undefined,
+  runs: CheckRun[],
+): TurnEnd {
+  const { todo } = own;
+  const judged = isJudged(tx, g, own, offer.done);
+  const failure = todo && work && judged ? submitWork(tx, g, todo, { ...offer, work }, runs) : undefined;
+  if (todo && work && !judged && hasCode(todo, work)) recordCode(todo, work);
+  return endTurn(tx, g, own, { summary: offer.summary, failure, changedCode: todo && work?.changed, parked: !judged });
+}
+
+/** Ends a turn whose agent crashed, timed out or left work that cannot be judged. */
+export const failTurn = (tx: Draft, g: GoalState, own: OwnTurn, failure: Failure) =>
+  endTurn(tx, g, own, { summary: '', failure, parked: !isJudged(tx, g, own) });
+
+function endTurn(
+  tx: Draft,
+  g: GoalState,
+  { lane, turn }: OwnTurn,
+  end: { summary: string; failure?: Failure; changedCode?: boolean; parked: boolean },
+): TurnEnd {
+  const { summary, failure } = end;
+  const todo = turn.todo ? findTodo(tx, g, turn.todo) : undefined;
+  const progress = !!(turn.completed || (!failure && (turn.changed_plan || end.changedCode)));
+  if (todo && todo.summary !== summary) {
+    addNote(
+      tx,
+      g,
+      todo,
+      failure ? `The turn failed: ${failure.message}${summary && `\nThe agent had said: ${summary}`}` : summary,
+    );
+  }
+  if (todo && !turn.completed && !end.parked && !turn.lapsed && (failure || !end.changedCode)) strike(todo);
+  if (turn.kind === 'replan') {
+    if (!failure || turn.changed_plan) endReplan(tx, g, turn, summary);
+  } else if (progress || !end.parked || !todo) countTurn(tx, g, progress);
+  if (progress) spend(tx, g, lane);
+  lane.turn = undefined;
+  const outcome = !turn.completed
+    ? progress
+      ? 'progress'
+      : 'no_progress'
+    : todo?.status === 'in_review'
+      ? 'in_review'
+      : 'done';
+  const how = failure ? `failed: ${failure.message}` : `${outcome.replace('_', ' ')}: ${summary}`;
+  tx.say(g, `End a turn of ${lane.id} ${todo ? `on ${todo.id}` : `to ${turn.kind}`}, ${how}`);
+  return { outcome, spent: progress ? 1 : 0, todo: todo?.id, failure };
+}

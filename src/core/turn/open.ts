@@ -1,0 +1,36 @@
+import type { Actor, Draft } from '../draft.ts';
+import type { Agent, GoalState, Todo, Turn } from '../model.ts';
+import { reached } from '../time.ts';
+
+/** A turn is open until its lease ends or it is fenced out. */
+export const openTurn = ({ turn }: Agent, now: string): Turn | undefined =>
+  turn && !turn.fenced && !turn.lapsed && !reached(turn.expires_at, now) ? turn : undefined;
+
+/** Stops every turn on a Todo from writing back, except that of the agent who is acting. */
+export function fenceTurns(g: GoalState, todo: Todo, why: string, except?: Actor) {
+  for (const { id, turn } of g.agents.values()) {
+    if (turn?.todo === todo.id && !turn.completed && !(except?.kind === 'agent' && except.id === id))
+      turn.fenced ??= why;
+  }
+}
+
+/** Credits the acting agent's turn with a changed plan. */
+export function notePlanChange(tx: Draft, g: GoalState) {
+  const turn = tx.actor.kind === 'agent' ? g.agents.get(tx.actor.id)?.turn : undefined;
+  if (turn) turn.changed_plan = true;
+}
+
+export const strike = (todo: Todo) => {
+  todo.strikes = (todo.strikes ?? 0) + 1;
+};
+
+/** A turn that went silent counts against its Todo, so that work which kills its agents ends in a question. */
+export function countLapsedTurns(tx: Draft, g: GoalState) {
+  for (const { id, turn } of g.agents.values()) {
+    const todo = g.todos.get(turn?.todo ?? '');
+    if (!turn || turn.lapsed || turn.fenced || todo?.claim?.agent_id !== id || !reached(turn.expires_at, tx.now))
+      continue;
+    turn.lapsed = true;
+    strike(todo);
+  }
+}

@@ -1,0 +1,56 @@
+import { requireLane } from '../agent.ts';
+import { type Decision, decide, resumableTurn } from '../decision.ts';
+import type { Draft } from '../draft.ts';
+import { refused } from '../errors.ts';
+import type { GoalState, Turn } from '../model.ts';
+import { leaseEnd, moveClaim } from '../todo/claim.ts';
+import { addNote } from '../todo/note.ts';
+
+export interface StartInput {
+  /** The id for a new turn. */
+  id: string;
+  /** The ids of turns that began in this work tree. */
+  known: string[];
+  resume?: boolean;
+  lease?: string;
+  runner?: boolean;
+}
+
+/** Decides and claims. In the work tree that holds the lane's open turn it changes nothing. */
+export function startTurn(tx: Draft, g: GoalState, input: StartInput): { decision: Decision; turn?: Turn } {
+  const lane = requireLane(tx, g);
+  const expires_at = leaseEnd(tx, input.lease);
+  const decision = decide(tx, g, lane);
+  if (!decision.should_run) return { decision };
+  const open = resumableTurn(g, lane, tx.now);
+  if (open && input.known.includes(open.id)) return { decision, turn: open };
+  if (open && !input.resume) {
+    throw refused(
+      'turn_open',
+      `Lane ${lane.id} has the open turn ${open.id}, begun in another work tree at ${open.started_at}. Its lease ends at ${open.expires_at}.`,
+      `loopx turn start --resume --goal-id ${g.goal.id} --agent-id ${lane.id}`,
+    );
+  }
+  const todo = decision.todo && g.todos.get(decision.todo.id);
+  const kind = todo ? 'todo' : decision.mode === 'terminal_audit' ? 'audit' : 'replan';
+  const from = todo?.claim?.agent_id;
+  if (todo?.claim && from === lane.id && !lane.turn) todo.claim.expires_at = expires_at;
+  else if (todo) moveClaim(tx, g, todo, lane, `${lane.id} ${from ? 'took over' : 'claimed'} ${todo.id}`, input.lease);
+  if (todo && from && from !== lane.id) addNote(tx, g, todo, `Taken over from ${from}: its lease had ended.`);
+  for (const other of g.agents.values()) {
+    if (!todo && other.turn?.kind === kind) other.turn.fenced ??= `${lane.id} took over the ${kind}`;
+  }
+  lane.turn = {
+    id: input.id,
+    kind,
+    todo: todo?.id,
+    epoch: todo?.epoch,
+    started_at: tx.now,
+    expires_at,
+    runner: input.runner,
+  };
+  if (kind === 'replan') lane.turn.reason = g.progress.replan?.reason;
+  const subject = todo ? `on ${todo.id}${from && from !== lane.id ? `, taking over from ${from}` : ''}` : `to ${kind}`;
+  tx.say(g, `Start a turn of ${lane.id} ${subject}`);
+  return { decision, turn: lane.turn };
+}

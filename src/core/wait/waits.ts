@@ -1,0 +1,97 @@
+import type { Draft } from '../draft.ts';
+import type { Delivery, GoalState } from '../model.ts';
+import { listed, oneLine } from '../text.ts';
+import { liveClaim } from '../todo/claim.ts';
+import { openTurn } from '../turn/open.ts';
+import { noticesOf } from './notices.ts';
+import { outsideWaits } from './outside.ts';
+
+export interface Wait {
+  kind: 'gate' | 'review' | 'ci' | 'monitor' | 'effect' | 'agent' | 'time' | 'quota';
+  id: string;
+  who: string;
+  since: string;
+  /** Present exactly when the wait is for a person. */
+  delivery?: Delivery;
+  /** What is waited for, in words. */
+  what: string;
+  /** The first Todos that it holds up. */
+  todos: string[];
+  /** The command that ends it, where there is one. */
+  action?: string;
+}
+
+export interface NextActor {
+  kind: 'agent' | 'user' | 'external' | 'none';
+  who: string;
+  action: string;
+}
+
+const firstIds = (todos: { id: string }[]) => todos.slice(0, 10).map(({ id }) => id);
+
+/** Everything that the Goal waits for: people first, then the outside world, then lanes at work. */
+export function waitsOf(tx: Draft, g: GoalState): Wait[] {
+  if (g.goal.status === 'closed') return [];
+  const waits: Wait[] = [];
+  for (const { kind, id, who, since, delivery, text, todos, commands } of noticesOf(g, tx.now)) {
+    waits.push({
+      kind,
+      id,
+      who,
+      since,
+      delivery,
+      what: oneLine(text, 300),
+      todos: firstIds(todos),
+      action: commands[0],
+    });
+  }
+  for (const { kind, id, who, since, what, todos, pr } of outsideWaits(tx, g)) {
+    const join = `loopx start-goal --goal-id ${g.goal.id} --host-surface shell --new-peer --agent-id NAME`;
+    const capabilities = todos[0]?.capabilities.map((name) => ` --capability ${name}`).join('');
+    const action =
+      kind === 'agent'
+        ? `${join}${capabilities}`
+        : pr
+          ? 'loopx github sync'
+          : kind === 'time'
+            ? 'loopx turn wait'
+            : 'loopx monitor poll';
+    waits.push({ kind, id, who, since, what, todos: firstIds(todos), action });
+  }
+  for (const todo of g.todos.values()) {
+    const claim = liveClaim(todo, tx.now);
+    if (claim)
+      waits.push({
+        kind: 'agent',
+        id: todo.id,
+        who: claim.agent_id,
+        since: claim.since,
+        what: `work on ${todo.id}, leased until ${claim.expires_at}`,
+        todos: [todo.id],
+      });
+  }
+  for (const agent of g.agents.values()) {
+    const turn = openTurn(agent, tx.now);
+    if (turn && turn.kind !== 'todo')
+      waits.push({
+        kind: 'agent',
+        id: turn.kind,
+        who: agent.id,
+        since: turn.started_at,
+        what: `the ${turn.kind}, leased until ${turn.expires_at}`,
+        todos: [],
+      });
+  }
+  return waits;
+}
+
+/** The party that a wait is for. */
+export function actorFor(g: GoalState, wait: Wait): NextActor {
+  const finish = `loopx turn finish --goal-id ${g.goal.id} --agent-id ${wait.who} --summary "WHAT WAS DONE"`;
+  const kind = wait.delivery ? 'user' : wait.kind === 'agent' ? 'agent' : 'external';
+  const done = `loopx todo done ${wait.id} --goal-id ${g.goal.id} --agent-id ${wait.who} --summary "WHAT WAS DONE"`;
+  return { kind, who: wait.who, action: wait.action ?? (g.agents.get(wait.who)?.turn ? finish : done) };
+}
+
+export const describeWait = (wait: Wait) =>
+  `${wait.todos.length ? listed(wait.todos, 3) : 'the Goal'} waits for ${wait.kind === 'gate' ? `an answer to Gate ${wait.id}` : wait.delivery ? `${wait.who}: ${wait.what}` : wait.kind === 'agent' && !wait.action ? `${wait.who} to finish` : wait.what}`;
