@@ -1,0 +1,86 @@
+import type { Draft } from '../core/draft.ts';
+import { invalid, refused } from '../core/errors.ts';
+import { rejectViolation, violationIn } from '../core/invariants.ts';
+import { donePath, evidencePath, type Location, locate, placedRecords } from '../core/layout.ts';
+import { credentialIn } from '../core/secrets.ts';
+import { faultIn, ordered } from '../core/shape.ts';
+import type { Files } from './commit.ts';
+import { joinBucket, type StoredHistory, splitBucket } from './history.ts';
+import { formatOf } from './records.ts';
+import type { Snapshot } from './snapshot.ts';
+import { toYaml } from './yaml.ts';
+
+export function requireNoCredential(text: string, where: string) {
+  const kind = credentialIn(text);
+  if (kind)
+    throw refused(
+      'credential_refused',
+      `${where} seems to hold ${kind}. The state branch may be public, so nothing was written. Run it again without that text.`,
+    );
+}
+
+/** A record as YAML, once it has passed its schema. `old` is its earlier text, whose faults are not this write's. */
+export function checkedYaml(kind: Location['kind'], record: object, old = ''): string {
+  const { id } = record as { id?: string };
+  const name = `${kind === 'done' ? 'todo' : kind.replace(/s$/, '')}${id ? ` ${id}` : ''}`;
+  const fault = faultIn(formatOf(kind), record);
+  if (fault) throw invalid('invalid_input', `In ${name}, ${fault.message}.`);
+  const text = toYaml(formatOf(kind), record);
+  if (!credentialIn(old)) requireNoCredential(text, `The text for ${name}`);
+  return text;
+}
+
+export interface Changes {
+  files: Files;
+  /** The snapshot that the files lead to, short of its revision. */
+  next: Omit<Snapshot, 'revision'>;
+}
+
+/** Finds what a draft changed by comparing it with its snapshot, so that no rule has to report its own writes. */
+export function changesIn(tx: Draft, base: Snapshot, history: StoredHistory, alsoRead: string[] = []): Changes {
+  const files: Files = new Map();
+  const records = new Map(base.records);
+  const unseen = new Set(base.records.keys());
+  for (const { path, kind, record } of placedRecords(tx.state)) {
+    const old = base.records.get(path);
+    unseen.delete(path);
+    const normal = () => JSON.stringify(ordered(record, formatOf(kind).shape));
+    if (old === JSON.stringify(record) || old === normal()) continue;
+    if (kind === 'todos' || kind === 'goal') Object.assign(record, { updated_at: tx.now });
+    files.set(path, checkedYaml(kind, record, old));
+    records.set(path, normal());
+  }
+  for (const path of unseen) {
+    if (!tx.state.goals.has(locate(path)?.goal ?? '')) continue;
+    files.set(path, undefined);
+    records.delete(path);
+  }
+
+  const touched = new Set([...files.keys()].map((path) => locate(path)?.goal));
+  const settled = new Set(base.settled.filter((key) => !touched.has(key.slice(0, key.indexOf('/')))));
+  for (const [goal, g] of tx.state.goals) {
+    const violation = touched.has(goal) && violationIn(g, (id) => !!settled.add(`${goal}/${id}`));
+    if (violation) rejectViolation(violation);
+  }
+
+  const moves = [...tx.archive].flatMap(([goal, todos]) =>
+    [...todos].map(([id, todo]) => ({ path: donePath(goal, id), id, todo })),
+  );
+  const appends = tx.evidence.map(({ goal, record }) => ({ path: evidencePath(goal, record.id), record }));
+  if (files.size + moves.length + appends.length)
+    history.load([...alsoRead, ...[...moves, ...appends].map(({ path }) => path)]);
+  const buckets = new Map<string, Map<string, string>>();
+  for (const { path, id, todo } of moves) {
+    const documents = buckets.get(path) ?? splitBucket(history.text(path));
+    if (todo) documents.set(id, checkedYaml('done', todo, documents.get(id)));
+    else documents.delete(id);
+    buckets.set(path, documents);
+  }
+  for (const [path, documents] of buckets) {
+    const text = joinBucket(documents.values());
+    if (text !== history.text(path)) files.set(path, text || undefined);
+  }
+  for (const { path, record } of appends)
+    files.set(path, (files.get(path) ?? history.text(path)) + joinBucket([checkedYaml('evidence', record)]));
+  return { files, next: { ...base, records, settled: [...settled] } };
+}

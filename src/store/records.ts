@@ -1,0 +1,55 @@
+import { refused } from '../core/errors.ts';
+import { isId } from '../core/ids.ts';
+import { isLive, type Location, locate } from '../core/layout.ts';
+import { FORMAT, type Problem } from '../core/model.ts';
+import type { Format } from '../core/shape.ts';
+import agents from '../generated/agent.ts';
+import effects from '../generated/effect.ts';
+import evidence from '../generated/evidence.ts';
+import gates from '../generated/gate.ts';
+import goal from '../generated/goal.ts';
+import monitors from '../generated/monitor.ts';
+import progress from '../generated/progress.ts';
+import pulls from '../generated/pull.ts';
+import receipts from '../generated/receipt.ts';
+import settings from '../generated/settings.ts';
+import todos from '../generated/todo.ts';
+import { fromYaml } from './yaml.ts';
+
+export const FORMATS = {
+  settings,
+  goal,
+  progress,
+  agents,
+  todos,
+  gates,
+  monitors,
+  effects,
+  pulls,
+  done: todos,
+  evidence,
+  receipts,
+};
+
+export const formatOf = (kind: Location['kind']) => FORMATS[kind] as Format<object>;
+
+/** The live record that a file holds, or what is wrong with it. Nothing, for a file that is no live record. */
+export function parseRecord(file: string, text: string): { record: object } | { problem: Problem } | undefined {
+  const place = locate(file);
+  if (!place || !isLive(place.kind)) return undefined;
+  const format = place.kind === 'settings' ? Number(/^format: *(\d+)/m.exec(text)?.[1]) : 0;
+  if (format > FORMAT) {
+    throw refused(
+      'format_too_new',
+      `The state has format ${format}, and this loopx reads up to ${FORMAT}. Please upgrade git-loopx.`,
+      'loopx --version',
+    );
+  }
+  const parsed = fromYaml(formatOf(place.kind), text);
+  const problem = (line: number, message: string) => ({ problem: { goal: place.goal, file, line, message } });
+  if ('message' in parsed) return problem(parsed.line, parsed.message);
+  const { id } = parsed.value as { id?: string };
+  if (id !== place.id || (id && !isId(id)))
+    return problem(1, `the id ${id} must be the one in the file's path, and safe as a file name`);
+  return { record: parsed.value };
+}

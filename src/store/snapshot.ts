@@ -1,0 +1,32 @@
+import type { Problem } from '../core/model.ts';
+import { readCache, writeCache } from './cache.ts';
+
+/** The live state at one revision, parsed and validated. It never changes; drafts are built from it. */
+export interface Snapshot {
+  revision: string;
+  /** Each valid live record as JSON, by path. */
+  records: Map<string, string>;
+  /** Files that break their schema. */
+  faults: Problem[];
+  /** Rules that valid files break together. */
+  violations: Problem[];
+  /** `GOAL/ID` of the finished Todos that live ones depend on, so that history is not searched for them again. */
+  settled: string[];
+}
+
+export const problemsOf = (snapshot: Snapshot) => [...snapshot.faults, ...snapshot.violations];
+
+/** A line for each record: a write then stringifies only what it changed. */
+export function saveSnapshot(file: string, { records, ...rest }: Snapshot) {
+  const lines = [JSON.stringify(rest)];
+  for (const [path, json] of records) lines.push(path, json);
+  writeCache(file, lines.join('\n'));
+}
+
+export function cachedSnapshot(file: string): Snapshot | undefined {
+  const lines = readCache(file)?.split('\n');
+  if (!lines) return undefined;
+  const records = new Map<string, string>();
+  for (let i = 1; i < lines.length; i += 2) records.set(lines[i] as string, lines[i + 1] as string);
+  return { ...JSON.parse(lines[0] as string), records };
+}
