@@ -1,0 +1,24 @@
+import { readFileSync, statSync } from 'node:fs';
+import { invalid, messageOf } from '../core/errors.ts';
+
+const MOST_BYTES = 8 * 2 ** 20;
+
+/** A UTF-8 file that a user named, or standard input as descriptor 0. */
+export function readUserFile(file: string | 0, name = String(file)): string {
+  try {
+    const bytes = file !== 0 && statSync(file).size > MOST_BYTES ? undefined : readFileSync(file);
+    if (!bytes || bytes.length > MOST_BYTES)
+      throw new Error(`it is larger than the limit of ${MOST_BYTES / 2 ** 20} MB`);
+    return new TextDecoder('utf-8', { fatal: true }).decode(bytes);
+  } catch (error) {
+    const reasons: Record<string, string> = {
+      ENOENT: 'there is no such file',
+      EISDIR: 'it is a folder',
+      ERR_ENCODING_INVALID_ENCODED_DATA: 'it is not UTF-8 text; save it as UTF-8',
+    };
+    throw invalid(
+      'unreadable_file',
+      `Cannot read ${name}: ${reasons[(error as NodeJS.ErrnoException).code ?? ''] ?? messageOf(error)}.`,
+    );
+  }
+}

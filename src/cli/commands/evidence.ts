@@ -1,0 +1,54 @@
+import { addEvidence, listEvidence, runEvidence } from '../../app/evidence.ts';
+import type { Evidence } from '../../core/model.ts';
+import { oneLine } from '../../core/text.ts';
+import { command, value } from '../command.ts';
+import { table } from '../layout.ts';
+
+const recorded = ({ evidence }: { evidence: Evidence }) =>
+  `Recorded ${evidence.id} (${evidence.tier}): ${oneLine(evidence.summary)}`;
+const url = value('URL', 'a link to the details');
+
+export default [
+  command({
+    name: 'evidence add',
+    summary: 'Record a proposal or an observation, on your word',
+    example: 'loopx evidence add "The crash needs an empty input" --todo a',
+    access: 'write',
+    args: [{ field: 'text', help: 'what was seen', text: true }],
+    flags: {
+      todo: value('ID', 'the Todo that it bears on', { required: true }),
+      tier: value('TIER', 'observation (unless set) or proposal'),
+      url,
+    },
+    run: addEvidence,
+    text: recorded,
+  }),
+  command({
+    name: 'evidence run',
+    summary: 'Run a check and record its result for this code. Exits 3 when it fails',
+    example: 'loopx evidence run test --todo b',
+    access: 'write',
+    args: [{ field: 'check', help: 'a check of .loopx/config.yaml' }],
+    flags: { todo: value('ID', 'the Todo that it bears on'), url },
+    run: runEvidence,
+    text: recorded,
+  }),
+  command({
+    name: 'evidence list',
+    summary: 'List evidence, and whether it saw the code in this work tree',
+    example: 'loopx evidence list --todo b',
+    access: 'read',
+    flags: { todo: value('ID', 'only for this Todo') },
+    run: (session, input: { todo?: string }) => listEvidence(session, input),
+    text: ({ evidence }) =>
+      table(
+        evidence.map(({ at, todo, tier, fresh, summary }) => [
+          at.slice(0, 16).replace('T', ' '),
+          todo ?? '-',
+          tier,
+          fresh === undefined ? '-' : fresh ? 'fresh' : 'stale',
+          oneLine(summary, 120),
+        ]),
+      ) || 'There is no evidence.',
+  }),
+];

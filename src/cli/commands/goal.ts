@@ -1,0 +1,100 @@
+import { applyPlan, editGoal, listGoals, pauseGoal, resumeGoal, showGoal } from '../../app/goal.ts';
+import type { GoalPlan } from '../../core/model.ts';
+import { oneLine } from '../../core/text.ts';
+import { command, list, number, text, toggle, value } from '../command.ts';
+import { GOAL_FLAGS } from '../goal-flags.ts';
+import { table } from '../layout.ts';
+import { goalText } from '../views/records.ts';
+
+type EditInput = Omit<GoalPlan, 'id' | 'quota'> & { pin?: string[]; slots?: number; window?: string };
+
+export default [
+  command({
+    name: 'goal apply',
+    summary: 'Create or update a Goal from a plan file, in one commit',
+    example: `loopx goal apply plan.yaml
+
+# plan.yaml
+goal:
+  id: json
+  objective: Add --format json
+  acceptance: [{ text: The tests pass, check: test }]
+todos:
+  - { id: a, title: Implement the formatter }
+  - { id: b, title: Add tests, depends_on: [a], checks: [test] }
+gates:
+  - { id: g, question: May the output change?, blocks: [a] }`,
+    access: 'write',
+    args: [{ field: 'file', help: 'the plan; - is standard input' }],
+    run: (session, input: { file: string }) => applyPlan(session, input),
+    text: ({ goal_id, created, changed, applied }, paint) =>
+      `${created ? 'Created' : changed ? 'Updated' : 'Nothing to change in'} Goal ${paint.bold(goal_id)}: ${applied.added} added, ${applied.changed} changed${applied.kept ? `, ${applied.kept} finished and left as they are` : ''}.\nNext: ${paint.cyan('loopx status')}`,
+  }),
+  command({
+    name: 'goal list',
+    summary: 'List all Goals',
+    example: 'loopx goal list',
+    access: 'read',
+    run: listGoals,
+    text: ({ goals }) =>
+      table(
+        goals.map(({ id, status, open, done, objective }) => [
+          id,
+          status,
+          `${open} open, ${done} done`,
+          oneLine(objective, 80),
+        ]),
+      ) || 'There is no Goal yet.',
+  }),
+  command({
+    name: 'goal show',
+    summary: 'Show a Goal',
+    example: 'loopx goal show',
+    access: 'read',
+    args: [{ field: 'id', help: 'the Goal', optional: true }],
+    run: (session, input: { id?: string }) => showGoal(session, input),
+    text: goalText,
+  }),
+  command({
+    name: 'goal edit',
+    summary: "Change a Goal. A list replaces the old one, and loosening what completion needs is a person's act",
+    example: 'loopx goal edit --done-when pushed',
+    access: 'write',
+    flags: {
+      ...GOAL_FLAGS,
+      slots: number('N', 'turns with progress in one window'),
+      window: value('DURATION', 'the quota window'),
+      overdue_after: value('DURATION', 'how long an outside wait lasts before a Gate asks'),
+      pin: list('CHECK', "take this work tree's definition of a check as the one that counts"),
+    },
+    run: (session, { slots, window, ...input }: EditInput) => editGoal(session, { ...input, quota: { slots, window } }),
+    text: goalText,
+  }),
+  command({
+    name: 'goal pause',
+    summary: 'Stop all lanes from starting turns',
+    example: 'loopx goal pause --reason "Release freeze"',
+    access: 'write',
+    flags: { reason: text('why') },
+    run: (session, input: { reason?: string }) => pauseGoal(session, input),
+    text: ({ goal_id }) => `Goal ${goal_id} is paused.`,
+  }),
+  command({
+    name: 'goal resume',
+    summary: 'Let a paused Goal go on',
+    example: 'loopx goal resume',
+    access: 'write',
+    run: resumeGoal,
+    text: ({ goal }) => `Goal ${goal.id} is ${goal.status}.`,
+  }),
+  command({
+    name: 'goal close',
+    summary: 'Run the terminal audit, and close the Goal if it passes',
+    example: 'loopx goal close',
+    access: 'write',
+    flags: { abandon: toggle("close without the audit; a person's act"), reason: text('why it is abandoned') },
+    run: async (session, input: { abandon?: boolean; reason?: string }) =>
+      (await import('../../app/close.ts')).closeGoal(session, input),
+    text: ({ goal }) => `Goal ${goal.id} is closed: ${goal.outcome}.`,
+  }),
+];

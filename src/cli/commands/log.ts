@@ -1,0 +1,31 @@
+import { type LogFilter, log } from '../../app/log.ts';
+import { oneLine } from '../../core/text.ts';
+import { command, number, value } from '../command.ts';
+import { table } from '../layout.ts';
+
+export default [
+  command({
+    name: 'log',
+    summary: 'List transitions, newest first. --goal-id keeps to one Goal',
+    example: 'loopx log --todo a --since 2d',
+    access: 'read',
+    flags: {
+      todo: value('ID', 'only those that changed this Todo'),
+      agent: value('WHO', 'only those by this lane or person'),
+      since: value('TIME', 'from this time, or this long ago'),
+      until: value('TIME', 'up to this time, or this long ago'),
+      limit: number('N', 'at most this many; 50 unless set, 0 for all'),
+    },
+    run: (session, input: LogFilter) => log(session, input),
+    text: ({ entries }, paint) =>
+      table(
+        entries.map(({ revision, at, actor, summary }) => [
+          revision.slice(0, 8),
+          at.slice(0, 16).replace('T', ' '),
+          oneLine(actor.id, 24),
+          oneLine(summary, 140),
+        ]),
+        (cell, column) => (column < 2 ? paint.dim(cell) : cell),
+      ) || 'No transition matches.',
+  }),
+];

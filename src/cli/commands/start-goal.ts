@@ -1,0 +1,22 @@
+import { type StartGoalInput, startGoal } from '../../app/start.ts';
+import { command, list, toggle } from '../command.ts';
+import { GOAL_FLAGS } from '../goal-flags.ts';
+import { decisionText } from '../views/decision.ts';
+
+export default [
+  command({
+    name: 'start-goal',
+    summary: 'Start or join a Goal as a lane. Goal, host and lane are declared or bound, never guessed',
+    example: 'loopx start-goal --goal-id json --objective "Add --format json" --host-surface shell --agent-id builder',
+    access: 'write',
+    flags: {
+      ...GOAL_FLAGS,
+      new_peer: toggle('register --agent-id as a further lane'),
+      bind_worktree: toggle('remember this identity in the work tree, so that later commands need no flags'),
+      capabilities: list('NAME', 'something that this lane can do', { name: 'capability' }),
+    },
+    run: (session, input: StartGoalInput) => startGoal(session, input),
+    text: ({ goal_id, agent_id, host_surface, decision }, paint) =>
+      `Lane ${paint.bold(agent_id)} works on Goal ${paint.bold(goal_id)} from ${host_surface}.\n${decisionText(decision, paint)}`,
+  }),
+];

@@ -1,0 +1,39 @@
+import type { FinishInput } from '../../app/finish.ts';
+import type { StartTurnInput } from '../../app/turn.ts';
+import { EXIT } from '../../core/errors.ts';
+import { oneLine } from '../../core/text.ts';
+import { command, text, toggle, value } from '../command.ts';
+import { decisionText } from '../views/decision.ts';
+import { nextText } from '../views/status.ts';
+
+const OUTCOMES = { done: 'Done', in_review: 'In review', progress: 'Progress', no_progress: 'No progress' };
+
+export default [
+  command({
+    name: 'turn start',
+    summary: 'Decide, claim and print the packet. Exits 10 when there is nothing to run',
+    example: 'loopx turn start --agent-id builder',
+    access: 'write',
+    flags: {
+      resume: toggle("take the lane's open turn over from another work tree"),
+      lease: value('DURATION', 'how long the turn may last; 45m unless set'),
+    },
+    run: async (session, input: StartTurnInput) => (await import('../../app/turn.ts')).startTurn(session, input),
+    text: (started, paint) => started.packet ?? decisionText(started, paint),
+    exit: ({ turn }) => (turn ? EXIT.ok : EXIT.idle),
+  }),
+  command({
+    name: 'turn finish',
+    summary: 'Run the checks, then record evidence, progress or completion in one commit',
+    example: 'loopx turn finish --agent-id builder --summary "The formatter handles nested errors" --done',
+    access: 'write',
+    flags: {
+      summary: text('what was done, and why', { required: true }),
+      done: toggle('offer the Todo as complete'),
+      strict: toggle('refuse to complete a Todo that has no check'),
+    },
+    run: async (session, input: FinishInput) => (await import('../../app/finish.ts')).finishTurn(session, input),
+    text: ({ outcome, spent, todo, next }, paint) =>
+      `${paint.bold(OUTCOMES[outcome])}${todo ? ` on ${todo.id}${todo.self_reported ? ' (self-reported)' : ''}` : ''}; ${spent ? 'one slot' : 'nothing'} spent.\n${oneLine(next.reason, 300)}.\nNext: ${nextText(next.next_actor, paint) ?? 'nothing'}`,
+  }),
+];

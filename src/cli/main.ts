@@ -1,0 +1,103 @@
+import { Session, type SessionOptions } from '../app/session.ts';
+import { EXIT, LoopxError, messageOf } from '../core/errors.ts';
+import { redacted } from '../core/secrets.ts';
+import { printable, shellWord } from '../core/text.ts';
+import type { Invocation, Io } from './command.ts';
+import { paintFor } from './paint.ts';
+import { type Parsed, parse } from './parse.ts';
+
+/** JSON already escapes most controls; these few would still steer a terminal. */
+export const toJson = (value: unknown) =>
+  JSON.stringify(value).replace(
+    /[\u007f-\u009f\u2028\u2029]/g,
+    (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`,
+  );
+
+const safe = <T>(value: T): T =>
+  JSON.parse(JSON.stringify(value), (_, each) => (typeof each === 'string' ? printable(each) : each));
+
+/** For a command line that could not be parsed. */
+const asksForJson = (argv: string[]) =>
+  /(^|\0)(--json|--format[\0=]json)(\0|$)/i.test(
+    argv.slice(0, argv.includes('--') ? argv.indexOf('--') : undefined).join('\0'),
+  );
+
+async function execute({ command, input }: Parsed, call: Invocation): Promise<object> {
+  try {
+    return await ('run' in command
+      ? command.run(await Session.open(call.options), input, call)
+      : command.runBare(input, call));
+  } catch (error) {
+    const asks = error instanceof LoopxError && error.code === 'confirmation_required' && !call.options.as_person;
+    if (!asks || !(await call.io.confirm?.(`Only a person may ${printable(String(error.facts.act))}. Go on?`)))
+      throw error;
+    return execute({ command, input } as Parsed, { ...call, options: { ...call.options, as_person: true } });
+  }
+}
+
+function explain(thrown: unknown, typed: string | undefined, help: string): LoopxError {
+  if (!(thrown instanceof LoopxError)) {
+    return new LoopxError('internal', `This is a bug in loopx: ${redacted(messageOf(thrown))}`, {
+      exit: EXIT.bug,
+      next: [`LOOPX_DEBUG=1 ${typed ?? 'loopx …'}`],
+    });
+  }
+  const again =
+    thrown.code === 'confirmation_required'
+      ? '--as-person'
+      : thrown.exit === EXIT.unknown
+        ? `--op-id ${thrown.facts.op_id}`
+        : undefined;
+  if (again && typed && thrown.next.length === 0)
+    thrown.next.push(typed.includes(again) ? typed : typed.replace(/( -- .*)?$/s, (rest) => ` ${again}${rest}`));
+  if (thrown.next.length === 0) thrown.next.push(help);
+  return thrown;
+}
+
+function report(error: LoopxError, io: Io, json: boolean) {
+  const { recorded, ...shown } = error.toJSON() as ReturnType<LoopxError['toJSON']> & {
+    recorded?: object;
+    output?: string;
+    log?: string;
+  };
+  if (json) return io.out(`${toJson({ ...recorded, ok: false, error: shown })}\n`);
+  const paint = paintFor(io.env, io.terminal);
+  const { message, next, output, log } = safe(shown);
+  if (output) io.err(`${output.replace(/^/gm, '  | ')}\n`);
+  io.err(
+    `${paint.red('error:')} ${message}\n${log ? `  log: ${log}\n` : ''}${next.map((line) => `  ${paint.dim('next:')} ${line}\n`).join('')}`,
+  );
+}
+
+/** Runs one command line, and returns its exit code. */
+export async function main(argv: string[], io: Io): Promise<number> {
+  let json = asksForJson(argv) || io.env.LOOPX_FORMAT === 'json';
+  let help = 'loopx --help';
+  const line = ['loopx', ...argv].map(shellWord).join(' ');
+  const typed = line.length < 2000 ? redacted(line) : undefined;
+  try {
+    const parsed = await parse(argv, io);
+    if (!parsed) return EXIT.ok;
+    const { format, json: short, ...shared } = parsed.shared;
+    json = !!short || (format ?? io.env.LOOPX_FORMAT) === 'json';
+    help = `loopx ${parsed.command.name} --help`;
+    const paint = paintFor(io.env, io.terminal);
+    const options: SessionOptions = {
+      ...shared,
+      env: io.env,
+      signal: io.signal,
+      interactive: !!io.confirm,
+      command: argv.includes('--') ? undefined : typed,
+    };
+    const result: { warnings?: string[] } = await execute(parsed, { io, json, paint, options });
+    const output = json ? toJson({ ok: true, ...result }) : parsed.command.text(safe(result), paint);
+    if (output) io.out(`${output}\n`);
+    if (!json) for (const warning of result.warnings ?? []) io.err(`${paint.yellow('note:')} ${printable(warning)}\n`);
+    return parsed.command.exit?.(result, parsed.input) ?? EXIT.ok;
+  } catch (thrown) {
+    if (io.env.LOOPX_DEBUG && thrown instanceof Error) io.err(`${redacted(thrown.stack ?? '')}\n`);
+    const error = explain(thrown, typed, help);
+    report(error, io, json);
+    return error.exit;
+  }
+}
