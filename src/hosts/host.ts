@@ -38,7 +38,7 @@ export interface Host {
   };
   tested: { against: 'real' | 'stand-in'; detail: string };
   /** The program on PATH, and the versions that have what we use: from `oldest`, and under `below`. */
-  program?: { command: string; oldest?: string; below?: string; install: string };
+  program?: { command: string; oldest?: string; below?: string; install?: string };
   /** Runs one turn with no terminal. The packet goes to standard input, or is the last argument. */
   headless?: { argv: string[]; packet: 'stdin' | 'argument' };
   /** What to install under `root`. */

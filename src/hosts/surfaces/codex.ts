@@ -41,8 +41,8 @@ const codex = (id: string) =>
 /** A native goal cannot sleep, so it blocks on a wait; otherwise Codex would call the model again at once. */
 const nativeGoal = (limit: string) => (join: string) =>
   `/goal Use the $loopx skill. ${join} Take turns until loopx gives no packet. ${limit}
-If it says to wait, call update_goal with status blocked, say what it waits for, and tell me to type /goal resume afterwards.
-Call update_goal with status complete only when loopx says that the Goal is closed; if it is paused, use blocked.`;
+If it says to wait, call update_goal at once with status blocked (or paused, which I hereby ask for), say what it waits for, and tell me to type /goal resume afterwards.
+Call update_goal with status complete only when loopx says that the Goal is closed. Treat a paused Goal as a wait.`;
 
 const heartbeat = (join: string) =>
   `Create one heartbeat automation for this thread, with the RRULE FREQ=MINUTELY;INTERVAL=5 and the prompt below. Then follow that prompt once.

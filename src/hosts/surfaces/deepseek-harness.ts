@@ -8,21 +8,23 @@ const DRIVER = `${bridgeScript('deepseek-harness')}
 export const inject = ['agents'];
 
 export function apply(ctx) {
-  const failed = new Set();
+  const endings = new Map();
   ctx.on('session/event', ({ id }, { type, data }) => {
     const typed = type === 'user/message' && data.source.kind === 'user';
     if (typed && /^\\/loopx(\\s|$)/.test(data.content[0]?.text)) loop.arm(id);
-    if (type !== 'turn/end' || data.reason.kind === 'completed') return;
-    if (data.reason.kind === 'aborted') loop.stop(id);
-    else failed.add(id);
+    // A cancelled turn does not always get its end event, so each counts as aborted until it ends otherwise.
+    if (type === 'turn/start') endings.set(id, 'aborted');
+    if (type === 'turn/end') endings.set(id, data.reason.kind);
   });
   ctx.on('agent/status', ({ agent, status }) => {
     if (status !== 'idle') return;
+    const ending = endings.get(agent.id);
+    if (ending === 'aborted') return loop.stop(agent.id);
     const source = { kind: 'plugin', plugin: 'loopx' };
     const prompt = (text) =>
       agent.followup({ id: crypto.randomUUID(), role: 'user', content: [{ type: 'text', text }], source });
     const notify = (text) => console.error(text);
-    loop.idle(agent.id, { ok: !failed.delete(agent.id), cwd: agent.session.header.cwd, prompt, notify });
+    loop.idle(agent.id, { ok: ending === 'completed', cwd: agent.session.header.cwd, prompt, notify });
   });
   ctx.on('agent/disposed', ({ agent }) => loop.stop(agent.id));
 }
