@@ -1,5 +1,5 @@
 import type { Actor } from '../core/draft.ts';
-import { invalid } from '../core/errors.ts';
+import { invalid, refused } from '../core/errors.ts';
 import { derivedId, typedId } from '../core/ids.ts';
 import { clip, oneLine } from '../core/text.ts';
 import { runtimesIn, SURFACES } from '../hosts/runtime.ts';
@@ -21,9 +21,14 @@ interface Binding {
   goal: string;
   host_surface: string;
   lanes: Record<string, string>;
+  /** The host's own id for the thread. The state holds only its digest. */
+  thread_id?: string;
 }
 
 const WORK_TREE = 'worktree.json';
+
+/** Set in the environment of an agent that may not complete its own work. */
+export const RUNNER_FINISHES = 'LOOPX_RUNNER_FINISHES';
 
 /** Who is behind a command: what was declared, what the host proves, and what was bound here earlier. Nothing is guessed. */
 export class Identity {
@@ -37,6 +42,7 @@ export class Identity {
   readonly workTreeBinding?: Binding;
   readonly declared: Declared;
   private readonly host?: string;
+  private readonly threadId?: string;
 
   constructor(
     private readonly local: LocalFiles,
@@ -67,8 +73,8 @@ export class Identity {
       : runtimes.length === 1
         ? runtimes[0]
         : undefined;
-    const threadId = this.declared.thread_id ?? runtime?.thread;
-    this.thread = threadId && derivedId('thread', threadId);
+    this.threadId = this.declared.thread_id ?? runtime?.thread;
+    this.thread = this.threadId && derivedId('thread', this.threadId);
     this.surfaces = runtimes.length ? runtimes.flatMap(({ surfaces }) => surfaces) : SURFACES;
     const stated = surface ?? (this.surfaces.length === 1 ? this.surfaces[0] : undefined);
     const bound = this.thread ? local.read<Binding>(`threads/${this.thread}.json`) : undefined;
@@ -107,8 +113,21 @@ export class Identity {
 
   bind(goal: string, lane: string, host_surface: string, { workTree = false } = {}) {
     const binding = (old?: Binding): Binding => ({ goal, host_surface, lanes: { ...old?.lanes, [goal]: lane } });
-    if (this.thread) this.local.write(`threads/${this.thread}.json`, binding(this.threadBinding));
+    const { thread, threadId: thread_id } = this;
+    if (thread) this.local.write(`threads/${thread}.json`, { ...binding(this.threadBinding), thread_id });
     if (workTree) this.local.write(WORK_TREE, binding(this.workTreeBinding));
+  }
+
+  /** The host's id for a lane's thread, if that thread was bound in this work tree. */
+  threadIdOf(thread: string | undefined): string | undefined {
+    return thread && this.local.read<Binding>(`threads/${thread}.json`)?.thread_id;
+  }
+
+  /** Guards completion where a host's own verifier must speak first, and so the runner ends the turn. */
+  requireMayFinish() {
+    if (!this.env[RUNNER_FINISHES]) return;
+    const message = 'The runner ends this turn, once the host has verified the work. Leave a note, and stop.';
+    throw refused('runner_finishes', message, 'loopx todo note TODO "WHAT YOU DID AND WHY"');
   }
 
   private get inCi() {

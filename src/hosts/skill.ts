@@ -8,9 +8,10 @@ export const SKILL = `# loopx
 
 loopx keeps this project's Goal, Todos and open questions on a git branch, so that any agent can go on where another stopped. Use the loopx MCP tools if you have them, and otherwise the commands.
 
-1. **Join**, with the tool \`join\` or \`loopx start-goal --bind-worktree\`.
+1. **Join**, with the tool \`join\` or \`loopx start-goal\`.
    For a new Goal add \`--goal-id ID --objective TEXT --acceptance TEXT --agent-id NAME\`.
    If it asks which Goal, host or lane, give what the user said, or ask them. Never pick another agent's lane yourself.
+   Add \`--agent-id NAME\` to each command below.
 2. **Start a turn**, with \`turn_start\` or \`loopx turn start\`. It prints a packet. Do what the packet says and nothing else.
    Where it asks for a plan, use \`plan\` or \`loopx todo add TITLE\`. Where it asks for the final audit, use \`close\` or \`loopx goal close\`.
 3. **Leave notes** on your judgment, with \`note\` or \`loopx todo note TODO TEXT\`: what you decided and why, what failed, what you expect to fail. The next agent sees nothing else of this conversation.
@@ -34,4 +35,4 @@ export const SLASH_COMMAND = `${frontMatter('')}${SKILL}\nThe user's request, if
 
 /** Opens what a driver sends, so that a model that has never seen the skill still knows what to do. */
 export const promptFor = (packet: string) =>
-  `This is one turn of a loopx Goal, and it has been started for you. Do what the packet says, end the turn (with the loopx MCP tool turn_finish, if you have it), and stop.\n\n${packet}`;
+  `This is one turn of a loopx Goal, and it has been started for you: do not join. Do what the packet says, end the turn (with the loopx MCP tool turn_finish, if you have it), and stop.\n\n${packet}`;

@@ -1,20 +1,28 @@
-import { type InitInput, init } from '../../app/init.ts';
-import { command, toggle, value } from '../command.ts';
+import type { SetUpInput } from '../../app/host/set-up.ts';
+import { command, list, toggle, value } from '../command.ts';
+import { filesText, stepsText } from '../views/hosts.ts';
 
 const VERBS = { created: 'Created', adopted: 'Found', published: 'Published' };
 
 export default [
   command({
     name: 'init',
-    summary: 'Create the state branch, or adopt the one that the remote has',
-    example: 'loopx init',
+    summary: 'Create the state branch, or adopt the one that the remote has, and set up hosts',
+    example: 'loopx init --host claude-code',
     access: 'write',
     flags: {
       local: toggle('keep the state in this clone alone'),
       remote: value('NAME', 'the remote that holds the state; local state is published there'),
+      hosts: list('HOST', 'also run `host install` for this host', { name: 'host' }),
+      loop: toggle("with --host: also the host's loop"),
+      hooks: toggle("with --host: also the host's after-compaction hook"),
     },
-    run: (session, input: InitInput) => init(session, input),
-    text: ({ result, authority }, paint) =>
-      `${VERBS[result]} loopx/state ${authority === 'local' ? 'in this clone' : `on ${authority}`}.\nNext: ${paint.cyan(result === 'created' ? 'loopx goal apply PLAN.yaml' : 'loopx status')}`,
+    run: async (session, input: SetUpInput) => (await import('../../app/host/set-up.ts')).setUp(session, input),
+    text(done, paint) {
+      const { result, authority, steps } = done;
+      const state = `${VERBS[result]} loopx/state ${authority === 'local' ? 'in this clone' : `on ${authority}`}.`;
+      const next = result === 'created' ? 'loopx goal apply PLAN.yaml' : 'loopx status';
+      return steps.length ? `${state}\n${filesText(done)}${stepsText(steps)}` : `${state}\nNext: ${paint.cyan(next)}`;
+    },
   }),
 ];

@@ -48,7 +48,7 @@ const heartbeat = (join: string) =>
   `Create one heartbeat automation for this thread, with the RRULE FREQ=MINUTELY;INTERVAL=5 and the prompt below. Then follow that prompt once.
 
 Use the $loopx skill. ${join} Take turns until loopx gives no packet.
-If it says to wait and calls the cadence unconfirmed: set this automation to the RRULE that it gives, read the automation back, and pass the RRULE that you read to turn_start as rrule (or run: loopx host ack --rrule RRULE). If the update fails, acknowledge nothing and say so.
+If it says to wait and calls the cadence unconfirmed: set this automation to the RRULE that it gives, read the automation back, and pass the RRULE that you read to turn_start as rrule (or run: loopx host ack --rrule 'RRULE'). If the update fails, acknowledge nothing and say so.
 If it says to stop, pause this automation and say why.`;
 
 const STAND_IN = 'its skill and MCP server on Codex CLI 0.177.3; the App itself was not run';

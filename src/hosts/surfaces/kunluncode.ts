@@ -9,6 +9,12 @@ export const kunluncode: Host = {
   tested: { against: 'stand-in', detail: 'an app-server written from the protocol that LoopX publishes' },
   program: { command: 'kunluncode' },
   parts: () => ({
-    base: { pieces: [], notes: ['KunlunCode needs no files. Run: loopx-kunluncode --agent-id NAME'] },
+    base: {
+      pieces: [],
+      notes: [
+        'Join with: loopx start-goal --host-surface kunluncode --agent-id NAME',
+        'Then run: loopx-kunluncode --agent-id NAME',
+      ],
+    },
   }),
 };

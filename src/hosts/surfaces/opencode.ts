@@ -5,14 +5,14 @@ import { bridgeScript, PACKET_SCRIPT } from './shared.ts';
 const own = (path: string, text: string) => file(`.opencode/${path}`, text, `.config/opencode/${path}`);
 const entry = [skillFile(), own('commands/loopx.md', SLASH_COMMAND)];
 
+/** OpenCode 1 does not tell a command which session runs it, and a thread binding needs that. */
+const THREAD_ID = `'shell.env': async ({ sessionID }, { env }) => sessionID && (env.LOOPX_THREAD_ID ??= sessionID),`;
+
 const PLUGIN = `${bridgeScript('opencode')}
 export const Loopx = async ({ client, directory }) => {
   const failed = new Set();
   return {
-    // OpenCode 1 does not tell a command which session runs it, and a thread binding needs that.
-    'shell.env': async ({ sessionID }, { env }) => {
-      if (sessionID && !process.env.LOOPX_AGENT_ID) env.LOOPX_THREAD_ID = sessionID;
-    },
+    ${THREAD_ID}
     'command.execute.before': async ({ command, sessionID }) => {
       if (command === 'loopx') loop.arm(sessionID);
     },
@@ -32,8 +32,9 @@ export const Loopx = async ({ client, directory }) => {
 
 const HOOK = `${PACKET_SCRIPT}
 export const LoopxPacket = async ({ client, directory }) => ({
+  ${THREAD_ID}
   event: async ({ event }) => {
-    const text = event.type === 'session.compacted' && (await openPacket(directory));
+    const text = event.type === 'session.compacted' && (await openPacket(directory, event.properties.sessionID));
     if (!text) return;
     const body = { noReply: true, parts: [{ type: 'text', text }] };
     await client.session.prompt({ path: { id: event.properties.sessionID }, body });
@@ -74,7 +75,7 @@ export const opencode2: Host = {
       pieces: entry,
       notes: [
         'Start `opencode2` and type /loopx.',
-        'To keep going in that session, run: loopx turn loop --host-surface opencode2',
+        'To keep going in that session, run: loopx turn loop --host-surface opencode2 --agent-id NAME',
       ],
     },
   }),

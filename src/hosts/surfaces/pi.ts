@@ -29,7 +29,7 @@ export default function (pi) {
 const HOOK = `${PACKET_SCRIPT}
 export default function (pi) {
   pi.on('session_compact', async (_event, ctx) => {
-    const content = await openPacket(ctx.cwd);
+    const content = await openPacket(ctx.cwd, ctx.sessionManager.getSessionId());
     if (content) pi.sendMessage({ customType: 'loopx', content, display: true }, { triggerTurn: false });
   });
 }

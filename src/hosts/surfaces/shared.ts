@@ -10,7 +10,7 @@ export const compactionHook = (path: string): Piece => ({
   userPath: path,
   at: ['hooks', 'SessionStart'],
   item: true,
-  value: { matcher: 'compact', hooks: [{ type: 'command', command: 'git loopx host packet' }] },
+  value: { matcher: 'compact', hooks: [{ type: 'command', command: 'git loopx host packet --hook' }] },
 });
 
 const HEADER = '// Written by `loopx host install`; `loopx host uninstall` removes it.';
@@ -19,9 +19,11 @@ const HEADER = '// Written by `loopx host install`; `loopx host uninstall` remov
 export const PACKET_SCRIPT = `${HEADER}
 import { execFile } from 'node:child_process';
 
-/** The packet of the turn that is open in this folder, or nothing. */
-const openPacket = (cwd) =>
-  new Promise((resolve) => execFile('git', ['loopx', 'host', 'packet'], { cwd }, (_error, text) => resolve(text)));
+/** The packet of the session's open turn, or nothing. */
+const openPacket = (cwd, id) =>
+  new Promise((resolve) => {
+    execFile('git', ['loopx', 'host', 'packet', '--thread-id', id], { cwd }, (_error, text) => resolve(text));
+  });
 `;
 
 /**

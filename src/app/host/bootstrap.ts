@@ -1,0 +1,21 @@
+import { invalid } from '../../core/errors.ts';
+import { chosenId } from '../../core/ids.ts';
+import { hostOf } from '../../hosts/catalog.ts';
+import type { Session } from '../session.ts';
+
+/** The text that a user pastes into a host to make it keep going. It names only the Goal and lane that they declared. */
+export function bootstrapHost({ identity: { declared } }: Session, input: { host: string }) {
+  const host = hostOf(input.host);
+  if (!host.bootstrap) {
+    const message = `${host.name} needs no pasted text: it starts with ${host.entry}, and its driver is ${host.driver}.`;
+    throw invalid('no_bootstrap', message, `loopx host install ${host.id} --dry-run`);
+  }
+  const named = (['goal_id', 'agent_id'] as const).flatMap((key) =>
+    declared[key] ? `${key} ${chosenId(declared[key])}` : [],
+  );
+  return {
+    ok: true as const,
+    host: host.id,
+    text: host.bootstrap(`Join with ${[`host_surface ${host.id}`, ...named].join(', ')}.`),
+  };
+}

@@ -1,0 +1,100 @@
+import { homedir } from 'node:os';
+import { invalid } from '../../core/errors.ts';
+import { unique } from '../../core/model.ts';
+import { HOSTS, hostOf } from '../../hosts/catalog.ts';
+import { EXTRAS, type Extra, type Host } from '../../hosts/host.ts';
+import { applyPlan, diskAt } from '../../hosts/install/disk.ts';
+import { MANIFEST, readManifest } from '../../hosts/install/manifest.ts';
+import { type Plan, planHosts } from '../../hosts/install/plan.ts';
+import { output, programProblem } from '../../hosts/program.ts';
+import type { Session } from '../session.ts';
+
+export interface UninstallInput {
+  hosts: string[];
+  /** In the home folder, for every project. */
+  user?: boolean;
+  dry_run?: boolean;
+}
+
+export interface InstallInput extends UninstallInput, Partial<Record<Extra, boolean>> {}
+
+function diskOf({ repo, options: { env } }: Session, { user }: UninstallInput) {
+  const root = user ? (env.HOME ?? env.USERPROFILE ?? homedir()) : repo.top;
+  if (!root) throw invalid('no_work_tree', "A host's files go in a work tree, and this repository is bare.");
+  return diskAt(root, user);
+}
+
+const shown = (root: string, hosts: Host[], plan: Plan, { dry_run }: UninstallInput) => ({
+  ok: true as const,
+  hosts: hosts.map(({ id }) => id),
+  root,
+  dry_run: !!dry_run,
+  files: plan.changes.map(({ path, action }) => ({ path, action })),
+});
+
+/** Why a host would not work yet. A missing program only warns: the files also serve teammates, apps and editors. */
+async function obstacles(hosts: Host[], cwd: string, env: Session['options']['env']): Promise<string[]> {
+  const problems = (await Promise.all(hosts.map((host) => programProblem(host, cwd, env)))).flatMap(
+    (each) => each ?? [],
+  );
+  const unfit = problems.find(({ code }) => code === 'host_version');
+  if (unfit) throw unfit;
+  const onPath = await output(['git', 'loopx', '--version'], { cwd, env }).catch(() => undefined);
+  return [
+    ...problems.map(({ message, next }) => [message, ...next.map((command) => `To get it: ${command}`)].join(' ')),
+    ...(onPath === undefined
+      ? ['Hosts start loopx from PATH, and `git loopx` does not run here. Install git-loopx globally.']
+      : []),
+  ];
+}
+
+/** Checks the hosts and works out every edit. Nothing is written until `apply`. */
+export async function planInstall(session: Session, input: InstallInput) {
+  const hosts = unique(input.hosts.map(hostOf));
+  const disk = diskOf(session, input);
+  const extras = EXTRAS.filter((extra) => input[extra]);
+  const plan = planHosts(disk, hosts, extras);
+  const warnings = [...(await obstacles(hosts, disk.root, session.options.env)), ...plan.kept];
+  const steps = hosts.flatMap((host) => {
+    const parts = host.parts(disk.root);
+    for (const extra of extras.filter((each) => !parts[each])) {
+      warnings.push(
+        `${host.name} has no files for --${extra}${extra === 'loop' ? `; its driver is ${host.driver}` : ''}.`,
+      );
+    }
+    return (['base', ...extras] as const).flatMap((part) => parts[part]?.notes ?? []);
+  });
+  return {
+    result: { ...shown(disk.root, hosts, plan, input), steps: unique(steps), warnings },
+    apply: () => applyPlan(disk.root, plan),
+  };
+}
+
+/** Writes each host's skill and MCP entry, and on request its loop and hooks. It can be repeated. */
+export async function installHost(session: Session, input: InstallInput) {
+  const { result, apply } = await planInstall(session, input);
+  if (!input.dry_run) apply();
+  return result;
+}
+
+/** Removes what `installHost` added, less what another installed host still needs. */
+export async function uninstallHost(session: Session, input: UninstallInput) {
+  const hosts = unique(input.hosts.map(hostOf));
+  const disk = diskOf(session, input);
+  const plan = planHosts(disk, hosts);
+  if (!input.dry_run) applyPlan(disk.root, plan);
+  return { ...shown(disk.root, hosts, plan, input), warnings: plan.kept };
+}
+
+/** What each host can do, how it was tested and, in a work tree, whether it is installed there. */
+export function listHosts(session?: Session) {
+  const top = session?.repo.top;
+  const installed = readManifest(top && diskAt(top).read(MANIFEST)).hosts;
+  const hosts = HOSTS.map(({ id, name, entry, driver, abilities, tested, headless, parts }) => ({
+    ...{ id, name, entry, driver, abilities, tested },
+    headless: headless?.argv,
+    extras: EXTRAS.filter((extra) => extra in parts('.')),
+    installed: installed.has(id),
+  }));
+  return { ok: true as const, hosts };
+}

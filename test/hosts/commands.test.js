@@ -1,0 +1,133 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { HOSTS } from '../../src/hosts/catalog.ts';
+import { SURFACES } from '../../src/hosts/runtime.ts';
+import { SKILL } from '../../src/hosts/skill.ts';
+import { project, world } from '../support/world.js';
+import { standIns } from './stand-ins.js';
+
+function fresh(settings) {
+  const repo = world().repo().with(standIns(settings).env);
+  repo.commit({ 'README.md': '' });
+  return repo;
+}
+
+test('host list has every surface, and labels the stand-ins, also outside a repository', async () => {
+  const { hosts } = await world().home.ok('host list');
+  expect([...hosts.map(({ id }) => id), 'other-agent'].sort()).toEqual([...SURFACES].sort());
+  const standIn = hosts.filter(({ tested }) => tested.against === 'stand-in').map(({ id }) => id);
+  expect(standIn).toEqual(['codex-app', 'codex-app-ssh', 'kunluncode']);
+});
+
+test('a dry run names the files that the install then writes, and uninstall leaves a clean tree', async () => {
+  const repo = fresh();
+  const dry = await repo.ok('host install Claude-Code pi --loop --dry-run');
+  expect(repo.git('status --porcelain')).toBe('');
+  expect((await repo.ok('host install claude-code pi --loop')).files).toEqual(dry.files);
+  expect(repo.git('ls-files --others').split('\n')).toEqual(dry.files.map(({ path }) => path).sort());
+  expect((await repo.ok('host list')).hosts.filter(({ installed }) => installed)).toHaveLength(2);
+  await repo.ok('host uninstall claude-code pi');
+  expect(repo.git('status --porcelain --ignored')).toBe('');
+});
+
+test('--user writes in the home folder and not in the project', async () => {
+  const repo = fresh();
+  await repo.ok('host install codex-app --user');
+  expect(existsSync(join(repo.env.HOME, '.codex/config.toml'))).toBe(true);
+  expect(repo.git('status --porcelain')).toBe('');
+});
+
+test.each([
+  ['host install claude-code', { version: '1.0.0' }, {}, 'host_version'],
+  ['host install claude', {}, {}, 'unknown_host'],
+  ['host install pi claude-code', {}, { '.mcp.json': '{' }, 'host_config_broken'],
+  ['init --host pi --host claude-code', {}, { '.mcp.json': '{' }, 'host_config_broken'],
+  ['init --host pi --loop', { version: '0.9.0' }, {}, 'host_version'],
+])('%s is refused whole (%j, %j)', async (line, settings, files, code) => {
+  const repo = fresh(settings);
+  repo.commit(files);
+  expect(await repo.run(line)).toMatchObject({ exit: 2, error: { code } });
+  expect(repo.git('status --porcelain --ignored') + repo.git('branch --list loopx/state')).toBe('');
+});
+
+test('init --host sets up state and hosts, says what is left, and can be repeated', async () => {
+  const repo = fresh();
+  const { out } = await repo.text('init --host claude-code --host codex-cli-tui');
+  expect(out).toMatch(
+    /Created loopx\/state[\s\S]*\.mcp\.json[\s\S]*\.codex\/config\.toml[\s\S]*Left to do[\s\S]*git add/,
+  );
+  const again = await repo.ok('init --host claude-code --host codex-cli-tui');
+  expect(again.files.filter(({ action }) => action !== 'unchanged')).toEqual([]);
+});
+
+test("the skill's commands work word for word", async () => {
+  const { repo } = await project({ plan: null });
+  const agent = repo.with({ OPENCODE: '1' });
+  const values = { ID: 'ship', TEXT: 'Words', NAME: 'builder', TITLE: 'Write', QUESTION: 'Publish?' };
+  const unused = new Set(SKILL.match(/(?<=`)(loopx|--)[^`]+(?=`)/g));
+  const follow = (...starts) => {
+    const quotes = starts.map((start) => SKILL.match(new RegExp(`(?<=\`)${start}[^\`]*`))[0]);
+    for (const quote of quotes) unused.delete(quote);
+    return agent.run(
+      quotes
+        .join(' ')
+        .slice('loopx '.length)
+        .replace(/[A-Z]{2,}/g, (name) => values[name]),
+    );
+  };
+  const step = (...starts) => follow(...starts, '--agent-id');
+  expect(await follow('loopx start-goal', '--goal-id')).toMatchObject({ exit: 0, host_surface: 'opencode' });
+  await step('loopx turn start');
+  values.TODO = (await step('loopx todo add')).todo.id;
+  expect(await step('loopx turn finish')).toMatchObject({ outcome: 'progress' });
+  await step('loopx turn start');
+  expect(await step('loopx todo note')).toMatchObject({ exit: 0 });
+  const { gate } = await step('loopx gate open');
+  expect(await step('loopx turn finish')).toMatchObject({ exit: 0 });
+  expect(await step('loopx turn start')).toMatchObject({ exit: 10, mode: 'user_gate' });
+  await repo.ok(`gate answer ${gate.id} approve --as-person`);
+  await step('loopx turn start');
+  expect(await step('loopx turn finish', '--done')).toMatchObject({ outcome: 'done' });
+  expect(await step('loopx turn start')).toMatchObject({ mode: 'terminal_audit' });
+  await step('loopx goal close');
+  await repo.ok(`gate answer ${(await repo.ok('gate list')).gates.at(-1).id} approve --as-person`);
+  await step('loopx turn start');
+  expect(await step('loopx goal close')).toMatchObject({ goal: { status: 'closed' } });
+  expect([...unused]).toEqual([]);
+});
+
+/** What each host puts in the environment of a command, for a given thread. */
+const METADATA = {
+  'claude-code': (id) => ({ CLAUDECODE: '1', CLAUDE_CODE_SESSION_ID: id }),
+  opencode: (id) => ({ OPENCODE: '1', LOOPX_THREAD_ID: id }),
+  opencode2: (id) => ({ OPENCODE: '1', OPENCODE_SESSION_ID: id }),
+  pi: (id) => ({ PI_CODING_AGENT: 'true', PI_SESSION_ID: id }),
+  'deepseek-harness': (id) => ({ DSH_SESSION_ID: id }),
+};
+
+test.each(HOSTS.map(({ id }) => id))('the start contract holds on %s', async (id) => {
+  const { repo } = await project();
+  const metadata =
+    METADATA[id] ?? ((thread) => ({ [id.startsWith('codex') ? 'CODEX_THREAD_ID' : 'LOOPX_THREAD_ID']: thread }));
+  const [one, two] = ['one', 'two'].map((thread) => repo.with(metadata(thread)));
+  const code = async (clone, flags) => (await clone.run('start-goal', flags)).error?.code;
+  const surface = METADATA[id] ? '' : `--host-surface ${id}`;
+  expect(await code(one, '')).toBe(surface ? 'host_selection_gate' : 'fresh_agent_registration_required');
+  expect(await one.ok('start-goal --agent-id builder', surface)).toMatchObject({ host_surface: id });
+  expect(await one.ok('start-goal --new-peer --agent-id other')).toMatchObject({ agent_id: 'builder' });
+  expect(await code(two, surface)).toBe('thread_binding_selection_required');
+  expect((await one.text('host packet')).out).toBe('');
+  const { packet } = await one.ok('turn start');
+  expect((await one.text('host packet')).out).toBe(`${packet}\n`);
+  expect(await two.text('host packet')).toMatchObject({ exit: 0, out: '' });
+});
+
+test('bootstrap texts name the surface, and the lane that was declared', async () => {
+  const repo = fresh();
+  const text = async (line) => (await repo.ok('host bootstrap', line)).text;
+  expect(await text('codex-cli-tui --agent-id b')).toMatch(/^\/goal .*host_surface codex-cli-tui, agent_id b\./);
+  expect(await text('codex-app-ssh')).toMatch(/no automation tool[\s\S]*blocked.*\/goal resume/);
+  expect(await text('codex-app')).toMatch(/heartbeat[\s\S]*host ack --rrule/);
+  expect(await repo.run('host bootstrap pi')).toMatchObject({ exit: 2, error: { code: 'no_bootstrap' } });
+});
