@@ -1,0 +1,28 @@
+import { given, same } from '../model.ts';
+import { differingKeys, type Fields, STAMPS } from '../protected.ts';
+
+/** Lists whose items stand alone. A write scope, options or an authority mean something only as a whole. */
+const SETS = ['labels', 'depends_on', 'scopes', 'capabilities', 'checks', 'blocks', 'spends', 'notes', 'evidence'];
+const MAPS = ['quota', 'card', 'pins'];
+
+export const without = <T>(items: T[], others: T[]) => items.filter((item) => !others.some((o) => same(o, item)));
+
+/** Carries the change from `before` to `after` over to `today`. A field that both changed stays as it is, and is named. */
+export function mergeFields(before: Fields, after: Fields, today: Fields): { merged: Fields; conflicts: string[] } {
+  const merged = { ...today };
+  const conflicts: string[] = [];
+  for (const key of differingKeys(before, after)) {
+    const values = [before[key], after[key], today[key]];
+    if (same(today[key], before[key]) || same(today[key], after[key])) merged[key] = after[key];
+    else if (SETS.includes(key)) {
+      const [old = [], wanted = [], now = []] = values as (unknown[] | undefined)[];
+      merged[key] = [...without(now, without(old, wanted)), ...without(without(wanted, old), now)];
+    } else if (MAPS.includes(key)) {
+      const [old = {}, wanted = {}, now = {}] = values as (Fields | undefined)[];
+      const inner = mergeFields(old, wanted, now);
+      merged[key] = inner.merged;
+      conflicts.push(...inner.conflicts.map((name) => `${key}.${name}`));
+    } else if (!STAMPS.includes(key)) conflicts.push(key);
+  }
+  return { merged: given(merged), conflicts };
+}

@@ -1,0 +1,106 @@
+import { type AcceptanceItem, type Goal, unique } from '../model.ts';
+import { differingKeys, type Fields, STAMPS } from '../protected.ts';
+import { scopeWithin } from '../scope.ts';
+import { listed, oneLine, plural } from '../text.ts';
+import { without } from './fields.ts';
+import { NOUN } from './links.ts';
+import type { RecordChange } from './merge.ts';
+
+/** One sentence. `loosens` marks what an agent may not do by itself, which is what a reviewer must not miss. */
+interface Line {
+  text: string;
+  loosens?: boolean;
+}
+
+const UNSAID = [...STAMPS, 'id', 'status', 'delivery', 'acceptance_by_agent'];
+const REACH = ['validated', 'pushed', 'merged'];
+
+function shown(value: unknown): string {
+  if (Array.isArray(value)) return value.length ? listed(value.map(shown), 20) : 'none';
+  if (value === undefined) return 'none';
+  if (typeof value !== 'object') return /^[\w.:/*@-]{1,80}$/.test(String(value)) ? String(value) : quoted(value);
+  const { text, check, slots, window } = value as AcceptanceItem & Goal['quota'];
+  if (text) return `${quoted(text)}${check ? ` (check ${check})` : ''}`;
+  return window ? `${slots} in ${window}` : oneLine(JSON.stringify(value), 200);
+}
+
+const quoted = (text: unknown) => `"${oneLine(String(text), 200)}"`;
+
+/** How a list's items come and go: the words for one that comes, for one that goes, and whether its going loosens. */
+const LISTS: Record<string, [gains: string, loses: string, loosens?: boolean]> = {
+  depends_on: ['now waits for', 'no longer waits for'],
+  checks: ['must now pass', 'need no longer pass', true],
+  acceptance: ['gains the acceptance item', 'loses the acceptance item', true],
+  blocks: ['now blocks', 'no longer blocks', true],
+};
+
+function edited(name: string, kind: RecordChange['kind'], key: string, before: Fields, after: Fields): Line[] {
+  const [old, now] = [before[key], after[key]];
+  const [gains, loses, loosens] = LISTS[key] ?? [];
+  if (gains) {
+    const [gained, lost] = [without(now as unknown[], old as unknown[]), without(old as unknown[], now as unknown[])];
+    return [
+      ...(gained.length ? [{ text: `${name} ${gains} ${shown(gained)}` }] : []),
+      ...(lost.length ? [{ text: `${name} ${loses} ${shown(lost)}`, loosens }] : []),
+    ];
+  }
+  if (key === 'defer_until')
+    return [{ text: now ? `${name} is now deferred until ${now}` : `${name} is no longer deferred until ${old}` }];
+  const looser: Record<string, () => boolean> = {
+    write_scope: () => !scopeWithin(now as string[], old as string[]),
+    done_when: () => REACH.indexOf(String(now)) < REACH.indexOf(String(old)),
+    quota: () => {
+      const [was, is] = [old, now] as [Goal['quota'], Goal['quota']];
+      return is.slots > was.slots || is.window !== was.window;
+    },
+    stop_condition: () => old !== undefined,
+  };
+  const rewords = kind === 'gates' && key !== 'pr' && old !== undefined;
+  const weakens = kind === 'effects' || (kind === 'monitors' && key === 'condition');
+  const text = `${name}: ${key} goes from ${shown(old)} to ${shown(now)}`;
+  return [{ text, loosens: rewords || weakens || looser[key]?.() }];
+}
+
+function linesOf({ kind, id, before, after }: RecordChange): Line[] {
+  const record = after ?? before ?? {};
+  const name = kind === 'effects' ? `the effect ${record.condition} of ${record.todo}` : `${NOUN[kind]} ${id}`;
+  if (!after) return [{ text: `removes ${name}`, loosens: kind === 'effects' }];
+  const keys = differingKeys(before ?? {}, after).filter((key) => !UNSAID.includes(key));
+  if (before) return keys.flatMap((key) => edited(kind === 'todos' ? id : name, kind, key, before, after));
+  if (kind === 'effects') return [{ text: `adds ${name}` }];
+  const lead = ['title', 'question', 'objective', 'condition'].find((key) => key in after) ?? '';
+  const usual = (key: string) =>
+    key === lead ||
+    ['none', 'priority 2', 'kind user_gate'].some(
+      (text) => text === shown(after[key]) || text === `${key} ${after[key]}`,
+    );
+  const details = keys.filter((key) => !usual(key)).map((key) => `${key} ${shown(after[key])}`);
+  return [{ text: `adds ${name}: ${quoted(after[lead])}${details.length ? ` (${details.join('; ')})` : ''}` }];
+}
+
+/** A summary, then what loosens, then the rest. `lifted` names each Gate that stops holding something up. */
+export function inWords(changes: RecordChange[], lifted: string[]): string[] {
+  if (changes.length === 0) return ['changes nothing'];
+  const verbOf = ({ before, after }: RecordChange) => (!before ? 'adds' : after ? 'changes' : 'removes');
+  const counts = ['adds', 'changes', 'removes'].flatMap((verb) => {
+    const nouns = Object.entries(NOUN).flatMap(([kind, noun]) => {
+      const count = changes.filter((change) => change.kind === kind && verbOf(change) === verb).length;
+      return count ? plural(count, noun) : [];
+    });
+    return nouns.length ? `${verb} ${nouns.join(' and ')}` : [];
+  });
+  const several = unique(changes.map(({ goal }) => goal)).length > 1;
+  const lines = changes.flatMap((change) =>
+    linesOf(change).map((line) => (several ? { ...line, text: `in ${change.goal}, ${line.text}` } : line)),
+  );
+  const loosening = lines.filter(({ loosens }) => loosens).map(({ text }) => `loosens: ${text}`);
+  const gates = unique(lifted.map((pair) => pair.split(' from ')[0])).length;
+  const summary = [...counts, `lifts ${gates ? plural(gates, 'Gate') : 'no Gate'}`];
+  if (loosening.length) summary.push(`loosens ${plural(loosening.length, 'requirement')}`);
+  return [
+    summary.join(', '),
+    ...lifted.map((pair) => `lifts ${pair}`),
+    ...loosening,
+    ...lines.flatMap(({ loosens, text }) => (loosens ? [] : text)),
+  ];
+}
