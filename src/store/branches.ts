@@ -1,11 +1,12 @@
 import { EXIT, LoopxError, refused } from '../core/errors.ts';
 import { redacted } from '../core/secrets.ts';
+import { STATE_REF } from './authority.ts';
 import { gitSaid } from './git.ts';
 import { QUIET_FETCH, unreachable } from './remote.ts';
 import { isPartial, readRefs } from './repo.ts';
 import type { Store } from './store.ts';
 
-/** Other branches of the repository that holds the state: the remote, or else this clone. */
+/** Branches of the repository that holds the state: the remote, or else this clone. */
 
 export const PROPOSALS = 'refs/heads/loopx/proposal/';
 const MIRROR = 'refs/loopx/proposals/';
@@ -56,15 +57,11 @@ export async function moveBranch(store: Store, ref: string, from: string | undef
   const head = await headOf(store, ref);
   if (head === to) return;
   if (head !== from)
-    throw refused(
-      'proposal_moved',
-      `Someone else moved ${branch} just now, so it was left alone.`,
-      'loopx proposal list',
-    );
+    throw refused('branch_moved', `Someone else moved ${branch} just now, so it was left alone. Look again.`);
   const said = `${/^!.*\t(.*)/m.exec(result.stdout.toString())?.[1] ?? ''} ${gitSaid(result.stderr)}`.trim();
   const message = `${remote ? `The remote ${redacted(remote)}` : 'Git'} refused to ${to ? 'write' : 'delete'} ${branch}: ${said}`;
   throw new LoopxError('push_refused', message, {
     exit: EXIT.unreachable,
-    next: [...(to ? ['loopx proposal open PLAN.yaml --name NAME --branch BRANCH'] : []), 'loopx doctor'],
+    next: [to && ref !== STATE_REF ? 'loopx proposal open PLAN.yaml --name NAME --branch BRANCH' : 'loopx doctor'],
   });
 }

@@ -1,0 +1,151 @@
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { acceptanceChecks, requirePinned } from '../../core/checks.ts';
+import { LoopxError, messageOf } from '../../core/errors.ts';
+import { describeProblem, unique } from '../../core/model.ts';
+import { redacted } from '../../core/secrets.ts';
+import { plural } from '../../core/text.ts';
+import { BRANCH, STATE_REF } from '../../store/authority.ts';
+import { replaceFile } from '../../store/cache.ts';
+import { type Git, gitSaid, storageError } from '../../store/git.ts';
+import { defaultRemote, readRefs } from '../../store/repo.ts';
+import { verifyRevision } from '../../store/verify.ts';
+import { CONFIG_PATH } from '../config.ts';
+import { indented } from '../proposal/review.ts';
+import type { Session } from '../session.ts';
+import { describeRewrite, findRewrite } from './history.ts';
+
+export interface Finding {
+  status: 'ok' | 'warn' | 'fail';
+  message: string;
+  /** The cure, best first. */
+  next: string[];
+}
+
+const finding =
+  (status: Finding['status']) =>
+  (message: string, ...next: string[]): Finding => ({ status, message, next });
+const [ok, warn, fail] = [finding('ok'), finding('warn'), finding('fail')];
+
+/** Cures for errors whose own advice is to come here. */
+const CURES: Record<string, string[]> = {
+  git_failed: ['git fsck', 'git clone URL NEW-FOLDER'],
+  disk_full: ['git gc'],
+};
+
+export const failure = ({ code, message, next }: LoopxError) =>
+  fail(message, ...(CURES[code] ?? next.filter((line) => line !== 'loopx doctor')));
+
+/** The first version that syncs objects and refs to disk when asked. */
+const OLDEST_GIT = [2, 36] as const;
+
+export async function checkGit(git: Git): Promise<Finding> {
+  const said = await git.text(['--version']);
+  const [major = 0, minor = 0] = said.match(/\d+/g)?.map(Number) ?? [];
+  if ((major - OLDEST_GIT[0] || minor - OLDEST_GIT[1]) >= 0) return ok(said);
+  return fail(`${said} is too old. Install git ${OLDEST_GIT.join('.')} or later.`, 'git --version');
+}
+
+export async function checkStorage({ repo }: Session): Promise<Finding> {
+  const probe = join(repo.home, `probe-${process.pid}`);
+  try {
+    replaceFile(probe, 'probe');
+    rmSync(probe);
+  } catch (error) {
+    throw storageError(messageOf(error));
+  }
+  return ok(`${repo.commonDir} can be written`);
+}
+
+export async function checkConfig({ repo, config }: Session): Promise<Finding> {
+  if (!repo.top || Object.keys(config).length === 0) return ok(`nothing is set in ${CONFIG_PATH}, which is optional`);
+  if (!(await repo.git.text(['ls-files', '--', CONFIG_PATH])))
+    return warn(`${CONFIG_PATH} is not in git, so other clones and CI lack it.`, `git add ${CONFIG_PATH}`);
+  const count = (group: object = {}) => Object.keys(group).length;
+  return ok(`${plural(count(config.checks), 'check')}, ${plural(count(config.notify), 'notifier')}`);
+}
+
+export async function checkIdentity(session: Session): Promise<Finding> {
+  const { name, email } = session.identity.author(session.repo);
+  const { kind, id, host } = session.context().actor;
+  return ok(`commits by ${name} <${email}>, acting as ${kind} ${id}${host ? ` in ${host}` : ''}`);
+}
+
+export async function checkBranch(session: Session): Promise<Finding> {
+  const { repo, store } = session;
+  const { remote } = store.authority;
+  const rewrite = await findRewrite(session);
+  if (rewrite) {
+    const message = describeRewrite(rewrite) + indented(rewrite.added);
+    return fail(message, 'loopx doctor --restore', 'loopx doctor --accept-rewrite');
+  }
+  const head = await store.head().catch(async (error: unknown) => {
+    const unpublished = error instanceof LoopxError && error.code === 'not_initialized' && remote;
+    if (!unpublished) throw error;
+    const own = (await readRefs(repo, [STATE_REF])).has(STATE_REF);
+    const hint = own
+      ? 'This clone has one, which init publishes.'
+      : 'If it was deleted, restore it from a clone that has it.';
+    throw new LoopxError(error.code, `${error.message} ${hint}`, { next: error.next });
+  });
+  const at = `${BRANCH} is at ${head.slice(0, 10)}`;
+  if (remote) return ok(`${at} on ${redacted(remote)}`);
+  const other = defaultRemote(repo);
+  return other
+    ? warn(`${at} in this clone alone, so no other clone shares it or backs it up.`, `loopx init --remote ${other}`)
+    : ok(`${at} in this repository, which has no remote`);
+}
+
+/** A dry run proves that the remote takes pushes from these credentials. A branch rule acts only on a real one. */
+export async function checkPush({ repo, store }: Session): Promise<Finding | undefined> {
+  const { remote } = store.authority;
+  if (!remote) return undefined;
+  const refspec = `+${await store.head({ offline: true })}:${STATE_REF}`;
+  const flags = [
+    '--dry-run',
+    '--porcelain',
+    '--no-verify',
+    '--no-follow-tags',
+    '--no-signed',
+    '--recurse-submodules=no',
+  ];
+  const result = await repo.git.run(['push', ...flags, '--', remote, refspec], { network: true });
+  if (result.ok) return ok(`${redacted(remote)} lets you push; a rule that protects ${BRANCH} shows only on a write`);
+  const said = result.timedOut ? 'it did not answer in time' : gitSaid(result.stderr);
+  return fail(
+    `${redacted(remote)} can be read, but refuses a push: ${said}\nUse credentials that may push, or correct the push URL.`,
+    'git remote -v',
+    'git config --get-all credential.helper',
+  );
+}
+
+export async function checkState({ store }: Session): Promise<Finding> {
+  const { commits, problems } = await verifyRevision(store, await store.head({ offline: true }));
+  if (problems.length === 0) return ok(`every record and ${plural(commits, 'commit')} are sound`);
+  const cure = problems.some(({ commit }) => commit) ? 'loopx doctor --revert' : `git clone -b ${BRANCH} URL FOLDER`;
+  return fail(`${plural(problems.length, 'problem')}:${indented(problems.map(describeProblem))}`, cure);
+}
+
+/** Whether this work tree defines each check as the open Goals pinned it. */
+export async function checkPins(session: Session): Promise<Finding | undefined> {
+  const faults = await session.peek((tx) =>
+    [...tx.state.goals.values()].flatMap((g) => {
+      const names = [
+        ...g.goal.checks,
+        ...acceptanceChecks(g),
+        ...[...g.todos.values()].flatMap(({ checks }) => checks),
+      ];
+      return (g.goal.status === 'closed' ? [] : unique(names)).flatMap((name) => {
+        try {
+          requirePinned(tx, g, name);
+          return [];
+        } catch (error) {
+          if (error instanceof LoopxError) return error;
+          throw error;
+        }
+      });
+    }),
+  );
+  if (faults.length === 0 || !session.repo.top) return undefined;
+  return warn(unique(faults.map(({ message }) => message)).join('\n'), ...unique(faults.flatMap(({ next }) => next)));
+}

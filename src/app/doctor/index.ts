@@ -1,0 +1,65 @@
+import { existsSync } from 'node:fs';
+import { LoopxError } from '../../core/errors.ts';
+import { unique } from '../../core/model.ts';
+import { Git } from '../../store/git.ts';
+import { Session, type SessionOptions } from '../session.ts';
+import * as checks from './checks.ts';
+import { asksForRepair, type DoctorInput, repair } from './repair.ts';
+
+export type { DoctorInput };
+
+export interface Check extends checks.Finding {
+  name: string;
+}
+
+export interface Diagnosis {
+  /** False when a check fails. A warning does not. */
+  ok: boolean;
+  changed: boolean;
+  repairs: string[];
+  checks: Check[];
+  error?: { code: 'doctor_failed'; message: string; next: string[] };
+}
+
+/** Runs the checks in order, leaving out those that rest on one that failed. */
+async function examine(options: SessionOptions): Promise<Check[]> {
+  const found: Check[] = [];
+  const passes = async (name: string, check: () => Promise<checks.Finding | undefined>) => {
+    const finding = await check().catch((error) =>
+      error instanceof LoopxError ? checks.failure(error) : Promise.reject(error),
+    );
+    if (finding) found.push({ name, ...finding });
+    return finding?.status !== 'fail';
+  };
+  const git = new Git(options.cwd, options.env, { silenceMs: 0 });
+  if (existsSync(options.cwd) && !(await passes('git', () => checks.checkGit(git)))) return found;
+  const session = await Session.open(options).catch((error) =>
+    error instanceof LoopxError ? error : Promise.reject(error),
+  );
+  if (session instanceof LoopxError)
+    return [...found, { name: session.facts.file ? 'config' : 'repository', ...checks.failure(session) }];
+
+  const writable = await passes('repository', () => checks.checkStorage(session));
+  await passes('config', () => checks.checkConfig(session));
+  await passes('identity', () => checks.checkIdentity(session));
+  if (!writable || !(await passes('branch', () => checks.checkBranch(session)))) return found;
+  await passes('push', () => checks.checkPush(session));
+  if (await passes('state', () => checks.checkState(session))) await passes('checks', () => checks.checkPins(session));
+  return found;
+}
+
+/**
+ * Checks the set-up and the state, and gives the cure for each fault. It repairs only what `input` asks for.
+ * It takes options and no session, since a fault may be the reason that none opens.
+ */
+export async function doctor(options: SessionOptions, input: DoctorInput = {}): Promise<Diagnosis> {
+  const repaired = asksForRepair(input)
+    ? await repair(await Session.open(options), input)
+    : { changed: false, repairs: [] };
+  const found = await examine(options);
+  const failed = found.filter(({ status }) => status === 'fail');
+  if (failed.length === 0) return { ok: true, ...repaired, checks: found };
+  const message = failed.map((check) => `${check.name}: ${check.message}`).join('\n');
+  const next = unique(failed.flatMap((check) => check.next));
+  return { ok: false, ...repaired, checks: found, error: { code: 'doctor_failed', message, next } };
+}
