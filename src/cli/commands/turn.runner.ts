@@ -1,0 +1,104 @@
+import { describeEvent, type RunOptions } from '../../app/run/options.ts';
+import type { Session } from '../../app/session.ts';
+import { EXIT } from '../../core/errors.ts';
+import { oneLine, plural } from '../../core/text.ts';
+import { command, type Invocation, number, toggle, value } from '../command.ts';
+import { decisionText } from '../views/decision.ts';
+import { liveLine } from '../views/run.ts';
+import { nextText } from '../views/status.ts';
+
+type Input = Omit<RunOptions, 'agent'> & { command?: string[] };
+
+const INTERRUPTED = 130;
+const STOPPED = {
+  closed: 'The Goal is closed',
+  paused: 'The Goal is paused',
+  max_turns: 'The limit of turns is reached',
+  max_time: 'The time is up',
+  interrupted: 'Interrupted',
+};
+
+const AGENT = {
+  field: 'command',
+  help: "the agent, after --; unless given, `agent` of .loopx/config.yaml or the host's own command",
+  optional: true,
+  rest: true,
+} as const;
+const TURN_FLAGS = {
+  timeout: value('DURATION', 'how long the agent may take for one turn; 1h unless set'),
+  lease: value('DURATION', 'how soon a dead runner is noticed; 45m unless set'),
+  strict: toggle('complete no Todo that has no check'),
+  resume: toggle("take the lane's open turn over from another work tree"),
+};
+const WAIT_FLAGS = {
+  max_time: value('DURATION', 'stop after this long'),
+  poll: value('DURATION', 'how often to look for a change of state'),
+  stay: toggle('keep waiting while the Goal is paused'),
+};
+
+/** Runs a use case with its events on the terminal, and with time to leave a note after Ctrl-C. */
+async function shown<T>(
+  session: Session,
+  { command, ...input }: Input,
+  call: Invocation,
+  use: (options: RunOptions) => Promise<T>,
+) {
+  const { on_event, clear } = liveLine(call, () => session.now());
+  call.io.holdExit?.();
+  return use({ ...input, agent: command?.length ? { argv: command } : undefined, on_event }).finally(clear);
+}
+
+export default [
+  command({
+    name: 'turn run-once',
+    summary: 'Run an agent for one turn, then validate and record it. Exits 10 when there is nothing to run',
+    example: 'loopx turn run-once --agent-id builder -- codex exec -',
+    access: 'write',
+    args: [AGENT],
+    flags: TURN_FLAGS,
+    async run(session, input: Input, call) {
+      const { runOnce } = await import('../../app/run/loop.ts');
+      return shown(session, input, call, ({ on_event, ...options }) =>
+        runOnce(session, { ...options, on_event: (event) => event.kind !== 'ended' && on_event?.(event) }),
+      );
+    },
+    text: (result, paint) =>
+      'next' in result
+        ? `${describeEvent({ kind: 'ended', report: result })}; ${result.spent ? 'one slot' : 'nothing'} spent.\n${oneLine(result.next.reason, 300)}.\nNext: ${nextText(result.next.next_actor, paint) ?? 'nothing'}`
+        : decisionText(result, paint),
+    exit: (result) => ('outcome' in result ? EXIT.ok : EXIT.idle),
+  }),
+  command({
+    name: 'turn loop',
+    summary: 'Run an agent turn after turn until the Goal is closed. Waiting runs no model',
+    example: 'loopx turn loop --agent-id builder --max-time 3d -- codex exec -',
+    access: 'none',
+    args: [AGENT],
+    flags: {
+      ...TURN_FLAGS,
+      max_turns: number('N', 'stop after this many turns'),
+      ...WAIT_FLAGS,
+      backoff: value('DURATION', 'the pause after a failure, which doubles each time; 5s unless set'),
+    },
+    async run(session, input: Input, call) {
+      const { runLoop } = await import('../../app/run/loop.ts');
+      return shown(session, input, call, (options) => runLoop(session, options));
+    },
+    text: (result, paint) =>
+      `${STOPPED[result.stopped]} after ${plural(result.turns, 'turn')}; ${plural(result.spent, 'slot')} spent.${result.stopped === 'closed' ? '' : `\n${decisionText(result, paint)}`}`,
+    exit: ({ stopped }) => (stopped === 'interrupted' ? INTERRUPTED : EXIT.ok),
+  }),
+  command({
+    name: 'turn wait',
+    summary: 'Block until there is something to run, polling and notifying meanwhile. Exits 10 if nothing came',
+    example: 'loopx turn wait --agent-id builder --max-time 8h',
+    access: 'none',
+    flags: { ...WAIT_FLAGS, timeout: value('DURATION', 'the same as --max-time') },
+    async run(session, input: Input, call) {
+      const { waitForWork } = await import('../../app/run/wait.ts');
+      return shown(session, { max_time: input.timeout, ...input }, call, (options) => waitForWork(session, options));
+    },
+    text: decisionText,
+    exit: ({ should_run }) => (should_run ? EXIT.ok : EXIT.idle),
+  }),
+];

@@ -1,0 +1,172 @@
+import { isCondition, splitCondition, watchedConditions } from './condition.ts';
+import { openGates } from './gate/blocking.ts';
+import { type Card, type GoalState, given } from './model.ts';
+import { listed, oneLine, plural } from './text.ts';
+import { durationMs } from './time.ts';
+
+/** What a host and the configured channels can do. */
+export interface Means {
+  host: string;
+  /** The host keeps a goal going by itself, without loopx. */
+  own_goal: boolean;
+  wake: boolean;
+  push: boolean;
+  read_back: boolean;
+  channels: string[];
+}
+
+export interface Finding {
+  field: keyof Card;
+  value?: string;
+  /** `none`: it asks nothing of the set-up. `met`: the set-up can do it. `gap`: it cannot. `unknown`: it was not said. */
+  verdict: 'none' | 'met' | 'gap' | 'unknown';
+  reason: string;
+  /** The command that closes the gap. */
+  next?: string;
+}
+
+export interface Qualification {
+  recommendation: 'conversation' | 'host_goal' | 'loopx';
+  reasons: string[];
+  /** Nothing that the work needs is missing. */
+  ready: boolean;
+  fields: Finding[];
+}
+
+/** The decisions that the Goal will need from a person. */
+export function decisionsIn(g: GoalState): string[] {
+  const { card, done_when, acceptance, acceptance_by_agent } = g.goal;
+  const gates = openGates(g).map(({ id }) => id);
+  const confirms = acceptance.length === 0 || acceptance_by_agent || acceptance.some(({ check }) => !check);
+  return [
+    gates.length > 0 && `Gate ${listed(gates)}`,
+    says(card?.authority) && `its decisions (${oneLine(card?.authority ?? '', 80)})`,
+    done_when === 'merged' && 'reviews',
+    confirms && 'the confirmation of its acceptance',
+  ].filter((need) => typeof need === 'string');
+}
+
+/** The Goal's card, with what it leaves out taken from the plan. */
+export function cardOf(g: GoalState): Card {
+  const { card, acceptance, stop_condition, done_when } = g.goal;
+  const outside = watchedConditions(g).filter(
+    (each) => each !== stop_condition && splitCondition(each)[0] !== 'todo_done',
+  );
+  const waits = [...outside, ...(done_when === 'merged' ? ['CI and review'] : [])];
+  const derived = {
+    external_wait: listed(waits, 3) || 'none',
+    handoff: g.agents.size > 1 ? plural(g.agents.size, 'lane') : undefined,
+    authority:
+      listed(
+        decisionsIn(g).filter((need) => !need.includes('its ')),
+        3,
+      ) || 'none',
+    acceptance:
+      listed(
+        acceptance.map(({ text }) => oneLine(text, 60)),
+        3,
+      ) || undefined,
+    stop_condition,
+  };
+  return { ...given(derived), ...card };
+}
+
+const says = (text?: string) =>
+  !!text?.trim() && !/^(no|none|nothing|nobody|never|false|n\/a|0|-)\.?$/i.test(text.trim());
+
+const HOUR = 3_600_000;
+
+/** A duration as people put it on a card: `3d`, `about 2 hours`, `2-3 days`, `overnight`. A range counts by its end. */
+function lengthOf(text: string): number | undefined {
+  try {
+    return durationMs(text);
+  } catch {
+    const amount = /(\d+(?:\.\d+)?)\s*([mhdw])(?!o)/i.exec(text);
+    if (amount) return Number(amount[1]) * durationMs(`1${amount[2]}`);
+    const words = { 'month|week|days': 48, 'day|night': 12, hours: 3, 'hour|minute|session|turn': 0.5 };
+    const hours = Object.entries(words).find(([pattern]) => new RegExp(pattern, 'i').test(text))?.[1];
+    return hours && hours * HOUR;
+  }
+}
+
+/** Judges a card against the means, and recommends the lightest tool that is enough. */
+export function qualify(card: Card, means: Means): Qualification {
+  const { host, channels } = means;
+  const length = card.duration ? lengthOf(card.duration) : undefined;
+  const [long, days] = [(length ?? 0) > HOUR, (length ?? 0) > 8 * HOUR];
+  const loop = 'loopx turn loop -- AGENT COMMAND';
+  const finding = (field: keyof Card, verdict: Finding['verdict'], reason: string, next?: string): Finding =>
+    card[field] === undefined
+      ? { field, verdict: 'unknown', reason: QUESTIONS[field] }
+      : { field, value: card[field], verdict, reason, next };
+  const waking = (field: keyof Card) =>
+    means.wake
+      ? finding(field, 'met', `${host} can wake the agent again.`)
+      : finding(field, 'gap', `${host} does not wake the agent by itself, so a runner must.`, loop);
+  const stated = (field: keyof Card, met: string, gap: string) =>
+    says(card[field]) ? finding(field, 'met', met) : finding(field, 'gap', gap);
+
+  const fields = [
+    length === undefined
+      ? finding('duration', 'unknown', 'It names no length of time. Write it like 30m, 4h or 3d.')
+      : long
+        ? waking('duration')
+        : finding('duration', 'none', 'It fits in one conversation.'),
+    !says(card.external_wait)
+      ? finding('external_wait', 'none', 'Nothing outside is waited for.')
+      : means.read_back
+        ? waking('external_wait')
+        : finding('external_wait', 'gap', `Nothing outside can be read back from inside ${host}.`, loop),
+    says(card.handoff)
+      ? finding('handoff', 'met', 'The state branch carries notes and claims to the next agent.')
+      : finding('handoff', 'none', 'One agent does all of it.'),
+    !says(card.authority)
+      ? finding('authority', 'none', 'No decision is needed on the way.')
+      : channels.length
+        ? finding('authority', 'met', `A question reaches a person by ${listed(channels)}.`)
+        : finding(
+            'authority',
+            'gap',
+            means.push ? `${host} can ask only a person who is in the session.` : 'A question would reach nobody.',
+            'loopx github setup --notify LOGIN',
+          ),
+    stated('acceptance', 'There is a test of being done.', 'Without acceptance, nobody can tell that it is done.'),
+    stated('baseline', 'There is something to compare the result with.', 'Without a baseline, no gain can be shown.'),
+    stated(
+      'stop_condition',
+      isCondition(card.stop_condition ?? '')
+        ? 'loopx can watch it, and pause.'
+        : 'It is advice, shown in every packet.',
+      'Without a stop condition, only the quota bounds the work.',
+    ),
+  ];
+
+  const outlives = [
+    says(card.external_wait) && 'It waits for something outside, which a host would poll with model calls.',
+    says(card.handoff) && 'It changes hands, and a conversation does not carry over.',
+    says(card.authority) && (long || length === undefined) && 'It needs a decision from a person who may be away.',
+    days && 'It lasts longer than a working day, so it must survive a lost session.',
+    long && !days && !means.own_goal && `It outlasts one conversation, and ${host} has no goal feature of its own.`,
+  ].filter((reason) => typeof reason === 'string');
+  const [recommendation, reasons]: [Qualification['recommendation'], string[]] = outlives.length
+    ? ['loopx', outlives]
+    : long
+      ? ['host_goal', [`It takes hours with no wait, handoff or decision, which ${host} can keep going by itself.`]]
+      : ['conversation', ['Nothing on the card outlives one conversation.']];
+  const needed = (each: Finding) => each.field === 'acceptance' || each.verdict !== 'unknown';
+  const ready =
+    recommendation === 'conversation' ||
+    fields.filter(needed).every(({ verdict }) => verdict === 'none' || verdict === 'met');
+  return { recommendation, reasons, ready, fields };
+}
+
+/** What each field of the card asks. */
+export const QUESTIONS: Record<keyof Card, string> = {
+  duration: 'How long will it take?',
+  external_wait: 'What outside does it wait for, such as CI or a release?',
+  handoff: 'Does it pass between agents, machines or sessions?',
+  authority: 'Which decisions need a person?',
+  acceptance: 'What shows that it is done?',
+  baseline: 'What is the result compared with?',
+  stop_condition: 'When should it stop unfinished?',
+};

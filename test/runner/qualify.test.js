@@ -1,0 +1,41 @@
+import { expect, test } from 'vitest';
+import { world } from '../support/world.js';
+import { head, PAGER, setUp } from './support.js';
+
+const verdicts = ({ fields }) => Object.fromEntries(fields.map(({ field, verdict }) => [field, verdict]));
+
+test.each([
+  ['--duration 20m --external-wait None --handoff no', 'conversation'],
+  ['--duration 20m --authority maintainer', 'conversation'],
+  ['--duration "about 3 hours"', 'host_goal'],
+  ['--duration 3h --host-surface shell', 'loopx'],
+  ['--duration "2-3 Days"', 'loopx'],
+  ['--duration 3h --authority maintainer', 'loopx'],
+  ['--duration 20m --external-wait CI', 'loopx'],
+  ['--handoff "to a reviewer"', 'loopx'],
+])('outside any repository, %s gives %s', async (card, recommendation) => {
+  const result = await world().home.ok('goal qualify --host-surface codex-cli-tui', card);
+  expect(result).toMatchObject({ recommendation, reasons: expect.arrayContaining([expect.any(String)]) });
+  expect(result.fields).toHaveLength(7);
+});
+
+test('a card is judged against the host and the channels, before there is any state', async () => {
+  const repo = world().repo();
+  const card = 'goal qualify --duration 3d --external-wait CI --authority maintainer --acceptance "Tests pass"';
+  const bare = await repo.ok(card, '--host-surface codex-cli-tui');
+  expect(verdicts(bare)).toMatchObject({ duration: 'gap', authority: 'gap', acceptance: 'met', baseline: 'unknown' });
+  expect(bare.ready).toBe(false);
+  repo.write({ '.loopx/config.yaml': JSON.stringify({ notify: { phone: PAGER } }) });
+  const equipped = await repo.ok(card, '--host-surface claude-code');
+  expect(verdicts(equipped)).toMatchObject({ duration: 'met', external_wait: 'met', authority: 'met' });
+  expect(equipped.ready).toBe(true);
+  expect(repo.git('for-each-ref')).toBe('');
+});
+
+test("a Goal's card is filled in from its plan", async () => {
+  const goal = { card: { duration: '2d' }, done_when: 'merged' };
+  const { repo, lane } = await setUp({ goal, gates: [{ id: 'g', question: 'Which name?', blocks: ['a'] }] });
+  const result = await lane.ok('goal qualify');
+  expect(result).toMatchObject({ goal_id: 'ship', recommendation: 'loopx', revision: head(repo) });
+  expect(result.fields.find(({ field }) => field === 'authority')).toMatchObject({ value: 'Gate g, reviews' });
+});

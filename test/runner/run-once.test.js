@@ -1,0 +1,194 @@
+import { once as emitted } from 'node:events';
+import { renameSync } from 'node:fs';
+import { describe, expect, test, vi } from 'vitest';
+import { runOnce } from '../../src/app/run/loop.ts';
+import { agentOf, head, hook, isRunning, loop, node, notesOf, once, read, setUp, subjects, writer } from './support.js';
+
+const WRITE = "fs.writeFileSync('a.txt', 'work')";
+const untilAborted = ({ signal }) => emitted(signal, 'abort');
+
+describe('an agent that only exits', () => {
+  test('gets the packet twice over, and its Todo completes in two commits', async () => {
+    const { repo, lane } = await setUp();
+    const before = head(repo);
+    const script = `const { env } = process; fs.writeFileSync('seen.json', JSON.stringify({ env, stdin: fs.readFileSync(0, 'utf8'), file: fs.readFileSync(env.LOOPX_PACKET_FILE, 'utf8') })); fs.writeFileSync(env.LOOPX_SUMMARY_FILE, '\\ufeffKept the old names\\r\\n')`;
+    const result = await lane.ok('turn run-once', node(script));
+    expect(result).toMatchObject({ outcome: 'done', spent: 1, todo: { id: 'a', summary: 'Kept the old names' } });
+    const { env, stdin, file } = JSON.parse(read(repo, 'seen.json'));
+    expect(stdin).toContain('a: First');
+    expect(file).toBe(stdin);
+    expect(env).toMatchObject({ LOOPX_GOAL_ID: 'ship', LOOPX_TODO_ID: 'a', LOOPX_TURN_ID: result.turn.id });
+    expect(subjects(repo, before)).toHaveLength(2);
+  });
+
+  test('is not believed when it prints that it is done', async () => {
+    const { lane } = await setUp();
+    const idle = await lane.ok('turn run-once', node("console.log('All tests pass. DONE')"));
+    expect(idle).toMatchObject({ outcome: 'no_progress', spent: 0, todo: { state: 'claimed' } });
+    const failed = await lane.run('turn run-once', node("fs.writeFileSync('broken', ''); console.log('DONE')"));
+    expect(failed).toMatchObject({ exit: 3, spent: 0, error: { code: 'validation_failed' } });
+    expect(await lane.states()).toEqual({ a: 'claimed' });
+  });
+
+  test('completes a Todo without checks as self-reported, but not under --strict', async () => {
+    const { lane } = await setUp({ todos: [{ id: 'a', title: 'First' }] });
+    const agent = writer(lane);
+    expect(await once(lane, { agent, strict: true })).toMatchObject({ outcome: 'progress' });
+    expect(await once(lane, { agent })).toMatchObject({ outcome: 'done', todo: { self_reported: true } });
+  });
+
+  test('fails its turn by a bad exit code, and its edits count in the next one', async () => {
+    const { lane } = await setUp();
+    const failed = await lane.run('turn run-once', node(`${WRITE}; console.log('out of memory'); process.exit(9)`));
+    expect(failed).toMatchObject({ exit: 3, spent: 0, error: { code: 'agent_failed', output: 'out of memory' } });
+    expect((await notesOf(lane, 'a'))[0]).toContain('exited with 9');
+    expect(await once(lane, { agent: agentOf() })).toMatchObject({ outcome: 'done', spent: 1 });
+  });
+
+  test('hears in the next packet why its work was refused', async () => {
+    const { lane } = await setUp({ todos: [{ id: 'a', title: 'First', write_scope: ['src/**'] }] });
+    const agent = writer(lane);
+    await expect(once(lane, { agent })).rejects.toMatchObject({ code: 'write_scope_violation' });
+    await expect(once(lane, { agent })).rejects.toMatchObject({ code: 'write_scope_violation' });
+    expect(agent.calls[1].packet).toContain('a.txt changed');
+  });
+
+  test('cannot pass by rewriting or breaking the config', async () => {
+    const { lane } = await setUp();
+    const rewrite = (text) => agentOf(() => void lane.write({ '.loopx/config.yaml': text }));
+    const weak = rewrite('checks: { test: { run: "exit 0" } }');
+    await expect(once(lane, { agent: weak })).rejects.toMatchObject({ code: 'check_changed' });
+    await expect(once(lane, { agent: rewrite('checks: [') })).rejects.toMatchObject({ code: 'invalid_config' });
+  });
+});
+
+test('an agent may end the turn itself, and is then not judged again', async () => {
+  const { repo, lane } = await setUp();
+  const before = head(repo);
+  const agent = agentOf(async () => {
+    await lane.write({ 'a.txt': 'half' }).ok('turn finish --summary "Half done"');
+    return { ok: false };
+  });
+  expect(await once(lane, { agent })).toMatchObject({ outcome: 'progress', spent: 1 });
+  expect(subjects(repo, before)).toHaveLength(2);
+});
+
+test('with nothing to run it exits 10, and starts no agent', async () => {
+  const { repo, lane } = await setUp({ gates: [{ id: 'g', question: 'May we?', blocks: ['a'] }] });
+  expect(await lane.run('turn run-once', node(WRITE))).toMatchObject({ exit: 10, mode: 'user_gate' });
+  expect(read(repo, 'a.txt')).toBe('');
+});
+
+test('the config names the agent, and without one nothing is claimed', async () => {
+  const { repo, lane } = await setUp();
+  expect(await lane.run('turn run-once')).toMatchObject({ exit: 2, error: { code: 'no_agent_command' } });
+  expect(await lane.run('turn run-once --timeout soon', node(''))).toMatchObject({ exit: 2 });
+  expect(await lane.states()).toEqual({ a: 'ready' });
+  const config = { ...JSON.parse(read(repo, '.loopx/config.yaml')), agent: { run: `node -e "${WRITE}"` } };
+  repo.commit({ '.loopx/config.yaml': JSON.stringify(config) });
+  expect(await lane.ok('turn run-once --op-id first')).toMatchObject({ outcome: 'done', op_id: 'first' });
+  expect(await lane.ok('turn run-once --op-id first')).toMatchObject({ outcome: 'done', changed: false });
+});
+
+describe('ending the agent', () => {
+  const STUBBORN = `process.on('SIGTERM', () => {}); setInterval(() => {}, 1000)`;
+  const FAMILY = `const child = child_process.spawn(process.execPath, ['-e', ${JSON.stringify(STUBBORN)}], { detached: !!process.env.OWN_GROUP, stdio: 'ignore' }); fs.writeFileSync('pids', process.pid + ' ' + child.pid); setInterval(() => {}, 1000)`;
+  const pids = (repo) => read(repo, 'pids').split(' ').filter(Boolean).map(Number);
+  const started = (repo) => vi.waitFor(() => expect(pids(repo)).toHaveLength(2), 30_000);
+  const ended = (repo) => vi.waitFor(() => expect(pids(repo).filter(isRunning)).toEqual([]), 30_000);
+
+  test('a timeout leaves a note', async () => {
+    const { lane } = await setUp();
+    const { error } = await lane.run('turn run-once --timeout 1s', node(STUBBORN));
+    expect(error.message).toContain('timed out after 1s');
+    expect((await notesOf(lane, 'a'))[0]).toContain('timed out');
+  });
+
+  test.skipIf(process.platform === 'win32')('Ctrl-C ends the whole tree, and counts against nothing', async () => {
+    const { repo, lane } = await setUp();
+    const runner = lane.with({ OWN_GROUP: '1' }).spawn(['turn', 'loop', ...node(FAMILY)]);
+    await started(repo);
+    runner.kill('SIGINT');
+    expect((await runner.done).exit).toBe(130);
+    await ended(repo);
+    const { todo } = await lane.ok('todo show a');
+    expect(todo).toMatchObject({ state: 'ready', notes: [{ text: expect.stringContaining('interrupted') }] });
+    expect(todo.strikes).toBeUndefined();
+  });
+
+  test('a killed runner takes its agent along, shows in status, and leaves no lock in the way', async () => {
+    const { world, repo, lane } = await setUp();
+    const runner = lane.spawn(['turn', 'loop', ...node(FAMILY)]);
+    await started(repo);
+    const second = await lane.run('turn loop', node(''));
+    expect(second).toMatchObject({ exit: 3, error: { code: 'runner_active', runner: { pid: runner.pid } } });
+    runner.kill('SIGKILL');
+    await runner.done;
+    await ended(repo);
+    world.advance({ minutes: 46 });
+    expect((await repo.text('status')).out).toContain('the runner of builder went silent on a');
+    expect(await once(lane, { agent: writer(lane) })).toMatchObject({ outcome: 'done' });
+  });
+
+  test("a person's Gate on the work stops the agent", async () => {
+    const { repo, lane } = await setUp();
+    const agent = agentOf((turn) => Promise.all([untilAborted(turn), repo.ok('gate open "Wait?" --blocks a')]));
+    await expect(once(lane, { agent, poll: '1s' })).rejects.toMatchObject({ code: 'turn_stopped' });
+    expect(await lane.states()).toEqual({ a: 'blocked' });
+  });
+
+  test('after a takeover only a note is written', async () => {
+    const { repo, lane } = await setUp();
+    const other = await repo.lane('other');
+    const agent = agentOf(async () => {
+      await other.write({ 'a.txt': 'late' }).ok('todo takeover a --force --reason "Mine now"');
+      return { summary: 'The parser is the cause' };
+    });
+    await expect(once(lane, { agent })).rejects.toMatchObject({ code: 'stale_epoch' });
+    expect((await notesOf(lane, 'a')).at(-1)).toContain('The parser is the cause');
+    expect((await lane.ok('quota show')).quota.spent).toBe(0);
+  });
+});
+
+test('the lease is renewed while the agent runs', async () => {
+  const { world, repo, lane } = await setUp();
+  world.setTime(Date.now());
+  const agent = agentOf(async () => {
+    world.advance({ minutes: 40 });
+    await vi.waitFor(() => expect(subjects(repo).at(-1)).toBe('Renew the lease on a'), 30_000);
+    world.advance({ minutes: 10 });
+    expect(await repo.states()).toEqual({ a: 'claimed' });
+    lane.write({ 'a.txt': 'work' });
+  });
+  const session = await lane.session({ clock: () => world.env.LOOPX_NOW });
+  expect(await runOnce(session, { agent, poll: '1s' })).toMatchObject({ outcome: 'done' });
+});
+
+describe('a result that could not be pushed', () => {
+  test('is written back later, without the agent or the checks', async () => {
+    const { world, lane } = await setUp({ remote: true });
+    const agent = agentOf(() => {
+      lane.write({ 'a.txt': 'work' });
+      hook(world.remote.dir, 'pre-receive', 'exit 1');
+    });
+    await expect(once(lane, { agent })).rejects.toMatchObject({ exit: 4, facts: { kept: true } });
+    await expect(once(lane, { agent })).rejects.toMatchObject({ exit: 4 });
+    hook(world.remote.dir, 'pre-receive', 'exit 0');
+    world.advance({ hours: 3 });
+    expect(await lane.write({ broken: '' }).ok('turn run-once')).toMatchObject({ outcome: 'done', spent: 1 });
+    expect(agent.calls).toHaveLength(1);
+  });
+
+  test('holds no loop up once the remote is back', async () => {
+    const { world, lane } = await setUp({ remote: true });
+    const away = `${world.remote.dir}.away`;
+    const agent = agentOf(() => {
+      lane.write({ 'a.txt': 'work' });
+      renameSync(world.remote.dir, away);
+    });
+    let pauses = 0;
+    const result = await loop(lane, { agent, each: () => ++pauses === 3 && renameSync(away, world.remote.dir) });
+    expect(result).toMatchObject({ stopped: 'closed', spent: 1 });
+    expect(agent.calls).toHaveLength(1);
+  });
+});

@@ -1,0 +1,90 @@
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { runLoop, runOnce } from '../../src/app/run/loop.ts';
+import { project } from '../support/world.js';
+
+export const ONE_TODO = {
+  goal: { id: 'ship', objective: 'Ship it', acceptance: [{ text: 'Tests pass', check: 'test' }] },
+  todos: [{ id: 'a', title: 'First', checks: ['test'] }],
+};
+
+export const CHECK = { test: { run: 'node -e "process.exit(+fs.existsSync(\'broken\'))"' } };
+
+/** A project with the lane `builder`. `repo` acts as the maintainer, and `lane` as the agent in the same folder. */
+export async function setUp({ goal, config, remote, files, ...plan } = {}) {
+  const made = await project({
+    plan: { ...ONE_TODO, ...plan, goal: { ...ONE_TODO.goal, ...goal } },
+    remote,
+    files: { '.loopx/config.yaml': JSON.stringify({ checks: CHECK, ...config }), ...files },
+  });
+  return { ...made, lane: await made.repo.lane('builder') };
+}
+
+/** The words that run a script as the agent command. */
+export const node = (script) => ['--', process.execPath, '-e', script];
+
+/** An agent in this process. It counts its calls, and succeeds unless `work` says otherwise. */
+export function agentOf(work = () => {}) {
+  const agent = async (turn) => {
+    agent.calls.push(turn);
+    return { ok: true, ...(await work(turn, turn.env.LOOPX_TODO_ID)) };
+  };
+  return Object.assign(agent, { calls: [] });
+}
+
+/** An agent that writes one new file in each turn on a Todo. */
+export function writer(clone) {
+  const agent = agentOf((_, todo) => void (todo && clone.write({ [`${todo}.txt`]: `turn ${agent.calls.length}\n` })));
+  return agent;
+}
+
+export const once = async (clone, options) => runOnce(await clone.session(), options);
+
+/** Session and run options under which sleeping only moves the world's clock. `each` runs after every sleep. */
+export function simulated(world, each = () => {}) {
+  if (!world.env.LOOPX_NOW) world.setTime(Date.now());
+  const sleep = async (ms) => {
+    world.setTime(Date.parse(world.env.LOOPX_NOW) + Math.ceil(ms));
+    await each(ms);
+  };
+  return { clock: () => world.env.LOOPX_NOW, sleep };
+}
+
+/** A loop in simulated time. */
+export async function loop(clone, { each, signal, ...options } = {}) {
+  const { clock, sleep } = simulated(clone.world, each);
+  return runLoop(await clone.session({ clock, signal }), { poll: '1h', max_time: '30d', sleep, ...options });
+}
+
+export const subjects = (clone, since) =>
+  clone
+    .git('log --reverse --format=%s', [since ? `${since}..loopx/state` : 'loopx/state'])
+    .split('\n')
+    .filter(Boolean);
+
+export const head = (clone) => clone.git('rev-parse loopx/state');
+
+export const notesOf = async (clone, id) => (await clone.ok(`todo show ${id}`)).todo.notes.map(({ text }) => text);
+
+export const read = (clone, name) =>
+  existsSync(join(clone.dir, name)) ? readFileSync(join(clone.dir, name), 'utf8') : '';
+
+/** A notifier that appends each message to a file in the home folder, and fails while `down` is there. */
+export const PAGER = {
+  run: `node -e "process.chdir(process.env.HOME); if (fs.existsSync('down')) { console.log('no signal at', process.hrtime.bigint()); process.exit(7) } fs.appendFileSync('pages', fs.readFileSync(0))"`,
+};
+
+export const pages = (world) => read(world.home, 'pages').split('\n').filter(Boolean).map(JSON.parse);
+
+export const hook = (gitDir, name, script) =>
+  writeFileSync(join(gitDir, 'hooks', name), `#!/bin/sh\n${script}\n`, { mode: 0o755 });
+
+/** A process that has ended but was never collected counts as gone. */
+export function isRunning(pid) {
+  try {
+    process.kill(pid, 0);
+    return !existsSync('/proc/self') || !/\) Z /.test(readFileSync(`/proc/${pid}/stat`, 'utf8'));
+  } catch {
+    return false;
+  }
+}
