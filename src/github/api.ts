@@ -1,13 +1,22 @@
 import type { Octokit } from 'octokit';
 import { connect, statusOf } from './client.ts';
 import type { Location } from './locate.ts';
-import type { Comment, CommitStatus, Issue, Job, PullDetail, PullSummary, Remark, Review, Role } from './model.ts';
+import {
+  type Comment,
+  type CommitStatus,
+  type Issue,
+  type Job,
+  PAGE,
+  type PullDetail,
+  type PullSummary,
+  type Remark,
+  type Review,
+  type Role,
+} from './model.ts';
 
 type Rest = Octokit['rest'];
 type Data<Method extends (...args: never[]) => Promise<{ data: unknown }>> = Awaited<ReturnType<Method>>['data'];
 type RawPull = Data<Rest['pulls']['get']> | Data<Rest['pulls']['list']>[number];
-
-export const PAGE = 100;
 
 /** GitHub's own name for a deleted account. */
 const loginOf = (user: { login: string } | null) => user?.login ?? 'ghost';
@@ -232,13 +241,14 @@ export class GitHub {
     }));
   }
 
-  async setStatus(sha: string, status: CommitStatus): Promise<void> {
-    await this.rest.repos.createCommitStatus({ ...this.at, sha, ...status });
+  /** Whether `commit` was made on top of `base`. */
+  async isAhead(commit: string, base: string): Promise<boolean> {
+    const query = { ...this.at, basehead: `${base}...${commit}`, per_page: 1 };
+    return (await orNothing(this.rest.repos.compareCommitsWithBasehead(query)))?.data.status === 'ahead';
   }
 
-  /** The address of a published release. GitHub does not find drafts by tag. */
-  async release(tag: string): Promise<string | undefined> {
-    return (await orNothing(this.rest.repos.getReleaseByTag({ ...this.at, tag })))?.data.html_url;
+  async setStatus(sha: string, status: CommitStatus): Promise<void> {
+    await this.rest.repos.createCommitStatus({ ...this.at, sha, ...status });
   }
 
   async workflowState(workflow_id: string): Promise<string | undefined> {

@@ -15,7 +15,10 @@ function conditionalFetch(): typeof fetch {
     const headers = new Headers(init?.headers);
     if (last) headers.set('if-none-match', last.headers.get('etag') ?? '');
     const response = await fetch(url, { ...init, headers, signal: AbortSignal.timeout(REQUEST_TIMEOUT_MS) });
-    if (last && response.status === 304) return new Response(last.body, { headers: last.headers });
+    if (last && response.status === 304) {
+      // Octokit's paging reads the address back from the response.
+      return Object.defineProperty(new Response(last.body, { headers: last.headers }), 'url', { value: response.url });
+    }
     if (init?.method === 'GET' && response.status === 200 && response.headers.has('etag')) {
       known.set(String(url), { body: await response.clone().text(), headers: response.headers });
     }
@@ -45,11 +48,6 @@ function explain(error: Error, request: string): LoopxError {
   }
   return fail('github_failed', `GitHub answered ${request} with ${status}: ${reason}`, 'loopx doctor');
 }
-
-/** After one of these, every further request would fail too. */
-export const isFatal = (error: unknown): boolean =>
-  error instanceof LoopxError &&
-  ['github_unreachable', 'github_token_invalid', 'github_rate_limited'].includes(error.code);
 
 export const statusOf = (error: unknown): number | undefined =>
   error instanceof LoopxError ? (error.facts.status as number | undefined) : undefined;

@@ -82,3 +82,10 @@ export function graph(nodes: GraphNode[]): string {
   );
   return block(['flowchart LR', ...shapes, ...arrows], 'mermaid');
 }
+
+/** Text of several lines, as a quotation. */
+export function quote(value: string, limit = 40): string {
+  const lines = value.split(/\r\n?|\n/).filter((line) => line.trim());
+  const shown = lines.slice(0, limit).map((line) => `> ${text(line, 1000)}`);
+  return [...shown, ...(lines.length > limit ? ['> …'] : [])].join('\n');
+}

@@ -1,5 +1,8 @@
 /** What loopx reads from GitHub, cut down to the fields that its rules use. */
 
+/** The most that one request lists. */
+export const PAGE = 100;
+
 export interface Comment {
   id: number;
   /** The number of its issue or pull request. */

@@ -10,7 +10,8 @@ const SETTLED = ['success', 'neutral', 'skipped', ...FAILED];
 export interface CiVerdict {
   status: 'passed' | 'failed' | 'pending';
   failed: Job[];
-  passed: number;
+  /** Whether any CI has taken the commit up. */
+  reported: boolean;
 }
 
 /**
@@ -29,12 +30,13 @@ export function ciVerdict(all: Job[], required: readonly string[] = []): CiVerdi
   const jobs = all.filter((job) => job.name !== SYNC_JOB && job.name !== VERIFY_STATUS && !replaced(job, all));
   const counted = jobs.filter((job) => required.length === 0 || required.includes(job.name));
   const failed = counted.filter((job) => FAILED.includes(job.result)).sort((a, b) => (a.name < b.name ? -1 : 1));
-  const passed = jobs.filter((job) => job.result === 'success').length;
+  const passed = jobs.some((job) => job.result === 'success');
   const open =
     jobs.some((job) => job.result === 'pending') ||
     counted.some((job) => !SETTLED.includes(job.result)) ||
     required.some((name) => !jobs.some((job) => job.name === name));
-  return { status: failed.length > 0 ? 'failed' : open || passed === 0 ? 'pending' : 'passed', failed, passed };
+  const reported = jobs.some((job) => job.result !== 'skipped');
+  return { status: failed.length > 0 ? 'failed' : open || !passed ? 'pending' : 'passed', failed, reported };
 }
 
 /** Each person's latest review that takes a side. A plain comment changes nothing, and a dismissal clears it. */

@@ -1,8 +1,8 @@
 import { SYNC_JOB } from './verdict.ts';
 
-export const WORKFLOW_NAME = 'loopx';
 export const WORKFLOW_FILE = 'loopx.yml';
 export const WORKFLOW_PATH = `.github/workflows/${WORKFLOW_FILE}`;
+export const WORKFLOW_HEADER = '# Written by `loopx github setup`.';
 export const RUNNER_PATH = '.github/loopx/runner.cjs';
 export const STATE_TOKEN = 'LOOPX_STATE_TOKEN';
 
@@ -19,13 +19,13 @@ export interface WorkflowOptions {
 }
 
 /** The filter takes patterns, so a name such as `C++ build` needs its special characters escaped. */
-const pattern = (name: string) => JSON.stringify(name.replace(/[\\*+?![\]]/g, '\\$&'));
+export const workflowPattern = (name: string) => JSON.stringify(name.replace(/[\\*+?![\]]/g, '\\$&'));
 const expression = (source: string) => `\${{ ${source} }}`;
 
 export function workflow({ ciWorkflows, uses, separateState }: WorkflowOptions): string {
   const finishedCi = `
   workflow_run:
-    workflows: [${ciWorkflows.map(pattern).join(', ')}]
+    workflows: [${ciWorkflows.map(workflowPattern).join(', ')}]
     types: [completed]`;
   // A job with an environment would add a deployment to a pull request at every sync.
   const secret = `${expression(`secrets.${STATE_TOKEN}`)} # zizmor: ignore[secrets-outside-env]`;
@@ -37,8 +37,8 @@ export function workflow({ ciWorkflows, uses, separateState }: WorkflowOptions):
         `    GITHUB_TOKEN: ${expression('github.token')}`,
         ...(separateState ? [`    ${STATE_TOKEN}: ${secret}`] : []),
       ];
-  return `# Written by \`loopx github setup\`. Run that again after you add or rename a CI workflow.
-name: ${WORKFLOW_NAME}
+  return `${WORKFLOW_HEADER} Run that again after you add or rename a CI workflow.
+name: loopx
 
 # An event only says "look now". The job reads nothing from it, and never checks out a pull request's code.
 on: # zizmor: ignore[dangerous-triggers]

@@ -32,9 +32,12 @@ export default [
     name: 'todo add',
     summary: 'Add a Todo',
     example: 'loopx todo add "Add schema tests" --id b --depends-on a --check test',
-    args: [{ field: 'title', help: 'what is to be done', text: true }],
+    args: [{ field: 'title', help: 'what is to be done; taken from --issue if left out', text: true, optional: true }],
     flags: { id: value('ID', 'its id; made up unless set'), ...FIELDS },
-    run: (session, input: TodoPlan) => todos.addTodo(session, input),
+    run: async (session, input: TodoPlan) =>
+      input.title === undefined && input.issue
+        ? (await import('../../app/github/issue.ts')).addTodoFromIssue(session, { ...input, issue: input.issue })
+        : todos.addTodo(session, input),
   }),
   command({
     name: 'todo list',

@@ -29,21 +29,23 @@ export function pullWaitsFor(g: GoalState, pull: Pull): 'ci' | 'review' | 'reope
   return live.length > 0 ? 'review' : undefined;
 }
 
+export function watchPull(tx: Draft, g: GoalState, number: number | string): Pull {
+  const id = String(number);
+  const pull = g.pulls.get(id) ?? { id, state: 'unknown', todos: [], since: tx.now };
+  g.pulls.set(id, pull);
+  return pull;
+}
+
 /** Gives every PR that a Todo or a Condition names a record, for sync to fill in. */
 export function watchPulls(tx: Draft, g: GoalState) {
-  const watch = (id: string): Pull => {
-    const pull = g.pulls.get(id) ?? { id, state: 'unknown', todos: [], since: tx.now };
-    g.pulls.set(id, pull);
-    return pull;
-  };
   for (const pull of g.pulls.values()) {
     pull.todos = pull.todos.filter((id) => !g.todos.has(id) || String(g.todos.get(id)?.pr) === pull.id);
   }
   for (const todo of g.todos.values()) {
-    const pull = todo.pr ? watch(String(todo.pr)) : undefined;
+    const pull = todo.pr ? watchPull(tx, g, todo.pr) : undefined;
     if (pull && !pull.todos.includes(todo.id)) pull.todos.push(todo.id);
   }
   for (const [kind, number] of watchedConditions(g).map(splitCondition)) {
-    if (kind === 'ci_passed' || kind === 'pr_merged') watch(number);
+    if (kind === 'ci_passed' || kind === 'pr_merged') watchPull(tx, g, number);
   }
 }

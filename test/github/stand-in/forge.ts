@@ -68,7 +68,6 @@ export class Forge {
   readonly comments: Comment[] = [];
   readonly runs: { id: number; sha: string; name: string; result: string; at: string; remarks: Remark[] }[] = [];
   readonly statuses: { sha: string; context: string; state: string; description?: string }[] = [];
-  readonly releases: string[] = [];
   readonly dispatches: { workflow: string; ref: string }[] = [];
   /** File name to state. */
   readonly workflows: Record<string, string> = { 'loopx.yml': 'active' };

@@ -265,9 +265,11 @@ route('post', '/repos/{owner}/{repo}/statuses/{sha}', 'statuses=write', ({ forge
   return { state: body.state };
 });
 
-route('get', '/repos/{owner}/{repo}/releases/tags/{tag}', 'contents=read', ({ forge, params }) => ({
-  html_url: `${web(forge)}/releases/tag/${found(forge.releases.find((tag) => tag === params.tag))}`,
-}));
+route('get', '/repos/{owner}/{repo}/compare/{basehead}', 'contents=read', ({ forge, params }) => {
+  const [base = '', head = ''] = found(params.basehead).split('...');
+  const git = found(forge.repository);
+  return { status: git.contains(head, base) ? 'ahead' : git.contains(base, head) ? 'behind' : 'diverged' } as const;
+});
 
 route('get', '/repos/{owner}/{repo}/actions/workflows/{workflow_id}', 'actions=read', ({ forge, params }) => ({
   state: found(forge.workflows[params.workflow_id ?? '']) as 'active',
