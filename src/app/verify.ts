@@ -28,8 +28,14 @@ export async function verify(session: Session, input: VerifyInput = {}) {
   }
   const revision = await session.store.head(session.options);
   const base = input.since === undefined ? undefined : await baseFor(session, revision, input.since);
-  const { commits, problems } = await verifyRevision(session.store, revision, { base });
-  if (problems.length === 0) return { ok: true as const, revision, commits, problems };
+  const { commits, problems, cut } = await verifyRevision(session.store, revision, {
+    base,
+    offline: session.options.offline,
+  });
+  const warnings = cut
+    ? [`This clone is shallow, so the commits up to ${cut.slice(0, 10)} were not judged.`]
+    : undefined;
+  if (problems.length === 0) return { ok: true as const, revision, commits, problems, warnings };
   const message = `The state has ${plural(problems.length, 'problem')}:${indented(problems.map(describeProblem))}`;
   throw new LoopxError('verify_failed', message, {
     exit: EXIT.refused,

@@ -1,7 +1,10 @@
-import { locate } from '../core/layout.ts';
+import { locate, SETTINGS_PATH } from '../core/layout.ts';
 import type { Problem } from '../core/model.ts';
 import { type Fields, protectedChange, protectedFile } from '../core/protected.ts';
+import type { Git } from './git.ts';
 import { parseRecord } from './records.ts';
+
+export const holdsState = (git: Git, commit: string) => git.blobs([`${commit}:${SETTINGS_PATH}`])[0] !== undefined;
 
 export const isAppendOnly = (file: string) => ['receipts', 'evidence'].includes(locate(file)?.kind ?? '');
 

@@ -4,6 +4,7 @@ import { assemble, locate, recordPath } from '../core/layout.ts';
 import { type Problem, unique } from '../core/model.ts';
 import { brokenRule } from '../core/proposal/links.ts';
 import { type Audit, auditCommits } from './audit.ts';
+import { cutAt, fetchPast } from './deepen.ts';
 import { mainline, type StateCommit } from './mainline.ts';
 import { problemsOf } from './snapshot.ts';
 import type { Store } from './store.ts';
@@ -40,7 +41,7 @@ export const touches = ({ changes }: StateCommit, goal: string | undefined) =>
   [...changes.keys()].some((file) => locate(file)?.goal === goal);
 
 /** The hand commit since which a Goal has broken a rule. Of two edits that make a cycle, it is the second. */
-async function firstToBreak(store: Store, goal: string | undefined, byHand: StateCommit[]) {
+export async function firstToBreak(store: Store, goal: string | undefined, byHand: StateCommit[]) {
   for (const commit of byHand.toReversed()) {
     if (!commit.parent || !touches(commit, goal)) continue;
     if (!(await problemsAt(store, commit.parent)).some((problem) => problem.goal === goal)) return commit.revision;
@@ -50,15 +51,29 @@ async function firstToBreak(store: Store, goal: string | undefined, byHand: Stat
 
 export interface Verified extends Audit {
   commits: number;
+  /** Set when this clone's history starts here, and no more could be fetched. */
+  cut?: string;
+}
+
+interface Scope {
+  /** Judge only the commits after this one. */
+  base?: string;
+  /** Commits that came from a proposal. */
+  proposed?: string[];
+  /** Read finished Todos, evidence and receipts too. */
+  past?: boolean;
+  offline?: boolean;
 }
 
 /** Checks every record at a revision, and every commit since `base`. A problem names the commit that is to blame. */
 export async function verifyRevision(
   store: Store,
   revision: string,
-  { base, proposed, past = true }: { base?: string; proposed?: string[]; past?: boolean } = {},
+  { base, proposed, past = true, offline }: Scope = {},
 ): Promise<Verified> {
-  const commits = await mainline(store.repo.git, revision, base ? [`^${base}`] : []);
+  if (!offline && !base) await fetchPast(store, revision, { files: true });
+  const cut = base ? undefined : await cutAt(store.repo, revision);
+  const commits = await mainline(store.repo.git, revision, (base ?? cut) ? [`^${base ?? cut}`] : []);
   const audit = await auditCommits(store.repo.git, commits, proposed);
   const blamed = new Set(audit.problems.map(({ file }) => file));
   const standing = (await problemsAt(store, revision, { past })).filter(({ file }) => !blamed.has(file));
@@ -66,5 +81,5 @@ export async function verifyRevision(
     const commit = await firstToBreak(store, goal, audit.byHand);
     for (const problem of standing) if (problem.goal === goal) audit.problems.push({ ...problem, commit });
   }
-  return { ...audit, commits: commits.length };
+  return { ...audit, commits: commits.length, cut };
 }

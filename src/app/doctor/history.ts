@@ -5,6 +5,7 @@ import { SETTINGS_PATH } from '../../core/layout.ts';
 import { clip, oneLine, plural } from '../../core/text.ts';
 import { BRANCH, STATE_REF } from '../../store/authority.ts';
 import { headOf, moveBranch } from '../../store/branches.ts';
+import { holdsState } from '../../store/edits.ts';
 import { SEEN_REF } from '../../store/remote.ts';
 import { readRefs } from '../../store/repo.ts';
 import { cachedSnapshot } from '../../store/snapshot.ts';
@@ -31,8 +32,6 @@ const trackingRef = ({ store }: Session) => `refs/remotes/${store.authority.remo
 const commitAt = ({ repo }: Session, name: string) =>
   repo.git.maybe(['rev-parse', '-q', '--verify', '--end-of-options', `${name}^{commit}`]);
 
-const isState = ({ repo }: Session, oid: string) => repo.git.blobs([`${oid}:${SETTINGS_PATH}`])[0] !== undefined;
-
 /** The newest state that this clone has. A local branch leaves no record but the cache when it is deleted. */
 async function lastSeen(session: Session): Promise<string | undefined> {
   const { repo, store } = session;
@@ -47,7 +46,7 @@ async function lastSeen(session: Session): Promise<string | undefined> {
 export async function findRewrite(session: Session, from?: string): Promise<Rewrite | undefined> {
   const { git } = session.repo;
   const mine = from === undefined ? await lastSeen(session) : await commitAt(session, from);
-  if (from !== undefined && !(mine && isState(session, mine)))
+  if (from !== undefined && !(mine && holdsState(git, mine)))
     throw invalid('unknown_revision', `${clip(from, 80)} is no commit of a state in this clone.`, 'git reflog --all');
   const theirs = await headOf(session.store, STATE_REF);
   if (!mine || (theirs && (await git.contains(theirs, mine)))) return undefined;
@@ -71,7 +70,7 @@ const setAside = ({ repo }: Session, oid: string) => repo.git.text(['update-ref'
 export async function restore(session: Session, { mine, theirs, added }: Rewrite): Promise<string> {
   const { store, repo } = session;
   let head = mine;
-  if (theirs && added.length && isState(session, theirs)) {
+  if (theirs && added.length && holdsState(repo.git, theirs)) {
     const op = session.operation('restore', { mine, theirs });
     const lines = [`Restore the state as it was at ${short(mine)}`, `Set aside ${plural(added.length, 'commit')}`];
     head = await commitWithReceipt(store, op, {
@@ -92,7 +91,7 @@ export async function restore(session: Session, { mine, theirs, added }: Rewrite
 /** Makes this clone follow the branch as it is now. Nothing is pushed. */
 export async function acceptRewrite(session: Session, { mine, theirs }: Rewrite): Promise<string> {
   const { store, repo } = session;
-  if (theirs && !isState(session, theirs))
+  if (theirs && !holdsState(repo.git, theirs))
     throw refused(
       'not_a_state',
       `${short(theirs)} has no ${SETTINGS_PATH}, so it is no state.`,

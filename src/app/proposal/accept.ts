@@ -71,7 +71,7 @@ export async function acceptProposal(session: Session, input: ProposalInput): Pr
 export async function rejectProposal(session: Session, input: ProposalInput) {
   const revision = await session.store.head();
   const { name, ref, head } = await findProposal(session, input);
-  if (!(await baseOf(session, revision, head)))
+  if (!(await baseOf(session, revision, { ref, head })))
     throw refused('branch_holds_code', `The branch ${name} holds code, and is no proposal.`, 'loopx proposal list');
   const [{ actor }, { by }] = [session.context(), await aboutCommit(session, head)];
   if (byAgent(actor) && by !== `${actor.kind} ${actor.id}`) {

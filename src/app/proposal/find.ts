@@ -3,6 +3,8 @@ import { typedId } from '../../core/ids.ts';
 import { clip, listed } from '../../core/text.ts';
 import { STATE_REF } from '../../store/authority.ts';
 import { headOf, PROPOSALS, proposalHeads } from '../../store/branches.ts';
+import { cutAt, fetchPast } from '../../store/deepen.ts';
+import { holdsState } from '../../store/edits.ts';
 import type { Session } from '../session.ts';
 
 /** A proposal by its name or its branch, or by any ref of the state's repository. `head` is the commit that was reviewed. */
@@ -42,8 +44,12 @@ export async function findProposal(session: Session, input: ProposalInput): Prom
 }
 
 /** Where a proposal left the state's history. A branch of the code has no such commit. */
-export const baseOf = (session: Session, state: string, head: string) =>
-  session.repo.git.maybe(['merge-base', state, head]);
+export async function baseOf({ store, repo, options }: Session, state: string, { ref, head }: Omit<Proposal, 'name'>) {
+  if (!options.offline && (await cutAt(repo, head)) && holdsState(repo.git, head))
+    await fetchPast(store, head, { ref });
+  if (!options.offline) await fetchPast(store, state);
+  return repo.git.maybe(['merge-base', state, head]);
+}
 
 /** Who wrote a proposal's last commit, and when. `plan` is the digest of the plan that `proposal open` was given. */
 export async function aboutCommit(session: Session, head: string) {

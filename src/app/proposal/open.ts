@@ -56,7 +56,7 @@ export async function openProposal(session: Session, input: OpenProposalInput) {
   };
 
   if (old) {
-    const base = await baseOf(session, revision, old);
+    const base = await baseOf(session, revision, { ref, head: old });
     if (!base) {
       const message = `The branch ${branch} holds code, and a proposal would overwrite it. Name a new branch.`;
       throw refused('branch_holds_code', message, `loopx proposal open PLAN.yaml --name ${name} --branch NEW-BRANCH`);

@@ -1,15 +1,17 @@
 import { refused } from '../../core/errors.ts';
-import { describeProblem, type Problem } from '../../core/model.ts';
+import { describeProblem, type Problem, unique } from '../../core/model.ts';
 import { redacted } from '../../core/secrets.ts';
-import { plural } from '../../core/text.ts';
+import { oneLine, plural } from '../../core/text.ts';
 import { REVERT } from '../../store/audit.ts';
 import { headOf } from '../../store/branches.ts';
+import type { Files } from '../../store/commit.ts';
+import { fetchPast } from '../../store/deepen.ts';
 import { StoredHistory } from '../../store/history.ts';
 import { filesAt } from '../../store/load.ts';
 import { mainline, type StateCommit } from '../../store/mainline.ts';
 import { commitWithReceipt, type Operation } from '../../store/transition.ts';
 import { undoneFiles } from '../../store/undo.ts';
-import { problemsAt, touches, type Verified, verifyRevision } from '../../store/verify.ts';
+import { firstToBreak, problemsAt, touches, type Verified, verifyRevision } from '../../store/verify.ts';
 import type { Session } from '../session.ts';
 import { publish } from './publish.ts';
 import { indented } from './review.ts';
@@ -22,51 +24,71 @@ export interface Reverted {
   reverted: string[];
 }
 
+/** The bad commits, with every hand commit to their Goals since those were last valid. One fault can hide another. */
+async function withTheirRun(
+  { store }: Session,
+  { byHand }: Verified,
+  bad: StateCommit[],
+  goals: (string | undefined)[],
+) {
+  const run = new Set(bad);
+  for (const goal of goals) {
+    const own = byHand.filter((commit) => commit.parent && touches(commit, goal));
+    const first = await firstToBreak(store, goal, own.slice(0, own.findIndex((commit) => bad.includes(commit)) + 1));
+    for (const commit of own.slice(
+      Math.max(
+        0,
+        own.findIndex(({ revision }) => revision === first),
+      ),
+    ))
+      run.add(commit);
+  }
+  return byHand.filter((commit) => run.has(commit));
+}
+
+async function writeRevert(
+  { store }: Session,
+  op: Operation,
+  head: string,
+  files: Files,
+  { reverted, problems }: Reverted,
+) {
+  const read = filesAt(store.repo.git, head);
+  // The receipt goes at the end of its bucket as the revert leaves it.
+  const history = new StoredHistory((paths) =>
+    paths.map((path) => (files.has(path) ? files.get(path) : read([path])[0])),
+  );
+  const which = reverted.length === 1 ? reverted[0]?.slice(0, 10) : plural(reverted.length, 'commit');
+  const events = [`Revert ${which}, which broke the rules of the state`, ...problems].map((text) => ({ text }));
+  const result = { reverts: reverted, problems };
+  return commitWithReceipt(store, op, { parents: [head], files, history, events, context: op.context(), result });
+}
+
 /** Builds the commit that takes back the `bad` commits, with as little else as leaves their Goals valid. */
 async function revertCommit(session: Session, op: Operation, head: string, found: Verified, bad: StateCommit[]) {
-  const { store, repo } = session;
-  const problems = found.problems.filter(({ commit }) => bad.some(({ revision }) => revision === commit));
-  const goals = [...new Set(problems.map(({ goal }) => goal))];
-  // Later edits by hand may build on a bad one, and so may later transitions.
-  const later = found.byHand
-    .slice(found.byHand.indexOf(bad[0] as StateCommit))
-    .filter((commit) => bad.includes(commit) || goals.some((goal) => touches(commit, goal)));
-  const key = ({ file, message }: Problem) => `${file} ${message}`;
-  const others = found.problems
-    .filter((problem) => !problems.includes(problem) && !goals.includes(problem.goal))
-    .map(key);
+  const own = found.problems.filter(({ commit }) => bad.some(({ revision }) => revision === commit));
+  const problems = own.slice(0, 19).map((problem) => oneLine(redacted(describeProblem(problem))));
+  const goals = unique(own.map(({ goal }) => goal));
+  const elsewhere = found.problems.map(({ goal }) => goal).filter((goal) => !goals.includes(goal));
   let left: Problem[] = [];
-  for (const [commits, keepNew] of [
-    [bad, false],
-    [bad, true],
-    [later, false],
-    [later, true],
-  ] as const) {
-    const files = undoneFiles(repo.git, head, commits, { keepNew });
-    const read = filesAt(repo.git, head);
-    const history = new StoredHistory((paths) =>
-      read(paths).map((text, at) => (files.has(paths[at] ?? '') ? files.get(paths[at] ?? '') : text)),
-    );
-    const reverted = commits.map(({ revision }) => revision);
-    const said = problems.slice(0, 19).map((problem) => redacted(describeProblem(problem)));
-    const which = reverted.length === 1 ? reverted[0]?.slice(0, 10) : plural(reverted.length, 'commit');
-    const events = [`Revert ${which}, which broke the rules of the state`, ...said].map((text) => ({ text }));
-    const result = { reverts: reverted, problems: said };
-    const commit = await commitWithReceipt(store, op, {
-      parents: [head],
-      files,
-      history,
-      events,
-      context: op.context(),
-      result,
-    });
-    left = (await problemsAt(store, commit)).filter((problem) => !others.includes(key(problem)));
-    if (left.length === 0) return { commit, value: { problems: said, revert: commit, reverted } };
+  for (const commits of [bad, await withTheirRun(session, found, bad, goals)]) {
+    for (const keepNew of [false, true]) {
+      const outcome = { problems, reverted: commits.map(({ revision }) => revision) };
+      const commit = await writeRevert(
+        session,
+        op,
+        head,
+        undoneFiles(session.repo.git, head, commits, { keepNew }),
+        outcome,
+      );
+      left = (await problemsAt(session.store, commit)).filter(({ goal }) => !elsewhere.includes(goal));
+      if (left.length === 0) return { commit, value: { ...outcome, revert: commit } };
+    }
   }
   throw refused(
     'revert_failed',
     `Reverting would leave the state invalid, so nothing was written. Correct these files by hand:${indented(left.map(describeProblem))}`,
-    'git log loopx/state',
+    'git clone -b loopx/state URL FOLDER',
     'loopx verify',
   );
 }
@@ -106,8 +128,9 @@ async function commitsOfMerge({ store, repo: { git } }: Session, commit: string,
 export async function revertBadMerge(session: Session, input: { commit: string; ref?: string }): Promise<Reverted> {
   const { store, repo } = session;
   const sound = { problems: [], reverted: [] };
-  if (!/^[0-9a-f]{40,64}$/.test(input.commit) || !(await repo.git.contains(await store.head(), input.commit)))
-    return sound;
+  const now = await store.head();
+  await fetchPast(store, now);
+  if (!/^[0-9a-f]{40,64}$/.test(input.commit) || !(await repo.git.contains(now, input.commit))) return sound;
   const { commits, proposed } = await commitsOfMerge(session, input.commit, input.ref);
   const [base, merged] = [commits[0]?.parent, commits.map(({ revision }) => revision)];
   if (!base) return sound;

@@ -43,11 +43,11 @@ async function readProposal(session: Session, base: string, head: string) {
 export async function tryProposal(
   session: Session,
   revision: string,
-  { head }: Proposal,
+  { ref, head }: Proposal,
 ): Promise<Merged & { tx: Draft; merged: boolean }> {
   const { store } = session;
   const tx = draftOf(await store.snapshot(revision), await store.history(revision), session.context());
-  const base = await baseOf(session, revision, head);
+  const base = await baseOf(session, revision, { ref, head });
   if (!base) {
     const problem = { file: 'loopx.yaml', line: 1, message: `the branch does not start from ${BRANCH}` };
     return { tx, merged: false, changes: ['changes nothing'], problems: [problem] };

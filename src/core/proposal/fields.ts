@@ -5,7 +5,10 @@ import { differingKeys, type Fields, STAMPS } from '../protected.ts';
 const SETS = ['labels', 'depends_on', 'scopes', 'capabilities', 'checks', 'blocks', 'spends', 'notes', 'evidence'];
 const MAPS = ['quota', 'card', 'pins'];
 
-export const without = <T>(items: T[], others: T[]) => items.filter((item) => !others.some((o) => same(o, item)));
+export function without<T>(items: T[], others: T[]): T[] {
+  const gone = new Set(others.map((item) => JSON.stringify(item)));
+  return items.filter((item) => !gone.has(JSON.stringify(item)));
+}
 
 /** Carries the change from `before` to `after` over to `today`. A field that both changed stays as it is, and is named. */
 export function mergeFields(before: Fields, after: Fields, today: Fields): { merged: Fields; conflicts: string[] } {
