@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { LoopxError } from '../../core/errors.ts';
 import { unique } from '../../core/model.ts';
 import { Git } from '../../store/git.ts';
+import { githubChecks } from '../github/doctor.ts';
 import { Session, type SessionOptions } from '../session.ts';
 import * as checks from './checks.ts';
 import { asksForRepair, type DoctorInput, repair } from './repair.ts';
@@ -45,6 +46,7 @@ async function examine(options: SessionOptions): Promise<Check[]> {
   if (!writable || !(await passes('branch', () => checks.checkBranch(session)))) return found;
   await passes('push', () => checks.checkPush(session));
   if (await passes('state', () => checks.checkState(session))) await passes('checks', () => checks.checkPins(session));
+  await passes('github', async () => void found.push(...(await githubChecks(session))));
   return found;
 }
 

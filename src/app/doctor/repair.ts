@@ -34,8 +34,9 @@ export async function repair(session: Session, input: DoctorInput): Promise<{ ch
   if (input.restore || input.accept_rewrite) {
     const rewrite = await findRewrite(session, input.from);
     if (rewrite) {
-      const given = plural(input.restore ? rewrite.added.length : rewrite.lost, 'commit');
-      person(`${input.restore ? 'restore' : 'accept the rewrite of'} ${BRANCH}, which sets ${given} aside`);
+      const count = input.restore ? rewrite.added.length : rewrite.lost;
+      const cost = count ? `, which sets ${plural(count, 'commit')} aside` : '';
+      person(`${input.restore ? 'restore' : 'accept the rewrite of'} ${BRANCH}${cost}`);
       done.push(await (input.restore ? restore : acceptRewrite)(session, rewrite));
     } else needless.push(`This clone holds no state that ${BRANCH} lacks, so nothing was changed.`);
   }

@@ -13,7 +13,7 @@ import { draftOf } from '../../store/store.ts';
 import { applyPlanTo, type PlanSource, readPlan } from '../goal.ts';
 import type { Session } from '../session.ts';
 import { aboutCommit, baseOf } from './find.ts';
-import { failing, reviewAt } from './review.ts';
+import { failing, type Review, reviewAt } from './review.ts';
 
 export type OpenProposalInput = PlanSource & {
   name: string;
@@ -50,9 +50,21 @@ export async function openProposal(session: Session, input: OpenProposalInput) {
   const revision = await store.head();
   const plan = digest(JSON.stringify([file.value, session.identity.goalId]));
   const old = await headOf(store, ref);
-  const answer = async (head: string, changed: boolean) => {
-    const proposal = await reviewAt(session, revision, { name: input.branch ? branch : name, ref, head });
-    return { ok: true as const, revision, op_id: opId, changed, proposal };
+  const review = (head: string) => reviewAt(session, revision, { name: input.branch ? branch : name, ref, head });
+  const answer = async (proposal: Review, changed: boolean, said: string[] = []) => {
+    const { openProposalPull } = await import('../github/open-pull.ts');
+    const pull = await openProposalPull(session, { branch, name, changes: proposal.changes });
+    const { url, warning } = { url: undefined, warning: undefined, ...pull };
+    const warnings = warning ? [...said, warning] : said;
+    return {
+      ok: true as const,
+      revision,
+      op_id: opId,
+      changed,
+      proposal,
+      url,
+      warnings: warnings.length ? warnings : undefined,
+    };
   };
 
   if (old) {
@@ -63,7 +75,7 @@ export async function openProposal(session: Session, input: OpenProposalInput) {
     }
     const about = await aboutCommit(session, old);
     if (base !== old && !input.replace) {
-      if (about.plan === plan) return answer(old, false);
+      if (about.plan === plan) return answer(await review(old), false);
       throw refused(
         'proposal_exists',
         `${branch} holds another proposal, by ${about.by}. Choose another name, or add --replace.`,
@@ -90,8 +102,8 @@ export async function openProposal(session: Session, input: OpenProposalInput) {
     author,
     at: context.now,
   });
-  const opened = await answer(head, true);
-  if (opened.proposal.problems.length) throw failing(name, opened.proposal.problems);
+  const proposal = await review(head);
+  if (proposal.problems.length) throw failing(name, proposal.problems);
   await moveBranch(store, ref, old, head);
-  return { ...opened, warnings: tx.warnings.length ? tx.warnings : undefined };
+  return answer(proposal, true, tx.warnings);
 }

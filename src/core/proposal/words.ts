@@ -12,7 +12,8 @@ interface Line {
   loosens?: boolean;
 }
 
-const UNSAID = [...STAMPS, 'id', 'status', 'delivery', 'acceptance_by_agent'];
+const UNSAID = [...STAMPS, 'id', 'status', 'delivery'];
+const USUAL = ['priority 2', 'kind user_gate'];
 const REACH = ['validated', 'pushed', 'merged'];
 
 function shown(value: unknown): string {
@@ -54,6 +55,7 @@ function edited(name: string, kind: RecordChange['kind'], key: string, before: F
       return is.slots > was.slots || is.window !== was.window;
     },
     stop_condition: () => old !== undefined,
+    acceptance_by_agent: () => !now,
   };
   const rewords = kind === 'gates' && key !== 'pr' && old !== undefined;
   const weakens = kind === 'effects' || (kind === 'monitors' && key === 'condition');
@@ -69,12 +71,10 @@ function linesOf({ kind, id, before, after }: RecordChange): Line[] {
   if (before) return keys.flatMap((key) => edited(kind === 'todos' ? id : name, kind, key, before, after));
   if (kind === 'effects') return [{ text: `adds ${name}` }];
   const lead = ['title', 'question', 'objective', 'condition'].find((key) => key in after) ?? '';
-  const usual = (key: string) =>
-    key === lead ||
-    ['none', 'priority 2', 'kind user_gate'].some(
-      (text) => text === shown(after[key]) || text === `${key} ${after[key]}`,
-    );
-  const details = keys.filter((key) => !usual(key)).map((key) => `${key} ${shown(after[key])}`);
+  const details = keys.flatMap((key) => {
+    const detail = `${key} ${shown(after[key])}`;
+    return key === lead || detail === `${key} none` || USUAL.includes(detail) ? [] : detail;
+  });
   return [{ text: `adds ${name}: ${quoted(after[lead])}${details.length ? ` (${details.join('; ')})` : ''}` }];
 }
 
