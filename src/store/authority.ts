@@ -1,13 +1,12 @@
+import { existsSync } from 'node:fs';
 import { EXIT, LoopxError, refused } from '../core/errors.ts';
+import { shellWord } from '../core/text.ts';
 import { gitSaid, storageError } from './git.ts';
-import { clearRefLock } from './lock.ts';
+import { clearRefLock, STALE_REF_LOCK_MS } from './lock.ts';
 import { type Repo, readRefs } from './repo.ts';
 
 export const BRANCH = 'loopx/state';
 export const STATE_REF = `refs/heads/${BRANCH}`;
-
-/** When the ref did not move, another writer came first, and the command must be decided again on `head`. */
-export type Move = { moved: true } | { moved: false; head: string | undefined };
 
 /** The ref whose moving makes a write real. */
 export interface Authority {
@@ -17,8 +16,10 @@ export interface Authority {
   known(): Promise<string | undefined>;
   /** The head as it is now. */
   fresh(): Promise<string | undefined>;
-  /** Compare-and-swap. */
-  move(from: string | undefined, to: string): Promise<Move>;
+  /** Fetches the branch's whole history into a shallow clone. */
+  deepen?(): Promise<unknown>;
+  /** Compare-and-swap. False when `to` did not land and never will: the command must be decided again on a fresh head. */
+  move(from: string | undefined, to: string): Promise<boolean>;
 }
 
 export const branchInTheWay = (where: string) =>
@@ -32,6 +33,8 @@ export const isNameConflict = (said: string) =>
   /' exists; cannot create '|refname conflict|non-empty directory/.test(said);
 
 export class LocalAuthority implements Authority {
+  private checkedOutIn = '';
+
   constructor(private readonly repo: Repo) {}
 
   known() {
@@ -39,15 +42,29 @@ export class LocalAuthority implements Authority {
   }
 
   async fresh() {
-    return (await readRefs(this.repo, [STATE_REF])).get(STATE_REF);
+    const found = (await readRefs(this.repo, [STATE_REF], '%(objectname) %(worktreepath)')).get(STATE_REF);
+    const [head, ...path] = found?.split(' ') ?? [];
+    this.checkedOutIn = path.join(' ');
+    return head;
   }
 
-  async move(from: string | undefined, to: string): Promise<Move> {
-    const result = await this.repo.git.run(['update-ref', STATE_REF, to, from ?? '']);
-    if (result.ok) return { moved: true };
+  async move(from: string | undefined, to: string) {
+    const { git } = this.repo;
+    if (this.checkedOutIn && existsSync(this.checkedOutIn)) {
+      throw refused(
+        'state_checked_out',
+        `${BRANCH} is checked out in ${this.checkedOutIn}, where the next commit would undo this write. Nothing was written.`,
+        `git -C ${shellWord(this.checkedOutIn)} switch --detach`,
+      );
+    }
+    const began = Date.now();
+    const result = await git.run(['update-ref', STATE_REF, to, from ?? '']);
+    if (result.ok && Date.now() - began < STALE_REF_LOCK_MS) return true;
     if (isNameConflict(result.stderr)) throw branchInTheWay('in this clone');
     const head = await this.fresh();
-    if (head !== from || (await clearRefLock(result.stderr))) return { moved: false, head };
+    if (head !== from) return !!head && git.contains(head, to);
+    // `git gc --prune=now` deletes a commit that no ref holds yet.
+    if ((await clearRefLock(result.stderr)) || !(await git.has(to))) return false;
     throw storageError(gitSaid(result.stderr));
   }
 }

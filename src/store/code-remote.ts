@@ -44,7 +44,7 @@ export class CodeRemote {
   /** Brings a branch's commits into the clone, under no ref. */
   async fetch(branch: string | undefined): Promise<string | undefined> {
     const tip = this.tip(branch);
-    if (!tip || (await this.repo.git.run(['cat-file', '-e', `${tip}^{commit}`])).ok) return tip;
+    if (!tip || (await this.repo.git.has(tip))) return tip;
     const result = await this.repo.git.run([...QUIET_FETCH, '--', this.name, `refs/heads/${branch}`], {
       network: true,
     });

@@ -1,6 +1,8 @@
 import { createHash } from 'node:crypto';
+import { rmSync } from 'node:fs';
+import { resolve } from 'node:path';
 import { oneLine } from '../core/text.ts';
-import type { Git } from './git.ts';
+import { type Git, gitSaid, storageError } from './git.ts';
 
 /** New text by path; `undefined` deletes the file. */
 export type Files = Map<string, string | undefined>;
@@ -45,5 +47,10 @@ export async function writeCommit(
     ),
     `\nget-mark :1\nreset ${scratch}\n\ndone\n`,
   ];
-  return git.text(['fast-import', '--quiet', '--done'], { input: stream.join('') });
+  const { ok, stdout, stderr } = await git.run(['fast-import', '--quiet', '--done'], { input: stream.join('') });
+  if (ok) return stdout.toString().trimEnd();
+  // Nothing else would ever remove the report, and a full disk leaves one for each try.
+  const [line = '', report] = /^fast-import: dumping crash report to (.*fast_import_crash_\d+)$/m.exec(stderr) ?? [];
+  if (report) rmSync(resolve(git.cwd, report), { force: true });
+  throw storageError(gitSaid(stderr.replace(line, '')));
 }

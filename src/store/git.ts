@@ -24,7 +24,6 @@ export interface GitResult {
 const SETTINGS = [
   'core.hooksPath=/dev/null',
   'core.fsync=objects,reference',
-  'gc.auto=0',
   'maintenance.auto=false',
   'log.showSignature=false',
 ].flatMap((setting) => ['-c', setting]);
@@ -41,19 +40,20 @@ export const gitSaid = (stderr: string) =>
     600,
   );
 
+const READ_ONLY =
+  /Read-only file system|Permission denied|Operation not permitted|insufficient permission|EROFS|EACCES|EPERM/;
+/** Git gives no reason when it cannot write the few bytes of a ref that it has just created. */
+export const DISK_FULL = /No space left|Out of diskspace|Disk quota|ENOSPC|EDQUOT|couldn't write '.*\.lock'/i;
+
 export function storageError(said: string): LoopxError {
-  if (
-    /Read-only file system|Permission denied|Operation not permitted|insufficient permission|EROFS|EACCES|EPERM/.test(
-      said,
-    )
-  ) {
+  if (READ_ONLY.test(said)) {
     const message = `The git directory cannot be written, so nothing was changed: ${said}. In an agent's sandbox, use the tools of the MCP server, which runs outside it.`;
     return new LoopxError('git_read_only', message, {
       exit: EXIT.unreachable,
-      next: ['loopx doctor', 'loopx host install HOST'],
+      next: ['loopx doctor', 'loopx status --offline', 'loopx host install HOST'],
     });
   }
-  const code = /No space left|Disk quota|ENOSPC|EDQUOT/i.test(said) ? 'disk_full' : 'git_failed';
+  const code = DISK_FULL.test(said) ? 'disk_full' : 'git_failed';
   return new LoopxError(code, `${code === 'disk_full' ? 'The disk is full' : 'Git failed'}: ${said}`, {
     exit: EXIT.unreachable,
     next: ['loopx doctor'],
@@ -109,7 +109,7 @@ export class Git {
         finish(child.exitCode, child.exitCode === null);
       };
       const timer = network ? setTimeout(giveUp, this.limits.silenceMs) : undefined;
-      child.stdout?.on('data', (chunk: Buffer) => out.push(chunk));
+      child.stdout?.on('data', (chunk: Buffer) => out.push(chunk) && timer?.refresh());
       child.stderr?.on('data', (chunk: Buffer) => err.push(chunk) && timer?.refresh());
       child.stdin?.on('error', () => undefined).end(input);
       child.on('close', (code) => finish(code));
@@ -156,6 +156,10 @@ export class Git {
 
   async contains(descendant: string, ancestor: string): Promise<boolean> {
     return descendant === ancestor || (await this.run(['merge-base', '--is-ancestor', ancestor, descendant])).ok;
+  }
+
+  async has(commit: string): Promise<boolean> {
+    return (await this.run(['cat-file', '-e', `${commit}^{commit}`])).ok;
   }
 
   /** Reads blobs by id or `REVISION:PATH` with one process. It blocks, so that pure rules can ask for history as they go. */

@@ -1,5 +1,5 @@
-import { mkdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
-import { dirname } from 'node:path';
+import { existsSync, mkdirSync, readdirSync, rmSync, statSync, utimesSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { messageOf } from '../core/errors.ts';
 import { storageError } from './git.ts';
 
@@ -13,45 +13,95 @@ export function isAlive(pid: number): boolean {
   }
 }
 
-const ageOf = (file: string) => Date.now() - (statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? Number.NaN);
+/** Not a number for a file that is gone. A time in the future counts as old, since the clock must have been set back. */
+export const ageOf = (file: string) =>
+  Math.abs(Date.now() - (statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? Number.NaN));
 
-function abandoned(file: string): boolean {
+/** A ticket's owner touches it every two seconds. Its process id alone may name a zombie, or have been reused. */
+const STALE_TICKET_MS = 20_000;
+
+/** One level at a time: on a read-only disk, a recursive `mkdir` reports that the folder is missing. */
+function makeFolder(path: string) {
+  if (existsSync(path)) return;
+  makeFolder(dirname(path));
   try {
-    const pid = Number(readFileSync(file, 'utf8'));
-    return pid > 0 ? !isAlive(pid) || ageOf(file) > 120_000 : ageOf(file) > 1000;
-  } catch {
-    return false;
+    mkdirSync(path);
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code !== 'EEXIST') throw error;
   }
 }
 
-/** Makes the processes of one clone queue instead of race. Safety never rests on it: that is the compare-and-swap's job. */
-export async function withLock<T>(file: string, work: () => Promise<T>): Promise<T> {
+const ticketsIn = (queue: string) =>
+  readdirSync(queue)
+    .filter((name) => /^\d+-\d+$/.test(name))
+    .sort();
+
+/** Takes the last place. Whoever holds a later number by then may not have seen this one, so it is drawn again. */
+function takeTicket(queue: string): string {
   for (;;) {
-    try {
-      mkdirSync(dirname(file), { recursive: true });
-      writeFileSync(file, String(process.pid), { flag: 'wx' });
-      break;
-    } catch (error) {
-      if ((error as NodeJS.ErrnoException).code !== 'EEXIST') throw storageError(messageOf(error));
-      if (abandoned(file)) rmSync(file, { force: true });
-      else await sleep(5 + Math.random() * 20);
-    }
+    makeFolder(queue);
+    const number = Number.parseInt(ticketsIn(queue).at(-1) ?? '0', 10) + 1;
+    const ticket = `${String(number).padStart(12, '0')}-${process.pid}`;
+    writeFileSync(join(queue, ticket), '');
+    if (ticketsIn(queue).at(-1) === ticket) return ticket;
+    rmSync(join(queue, ticket), { force: true });
   }
+}
+
+/**
+ * Makes the processes of one clone take turns, first come first served, instead of race. `queue` is a folder of
+ * numbered tickets. Safety never rests on it: that is the compare-and-swap's job.
+ */
+export async function withLock<T>(queue: string, work: () => Promise<T>): Promise<T> {
+  let mine: string | undefined;
+  const heartbeat = setInterval(() => {
+    try {
+      if (mine) utimesSync(join(queue, mine), new Date(), new Date());
+    } catch {
+      // Somebody took it for stale. A waiter draws a new one.
+    }
+  }, 2000);
   try {
+    for (;;) {
+      let place: number;
+      try {
+        mine ??= takeTicket(queue);
+        const tickets = ticketsIn(queue);
+        const [first = ''] = tickets;
+        place = tickets.indexOf(mine);
+        if (place === 0) break;
+        if (place < 0) mine = undefined;
+        else if (!isAlive(Number(first.split('-')[1])) || ageOf(join(queue, first)) > STALE_TICKET_MS)
+          rmSync(join(queue, first), { force: true });
+      } catch (error) {
+        if (!mine || (error as NodeJS.ErrnoException).code !== 'ENOENT') throw storageError(messageOf(error));
+        [mine, place] = [undefined, 0];
+      }
+      await sleep(Math.min(4 * Math.max(place, 0) ** 2, 100));
+    }
     return await work();
   } finally {
-    rmSync(file, { force: true });
+    clearInterval(heartbeat);
+    if (mine) rmSync(join(queue, mine), { force: true });
   }
 }
 
-/** Git holds a ref's lock for milliseconds. One that lasts for seconds was left by a killed process, and blocks every retry. */
-const STALE_REF_LOCK_MS = 5000;
+/**
+ * Git holds a ref's lock for milliseconds. One that lasts for seconds was left by a killed process, and blocks every
+ * retry. A writer that was merely this slow may have lost its lock, and so reads the ref back before it answers.
+ */
+export const STALE_REF_LOCK_MS = 5000;
 
-/** Waits out the lock that git's message names, and removes it if it stays. Returns whether a retry is worth it. */
+/** Waits out the locks on our refs that git's message names, and removes those that stay. Returns whether it named any. */
 export async function clearRefLock(stderr: string): Promise<boolean> {
-  const file = /Unable to create '(.*refs\/(?:heads\/)?loopx\/[\w/-]+\.lock)': File exists/.exec(stderr)?.[1];
-  if (!file) return false;
-  for (let waited = 0; ageOf(file) < STALE_REF_LOCK_MS && waited < 2 * STALE_REF_LOCK_MS; waited += 50) await sleep(50);
-  if (Math.abs(ageOf(file)) >= STALE_REF_LOCK_MS) rmSync(file, { force: true });
-  return true;
+  const named = [...stderr.matchAll(/Unable to create '(.*refs\/(?:.+\/)?loopx\/[\w/-]+\.lock)': File exists/g)];
+  for (const [, file = ''] of named) {
+    for (let waited = 0; ageOf(file) < STALE_REF_LOCK_MS && waited < STALE_REF_LOCK_MS; waited += 50) await sleep(50);
+    try {
+      if (ageOf(file) >= STALE_REF_LOCK_MS) rmSync(file, { force: true });
+    } catch (error) {
+      throw storageError(messageOf(error));
+    }
+  }
+  return named.length > 0;
 }

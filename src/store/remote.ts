@@ -1,9 +1,9 @@
 import { EXIT, LoopxError } from '../core/errors.ts';
 import { redacted } from '../core/secrets.ts';
-import { type Authority, BRANCH, branchInTheWay, isNameConflict, type Move, STATE_REF } from './authority.ts';
-import { type GitResult, gitSaid, storageError } from './git.ts';
-import { clearRefLock } from './lock.ts';
-import { isPartial, type Repo, readRefs } from './repo.ts';
+import { type Authority, BRANCH, branchInTheWay, isNameConflict, STATE_REF } from './authority.ts';
+import { DISK_FULL, type GitResult, gitSaid, storageError } from './git.ts';
+import { clearRefLock, STALE_REF_LOCK_MS } from './lock.ts';
+import { isPartial, isShallow, type Repo, readRefs } from './repo.ts';
 
 /** The last head that was accepted. It lies where the user's own `fetch --prune` cannot move it. */
 export const SEEN_REF = 'refs/loopx/seen';
@@ -22,13 +22,21 @@ export const QUIET_FETCH = [
   '--refmap=',
 ];
 
+/** Git's own lines, without those that it relays from the server. */
+const ownWords = (stderr: string) => stderr.replace(/^remote:.*/gm, '');
+
+/** The server turned the request away without acting on it. */
+const DENIED =
+  /(?:HTTP|returned error:) 4(?!08|99)\d\d|Authentication failed|could not read (?:Username|Password)|Permission.* denied/;
+
+/** The whole history of the branch that is fetched. `--unshallow` would bring that of the user's code too. */
+const WHOLE_HISTORY = `--depth=${2 ** 30}`;
+
 export function unreachable(remote: string, result: GitResult): LoopxError {
   const said = result.timedOut ? 'it did not answer in time' : gitSaid(result.stderr);
-  if (
-    /Read-only file system|No space left|insufficient permission|\.lock': Permission denied/.test(said) &&
-    !said.includes('remote:')
-  )
-    return storageError(said);
+  const here = gitSaid(ownWords(result.stderr));
+  if (DISK_FULL.test(here) || /Read-only file system|insufficient permission|\.lock': Permission denied/.test(here))
+    return storageError(here);
   return new LoopxError(
     'remote_unreachable',
     `The remote ${redacted(remote)} could not be reached, and nothing was written: ${said}`,
@@ -41,51 +49,61 @@ export function unreachable(remote: string, result: GitResult): LoopxError {
 
 export class RemoteAuthority implements Authority {
   private readonly tracking: string;
-  private refusals = 0;
+  /** The remote is a folder on this machine, so its syncing and its stale locks are ours to see to. */
+  private readonly onDisk: boolean;
+  /** How often in a row a push on one head has failed. */
+  private failures: { from?: string; count: number } = { count: 0 };
 
   constructor(
-    private readonly repo: Repo,
+    protected readonly repo: Repo,
     readonly remote: string,
   ) {
-    this.tracking = `refs/remotes/${repo.remotes.includes(remote) ? remote : '-'}/${BRANCH}`;
+    const { config, remotes } = repo;
+    const url = config.get(`remote.${remote}.pushurl`) ?? config.get(`remote.${remote}.url`) ?? remote;
+    this.onDisk = /^(file:|\.{0,2}[/\\]|[A-Za-z]:[/\\])/.test(url);
+    this.tracking = `refs/remotes/${remotes.includes(remote) ? remote : '-'}/${BRANCH}`;
   }
 
+  /** A bare clone has no tracking refs, and holds its copy as a branch. */
   async known() {
-    const refs = await readRefs(this.repo, [SEEN_REF, this.tracking]);
-    return refs.get(SEEN_REF) ?? refs.get(this.tracking);
+    const refs = await readRefs(this.repo, [SEEN_REF, this.tracking, STATE_REF]);
+    return refs.get(SEEN_REF) ?? refs.get(this.tracking) ?? refs.get(STATE_REF);
   }
 
   /** Brings the remote's head to `FETCHED_REF`, whatever it descends from. Returns whether the branch exists. */
-  async fetch(): Promise<boolean> {
-    const whole = isPartial(this.repo) ? ['--no-filter'] : [];
+  async fetch(...flags: string[]): Promise<boolean> {
+    if (isPartial(this.repo)) flags.push('--no-filter');
     for (let tries = 0; ; tries++) {
       const result = await this.repo.git.run(
-        [...QUIET_FETCH, ...whole, '--', this.remote, `+${STATE_REF}:${FETCHED_REF}`],
+        [...QUIET_FETCH, ...flags, '--', this.remote, `+${STATE_REF}:${FETCHED_REF}`],
         { network: true },
       );
       if (result.ok || /couldn't find remote ref/.test(result.stderr)) return result.ok;
-      const raced = (await clearRefLock(result.stderr)) || /cannot lock ref .* but expected/.test(result.stderr);
+      const raced =
+        (await clearRefLock(ownWords(result.stderr))) ||
+        /but expected|old value|already exists|temporary file: No such/.test(result.stderr);
       if (!raced || tries > 3) throw unreachable(this.remote, result);
     }
   }
 
+  deepen() {
+    return this.fetch(WHOLE_HISTORY);
+  }
+
   async fresh() {
-    const exists = await this.fetch();
-    const refs = await readRefs(this.repo, [SEEN_REF, FETCHED_REF, this.tracking]);
-    const [head, seen] = [exists ? refs.get(FETCHED_REF) : undefined, refs.get(SEEN_REF) ?? refs.get(this.tracking)];
-    if (seen && !(head && (await this.repo.git.contains(head, seen)))) {
-      const what = head
-        ? `is at ${head.slice(0, 10)}, which does not descend from ${seen.slice(0, 10)}`
-        : `is gone, though it was at ${seen.slice(0, 10)}`;
-      throw new LoopxError(
-        'history_rewritten',
-        `${BRANCH} on ${redacted(this.remote)} ${what}. This clone still holds that state.`,
-        {
-          exit: EXIT.refused,
-          next: ['loopx doctor', 'loopx status --offline'],
-          facts: { seen, head },
-        },
-      );
+    const { git } = this.repo;
+    const look = async (...flags: string[]) => {
+      const exists = await this.fetch(...flags);
+      const refs = await readRefs(this.repo, [SEEN_REF, FETCHED_REF, this.tracking]);
+      return { refs, head: exists ? refs.get(FETCHED_REF) : undefined };
+    };
+    let { refs, head } = await look();
+    const seen = refs.get(SEEN_REF) ?? refs.get(this.tracking);
+    const descends = async () => !seen || (!!head && (await git.contains(head, seen)));
+    if (!(await descends())) {
+      // `seen` may have moved on during the fetch, or the user's own shallow fetch may hide the commits between.
+      ({ refs, head } = await look(...(isShallow(this.repo) ? [WHOLE_HISTORY] : [])));
+      if (!(await descends())) throw this.rewritten(seen as string, head);
     }
     if (head && head !== refs.get(SEEN_REF)) await this.remember(head);
     return head;
@@ -94,13 +112,12 @@ export class RemoteAuthority implements Authority {
   /** The write stands even if this note of it fails; the next fetch makes it again. */
   async remember(head: string) {
     const update = () => this.repo.git.run(['update-ref', SEEN_REF, head]);
-    if (await clearRefLock((await update()).stderr)) await update();
+    if (await clearRefLock((await update()).stderr).catch(() => false)) await update();
   }
 
   push(from: string | undefined, to: string): Promise<GitResult> {
     const { config, git } = this.repo;
-    const url = config.get(`remote.${this.remote}.pushurl`) ?? config.get(`remote.${this.remote}.url`) ?? this.remote;
-    const onDisk = /^(file:|\.{0,2}[/\\]|[A-Za-z]:[/\\])/.test(url) && !config.has(`remote.${this.remote}.receivepack`);
+    const mirror = `remote.${this.remote}.mirror`;
     const flags = [
       '--porcelain',
       '--progress',
@@ -110,38 +127,61 @@ export class RemoteAuthority implements Authority {
       '--recurse-submodules=no',
       `--force-with-lease=${STATE_REF}:${from ?? ''}`,
     ];
-    if (onDisk) flags.push('--receive-pack=git -c core.fsync=objects,reference receive-pack');
+    if (this.onDisk && !config.has(`remote.${this.remote}.receivepack`))
+      flags.push('--receive-pack=git -c core.fsync=objects,reference receive-pack');
     if (isPartial(this.repo)) flags.push('--no-thin');
-    return git.run(['push', ...flags, '--', this.remote, `${to}:${STATE_REF}`], { network: true });
+    const settings = config.has(mirror) ? ['-c', `${mirror}=false`] : [];
+    return git.run([...settings, 'push', ...flags, '--', this.remote, `${to}:${STATE_REF}`], { network: true });
   }
 
-  /** Git's message does not tell a lost race from a refusal or a lost reply, so every failure is read back. */
-  async move(from: string | undefined, to: string): Promise<Move> {
+  /**
+   * Once anything was sent, no failure is taken at its word: the reply may be lost, and a refusal may answer a second
+   * copy of a push that landed, since HTTP clients resend and a remote can have several addresses. So it is read back.
+   */
+  async move(from: string | undefined, to: string) {
+    const { git } = this.repo;
+    const began = Date.now();
     const result = await this.push(from, to);
-    if (result.ok) {
-      this.refusals = 0;
+    const slow = this.onDisk && Date.now() - began >= STALE_REF_LOCK_MS;
+    const locked = await clearRefLock(this.onDisk ? result.stderr : ownWords(result.stderr)).catch(() => false);
+    if (result.ok && !slow) {
       await this.remember(to);
-      return { moved: true };
+      return true;
     }
-    const verdict = /^!.*\[(?:remote )?rejected\].*/m.exec(result.stdout.toString())?.[0].split('\t').at(-1);
-    const sent =
-      !verdict && /^Total \d+/m.test(result.stderr.replaceAll('\r', '\n')) && !/HTTP 4\d\d/.test(result.stderr);
-    const denied = /\b40[13]\b|Authentication failed|could not read Username|Permission.* denied/.test(result.stderr);
+    this.failures = { from, count: this.failures.from === from ? this.failures.count + 1 : 1 };
+    const verdict = /^!.*\t(\[(?:remote )?rejected\].*)/m.exec(result.stdout.toString())?.[1];
+    const sent = result.ok || /^(?:Enumerating objects|Total \d)/m.test(result.stderr);
+    const denied = DENIED.test(result.stderr);
     const said = `${verdict ?? ''} ${gitSaid(result.stderr)}`.trim();
-    if (!verdict && !sent && !result.timedOut) throw denied ? this.refused(said) : unreachable(this.remote, result);
+    if (!sent && verdict?.includes('stale info') && this.failures.count === 1) return false;
+    if (!sent && !verdict && !result.timedOut) {
+      if (!(await git.has(to))) return false;
+      throw denied ? this.refused(said) : unreachable(this.remote, result);
+    }
     const head = await this.fresh().catch((error: unknown) => {
       throw sent ? this.unknown(result) : error;
     });
-    if (head && head !== from)
-      return !verdict && (await this.repo.git.contains(head, to)) ? { moved: true } : { moved: false, head };
-    if (!verdict) throw this.unknown(result);
-    if (isNameConflict(said)) throw branchInTheWay(`on ${this.remote}`);
+    if (head !== from) return !!head && git.contains(head, to);
+    // `git gc --prune=now` deletes a commit that no ref holds yet.
+    if (!(await git.has(to))) return false;
+    if (!verdict && !denied) throw this.unknown(result);
+    if (isNameConflict(said)) throw branchInTheWay(`on ${redacted(this.remote)}`);
     // The winner of a race may hold the ref's lock without having moved the ref yet.
-    const busy =
-      (await clearRefLock(result.stderr)) ||
-      /cannot lock ref|failed to update ref|failed to lock|stale info/.test(said);
-    if (busy && this.refusals++ < 5) return { moved: false, head };
+    const busy = locked || /cannot lock ref|failed to update ref|failed to lock|stale info/.test(said);
+    if (busy && this.failures.count <= 5) return false;
+    this.failures.count = 0;
     throw this.refused(said);
+  }
+
+  private rewritten(seen: string, head: string | undefined) {
+    const what = head
+      ? `is at ${head.slice(0, 10)}, which does not descend from ${seen.slice(0, 10)}`
+      : `is gone, though it was at ${seen.slice(0, 10)}`;
+    return new LoopxError(
+      'history_rewritten',
+      `${BRANCH} on ${redacted(this.remote)} ${what}. This clone still holds that state.`,
+      { exit: EXIT.refused, next: ['loopx doctor', 'loopx status --offline'], facts: { seen, head } },
+    );
   }
 
   private refused(said: string) {

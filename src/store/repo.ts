@@ -1,7 +1,7 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { invalid } from '../core/errors.ts';
-import { type Git, gitSaid } from './git.ts';
+import { type Git, gitSaid, storageError } from './git.ts';
 
 export interface Repo {
   /** Runs at the top of the work tree. */
@@ -57,8 +57,11 @@ export const defaultRemote = ({ remotes }: Repo) =>
 export const isPartial = ({ config }: Repo) =>
   [...config.keys()].some((key) => /^remote\..+\.promisor$|^extensions\.partialclone$/.test(key));
 
-/** The commits at some refs, by full name. */
-export async function readRefs({ git }: Repo, refs: string[]): Promise<Map<string, string>> {
-  const lines = await git.text(['for-each-ref', '--format=%(refname) %(objectname)', ...refs]);
-  return new Map(lines.split('\n').map((line) => line.split(' ') as [string, string]));
+export const isShallow = ({ commonDir }: Repo) => existsSync(join(commonDir, 'shallow'));
+
+/** One field of some refs, by full name. Git only warns of a damaged ref, which must not pass for a missing one. */
+export async function readRefs({ git }: Repo, refs: string[], format = '%(objectname)'): Promise<Map<string, string>> {
+  const { ok, stdout, stderr } = await git.run(['for-each-ref', `--format=%(refname) ${format}`, ...refs]);
+  if (!ok || stderr.includes('ignoring broken ref')) throw storageError(gitSaid(stderr));
+  return new Map([...stdout.toString().matchAll(/^(\S+) (.*)$/gm)].map(([, ref = '', value = '']) => [ref, value]));
 }

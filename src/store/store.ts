@@ -4,9 +4,10 @@ import { EXIT, LoopxError } from '../core/errors.ts';
 import { assemble } from '../core/layout.ts';
 import { describeProblem } from '../core/model.ts';
 import { type Authority, notInitialized } from './authority.ts';
+import { Backoff } from './backoff.ts';
 import type { StoredHistory } from './history.ts';
-import { sleep, withLock } from './lock.ts';
-import type { Repo } from './repo.ts';
+import { withLock } from './lock.ts';
+import { isShallow, type Repo } from './repo.ts';
 import { cachedSnapshot, problemsOf, type Snapshot, saveSnapshot } from './snapshot.ts';
 
 /** One try at a write: the commit to publish, if there is anything to write, and what to return once it stands. */
@@ -15,18 +16,17 @@ export interface Attempt<T> {
   value: T;
 }
 
-/** Races are retried for this long. A count would starve the unlucky writer. */
-const PATIENCE_MS = 180_000;
-
 export function draftOf(snapshot: Snapshot, history: History, context: Context): Draft {
   const problems = problemsOf(snapshot);
   const general = problems.find(({ goal }) => !goal);
-  if (general)
+  if (general) {
+    const { message: _, ...facts } = general;
     throw new LoopxError('blocked_health', describeProblem(general), {
       exit: EXIT.refused,
       next: ['loopx doctor'],
-      facts: { ...general, message: undefined },
+      facts,
     });
+  }
   return new Draft(assemble(snapshot.records, problems), snapshot.revision, history, context);
 }
 
@@ -50,7 +50,7 @@ export class Store {
 
   /** Runs work that moves this clone's refs, one process at a time. */
   locked<T>(work: () => Promise<T>): Promise<T> {
-    return withLock(join(this.repo.home, 'lock'), work);
+    return withLock(join(this.repo.home, 'queue'), work);
   }
 
   /** The authority's head or, `offline`, the last one seen. */
@@ -59,6 +59,11 @@ export class Store {
     const head = await (offline || !authority.remote ? authority.known() : this.locked(() => authority.fresh()));
     if (!head) throw notInitialized(authority.remote);
     return head;
+  }
+
+  /** Brings the commits that a shallow clone lacks, for work that walks the whole history. */
+  async wholeHistory() {
+    if (isShallow(this.repo)) await this.locked(async () => this.authority.deepen?.());
   }
 
   /** The live state at a revision. Only the head's is worth keeping for the next process. */
@@ -70,6 +75,8 @@ export class Store {
     }
     const snapshot = await (await import('./load.ts')).loadSnapshot(this.repo, revision, base);
     if (keep) this.keep(snapshot);
+    // A clone that only reads gathers loose objects too.
+    if (keep && base && this.authority.remote) (await import('./upkeep.ts')).tidyUp(this.repo);
     return snapshot;
   }
 
@@ -98,33 +105,31 @@ export class Store {
    * race. The first try uses the last head seen, since the push is the check; a refusal or a no-op counts only on a
    * fresh head.
    */
-  advance<T>(attempt: (head: string | undefined) => Promise<Attempt<T>>): Promise<T> {
+  async advance<T>(attempt: (head: string | undefined) => Promise<Attempt<T>>): Promise<T> {
     const { authority } = this;
-    return this.locked(async () => {
+    let cost = 0;
+    const once = async (guess: boolean) => {
       const began = Date.now();
-      let head = await authority.known();
-      let fresh = !authority.remote;
-      for (let round = 0; Date.now() - began < PATIENCE_MS; round++) {
-        const tried = Date.now();
-        const step =
-          fresh || head
-            ? await attempt(head).catch((error) =>
-                fresh || !(error instanceof LoopxError) ? Promise.reject(error) : undefined,
-              )
-            : undefined;
-        if (step && !step.commit && fresh) return step.value;
-        const move = step?.commit ? await authority.move(head, step.commit) : undefined;
-        if (move?.moved) return (step as Attempt<T>).value;
-        // A stale first guess is no sign of a crowd. After a real race, wait in proportion to what a try costs.
-        if (move && fresh) await sleep(Math.random() * (Date.now() - tried) * Math.min(2 ** round, 8));
-        head = move && !fresh ? move.head : await authority.fresh();
-        fresh = true;
-      }
-      throw new LoopxError(
-        'contention',
-        'Other writers kept moving the state branch first, and nothing was written. Run the command again.',
-        { exit: EXIT.unreachable },
+      const head = await (guess ? authority.known() : authority.fresh());
+      if (guess && !head) return undefined;
+      const step = await attempt(head).catch((error) =>
+        guess && error instanceof LoopxError ? undefined : Promise.reject(error),
       );
-    });
+      const stands = step?.commit ? await authority.move(head, step.commit) : !guess;
+      cost = Date.now() - began;
+      return stands ? step : undefined;
+    };
+    const backoff = new Backoff(this.repo);
+    await backoff.politeness();
+    let done = await this.locked(
+      async () => (authority.remote && !backoff.crowded && (await once(true))) || once(false),
+    );
+    // The clone's other commands go ahead while this one waits.
+    while (!done) {
+      await backoff.lost(cost);
+      done = await this.locked(() => once(false));
+    }
+    backoff.won();
+    return done.value;
   }
 }

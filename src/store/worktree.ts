@@ -1,6 +1,7 @@
 import { copyFileSync, existsSync, mkdirSync, readFileSync, rmSync, statSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Code } from '../core/model.ts';
+import { gitSaid, storageError } from './git.ts';
 import type { Repo } from './repo.ts';
 
 /** The work tree at one moment. */
@@ -27,7 +28,14 @@ async function hashTree({ git, gitDir, home, top }: Repo): Promise<string> {
       utimesSync(copy, written, written);
     }
     const env = { GIT_INDEX_FILE: copy };
-    await git.text(['-c', 'core.safecrlf=false', '-c', 'core.splitIndex=false', 'add', '-A'], { env });
+    const settings = ['-c', 'core.safecrlf=false', '-c', 'core.splitIndex=false'];
+    const { code, stderr } = await git.run([...settings, 'add', '-A', '--sparse', '--ignore-errors'], { env });
+    // A nested repository with no commits has nothing that git could record. Any other failure would hide a change.
+    const errors = stderr.replace(
+      /^error: '(.*)' does not have a commit checked out\n(error: unable to index file '\1')?/gm,
+      '',
+    );
+    if (code !== 0 && (code !== 1 || /^error:/m.test(errors))) throw storageError(gitSaid(stderr));
     return await git.text(['write-tree'], { env });
   } finally {
     rmSync(copy, { force: true });
