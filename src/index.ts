@@ -7,13 +7,37 @@ export const open = (options: Partial<SessionOptions> = {}) =>
 export { agentVision, listAgents } from './app/agent.ts';
 export { closeGoal } from './app/close.ts';
 export { setQuota, shouldRun, showQuota } from './app/decision.ts';
+export { type DoctorInput, doctor } from './app/doctor/index.ts';
 export { completeTodo } from './app/done.ts';
 export { addEvidence, listEvidence, runEvidence } from './app/evidence.ts';
 export { type FinishInput, finishTurn, renewTurn } from './app/finish.ts';
 export { answerGate, editGate, type GateView, listGates, openGate, showGate, withdrawGate } from './app/gate.ts';
+export { addTodoFromIssue } from './app/github/issue.ts';
+export { setupGitHub } from './app/github/setup.ts';
+export { syncGitHub } from './app/github/sync.ts';
 export { applyPlan, editGoal, listGoals, type PlanSource, pauseGoal, resumeGoal, showGoal } from './app/goal.ts';
+export { bootstrapHost } from './app/host/bootstrap.ts';
+export { ackHost } from './app/host/cadence.ts';
+export { type InstallInput, installHost, listHosts, uninstallHost } from './app/host/install.ts';
+export { setUp } from './app/host/set-up.ts';
 export { type InitInput, init } from './app/init.ts';
 export { type LogEntry, type LogFilter, log } from './app/log.ts';
+export {
+  acceptProposal,
+  diffProposal,
+  listProposals,
+  type OpenProposalInput,
+  openProposal,
+  type ProposalInput,
+  type Review,
+  rejectProposal,
+} from './app/proposal/index.ts';
+export { declareEffect, listEffects, readBackEffects } from './app/run/effect.ts';
+export { type LoopReport, runLoop, runOnce } from './app/run/loop.ts';
+export { addMonitor, listMonitors, pollMonitors, removeMonitor } from './app/run/monitor.ts';
+export type { AgentFunction, RunEvent, RunnerAgent, RunOptions, TurnReport, WaitOptions } from './app/run/options.ts';
+export { qualifyGoal } from './app/run/qualify.ts';
+export { waitForWork } from './app/run/wait.ts';
 export type { CallOptions, Reply, Session, SessionOptions, Written } from './app/session.ts';
 export { type StartGoalInput, startGoal } from './app/start.ts';
 export { status } from './app/status.ts';

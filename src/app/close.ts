@@ -32,6 +32,7 @@ async function requireWholeCode({ repo }: Session, goal: Goal, seen: Seen, prere
 }
 
 async function gather(session: Session) {
+  await (await import('./github/hooks.ts')).readPulls(session, { strict: true });
   const { goal, checks, prerequisites } = await session.read((tx) => {
     const g = session.goal(tx);
     requireUnclosed(g);

@@ -28,6 +28,7 @@ async function gather(session: Session, id: string, offer: { summary: string; st
 
 /** Completes a Todo outside a turn. Checks that have not passed on this very code are run first. */
 export async function completeTodo(session: Session, input: { id: string; summary: string; strict?: boolean }) {
+  session.identity.requireMayFinish();
   const offer = { summary: required(input.summary, 'The summary'), strict: input.strict };
   const facts = (await session.isRepeat()) ? undefined : await gather(session, input.id, offer);
   const { failure, ...written } = await session.change(

@@ -1,6 +1,6 @@
 import { pinCheck, requirePinned } from '../core/checks.ts';
 import type { Draft } from '../core/draft.ts';
-import { isFresh, recordRun, stateEvidence } from '../core/evidence.ts';
+import { isCurrent, recordRun, stateEvidence } from '../core/evidence.ts';
 import { requireUnclosed } from '../core/goal/select.ts';
 import { typedId } from '../core/ids.ts';
 import type { Evidence, GoalState } from '../core/model.ts';
@@ -67,7 +67,7 @@ export async function listEvidence(session: Session, input: { todo?: string } = 
     return {
       evidence: tx
         .allEvidence(g)
-        .flatMap((record) => (!todo || record.todo === todo ? { ...record, fresh: isFresh(record, code) } : [])),
+        .flatMap((record) => (!todo || record.todo === todo ? { ...record, fresh: isCurrent(g, record, code) } : [])),
     };
   });
 }

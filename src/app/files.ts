@@ -1,14 +1,11 @@
 import { readFileSync, statSync } from 'node:fs';
 import { invalid, messageOf } from '../core/errors.ts';
 
-const MOST_BYTES = 8 * 2 ** 20;
-
 /** A UTF-8 file that a user named, or standard input as descriptor 0. */
-export function readUserFile(file: string | 0, name = String(file)): string {
+export function readUserFile(file: string | 0, name = String(file), mostBytes = 8 * 2 ** 20): string {
   try {
-    const bytes = file !== 0 && statSync(file).size > MOST_BYTES ? undefined : readFileSync(file);
-    if (!bytes || bytes.length > MOST_BYTES)
-      throw new Error(`it is larger than the limit of ${MOST_BYTES / 2 ** 20} MB`);
+    const bytes = file !== 0 && statSync(file).size > mostBytes ? undefined : readFileSync(file);
+    if (!bytes || bytes.length > mostBytes) throw new Error(`it is larger than the limit of ${mostBytes / 2 ** 20} MB`);
     return new TextDecoder('utf-8', { fatal: true }).decode(bytes);
   } catch (error) {
     const reasons: Record<string, string> = {

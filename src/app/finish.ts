@@ -26,6 +26,8 @@ export interface Validation {
   work?: Work;
   runs: LocalRun[];
   observed: [string, Verdict][];
+  /** The pull request that was opened for the work. */
+  pr?: number;
 }
 
 /** The lane's turn, which must have begun in this work tree. */
@@ -65,14 +67,16 @@ function shown(tx: Draft, g: GoalState, { outcome, spent, todo, failure }: turns
 }
 
 /** Writes evidence, progress or completion, and the spend, in one commit. A failed validation is recorded, then thrown. */
-export async function writeBack(session: Session, input: FinishInput, { work, runs, observed }: Validation) {
+export async function writeBack(session: Session, input: FinishInput, { work, runs, observed, pr }: Validation) {
   const decideEnd = (tx: Draft, g: GoalState) => {
     tell(tx, new Map(observed));
     const offer = { ...input, summary: required(input.summary, 'The summary') };
+    const own = ownTurn(session, tx, g);
+    if (pr && own.todo) own.todo.pr = pr;
     return turns.finishTurn(
       tx,
       g,
-      ownTurn(session, tx, g),
+      own,
       offer,
       work,
       runs.map(({ run }) => run),
@@ -91,6 +95,7 @@ export async function writeBack(session: Session, input: FinishInput, { work, ru
 }
 
 export async function finishTurn(session: Session, input: FinishInput) {
+  session.identity.requireMayFinish();
   required(input.summary, 'The summary');
   return writeBack(
     session,

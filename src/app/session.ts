@@ -205,8 +205,9 @@ export class Session {
     const { revision, tx, result, effect } = await transition(this.store, op, settled, {
       repeatable: this.options.op_id !== undefined,
     });
-    const answer = present ? present(tx, result) : (result as object as T);
+
     const warnings = unique([...tx.warnings, ...(effect === 'written' ? await followUp(this, tx, command) : [])]);
+    const answer = present ? present(tx, result) : (result as object as T);
     return {
       ok: true,
       revision,

@@ -70,6 +70,14 @@ export function isFresh(
   return seen.commit && code?.commit ? seen.commit === code.commit : undefined;
 }
 
+/** Evidence from CI goes stale by a push to its PR, whatever code is at hand. */
+export function isCurrent(g: GoalState, evidence: Evidence, code: Parameters<typeof isFresh>[1]) {
+  const pull = g.pulls.get(String(evidence.pr));
+  return pull?.head
+    ? [pull.head, pull.merge_commit].some((commit) => commit && commit === evidence.commit)
+    : isFresh(evidence, code);
+}
+
 export const hasPassed = (todo: Todo, check: string, code: Code) =>
   todo.evidence.some(
     (ref) => ref.check === check && ref.tier === 'validated' && ref.result === 'passed' && isFresh(ref, code),

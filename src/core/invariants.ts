@@ -15,7 +15,7 @@ export interface Violation {
 const awaited = (condition?: string) => (condition?.startsWith('todo_done:') ? [splitCondition(condition)[1]] : []);
 
 /** Finds a cycle of waits without recursion, since one chain may hold every Todo. */
-function findCycle(g: GoalState): string[] | undefined {
+export function findCycle(g: GoalState): string[] | undefined {
   const viaEffects = new Map<string, string[]>();
   for (const { todo, condition } of g.effects.values())
     viaEffects.set(todo, [...(viaEffects.get(todo) ?? []), ...awaited(resolved(g, condition))]);

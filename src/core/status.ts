@@ -1,3 +1,4 @@
+import { cadenceStatus } from './cadence.ts';
 import { type Decision, decide, type Mode, startCommand, unhealthy } from './decision.ts';
 import type { Draft } from './draft.ts';
 import { Frontier, type TodoState } from './frontier.ts';
@@ -15,6 +16,8 @@ export interface LaneStatus extends Pick<Agent, 'id' | 'host_surface' | 'capabil
   /** `lapsed`: its lease ended in mid-turn, so the agent or its runner has probably died. */
   activity: 'working' | 'lapsed' | 'idle';
   turn?: Agent['turn'];
+  /** For a host that wakes on a heartbeat: whether its schedule is the hinted one. */
+  cadence_status?: 'confirmed' | 'unconfirmed';
 }
 
 export interface GoalStatus {
@@ -73,7 +76,12 @@ export function goalStatus(tx: Draft, g: GoalState): GoalStatus {
         .sort(byAge)
         .map((todo) => todoRow(frontier, todo)),
     ],
-    agents: [...g.agents.values()].sort(byAge).map((agent) => laneStatus(agent, tx.now)),
+    agents: [...g.agents.values()]
+      .sort(byAge)
+      .map((agent) => ({
+        ...laneStatus(agent, tx.now),
+        cadence_status: cadenceStatus(agent, () => decide(tx, g, agent).scheduler),
+      })),
     quota: decision.quota,
     unpushed,
   };

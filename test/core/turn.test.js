@@ -36,7 +36,7 @@ describe('a turn', () => {
     });
     expect(await one.turn({}, '')).toMatchObject({ outcome: 'no_progress', spent: 0 });
     expect(await one.turn({ broken: '' })).toMatchObject({ exit: 3, spent: 0, error: { code: 'validation_failed' } });
-    expect((await one.ok('turn start')).packet).toMatch(/The turn failed: check test failed[^]*Did the work/);
+    expect((await one.ok('turn start')).packet).toMatch(/The turn failed: check test failed.*Did the work/s);
     expect((await one.ok('quota show')).quota.spent).toBe(1);
   });
 

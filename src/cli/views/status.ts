@@ -57,13 +57,15 @@ export function waitText(wait: Wait, now: string, paint: Paint): string {
     : delivery.status === 'delivered'
       ? `, ${paint.green('delivered')}${delivery.url ? ` ${oneLine(delivery.url)}` : ` by ${listed(delivery.posts?.map(({ channel }) => channel) ?? [])}`}`
       : `, ${paint.red('undelivered')}${delivery.error ? ` (${oneLine(delivery.error, 200)})` : ''}`;
-  return `${paint.bold(oneLine(wait.who))} ${sinceText(wait.since, now)}${reach}\n  ${wait.kind === 'gate' && delivery ? `Gate ${wait.id}: ` : ''}${oneLine(wait.what, 200)}`;
+  return `${paint.bold(oneLine(wait.who))} ${sinceText(wait.since, now)}${reach}\n  ${wait.kind === 'gate' && delivery ? `Gate ${wait.id}: ` : ''}${oneLine(wait.what, 200)}${wait.choices ? ` (${oneLine(wait.choices.join(' | '), 200)})` : ''}`;
 }
 
 export const nextText = ({ kind, who, action }: NextActor, paint: Paint) =>
   kind === 'none' ? undefined : `${oneLine(who)}: ${paint.cyan(oneLine(action, 1000))}`;
 
-function laneText({ id, activity, turn }: LaneStatus, paint: Paint) {
+function laneText({ id, activity, turn, cadence_status }: LaneStatus, paint: Paint) {
+  if (activity === 'idle' && cadence_status === 'unconfirmed')
+    return paint.yellow(`the heartbeat cadence of ${id} is unconfirmed`);
   if (activity !== 'lapsed' || !turn) return [];
   return paint.red(
     `${turn.runner ? `the runner of ${id}` : id} went silent on ${turn.todo ?? `the ${turn.kind}`}; its lease ended at ${turn.expires_at}`,

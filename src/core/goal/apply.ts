@@ -63,6 +63,11 @@ export function applyPlan(tx: Draft, g: GoalState, plan: Plan): Applied {
   if (at(['goal'], () => editGoal(tx, g, plan.goal ?? {})) && !isNew) applied.changed++;
   for (const [index, entry] of todos.entries()) {
     const todo = g.todos.get(entry.id);
+    // A plan may hold live work only, so one that leaves out a finished dependency does not remove it.
+    if (todo && entry.depends_on) {
+      const named = new Set(entry.depends_on.map(typedId));
+      entry.depends_on = [...todo.depends_on.filter((id) => named.has(id) || !g.todos.has(id)), ...named];
+    }
     if (!todo) applied.kept++;
     else if (at(['todos', index], () => editTodo(tx, g, todo, entry)) && !fresh.has(todo.id)) applied.changed++;
   }

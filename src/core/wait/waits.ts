@@ -1,4 +1,5 @@
 import type { Draft } from '../draft.ts';
+import { choicesOf } from '../gate/answer.ts';
 import type { Delivery, GoalState } from '../model.ts';
 import { listed, oneLine } from '../text.ts';
 import { liveClaim } from '../todo/claim.ts';
@@ -19,6 +20,8 @@ export interface Wait {
   todos: string[];
   /** The command that ends it, where there is one. */
   action?: string;
+  /** The answers that a Gate takes. */
+  choices?: string[];
 }
 
 export interface NextActor {
@@ -33,7 +36,7 @@ const firstIds = (todos: { id: string }[]) => todos.slice(0, 10).map(({ id }) =>
 export function waitsOf(tx: Draft, g: GoalState): Wait[] {
   if (g.goal.status === 'closed') return [];
   const waits: Wait[] = [];
-  for (const { kind, id, who, since, delivery, text, todos, commands } of noticesOf(g, tx.now)) {
+  for (const { kind, id, who, since, delivery, text, todos, commands, gate } of noticesOf(g, tx.now)) {
     waits.push({
       kind,
       id,
@@ -43,6 +46,7 @@ export function waitsOf(tx: Draft, g: GoalState): Wait[] {
       what: oneLine(text, 300),
       todos: firstIds(todos),
       action: commands[0],
+      choices: gate && choicesOf(gate),
     });
   }
   for (const { kind, id, who, since, what, todos, pr } of outsideWaits(tx, g)) {
