@@ -35,4 +35,4 @@ export const SLASH_COMMAND = `${frontMatter('')}${SKILL}\nThe user's request, if
 
 /** Opens what a driver sends, so that a model that has never seen the skill still knows what to do. */
 export const promptFor = (packet: string) =>
-  `This is one turn of a loopx Goal, and it has been started for you: do not join. Do what the packet says, end the turn (with the loopx MCP tool turn_finish, if you have it), and stop.\n\n${packet}`;
+  `This is one turn of a loopx Goal, and it has been started for you: do not join. Do what the packet says, then stop.\n\n${packet}`;

@@ -43,6 +43,7 @@ test.each([
   ['host install claude', {}, {}, 'unknown_host'],
   ['host install pi claude-code', {}, { '.mcp.json': '{' }, 'host_config_broken'],
   ['init --host pi --host claude-code', {}, { '.mcp.json': '{' }, 'host_config_broken'],
+  ['init --host pi --github', {}, {}, 'state_is_local'],
   ['init --host pi --loop', { version: '0.9.0' }, {}, 'host_version'],
 ])('%s is refused whole (%j, %j)', async (line, settings, files, code) => {
   const repo = fresh(settings);
@@ -59,6 +60,17 @@ test('init --host sets up state and hosts, says what is left, and can be repeate
   );
   const again = await repo.ok('init --host claude-code --host codex-cli-tui');
   expect(again.files.filter(({ action }) => action !== 'unchanged')).toEqual([]);
+});
+
+test('init --github adds the workflow to the same set-up', async () => {
+  const made = world();
+  made.home.git('init -q --bare remote.git');
+  const repo = made.clone().with(standIns().env);
+  const { steps } = await repo.ok('init --host pi --github --notify maintainer');
+  repo.git(/git (add .*)/.exec(steps[0])[1]);
+  expect(repo.git('ls-files')).toMatch(/\.github\/workflows[\s\S]*\.pi\/prompts/);
+  expect(repo.git('ls-files --others --exclude-standard')).toBe('');
+  expect(made.remote.git('show loopx/state:loopx.yaml')).toContain('maintainer');
 });
 
 test("the skill's commands work word for word", async () => {

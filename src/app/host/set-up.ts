@@ -7,18 +7,44 @@ export interface SetUpInput extends InitInput {
   hosts?: string[];
   loop?: boolean;
   hooks?: boolean;
+  github?: boolean;
+  /** The GitHub logins that questions mention. */
+  notify?: string[];
 }
 
-/** The whole set-up: the state branch and the hosts' files. The hosts are checked before anything is made. */
-export async function setUp(session: Session, { hosts, loop, hooks, ...where }: SetUpInput = {}) {
+function requireCoherent({ repo, config }: Session, { hosts, loop, hooks, github, notify, local }: SetUpInput) {
   if (!hosts && (loop || hooks)) throw invalid('invalid_input', '--loop and --hooks need --host.', 'loopx host list');
+  if (!github && notify) throw invalid('invalid_input', '--notify needs --github.', 'loopx init --help');
+  if (github && (local || !(repo.remotes.length || config.state))) {
+    throw invalid(
+      'state_is_local',
+      '--github needs the state on a remote. Nothing was changed.',
+      'git remote add origin URL',
+    );
+  }
+}
+
+/** The whole set-up: the state branch, the hosts' files and GitHub's. Each part can be repeated. */
+export async function setUp(session: Session, input: SetUpInput = {}) {
+  requireCoherent(session, input);
+  const { hosts, loop, hooks, github, notify, ...where } = input;
   const install = hosts && (await (await import('./install.ts')).planInstall(session, { hosts, loop, hooks }));
   const state = await init(session, where);
+  const connected = github
+    ? await (await import('../github/setup.ts')).setupGitHub(await session.reopen({ op_id: undefined }), { notify })
+    : undefined;
   install?.apply();
-  const { files = [], steps = [], warnings } = install?.result ?? {};
+  const files = [
+    ...(install?.result.files ?? []),
+    ...(connected?.files ?? []).map((path) => ({ path, action: 'write' })),
+  ];
   const written = files.flatMap(({ action, path }) => (action === 'unchanged' ? [] : shellWord(path)));
-  const commit = written.length
-    ? [`Commit and push these, so that every clone has them: git add ${written.join(' ')}`]
-    : [];
-  return { ...state, root: session.repo.top ?? '', dry_run: false, files, steps: [...commit, ...steps], warnings };
+  const steps = [
+    ...(written.length ? [`Commit and push these, so that every clone has them: git add ${written.join(' ')}`] : []),
+    ...(connected ? ['The workflow runs once it is on the default branch. Then check it with: loopx doctor'] : []),
+    ...(install?.result.steps ?? []),
+  ];
+  const warnings = [...(state.warnings ?? []), ...(install?.result.warnings ?? []), ...(connected?.warnings ?? [])];
+  const revision = connected?.revision ?? state.revision;
+  return { ...state, revision, root: session.repo.top, files, steps, warnings: warnings.length ? warnings : undefined };
 }

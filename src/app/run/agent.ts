@@ -18,7 +18,7 @@ async function hostsAgent(run: Run): Promise<RunnerAgent | undefined> {
   const surface =
     session.identity.declared.host_surface ??
     (await session.peek((tx) => tx.state.goals.get(goal)?.agents.get(lane)?.host_surface));
-  return surface ? (await import('../../hosts/catalog.ts')).hostOf(surface).headless : undefined;
+  return surface ? (await import('../host/agent.ts')).hostAgent(session, surface) : undefined;
 }
 
 export async function agentFor(run: Run): Promise<RunnerAgent> {

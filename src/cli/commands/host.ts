@@ -1,7 +1,8 @@
 import { json } from 'node:stream/consumers';
 import type { InstallInput, UninstallInput } from '../../app/host/install.ts';
 import { Session } from '../../app/session.ts';
-import { LoopxError } from '../../core/errors.ts';
+import { EXIT, LoopxError } from '../../core/errors.ts';
+import { oneLine } from '../../core/text.ts';
 import { command, toggle, value } from '../command.ts';
 import { filesText, hostsText, stepsText } from '../views/hosts.ts';
 
@@ -85,5 +86,20 @@ export default [
       return { packet: (await session.then(currentTurn).catch(unlessRefused))?.packet };
     },
     text: ({ packet }) => packet ?? '',
+  }),
+  command({
+    name: 'host bridge',
+    summary:
+      "Run the loop for a host's plugin, over standard input and output. `host install --loop` writes the plugin",
+    example: 'loopx host bridge --host-surface pi --thread-id SESSION',
+    access: 'none',
+    async run(session, _input: object, { io }) {
+      io.holdExit?.();
+      const notify = (line: string) => io.err(`${oneLine(line, 300)}\n`);
+      const { runBridge } = await import('../../app/host/bridge.ts');
+      return runBridge(session, { input: process.stdin, output: process.stdout, notify });
+    },
+    text: () => '',
+    exit: ({ stopped }) => (stopped === 'unbound' ? EXIT.idle : EXIT.ok),
   }),
 ];

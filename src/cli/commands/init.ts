@@ -7,7 +7,7 @@ const VERBS = { created: 'Created', adopted: 'Found', published: 'Published' };
 export default [
   command({
     name: 'init',
-    summary: 'Create the state branch, or adopt the one that the remote has, and set up hosts',
+    summary: 'Create the state branch, or adopt the one that the remote has, and set up hosts and GitHub',
     example: 'loopx init --host claude-code',
     access: 'write',
     flags: {
@@ -16,6 +16,8 @@ export default [
       hosts: list('HOST', 'also run `host install` for this host', { name: 'host' }),
       loop: toggle("with --host: also the host's loop"),
       hooks: toggle("with --host: also the host's after-compaction hook"),
+      github: toggle('also run `github setup`'),
+      notify: list('LOGIN', 'with --github: someone whom questions mention'),
     },
     run: async (session, input: SetUpInput) => (await import('../../app/host/set-up.ts')).setUp(session, input),
     text(done, paint) {

@@ -1,4 +1,4 @@
-import type { listHosts, uninstallHost } from '../../app/host/install.ts';
+import type { listHosts } from '../../app/host/install.ts';
 import { table } from '../layout.ts';
 import type { Paint } from '../paint.ts';
 
@@ -18,7 +18,11 @@ export function hostsText({ hosts }: ReturnType<typeof listHosts>, paint: Paint)
   return `${shown}\n\n${hosts.some(({ installed }) => installed) ? '* installed here. ' : ''}Next: ${paint.cyan('loopx host install HOST')}`;
 }
 
-type Files = Pick<Awaited<ReturnType<typeof uninstallHost>>, 'files' | 'dry_run' | 'root'>;
+interface Files {
+  files: { path: string; action: string }[];
+  root?: string;
+  dry_run?: boolean;
+}
 
 export function filesText({ files, dry_run, root }: Files): string {
   if (files.length === 0) return 'Nothing to change.';

@@ -5,12 +5,12 @@ import type { Driver, Outcome } from './driver.ts';
  * Drives a session from inside: the host's plugin reads `{ prompt }` lines from `output`, writes an `{ ok }` line to
  * `input` whenever the model stops, and closes `input` when the person interrupts or leaves.
  */
-export function bridge(input: NodeJS.ReadableStream, output: NodeJS.WritableStream) {
+export function bridge(input: NodeJS.ReadableStream, output: NodeJS.WritableStream, signal?: AbortSignal) {
   const closed = new AbortController();
   // A line that comes while no turn is out follows the person's own conversation, and means nothing here.
   let settle: ((outcome: Outcome) => void) | undefined;
   const stopped = { ok: false, stop: true, summary: 'The person interrupted the session.' };
-  const lines = createInterface({ input })
+  const lines = createInterface({ input, signal })
     .on('line', (line) =>
       settle?.(JSON.parse(line).ok ? { ok: true } : { ok: false, summary: 'The model call failed.' }),
     )
@@ -18,12 +18,11 @@ export function bridge(input: NodeJS.ReadableStream, output: NodeJS.WritableStre
       settle?.(stopped);
       closed.abort();
     });
-  const driver: Driver = ({ prompt, signal }) =>
+  // The session is the person's, so a turn that is cut short is not interrupted: the next waits until the model stops.
+  const driver: Driver = ({ prompt }) =>
     new Promise((resolve) => {
       if (closed.signal.aborted) return resolve(stopped);
       settle = resolve;
-      // The model may still be at work, so no further turn may be sent after this one.
-      signal.addEventListener('abort', () => resolve({ ...stopped, summary: 'The turn was cut short.' }));
       output.write(`${JSON.stringify({ prompt })}\n`);
     });
   return { driver, closed: closed.signal, close: () => lines.close() };

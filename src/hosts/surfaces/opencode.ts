@@ -49,7 +49,7 @@ export const opencode: Host = {
   driver: 'idle plugin',
   abilities: { wake: true, push: false, read_back: true },
   tested: { against: 'real', detail: 'OpenCode 1.19.5' },
-  program: { command: 'opencode', oldest: '1.2.0', below: '2.0.0', install: 'npm install -g opencode-ai' },
+  program: { command: 'opencode', oldest: '1.0.0', below: '2.0.0', install: 'npm install -g opencode-ai' },
   headless: { argv: ['opencode', 'run'], packet: 'stdin' },
   parts: () => ({
     base: { pieces: entry, notes: ['Start `opencode` and type /loopx.'] },

@@ -22,7 +22,7 @@ import { execFile } from 'node:child_process';
 /** The packet of the session's open turn, or nothing. */
 const openPacket = (cwd, id) =>
   new Promise((resolve) => {
-    execFile('git', ['loopx', 'host', 'packet', '--thread-id', id], { cwd }, (_error, text) => resolve(text));
+    execFile('git', ['loopx', 'host', 'packet', '--thread-id', id, '--format', 'text'], { cwd }, (_error, text) => resolve(text));
   });
 `;
 
@@ -36,6 +36,8 @@ import { createInterface } from 'node:readline';
 
 /** Sessions in which the user typed /loopx and has not interrupted since. */
 const sessions = new Map();
+/** The exit code while the session has no lane, as when the agent is still asking which one to take. */
+const UNBOUND = 10;
 
 const loop = {
   arm(id) {
@@ -50,12 +52,15 @@ const loop = {
     const session = sessions.get(id);
     if (!session) return;
     if (session.child) return void session.child.stdin.write(JSON.stringify({ ok }) + '\\n');
-    const args = ['loopx', 'host', 'bridge', '--host-surface', '${surface}', '--thread-id', id];
+    const args = ['loopx', 'host', 'bridge', '--host-surface', '${surface}', '--thread-id', id, '--format', 'text'];
     const child = spawn('git', args, { cwd, windowsHide: true });
     session.child = child;
     child.stdin.on('error', () => {});
     child.on('error', (error) => notify('loopx did not start: ' + error.message));
-    child.on('close', () => sessions.get(id) === session && sessions.delete(id));
+    child.on('close', (code) => {
+      session.child = undefined;
+      if (code !== UNBOUND && sessions.get(id) === session) sessions.delete(id);
+    });
     createInterface({ input: child.stderr }).on('line', notify);
     createInterface({ input: child.stdout }).on('line', (line) => {
       if (sessions.get(id) === session) prompt(JSON.parse(line).prompt);

@@ -24,11 +24,14 @@ export function play(model) {
   }
   return {
     asked,
+    call,
     say: (text) => answer({ text }),
     mcp: (name, args = {}) => call(new RegExp(`loopx_+${name}$`), () => args),
     shell: (command) =>
       call(/^(bash|shell|exec_command)$/i, (name) =>
-        name === 'exec_command' ? { cmd: command, yield_time_ms: 30_000 } : { command, description: 'Run it' },
+        name === 'exec_command'
+          ? { cmd: command, login: false, yield_time_ms: 30_000 }
+          : { command, description: 'Run it' },
       ),
   };
 }

@@ -58,7 +58,11 @@ projects.${JSON.stringify(project)}.trust_level = "trusted"
   pi(home, url, project) {
     const mock = { baseUrl: `${url}/v1`, api: 'openai-completions', apiKey: 'none', models: [{ id: 'm' }] };
     write(home, '.pi/agent/models.json', { providers: { mock } });
-    write(home, '.pi/agent/settings.json', { defaultProvider: 'mock', defaultModel: 'm' });
+    write(home, '.pi/agent/settings.json', {
+      defaultProvider: 'mock',
+      defaultModel: 'm',
+      compaction: { keepRecentTokens: 1 },
+    });
     write(home, '.pi/agent/trust.json', { [project]: true });
     return { PI_OFFLINE: '1', PI_TELEMETRY: '0' };
   },

@@ -1,6 +1,6 @@
 // A long-lived session of each real host, driven as its own interface drives it.
 import { execFile, spawn } from 'node:child_process';
-import { once } from 'node:events';
+import { EventEmitter, once } from 'node:events';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
@@ -95,3 +95,35 @@ export const SESSIONS = {
     return { enter: () => send({ text: '/loopx' }), type: (text) => send({ text }), interrupt: () => send({}) };
   },
 };
+
+/** Codex through its app-server, which is what its terminal interface and its App talk to. */
+export async function codexSession(options, person) {
+  const { lines, send } = start('codex', ['app-server'], options);
+  const events = new EventEmitter();
+  lines.on('line', (line) => {
+    const { id, method, result, error } = JSON.parse(line);
+    if (method === 'mcpServer/elicitation/request') send({ id, result: person() });
+    else events.emit(method ?? `reply ${id}`, result, error);
+  });
+  let serial = 0;
+  async function request(method, params) {
+    send({ id: ++serial, method, params });
+    const [result, error] = await once(events, `reply ${serial}`);
+    if (error) throw new Error(`${method}: ${error.message}`);
+    return result;
+  }
+  await request('initialize', { clientInfo: { name: 'test', version: '1' }, capabilities: { experimentalApi: true } });
+  send({ method: 'initialized' });
+  // The person trusts our hook, as /hooks would.
+  for (const { key, currentHash } of (await request('hooks/list', { cwds: [options.cwd] })).data[0].hooks) {
+    const value = { [key]: { trusted_hash: currentHash } };
+    await request('config/value/write', { keyPath: 'hooks.state', value, mergeStrategy: 'upsert' });
+  }
+  const threadId = (await request('thread/start', { cwd: options.cwd, sandbox: 'workspace-write' })).thread.id;
+  return {
+    type: (text) => request('turn/start', { threadId, input: [{ type: 'text', text }] }),
+    goal: (goal) => request('thread/goal/set', { threadId, ...goal }),
+    compact: () => request('thread/compact/start', { threadId }),
+    idle: () => once(events, 'turn/completed'),
+  };
+}
