@@ -3,9 +3,9 @@ import { createReadStream } from 'node:fs';
 import { timeoutOf } from '../core/checks.ts';
 import { EXIT, invalid, LoopxError } from '../core/errors.ts';
 import type { CheckRun } from '../core/evidence.ts';
-import { redacted } from '../core/secrets.ts';
+
 import type { Failure } from '../core/todo/done.ts';
-import { runCommand } from './process.ts';
+import { runCommand, tailOf } from './process.ts';
 import type { Session } from './session.ts';
 
 export interface LocalRun {
@@ -34,18 +34,14 @@ export async function runCheck(session: Session, name: string): Promise<LocalRun
   });
   signal?.throwIfAborted();
   const hash = createHash('sha256');
-  let tail = '';
-  for await (const chunk of createReadStream(log)) {
-    hash.update(chunk);
-    tail = (tail + chunk.subarray(-3000)).slice(-3000);
-  }
+  for await (const chunk of createReadStream(log)) hash.update(chunk);
   const run: CheckRun = {
     check: name,
     result: ok ? 'passed' : 'failed',
     summary: `check ${name} ${ok ? 'passed' : `failed: it ${how}`}`,
     digest: hash.digest('hex'),
   };
-  return { run, log, tail: redacted(tail.trimEnd().split('\n').slice(-30).join('\n')) };
+  return { run, log, tail: tailOf(log, 30) };
 }
 
 export async function runChecks(session: Session, names: string[]): Promise<LocalRun[]> {

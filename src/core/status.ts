@@ -76,12 +76,10 @@ export function goalStatus(tx: Draft, g: GoalState): GoalStatus {
         .sort(byAge)
         .map((todo) => todoRow(frontier, todo)),
     ],
-    agents: [...g.agents.values()]
-      .sort(byAge)
-      .map((agent) => ({
-        ...laneStatus(agent, tx.now),
-        cadence_status: cadenceStatus(agent, () => decide(tx, g, agent).scheduler),
-      })),
+    agents: [...g.agents.values()].sort(byAge).map((agent) => ({
+      ...laneStatus(agent, tx.now),
+      cadence_status: cadenceStatus(agent, () => decide(tx, g, agent).scheduler),
+    })),
     quota: decision.quota,
     unpushed,
   };

@@ -6,6 +6,7 @@ import { refused } from '../errors.ts';
 import { type CheckRun, hasPassed, recordRun } from '../evidence.ts';
 import { Frontier } from '../frontier.ts';
 import type { GoalState, Todo } from '../model.ts';
+import { unlink } from '../pull/link.ts';
 import { pullOf } from '../pull/standing.ts';
 import { listed } from '../text.ts';
 import { fenceTurns } from '../turn/open.ts';
@@ -72,6 +73,9 @@ export function submitWork(
   if (owed.length)
     return { code: 'effect_pending', message: `${listed(owed.map((effect) => effect.condition))} did not read back.` };
 
+  // A PR that merged before this code was offered cannot carry it.
+  const pull = pullOf(g, todo);
+  if (awaitsMerge(g, todo) && pull?.state === 'merged' && pull.head !== todo.code?.commit) unlink(g, todo);
   const turn = laneOf(tx, g)?.turn;
   if (turn?.todo === todo.id && !turn.fenced) turn.completed = true;
   fenceTurns(g, todo, `${todo.id} was completed by ${tx.actor.id}`);
