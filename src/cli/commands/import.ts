@@ -1,0 +1,70 @@
+import type { ImportInput, importTracker } from '../../app/import/import.ts';
+import { type Finding, TOOLS, type Tool } from '../../core/import/tracker.ts';
+import { oneLine, plural } from '../../core/text.ts';
+import { command, toggle } from '../command.ts';
+import { fields } from '../layout.ts';
+import type { Paint } from '../paint.ts';
+
+const PATHS: Record<Tool, string> = {
+  beads: 'the project folder, or the file that "bd export" wrote',
+  backlog: 'the project folder, or its backlog folder',
+  loopx: "the project folder, or a Goal's ACTIVE_GOAL_STATE.md",
+};
+
+const HEADINGS: Record<Finding['kind'], string> = {
+  unreadable: 'Unreadable, and left out',
+  duplicate_id: 'Duplicate ids',
+  cycle: 'Cycles',
+  dangling_link: 'Dangling links',
+  credential: 'Credentials',
+  shortened: 'Shortened',
+  changed: 'Different from the earlier import',
+  not_work: 'No work items, and left out',
+};
+const SHOWN = 5;
+
+const tally = (counts: Record<string, number>) =>
+  Object.entries(counts)
+    .flatMap(([name, count]) => (count ? `${count} ${oneLine(name, 60)}` : []))
+    .join(', ');
+
+function importText(result: Awaited<ReturnType<typeof importTracker>>, paint: Paint): string {
+  const { read, existing, dry_run, goal_id, held_gate } = result;
+  const headline =
+    read === existing
+      ? `Nothing new: Goal ${goal_id} has all ${plural(read, 'item')} already.`
+      : `${dry_run ? 'Would import' : 'Imported'} ${plural(read - existing, 'item')} into Goal ${goal_id}.`;
+  const findings = Object.entries(HEADINGS).flatMap(([kind, heading]) => {
+    const all = result.findings.filter((finding) => finding.kind === kind);
+    const lines = all
+      .slice(0, SHOWN)
+      .map(({ where, message }) => `  ${oneLine(message, 300)} ${paint.dim(`(${oneLine(where, 80)})`)}`);
+    if (all.length > SHOWN) lines.push(`  and ${all.length - SHOWN} more; --json lists them all`);
+    return all.length ? [[paint.yellow(`${heading}: ${all.length}`), ...lines].join('\n')] : [];
+  });
+  const summary = fields({
+    Read: `${read}: ${tally(result.source_statuses)}`,
+    Added: tally(result.added),
+    With: tally({ links: result.links, notes: result.notes }),
+    'Here already': existing || undefined,
+    Held: held_gate && `Gate ${held_gate} blocks the held Todos until a person approves it`,
+    Next: !dry_run && paint.cyan(`loopx status --goal-id ${goal_id}`),
+  });
+  return [headline, summary, ...findings].join('\n\n');
+}
+
+export default (Object.keys(TOOLS) as Tool[]).map((tool) =>
+  command({
+    name: `import ${tool}`,
+    summary: `Bring in the items of ${TOOLS[tool]}, in one commit. --goal-id names or creates the Goal`,
+    example: `loopx import ${tool} . --dry-run`,
+    access: 'write',
+    args: [{ field: 'path', help: PATHS[tool] }],
+    flags: { dry_run: toggle('report what would be imported, and write nothing') },
+    async run(session, input: Omit<ImportInput, 'tool'>, { io, json }) {
+      const { importTracker } = await import('../../app/import/import.ts');
+      return importTracker(session, { ...input, tool }, (step) => json || io.err(`${oneLine(step)}\n`));
+    },
+    text: importText,
+  }),
+);
