@@ -1,0 +1,19 @@
+import { command } from '../command.ts';
+
+export default [
+  command({
+    name: 'goal report',
+    summary: 'Write a hand-over page in Markdown: decisions, reasons, evidence and where the time went',
+    example: 'loopx goal report > ../handover.md',
+    access: 'read',
+    async run(session) {
+      const [{ goalReport }, { reportMarkdown }] = await Promise.all([
+        import('../../app/report/report.ts'),
+        import('../../app/report/markdown.ts'),
+      ]);
+      const report = await goalReport(session);
+      return { ...report, markdown: reportMarkdown(report) };
+    },
+    text: ({ markdown }) => markdown,
+  }),
+];
