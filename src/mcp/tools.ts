@@ -7,7 +7,7 @@ import { ackHost, cadenceAt } from '../app/host/cadence.ts';
 import type { Reply, Session } from '../app/session.ts';
 import { startGoal } from '../app/start.ts';
 import { status } from '../app/status.ts';
-import { noteTodo, showTodo } from '../app/todo.ts';
+import { noteTodo, showTodo, supersedeTodo } from '../app/todo.ts';
 import { type StartedTurn, startTurn } from '../app/turn.ts';
 import { paintFor } from '../cli/paint.ts';
 import { decisionText } from '../cli/views/decision.ts';
@@ -81,7 +81,7 @@ export const TOOLS: Record<string, Tool> = {
   }),
   plan: tool({
     description:
-      'Add Todos, or change them by id, in one commit. Fields left out stay. checks are names from .loopx/config.yaml; write_scope is globs; priority 0 is highest; defer_until is a Condition such as todo_done:ID or ci_passed:PR.',
+      'Add Todos, or change them by id. Fields left out stay. checks are names from .loopx/config.yaml; write_scope is globs; priority 0 is highest; defer_until is a Condition such as todo_done:ID or ci_passed:PR. supersede replaces a Todo by another.',
     input: {
       todos: z.array(
         z.looseObject({
@@ -96,10 +96,13 @@ export const TOOLS: Record<string, Tool> = {
           pr: z.number().optional(),
         }),
       ),
+      supersede: z.array(z.strictObject({ id: z.string(), by: z.string() })).optional(),
     },
-    async run(session, { todos }) {
-      const { applied, ...reply } = await applyPlan(asLane(session), { plan: { todos } });
-      return [`Added ${applied.added} and changed ${applied.changed}.`, ...notes(reply)];
+    async run(caller, { todos, supersede = [] }) {
+      const session = asLane(caller);
+      const { applied, ...reply } = await applyPlan(session, { plan: { todos } });
+      for (const pair of supersede) await supersedeTodo(session, pair);
+      return [`Added ${applied.added}, changed ${applied.changed} and superseded ${supersede.length}.`, ...notes(reply)];
     },
   }),
   turn_start: tool({

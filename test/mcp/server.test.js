@@ -85,6 +85,13 @@ test.each([
   expect(repo.git('rev-parse loopx/state')).toBe(before);
 });
 
+test('plan adds a Todo and puts it in the place of another', async () => {
+  const { repo, call } = await joined();
+  await call('plan', { todos: [{ id: 'e', title: 'Another way' }], supersede: [{ id: 'a', by: 'e' }] });
+  expect(await repo.states()).toMatchObject({ a: 'superseded', e: 'ready' });
+  expect(JSON.parse(await call('status', { todo: 'a' }))).toMatchObject({ successor: 'e' });
+});
+
 test("a second connection is not given the first one's lane", async () => {
   const { repo } = await joined();
   const other = await connect(repo);

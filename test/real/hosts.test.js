@@ -54,6 +54,7 @@ test("in Codex's sandbox the command line points to MCP, and a check cannot get 
   const ended = headless('$loopx');
   expect(await agent.shell('loopx start-goal --host-surface codex-cli-tui --agent-id b')).toContain('MCP server');
   await agent.mcp('join', { agent_id: 'b', host_surface: 'codex-cli-tui' });
+  expect(await agent.shell('loopx turn start')).toContain('MCP server');
   await agent.mcp('turn_start');
   expect(await agent.mcp('turn_finish', { summary: 'Done', done: true })).toMatch(/Read-only|not permitted/);
   await agent.say('It failed.');

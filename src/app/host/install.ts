@@ -58,9 +58,7 @@ export async function planInstall(session: Session, input: InstallInput) {
   const steps = hosts.flatMap((host) => {
     const parts = host.parts(disk.root);
     for (const extra of extras.filter((each) => !parts[each])) {
-      warnings.push(
-        `${host.name} has no files for --${extra}${extra === 'loop' ? `; its driver is ${host.driver}` : ''}.`,
-      );
+      warnings.push(`${host.name} has no files for --${extra}.`);
     }
     return (['base', ...extras] as const).flatMap((part) => parts[part]?.notes ?? []);
   });

@@ -53,9 +53,7 @@ export const kunluncodeDriver =
       });
       if (protocolVersion !== PROTOCOL) {
         return {
-          ok: false,
-          stop: true,
-          summary: `KunlunCode speaks protocol ${protocolVersion}; loopx needs ${PROTOCOL}.`,
+          ok: false, summary: `KunlunCode speaks protocol ${protocolVersion}; loopx needs ${PROTOCOL}.`,
         };
       }
       server.notify('initialized');

@@ -25,6 +25,6 @@ export const opencode2Worker =
     } catch (error) {
       if (signal.aborted)
         await output(['opencode2', 'api', 'post', `/api/${session}/interrupt`], { cwd, env }).catch(() => {});
-      return { ok: false, stop: !signal.aborted, summary: `OpenCode 2 session ${sessionId}: ${messageOf(error)}` };
+      return { ok: false, summary: `OpenCode 2 session ${sessionId}: ${messageOf(error)}` };
     }
   };
