@@ -102,7 +102,10 @@ export const TOOLS: Record<string, Tool> = {
       const session = asLane(caller);
       const { applied, ...reply } = await applyPlan(session, { plan: { todos } });
       for (const pair of supersede) await supersedeTodo(session, pair);
-      return [`Added ${applied.added}, changed ${applied.changed} and superseded ${supersede.length}.`, ...notes(reply)];
+      return [
+        `Added ${applied.added}, changed ${applied.changed} and superseded ${supersede.length}.`,
+        ...notes(reply),
+      ];
     },
   }),
   turn_start: tool({

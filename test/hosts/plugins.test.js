@@ -46,34 +46,39 @@ const PLUGINS = {
   },
 };
 
-test.skipIf(process.platform === 'win32').each(Object.keys(PLUGINS))('the plugin for %s goes on after /loopx, until an abort', async (id) => {
-  const todos = ['a', 'b'].map((name) => ({ id: name, title: name }));
-  const host = standIns();
-  symlinkSync(BIN, join(host.dir, 'git-loopx'));
-  const repo = (await project({ plan: { goal: { id: 'ship', objective: 'Ship' }, todos } })).repo.with(host.env);
-  await repo.ok(`host install ${id} --loop`);
-  repo.commit({});
-  await repo.ok(`start-goal --host-surface ${id} --agent-id mine --thread-id s`);
+test.skipIf(process.platform === 'win32').each(Object.keys(PLUGINS))(
+  'the plugin for %s goes on after /loopx, until an abort',
+  async (id) => {
+    const todos = ['a', 'b'].map((name) => ({ id: name, title: name }));
+    const host = standIns();
+    symlinkSync(BIN, join(host.dir, 'git-loopx'));
+    const repo = (await project({ plan: { goal: { id: 'ship', objective: 'Ship' }, todos } })).repo.with(host.env);
+    await repo.ok(`host install ${id} --loop`);
+    repo.commit({});
+    await repo.ok(`start-goal --host-surface ${id} --agent-id mine --thread-id s`);
 
-  // A plugin starts loopx in its host's environment, which here is this process's.
-  for (const name of Object.keys({ ...process.env, ...repo.env })) vi.stubEnv(name, repo.env[name]);
-  vi.spyOn(console, 'error').mockImplementation(() => {});
-  onTestFinished(() => void vi.unstubAllEnvs().restoreAllMocks());
-  const prompts = [];
-  const load = (path) => import(pathToFileURL(join(repo.dir, path)).href);
-  const session = await PLUGINS[id](load, repo.dir, (text) => prompts.push(/work on (\w)/.exec(text)[1]));
-  const eventually = (look) => expect.poll(look, { timeout: 60_000, interval: 200 });
+    // A plugin starts loopx in its host's environment, which here is this process's.
+    for (const name of Object.keys({ ...process.env, ...repo.env })) vi.stubEnv(name, repo.env[name]);
+    vi.spyOn(console, 'error').mockImplementation(() => {});
+    onTestFinished(() => void vi.unstubAllEnvs().restoreAllMocks());
+    const prompts = [];
+    const load = (path) => import(pathToFileURL(join(repo.dir, path)).href);
+    const session = await PLUGINS[id](load, repo.dir, (text) => prompts.push(/work on (\w)/.exec(text)[1]));
+    const eventually = (look) => expect.poll(look, { timeout: 60_000, interval: 200 });
 
-  session.enter();
-  session.idle();
-  await eventually(() => prompts).toEqual(['a']);
-  repo.write({ work: '' });
-  session.idle();
-  await eventually(() => prompts).toEqual(['a', 'b']);
-  session.abort();
-  session.idle();
-  await eventually(async () => (await repo.ok('agent list')).agents[0].activity).toBe('idle');
-  await eventually(async () => (await repo.run('turn run-once --agent-id mine -- agent')).error?.code).toBeUndefined();
-  expect(prompts).toEqual(['a', 'b']);
-  expect((await repo.states()).a).toBe('done');
-});
+    session.enter();
+    session.idle();
+    await eventually(() => prompts).toEqual(['a']);
+    repo.write({ work: '' });
+    session.idle();
+    await eventually(() => prompts).toEqual(['a', 'b']);
+    session.abort();
+    session.idle();
+    await eventually(async () => (await repo.ok('agent list')).agents[0].activity).toBe('idle');
+    await eventually(
+      async () => (await repo.run('turn run-once --agent-id mine -- agent')).error?.code,
+    ).toBeUndefined();
+    expect(prompts).toEqual(['a', 'b']);
+    expect((await repo.states()).a).toBe('done');
+  },
+);

@@ -11,6 +11,9 @@ import type { Session } from '../session.ts';
 
 const JOURNAL = 'kunluncode.json';
 
+/** The host that was found fit in an environment. Asking for a version can take a second, and a loop comes here each turn. */
+const probed = new WeakMap<object, unknown>();
+
 const laneOf = (session: Session) =>
   session.peek((tx) => {
     const g = session.goal(tx);
@@ -43,8 +46,10 @@ const kunluncode =
 export async function hostAgent(session: Session, surface: string): Promise<RunnerAgent | undefined> {
   const host = hostOf(surface);
   const cwd = session.repo.top ?? session.options.cwd;
-  const problem = await programProblem(host, cwd, session.options.env);
+  const { env } = session.options;
+  const problem = probed.get(env) === host ? undefined : await programProblem(host, cwd, env);
   if (problem) throw problem;
+  probed.set(env, host);
   if (host.id === 'kunluncode') return kunluncode(session, cwd);
   if (host.id === 'opencode2') {
     const { identity } = session;

@@ -53,7 +53,8 @@ export const kunluncodeDriver =
       });
       if (protocolVersion !== PROTOCOL) {
         return {
-          ok: false, summary: `KunlunCode speaks protocol ${protocolVersion}; loopx needs ${PROTOCOL}.`,
+          ok: false,
+          summary: `KunlunCode speaks protocol ${protocolVersion}; loopx needs ${PROTOCOL}.`,
         };
       }
       server.notify('initialized');
