@@ -18,15 +18,18 @@ export async function followUp(session: Session, tx: Draft, command: string): Pr
   if (command === 'notify') return [];
   const goals = [...tx.state.goals.values()];
   const sent = session.config.notify ? await notify(session, tx).catch((error) => [messageOf(error)]) : [];
-  const unheard = goals
-    .flatMap(openGates)
+  const onGitHub = !!tx.state.settings.github;
+  const undispatched = onGitHub ? await (await import('./github/hooks.ts')).afterWrite(session, tx, command) : [];
+  const hope = onGitHub && undispatched.length === 0 ? ' The workflow has been asked to post it.' : '';
+  // A sync reports on its own deliveries.
+  const unheard = (command.startsWith('github ') ? [] : goals.flatMap(openGates))
     .filter(({ opened_at, delivery }) => opened_at === tx.now && delivery.status === 'undelivered')
     .slice(0, 3)
-    .map(({ id, authority }) => `Gate ${id} has reached nobody yet. It waits for ${authority.join(', ')}.`);
+    .map(({ id, authority }) => `Gate ${id} has reached nobody yet. It waits for ${authority.join(', ')}.${hope}`);
   const started = goals.filter(
     ({ goal }) =>
       tx.events.some((event) => event.goal === goal.id) &&
       (command === 'start-goal' || (command === 'goal apply' && goal.created_at === tx.now)),
   );
-  return [...sent, ...unheard, ...started.flatMap((g) => channelWarning(session, tx, g))];
+  return [...sent, ...unheard, ...undispatched, ...started.flatMap((g) => channelWarning(session, tx, g))];
 }

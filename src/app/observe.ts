@@ -39,6 +39,9 @@ export async function observe(
     const local = await session.repo.git.maybe(['rev-parse', '-q', '--verify', `refs/heads/${argument}`]);
     return local ? remote.holds(argument, local) : remote.tip(argument) !== undefined;
   };
+  // A pull request is read into the state, which then judges the Condition.
+  if (conditions.some((condition) => condition.startsWith('pr_open:')))
+    await (await import('./github/hooks.ts')).readPulls(session.with({ op_id: undefined }));
   const observed: Observed = new Map();
   for (const condition of conditions) {
     const met = await isMet(condition).catch((error) => (onFault ? onFault(error) : Promise.reject(error)));

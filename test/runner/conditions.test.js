@@ -25,8 +25,8 @@ test.each([
 test('the poller backs off', async () => {
   const { world, lane } = await setUp({ config: WITH_UP, todos: deferred('check:up') });
   await loop(lane, { agent: agentOf(), max_time: '2m' });
-  // Every 5 seconds at first, then after a quarter of the time so far. A fixed pace would make 25 runs.
-  expect(read(world.home, 'runs').length).toBe(13);
+  // Every 10 seconds at first, then after a quarter of the time so far. A fixed pace would make 13 runs.
+  expect(read(world.home, 'runs').length).toBe(9);
 });
 
 test('a monitor is asked at its own pace, and frees the work that waits for it', async () => {

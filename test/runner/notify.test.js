@@ -6,7 +6,7 @@ const config = { notify: { phone: PAGER } };
 
 test('a question is sent by the write that asks it, as data', async () => {
   const { world, repo, lane } = await setUp({ config });
-  const question = 'Is "$(touch hacked)" `ok`?';
+  const question = 'Is "$(echo x > hacked)" `ok`?';
   await lane.ok('gate open --id g --blocks a --option yes', [question]);
   expect(pages(world)).toMatchObject([
     { goal_id: 'ship', kind: 'gate', id: 'g', question, options: ['yes', 'reject'], blocks: ['a'], reminder: 0 },

@@ -48,7 +48,7 @@ export async function readBackEffects(session: Session, input: { id?: string } =
       keys: asked.flatMap(({ status, condition }) => (status === 'pending' && pollKey(g, condition)) || []),
     };
   });
-  const polled = await poll(session, [...new Set(keys)], 'effect readback');
+  const polled = await poll(session, [...new Set(keys)], { command: 'effect readback' });
   const after = (tx: Draft) => {
     const now = asked.map((effect) => asOfNow(session.goal(tx), effect));
     return { revision: tx.revision as string, effects: now, effect: now.length === 1 ? now[0] : undefined };

@@ -46,11 +46,6 @@ export class GitSteps {
     return existsSync(join(this.run.session.repo.gitDir, 'MERGE_HEAD'));
   }
 
-  private async contains(commit: string) {
-    const { repo } = this.run.session;
-    return repo.git.contains('HEAD', commit);
-  }
-
   /** Sets aside what a failed turn left on another Todo's branch, and refuses to touch anybody else's changes. */
   private async leave() {
     const { current, files, detached } = await this.git.status();
@@ -65,11 +60,13 @@ export class GitSteps {
     await this.git.stash(['push', '-m', stashName(current ?? 'HEAD')]);
   }
 
-  /** A conflict is left in the files, for the agent to resolve. */
+  /** A conflict in a Todo's work is left in the files, for the agent to resolve. A replan can do without the commit. */
   private async merge(commit: string | undefined) {
-    if (!commit || this.merging || (await this.contains(commit))) return;
-    await this.git.raw(['merge', '--no-edit', '--ff', '--autostash', commit]).catch((error) => {
-      if (!this.merging || !this.job.todo) throw error;
+    if (!commit || this.merging || (await this.run.session.repo.git.contains('HEAD', commit))) return;
+    await this.git.raw(['merge', '--no-edit', '--ff', '--autostash', commit]).catch(async (error) => {
+      if (!this.merging) throw error;
+      if (!this.job.todo) await this.git.raw(['merge', '--abort']);
+      if (this.job.turn.kind === 'audit') throw error;
     });
   }
 
@@ -124,14 +121,23 @@ export class GitSteps {
     await this.git.raw(['commit', '--file', this.run.session.local.writeText('commit-message', message)]);
   }
 
-  /** Git's word on a push is not final: one that failed may have landed. The remote decides. */
-  async push() {
+  /** Git's word on a push is not final, so the remote is asked. Returns the branch that the work has yet to be merged into. */
+  async push(): Promise<string | undefined> {
     const { repo } = this.run.session;
     const branch = this.job.branch as string;
-    const name = CodeRemote.nameIn(repo, branch) ?? 'origin';
-    await this.git.raw(['push', '--porcelain', '-u', name, `HEAD:refs/heads/${branch}`]).catch(async (error) => {
-      const head = await repo.git.text(['rev-parse', 'HEAD']);
-      if (!(await (await CodeRemote.read(repo, branch)).holds(branch, head))) throw error;
-    });
+    const words = [
+      'push',
+      '--porcelain',
+      '-u',
+      CodeRemote.nameIn(repo, branch) ?? 'origin',
+      `HEAD:refs/heads/${branch}`,
+    ];
+    const failure = await this.git.raw(words).then(
+      () => undefined,
+      (error: unknown) => error,
+    );
+    const [remote, head] = await Promise.all([CodeRemote.read(repo, branch), repo.git.text(['rev-parse', 'HEAD'])]);
+    if (failure && !(await remote.holds(branch, head))) throw failure;
+    return (await remote.holds(remote.defaultBranch, head)) ? undefined : remote.defaultBranch;
   }
 }

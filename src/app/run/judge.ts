@@ -33,7 +33,7 @@ export async function judgeTurn(run: Run, kept: Kept, signal: AbortSignal): Prom
       after.work.code.tree === work.code.tree
         ? { ...validation, work: after.work, observed: [...after.observed] }
         : await validateTurn(session, { summary });
-    Object.assign(validation, { pr });
+    validation.pr = pr;
   }
   if (done) validation.observed.push(...(await observe(session, run.goal, brief.effects)));
   return { input: { summary, done, strict }, validation };

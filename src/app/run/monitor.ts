@@ -30,7 +30,7 @@ export async function pollMonitors(session: Session) {
   const { keys } = await session.read((tx) => {
     const g = session.goal(tx);
     requireUnclosed(g);
-    return { keys: pollsOf(tx, g).map(({ key }) => key) };
+    return { keys: pollsOf(session, tx, g).map(({ key }) => key) };
   });
   const polled = await poll(session, keys);
   const warnings = [...(polled.warnings ?? []), ...(await deliver(session))];

@@ -1,6 +1,7 @@
 import { LoopxError, messageOf } from '../../core/errors.ts';
 import type { Turn } from '../../core/model.ts';
 import { seeWorkTree } from '../../store/worktree.ts';
+import { codeLocation } from '../github/connect.ts';
 import { readMemo, updateMemo } from '../memo.ts';
 import type { GitSteps } from './git-steps.ts';
 import type { Run } from './run.ts';
@@ -52,9 +53,10 @@ export async function publish(run: Run, turn: Turn, work: { summary: string; don
     const told = { LOOPX_SUMMARY: work.summary.replaceAll('\0', ''), LOOPX_DONE: work.done ? '1' : '' };
     await runStep(run, 'publish', job, signal, told);
   }
-  return withGit(run, job, 'publish', signal, async (git): Promise<number | undefined> => {
+  return withGit(run, job, 'publish', signal, async (git) => {
     await git.commit(work.summary);
-    await git.push();
-    return undefined;
+    const base = await git.push();
+    if (!work.done || !base || !codeLocation(run.session)) return undefined;
+    return (await import('./pull.ts')).openPull(run, job, base, work.summary);
   });
 }

@@ -1,7 +1,9 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { laneOf, requireLane } from '../../core/agent.ts';
 import type { Draft } from '../../core/draft.ts';
-import { EXIT, LoopxError } from '../../core/errors.ts';
+import { EXIT, invalid, LoopxError } from '../../core/errors.ts';
 import type { Config, Turn } from '../../core/model.ts';
 import { durationMs } from '../../core/time.ts';
 import { healthDecision } from '../decision.ts';
@@ -82,6 +84,13 @@ export class Run {
       this.notice(error.message);
       return this.session;
     });
+  }
+
+  /** Nothing can be written from a clone that was deleted, and trying would bring its folder back. */
+  requireClone() {
+    const { gitDir, top } = this.session.repo;
+    if (!existsSync(join(gitDir, 'HEAD')))
+      throw invalid('not_a_repository', `The clone at ${top} is gone.`, 'git clone URL');
   }
 
   /** The time for pacing. `LOOPX_NOW` stands still, so it is not used here. */

@@ -86,10 +86,12 @@ async function play(run: Run, agent: RunnerAgent, kept: Kept, packet: string, si
   const advice = await beforeTurn(run, turn, signal);
   const askAgent = async () => {
     try {
-      kept.summary = await runAgent(run, agent, turn, advice ? `${advice}\n${packet}` : packet, signal);
+      kept.summary = await runAgent(run, agent, turn, advice ? `${advice}\n${packet}` : packet, signal).finally(() =>
+        run.requireClone(),
+      );
     } catch (error) {
       // Once the agent has ended the turn, how its process ends changes nothing.
-      if ((error as LoopxError).code === 'interrupted' || (await isOpen(run, turn))) throw error;
+      if ((error as LoopxError).code !== 'agent_failed' || (await isOpen(run, turn))) throw error;
     }
   };
   if (turn.kind !== 'audit') await askAgent();
@@ -155,6 +157,7 @@ async function see(run: Run, kept: Kept, work: (signal: AbortSignal) => Promise<
   const ending = await work(keeper.signal)
     .finally(keeper.stop)
     .catch((thrown: unknown): Ending | Promise<Ending> => {
+      run.requireClone();
       const recorded = thrown instanceof LoopxError && (thrown.facts.recorded as Partial<Ending> | undefined);
       const cause = keeper.signal.aborted && !recorded && !kept.result ? keeper.signal.reason : thrown;
       if (!(cause instanceof LoopxError) || isOutage(cause)) throw cause;

@@ -33,25 +33,24 @@ export class Watch {
     const floor = run.options.poll ? durationMs(run.options.poll) : Number.POSITIVE_INFINITY;
     const seen = await session.peek((tx) => {
       const g = tx.state.goals.get(run.goal);
-      return g && g.goal.status !== 'closed' && { polls: pollsOf(tx, g), changed: lastChange(g) };
+      return (
+        g &&
+        g.goal.status !== 'closed' && {
+          polls: pollsOf(session, tx, g),
+          changed: lastChange(g),
+          unsettled: tx.events.length > 0,
+        }
+      );
     });
     if (!seen) return;
     schedule.begin();
-    const due = seen.polls.filter(({ key, firstMs, mostMs }) =>
-      schedule.due(
-        key === 'github' ? `github ${seen.changed}` : key,
-        firstMs === mostMs ? firstMs : Math.min(firstMs, floor),
-        mostMs,
-      ),
-    );
-    run.notice(
-      ...((
-        await poll(
-          session,
-          due.map(({ key }) => key),
-        )
-      ).warnings ?? []),
-    );
+    const due = seen.polls.flatMap(({ key, firstMs, mostMs }) => {
+      // GitHub has news soon after the Goal has moved, so its backoff starts again then.
+      const name = key === 'github' ? `github ${seen.changed}` : key;
+      return schedule.due(name, firstMs === mostMs ? firstMs : Math.min(firstMs, floor), mostMs) ? key : [];
+    });
+    if (due.length || seen.unsettled) run.notice(...((await poll(session, due, { sync: true })).warnings ?? []));
+    if (!session.config.notify) return;
 
     const { keys, rank } = await session.peek((tx) => {
       const g = session.goal(tx);
