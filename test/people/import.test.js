@@ -100,6 +100,7 @@ describe('Beads', () => {
       ['duplicate_id', 'dangling_link', 'cycle', 'unreadable', 'not_work'].map((kind) => found(kind).length),
     ).toEqual([1, 1, 2, 2, 1]);
     expect(result.findings.find(({ kind }) => kind === 'unreadable').where).toBe('issues.jsonl:2');
+    expect(result.warnings).toEqual([expect.stringContaining('2 records could not be read')]);
     expect(todos.c.body).toContain('links left out: gone, c');
   });
 
@@ -268,14 +269,14 @@ Ship it
 
 ## Non-Goals
 
-- No rewrite
+- [ ] No rewrite
 
 ## User Todo / Owner Review Reading Queue
 
 - [${mark}] Which name?
   <!-- loopx:todo todo_id=todo_ask status=${status} task_class=user_gate unblocks_todo_id=todo_name -->
 
-## Agent Todo
+## Agent\u00a0Todo
 
 - [ ] [P0] Rename the field
   everywhere
@@ -315,7 +316,7 @@ Ship it
       'todo-old': { state: 'superseded', successor: 'todo-name' },
       'by-hand': { state: 'ready' },
     });
-    expect(found('not_work')).toEqual(['the section "Non-Goals"']);
+    expect(found('not_work')).toEqual(['the section "Non-Goals", with 1 checkbox line']);
     expect(await repo.ok('import loopx .')).toMatchObject({ changed: false });
     expect(await repo.write({ 'state.md': state('x', 'done') }).ok('import loopx .')).toMatchObject({ changed: false });
   });

@@ -27,7 +27,11 @@ export async function importTracker(session: Session, input: ImportInput, progre
   if (items.length === 0) {
     const [first] = findings.filter(({ kind }) => kind === 'unreadable');
     const why = first ? ` ${first.where}: ${redacted(first.message)}` : '';
-    throw invalid('no_items', `${input.path} holds no ${tool} item that can be read.${why}`);
+    throw invalid(
+      'no_items',
+      `${input.path} holds no ${tool} item that can be read.${why}`,
+      ...(input.tool === 'beads' ? ['bd export -o issues.jsonl'] : []),
+    );
   }
 
   // A LoopX Goal stays a Goal of its own. A tracker joins the open Goal, if there is one.
@@ -58,8 +62,15 @@ export async function importTracker(session: Session, input: ImportInput, progre
 
   const statuses = new Map<string, number>();
   for (const { was } of items) statuses.set(was, (statuses.get(was) ?? 0) + 1);
+  const unreadable = findings.filter(({ kind }) => kind === 'unreadable').length;
   return {
     ...reply,
+    ...(unreadable > 0 && {
+      warnings: [
+        ...(reply.warnings ?? []),
+        `${plural(unreadable, 'record')} could not be read. Mend and import again to add the rest.`,
+      ],
+    }),
     dry_run: !!input.dry_run,
     /** How many items had each status, in the other tool's words. */
     source_statuses: Object.fromEntries(statuses),

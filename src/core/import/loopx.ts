@@ -1,3 +1,4 @@
+import { plural } from '../text.ts';
 import { splitFrontMatter } from './front-matter.ts';
 import type { Item, SourceFile, Tracker } from './tracker.ts';
 import { priorityOf, take, textOf, timeOf } from './tracker.ts';
@@ -21,15 +22,20 @@ export function readLoopx({ path, text }: SourceFile): Tracker {
   const tracker: Tracker = { items: [], findings: [] };
   const entries: Entry[] = [];
   let line = 1;
-  for (const section of text.split(/^(?=## )/m)) {
+  for (const section of text.replaceAll('\u00a0', ' ').split(/^(?=## )/m)) {
     const [first = '', ...lines] = section.split('\n');
     const heading = first.startsWith('## ') ? first.slice(3).trim() : '';
     const content = heading ? lines.join('\n').trim() : splitFrontMatter(section).body.replace(/^# .*/m, '').trim();
+    const boxes = lines.filter((each) => CHECKBOX.test(each)).length;
     if ([ARCHIVE, FOR_USER, FOR_AGENT].some((kind) => kind.test(heading))) {
       entries.push(...entriesOf(lines, FOR_USER.test(heading), (index) => `${path}:${line + 1 + index}`, tracker));
     } else if (heading.toLowerCase() === 'objective') tracker.objective = content;
     else if (content)
-      tracker.findings.push({ kind: 'not_work', where: `${path}:${line}`, message: `the section "${heading}"` });
+      tracker.findings.push({
+        kind: 'not_work',
+        where: `${path}:${line}`,
+        message: `the section "${heading}"${boxes ? `, with ${plural(boxes, 'checkbox line')}` : ''}`,
+      });
     line += lines.length;
   }
   tracker.items = entries.map(itemOf);
