@@ -1,6 +1,8 @@
 // Bundles src/ into dist/: the command line, the library with its types, and the single-file GitHub runner.
 import { execFileSync } from 'node:child_process';
-import { existsSync, rmSync } from 'node:fs';
+import { readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { setFlagsFromString } from 'node:v8';
+import chunks from '../bin/chunks.cjs';
 import { createRequire } from 'node:module';
 import { build } from 'rolldown';
 import './generate.js';
@@ -30,9 +32,15 @@ await Promise.all([
     chunkFileNames: 'lib-[name]-[hash].js',
     minify: false,
   }),
-  existsSync('src/cli/github-runner.ts') &&
+  
     bundle('src/cli/github-runner.ts', { format: 'cjs', file: 'dist/github-runner.cjs', codeSplitting: false }),
 ]);
+
+// Every function is compiled now, not at its first call. V8 takes bytecode only under the flags that it runs with.
+setFlagsFromString('--no-lazy');
+const scripts = readdirSync('dist').filter((name) => name.startsWith('cli')).map((name) => [name, chunks.compile(`dist/${name}`)]);
+setFlagsFromString('--lazy');
+for (const [name, script] of scripts) writeFileSync(`dist/${name}.v8`, script.createCachedData());
 
 if (!process.argv.includes('--no-types')) {
   const tsc = createRequire(import.meta.url).resolve('typescript/bin/tsc');

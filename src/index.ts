@@ -81,3 +81,9 @@ export type {
   TodoPlan,
   Turn,
 } from './generated/types.ts';
+export { type ImportInput, importTracker } from './app/import/import.ts';
+export { exportCsv, exportPlan, exportRecords } from './app/report/export.ts';
+export { reportMarkdown } from './app/report/markdown.ts';
+export { type GoalReport, goalReport } from './app/report/report.ts';
+export { compareRuns } from './app/report/runs.ts';
+export type { Status, StatusInput } from './app/status.ts';

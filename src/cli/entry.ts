@@ -1,16 +1,26 @@
-import { isatty } from 'node:tty';
+import { fstatSync, writeSync } from 'node:fs';
 import type { Io } from './command.ts';
 import { main } from './main.ts';
 
-const writer = (stream: 'stdout' | 'stderr') => {
-  let listening = false;
+const STREAMS = ['stdin', 'stdout', 'stderr'] as const;
+
+/** Only a device can be a terminal, and asking loads more of Node than a short command needs. */
+const isTerminal = (fd: 0 | 1 | 2) => fstatSync(fd).isCharacterDevice() && !!process[STREAMS[fd]].isTTY;
+
+/** Writes straight to the descriptor, for the same reason. What it does not take at once goes to the stream. */
+function writer(fd: 1 | 2) {
+  let stream = isTerminal(fd) ? process[STREAMS[fd]] : undefined;
   return (text: string) => {
-    // A reader such as `head` may leave early, which is no fault.
-    if (!listening) process[stream].on('error', () => undefined);
-    listening = true;
-    process[stream].write(text);
+    let rest = Buffer.from(text);
+    try {
+      while (!stream && rest.length) rest = rest.subarray(writeSync(fd, rest));
+    } catch {
+      // A reader such as `head` may leave early, which is no fault.
+      stream = process[STREAMS[fd]].on('error', () => undefined);
+    }
+    stream?.write(rest);
   };
-};
+}
 
 async function confirm(question: string): Promise<boolean> {
   const lines = (await import('node:readline/promises')).createInterface({
@@ -39,10 +49,10 @@ for (const [signal, code] of [
 const io: Io = {
   cwd: process.cwd(),
   env: process.env,
-  out: writer('stdout'),
-  err: writer('stderr'),
-  terminal: isatty(1),
-  confirm: isatty(2) && isatty(0) ? confirm : undefined,
+  out: writer(1),
+  err: writer(2),
+  terminal: isTerminal(1),
+  confirm: isTerminal(2) && isTerminal(0) ? confirm : undefined,
   signal: interruption.signal,
   holdExit: () => {
     held = true;

@@ -13,8 +13,12 @@ export const toJson = (value: unknown) =>
     (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`,
   );
 
-const safe = <T>(value: T): T =>
-  JSON.parse(JSON.stringify(value), (_, each) => (typeof each === 'string' ? printable(each) : each));
+/** A result whose strings cannot steer a terminal. Most hold nothing that could, which one search of their JSON shows. */
+function safe<T>(value: T): T {
+const json = JSON.stringify(value);
+if (printable(json) === json && !/\\[ubfr]/.test(json)) return value;
+return JSON.parse(json, (_, each) => (typeof each === 'string' ? printable(each) : each));
+}
 
 /** For a command line that could not be parsed. */
 const asksForJson = (argv: string[]) =>

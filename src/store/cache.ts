@@ -1,15 +1,16 @@
 import { mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { gunzipSync, gzipSync } from 'node:zlib';
+import { crc32 } from 'node:zlib';
 import { SCHEMAS, VERSION } from '../generated/version.ts';
 
-const STAMP = `${VERSION} ${SCHEMAS}\n`;
+const stamp = (body: Buffer) => `${VERSION} ${SCHEMAS} ${crc32(body)}\n`;
 
-/** A cache file's text, unless it is missing, damaged or from another version. Gzip supplies the checksum. */
+/** A cache file's text, unless it is missing, damaged or from another version.   */
 export function readCache(file: string): string | undefined {
   try {
-    const text = gunzipSync(readFileSync(file), { chunkSize: 1 << 20 }).toString();
-    return text.startsWith(STAMP) ? text.slice(STAMP.length) : undefined;
+    const bytes = readFileSync(file);
+const start = bytes.indexOf(10) + 1;
+return bytes.toString('utf8', 0, start) === stamp(bytes.subarray(start)) ? bytes.toString('utf8', start) : undefined;
   } catch {
     return undefined;
   }
@@ -18,7 +19,8 @@ export function readCache(file: string): string | undefined {
 /** A cache that cannot be written only costs time. */
 export function writeCache(file: string, text: string) {
   try {
-    replaceFile(file, gzipSync(STAMP + text, { level: 1 }));
+    const body = Buffer.from(text);
+replaceFile(file, Buffer.concat([Buffer.from(stamp(body)), body]));
   } catch {
     return;
   }

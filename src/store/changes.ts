@@ -37,7 +37,7 @@ export interface Changes {
 }
 
 /** Finds what a draft changed by comparing it with its snapshot, so that no rule has to report its own writes. */
-export function changesIn(tx: Draft, base: Snapshot, history: StoredHistory, alsoRead: string[] = []): Changes {
+export function changesIn(tx: Draft, base: Snapshot, history: StoredHistory): Changes {
   const files: Files = new Map();
   const records = new Map(base.records);
   const unseen = new Set(base.records.keys());
@@ -68,7 +68,7 @@ export function changesIn(tx: Draft, base: Snapshot, history: StoredHistory, als
   );
   const appends = tx.evidence.map(({ goal, record }) => ({ path: evidencePath(goal, record.id), record }));
   if (files.size + moves.length + appends.length)
-    history.load([...alsoRead, ...[...moves, ...appends].map(({ path }) => path)]);
+    history.load([...moves, ...appends].map(({ path }) => path));
   const buckets = new Map<string, Map<string, string>>();
   for (const { path, id, todo } of moves) {
     const documents = buckets.get(path) ?? splitBucket(history.text(path));

@@ -133,12 +133,13 @@ export async function transition<R extends object>(
     next = undefined;
     if (!head) throw notInitialized(store.authority.remote);
     const [base, history] = [await store.snapshot(head), await store.history(head)];
-    const replayed = repeatable && (await replay<R>(store, op, head, history));
+    history.soon.push(receiptPath(op.opId));
+const replayed = repeatable && (await replay<R>(store, op, head, history));
     if (replayed) return { value: replayed };
     const context = op.context();
     const tx = draftOf(base, history, context);
     const result = decide(tx);
-    const changes = changesIn(tx, base, history, [receiptPath(op.opId)]);
+    const changes = changesIn(tx, base, history);
     if (changes.files.size === 0) return { value: { revision: head, tx, result, effect: 'unchanged' as const } };
     const live = [...changes.files.keys()]
       .map(locate)

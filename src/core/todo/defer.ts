@@ -17,7 +17,7 @@ export function deferTodo(tx: Draft, g: GoalState, todo: Todo, typed: string, { 
     throw refused('todo_in_review', `Todo ${todo.id} is in review.`, `loopx todo reopen ${todo.id}`);
   todo.status = condition ? 'deferred' : 'open';
   todo.defer_until = condition;
-  todo.waiting_since = condition && tx.now;
+  todo.waiting_since = tx.now;
   if (!condition || judge(tx, g, condition) !== 'met') notePlanChange(tx, g);
 }
 
@@ -28,8 +28,7 @@ export function resumeDeferred(tx: Draft, g: GoalState) {
     Object.assign(todo, {
       status: 'open',
       resumed_on: todo.defer_until,
-      defer_until: undefined,
-      waiting_since: undefined,
+      defer_until: undefined, waiting_since: tx.now,
     });
   }
 }

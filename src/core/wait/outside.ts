@@ -107,13 +107,13 @@ export function outsideWaits(tx: Draft, g: GoalState): OutsideWait[] {
   return [...waits.values()];
 }
 
-/** When a Todo last changed or was freed, as far as the live state tells. */
+/** When a Todo became free to start, as far as the live state tells. A note or an edit does not restart the wait. */
 export function readySince(g: GoalState, todo: Todo, now: string): string {
   const freed = g.progress.recent.findLast(({ id }) => todo.depends_on.includes(id))?.at;
   const answered = [...g.gates.values()].flatMap((gate) =>
     gate.answer && !gate.origin && gate.blocks.includes(todo.id) ? gate.answer.at : [],
   );
   return (
-    [todo.updated_at ?? todo.created_at ?? g.goal.created_at ?? now, freed ?? '', ...answered].sort().at(-1) ?? now
+    [todo.waiting_since ?? todo.created_at ?? g.goal.created_at ?? now, freed ?? '', ...answered].sort().at(-1) ?? now
   );
 }
