@@ -8,7 +8,10 @@ const DIST = `${dirname(__dirname)}${sep}dist`;
 const loaded = new Map();
 
 const compile = (filename, cachedData) =>
-  new Script(`(function (exports, require, module, __filename, __dirname) {${readFileSync(filename, 'utf8')}\n})`, { filename, cachedData });
+  new Script(`(function (exports, require, module, __filename, __dirname) {${readFileSync(filename, 'utf8')}\n})`, {
+    filename,
+    cachedData,
+  });
 
 function load(name) {
   if (!name.startsWith('./')) return require(name);

@@ -1,10 +1,10 @@
 // Bundles src/ into dist/: the command line, the library with its types, and the single-file GitHub runner.
 import { execFileSync } from 'node:child_process';
 import { readdirSync, rmSync, writeFileSync } from 'node:fs';
-import { setFlagsFromString } from 'node:v8';
-import chunks from '../bin/chunks.cjs';
 import { createRequire } from 'node:module';
+import { setFlagsFromString } from 'node:v8';
 import { build } from 'rolldown';
+import chunks from '../bin/chunks.cjs';
 import './generate.js';
 
 const bundle = (input, output) =>
@@ -32,13 +32,15 @@ await Promise.all([
     chunkFileNames: 'lib-[name]-[hash].js',
     minify: false,
   }),
-  
-    bundle('src/cli/github-runner.ts', { format: 'cjs', file: 'dist/github-runner.cjs', codeSplitting: false }),
+
+  bundle('src/cli/github-runner.ts', { format: 'cjs', file: 'dist/github-runner.cjs', codeSplitting: false }),
 ]);
 
 // Every function is compiled now, not at its first call. V8 takes bytecode only under the flags that it runs with.
 setFlagsFromString('--no-lazy');
-const scripts = readdirSync('dist').filter((name) => name.startsWith('cli')).map((name) => [name, chunks.compile(`dist/${name}`)]);
+const scripts = readdirSync('dist')
+  .filter((name) => name.startsWith('cli'))
+  .map((name) => [name, chunks.compile(`dist/${name}`)]);
 setFlagsFromString('--lazy');
 for (const [name, script] of scripts) writeFileSync(`dist/${name}.v8`, script.createCachedData());
 

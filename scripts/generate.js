@@ -42,8 +42,8 @@ function validator(name) {
     code: { source: true, esm: true },
     coerceTypes: STORED.includes(name) ? false : 'array',
     useDefaults: true,
-inlineRefs: false,
-messages: false,
+    inlineRefs: false,
+    messages: false,
     strict: false,
     unicode: false,
     logger: false,
@@ -52,7 +52,9 @@ messages: false,
   // Keys are strings already, and coercing one would compile to an assignment to a constant.
   const keyRule = (rule) => ({ ...definitions[refName(rule)], type: undefined });
   const bare = JSON.stringify(schema, (key, value) => (key === 'propertyNames' ? keyRule(value) : value));
-  const code = standalone(ajv, ajv.compile(JSON.parse(bare))).replace(/schemaPath:"[^"]*",/g, '').replace(/export const validate =/, 'const validate =');
+  const code = standalone(ajv, ajv.compile(JSON.parse(bare)))
+    .replace(/schemaPath:"[^"]*",/g, '')
+    .replace(/export const validate =/, 'const validate =');
   return `// @ts-nocheck
 import type { Format } from '../core/shape.ts';
 import type { ${schema.title} } from './types.ts';

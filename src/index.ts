@@ -20,6 +20,7 @@ export { bootstrapHost } from './app/host/bootstrap.ts';
 export { ackHost } from './app/host/cadence.ts';
 export { type InstallInput, installHost, listHosts, uninstallHost } from './app/host/install.ts';
 export { setUp } from './app/host/set-up.ts';
+export { type ImportInput, importTracker } from './app/import/import.ts';
 export { type InitInput, init } from './app/init.ts';
 export { type LogEntry, type LogFilter, log } from './app/log.ts';
 export {
@@ -32,6 +33,10 @@ export {
   type Review,
   rejectProposal,
 } from './app/proposal/index.ts';
+export { exportCsv, exportPlan, exportRecords } from './app/report/export.ts';
+export { reportMarkdown } from './app/report/markdown.ts';
+export { type GoalReport, goalReport } from './app/report/report.ts';
+export { compareRuns } from './app/report/runs.ts';
 export { declareEffect, listEffects, readBackEffects } from './app/run/effect.ts';
 export { type LoopReport, runLoop, runOnce } from './app/run/loop.ts';
 export { addMonitor, listMonitors, pollMonitors, removeMonitor } from './app/run/monitor.ts';
@@ -40,6 +45,7 @@ export { qualifyGoal } from './app/run/qualify.ts';
 export { waitForWork } from './app/run/wait.ts';
 export type { CallOptions, Reply, Session, SessionOptions, Written } from './app/session.ts';
 export { type StartGoalInput, startGoal } from './app/start.ts';
+export type { Status, StatusInput } from './app/status.ts';
 export { status } from './app/status.ts';
 export {
   addTodo,
@@ -81,9 +87,3 @@ export type {
   TodoPlan,
   Turn,
 } from './generated/types.ts';
-export { type ImportInput, importTracker } from './app/import/import.ts';
-export { exportCsv, exportPlan, exportRecords } from './app/report/export.ts';
-export { reportMarkdown } from './app/report/markdown.ts';
-export { type GoalReport, goalReport } from './app/report/report.ts';
-export { compareRuns } from './app/report/runs.ts';
-export type { Status, StatusInput } from './app/status.ts';

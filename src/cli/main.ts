@@ -15,9 +15,9 @@ export const toJson = (value: unknown) =>
 
 /** A result whose strings cannot steer a terminal. Most hold nothing that could, which one search of their JSON shows. */
 function safe<T>(value: T): T {
-const json = JSON.stringify(value);
-if (printable(json) === json && !/\\[ubfr]/.test(json)) return value;
-return JSON.parse(json, (_, each) => (typeof each === 'string' ? printable(each) : each));
+  const json = JSON.stringify(value);
+  if (printable(json) === json && !/\\[ubfr]/.test(json)) return value;
+  return JSON.parse(json, (_, each) => (typeof each === 'string' ? printable(each) : each));
 }
 
 /** For a command line that could not be parsed. */

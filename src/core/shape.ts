@@ -69,11 +69,14 @@ export function faultIn<T>(format: Format<T>, value: unknown): Fault | undefined
     pattern: `must be ${hints.get(String(pattern)) ?? `like ${pattern}`}`,
     maxLength: `is longer than the limit of ${limit} characters`,
     minLength: 'must not be empty',
-minItems: `needs at least ${limit} entries`,
-minimum: `must be >= ${limit}`,
-maximum: `must be <= ${limit}`,
+    minItems: `needs at least ${limit} entries`,
+    minimum: `must be >= ${limit}`,
+    maximum: `must be <= ${limit}`,
     required: `needs the field "${missingProperty}"`,
     type: `must be ${{ object: 'a mapping of fields', array: 'a list', integer: 'a whole number', string: 'text' }[String(type)] ?? type}`,
   };
-  return { path, message: `${where || 'the document'} ${reasons[error.keyword] ?? `breaks the schema's rule "${error.keyword}"`}` };
+  return {
+    path,
+    message: `${where || 'the document'} ${reasons[error.keyword] ?? `breaks the schema's rule "${error.keyword}"`}`,
+  };
 }

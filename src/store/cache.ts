@@ -9,8 +9,10 @@ const stamp = (body: Buffer) => `${VERSION} ${SCHEMAS} ${crc32(body)}\n`;
 export function readCache(file: string): string | undefined {
   try {
     const bytes = readFileSync(file);
-const start = bytes.indexOf(10) + 1;
-return bytes.toString('utf8', 0, start) === stamp(bytes.subarray(start)) ? bytes.toString('utf8', start) : undefined;
+    const start = bytes.indexOf(10) + 1;
+    return bytes.toString('utf8', 0, start) === stamp(bytes.subarray(start))
+      ? bytes.toString('utf8', start)
+      : undefined;
   } catch {
     return undefined;
   }
@@ -20,7 +22,7 @@ return bytes.toString('utf8', 0, start) === stamp(bytes.subarray(start)) ? bytes
 export function writeCache(file: string, text: string) {
   try {
     const body = Buffer.from(text);
-replaceFile(file, Buffer.concat([Buffer.from(stamp(body)), body]));
+    replaceFile(file, Buffer.concat([Buffer.from(stamp(body)), body]));
   } catch {
     return;
   }

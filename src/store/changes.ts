@@ -67,8 +67,7 @@ export function changesIn(tx: Draft, base: Snapshot, history: StoredHistory): Ch
     [...todos].map(([id, todo]) => ({ path: donePath(goal, id), id, todo })),
   );
   const appends = tx.evidence.map(({ goal, record }) => ({ path: evidencePath(goal, record.id), record }));
-  if (files.size + moves.length + appends.length)
-    history.load([...moves, ...appends].map(({ path }) => path));
+  if (files.size + moves.length + appends.length) history.load([...moves, ...appends].map(({ path }) => path));
   const buckets = new Map<string, Map<string, string>>();
   for (const { path, id, todo } of moves) {
     const documents = buckets.get(path) ?? splitBucket(history.text(path));

@@ -60,7 +60,10 @@ export function storageError(said: string): LoopxError {
   });
 }
 
-const missing = (error: Error) => new LoopxError('git_missing', `Git could not be started (${error.message}). Install git 2.36 or later.`, { next: ['git --version'] });
+const missing = (error: Error) =>
+  new LoopxError('git_missing', `Git could not be started (${error.message}). Install git 2.36 or later.`, {
+    next: ['git --version'],
+  });
 
 /** These end sooner than Node sets up the streams for them, so they are waited for in place. */
 const QUICK = new Set<string | undefined>(['rev-parse', 'config', 'for-each-ref', 'update-ref', 'fast-import']);
@@ -88,15 +91,21 @@ export class Git {
   }
 
   private runNow(args: string[], { input, env }: GitOptions): GitResult {
-const options = { cwd: this.cwd, env: { ...this.env, ...env }, input, maxBuffer: Number.POSITIVE_INFINITY, windowsHide: true };
-const { pid, status, stdout, stderr, error } = spawnSync('git', [...SETTINGS, ...args], options);
-if (error && !pid) throw missing(error);
-return { ok: status === 0, code: status, stdout, stderr: stderr.toString(), timedOut: false };
-}
+    const options = {
+      cwd: this.cwd,
+      env: { ...this.env, ...env },
+      input,
+      maxBuffer: Number.POSITIVE_INFINITY,
+      windowsHide: true,
+    };
+    const { pid, status, stdout, stderr, error } = spawnSync('git', [...SETTINGS, ...args], options);
+    if (error && !pid) throw missing(error);
+    return { ok: status === 0, code: status, stdout, stderr: stderr.toString(), timedOut: false };
+  }
 
-async run(args: string[], { input, env, network }: GitOptions = {}): Promise<GitResult> {
-if (QUICK.has(args[0])) return this.runNow(args, { input, env });
-return new Promise((resolve, reject) => {
+  async run(args: string[], { input, env, network }: GitOptions = {}): Promise<GitResult> {
+    if (QUICK.has(args[0])) return this.runNow(args, { input, env });
+    return new Promise((resolve, reject) => {
       // Its own process group lets a timeout end ssh and the like too, but would cut it off from a terminal's prompts.
       const detached = !!network && !this.limits.interactive && process.platform !== 'win32';
       const stdin = input === undefined ? 'ignore' : 'pipe';
@@ -174,8 +183,8 @@ return new Promise((resolve, reject) => {
   /** Reads blobs by id or `REVISION:PATH` with one process. It blocks, so that pure rules can ask for history as they go. */
   blobs(names: string[]): (string | undefined)[] {
     if (names.length === 0) return [];
-const { ok, stdout, stderr } = this.runNow(['cat-file', '--batch', '--buffer'], { input: `${names.join('\n')}\n` });
-if (!ok) throw storageError(gitSaid(stderr));
+    const { ok, stdout, stderr } = this.runNow(['cat-file', '--batch', '--buffer'], { input: `${names.join('\n')}\n` });
+    if (!ok) throw storageError(gitSaid(stderr));
     let at = 0;
     return names.map(() => {
       const start = stdout.indexOf(10, at) + 1;

@@ -34,9 +34,9 @@ export class StoredHistory implements History {
   private reads = 0;
 
   /** Files that will be wanted later. They come along with the next read, which saves a process. */
-readonly soon: string[] = [];
+  readonly soon: string[] = [];
 
-constructor(private readonly read: ReadFiles) {}
+  constructor(private readonly read: ReadFiles) {}
 
   load(paths: string[]) {
     const missing = [...this.soon.splice(0), ...paths].filter((path) => !this.texts.has(path));

@@ -134,7 +134,7 @@ export async function transition<R extends object>(
     if (!head) throw notInitialized(store.authority.remote);
     const [base, history] = [await store.snapshot(head), await store.history(head)];
     history.soon.push(receiptPath(op.opId));
-const replayed = repeatable && (await replay<R>(store, op, head, history));
+    const replayed = repeatable && (await replay<R>(store, op, head, history));
     if (replayed) return { value: replayed };
     const context = op.context();
     const tx = draftOf(base, history, context);

@@ -28,7 +28,8 @@ export function resumeDeferred(tx: Draft, g: GoalState) {
     Object.assign(todo, {
       status: 'open',
       resumed_on: todo.defer_until,
-      defer_until: undefined, waiting_since: tx.now,
+      defer_until: undefined,
+      waiting_since: tx.now,
     });
   }
 }

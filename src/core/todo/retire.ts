@@ -91,9 +91,8 @@ export function reopenTodo(tx: Draft, g: GoalState, todo: Todo, reason?: string)
   if (reason) addNote(tx, g, todo, `Reopened: ${reason}`);
   todo.resumed_on = todo.defer_until ?? todo.resumed_on;
   todo.status = 'open';
-todo.waiting_since = tx.now;
-  for (const key of ['defer_until', 'finished_at', 'summary', 'self_reported', 'successor'] as const)
-    delete todo[key];
+  todo.waiting_since = tx.now;
+  for (const key of ['defer_until', 'finished_at', 'summary', 'self_reported', 'successor'] as const) delete todo[key];
   if (todo.code) todo.code.merged = undefined;
   fenceTurns(g, todo, `${todo.id} was reopened`);
   notePlanChange(tx, g);
