@@ -1,54 +1,55 @@
-import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { EXIT, LoopxError } from '../core/errors.ts';
+import { readCache, writeCache } from './cache.ts';
 import { sleep } from './lock.ts';
 import type { Repo } from './repo.ts';
 
 /** Races are retried for this long. A count would starve the unlucky writer. */
 const PATIENCE_MS = 300_000;
-const WIDEST_MS = 12_000;
+/** The window grows to hold this many tries, and never past a time that a person will wait. */
+const WIDEST = { tries: 24, ms: 12_000 };
 
-/** How long one write waits for the writers of other clones. */
+/**
+ * How one write shares the branch with other clones. A loser waits a random part of a window, which doubles with each
+ * loss and so comes to measure the crowd. That alone favours the last winner, whose head is fresh and who waits for
+ * nobody. So a winner in a crowd leaves a note, and its clone's next write rests for two windows from then.
+ */
 export class Backoff {
   private readonly note: string;
   private window = 0;
-  private losses = 0;
-  private since?: number;
-  crowded = false;
+  private firstLoss?: number;
 
   constructor({ home }: Repo) {
     this.note = join(home, 'crowd');
   }
 
-  async politeness() {
-    if (!existsSync(this.note)) return;
-    try {
-      const [until = 0, window = 0] = readFileSync(this.note, 'utf8').split(' ').map(Number);
-      const wait = until - Date.now();
-      if (wait > -window && wait < WIDEST_MS) [this.crowded, this.window] = [true, window];
-      if (this.crowded) await sleep(Math.max(wait, 0));
-    } catch {}
+  /** Lets the others have their turn. Returns whether there were others just now, so that the last head seen is stale. */
+  async rest(): Promise<boolean> {
+    const [wonAt = 0, window = 0] = readCache(this.note)?.split(' ').map(Number) ?? [];
+    const since = Math.abs(Date.now() - wonAt);
+    if (since >= 3 * window) return false;
+    this.window = window;
+    await sleep(Math.max(0, 2 * window - since));
+    return true;
   }
 
+  /** `cost` is how long the try took, in milliseconds. */
   async lost(cost: number) {
-    this.since ??= Date.now();
-    if (Date.now() - this.since > PATIENCE_MS) {
+    this.firstLoss ??= Date.now();
+    if (Date.now() - this.firstLoss > PATIENCE_MS) {
       throw new LoopxError(
         'contention',
         'Other writers kept moving the state branch first, and nothing was written. Run the command again.',
         { exit: EXIT.unreachable },
       );
     }
-    this.losses++;
-    this.window = Math.min(Math.max(this.window, cost) * 2, WIDEST_MS);
+    this.window = Math.min(2 * Math.max(this.window, cost), WIDEST.tries * cost, WIDEST.ms);
     await sleep(Math.random() * this.window);
   }
 
-  won() {
-    const window = Math.round(this.losses ? this.window : this.window * 0.7);
-    try {
-      if (window > 100) writeFileSync(this.note, `${Math.round(Date.now() + Math.random() * window)} ${window}`);
-      else rmSync(this.note, { force: true });
-    } catch {}
+  /** A win at the first try narrows the window, until the crowd is forgotten. */
+  won(cost: number) {
+    const window = this.firstLoss ? this.window : this.window * 0.7;
+    if (window > cost) writeCache(this.note, `${Date.now()} ${Math.round(window)}`);
   }
 }

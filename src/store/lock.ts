@@ -21,7 +21,7 @@ export const ageOf = (file: string) =>
 const STALE_TICKET_MS = 20_000;
 
 /** One level at a time: on a read-only disk, a recursive `mkdir` reports that the folder is missing. */
-function makeFolder(path: string) {
+export function makeFolder(path: string) {
   if (existsSync(path)) return;
   makeFolder(dirname(path));
   try {

@@ -120,16 +120,14 @@ export class Store {
       return stands ? step : undefined;
     };
     const backoff = new Backoff(this.repo);
-    await backoff.politeness();
-    let done = await this.locked(
-      async () => (authority.remote && !backoff.crowded && (await once(true))) || once(false),
-    );
+    const guess = !!authority.remote && !(await backoff.rest());
+    let done = await this.locked(async () => (guess && (await once(true))) || once(false));
     // The clone's other commands go ahead while this one waits.
     while (!done) {
       await backoff.lost(cost);
       done = await this.locked(() => once(false));
     }
-    backoff.won();
+    backoff.won(cost);
     return done.value;
   }
 }

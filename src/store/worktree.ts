@@ -1,7 +1,9 @@
-import { copyFileSync, existsSync, mkdirSync, readFileSync, rmSync, statSync, utimesSync } from 'node:fs';
+import { copyFileSync, existsSync, readFileSync, rmSync, statSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
+import { LoopxError, messageOf } from '../core/errors.ts';
 import type { Code } from '../core/model.ts';
 import { gitSaid, storageError } from './git.ts';
+import { makeFolder } from './lock.ts';
 import type { Repo } from './repo.ts';
 
 /** The work tree at one moment. */
@@ -19,8 +21,8 @@ let scratchFiles = 0;
 async function hashTree({ git, gitDir, home, top }: Repo): Promise<string> {
   if (!top) return git.text(['hash-object', '-w', '-t', 'tree', '--stdin'], { input: '' });
   const [index, copy] = [join(gitDir, 'index'), join(home, `index.${process.pid}.${scratchFiles++}.tmp`)];
-  mkdirSync(home, { recursive: true });
   try {
+    makeFolder(home);
     if (existsSync(index)) {
       // Git distrusts entries as new as the index itself. A newer copy would hide an edit made in that same instant.
       const written = statSync(index).mtimeMs / 1000 - 1;
@@ -37,8 +39,10 @@ async function hashTree({ git, gitDir, home, top }: Repo): Promise<string> {
     );
     if (code !== 0 && (code !== 1 || /^error:/m.test(errors))) throw storageError(gitSaid(stderr));
     return await git.text(['write-tree'], { env });
+  } catch (error) {
+    throw error instanceof LoopxError ? error : storageError(messageOf(error));
   } finally {
-    rmSync(copy, { force: true });
+    if (existsSync(copy)) rmSync(copy);
   }
 }
 

@@ -57,9 +57,11 @@ describe.each([
   test('a read-only .git refuses writes with the cause, and can still be read', async ({ skip }) => {
     skip(!canMount, NO_MOUNTS);
     const { repo } = await small({ remote });
+    await repo.lane('worker');
     const { sh, loopx } = await onSmallDisk(repo);
     await sh('rm -r .git/loopx && mount -o remount,bind,ro .git');
-    expect(await loopx('todo add Second')).toMatchObject(failure(4, 'git_read_only'));
+    for (const line of ['todo add Second', 'turn start --agent-id worker'])
+      expect(await loopx(line)).toMatchObject(failure(4, 'git_read_only'));
     if (remote) expect((await loopx('todo list')).error.next).toContain('loopx status --offline');
     expect(await loopx(`todo list ${remote ? '--offline' : ''}`)).toMatchObject({ exit: 0, todos: [{ id: 'a' }] });
     await sh('mount -o remount,bind,rw .git');

@@ -1,4 +1,5 @@
 // The full counts of the trials that `npm test` runs small. Needs a build. Any fault throws, and so exits non-zero.
+// An argument picks the trials whose names hold it.
 import { crowd, kills } from './trials.js';
 
 const seed = Number(process.env.SEED ?? 1);
@@ -10,7 +11,10 @@ const TRIALS = {
   '250 SIGKILLs, local authority': () => kills({ count: 250, remote: false, seed }),
 };
 
-for (const [name, trial] of Object.entries(TRIALS)) {
+const chosen = Object.entries(TRIALS).filter(([name]) => name.includes(process.argv[2] ?? ''));
+if (chosen.length === 0) throw new Error(`The trials are: ${Object.keys(TRIALS).join('; ')}.`);
+
+for (const [name, trial] of chosen) {
   const seen = Object.entries(await trial()).map(([key, value]) => `${key} ${Number(value.toFixed(1))}`);
   console.log(`ok  ${name}: ${seen.join(', ')}`);
 }

@@ -19,28 +19,29 @@ async function audit(site, places, acknowledged) {
 }
 
 /**
- * `writers` processes add Todos at once, each one after another: `writes` times, or for `seconds`. With `apart`,
- * each has a clone of its own.
+ * `writers` processes add Todos at once, each one after another: `writes` times, or until all together have
+ * made `total`, after which nothing more is counted. With `apart`, each has a clone of its own.
  */
-export function crowd({ writers, apart, remote = true, writes = Infinity, seconds = Infinity }) {
+export function crowd({ writers, apart, remote = true, writes = Infinity, total = Infinity }) {
   return Site.with({ remote }, async (site) => {
     const places = Array.from({ length: writers }, (_, n) => (apart ? site.clone(`clone-${n}`) : 'first'));
     const began = performance.now();
     const elapsed = () => (performance.now() - began) / 1000;
+    let made = 0;
     const write = async (place, writer) => {
       const done = [];
-      while (done.length < writes && elapsed() < seconds) {
+      while (done.length < writes && made < total) {
         const start = elapsed();
         const answer = await site.ok(place, 'todo', 'add', `Write ${done.length} of writer ${writer}`);
-        done.push({ ...answer, took: elapsed() - start, at: elapsed() });
+        done.push({ ...answer, took: elapsed() - start, at: elapsed(), counted: ++made <= total });
       }
       return done;
     };
     const ends = await Promise.allSettled(places.map(write));
     const each = ends.map((end) => end.value ?? assert.fail(end.reason));
-    const span = Math.min(elapsed(), seconds);
+    const span = Math.max(...each.flat().map(({ at, counted }) => (counted ? at : 0)));
     await audit(site, places, each.flat());
-    const counts = each.map((done) => done.filter(({ at }) => at <= span).length);
+    const counts = each.map((done) => done.filter(({ counted }) => counted).length);
     return {
       writes: each.flat().length,
       perSecond: counts.reduce((sum, count) => sum + count) / span,

@@ -1,5 +1,4 @@
 import { expect, test } from 'vitest';
-import { init } from '../../src/index.ts';
 import { world as emptyWorld } from '../support/world.js';
 import { failure, justBefore, PLAN, small, tip, titles } from './support.js';
 
@@ -78,7 +77,7 @@ test('init --remote moves the newest state from one remote to another', async ()
   const { world, repo } = await small({ remote: true });
   const { revision } = await world.clone().ok('todo add Second');
   const second = addRemote(repo, 'second');
-  const moved = await init(await repo.session(), { remote: 'second' });
+  const moved = await repo.ok('init --remote second');
   expect(moved).toMatchObject({ result: 'published', revision, warnings: [expect.stringContaining('Other clones')] });
   expect((await repo.ok('todo add Third')).revision).toBe(tip(second));
   expect(tip(world.remote)).toBe(revision);
