@@ -72,7 +72,7 @@ export function cardOf(g: GoalState): Card {
 }
 
 const says = (text?: string) =>
-  !!text?.trim() && !/^(no|none|nothing|nobody|never|false|n\/a|0|-)\.?$/i.test(text.trim());
+  !!text?.trim() && !/^((no|none|nothing|nobody|never|false|n\/a)(?![\w-])|[0-]$)/i.test(text.trim());
 
 const HOUR = 3_600_000;
 
@@ -104,7 +104,7 @@ export function qualify(card: Card, means: Means): Qualification {
       ? finding(field, 'met', `${host} can wake the agent again.`)
       : finding(field, 'gap', `${host} does not wake the agent by itself, so a runner must.`, loop);
   const stated = (field: keyof Card, met: string, gap: string) =>
-    says(card[field]) ? finding(field, 'met', met) : finding(field, 'gap', gap);
+    /^(no|none|n\/a|-)?\.?$/i.test(card[field]?.trim() ?? '') ? finding(field, 'gap', gap) : finding(field, 'met', met);
 
   const fields = [
     length === undefined
@@ -148,11 +148,16 @@ export function qualify(card: Card, means: Means): Qualification {
     days && 'It lasts longer than a working day, so it must survive a lost session.',
     long && !days && !means.own_goal && `It outlasts one conversation, and ${host} has no goal feature of its own.`,
   ].filter((reason) => typeof reason === 'string');
+  const open = fields.slice(0, 4).flatMap(({ field, verdict }) => (verdict === 'unknown' ? field : []));
+  const unsure = open.length ? [`The card leaves ${listed(open)} open, which could change that.`] : [];
   const [recommendation, reasons]: [Qualification['recommendation'], string[]] = outlives.length
     ? ['loopx', outlives]
     : long
-      ? ['host_goal', [`It takes hours with no wait, handoff or decision, which ${host} can keep going by itself.`]]
-      : ['conversation', ['Nothing on the card outlives one conversation.']];
+      ? [
+          'host_goal',
+          [`It takes hours with no wait, handoff or decision, which ${host} can keep going by itself.`, ...unsure],
+        ]
+      : ['conversation', ['Nothing on the card outlives one conversation.', ...unsure]];
   const needed = (each: Finding) => each.field === 'acceptance' || each.verdict !== 'unknown';
   const ready =
     recommendation === 'conversation' ||

@@ -14,13 +14,16 @@ export const FAILURE_LIMIT = 5;
 
 /**
  * Whether an agent that only exited has offered its Todo as complete. Checks that pass on untouched code prove
- * nothing, so there must be new code or an effect to read back.
+ * nothing, so there must be new code, a check that failed before, or an effect to read back.
  */
 export function looksDone(tx: Draft, g: GoalState, { todo, lane }: OwnTurn, work: Work, strict?: boolean): boolean {
   const frontier = new Frontier(g, tx.now);
   if (!todo || frontier.obstacle(todo) || frontier.gates.ofLane(lane.id).length) return false;
   if (strict && checksOf(g, todo).length === 0) return false;
-  return work.changed || effectsOf(g, todo).some(isOwnEffect);
+  const mended = todo.evidence.some(
+    ({ check, result }) => result === 'failed' && checksOf(g, todo).includes(check ?? ''),
+  );
+  return work.changed || mended || effectsOf(g, todo).some(isOwnEffect);
 }
 
 /** Why an agent must be stopped in mid-turn. A question that it asked itself leaves it time to end the turn. */
@@ -41,8 +44,8 @@ function park(todo: Todo | undefined, lane: Agent) {
   todo.last_agent = lane.id;
 }
 
-/** A person's Ctrl-C says nothing about the Todo or the plan, so it counts against neither. The claim is given up. */
-export function interruptTurn(tx: Draft, g: GoalState, own: OwnTurn, failure: Failure) {
+/** Ctrl-C or a mistyped command says nothing about the Todo or the plan, so it counts against neither. The claim is given up. */
+export function excuseTurn(tx: Draft, g: GoalState, own: OwnTurn, failure: Failure) {
   const [{ idle_turns, replan }, strikes] = [g.progress, own.todo?.strikes];
   const end = failTurn(tx, g, own, failure);
   Object.assign(g.progress, { idle_turns, replan });

@@ -101,6 +101,7 @@ describe('no loop spins', () => {
       exit: 2,
       error: { code: 'agent_not_started' },
     });
+    expect(await lane.states()).toEqual({ a: 'ready' });
   });
 
   test('three idle turns call a replan, and an empty replan asks a person', async () => {

@@ -6,6 +6,7 @@ const verdicts = ({ fields }) => Object.fromEntries(fields.map(({ field, verdict
 
 test.each([
   ['--duration 20m --external-wait None --handoff no', 'conversation'],
+  ['--duration 20m --external-wait "No CI to wait for"', 'conversation'],
   ['--duration 20m --authority maintainer', 'conversation'],
   ['--duration "about 3 hours"', 'host_goal'],
   ['--duration 3h --host-surface shell', 'loopx'],

@@ -28,6 +28,8 @@ describe('an agent that only exits', () => {
     const failed = await lane.run('turn run-once', node("fs.writeFileSync('broken', ''); console.log('DONE')"));
     expect(failed).toMatchObject({ exit: 3, spent: 0, error: { code: 'validation_failed' } });
     expect(await lane.states()).toEqual({ a: 'claimed' });
+    // A check that failed and now passes is proof, even where the cure was no change of this turn.
+    expect(await once(lane.write({ broken: null }), { agent: agentOf() })).toMatchObject({ outcome: 'done' });
   });
 
   test('completes a Todo without checks as self-reported, but not under --strict', async () => {
@@ -71,6 +73,12 @@ test('an agent may end the turn itself, and is then not judged again', async () 
   });
   expect(await once(lane, { agent })).toMatchObject({ outcome: 'progress', spent: 1 });
   expect(subjects(repo, before)).toHaveLength(2);
+});
+
+test('a stop after the agent has ended its turn takes nothing back', async () => {
+  const { lane } = await setUp({ todos: ['a', 'b'].map((id) => ({ id, title: id })) });
+  const agent = agentOf(async () => ({ stop: !!(await lane.ok('turn finish --summary Done --done')) }));
+  expect(await loop(lane, { agent })).toMatchObject({ stopped: 'interrupted', turns: 1, spent: 1 });
 });
 
 test('with nothing to run it exits 10, and starts no agent', async () => {
@@ -177,6 +185,15 @@ describe('a result that could not be pushed', () => {
     world.advance({ hours: 3 });
     expect(await lane.write({ broken: '' }).ok('turn run-once')).toMatchObject({ outcome: 'done', spent: 1 });
     expect(agent.calls).toHaveLength(1);
+  });
+
+  test('is kept when it is a failure too', async () => {
+    const { world, lane } = await setUp({ remote: true });
+    const agent = agentOf(() => ({ ok: !!hook(world.remote.dir, 'pre-receive', 'exit 1'), summary: 'Out of credit' }));
+    await expect(once(lane, { agent })).rejects.toMatchObject({ exit: 4 });
+    hook(world.remote.dir, 'pre-receive', 'exit 0');
+    await expect(once(lane, { agent })).rejects.toMatchObject({ code: 'agent_failed' });
+    expect([agent.calls.length, await notesOf(lane, 'a')]).toEqual([1, [expect.stringContaining('Out of credit')]]);
   });
 
   test('holds no loop up once the remote is back', async () => {

@@ -22,8 +22,8 @@ async function hostsAgent(run: Run): Promise<RunnerAgent | undefined> {
 }
 
 export async function agentFor(run: Run): Promise<RunnerAgent> {
-  const agent = run.options.agent ?? run.config.agent ?? (await hostsAgent(run));
-  if (agent) return agent;
+  run.agent ??= run.options.agent ?? run.config.agent ?? (await hostsAgent(run));
+  if (run.agent) return run.agent;
   throw invalid(
     'no_agent_command',
     'There is no agent to run. Give its command after --, or add "agent: { run: COMMAND }" to .loopx/config.yaml.',
@@ -90,7 +90,9 @@ export async function runAgent(run: Run, agent: RunnerAgent, turn: Turn, text: s
       timeoutMs,
       signal,
     });
-    if (!ok) throw new LoopxError(unstarted ? 'agent_not_started' : 'agent_failed', `The agent command ${how}.`);
+    if (unstarted)
+      throw invalid('agent_not_started', `The agent command ${how}. Is it on PATH?`, 'loopx turn loop --help');
+    if (!ok) throw new LoopxError('agent_failed', `The agent command ${how}.`);
   }
   signal.throwIfAborted();
   const written = existsSync(files.LOOPX_SUMMARY_FILE) && readUserFile(files.LOOPX_SUMMARY_FILE, SUMMARY).trim();

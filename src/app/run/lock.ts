@@ -1,4 +1,4 @@
-import { linkSync, mkdirSync, readFileSync, rmSync, statSync, utimesSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, rmSync, statSync, utimesSync, writeFileSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { dirname, join } from 'node:path';
 import { EXIT, LoopxError, messageOf } from '../../core/errors.ts';
@@ -33,25 +33,21 @@ function liveHolder(file: string): Holder | undefined {
   }
 }
 
-/** A link appears whole or not at all, so a rival never reads a lock that is half written. */
+/** Takes the lock, or gives its holder. */
 function take(file: string, holder: Holder): Holder | undefined {
-  const draft = `${file}.${process.pid}`;
   mkdirSync(dirname(file), { recursive: true });
-  writeFileSync(draft, JSON.stringify(holder));
-  try {
-    for (;;) {
-      try {
-        linkSync(draft, file);
-        return undefined;
-      } catch (error) {
-        if ((error as NodeJS.ErrnoException).code !== 'EEXIST') throw error;
-      }
-      const other = liveHolder(file);
-      if (other) return other;
-      rmSync(file, { force: true });
+  for (;;) {
+    try {
+      writeFileSync(file, JSON.stringify(holder), { flag: 'wx' });
+      return undefined;
+    } catch (error) {
+      if ((error as NodeJS.ErrnoException).code !== 'EEXIST') throw error;
     }
-  } finally {
-    rmSync(draft, { force: true });
+    const seen = statSync(file, { throwIfNoEntry: false });
+    const other = liveHolder(file);
+    if (other) return other;
+    // An empty lock that is new is still being written.
+    if (seen && (seen.size > 0 || Math.abs(Date.now() - seen.mtimeMs) > 1000)) rmSync(file, { force: true });
   }
 }
 

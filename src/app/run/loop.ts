@@ -1,10 +1,11 @@
 import type { Decision } from '../../core/decision.ts';
-import { EXIT, invalid, LoopxError } from '../../core/errors.ts';
+import { EXIT, invalid, LoopxError, messageOf } from '../../core/errors.ts';
 import type { TurnEnd } from '../../core/turn/finish.ts';
 import { tailOf } from '../process.ts';
 import type { Reply, Session } from '../session.ts';
 import { agentFor } from './agent.ts';
 import { channelWarning } from './channels.ts';
+import { isSetUpFault } from './ending.ts';
 import { lockRunner } from './lock.ts';
 import type { RunOptions, TurnReport } from './options.ts';
 import { isOutage, Run } from './run.ts';
@@ -33,9 +34,6 @@ async function locked<T>(session: Session, options: RunOptions, work: (run: Run)
   }
 }
 
-/** A command that cannot start, or a work tree that is not the runner's to change: the person who typed must act. */
-const isSetUpFault = ({ error }: Played) => error?.code === 'agent_not_started' || error?.code === 'work_tree_dirty';
-
 /** The report, or its failure as an error that carries the report and the log. */
 function verdict(played: Played): TurnReport {
   const { failure, ...report } = played.report;
@@ -43,7 +41,7 @@ function verdict(played: Played): TurnReport {
   const next = played.error?.next.length ? played.error.next : ['loopx status'];
   const facts = { log: report.log, output: tailOf(report.log), ...played.error?.facts, recorded: report };
   throw new LoopxError(failure.code, failure.message, {
-    exit: isSetUpFault(played) ? EXIT.input : EXIT.refused,
+    exit: isSetUpFault(played.error) ? EXIT.input : EXIT.refused,
     next,
     facts,
   });
@@ -90,15 +88,16 @@ export function runLoop(session: Session, options: RunOptions = {}): Promise<Loo
         if (taken && 'report' in taken) played = taken;
         outages = 0;
         if (!played) continue;
-        if (tally.turns === 0 && isSetUpFault(played)) verdict(played);
+        // The person who typed the command is still there to mend it.
+        if (tally.turns === 0 && isSetUpFault(played.error)) verdict(played);
         tally.turns++;
         tally.spent += played.report.spent;
         if (played.error?.code === 'interrupted') stopped = 'interrupted';
         else if (run.memory.failures && !limit()) await run.backOff(run.memory.failures);
       } catch (error) {
         if (run.signal?.aborted) continue;
-        if (!isOutage(error)) throw error;
-        run.notice(`${error.message} The runner keeps trying.`);
+        if (!isOutage(error) && (error as LoopxError).code !== 'blocked_health') throw error;
+        run.notice(`${messageOf(error)} The runner keeps trying.`);
         await run.backOff(++outages);
       }
     }

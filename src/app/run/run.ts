@@ -6,10 +6,11 @@ import type { Draft } from '../../core/draft.ts';
 import { EXIT, invalid, LoopxError } from '../../core/errors.ts';
 import type { Config, Turn } from '../../core/model.ts';
 import { durationMs } from '../../core/time.ts';
+import type { Failure } from '../../core/todo/done.ts';
 import { healthDecision } from '../decision.ts';
 import type { FinishInput, Validation } from '../finish.ts';
 import type { Session } from '../session.ts';
-import type { RunEvent, RunOptions } from './options.ts';
+import type { RunEvent, RunnerAgent, RunOptions } from './options.ts';
 
 /** A turn whose agent has ended. It stays on disk until it is written back, so that no outage runs the agent twice. */
 export interface Kept {
@@ -19,6 +20,7 @@ export interface Kept {
   op_id: string;
   summary?: string;
   result?: { input: FinishInput; validation: Validation };
+  failure?: Failure & { next: string[] };
 }
 
 /** What a work tree remembers between runs. */
@@ -32,10 +34,15 @@ interface Memory {
 export const isOutage = (error: unknown): error is LoopxError & { exit: 4 | 5 } =>
   error instanceof LoopxError && (error.exit === EXIT.unreachable || error.exit === EXIT.unknown);
 
+/** The same, or a state that a person must mend first. Either way the turn is not at fault, and its result is kept. */
+export const blocksWrites = (error: LoopxError) =>
+  error.code === 'blocked_health' || error.code === 'history_rewritten' || isOutage(error);
+
 /** One unattended run of one lane. */
 export class Run {
   /** The config as the person started the run with it. No edit by an agent and no other branch changes our commands. */
   readonly config: Config;
+  agent?: RunnerAgent;
   private readonly deadline: number;
   private lastNotice?: string;
 
