@@ -85,7 +85,7 @@ test('an edit by hand that was merged with git pull blames nobody', async () => 
   expect(await problems(repo)).toEqual([]);
 });
 
-test('records written by hand must name things that exist', async () => {
+test('records written by hand must name things that exist, and can be taken back by hand', async () => {
   const { world, repo } = await project({ remote: true });
   await repo.ok('todo done a --summary Done');
   const gate = 'goals/ship/gates/h.yaml';
@@ -99,7 +99,8 @@ test('records written by hand must name things that exist', async () => {
   for (const [file, text, why] of cases) {
     const commit = clone.push({ [file]: text });
     expect(await problems(repo)).toMatchObject([{ file, commit, message: expect.stringContaining(why) }]);
-    await repo.ok('doctor --revert --as-person');
-    clone.git('pull -q');
+    clone.commit({ [file]: null }, 'Take it back');
   }
+  clone.git('push -q');
+  expect(await problems(repo)).toEqual([]);
 });

@@ -3,7 +3,7 @@ import { redacted } from '../core/secrets.ts';
 import { STATE_REF } from './authority.ts';
 import { gitSaid } from './git.ts';
 import { QUIET_FETCH, unreachable } from './remote.ts';
-import { isPartial, readRefs } from './repo.ts';
+import { isPartial, type Repo, readRefs } from './repo.ts';
 import type { Store } from './store.ts';
 
 /** Branches of the repository that holds the state: the remote, or else this clone. */
@@ -39,6 +39,14 @@ export async function headOf(store: Store, ref: string): Promise<string | undefi
   );
 }
 
+/** Pushes one refspec and nothing else, whatever the user's settings add to a push. */
+export function push({ git, config }: Repo, remote: string, refspec: string, flag: string) {
+  const mirror = `remote.${remote}.mirror`;
+  const settings = config.has(mirror) ? ['-c', `${mirror}=false`] : [];
+  const flags = ['--porcelain', '--progress', '--no-verify', '--no-follow-tags', '--no-signed', '--no-thin', flag];
+  return git.run([...settings, 'push', ...flags, '--recurse-submodules=no', '--', remote, refspec], { network: true });
+}
+
 /** Creates, moves or deletes a branch, if it is still at `from`. */
 export async function moveBranch(store: Store, ref: string, from: string | undefined, to: string | undefined) {
   const { repo, authority } = store;
@@ -46,12 +54,8 @@ export async function moveBranch(store: Store, ref: string, from: string | undef
   const branch = ref.replace('refs/heads/', '');
   const folder = !remote && from && (await repo.git.text(['for-each-ref', '--format=%(worktreepath)', ref]));
   if (folder) throw refused('branch_in_use', `The branch ${branch} is checked out in ${folder}.`, 'git worktree list');
-  const flags = ['--porcelain', '--progress', '--no-verify', '--no-follow-tags', '--no-signed', '--no-thin'];
-  const lease = `--force-with-lease=${ref}:${from ?? ''}`;
   const result = await (remote
-    ? repo.git.run(['push', ...flags, '--recurse-submodules=no', lease, '--', remote, `${to ?? ''}:${ref}`], {
-        network: true,
-      })
+    ? push(repo, remote, `${to ?? ''}:${ref}`, `--force-with-lease=${ref}:${from ?? ''}`)
     : repo.git.run(['update-ref', ...(to ? [ref, to] : ['-d', ref]), from ?? '']));
   if (result.ok) return;
   const head = await headOf(store, ref);

@@ -1,9 +1,11 @@
+import { join } from 'node:path';
 import { Draft } from '../core/draft.ts';
 import { LoopxError } from '../core/errors.ts';
 import { assemble, locate, recordPath } from '../core/layout.ts';
 import { type Problem, unique } from '../core/model.ts';
 import { brokenRule } from '../core/proposal/links.ts';
 import { type Audit, auditCommits } from './audit.ts';
+import { readCache, writeCache } from './cache.ts';
 import { cutAt, fetchPast } from './deepen.ts';
 import { mainline, type StateCommit } from './mainline.ts';
 import { problemsOf } from './snapshot.ts';
@@ -49,6 +51,29 @@ export async function firstToBreak(store: Store, goal: string | undefined, byHan
   return undefined;
 }
 
+/** Deletions that only take back records which were added by hand since their Goal broke a rule, as `git revert` does. */
+async function takenBack(store: Store, { problems, byHand }: Audit): Promise<Set<Problem>> {
+  const excused = new Set<Problem>();
+  for (const [at, { revision, parent, changes }] of byHand.entries()) {
+    const deletions = problems.filter(({ file, commit }) => commit === revision && !changes.get(file)?.after);
+    const broken = parent && deletions.length ? await problemsAt(store, parent) : [];
+    for (const goal of unique(broken.map((problem) => problem.goal))) {
+      const first = await firstToBreak(store, goal, byHand.slice(0, at));
+      const run = first
+        ? byHand.slice(
+            byHand.findIndex((commit) => commit.revision === first),
+            at,
+          )
+        : [];
+      for (const problem of deletions.filter((each) => each.goal === goal)) {
+        const edits = run.flatMap((commit) => commit.changes.get(problem.file) ?? []);
+        if (!edits[0]?.before && edits.at(-1)?.after === changes.get(problem.file)?.before) excused.add(problem);
+      }
+    }
+  }
+  return excused;
+}
+
 export interface Verified extends Audit {
   commits: number;
   /** Set when this clone's history starts here, and no more could be fetched. */
@@ -63,23 +88,28 @@ interface Scope {
   /** Read finished Todos, evidence and receipts too. */
   past?: boolean;
   offline?: boolean;
+  /** Start after the last revision that this clone found sound. */
+  resume?: boolean;
 }
 
 /** Checks every record at a revision, and every commit since `base`. A problem names the commit that is to blame. */
-export async function verifyRevision(
-  store: Store,
-  revision: string,
-  { base, proposed, past = true, offline }: Scope = {},
-): Promise<Verified> {
-  if (!offline && !base) await fetchPast(store, revision, { files: true });
+export async function verifyRevision(store: Store, revision: string, scope: Scope = {}): Promise<Verified> {
+  const soundFile = join(store.repo.home, 'sound');
+  const sound = scope.resume ? readCache(soundFile) : undefined;
+  const resumed = sound && (await store.repo.git.contains(revision, sound)) ? sound : undefined;
+  const { base = resumed, past = !resumed, proposed, offline } = scope;
+  if (!offline) await fetchPast(store, revision, { files: !base });
   const cut = base ? undefined : await cutAt(store.repo, revision);
   const commits = await mainline(store.repo.git, revision, (base ?? cut) ? [`^${base ?? cut}`] : []);
   const audit = await auditCommits(store.repo.git, commits, proposed);
+  const excused = await takenBack(store, audit);
+  audit.problems = audit.problems.filter((problem) => !excused.has(problem));
   const blamed = new Set(audit.problems.map(({ file }) => file));
   const standing = (await problemsAt(store, revision, { past })).filter(({ file }) => !blamed.has(file));
   for (const goal of unique(standing.map((problem) => problem.goal))) {
     const commit = await firstToBreak(store, goal, audit.byHand);
     for (const problem of standing) if (problem.goal === goal) audit.problems.push({ ...problem, commit });
   }
+  if (!scope.base && !cut && audit.problems.length === 0) writeCache(soundFile, revision);
   return { ...audit, commits: commits.length, cut };
 }

@@ -45,5 +45,11 @@ test('after any mix of edits by hand and honest work, one revert leaves a sound 
     const logged = (await repo.ok('log')).entries.map(({ op_id }) => op_id);
     expect(logged).toEqual(expect.arrayContaining(honest.map(({ op_id }) => op_id)));
   });
-  await fc.assert(property, { seed: 7, numRuns: Number(process.env.LOOPX_TEST_RUNS ?? 3), endOnFailure: true });
+  const oneFaultHidesAnother = [['cycle', 'garble', 'note']];
+  await fc.assert(property, {
+    seed: 7,
+    examples: [oneFaultHidesAnother],
+    numRuns: Number(process.env.LOOPX_TEST_RUNS ?? 2),
+    endOnFailure: true,
+  });
 }, 900_000);

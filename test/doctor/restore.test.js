@@ -78,10 +78,12 @@ test('a rewrite that was meant is accepted, and can still be taken back', async 
   expect((await repo.ok('init')).result).toBe('created');
 });
 
-test('a local state branch that was deleted comes back', async () => {
+test('a local state branch whose ref was damaged or deleted comes back', async () => {
   const { repo } = await project();
   const good = head(repo);
-  repo.git('branch -D loopx/state');
+  const file = '.git/refs/heads/loopx/state';
+  expect((await repo.write({ [file]: 'junk' }).run('doctor')).error.next[0]).toMatch(/^rm .*state/);
+  repo.write({ [file]: null });
   expect((await repo.run('doctor')).error.message).toContain('was deleted');
   await repo.ok('doctor --restore --as-person');
   expect(head(repo)).toBe(good);

@@ -58,6 +58,8 @@ test('deleted history comes back whole, with what was written since', async () =
 test('a later edit that breaks the Goal too goes with the first', async () => {
   const { world, repo } = await project({ remote: true });
   const good = world.remote.git('rev-parse loopx/state:goals');
+  // From here on, doctor judges only what is new.
+  await repo.ok('doctor');
   pushByHand(world, { [todoFile('a')]: (text) => `${text}depends_on: [b]\n` });
   pushByHand(world, { [todoFile('c')]: (text) => `${text}depends_on: [missing]\n` });
   await repo.ok('doctor --revert --as-person');

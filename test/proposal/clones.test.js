@@ -27,3 +27,19 @@ test('offline, a shallow clone says what it could not judge', async () => {
   const { commits, warnings } = await world.clone('--depth 1 --no-single-branch').ok('verify --offline');
   expect([commits, warnings]).toEqual([0, [expect.stringContaining('shallow')]]);
 });
+
+test("the user's own shallow fetch is not taken for a rewrite, and a mirror can propose", async () => {
+  const { world, repo } = await project({ remote: true });
+  const reader = world.clone();
+  await reader.ok('doctor');
+  await repo.ok('todo note a One');
+  await repo.ok('todo note a Two');
+  reader.git('fetch -q --depth 1');
+  expect((await reader.ok('doctor --restore --as-person')).changed).toBe(false);
+
+  const mirror = world.clone('--mirror');
+  await mirror.ok('doctor');
+  await propose(mirror, 'more', { todos: [{ id: 'e', title: 'More' }] });
+  await mirror.ok('proposal accept more --as-person');
+  expect(await repo.states()).toHaveProperty('e');
+});

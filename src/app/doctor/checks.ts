@@ -4,11 +4,12 @@ import { acceptanceChecks, requirePinned } from '../../core/checks.ts';
 import { LoopxError, messageOf } from '../../core/errors.ts';
 import { describeProblem, unique } from '../../core/model.ts';
 import { redacted } from '../../core/secrets.ts';
-import { plural } from '../../core/text.ts';
+import { plural, shellWord } from '../../core/text.ts';
 import { BRANCH, STATE_REF } from '../../store/authority.ts';
+import { push } from '../../store/branches.ts';
 import { replaceFile } from '../../store/cache.ts';
 import { type Git, gitSaid, storageError } from '../../store/git.ts';
-import { defaultRemote, readRefs } from '../../store/repo.ts';
+import { defaultRemote } from '../../store/repo.ts';
 import { verifyRevision } from '../../store/verify.ts';
 import { CONFIG_PATH } from '../config.ts';
 import { indented } from '../proposal/review.ts';
@@ -54,7 +55,11 @@ export async function checkStorage({ repo }: Session): Promise<Finding> {
   } catch (error) {
     throw storageError(messageOf(error));
   }
-  return ok(`${repo.commonDir} can be written`);
+  const { stderr } = await repo.git.run(['for-each-ref', 'refs/loopx/', 'refs/heads/loopx/']);
+  const broken = /broken ref (refs\/\S+)/.exec(stderr)?.[1];
+  if (!broken) return ok(`${repo.commonDir} can be written`);
+  const file = shellWord(join(repo.commonDir, broken));
+  return fail(`The file of the ref ${broken} is damaged. Delete it, and run doctor again.`, `rm ${file}`);
 }
 
 export async function checkConfig({ repo, config }: Session): Promise<Finding> {
@@ -79,14 +84,10 @@ export async function checkBranch(session: Session): Promise<Finding> {
     const message = describeRewrite(rewrite) + indented(rewrite.added);
     return fail(message, 'loopx doctor --restore', 'loopx doctor --accept-rewrite');
   }
-  const head = await store.head().catch(async (error: unknown) => {
-    const unpublished = error instanceof LoopxError && error.code === 'not_initialized' && remote;
-    if (!unpublished) throw error;
-    const own = (await readRefs(repo, [STATE_REF])).has(STATE_REF);
-    const hint = own
-      ? 'This clone has one, which init publishes.'
-      : 'If it was deleted, restore it from a clone that has it.';
-    throw new LoopxError(error.code, `${error.message} ${hint}`, { next: error.next });
+  const head = await store.head().catch((error: unknown) => {
+    if (error instanceof LoopxError && error.code === 'not_initialized')
+      error.message += ' If it was deleted, run "loopx doctor --restore" in a clone that has it.';
+    throw error;
   });
   const at = `${BRANCH} is at ${head.slice(0, 10)}`;
   if (remote) return ok(`${at} on ${redacted(remote)}`);
@@ -101,15 +102,7 @@ export async function checkPush({ repo, store }: Session): Promise<Finding | und
   const { remote } = store.authority;
   if (!remote) return undefined;
   const refspec = `+${await store.head({ offline: true })}:${STATE_REF}`;
-  const flags = [
-    '--dry-run',
-    '--porcelain',
-    '--no-verify',
-    '--no-follow-tags',
-    '--no-signed',
-    '--recurse-submodules=no',
-  ];
-  const result = await repo.git.run(['push', ...flags, '--', remote, refspec], { network: true });
+  const result = await push(repo, remote, refspec, '--dry-run');
   if (result.ok) return ok(`${redacted(remote)} lets you push; a rule that protects ${BRANCH} shows only on a write`);
   const said = result.timedOut ? 'it did not answer in time' : gitSaid(result.stderr);
   return fail(
@@ -120,8 +113,8 @@ export async function checkPush({ repo, store }: Session): Promise<Finding | und
 }
 
 export async function checkState({ store }: Session): Promise<Finding> {
-  const { commits, problems } = await verifyRevision(store, await store.head({ offline: true }));
-  if (problems.length === 0) return ok(`every record and ${plural(commits, 'commit')} are sound`);
+  const { problems } = await verifyRevision(store, await store.head({ offline: true }), { resume: true });
+  if (problems.length === 0) return ok('every record and every commit is sound');
   const cure = problems.some(({ commit }) => commit) ? 'loopx doctor --revert' : `git clone -b ${BRANCH} URL FOLDER`;
   return fail(`${plural(problems.length, 'problem')}:${indented(problems.map(describeProblem))}`, cure);
 }

@@ -5,6 +5,7 @@ import { SETTINGS_PATH } from '../../core/layout.ts';
 import { clip, oneLine, plural } from '../../core/text.ts';
 import { BRANCH, STATE_REF } from '../../store/authority.ts';
 import { headOf, moveBranch } from '../../store/branches.ts';
+import { fetchPast } from '../../store/deepen.ts';
 import { holdsState } from '../../store/edits.ts';
 import { SEEN_REF } from '../../store/remote.ts';
 import { readRefs } from '../../store/repo.ts';
@@ -49,6 +50,7 @@ export async function findRewrite(session: Session, from?: string): Promise<Rewr
   if (from !== undefined && !(mine && holdsState(git, mine)))
     throw invalid('unknown_revision', `${clip(from, 80)} is no commit of a state in this clone.`, 'git reflog --all');
   const theirs = await headOf(session.store, STATE_REF);
+  if (theirs) await fetchPast(session.store, theirs);
   if (!mine || (theirs && (await git.contains(theirs, mine)))) return undefined;
   const lost = await git.text(['rev-list', '--count', '--first-parent', mine, ...(theirs ? [`^${theirs}`] : []), '--']);
   const added = theirs ? await git.text(['log', '--first-parent', '--format=%h %s', theirs, `^${mine}`, '--']) : '';

@@ -100,7 +100,7 @@ const blamed = ({ byHand, problems }: Verified) =>
 export function revertBadCommits(session: Session): Promise<Reverted> {
   const op = session.operation(REVERT, {});
   return publish<Reverted>(session, op, async (head) => {
-    const found = await verifyRevision(session.store, head);
+    const found = await verifyRevision(session.store, head, { resume: true });
     const bad = blamed(found);
     return bad.length ? revertCommit(session, op, head, found, bad) : { value: { problems: [], reverted: [] } };
   });
