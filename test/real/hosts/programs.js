@@ -1,6 +1,9 @@
 // How to point each real host at the scripted model: an empty environment, a scratch home, no telemetry or updates.
+import { spawn } from 'node:child_process';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { onTestFinished } from 'vitest';
+import { killTree } from '../../../src/app/process.ts';
 
 function write(home, path, content) {
   mkdirSync(dirname(join(home, path)), { recursive: true });
@@ -74,4 +77,11 @@ export function sealed(program, { home, url, project, path }) {
   write(home, '.gitconfig', '[user]\nname = maintainer\nemail = maintainer@example.com\n');
   const proxy = { HTTP_PROXY: url, HTTPS_PROXY: url, NO_PROXY: '127.0.0.1,localhost' };
   return { HOME: home, PATH: path, DO_NOT_TRACK: '1', ...proxy, ...SET_UP[program](home, url, project) };
+}
+
+/** Starts a program that ends with the test, and with it everything that it started. */
+export function start(command, args, options, stderr = 'inherit') {
+  const child = spawn(command, args, { ...options, detached: true, stdio: ['pipe', 'pipe', stderr] });
+  onTestFinished(() => killTree(child.pid));
+  return child;
 }

@@ -1,15 +1,15 @@
 // A long-lived session of each real host, driven as its own interface drives it.
-import { execFile, spawn } from 'node:child_process';
+import { execFile } from 'node:child_process';
 import { EventEmitter, once } from 'node:events';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { promisify } from 'node:util';
 import { onTestFinished } from 'vitest';
+import { start } from './programs.js';
 
-function start(command, args, options) {
-  const child = spawn(command, args, { ...options, detached: true, stdio: ['pipe', 'pipe', 'inherit'] });
-  onTestFinished(() => void (child.exitCode === null && process.kill(-child.pid, 'SIGKILL')));
+function converse(command, args, options) {
+  const child = start(command, args, options);
   const lines = createInterface({ input: child.stdout });
   const send = (message) => child.stdin.write(`${JSON.stringify(message)}\n`);
   return { lines, send };
@@ -40,7 +40,7 @@ export function apply(ctx) {
 
 export const SESSIONS = {
   async pi(options) {
-    const { send } = start('pi', ['--mode', 'rpc'], options);
+    const { send } = converse('pi', ['--mode', 'rpc'], options);
     return {
       enter: () => send({ type: 'prompt', message: '/loopx' }),
       type: (message) => send({ type: 'prompt', message, streamingBehavior: 'followUp' }),
@@ -50,7 +50,7 @@ export const SESSIONS = {
   },
 
   async opencode(options) {
-    const { lines } = start('opencode', ['serve', '--hostname', '127.0.0.1', '--port', '0'], options);
+    const { lines } = converse('opencode', ['serve', '--hostname', '127.0.0.1', '--port', '0'], options);
     const [url] = await lineLike(lines, /http:\/\/127\.0\.0\.1:\d+/);
     const post = (path, body = {}) =>
       fetch(`${url}/session${path}`, {
@@ -87,7 +87,7 @@ export const SESSIONS = {
       patch,
       JSON.stringify([{ id: 'headless-runner', disabled: true }, { insert: [{ id: 'keyboard', name: plugin }] }]),
     );
-    const { send } = start(
+    const { send } = converse(
       'dsh',
       ['--profile', 'headless', '--patch', '.dsh/loopx.patch.yml', '--patch', patch, 'unused'],
       options,
@@ -98,7 +98,7 @@ export const SESSIONS = {
 
 /** Codex through its app-server, which is what its terminal interface and its App talk to. */
 export async function codexSession(options, person) {
-  const { lines, send } = start('codex', ['app-server'], options);
+  const { lines, send } = converse('codex', ['app-server'], options);
   const events = new EventEmitter();
   lines.on('line', (line) => {
     const { id, method, result, error } = JSON.parse(line);

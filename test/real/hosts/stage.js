@@ -1,13 +1,15 @@
 // A project in which a real host runs against the scripted model.
-import { execFile, spawnSync } from 'node:child_process';
+import { spawnSync } from 'node:child_process';
+import { once } from 'node:events';
 import { mkdirSync, mkdtempSync, rmSync, symlinkSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
+import { text } from 'node:stream/consumers';
 import { onTestFinished } from 'vitest';
 import { hostOf } from '../../../src/hosts/catalog.ts';
 import { BIN } from '../../support/world.js';
 import { startModel } from './model.js';
 import { play } from './play.js';
-import { sealed } from './programs.js';
+import { sealed, start } from './programs.js';
 
 const HOST_PATH = process.env.LOOPX_TEST_HOST_PATH;
 
@@ -29,14 +31,12 @@ export async function stage({ skip }, repo, id) {
   const path = [join(home, 'bin'), HOST_PATH, '/usr/bin', '/bin'].join(delimiter);
   const options = { cwd: repo.dir, env: sealed(command, { home, url: model.url, project: repo.dir, path }) };
   /** Runs a program to its end: `{ exit, out }`. */
-  const run = ([program, ...args], input = '') =>
-    new Promise((resolve) => {
-      const child = execFile(program, args, options, (error, out, err) =>
-        resolve({ exit: error?.code ?? 0, out: out + err }),
-      );
-      onTestFinished(() => void child.kill());
-      child.stdin.end(input);
-    });
+  async function run([program, ...args], input = '') {
+    const child = start(program, args, options, 'pipe');
+    child.stdin.end(input);
+    const [[exit], ...printed] = await Promise.all([once(child, 'close'), text(child.stdout), text(child.stderr)]);
+    return { exit, out: printed.join('') };
+  }
   /** The host with no terminal, given what a user would type. */
   const headless = (prompt, ...flags) => {
     const { argv, packet } = hostOf(id).headless;
