@@ -1,0 +1,106 @@
+import { execFileSync, spawnSync } from 'node:child_process';
+import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { delimiter, dirname, join, resolve } from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { allCommands } from '../src/cli/nouns.ts';
+import { parse } from '../src/cli/parse.ts';
+import { reference } from './support/reference.js';
+import { BIN, project, world } from './support/world.js';
+
+const PAGES = ['README.md', ...readdirSync('docs').flatMap((name) => (name.endsWith('.md') ? `docs/${name}` : []))];
+const blocks = (page, language) =>
+  [...readFileSync(page, 'utf8').matchAll(/^```(\w*)\n(.*?)^```/gms)].flatMap(([, named, text]) =>
+    named === language ? text : [],
+  );
+
+/** Examples that install something, or need an agent host or GitHub. Their `loopx` lines are still parsed. */
+const NEEDS_OUTSIDE = /^(npm|claude|gh|micromamba|loopx-kunluncode) |loopx (turn loop|github|doctor --)/m;
+
+/** Runs a script with `loopx` on the PATH, and stops at the first line that fails. */
+function shell(at, script) {
+  const bin = join(at.world.root, 'bin');
+  mkdirSync(bin, { recursive: true });
+  writeFileSync(join(bin, 'loopx'), `#!/bin/sh\nexec "${process.execPath}" "${BIN}" "$@"\n`, { mode: 0o755 });
+  const { status, stdout, stderr } = spawnSync('bash', ['-exc', script], {
+    cwd: at.dir,
+    env: { ...at.env, PATH: bin + delimiter + at.env.PATH },
+    encoding: 'utf8',
+  });
+  expect(status, stderr.slice(-2000)).toBe(0);
+  return stdout;
+}
+
+/** The words that a shell makes of the first command on a line. */
+const wordsOf = (line) =>
+  execFileSync('bash', ['-fc', `printf '%s\\0' ${line.replace(/ (?:[<>|#]|&&|\$\().*/s, '')}`], { encoding: 'utf8' })
+    .split('\0')
+    .slice(1, -1);
+
+const expectParses = (line) => {
+  const words = wordsOf(line).map((word) => (word === '-' ? 'x' : word));
+  return expect(parse(words, { cwd: '.', out() {} }), line).resolves.not.toBeNull();
+};
+
+describe('the manual', () => {
+  test('the command reference is current', async () => {
+    await expect(await reference()).toMatchFileSnapshot('../docs/commands.md');
+  });
+
+  test('every command has help with an example that parses', async () => {
+    const { home } = world();
+    for (const { name, example } of await allCommands()) {
+      expect((await home.text(name, '--help')).out).toContain(`Example:\n  ${example.split('\n')[0]}`);
+      await expectParses(example.split('\n')[0]);
+    }
+  });
+
+  test('the guide runs from an empty folder', () => {
+    const output = shell(world().home, blocks('docs/guide.md', 'sh').join(''));
+    expect(output).toMatch(/undelivered.*Note: The law requires it.*tax goes above it.*closed: achieved/s);
+  });
+
+  test.each(PAGES.filter((page) => page !== 'docs/guide.md' && blocks(page, 'sh').length))(
+    'the shell examples of %s run',
+    async (page) => {
+      const { repo } = await project({ remote: true });
+      await repo.ok('todo add Ship --id ship');
+      await repo.ok('start-goal --host-surface shell --agent-id builder --bind-worktree');
+      repo.push({
+        '.loopx/config.yaml': `${readFileSync(join(repo.dir, '.loopx/config.yaml'))}  staging-up: { run: exit 1 }\n`,
+      });
+      repo.write({ 'plan.yaml': 'todos: [{ id: e, title: Write the docs }]\n' });
+      for (const block of blocks(page, 'sh')) {
+        for (const line of block.replaceAll('\\\n', '').match(/^loopx .*/gm) ?? []) await expectParses(line);
+        if (!NEEDS_OUTSIDE.test(block)) shell(repo, block);
+      }
+    },
+  );
+
+  test('the plan and the library example run', async () => {
+    const { repo } = await project({ plan: blocks('docs/format.md', 'yaml')[0] });
+    mkdirSync(join(repo.dir, 'node_modules'));
+    symlinkSync(resolve('.'), join(repo.dir, 'node_modules', 'git-loopx'), 'junction');
+    repo.write({ 'example.mjs': blocks('docs/architecture.md', 'js')[0] });
+    expect(execFileSync(process.execPath, ['example.mjs'], { cwd: repo.dir, env: repo.env, encoding: 'utf8' })).toMatch(
+      /^t-\w+ \{\s+kind: 'agent'/,
+    );
+  });
+
+  test("the README's status is what the command prints", async () => {
+    const { repo, world: made } = await project({ plan: null });
+    made.setTime('2027-01-08T16:20Z');
+    await repo.ok('goal apply', repo.plan(blocks('docs/format.md', 'yaml')[0].replace('done_when: pushed', '')));
+    for (const id of ['a', 'b']) await repo.ok(`todo done ${id} --summary Built`);
+    made.advance({ hours: 22, minutes: 5 });
+    expect(blocks('README.md', 'console')).toEqual([`$ loopx status\n${(await repo.text('status')).out}`]);
+  });
+
+  test('every link to a file leads somewhere', () => {
+    const links = PAGES.flatMap((page) =>
+      [...readFileSync(page, 'utf8').matchAll(/\]\((?!https?:|#)([^)#]+)/g)].map(([, target]) =>
+        join(dirname(page), target),
+      ),
+    );
+    expect(links.filter((file) => !existsSync(file))).toEqual([]);
+  });
+});
