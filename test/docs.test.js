@@ -50,7 +50,7 @@ describe('the manual', () => {
     const { home } = world();
     for (const { name, example } of await allCommands()) {
       expect((await home.text(name, '--help')).out).toContain(`Example:\n  ${example.split('\n')[0]}`);
-      await expectParses(example.split('\n')[0]);
+      await expectParses(example.match(/loopx [^\n)]*/)[0]);
     }
   });
 

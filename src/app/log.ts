@@ -56,11 +56,7 @@ export async function log(session: Session, filter: LogFilter = {}) {
     for (const { revision, op, changes, ...commit } of commits) {
       if (entries.length >= limit) break;
       const receipt = op ? history.receipt(op) : undefined;
-      const { at, actor, summary } = receipt ?? {
-        at: commit.at,
-        actor: { kind: 'person' as const, id: commit.author },
-        summary: commit.subject,
-      };
+      const { at, actor } = receipt ?? { at: commit.at, actor: { kind: 'person' as const, id: commit.author } };
       const places = [...changes.keys()].map(locate);
       if (goal && !places.some((place) => place?.goal === goal) && receipt?.goal !== goal) continue;
       if (
@@ -79,7 +75,7 @@ export async function log(session: Session, filter: LogFilter = {}) {
         revision,
         at,
         actor,
-        summary,
+        summary: commit.subject,
         op_id: receipt?.op_id,
         command: receipt?.command,
         goal_id: receipt?.goal,

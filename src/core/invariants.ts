@@ -26,7 +26,15 @@ export function findCycle(g: GoalState): string[] | undefined {
   ];
   const cleared = new Set<string>();
   const path = new Set<string>();
-  const stack: { id?: string; rest: string[] }[] = [{ rest: [...g.todos.keys()].reverse() }];
+  const waits = (todo: Todo) => todo.depends_on.length > 0 || !!todo.defer_until || viaEffects.has(todo.id);
+  const stack: { id?: string; rest: string[] }[] = [
+    {
+      rest: [...g.todos.values()]
+        .filter(waits)
+        .map(({ id }) => id)
+        .reverse(),
+    },
+  ];
   for (let top = stack.at(-1); top; top = stack.at(-1)) {
     const id = top.rest.pop();
     const todo = id === undefined ? undefined : g.todos.get(id);
@@ -35,7 +43,7 @@ export function findCycle(g: GoalState): string[] | undefined {
       if (top.id && path.delete(top.id)) cleared.add(top.id);
     } else if (path.has(id)) {
       return [...[...path].slice([...path].indexOf(id)), id];
-    } else if (todo && !cleared.has(id)) {
+    } else if (todo && waits(todo) && !cleared.has(id)) {
       path.add(id);
       stack.push({ id, rest: edges(todo) });
     }
@@ -52,7 +60,7 @@ function todoFault(
   todo: Todo,
   wasFinished: (id: string) => boolean,
 ): [field: string, message: string] | undefined {
-  if (!['open', 'deferred', 'in_review'].includes(todo.status))
+  if (todo.status !== 'open' && todo.status !== 'deferred' && todo.status !== 'in_review')
     return ['status', `is ${todo.status} but lies among the live Todos`];
   if ((todo.status === 'deferred') !== (todo.defer_until !== undefined))
     return ['defer_until', 'needs both "status: deferred" and defer_until, or neither'];

@@ -1,14 +1,5 @@
 import { hash } from './ids.ts';
-import {
-  emptyGoalState,
-  FORMAT,
-  type Goal,
-  type GoalState,
-  type Problem,
-  type Progress,
-  type Settings,
-  type State,
-} from './model.ts';
+import { emptyGoalState, FORMAT, type Goal, type GoalState, type Problem, type State } from './model.ts';
 
 /** Where each record lives on the state branch. */
 
@@ -27,14 +18,14 @@ export interface Location {
   id?: string;
 }
 
-const bucket = (id: string) => ((hash(id) >>> 8) & 0xff).toString(16).padStart(2, '0');
+const BUCKETS = Array.from({ length: 256 }, (_, n) => n.toString(16).padStart(2, '0'));
+const bucket = (id: string) => BUCKETS[(hash(id) >>> 8) & 0xff] as string;
 
 export const donePath = (goal: string, id: string) => `goals/${goal}/done/${bucket(id)}.yaml`;
 export const evidencePath = (goal: string, id: string) => `goals/${goal}/evidence/${bucket(id)}.yaml`;
 export const receiptPath = (opId: string) => `receipts/${bucket(opId)}.yaml`;
 
-export const bucketPaths = (folder: string) =>
-  Array.from({ length: 256 }, (_, n) => `${folder}/${n.toString(16).padStart(2, '0')}.yaml`);
+export const bucketPaths = (folder: string) => BUCKETS.map((name) => `${folder}/${name}.yaml`);
 
 export function recordPath(kind: Exclude<LiveKind, 'settings'>, goal: string, id = goal): string {
   if (kind === 'goal' || kind === 'progress') return `goals/${goal}/${kind}.yaml`;
@@ -55,21 +46,13 @@ export function locate(path: string): Location | undefined {
 export const isLive = (kind: Location['kind']): kind is LiveKind =>
   kind !== 'done' && kind !== 'evidence' && kind !== 'receipts';
 
-export interface Placed {
-  path: string;
-  kind: LiveKind;
-  goal?: string;
-  record: object;
-}
-
-/** Every live record of a state, with its path. */
-export function* placedRecords(state: State): Generator<Placed> {
-  yield { path: SETTINGS_PATH, kind: 'settings', record: state.settings };
+/** Visits every live record of a state, with its path. */
+export function eachRecord(state: State, visit: (path: string, kind: LiveKind, record: object) => void) {
+  visit(SETTINGS_PATH, 'settings', state.settings);
   for (const [goal, g] of state.goals) {
-    for (const kind of ['goal', 'progress'] as const)
-      yield { path: recordPath(kind, goal), kind, goal, record: g[kind] };
+    for (const kind of ['goal', 'progress'] as const) visit(recordPath(kind, goal), kind, g[kind]);
     for (const kind of FOLDERS)
-      for (const [id, record] of g[kind]) yield { path: recordPath(kind, goal, id), kind, goal, record };
+      for (const record of g[kind].values()) visit(recordPath(kind, goal, record.id), kind, record);
   }
 }
 
@@ -77,21 +60,28 @@ export function* placedRecords(state: State): Generator<Placed> {
 export function assemble(records: Map<string, string>, known: Problem[]): State {
   const state: State = { settings: { format: FORMAT }, goals: new Map(), problems: [...known] };
   const goals = new Map<string, GoalState>();
-  for (const [file, json] of records) {
-    const { kind, goal = '', id = '' } = locate(file) as Location;
-    const record: unknown = JSON.parse(json);
+  // Every command runs this for every live record, so a folder of many is located only once.
+  const folders = new Map<string, Map<string, unknown>>();
+  records.forEach((json, file) => {
+    const record = JSON.parse(json);
+    const folder = file.slice(0, file.lastIndexOf('/'));
+    const siblings = folders.get(folder);
+    if (siblings && !siblings.has(record.id)) {
+      siblings.set(record.id, record);
+      return;
+    }
+    const { kind, goal = '' } = locate(file) as Location;
     if (kind === 'settings') {
-      state.settings = record as Settings;
-      continue;
+      state.settings = record;
+      return;
     }
     const g = goals.get(goal) ?? emptyGoalState(undefined as unknown as Goal);
     goals.set(goal, g);
-    if (kind === 'goal') g.goal = record as Goal;
-    else if (kind === 'progress') g.progress = record as Progress;
-    else if (g[kind as Folder].has(id))
-      state.problems.push({ goal, file, line: 1, message: `another file has the id ${id}` });
-    else (g[kind as Folder] as Map<string, unknown>).set(id, record);
-  }
+    if (kind === 'goal' || kind === 'progress') g[kind] = record;
+    else if (g[kind as Folder].has(record.id))
+      state.problems.push({ goal, file, line: 1, message: `another file has the id ${record.id}` });
+    else folders.set(folder, g[kind as Folder].set(record.id, record));
+  });
   for (const [goal, g] of goals) {
     if (state.problems.some((problem) => problem.goal === goal)) continue;
     if (g.goal) state.goals.set(goal, g);

@@ -9,7 +9,9 @@ export const printable = (text: string) => text.replaceAll('\r\n', '\n').replace
 export const clip = (text: string, length: number) =>
   text.length > length ? `${text.slice(0, length - 1).replace(/[\ud800-\udbff]$/, '')}…` : text;
 
-export const oneLine = (text: string, length = 500) => clip(printable(text.replace(/\s+/g, ' ').trim()), length);
+/** Lists run this for each cell, and most text is plain already. */
+export const oneLine = (text: string, length = 500) =>
+  clip(/[^ -~]|^ | $| {2}/.test(text) ? printable(text.replace(/\s+/g, ' ').trim()) : text, length);
 
 /** One word of a POSIX shell command that we print for somebody to run. */
 export const shellWord = (text: string) =>

@@ -1,7 +1,7 @@
 import type { Draft } from '../core/draft.ts';
 import { invalid, refused } from '../core/errors.ts';
 import { rejectViolation, violationIn } from '../core/invariants.ts';
-import { donePath, evidencePath, type Location, locate, placedRecords } from '../core/layout.ts';
+import { donePath, eachRecord, evidencePath, type Location, locate } from '../core/layout.ts';
 import { credentialIn } from '../core/secrets.ts';
 import { faultIn, ordered } from '../core/shape.ts';
 import type { Files } from './commit.ts';
@@ -30,6 +30,8 @@ export function checkedYaml(kind: Location['kind'], record: object, old = ''): s
   return text;
 }
 
+const normal = (kind: Location['kind'], record: object) => JSON.stringify(ordered(record, formatOf(kind).shape));
+
 export interface Changes {
   files: Files;
   /** The snapshot that the files lead to, short of its revision. */
@@ -40,18 +42,17 @@ export interface Changes {
 export function changesIn(tx: Draft, base: Snapshot, history: StoredHistory): Changes {
   const files: Files = new Map();
   const records = new Map(base.records);
-  const unseen = new Set(base.records.keys());
-  for (const { path, kind, record } of placedRecords(tx.state)) {
+  const seen = new Set<string>();
+  eachRecord(tx.state, (path, kind, record) => {
     const old = base.records.get(path);
-    unseen.delete(path);
-    const normal = () => JSON.stringify(ordered(record, formatOf(kind).shape));
-    if (old === JSON.stringify(record) || old === normal()) continue;
+    if (old !== undefined) seen.add(path);
+    if (old === JSON.stringify(record) || old === normal(kind, record)) return;
     if (kind === 'todos' || kind === 'goal') Object.assign(record, { updated_at: tx.now });
     files.set(path, checkedYaml(kind, record, old));
-    records.set(path, normal());
-  }
-  for (const path of unseen) {
-    if (!tx.state.goals.has(locate(path)?.goal ?? '')) continue;
+    records.set(path, normal(kind, record));
+  });
+  for (const path of seen.size < base.records.size ? base.records.keys() : []) {
+    if (seen.has(path) || !tx.state.goals.has(locate(path)?.goal ?? '')) continue;
     files.set(path, undefined);
     records.delete(path);
   }

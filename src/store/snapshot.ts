@@ -19,7 +19,9 @@ export const problemsOf = (snapshot: Snapshot) => [...snapshot.faults, ...snapsh
 /** A line for each record: a write then stringifies only what it changed. */
 export function saveSnapshot(file: string, { records, ...rest }: Snapshot) {
   const lines = [JSON.stringify(rest)];
-  for (const [path, json] of records) lines.push(path, json);
+  records.forEach((json, path) => {
+    lines.push(path, json);
+  });
   writeCache(file, lines.join('\n'));
 }
 

@@ -65,7 +65,8 @@ export async function commitWithReceipt(
     command: op.command,
     goal,
     todos: change.todos?.slice(0, 20) ?? [],
-    summary,
+    // The user's own words stand in the record and the commit subject already.
+    summary: summary.replace(/: .*/, ''),
     input: inputDigest(op),
     changes: changesDigest(
       [...files].map(([path, text]) => [path, text === undefined ? undefined : blobId(text, algorithm)]),

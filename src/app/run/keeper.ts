@@ -9,7 +9,7 @@ import { renewTurn } from '../finish.ts';
 import type { Run } from './run.ts';
 
 /** Renews the turn's lease while it runs. Its signal aborts on Ctrl-C, and when the work is taken from the lane. */
-export function keepTurn(run: Run, turn: Turn) {
+export function keepTurn(run: Run, turn: Turn): { signal: AbortSignal; stop(): Promise<void> } {
   const { lease = DEFAULT_LEASE, poll = '10s' } = run.options;
   const [taken, ended] = [new AbortController(), new AbortController()];
   const look = async () => {
