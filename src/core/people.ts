@@ -5,8 +5,7 @@ import { EXIT, LoopxError, refused } from './errors.ts';
 export const byAgent = (actor: Actor) => actor.kind === 'agent' || actor.host !== undefined;
 
 /** Guards an act that is a person's alone. `act` completes "Only a person may …". */
-export function requirePerson(tx: Draft, act: string) {
-  const { actor } = tx;
+export function requirePerson({ actor }: Pick<Draft, 'actor'>, act: string) {
   if (byAgent(actor) && !actor.shared) {
     const who = actor.kind === 'agent' ? `agent ${actor.id}` : `the agent host ${actor.host}`;
     throw refused(

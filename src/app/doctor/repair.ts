@@ -1,4 +1,3 @@
-import type { Draft } from '../../core/draft.ts';
 import { invalid } from '../../core/errors.ts';
 import { requirePerson } from '../../core/people.ts';
 import { listed, plural } from '../../core/text.ts';
@@ -28,7 +27,7 @@ export function asksForRepair(input: DoctorInput): boolean {
 
 /** Carries out the repairs that were asked for, each a person's act. `repairs` says in words what was done. */
 export async function repair(session: Session, input: DoctorInput): Promise<{ changed: boolean; repairs: string[] }> {
-  const person = (act: string) => requirePerson({ actor: session.context().actor } as Draft, act);
+  const person = (act: string) => requirePerson({ actor: session.context().actor }, act);
   const done: string[] = [];
   const needless: string[] = [];
   if (input.restore || input.accept_rewrite) {

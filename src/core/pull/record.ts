@@ -100,7 +100,7 @@ function recordCi(
     }
   }
   if (status === 'passed') heal(tx, g, pull, 'ci', `CI passed on ${where}`);
-  const current = commit === (pull.merge_commit ?? pull.head);
+  const current = pull.state !== 'closed' && commit === (pull.merge_commit ?? pull.head);
   if (status !== 'failed' || details === undefined || !current || pull.todos.length === 0) return;
   const title = `Repair CI ${pull.merge_commit ? 'after the merge of' : 'on'} PR #${pull.id}: ${listed(failed, 3)}`;
   const fork =

@@ -85,8 +85,9 @@ export function noticesOf(g: GoalState, now: string): Notice[] {
   if (quota.spent >= quota.slots && hasWork(g, now)) {
     const since = spendsOf(g, now).at(-1) ?? g.goal.updated_at ?? now;
     const text = `Work is ready, but all ${quota.slots} slots of the last ${quota.window} are spent${quota.frees_at ? `; the next frees at ${quota.frees_at}` : ''}`;
+    // One notice a day, though a Goal at its limit runs out again at every slot that frees.
     add({
-      key: `quota:${since}`,
+      key: `quota:${since.slice(0, 10)}`,
       kind: 'quota',
       id: 'quota',
       since,
