@@ -78,7 +78,7 @@ export function noticesOf(g: GoalState, now: string): Notice[] {
       since: todo.waiting_since ?? now,
       text,
       todos: [todo],
-      commands: [`git merge ${todo.code?.commit}`],
+      commands: [`git merge ${todo.code?.commit} && git push && loopx monitor poll --goal-id ${g.goal.id}`],
     });
   }
   const quota = quotaOf(g, now);
