@@ -82,6 +82,9 @@ function nextStep(g: GoalState, frontier: Frontier, lane: Agent | undefined, now
     : undefined;
 }
 
+const anyLane = ({ agents }: GoalState) =>
+  agents.size > 0 && agents.size < 5 ? [...agents.keys()].sort().join(' or ') : 'any agent';
+
 export function startCommand(g: GoalState, lane: Agent | undefined) {
   const goal = `--goal-id ${g.goal.id}`;
   if (!lane && g.agents.size === 0) return `loopx start-goal ${goal} --host-surface shell --agent-id NAME`;
@@ -142,13 +145,7 @@ export function decide(tx: Draft, g: GoalState, lane: Agent | undefined): Decisi
       waits.find(({ kind }) => kind === 'quota') ?? waits.find(({ kind, action }) => kind === 'agent' && !action);
     if (slot || step.mode === 'terminal_audit' || (lane && resumableTurn(g, lane, tx.now))) {
       const action = step.mode === 'terminal_audit' ? `loopx goal close --goal-id ${goal_id}` : startCommand(g, lane);
-      return result(
-        step.mode,
-        step.reason,
-        { kind: 'agent', who: lane?.id ?? 'any agent', action },
-        RUN_NOW,
-        step.todo,
-      );
+      return result(step.mode, step.reason, { kind: 'agent', who: lane?.id ?? anyLane(g), action }, RUN_NOW, step.todo);
     }
     if (blocker?.kind === 'quota') return waiting('quota_exhausted', blocker);
     const what = 'a slot, which open turns hold';

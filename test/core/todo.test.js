@@ -148,6 +148,13 @@ describe('the life of a Todo', () => {
     }
   });
 
+  test('a cycle through an effect is seen after its Todo was superseded', async () => {
+    const { repo } = await project({
+      plan: planOf({ id: 'a', effects: ['todo_done:b'] }, { id: 'b' }, { id: 'c', depends_on: ['a'] }),
+    });
+    expect((await repo.run('todo supersede b --by c')).error.code).toBe('dependency_cycle');
+  });
+
   test('the list filters by state, label and text', async () => {
     const { repo } = await project({
       plan: planOf({ id: 'a', labels: ['UI'] }, { id: 'b', priority: 0 }, { id: 'c', depends_on: ['a'] }, { id: 'd' }),

@@ -70,6 +70,9 @@ export function supersedeTodo(tx: Draft, g: GoalState, old: Todo, next: Todo) {
       todo.depends_on = unique(todo.depends_on.map((id) => (id === old.id ? next.id : id)));
     if (todo.defer_until === `todo_done:${old.id}`) todo.defer_until = `todo_done:${next.id}`;
   }
+  for (const watcher of [...g.effects.values(), ...g.monitors.values()]) {
+    if (watcher.condition === `todo_done:${old.id}`) watcher.condition = `todo_done:${next.id}`;
+  }
   old.successor = next.id;
   retire(tx, g, old, 'superseded');
   notePlanChange(tx, g);

@@ -1,6 +1,6 @@
 import { judge, splitCondition } from '../condition.ts';
 import type { Draft } from '../draft.ts';
-import { isOwnEffect } from '../effects.ts';
+
 import { Frontier } from '../frontier.ts';
 import type { GoalState, Todo } from '../model.ts';
 import { pullWaitsFor } from '../pull/standing.ts';
@@ -82,7 +82,7 @@ export function outsideWaits(tx: Draft, g: GoalState): OutsideWait[] {
   }
   for (const effect of g.effects.values()) {
     const todo = g.todos.get(effect.todo);
-    if (effect.status !== 'pending' || todo?.status !== 'in_review' || isOwnEffect(effect)) continue;
+    if (effect.status !== 'pending' || todo?.status !== 'in_review') continue;
     const wait = conditionWait(tx, g, effect.condition, todo.waiting_since ?? effect.since);
     add(wait && { ...wait, key: `effect:${effect.id}`, kind: 'effect', id: effect.id }, todo);
   }
