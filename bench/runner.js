@@ -92,8 +92,6 @@ export default async function measureRunner() {
       {
         work: 'runner: one turn with branch, commit and push',
         measured: `${paired.toFixed(0)} ms`,
-        target: 'none',
-        ok: true,
       },
       { work: `waiting loop: CPU over ${WAIT_S} s`, measured: `${share.toFixed(2)}%`, target: '1%', ok: share < 1 },
       {

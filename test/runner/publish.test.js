@@ -47,6 +47,15 @@ describe('the built-in pair', () => {
     expect(filesOn(world, 'a')).toEqual(['.loopx', 'README.md', 'a.txt']);
   });
 
+  test('publishes unfinished work that the agent recorded itself, with its words', async () => {
+    const { world, lane } = await paired('pushed');
+    const agent = agentOf(
+      async () => void (await lane.write({ 'a.txt': '' }).ok('turn finish --summary "Half: the parser"')),
+    );
+    expect(await once(lane, { agent })).toMatchObject({ outcome: 'progress' });
+    expect(world.remote.git('log -1 --format=%b loopx/work/ship/a')).toBe('Half: the parser');
+  });
+
   test("leaves the user's own changes alone", async () => {
     const { lane } = await paired('pushed');
     const agent = writer(lane.write({ 'notes.txt': 'mine' }));

@@ -32,7 +32,7 @@ export async function agentsEnding({ session, lane }: Run, { revision }: Kept) {
     .findLast(({ command }) => command === 'turn finish' || command === 'goal close');
   if (!receipt) return undefined;
   const { failure, outcome = failure ? 'no_progress' : 'done', spent = 0 } = receipt.result as Partial<Ending>;
-  return { outcome, spent, failure, op_id: receipt.op_id, summary: receipt.summary };
+  return { outcome, spent, failure, op_id: receipt.op_id };
 }
 
 /** Ends a turn that cannot be judged, with a note. If it is no longer the lane's, only the note is written. */

@@ -14,6 +14,7 @@ import { keepTurn } from './keeper.ts';
 import type { RunnerAgent, TurnReport } from './options.ts';
 import { beforeTurn, publish } from './publish.ts';
 import { blocksWrites, type Kept, type Run } from './run.ts';
+import { jobOf } from './steps.ts';
 
 export interface Played {
   report: TurnReport;
@@ -33,7 +34,9 @@ async function endedByAgent(run: Run, kept: Kept, signal: AbortSignal): Promise<
   const ending = await agentsEnding(run, kept);
   if (!ending) throw new LoopxError('turn_stopped', `Turn ${kept.turn.id} was ended from elsewhere.`);
   if (run.config.publish && kept.turn.todo && ending.spent && !ending.failure) {
-    const work = { summary: ending.summary, done: ending.outcome !== 'progress' };
+    const { todo } = await jobOf(run, kept.turn);
+    const done = ending.outcome !== 'progress';
+    const work = { summary: (done ? todo?.summary : todo?.notes.at(-1)?.text) ?? '', done };
     await publish(run, kept.turn, work, signal).catch((error: Error) => run.notice(error.message));
   }
   return ending;
