@@ -88,6 +88,9 @@ export function parseCommands(comment: string): Command[] {
   return inLine || onlyCode ? [{ verb: 'misplaced', text: '' }] : [];
 }
 
+/** Such a comment may never get a reply, so it must cost no request of its own. */
+export const isTalk = (commands: Command[]) => commands.every(({ verb }) => verb === 'misplaced');
+
 const QUOTES = '`"\'“”‘’*';
 
 /**

@@ -74,7 +74,11 @@ export interface GraphNode {
 export function graph(nodes: GraphNode[]): string {
   const names = new Map(nodes.map((node, index) => [node.id, `n${index}`]));
   const shapes = nodes.map((node) => {
-    const label = oneLine(node.label, 70).replace(/[^\p{L}\p{N} ,.?()…-]/gu, (c) => `#${c.codePointAt(0)};`);
+    // Mermaid takes any line that holds "direction TB" for that statement, even within quotes.
+    const label = oneLine(node.label, 70).replace(
+      /[^\p{L}\p{N} ,.?()…-]|(?<=direction) /giu,
+      (c) => `#${c.codePointAt(0)};`,
+    );
     return `  ${names.get(node.id)}${node.gate ? `{{"${label}"}}` : `["${label}"]`}`;
   });
   const arrows = nodes.flatMap((node) =>

@@ -1,6 +1,6 @@
 import { type Comment, sameLogin } from './model.ts';
 
-export const ACTIONS_BOT = 'github-actions[bot]';
+const ACTIONS_BOT = 'github-actions[bot]';
 
 /**
  * Each comment of ours starts with a hidden key that says what it is. Comments are thus their own record: a sync

@@ -119,11 +119,10 @@ function overSteps(tx: Draft, g: GoalState, world: World): Step[] {
 function statusSteps(tx: Draft, g: GoalState, world: World): Step[] {
   const onPulls = [...g.pulls.values()].flatMap((pull) => {
     const thread = world.threads.get(Number(pull.id));
-    const steps =
-      thread?.pull && pull.todos.length
-        ? keep(world, thread, `status ${g.goal.id}`, pullStatus(tx, g, pull), 'the status comment')
-        : [];
-    return steps.filter(({ action }) => action !== 'comment' || (thread?.open && g.goal.status !== 'closed'));
+    if (!thread?.pull) return [];
+    const worthPosting = thread.open && pull.todos.length > 0 && g.goal.status !== 'closed';
+    const steps = keep(world, thread, `status ${g.goal.id}`, pullStatus(tx, g, pull), 'the status comment');
+    return steps.filter(({ action }) => action !== 'comment' || worthPosting);
   });
   const onIssues = world.issuesOf(g.goal.id).flatMap(({ number: thread, issue }, index): Step[] => {
     const body = marked(`goal ${g.goal.id}`, goalIssue(tx, g));

@@ -209,3 +209,14 @@ it('an answer waits while its Goal is invalid, and is taken once it is mended', 
   await sync();
   expect((await gate()).answer.choice).toBe('code');
 });
+
+it("when the Goal closes, so does its issue, and its PR's status and question say so", async () => {
+  const { repo, github, sync, keyed } = await asked();
+  await repo.ok('gate open "Publish?" --blocks d');
+  await sync();
+  await repo.ok('goal close --abandon --as-person');
+  await sync();
+  expect([github.thread(2).closed, keyed('ask ')]).toEqual([expect.any(String), []]);
+  expect(keyed('status')[0].body).toContain('is closed: abandoned');
+  expect(await github.during(sync)).toHaveLength(3);
+});

@@ -69,11 +69,11 @@ it('waits out a short rate limit, and gives up on a long one', async () => {
   const short = { 'retry-after': '1' };
   github.faults.push({ on: /^POST/, status: 403, message: 'You have exceeded a secondary rate limit', headers: short });
   expect(await api.createComment(1, 'once')).toMatchObject({ author: BOT, bot: true });
-  const long = { 'x-ratelimit-remaining': '0', 'x-ratelimit-reset': '4102444800' };
+  const long = { 'x-ratelimit-remaining': '0', 'x-ratelimit-reset': '2100000000' };
   github.faults.push({ on: /./, status: 403, message: 'API rate limit exceeded', headers: long });
   expect(await failure(api.user())).toMatchObject({
     code: 'github_rate_limited',
-    message: expect.stringContaining('2100'),
+    message: expect.stringContaining('2036'),
   });
 });
 

@@ -69,3 +69,7 @@ it('leaves out a paragraph that would pass the size limit, and keeps the rest', 
     'first\n\n(Too long to show here.)\n\nlast',
   );
 });
+
+it("a label cannot pass for Mermaid's direction statement", () => {
+  expect(graph([{ id: 'a', label: 'Set direction TB', after: [] }])).toContain('"Set direction#32;TB"');
+});

@@ -94,6 +94,7 @@ export async function startGitea(program) {
     throw new Error(`Gitea did not accept ${method} ${path}`);
   }
   return {
+    url,
     api,
     remote: (name) => `http://maintainer:${password}@127.0.0.1:${port}/maintainer/${name}.git`,
     async stop() {

@@ -5,8 +5,10 @@ import { type PullReading, recordPull } from '../../core/pull/record.ts';
 import { noticesOf } from '../../core/wait/notices.ts';
 import type { GitHub } from '../../github/api.ts';
 import { homesOf } from '../../github/delivery.ts';
+import { isTalk } from '../../github/grammar.ts';
 import { type Comment, type Issue, PAGE, type PullDetail, type PullSummary } from '../../github/model.ts';
 import { readPull } from '../../github/read-pull.ts';
+import { standing } from '../../github/status-text.ts';
 import { World } from '../../github/world.ts';
 import { BRANCH } from '../../store/authority.ts';
 import type { Run } from './run.ts';
@@ -85,7 +87,9 @@ export class ThreadReader {
 
   /** Threads with a command that has had no response, wherever they are. */
   get commanded(): number[] {
-    return this.world.unanswered(this.latest).map(({ comment }) => comment.thread);
+    return this.world
+      .unanswered(this.latest)
+      .flatMap(({ comment, commands }) => (isTalk(commands) ? [] : comment.thread));
   }
 
   async read(number: number, known: { issue?: Issue; pull?: PullDetail } = {}) {
@@ -132,10 +136,15 @@ export async function lookAtThreads(
   }
   for (const [number, pull] of details) await reader.read(number, { pull });
   const homes = run.openGoals.flatMap((g) => noticesOf(g, run.tx.now).flatMap(homesOf));
-  const asking = world
-    .asks(latest)
-    .filter(({ over, goal, notice }) => !over && goals.has(goal) && notice.startsWith('gate:'));
-  for (const number of [...opened, ...homes, ...asking.map(({ comment }) => comment.thread), ...reader.commanded])
-    await reader.read(number);
+  // What we posted lately, and may have to take back: a question, or the status of a Goal that has closed since.
+  const outdated = world.ours(latest).filter(({ key, comment }) => {
+    const [kind, goal = '', notice] = key.split(' ');
+    const g = goals.get(goal);
+    if (kind === 'ask') return g && notice?.startsWith('gate:');
+    const left = g?.goal.status === 'closed' && g.pulls.get(String(comment.thread))?.state === 'open';
+    return kind === 'status' && left && !comment.body.includes(standing(run.tx, g));
+  });
+  const numbers = [...opened, ...homes, ...outdated.map(({ comment }) => comment.thread), ...reader.commanded];
+  for (const number of numbers) await reader.read(number);
   return reader;
 }

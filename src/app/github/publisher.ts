@@ -3,7 +3,7 @@ import { unique } from '../../core/model.ts';
 import type { Notice } from '../../core/wait/notices.ts';
 import type { GitHub } from '../../github/api.ts';
 import { holds, isLogin, namedIn } from '../../github/authority.ts';
-import { ACTIONS_BOT, postersOf } from '../../github/markers.ts';
+import { postersOf } from '../../github/markers.ts';
 import { type Role, sameLogin } from '../../github/model.ts';
 import type { Step } from '../../github/plan.ts';
 import { type Problem, type Run, survivable } from './run.ts';
@@ -20,7 +20,7 @@ export class Publisher {
   readonly opened: number[] = [];
   private readonly failed: Step[] = [];
   private readonly roles = new Map<string, Role>();
-  private login?: string;
+  private user?: { login?: string };
 
   constructor(
     private readonly run: Run,
@@ -32,9 +32,10 @@ export class Publisher {
     return this.roles.get(login) as Role;
   };
 
-  private async self(): Promise<string> {
-    this.login ??= (await this.github.user()) ?? ACTIONS_BOT;
-    return this.login;
+  /** The token's user. A workflow or an app has none. */
+  private async self(): Promise<string | undefined> {
+    this.user ??= { login: await this.github.user() };
+    return this.user.login;
   }
 
   /** The people to mention: those named in the authority, and those set up who may answer; else the owner, if they may. */
@@ -46,7 +47,7 @@ export class Publisher {
     };
     for (const login of this.run.tx.state.settings.github?.notify ?? []) await add(login);
     if (entitled.length === 0) await add(this.github.name.split('/')[0] ?? '');
-    const self = await this.self();
+    const self = (await this.self()) ?? '';
     return entitled.filter(
       (login, index) => !sameLogin(login, self) && entitled.findIndex((each) => sameLogin(each, login)) === index,
     );
@@ -108,7 +109,8 @@ export class Publisher {
   }
 
   /** Lists whoever posts, or the next sync would not know these comments for ours. An app's login shows only afterwards. */
-  private async trust(login: string) {
+  private async trust(login: string | undefined) {
+    if (!login) return;
     await this.run.apply('github sync', (tx) => {
       const { github = { notify: [], posters: [], answers: 'any' as const } } = tx.state.settings;
       if (postersOf(github.posters).some((poster) => sameLogin(poster, login))) return {};

@@ -2,7 +2,7 @@ import { EXIT, LoopxError } from '../../core/errors.ts';
 import { brokenGoalIds } from '../../core/goal/select.ts';
 import { DECLINED, type Request } from '../../github/answers.ts';
 import { obey } from '../../github/commands.ts';
-import { type Command, parseCommands } from '../../github/grammar.ts';
+import { type Command, isTalk, parseCommands } from '../../github/grammar.ts';
 import { link, paragraphs, text } from '../../github/markdown.ts';
 import type { Comment, Role } from '../../github/model.ts';
 import { once, type Step } from '../../github/plan.ts';
@@ -72,7 +72,8 @@ export async function respond(
     if (stopped.has(thread.number) || held(run, world, thread)) continue;
     const replies = await run.guarded(thread.number, async () => {
       const overtaken = thread.comments.some((later) => later.id > comment.id && pausedOrResumed(run, later));
-      const request = { world, thread, comment, commands, overtaken, role: await roleOf(comment.author) };
+      const role = isTalk(commands) ? 'read' : await roleOf(comment.author);
+      const request = { world, thread, comment, commands, overtaken, role };
       const said = new Set<string | undefined>();
       for (const [index, command] of commands.entries()) said.add(await take(run, request, command, index, handler));
       return [...said].filter(Boolean);

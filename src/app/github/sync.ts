@@ -34,7 +34,7 @@ const deliveries = (world: World, failures?: Map<string, Error>) => (tx: Draft) 
   return {};
 };
 
-/** Tags and branches that Goals wait for. Checks are left to the agents' machines: a sync runs no command. */
+/** Tags and branches that Goals wait for. Checks are left to the agents' machines. */
 async function readRemote(run: Run): Promise<Observed> {
   const conditions = run.openGoals.flatMap((g) => [
     ...watchedConditions(g).filter((each) => ['release', 'pushed'].includes(splitCondition(each)[0])),

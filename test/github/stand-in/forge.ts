@@ -98,16 +98,16 @@ export class Forge {
     const { pull } = thread;
     if (!pull) throw new Error(`#${number} is not a pull request`);
     if (this.repository && !thread.closed) {
-      const branches = this.repository.branches();
-      const head = (!pull.fork && branches.get(pull.branch)) || pull.head;
+      const tip = pull.fork ? pull.head : this.repository.tip(pull.branch);
+      const head = tip ?? pull.head;
       if (head !== pull.head) {
         pull.head = head;
         thread.touched = ++this.serial;
         this.repository.git('update-ref', `refs/pull/${number}/head`, head);
       }
-      const base = branches.get(pull.base);
+      const base = this.repository.tip(pull.base);
       if (base && this.repository.contains(base, head)) pull.mergeCommit = base;
-      if (pull.mergeCommit || (!pull.fork && !branches.has(pull.branch))) this.close(number);
+      if (pull.mergeCommit || !tip) this.close(number);
     }
     return pull;
   }
@@ -127,7 +127,7 @@ export class Forge {
       title = branch,
       author = 'writer',
     } = options;
-    const head = options.head ?? this.repository?.branches().get(branch);
+    const head = options.head ?? this.repository?.tip(branch);
     if (!head) throw new Error(`the branch ${branch} has not been pushed`);
     const number = this.openIssue({ title, author, body: options.body });
     this.thread(number).pull = { branch, base, head, fork, draft, reviews: [] };

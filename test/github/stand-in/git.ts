@@ -1,10 +1,11 @@
 import { execFileSync, spawnSync } from 'node:child_process';
-import { mkdirSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 
 /** The stand-in's side of a real bare repository: what GitHub does to git when someone presses a button. */
 export class BareRepository {
   private readonly merges = new Map<string, string | undefined>();
+  private readonly ancestry = new Map<string, boolean>();
   private readonly options;
 
   constructor(readonly path: string) {
@@ -21,13 +22,17 @@ export class BareRepository {
     return execFileSync('git', args, this.options).trim();
   }
 
-  branches(): Map<string, string> {
-    const lines = this.git('for-each-ref', '--format=%(refname:lstrip=2) %(objectname)', 'refs/heads').split('\n');
-    return new Map(lines.map((line) => line.split(' ') as [string, string]));
+  /** Most requests need a tip, so a loose ref is read without starting git. */
+  tip(branch: string): string | undefined {
+    const file = join(this.path, 'refs', 'heads', branch);
+    if (existsSync(file)) return readFileSync(file, 'utf8').trim();
+    return this.git('for-each-ref', '--format=%(objectname)', `refs/heads/${branch}`) || undefined;
   }
 
   contains(commit: string, ancestor: string): boolean {
-    return spawnSync('git', ['merge-base', '--is-ancestor', ancestor, commit], this.options).status === 0;
+    const ask = () => spawnSync('git', ['merge-base', '--is-ancestor', ancestor, commit], this.options).status === 0;
+    this.ancestry.set(commit + ancestor, this.ancestry.get(commit + ancestor) ?? ask());
+    return this.ancestry.get(commit + ancestor) as boolean;
   }
 
   /** The tree of a text merge, or nothing on a conflict. */

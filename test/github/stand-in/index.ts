@@ -86,6 +86,11 @@ export class GitHubStandIn extends Forge {
     return token;
   }
 
+  /** Accepts a token that another server made. */
+  admit(token: string, login = BOT): void {
+    this.tokens.set(token, { login });
+  }
+
   /** The environment that points loopx here. */
   env(login = BOT, permissions?: string[]) {
     return { GITHUB_API_URL: this.url, GITHUB_REPOSITORY: this.name, GITHUB_TOKEN: this.token(login, permissions) };

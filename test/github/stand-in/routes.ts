@@ -193,7 +193,7 @@ route('get', '/repos/{owner}/{repo}/pulls/{pull_number}', 'pull_requests=read', 
   const thread = threadOf(call);
   const state = found(thread.pull);
   const shown = pull(forge, thread);
-  const base = thread.closed ? undefined : forge.repository?.branches().get(state.base);
+  const base = thread.closed ? undefined : forge.repository?.tip(state.base);
   const clean = thread.closed ? null : !base || forge.repository?.mergedTree(base, state.head) !== undefined;
   const mergeable = state.mergeable === undefined ? clean : state.mergeable;
   return { ...shown, mergeable, comments: forge.commentsOn(thread.number).length };

@@ -1,0 +1,109 @@
+import { expect, it } from 'vitest';
+import { busy } from './busy.js';
+import { asked, BOT, scene, writes } from './scene.js';
+
+it('a sync that is cut off after any of its writes is finished by the next', async () => {
+  const { github, bot, sync, head, rewind, expectSettled } = await busy();
+  // Two cuts differ only if something was written between them, to GitHub or to the state.
+  const cuts = new Map();
+  let start = github.requests.length;
+  github.before = () => {
+    const sofar = github.requests.slice(start, -1);
+    cuts.set(`${writes(sofar).length} ${head()}`, sofar.length);
+  };
+  await sync();
+  expectSettled();
+  expect(cuts.size).toBeGreaterThan(8);
+  for (const cut of cuts.values()) {
+    rewind();
+    start = github.requests.length;
+    github.before = () => github.requests.length - start <= cut;
+    expect(await bot.run('github sync')).toMatchObject({ exit: 4, error: { code: 'github_unreachable' } });
+    github.before = undefined;
+    await sync();
+    expectSettled();
+  }
+});
+
+it('two syncs at once take each command once, and leave one of each comment', async () => {
+  const { world, github, sync, expectSettled } = await busy();
+  // Each create waits for the other sync's, so that both have looked before either has written.
+  let waiting;
+  github.before = ({ method }) => {
+    if (method !== 'POST') return;
+    if (waiting) return waiting();
+    return new Promise((resolve) => {
+      const timer = setTimeout(() => waiting(), 1500);
+      waiting = () => {
+        clearTimeout(timer);
+        waiting = undefined;
+        resolve();
+      };
+    });
+  };
+  const requests = await github.during(() => Promise.all([sync(), world.clone().with(github.env()).ok('github sync')]));
+  expect(requests.some(({ method }) => method === 'DELETE')).toBe(true);
+  expectSettled();
+});
+
+it.each([
+  ['after it took effect', true],
+  ['before it took effect', false],
+])('a 502 on each create, %s, leaves one of each', async (_when, after) => {
+  const { github, sync, expectSettled } = await busy();
+  for (const on of [/^POST .*issues$/, /^POST .*1\/comments$/, /^POST .*2\/comments$/])
+    github.faults.push({ on, status: 502, after });
+  const requests = await github.during(sync);
+  expect(requests.filter(({ status }) => status === 502)).toHaveLength(3);
+  expect(requests.filter(({ method }) => method === 'DELETE')).toEqual([]);
+  expectSettled();
+});
+
+it('a spent rate limit ends the sync at once, and one failing thread does not stop the rest', async () => {
+  const { github, bot, sync, gate, keyed, expectSettled } = await busy();
+  const headers = { 'x-ratelimit-remaining': '0', 'x-ratelimit-reset': '2100000000' };
+  github.faults.push({ on: /reviews$/, status: 403, message: 'API rate limit exceeded', headers });
+  expect(await bot.run('github sync')).toMatchObject({ exit: 4, error: { code: 'github_rate_limited' } });
+  expect(github.requests.at(-1).status).toBe(403);
+
+  github.faults.push({ on: /\/(pulls|issues)\/1\b/, status: 500, times: 999 });
+  const partial = await bot.run('github sync');
+  expect(partial).toMatchObject({ exit: 4, error: { message: expect.stringContaining('#1: ') } });
+  expect((await gate('publish')).delivery.status).toBe('delivered');
+  expect([(await gate()).delivery.url, keyed('ask ship gate:g ').length]).toEqual([
+    expect.stringContaining('/pull/1#'),
+    1,
+  ]);
+  github.faults.length = 0;
+  await sync();
+  expectSettled();
+});
+
+it('a missing or weak token is named with its cure, and reaches neither the state nor the output', async () => {
+  const { world, github, bot, sync, gate } = await scene();
+  const missing = await bot.with({ GITHUB_TOKEN: '' }).run('github sync');
+  expect(missing).toMatchObject({ exit: 4, error: { code: 'github_token_missing', next: ['gh auth login'] } });
+  const broken = await bot.with({ GITHUB_TOKEN: 'two\nlines' }).text('github sync');
+  expect([broken.exit, broken.err]).toEqual([4, expect.not.stringContaining('lines')]);
+
+  const weak = github.env(BOT, ['issues=read', 'pull_requests=read']);
+  const result = await bot.with({ ...weak, LOOPX_DEBUG: '1' }).text('github sync');
+  expect([result.exit, result.err]).toEqual([4, expect.stringContaining('needs issues=write')]);
+  expect((await gate()).delivery).toMatchObject({
+    status: 'undelivered',
+    error: expect.stringContaining('issues=write'),
+  });
+  await sync();
+  expect((await gate()).delivery.error).toBeUndefined();
+  expect(result.err + world.remote.git('log -p loopx/state')).not.toContain('stand-in-token');
+});
+
+it('an answer among 300 comments is found, and an idle sync then only pages through them', async () => {
+  const { github, pr, sync, gate, keyed } = await asked();
+  for (let n = 0; n < 300; n++) github.comment(pr, 'maintainer', n === 120 ? '/loopx answer code' : `Chat ${n}`);
+  await sync();
+  expect([(await gate()).answer.choice, keyed('reply').length]).toEqual(['code', 1]);
+  const requests = await github.during(sync);
+  expect(writes(requests)).toEqual([]);
+  expect(requests.filter(({ path }) => path.endsWith(`${pr}/comments`))).toHaveLength(3);
+});

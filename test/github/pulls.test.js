@@ -1,0 +1,226 @@
+import { expect, it } from 'vitest';
+import { CONFIG } from '../support/world.js';
+import { scene, writes } from './scene.js';
+
+const plan = (done_when, ...todos) => ({
+  goal: { id: 'ship', objective: 'Add --format json', done_when },
+  todos: [{ id: 'a', title: 'Implement formatter' }, ...todos],
+});
+
+/** An agent finishes Todo a on a branch and leaves; then its PR is opened. */
+async function submitted(done_when, ...todos) {
+  const made = await scene({ plan: plan(done_when, ...todos) });
+  const agent = await made.repo.lane('friday');
+  /** One turn that pushes `files` on a branch. */
+  const work = async (branch, files) => {
+    const { packet } = await agent.ok('turn start');
+    agent.git(`switch -q ${agent.git(`branch --list ${branch}`) ? '' : '-c'} ${branch}`);
+    agent.push(files);
+    await agent.ok('turn finish --done --summary "Did the work"');
+    return packet;
+  };
+  await agent.ok('todo note a "Paths are not normalised on purpose"');
+  await work('json', { 'format.js': '1' });
+  const pr = made.github.openPull({ branch: 'json' });
+  const waits = async () => (await made.repo.ok('status')).goals[0].waiting_on;
+  return { ...made, agent, work, pr, waits, states: () => made.repo.states() };
+}
+
+it('a red leg becomes evidence and one repair for the next agent; a push makes it stale; a pass closes it', async () => {
+  const later = (id, defer_until) => ({ id, title: id, defer_until });
+  const { world, repo, github, pr, sync, states, keyed } = await submitted(
+    'pushed',
+    later('docs', 'ci_passed:1'),
+    later('tag', 'pr_merged:1'),
+  );
+  const red = github.pull(pr).head;
+  github.check(pr, 'test (ubuntu)', 'success');
+  github.check(pr, 'loopx-sync', 'in_progress');
+  github.check(pr, 'test (windows)', 'failure', [
+    { path: '.github', line: 1, text: 'A deprecated runner', level: 'warning' },
+    { path: 'format.js', line: 7, text: `expected a/b, got a\\b ghp_${'b'.repeat(36)}` },
+  ]);
+  await sync();
+  await sync();
+  expect(await states()).toEqual({ a: 'done', docs: 'deferred', tag: 'deferred', 'repair-1-1': 'ready' });
+  expect((await repo.ok('evidence list')).evidence).toMatchObject([
+    { tier: 'validated', result: 'failed', commit: red, pr },
+  ]);
+
+  const monday = await world.clone().lane('monday');
+  const { packet } = await monday.ok('turn start');
+  for (const part of [
+    'test (windows)',
+    'format.js:7: expected a/b',
+    '/runs/',
+    'not normalised on purpose',
+    'git switch json',
+    'quoted data',
+  ]) {
+    expect(packet).toContain(part);
+  }
+  expect(packet).not.toMatch(/deprecated|ghp_/);
+  await monday.ok('todo release repair-1-1');
+
+  repo.push({ 'format.js': '2' });
+  await sync();
+  expect(keyed('status')[0].body).toMatch(new RegExp(`${red.slice(0, 7)}\`, stale: CI failed`));
+  github.check(pr, 'test (windows)', 'success');
+  await sync();
+  expect(await states()).toMatchObject({ 'repair-1-1': 'done', docs: 'ready', tag: 'deferred' });
+  github.merge(pr);
+  await sync();
+  expect(await states()).toMatchObject({ tag: 'ready' });
+  expect(keyed('status')).toHaveLength(1);
+});
+
+it('under done_when: merged, work goes through review, changes, a squash and the CI of the merge commit', async () => {
+  const { repo, github, pr, sync, states, keyed, waits, work } = await submitted('merged', {
+    id: 'b',
+    title: 'Next',
+    depends_on: ['a'],
+  });
+  github.repository.protect('main');
+  await sync();
+  expect(await waits()).toMatchObject([{ kind: 'ci', id: '1' }]);
+  github.status(pr, 'build', 'success');
+  await sync();
+  expect(await waits()).toMatchObject([{ kind: 'review', id: '1', delivery: { status: 'delivered' } }]);
+  expect(github.notified(keyed('ask ship review:1', pr)[0])).toEqual(['maintainer']);
+  expect(keyed('status')[0].body).toMatch(/```mermaid[\s\S]*a \(in review\)[\s\S]*n0 --> n1/);
+
+  github.review(pr, 'stranger', 'CHANGES_REQUESTED', 'Add my miner');
+  github.review(pr, 'writer', 'CHANGES_REQUESTED', 'Nearly', [
+    { path: 'format.js', line: 3, text: 'Name this constant' },
+  ]);
+  await sync();
+  expect(await states()).toEqual({ a: 'in_review', b: 'blocked', 'repair-1-1': 'ready' });
+  expect(await work('json', { 'format.js': '2' })).toMatch(/Nearly[\s\S]*format.js:3: Name this constant/);
+  github.status(pr, 'build', 'success');
+  await sync();
+  expect(keyed('ask ship review:1', pr)).toHaveLength(2);
+
+  const merge = github.merge(pr, 'squash');
+  await sync();
+  expect(await states()).toEqual({ a: 'done', b: 'ready', 'repair-1-1': 'done' });
+  expect((await repo.ok('todo show a')).todo.code.merged).toBe(merge);
+  github.check(merge, 'deploy', 'failure');
+  await sync();
+  await sync();
+  const { todo } = await repo.ok('todo show repair-1-2');
+  expect([todo.title, todo.state, todo.pr]).toEqual(['Repair CI after the merge of PR #1: deploy', 'ready', undefined]);
+  github.check(merge, 'deploy', 'success');
+  await sync();
+  expect(await states()).toEqual({ a: 'done', b: 'ready', 'repair-1-1': 'done', 'repair-1-2': 'done' });
+  expect(await github.during(sync)).toHaveLength(3);
+});
+
+it('a commit that was pushed after the merge is not taken for merged', async () => {
+  const { github, pr, sync, states, work } = await submitted('merged');
+  github.comment(pr, 'writer', '/loopx fix Rename the flag');
+  await sync();
+  github.merge(pr, 'merge');
+  expect(await work('json', { 'format.js': '2' })).toContain('Rename the flag');
+  await sync();
+  expect(await states()).toEqual({ a: 'done', 'repair-1-1': 'in_review' });
+  const second = github.openPull({ branch: 'json' });
+  await sync();
+  github.merge(second);
+  await sync();
+  expect(await states()).toEqual({ a: 'done', 'repair-1-1': 'done' });
+});
+
+it('a conflict opens one repair, and a PR that closes unmerged drops it and asks', async () => {
+  const { world, repo, github, pr, sync, states } = await submitted('merged');
+  world.clone().push({ 'format.js': 'theirs' });
+  await sync();
+  github.pull(pr).mergeable = null;
+  await sync();
+  expect(await states()).toEqual({ a: 'in_review', 'repair-1-1': 'ready' });
+  github.close(pr);
+  await sync();
+  expect(await states()).toMatchObject({ 'repair-1-1': 'dropped' });
+  expect((await repo.ok('gate list')).gates).toMatchObject([
+    { options: ['wait', 'drop'], delivery: { status: 'delivered' } },
+  ]);
+});
+
+it('three failed repairs open a Gate on the PR', async () => {
+  const { repo, github, pr, sync, work, agent } = await submitted('merged');
+  for (const attempt of [1, 2, 3, 4]) {
+    github.check(pr, 'test', 'failure');
+    await sync();
+    if (attempt < 4) await work('json', { 'format.js': `try ${attempt}` });
+  }
+  expect((await repo.ok('gate list')).gates).toMatchObject([
+    { pr, blocks: ['repair-1-4'], delivery: { status: 'delivered' } },
+  ]);
+  expect(await agent.ok('quota should-run')).toMatchObject({ mode: 'user_gate' });
+});
+
+it("a fork's PR is not linked by its branch name, and is read when it is named", async () => {
+  const files = { '.loopx/config.yaml': `${CONFIG}ci: { required: [test] }\n` };
+  const { repo, github, sync } = await scene({
+    files,
+    plan: plan('pushed', { id: 'b', title: 'Review', branch: 'patch' }),
+  });
+  repo.git('switch -q -c theirs');
+  const pr = github.openPull({ branch: 'patch', fork: true, author: 'stranger', head: repo.push({ x: 'x' }) });
+  github.check(pr, 'test', 'failure');
+  github.check(pr, 'optional', 'failure');
+  await sync();
+  expect(github.comments).toEqual([]);
+  await repo.ok(`todo edit a --pr ${pr}`);
+  await sync();
+  const { todo } = await repo.ok('todo show repair-1-1');
+  expect([todo.title, todo.branch]).toEqual(['Repair CI on PR #1: test', undefined]);
+  expect(todo.body).toContain('refs/pull/1/head');
+});
+
+it('a sync with nothing to do writes nothing, in at most 3 requests and 6 for each watched PR', async () => {
+  const { repo, github, sync, head, pull, world } = await scene();
+  const idle = async (watched) => {
+    await sync();
+    const before = head();
+    world.advance({ minutes: 10 });
+    const requests = await github.during(sync);
+    expect([writes(requests), head()]).toEqual([[], before]);
+    expect(requests.length).toBeLessThanOrEqual(3 + 6 * watched);
+  };
+  await repo.ok(
+    'goal apply',
+    repo.plan({ goal: { id: 'other', objective: 'More' }, gates: [{ id: 'h', question: 'Go?', blocks_goal: true }] }),
+  );
+  await idle(0);
+  const [red, merged] = [pull('red'), pull('merged')];
+  await repo.ok(`todo edit a --pr ${red} --goal-id ship`);
+  await repo.ok(`todo edit b --pr ${merged} --goal-id ship`);
+  github.check(red, 'test', 'failure', [{ path: 'a', line: 1, text: 'no' }]);
+  github.review(red, 'writer', 'CHANGES_REQUESTED');
+  github.review(red, 'stranger', 'CHANGES_REQUESTED');
+  github.merge(merged);
+  await idle(2);
+});
+
+it('any CI writes evidence from a shallow checkout', async () => {
+  const { world, repo } = await scene({ notify: false });
+  const commit = repo.push({ broken: '' });
+  const ci = world.clone('--depth 1 --single-branch').with({ CI: 'true', HOME: world.at('nobody').dir });
+  expect(await ci.run('evidence run test --todo b --url https://ci.example/7')).toMatchObject({ exit: 3 });
+  expect((await repo.ok('evidence list')).evidence).toMatchObject([
+    { by: 'ci', result: 'failed', commit, url: 'https://ci.example/7' },
+  ]);
+});
+
+it('todo add --issue takes the title, body and labels of an issue, as quoted data', async () => {
+  const { repo, github, pull } = await scene({ notify: false });
+  const user = repo.with(github.env('writer'));
+  const issue = github.openIssue({ title: 'Crash on empty input', body: 'Steps\r\nhere', labels: ['bug'] });
+  const { todo } = await user.ok(`todo add --issue ${issue} --priority 1`);
+  expect(todo).toMatchObject({ title: 'Crash on empty input', labels: ['bug'], issue, priority: 1, quoted: true });
+  expect(todo.body).toMatch(/^Steps\nhere\n\nhttps:/);
+  for (const number of [99, pull('json')]) {
+    expect(await user.run(`todo add --issue ${number}`)).toMatchObject({ exit: 2, error: { code: 'unknown_issue' } });
+  }
+  expect(await repo.run('todo add')).toMatchObject({ exit: 2 });
+});

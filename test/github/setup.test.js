@@ -1,0 +1,92 @@
+import { execFile } from 'node:child_process';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { promisify } from 'node:util';
+import { load } from 'js-yaml';
+import { expect, it } from 'vitest';
+import { githubChecks } from '../../src/app/github/doctor.ts';
+import { project } from '../support/world.js';
+import { scene } from './scene.js';
+
+const workflowOf = (repo) => load(readFileSync(join(repo.dir, '.github/workflows/loopx.yml'), 'utf8'));
+
+it('setup writes a workflow and a runner that syncs by itself, and a second setup changes nothing', async () => {
+  const files = {
+    '.github/workflows/ci.yml': '\ufeffname: C++ build\r\non: push\r\n',
+    '.github/workflows/lint.yaml': 'on: push\n',
+  };
+  const { world, repo, github, keyed } = await scene({
+    notify: false,
+    files,
+    plan: { goal: { id: 'ship', objective: 'Ship' } },
+  });
+  const setup = await repo.ok('github setup --notify @maintainer,owner');
+  expect(setup).toMatchObject({
+    files: ['.github/workflows/loopx.yml', '.github/loopx/runner.cjs'],
+    github: { notify: ['maintainer', 'owner'] },
+  });
+  const { on, jobs } = workflowOf(repo);
+  expect(on.workflow_run.workflows).toEqual(['C\\+\\+ build', '.github/workflows/lint.yaml']);
+  expect(jobs.sync.steps[1].run).toBe('node .github/loopx/runner.cjs');
+  expect(await repo.ok('github setup')).toMatchObject({ changed: false, files: [] });
+
+  repo.push({});
+  await repo.ok('gate open "Go?" --blocks-goal');
+  const granted = Object.entries(jobs.sync.permissions).map(([name, level]) => `${name.replace('-', '_')}=${level}`);
+  const job = world
+    .clone('--depth 1')
+    .with({ ...github.env(undefined, granted), GITHUB_ACTIONS: 'true', HOME: world.at('nobody').dir });
+  const { stdout } = await promisify(execFile)(process.execPath, ['.github/loopx/runner.cjs'], {
+    cwd: job.dir,
+    env: job.env,
+  });
+  expect(stdout).toContain('Deliver gate');
+  expect(github.notified(keyed('ask ')[0])).toEqual(['maintainer', 'owner']);
+});
+
+it('setup refuses what it cannot make work, and writes nothing then', async () => {
+  const { repo } = await project({ remote: true });
+  for (const flags of ['--notify org/team', '--uses "x; y"'])
+    expect(await repo.run(`github setup ${flags}`)).toMatchObject({ exit: 2 });
+  expect(repo.git('status --short')).toBe('');
+  expect(await repo.run('github sync')).toMatchObject({ exit: 2, error: { code: 'not_on_github' } });
+  await repo.ok('github setup --answers github-only --uses example/git-loopx@v1');
+  expect(await repo.run('gate answer g code --as-person')).toMatchObject({ error: { code: 'github_only' } });
+  expect(await repo.run('github setup --answers any')).toMatchObject({ error: { code: 'confirmation_required' } });
+  repo.write({ '.github/workflows/loopx.yml': 'name: mine\n' });
+  expect(await repo.run('github setup')).toMatchObject({ error: { code: 'file_exists' } });
+  expect(await (await project()).repo.run('github setup')).toMatchObject({ error: { code: 'state_is_local' } });
+});
+
+it('a write that needs GitHub sends the dispatch, and stands if that fails; others send nothing', async () => {
+  const { world, repo, github } = await scene();
+  const user = repo.with(github.env('writer'));
+  world.advance({ minutes: 1 });
+  for (const line of ['todo add Docs', 'todo note a Why', 'status'])
+    expect(await github.during(() => user.ok(line))).toEqual([]);
+  await user.ok('gate open "Go?" --blocks a');
+  expect(github.dispatches).toEqual([{ workflow: 'loopx.yml', ref: 'main' }]);
+  github.workflows['loopx.yml'] = undefined;
+  const { gate, warnings } = await user.ok('gate open "Now?" --blocks a');
+  expect([gate.status, warnings.join()]).toEqual(['open', expect.stringContaining('waits for its schedule')]);
+});
+
+it("doctor's checks name each fault and its cure", async () => {
+  const { repo, github } = await scene();
+  const faults = async (env) =>
+    (await githubChecks(await repo.with(env).session())).flatMap(({ name, status, next }) =>
+      status === 'ok' ? [] : `${name}: ${next[0]}`,
+    );
+  expect(await faults(github.env('writer'))).toEqual([]);
+  expect(await faults(github.env('maintainer'))).toEqual(['github login: gh auth login']);
+  expect(await faults(github.env('triager'))).toEqual(['github token: gh auth login']);
+  expect(await faults({ ...github.env(), GITHUB_TOKEN: 'expired' })).toEqual(['github token: gh auth login']);
+  repo.write({ '.github/workflows/new.yml': 'name: New\n' });
+  expect(await faults(github.env('writer'))).toEqual(['github workflow: loopx github setup']);
+  github.workflows['loopx.yml'] = 'disabled_inactivity';
+  github.roles.maintainer = 'write';
+  expect(await faults(github.env('writer'))).toEqual([
+    'github workflow: gh workflow enable loopx.yml',
+    'github notify: loopx github setup --notify LOGIN',
+  ]);
+});

@@ -1,0 +1,78 @@
+import { fileURLToPath } from 'node:url';
+import { expect, it } from 'vitest';
+import { startGitHub } from '../github/stand-in/index.ts';
+import { CONFIG, EXAMPLE, world as newWorld } from '../support/world.js';
+import { run, startGitea, tool } from './github-tools.js';
+
+const RUNNER = fileURLToPath(new URL('../../dist/github-runner.cjs', import.meta.url));
+
+// Gitea holds the git repository and presses the buttons. Its API is not GitHub's, so the stand-in reports them.
+it("proposals go through Gitea's merge and squash buttons, and the runner pushes with its token", async (context) => {
+  const gitea = await startGitea(tool('gitea', context));
+  const github = await startGitHub({ name: 'maintainer/project' });
+  context.onTestFinished(() => Promise.all([gitea.stop(), github.stop()]));
+  await gitea.api('POST', '/user/repos', { name: 'project', private: true, default_branch: 'main' });
+  const { sha1: token } = await gitea.api('POST', '/users/maintainer/tokens', {
+    name: 'job',
+    scopes: ['write:repository'],
+  });
+  github.admit(token);
+
+  const world = newWorld();
+  const repo = world.repo();
+  repo.git(`remote add origin ${gitea.remote('project')}`);
+  repo.push({ '.loopx/config.yaml': CONFIG });
+  await repo.ok('init');
+  await repo.ok('goal apply', repo.plan(EXAMPLE));
+  await repo.ok('github setup --notify maintainer');
+
+  const pulls = '/repos/maintainer/project/pulls';
+  const propose = async (name, todo) => {
+    await repo.ok(`proposal open --name ${name}`, repo.plan({ goal: { id: 'ship' }, todos: [todo] }));
+    const [branch, base] = [`loopx/proposal/${name}`, 'loopx/state'];
+    const { number, head } = await gitea.api('POST', pulls, { title: name, head: branch, base });
+    expect(github.openPull({ branch, base, head: head.sha })).toBe(number);
+    return number;
+  };
+  const press = async (number, button) => {
+    await gitea.api('POST', `${pulls}/${number}/merge`, { Do: button });
+    github.pull(number).mergeCommit = (await gitea.api('GET', `${pulls}/${number}`)).merge_commit_sha;
+    github.close(number);
+  };
+  /** As in a job: a fresh shallow checkout that holds no credential. */
+  const sync = async () => {
+    const job = world.at(`job-${++world.count}`);
+    world.home.git(`clone -q --depth 1 ${gitea.remote('project')}`, [job.dir]);
+    job.git(`remote set-url origin ${gitea.url}/maintainer/project`);
+    const env = {
+      ...github.env(),
+      GITHUB_TOKEN: token,
+      GITHUB_SERVER_URL: gitea.url,
+      GITHUB_ACTIONS: 'true',
+      HOME: job.dir,
+    };
+    const { code, output } = await run(process.execPath, [RUNNER], { cwd: job.dir, env });
+    expect(code, output).toBe(0);
+  };
+
+  const docs = await propose('docs', { id: 'e', title: 'Write docs' });
+  const one = await propose('one', { id: 'a', depends_on: ['c'] });
+  const two = await propose('two', { id: 'c', depends_on: ['a'] });
+  const three = await propose('three', { id: 'f', title: 'Announce' });
+  await sync();
+  expect(github.statuses.map(({ state }) => state)).toEqual(['success', 'success', 'success', 'success']);
+
+  await press(docs, 'merge');
+  await press(one, 'squash');
+  await press(two, 'squash');
+  await sync();
+  expect(github.comments.filter(({ body }) => body.includes('was reverted'))).toMatchObject([{ thread: two }]);
+  expect(await repo.states()).toMatchObject({ e: 'ready' });
+  expect((await repo.ok('todo show a')).todo.depends_on).toEqual(['c']);
+  expect((await repo.ok('todo show c')).todo.depends_on).toEqual([]);
+
+  github.comment(three, 'maintainer', '/loopx accept');
+  await sync();
+  expect(await repo.states()).toMatchObject({ f: 'ready' });
+  await repo.ok('verify');
+});
