@@ -2,43 +2,32 @@ import { expect, it } from 'vitest';
 import { busy } from './busy.js';
 import { asked, BOT, scene, writes } from './scene.js';
 
-it('a sync that is cut off after any of its writes is finished by the next', async () => {
-  const { github, bot, sync, head, rewind, expectSettled } = await busy();
-  // Two cuts differ only if something was written between them, to GitHub or to the state.
-  const cuts = new Map();
-  let start = github.requests.length;
-  github.before = () => {
-    const sofar = github.requests.slice(start, -1);
-    cuts.set(`${writes(sofar).length} ${head()}`, sofar.length);
+// test/real/github-kill.test.js kills a process at every request. These are the two cuts that could repeat something.
+it.each([
+  ['between the commits of its commands and their replies', /^POST .*1\/comments$/],
+  ['between opening an issue and asking there', /^POST .*2\/comments$/],
+])('a sync that is cut off %s is finished by the next', async (_when, fatal) => {
+  const { github, bot, sync, expectSettled } = await busy();
+  let cut = false;
+  github.before = ({ method, path }) => {
+    cut ||= fatal.test(`${method} ${path}`);
+    return !cut;
   };
+  expect(await bot.run('github sync')).toMatchObject({ exit: 4, error: { code: 'github_unreachable' } });
+  github.before = undefined;
   await sync();
   expectSettled();
-  expect(cuts.size).toBeGreaterThan(8);
-  for (const cut of cuts.values()) {
-    rewind();
-    start = github.requests.length;
-    github.before = () => github.requests.length - start <= cut;
-    expect(await bot.run('github sync')).toMatchObject({ exit: 4, error: { code: 'github_unreachable' } });
-    github.before = undefined;
-    await sync();
-    expectSettled();
-  }
 });
 
 it('two syncs at once take each command once, and leave one of each comment', async () => {
   const { world, github, sync, expectSettled } = await busy();
-  // Each create waits for the other sync's, so that both have looked before either has written.
-  let waiting;
+  // The first create waits for the other sync's, so that both have looked before either has written.
+  let release;
   github.before = ({ method }) => {
     if (method !== 'POST') return;
-    if (waiting) return waiting();
+    if (release) return release();
     return new Promise((resolve) => {
-      const timer = setTimeout(() => waiting(), 1500);
-      waiting = () => {
-        clearTimeout(timer);
-        waiting = undefined;
-        resolve();
-      };
+      release = resolve;
     });
   };
   const requests = await github.during(() => Promise.all([sync(), world.clone().with(github.env()).ok('github sync')]));

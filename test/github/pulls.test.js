@@ -7,20 +7,24 @@ const plan = (done_when, ...todos) => ({
   todos: [{ id: 'a', title: 'Implement formatter' }, ...todos],
 });
 
+/** One turn that pushes `files` on a branch. Returns its packet. */
+async function turnOn(agent, branch, files) {
+  const { packet } = await agent.ok('turn start');
+  agent.git(`switch -q -C ${branch}`);
+  agent.push(files);
+  await agent.ok('turn finish --done --summary "Did the work"');
+  return packet;
+}
+
 /** An agent finishes Todo a on a branch and leaves; then its PR is opened. */
 async function submitted(done_when, ...todos) {
-  const made = await scene({ plan: plan(done_when, ...todos) });
-  const agent = await made.repo.lane('friday');
-  /** One turn that pushes `files` on a branch. */
-  const work = async (branch, files) => {
-    const { packet } = await agent.ok('turn start');
-    agent.git(`switch -q ${agent.git(`branch --list ${branch}`) ? '' : '-c'} ${branch}`);
-    agent.push(files);
-    await agent.ok('turn finish --done --summary "Did the work"');
-    return packet;
-  };
-  await agent.ok('todo note a "Paths are not normalised on purpose"');
-  await work('json', { 'format.js': '1' });
+  const made = await scene({ plan: plan(done_when, ...todos) }, async function submit({ repo }) {
+    const agent = await repo.lane('friday');
+    await agent.ok('todo note a "Paths are not normalised on purpose"');
+    await turnOn(agent, 'json', { 'format.js': '1' });
+  });
+  const agent = made.repo.with({ LOOPX_AGENT_ID: 'friday' });
+  const work = (branch, files) => turnOn(agent, branch, files);
   const pr = made.github.openPull({ branch: 'json' });
   const waits = async () => (await made.repo.ok('status')).goals[0].waiting_on;
   return { ...made, agent, work, pr, waits, states: () => made.repo.states() };
@@ -68,9 +72,11 @@ it('a red leg becomes evidence and one repair for the next agent; a push makes i
   github.check(pr, 'test (windows)', 'success');
   await sync();
   expect(await states()).toMatchObject({ 'repair-1-1': 'done', docs: 'ready', tag: 'deferred' });
+  repo.push({ 'format.js': '3' });
+  await repo.ok('todo add Announce --id announce --defer-until ci_passed:1');
   github.merge(pr);
   await sync();
-  expect(await states()).toMatchObject({ tag: 'ready' });
+  expect(await states()).toMatchObject({ tag: 'ready', announce: 'deferred' });
   expect(keyed('status')).toHaveLength(1);
 });
 

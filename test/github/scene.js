@@ -1,20 +1,63 @@
 // A project on a real bare remote, with the stand-in as its GitHub.
-import { onTestFinished } from 'vitest';
-import { project } from '../support/world.js';
+import { cpSync, readFileSync, writeFileSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { afterAll, onTestFinished } from 'vitest';
+import { world as newWorld, project, World } from '../support/world.js';
 import { BOT, startGitHub } from './stand-in/index.ts';
 
 export { BOT };
 
-/** The state and the stand-in share one clock, which `world.advance` moves. `bot` is a clone with the workflow's token. */
-export async function scene({ notify = 'maintainer', ...options } = {}) {
+/** Setting a scene takes some hundred git processes, so each is set once for a test file, and copied after that. */
+const saved = new Map();
+afterAll(() => {
+  for (const { copy } of saved.values()) copy.remove();
+});
+
+async function restore({ copy, root, time, forge }) {
+  const world = Object.assign(newWorld(), { count: 2 });
+  cpSync(copy.root, world.root, { recursive: true });
+  for (const clone of ['clone-1', 'clone-2']) {
+    const file = join(world.root, clone, '.git', 'config');
+    writeFileSync(file, readFileSync(file, 'utf8').replaceAll(basename(root), basename(world.root)));
+  }
+  world.setTime(time);
+  const made = await around(world);
+  Object.assign(made.github, structuredClone(forge));
+  return made;
+}
+
+/**
+ * The state and the stand-in share one clock, which `world.advance` moves. `bot` is a shallow clone with the
+ * workflow's token. `prelude` takes further steps, and is told from others by its name.
+ */
+export async function scene({ notify = 'maintainer', ...options } = {}, prelude = undefined) {
+  const key = JSON.stringify([notify, options, prelude?.name]);
+  if (saved.has(key)) return restore(saved.get(key));
   const { world, repo } = await project({ remote: true, ...options });
   world.advance({ minutes: 1 });
-  const github = await startGitHub({ remote: world.remote.dir, now: () => new Date(world.env.LOOPX_NOW) });
-  onTestFinished(() => github.stop());
   // The action needs no bundled runner, and so these tests need no build.
   if (notify) await repo.ok(`github setup --notify ${notify} --uses example/git-loopx@v1`);
   if (notify) repo.push({}, 'Add the workflow');
-  const bot = world.clone('--depth 1').with({ ...github.env(), GITHUB_ACTIONS: 'true' });
+  world.clone('--depth 1');
+  const made = await around(world);
+  await prelude?.(made);
+  const copy = new World();
+  cpSync(world.root, copy.root, { recursive: true });
+  const { threads, comments, serial } = made.github;
+  saved.set(key, {
+    copy,
+    root: world.root,
+    time: world.env.LOOPX_NOW,
+    forge: structuredClone({ threads, comments, serial }),
+  });
+  return made;
+}
+
+async function around(world) {
+  const github = await startGitHub({ remote: world.remote.dir, now: () => new Date(world.env.LOOPX_NOW) });
+  onTestFinished(() => github.stop());
+  const repo = world.at('clone-1');
+  const bot = world.at('clone-2').with({ ...github.env(), GITHUB_ACTIONS: 'true' });
   const keyed = (kind, thread) =>
     github.comments.filter((each) => each.body.startsWith(`<!-- loopx:${kind}`) && (!thread || each.thread === thread));
   return {
@@ -40,10 +83,11 @@ export async function scene({ notify = 'maintainer', ...options } = {}) {
 
 /** The worked example, with Gate g asked on a PR. */
 export async function asked(options) {
-  const made = await scene(options);
-  const pr = made.pull('json');
-  await made.repo.ok(`todo edit c --pr ${pr}`);
-  await made.sync();
+  const pr = 1;
+  const made = await scene(options, async function ask({ repo, pull, sync }) {
+    await repo.ok(`todo edit c --pr ${pull('json')}`);
+    await sync();
+  });
   /** Comments, syncs, and gives the replies as one text. */
   const say = async (author, body, thread = pr) => {
     const comment = made.github.comment(thread, author, body);

@@ -90,3 +90,17 @@ it("doctor's checks name each fault and its cure", async () => {
     'github notify: loopx github setup --notify LOGIN',
   ]);
 });
+
+it('only a command that needs GitHub loads octokit', async () => {
+  const { world, repo, github } = await scene();
+  world.advance({ minutes: 1 });
+  const spy = `process.on('exit', () => console.error(Object.keys(require.cache).some(
+    (file) => file !== __filename && require('node:fs').readFileSync(file, 'utf8').includes('octokit.js/')) ? 'LOADED' : 'SPARED'));`;
+  world.home.write({ 'spy.cjs': spy });
+  const user = repo.with({
+    ...github.env('writer'),
+    NODE_OPTIONS: `--require ${JSON.stringify(join(world.root, 'spy.cjs'))}`,
+  });
+  for (const line of ['status', 'todo add Docs']) expect((await user.spawn(line).done).err).toContain('SPARED');
+  expect((await user.spawn('gate open "Go?" --blocks a').done).err).toContain('LOADED');
+});

@@ -18,7 +18,9 @@ function hasNews(tx: Draft, g: GoalState, command: string): boolean {
       (gate) => now(gate.answer?.at ?? gate.withdrawn_at) && postOn(gate.delivery, 'github'),
     ) ||
     [...g.pulls.values()].some((pull) => pull.state === 'unknown' && now(pull.since)) ||
-    [...g.todos.values()].some((todo) => todo.status === 'in_review' && now(todo.waiting_since)) ||
+    [...g.todos.values()].some(
+      (todo) => (todo.status === 'in_review' || todo.defer_until?.startsWith('ci_passed:')) && now(todo.waiting_since),
+    ) ||
     g.progress.recent.some(({ at, branch }) => branch && now(at)) ||
     (command === 'goal close' && g.goal.status === 'closed' && now(g.goal.updated_at))
   );

@@ -1,4 +1,5 @@
 import * as todos from '../../app/todo.ts';
+import { invalid } from '../../core/errors.ts';
 import type { TodoPlan } from '../../core/model.ts';
 import { oneLine } from '../../core/text.ts';
 import { command, list, number, text, toggle, value } from '../command.ts';
@@ -34,10 +35,18 @@ export default [
     example: 'loopx todo add "Add schema tests" --id b --depends-on a --check test',
     args: [{ field: 'title', help: 'what is to be done; taken from --issue if left out', text: true, optional: true }],
     flags: { id: value('ID', 'its id; made up unless set'), ...FIELDS },
-    run: async (session, input: TodoPlan) =>
-      input.title === undefined && input.issue
-        ? (await import('../../app/github/issue.ts')).addTodoFromIssue(session, { ...input, issue: input.issue })
-        : todos.addTodo(session, input),
+    run: async (session, input: TodoPlan) => {
+      const { title, issue } = input;
+      if (title !== undefined) return todos.addTodo(session, input);
+      if (!issue)
+        throw invalid(
+          'invalid_input',
+          'Give a title, or an issue to take it from.',
+          'loopx todo add "TITLE"',
+          'loopx todo add --issue N',
+        );
+      return (await import('../../app/github/issue.ts')).addTodoFromIssue(session, { ...input, issue });
+    },
   }),
   command({
     name: 'todo list',

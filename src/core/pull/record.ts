@@ -5,7 +5,7 @@ import { redacted } from '../secrets.ts';
 import { clip, listed, oneLine } from '../text.ts';
 import { unlink } from './link.ts';
 import { closeRepair, heal, liveRepairs, openRepair } from './repair.ts';
-import { watchPull } from './standing.ts';
+import { isGreen, watchPull } from './standing.ts';
 
 /** What GitHub said of a pull request. Details are fetched only for what the record does not hold yet. */
 export interface PullReading extends Pick<Pull, 'state' | 'url' | 'branch' | 'merge_commit'> {
@@ -55,6 +55,7 @@ export function recordPull(tx: Draft, g: GoalState, reading: PullReading) {
   }
   if (reading.ci) recordCi(tx, g, pull, reading.ci);
   if (state !== 'open') return;
+  if (isGreen(pull)) tx.observed.set(`ci_passed:${pull.id}`, 'met');
   recordReviews(tx, g, pull, reading);
   if (reading.conflict === false) heal(tx, g, pull, 'conflict', `PR #${pull.id} merges cleanly again`);
   if (reading.conflict && pull.todos.length) {

@@ -9,7 +9,8 @@ export function pullVerdict(g: GoalState, kind: 'pr_open' | 'ci_passed' | 'pr_me
   }
   const pull = g.pulls.get(argument);
   if (pull?.state === 'closed') return 'impossible';
-  return (kind === 'pr_merged' ? pull?.state === 'merged' : pull && isGreen(pull)) ? 'met' : 'pending';
+  // An open PR may have had a push since it was read, so its CI counts only in the draft that reads it.
+  return pull?.state === 'merged' && (kind === 'pr_merged' || isGreen(pull)) ? 'met' : 'pending';
 }
 
 export const pullOf = (g: GoalState, todo: Todo) => (todo.pr ? g.pulls.get(String(todo.pr)) : undefined);
