@@ -94,8 +94,15 @@ it("doctor's checks name each fault and its cure", async () => {
 it('only a command that needs GitHub loads octokit', async () => {
   const { world, repo, github } = await scene();
   world.advance({ minutes: 1 });
-  const spy = `process.on('exit', () => console.error(Object.keys(require.cache).some(
-    (file) => file !== __filename && require('node:fs').readFileSync(file, 'utf8').includes('octokit.js/')) ? 'LOADED' : 'SPARED'));`;
+  const spy = `const fs = require('node:fs');
+    const read = fs.readFileSync;
+    let loaded = false;
+    fs.readFileSync = (...args) => {
+      const content = read(...args);
+      loaded ||= content.includes('octokit.js/');
+      return content;
+    };
+    process.on('exit', () => console.error(loaded ? 'LOADED' : 'SPARED'));`;
   world.home.write({ 'spy.cjs': spy });
   const user = repo.with({
     ...github.env('writer'),
