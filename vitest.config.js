@@ -1,5 +1,12 @@
+import { availableParallelism } from 'node:os';
 import { defineConfig } from 'vitest/config';
 
 export default defineConfig({
-  test: { include: ['test/**/*.test.{js,ts}'], exclude: ['test/real/**'], testTimeout: 120_000, hookTimeout: 120_000 },
+  test: {
+    include: ['test/**/*.test.{js,ts}'],
+    exclude: ['test/real/**'], // The tests mostly wait for git, so there is a worker more than there are cores.
+    maxWorkers: availableParallelism() + 1,
+    testTimeout: 180_000,
+    hookTimeout: 120_000,
+  },
 });

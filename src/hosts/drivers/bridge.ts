@@ -5,7 +5,11 @@ import type { Driver, Outcome } from './driver.ts';
  * Drives a session from inside: the host's plugin reads `{ prompt }` lines from `output`, writes an `{ ok }` line to
  * `input` whenever the model stops, and closes `input` when the person interrupts or leaves.
  */
-export function bridge(input: NodeJS.ReadableStream, output: NodeJS.WritableStream, signal?: AbortSignal) {
+export function bridge(
+  input: NodeJS.ReadableStream,
+  output: NodeJS.WritableStream,
+  signal?: AbortSignal,
+): { driver: Driver; closed: AbortSignal; close(): void } {
   const closed = new AbortController();
   // A line that comes while no turn is out follows the person's own conversation, and means nothing here.
   let settle: ((outcome: Outcome) => void) | undefined;
