@@ -9,5 +9,5 @@ test('the six promises hold at every step, and a fair run closes the Goal or nam
 
 test.each(MUTANTS)('it is caught when $name', async (mutant) => {
   const simulate = await loadSimulation(mutant);
-  expect(() => simulate({ seed: 1, steps: 10_000 })).toThrow(mutant.caught);
+  expect(() => simulate({ seed: 1, steps: 50_000 })).toThrow(mutant.caught);
 });

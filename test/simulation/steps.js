@@ -15,6 +15,9 @@ import { LANES, PERSON } from './world.js';
 const MINUTE = 60_000;
 
 const tree = (w) => w.pick(w.trees);
+/** Mostly a tree whose lane has a turn, which need not be that tree's own. */
+const busyTree = (w, { agents } = w.stored) =>
+  (w.chance(0.8) && w.pick(w.trees.filter(({ actor }) => agents.get(actor.id).turn))) || tree(w);
 const anyone = (w) => (w.chance(0.5) ? PERSON : tree(w).actor);
 const someTodo = (w, tx, g) => liveTodo(tx, g, w.pick([...g.todos.keys()]) ?? 'none');
 const onTodo = (w, actor, rule) => w.change(actor, (tx, g) => rule(tx, g, someTodo(w, tx, g)));
@@ -40,11 +43,16 @@ const moving = (rule) => (w) => {
 };
 
 const STEPS = {
-  start: [14, (w) => w.start(tree(w), w.chance(0.2))],
+  start: [14, (w) => w.start(tree(w), w.chance(0.4))],
   finish: [
     14,
     (w) =>
-      w.finish(tree(w), { done: w.chance(0.6), changed: w.chance(0.7), pushed: w.chance(0.9), passes: w.chance(0.6) }),
+      w.finish(busyTree(w), {
+        done: w.chance(0.6),
+        changed: w.chance(0.7),
+        pushed: w.chance(0.75),
+        passes: w.chance(0.6),
+      }),
   ],
   renew: [1, (w, { actor, known } = tree(w)) => w.change(actor, (tx, g) => renewTurn(tx, g, ownTurn(tx, g, known)))],
   crash: [1, (w) => Object.assign(tree(w), { known: [], turn: undefined })],

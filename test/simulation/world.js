@@ -145,6 +145,7 @@ export class World {
       };
     });
     const end = outcome.result;
+    if (end) assert(tree.known.includes(end.turn), 'One truth: a work tree ended a turn that began elsewhere');
     if (end?.judged)
       assert.equal(
         end.turn,
