@@ -25,11 +25,11 @@ export function folder(name) {
   return join(root, name);
 }
 
-/** Runs a command that must succeed, and gives its wall time in milliseconds. */
-export function time(cwd, [command, ...args], options = {}) {
+/** Runs a command that must end with `exit`, and gives its wall time in milliseconds. */
+export function time(cwd, [command, ...args], exit = 0) {
   const began = performance.now();
-  const { status, stderr, stdout } = spawnSync(command, args, { cwd, env, maxBuffer: 2 ** 30, ...options });
-  if (status !== 0) throw new Error(`${command} ${args.join(' ')} exited with ${status}: ${stderr}${stdout}`);
+  const { status, stderr, stdout } = spawnSync(command, args, { cwd, env, maxBuffer: 2 ** 30 });
+  if (status !== exit) throw new Error(`${command} ${args.join(' ')} exited with ${status}: ${stderr}${stdout}`);
   return performance.now() - began;
 }
 
@@ -46,13 +46,13 @@ export function sideBySide(jobs, rounds = 15) {
 }
 
 /** The peak resident memory of one loopx process, in MB. */
-export function peakMemory(cwd, [node, ...args]) {
+export function peakMemory(cwd, [node, ...args], exit) {
   const [probe, report] = [join(root, 'probe.cjs'), join(root, 'peak')];
   writeFileSync(
     probe,
     `process.on('exit', () => require('node:fs').writeFileSync(${JSON.stringify(report)}, String(process.resourceUsage().maxRSS)));`,
   );
-  time(cwd, [node, '-r', probe, ...args]);
+  time(cwd, [node, '-r', probe, ...args], exit);
   return Math.round(Number(readFileSync(report, 'utf8')) / 1024);
 }
 

@@ -10,6 +10,7 @@ const PARTS = {
   history,
   apply,
   code,
+  refusals: lazily('./refusals.js'),
   store: lazily('./store.js'),
   runner: lazily('./runner.js'),
 };

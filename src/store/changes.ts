@@ -8,7 +8,7 @@ import type { Files } from './commit.ts';
 import { joinBucket, type StoredHistory, splitBucket } from './history.ts';
 import { formatOf } from './records.ts';
 import type { Snapshot } from './snapshot.ts';
-import { toYaml } from './yaml.ts';
+import { LIMITS, toYaml } from './yaml.ts';
 
 export function requireNoCredential(text: string, where: string) {
   const kind = credentialIn(text);
@@ -26,6 +26,11 @@ export function checkedYaml(kind: Location['kind'], record: object, old = ''): s
   const fault = faultIn(formatOf(kind), record);
   if (fault) throw invalid('invalid_input', `In ${name}, ${fault.message}.`);
   const text = toYaml(formatOf(kind), record);
+  if (text.length > LIMITS.bytes)
+    throw invalid(
+      'invalid_input',
+      `The ${name} would be larger than the limit of ${LIMITS.bytes / 2 ** 20} MB for one record.`,
+    );
   if (!credentialIn(old)) requireNoCredential(text, `The text for ${name}`);
   return text;
 }

@@ -12,7 +12,7 @@ import {
 } from 'js-yaml';
 import { type Format, faultIn, ordered, tidied } from '../core/shape.ts';
 
-export const LIMITS = { bytes: 8 * 2 ** 20, depth: 20, aliases: 10_000, values: 1_000_000 };
+export const LIMITS = { bytes: 8 * 2 ** 20, depth: 20, separators: 400_000, aliases: 10_000, values: 1_000_000 };
 
 export type Parsed<T> = { value: T } | { line: number; message: string };
 
@@ -36,10 +36,23 @@ function expandsTooFar(value: unknown): boolean {
   return false;
 }
 
+/** The parser holds an object for each value until it is done, so a file of millions of tiny ones is refused unparsed. */
+function hasTooManyParts(text: string): boolean {
+  const separator = /[\r\n]+|[,:[{]|[-?]\s/g;
+  let count = 0;
+  while (count <= LIMITS.separators && separator.test(text)) count++;
+  return count > LIMITS.separators;
+}
+
 /** Parses and validates one document, and fills in its defaults. A `typed` file is one that people write. */
 export function fromYaml<T>(format: Format<T>, text: string, { typed = false } = {}): Parsed<T> {
   if (text.length > LIMITS.bytes)
     return { line: 1, message: `the file is larger than the limit of ${LIMITS.bytes / 2 ** 20} MB` };
+  if (typed && hasTooManyParts(text))
+    return {
+      line: 1,
+      message: `the file has more than the limit of ${LIMITS.separators} lines, commas and other separators; split it`,
+    };
   let documents: unknown[];
   try {
     const options = {

@@ -76,6 +76,7 @@ describe('plan files', () => {
     [`${head}---\n${head}`, 2, 1, /several YAML documents/],
     ['# nothing\n', 2, undefined, /empty/],
     [`todos: ${'['.repeat(5000)}`, 2, 1, /depth/i],
+    [`todos: [${'x,'.repeat(500_000)}]`, 2, 1, /limit of 400000 lines, commas/],
     [bomb, 2, 1, /aliases/],
     [Buffer.alloc(9 * 2 ** 20, '#'), 2, undefined, /limit of 8 MB/],
     [Buffer.from(`\ufeff${head}`, 'utf16le'), 2, undefined, /save it as UTF-8/],
@@ -94,6 +95,12 @@ describe('plan files', () => {
       ]);
     }
     expect(repo.git('rev-parse loopx/state')).toBe(before);
+  });
+
+  test('a record too large to be read back is not written', async () => {
+    const { repo } = await project();
+    const acceptance = Array.from({ length: 70 }, (_, n) => ['--acceptance', `${n}${'\u0001'.repeat(60_000)}`]).flat();
+    expect((await repo.run('goal edit --as-person', acceptance)).error.message).toMatch(/limit of 8 MB for one record/);
   });
 
   test('a broken config file is named with its line', async () => {
