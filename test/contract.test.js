@@ -6,8 +6,8 @@ import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js'
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { flagName } from '../src/cli/command.ts';
-import { allCommands } from '../src/cli/nouns.ts';
 import * as library from '../src/index.ts';
+import { allCommands } from './support/reference.js';
 import { BIN, project, world } from './support/world.js';
 
 const FILE = 'test/fixtures/contract.json';

@@ -2,9 +2,8 @@ import { execFileSync, spawnSync } from 'node:child_process';
 import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { delimiter, dirname, join, resolve } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { allCommands } from '../src/cli/nouns.ts';
 import { parse } from '../src/cli/parse.ts';
-import { reference } from './support/reference.js';
+import { allCommands, reference } from './support/reference.js';
 import { BIN, project, world } from './support/world.js';
 
 const PAGES = ['README.md', ...readdirSync('docs').flatMap((name) => (name.endsWith('.md') ? `docs/${name}` : []))];

@@ -15,7 +15,7 @@ export interface LocalRun {
   tail: string;
 }
 
-export const checkLogName = (name: string) => `logs/check-${encodeURIComponent(name)}.log`;
+const checkLogName = (name: string) => `logs/check-${encodeURIComponent(name)}.log`;
 
 /** Runs one check of the config file in the work tree. The caller has made sure that it is the pinned one. */
 export async function runCheck(session: Session, name: string): Promise<LocalRun> {

@@ -35,5 +35,3 @@ export const NOUNS = Object.entries(SUMMARIES).filter(([noun]) => noun in module
 export async function commandsOf(noun: string): Promise<Command[]> {
   return (await Promise.all((modules[noun] ?? []).map((load) => load()))).flatMap((module) => module.default);
 }
-
-export const allCommands = async () => (await Promise.all(NOUNS.map(([noun]) => commandsOf(noun)))).flat();

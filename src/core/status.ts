@@ -47,9 +47,16 @@ export function laneStatus(agent: Agent, now: string): LaneStatus {
   return { id, host_surface, capabilities, cadence, activity, turn: activity === 'idle' ? undefined : turn };
 }
 
+/** The decision for a newcomer. When a Gate stops each lane there is, theirs says more: nobody is about to come. */
+function outlook(tx: Draft, g: GoalState, frontier: Frontier): Decision {
+  const lanes = [...g.agents.values()].sort(byAge);
+  const own = lanes.every(({ id }) => frontier.gates.ofLane(id).length) ? lanes.map((lane) => decide(tx, g, lane)) : [];
+  return own.find(({ should_run }) => should_run) ?? own[0] ?? decide(tx, g, undefined);
+}
+
 export function goalStatus(tx: Draft, g: GoalState): GoalStatus {
   const frontier = new Frontier(g, tx.now);
-  const decision = decide(tx, g, undefined);
+  const decision = outlook(tx, g, frontier);
   const { done, superseded, dropped, recent, unpushed } = g.progress;
   const counts: GoalStatus['counts'] = { done, superseded, dropped };
   const held = new Set(decision.waiting_on.flatMap((wait) => wait.todos));

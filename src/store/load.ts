@@ -14,7 +14,7 @@ export const filesAt =
   (paths) =>
     git.blobs(paths.map((path) => `${revision}:${path}`));
 
-export const isLivePath = (path: string) => isLive(locate(path)?.kind ?? 'done');
+const isLivePath = (path: string) => isLive(locate(path)?.kind ?? 'done');
 
 /** Applies changed files to an earlier snapshot, or to none. `texts` has every changed path; only live records need their text. */
 export function buildSnapshot(
@@ -59,7 +59,7 @@ export function buildSnapshot(
 }
 
 /** The blob at each path that differs between two revisions, or `undefined` where it is gone. */
-export async function changedBlobs(
+async function changedBlobs(
   git: Git,
   from: string | undefined,
   to: string,

@@ -37,6 +37,9 @@ describe('Gates', () => {
     expect(await repo.states()).toEqual({ a: 'blocked', b: 'ready' });
     await repo.ok('gate open Stay? --blocks-lane one');
     expect(await modes()).toEqual(['user_gate', 'scoped_user_gate_fallback']);
+    await repo.ok('gate open Too? --id too --blocks-lane two');
+    expect((await repo.ok('status')).goals[0].next_actor.kind).toBe('user');
+    await repo.ok('gate withdraw too --as-person');
     await repo.ok('gate open Stop? --blocks-goal');
     expect(await modes()).toEqual(['user_gate', 'user_gate']);
   });

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { allCommands } from '../../src/cli/nouns.ts';
+import { allCommands } from '../support/reference.js';
 import { project, world } from '../support/world.js';
 
 const offered = async (here, line) =>

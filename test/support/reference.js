@@ -1,5 +1,7 @@
 import { ACCESS_FLAGS, flagName, GLOBAL_FLAGS } from '../../src/cli/command.ts';
-import { allCommands } from '../../src/cli/nouns.ts';
+import { commandsOf, NOUNS } from '../../src/cli/nouns.ts';
+
+export const allCommands = async () => (await Promise.all(NOUNS.map(([noun]) => commandsOf(noun)))).flat();
 
 const cell = (text) => text.replaceAll('|', '\\|');
 

@@ -3,7 +3,7 @@ import type { GoalState } from '../../core/model.ts';
 import { decisionsIn } from '../../core/qualify.ts';
 import type { Session } from '../session.ts';
 
-export const ADD_CHANNEL =
+const ADD_CHANNEL =
   'Add one with "loopx github setup --notify LOGIN", or put "notify: { NAME: { run: COMMAND } }" in .loopx/config.yaml.';
 
 /** The channels that carry a question to a person who is not in the conversation. */

@@ -47,7 +47,7 @@ function tree({ todos, counts }: GoalStatus, paint: Paint): string[] {
   return lines.map((line, index) => `${paint.dim(index === lines.length - 1 ? '└─' : '├─')} ${line}`);
 }
 
-export const sinceText = (since: string, now: string) =>
+const sinceText = (since: string, now: string) =>
   `since ${since.slice(0, 16).replace('T', ' ')} UTC (${span(msBetween(since, now))})`;
 
 export function waitText(wait: Wait, now: string, paint: Paint): string {

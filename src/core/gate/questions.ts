@@ -10,7 +10,7 @@ import { putGate, withdrawGate } from './open.ts';
 /** A Gate that loopx opens by itself, so that no loop spins and no wait lasts for ever. */
 export type Question = Pick<Gate, 'question'> & Partial<Gate> & { origin: GateOrigin };
 
-export const STRIKE_LIMIT = 6;
+const STRIKE_LIMIT = 6;
 
 export const gatesAbout = (g: GoalState, { kind, key }: GateOrigin) =>
   [...g.gates.values()].filter(({ origin }) => origin?.kind === kind && origin.key === key).sort(byAge);

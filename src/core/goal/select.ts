@@ -3,7 +3,7 @@ import { typedId } from '../ids.ts';
 import { describeProblem, type GoalState, type State, unique } from '../model.ts';
 import { clip, listed } from '../text.ts';
 
-export const START_EXAMPLE =
+const START_EXAMPLE =
   'loopx start-goal --goal-id ID --objective "WHAT TO ACHIEVE" --host-surface shell --agent-id NAME';
 
 export const brokenGoalIds = (state: State) => unique(state.problems.flatMap(({ goal }) => goal ?? []));

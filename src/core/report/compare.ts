@@ -1,7 +1,7 @@
 import type { Run } from '../model.ts';
 
 export const SETTINGS = ['task', 'runner', 'model', 'verifier', 'budget'] as const;
-export const APPROACHES = ['conversation', 'host_goal', 'loopx'] as const;
+const APPROACHES = ['conversation', 'host_goal', 'loopx'] as const;
 
 /** A `rate` is the share of runs in which it held; the rest are summed up by their median. */
 export const MEASURES = {

@@ -54,7 +54,7 @@ export const prerequisitesOf = (tx: Draft, g: GoalState, todo: Todo) =>
 export const branchFor = (g: GoalState, todo: Todo) =>
   todo.branch ?? (g.goal.done_when === 'merged' ? `loopx/work/${g.goal.id}/${todo.id}` : undefined);
 
-export const mergeCommands = (remote: string, missing: Prerequisite[]) => [
+const mergeCommands = (remote: string, missing: Prerequisite[]) => [
   `git fetch ${shellWord(remote)}`,
   ...missing.slice(0, 5).map(({ commits }) => `git merge --no-edit ${commits[0]}`),
 ];
