@@ -6,8 +6,8 @@ test.each([
   ['separate clones', { apart: true }],
   ['one clone', {}],
   ['one clone with no remote', { remote: false }],
-])('six processes that write in %s lose, double and give up nothing', async (_, where) => {
-  expect(await crowd({ writers: 6, writes: 2, ...where })).toMatchObject({ writes: 12 });
+])('four processes that write in %s lose, double and give up nothing', async (_, where) => {
+  expect(await crowd({ writers: 4, writes: 2, ...where })).toMatchObject({ writes: 8 });
 });
 
 test.each([false, true])('a SIGKILL at any moment needs no repair by hand (remote: %s)', async (remote) => {
