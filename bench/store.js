@@ -42,7 +42,7 @@ export const growth = (wanted = TRANSITIONS) =>
     const session = await open({ cwd: site.path('first'), env: site.env });
     const words = () => Array.from({ length: 10 }, () => Math.random().toString(36).slice(2, 7)).join(' ');
     const ids = [];
-    let [transitions, loose] = [0, 0];
+    let [transitions, loose, packs] = [0, 0, 0];
     while (transitions < wanted) {
       ids.push((await addTodo(session, { title: words() })).todo.id);
       await noteTodo(session, { id: ids.at(-1), text: words() });
@@ -50,7 +50,8 @@ export const growth = (wanted = TRANSITIONS) =>
       if (ids.length <= 50) continue;
       await completeTodo(session, { id: ids.shift(), summary: words() });
       transitions++;
-      loose = Math.max(loose, site.objects('first').count);
+      const now = site.objects('first');
+      [loose, packs] = [Math.max(loose, now.count), Math.max(packs, now.packs)];
     }
     await site.packed('first');
     site.git('.', 'clone', '-q', '--bare', '--no-local', 'first', 'fresh.git');
@@ -67,10 +68,10 @@ export const growth = (wanted = TRANSITIONS) =>
         ok: cloned < 1024,
       },
       {
-        work: 'loose objects on the way there',
-        measured: `at most ${loose}`,
-        target: "under 6,700, where git's own upkeep would start",
-        ok: loose < 6700,
+        work: 'loose objects and packs on the way there',
+        measured: `at most ${loose} and ${packs}`,
+        target: "under 6,700 and 50, where git's own upkeep would start",
+        ok: loose < 6700 && packs < 50,
       },
     ];
   });

@@ -16,8 +16,6 @@ export interface Authority {
   known(): Promise<string | undefined>;
   /** The head as it is now. */
   fresh(): Promise<string | undefined>;
-  /** Fetches the branch's whole history into a shallow clone. */
-  deepen?(): Promise<unknown>;
   /** Compare-and-swap. False when `to` did not land and never will: the command must be decided again on a fresh head. */
   move(from: string | undefined, to: string): Promise<boolean>;
 }

@@ -3,6 +3,7 @@ import { rmSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { oneLine } from '../core/text.ts';
 import { type Git, gitSaid, storageError } from './git.ts';
+import { clearRefLock } from './lock.ts';
 
 /** New text by path; `undefined` deletes the file. */
 export type Files = Map<string, string | undefined>;
@@ -29,28 +30,41 @@ export const blobId = (text: string, algorithm: string) =>
     .update(text)
     .digest('hex');
 
-/** Writes a commit with one process, and moves no ref. Its tree is the first parent's with `files` applied. */
+/**
+ * A commit that comes in a pack of its own costs one sync, where its loose objects cost ten. But `git repack -ad`
+ * deletes a pack that no ref needs, so this ref holds the commit until the branch does. Git sets it before it lets go
+ * of the pack. Deltas are left to the upkeep, which sees the earlier versions.
+ */
+const AS_PACK = ['-c', 'fastimport.unpackLimit=0', 'fast-import', '--depth=0', '--force'];
+const LATEST_REF = 'refs/loopx/latest';
+
+/** Writes a commit with one process, and moves no branch. Its tree is the first parent's with `files` applied. */
 export async function writeCommit(
   git: Git,
   commit: { parents: string[]; files: Files; message: string; author: Author; at: string },
+  { asPack = false } = {},
 ): Promise<string> {
   const data = (text: string) => `data ${Buffer.byteLength(text)}\n${text}\n`;
   const clean = (text: string) => oneLine(text).replace(/[<>]/g, '');
-  const scratch = 'refs/loopx/unwritten';
   const stream = [
-    `commit ${scratch}\nmark :1\n`,
+    `commit ${LATEST_REF}\nmark :1\n`,
     `committer ${clean(commit.author.name)} <${clean(commit.author.email)}> ${Math.max(0, Math.floor(Date.parse(commit.at) / 1000))} +0000\n`,
     data(commit.message),
     ...commit.parents.map((parent, index) => `${index ? 'merge' : 'from'} ${parent}\n`),
     ...[...commit.files].map(([path, text]) =>
       text === undefined ? `D ${JSON.stringify(path)}\n` : `M 100644 inline ${JSON.stringify(path)}\n${data(text)}`,
     ),
-    `\nget-mark :1\nreset ${scratch}\n\ndone\n`,
+    `\nget-mark :1\n${asPack ? '' : `reset ${LATEST_REF}\n\n`}done\n`,
   ];
-  const { ok, stdout, stderr } = await git.run(['fast-import', '--quiet', '--done'], { input: stream.join('') });
+  const { ok, stdout, stderr } = await git.run([...(asPack ? AS_PACK : ['fast-import']), '--quiet', '--done'], {
+    input: stream.join(''),
+  });
   if (ok) return stdout.toString().trimEnd();
   // Nothing else would ever remove the report, and a full disk leaves one for each try.
   const [line = '', report] = /^fast-import: dumping crash report to (.*fast_import_crash_\d+)$/m.exec(stderr) ?? [];
   if (report) rmSync(resolve(git.cwd, report), { force: true });
-  throw storageError(gitSaid(stderr.replace(line, '')));
+  if (!asPack) throw storageError(gitSaid(stderr.replace(line, '')));
+  // Loose objects need no ref and no file that a killed process could have left in the way.
+  await clearRefLock(stderr);
+  return writeCommit(git, commit);
 }

@@ -104,7 +104,7 @@ export class Git {
   }
 
   async run(args: string[], { input, env, network }: GitOptions = {}): Promise<GitResult> {
-    if (QUICK.has(args[0])) return this.runNow(args, { input, env });
+    if (QUICK.has(args[args[0] === '-c' ? 2 : 0])) return this.runNow(args, { input, env });
     return new Promise((resolve, reject) => {
       // Its own process group lets a timeout end ssh and the like too, but would cut it off from a terminal's prompts.
       const detached = !!network && !this.limits.interactive && process.platform !== 'win32';

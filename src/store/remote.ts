@@ -35,7 +35,12 @@ const WHOLE_HISTORY = `--depth=${2 ** 30}`;
 export function unreachable(remote: string, result: GitResult): LoopxError {
   const said = result.timedOut ? 'it did not answer in time' : gitSaid(result.stderr);
   const here = gitSaid(ownWords(result.stderr));
-  if (DISK_FULL.test(here) || /Read-only file system|insufficient permission|\.lock': Permission denied/.test(here))
+  if (
+    DISK_FULL.test(here) ||
+    /Read-only file system|insufficient permission|\.lock': Permission denied|(?:bad object|broken ref) refs\//.test(
+      here,
+    )
+  )
     return storageError(here);
   return new LoopxError(
     'remote_unreachable',
@@ -84,10 +89,6 @@ export class RemoteAuthority implements Authority {
         /but expected|old value|already exists|temporary file: No such/.test(result.stderr);
       if (!raced || tries > 3) throw unreachable(this.remote, result);
     }
-  }
-
-  deepen() {
-    return this.fetch(WHOLE_HISTORY);
   }
 
   async fresh() {

@@ -7,7 +7,7 @@ import { type Authority, notInitialized } from './authority.ts';
 import { Backoff } from './backoff.ts';
 import type { StoredHistory } from './history.ts';
 import { withLock } from './lock.ts';
-import { isShallow, type Repo } from './repo.ts';
+import type { Repo } from './repo.ts';
 import { cachedSnapshot, problemsOf, type Snapshot, saveSnapshot } from './snapshot.ts';
 
 /** One try at a write: the commit to publish, if there is anything to write, and what to return once it stands. */
@@ -59,11 +59,6 @@ export class Store {
     const head = await (offline || !authority.remote ? authority.known() : this.locked(() => authority.fresh()));
     if (!head) throw notInitialized(authority.remote);
     return head;
-  }
-
-  /** Brings the commits that a shallow clone lacks, for work that walks the whole history. */
-  async wholeHistory() {
-    if (isShallow(this.repo)) await this.locked(async () => this.authority.deepen?.());
   }
 
   /** The live state at a revision. Only the head's is worth keeping for the next process. */

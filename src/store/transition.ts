@@ -9,7 +9,7 @@ import { type Author, blobId, changesDigest, digest, type Files, writeCommit } f
 import { joinBucket, type StoredHistory } from './history.ts';
 import type { Snapshot } from './snapshot.ts';
 import { draftOf, type Store } from './store.ts';
-import { tidyUp } from './upkeep.ts';
+import { hasRoomForPack, tidyUp } from './upkeep.ts';
 
 export interface Operation {
   opId: string;
@@ -87,13 +87,17 @@ export async function commitWithReceipt(
   const message = [oneLine(summary, 100), more.map((text) => `- ${text}`).join('\n'), '[skip ci]', trailers.join('\n')]
     .filter(Boolean)
     .join('\n\n');
-  return writeCommit(store.repo.git, {
-    parents,
-    files: withReceipt,
-    message: `${message}\n`,
-    author: op.author,
-    at: context.now,
-  });
+  return writeCommit(
+    store.repo.git,
+    {
+      parents,
+      files: withReceipt,
+      message: `${message}\n`,
+      author: op.author,
+      at: context.now,
+    },
+    { asPack: hasRoomForPack(store.repo) },
+  );
 }
 
 /** The first result of an operation that has been done, as of its own commit. */

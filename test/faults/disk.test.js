@@ -48,7 +48,7 @@ describe.each([
       if (result.ok) break;
       expect(result).toMatchObject(failure(4, 'disk_full'));
     }
-    expect(refusals).toBeGreaterThan(3);
+    expect(refusals).toBeGreaterThan(1);
     await sh('rm .git/filler && git fsck && ! ls .git/fast_import_crash_*');
     expect((await loopx('todo list')).todos.map(({ title }) => title).sort()).toEqual(['First', 'Once']);
     expect(await loopx('verify')).toMatchObject({ exit: 0, commits: 3 });
@@ -68,10 +68,17 @@ describe.each([
     expect(await loopx('todo add Second')).toMatchObject({ exit: 0 });
   });
 
-  test.each(['gc', 'gc --prune=now'])('git %s between the commit and the move of the ref', async (gc) => {
+  test.each([
+    ['gc', 'packed', true],
+    ['repack -ad', 'packed', true],
+    ['gc --prune=now', 'loose', false],
+  ])('git %s between a %s commit and the move of the ref', async (gc, kind, survives) => {
     const { world, repo } = await small({ remote });
-    justBefore(move, () => {
+    if (kind === 'loose') repo.git('config gc.auto 0');
+    justBefore(move, (args) => {
       for (const each of remote ? [repo, world.remote] : [repo]) each.git(gc);
+      const commit = args.map((arg) => /^[0-9a-f]{40}/.exec(arg)?.[0]).find(Boolean);
+      expect(repo.git('rev-list --ignore-missing --no-walk', commit)).toBe(survives ? commit : '');
     });
     await repo.ok('todo add Once');
     expect(await titles(repo)).toEqual(['First', 'Once']);
@@ -111,7 +118,9 @@ test('the ref locks that a killed git left behind are cleared, here and in a rem
   const [{ world, repo }, { repo: alone }] = [await small({ remote: true }), await small()];
   await world.clone().ok('todo add Theirs');
   const locks = [
-    ...['loopx/seen', 'loopx/fetched', 'remotes/origin/loopx/state'].map((ref) => join(repo.dir, '.git/refs', ref)),
+    ...['loopx/latest', 'loopx/seen', 'loopx/fetched', 'remotes/origin/loopx/state'].map((ref) =>
+      join(repo.dir, '.git/refs', ref),
+    ),
     join(world.remote.dir, 'refs/heads/loopx/state'),
     join(alone.dir, '.git/refs/heads/loopx/state'),
   ].map((ref) => `${ref}.lock`);
@@ -151,8 +160,13 @@ test('a writer so slow that its lock was taken for stale does not answer for the
   expect(await titles(repo)).toEqual(['First', 'Ours', 'Theirs']);
 });
 
-test('a state ref that is damaged is not mistaken for a missing one', async () => {
-  const { repo } = await small();
-  writeFileSync(join(repo.dir, '.git/refs/heads/loopx/state'), '');
-  expect(await repo.run('status')).toMatchObject(failure(4, 'git_failed', /broken ref/));
+test('a state ref that is damaged is named, and not mistaken for a missing one or a lost remote', async () => {
+  for (const [remote, ref] of [
+    [false, 'refs/heads/loopx/state'],
+    [true, 'refs/loopx/seen'],
+  ]) {
+    const { repo } = await small({ remote });
+    writeFileSync(join(repo.dir, '.git', ref), '');
+    expect(await repo.run('status')).toMatchObject(failure(4, 'git_failed', ref));
+  }
 });

@@ -70,7 +70,6 @@ test.each(Object.keys(KINDS))('%s', async (kind) => {
   const files = /bare|mirror/.test(kind) ? {} : { 'src/new.txt': 'One\nTwo\r\n' };
   expect(await lane.turn(files)).toMatchObject({ outcome: 'done', revision: tip(world.remote) });
   expect(await repo.ok('todo list --all')).toEqual(await other.ok('todo list --all'));
-  await (await repo.session()).store.wholeHistory();
   await repo.ok('verify');
   expect(existsSync(join(world.root, 'hook-ran'))).toBe(false);
 });

@@ -1,6 +1,8 @@
 // Each trial throws at the first broken promise, and otherwise returns what it saw.
 import assert from 'node:assert/strict';
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Site } from './site.js';
 
@@ -49,6 +51,29 @@ export function crowd({ writers, apart, remote = true, writes = Infinity, total 
       most: Math.max(...counts),
       slowestSeconds: Math.max(...each.flat().map(({ took }) => took)),
     };
+  });
+}
+
+/** One process writes, while the user's `git gc` and `git repack -ad` run by turns without a pause. */
+export function besideGc({ writes }) {
+  return Site.with({ remote: false }, async (site) => {
+    const acknowledged = [];
+    let [repacks, writing] = [0, true];
+    const repack = async () => {
+      for (; writing; repacks++) {
+        const args = repacks % 2 ? ['gc', '--quiet'] : ['repack', '-adq'];
+        await once(spawn('git', args, { cwd: site.path('first'), env: site.env, stdio: 'ignore' }), 'close');
+      }
+    };
+    const repacking = repack();
+    try {
+      for (let n = 0; n < writes; n++) acknowledged.push(await site.ok('first', 'todo', 'add', `Write ${n}`));
+    } finally {
+      writing = false;
+      await repacking;
+    }
+    await audit(site, [], acknowledged);
+    return { writes, repacks };
   });
 }
 
@@ -109,7 +134,11 @@ export function kills({ count, remote, seed = 1 }) {
       if (!repeat.changed) seen.landedUnacknowledged++;
       acknowledged.push(repeat);
     }
+    // A kill may have hit the packing, which is then left alone for ten minutes. Its next try must succeed.
+    rmSync(site.path('first', '.git', 'loopx', 'packing'), { force: true });
+    acknowledged.push(await site.ok('first', 'todo', 'add', 'Last write'));
     await audit(site, [], acknowledged);
+    assert.ok(site.objects('first').packs < 40);
     return seen;
   });
 }

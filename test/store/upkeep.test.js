@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { existsSync } from 'node:fs';
+import { existsSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { blobId } from '../../src/store/commit.ts';
@@ -36,11 +36,26 @@ test.each([
   expect(await titles(repo)).toHaveLength(2);
 });
 
+test('the packs of single writes are joined, and stop coming while that cannot be done', async () => {
+  const { repo } = await small();
+  const packs = () => Number(/^packs: (\d+)/m.exec(repo.git('count-objects -v'))[1]);
+  writeFileSync(marker(repo), '');
+  for (let n = 0; n < 42; n++) await repo.ok(`todo note a Note-${n}`);
+  expect(packs()).toBe(40);
+  utimesSync(marker(repo), 1, 1);
+  await repo.ok('todo add Second');
+  await vi.waitFor(() => expect(existsSync(marker(repo))).toBe(false), { timeout: 30_000 });
+  expect(packs()).toBeLessThan(4);
+  expect(await repo.ok('verify')).toMatchObject({ commits: 45 });
+});
+
 test("nothing is packed where the user has turned git's own upkeep off", async () => {
   const { repo } = await small();
   repo.git('config gc.auto 0');
+  const packs = () => /^packs: .*/m.exec(repo.git('count-objects -v'))[0];
+  const before = packs();
   litter(repo);
   await repo.ok('todo add Second');
   expect(existsSync(marker(repo))).toBe(false);
-  expect(repo.git('count-objects -v')).toContain('packs: 0');
+  expect(packs()).toBe(before);
 });
