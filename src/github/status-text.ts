@@ -48,7 +48,7 @@ export function standing(tx: Draft, g: GoalState): string {
   });
   return paragraphs(
     `**Goal ${code(g.goal.id)}:** ${text(stopped_at)}`,
-    waits.length > 0 && `**Waits for**\n${list(waits, 10)}`,
+    waits.length > 0 && `**Waits for**\n\n${list(waits, 10)}`,
   );
 }
 
@@ -82,8 +82,8 @@ export function pullStatus(tx: Draft, g: GoalState, pull: Pull): string {
     // This comment is no longer kept up once the PR has ended, so it then says nothing that could go stale.
     open ? standing(tx, g) : `**This pull request of Goal ${code(g.goal.id)} was ${pull.state}.**`,
     open && todoGraph(tx, g, todos),
-    notes.length > 0 && `**Notes, newest first**\n${list(notes.reverse())}`,
-    evidence.length > 0 && `**Evidence**\n${list(evidence)}`,
+    notes.length > 0 && `**Notes, newest first**\n\n${list(notes.reverse())}`,
+    evidence.length > 0 && `**Evidence**\n\n${list(evidence)}`,
     open && '<sub>loopx keeps this comment up to date. Comment `/loopx help` for the commands.</sub>',
   );
 }
