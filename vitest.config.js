@@ -6,9 +6,9 @@ export default defineConfig({
     include: ['test/**/*.test.{js,ts}'],
     exclude: ['test/real/**'], // The tests mostly wait for git, so there is a worker more than there are cores.
     maxWorkers: availableParallelism() + 1,
-    // Nothing is mocked, and loading the source anew for each file would take a third of the run.
-isolate: false,
-testTimeout: 180_000,
+    // No module is mocked, and loading the source anew for each file would take a third of the run.
+    isolate: false,
+    testTimeout: 180_000,
     hookTimeout: 120_000,
   },
 });

@@ -1,4 +1,5 @@
-import { existsSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { EXIT, LoopxError, refused } from '../core/errors.ts';
 import { shellWord } from '../core/text.ts';
 import { gitSaid, storageError } from './git.ts';
@@ -35,8 +36,15 @@ export class LocalAuthority implements Authority {
 
   constructor(private readonly repo: Repo) {}
 
-  known() {
-    return this.fresh();
+  /** A ref that lies in a file of its own is read without a process, which is a twentieth of a whole read. */
+  async known() {
+    try {
+      return (
+        /^([0-9a-f]{40,64})\n$/.exec(readFileSync(join(this.repo.commonDir, STATE_REF), 'utf8'))?.[1] ?? this.fresh()
+      );
+    } catch {
+      return this.fresh();
+    }
   }
 
   async fresh() {

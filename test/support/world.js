@@ -211,7 +211,14 @@ export class World {
   }
 
   remove() {
-    rmSync(this.root, { recursive: true, force: true, maxRetries: 5 });
+    // Git may still be packing in the background, and a retry within one call does not list the folder again.
+    for (let tries = 20; ; tries--) {
+      try {
+        return rmSync(this.root, { recursive: true, force: true, maxRetries: 2 });
+      } catch (error) {
+        if (tries === 0) throw error;
+      }
+    }
   }
 }
 
