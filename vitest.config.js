@@ -8,6 +8,7 @@ export default defineConfig({
     maxWorkers: availableParallelism() + 1,
     // No module is mocked, and loading the source anew for each file would take a third of the run.
     isolate: false,
+    setupFiles: ['test/support/each-file.js'],
     testTimeout: 180_000,
     hookTimeout: 120_000,
   },

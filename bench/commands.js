@@ -13,14 +13,14 @@ const jobs = (prefix, dir, names) =>
   Object.fromEntries(names.map((name) => [`${prefix} ${name}`, () => time(dir, COMMANDS[name]())]));
 
 /** Rows that set two repositories side by side. */
-function against(label, dir, base, most) {
+function against(label, dir, base, other, most) {
   const names = ['should-run', 'write'];
   const t = sideBySide({ ...jobs('base', base, names), ...jobs('big', dir, names) });
   return names.map((name) => {
     const [ratio, memory] = [t[`big ${name}`] / t[`base ${name}`], peakMemory(dir, COMMANDS[name]())];
     return {
       work: `${name}, ${label}`,
-      measured: `${ms(t[`big ${name}`])}, ${ratio.toFixed(2)} × its cost at 1,000; ${memory} MB`,
+      measured: `${ms(t[`big ${name}`])}, ${ratio.toFixed(2)} × ${other}; ${memory} MB`,
       target: `${most} ×, 150 MB`,
       ok: ratio <= most && memory < 150,
     };
@@ -75,7 +75,7 @@ export async function history() {
     return time(`${root}/fresh-${n}`, COMMANDS.status());
   });
   return [
-    ...against('100,000 Todos and commits', dir, await state('thousand'), 1.5),
+    ...against('100,000 Todos and commits', dir, await state('thousand'), 'its cost at 1,000', 1.5),
     {
       work: 'first status in a fresh clone of that state',
       measured: ms(median(cold)),
@@ -104,5 +104,5 @@ export function apply() {
 export async function code() {
   const dir = await state('beside-code');
   await addCode(dir, 1024);
-  return against('beside a 1 GB code pack', dir, await state('without-code'), 1.2);
+  return against('beside a 1 GB code pack', dir, await state('without-code'), 'its cost without it', 1.2);
 }

@@ -96,7 +96,7 @@ describe('the manual', () => {
 
   test('every link to a file leads somewhere', () => {
     const links = PAGES.flatMap((page) =>
-      [...readFileSync(page, 'utf8').matchAll(/\]\((?!https?:|#)([^)#]+)/g)].map(([, target]) =>
+      [...readFileSync(page, 'utf8').matchAll(/\]\((?!https?:|#|…)([^)#]+)/g)].map(([, target]) =>
         join(dirname(page), target),
       ),
     );

@@ -1,18 +1,14 @@
 // A project on a real bare remote, with the stand-in as its GitHub.
 import { cpSync, readFileSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { afterAll, onTestFinished } from 'vitest';
+import { onTestFinished } from 'vitest';
+import { saved } from '../support/saved.js';
 import { world as newWorld, project, World } from '../support/world.js';
 import { BOT, startGitHub } from './stand-in/index.ts';
 
 export { BOT };
 
 /** Setting a scene takes some hundred git processes, so each is set once for a test file, and copied after that. */
-const saved = new Map();
-afterAll(() => {
-  for (const { copy } of saved.values()) copy.remove();
-});
-
 async function restore({ copy, root, time, forge }) {
   const world = Object.assign(newWorld(), { count: 2 });
   cpSync(copy.root, world.root, { recursive: true });
