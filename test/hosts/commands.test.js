@@ -1,5 +1,5 @@
-import { existsSync } from 'node:fs';
-import { join } from 'node:path';
+import { chmodSync, existsSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { HOSTS } from '../../src/hosts/catalog.ts';
 import { SURFACES } from '../../src/hosts/runtime.ts';
@@ -142,4 +142,21 @@ test('bootstrap texts name the surface, and the lane that was declared', async (
   expect(await text('codex-app-ssh')).toMatch(/no automation tool[\s\S]*blocked.*\/goal resume/);
   expect(await text('codex-app')).toMatch(/heartbeat[\s\S]*host ack --rrule/);
   expect(await repo.run('host bootstrap pi')).toMatchObject({ exit: 2, error: { code: 'no_bootstrap' } });
+});
+
+test('a host that cannot be started is named, and its own files stay as they were unless forced', async () => {
+  const made = world();
+  const repo = made.repo().write({ 'bin/claude': '#!/bin/sh\nexit 1\n', 'bin/claude.cmd': '@exit 1' });
+  chmodSync(join(repo.dir, 'bin/claude'), 0o755);
+  const without = repo.with({ PATH: join(repo.dir, 'bin') + delimiter + made.env.PATH });
+  repo.commit({ '.mcp.json': '{}\n' });
+  const refused = await without.run('host install claude-code');
+  expect(refused).toMatchObject({
+    exit: 2,
+    error: { code: 'host_missing', message: expect.stringMatching(/^Claude Code.*\.mcp\.json/) },
+  });
+  expect(repo.git('status --porcelain --ignored')).toBe('');
+  await without.ok(refused.error.next.at(-1).replace('loopx ', ''));
+  expect(repo.git('diff --name-only')).toBe('.mcp.json');
+  expect((await without.ok('host install claude-code')).warnings[0]).toMatch(/^Claude Code/);
 });

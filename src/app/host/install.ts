@@ -5,7 +5,7 @@ import { HOSTS, hostOf } from '../../hosts/catalog.ts';
 import { EXTRAS, type Extra, type Host } from '../../hosts/host.ts';
 import { applyPlan, diskAt } from '../../hosts/install/disk.ts';
 import { MANIFEST, readManifest } from '../../hosts/install/manifest.ts';
-import { type Plan, planHosts } from '../../hosts/install/plan.ts';
+import { type Disk, type Plan, planHosts } from '../../hosts/install/plan.ts';
 import { output, programProblem } from '../../hosts/program.ts';
 import type { Session } from '../session.ts';
 
@@ -16,7 +16,10 @@ export interface UninstallInput {
   dry_run?: boolean;
 }
 
-export interface InstallInput extends UninstallInput, Partial<Record<Extra, boolean>> {}
+export interface InstallInput extends UninstallInput, Partial<Record<Extra, boolean>> {
+  /** Edit a host's existing files though its program is not on PATH. */
+  force?: boolean;
+}
 
 function diskOf({ repo, options: { env } }: Session, { user }: UninstallInput) {
   const root = user ? (env.HOME ?? env.USERPROFILE ?? homedir()) : repo.top;
@@ -32,13 +35,42 @@ const shown = (root: string, hosts: Host[], plan: Plan, { dry_run }: UninstallIn
   files: plan.changes.map(({ path, action }) => ({ path, action })),
 });
 
-/** Why a host would not work yet. A missing program only warns: the files also serve teammates, apps and editors. */
-async function obstacles(hosts: Host[], cwd: string, env: Session['options']['env']): Promise<string[]> {
-  const problems = (await Promise.all(hosts.map((host) => programProblem(host, cwd, env)))).flatMap(
-    (each) => each ?? [],
+/** The files that exist already, and are not ours, which installing a host would edit. */
+function editedFiles(disk: Disk, host: Host, extras: Extra[]): string[] {
+  const { created } = readManifest(disk.read(MANIFEST));
+  return planHosts(disk, [host], extras).changes.flatMap(({ path, action }) =>
+    action === 'update' && path !== MANIFEST && !created.has(path) ? path : [],
   );
-  const unfit = problems.find(({ code }) => code === 'host_version');
-  if (unfit) throw unfit;
+}
+
+/** Why a host would not work yet. One that is missing still gets new files, which also serve teammates, apps and editors; its own stay as they are. */
+async function obstacles(
+  hosts: Host[],
+  disk: Disk,
+  extras: Extra[],
+  env: Session['options']['env'],
+  force?: boolean,
+): Promise<string[]> {
+  const cwd = disk.root;
+  const found = await Promise.all(hosts.map((host) => programProblem(host, cwd, env)));
+  for (const [index, host] of hosts.entries()) {
+    const problem = found[index];
+    if (problem?.code === 'host_version') throw problem;
+    const edited = problem && !force ? editedFiles(disk, host, extras) : [];
+    if (!problem || edited.length === 0) continue;
+    const again = [
+      'loopx host install',
+      host.id,
+      ...[...extras, ...(disk.user ? ['user'] : []), 'force'].map((flag) => `--${flag}`),
+    ].join(' ');
+    throw invalid(
+      problem.code,
+      `${problem.message} So ${edited.join(', ')} was not edited, and nothing was changed.`,
+      ...problem.next,
+      again,
+    );
+  }
+  const problems = found.flatMap((each) => each ?? []);
   const onPath = await output(['git', 'loopx', '--version'], { cwd, env }).catch(() => undefined);
   return [
     ...problems.map(({ message, next }) => [message, ...next.map((command) => `To get it: ${command}`)].join(' ')),
@@ -54,7 +86,7 @@ export async function planInstall(session: Session, input: InstallInput) {
   const disk = diskOf(session, input);
   const extras = EXTRAS.filter((extra) => input[extra]);
   const plan = planHosts(disk, hosts, extras);
-  const warnings = [...(await obstacles(hosts, disk.root, session.options.env)), ...plan.kept];
+  const warnings = [...(await obstacles(hosts, disk, extras, session.options.env, input.force)), ...plan.kept];
   const steps = hosts.flatMap((host) => {
     const parts = host.parts(disk.root);
     for (const extra of extras.filter((each) => !parts[each])) {

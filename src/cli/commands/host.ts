@@ -35,6 +35,7 @@ export default [
     flags: {
       loop: toggle('also the loop that keeps a session going'),
       hooks: toggle('also a hook that repeats the open packet after a compaction'),
+      force: toggle("edit a host's existing files though its program is not on PATH"),
       ...WHERE,
     },
     run: async (session, input: InstallInput) => (await install()).installHost(session, input),
