@@ -187,6 +187,28 @@ describe('where the code is', () => {
     expect((await one.turn()).error.code).toBe('code_not_pushed');
   });
 
+  test('merged: a PR is waited for though a Todo on it waits for the one in review', async () => {
+    const { repo } = await project({
+      plan: planOf(
+        [
+          { id: 'a', pr: 1 },
+          { id: 'b', pr: 1, depends_on: ['a'] },
+        ],
+        { done_when: 'merged' },
+      ),
+      remote: true,
+    });
+    const one = await repo.lane('one');
+    await one.ok('turn start');
+    one.git('switch -c work');
+    one.push({ 'a.js': '1' });
+    await one.ok('turn finish --summary x --done');
+    expect(await one.ok('quota should-run')).toMatchObject({
+      mode: 'monitor_quiet_skip',
+      waiting_on: [{ kind: 'ci', id: '1' }],
+    });
+  });
+
   test('merged: pushed work waits for review and holds no lease; work without code is done at once', async () => {
     const { repo } = await project({
       plan: planOf([{ id: 'talk' }, { id: 'a' }], { done_when: 'merged' }),

@@ -23,7 +23,10 @@ export const isGreen = (pull: Pull) =>
 export function pullWaitsFor(g: GoalState, pull: Pull): 'ci' | 'review' | 'reopening' | undefined {
   if (pull.dismissed || pull.todos.length === 0) return undefined;
   const live = pull.todos.flatMap((id) => g.todos.get(id) ?? []);
-  if (live.some((todo) => todo.status !== 'in_review')) return undefined;
+  // Beside work in review, a Todo that waits for another hides nothing: it may be waiting for this very merge.
+  const reviewing = live.some((todo) => todo.status === 'in_review');
+  const follows = (todo: Todo) => todo.status === 'deferred' || todo.depends_on.some((id) => g.todos.has(id));
+  if (live.some((todo) => todo.status !== 'in_review' && !(reviewing && follows(todo)))) return undefined;
   if (pull.state === 'closed') return 'reopening';
   if (pull.state === 'merged') return undefined;
   if (!isGreen(pull)) return 'ci';
