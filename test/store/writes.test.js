@@ -100,6 +100,6 @@ test('a warm read costs one fetch, and an uncontested write one push', async () 
   expect(await gitCommandsOf(repo, 'todo list --offline')).toEqual(opening);
   expect(await gitCommandsOf(repo, 'todo note a Hello')).toEqual([...write, 'push'].sort());
   const { repo: local } = await small();
-  expect(await gitCommandsOf(local, 'todo list')).toEqual(opening);
+  expect(await gitCommandsOf(local, 'todo list')).toEqual(['config', 'rev-parse']);
   expect(await gitCommandsOf(local, 'todo note a Hello')).toEqual(write.sort());
 });
