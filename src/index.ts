@@ -1,28 +1,24 @@
-import { Session, type SessionOptions } from './app/session.ts';
+import { Session, type SessionOptions } from './app/session/session.ts';
 
 /** Opens the repository at `cwd`. Every use case takes the session first, and answers as the command's `--json` does. */
 export const open = (options: Partial<SessionOptions> = {}) =>
   Session.open({ cwd: process.cwd(), env: process.env, ...options });
 
-export { agentVision, listAgents } from './app/agent.ts';
-export { closeGoal } from './app/close.ts';
-export { setQuota, shouldRun, showQuota } from './app/decision.ts';
+export { agentVision, listAgents } from './app/agent/agent.ts';
+export { declareEffect, listEffects, readBackEffects } from './app/condition/effect.ts';
+export { addMonitor, listMonitors, pollMonitors, removeMonitor } from './app/condition/monitor.ts';
 export { type DoctorInput, doctor } from './app/doctor/index.ts';
-export { completeTodo } from './app/done.ts';
-export { addEvidence, listEvidence, runEvidence } from './app/evidence.ts';
-export { type FinishInput, finishTurn, renewTurn } from './app/finish.ts';
-export { answerGate, editGate, type GateView, listGates, openGate, showGate, withdrawGate } from './app/gate.ts';
-export { addTodoFromIssue } from './app/github/issue.ts';
-export { setupGitHub } from './app/github/setup.ts';
-export { syncGitHub } from './app/github/sync.ts';
-export { applyPlan, editGoal, listGoals, type PlanSource, pauseGoal, resumeGoal, showGoal } from './app/goal.ts';
+export { addEvidence, listEvidence, runEvidence } from './app/evidence/evidence.ts';
+export { answerGate, editGate, type GateView, listGates, openGate, showGate, withdrawGate } from './app/gate/gate.ts';
+export { closeGoal } from './app/goal/close.ts';
+export { applyPlan, editGoal, listGoals, type PlanSource, pauseGoal, resumeGoal, showGoal } from './app/goal/goal.ts';
+export { qualifyGoal } from './app/goal/qualify.ts';
+export { type StartGoalInput, startGoal } from './app/goal/start.ts';
+export type { Status, StatusInput } from './app/goal/status.ts';
+export { status } from './app/goal/status.ts';
 export { bootstrapHost } from './app/host/bootstrap.ts';
 export { ackHost } from './app/host/cadence.ts';
 export { type InstallInput, installHost, listHosts, uninstallHost } from './app/host/install.ts';
-export { setUp } from './app/host/set-up.ts';
-export { type ImportInput, importTracker } from './app/import/import.ts';
-export { type InitInput, init } from './app/init.ts';
-export { type LogEntry, type LogFilter, log } from './app/log.ts';
 export {
   acceptProposal,
   diffProposal,
@@ -33,20 +29,13 @@ export {
   type Review,
   rejectProposal,
 } from './app/proposal/index.ts';
-export { exportCsv, exportPlan, exportRecords } from './app/report/export.ts';
-export { reportMarkdown } from './app/report/markdown.ts';
-export { type GoalReport, goalReport } from './app/report/report.ts';
-export { compareRuns } from './app/report/runs.ts';
-export { declareEffect, listEffects, readBackEffects } from './app/run/effect.ts';
-export { type LoopReport, runLoop, runOnce } from './app/run/loop.ts';
-export { addMonitor, listMonitors, pollMonitors, removeMonitor } from './app/run/monitor.ts';
-export type { AgentFunction, RunEvent, RunnerAgent, RunOptions, TurnReport, WaitOptions } from './app/run/options.ts';
-export { qualifyGoal } from './app/run/qualify.ts';
-export { waitForWork } from './app/run/wait.ts';
-export type { CallOptions, Reply, Session, SessionOptions, Written } from './app/session.ts';
-export { type StartGoalInput, startGoal } from './app/start.ts';
-export type { Status, StatusInput } from './app/status.ts';
-export { status } from './app/status.ts';
+export { setQuota, shouldRun, showQuota } from './app/quota/quota.ts';
+export type { CallOptions, Reply, Session, SessionOptions, Written } from './app/session/session.ts';
+export { type InitInput, init } from './app/state/init.ts';
+export { type LogEntry, type LogFilter, log } from './app/state/log.ts';
+export { setUp } from './app/state/set-up.ts';
+export { verify } from './app/state/verify.ts';
+export { completeTodo } from './app/todo/done.ts';
 export {
   addTodo,
   claimTodo,
@@ -63,9 +52,9 @@ export {
   supersedeTodo,
   type TodoFilter,
   takeOverTodo,
-} from './app/todo.ts';
-export { currentTurn, type StartedTurn, type StartTurnInput, startTurn } from './app/turn.ts';
-export { verify } from './app/verify.ts';
+} from './app/todo/todo.ts';
+export { type FinishInput, finishTurn, renewTurn } from './app/turn/finish.ts';
+export { currentTurn, type StartedTurn, type StartTurnInput, startTurn } from './app/turn/start.ts';
 export type { Decision, Mode } from './core/decision.ts';
 export { EXIT, LoopxError } from './core/errors.ts';
 export type { GoalStatus } from './core/status.ts';
@@ -87,3 +76,14 @@ export type {
   TodoPlan,
   Turn,
 } from './generated/types.ts';
+export { addTodoFromIssue } from './github/issues/todo.ts';
+export { setupGitHub } from './github/setup/setup.ts';
+export { syncGitHub } from './github/sync/sync.ts';
+export { type ImportInput, importTracker } from './importers/import.ts';
+export { exportCsv, exportPlan, exportRecords } from './reports/export.ts';
+export { type GoalReport, goalReport } from './reports/goal-report.ts';
+export { reportMarkdown } from './reports/hand-over.ts';
+export { compareRuns } from './reports/run-files.ts';
+export { type LoopReport, runLoop, runOnce } from './runner/loop.ts';
+export type { AgentFunction, RunEvent, RunnerAgent, RunOptions, TurnReport, WaitOptions } from './runner/options.ts';
+export { waitForWork } from './runner/wait.ts';

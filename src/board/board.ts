@@ -1,6 +1,6 @@
-import { overview } from '../app/report/overview.ts';
-import type { Session } from '../app/session.ts';
+import type { Session } from '../app/session/session.ts';
 import { EXIT, LoopxError } from '../core/errors.ts';
+import { overview } from '../reports/overview.ts';
 import { boardPage } from './page.ts';
 import { serve } from './server.ts';
 

@@ -1,7 +1,7 @@
-import type { GoalDetail, GoalOverview } from '../app/report/overview.ts';
 import { TODO_STATES } from '../core/frontier.ts';
 import { describeProblem } from '../core/model.ts';
 import { clip, listed } from '../core/text.ts';
+import type { GoalDetail, GoalOverview } from '../reports/overview.ts';
 import { drawGraph, type GraphNode } from './graph.ts';
 import { html, type Markup } from './html.ts';
 import { age, anchor, type BoardTodo, evidenceLine, tag, toneOf, when } from './parts.ts';

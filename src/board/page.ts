@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
-import type { Overview } from '../app/report/overview.ts';
-import type { Ask } from '../core/report/inbox.ts';
 import { plural } from '../core/text.ts';
+import type { Ask } from '../core/wait/inbox.ts';
+import type { Overview } from '../reports/overview.ts';
 import { goalSection } from './goal.ts';
 import { html, link, Markup } from './html.ts';
 import { age, anchor, tag, when } from './parts.ts';

@@ -1,5 +1,5 @@
-import type { GoalDetail } from '../app/report/overview.ts';
 import { msBetween, span } from '../core/time.ts';
+import type { GoalDetail } from '../reports/overview.ts';
 import { html, link } from './html.ts';
 
 export type BoardTodo = GoalDetail['todos'][number];

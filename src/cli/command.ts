@@ -1,5 +1,5 @@
-import type { Session, SessionOptions } from '../app/session.ts';
-import type { Paint } from './paint.ts';
+import type { Session, SessionOptions } from '../app/session/session.ts';
+import type { Paint } from '../render/paint.ts';
 
 /** The process around a command. Tests pass their own. */
 export interface Io {

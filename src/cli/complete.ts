@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import { Session, type SessionOptions } from '../app/session.ts';
+import { Session, type SessionOptions } from '../app/session/session.ts';
 import type { Draft } from '../core/draft.ts';
 import { LoopxError } from '../core/errors.ts';
 import { choicesOf } from '../core/gate/answer.ts';

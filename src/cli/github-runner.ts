@@ -1,10 +1,11 @@
 /** The whole of what the workflow runs: one sync. It is bundled into the file that `github setup` writes. */
-import { syncGitHub } from '../app/github/sync.ts';
-import { Session } from '../app/session.ts';
+
+import { Session } from '../app/session/session.ts';
 import { EXIT, LoopxError, messageOf } from '../core/errors.ts';
 import { redacted } from '../core/secrets.ts';
 import { oneLine, printable } from '../core/text.ts';
-import { STATE_TOKEN } from '../github/workflow.ts';
+import { STATE_TOKEN } from '../github/setup/workflow.ts';
+import { syncGitHub } from '../github/sync/sync.ts';
 import { syncText } from './views/github.ts';
 
 /** The checkout keeps no credential, so git gets its own through the environment, for one repository each. */

@@ -1,9 +1,9 @@
-import { Session, type SessionOptions } from '../app/session.ts';
+import { Session, type SessionOptions } from '../app/session/session.ts';
 import { EXIT, LoopxError, messageOf } from '../core/errors.ts';
 import { redacted } from '../core/secrets.ts';
 import { printable, shellWord } from '../core/text.ts';
+import { paintFor } from '../render/paint.ts';
 import type { Invocation, Io } from './command.ts';
-import { paintFor } from './paint.ts';
 import { type Parsed, parse } from './parse.ts';
 
 /** JSON already escapes most controls; these few would still steer a terminal. */

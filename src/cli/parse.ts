@@ -1,8 +1,8 @@
 import { resolve } from 'node:path';
 import { Command as Commander, CommanderError, InvalidArgumentError, Option } from 'commander';
-import { readUserFile } from '../app/files.ts';
 import { invalid } from '../core/errors.ts';
 import { VERSION } from '../generated/version.ts';
+import { readUserFile } from '../system/user-file.ts';
 import { ACCESS_FLAGS, type Command, type Flag, flagName, GLOBAL_FLAGS, type Io } from './command.ts';
 import { commandsOf, NOUNS } from './nouns.ts';
 

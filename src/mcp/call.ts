@@ -1,4 +1,4 @@
-import { Session, type SessionOptions } from '../app/session.ts';
+import { Session, type SessionOptions } from '../app/session/session.ts';
 import { refused } from '../core/errors.ts';
 import { runtimesIn } from '../hosts/runtime.ts';
 

@@ -1,6 +1,6 @@
 import type { Server } from '@modelcontextprotocol/sdk/server/index.js';
 import { answerInHost, type Question, questionsAt } from '../app/host/elicit.ts';
-import type { Session } from '../app/session.ts';
+import type { Session } from '../app/session/session.ts';
 import { messageOf } from '../core/errors.ts';
 import { printable } from '../core/text.ts';
 

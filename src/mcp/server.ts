@@ -3,7 +3,7 @@ import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
 import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
 import { z } from 'zod';
 
-import type { SessionOptions } from '../app/session.ts';
+import type { SessionOptions } from '../app/session/session.ts';
 import { LoopxError, messageOf } from '../core/errors.ts';
 import { redacted } from '../core/secrets.ts';
 import { VERSION } from '../generated/version.ts';

@@ -1,8 +1,8 @@
 import { locate, receiptPath } from '../core/layout.ts';
 import type { Problem, Receipt } from '../core/model.ts';
+import type { Git } from '../git/git.ts';
 import { changesDigest } from './commit.ts';
 import { isAppendOnly, judgeEdit, REWRITES } from './edits.ts';
-import type { Git } from './git.ts';
 import { splitBucket } from './history.ts';
 import { mainline, type StateCommit, textsOf } from './mainline.ts';
 import { FORMATS } from './records.ts';

@@ -2,9 +2,9 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { EXIT, LoopxError, refused } from '../core/errors.ts';
 import { shellWord } from '../core/text.ts';
-import { gitSaid, storageError } from './git.ts';
-import { clearRefLock, STALE_REF_LOCK_MS } from './lock.ts';
-import { type Repo, readRefs } from './repo.ts';
+import { gitSaid, storageError } from '../git/git.ts';
+import { type Repo, readRefs } from '../git/repo.ts';
+import { clearRefLock, STALE_REF_LOCK_MS } from '../system/lock.ts';
 
 export const BRANCH = 'loopx/state';
 export const STATE_REF = `refs/heads/${BRANCH}`;

@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import { EXIT, LoopxError } from '../core/errors.ts';
+import type { Repo } from '../git/repo.ts';
+import { sleep } from '../system/lock.ts';
 import { readCache, writeCache } from './cache.ts';
-import { sleep } from './lock.ts';
-import type { Repo } from './repo.ts';
 
 /** Races are retried for this long. A count would starve the unlucky writer. */
 const PATIENCE_MS = 300_000;

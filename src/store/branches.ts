@@ -1,9 +1,9 @@
 import { EXIT, LoopxError, refused } from '../core/errors.ts';
 import { redacted } from '../core/secrets.ts';
+import { gitSaid } from '../git/git.ts';
+import { isPartial, type Repo, readRefs } from '../git/repo.ts';
 import { STATE_REF } from './authority.ts';
-import { gitSaid } from './git.ts';
 import { QUIET_FETCH, unreachable } from './remote.ts';
-import { isPartial, type Repo, readRefs } from './repo.ts';
 import type { Store } from './store.ts';
 
 /** Branches of the repository that holds the state: the remote, or else this clone. */

@@ -2,8 +2,8 @@ import { createHash } from 'node:crypto';
 import { rmSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { oneLine } from '../core/text.ts';
-import { type Git, gitSaid, storageError } from './git.ts';
-import { clearRefLock } from './lock.ts';
+import { type Git, gitSaid, storageError } from '../git/git.ts';
+import { clearRefLock } from '../system/lock.ts';
 
 /** New text by path; `undefined` deletes the file. */
 export type Files = Map<string, string | undefined>;

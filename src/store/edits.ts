@@ -1,7 +1,7 @@
 import { locate, SETTINGS_PATH } from '../core/layout.ts';
 import type { Problem } from '../core/model.ts';
 import { type Fields, protectedChange, protectedFile } from '../core/protected.ts';
-import type { Git } from './git.ts';
+import type { Git } from '../git/git.ts';
 import { parseRecord } from './records.ts';
 
 export const holdsState = (git: Git, commit: string) => git.blobs([`${commit}:${SETTINGS_PATH}`])[0] !== undefined;

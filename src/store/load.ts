@@ -1,11 +1,11 @@
 import { violationIn } from '../core/invariants.ts';
 import { assemble, donePath, isLive, locate, recordPath, SETTINGS_PATH } from '../core/layout.ts';
 import type { Problem } from '../core/model.ts';
-import { type Git, storageError } from './git.ts';
+import { type Git, storageError } from '../git/git.ts';
+import { isPartial, type Repo } from '../git/repo.ts';
 import { type ReadFiles, StoredHistory } from './history.ts';
 import { parseRecord } from './records.ts';
 import { QUIET_FETCH } from './remote.ts';
-import { isPartial, type Repo } from './repo.ts';
 import { problemsOf, type Snapshot } from './snapshot.ts';
 import { lineOf } from './yaml.ts';
 

@@ -1,4 +1,4 @@
-import type { Git } from './git.ts';
+import type { Git } from '../git/git.ts';
 
 /** The old and new object at each changed path. */
 export type Changed = Map<string, { before?: string; after?: string }>;

@@ -1,9 +1,9 @@
 import { EXIT, LoopxError } from '../core/errors.ts';
 import { redacted } from '../core/secrets.ts';
+import { DISK_FULL, type GitResult, gitSaid, storageError } from '../git/git.ts';
+import { isPartial, isShallow, type Repo, readRefs } from '../git/repo.ts';
+import { clearRefLock, STALE_REF_LOCK_MS } from '../system/lock.ts';
 import { type Authority, BRANCH, branchInTheWay, isNameConflict, STATE_REF } from './authority.ts';
-import { DISK_FULL, type GitResult, gitSaid, storageError } from './git.ts';
-import { clearRefLock, STALE_REF_LOCK_MS } from './lock.ts';
-import { isPartial, isShallow, type Repo, readRefs } from './repo.ts';
 
 /** The last head that was accepted. It lies where the user's own `fetch --prune` cannot move it. */
 export const SEEN_REF = 'refs/loopx/seen';

@@ -3,11 +3,11 @@ import { type Context, Draft, type History } from '../core/draft.ts';
 import { EXIT, LoopxError } from '../core/errors.ts';
 import { assemble } from '../core/layout.ts';
 import { describeProblem } from '../core/model.ts';
+import type { Repo } from '../git/repo.ts';
+import { withLock } from '../system/lock.ts';
 import { type Authority, notInitialized } from './authority.ts';
 import { Backoff } from './backoff.ts';
 import type { StoredHistory } from './history.ts';
-import { withLock } from './lock.ts';
-import type { Repo } from './repo.ts';
 import { cachedSnapshot, problemsOf, type Snapshot, saveSnapshot } from './snapshot.ts';
 
 /** One try at a write: the commit to publish, if there is anything to write, and what to return once it stands. */
@@ -71,7 +71,7 @@ export class Store {
     const snapshot = await (await import('./load.ts')).loadSnapshot(this.repo, revision, base);
     if (keep) this.keep(snapshot);
     // A clone that only reads gathers loose objects too.
-    if (keep && base && this.authority.remote) (await import('./upkeep.ts')).tidyUp(this.repo);
+    if (keep && base && this.authority.remote) (await import('../git/upkeep.ts')).tidyUp(this.repo);
     return snapshot;
   }
 

@@ -3,13 +3,13 @@ import { EXIT, LoopxError, refused } from '../core/errors.ts';
 import { locate, receiptPath } from '../core/layout.ts';
 import { type Receipt, unique } from '../core/model.ts';
 import { oneLine } from '../core/text.ts';
+import { hasRoomForPack, tidyUp } from '../git/upkeep.ts';
 import { notInitialized } from './authority.ts';
 import { changesIn, checkedYaml, requireNoCredential } from './changes.ts';
 import { type Author, blobId, changesDigest, digest, type Files, writeCommit } from './commit.ts';
 import { joinBucket, type StoredHistory } from './history.ts';
 import type { Snapshot } from './snapshot.ts';
 import { draftOf, type Store } from './store.ts';
-import { hasRoomForPack, tidyUp } from './upkeep.ts';
 
 export interface Operation {
   opId: string;

@@ -1,7 +1,7 @@
 import { inspect } from 'node:util';
 import { afterEach, beforeEach, expect, it } from 'vitest';
-import { GitHub } from '../../src/github/api.ts';
-import { locate } from '../../src/github/locate.ts';
+import { GitHub } from '../../src/github/api/api.ts';
+import { locate } from '../../src/github/api/locate.ts';
 import { BOT, startGitHub } from './stand-in/index.ts';
 
 let github;

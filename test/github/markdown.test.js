@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { parseCommands } from '../../src/github/grammar.ts';
-import { block, code, graph, link, paragraphs, text } from '../../src/github/markdown.ts';
+import { parseCommands } from '../../src/github/comments/grammar.ts';
+import { block, code, graph, link, paragraphs, text } from '../../src/render/markdown.ts';
 
 const pieces = [
   '@owner',

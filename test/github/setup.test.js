@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { load } from 'js-yaml';
 import { expect, it } from 'vitest';
-import { githubChecks } from '../../src/app/github/doctor.ts';
+import { githubChecks } from '../../src/github/setup/doctor.ts';
 import { project } from '../support/world.js';
 import { scene } from './scene.js';
 

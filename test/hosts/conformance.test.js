@@ -4,9 +4,9 @@ import { execFileSync } from 'node:child_process';
 import { createInterface } from 'node:readline';
 import { PassThrough } from 'node:stream';
 import { describe, expect, test } from 'vitest';
-import { runBridge } from '../../src/app/host/bridge.ts';
-import { runLoop } from '../../src/app/run/loop.ts';
 import { HOSTS } from '../../src/hosts/catalog.ts';
+import { runBridge } from '../../src/runner/bridge.ts';
+import { runLoop } from '../../src/runner/loop.ts';
 import { BIN, project } from '../support/world.js';
 import { standIns } from './stand-ins.js';
 

@@ -2,7 +2,7 @@ import { copyFileSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'nod
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { it } from 'vitest';
-import { WORKFLOW_PATH, workflow } from '../../src/github/workflow.ts';
+import { WORKFLOW_PATH, workflow } from '../../src/github/setup/workflow.ts';
 import { run, tool } from './github-tools.js';
 
 const uses = `example/git-loopx@${'a'.repeat(40)}`;

@@ -2,7 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { mkdirSync, readdirSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { sleep, withLock } from '../../src/store/lock.ts';
+import { sleep, withLock } from '../../src/system/lock.ts';
 import { world } from '../support/world.js';
 
 const newQueue = () => join(world().root, 'loopx', 'queue');

@@ -1,7 +1,7 @@
 import { readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, vi } from 'vitest';
-import { Git } from '../../src/store/git.ts';
+import { Git } from '../../src/git/git.ts';
 import { project } from '../support/world.js';
 
 export const PLAN = 'goal: { id: ship, objective: Ship it }\ntodos:\n  - { id: a, title: First }\n';

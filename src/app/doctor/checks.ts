@@ -5,15 +5,15 @@ import { LoopxError, messageOf } from '../../core/errors.ts';
 import { describeProblem, unique } from '../../core/model.ts';
 import { redacted } from '../../core/secrets.ts';
 import { plural, shellWord } from '../../core/text.ts';
+import { type Git, gitSaid, storageError } from '../../git/git.ts';
+import { defaultRemote } from '../../git/repo.ts';
 import { BRANCH, STATE_REF } from '../../store/authority.ts';
 import { push } from '../../store/branches.ts';
 import { replaceFile } from '../../store/cache.ts';
-import { type Git, gitSaid, storageError } from '../../store/git.ts';
-import { defaultRemote } from '../../store/repo.ts';
 import { verifyRevision } from '../../store/verify.ts';
-import { CONFIG_PATH } from '../config.ts';
+import { CONFIG_PATH } from '../config/load.ts';
 import { indented } from '../proposal/review.ts';
-import type { Session } from '../session.ts';
+import type { Session } from '../session/session.ts';
 import { describeRewrite, findRewrite } from './history.ts';
 
 export interface Finding {

@@ -3,15 +3,15 @@ import { join } from 'node:path';
 import { invalid, refused } from '../../core/errors.ts';
 import { SETTINGS_PATH } from '../../core/layout.ts';
 import { clip, oneLine, plural } from '../../core/text.ts';
+import { readRefs } from '../../git/repo.ts';
 import { BRANCH, STATE_REF } from '../../store/authority.ts';
 import { headOf, moveBranch } from '../../store/branches.ts';
 import { fetchPast } from '../../store/deepen.ts';
 import { holdsState } from '../../store/edits.ts';
 import { SEEN_REF } from '../../store/remote.ts';
-import { readRefs } from '../../store/repo.ts';
 import { cachedSnapshot } from '../../store/snapshot.ts';
 import { commitWithReceipt } from '../../store/transition.ts';
-import type { Session } from '../session.ts';
+import type { Session } from '../session/session.ts';
 
 /** Where a repair leaves the commit that it turns away from, so that nothing is lost. */
 const SET_ASIDE = 'refs/loopx/set-aside/';

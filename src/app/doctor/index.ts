@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
 import { LoopxError } from '../../core/errors.ts';
 import { unique } from '../../core/model.ts';
-import { Git } from '../../store/git.ts';
-import { githubChecks } from '../github/doctor.ts';
-import { Session, type SessionOptions } from '../session.ts';
+import { Git } from '../../git/git.ts';
+import { githubChecks } from '../../github/setup/doctor.ts';
+import { Session, type SessionOptions } from '../session/session.ts';
 import * as checks from './checks.ts';
 import { asksForRepair, type DoctorInput, repair } from './repair.ts';
 

@@ -3,7 +3,7 @@ import { requirePerson } from '../../core/people.ts';
 import { listed, plural } from '../../core/text.ts';
 import { BRANCH } from '../../store/authority.ts';
 import { revertBadCommits } from '../proposal/revert.ts';
-import type { Session } from '../session.ts';
+import type { Session } from '../session/session.ts';
 import { acceptRewrite, findRewrite, restore } from './history.ts';
 
 export interface DoctorInput {

@@ -1,7 +1,7 @@
 import { invalid } from '../../core/errors.ts';
 import { chosenId } from '../../core/ids.ts';
 import { hostOf } from '../../hosts/catalog.ts';
-import type { Session } from '../session.ts';
+import type { Session } from '../session/session.ts';
 
 /** The text that a user pastes into a host to make it keep going. It names only the Goal and lane that they declared. */
 export function bootstrapHost({ identity: { declared } }: Session, input: { host: string }) {

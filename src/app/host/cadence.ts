@@ -3,7 +3,7 @@ import { ackCadence, cadenceStatus } from '../../core/cadence.ts';
 import { decide } from '../../core/decision.ts';
 import type { Draft } from '../../core/draft.ts';
 import type { Agent, GoalState } from '../../core/model.ts';
-import type { Session } from '../session.ts';
+import type { Session } from '../session/session.ts';
 
 function cadenceOf(tx: Draft, g: GoalState, lane: Agent) {
   const { scheduler } = decide(tx, g, lane);

@@ -4,7 +4,7 @@ import { findGate } from '../../core/gate/open.ts';
 import { byAge } from '../../core/model.ts';
 import { oneLine } from '../../core/text.ts';
 import { recordDelivery } from '../../core/wait/notices.ts';
-import type { Session } from '../session.ts';
+import type { Session } from '../session/session.ts';
 
 export interface Question {
   goal_id: string;

@@ -7,7 +7,7 @@ import { applyPlan, diskAt } from '../../hosts/install/disk.ts';
 import { MANIFEST, readManifest } from '../../hosts/install/manifest.ts';
 import { type Disk, type Plan, planHosts } from '../../hosts/install/plan.ts';
 import { output, programProblem } from '../../hosts/program.ts';
-import type { Session } from '../session.ts';
+import type { Session } from '../session/session.ts';
 
 export interface UninstallInput {
   hosts: string[];

@@ -5,7 +5,7 @@ import { STATE_REF } from '../../store/authority.ts';
 import { headOf, PROPOSALS, proposalHeads } from '../../store/branches.ts';
 import { cutAt, fetchPast } from '../../store/deepen.ts';
 import { holdsState } from '../../store/edits.ts';
-import type { Session } from '../session.ts';
+import type { Session } from '../session/session.ts';
 
 /** A proposal by its name or its branch, or by any ref of the state's repository. `head` is the commit that was reviewed. */
 export type ProposalInput = ({ name: string } | { ref: string }) & { head?: string };

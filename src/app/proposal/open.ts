@@ -10,8 +10,8 @@ import { digest, type Files, writeCommit } from '../../store/commit.ts';
 import type { StoredHistory } from '../../store/history.ts';
 import type { Snapshot } from '../../store/snapshot.ts';
 import { draftOf } from '../../store/store.ts';
-import { applyPlanTo, type PlanSource, readPlan } from '../goal.ts';
-import type { Session } from '../session.ts';
+import { applyPlanTo, type PlanSource, readPlan } from '../goal/goal.ts';
+import type { Session } from '../session/session.ts';
 import { aboutCommit, baseOf } from './find.ts';
 import { failing, type Review, reviewAt } from './review.ts';
 
@@ -52,7 +52,7 @@ export async function openProposal(session: Session, input: OpenProposalInput) {
   const old = await headOf(store, ref);
   const review = (head: string) => reviewAt(session, revision, { name: input.branch ? branch : name, ref, head });
   const answer = async (proposal: Review, changed: boolean, said: string[] = []) => {
-    const { openProposalPull } = await import('../github/open-pull.ts');
+    const { openProposalPull } = await import('../../github/pulls/open-pull.ts');
     const pull = await openProposalPull(session, { branch, name, changes: proposal.changes });
     const { url, warning } = { url: undefined, warning: undefined, ...pull };
     const warnings = warning ? [...said, warning] : said;

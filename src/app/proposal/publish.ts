@@ -2,7 +2,7 @@ import { EXIT, LoopxError } from '../../core/errors.ts';
 import { notInitialized } from '../../store/authority.ts';
 import type { Attempt } from '../../store/store.ts';
 import type { Operation } from '../../store/transition.ts';
-import type { Session } from '../session.ts';
+import type { Session } from '../session/session.ts';
 
 /** Moves the state branch for a write that builds its own commit: a merge, or a revert. */
 export function publish<T>({ store }: Session, op: Operation, attempt: (head: string) => Promise<Attempt<T>>) {

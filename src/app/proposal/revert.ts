@@ -12,7 +12,7 @@ import { mainline, type StateCommit } from '../../store/mainline.ts';
 import { commitWithReceipt, type Operation } from '../../store/transition.ts';
 import { undoneFiles } from '../../store/undo.ts';
 import { firstToBreak, problemsAt, touches, type Verified, verifyRevision } from '../../store/verify.ts';
-import type { Session } from '../session.ts';
+import type { Session } from '../session/session.ts';
 import { publish } from './publish.ts';
 import { indented } from './review.ts';
 

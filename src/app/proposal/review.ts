@@ -10,7 +10,7 @@ import { PROPOSALS, proposalHeads } from '../../store/branches.ts';
 import { fieldsIn, judgeEdit } from '../../store/edits.ts';
 import { diffOf, textsOf } from '../../store/mainline.ts';
 import { draftOf } from '../../store/store.ts';
-import type { Session } from '../session.ts';
+import type { Session } from '../session/session.ts';
 import { aboutCommit, baseOf, findProposal, type Proposal, type ProposalInput } from './find.ts';
 
 /** What a proposal changed since it left the state's history, and each change that no proposal may make. */

@@ -1,8 +1,8 @@
-import { agentVision, listAgents } from '../../app/agent.ts';
+import { agentVision, listAgents } from '../../app/agent/agent.ts';
 import type { VisionInput } from '../../core/agent.ts';
 import { oneLine } from '../../core/text.ts';
+import { fields, table } from '../../render/layout.ts';
 import { command, text, value } from '../command.ts';
-import { fields, table } from '../layout.ts';
 
 export default [
   command({

@@ -1,8 +1,8 @@
-import { type Comparison, type Figure, MEASURES, type Measure } from '../../core/report/compare.ts';
 import { listed, oneLine, plural } from '../../core/text.ts';
+import { table } from '../../render/layout.ts';
+import type { Paint } from '../../render/paint.ts';
+import { type Comparison, type Figure, MEASURES, type Measure } from '../../reports/compare.ts';
 import { command } from '../command.ts';
-import { table } from '../layout.ts';
-import type { Paint } from '../paint.ts';
 
 const NAMES = Object.keys(MEASURES) as Measure[];
 /** With fewer runs than this on a side, the text says that a difference may be chance. */
@@ -69,7 +69,7 @@ export default [
     access: 'none',
     args: [{ field: 'files', help: 'records of runs, as JSON or YAML; "goal report --json" prints one', rest: true }],
     runBare: async (input: { files: string[] }, { options }) =>
-      (await import('../../app/report/runs.ts')).compareRuns(options, input),
+      (await import('../../reports/run-files.ts')).compareRuns(options, input),
     text(result, paint) {
       const { approaches } = result;
       const rows = [

@@ -1,7 +1,7 @@
-import { declareEffect, listEffects, readBackEffects } from '../../app/run/effect.ts';
+import { declareEffect, listEffects, readBackEffects } from '../../app/condition/effect.ts';
 import type { Effect } from '../../core/model.ts';
+import { table } from '../../render/layout.ts';
 import { command, value } from '../command.ts';
-import { table } from '../layout.ts';
 
 const rows = ({ effects }: { effects: Effect[] }) =>
   table(effects.map(({ id, todo, condition, status }) => [id, todo, condition, status])) ||

@@ -1,8 +1,8 @@
-import { addEvidence, listEvidence, runEvidence } from '../../app/evidence.ts';
+import { addEvidence, listEvidence, runEvidence } from '../../app/evidence/evidence.ts';
 import type { Evidence } from '../../core/model.ts';
 import { oneLine } from '../../core/text.ts';
+import { table } from '../../render/layout.ts';
 import { command, value } from '../command.ts';
-import { table } from '../layout.ts';
 
 const recorded = ({ evidence }: { evidence: Evidence }) =>
   `Recorded ${evidence.id} (${evidence.tier}): ${oneLine(evidence.summary)}`;

@@ -22,7 +22,7 @@ export default [
       { as, out }: { as?: string; out?: string },
       { io, json },
     ): Promise<{ file?: string; revision: string }> {
-      const { exportCsv, exportPlan, exportRecords } = await import('../../app/report/export.ts');
+      const { exportCsv, exportPlan, exportRecords } = await import('../../reports/export.ts');
       const form = as ?? BY_EXTENSION[extname(out ?? '').toLowerCase()];
       const result = await (form === 'csv' ? exportCsv : form === 'plan' ? exportPlan : exportRecords)(session);
       if (json && !out) return result;

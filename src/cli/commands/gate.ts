@@ -1,8 +1,8 @@
-import * as gates from '../../app/gate.ts';
+import * as gates from '../../app/gate/gate.ts';
 import type { GatePlan } from '../../core/model.ts';
 import { oneLine } from '../../core/text.ts';
+import { table } from '../../render/layout.ts';
 import { command, list, number, text, toggle, value } from '../command.ts';
-import { table } from '../layout.ts';
 import { gateText } from '../views/records.ts';
 
 const FIELDS = {

@@ -1,4 +1,4 @@
-import type { SetupInput } from '../../app/github/setup.ts';
+import type { SetupInput } from '../../github/setup/setup.ts';
 import { command, list, toggle, value } from '../command.ts';
 import { syncText } from '../views/github.ts';
 
@@ -16,7 +16,8 @@ export default [
       uses: value('ACTION', 'OWNER/REPO@REF of the action to run, in place of the bundled runner'),
       posters: list('LOGIN', "an account whose comments count as loopx's own", { name: 'poster' }),
     },
-    run: async (session, input: SetupInput) => (await import('../../app/github/setup.ts')).setupGitHub(session, input),
+    run: async (session, input: SetupInput) =>
+      (await import('../../github/setup/setup.ts')).setupGitHub(session, input),
     text: ({ github, files, next }) =>
       [
         ...files.map((file) => `Wrote ${file}`),
@@ -34,7 +35,7 @@ export default [
     access: 'none',
     flags: { dry_run: toggle('say what would be done, and write nothing') },
     run: async (session, input: { dry_run?: boolean }) =>
-      (await import('../../app/github/sync.ts')).syncGitHub(session, input),
+      (await import('../../github/sync/sync.ts')).syncGitHub(session, input),
     text: syncText,
   }),
 ];

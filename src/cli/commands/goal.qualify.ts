@@ -1,10 +1,10 @@
-import { Session } from '../../app/session.ts';
+import { Session } from '../../app/session/session.ts';
 import type { LoopxError } from '../../core/errors.ts';
 import type { Card } from '../../core/model.ts';
 import { QUESTIONS, type Qualification } from '../../core/qualify.ts';
 import { oneLine } from '../../core/text.ts';
+import { table } from '../../render/layout.ts';
 import { command, value } from '../command.ts';
-import { table } from '../layout.ts';
 
 const ADVICE = { conversation: 'a plain conversation', host_goal: "the host's own goal feature", loopx: 'loopx' };
 const COLOURS = { none: 'dim', met: 'green', gap: 'red', unknown: 'yellow' } as const;
@@ -17,7 +17,7 @@ export default [
     access: 'read',
     flags: Object.fromEntries(Object.entries(QUESTIONS).map(([field, question]) => [field, value('TEXT', question)])),
     async runBare(input: Card, { options }): Promise<Qualification> {
-      const { qualifyCard, qualifyGoal } = await import('../../app/run/qualify.ts');
+      const { qualifyCard, qualifyGoal } = await import('../../app/goal/qualify.ts');
       return Session.open(options).then(
         (session) => qualifyGoal(session, input),
         (error: LoopxError) =>

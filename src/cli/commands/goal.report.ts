@@ -8,8 +8,8 @@ export default [
     access: 'read',
     async run(session) {
       const [{ goalReport }, { reportMarkdown }] = await Promise.all([
-        import('../../app/report/report.ts'),
-        import('../../app/report/markdown.ts'),
+        import('../../reports/goal-report.ts'),
+        import('../../reports/hand-over.ts'),
       ]);
       const report = await goalReport(session);
       return { ...report, markdown: reportMarkdown(report) };

@@ -1,9 +1,9 @@
-import { applyPlan, editGoal, listGoals, pauseGoal, resumeGoal, showGoal } from '../../app/goal.ts';
+import { applyPlan, editGoal, listGoals, pauseGoal, resumeGoal, showGoal } from '../../app/goal/goal.ts';
 import type { GoalPlan } from '../../core/model.ts';
 import { oneLine } from '../../core/text.ts';
+import { table } from '../../render/layout.ts';
 import { command, list, number, text, toggle, value } from '../command.ts';
 import { GOAL_FLAGS } from '../goal-flags.ts';
-import { table } from '../layout.ts';
 import { goalText } from '../views/records.ts';
 
 type EditInput = Omit<GoalPlan, 'id' | 'quota'> & { pin?: string[]; slots?: number; window?: string };
@@ -94,7 +94,7 @@ gates:
     access: 'write',
     flags: { abandon: toggle("close without the audit; a person's act"), reason: text('why it is abandoned') },
     run: async (session, input: { abandon?: boolean; reason?: string }) =>
-      (await import('../../app/close.ts')).closeGoal(session, input),
+      (await import('../../app/goal/close.ts')).closeGoal(session, input),
     text: ({ goal }) => `Goal ${goal.id} is closed: ${goal.outcome}.`,
   }),
 ];

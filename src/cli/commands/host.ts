@@ -1,6 +1,6 @@
 import { json } from 'node:stream/consumers';
 import type { InstallInput, UninstallInput } from '../../app/host/install.ts';
-import { Session } from '../../app/session.ts';
+import { Session } from '../../app/session/session.ts';
 import { EXIT, LoopxError } from '../../core/errors.ts';
 import { oneLine } from '../../core/text.ts';
 import { command, toggle, value } from '../command.ts';
@@ -82,7 +82,7 @@ export default [
     flags: { hook: toggle("take the thread from the hook's JSON on standard input") },
     async runBare({ hook }: { hook?: boolean }, { options }) {
       const event = hook ? ((await json(process.stdin).catch(() => null)) as { session_id?: string } | null) : null;
-      const { currentTurn } = await import('../../app/turn.ts');
+      const { currentTurn } = await import('../../app/turn/start.ts');
       const session = Session.open({ ...options, thread_id: event?.session_id ?? options.thread_id, offline: true });
       return { packet: (await session.then(currentTurn).catch(unlessRefused))?.packet };
     },
@@ -97,7 +97,7 @@ export default [
     async run(session, _input: object, { io }) {
       io.holdExit?.();
       const notify = (line: string) => io.err(`${oneLine(line, 300)}\n`);
-      const { runBridge } = await import('../../app/host/bridge.ts');
+      const { runBridge } = await import('../../runner/bridge.ts');
       return runBridge(session, { input: process.stdin, output: process.stdout, notify });
     },
     text: () => '',

@@ -1,9 +1,9 @@
-import type { ImportInput, importTracker } from '../../app/import/import.ts';
-import { type Finding, TOOLS, type Tool } from '../../core/import/tracker.ts';
 import { oneLine, plural } from '../../core/text.ts';
+import type { ImportInput, importTracker } from '../../importers/import.ts';
+import { type Finding, TOOLS, type Tool } from '../../importers/tracker.ts';
+import { fields } from '../../render/layout.ts';
+import type { Paint } from '../../render/paint.ts';
 import { command, toggle } from '../command.ts';
-import { fields } from '../layout.ts';
-import type { Paint } from '../paint.ts';
 
 const PATHS: Record<Tool, string> = {
   beads: 'the project folder, or the file that "bd export" wrote',
@@ -62,7 +62,7 @@ export default (Object.keys(TOOLS) as Tool[]).map((tool) =>
     args: [{ field: 'path', help: PATHS[tool] }],
     flags: { dry_run: toggle('report what would be imported, and write nothing') },
     async run(session, input: Omit<ImportInput, 'tool'>, { io, json }) {
-      const { importTracker } = await import('../../app/import/import.ts');
+      const { importTracker } = await import('../../importers/import.ts');
       return importTracker(session, { ...input, tool }, (step) => json || io.err(`${oneLine(step)}\n`));
     },
     text: importText,

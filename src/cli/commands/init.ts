@@ -1,4 +1,4 @@
-import type { SetUpInput } from '../../app/host/set-up.ts';
+import type { SetUpInput } from '../../app/state/set-up.ts';
 import { command, list, toggle, value } from '../command.ts';
 import { filesText, stepsText } from '../views/hosts.ts';
 
@@ -19,7 +19,7 @@ export default [
       github: toggle('also run `github setup`'),
       notify: list('LOGIN', 'with --github: someone whom questions mention'),
     },
-    run: async (session, input: SetUpInput) => (await import('../../app/host/set-up.ts')).setUp(session, input),
+    run: async (session, input: SetUpInput) => (await import('../../app/state/set-up.ts')).setUp(session, input),
     text(done, paint) {
       const { result, authority, steps } = done;
       const state = `${VERBS[result]} loopx/state ${authority === 'local' ? 'in this clone' : `on ${authority}`}.`;

@@ -1,7 +1,7 @@
-import { type LogFilter, log } from '../../app/log.ts';
+import { type LogFilter, log } from '../../app/state/log.ts';
 import { oneLine } from '../../core/text.ts';
+import { table } from '../../render/layout.ts';
 import { command, number, value } from '../command.ts';
-import { table } from '../layout.ts';
 
 export default [
   command({

@@ -1,9 +1,9 @@
-import { addMonitor, listMonitors, pollMonitors, removeMonitor } from '../../app/run/monitor.ts';
+import { addMonitor, listMonitors, pollMonitors, removeMonitor } from '../../app/condition/monitor.ts';
 import type { Monitor } from '../../core/model.ts';
 import { oneLine } from '../../core/text.ts';
 import { describeWait } from '../../core/wait/waits.ts';
+import { table } from '../../render/layout.ts';
 import { command, value } from '../command.ts';
-import { table } from '../layout.ts';
 
 const rows = (monitors: Monitor[]) =>
   table(

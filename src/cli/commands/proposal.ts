@@ -1,8 +1,8 @@
 import * as proposals from '../../app/proposal/index.ts';
 import { oneLine, shellWord } from '../../core/text.ts';
+import { table } from '../../render/layout.ts';
+import type { Paint } from '../../render/paint.ts';
 import { command, toggle, value } from '../command.ts';
-import { table } from '../layout.ts';
-import type { Paint } from '../paint.ts';
 
 type Named = { name: string; head?: string };
 

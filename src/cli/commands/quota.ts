@@ -1,8 +1,8 @@
-import { setQuota, shouldRun, showQuota } from '../../app/decision.ts';
+import { setQuota, shouldRun, showQuota } from '../../app/quota/quota.ts';
 import { EXIT } from '../../core/errors.ts';
 import type { Quota } from '../../core/quota.ts';
+import { decisionText } from '../../render/decision.ts';
 import { command, number, toggle, value } from '../command.ts';
-import { decisionText } from '../views/decision.ts';
 
 const quotaText = ({ quota }: { quota: Quota }) =>
   `${quota.spent} of ${quota.slots} slots are spent in the last ${quota.window}, and open turns hold ${quota.open_turns}.${quota.frees_at ? ` The next frees at ${quota.frees_at}.` : ''}`;

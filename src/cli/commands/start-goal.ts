@@ -1,7 +1,7 @@
-import { type StartGoalInput, startGoal } from '../../app/start.ts';
+import { type StartGoalInput, startGoal } from '../../app/goal/start.ts';
+import { decisionText } from '../../render/decision.ts';
 import { command, list, toggle } from '../command.ts';
 import { GOAL_FLAGS } from '../goal-flags.ts';
-import { decisionText } from '../views/decision.ts';
 
 export default [
   command({

@@ -1,11 +1,11 @@
-import { Session } from '../../app/session.ts';
-import { type Status, type StatusInput, status } from '../../app/status.ts';
+import { type Status, type StatusInput, status } from '../../app/goal/status.ts';
+import { Session } from '../../app/session/session.ts';
 import { invalid } from '../../core/errors.ts';
 import type { GoalStatus } from '../../core/status.ts';
 import { listed, oneLine, plural } from '../../core/text.ts';
+import type { Paint } from '../../render/paint.ts';
+import { statusText, waitText } from '../../render/status.ts';
 import { command, list, value } from '../command.ts';
-import type { Paint } from '../paint.ts';
-import { statusText, waitText } from '../views/status.ts';
 
 interface Shown extends Status {
   revision?: string;
@@ -60,7 +60,7 @@ export default [
       if (!repo) return status(await Session.open(options), input);
       if (input.at !== undefined || options.offline)
         throw invalid('usage', '--repo fetches only the latest state, so it goes with neither --at nor --offline.');
-      return (await import('../../app/report/repos.ts')).statusOfRepos(options, { ...input, repo });
+      return (await import('../../reports/repos.ts')).statusOfRepos(options, { ...input, repo });
     },
     text: shownText,
   }),

@@ -1,11 +1,11 @@
-import * as todos from '../../app/todo.ts';
+import * as todos from '../../app/todo/todo.ts';
 import { invalid } from '../../core/errors.ts';
 import type { TodoPlan } from '../../core/model.ts';
 import { oneLine } from '../../core/text.ts';
+import { table } from '../../render/layout.ts';
+import { stateText } from '../../render/status.ts';
 import { command, list, number, text, toggle, value } from '../command.ts';
-import { table } from '../layout.ts';
 import { todoLine, todoText } from '../views/records.ts';
-import { stateText } from '../views/status.ts';
 
 const FIELDS = {
   body: text('the details'),
@@ -45,7 +45,7 @@ export default [
           'loopx todo add "TITLE"',
           'loopx todo add --issue N',
         );
-      return (await import('../../app/github/issue.ts')).addTodoFromIssue(session, { ...input, issue });
+      return (await import('../../github/issues/todo.ts')).addTodoFromIssue(session, { ...input, issue });
     },
   }),
   command({
@@ -149,7 +149,7 @@ export default [
       strict: toggle('refuse a Todo that has no check'),
     },
     run: async (session, input: { id: string; summary: string; strict?: boolean }) =>
-      (await import('../../app/done.ts')).completeTodo(session, input),
+      (await import('../../app/todo/done.ts')).completeTodo(session, input),
   }),
   command({
     ...write,

@@ -1,11 +1,11 @@
-import { describeEvent, type RunOptions } from '../../app/run/options.ts';
-import type { Session } from '../../app/session.ts';
+import type { Session } from '../../app/session/session.ts';
 import { EXIT } from '../../core/errors.ts';
 import { oneLine, plural } from '../../core/text.ts';
+import { decisionText } from '../../render/decision.ts';
+import { nextText } from '../../render/status.ts';
+import { describeEvent, type RunOptions } from '../../runner/options.ts';
 import { command, type Invocation, number, toggle, value } from '../command.ts';
-import { decisionText } from '../views/decision.ts';
 import { liveLine } from '../views/run.ts';
-import { nextText } from '../views/status.ts';
 
 type Input = Omit<RunOptions, 'agent'> & { command?: string[] };
 
@@ -57,7 +57,7 @@ export default [
     args: [AGENT],
     flags: TURN_FLAGS,
     async run(session, input: Input, call) {
-      const { runOnce } = await import('../../app/run/loop.ts');
+      const { runOnce } = await import('../../runner/loop.ts');
       return shown(session, input, call, ({ on_event, ...options }) =>
         runOnce(session, { ...options, on_event: (event) => event.kind !== 'ended' && on_event?.(event) }),
       );
@@ -81,7 +81,7 @@ export default [
       backoff: value('DURATION', 'the pause after a failure, which doubles each time; 5s unless set'),
     },
     async run(session, input: Input, call) {
-      const { runLoop } = await import('../../app/run/loop.ts');
+      const { runLoop } = await import('../../runner/loop.ts');
       return shown(session, input, call, (options) => runLoop(session, options));
     },
     text: (result, paint) =>
@@ -95,7 +95,7 @@ export default [
     access: 'none',
     flags: { ...WAIT_FLAGS, timeout: value('DURATION', 'the same as --max-time') },
     async run(session, input: Input, call) {
-      const { waitForWork } = await import('../../app/run/wait.ts');
+      const { waitForWork } = await import('../../runner/wait.ts');
       return shown(session, { max_time: input.timeout, ...input }, call, (options) => waitForWork(session, options));
     },
     text: decisionText,

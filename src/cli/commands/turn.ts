@@ -1,10 +1,10 @@
-import type { FinishInput } from '../../app/finish.ts';
-import type { StartTurnInput } from '../../app/turn.ts';
+import type { FinishInput } from '../../app/turn/finish.ts';
+import type { StartTurnInput } from '../../app/turn/start.ts';
 import { EXIT } from '../../core/errors.ts';
 import { oneLine } from '../../core/text.ts';
+import { decisionText } from '../../render/decision.ts';
+import { nextText } from '../../render/status.ts';
 import { command, text, toggle, value } from '../command.ts';
-import { decisionText } from '../views/decision.ts';
-import { nextText } from '../views/status.ts';
 
 const OUTCOMES = { done: 'Done', in_review: 'In review', progress: 'Progress', no_progress: 'No progress' };
 
@@ -18,7 +18,7 @@ export default [
       resume: toggle("take the lane's open turn over from another work tree"),
       lease: value('DURATION', 'how long the turn may last; 45m unless set'),
     },
-    run: async (session, input: StartTurnInput) => (await import('../../app/turn.ts')).startTurn(session, input),
+    run: async (session, input: StartTurnInput) => (await import('../../app/turn/start.ts')).startTurn(session, input),
     text: (started, paint) => started.packet ?? decisionText(started, paint),
     exit: ({ turn }) => (turn ? EXIT.ok : EXIT.idle),
   }),
@@ -32,7 +32,7 @@ export default [
       done: toggle('offer the Todo as complete'),
       strict: toggle('refuse to complete a Todo that has no check'),
     },
-    run: async (session, input: FinishInput) => (await import('../../app/finish.ts')).finishTurn(session, input),
+    run: async (session, input: FinishInput) => (await import('../../app/turn/finish.ts')).finishTurn(session, input),
     text: ({ outcome, spent, todo, next }, paint) =>
       `${paint.bold(OUTCOMES[outcome])}${todo ? ` on ${todo.id}${todo.self_reported ? ' (self-reported)' : ''}` : ''}; ${spent ? 'one slot' : 'nothing'} spent.\n${oneLine(next.reason, 300)}.\nNext: ${nextText(next.next_actor, paint) ?? 'nothing'}`,
   }),

@@ -1,4 +1,4 @@
-import { type VerifyInput, verify } from '../../app/verify.ts';
+import { type VerifyInput, verify } from '../../app/state/verify.ts';
 import { plural } from '../../core/text.ts';
 import { command, value } from '../command.ts';
 

@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
 import { EXIT, LoopxError } from '../../core/errors.ts';
 import { shellWord } from '../../core/text.ts';
-import { Git } from '../../store/git.ts';
+import { Git } from '../../git/git.ts';
 import type { Invocation } from '../command.ts';
 import { main } from '../main.ts';
 import { EDITS, START } from './project.ts';

@@ -1,5 +1,5 @@
-import type { Synced } from '../../app/github/sync.ts';
 import { oneLine } from '../../core/text.ts';
+import type { Synced } from '../../github/sync/sync.ts';
 
 export function syncText({ repository, dry_run, recorded, actions }: Synced): string {
   const lines = [

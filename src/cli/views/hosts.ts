@@ -1,6 +1,6 @@
 import type { listHosts } from '../../app/host/install.ts';
-import { table } from '../layout.ts';
-import type { Paint } from '../paint.ts';
+import { table } from '../../render/layout.ts';
+import type { Paint } from '../../render/paint.ts';
 
 export function hostsText({ hosts }: ReturnType<typeof listHosts>, paint: Paint): string {
   const rows = hosts.map(({ id, installed, entry, driver, abilities, extras, tested }) => [

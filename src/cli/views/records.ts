@@ -1,10 +1,10 @@
-import type { GateView } from '../../app/gate.ts';
+import type { GateView } from '../../app/gate/gate.ts';
 import type { Code, Goal } from '../../core/model.ts';
 import { oneLine } from '../../core/text.ts';
 import type { TodoView } from '../../core/todo/view.ts';
-import { fields } from '../layout.ts';
-import type { Paint } from '../paint.ts';
-import { stateText } from './status.ts';
+import { fields } from '../../render/layout.ts';
+import type { Paint } from '../../render/paint.ts';
+import { stateText } from '../../render/status.ts';
 
 const codeText = ({ branch, commit, pushed, merged }: Code) =>
   `${branch ?? 'detached'} at ${commit?.slice(0, 10) ?? 'no commit'}, ${merged ? `merged as ${merged.slice(0, 10)}` : pushed ? 'pushed' : 'not pushed'}`;

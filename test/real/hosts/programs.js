@@ -3,7 +3,7 @@ import { spawn } from 'node:child_process';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { onTestFinished } from 'vitest';
-import { killTree } from '../../../src/app/process.ts';
+import { killTree } from '../../../src/system/process.ts';
 
 function write(home, path, content) {
   mkdirSync(dirname(join(home, path)), { recursive: true });

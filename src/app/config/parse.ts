@@ -1,0 +1,37 @@
+import { timeoutOf } from '../../core/checks.ts';
+import { invalid } from '../../core/errors.ts';
+import { durationMs } from '../../core/time.ts';
+import format from '../../generated/config.ts';
+import { digest } from '../../store/commit.ts';
+import { TypedFile } from '../input/typed-file.ts';
+import { CONFIG_PATH, type LoadedConfig } from './load.ts';
+
+export function parseConfig(text: string): LoadedConfig {
+  const file = new TypedFile(format, CONFIG_PATH, text, 'invalid_config');
+  const config = file.value;
+  const reject = (path: string[], message: string) => file.locate(invalid('invalid_config', message), path);
+  const checkTimeout = (path: string[], timeout?: string) => {
+    try {
+      if (timeout) durationMs(timeout);
+    } catch (error) {
+      throw file.locate(error, [...path, 'timeout']);
+    }
+  };
+  for (const group of ['checks', 'notify'] as const)
+    for (const [name, { timeout }] of Object.entries(config[group] ?? {})) checkTimeout([group, name], timeout);
+  for (const name of ['agent', 'before_turn', 'publish'] as const) checkTimeout([name], config[name]?.timeout);
+  for (const name of ['before_turn', 'publish'] as const) {
+    const step = config[name];
+    if (step && !step.use === !step.run) throw reject([name], `${name} needs either "use: git" or "run: COMMAND".`);
+  }
+  if (config.publish?.use && !config.before_turn)
+    throw reject(['publish'], 'The built-in publish needs a branch to push. Add "before_turn: { use: git }".');
+  if (config.notify?.github)
+    throw reject(['notify', 'github'], 'The channel name github is taken by `loopx github sync`. Rename the notifier.');
+  // The digest is of the meaning, so that a comment or another spelling of the timeout unpins nothing.
+  const digests = Object.entries(config.checks ?? {}).map(([name, check]): [string, string] => [
+    name,
+    digest(`${check.run.trim()}\n${timeoutOf(check)}`),
+  ]);
+  return { config, digests };
+}

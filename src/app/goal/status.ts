@@ -1,0 +1,43 @@
+import type { Draft } from '../../core/draft.ts';
+import { type GoalStatus, statusOf } from '../../core/status.ts';
+import { type Ask, inboxOf } from '../../core/wait/inbox.ts';
+import type { Reply, Session } from '../session/session.ts';
+
+export interface StatusInput {
+  /** Only what waits for these logins or roles. */
+  for?: string[];
+  /** A past moment: a revision of the state branch, a time, or a duration before now. */
+  at?: string;
+}
+
+export interface Status {
+  now: string;
+  goals: GoalStatus[];
+  past?: true;
+  for?: string[];
+  inbox?: Ask[];
+  /** How much else waits for a role that the person may hold. */
+  for_roles?: number;
+}
+
+/** Where each Goal stands, whom it waits for and who acts next. */
+export async function status(session: Session, input: StatusInput = {}): Promise<Reply & Status> {
+  const look = (tx: Draft): Status => {
+    const goals = statusOf(tx, session.identity.declared.goal_id);
+    return { now: tx.now, goals, ...(input.for && { for: input.for, ...inboxOf(tx, goals, input.for) }) };
+  };
+  if (input.at !== undefined) {
+    const [reply, { momentOf }] = await Promise.all([session.read(() => ({})), import('../state/past.ts')]);
+    const { revision, now } = await momentOf(session, reply.revision, input.at.trim());
+    const then = await session.with({ clock: () => now }).view(revision, look, { past: true });
+    return { ...reply, revision, past: true, ...then };
+  }
+  const reply = await session.read(look);
+  const flagged = reply.goals.filter((goal) => goal.unpushed);
+  // The user may have committed and pushed since; that needs no write to show.
+  const trees = flagged.length
+    ? await session.repo.git.maybe(['log', '--format=%T', '-n500', '--exclude=*/loopx/state', '--remotes'])
+    : undefined;
+  for (const goal of flagged) if (goal.unpushed && trees?.includes(goal.unpushed.tree)) goal.unpushed = undefined;
+  return reply;
+}

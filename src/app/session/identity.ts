@@ -1,0 +1,146 @@
+import type { Actor } from '../../core/draft.ts';
+import { invalid, refused } from '../../core/errors.ts';
+import { derivedId, typedId } from '../../core/ids.ts';
+import { clip, oneLine } from '../../core/text.ts';
+import type { Env } from '../../git/git.ts';
+import type { Repo } from '../../git/repo.ts';
+import { runtimesIn, SURFACES } from '../../hosts/runtime.ts';
+import type { Author } from '../../store/commit.ts';
+import type { LocalFiles } from './local.ts';
+
+export interface Declared {
+  goal_id?: string;
+  agent_id?: string;
+  host_surface?: string;
+  thread_id?: string;
+  as_person?: boolean;
+}
+
+/** The lanes that a thread or a work tree was bound to by `start-goal`. */
+interface Binding {
+  goal: string;
+  host_surface: string;
+  lanes: Record<string, string>;
+  /** The host's own id for the thread. The state holds only its digest. */
+  thread_id?: string;
+}
+
+const WORK_TREE = 'worktree.json';
+
+/** Set in the environment of an agent that may not complete its own work. */
+export const RUNNER_FINISHES = 'LOOPX_RUNNER_FINISHES';
+
+/** Who is behind a command: what was declared, what the host proves, and what was bound here earlier. Nothing is guessed. */
+export class Identity {
+  /** The surface that was declared or proved, or that this thread was bound on. */
+  readonly surface?: string;
+  /** The surfaces that the host's metadata leaves open. */
+  readonly surfaces: readonly string[];
+  /** A digest of the host's thread id. */
+  readonly thread?: string;
+  readonly threadBinding?: Binding;
+  readonly workTreeBinding?: Binding;
+  readonly declared: Declared;
+  private readonly host?: string;
+  private readonly threadId?: string;
+
+  constructor(
+    private readonly local: LocalFiles,
+    private readonly env: Env,
+    flags: Declared,
+  ) {
+    const value = (key: Exclude<keyof Declared, 'as_person'>) =>
+      flags[key] ?? (env[`LOOPX_${key.toUpperCase()}`] || undefined);
+    const lower = (text?: string) => text && typedId(text);
+    const surface = lower(value('host_surface'));
+    if (surface !== undefined && !(SURFACES as readonly string[]).includes(surface)) {
+      throw invalid(
+        'unknown_host_surface',
+        `"${clip(surface, 60)}" is no host surface. They are ${SURFACES.join(', ')}.`,
+        'loopx host list',
+      );
+    }
+    this.declared = {
+      goal_id: lower(value('goal_id')),
+      agent_id: lower(value('agent_id')),
+      host_surface: surface,
+      thread_id: value('thread_id'),
+      as_person: flags.as_person,
+    };
+    const runtimes = runtimesIn(env);
+    const runtime = surface
+      ? runtimes.find(({ surfaces }) => surfaces.includes(surface))
+      : runtimes.length === 1
+        ? runtimes[0]
+        : undefined;
+    this.threadId = this.declared.thread_id ?? runtime?.thread;
+    this.thread = this.threadId && derivedId('thread', this.threadId);
+    this.surfaces = runtimes.length ? runtimes.flatMap(({ surfaces }) => surfaces) : SURFACES;
+    const stated = surface ?? (this.surfaces.length === 1 ? this.surfaces[0] : undefined);
+    const bound = this.thread ? local.read<Binding>(`threads/${this.thread}.json`) : undefined;
+    this.threadBinding = bound?.lanes && (stated ?? bound.host_surface) === bound.host_surface ? bound : undefined;
+    this.workTreeBinding = local.read<Binding>(WORK_TREE);
+    this.surface = stated ?? this.threadBinding?.host_surface;
+    this.host = this.surface && this.surface !== 'shell' ? this.surface : runtimes[0]?.surfaces.join(' or ');
+  }
+
+  get goalId(): string | undefined {
+    return this.declared.goal_id ?? this.threadBinding?.goal ?? this.workTreeBinding?.goal;
+  }
+
+  /** The actor of a write. The work tree's binding yields to `--as-person`, since a person may share that folder. */
+  actor(repo: Repo): Actor {
+    const { host, goalId = '', threadBinding, declared } = this;
+    const agent =
+      declared.agent_id ?? laneIn(threadBinding, goalId) ?? laneIn(threadBinding, threadBinding?.goal ?? '');
+    if (agent !== undefined) return { kind: 'agent', id: agent, host };
+    const resident = declared.as_person ? undefined : laneIn(this.workTreeBinding, goalId);
+    if (resident) return { kind: 'agent', id: resident, host, shared: !host };
+    if (this.inCi && !declared.as_person) return { kind: 'ci', id: 'ci', host };
+    return { kind: 'person', id: oneLine(this.gitUser(repo)?.name ?? 'ci', 100), confirmed: declared.as_person, host };
+  }
+
+  author(repo: Repo): Author {
+    const user = this.gitUser(repo) ?? (this.inCi ? { name: 'loopx', email: 'loopx@ci.invalid' } : undefined);
+    if (user) return user;
+    throw invalid(
+      'no_git_identity',
+      'Git has no user.name and user.email here, and every transition is a commit.',
+      'git config user.name "YOUR NAME"',
+      'git config user.email "YOUR ADDRESS"',
+    );
+  }
+
+  bind(goal: string, lane: string, host_surface: string, { workTree = false } = {}) {
+    const binding = (old?: Binding): Binding => ({ goal, host_surface, lanes: { ...old?.lanes, [goal]: lane } });
+    const { thread, threadId: thread_id } = this;
+    if (thread) this.local.write(`threads/${thread}.json`, { ...binding(this.threadBinding), thread_id });
+    if (workTree) this.local.write(WORK_TREE, binding(this.workTreeBinding));
+  }
+
+  /** The host's id for a lane's thread, if that thread was bound in this work tree. */
+  threadIdOf(thread: string | undefined): string | undefined {
+    return thread && this.local.read<Binding>(`threads/${thread}.json`)?.thread_id;
+  }
+
+  /** Guards completion where a host's own verifier must speak first, and so the runner ends the turn. */
+  requireMayFinish() {
+    if (!this.env[RUNNER_FINISHES]) return;
+    const message = 'The runner ends this turn, once the host has verified the work. Leave a note, and stop.';
+    throw refused('runner_finishes', message, 'loopx todo note TODO "WHAT YOU DID AND WHY"');
+  }
+
+  private get inCi() {
+    return !['', '0', 'false'].includes((this.env.CI || this.env.GITHUB_ACTIONS || '').toLowerCase());
+  }
+
+  private gitUser({ config }: Repo): Author | undefined {
+    const name = this.env.GIT_AUTHOR_NAME || config.get('user.name') || this.env.GIT_COMMITTER_NAME;
+    const email =
+      this.env.GIT_AUTHOR_EMAIL || config.get('user.email') || this.env.GIT_COMMITTER_EMAIL || this.env.EMAIL;
+    return name?.trim() && email ? { name, email } : undefined;
+  }
+}
+
+export const laneIn = (binding: Binding | undefined, goal: string) =>
+  Object.hasOwn(binding?.lanes ?? {}, goal) ? binding?.lanes[goal] : undefined;

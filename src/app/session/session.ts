@@ -1,0 +1,238 @@
+import { resolve } from 'node:path';
+import { laneOf } from '../../core/agent.ts';
+import type { Actor, Context, Draft } from '../../core/draft.ts';
+import { invalid, LoopxError } from '../../core/errors.ts';
+import { healthyGoal, requireUnclosed, selectGoalId } from '../../core/goal/select.ts';
+import { randomId } from '../../core/ids.ts';
+import { type Config, type GoalState, unique } from '../../core/model.ts';
+import { settle } from '../../core/settle.ts';
+import { durationMs, parseTime } from '../../core/time.ts';
+import { type Env, Git } from '../../git/git.ts';
+import { defaultRemote, openRepo, type Repo } from '../../git/repo.ts';
+import { LocalAuthority } from '../../store/authority.ts';
+import { RemoteAuthority } from '../../store/remote.ts';
+import { Store } from '../../store/store.ts';
+import type { Operation } from '../../store/transition.ts';
+import { type LoadedConfig, loadConfig } from '../config/load.ts';
+import { type Declared, Identity } from './identity.ts';
+import { LocalFiles } from './local.ts';
+
+/** What may differ from one call to the next. */
+export interface CallOptions extends Declared {
+  /** Makes a write repeatable: the same id and input return the first result. */
+  op_id?: string;
+  /** Read what was last fetched. */
+  offline?: boolean;
+  /** Replaces the identity, for a channel that proves who a person is. */
+  actor?: Actor;
+  /** Replaces the clock and `LOOPX_NOW`. */
+  clock?: () => string;
+  /** Ends checks and other commands early. */
+  signal?: AbortSignal;
+  /** A command that runs the rest of its arguments in a sandbox. Checks run under it. */
+  sandbox?: string[];
+  /** The caller's own command line, for errors that repeat it with a choice filled in. */
+  command?: string;
+}
+
+export interface SessionOptions extends CallOptions {
+  cwd: string;
+  env: Env;
+  /** Git may prompt for credentials. */
+  interactive?: boolean;
+}
+
+export interface Reply {
+  ok: true;
+  /** The state commit that the answer holds for. */
+  revision: string;
+  offline?: true;
+  warnings?: string[];
+}
+
+export interface Written extends Reply {
+  op_id: string;
+  /** False when there was nothing to write, or the operation had been done before. */
+  changed: boolean;
+}
+
+/** `loopx init` records its choice in git's config. A clone that never ran it uses the state repository of the config file, else its remote. */
+export function authorityOf(repo: Repo, config: Config) {
+  const chosen = repo.config.get('loopx.remote');
+  const remote =
+    repo.config.get('loopx.local') === 'true' ? undefined : (chosen ?? config.state?.url ?? defaultRemote(repo));
+  if (!remote && repo.remotes.length > 1 && !repo.config.has('loopx.local')) {
+    throw invalid(
+      'remote_ambiguous',
+      'This clone has several remotes and no "origin". Say which one holds the state.',
+      ...repo.remotes.map((name) => `loopx init --remote ${name}`),
+    );
+  }
+  return remote ? new RemoteAuthority(repo, remote) : new LocalAuthority(repo);
+}
+
+/** One caller in one work tree. Every use case takes a session first. */
+export class Session {
+  readonly identity: Identity;
+  readonly local: LocalFiles;
+  readonly config: Config;
+
+  private constructor(
+    readonly options: SessionOptions,
+    readonly repo: Repo,
+    private readonly loaded: LoadedConfig,
+    private opened?: Store,
+  ) {
+    this.config = loaded.config;
+    this.local = new LocalFiles(repo);
+    this.identity = new Identity(this.local, options.env, options);
+  }
+
+  static async open(options: SessionOptions): Promise<Session> {
+    const silenceMs = durationMs(options.env.LOOPX_GIT_TIMEOUT || (options.interactive ? '2m' : '30s'));
+    const repo = await openRepo(
+      new Git(resolve(options.cwd), options.env, { silenceMs, interactive: options.interactive }),
+    );
+    return new Session(options, repo, await loadConfig(repo));
+  }
+
+  /** The same work tree with other options. Bindings are read again. */
+  with(options: CallOptions): Session {
+    return new Session({ ...this.options, ...options }, this.repo, this.loaded, this.opened);
+  }
+
+  /** The same, with git's settings and the config file read again too. A long-lived caller does this before each step. */
+  reopen(options: CallOptions = {}): Promise<Session> {
+    return Session.open({ ...this.options, ...options });
+  }
+
+  get store(): Store {
+    this.opened ??= new Store(this.repo, authorityOf(this.repo, this.config));
+    return this.opened;
+  }
+
+  now(): string {
+    const { clock, env } = this.options;
+    return clock?.() ?? (env.LOOPX_NOW ? parseTime(env.LOOPX_NOW) : new Date().toISOString());
+  }
+
+  context(): Context {
+    return {
+      now: this.now(),
+      actor: this.options.actor ?? this.identity.actor(this.repo),
+      random: Math.random,
+      checks: new Map(this.loaded.digests),
+    };
+  }
+
+  /** The Goal that is named, bound or the only open one. The acting agent must be one of its lanes. */
+  goal(tx: Draft, id = this.identity.goalId): GoalState {
+    const g = healthyGoal(tx.state, selectGoalId(tx.state, id, this.options.command));
+    laneOf(tx, g);
+    return g;
+  }
+
+  /** Looks at the state as it is now. `look` must be pure, and may run twice. */
+  async read<T extends object>(look: (tx: Draft) => T): Promise<Reply & T> {
+    const { offline } = this.options;
+    const revision = await this.store.head({ offline });
+    const stale =
+      offline && this.store.authority.remote
+        ? { offline, warnings: ['Offline: this is the state as it was last fetched.'] }
+        : {};
+    return { ok: true, revision, ...stale, ...(await this.view(revision, look)) };
+  }
+
+  /** Looks at one revision, with the consequences of the clock drawn. */
+  async view<T>(revision: string, look: (tx: Draft) => T, { past = false } = {}): Promise<T> {
+    return this.store.view(await this.store.snapshot(revision, { keep: !past }), this.context(), (tx) => {
+      settle(tx);
+      return look(tx);
+    });
+  }
+
+  /** Looks ahead of a write, at the last state seen. Only a refusal costs a fetch, since the write decides again anyway. */
+  async peek<T>(look: (tx: Draft) => T): Promise<T> {
+    try {
+      return await this.view(await this.store.head({ offline: true }), look);
+    } catch (error) {
+      if (!(error instanceof LoopxError) || !this.store.authority.remote) throw error;
+      return this.view(await this.store.head(), look);
+    }
+  }
+
+  operation(command: string, input: unknown): Operation {
+    const { actor } = this.context();
+    const opId = this.options.op_id ?? randomId('op', Math.random, 12);
+    if (!/^[A-Za-z0-9][\w.:/@+=-]{0,127}$/.test(opId))
+      throw invalid(
+        'invalid_op_id',
+        'An operation id is up to 128 letters, digits and . _ : / @ + = -, and starts with a letter or digit.',
+      );
+    const asked = [input, this.identity.goalId, actor.kind === 'agent' && actor.id];
+    return { opId, command, input: asked, author: this.identity.author(this.repo), context: () => this.context() };
+  }
+
+  /** Whether this session's `op_id` has been used, so that a repeat can skip its checks and go straight to the first result. */
+  async isRepeat(): Promise<boolean> {
+    const { op_id } = this.options;
+    return op_id !== undefined && (await this.store.history(await this.store.head())).receipt(op_id) !== undefined;
+  }
+
+  /**
+   * One transition. `decide` is pure, runs again after a lost race, and returns a few ids for the receipt.
+   * `present` builds the answer from those and the state after it, for a first run and a repeat alike.
+   */
+  async write<R extends object, T extends object = R>(
+    command: string,
+    input: unknown,
+    decide: (tx: Draft) => R,
+    present?: (tx: Draft, result: R) => T,
+  ): Promise<Written & T> {
+    const op = this.operation(command, input);
+    const [{ transition }, { followUp }] = await Promise.all([
+      import('../../store/transition.ts'),
+      import('../notice/follow-up.ts'),
+    ]);
+    const settled = (tx: Draft) => {
+      settle(tx);
+      const earlier = tx.events.splice(0);
+      const result = decide(tx);
+      tx.events.push(...earlier);
+      settle(tx);
+      return result;
+    };
+    const { revision, tx, result, effect } = await transition(this.store, op, settled, {
+      repeatable: this.options.op_id !== undefined,
+    });
+
+    const warnings = unique([...tx.warnings, ...(effect === 'written' ? await followUp(this, tx, command) : [])]);
+    const answer = present ? present(tx, result) : (result as object as T);
+    return {
+      ok: true,
+      revision,
+      op_id: op.opId,
+      changed: effect === 'written',
+      ...answer,
+      warnings: warnings.length ? warnings : undefined,
+    };
+  }
+
+  /** A transition within the session's Goal, which must not be closed. */
+  change<R extends object, T extends object = R>(
+    command: string,
+    input: unknown,
+    decide: (tx: Draft, g: GoalState) => R,
+    present?: (tx: Draft, g: GoalState, result: R) => T,
+  ): Promise<Written & T & { goal_id: string }> {
+    const decideIn = (tx: Draft) => {
+      const g = this.goal(tx);
+      requireUnclosed(g);
+      return { goal_id: g.goal.id, ...decide(tx, g) };
+    };
+    return this.write(command, input, decideIn, (tx, result) => ({
+      goal_id: result.goal_id,
+      ...(present ? present(tx, healthyGoal(tx.state, result.goal_id), result) : (result as object as T)),
+    }));
+  }
+}

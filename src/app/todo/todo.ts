@@ -1,0 +1,138 @@
+import type { Draft } from '../../core/draft.ts';
+import { invalid } from '../../core/errors.ts';
+import { Frontier, TODO_STATES } from '../../core/frontier.ts';
+import { typedId } from '../../core/ids.ts';
+import { byAge, type GoalState, type Todo, type TodoPlan } from '../../core/model.ts';
+import { required } from '../../core/text.ts';
+import * as claims from '../../core/todo/claim.ts';
+import { deferTodo as defer } from '../../core/todo/defer.ts';
+import * as edits from '../../core/todo/edit.ts';
+import { findTodo, liveTodo } from '../../core/todo/find.ts';
+import { addNote } from '../../core/todo/note.ts';
+import * as retiring from '../../core/todo/retire.ts';
+import { todoRow, todoView } from '../../core/todo/view.ts';
+import type { Session } from '../session/session.ts';
+
+export const shownTodo = (tx: Draft, g: GoalState, { todo }: { todo: string }) => ({
+  todo: todoView(new Frontier(g, tx.now), g, findTodo(tx, g, todo)),
+});
+
+/** A use case that runs one rule on the Todo that `id` names. */
+const onTodo =
+  <Input extends object>(
+    command: string,
+    rule: (tx: Draft, g: GoalState, todo: Todo, input: Input) => unknown,
+    find = liveTodo,
+  ) =>
+  (session: Session, input: Input & { id: string }) =>
+    session.change(
+      `todo ${command}`,
+      input,
+      (tx, g) => {
+        const todo = find(tx, g, input.id);
+        rule(tx, g, todo, input);
+        return { todo: todo.id };
+      },
+      shownTodo,
+    );
+
+export const addTodo = (session: Session, input: TodoPlan) =>
+  session.change('todo add', input, (tx, g) => ({ todo: edits.addTodo(tx, g, input).id }), shownTodo);
+
+export const editTodo = onTodo<Omit<TodoPlan, 'id'>>(
+  'edit',
+  (tx, g, todo, input) => edits.editTodo(tx, g, todo, input) && tx.say(g, `Edit ${todo.id}: ${todo.title}`),
+);
+
+export const noteTodo = onTodo<{ text: string }>(
+  'note',
+  (tx, g, todo, { text }) => {
+    addNote(tx, g, todo, text);
+    tx.say(g, `Note on ${todo.id}: ${text}`);
+  },
+  findTodo,
+);
+
+export const deferTodo = onTodo<{ until: string }>('defer', (tx, g, todo, { until }) => {
+  defer(tx, g, todo, required(until, 'The Condition'));
+  tx.say(g, `Defer ${todo.id} until ${todo.defer_until}`);
+});
+
+type Lease = { lease?: string };
+const claim = onTodo<Lease>('claim', (tx, g, todo, { lease }) => claims.claimTodo(tx, g, todo, lease));
+
+/** Where a Todo's completion depends on which files changed, the work tree is noted as it is now. */
+export async function claimTodo(session: Session, input: Lease & { id: string }) {
+  const claimed = await claim(session, input);
+  const { goal_id, todo } = claimed;
+  const matters = await session.view(
+    claimed.revision,
+    (tx) => todo.write_scope.length > 0 || tx.state.goals.get(goal_id)?.goal.done_when !== 'validated',
+  );
+  if (matters && todo.claim)
+    await (await import('../turn/memo.ts')).noteBase(session, goal_id, todo.claim.agent_id, todo.id);
+  return claimed;
+}
+
+export const renewTodo = onTodo<Lease>('renew', (tx, g, todo, { lease }) => claims.renewClaim(tx, g, todo, lease));
+export const releaseTodo = onTodo<{ note?: string }>('release', (tx, g, todo, { note }) =>
+  claims.releaseClaim(tx, g, todo, note),
+);
+export const handOffTodo = onTodo<Lease & { to: string; note: string }>('handoff', claims.handOff);
+export const takeOverTodo = onTodo<Lease & { reason: string; force?: boolean }>('takeover', claims.takeOver);
+export const supersedeTodo = onTodo<{ by: string }>('supersede', (tx, g, todo, { by }) =>
+  retiring.supersedeTodo(tx, g, todo, liveTodo(tx, g, by)),
+);
+export const dropTodo = onTodo<{ reason?: string }>('drop', (tx, g, todo, { reason }) =>
+  retiring.dropTodo(tx, g, todo, reason),
+);
+export const reopenTodo = onTodo<{ reason?: string }>(
+  'reopen',
+  (tx, g, todo, { reason }) => retiring.reopenTodo(tx, g, todo, reason),
+  findTodo,
+);
+
+export const showTodo = (session: Session, { id }: { id: string }) =>
+  session.read((tx) => shownTodo(tx, session.goal(tx), { todo: id }));
+
+export interface TodoFilter {
+  /** Finished Todos too. */
+  all?: boolean;
+  /** Any of these states; `open` stands for ready, claimed and blocked. */
+  state?: string[];
+  /** All of these labels. */
+  labels?: string[];
+  /** Text in the id, title, body, summary or notes, in any letter case. */
+  grep?: string;
+}
+
+export async function listTodos(session: Session, filter: TodoFilter = {}) {
+  const states = filter.state?.map((state) => typedId(state).replace('-', '_'));
+  const unknown = states?.find((state) => state !== 'open' && !(TODO_STATES as readonly string[]).includes(state));
+  if (unknown !== undefined)
+    throw invalid(
+      'invalid_input',
+      `"${unknown}" is no state. They are open, ${TODO_STATES.join(', ')}.`,
+      'loopx todo list --state ready',
+    );
+  const past = filter.all || states?.some((state) => ['done', 'superseded', 'dropped'].includes(state));
+  const grep = filter.grep?.toLowerCase();
+  return session.read((tx) => {
+    const g = session.goal(tx);
+    const frontier = new Frontier(g, tx.now);
+    const matches = (todo: Todo) =>
+      (!states || states.includes(todo.status) || states.includes(frontier.stateOf(todo))) &&
+      (filter.labels ?? []).every((wanted) => todo.labels.some((label) => typedId(label) === typedId(wanted))) &&
+      (!grep ||
+        [todo.id, todo.title, todo.body, todo.summary, ...todo.notes.map(({ text }) => text)].some((text) =>
+          text?.toLowerCase().includes(grep),
+        ));
+    const live = [...g.todos.values()].sort((a, b) => a.priority - b.priority || byAge(a, b));
+    const finished = past
+      ? tx
+          .allFinished(g)
+          .sort((a, b) => Date.parse(a.finished_at ?? '') - Date.parse(b.finished_at ?? '') || byAge(a, b))
+      : [];
+    return { goal_id: g.goal.id, todos: [...live, ...finished].filter(matches).map((todo) => todoRow(frontier, todo)) };
+  });
+}

@@ -1,0 +1,116 @@
+import { requireLane } from '../../core/agent.ts';
+import { decide } from '../../core/decision.ts';
+import type { Draft, Verdict } from '../../core/draft.ts';
+import type { GoalState } from '../../core/model.ts';
+import { required } from '../../core/text.ts';
+import { type Failure, requireSubmittable } from '../../core/todo/done.ts';
+import type { Work } from '../../core/todo/work.ts';
+import * as turns from '../../core/turn/finish.ts';
+import { observe, tell } from '../condition/observe.ts';
+import { type LocalRun, recordedFailure, runChecks } from '../evidence/checks.ts';
+import type { Session } from '../session/session.ts';
+import { shownTodo } from '../todo/todo.ts';
+import { briefOn, inspectWork } from '../todo/work.ts';
+import { readMemo, updateMemo } from './memo.ts';
+
+export interface FinishInput {
+  summary: string;
+  /** Offer the Todo as complete. Without it the lane keeps its claim. */
+  done?: boolean;
+  /** Refuse to complete a Todo that has no check. */
+  strict?: boolean;
+}
+
+/** What was found in the work tree at the end of a turn. It is plain data, so it can be kept until the state can be reached. */
+export interface Validation {
+  work?: Work;
+  runs: LocalRun[];
+  observed: [string, Verdict][];
+  /** The pull request that was opened for the work. */
+  pr?: number;
+}
+
+/** The lane's turn, which must have begun in this work tree. */
+export const ownTurn = (session: Session, tx: Draft, g = session.goal(tx)) =>
+  turns.ownTurn(tx, g, readMemo(session, g.goal.id, requireLane(tx, g).id).turns);
+
+/** Judges the work tree and runs the checks. A refusal comes before any check runs, and leaves the turn open. */
+export async function validateTurn(session: Session, input: FinishInput): Promise<Validation> {
+  const brief = await session.peek((tx) => {
+    const { todo } = ownTurn(session, tx);
+    return todo && briefOn(tx, session.goal(tx), todo);
+  });
+  if (!brief) return { runs: [], observed: [] };
+  const { work, observed } = await inspectWork(session, brief);
+  const judged = await session.peek((tx) => {
+    const [g, own] = [session.goal(tx), ownTurn(session, tx)];
+    if (!own.todo || !turns.isJudged(tx, g, own, input.done)) return undefined;
+    requireSubmittable(tx, g, own.todo, { ...input, work });
+    return briefOn(tx, g, own.todo);
+  });
+  const runs = await runChecks(session, judged?.checks ?? []);
+  const effects = await observe(session, brief.goal.id, (input.done && judged?.effects) || []);
+  return { work, runs, observed: [...observed, ...effects] };
+}
+
+function shown(tx: Draft, g: GoalState, { outcome, spent, todo, failure }: turns.TurnEnd) {
+  const lane = requireLane(tx, g);
+  const { should_run, mode, reason, next_actor } = decide(tx, g, lane);
+  return {
+    agent_id: lane.id,
+    outcome,
+    spent,
+    todo: todo ? shownTodo(tx, g, { todo }).todo : undefined,
+    failure,
+    next: { should_run, mode, reason, next_actor },
+  };
+}
+
+/** Writes evidence, progress or completion, and the spend, in one commit. A failed validation is recorded, then thrown. */
+export async function writeBack(session: Session, input: FinishInput, { work, runs, observed, pr }: Validation) {
+  const decideEnd = (tx: Draft, g: GoalState) => {
+    tell(tx, new Map(observed));
+    const offer = { ...input, summary: required(input.summary, 'The summary') };
+    const own = ownTurn(session, tx, g);
+    if (pr && own.todo) own.todo.pr = pr;
+    return turns.finishTurn(
+      tx,
+      g,
+      own,
+      offer,
+      work,
+      runs.map(({ run }) => run),
+    );
+  };
+  const { failure, ...written } = await session.change('turn finish', input, decideEnd, shown);
+  if (written.changed) updateMemo(session, written.goal_id, written.agent_id, { base: undefined });
+  if (failure)
+    throw recordedFailure(
+      { ...failure, message: `${failure.message} The turn has ended, and spent nothing.` },
+      written,
+      runs,
+      [written.next.next_actor.action],
+    );
+  return written;
+}
+
+export async function finishTurn(session: Session, input: FinishInput) {
+  session.identity.requireMayFinish();
+  required(input.summary, 'The summary');
+  return writeBack(
+    session,
+    input,
+    (await session.isRepeat()) ? { runs: [], observed: [] } : await validateTurn(session, input),
+  );
+}
+
+/** Ends a turn whose work cannot be judged, such as after a crash. Its changes still count for the next turn here. */
+export const failTurn = (session: Session, failure: Failure) =>
+  session.change('turn fail', failure, (tx, g) => turns.failTurn(tx, g, ownTurn(session, tx, g), failure), shown);
+
+export const renewTurn = (session: Session, input: { lease?: string } = {}) =>
+  session.change('turn renew', input, (tx, g) => {
+    const own = ownTurn(session, tx, g);
+    turns.renewTurn(tx, g, own, input.lease);
+    return { expires_at: own.turn.expires_at };
+  });

@@ -1,0 +1,88 @@
+import { findAgent, requireLane } from '../../core/agent.ts';
+import { type Decision, decide, resumableTurn } from '../../core/decision.ts';
+import type { Draft } from '../../core/draft.ts';
+import { healthyGoal } from '../../core/goal/select.ts';
+import { randomId } from '../../core/ids.ts';
+import type { Turn } from '../../core/model.ts';
+import { type Place, packetFor } from '../../core/turn/packet.ts';
+import { startTurn as start } from '../../core/turn/start.ts';
+import { CodeRemote } from '../../git/code-remote.ts';
+import { type Seen, seeWorkTree } from '../../git/worktree.ts';
+import { healthDecision } from '../quota/quota.ts';
+import type { Session, Written } from '../session/session.ts';
+import { noteBase, readMemo, updateMemo } from './memo.ts';
+
+export interface StartTurnInput {
+  /** Fence out the lane's open turn in another work tree, and go on here. */
+  resume?: boolean;
+  lease?: string;
+  /** An unattended runner holds the turn. */
+  runner?: boolean;
+}
+
+/** Without `turn` and `packet`, there is nothing to run, and the decision says why. */
+export interface StartedTurn extends Decision {
+  agent_id?: string;
+  turn?: Turn;
+  packet?: string;
+}
+
+const placeOf = (session: Session, seen: Seen): Place => ({
+  ...seen,
+  remote: CodeRemote.nameIn(session.repo, seen.branch) ?? 'origin',
+});
+
+function turnOf(tx: Draft, goalId: string, laneId: string, place: Place, turnId?: string): StartedTurn {
+  const g = healthyGoal(tx.state, goalId);
+  const lane = findAgent(g, laneId);
+  const turn = turnId && lane.turn?.id === turnId ? lane.turn : undefined;
+  return { ...decide(tx, g, lane), agent_id: lane.id, turn, packet: turn && packetFor(tx, g, lane, turn, place) };
+}
+
+/** Decides and claims in one commit, and gives the packet. In the work tree that holds the open turn, it gives it again. */
+export async function startTurn(session: Session, input: StartTurnInput = {}): Promise<Written & StartedTurn> {
+  const seen = await seeWorkTree(session.repo);
+  const id = randomId('turn', Math.random, 8);
+  const remember = (goal: string, lane: string, turn: string) => {
+    const { turns } = readMemo(session, goal, lane);
+    if (!turns.includes(turn)) updateMemo(session, goal, lane, { turns: [...turns.slice(-20), turn] });
+  };
+  const started = await session.write(
+    'turn start',
+    input,
+    (tx) => {
+      if (healthDecision(session, tx)) return {};
+      const g = session.goal(tx);
+      const lane = requireLane(tx, g).id;
+      const { turn } = start(tx, g, { ...input, id, known: readMemo(session, g.goal.id, lane).turns });
+      // Noted before the commit, so that a crash between the two leaves this work tree able to go on.
+      if (turn) remember(g.goal.id, lane, turn.id);
+      return { goal: g.goal.id, lane, turn: turn?.id };
+    },
+    (tx, { goal, lane, turn }: { goal?: string; lane?: string; turn?: string }) =>
+      goal && lane
+        ? turnOf(tx, goal, lane, placeOf(session, seen), turn)
+        : (healthDecision(session, tx) as StartedTurn),
+  );
+  const { goal_id, agent_id, turn } = started;
+  if (turn && agent_id) remember(goal_id, agent_id, turn.id);
+  if (turn?.todo && agent_id) await noteBase(session, goal_id, agent_id, turn.todo, seen);
+  return started;
+}
+
+/** The open turn that began in this work tree, with its packet as of now. It starts nothing. */
+export async function currentTurn(session: Session) {
+  const seen = await seeWorkTree(session.repo);
+  return session.read((tx) => {
+    const g = session.goal(tx);
+    const lane = requireLane(tx, g);
+    const open = resumableTurn(g, lane, tx.now)?.id;
+    return turnOf(
+      tx,
+      g.goal.id,
+      lane.id,
+      placeOf(session, seen),
+      readMemo(session, g.goal.id, lane.id).turns.find((id) => id === open),
+    );
+  });
+}

@@ -1,0 +1,90 @@
+import { Octokit, RequestError } from 'octokit';
+import { EXIT, LoopxError } from '../../core/errors.ts';
+
+/** Later versions drop `merge_commit_sha`, the only way to find the commit that a squash made. */
+const API_VERSION = '2022-11-28';
+const REQUEST_TIMEOUT_MS = 30_000;
+/** A longer rate limit is left to the next sync, since waiting in a workflow is billed. */
+const LONGEST_WAIT_S = 90;
+
+/** Repeats each read with its ETag: an answer of "not modified" costs no rate limit. */
+function conditionalFetch(): typeof fetch {
+  const known = new Map<string, { body: string; headers: Headers }>();
+  return async (url, init) => {
+    const last = init?.method === 'GET' ? known.get(String(url)) : undefined;
+    const headers = new Headers(init?.headers);
+    if (last) headers.set('if-none-match', last.headers.get('etag') ?? '');
+    const response = await fetch(url, { ...init, headers, signal: AbortSignal.timeout(REQUEST_TIMEOUT_MS) });
+    if (last && response.status === 304) {
+      // Octokit's paging reads the address back from the response.
+      return Object.defineProperty(new Response(last.body, { headers: last.headers }), 'url', { value: response.url });
+    }
+    if (init?.method === 'GET' && response.status === 200 && response.headers.has('etag')) {
+      known.set(String(url), { body: await response.clone().text(), headers: response.headers });
+    }
+    return response;
+  };
+}
+
+/** Turns octokit's failure into ours. Octokit's own error holds the request, so it goes no further. */
+function explain(error: Error, request: string): LoopxError {
+  const response = error instanceof RequestError ? error.response : undefined;
+  const status = response?.status;
+  const fail = (code: string, message: string, ...next: string[]) =>
+    new LoopxError(code, message, { exit: EXIT.unreachable, next, facts: { status } });
+  const reason = error.message.replace(/ - https:\S+$/, '').slice(0, 300);
+  if (!response) return fail('github_unreachable', `GitHub could not be reached: ${reason}`, 'loopx doctor');
+  if (status === 401) return fail('github_token_invalid', 'GitHub rejects the token.', 'gh auth login');
+  if (status === 429 || (status === 403 && /rate limit/i.test(reason))) {
+    const reset = Number(response.headers['x-ratelimit-reset']);
+    const spent = response.headers['x-ratelimit-remaining'] === '0' && reset;
+    const until = spent ? ` until ${new Date(reset * 1000).toISOString()}` : '';
+    return fail('github_rate_limited', `GitHub is limiting this token's requests${until}.`, 'loopx github sync');
+  }
+  if (status === 403) {
+    const needs = response.headers['x-accepted-github-permissions'];
+    const cure = needs ? ` The token needs ${needs}.` : '';
+    return fail('github_forbidden', `GitHub refuses ${request}: ${reason}.${cure}`, 'loopx doctor');
+  }
+  return fail('github_failed', `GitHub answered ${request} with ${status}: ${reason}`, 'loopx doctor');
+}
+
+export const statusOf = (error: unknown): number | undefined =>
+  error instanceof LoopxError ? (error.facts.status as number | undefined) : undefined;
+
+export function connect(api: string, token: string): Octokit {
+  const waitOnce = (seconds: number, _request: unknown, _octokit: unknown, tries: number) =>
+    seconds <= LONGEST_WAIT_S && tries === 0;
+  // The pauses between writes are a courtesy to GitHub's servers, which a server on this machine is not.
+  const local = ['127.0.0.1', 'localhost', '[::1]'].includes(new URL(api).hostname);
+  const unpaced = { key: () => ({ schedule: async () => {} }) } as never;
+  const quiet = () => {};
+  const octokit = new Octokit({
+    auth: token,
+    baseUrl: api,
+    userAgent: 'git-loopx',
+    log: { debug: quiet, info: quiet, warn: quiet, error: quiet },
+    request: { fetch: conditionalFetch() },
+    retry: {
+      retries: 2,
+      doNotRetry: [400, 401, 403, 404, 409, 410, 422, 429, 451],
+      ...(local && { retryAfterBaseValue: 5 }),
+    },
+    throttle: {
+      onRateLimit: waitOnce,
+      onSecondaryRateLimit: waitOnce,
+      ...(local && { write: unpaced, notifications: unpaced }),
+    },
+  });
+  octokit.hook.wrap('request', async (request, options) => {
+    options.headers['x-github-api-version'] = API_VERSION;
+    // A create that fails with 502 may have happened. The caller looks before it tries again.
+    options.request = { ...options.request, ...(options.method === 'POST' && { retries: 0 }) };
+    try {
+      return await request(options);
+    } catch (error) {
+      throw explain(error as Error, `${options.method} ${new URL(octokit.request.endpoint(options).url).pathname}`);
+    }
+  });
+  return octokit;
+}

@@ -1,0 +1,64 @@
+/** Where a notice belongs, and what GitHub's copy of it means for the state. */
+import type { Draft } from '../../core/draft.ts';
+import { type GoalState, unique } from '../../core/model.ts';
+import { type Notice, noticesOf, postOn, recordDelivery } from '../../core/wait/notices.ts';
+import type { Comment } from '../api/model.ts';
+import { notifies } from './markers.ts';
+import { askKey, type World } from './threads.ts';
+
+export const CHANNEL = 'github';
+
+/** The threads that could hold a notice, best first: where it is now, its own PR, then those of the work it blocks. */
+export const homesOf = (notice: Notice): number[] =>
+  unique(
+    [postOn(notice.delivery, CHANNEL)?.thread, notice.pr, ...notice.todos.map(({ pr }) => pr)].flatMap((n) => n ?? []),
+  );
+
+/** A notice's comments in threads where it can be answered. The first one stays: the oldest that told somebody. */
+export function copiesOf(world: World, g: GoalState, notice: Notice): Comment[] {
+  const surplus = world
+    .issuesOf(g.goal.id)
+    .slice(1)
+    .map(({ number }) => number);
+  return world
+    .ours()
+    .filter(
+      ({ key, comment }) =>
+        key === askKey(g, notice) && world.usable(comment.thread) && !surplus.includes(comment.thread),
+    )
+    .map(({ comment }) => comment)
+    .sort((a, b) => Number(notifies(b)) - Number(notifies(a)));
+}
+
+/** Whether this look may have missed the notice's comment, or a better place for it. */
+export const inDoubt = (world: World, notice: Notice) => homesOf(notice).some((number) => world.unread.has(number));
+
+const NOBODY =
+  'the comment notifies nobody who may answer. Name someone with `loopx github setup --notify LOGIN`, and let the workflow post it';
+
+/**
+ * Records each question and reminder that read back. `failures` comes with the last look of a sync, when what is
+ * still missing will not be posted: it holds the reasons, by key.
+ */
+export function recordDeliveries(tx: Draft, g: GoalState, world: World, failures?: Map<string, Error>) {
+  for (const notice of noticesOf(g, tx.now)) {
+    const [comment] = copiesOf(world, g, notice);
+    const old = postOn(notice.delivery, CHANNEL);
+    if (comment && notifies(comment)) {
+      const { id: comment_id, thread, url } = comment;
+      const reminders = (old?.reminders ?? 0) + 1;
+      if (old?.comment_id !== comment_id) {
+        recordDelivery(tx, g, notice.key, CHANNEL, { post: { at: tx.now, url, thread, comment_id } });
+      } else if (world.ours().some(({ key }) => key === `remind ${comment_id} ${reminders}`)) {
+        recordDelivery(tx, g, notice.key, CHANNEL, { post: { ...old, reminders, reminded_at: tx.now } });
+      }
+    } else if (failures && !inDoubt(world, notice)) {
+      const error =
+        (failures.get(askKey(g, notice)) ?? failures.get(`goal ${g.goal.id}`))?.message ?? (comment && NOBODY);
+      const known =
+        notice.delivery.status === 'delivered' ||
+        notice.delivery.error?.startsWith(`${CHANNEL}: ${error?.slice(0, 60)}`);
+      if (error && (old || !known)) recordDelivery(tx, g, notice.key, CHANNEL, { error, lost: true });
+    }
+  }
+}

@@ -1,0 +1,80 @@
+/** The wording of questions and reminders. */
+import type { Draft } from '../../core/draft.ts';
+import { Frontier } from '../../core/frontier.ts';
+import type { Gate, GoalState, Todo } from '../../core/model.ts';
+import type { Notice } from '../../core/wait/notices.ts';
+import { block, code, link, paragraphs, quote, text } from '../../render/markdown.ts';
+import { authorityInWords } from './authority.ts';
+
+export const HELP = block([
+  '/loopx approve [GATE] [note]         say yes to a question',
+  '/loopx answer [GATE] OPTION [note]   choose an option',
+  '/loopx reject [GATE] [note]          say no; the work is replanned',
+  '/loopx fix TEXT                      have an agent repair this PR',
+  '/loopx todo TEXT                     add work',
+  '/loopx accept                        accept this proposal',
+  '/loopx pause | resume | status | help',
+]);
+
+export const todoName = ({ id, title }: Pick<Todo, 'id' | 'title'>) => `${code(id)} ${text(title, 100)}`;
+
+export function todoNames(todos: Todo[]): string {
+  const more = todos.length > 5 ? `; and ${todos.length - 5} more` : '';
+  return todos.slice(0, 5).map(todoName).join('; ') + more;
+}
+
+export function replyForms({ id, options }: Gate): string {
+  const yes = options.length
+    ? options.map((option) => `/loopx answer ${id} ${option.replace(/\s+/g, ' ')}`)
+    : [`/loopx approve ${id}`];
+  return block([...yes, `/loopx reject ${id}`]);
+}
+
+const mentions = (logins: string[]) => logins.map((login) => `@${login} `).join('');
+
+function blocked({ gate, todos }: Notice): string {
+  if (gate?.blocks_goal) return 'the whole Goal';
+  const lane = gate?.blocks_lane && `lane ${code(gate.blocks_lane)}`;
+  const scope = gate?.scope && `decisions on ${code(gate.scope)}`;
+  return [todoNames(todos), lane, scope].filter(Boolean).join('; ') || 'nothing';
+}
+
+export function question(tx: Draft, g: GoalState, notice: Notice, audience: string[]): string {
+  const { gate } = notice;
+  const lead = `${mentions(audience)}Goal ${code(g.goal.id)}`;
+  if (!gate && notice.pr) {
+    const next = 'Merge it, request changes in a review, or comment `/loopx fix` and what to change.';
+    return paragraphs(
+      `${lead} waits for a review: CI passed on this pull request.`,
+      `**Waiting:** ${todoNames(notice.todos)}`,
+      next,
+    );
+  }
+  if (!gate) return paragraphs(`${lead} waits for you.`, quote(notice.text), block(notice.commands, 'sh'));
+  const frontier = new Frontier(g, tx.now);
+  const running = g.goal.status === 'active' ? [...g.todos.values()].filter((todo) => !frontier.obstacle(todo)) : [];
+  return paragraphs(
+    `${lead} needs a decision from ${text(authorityInWords(gate.authority))} (Gate ${code(gate.id)}).`,
+    quote(gate.question),
+    `- **Blocked:** ${blocked(notice)}\n- **Goes on meanwhile:** ${todoNames(running) || 'nothing'}`,
+    'Reply with one of these lines. Whatever you write after it reaches the agent as a note.',
+    replyForms(gate),
+  );
+}
+
+export const reminder = (notice: Notice, audience: string[], url: string) =>
+  paragraphs(
+    `${mentions(audience)}${link('This', url)} has waited since ${notice.since.slice(0, 16).replace('T', ' ')} UTC.`,
+    quote(notice.text, 3),
+    notice.gate && replyForms(notice.gate),
+  );
+
+/** How a Gate ended, as a clause. */
+export const outcome = ({ id, answer }: Gate) =>
+  `Gate ${code(id)} was ${answer ? `${link('answered', answer.url)} ${code(answer.choice)} by ${text(answer.by)}` : 'withdrawn'}`;
+
+/** Takes the place of a question that can no longer be answered there. */
+export function over(gate: Gate, now: string | undefined): string {
+  if (gate.status === 'open') return `Gate ${code(gate.id)} is now asked ${link('in another comment', now)}.`;
+  return paragraphs(`${outcome(gate)}.`, quote(gate.question));
+}

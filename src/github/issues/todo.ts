@@ -1,0 +1,29 @@
+import type { Session } from '../../app/session/session.ts';
+import { shownTodo } from '../../app/todo/todo.ts';
+import type { Draft } from '../../core/draft.ts';
+import { invalid } from '../../core/errors.ts';
+import type { GoalState, TodoPlan } from '../../core/model.ts';
+import { redacted } from '../../core/secrets.ts';
+import { clip, oneLine } from '../../core/text.ts';
+import { addTodo } from '../../core/todo/edit.ts';
+import { codeRepository } from '../connect.ts';
+
+/** `todo add --issue N` with no title: the issue gives the title, the body and the labels, as quoted data. */
+export async function addTodoFromIssue(session: Session, input: TodoPlan & { issue: number }) {
+  const github = await codeRepository(session);
+  const issue = await github.issue(input.issue);
+  if (!issue || issue.isPull) {
+    const message = issue
+      ? `#${input.issue} is a pull request, not an issue.`
+      : `${github.name} has no issue #${input.issue}.`;
+    throw invalid('unknown_issue', message, issue ? `loopx todo add "TITLE" --pr ${input.issue}` : 'gh issue list');
+  }
+  const todo = {
+    ...input,
+    title: oneLine(redacted(issue.title)),
+    body: input.body ?? `${clip(redacted(issue.body), 16_000)}\n\n${issue.url}`.trim(),
+    labels: input.labels ?? issue.labels,
+  };
+  const rule = (tx: Draft, g: GoalState) => ({ todo: Object.assign(addTodo(tx, g, todo), { quoted: true }).id });
+  return session.change('todo add', input, rule, shownTodo);
+}

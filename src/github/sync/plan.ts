@@ -1,0 +1,159 @@
+/** Compares what GitHub shows with what the state calls for. Pure: `--dry-run` prints what this returns. */
+import type { Draft } from '../../core/draft.ts';
+import type { GoalState } from '../../core/model.ts';
+import { oneLine } from '../../core/text.ts';
+import { type Notice, noticesOf, owed, postOn } from '../../core/wait/notices.ts';
+import type { Comment, CommitStatus } from '../api/model.ts';
+import { CHANNEL, copiesOf, homesOf, inDoubt } from '../comments/delivery.ts';
+import { marked, notifies } from '../comments/markers.ts';
+import { goalIssue, pullStatus } from '../comments/status-text.ts';
+import { over, question, reminder } from '../comments/texts.ts';
+import { askKey, type Thread, type World } from '../comments/threads.ts';
+
+/** One write to GitHub. `key` names it across the passes of a sync, and `what` says it in words. */
+export type Step = { key: string; what: string; thread?: number } & (
+  | { action: 'comment'; thread: number; body: string }
+  | { action: 'edit_comment'; comment: number; body: string }
+  | { action: 'delete_comment'; comment: number }
+  | { action: 'open_issue'; title: string; body: string }
+  | { action: 'edit_issue'; thread: number; body: string; state?: 'closed' }
+  | { action: 'set_status'; commit: string; status: CommitStatus }
+);
+
+/** Whom each notice that needs a comment should mention, by `askKey`. The poster is not among them. */
+export type Audiences = Map<string, string[]>;
+
+const differs = (shown: string, body: string) => shown.replaceAll('\r\n', '\n').trim() !== body.trim();
+
+const remove = ({ id, thread }: Comment): Step => ({
+  action: 'delete_comment',
+  key: `delete ${id}`,
+  what: `Delete a duplicate comment on #${thread}`,
+  thread,
+  comment: id,
+});
+
+const edit = (comment: Comment, body: string, what: string): Step[] =>
+  differs(comment.body, body)
+    ? [{ action: 'edit_comment', key: `edit ${comment.id}`, what, thread: comment.thread, comment: comment.id, body }]
+    : [];
+
+/** Posts a comment unless the thread has it. */
+export function once(world: World, thread: Thread, key: string, body: string, what: string): Step[] {
+  if (thread.locked || world.ours(thread.comments).some((each) => each.key === key)) return [];
+  return [
+    {
+      action: 'comment',
+      key: `${key} on ${thread.number}`,
+      what: `${what} on #${thread.number}`,
+      thread: thread.number,
+      body: marked(key, body),
+    },
+  ];
+}
+
+/** Posts a comment, and from then on edits it in place. */
+export function keep(world: World, thread: Thread, key: string, body: string, name: string): Step[] {
+  const posted = world.ours(thread.comments).find((each) => each.key === key)?.comment;
+  if (!posted || thread.locked) return once(world, thread, key, body, `Post ${name}`);
+  return edit(posted, marked(key, body), `Update ${name} on #${thread.number}`);
+}
+
+/** Whether a notice needs a new comment, or a reminder. */
+export function due(world: World, g: GoalState, notice: Notice, now: string): boolean {
+  const [comment] = copiesOf(world, g, notice);
+  return (
+    !inDoubt(world, notice) && (!comment || !notifies(comment) || owed(notice.delivery, CHANNEL, now) === 'reminder')
+  );
+}
+
+function noticeSteps(tx: Draft, g: GoalState, world: World, notice: Notice, audience: string[] | undefined): Step[] {
+  const [comment, ...duplicates] = copiesOf(world, g, notice);
+  const steps = duplicates.map(remove);
+  const name = `${notice.kind} ${notice.id} of ${g.goal.id}`;
+  const told = audience?.length ? `, mentioning ${audience.join(', ')}` : '';
+  if (!audience || (comment && audience.length === 0)) return steps;
+  const post = postOn(notice.delivery, CHANNEL);
+  if (comment && notifies(comment)) {
+    const key = `remind ${comment.id} ${(post?.reminders ?? 0) + 1}`;
+    const thread = world.threads.get(comment.thread) as Thread;
+    return [
+      ...steps,
+      ...once(world, thread, key, reminder(notice, audience, comment.url), `Remind ${audience.join(', ')} of ${name}`),
+    ];
+  }
+  const issues = world.issuesOf(g.goal.id).map(({ number }) => number);
+  const thread = homesOf(notice).find((number) => world.usable(number) && !issues.includes(number)) ?? issues[0];
+  const key = askKey(g, notice);
+  if (thread) {
+    const body = marked(key, question(tx, g, notice, audience));
+    return [...steps, { action: 'comment', key, what: `Post ${name} on #${thread}${told}`, thread, body }];
+  }
+  const title = `loopx: ${oneLine(g.goal.objective, 120).replaceAll('@', '@\u200b')}`;
+  const body = marked(`goal ${g.goal.id}`, goalIssue(tx, g));
+  return [
+    {
+      action: 'open_issue',
+      key: `goal ${g.goal.id}`,
+      what: `Open an issue for Goal ${g.goal.id}, to post ${notice.kind} ${notice.id}${told}`,
+      title,
+      body,
+    },
+  ];
+}
+
+/** A question that was answered, withdrawn, reworded or moved says so, in place of its reply forms. */
+function overSteps(tx: Draft, g: GoalState, world: World): Step[] {
+  const notices = noticesOf(g, tx.now);
+  return world.asks().flatMap(({ comment, goal, notice: key, wording, over: ended }) => {
+    const gate = goal === g.goal.id && key.startsWith('gate:') ? g.gates.get(key.slice('gate:'.length)) : undefined;
+    if (!gate || ended || world.threads.get(comment.thread)?.locked) return [];
+    const notice = notices.find((each) => each.key === key);
+    const copies = notice ? copiesOf(world, g, notice) : [];
+    if (notice && (copies.length === 0 || copies.includes(comment))) return [];
+    const body = marked(`asked ${goal} ${key} ${wording}`, over(gate, copies[0]?.url));
+    return edit(comment, body, `Mark the question of gate ${gate.id} on #${comment.thread} as over`);
+  });
+}
+
+function statusSteps(tx: Draft, g: GoalState, world: World): Step[] {
+  const onPulls = [...g.pulls.values()].flatMap((pull) => {
+    const thread = world.threads.get(Number(pull.id));
+    if (!thread?.pull) return [];
+    const worthPosting = thread.open && pull.todos.length > 0 && g.goal.status !== 'closed';
+    const steps = keep(world, thread, `status ${g.goal.id}`, pullStatus(tx, g, pull), 'the status comment');
+    return steps.filter(({ action }) => action !== 'comment' || worthPosting);
+  });
+  const onIssues = world.issuesOf(g.goal.id).flatMap(({ number: thread, issue }, index): Step[] => {
+    const body = marked(`goal ${g.goal.id}`, goalIssue(tx, g));
+    const step = { action: 'edit_issue', key: `issue ${thread}`, thread, body } as const;
+    if (index > 0 || g.goal.status === 'closed') return [{ ...step, what: `Close issue #${thread}`, state: 'closed' }];
+    return differs(issue?.body ?? '', body) ? [{ ...step, what: `Update issue #${thread}` }] : [];
+  });
+  return [...onPulls, ...onIssues];
+}
+
+/** Where two syncs both posted, the lower id stays. Questions have a rule of their own, across threads. */
+export function duplicateSteps(world: World): Step[] {
+  return [...world.threads.values()].flatMap((thread) => {
+    const ours = thread.locked ? [] : world.ours(thread.comments).filter(({ key }) => !key.startsWith('ask'));
+    return ours
+      .filter(({ key }, index) => ours.findIndex((each) => each.key === key) < index)
+      .map(({ comment }) => remove(comment));
+  });
+}
+
+/** Questions come first. The status shows their delivery, so it waits for the pass in which they have read back. */
+export function goalSteps(
+  tx: Draft,
+  g: GoalState,
+  world: World,
+  audiences: Audiences,
+  spent: (step: Step) => boolean,
+): Step[] {
+  const all = noticesOf(g, tx.now).flatMap((notice) =>
+    noticeSteps(tx, g, world, notice, audiences.get(askKey(g, notice))),
+  );
+  const asking = all.filter((step, index) => all.findIndex(({ key }) => key === step.key) === index);
+  return asking.every(spent) ? [...asking, ...overSteps(tx, g, world), ...statusSteps(tx, g, world)] : asking;
+}

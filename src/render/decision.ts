@@ -1,0 +1,22 @@
+import type { Decision } from '../core/decision.ts';
+import { oneLine } from '../core/text.ts';
+import { span } from '../core/time.ts';
+import { fields } from './layout.ts';
+import type { Paint } from './paint.ts';
+import { nextText } from './status.ts';
+
+export function decisionText(
+  { should_run, mode, reason, waiting_on: [wait], next_actor, quota, scheduler }: Decision,
+  paint: Paint,
+): string {
+  const verdict = should_run ? paint.green('Run') : paint.yellow(scheduler.action === 'stop' ? 'Stop' : 'Wait');
+  return `${verdict} (${mode}): ${oneLine(reason, 400)}\n${fields({
+    'Waits for':
+      !should_run &&
+      wait &&
+      `${oneLine(wait.who)} since ${wait.since}${wait.delivery ? `, ${wait.delivery.status}` : ''}`,
+    Quota: mode !== 'blocked_health' && `${quota.spent} of ${quota.slots} spent in ${quota.window}`,
+    'Ask again': scheduler.action === 'wait' && `in ${span(scheduler.wake_after_s * 1000)}`,
+    Next: nextText(next_actor, paint),
+  })}`;
+}

@@ -1,0 +1,102 @@
+import type { TodoState } from '../core/frontier.ts';
+import type { GoalStatus, LaneStatus } from '../core/status.ts';
+import { listed, oneLine } from '../core/text.ts';
+import { msBetween, span } from '../core/time.ts';
+import type { NextActor, Wait } from '../core/wait/waits.ts';
+import { fields, table } from './layout.ts';
+import type { Paint } from './paint.ts';
+
+const MARKS: Record<TodoState, [mark: string, colour: keyof Paint]> = {
+  done: ['✓', 'green'],
+  ready: ['○', 'cyan'],
+  claimed: ['●', 'cyan'],
+  in_review: ['◐', 'yellow'],
+  blocked: ['■', 'yellow'],
+  deferred: ['…', 'dim'],
+  superseded: ['→', 'dim'],
+  dropped: ['×', 'dim'],
+};
+
+export function stateText({ state, claim, why, self_reported, pr }: GoalStatus['todos'][number]): string {
+  const detail = why?.replace(/^is /, '').replace(/ \(.*\)$/s, '');
+  const base = state === 'claimed' ? `claimed by ${claim?.agent_id}` : (detail ?? state.replace('_', ' '));
+  return [
+    base,
+    ...(self_reported ? ['self-reported'] : []),
+    ...(pr ? [`PR #${pr}`] : []),
+    ...(state === 'ready' && claim ? [`the lease of ${claim.agent_id} has ended`] : []),
+  ].join(', ');
+}
+
+function tree({ todos, counts }: GoalStatus, paint: Paint): string[] {
+  const hidden = Object.values(counts).reduce((sum, count) => sum + count, 0) - todos.length;
+  const rows = todos.map((todo) => [
+    `${MARKS[todo.state][0]} ${todo.id}`,
+    oneLine(todo.title, 60),
+    oneLine(stateText(todo), 100),
+  ]);
+  const colour = (cell: string, column: number, row: number) =>
+    column === 1 ? cell : paint[MARKS[todos[row]?.state ?? 'done'][1]](cell);
+  const totals = Object.entries(counts).flatMap(([state, count]) =>
+    count ? `${count} ${state.replace('_', ' ')}` : [],
+  );
+  const lines = [
+    ...(rows.length ? table(rows, colour).split('\n') : []),
+    ...(hidden > 0 ? [paint.dim(`${hidden} more; in all ${totals.join(', ')}`)] : []),
+  ];
+  return lines.map((line, index) => `${paint.dim(index === lines.length - 1 ? '└─' : '├─')} ${line}`);
+}
+
+const sinceText = (since: string, now: string) =>
+  `since ${since.slice(0, 16).replace('T', ' ')} UTC (${span(msBetween(since, now))})`;
+
+export function waitText(wait: Wait, now: string, paint: Paint): string {
+  const { delivery } = wait;
+  const reach = !delivery
+    ? ''
+    : delivery.status === 'delivered'
+      ? `, ${paint.green('delivered')}${delivery.url ? ` ${oneLine(delivery.url)}` : ` by ${listed(delivery.posts?.map(({ channel }) => channel) ?? [])}`}`
+      : `, ${paint.red('undelivered')}${delivery.error ? ` (${oneLine(delivery.error, 200)})` : ''}`;
+  return `${paint.bold(oneLine(wait.who))} ${sinceText(wait.since, now)}${reach}\n  ${wait.kind === 'gate' && delivery ? `Gate ${wait.id}: ` : ''}${oneLine(wait.what, 200)}${wait.choices ? ` (${oneLine(wait.choices.join(' | '), 200)})` : ''}`;
+}
+
+export const nextText = ({ kind, who, action }: NextActor, paint: Paint) =>
+  kind === 'none' ? undefined : `${oneLine(who)}: ${paint.cyan(oneLine(action, 1000))}`;
+
+function laneText({ id, activity, turn, cadence_status }: LaneStatus, paint: Paint) {
+  if (activity === 'idle' && cadence_status === 'unconfirmed')
+    return paint.yellow(`the heartbeat cadence of ${id} is unconfirmed`);
+  if (activity !== 'lapsed' || !turn) return [];
+  return paint.red(
+    `${turn.runner ? `the runner of ${id}` : id} went silent on ${turn.todo ?? `the ${turn.kind}`}; its lease ended at ${turn.expires_at}`,
+  );
+}
+
+export function goalText(goal: GoalStatus, now: string, paint: Paint): string {
+  const { waiting_on: waits, unpushed } = goal;
+  const title = `${paint.bold(goal.goal_id)} (${goal.outcome ? `closed, ${goal.outcome}` : goal.status})${goal.objective ? `: ${oneLine(goal.objective, 200)}` : ''}`;
+  const summary = fields({
+    'Stopped at': goal.status !== 'closed' && oneLine(goal.stopped_at, 400),
+    'Waits for': [
+      ...waits.slice(0, 6).map((wait) => waitText(wait, now, paint)),
+      ...(waits.length > 6 ? [`and ${waits.length - 6} more`] : []),
+    ],
+    Lanes: goal.agents.flatMap((lane) => laneText(lane, paint)),
+    'Not pushed':
+      unpushed && paint.yellow(`the code of ${listed(unpushed.todos)} had reached no remote when it was checked`),
+    Next: nextText(goal.next_actor, paint),
+  });
+  return [title, ...tree(goal, paint), ...(summary ? ['', summary] : [])].join('\n');
+}
+
+/** Closed Goals take one line each while any is open. */
+export function statusText({ goals, now }: { goals: GoalStatus[]; now: string }, paint: Paint): string {
+  if (goals.length === 0)
+    return `There is no Goal yet.\nNext: ${paint.cyan('loopx goal apply PLAN.yaml')} (see loopx goal apply --help)`;
+  const brief = (goal: GoalStatus) => goal.status === 'closed' && goals.length > 1;
+  const closed = goals.filter(brief).map((goal) => paint.dim(`${goal.goal_id} (closed, ${goal.outcome})`));
+  return [
+    ...goals.filter((goal) => !brief(goal)).map((goal) => goalText(goal, now, paint)),
+    ...(closed.length ? [closed.join('\n')] : []),
+  ].join('\n\n');
+}

@@ -1,0 +1,117 @@
+import type { Gate } from '../core/model.ts';
+import { plural } from '../core/text.ts';
+import { msBetween, span } from '../core/time.ts';
+import type { TodoView } from '../core/todo/view.ts';
+import { code, link, list, text } from '../render/markdown.ts';
+import type { GoalReport } from './goal-report.ts';
+import { USES, type Use } from './timeline.ts';
+
+/** A hand-over is for reading. The JSON form has everything. */
+const MOST = { entries: 50, notes: 5, text: 1500 };
+
+const when = (time: string) => `${time.slice(0, 16).replace('T', ' ')} UTC`;
+const prose = (value: string) => text(value, MOST.text);
+const section = (title: string, ...parts: string[]) => (parts.some(Boolean) ? [`## ${title}`, ...parts] : []);
+const table = (head: string[], rows: string[][]) =>
+  [head, head.map(() => '---'), ...rows].map((cells) => `| ${cells.join(' | ')} |`).join('\n');
+const nested = (first: string, rest: (string | false | undefined)[]) => [first, ...rest.filter(Boolean)].join('\n  - ');
+
+function decision({ id, question, answer, opened_at, blocks }: Gate): string {
+  const asked = `${code(id)} ${prose(question)}`;
+  if (!answer) return `${asked} (withdrawn)`;
+  const took = opened_at ? `, after ${span(msBetween(opened_at, answer.at))}` : '';
+  return nested(asked, [
+    `**${text(answer.choice)}**, ${link(`by ${text(answer.by)}`, answer.url)}, ${when(answer.at)}${took}`,
+    answer.note && `Reason: ${prose(answer.note)}`,
+    blocks.length > 0 && `Bears on ${blocks.slice(0, 10).map(code).join(', ')}${blocks.length > 10 ? ' and more' : ''}`,
+  ]);
+}
+
+function work(todo: TodoView): string {
+  const facts = [
+    todo.why?.replace(/^is | \(.*\)$/gs, '') ??
+      (todo.state === 'claimed' ? `held by ${todo.claim?.agent_id}` : todo.state.replace('_', ' ')),
+    todo.successor && `by ${todo.successor}`,
+    todo.self_reported && 'self-reported',
+    (todo.branch ?? todo.code?.branch) && `branch ${todo.branch ?? todo.code?.branch}`,
+    todo.code?.commit && `commit ${todo.code.commit.slice(0, 8)}`,
+    todo.pr && `PR ${todo.pr}`,
+  ];
+  const earlier = todo.notes.length - MOST.notes;
+  return nested(`${code(todo.id)} ${text(todo.title)} (${text(facts.filter(Boolean).join(', '))})`, [
+    earlier > 0 && `${plural(earlier, 'earlier note')}: ${code(`loopx todo show ${todo.id}`)}`,
+    ...todo.notes
+      .slice(-MOST.notes)
+      .map(({ by, at, text: note, quoted }) => `${text(by)}${quoted ? ' (quoted)' : ''}, ${when(at)}: ${prose(note)}`),
+    todo.summary && `Result: ${prose(todo.summary)}`,
+  ]);
+}
+
+function evidence({ evidence: all }: GoalReport): string[] {
+  const rows = all
+    .slice(-MOST.entries)
+    .map(({ at, todo, tier, summary, url, commit, fresh }) => [
+      when(at),
+      todo ? code(todo) : 'the Goal',
+      tier,
+      link(text(summary, 200), url),
+      [commit && code(commit.slice(0, 8)), fresh === undefined ? '' : fresh ? 'fresh' : 'stale'].join(' ').trim(),
+    ]);
+  if (rows.length === 0) return ['None was recorded.'];
+  return [
+    `${all.length > rows.length ? `The last ${rows.length} of ${all.length} records. ` : ''}Fresh evidence saw the code of the work tree in which this page was made, or the head of its PR.`,
+    table(['When', 'For', 'Tier', 'What', 'Code'], rows),
+  ];
+}
+
+function time({ timeline: { from, to, seconds }, turns }: GoalReport): string[] {
+  const total = msBetween(from, to);
+  const rows = (Object.keys(USES) as Use[])
+    .filter((use) => seconds[use] > 0)
+    .map((use) => [USES[use], span(seconds[use] * 1000), `${Math.round((seconds[use] * 100_000) / total)}%`]);
+  return [
+    `${span(total)} from ${when(from)} to ${when(to)}, with ${plural(turns, 'turn')}.`,
+    rows.length ? table(['Use', 'Time', 'Share'], rows) : '',
+  ];
+}
+
+/** The hand-over page. */
+export function reportMarkdown(report: GoalReport): string {
+  const { goal, now, next_actor: next } = report;
+  const many = (items: string[]) => list(items, MOST.entries);
+  const waits = report.waiting_on.map(
+    ({ who, what, since, delivery }) =>
+      `${text(who)}, for ${span(msBetween(since, now))}${delivery ? ` (${link(delivery.status, delivery.url)})` : ''}: ${text(what)}`,
+  );
+  return [
+    `# Hand-over: ${goal.id}`,
+    prose(goal.objective),
+    list([
+      `Status: ${goal.status}${goal.outcome ? `, ${goal.outcome}` : ''}${goal.reason ? ` (${prose(goal.reason)})` : ''}`,
+      ...(goal.status === 'closed' ? [] : [`Stopped at: ${text(report.stopped_at)}`]),
+      ...(next.kind === 'none' ? [] : [`Next: ${text(next.who)}, with ${code(next.action)}`]),
+      ...(goal.stop_condition ? [`Stop condition: ${prose(goal.stop_condition)}`] : []),
+      `As of ${when(now)}, state revision ${code(report.revision.slice(0, 8))}`,
+    ]),
+    ...section('Waiting for', many(waits)),
+    ...section(
+      'Acceptance',
+      many(goal.acceptance.map((item) => `${prose(item.text)}${item.check ? ` (check ${code(item.check)})` : ''}`)),
+    ),
+    ...section(
+      'Decisions',
+      many(
+        report.gates
+          .filter(({ status }) => status !== 'open')
+          .map(decision)
+          .reverse(),
+      ),
+    ),
+    ...section('Open work', many(report.todos.filter(({ finished_at }) => !finished_at).map(work))),
+    ...section('Finished work, latest first', many(report.todos.filter(({ finished_at }) => finished_at).map(work))),
+    ...section('Evidence', ...evidence(report)),
+    ...section('Where the time went', ...time(report)),
+  ]
+    .filter(Boolean)
+    .join('\n\n');
+}

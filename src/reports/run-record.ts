@@ -1,0 +1,36 @@
+import { type GoalState, type Receipt, type Run, unique } from '../core/model.ts';
+import { msBetween } from '../core/time.ts';
+import { startsTurn, type Timeline } from './timeline.ts';
+
+/** Polls and syncs also run under a person's name, and steer nothing. Answers are counted from the Gates. */
+const STEERS = /^(goal (apply|edit|pause|resume)|todo |gate (open|edit|withdraw)|quota set|proposal accept|import )/;
+
+/** The Goal as `compare` reads it. What state cannot know is null: its own checks are no independent verifier. */
+export function runOf(g: GoalState, receipts: Receipt[], { from, to }: Timeline): Run {
+  const { objective, outcome, quota } = g.goal;
+  const began = receipts.findIndex((receipt) => startsTurn(receipt) || receipt.command === 'todo claim');
+  const steered = (began < 0 ? [] : receipts.slice(began)).filter(
+    ({ actor, command }) => actor.kind === 'person' && STEERS.test(command),
+  );
+  const answers = [...g.gates.values()].filter(({ answer }) => answer);
+  const hosts = unique([...g.agents.values()].map(({ host_surface }) => host_surface)).sort();
+  return {
+    approach: 'loopx',
+    setup: {
+      task: objective,
+      runner: hosts.length === 0 || hosts.some((host) => !host || host === 'shell') ? null : hosts.join(', '),
+      model: null,
+      verifier: null,
+      budget: `${quota.slots} turns in ${quota.window}`,
+    },
+    measures: {
+      completed: outcome ? outcome === 'achieved' : null,
+      verifier_passed: null,
+      erroneous_writes: null,
+      human_interventions: answers.length + steered.length + Number(outcome === 'abandoned'),
+      stop_policy_correct: null,
+      wall_time_s: outcome ? Math.round(msBetween(from, to) / 1000) : null,
+      cost_usd: null,
+    },
+  };
+}

@@ -1,0 +1,120 @@
+import type { Draft } from '../core/draft.ts';
+import type { GoalState, Receipt } from '../core/model.ts';
+import { oneLine } from '../core/text.ts';
+import { msBetween, reached } from '../core/time.ts';
+import { liveClaim } from '../core/todo/claim.ts';
+import { openTurn } from '../core/turn/open.ts';
+import { waitsOf } from '../core/wait/waits.ts';
+
+/** Where several overlap, the moment counts for the first of these. */
+export const USES = {
+  working: 'An agent at work',
+  paused: 'Paused',
+  person: 'Waiting for a person',
+  outside: 'Waiting for CI, a merge or a Condition',
+  idle: 'Nobody at work',
+};
+export type Use = keyof typeof USES;
+
+export interface Span {
+  use: Exclude<Use, 'idle'>;
+  /** The lane at work, or the party waited for. */
+  who: string;
+  what: string;
+  from: string;
+  to: string;
+}
+
+export interface Timeline {
+  from: string;
+  to: string;
+  spans: Span[];
+  /** They add up to the time from `from` to `to`. */
+  seconds: Record<Use, number>;
+}
+
+const ENDS_TURN = ['turn finish', 'turn fail', 'goal close'];
+const STARTS_CLAIM = ['todo claim', 'todo takeover'];
+const ENDS_CLAIM = ['todo done', 'todo release', 'todo handoff'];
+
+export const startsTurn = (receipt: Receipt) => receipt.command === 'turn start' && !!receipt.result?.turn;
+
+/** A Goal's life, or the part of it after `since`. `receipts` are its own, oldest first. */
+export function timelineOf(tx: Draft, g: GoalState, receipts: Receipt[], since?: string): Timeline {
+  const { created_at = tx.now, updated_at = tx.now, status } = g.goal;
+  const to = status === 'closed' ? updated_at : tx.now;
+  const from = since && reached(created_at, since) ? since : created_at;
+  const within = (time: string) => (reached(time, from) ? from : reached(to, time) ? to : time);
+  const spans = [...work(tx, g, receipts), ...waits(tx, g, receipts)]
+    .filter((span) => reached(from, span.to) && reached(span.from, span.to))
+    .map((span) => ({ ...span, from: within(span.from), to: within(span.to) }));
+  return { from, to, spans, seconds: split(spans, from, to) };
+}
+
+/** A turn or claim that was never ended counts only up to its agent's last write, since it may have died right then. */
+function work(tx: Draft, g: GoalState, receipts: Receipt[]): Span[] {
+  const spans: Span[] = [];
+  const open = new Map<string, { span: Span; ends: string[] }>();
+  for (const receipt of receipts) {
+    const { actor, command, at, summary } = receipt;
+    if (actor.kind !== 'agent') continue;
+    const current = open.get(actor.id);
+    if (startsTurn(receipt) || (STARTS_CLAIM.includes(command) && current?.ends !== ENDS_TURN)) {
+      const span: Span = { use: 'working', who: actor.id, what: summary, from: at, to: at };
+      open.set(actor.id, { span, ends: startsTurn(receipt) ? ENDS_TURN : ENDS_CLAIM });
+      spans.push(span);
+    } else if (current && command !== 'start-goal' && command !== 'turn start') {
+      current.span.to = at;
+      if (current.ends.includes(command)) open.delete(actor.id);
+    }
+  }
+  const holders = new Set([...g.todos.values()].map((todo) => liveClaim(todo, tx.now)?.agent_id));
+  for (const [id, { span }] of open) {
+    const agent = g.agents.get(id);
+    if (holders.has(id) || (agent && openTurn(agent, tx.now))) span.to = tx.now;
+  }
+  return spans;
+}
+
+function* waits(tx: Draft, g: GoalState, receipts: Receipt[]): Generator<Span> {
+  for (const { id, question, authority, opened_at, answer, withdrawn_at } of g.gates.values()) {
+    const to = answer?.at ?? withdrawn_at ?? tx.now;
+    yield {
+      use: 'person',
+      who: authority.join(', '),
+      what: `Gate ${id}: ${oneLine(question, 100)}`,
+      from: opened_at ?? to,
+      to,
+    };
+  }
+  for (const { kind, delivery, who, what, since } of waitsOf(tx, g)) {
+    if (kind !== 'gate' && kind !== 'agent')
+      yield { use: delivery ? 'person' : 'outside', who, what, from: since, to: tx.now };
+  }
+  for (const [index, { command, at, actor, result }] of receipts.entries()) {
+    const reviewed = result?.outcome === 'in_review' ? tx.finished(g, String(result.todo)) : undefined;
+    if (reviewed?.finished_at)
+      yield { use: 'outside', who: 'review', what: `${reviewed.id} in review`, from: at, to: reviewed.finished_at };
+    if (command !== 'goal pause') continue;
+    const resumed = receipts.slice(index).find((later) => later.command === 'goal resume');
+    yield { use: 'paused', who: actor.id, what: 'paused', from: at, to: resumed?.at ?? tx.now };
+  }
+}
+
+function split(spans: Span[], from: string, to: string): Timeline['seconds'] {
+  const uses = Object.keys(USES) as Use[];
+  const ms = { working: 0, paused: 0, person: 0, outside: 0, idle: 0 };
+  const active = { ...ms, idle: 1 };
+  const edges = spans.flatMap(({ use, ...span }) => [
+    { at: span.from, use, step: 1 },
+    { at: span.to, use, step: -1 },
+  ]);
+  edges.sort((a, b) => msBetween(b.at, a.at));
+  let last = from;
+  for (const { at, use, step } of [...edges, { at: to, use: 'idle' as const, step: 0 }]) {
+    ms[uses.find((each) => active[each] > 0) ?? 'idle'] += Math.max(0, msBetween(last, at));
+    active[use] += step;
+    last = at;
+  }
+  return Object.fromEntries(uses.map((use) => [use, ms[use] / 1000])) as Timeline['seconds'];
+}

@@ -1,0 +1,143 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { type SimpleGit, simpleGit } from 'simple-git';
+import { missingFrom } from '../app/todo/work.ts';
+import { LoopxError, messageOf } from '../core/errors.ts';
+import { clip, listed, oneLine } from '../core/text.ts';
+import { durationMs } from '../core/time.ts';
+import { CodeRemote } from '../git/code-remote.ts';
+import { gitSaid } from '../git/git.ts';
+import type { Run } from './run.ts';
+import type { Job } from './steps.ts';
+
+/** Names the branch that `before_turn` last made ready. Changes that lie on any other are not ours to touch. */
+const PLACE = 'branch.json';
+const stashName = (branch: string) => `loopx: unfinished work on ${branch}`;
+
+/** The built-in `before_turn` and `publish`. This is porcelain on the user's code, so their hooks and settings apply. */
+export class GitSteps {
+  private readonly git: SimpleGit;
+  private readonly top: string;
+
+  constructor(
+    private readonly run: Run,
+    private readonly job: Job,
+    step: 'before_turn' | 'publish',
+    signal: AbortSignal,
+  ) {
+    const env = { GIT_TERMINAL_PROMPT: '0', ...run.session.options.env };
+    this.top = run.session.repo.top as string;
+    this.git = simpleGit({
+      baseDir: this.top,
+      abort: signal,
+      timeout: { block: durationMs(run.config[step]?.timeout ?? '10m') },
+      allowEnvironment: Object.keys(env),
+      unsafe: { allowUnsafeConfigEnvCount: true },
+      // A hook may refuse without a word, which simple-git would take for success.
+      errors: (error, { exitCode, stdOut, stdErr }) => {
+        if (!error && exitCode === 0) return undefined;
+        const said = gitSaid(Buffer.concat([...stdErr, ...stdOut]).toString()) || messageOf(error ?? 'no reason given');
+        return new Error(`The built-in ${step} failed: ${said}`);
+      },
+    }).env(env);
+  }
+
+  private get merging() {
+    return existsSync(join(this.run.session.repo.gitDir, 'MERGE_HEAD'));
+  }
+
+  /** Sets aside what a failed turn left on another Todo's branch, and refuses to touch anybody else's changes. */
+  private async leave() {
+    const { current, files, detached } = await this.git.status();
+    const ours = this.run.session.local.read<string>(PLACE) === (detached ? 'HEAD' : current);
+    if (ours && current === this.job.branch) return;
+    if (files.length === 0 && !this.merging) return;
+    if (!ours) {
+      const message = `${listed(files.map(({ path }) => path))} is not committed, and publish would take it for the agent's work. Commit or stash it, or give the runner a work tree of its own.`;
+      throw new LoopxError('work_tree_dirty', message, { next: ['git status', 'git worktree add --detach ../runner'] });
+    }
+    await this.git.add('-A');
+    await this.git.stash(['push', '-m', stashName(current ?? 'HEAD')]);
+  }
+
+  /** A conflict in a Todo's work is left in the files, for the agent to resolve. A replan can do without the commit. */
+  private async merge(commit: string | undefined) {
+    if (!commit || this.merging || (await this.run.session.repo.git.contains('HEAD', commit))) return;
+    await this.git.raw(['merge', '--no-edit', '--ff', '--autostash', commit]).catch(async (error) => {
+      if (!this.merging) throw error;
+      if (!this.job.todo) await this.git.raw(['merge', '--abort']);
+      if (this.job.turn.kind === 'audit') throw error;
+    });
+  }
+
+  /** Goes to the Todo's branch, with its earlier work and that of its dependencies. A replan or an audit gets all finished work. */
+  async prepare() {
+    const { repo, local } = this.run.session;
+    const { branch, todo, prerequisites } = this.job;
+    await this.leave();
+    const remote = await CodeRemote.read(repo, branch);
+    await this.git.raw(['fetch', '--verbose', remote.name]);
+    const base = await remote.fetch(remote.defaultBranch);
+    const pushed = await remote.fetch(branch);
+    const start = pushed ?? base ?? 'HEAD';
+    const exists = branch && (await repo.git.maybe(['rev-parse', '-q', '--verify', `refs/heads/${branch}`]));
+    // A branch that another work tree of this clone still has is one whose lane has lost the Todo.
+    const place = !branch ? ['--detach', start] : exists ? [branch] : ['--no-track', '-c', branch, start];
+    const current = await repo.git.maybe(['symbolic-ref', '-q', '--short', 'HEAD']);
+    if (!branch || current !== branch) await this.git.raw(['switch', '--ignore-other-worktrees', ...place]);
+    local.write(PLACE, branch ?? 'HEAD');
+    await this.merge(pushed);
+    if (todo?.repair?.kind === 'conflict') await this.merge(base);
+    for (const needed of await missingFrom(repo, 'HEAD', prerequisites)) {
+      await remote.fetch(needed.branch);
+      await this.merge(needed.commits[0]);
+    }
+    return this.merging ? 'A merge is in conflict: resolve the files that git status lists.' : undefined;
+  }
+
+  /** Brings back what was set aside when the lane last left this branch. */
+  async restore() {
+    const { repo } = this.run.session;
+    const stashes = (await repo.git.text(['stash', 'list', '--format=%gs'])).split('\n');
+    const index = stashes.findIndex((subject) => subject.endsWith(`: ${stashName(this.job.branch ?? '')}`));
+    // Git keeps an entry that no longer applies cleanly, and marks its conflicts in the files.
+    if (index >= 0 && !this.merging) await this.git.stash(['pop', `stash@{${index}}`]).catch(() => undefined);
+  }
+
+  /** Commits everything. With `merge`, only if that concludes a merge. */
+  async commit(summary: string, { merge = false } = {}) {
+    if (merge && !this.merging) return;
+    const { current, files, conflicted } = await this.git.status();
+    if (current !== this.job.branch)
+      throw new LoopxError('code_missing', `The work belongs on ${this.job.branch}, and the agent left ${current}.`);
+    const marked = conflicted.filter((path) => {
+      const file = join(this.top, path);
+      return existsSync(file) && /^<{7} /m.test(readFileSync(file, 'utf8'));
+    });
+    if (marked.length) throw new LoopxError('merge_conflict', `${listed(marked)} still holds conflict markers.`);
+    if (files.length === 0 && !this.merging) return;
+    const message = `${oneLine(this.job.todo?.title ?? '', 72)}\n\n${clip(summary, 4000)}\n`;
+    await this.git.add('-A');
+    await this.git.raw(['commit', '--file', this.run.session.local.writeText('commit-message', message)]);
+  }
+
+  /** Git's word on a push is not final, so the remote is asked. Returns the branch that the work has yet to be merged into. */
+  async push(): Promise<string | undefined> {
+    const { repo } = this.run.session;
+    const branch = this.job.branch as string;
+    const words = [
+      'push',
+      '--porcelain',
+      '-u',
+      CodeRemote.nameIn(repo, branch) ?? 'origin',
+      `HEAD:refs/heads/${branch}`,
+    ];
+    const failure = await this.git.raw(words).then(
+      () => undefined,
+      (error: unknown) => error,
+    );
+    const [remote, head] = await Promise.all([CodeRemote.read(repo, branch), repo.git.text(['rev-parse', 'HEAD'])]);
+    if (failure && !(await remote.holds(branch, head))) throw failure;
+    return (await remote.holds(remote.defaultBranch, head)) ? undefined : remote.defaultBranch;
+  }
+}

@@ -1,0 +1,108 @@
+import { channelWarning } from '../app/notice/channels.ts';
+import type { Reply, Session } from '../app/session/session.ts';
+import type { Decision } from '../core/decision.ts';
+import { EXIT, invalid, LoopxError, messageOf } from '../core/errors.ts';
+import type { TurnEnd } from '../core/turn/finish.ts';
+import { tailOf } from '../system/process.ts';
+import { agentFor } from './agent.ts';
+import { isSetUpFault } from './ending.ts';
+import { lockRunner } from './lock.ts';
+import type { RunOptions, TurnReport } from './options.ts';
+import { isOutage, Run } from './run.ts';
+import { type Played, resumeKept, takeTurn } from './turn.ts';
+import { decisionOf, Watch } from './wait.ts';
+
+export interface LoopReport extends Reply, Decision {
+  stopped: 'closed' | 'paused' | 'max_turns' | 'max_time' | 'interrupted';
+  turns: number;
+  spent: number;
+}
+
+async function locked<T>(session: Session, options: RunOptions, work: (run: Run) => Promise<T>): Promise<T> {
+  if (!session.repo.top)
+    throw invalid(
+      'no_work_tree',
+      'An agent needs a work tree, and this repository is bare.',
+      'git worktree add ../work',
+    );
+  const run = await Run.open(session, options);
+  const release = lockRunner(session.repo, run.goal, run.lane);
+  try {
+    return await work(run);
+  } finally {
+    release();
+  }
+}
+
+/** The report, or its failure as an error that carries the report and the log. */
+function verdict(played: Played): TurnReport {
+  const { failure, ...report } = played.report;
+  if (!failure) return report;
+  const next = played.error?.next.length ? played.error.next : ['loopx status'];
+  const facts = { log: report.log, output: tailOf(report.log), ...played.error?.facts, recorded: report };
+  throw new LoopxError(failure.code, failure.message, {
+    exit: isSetUpFault(played.error) ? EXIT.input : EXIT.refused,
+    next,
+    facts,
+  });
+}
+
+/** One turn: decide, claim, run the agent, validate, write back once. With nothing to run it gives the decision. */
+export function runOnce(session: Session, options: RunOptions = {}): Promise<TurnReport | (Reply & Decision)> {
+  return locked(session, options, async (run) => {
+    try {
+      const resumed = await resumeKept(run);
+      if (resumed) return verdict(resumed);
+      const { op_id } = session.options;
+      const receipt = op_id && (await session.store.history(await session.store.head())).receipt(op_id);
+      if (receipt && receipt.command !== 'turn start') {
+        const { outcome, spent } = receipt.result as Partial<TurnEnd>;
+        return { ...(await decisionOf(run)), op_id, outcome, spent, changed: false };
+      }
+      await new Watch(run).attend();
+      const played = await takeTurn(run, { resume: options.resume, op_id: receipt ? undefined : op_id });
+      return 'report' in played ? verdict(played) : played;
+    } catch (error) {
+      if (!isOutage(error) || !run.memory.kept) throw error;
+      const message = `${error.message} The turn's result is kept in this work tree, and the next run writes it back without the agent.`;
+      const next = [`loopx turn run-once --goal-id ${run.goal} --agent-id ${run.lane}`];
+      throw new LoopxError(error.code, message, { exit: error.exit, next, facts: { ...error.facts, kept: true } });
+    }
+  });
+}
+
+/** Takes turns until the Goal is closed or paused, or a limit is reached. It sleeps through waits and outages. */
+export function runLoop(session: Session, options: RunOptions = {}): Promise<LoopReport> {
+  return locked(session, options, async (run) => {
+    await agentFor(run);
+    run.notice(...(await run.session.peek((tx) => channelWarning(run.session, tx, tx.state.goals.get(run.goal)))));
+    const watch = new Watch(run);
+    const tally = { turns: 0, spent: 0 };
+    const limit = () => run.over ?? (tally.turns >= (options.max_turns ?? Infinity) ? 'max_turns' : undefined);
+    let stopped: LoopReport['stopped'] | undefined;
+    for (let outages = 0; !stopped; stopped ??= limit()) {
+      try {
+        let played = await resumeKept(run);
+        if (!played && (await watch.untilRunnable()).scheduler.action === 'stop') break;
+        const taken = played || limit() ? undefined : await takeTurn(run, { resume: options.resume && !tally.turns });
+        if (taken && 'report' in taken) played = taken;
+        outages = 0;
+        if (!played) continue;
+        // The person who typed the command is still there to mend it.
+        if (tally.turns === 0 && isSetUpFault(played.error)) verdict(played);
+        tally.turns++;
+        tally.spent += played.report.spent;
+        if (played.error?.code === 'interrupted') stopped = 'interrupted';
+        else if (run.memory.failures && !limit()) await run.backOff(run.memory.failures);
+      } catch (error) {
+        if (run.signal?.aborted) continue;
+        if (!isOutage(error) && (error as LoopxError).code !== 'blocked_health') throw error;
+        run.notice(`${messageOf(error)} The runner keeps trying.`);
+        await run.backOff(++outages);
+      }
+    }
+    const decision = await decisionOf(run);
+    const closed = await run.session.peek((tx) => tx.state.goals.get(run.goal)?.goal.status === 'closed');
+    return { ...decision, ...tally, stopped: closed ? 'closed' : (stopped ?? run.over ?? 'paused') };
+  });
+}

@@ -1,0 +1,81 @@
+import type { Decision } from '../core/decision.ts';
+import type { Turn } from '../core/model.ts';
+import { oneLine } from '../core/text.ts';
+import type { Failure } from '../core/todo/done.ts';
+import type { TodoView } from '../core/todo/view.ts';
+import type { TurnEnd } from '../core/turn/finish.ts';
+
+export interface AgentTurn {
+  packet: string;
+  /** The `LOOPX_*` variables that name the Goal, the lane and the turn. */
+  env: Record<string, string>;
+  /** Aborted by a timeout, by Ctrl-C, and when the work is taken from the lane. */
+  signal: AbortSignal;
+}
+
+/** `ok: false` fails the turn. `stop` says that a person interrupted it, which also ends a loop. */
+export type AgentFunction = (turn: AgentTurn) => Promise<{ ok: boolean; summary?: string; stop?: boolean }>;
+
+/** A program with its arguments, a shell command, or a function in this process. */
+export type RunnerAgent = { argv: string[]; packet?: 'stdin' | 'argument' } | { run: string } | AgentFunction;
+
+export interface WaitOptions {
+  /** Return after this long. A turn that is running is allowed to end. */
+  max_time?: string;
+  /** How often to look for a change of state. Unless set, as often as half a percent of a core allows. */
+  poll?: string;
+  /** Keep waiting while the Goal is paused. */
+  stay?: boolean;
+  on_event?(event: RunEvent): void;
+  /** Replaces the timer, for simulated time. It goes with the session's `clock`. */
+  sleep?(ms: number): Promise<void>;
+}
+
+export interface RunOptions extends WaitOptions {
+  /** Unless set: `agent` of the config file, else the headless command of the lane's host. */
+  agent?: RunnerAgent;
+  /** How long the agent may take for one turn. */
+  timeout?: string;
+  lease?: string;
+  /** Complete no Todo that has no check. */
+  strict?: boolean;
+  /** Take the lane's open turn over from another work tree. */
+  resume?: boolean;
+  max_turns?: number;
+  /** The pause after a failure, which doubles with each further one. */
+  backoff?: string;
+}
+
+export interface TurnReport extends Pick<TurnEnd, 'outcome' | 'spent'> {
+  ok: true;
+  revision: string;
+  op_id?: string;
+  goal_id: string;
+  agent_id: string;
+  turn: Turn;
+  todo?: TodoView;
+  failure?: Failure;
+  /** What the agent printed. It stays on this machine. */
+  log: string;
+  next: Pick<Decision, 'should_run' | 'mode' | 'reason' | 'next_actor'>;
+}
+
+export type RunEvent =
+  | { kind: 'waiting'; decision: Decision }
+  | { kind: 'started'; turn: Turn; log: string }
+  | { kind: 'ended'; report: TurnReport }
+  | { kind: 'notice'; text: string };
+
+/** An event as one line that is safe for a terminal. */
+export function describeEvent(event: RunEvent): string {
+  if (event.kind === 'notice') return oneLine(event.text, 1000);
+  if (event.kind === 'started') return `${event.turn.todo ?? event.turn.kind}: started`;
+  if (event.kind === 'ended') {
+    const { turn, failure, outcome, todo } = event.report;
+    const how = failure?.message ?? `${outcome.replace('_', ' ')}${todo?.self_reported ? ' (self-reported)' : ''}`;
+    return `${turn.todo ?? turn.kind}: ${oneLine(how, 600)}`;
+  }
+  const { reason, waiting_on } = event.decision;
+  const delivery = waiting_on[0]?.delivery;
+  return oneLine(`${reason}${delivery ? ` (${delivery.status}${delivery.error ? `: ${delivery.error}` : ''})` : ''}`);
+}

@@ -1,0 +1,62 @@
+import { readMemo, updateMemo } from '../app/turn/memo.ts';
+import { LoopxError, messageOf } from '../core/errors.ts';
+import type { Turn } from '../core/model.ts';
+import { seeWorkTree } from '../git/worktree.ts';
+import { codeLocation } from '../github/connect.ts';
+import type { GitSteps } from './git-steps.ts';
+import type { Run } from './run.ts';
+import { type Job, jobOf, runStep } from './steps.ts';
+
+/** Runs the built-in form of a step. Under `validated` the user commits, so it does nothing. */
+async function withGit<T>(
+  run: Run,
+  job: Job,
+  step: 'before_turn' | 'publish',
+  signal: AbortSignal,
+  work: (git: GitSteps) => Promise<T>,
+) {
+  if (!run.config[step]?.use) return undefined;
+  if (job.goal.done_when === 'validated') {
+    run.notice('The built-in git steps rest while done_when is validated. See: loopx goal edit --done-when pushed');
+    return undefined;
+  }
+  const { GitSteps } = await import('./git-steps.ts');
+  return work(new GitSteps(run, job, step, signal)).catch((error) => {
+    throw error instanceof LoopxError ? error : new LoopxError(`${step}_failed`, messageOf(error));
+  });
+}
+
+/** Runs `before_turn`. What it changes is not the agent's work. Returns anything that the agent must be told. */
+export async function beforeTurn(run: Run, turn: Turn, signal: AbortSignal): Promise<string | undefined> {
+  if (!run.config.before_turn) return undefined;
+  const { session, goal, lane } = run;
+  const job = await jobOf(run, turn);
+  const unjudged = readMemo(session, goal, lane).base?.tree !== (await seeWorkTree(session.repo)).tree;
+  if (run.config.before_turn.run) await runStep(run, 'before_turn', job, signal);
+  const advice = await withGit(run, job, 'before_turn', signal, (git) => git.prepare());
+  if (turn.todo && !unjudged) updateMemo(session, goal, lane, { base: await seeWorkTree(session.repo) });
+  if (turn.todo) await withGit(run, job, 'before_turn', signal, (git) => git.restore());
+  await run.refresh();
+  return advice;
+}
+
+/** A merge that `before_turn` left in conflict must be a commit before the work can be judged. */
+export async function concludeMerge(run: Run, turn: Turn, summary: string, signal: AbortSignal) {
+  if (run.config.publish?.use)
+    await withGit(run, await jobOf(run, turn), 'publish', signal, (git) => git.commit(summary, { merge: true }));
+}
+
+/** Runs `publish` on work that passed its checks. Returns the pull request, if the built-in step found or opened one. */
+export async function publish(run: Run, turn: Turn, work: { summary: string; done: boolean }, signal: AbortSignal) {
+  const job = await jobOf(run, turn);
+  if (run.config.publish?.run) {
+    const told = { LOOPX_SUMMARY: work.summary.replaceAll('\0', ''), LOOPX_DONE: work.done ? '1' : '' };
+    await runStep(run, 'publish', job, signal, told);
+  }
+  return withGit(run, job, 'publish', signal, async (git) => {
+    await git.commit(work.summary);
+    const base = await git.push();
+    if (!work.done || !base || !codeLocation(run.session)) return undefined;
+    return (await import('./pull.ts')).openPull(run, job, base, work.summary);
+  });
+}

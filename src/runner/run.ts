@@ -1,0 +1,135 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout as delay } from 'node:timers/promises';
+import { healthDecision } from '../app/quota/quota.ts';
+import type { Session } from '../app/session/session.ts';
+import type { FinishInput, Validation } from '../app/turn/finish.ts';
+import { laneOf, requireLane } from '../core/agent.ts';
+import type { Draft } from '../core/draft.ts';
+import { EXIT, invalid, LoopxError } from '../core/errors.ts';
+import type { Config, Turn } from '../core/model.ts';
+import { durationMs } from '../core/time.ts';
+import type { Failure } from '../core/todo/done.ts';
+import type { RunEvent, RunnerAgent, RunOptions } from './options.ts';
+
+/** A turn whose agent has ended. It stays on disk until it is written back, so that no outage runs the agent twice. */
+export interface Kept {
+  turn: Turn;
+  /** The state in which the turn began. */
+  revision: string;
+  op_id: string;
+  summary?: string;
+  result?: { input: FinishInput; validation: Validation };
+  failure?: Failure & { next: string[] };
+}
+
+/** What a work tree remembers between runs. */
+interface Memory {
+  /** Failures in a row of the agent command or the steps around it. */
+  failures: number;
+  kept?: Kept;
+}
+
+/** A remote that could not be reached, or a write of unknown outcome: time may mend it. */
+export const isOutage = (error: unknown): error is LoopxError & { exit: 4 | 5 } =>
+  error instanceof LoopxError && (error.exit === EXIT.unreachable || error.exit === EXIT.unknown);
+
+/** The same, or a state that a person must mend first. Either way the turn is not at fault, and its result is kept. */
+export const blocksWrites = (error: LoopxError) =>
+  error.code === 'blocked_health' || error.code === 'history_rewritten' || isOutage(error);
+
+/** One unattended run of one lane. */
+export class Run {
+  /** The config as the person started the run with it. No edit by an agent and no other branch changes our commands. */
+  readonly config: Config;
+  agent?: RunnerAgent;
+  private readonly deadline: number;
+  private lastNotice?: string;
+
+  private constructor(
+    public session: Session,
+    readonly options: RunOptions,
+    readonly goal: string,
+    readonly lane: string,
+  ) {
+    this.config = session.config;
+    this.deadline = options.max_time ? this.now() + durationMs(options.max_time) : Number.POSITIVE_INFINITY;
+  }
+
+  /** Fixes the Goal and the lane, so that a Goal or a binding that appears later cannot move the run. */
+  static async open(session: Session, options: RunOptions, { needsLane = true } = {}): Promise<Run> {
+    for (const name of ['timeout', 'lease', 'poll', 'backoff', 'max_time'] as const)
+      if (options[name] !== undefined) durationMs(options[name]);
+    const select = (tx: Draft) => {
+      const broken = healthDecision(session, tx);
+      if (broken) return { goal_id: broken.goal_id, agent_id: tx.actor.kind === 'agent' ? tx.actor.id : undefined };
+      const g = session.goal(tx);
+      return { goal_id: g.goal.id, agent_id: (needsLane ? requireLane : laneOf)(tx, g)?.id };
+    };
+    const { goal_id, agent_id } = await session
+      .read(select)
+      .catch((error) => (isOutage(error) ? session.peek(select) : Promise.reject(error)));
+    return new Run(session.with({ goal_id, agent_id, op_id: undefined }), options, goal_id, agent_id ?? '');
+  }
+
+  get signal() {
+    return this.session.options.signal;
+  }
+
+  get memory(): Memory {
+    return { failures: 0, ...this.session.local.read<Memory>(`runs/${this.goal}.${this.lane}.json`) };
+  }
+
+  remember(change: Partial<Memory>) {
+    this.session.local.write(`runs/${this.goal}.${this.lane}.json`, { ...this.memory, ...change });
+  }
+
+  /** Reads the config file again. While it is broken, the last good one serves, so that an agent can mend it. */
+  async refresh() {
+    this.session = await this.session.reopen().catch((error) => {
+      if (!(error instanceof LoopxError && error.facts.file)) throw error;
+      this.notice(error.message);
+      return this.session;
+    });
+  }
+
+  /** Nothing can be written from a clone that was deleted, and trying would bring its folder back. */
+  requireClone() {
+    const { gitDir, top } = this.session.repo;
+    if (!existsSync(join(gitDir, 'HEAD')))
+      throw invalid('not_a_repository', `The clone at ${top} is gone.`, 'git clone URL');
+  }
+
+  /** The time for pacing. `LOOPX_NOW` stands still, so it is not used here. */
+  now(): number {
+    const { clock } = this.session.options;
+    return clock ? Date.parse(clock()) : Date.now();
+  }
+
+  get over(): 'interrupted' | 'max_time' | undefined {
+    return this.signal?.aborted ? 'interrupted' : this.now() >= this.deadline ? 'max_time' : undefined;
+  }
+
+  /** Sleeps, but not past an interruption or the time limit. */
+  async sleep(ms: number) {
+    const left = Math.max(0, Math.min(ms, this.deadline - this.now()));
+    await (this.options.sleep?.(left) ?? delay(left, undefined, { signal: this.signal }).catch(() => undefined));
+  }
+
+  /** The pause after the nth failure in a row. */
+  backOff(failures: number) {
+    return this.sleep(Math.min(durationMs(this.options.backoff ?? '5s') * 2 ** (failures - 1), 300_000));
+  }
+
+  emit(event: RunEvent) {
+    this.options.on_event?.(event);
+  }
+
+  /** Says something once, however often it recurs. */
+  notice(...texts: string[]) {
+    const said = texts.join('\n');
+    if (!said || said === this.lastNotice) return;
+    this.lastNotice = said;
+    for (const text of texts) this.emit({ kind: 'notice', text });
+  }
+}

@@ -1,0 +1,53 @@
+import { timeoutOf } from '../core/checks.ts';
+import { LoopxError } from '../core/errors.ts';
+import type { Goal, Todo, Turn } from '../core/model.ts';
+import { branchFor, type Prerequisite, prerequisitesIn, prerequisitesOf } from '../core/todo/work.ts';
+import { runCommand } from '../system/process.ts';
+import { logOf, turnEnv } from './agent.ts';
+import type { Run } from './run.ts';
+
+/** What `before_turn` and `publish` know about a turn. */
+export interface Job {
+  goal: Goal;
+  turn: Turn;
+  todo?: Todo;
+  /** The branch that the work belongs on. */
+  branch?: string;
+  /** Finished work that HEAD must contain. */
+  prerequisites: Prerequisite[];
+}
+
+export const jobOf = ({ session }: Run, turn: Turn): Promise<Job> =>
+  session.peek((tx) => {
+    const g = session.goal(tx);
+    const todo = turn.todo ? (g.todos.get(turn.todo) ?? tx.finished(g, turn.todo)) : undefined;
+    const prerequisites = todo ? prerequisitesOf(tx, g, todo) : prerequisitesIn(g, tx.allFinished(g));
+    return {
+      goal: g.goal,
+      turn,
+      todo,
+      branch: todo && (branchFor(g, todo) ?? `loopx/work/${g.goal.id}/${todo.id}`),
+      prerequisites,
+    };
+  });
+
+/** Runs the user's own command for a step. Text from the state reaches it in variables, never in its command line. */
+export async function runStep(run: Run, name: 'before_turn' | 'publish', job: Job, signal: AbortSignal, more = {}) {
+  const { run: command = '', timeout } = run.config[name] ?? {};
+  const { ok, how } = await runCommand({
+    run: command,
+    cwd: run.session.repo.top as string,
+    env: {
+      ...run.session.options.env,
+      ...turnEnv(run, job.turn),
+      LOOPX_TODO_TITLE: job.todo?.title.replaceAll('\0', '') ?? '',
+      LOOPX_BRANCH: job.branch ?? '',
+      LOOPX_COMMITS: job.prerequisites.map(({ commits }) => commits[0]).join(' '),
+      ...more,
+    },
+    log: logOf(run, job.turn),
+    timeoutMs: timeoutOf({ run: command, timeout }),
+    signal,
+  });
+  if (!ok) throw new LoopxError(`${name}_failed`, `The ${name} command ${how}.`);
+}
