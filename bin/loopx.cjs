@@ -1,2 +1,2 @@
 #!/usr/bin/env node
-require('./chunks.cjs').load('./cli.cjs');
+require('./compile-cache.cjs').runCommandLine();

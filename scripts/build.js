@@ -1,23 +1,32 @@
-// Bundles src/ into dist/: the command line, the library with its types, and the single-file GitHub runner.
+// Bundles src/ into dist/: the command line, the library with its types, the single-file GitHub runner, and the
+// licence notices for what they include.
 import { execFileSync } from 'node:child_process';
-import { readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { appendFileSync, rmSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
-import { setFlagsFromString } from 'node:v8';
+import { resolve } from 'node:path';
 import { build } from 'rolldown';
-import chunks from '../bin/chunks.cjs';
 import './generate.js';
+import { bundledPackages, notices } from './notices.js';
 
-const bundle = (input, output) =>
-  build({
+const RUNNER = 'dist/github-runner.cjs';
+
+async function bundle(input, output) {
+  const built = await build({
     input,
     platform: 'node',
-    resolve: { mainFields: ['module', 'main'] },
+    resolve: {
+      mainFields: ['module', 'main'],
+      // The build of yaml for Node cannot be trimmed, and prints to standard output when LOG_STREAM or LOG_TOKENS is set.
+      alias: { yaml: resolve('node_modules/yaml/browser/index.js') },
+    },
     checks: { ineffectiveDynamicImport: false },
     output: { minify: true, dynamicImportInCjs: false, ...output },
   });
+  return built.output;
+}
 
 rmSync('dist', { recursive: true, force: true });
-await Promise.all([
+const [cli, library, runner] = await Promise.all([
   // CommonJS starts sooner than ES modules, and each dynamic import becomes a chunk that loads only when it is used.
   bundle('src/cli/entry.ts', {
     format: 'cjs',
@@ -32,17 +41,12 @@ await Promise.all([
     chunkFileNames: 'lib-[name]-[hash].js',
     minify: false,
   }),
-
-  bundle('src/cli/github-runner.ts', { format: 'cjs', file: 'dist/github-runner.cjs', codeSplitting: false }),
+  bundle('src/cli/github-runner.ts', { format: 'cjs', file: RUNNER, codeSplitting: false }),
 ]);
 
-// Every function is compiled now, not at its first call. V8 takes bytecode only under the flags that it runs with.
-setFlagsFromString('--no-lazy');
-const scripts = readdirSync('dist')
-  .filter((name) => name.startsWith('cli'))
-  .map((name) => [name, chunks.compile(`dist/${name}`)]);
-setFlagsFromString('--lazy');
-for (const [name, script] of scripts) writeFileSync(`dist/${name}.v8`, script.createCachedData());
+writeFileSync('dist/THIRD-PARTY-NOTICES.txt', notices(bundledPackages([...cli, ...library, ...runner])));
+// The runner is copied alone into users' repositories, so it carries its notices and this project's own licence.
+appendFileSync(RUNNER, `\n/*!\n${notices(['.', ...bundledPackages(runner)]).replaceAll('*/', '* /')}*/\n`);
 
 if (!process.argv.includes('--no-types')) {
   const tsc = createRequire(import.meta.url).resolve('typescript/bin/tsc');
