@@ -1,11 +1,12 @@
 import { resolve } from 'node:path';
-import { CORE_SCHEMA, loadAll } from 'js-yaml';
-import { invalid, messageOf } from '../core/errors.ts';
+import type { Position } from '../app/input/yaml-fault.ts';
+import { hasTooManySeparators } from '../app/input/yaml-limits.ts';
+import { readYaml } from '../app/input/yaml-text.ts';
+import { invalid, LoopxError } from '../core/errors.ts';
 import type { Run } from '../core/model.ts';
 import { faultIn, tidied } from '../core/shape.ts';
 import format from '../generated/run.ts';
 import { isRecord, textOf } from '../importers/tracker.ts';
-import { LIMITS } from '../store/yaml.ts';
 import { readUserFile } from '../system/user-file.ts';
 import { compare } from './compare.ts';
 
@@ -18,22 +19,44 @@ export function compareRuns({ cwd }: { cwd: string }, input: { files: string[] }
   return { ok: true as const, ...compare(runs) };
 }
 
-function runsIn(file: string, text: string): Run[] {
-  const refuse = (why: string) => invalid('invalid_run', `${file}: ${why}.`, 'loopx compare --help');
-  let entries: unknown[];
+const isReport = (entry: unknown): entry is { run: unknown } => isRecord(entry) && 'run' in entry;
+
+/** The report of a large Goal is past the limit on separators in YAML. This is the same JSON with only its runs. */
+function withoutReports(text: string): string | undefined {
   try {
-    entries = loadAll(text, { schema: CORE_SCHEMA, maxDepth: LIMITS.depth, maxAliases: 100 }).flat().filter(Boolean);
-  } catch (error) {
-    throw refuse(`it is neither JSON nor YAML: ${messageOf(error).split('\n')[0]}`);
+    return JSON.stringify([JSON.parse(text)].flat().map((entry) => (isReport(entry) ? entry.run : entry)));
+  } catch {
+    return undefined;
   }
+}
+
+function runsIn(file: string, text: string): Run[] {
+  const shortened = hasTooManySeparators(text) ? withoutReports(text) : undefined;
+  const refuse = (why: string, position?: Position) => {
+    const at = position && !shortened ? { line: position.line, column: position.column } : undefined;
+    return new LoopxError('invalid_run', `${file}${at ? `:${at.line}:${at.column}` : ''}: ${why}.`, {
+      next: ['loopx compare --help'],
+      facts: { file, ...at },
+    });
+  };
+  const read = readYaml(shortened ?? text, 'core');
+  if ('message' in read) throw refuse(read.message.replace(/^broken YAML/, 'it is neither JSON nor YAML'), read);
+  const entries = read.documents.flatMap((document) =>
+    [document.value]
+      .flat()
+      .filter((entry) => entry !== null)
+      .map((entry, index) => ({ entry, document, path: Array.isArray(document.value) ? [String(index)] : [] }))
+      .filter(({ entry }) => entry),
+  );
   if (entries.length === 0) throw refuse('it holds no run');
-  return entries.map((entry, index) => {
-    const run = tidied(isRecord(entry) && 'run' in entry ? entry.run : entry, format.shape);
+  return entries.map(({ entry, document, path }, index) => {
+    const run = tidied(isReport(entry) ? entry.run : entry, format.shape);
     const measures = isRecord(run) && isRecord(run.measures) ? run.measures : {};
     for (const [name, value] of Object.entries(measures)) measures[name] = spelled(value);
     const fault = faultIn(format, run);
-    if (fault) throw refuse(`${entries.length > 1 ? `in run ${index + 1}, ` : ''}${fault.message}`);
-    return run as Run;
+    if (!fault) return run as Run;
+    const position = document.positionOf([...path, ...(isReport(entry) ? ['run'] : []), ...fault.path]);
+    throw refuse(`${entries.length > 1 ? `in run ${index + 1}, ` : ''}${fault.message}`, position);
   });
 }
 

@@ -1,8 +1,11 @@
 import { LoopxError } from '../../core/errors.ts';
-import type { Format } from '../../core/shape.ts';
-import { fromYaml, lineOf } from '../../store/yaml.ts';
+import { type Format, faultIn, ordered, tidied } from '../../core/shape.ts';
+import type { Position } from './yaml-fault.ts';
+import { readYaml, type YamlDocument } from './yaml-text.ts';
 
-/** A YAML file that a person wrote, validated, with the means to point at a line of it. */
+const START: Position = { line: 1, column: 1 };
+
+/** A YAML file that a person wrote, validated, with the means to point at a place in it. */
 export class TypedFile<T> {
   readonly value: T;
 
@@ -12,26 +15,35 @@ export class TypedFile<T> {
     private readonly text: string,
     code: string,
   ) {
-    const parsed = fromYaml(format, text, { typed: true });
-    if ('message' in parsed)
-      throw new LoopxError(code, `${name}:${parsed.line}: ${parsed.message}.`, {
-        facts: { file: name, line: parsed.line },
-      });
-    this.value = parsed.value;
+    const refuse = (at: Position, message: string) => this.placed(at, new LoopxError(code, `${message}.`));
+    const read = readYaml(text);
+    if ('message' in read) throw refuse(read, read.message);
+    const [document, another] = read.documents;
+    if (another) throw refuse(START, 'the file holds several YAML documents; join them into one');
+    const value = tidied(document?.value ?? {}, format.shape);
+    const fault = faultIn(format, value);
+    if (fault) throw refuse(document?.positionOf(fault.path) ?? START, fault.message);
+    this.value = ordered(value, format.shape) as T;
   }
 
-  /** The same error with the file and line of `path`, or of the path that the error carries. */
+  /** The same error with the file, line and column of `path`, or of the path that the error carries. */
   locate(error: unknown, path?: string[]): unknown {
     if (!(error instanceof LoopxError)) return error;
-    const { path: carried, ...facts } = error.facts;
-    if (!(path ?? carried)) return error;
-    const line = lineOf(this.text, path ?? (carried as string[]));
+    const steps = path ?? (error.facts.path as string[] | undefined);
+    if (!steps) return error;
+    // The text is read again, since its parsed form is too large to hold for an error that is rare.
+    const [document] = (readYaml(this.text) as { documents: YamlDocument[] }).documents;
+    return this.placed(document?.positionOf(steps) ?? START, error);
+  }
+
+  private placed({ line, column }: Position, error: LoopxError): LoopxError {
     const { code, exit, next, action } = error;
-    return new LoopxError(code, `${this.name}:${line}: ${error.message}`, {
+    const { path: _, ...facts } = error.facts;
+    return new LoopxError(code, `${this.name}:${line}:${column}: ${error.message}`, {
       exit,
       next,
       action,
-      facts: { ...facts, file: this.name, line },
+      facts: { ...facts, file: this.name, line, column },
     });
   }
 }

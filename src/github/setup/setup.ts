@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
-import { load } from 'js-yaml';
+import { readYaml } from '../../app/input/yaml-text.ts';
 import type { Session } from '../../app/session/session.ts';
 import type { Draft } from '../../core/draft.ts';
 import { invalid, refused } from '../../core/errors.ts';
@@ -28,7 +28,8 @@ export function ciWorkflows(top: string): string[] {
   const files = existsSync(join(top, folder)) ? readdirSync(join(top, folder)) : [];
   const nameOf = (file: string) => {
     try {
-      return (load(readFileSync(join(top, folder, file), 'utf8')) as { name?: unknown }).name;
+      const read = readYaml(readFileSync(join(top, folder, file), 'utf8'));
+      return 'documents' in read ? (read.documents[0]?.value as { name?: unknown } | undefined)?.name : undefined;
     } catch {
       return undefined;
     }
