@@ -1,13 +1,13 @@
-import { Session, type SessionOptions } from './app/session/session.ts';
+import type { SessionOptions } from './app/session/session.ts';
+import { openSession } from './open.ts';
 
 /** Opens the repository at `cwd`. Every use case takes the session first, and answers as the command's `--json` does. */
 export const open = (options: Partial<SessionOptions> = {}) =>
-  Session.open({ cwd: process.cwd(), env: process.env, ...options });
+  openSession({ cwd: process.cwd(), env: process.env, ...options });
 
 export { agentVision, listAgents } from './app/agent/agent.ts';
 export { declareEffect, listEffects, readBackEffects } from './app/condition/effect.ts';
 export { addMonitor, listMonitors, pollMonitors, removeMonitor } from './app/condition/monitor.ts';
-export { type DoctorInput, doctor } from './app/doctor/index.ts';
 export { addEvidence, listEvidence, runEvidence } from './app/evidence/evidence.ts';
 export { answerGate, editGate, type GateView, listGates, openGate, showGate, withdrawGate } from './app/gate/gate.ts';
 export { closeGoal } from './app/goal/close.ts';
@@ -60,6 +60,7 @@ export { EXIT, LoopxError } from './core/errors.ts';
 export type { GoalStatus } from './core/status.ts';
 export type { TodoRow, TodoView } from './core/todo/view.ts';
 export type { NextActor, Wait } from './core/wait/waits.ts';
+export { type DoctorInput, doctor } from './doctor/doctor.ts';
 export type {
   Agent,
   Config,

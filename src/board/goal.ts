@@ -48,7 +48,7 @@ function graphNodes(goal: string, { todos, gates }: GoalDetail): GraphNode[] {
   return [...questions, ...work].sort((a, b) => Number(b.tone === 'claimed') - Number(a.tone === 'claimed'));
 }
 
-function lanes({ goal_id, agents }: GoalOverview, { todos }: GoalDetail, now: string) {
+function agents({ goal_id, agents }: GoalOverview, { todos }: GoalDetail, now: string) {
   const heldBy = (id: string) => todos.filter(({ claim }) => claim?.agent_id === id);
   const items = agents
     .toSorted((a, b) => heldBy(b.id).length - heldBy(a.id).length)
@@ -96,7 +96,7 @@ export function goalSection(goal: GoalOverview, now: string) {
         ${next.kind !== 'none' && html`<p><b>Next:</b> ${next.who} <code class="command">${next.action}</code></p>`}
         ${unpushed && html`<p>${tag('not pushed', 'bad')} The code of ${listed(unpushed.todos)} had reached no remote when it was checked.</p>`}</section>
       <div class="columns">
-        ${card('Who holds what', lanes(goal, detail, now))}
+        ${card('Who holds what', agents(goal, detail, now))}
         ${card('Evidence', evidence(id, detail))}
         ${
           outside.length > 0 &&

@@ -54,9 +54,9 @@ code { font: .87em ui-monospace, monospace; }
 .graph text.state { fill: var(--tone); font-size: 11px; font-weight: 600; }
 .graph path { fill: none; stroke: var(--soft); stroke-width: 1.3; }
 .graph marker path { fill: var(--soft); }
-.lane { display: grid; grid-template-columns: min(30%, 11rem) 1fr; gap: .5rem; align-items: center; margin: .2rem 0; }
-.lane svg { width: 100%; height: 1.1rem; background: var(--page); border-radius: 3px; }
-.lane rect { fill: var(--tone); }
+.agent { display: grid; grid-template-columns: min(30%, 11rem) 1fr; gap: .5rem; align-items: center; margin: .2rem 0; }
+.agent svg { width: 100%; height: 1.1rem; background: var(--page); border-radius: 3px; }
+.agent rect { fill: var(--tone); }
 .ends { display: flex; justify-content: space-between; gap: 1rem; }
 meter { width: 100%; height: 1.2rem; }
 

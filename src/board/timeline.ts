@@ -3,7 +3,7 @@ import { type Span, type Timeline, USES, type Use } from '../reports/timeline.ts
 import { html } from './html.ts';
 import { length, when } from './parts.ts';
 
-/** A row for each lane and for each kind of wait, on one time axis. */
+/** A row for each agent and for each kind of wait, on one time axis. */
 export function drawTimeline({ from, to, spans, seconds }: Timeline) {
   const total = Math.max(msBetween(from, to), 60_000);
   const percent = (ms: number) => (100 * ms) / total;
@@ -19,6 +19,6 @@ export function drawTimeline({ from, to, spans, seconds }: Timeline) {
   };
   const totals = (Object.keys(USES) as Use[]).filter((use) => seconds[use] > 0);
   return html`<p>${totals.map((use) => html`<span class="tag ${use}">${USES[use]}: ${length(seconds[use] * 1000)}</span> `)}</p>
-    ${[...rows].map(([name, own]) => html`<div class="lane"><span>${name}</span><svg aria-hidden="true">${own.map(bar)}</svg></div>`)}
-    <div class="lane soft"><span></span><p class="ends"><span>${when(from)}</span><span>${when(to)}</span></p></div>`;
+    ${[...rows].map(([name, own]) => html`<div class="agent"><span>${name}</span><svg aria-hidden="true">${own.map(bar)}</svg></div>`)}
+    <div class="agent soft"><span></span><p class="ends"><span>${when(from)}</span><span>${when(to)}</span></p></div>`;
 }

@@ -30,7 +30,7 @@ const ORDER = ['claimed', 'in_review', 'ready', 'blocked', 'deferred', 'done', '
 
 export const todoList = (goal: string, todos: BoardTodo[]) =>
   html`<section class="card todos" id="todos_${goal}"><h3>Open and recently finished Todos</h3>
-    <label class="soft" for="filter_${goal}">Filter by any words, such as a state, label or lane (press /): <output></output></label>
+    <label class="soft" for="filter_${goal}">Filter by any words, such as a state, label or agent (press /): <output></output></label>
     <input type="search" id="filter_${goal}" autocomplete="off">
     ${todos.toSorted((a, b) => ORDER.indexOf(a.state) - ORDER.indexOf(b.state)).map((todo) => row(goal, todo))}
     <button type="button" hidden>Show all</button></section>`;

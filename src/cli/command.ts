@@ -58,6 +58,15 @@ export interface Invocation {
   json: boolean;
   paint: Paint;
   options: SessionOptions;
+  /** The command line itself, for the commands that list or run other commands. */
+  program: Program;
+}
+
+export interface Program {
+  /** The first word of every command, with its summary. */
+  nouns: [noun: string, summary: string][];
+  commandsOf(noun: string): Promise<Command[]>;
+  run(argv: string[], io: Io): Promise<number>;
 }
 
 interface Description<Input, Result> {
@@ -93,7 +102,7 @@ export const GLOBAL_FLAGS: Record<string, Flag> = {
   format: value('FORMAT', 'text or json', { choices: ['text', 'json'] }),
   json: toggle('short for --format json'),
   goal_id: value('ID', 'the Goal; may be left out while one is open'),
-  agent_id: value('ID', 'the lane that acts'),
+  agent_id: value('ID', 'the agent that acts'),
   host_surface: value('HOST', 'the agent host, or shell'),
   thread_id: value('ID', "the host's conversation"),
 };

@@ -1,19 +1,21 @@
 import { resolve } from 'node:path';
-import { Session, type SessionOptions } from '../app/session/session.ts';
+import type { SessionOptions } from '../app/session/session.ts';
 import type { Draft } from '../core/draft.ts';
 import { LoopxError } from '../core/errors.ts';
 import { choicesOf } from '../core/gate/answer.ts';
 import { openGates } from '../core/gate/blocking.ts';
 import { healthyGoal, selectGoalId } from '../core/goal/select.ts';
+import { openSession } from '../open.ts';
+import type { Invocation } from './command.ts';
 import { ACCESS_FLAGS, type Command, type Flag, flagName, GLOBAL_FLAGS } from './command.ts';
-import { commandsOf, NOUNS } from './nouns.ts';
 
 export type Candidate = [word: string, description: string];
 
 const TODO_FIELDS = ['todo', 'depends_on', 'blocks', 'by'];
 
 /** What may stand in the last of `words`, which is being typed. With none, the shell offers file names. */
-export async function complete(words: string[], options: SessionOptions): Promise<Candidate[]> {
+export async function complete(words: string[], { options, program }: Invocation): Promise<Candidate[]> {
+  const { nouns, commandsOf } = program;
   // Bash splits `--flag=value` into three words.
   const typed = words.filter((word) => word !== '=');
   const current = words.at(-1) === '=' ? '' : (typed.pop() ?? '');
@@ -38,7 +40,7 @@ export async function complete(words: string[], options: SessionOptions): Promis
       awaiting = undefined;
     } else if (word.startsWith('-')) awaiting = word === '-C' || flags().get(word)?.value ? word : undefined;
     else {
-      if (names.push(word) === 1 && NOUNS.some(([noun]) => noun === word)) commands = await commandsOf(word);
+      if (names.push(word) === 1 && nouns.some(([noun]) => noun === word)) commands = await commandsOf(word);
       command ??= commands.find(({ name }) => name === names.join(' '));
     }
   }
@@ -50,7 +52,7 @@ export async function complete(words: string[], options: SessionOptions): Promis
     if (awaiting) return flag?.choices?.map((choice) => [choice, '']) ?? idsFor(flag?.field);
     if (current.startsWith('-'))
       return [...flags()].map(([name, { help }]): Candidate => [name, help]).concat([['--help', 'show help']]);
-    if (names.length === 0) return NOUNS;
+    if (names.length === 0) return nouns;
     if (!command)
       return names.length > 1 ? [] : commands.map(({ name, summary }) => [name.replace(/^\S+ /, ''), summary]);
     const field = command.args?.[names.length - command.name.split(' ').length]?.field;
@@ -79,7 +81,7 @@ async function recorded(
     return [...g.agents.keys()].map((id) => [id, '']);
   };
   try {
-    const session = await Session.open(options);
+    const session = await openSession(options);
     return (await session.read((tx) => ({ ids: idsIn(tx, session.identity.goalId) }))).ids;
   } catch (error) {
     if (error instanceof LoopxError) return [];

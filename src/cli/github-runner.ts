@@ -1,11 +1,11 @@
 /** The whole of what the workflow runs: one sync. It is bundled into the file that `github setup` writes. */
 
-import { Session } from '../app/session/session.ts';
 import { EXIT, LoopxError, messageOf } from '../core/errors.ts';
 import { redacted } from '../core/secrets.ts';
 import { oneLine, printable } from '../core/text.ts';
 import { STATE_TOKEN } from '../github/setup/workflow.ts';
 import { syncGitHub } from '../github/sync/sync.ts';
+import { openSession } from '../open.ts';
 import { syncText } from './views/github.ts';
 
 /** The checkout keeps no credential, so git gets its own through the environment, for one repository each. */
@@ -31,8 +31,8 @@ const inert = (text: string) => printable(text).replaceAll('##[', '## [');
 
 async function main() {
   const cwd = process.cwd();
-  const { config } = await Session.open({ cwd, env: process.env });
-  const synced = await syncGitHub(await Session.open({ cwd, env: gitCredentials(process.env, config.state?.url) }));
+  const { config } = await openSession({ cwd, env: process.env });
+  const synced = await syncGitHub(await openSession({ cwd, env: gitCredentials(process.env, config.state?.url) }));
   console.log(inert(syncText(synced)));
   for (const warning of synced.warnings ?? []) console.log(`::warning::${inert(oneLine(warning, 1000))}`);
 }

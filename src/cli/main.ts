@@ -1,17 +1,13 @@
-import { Session, type SessionOptions } from '../app/session/session.ts';
+import type { SessionOptions } from '../app/session/session.ts';
 import { EXIT, LoopxError, messageOf } from '../core/errors.ts';
 import { redacted } from '../core/secrets.ts';
 import { printable, shellWord } from '../core/text.ts';
+import { openSession } from '../open.ts';
+import { toJson } from '../render/json.ts';
 import { paintFor } from '../render/paint.ts';
 import type { Invocation, Io } from './command.ts';
+import { commandsOf, NOUNS } from './nouns.ts';
 import { type Parsed, parse } from './parse.ts';
-
-/** JSON already escapes most controls; these few would still steer a terminal. */
-export const toJson = (value: unknown) =>
-  JSON.stringify(value).replace(
-    /[\u007f-\u009f\u2028\u2029]/g,
-    (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`,
-  );
 
 /** A result whose strings cannot steer a terminal. Most hold nothing that could, which one search of their JSON shows. */
 function safe<T>(value: T): T {
@@ -29,7 +25,7 @@ const asksForJson = (argv: string[]) =>
 async function execute({ command, input }: Parsed, call: Invocation): Promise<object> {
   try {
     return await ('run' in command
-      ? command.run(await Session.open(call.options), input, call)
+      ? command.run(await openSession(call.options), input, call)
       : command.runBare(input, call));
   } catch (error) {
     const asks = error instanceof LoopxError && error.code === 'confirmation_required' && !call.options.as_person;
@@ -93,7 +89,8 @@ export async function main(argv: string[], io: Io): Promise<number> {
       interactive: !!io.confirm,
       command: argv.includes('--') ? undefined : typed,
     };
-    const result: { warnings?: string[] } = await execute(parsed, { io, json, paint, options });
+    const program = { nouns: NOUNS, commandsOf, run: main };
+    const result: { warnings?: string[] } = await execute(parsed, { io, json, paint, options, program });
     const output = json ? toJson({ ok: true, ...result }) : parsed.command.text(safe(result), paint);
     if (output) io.out(`${output}\n`);
     if (!json) for (const warning of result.warnings ?? []) io.err(`${paint.yellow('note:')} ${printable(warning)}\n`);

@@ -14,7 +14,7 @@ const SUMMARIES = {
   evidence: 'Record and list what was seen',
   effect: 'Declare outside effects and read them back',
   monitor: 'Watch outside Conditions',
-  agent: 'List lanes and set a Vision',
+  agent: 'List agents and set a Vision',
   proposal: 'Put a plan change under review',
   github: 'Connect GitHub: delivery, answers and CI',
   host: 'Set up agent hosts',

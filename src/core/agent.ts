@@ -1,4 +1,4 @@
-import { conditionOrProse } from './condition.ts';
+import { conditionOrProse } from './condition/condition.ts';
 import type { Draft } from './draft.ts';
 import { invalid, refused } from './errors.ts';
 import { typedId } from './ids.ts';
@@ -8,23 +8,24 @@ import { listed } from './text.ts';
 export function findAgent(g: GoalState, typed: string): Agent {
   const agent = g.agents.get(typedId(typed));
   if (agent) return agent;
-  const lanes = g.agents.size ? `Its lanes are ${listed([...g.agents.keys()], 20)}.` : 'It has none yet.';
-  throw invalid('unknown_agent', `Goal ${g.goal.id} has no lane ${typed}. ${lanes}`, registerCommand(g));
+  const agents = g.agents.size ? `Its agents are ${listed([...g.agents.keys()], 20)}.` : 'It has none yet.';
+  throw invalid('unknown_agent', `Goal "${g.goal.id}" has no agent "${typed}". ${agents}`, registerCommand(g));
 }
 
 const registerCommand = (g: GoalState) =>
   `loopx start-goal --goal-id ${g.goal.id} --host-surface shell --new-peer --agent-id NAME`;
 
-/** The lane of the agent behind this command, if an agent is behind it. */
-export const laneOf = (tx: Draft, g: GoalState) => (tx.actor.kind === 'agent' ? findAgent(g, tx.actor.id) : undefined);
+/** The agent of the agent behind this command, if an agent is behind it. */
+export const actingAgent = (tx: Draft, g: GoalState) =>
+  tx.actor.kind === 'agent' ? findAgent(g, tx.actor.id) : undefined;
 
-export function requireLane(tx: Draft, g: GoalState): Agent {
-  const lane = laneOf(tx, g);
-  if (lane) return lane;
+export function requireAgent(tx: Draft, g: GoalState): Agent {
+  const agent = actingAgent(tx, g);
+  if (agent) return agent;
   const known = g.agents.size ? ` Name one with --agent-id: ${listed([...g.agents.keys()], 20)}.` : '';
   throw refused(
     'agent_required',
-    `This command acts for a lane, and none is declared or bound here.${known}`,
+    `This command acts for an agent, and none is declared or bound here.${known}`,
     registerCommand(g),
   );
 }

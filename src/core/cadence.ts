@@ -18,8 +18,8 @@ function periodOf(rrule: string): number | undefined {
   return (isPlain && (UNIT_S[FREQ] ?? 0) * Number(INTERVAL)) || undefined;
 }
 
-/** Records the RRULE that a lane read back from its host. The same cadence again changes nothing. */
-export function ackCadence(lane: Agent, rrule: string, now: string): boolean {
+/** Records the RRULE that an agent read back from its host. The same cadence again changes nothing. */
+export function ackCadence(agent: Agent, rrule: string, now: string): boolean {
   const period = periodOf(rrule);
   if (!period) {
     throw invalid(
@@ -28,14 +28,14 @@ export function ackCadence(lane: Agent, rrule: string, now: string): boolean {
       "loopx host ack --rrule 'FREQ=MINUTELY;INTERVAL=5'",
     );
   }
-  if (lane.cadence && periodOf(lane.cadence.rrule) === period) return false;
-  lane.cadence = { rrule: rrule.replace(/\s/g, ''), at: now };
+  if (agent.cadence && periodOf(agent.cadence.rrule) === period) return false;
+  agent.cadence = { rrule: rrule.replace(/\s/g, ''), at: now };
   return true;
 }
 
-/** Whether a heartbeat beats as the hint asks. Nothing, for a lane that has none or a Goal that needs none. */
-export function cadenceStatus(lane: Agent, hint: () => SchedulerHint): 'confirmed' | 'unconfirmed' | undefined {
-  const wanted = (lane.cadence || lane.host_surface === 'codex-app') && hint().rrule;
+/** Whether a heartbeat beats as the hint asks. Nothing, for an agent that has none or a Goal that needs none. */
+export function cadenceStatus(agent: Agent, hint: () => SchedulerHint): 'confirmed' | 'unconfirmed' | undefined {
+  const wanted = (agent.cadence || agent.host_surface === 'codex-app') && hint().rrule;
   if (!wanted) return undefined;
-  return lane.cadence && periodOf(lane.cadence.rrule) === periodOf(wanted) ? 'confirmed' : 'unconfirmed';
+  return agent.cadence && periodOf(agent.cadence.rrule) === periodOf(wanted) ? 'confirmed' : 'unconfirmed';
 }

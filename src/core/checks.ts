@@ -1,4 +1,4 @@
-import { splitCondition, watchedConditions } from './condition.ts';
+import { splitCondition, watchedConditions } from './condition/condition.ts';
 import type { Draft } from './draft.ts';
 import { invalid, refused } from './errors.ts';
 import { typedId } from './ids.ts';
@@ -19,8 +19,10 @@ const pinOf = (g: GoalState, name: string) =>
 
 function unknownCheck(tx: Draft, name: string) {
   const known = [...(tx.context.checks?.keys() ?? [])];
-  const hint = known.length ? `It defines ${listed(known, 20)}.` : `Add "checks: { ${name}: { run: COMMAND } }" to it.`;
-  return invalid('unknown_check', `.loopx/config.yaml defines no check named ${name}. ${hint}`);
+  const hint = known.length
+    ? `It defines ${listed(known, 20)}.`
+    : `Add "checks: { ${name}: { run: COMMAND } }" to it.`;
+  return invalid('unknown_check', `.loopx/config.yaml defines no check named "${name}". ${hint}`);
 }
 
 /** Typed check names. A plan may come before the config file; beside other checks, an unknown name is a slip. */
@@ -29,7 +31,7 @@ export function namedChecks(tx: Draft, g: GoalState, typed: string[]): string[] 
   for (const name of names) {
     if (pinOf(g, name) || tx.context.checks?.has(name)) continue;
     if (tx.context.checks?.size) throw unknownCheck(tx, name);
-    tx.warnings.push(`Check ${name} is not defined in .loopx/config.yaml yet. It is pinned once it is.`);
+    tx.warnings.push(`Check "${name}" is not defined in .loopx/config.yaml yet. It is pinned once it is.`);
   }
   return names;
 }
@@ -52,7 +54,7 @@ export function pinCheck(tx: Draft, g: GoalState, name: string) {
   const digest = tx.context.checks?.get(name);
   if (!digest) throw unknownCheck(tx, name);
   if (digest === pinOf(g, name)) return;
-  if (pinOf(g, name)) requirePerson(tx, `pin a new definition of check ${name}`);
+  if (pinOf(g, name)) requirePerson(tx, `pin a new definition of check "${name}"`);
   g.goal.pins = { ...g.goal.pins, [name]: digest };
 }
 
@@ -63,7 +65,7 @@ export function requirePinned(tx: Draft, g: GoalState, name: string) {
   if (!pin || pin === digest) return;
   throw refused(
     'check_changed',
-    `Check ${name} ${digest ? 'has changed' : 'has gone from .loopx/config.yaml'} since the Goal pinned it. Restore it, or have a person pin it anew.`,
+    `Check "${name}" ${digest ? 'has changed' : 'has gone from .loopx/config.yaml'} since the Goal pinned it. Restore it, or have a person pin it anew.`,
     'git log -p -- .loopx/config.yaml',
     `loopx goal edit --goal-id ${g.goal.id} --pin ${name} --as-person`,
   );

@@ -1,7 +1,7 @@
 import type { Draft } from './draft.ts';
 import { Frontier } from './frontier.ts';
 import { stillOpen } from './goal/close.ts';
-import { type Agent, describeProblem, type GoalState, type Problem, type Todo, type Turn } from './model.ts';
+import { type Agent, describeProblem, type GoalState, type StateProblem, type Todo, type Turn } from './model.ts';
 import { hasSlot, type Quota, quotaOf } from './quota.ts';
 import { replanReason } from './replan.ts';
 import { backOff, RUN_NOW, type SchedulerHint, STOP, waitFor } from './scheduler.ts';
@@ -37,13 +37,13 @@ export interface Decision {
 
 const MOST_WAITS = 50;
 
-/** The lane's open turn, unless its work has been parked since. */
-export function resumableTurn(g: GoalState, lane: Agent, now: string): Turn | undefined {
-  const turn = openTurn(lane, now);
-  return turn?.kind !== 'todo' || g.todos.get(turn.todo ?? '')?.claim?.agent_id === lane.id ? turn : undefined;
+/** The agent's open turn, unless its work has been parked since. */
+export function resumableTurn(g: GoalState, agent: Agent, now: string): Turn | undefined {
+  const turn = openTurn(agent, now);
+  return turn?.kind !== 'todo' || g.todos.get(turn.todo ?? '')?.claim?.agent_id === agent.id ? turn : undefined;
 }
 
-export const unhealthy = (goal_id: string, problem: Problem | string): Decision => ({
+export const unhealthy = (goal_id: string, problem: StateProblem | string): Decision => ({
   goal_id,
   should_run: false,
   mode: 'blocked_health',
@@ -54,49 +54,54 @@ export const unhealthy = (goal_id: string, problem: Problem | string): Decision 
   scheduler: waitFor(3600),
 });
 
-type Step = { mode: Mode; reason: string; todo?: Todo };
+type AvailableWork = { mode: Mode; reason: string; todo?: Todo };
 
-/** The work that a lane could do now, quota aside. Without a lane: that a newcomer could do. */
-function nextStep(g: GoalState, frontier: Frontier, lane: Agent | undefined, now: string): Step | undefined {
-  const own = lane && resumableTurn(g, lane, now);
+/** The work that an agent could do now, quota aside. Without an agent: that a newcomer could do. */
+function availableWork(
+  g: GoalState,
+  frontier: Frontier,
+  agent: Agent | undefined,
+  now: string,
+): AvailableWork | undefined {
+  const own = agent && resumableTurn(g, agent, now);
   const stopped =
-    frontier.gates.ofLane(lane?.id).some((gate) => !gate.answer) ||
+    frontier.gates.ofAgent(agent?.id).some((gate) => !gate.answer) ||
     frontier.gates.ofGoal().some((gate) => !gate.answer);
   const free = (kind: Turn['kind']) =>
-    !stopped && ![...g.agents.values()].some((other) => other !== lane && openTurn(other, now)?.kind === kind);
+    !stopped && ![...g.agents.values()].some((other) => other !== agent && openTurn(other, now)?.kind === kind);
   const replan = replanReason(g);
   if (own ? own.kind === 'replan' : replan && free('replan'))
     return { mode: 'autonomous_replan', reason: `Replan: ${replan ?? 'its turn is still open'}` };
-  const todo = own?.todo ? g.todos.get(own.todo) : frontier.next(lane);
+  const todo = own?.todo ? g.todos.get(own.todo) : frontier.next(agent);
   if (todo) {
     const beside =
       [...g.gates.values()].find((gate) => gate.status === 'open' && gate.kind === 'user_gate') ??
       [...g.todos.values()].find((other) => frontier.gates.of(other).length);
     const offer =
-      todo.claim && todo.claim.agent_id !== lane?.id ? `; the lease of ${todo.claim.agent_id} has ended` : '';
+      todo.claim && todo.claim.agent_id !== agent?.id ? `; the lease of ${todo.claim.agent_id} has ended` : '';
     const reason = `${todo.id} can run${beside ? ' while a Gate blocks other work' : ''}${offer}`;
     return { mode: beside ? 'scoped_user_gate_fallback' : 'bounded_delivery', reason, todo };
   }
   return !replan && stillOpen(g).length === 0 && free('audit')
-    ? { mode: 'terminal_audit', reason: 'Nothing is open: run the terminal audit' }
+    ? { mode: 'terminal_audit', reason: 'Nothing is open: run the final audit' }
     : undefined;
 }
 
-const anyLane = ({ agents }: GoalState) =>
+const anyAgent = ({ agents }: GoalState) =>
   agents.size > 0 && agents.size < 5 ? [...agents.keys()].sort().join(' or ') : 'any agent';
 
-export function startCommand(g: GoalState, lane: Agent | undefined) {
+export function startCommand(g: GoalState, agent: Agent | undefined) {
   const goal = `--goal-id ${g.goal.id}`;
-  if (!lane && g.agents.size === 0) return `loopx start-goal ${goal} --host-surface shell --agent-id NAME`;
-  return `loopx turn start ${goal} --agent-id ${lane?.id ?? (g.agents.size === 1 ? [...g.agents.keys()][0] : 'NAME')}`;
+  if (!agent && g.agents.size === 0) return `loopx start-goal ${goal} --host-surface shell --agent-id NAME`;
+  return `loopx turn start ${goal} --agent-id ${agent?.id ?? (g.agents.size === 1 ? [...g.agents.keys()][0] : 'NAME')}`;
 }
 
-/** The decision table: a pure function of state, lane and time. The first row that applies wins. */
-export function decide(tx: Draft, g: GoalState, lane: Agent | undefined): Decision {
+/** The decision table: a pure function of state, agent and time. The first row that applies wins. */
+export function decide(tx: Draft, g: GoalState, agent: Agent | undefined): Decision {
   const { id: goal_id, status } = g.goal;
   const frontier = new Frontier(g, tx.now);
   const quota = quotaOf(g, tx.now);
-  const waits = waitsOf(tx, g).filter((wait) => wait.kind !== 'agent' || wait.who !== lane?.id);
+  const waits = waitsOf(tx, g).filter((wait) => wait.kind !== 'agent' || wait.who !== agent?.id);
   const result = (
     mode: Mode,
     reason: string,
@@ -136,23 +141,29 @@ export function decide(tx: Draft, g: GoalState, lane: Agent | undefined): Decisi
     );
   }
 
-  const step = nextStep(g, frontier, lane, tx.now);
+  const step = availableWork(g, frontier, agent, tx.now);
   if (step) {
-    // The lane's own turn gives its slot to the one that continues or replaces it.
-    const own = lane && openTurn(lane, tx.now);
+    // The agent's own turn gives its slot to the one that continues or replaces it.
+    const own = agent && openTurn(agent, tx.now);
     const slot = hasSlot({ ...quota, open_turns: quota.open_turns - (own && own.kind !== 'audit' ? 1 : 0) });
     const blocker =
       waits.find(({ kind }) => kind === 'quota') ?? waits.find(({ kind, action }) => kind === 'agent' && !action);
-    if (slot || step.mode === 'terminal_audit' || (lane && resumableTurn(g, lane, tx.now))) {
-      const action = step.mode === 'terminal_audit' ? `loopx goal close --goal-id ${goal_id}` : startCommand(g, lane);
-      return result(step.mode, step.reason, { kind: 'agent', who: lane?.id ?? anyLane(g), action }, RUN_NOW, step.todo);
+    if (slot || step.mode === 'terminal_audit' || (agent && resumableTurn(g, agent, tx.now))) {
+      const action = step.mode === 'terminal_audit' ? `loopx goal close --goal-id ${goal_id}` : startCommand(g, agent);
+      return result(
+        step.mode,
+        step.reason,
+        { kind: 'agent', who: agent?.id ?? anyAgent(g), action },
+        RUN_NOW,
+        step.todo,
+      );
     }
     if (blocker?.kind === 'quota') return waiting('quota_exhausted', blocker);
     const what = 'a slot, which open turns hold';
     waits.push({
       kind: 'quota',
       id: 'quota',
-      who: blocker?.who ?? 'another lane',
+      who: blocker?.who ?? 'another agent',
       since: blocker?.since ?? tx.now,
       what,
       todos: [],
@@ -161,10 +172,12 @@ export function decide(tx: Draft, g: GoalState, lane: Agent | undefined): Decisi
     return waiting('quota_exhausted', waits.at(-1) as Wait);
   }
 
-  // Work that only another lane can take is a wait too, though nobody holds it yet.
+  // Work that only another agent can take is a wait too, though nobody holds it yet.
   for (const other of g.agents.values()) {
     const theirs =
-      other === lane || waits.some((wait) => wait.who === other.id) ? undefined : nextStep(g, frontier, other, tx.now);
+      other === agent || waits.some((wait) => wait.who === other.id)
+        ? undefined
+        : availableWork(g, frontier, other, tx.now);
     const since = theirs?.todo ? readySince(g, theirs.todo, tx.now) : (g.progress.replan?.since ?? tx.now);
     if (theirs)
       waits.push({
@@ -179,8 +192,8 @@ export function decide(tx: Draft, g: GoalState, lane: Agent | undefined): Decisi
   }
   const person = waits.find(({ kind }) => kind === 'gate' || kind === 'review');
   if (person) return waiting('user_gate', person);
-  const agent = waits.find(({ kind }) => kind === 'agent');
-  if (agent) return waiting('agent_scope_wait', agent);
+  const otherAgent = waits.find(({ kind }) => kind === 'agent');
+  if (otherAgent) return waiting('agent_scope_wait', otherAgent);
   if (waits[0]) return waiting('monitor_quiet_skip', waits[0]);
   return { ...unhealthy(goal_id, 'Work is open, but nothing can run and nothing is waited for'), quota };
 }

@@ -1,3 +1,4 @@
+import type { EventFacts, EventKind, StateEvent } from './events/events.ts';
 import { randomId } from './ids.ts';
 import type { ActorRef, Evidence, GoalState, State, Todo } from './model.ts';
 
@@ -37,8 +38,8 @@ export interface Context {
 export class Draft {
   readonly now: string;
   readonly actor: Actor;
-  /** What happened, in words. The first entry becomes the subject of the commit. */
-  readonly events: { goal?: string; text: string }[] = [];
+  /** What happened. The first event becomes the subject of the commit. */
+  readonly events: StateEvent[] = [];
   readonly warnings: string[] = [];
   /** Outside Conditions that were just read back. */
   readonly observed = new Map<string, Verdict>();
@@ -56,8 +57,22 @@ export class Draft {
     this.actor = context.actor;
   }
 
-  say(g: GoalState | undefined, text: string) {
-    this.events.push({ goal: g?.goal.id, text });
+  emit<Kind extends EventKind>(g: GoalState | undefined, kind: Kind, facts: EventFacts<Kind>): StateEvent {
+    const event = { ...facts, kind, goal: g?.goal.id } as unknown as StateEvent;
+    this.events.push(event);
+    return event;
+  }
+
+  /** Runs rules, and returns the events that they emitted. */
+  eventsFrom(rules: () => void): StateEvent[] {
+    const before = this.events.length;
+    rules();
+    return this.events.slice(before);
+  }
+
+  /** Notes what was read back from outside, for rules to draw the consequences. */
+  observe(verdicts: Iterable<[condition: string, verdict: Verdict]>) {
+    for (const [condition, verdict] of verdicts) this.observed.set(condition, verdict);
   }
 
   newId(kind: string, taken: (id: string) => boolean, length?: number): string {

@@ -57,7 +57,7 @@ export function stateEvidence(
   if (tier !== 'proposal' && tier !== 'observation')
     throw invalid('invalid_input', 'The tier must be proposal or observation.');
   const summary = required(input.text, 'The evidence');
-  tx.say(g, `Record ${tier} on ${todo.id}: ${summary}`);
+  tx.emit(g, 'evidence_stated', { todo: todo.id, tier, text: summary });
   return recordEvidence(tx, g, { tier, summary, url: input.url, tree: code?.tree, commit: code?.commit }, todo);
 }
 

@@ -1,10 +1,11 @@
+import { quotedIds } from './text.ts';
 import { type LoopxError, refused } from './errors.ts';
 import { type Blocking, blockingGates } from './gate/blocking.ts';
 import { type Agent, byAge, type Gate, type GoalState, type Todo } from './model.ts';
 import { scopesOverlap } from './scope.ts';
 import { listed, oneLine } from './text.ts';
 import { durationMs, msBetween } from './time.ts';
-import { DEFAULT_LEASE, liveClaim } from './todo/claim.ts';
+import { DEFAULT_LEASE, liveClaim } from './todo/lease.ts';
 
 export const TODO_STATES = [
   'ready',
@@ -18,7 +19,7 @@ export const TODO_STATES = [
 ] as const;
 export type TodoState = (typeof TODO_STATES)[number];
 
-/** Why a Todo cannot run. The first three hold for every lane. */
+/** Why a Todo cannot run. The first three hold for every agent. */
 export type Obstacle =
   | { kind: 'status' }
   | { kind: 'gate'; gates: Gate[] }
@@ -38,7 +39,7 @@ export class Frontier {
     this.gates = blockingGates(g);
   }
 
-  /** What stops every lane. A dependency that is not live is finished. */
+  /** What stops every agent. A dependency that is not live is finished. */
   obstacle(todo: Todo): Obstacle | undefined {
     const gates = this.gates.of(todo);
     if (gates.length) return { kind: 'gate', gates };
@@ -47,15 +48,21 @@ export class Frontier {
     return ids.length ? { kind: 'dependency', ids } : undefined;
   }
 
-  /** What stops this lane, or a newcomer with no capabilities. */
-  obstacleFor(todo: Todo, lane: Agent | undefined): Obstacle | undefined {
+  /** What stops every agent, or a Gate on this one. While there is such a thing, it may not work on the Todo. */
+  blockFor(todo: Todo, agentId: string | undefined): Obstacle | undefined {
     const general = this.obstacle(todo);
     if (general) return general;
-    const gates = this.gates.ofLane(lane?.id);
-    if (gates.length) return { kind: 'gate', gates };
-    const othersHold = (each: Todo) => !!liveClaim(each, this.now) && each.claim?.agent_id !== lane?.id;
+    const gates = this.gates.ofAgent(agentId);
+    return gates.length ? { kind: 'gate', gates } : undefined;
+  }
+
+  /** What keeps this agent from starting the Todo. No agent stands for a newcomer with no capabilities. */
+  obstacleFor(todo: Todo, agent: Agent | undefined): Obstacle | undefined {
+    const block = this.blockFor(todo, agent?.id);
+    if (block) return block;
+    const othersHold = (each: Todo) => !!liveClaim(each, this.now) && each.claim?.agent_id !== agent?.id;
     if (othersHold(todo)) return { kind: 'claim', holder: todo };
-    const names = todo.capabilities.filter((name) => !lane?.capabilities.includes(name));
+    const names = todo.capabilities.filter((name) => !agent?.capabilities.includes(name));
     if (names.length) return { kind: 'capability', names };
     if (todo.write_scope.length === 0 || liveClaim(todo, this.now)) return undefined;
     this.claimed ??= [...this.g.todos.values()].filter((each) => each.claim);
@@ -68,46 +75,46 @@ export class Frontier {
     return this.obstacle(todo) ? 'blocked' : liveClaim(todo, this.now) ? 'claimed' : 'ready';
   }
 
-  /** The lane's own claim, then work that it parked, then by priority and age. Work that just came back to another lane goes last. */
-  next(lane: Agent | undefined): Todo | undefined {
+  /** The agent's own claim, then work that it parked, then by priority and age. Work that just came back to another agent goes last. */
+  next(agent: Agent | undefined): Todo | undefined {
     const rank = (todo: Todo) => {
-      if (lane && todo.claim?.agent_id === lane.id) return 0;
+      if (agent && todo.claim?.agent_id === agent.id) return 0;
       if (!todo.last_agent) return 2;
-      if (todo.last_agent === lane?.id) return 1;
+      if (todo.last_agent === agent?.id) return 1;
       return msBetween(todo.updated_at ?? this.now, this.now) < durationMs(DEFAULT_LEASE) ? 3 : 2;
     };
     let best: Todo | undefined;
     for (const todo of this.g.todos.values()) {
       if (best && (rank(todo) - rank(best) || todo.priority - best.priority || byAge(todo, best)) > 0) continue;
-      if (!this.obstacleFor(todo, lane)) best = todo;
+      if (!this.obstacleFor(todo, agent)) best = todo;
     }
     return best;
   }
 
-  requireRunnable(todo: Todo, lane: Agent) {
-    const obstacle = this.obstacleFor(todo, lane);
+  requireRunnable(todo: Todo, agent: Agent) {
+    const obstacle = this.obstacleFor(todo, agent);
     if (obstacle) throw refusal(todo, obstacle);
   }
 
-  requireUnblocked(todo: Todo, lane: Agent | undefined) {
-    const gates = this.gates.ofLane(lane?.id);
-    const obstacle = this.obstacle(todo) ?? (gates.length ? { kind: 'gate' as const, gates } : undefined);
+  requireUnblocked(todo: Todo, agent: Agent | undefined) {
+    const obstacle = this.blockFor(todo, agent?.id);
     if (obstacle) throw refusal(todo, obstacle);
   }
 }
 
-export function describeObstacle(todo: Todo, obstacle: Obstacle): string {
+/** `name` puts ids into words. The `why` of a Todo in a list has them bare, and an error quotes them. */
+export function describeObstacle(todo: Todo, obstacle: Obstacle, name = listed): string {
   switch (obstacle.kind) {
     case 'status':
       return todo.defer_until ? `is deferred until ${todo.defer_until}` : `is ${todo.status.replace('_', ' ')}`;
     case 'gate':
-      return `is blocked by ${listed(obstacle.gates.map((gate) => `${gate.answer ? 'the rejected ' : ''}Gate ${gate.id} (${oneLine(gate.question, 80)})`))}`;
+      return `is blocked by ${listed(obstacle.gates.map((gate) => `${gate.answer ? 'the rejected ' : ''}Gate ${name([gate.id])} (${oneLine(gate.question, 80)})`))}`;
     case 'dependency':
-      return `waits for ${listed(obstacle.ids)}`;
+      return `waits for ${name(obstacle.ids)}`;
     case 'claim':
-      return `is held by ${todo.claim?.agent_id} until ${todo.claim?.expires_at}`;
+      return `is held by ${name([todo.claim?.agent_id ?? ''])} until ${todo.claim?.expires_at}`;
     case 'write_scope':
-      return `may change the same files as ${obstacle.holder.id}, which ${obstacle.holder.claim?.agent_id} holds`;
+      return `may change the same files as ${name([obstacle.holder.id])}, which ${name([obstacle.holder.claim?.agent_id ?? ''])} holds`;
     case 'capability':
       return `needs the capability ${listed(obstacle.names)}`;
   }
@@ -123,4 +130,4 @@ const CODES = {
 };
 
 const refusal = (todo: Todo, obstacle: Obstacle): LoopxError =>
-  refused(CODES[obstacle.kind], `Todo ${todo.id} ${describeObstacle(todo, obstacle)}.`, 'loopx status');
+  refused(CODES[obstacle.kind], `Todo "${todo.id}" ${describeObstacle(todo, obstacle, quotedIds)}.`, 'loopx status');

@@ -1,4 +1,4 @@
-import { parseCondition, splitCondition, watchedConditions } from './condition.ts';
+import { behindMonitor, parseCondition, splitCondition, watchedConditions } from './condition/condition.ts';
 import { messageOf, refused } from './errors.ts';
 import type { GoalState, Todo } from './model.ts';
 import { durationMs } from './time.ts';
@@ -12,16 +12,20 @@ export interface Violation {
   message: string;
 }
 
-const awaited = (condition?: string) => (condition?.startsWith('todo_done:') ? [splitCondition(condition)[1]] : []);
+/** The Todo that a Condition waits for, as a list of one or none. */
+function awaitedTodo(g: GoalState, condition: string | undefined): string[] {
+  const [kind, id] = splitCondition(behindMonitor(g, condition ?? ''));
+  return kind === 'todo_done' ? [id] : [];
+}
 
 /** Finds a cycle of waits without recursion, since one chain may hold every Todo. */
 export function findCycle(g: GoalState): string[] | undefined {
   const viaEffects = new Map<string, string[]>();
   for (const { todo, condition } of g.effects.values())
-    viaEffects.set(todo, [...(viaEffects.get(todo) ?? []), ...awaited(resolved(g, condition))]);
+    viaEffects.set(todo, [...(viaEffects.get(todo) ?? []), ...awaitedTodo(g, condition)]);
   const edges = (todo: Todo) => [
     ...todo.depends_on,
-    ...awaited(resolved(g, todo.defer_until)),
+    ...awaitedTodo(g, todo.defer_until),
     ...(viaEffects.get(todo.id) ?? []),
   ];
   const cleared = new Set<string>();
@@ -51,10 +55,6 @@ export function findCycle(g: GoalState): string[] | undefined {
   return undefined;
 }
 
-/** The Condition behind a monitor, or the Condition itself. */
-const resolved = (g: GoalState, condition?: string) =>
-  condition?.startsWith('monitor:') ? g.monitors.get(splitCondition(condition)[1])?.condition : condition;
-
 function todoFault(
   g: GoalState,
   todo: Todo,
@@ -65,11 +65,11 @@ function todoFault(
   if ((todo.status === 'deferred') !== (todo.defer_until !== undefined))
     return ['defer_until', 'needs both "status: deferred" and defer_until, or neither'];
   if (todo.claim && !g.agents.has(todo.claim.agent_id))
-    return ['claim', `is held by the unknown lane ${todo.claim.agent_id}`];
+    return ['claim', `is held by the unknown agent ${todo.claim.agent_id}`];
   if (todo.claim && todo.claim.epoch !== todo.epoch) return ['claim', 'has a claim from another epoch'];
   if (g.gates.has(todo.id)) return ['id', 'has the id of a Gate'];
   const unknown = todo.depends_on.find((id) => !g.todos.has(id) && !wasFinished(id));
-  return unknown ? ['depends_on', `depends on ${unknown}, which does not exist`] : undefined;
+  return unknown ? ['depends_on', `depends on "${unknown}", which does not exist`] : undefined;
 }
 
 /** The first rule that the live records of a Goal break together. */
@@ -83,18 +83,19 @@ export function violationIn(g: GoalState, wasFinished: (id: string) => boolean):
   });
   for (const todo of g.todos.values()) {
     const fault = todoFault(g, todo, wasFinished);
-    if (fault) return broken('todos', todo.id, fault[0], `Todo ${todo.id} ${fault[1]}`);
+    if (fault) return broken('todos', todo.id, fault[0], `Todo "${todo.id}" ${fault[1]}`);
   }
   for (const { id, status, answer } of g.gates.values()) {
     if ((status === 'answered') !== (answer !== undefined))
-      return broken('gates', id, 'status', `Gate ${id} needs both "status: answered" and an answer, or neither`);
+      return broken('gates', id, 'status', `Gate "${id}" needs both "status: answered" and an answer, or neither`);
   }
   for (const { id, todo } of g.effects.values()) {
-    if (!g.todos.has(todo)) return broken('effects', id, 'todo', `Effect ${id} belongs to ${todo}, which is not live`);
+    if (!g.todos.has(todo))
+      return broken('effects', id, 'todo', `Effect "${id}" belongs to "${todo}", which is not live`);
   }
   for (const { id, condition } of g.monitors.values()) {
     if (condition.startsWith('monitor:'))
-      return broken('monitors', id, 'condition', `Monitor ${id} cannot watch another monitor`);
+      return broken('monitors', id, 'condition', `Monitor "${id}" cannot watch another monitor`);
   }
   try {
     for (const condition of watchedConditions(g)) parseCondition(condition);

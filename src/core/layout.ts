@@ -1,5 +1,5 @@
 import { hash } from './ids.ts';
-import { emptyGoalState, FORMAT, type Goal, type GoalState, type Problem, type State } from './model.ts';
+import { emptyGoalState, FORMAT, type Goal, type GoalState, type State, type StateProblem } from './model.ts';
 
 /** Where each record lives on the state branch. */
 
@@ -11,7 +11,7 @@ type Folder = (typeof FOLDERS)[number];
 export type LiveKind = 'settings' | 'goal' | 'progress' | Folder;
 export type HistoryKind = 'done' | 'evidence' | 'receipts';
 
-export interface Location {
+export interface RecordLocation {
   kind: LiveKind | HistoryKind;
   goal?: string;
   /** The id that the file's name promises. */
@@ -36,14 +36,16 @@ const IN_GOAL =
   /^goals\/([^/]+)\/(?:(goal|progress)|(agents|todos|gates|monitors|effects|pulls|done|evidence)\/(?:[^/]+\/)?([^/]+))\.yaml$/;
 
 /** What a path holds. A Todo is found in any shard, so that one can be written by hand. */
-export function locate(path: string): Location | undefined {
+export function locate(path: string): RecordLocation | undefined {
   if (path === SETTINGS_PATH) return { kind: 'settings' };
   if (/^receipts\/[^/]+\.yaml$/.test(path)) return { kind: 'receipts' };
   const [, goal, single, folder, id] = IN_GOAL.exec(path) ?? [];
-  return goal ? { kind: (single ?? folder) as Location['kind'], goal, id: single === 'goal' ? goal : id } : undefined;
+  return goal
+    ? { kind: (single ?? folder) as RecordLocation['kind'], goal, id: single === 'goal' ? goal : id }
+    : undefined;
 }
 
-export const isLive = (kind: Location['kind']): kind is LiveKind =>
+export const isLive = (kind: RecordLocation['kind']): kind is LiveKind =>
   kind !== 'done' && kind !== 'evidence' && kind !== 'receipts';
 
 /** Visits every live record of a state, with its path. */
@@ -57,7 +59,7 @@ export function eachRecord(state: State, visit: (path: string, kind: LiveKind, r
 }
 
 /** Builds a state from valid records, given as JSON by path. It shares nothing with any other. */
-export function assemble(records: Map<string, string>, known: Problem[]): State {
+export function assemble(records: Map<string, string>, known: StateProblem[]): State {
   const state: State = { settings: { format: FORMAT }, goals: new Map(), problems: [...known] };
   const goals = new Map<string, GoalState>();
   // Every command runs this for every live record, so a folder of many is located only once.
@@ -70,7 +72,7 @@ export function assemble(records: Map<string, string>, known: Problem[]): State 
       siblings.set(record.id, record);
       return;
     }
-    const { kind, goal = '' } = locate(file) as Location;
+    const { kind, goal = '' } = locate(file) as RecordLocation;
     if (kind === 'settings') {
       state.settings = record;
       return;

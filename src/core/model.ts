@@ -18,7 +18,7 @@ export interface GoalState {
 }
 
 /** A stored record that breaks its schema or a rule. */
-export interface Problem {
+export interface StateProblem {
   goal?: string;
   file: string;
   line: number;
@@ -30,7 +30,7 @@ export interface Problem {
 export interface State {
   settings: Settings;
   goals: Map<string, GoalState>;
-  problems: Problem[];
+  problems: StateProblem[];
 }
 
 export const emptyGoalState = (goal: Goal): GoalState => ({
@@ -44,7 +44,7 @@ export const emptyGoalState = (goal: Goal): GoalState => ({
   pulls: new Map(),
 });
 
-export const describeProblem = ({ file, line, message, commit }: Problem) =>
+export const describeProblem = ({ file, line, message, commit }: StateProblem) =>
   `${file}:${line}${commit ? ` (commit ${commit.slice(0, 10)})` : ''}: ${message}`;
 
 /** Oldest first. Records written by hand carry no order, and come last. */

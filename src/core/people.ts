@@ -7,7 +7,7 @@ export const byAgent = (actor: Actor) => actor.kind === 'agent' || actor.host !=
 /** Guards an act that is a person's alone. `act` completes "Only a person may …". */
 export function requirePerson({ actor }: Pick<Draft, 'actor'>, act: string) {
   if (byAgent(actor) && !actor.shared) {
-    const who = actor.kind === 'agent' ? `agent ${actor.id}` : `the agent host ${actor.host}`;
+    const who = actor.kind === 'agent' ? `agent "${actor.id}"` : `the agent host ${actor.host}`;
     throw refused(
       'person_required',
       `Only a person may ${act}, and this command runs as ${who}. Ask, or propose the change.`,

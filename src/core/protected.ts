@@ -1,25 +1,34 @@
-import type { Location } from './layout.ts';
+import type { FieldRules } from './fields.ts';
+import { AGENT_FIELDS, EFFECT_FIELDS, GATE_FIELDS, GOAL_FIELDS, MONITOR_FIELDS } from './fields.ts';
+import type { RecordLocation } from './layout.ts';
 import { same, unique } from './model.ts';
+import { TODO_FIELDS } from './todo/fields.ts';
 
 export type Fields = Record<string, unknown>;
-type Kind = Location['kind'];
+type Kind = RecordLocation['kind'];
 
-const words = (text: string) => text.split(/\s+/);
-
-/** When and in what order a record was written. These fields carry no decision. */
-export const STAMPS = words('order created_at updated_at waiting_since opened_by opened_at since');
-
-/** The fields that are the plan. All others are facts, which change only in a transition, beside its receipt. */
-const PLAN_FIELDS: Partial<Record<Kind, string[]>> = {
-  goal: words('id objective acceptance acceptance_by_agent stop_condition checks done_when quota overdue_after card'),
-  todos: words(
-    'id title priority body labels depends_on scopes capabilities write_scope checks branch pr issue defer_until',
-  ),
-  gates: words('id question kind options scope authority blocks blocks_lane blocks_goal pr'),
-  effects: words('id todo condition'),
-  monitors: words('id condition every'),
-  progress: [],
+const FIELDS: Partial<Record<Kind, Record<string, FieldRules>>> = {
+  goal: GOAL_FIELDS,
+  todos: TODO_FIELDS,
+  gates: GATE_FIELDS,
+  effects: EFFECT_FIELDS,
+  monitors: MONITOR_FIELDS,
+  progress: {},
 };
+
+const namesWhere = (tables: Partial<Record<string, FieldRules>>[], test: (rules: FieldRules) => boolean) =>
+  unique(
+    tables.flatMap((table) => Object.entries(table).flatMap(([name, rules]) => (rules && test(rules) ? name : []))),
+  );
+
+/** The names of such fields in any kind of record. A name has the same rules in every kind that has it. */
+export const fieldsWhere = (test: (rules: FieldRules) => boolean) =>
+  namesWhere([...Object.values(FIELDS), AGENT_FIELDS], test);
+
+export const STAMPS = fieldsWhere(({ role }) => role === 'stamp');
+
+/** Nothing, for a kind of file that holds no plan at all. */
+const planFields = (kind: Kind) => FIELDS[kind] && namesWhere([FIELDS[kind]], ({ role }) => role === 'plan');
 
 /** The facts of a record that nothing has happened to yet. */
 const UNTOUCHED: Partial<Record<Kind, Fields>> = {
@@ -33,13 +42,13 @@ const UNTOUCHED: Partial<Record<Kind, Fields>> = {
 
 const FACT_FILES: Partial<Record<Kind, string>> = {
   settings: 'the settings',
-  agents: 'a lane, with its turn and its spends',
+  agents: 'an agent, with its turn and its spends',
   pulls: 'what was read back from a pull request',
   done: 'finished Todos',
 };
 
 /** Why a file of this kind never changes without a receipt, if it holds no plan at all. */
-export const protectedFile = (kind: Kind) => (PLAN_FIELDS[kind] ? undefined : `changes ${FACT_FILES[kind] ?? kind}`);
+export const protectedFile = (kind: Kind) => (planFields(kind) ? undefined : `changes ${FACT_FILES[kind] ?? kind}`);
 
 /** An answered Gate, a confirmed effect and the like are on record, plan fields included. */
 export const isFinal = (record: Fields) =>
@@ -50,7 +59,7 @@ export const differingKeys = (a: Fields, b: Fields) =>
 
 /** Why a change to one record needs a receipt, or nothing if it only edits the plan. Records come with their defaults. */
 export function protectedChange(kind: Kind, before: Fields | undefined, after: Fields | undefined): string | undefined {
-  const fields = PLAN_FIELDS[kind];
+  const fields = planFields(kind);
   if (!fields) return protectedFile(kind);
   if (!after) return kind === 'effects' || kind === 'monitors' ? undefined : 'deletes a record';
   const old = before ?? UNTOUCHED[kind] ?? {};
@@ -65,7 +74,7 @@ export function protectedChange(kind: Kind, before: Fields | undefined, after: F
 
 /** A record as it would be if it had only been planned. */
 export function withoutFacts(kind: Kind, record: Fields): Fields {
-  const kept = [...(PLAN_FIELDS[kind] ?? ['id']), ...STAMPS];
+  const kept = [...(planFields(kind) ?? ['id']), ...STAMPS];
   const plan = Object.fromEntries(Object.entries(record).filter(([key]) => kept.includes(key)));
   return { ...plan, ...UNTOUCHED[kind], ...(plan.defer_until ? { status: 'deferred' } : {}) };
 }

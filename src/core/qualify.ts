@@ -1,4 +1,4 @@
-import { isCondition, splitCondition, watchedConditions } from './condition.ts';
+import { isCondition, splitCondition, watchedConditions } from './condition/condition.ts';
 import { openGates } from './gate/blocking.ts';
 import { type Card, type GoalState, given } from './model.ts';
 import { listed, oneLine, plural } from './text.ts';
@@ -55,7 +55,7 @@ export function cardOf(g: GoalState): Card {
   const waits = [...outside, ...(done_when === 'merged' ? ['CI and review'] : [])];
   const derived = {
     external_wait: listed(waits, 3) || 'none',
-    handoff: g.agents.size > 1 ? plural(g.agents.size, 'lane') : undefined,
+    handoff: g.agents.size > 1 ? plural(g.agents.size, 'agent') : undefined,
     authority:
       listed(
         decisionsIn(g).filter((need) => !need.includes('its ')),

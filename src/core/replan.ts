@@ -1,4 +1,4 @@
-import { isCondition, judge } from './condition.ts';
+import { isCondition, judge } from './condition/condition.ts';
 import type { Draft } from './draft.ts';
 import { openGates } from './gate/blocking.ts';
 import { ask } from './gate/questions.ts';
@@ -45,7 +45,7 @@ export function fireVisionTriggers(tx: Draft, g: GoalState) {
     const trigger = vision?.replan_when;
     if (!trigger || vision.fired || !isCondition(trigger) || judge(tx, g, trigger) !== 'met') continue;
     vision.fired = true;
-    requestReplan(tx, g, `the trigger ${trigger} in the Vision of ${id} fired`);
-    tx.say(g, `Call a replan: ${trigger} is met`);
+    requestReplan(tx, g, `the trigger ${trigger} in the Vision of "${id}" fired`);
+    tx.emit(g, 'replan_triggered', { condition: trigger });
   }
 }

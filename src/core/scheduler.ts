@@ -1,4 +1,4 @@
-import { splitCondition, watchedConditions } from './condition.ts';
+import { rulesOf, splitCondition, watchedConditions } from './condition/condition.ts';
 import type { Draft } from './draft.ts';
 import { dueAt } from './gate/questions.ts';
 import type { GoalState } from './model.ts';
@@ -32,13 +32,13 @@ export const STOP: SchedulerHint = { action: 'stop', wake_after_s: 0, rrule: nul
 /** When work last moved. Deliveries and reminders do not count. */
 export function lastChange(g: GoalState): string | undefined {
   let last = g.goal.updated_at ?? g.goal.created_at;
-  const see = (time?: string) => {
+  const consider = (time?: string) => {
     if (time && (!last || time > last)) last = time;
   };
-  for (const todo of g.todos.values()) see(todo.updated_at);
-  for (const gate of g.gates.values()) see(gate.answer?.at ?? gate.withdrawn_at ?? gate.opened_at);
-  for (const pull of g.pulls.values()) see(pull.since);
-  see(g.progress.recent.at(-1)?.at);
+  for (const todo of g.todos.values()) consider(todo.updated_at);
+  for (const gate of g.gates.values()) consider(gate.answer?.at ?? gate.withdrawn_at ?? gate.opened_at);
+  for (const pull of g.pulls.values()) consider(pull.since);
+  consider(g.progress.recent.at(-1)?.at);
   return last;
 }
 
@@ -51,9 +51,9 @@ function deadlines(tx: Draft, g: GoalState): (string | undefined)[] {
     ...[...g.monitors.values()].map((monitor) =>
       monitor.status === 'watching' ? after(tx.now, durationMs(monitor.every)) : undefined,
     ),
-    ...watchedConditions(g)
-      .map(splitCondition)
-      .map(([kind, time]) => (kind === 'at' ? time : undefined)),
+    ...watchedConditions(g).map((condition) =>
+      rulesOf(condition).source === 'clock' ? splitCondition(condition)[1] : undefined,
+    ),
     ...outsideWaits(tx, g).map((wait) => (wait.endless ? dueAt(g, wait.key, wait.since) : undefined)),
     ...noticesOf(g, tx.now).flatMap(({ delivery }) => delivery.posts?.map(reminderAt) ?? []),
   ];

@@ -1,3 +1,5 @@
+import picomatch from 'picomatch';
+
 /** A typed write-scope glob in the stored form: relative, with forward slashes. */
 export const parseGlob = (typed: string) =>
   typed
@@ -30,3 +32,10 @@ const holds = (outer: string, inner: string) =>
 /** Whether `inner` surely allows no more than `outer`. An empty scope allows everything. */
 export const scopeWithin = (inner: string[], outer: string[]) =>
   outer.length === 0 || (inner.length > 0 && inner.every((glob) => outer.some((wide) => holds(wide, glob))));
+
+/** The paths that a write scope does not allow. */
+export function pathsOutside(scope: string[], paths: string[]): string[] {
+  if (scope.length === 0) return [];
+  const allowed = picomatch([...scope, ...scope.map((glob) => `${glob}/**`)], { dot: true });
+  return paths.filter((path) => !allowed(path));
+}

@@ -1,10 +1,10 @@
 import { pinNewChecks } from './checks.ts';
+import { confirmEffects } from './condition/effects.ts';
+import { markMonitors } from './condition/monitor.ts';
 import type { Draft } from './draft.ts';
-import { confirmEffects } from './effects.ts';
 import { reviewQuestions } from './gate/questions.ts';
 import { stopIfConditionMet } from './goal/status.ts';
 import type { GoalState } from './model.ts';
-import { markMonitors } from './monitor.ts';
 import { watchPulls } from './pull/standing.ts';
 import { fireVisionTriggers } from './replan.ts';
 import { parkWaitingWork } from './todo/claim.ts';
@@ -23,17 +23,28 @@ export function settle(tx: Draft) {
 function settleGoal(tx: Draft, g: GoalState) {
   watchPulls(tx, g);
   countLapsedTurns(tx, g);
-  // One consequence can meet the Condition of another, so go round until nothing more happens.
-  for (let said = -1; said !== tx.events.length; ) {
-    said = tx.events.length;
-    markMonitors(tx, g);
-    confirmEffects(tx, g);
-    for (const todo of g.todos.values()) if (todo.status === 'in_review') completeIfLanded(tx, g, todo);
-    resumeDeferred(tx, g);
-    fireVisionTriggers(tx, g);
-    stopIfConditionMet(tx, g);
-    if (g.goal.status === 'active') reviewQuestions(tx, g);
-  }
+  // One event can meet the Condition of another rule, so the rules run again until they emit none.
+  while (tx.eventsFrom(() => drawConsequences(tx, g)).length > 0);
   parkWaitingWork(g, tx.now);
   pinNewChecks(tx, g);
+}
+
+function drawConsequences(tx: Draft, g: GoalState) {
+  markMonitors(tx, g);
+  confirmEffects(tx, g);
+  for (const todo of g.todos.values()) if (todo.status === 'in_review') completeIfLanded(tx, g, todo);
+  resumeDeferred(tx, g);
+  fireVisionTriggers(tx, g);
+  stopIfConditionMet(tx, g);
+  if (g.goal.status === 'active') reviewQuestions(tx, g);
+}
+
+/** Runs a command's rule between two settlings. The command's own events come first, to lead the commit message. */
+export function settledAround<Result>(tx: Draft, rule: (tx: Draft) => Result): Result {
+  settle(tx);
+  const earlier = tx.events.splice(0);
+  const result = rule(tx);
+  tx.events.push(...earlier);
+  settle(tx);
+  return result;
 }

@@ -3,7 +3,7 @@ import { type Decision, decide, type Mode, startCommand, unhealthy } from './dec
 import type { Draft } from './draft.ts';
 import { Frontier, type TodoState } from './frontier.ts';
 import { brokenGoalIds, selectGoalId } from './goal/select.ts';
-import { type Agent, byAge, type Goal, type GoalState, type Problem, type Progress } from './model.ts';
+import { type Agent, byAge, type Goal, type GoalState, type Progress, type StateProblem } from './model.ts';
 import type { Quota } from './quota.ts';
 import { lastChange } from './scheduler.ts';
 import { oneLine } from './text.ts';
@@ -12,7 +12,7 @@ import { openTurn } from './turn/open.ts';
 import { readySince } from './wait/outside.ts';
 import type { NextActor, Wait } from './wait/waits.ts';
 
-export interface LaneStatus extends Pick<Agent, 'id' | 'host_surface' | 'capabilities' | 'cadence'> {
+export interface AgentStatus extends Pick<Agent, 'id' | 'host_surface' | 'capabilities' | 'cadence'> {
   /** `lapsed`: its lease ended in mid-turn, so the agent or its runner has probably died. */
   activity: 'working' | 'lapsed' | 'idle';
   turn?: Agent['turn'];
@@ -33,24 +33,26 @@ export interface GoalStatus {
   counts: Partial<Record<TodoState, number>>;
   /** The Todos that finished last, then the live ones that matter most. */
   todos: Pick<TodoRow, 'id' | 'title' | 'state' | 'claim' | 'why' | 'pr' | 'self_reported'>[];
-  agents: LaneStatus[];
+  agents: AgentStatus[];
   quota?: Quota;
   unpushed?: Progress['unpushed'];
-  problems?: Problem[];
+  problems?: StateProblem[];
 }
 
 const MOST_ROWS = 20;
 
-export function laneStatus(agent: Agent, now: string): LaneStatus {
+export function agentStatus(agent: Agent, now: string): AgentStatus {
   const { id, host_surface, capabilities, cadence, turn } = agent;
   const activity = openTurn(agent, now) ? 'working' : turn && !turn.fenced ? 'lapsed' : 'idle';
   return { id, host_surface, capabilities, cadence, activity, turn: activity === 'idle' ? undefined : turn };
 }
 
-/** The decision for a newcomer. When a Gate stops each lane there is, theirs says more: nobody is about to come. */
+/** The decision for a newcomer. When a Gate stops each agent there is, theirs says more: nobody is about to come. */
 function outlook(tx: Draft, g: GoalState, frontier: Frontier): Decision {
-  const lanes = [...g.agents.values()].sort(byAge);
-  const own = lanes.every(({ id }) => frontier.gates.ofLane(id).length) ? lanes.map((lane) => decide(tx, g, lane)) : [];
+  const agents = [...g.agents.values()].sort(byAge);
+  const own = agents.every(({ id }) => frontier.gates.ofAgent(id).length)
+    ? agents.map((agent) => decide(tx, g, agent))
+    : [];
   return own.find(({ should_run }) => should_run) ?? own[0] ?? decide(tx, g, undefined);
 }
 
@@ -84,7 +86,7 @@ export function goalStatus(tx: Draft, g: GoalState): GoalStatus {
         .map((todo) => todoRow(frontier, todo)),
     ],
     agents: [...g.agents.values()].sort(byAge).map((agent) => ({
-      ...laneStatus(agent, tx.now),
+      ...agentStatus(agent, tx.now),
       cadence_status: cadenceStatus(agent, () => decide(tx, g, agent).scheduler),
     })),
     quota: decision.quota,
@@ -108,8 +110,8 @@ function standing(
   let { next_actor } = decision;
   const since = todo ? readySince(g, todo, tx.now) : (lastChange(g) ?? tx.now);
   if (decision.should_run) {
-    const lane = g.agents.get(todo?.last_agent ?? '');
-    if (lane) next_actor = { kind: 'agent', who: lane.id, action: startCommand(g, lane) };
+    const agent = g.agents.get(todo?.last_agent ?? '');
+    if (agent) next_actor = { kind: 'agent', who: agent.id, action: startCommand(g, agent) };
     const id = todo?.id ?? (decision.mode === 'terminal_audit' ? 'audit' : 'replan');
     waiting_on.push({
       kind: 'agent',
@@ -134,8 +136,8 @@ function standing(
   return { stopped_at, waiting_on, next_actor };
 }
 
-function brokenStatus(goal_id: string, problems: Problem[]): GoalStatus {
-  const { mode, reason, waiting_on, next_actor } = unhealthy(goal_id, problems[0] as Problem);
+function brokenStatus(goal_id: string, problems: StateProblem[]): GoalStatus {
+  const { mode, reason, waiting_on, next_actor } = unhealthy(goal_id, problems[0] as StateProblem);
   return {
     goal_id,
     status: 'blocked_health',

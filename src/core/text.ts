@@ -22,6 +22,9 @@ export const plural = (count: number, noun: string) => `${count} ${noun}${count 
 export const listed = (items: string[], most = 5) =>
   items.slice(0, most).join(', ') + (items.length > most ? ` and ${items.length - most} more` : '');
 
+/** Ids for a sentence. They are quoted, since an id such as `a` would otherwise read as a word. */
+export const quotedIds = (ids: string[], most = 5) => listed(ids.map((id) => `"${id}"`), most);
+
 /** Text that must say something, trimmed and with one kind of line ending. */
 export function required(text: string | undefined, what: string): string {
   const trimmed = text?.replaceAll('\r\n', '\n').trim();

@@ -1,5 +1,5 @@
 import { invalid } from '../core/errors.ts';
-import { QUIET_FETCH, unreachable } from '../store/remote.ts';
+import { QUIET_FETCH, unreachable } from './fetch.ts';
 import { defaultRemote, type Repo } from './repo.ts';
 
 /** The branches and tags of the remote that holds the code, as it reports them now. */

@@ -1,7 +1,8 @@
 import { spawn, spawnSync } from 'node:child_process';
-import { EXIT, LoopxError } from '../core/errors.ts';
+import { LoopxError } from '../core/errors.ts';
 import { redacted } from '../core/secrets.ts';
 import { oneLine } from '../core/text.ts';
+import { storageError } from '../system/storage-error.ts';
 
 export type Env = Record<string, string | undefined>;
 
@@ -29,7 +30,7 @@ const SETTINGS = [
 ].flatMap((setting) => ['-c', setting]);
 
 /** What git said, without its progress lines and without credentials. */
-export const gitSaid = (stderr: string) =>
+export const gitMessage = (stderr: string) =>
   oneLine(
     redacted(
       stderr.replace(
@@ -39,26 +40,6 @@ export const gitSaid = (stderr: string) =>
     ),
     600,
   );
-
-const READ_ONLY =
-  /Read-only file system|Permission denied|Operation not permitted|insufficient permission|EROFS|EACCES|EPERM/;
-/** Git gives no reason when it cannot write the few bytes of a ref that it has just created. */
-export const DISK_FULL = /No space left|Out of diskspace|Disk quota|ENOSPC|EDQUOT|couldn't write '.*\.lock'/i;
-
-export function storageError(said: string): LoopxError {
-  if (READ_ONLY.test(said)) {
-    const message = `The git directory cannot be written, so nothing was changed: ${said}. In an agent's sandbox, use the tools of the MCP server, which runs outside it.`;
-    return new LoopxError('git_read_only', message, {
-      exit: EXIT.unreachable,
-      next: ['loopx doctor', 'loopx status --offline', 'loopx host install HOST'],
-    });
-  }
-  const code = DISK_FULL.test(said) ? 'disk_full' : 'git_failed';
-  return new LoopxError(code, `${code === 'disk_full' ? 'The disk is full' : 'Git failed'}: ${said}`, {
-    exit: EXIT.unreachable,
-    next: ['loopx doctor'],
-  });
-}
 
 const missing = (error: Error) =>
   new LoopxError('git_missing', `Git could not be started (${error.message}). Install git 2.36 or later.`, {
@@ -158,7 +139,7 @@ export class Git {
   /** The output of a command that must succeed. */
   async bytes(args: string[], options?: GitOptions): Promise<Buffer> {
     const result = await this.run(args, options);
-    if (!result.ok) throw storageError(gitSaid(result.stderr));
+    if (!result.ok) throw storageError(gitMessage(result.stderr));
     return result.stdout;
   }
 
@@ -184,7 +165,7 @@ export class Git {
   blobs(names: string[]): (string | undefined)[] {
     if (names.length === 0) return [];
     const { ok, stdout, stderr } = this.runNow(['cat-file', '--batch', '--buffer'], { input: `${names.join('\n')}\n` });
-    if (!ok) throw storageError(gitSaid(stderr));
+    if (!ok) throw storageError(gitMessage(stderr));
     let at = 0;
     return names.map(() => {
       const start = stdout.indexOf(10, at) + 1;

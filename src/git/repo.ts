@@ -1,7 +1,8 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { invalid } from '../core/errors.ts';
-import { type Git, gitSaid, storageError } from './git.ts';
+import { storageError } from '../system/storage-error.ts';
+import { type Git, gitMessage } from './git.ts';
 
 export interface Repo {
   /** Runs at the top of the work tree. */
@@ -36,7 +37,7 @@ export async function openRepo(git: Git): Promise<Repo> {
   if (!paths.ok) {
     const why = /not a git repository/.test(paths.stderr)
       ? `${git.cwd} is not in a git repository.`
-      : gitSaid(paths.stderr);
+      : gitMessage(paths.stderr);
     throw invalid('not_a_repository', why, 'git init', 'loopx -C DIR status');
   }
   const [gitDir = '', commonDir = '', inside, up = ''] = paths.stdout.toString().split('\n');
@@ -62,6 +63,6 @@ export const isShallow = ({ commonDir }: Repo) => existsSync(join(commonDir, 'sh
 /** One field of some refs, by full name. Git only warns of a damaged ref, which must not pass for a missing one. */
 export async function readRefs({ git }: Repo, refs: string[], format = '%(objectname)'): Promise<Map<string, string>> {
   const { ok, stdout, stderr } = await git.run(['for-each-ref', `--format=%(refname) ${format}`, ...refs]);
-  if (!ok || stderr.includes('ignoring broken ref')) throw storageError(gitSaid(stderr));
+  if (!ok || stderr.includes('ignoring broken ref')) throw storageError(gitMessage(stderr));
   return new Map([...stdout.toString().matchAll(/^(\S+) (.*)$/gm)].map(([, ref = '', value = '']) => [ref, value]));
 }

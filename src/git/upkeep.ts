@@ -1,6 +1,6 @@
 import { existsSync, readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { ageOf } from '../system/lock.ts';
+import { ageOf } from '../system/files.ts';
 import { isPartial, type Repo } from './repo.ts';
 
 /** About a hundred transitions. It is estimated from one of the 256 object folders, as git does it. */

@@ -2,12 +2,13 @@ import { copyFileSync, existsSync, readFileSync, rmSync, statSync, utimesSync } 
 import { join } from 'node:path';
 import { LoopxError, messageOf } from '../core/errors.ts';
 import type { Code } from '../core/model.ts';
-import { makeFolder } from '../system/lock.ts';
-import { gitSaid, storageError } from './git.ts';
+import { makeFolder } from '../system/files.ts';
+import { storageError } from '../system/storage-error.ts';
+import { gitMessage } from './git.ts';
 import type { Repo } from './repo.ts';
 
 /** The work tree at one moment. */
-export interface Seen extends Code {
+export interface WorkTreeState extends Code {
   /** The tree of HEAD. It differs from `tree` when something is not committed. */
   committed?: string;
   /** The length of HEAD's reflog, which tells later which commits were made here since. */
@@ -37,7 +38,7 @@ async function hashTree({ git, gitDir, home, top }: Repo): Promise<string> {
       /^error: '(.*)' does not have a commit checked out\n(error: unable to index file '\1')?/gm,
       '',
     );
-    if (code !== 0 && (code !== 1 || /^error:/m.test(errors))) throw storageError(gitSaid(stderr));
+    if (code !== 0 && (code !== 1 || /^error:/m.test(errors))) throw storageError(gitMessage(stderr));
     return await git.text(['write-tree'], { env });
   } catch (error) {
     throw error instanceof LoopxError ? error : storageError(messageOf(error));
@@ -46,7 +47,7 @@ async function hashTree({ git, gitDir, home, top }: Repo): Promise<string> {
   }
 }
 
-export async function seeWorkTree(repo: Repo): Promise<Seen> {
+export async function readWorkTree(repo: Repo): Promise<WorkTreeState> {
   const [tree, head] = await Promise.all([
     hashTree(repo),
     repo.git.maybe(['rev-parse', 'HEAD', 'HEAD^{tree}', '--symbolic-full-name', 'HEAD']),
@@ -60,7 +61,7 @@ export async function seeWorkTree(repo: Repo): Promise<Seen> {
   return { branch: /^refs\/heads\/(.+)/.exec(ref ?? '')?.[1], commit, tree, committed, reflog };
 }
 
-export const codeOf = ({ branch, commit, tree }: Seen): Code => ({ branch, commit, tree });
+export const codeOf = ({ branch, commit, tree }: WorkTreeState): Code => ({ branch, commit, tree });
 
 const names = (output = '') => output.split('\0').filter(Boolean);
 
@@ -78,8 +79,12 @@ function madeHere(repo: Repo, since: number): Set<string> {
   return new Set([...log.matchAll(made)].map(([, commit = '']) => commit));
 }
 
-/** What the lane itself changed since `base`. Commits that it only merged or switched to are somebody else's. */
-export async function ownChanges(repo: Repo, base: Seen, now: Seen): Promise<{ changed: boolean; paths: string[] }> {
+/** What the agent itself changed since `base`. Commits that it only merged or switched to are somebody else's. */
+export async function ownChanges(
+  repo: Repo,
+  base: WorkTreeState,
+  now: WorkTreeState,
+): Promise<{ changed: boolean; paths: string[] }> {
   const differing = await pathsBetween(repo, base.tree, now.tree);
   if (differing.length === 0 || !now.commit || now.commit === base.commit)
     return { changed: differing.length > 0, paths: differing };

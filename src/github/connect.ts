@@ -3,7 +3,7 @@ import type { Session } from '../app/session/session.ts';
 import { EXIT, invalid, LoopxError } from '../core/errors.ts';
 import { defaultRemote } from '../git/repo.ts';
 import type { GitHub } from './api/api.ts';
-import { type Location, locate } from './api/locate.ts';
+import { locate, type RepositoryAddress } from './api/locate.ts';
 import { STATE_TOKEN } from './setup/workflow.ts';
 
 const urlOf = ({ repo }: Session, remote: string | undefined) => repo.config.get(`remote.${remote}.url`) ?? remote;
@@ -19,14 +19,14 @@ export function isSeparate(session: Session): boolean {
 }
 
 /** The repository that holds the state branch, and so its proposals. */
-export function stateLocation(session: Session): Location | undefined {
+export function stateLocation(session: Session): RepositoryAddress | undefined {
   const { GITHUB_API_URL } = session.options.env;
   return isSeparate(session)
     ? locate(urlOf(session, session.store.authority.remote), { GITHUB_API_URL })
     : codeLocation(session);
 }
 
-async function tokenFor({ options: { env } }: Session, { api }: Location): Promise<string> {
+async function tokenFor({ options: { env } }: Session, { api }: RepositoryAddress): Promise<string> {
   const fromCli = () =>
     new Promise<string>((resolve) => {
       const args = ['auth', 'token', '--hostname', new URL(api).hostname.replace(/^api\./, '')];
@@ -45,7 +45,7 @@ async function tokenFor({ options: { env } }: Session, { api }: Location): Promi
 /** Kept for the life of the process, so that a loop's polls carry ETags. */
 const clients = new Map<string, GitHub>();
 
-async function clientFor(session: Session, location: Location | undefined, given?: string): Promise<GitHub> {
+async function clientFor(session: Session, location: RepositoryAddress | undefined, given?: string): Promise<GitHub> {
   if (!location || !URL.canParse(location.api)) {
     const message =
       "This clone's remote is not on GitHub. For an Enterprise Server, set GITHUB_API_URL=https://HOST/api/v3, and GITHUB_REPOSITORY=OWNER/REPO if the URL does not say.";

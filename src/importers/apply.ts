@@ -72,7 +72,7 @@ export function importItems(tx: Draft, g: GoalState, tool: string, given: Item[]
   const gate = holdBack(tx, g, tool, fresh);
 
   const count = fresh.length + added.gates;
-  if (count) tx.events.unshift({ goal: g.goal.id, text: `Import ${plural(count, 'item')} from ${tool}` });
+  if (count) tx.events.unshift({ kind: 'items_imported', goal: g.goal.id, count, tool });
   const notes = fresh.reduce((sum, { todo }) => sum + todo.notes.length, 0);
   const counts: ImportCounts = { read: items.length, existing: items.length - count, added, links, notes };
   return { counts, gate, findings };

@@ -1,6 +1,7 @@
-import { Session, type SessionOptions } from '../app/session/session.ts';
+import type { Session, SessionOptions } from '../app/session/session.ts';
 import { refused } from '../core/errors.ts';
 import { runtimesIn } from '../hosts/runtime.ts';
+import { openSession } from '../open.ts';
 
 /** A server that announces this gets Codex's sandbox with each call. */
 export const CODEX_SANDBOX = 'codex/sandbox-state-meta';
@@ -24,7 +25,7 @@ export function sessionFor(
   // Codex gives a server no environment of its own: what a shell would find there comes with each call.
   const env = isCodex ? { ...base.env, CODEX_THREAD_ID: String(call.meta?.threadId ?? call.connection) } : base.env;
   const hasThread = env.LOOPX_THREAD_ID || runtimesIn(env).some(({ thread }) => thread);
-  return Session.open({
+  return openSession({
     ...base,
     env,
     thread_id: base.thread_id ?? (hasThread ? undefined : call.connection),
@@ -38,6 +39,6 @@ export function sessionFor(
 /** A model makes every tool call, so none may be recorded as a person's, even in a folder that a person shares. */
 export function asLane(session: Session): Session {
   const { actor } = session.context();
-  if (actor.kind !== 'agent') throw refused('agent_required', 'This conversation has no lane yet. Call join first.');
+  if (actor.kind !== 'agent') throw refused('agent_required', 'This conversation has no agent yet. Call join first.');
   return session.with({ actor: { kind: 'agent', id: actor.id, host: actor.host ?? 'mcp' } });
 }

@@ -46,7 +46,7 @@ async function turnLines(session: Session, started: StartedTurn & Reply): Promis
 export const TOOLS: Record<string, Tool> = {
   join: tool({
     description:
-      'Join a Goal as a lane; call it first. A new goal_id with an objective starts a Goal. agent_id continues that lane, or with new_peer registers it. If a choice is missing, the error lists the choices: ask the user.',
+      'Join a Goal as an agent; call it first. A new goal_id with an objective starts a Goal. agent_id continues that agent, or with new_peer registers it. If a choice is missing, the error lists the choices: ask the user.',
     input: {
       goal_id: text,
       agent_id: text,
@@ -68,7 +68,7 @@ export const TOOLS: Record<string, Tool> = {
       });
       const { actor } = as.context();
       const joined = await startGoal(as.with({ actor: { ...actor, host: actor.host ?? 'mcp' } }), input);
-      return [`You are lane ${joined.agent_id} of Goal ${joined.goal_id}. Call turn_start.`, ...notes(joined)];
+      return [`You are agent ${joined.agent_id} of Goal ${joined.goal_id}. Call turn_start.`, ...notes(joined)];
     },
   }),
   status: tool({
@@ -152,7 +152,7 @@ export const TOOLS: Record<string, Tool> = {
     },
   }),
   close: tool({
-    description: 'Run the terminal audit, when a packet asks for it. It closes the Goal if its acceptance holds.',
+    description: 'Run the final audit, when a packet asks for it. It closes the Goal if its acceptance holds.',
     input: {},
     async run(session) {
       const closed = await closeGoal(asLane(session));

@@ -10,7 +10,7 @@ export function decisionText(
   paint: Paint,
 ): string {
   const verdict = should_run ? paint.green('Run') : paint.yellow(scheduler.action === 'stop' ? 'Stop' : 'Wait');
-  return `${verdict} (${mode}): ${oneLine(reason, 400)}\n${fields({
+  return `${verdict}: ${oneLine(reason, 400)}\n${fields({
     'Waits for':
       !should_run &&
       wait &&

@@ -1,5 +1,5 @@
 import type { TodoState } from '../core/frontier.ts';
-import type { GoalStatus, LaneStatus } from '../core/status.ts';
+import type { AgentStatus, GoalStatus } from '../core/status.ts';
 import { listed, oneLine } from '../core/text.ts';
 import { msBetween, span } from '../core/time.ts';
 import type { NextActor, Wait } from '../core/wait/waits.ts';
@@ -63,7 +63,7 @@ export function waitText(wait: Wait, now: string, paint: Paint): string {
 export const nextText = ({ kind, who, action }: NextActor, paint: Paint) =>
   kind === 'none' ? undefined : `${oneLine(who)}: ${paint.cyan(oneLine(action, 1000))}`;
 
-function laneText({ id, activity, turn, cadence_status }: LaneStatus, paint: Paint) {
+function agentText({ id, activity, turn, cadence_status }: AgentStatus, paint: Paint) {
   if (activity === 'idle' && cadence_status === 'unconfirmed')
     return paint.yellow(`the heartbeat cadence of ${id} is unconfirmed`);
   if (activity !== 'lapsed' || !turn) return [];
@@ -81,7 +81,7 @@ export function goalText(goal: GoalStatus, now: string, paint: Paint): string {
       ...waits.slice(0, 6).map((wait) => waitText(wait, now, paint)),
       ...(waits.length > 6 ? [`and ${waits.length - 6} more`] : []),
     ],
-    Lanes: goal.agents.flatMap((lane) => laneText(lane, paint)),
+    Agents: goal.agents.flatMap((agent) => agentText(agent, paint)),
     'Not pushed':
       unpushed && paint.yellow(`the code of ${listed(unpushed.todos)} had reached no remote when it was checked`),
     Next: nextText(goal.next_actor, paint),

@@ -5,14 +5,14 @@ import { Frontier } from '../core/frontier.ts';
 import { byAge } from '../core/model.ts';
 import { goalStatus } from '../core/status.ts';
 import { todoView } from '../core/todo/view.ts';
-import { seeWorkTree } from '../git/worktree.ts';
+import { readWorkTree } from '../git/worktree.ts';
 import { runOf } from './run-record.ts';
 import { startsTurn, timelineOf } from './timeline.ts';
 
 /** All that the next person or agent needs to take a Goal over, and its record as a run for `compare`. */
 export async function goalReport(session: Session) {
   const { goal_id, ...reply } = await session.read((tx) => ({ goal_id: session.goal(tx).goal.id }));
-  const [all, code] = await Promise.all([receiptsUpTo(session, reply.revision), seeWorkTree(session.repo)]);
+  const [all, code] = await Promise.all([receiptsUpTo(session, reply.revision), readWorkTree(session.repo)]);
   const receipts = all.filter(({ goal }) => goal === goal_id);
   return session.view(reply.revision, (tx) => {
     const g = session.goal(tx, goal_id);

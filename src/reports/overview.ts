@@ -8,7 +8,7 @@ import { byAge, type Code, type EvidenceRef, type Receipt, type Todo } from '../
 import type { GoalStatus } from '../core/status.ts';
 import { todoView } from '../core/todo/view.ts';
 import { asksOf } from '../core/wait/inbox.ts';
-import { seeWorkTree } from '../git/worktree.ts';
+import { readWorkTree } from '../git/worktree.ts';
 import { timelineOf } from './timeline.ts';
 
 /** The timeline goes back this many transitions, so that a board costs what is open and not what is past. */
@@ -19,7 +19,7 @@ export async function overview(session: Session) {
   const { goals, ...reply } = await status(session);
   const [receipts, code] = await Promise.all([
     receiptsUpTo(session, reply.revision, TRANSITIONS),
-    seeWorkTree(session.repo),
+    readWorkTree(session.repo),
   ]);
   return session.with({ clock: () => reply.now }).view(reply.revision, (tx) => ({
     ...reply,

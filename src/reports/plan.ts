@@ -1,4 +1,4 @@
-import { effectsOf } from '../core/effects.ts';
+import { effectsOf } from '../core/condition/effects.ts';
 import { blockingGates } from '../core/gate/blocking.ts';
 import { byAge, type GoalState, type Plan } from '../core/model.ts';
 

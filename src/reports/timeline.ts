@@ -2,7 +2,7 @@ import type { Draft } from '../core/draft.ts';
 import type { GoalState, Receipt } from '../core/model.ts';
 import { oneLine } from '../core/text.ts';
 import { msBetween, reached } from '../core/time.ts';
-import { liveClaim } from '../core/todo/claim.ts';
+import { liveClaim } from '../core/todo/lease.ts';
 import { openTurn } from '../core/turn/open.ts';
 import { waitsOf } from '../core/wait/waits.ts';
 
@@ -18,7 +18,7 @@ export type Use = keyof typeof USES;
 
 export interface Span {
   use: Exclude<Use, 'idle'>;
-  /** The lane at work, or the party waited for. */
+  /** The agent at work, or the party waited for. */
   who: string;
   what: string;
   from: string;

@@ -8,33 +8,33 @@ import { durationMs } from '../core/time.ts';
 import { runCommand } from '../system/process.ts';
 import { readUserFile } from '../system/user-file.ts';
 import type { AgentFunction, AgentTurn, RunnerAgent } from './options.ts';
-import type { Run } from './run.ts';
+import type { Runner } from './run.ts';
 
 const SUMMARY = 'summary.md';
 const LOGS_KEPT = 100;
 
-async function hostsAgent(run: Run): Promise<RunnerAgent | undefined> {
-  const { session, goal, lane } = run;
+async function hostsAgent(run: Runner): Promise<RunnerAgent | undefined> {
+  const { session, goalId, agentId } = run;
   const surface =
     session.identity.declared.host_surface ??
-    (await session.peek((tx) => tx.state.goals.get(goal)?.agents.get(lane)?.host_surface));
+    (await session.peek((tx) => tx.state.goals.get(goalId)?.agents.get(agentId)?.host_surface));
   return surface ? (await import('./host-agent.ts')).hostAgent(session, surface) : undefined;
 }
 
-export async function agentFor(run: Run): Promise<RunnerAgent> {
-  run.agent ??= run.options.agent ?? run.config.agent ?? (await hostsAgent(run));
-  if (run.agent) return run.agent;
+export async function agentFor(run: Runner): Promise<RunnerAgent> {
+  run.command ??= run.options.agent ?? run.config.agent ?? (await hostsAgent(run));
+  if (run.command) return run.command;
   throw invalid(
     'no_agent_command',
     'There is no agent to run. Give its command after --, or add "agent: { run: COMMAND }" to .loopx/config.yaml.',
-    `loopx turn loop --agent-id ${run.lane} -- COMMAND`,
+    `loopx turn loop --agent-id ${run.agentId} -- COMMAND`,
   );
 }
 
-export const logOf = (run: Run, turn: Turn) => join(run.session.local.folder, 'logs', `${turn.id}.log`);
+export const logOf = (run: Runner, turn: Turn) => join(run.session.local.folder, 'logs', `${turn.id}.log`);
 
 /** Opens the turn's log, and drops the oldest ones. */
-export function openLog(run: Run, turn: Turn): string {
+export function openLog(run: Runner, turn: Turn): string {
   const log = existsSync(logOf(run, turn)) ? logOf(run, turn) : run.session.local.writeText(`logs/${turn.id}.log`, '');
   const logs = readdirSync(join(log, '..'))
     .filter((name) => name.startsWith('turn-'))
@@ -44,10 +44,10 @@ export function openLog(run: Run, turn: Turn): string {
   return log;
 }
 
-/** What the agent and the steps around it are told. With these, their own `loopx` commands act as the lane. */
-export const turnEnv = (run: Run, turn: Turn) => ({
-  LOOPX_GOAL_ID: run.goal,
-  LOOPX_AGENT_ID: run.lane,
+/** What the agent and the steps around it are told. With these, their own `loopx` commands act as the agent. */
+export const turnEnv = (run: Runner, turn: Turn) => ({
+  LOOPX_GOAL_ID: run.goalId,
+  LOOPX_AGENT_ID: run.agentId,
   LOOPX_TURN_ID: turn.id,
   LOOPX_TURN_KIND: turn.kind,
   LOOPX_TODO_ID: turn.todo ?? '',
@@ -65,7 +65,7 @@ async function call(agent: AgentFunction, turn: AgentTurn, timeoutMs: number) {
 }
 
 /** Hands the packet over and waits for the agent. Returns its summary, if it left one, and throws unless it ended well. */
-export async function runAgent(run: Run, agent: RunnerAgent, turn: Turn, text: string, signal: AbortSignal) {
+export async function runAgent(run: Runner, agent: RunnerAgent, turn: Turn, text: string, signal: AbortSignal) {
   const { local, repo, options } = run.session;
   const ending = run.config.publish
     ? 'The runner does the git steps and ends this turn for you: edit the files, write your summary to'

@@ -11,7 +11,7 @@ export interface BridgeStreams {
   notify(line: string): void;
 }
 
-/** Runs the shared loop for a plugin inside a host. It drives only the lane that this very thread joined. */
+/** Runs the shared loop for a plugin inside a host. It drives only the agent that this very thread joined. */
 export async function runBridge(session: Session, { input, output, notify }: BridgeStreams) {
   const binding = session.identity.threadBinding;
   if (!binding) return { stopped: 'unbound' };

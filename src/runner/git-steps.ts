@@ -6,9 +6,9 @@ import { LoopxError, messageOf } from '../core/errors.ts';
 import { clip, listed, oneLine } from '../core/text.ts';
 import { durationMs } from '../core/time.ts';
 import { CodeRemote } from '../git/code-remote.ts';
-import { gitSaid } from '../git/git.ts';
-import type { Run } from './run.ts';
-import type { Job } from './steps.ts';
+import { gitMessage } from '../git/git.ts';
+import type { Runner } from './run.ts';
+import type { TurnContext } from './steps.ts';
 
 /** Names the branch that `before_turn` last made ready. Changes that lie on any other are not ours to touch. */
 const PLACE = 'branch.json';
@@ -20,8 +20,8 @@ export class GitSteps {
   private readonly top: string;
 
   constructor(
-    private readonly run: Run,
-    private readonly job: Job,
+    private readonly run: Runner,
+    private readonly job: TurnContext,
     step: 'before_turn' | 'publish',
     signal: AbortSignal,
   ) {
@@ -36,7 +36,8 @@ export class GitSteps {
       // A hook may refuse without a word, which simple-git would take for success.
       errors: (error, { exitCode, stdOut, stdErr }) => {
         if (!error && exitCode === 0) return undefined;
-        const said = gitSaid(Buffer.concat([...stdErr, ...stdOut]).toString()) || messageOf(error ?? 'no reason given');
+        const said =
+          gitMessage(Buffer.concat([...stdErr, ...stdOut]).toString()) || messageOf(error ?? 'no reason given');
         return new Error(`The built-in ${step} failed: ${said}`);
       },
     }).env(env);
@@ -81,7 +82,7 @@ export class GitSteps {
     const pushed = await remote.fetch(branch);
     const start = pushed ?? base ?? 'HEAD';
     const exists = branch && (await repo.git.maybe(['rev-parse', '-q', '--verify', `refs/heads/${branch}`]));
-    // A branch that another work tree of this clone still has is one whose lane has lost the Todo.
+    // A branch that another work tree of this clone still has is one whose agent has lost the Todo.
     const place = !branch ? ['--detach', start] : exists ? [branch] : ['--no-track', '-c', branch, start];
     const current = await repo.git.maybe(['symbolic-ref', '-q', '--short', 'HEAD']);
     if (!branch || current !== branch) await this.git.raw(['switch', '--ignore-other-worktrees', ...place]);
@@ -95,7 +96,7 @@ export class GitSteps {
     return this.merging ? 'A merge is in conflict: resolve the files that git status lists.' : undefined;
   }
 
-  /** Brings back what was set aside when the lane last left this branch. */
+  /** Brings back what was set aside when the agent last left this branch. */
   async restore() {
     const { repo } = this.run.session;
     const stashes = (await repo.git.text(['stash', 'list', '--format=%gs'])).split('\n');

@@ -1,6 +1,6 @@
 import { RUNNER_FINISHES } from '../app/session/identity.ts';
 import type { Session } from '../app/session/session.ts';
-import { requireLane } from '../core/agent.ts';
+import { requireAgent } from '../core/agent.ts';
 import { hostOf } from '../hosts/catalog.ts';
 import type { Driver } from '../hosts/drivers/driver.ts';
 import { kunluncodeDriver } from '../hosts/drivers/kunluncode.ts';
@@ -17,7 +17,7 @@ const probed = new WeakMap<object, unknown>();
 const laneOf = (session: Session) =>
   session.peek((tx) => {
     const g = session.goal(tx);
-    const { id, thread, turn } = requireLane(tx, g);
+    const { id, thread, turn } = requireAgent(tx, g);
     return { thread, work: [g.goal.id, id, turn?.todo ?? turn?.kind].join('/') };
   });
 

@@ -4,12 +4,16 @@ import { ownTurn, type Validation, validateTurn } from '../app/turn/finish.ts';
 import { looksDone } from '../core/runner.ts';
 import { hasCode } from '../core/todo/work.ts';
 import { concludeMerge, publish } from './publish.ts';
-import type { Kept, Run } from './run.ts';
+import type { Runner, UnwrittenTurn } from './run.ts';
 
 const passed = ({ runs }: Validation) => runs.every(({ run }) => run.result === 'passed');
 
 /** Judges a turn that its agent left open, by the code and the checks. Only work that passes is published. */
-export async function judgeTurn(run: Run, kept: Kept, signal: AbortSignal): Promise<NonNullable<Kept['result']>> {
+export async function judgeTurn(
+  run: Runner,
+  kept: UnwrittenTurn,
+  signal: AbortSignal,
+): Promise<NonNullable<UnwrittenTurn['result']>> {
   const { turn, summary = 'The agent exited without a summary.' } = kept;
   const { strict } = run.options;
   if (turn.todo) await concludeMerge(run, turn, summary, signal);
@@ -25,7 +29,7 @@ export async function judgeTurn(run: Run, kept: Kept, signal: AbortSignal): Prom
 
   const { brief, done } = offer;
   const unpublished = work.changed || (done && hasCode(brief.todo, work));
-  if (run.config.publish && unpublished && work.strays.length === 0) {
+  if (run.config.publish && unpublished && work.outsideScope.length === 0) {
     const pr = await publish(run, turn, { summary, done }, signal);
     const after = await inspectWork(session, brief);
     // A hook may have rewritten the files, and the checks must have seen the code that is recorded.
@@ -35,6 +39,6 @@ export async function judgeTurn(run: Run, kept: Kept, signal: AbortSignal): Prom
         : await validateTurn(session, { summary });
     validation.pr = pr;
   }
-  if (done) validation.observed.push(...(await observe(session, run.goal, brief.effects)));
+  if (done) validation.observed.push(...(await observe(session, run.goalId, brief.effects)));
   return { input: { summary, done, strict }, validation };
 }

@@ -8,8 +8,8 @@ import { agentFor } from './agent.ts';
 import { isSetUpFault } from './ending.ts';
 import { lockRunner } from './lock.ts';
 import type { RunOptions, TurnReport } from './options.ts';
-import { isOutage, Run } from './run.ts';
-import { type Played, resumeKept, takeTurn } from './turn.ts';
+import { isOutage, Runner } from './run.ts';
+import { type TakenTurn, takeTurn, writeBackUnwritten } from './turn.ts';
 import { decisionOf, Watch } from './wait.ts';
 
 export interface LoopReport extends Reply, Decision {
@@ -18,15 +18,15 @@ export interface LoopReport extends Reply, Decision {
   spent: number;
 }
 
-async function locked<T>(session: Session, options: RunOptions, work: (run: Run) => Promise<T>): Promise<T> {
+async function locked<T>(session: Session, options: RunOptions, work: (run: Runner) => Promise<T>): Promise<T> {
   if (!session.repo.top)
     throw invalid(
       'no_work_tree',
       'An agent needs a work tree, and this repository is bare.',
       'git worktree add ../work',
     );
-  const run = await Run.open(session, options);
-  const release = lockRunner(session.repo, run.goal, run.lane);
+  const run = await Runner.open(session, options);
+  const release = lockRunner(session.repo, run.goalId, run.agentId);
   try {
     return await work(run);
   } finally {
@@ -35,7 +35,7 @@ async function locked<T>(session: Session, options: RunOptions, work: (run: Run)
 }
 
 /** The report, or its failure as an error that carries the report and the log. */
-function verdict(played: Played): TurnReport {
+function verdict(played: TakenTurn): TurnReport {
   const { failure, ...report } = played.report;
   if (!failure) return report;
   const next = played.error?.next.length ? played.error.next : ['loopx status'];
@@ -51,7 +51,7 @@ function verdict(played: Played): TurnReport {
 export function runOnce(session: Session, options: RunOptions = {}): Promise<TurnReport | (Reply & Decision)> {
   return locked(session, options, async (run) => {
     try {
-      const resumed = await resumeKept(run);
+      const resumed = await writeBackUnwritten(run);
       if (resumed) return verdict(resumed);
       const { op_id } = session.options;
       const receipt = op_id && (await session.store.history(await session.store.head())).receipt(op_id);
@@ -65,7 +65,7 @@ export function runOnce(session: Session, options: RunOptions = {}): Promise<Tur
     } catch (error) {
       if (!isOutage(error) || !run.memory.kept) throw error;
       const message = `${error.message} The turn's result is kept in this work tree, and the next run writes it back without the agent.`;
-      const next = [`loopx turn run-once --goal-id ${run.goal} --agent-id ${run.lane}`];
+      const next = [`loopx turn run-once --goal-id ${run.goalId} --agent-id ${run.agentId}`];
       throw new LoopxError(error.code, message, { exit: error.exit, next, facts: { ...error.facts, kept: true } });
     }
   });
@@ -75,14 +75,14 @@ export function runOnce(session: Session, options: RunOptions = {}): Promise<Tur
 export function runLoop(session: Session, options: RunOptions = {}): Promise<LoopReport> {
   return locked(session, options, async (run) => {
     await agentFor(run);
-    run.notice(...(await run.session.peek((tx) => channelWarning(run.session, tx, tx.state.goals.get(run.goal)))));
+    run.notice(...(await run.session.peek((tx) => channelWarning(run.session, tx, tx.state.goals.get(run.goalId)))));
     const watch = new Watch(run);
     const tally = { turns: 0, spent: 0 };
     const limit = () => run.over ?? (tally.turns >= (options.max_turns ?? Infinity) ? 'max_turns' : undefined);
     let stopped: LoopReport['stopped'] | undefined;
     for (let outages = 0; !stopped; stopped ??= limit()) {
       try {
-        let played = await resumeKept(run);
+        let played = await writeBackUnwritten(run);
         if (!played && (await watch.untilRunnable()).scheduler.action === 'stop') break;
         const taken = played || limit() ? undefined : await takeTurn(run, { resume: options.resume && !tally.turns });
         if (taken && 'report' in taken) played = taken;
@@ -102,7 +102,7 @@ export function runLoop(session: Session, options: RunOptions = {}): Promise<Loo
       }
     }
     const decision = await decisionOf(run);
-    const closed = await run.session.peek((tx) => tx.state.goals.get(run.goal)?.goal.status === 'closed');
+    const closed = await run.session.peek((tx) => tx.state.goals.get(run.goalId)?.goal.status === 'closed');
     return { ...decision, ...tally, stopped: closed ? 'closed' : (stopped ?? run.over ?? 'paused') };
   });
 }

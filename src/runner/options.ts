@@ -7,9 +7,9 @@ import type { TurnEnd } from '../core/turn/finish.ts';
 
 export interface AgentTurn {
   packet: string;
-  /** The `LOOPX_*` variables that name the Goal, the lane and the turn. */
+  /** The `LOOPX_*` variables that name the Goal, the agent and the turn. */
   env: Record<string, string>;
-  /** Aborted by a timeout, by Ctrl-C, and when the work is taken from the lane. */
+  /** Aborted by a timeout, by Ctrl-C, and when the work is taken from the agent. */
   signal: AbortSignal;
 }
 
@@ -32,14 +32,14 @@ export interface WaitOptions {
 }
 
 export interface RunOptions extends WaitOptions {
-  /** Unless set: `agent` of the config file, else the headless command of the lane's host. */
+  /** Unless set: `agent` of the config file, else the headless command of the agent's host. */
   agent?: RunnerAgent;
   /** How long the agent may take for one turn. */
   timeout?: string;
   lease?: string;
   /** Complete no Todo that has no check. */
   strict?: boolean;
-  /** Take the lane's open turn over from another work tree. */
+  /** Take the agent's open turn over from another work tree. */
   resume?: boolean;
   max_turns?: number;
   /** The pause after a failure, which doubles with each further one. */

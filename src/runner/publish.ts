@@ -1,16 +1,15 @@
 import { readMemo, updateMemo } from '../app/turn/memo.ts';
 import { LoopxError, messageOf } from '../core/errors.ts';
 import type { Turn } from '../core/model.ts';
-import { seeWorkTree } from '../git/worktree.ts';
-import { codeLocation } from '../github/connect.ts';
+import { readWorkTree } from '../git/worktree.ts';
 import type { GitSteps } from './git-steps.ts';
-import type { Run } from './run.ts';
-import { type Job, jobOf, runStep } from './steps.ts';
+import type { Runner } from './run.ts';
+import { runStep, type TurnContext, turnContextOf } from './steps.ts';
 
 /** Runs the built-in form of a step. Under `validated` the user commits, so it does nothing. */
 async function withGit<T>(
-  run: Run,
-  job: Job,
+  run: Runner,
+  job: TurnContext,
   step: 'before_turn' | 'publish',
   signal: AbortSignal,
   work: (git: GitSteps) => Promise<T>,
@@ -27,28 +26,30 @@ async function withGit<T>(
 }
 
 /** Runs `before_turn`. What it changes is not the agent's work. Returns anything that the agent must be told. */
-export async function beforeTurn(run: Run, turn: Turn, signal: AbortSignal): Promise<string | undefined> {
+export async function beforeTurn(run: Runner, turn: Turn, signal: AbortSignal): Promise<string | undefined> {
   if (!run.config.before_turn) return undefined;
-  const { session, goal, lane } = run;
-  const job = await jobOf(run, turn);
-  const unjudged = readMemo(session, goal, lane).base?.tree !== (await seeWorkTree(session.repo)).tree;
+  const { session, goalId, agentId } = run;
+  const job = await turnContextOf(run, turn);
+  const unjudged = readMemo(session, goalId, agentId).base?.tree !== (await readWorkTree(session.repo)).tree;
   if (run.config.before_turn.run) await runStep(run, 'before_turn', job, signal);
   const advice = await withGit(run, job, 'before_turn', signal, (git) => git.prepare());
-  if (turn.todo && !unjudged) updateMemo(session, goal, lane, { base: await seeWorkTree(session.repo) });
+  if (turn.todo && !unjudged) updateMemo(session, goalId, agentId, { base: await readWorkTree(session.repo) });
   if (turn.todo) await withGit(run, job, 'before_turn', signal, (git) => git.restore());
   await run.refresh();
   return advice;
 }
 
 /** A merge that `before_turn` left in conflict must be a commit before the work can be judged. */
-export async function concludeMerge(run: Run, turn: Turn, summary: string, signal: AbortSignal) {
+export async function concludeMerge(run: Runner, turn: Turn, summary: string, signal: AbortSignal) {
   if (run.config.publish?.use)
-    await withGit(run, await jobOf(run, turn), 'publish', signal, (git) => git.commit(summary, { merge: true }));
+    await withGit(run, await turnContextOf(run, turn), 'publish', signal, (git) =>
+      git.commit(summary, { merge: true }),
+    );
 }
 
 /** Runs `publish` on work that passed its checks. Returns the pull request, if the built-in step found or opened one. */
-export async function publish(run: Run, turn: Turn, work: { summary: string; done: boolean }, signal: AbortSignal) {
-  const job = await jobOf(run, turn);
+export async function publish(run: Runner, turn: Turn, work: { summary: string; done: boolean }, signal: AbortSignal) {
+  const job = await turnContextOf(run, turn);
   if (run.config.publish?.run) {
     const told = { LOOPX_SUMMARY: work.summary.replaceAll('\0', ''), LOOPX_DONE: work.done ? '1' : '' };
     await runStep(run, 'publish', job, signal, told);
@@ -56,7 +57,7 @@ export async function publish(run: Run, turn: Turn, work: { summary: string; don
   return withGit(run, job, 'publish', signal, async (git) => {
     await git.commit(work.summary);
     const base = await git.push();
-    if (!work.done || !base || !codeLocation(run.session)) return undefined;
+    if (!work.done || !base || !(await run.session.forge()).hostsCode) return undefined;
     return (await import('./pull.ts')).openPull(run, job, base, work.summary);
   });
 }

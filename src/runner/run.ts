@@ -4,7 +4,7 @@ import { setTimeout as delay } from 'node:timers/promises';
 import { healthDecision } from '../app/quota/quota.ts';
 import type { Session } from '../app/session/session.ts';
 import type { FinishInput, Validation } from '../app/turn/finish.ts';
-import { laneOf, requireLane } from '../core/agent.ts';
+import { actingAgent, requireAgent } from '../core/agent.ts';
 import type { Draft } from '../core/draft.ts';
 import { EXIT, invalid, LoopxError } from '../core/errors.ts';
 import type { Config, Turn } from '../core/model.ts';
@@ -13,7 +13,7 @@ import type { Failure } from '../core/todo/done.ts';
 import type { RunEvent, RunnerAgent, RunOptions } from './options.ts';
 
 /** A turn whose agent has ended. It stays on disk until it is written back, so that no outage runs the agent twice. */
-export interface Kept {
+export interface UnwrittenTurn {
   turn: Turn;
   /** The state in which the turn began. */
   revision: string;
@@ -27,7 +27,7 @@ export interface Kept {
 interface Memory {
   /** Failures in a row of the agent command or the steps around it. */
   failures: number;
-  kept?: Kept;
+  kept?: UnwrittenTurn;
 }
 
 /** A remote that could not be reached, or a write of unknown outcome: time may mend it. */
@@ -38,38 +38,38 @@ export const isOutage = (error: unknown): error is LoopxError & { exit: 4 | 5 } 
 export const blocksWrites = (error: LoopxError) =>
   error.code === 'blocked_health' || error.code === 'history_rewritten' || isOutage(error);
 
-/** One unattended run of one lane. */
-export class Run {
+/** One unattended run of one agent. */
+export class Runner {
   /** The config as the person started the run with it. No edit by an agent and no other branch changes our commands. */
   readonly config: Config;
-  agent?: RunnerAgent;
+  command?: RunnerAgent;
   private readonly deadline: number;
   private lastNotice?: string;
 
   private constructor(
     public session: Session,
     readonly options: RunOptions,
-    readonly goal: string,
-    readonly lane: string,
+    readonly goalId: string,
+    readonly agentId: string,
   ) {
     this.config = session.config;
     this.deadline = options.max_time ? this.now() + durationMs(options.max_time) : Number.POSITIVE_INFINITY;
   }
 
-  /** Fixes the Goal and the lane, so that a Goal or a binding that appears later cannot move the run. */
-  static async open(session: Session, options: RunOptions, { needsLane = true } = {}): Promise<Run> {
+  /** Fixes the Goal and the agent, so that a Goal or a binding that appears later cannot move the run. */
+  static async open(session: Session, options: RunOptions, { needsLane = true } = {}): Promise<Runner> {
     for (const name of ['timeout', 'lease', 'poll', 'backoff', 'max_time'] as const)
       if (options[name] !== undefined) durationMs(options[name]);
     const select = (tx: Draft) => {
       const broken = healthDecision(session, tx);
       if (broken) return { goal_id: broken.goal_id, agent_id: tx.actor.kind === 'agent' ? tx.actor.id : undefined };
       const g = session.goal(tx);
-      return { goal_id: g.goal.id, agent_id: (needsLane ? requireLane : laneOf)(tx, g)?.id };
+      return { goal_id: g.goal.id, agent_id: (needsLane ? requireAgent : actingAgent)(tx, g)?.id };
     };
     const { goal_id, agent_id } = await session
       .read(select)
       .catch((error) => (isOutage(error) ? session.peek(select) : Promise.reject(error)));
-    return new Run(session.with({ goal_id, agent_id, op_id: undefined }), options, goal_id, agent_id ?? '');
+    return new Runner(session.with({ goal_id, agent_id, op_id: undefined }), options, goal_id, agent_id ?? '');
   }
 
   get signal() {
@@ -77,11 +77,11 @@ export class Run {
   }
 
   get memory(): Memory {
-    return { failures: 0, ...this.session.local.read<Memory>(`runs/${this.goal}.${this.lane}.json`) };
+    return { failures: 0, ...this.session.local.read<Memory>(`runs/${this.goalId}.${this.agentId}.json`) };
   }
 
   remember(change: Partial<Memory>) {
-    this.session.local.write(`runs/${this.goal}.${this.lane}.json`, { ...this.memory, ...change });
+    this.session.local.write(`runs/${this.goalId}.${this.agentId}.json`, { ...this.memory, ...change });
   }
 
   /** Reads the config file again. While it is broken, the last good one serves, so that an agent can mend it. */

@@ -4,10 +4,10 @@ import type { Goal, Todo, Turn } from '../core/model.ts';
 import { branchFor, type Prerequisite, prerequisitesIn, prerequisitesOf } from '../core/todo/work.ts';
 import { runCommand } from '../system/process.ts';
 import { logOf, turnEnv } from './agent.ts';
-import type { Run } from './run.ts';
+import type { Runner } from './run.ts';
 
 /** What `before_turn` and `publish` know about a turn. */
-export interface Job {
+export interface TurnContext {
   goal: Goal;
   turn: Turn;
   todo?: Todo;
@@ -17,7 +17,7 @@ export interface Job {
   prerequisites: Prerequisite[];
 }
 
-export const jobOf = ({ session }: Run, turn: Turn): Promise<Job> =>
+export const turnContextOf = ({ session }: Runner, turn: Turn): Promise<TurnContext> =>
   session.peek((tx) => {
     const g = session.goal(tx);
     const todo = turn.todo ? (g.todos.get(turn.todo) ?? tx.finished(g, turn.todo)) : undefined;
@@ -32,7 +32,13 @@ export const jobOf = ({ session }: Run, turn: Turn): Promise<Job> =>
   });
 
 /** Runs the user's own command for a step. Text from the state reaches it in variables, never in its command line. */
-export async function runStep(run: Run, name: 'before_turn' | 'publish', job: Job, signal: AbortSignal, more = {}) {
+export async function runStep(
+  run: Runner,
+  name: 'before_turn' | 'publish',
+  job: TurnContext,
+  signal: AbortSignal,
+  more = {},
+) {
   const { run: command = '', timeout } = run.config[name] ?? {};
   const { ok, how } = await runCommand({
     run: command,

@@ -2,21 +2,21 @@ import { closeGoal } from '../app/goal/close.ts';
 import type { Reply } from '../app/session/session.ts';
 import { writeBack } from '../app/turn/finish.ts';
 import { startTurn } from '../app/turn/start.ts';
-import { requireLane } from '../core/agent.ts';
+import { requireAgent } from '../core/agent.ts';
 import type { Decision } from '../core/decision.ts';
 import { LoopxError } from '../core/errors.ts';
 import type { Turn } from '../core/model.ts';
 import { FAILURE_LIMIT } from '../core/runner.ts';
 import { agentFor, openLog, runAgent } from './agent.ts';
-import { agentsEnding, type Ending, giveUp, NOTHING, reportOn } from './ending.ts';
+import { agentsEnding, giveUp, NOTHING, reportOn, type TurnOutcome } from './ending.ts';
 import { judgeTurn } from './judge.ts';
 import { keepTurn } from './keeper.ts';
 import type { RunnerAgent, TurnReport } from './options.ts';
 import { beforeTurn, publish } from './publish.ts';
-import { blocksWrites, type Kept, type Run } from './run.ts';
-import { jobOf } from './steps.ts';
+import { blocksWrites, type Runner, type UnwrittenTurn } from './run.ts';
+import { turnContextOf } from './steps.ts';
 
-export interface Played {
+export interface TakenTurn {
   report: TurnReport;
   /** What failed the turn, with its log and next commands. */
   error?: LoopxError;
@@ -26,15 +26,15 @@ export interface Played {
 const isRunnerFault = ({ code }: LoopxError, turn: Turn) =>
   /^(agent|before_turn|publish)_|^work_tree_dirty$/.test(code) || (!turn.todo && code !== 'turn_stopped');
 
-const isOpen = ({ session }: Run, turn: Turn) =>
-  session.peek((tx) => requireLane(tx, session.goal(tx)).turn?.id === turn.id);
+const isOpen = ({ session }: Runner, turn: Turn) =>
+  session.peek((tx) => requireAgent(tx, session.goal(tx)).turn?.id === turn.id);
 
 /** Work that the agent recorded itself is published too, but the turn stands whatever comes of that. */
-async function endedByAgent(run: Run, kept: Kept, signal: AbortSignal): Promise<Ending> {
+async function endedByAgent(run: Runner, kept: UnwrittenTurn, signal: AbortSignal): Promise<TurnOutcome> {
   const ending = await agentsEnding(run, kept);
-  if (!ending) throw new LoopxError('turn_stopped', `Turn ${kept.turn.id} was ended from elsewhere.`);
+  if (!ending) throw new LoopxError('turn_stopped', `Turn "${kept.turn.id}" was ended from elsewhere.`);
   if (run.config.publish && kept.turn.todo && ending.spent && !ending.failure) {
-    const { todo } = await jobOf(run, kept.turn);
+    const { todo } = await turnContextOf(run, kept.turn);
     const done = ending.outcome !== 'progress';
     const work = { summary: (done ? todo?.summary : todo?.notes.at(-1)?.text) ?? '', done };
     await publish(run, kept.turn, work, signal).catch((error: Error) => run.notice(error.message));
@@ -43,7 +43,7 @@ async function endedByAgent(run: Run, kept: Kept, signal: AbortSignal): Promise<
 }
 
 /** The audit needs no model, unless the work tree has to be moved and no `before_turn` does that. */
-async function audit(run: Run, signal: AbortSignal, askAgent?: () => Promise<unknown>): Promise<Ending> {
+async function audit(run: Runner, signal: AbortSignal, askAgent?: () => Promise<unknown>): Promise<TurnOutcome> {
   try {
     return { ...(await closeGoal(run.session.with({ signal }))), outcome: 'done', spent: 0 };
   } catch (error) {
@@ -55,7 +55,7 @@ async function audit(run: Run, signal: AbortSignal, askAgent?: () => Promise<unk
 }
 
 /** From the agent's exit to the writeback. Each stage is kept on disk first, so an outage repeats none of them. */
-async function conclude(run: Run, kept: Kept, signal: AbortSignal): Promise<Ending> {
+async function conclude(run: Runner, kept: UnwrittenTurn, signal: AbortSignal): Promise<TurnOutcome> {
   if (kept.failure) throw new LoopxError(kept.failure.code, kept.failure.message, { next: kept.failure.next });
   if (!kept.result) {
     if (!(await isOpen(run, kept.turn))) return endedByAgent(run, kept, signal);
@@ -67,7 +67,13 @@ async function conclude(run: Run, kept: Kept, signal: AbortSignal): Promise<Endi
   return writeBack(run.session.with({ op_id: kept.op_id }), kept.result.input, kept.result.validation);
 }
 
-async function play(run: Run, agent: RunnerAgent, kept: Kept, packet: string, signal: AbortSignal): Promise<Ending> {
+async function runAgentAndConclude(
+  run: Runner,
+  agent: RunnerAgent,
+  kept: UnwrittenTurn,
+  packet: string,
+  signal: AbortSignal,
+): Promise<TurnOutcome> {
   const { turn } = kept;
   const advice = await beforeTurn(run, turn, signal);
   const askAgent = async () => {
@@ -89,15 +95,19 @@ async function play(run: Run, agent: RunnerAgent, kept: Kept, packet: string, si
 }
 
 /** Sees one turn to its end, whatever goes wrong in it. Only an outage is thrown, and that loses nothing. */
-async function see(run: Run, kept: Kept, work: (signal: AbortSignal) => Promise<Ending>): Promise<Played> {
+async function superviseTurn(
+  run: Runner,
+  kept: UnwrittenTurn,
+  work: (signal: AbortSignal) => Promise<TurnOutcome>,
+): Promise<TakenTurn> {
   const keeper = keepTurn(run, kept.turn);
   let error: LoopxError | undefined;
   let failures = 0;
   const ending = await work(keeper.signal)
     .finally(keeper.stop)
-    .catch((thrown: unknown): Ending | Promise<Ending> => {
+    .catch((thrown: unknown): TurnOutcome | Promise<TurnOutcome> => {
       run.requireClone();
-      const recorded = thrown instanceof LoopxError && (thrown.facts.recorded as Partial<Ending> | undefined);
+      const recorded = thrown instanceof LoopxError && (thrown.facts.recorded as Partial<TurnOutcome> | undefined);
       const cause = keeper.signal.aborted && !recorded && !kept.result ? keeper.signal.reason : thrown;
       if (!(cause instanceof LoopxError) || blocksWrites(cause)) throw cause;
       error = cause;
@@ -113,18 +123,21 @@ async function see(run: Run, kept: Kept, work: (signal: AbortSignal) => Promise<
 }
 
 /** Writes back the turn that an outage left behind, if there is one. */
-export async function resumeKept(run: Run): Promise<Played | undefined> {
+export async function writeBackUnwritten(run: Runner): Promise<TakenTurn | undefined> {
   const { kept } = run.memory;
-  return kept && see(run, kept, (signal) => conclude(run, kept, signal));
+  return kept && superviseTurn(run, kept, (signal) => conclude(run, kept, signal));
 }
 
 /** Decides, claims, runs the agent, judges and writes back. With nothing to run it gives the decision. */
-export async function takeTurn(run: Run, { resume = false, op_id = '' } = {}): Promise<Played | (Reply & Decision)> {
+export async function takeTurn(
+  run: Runner,
+  { resume = false, op_id = '' } = {},
+): Promise<TakenTurn | (Reply & Decision)> {
   const agent = await agentFor(run);
   const { turn, packet, ...started } = await startTurn(run.session, { lease: run.options.lease, resume, runner: true });
   if (!turn || !packet) return started;
   run.notice(...(started.warnings ?? []));
   run.emit({ kind: 'started', turn, log: openLog(run, turn) });
-  const kept: Kept = { turn, revision: started.revision, op_id: op_id || `finish-${turn.id}` };
-  return see(run, kept, (signal) => play(run, agent, kept, packet, signal));
+  const kept: UnwrittenTurn = { turn, revision: started.revision, op_id: op_id || `finish-${turn.id}` };
+  return superviseTurn(run, kept, (signal) => runAgentAndConclude(run, agent, kept, packet, signal));
 }

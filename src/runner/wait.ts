@@ -1,17 +1,18 @@
-import { poll, pollsOf } from '../app/condition/poll.ts';
+import { poll } from '../app/condition/poll.ts';
 import { deliver, owedNotices } from '../app/notice/notify.ts';
 import { shouldRun } from '../app/quota/quota.ts';
 import type { Reply, Session } from '../app/session/session.ts';
+import { GITHUB_POLL, pollsOf } from '../core/condition/polls.ts';
 import type { Decision } from '../core/decision.ts';
 import { lastChange } from '../core/scheduler.ts';
 import { durationMs } from '../core/time.ts';
 import { STATE_REF } from '../store/authority.ts';
 import type { WaitOptions } from './options.ts';
-import { isOutage, Run } from './run.ts';
+import { isOutage, Runner } from './run.ts';
 import { Schedule } from './schedule.ts';
 
 /** The decision on the state as it was last seen. */
-export async function decisionOf({ session }: Run): Promise<Reply & Decision> {
+export async function decisionOf({ session }: Runner): Promise<Reply & Decision> {
   const { offline: _, warnings: __, ...decision } = await shouldRun(session.with({ offline: true }));
   return decision;
 }
@@ -22,7 +23,7 @@ export class Watch {
   /** The least time that a look at the authority has taken. */
   private costMs = Number.POSITIVE_INFINITY;
 
-  constructor(private readonly run: Run) {
+  constructor(private readonly run: Runner) {
     this.schedule = new Schedule(() => run.now());
   }
 
@@ -31,12 +32,13 @@ export class Watch {
     const { run, schedule } = this;
     const { session } = run;
     const floor = run.options.poll ? durationMs(run.options.poll) : Number.POSITIVE_INFINITY;
+    const { hostsCode: onGitHub } = await session.forge();
     const seen = await session.peek((tx) => {
-      const g = tx.state.goals.get(run.goal);
+      const g = tx.state.goals.get(run.goalId);
       return (
         g &&
         g.goal.status !== 'closed' && {
-          polls: pollsOf(session, tx, g),
+          polls: pollsOf(tx, g, { onGitHub }),
           changed: lastChange(g),
           unsettled: tx.events.length > 0,
         }
@@ -46,7 +48,7 @@ export class Watch {
     schedule.begin();
     const due = seen.polls.flatMap(({ key, firstMs, mostMs }) => {
       // GitHub has news soon after the Goal has moved, so its backoff starts again then.
-      const name = key === 'github' ? `github ${seen.changed}` : key;
+      const name = key === GITHUB_POLL ? `github ${seen.changed}` : key;
       return schedule.due(name, firstMs === mostMs ? firstMs : Math.min(firstMs, floor), mostMs) ? key : [];
     });
     if (due.length || seen.unsettled) run.notice(...((await poll(session, due, { sync: true })).warnings ?? []));
@@ -55,13 +57,13 @@ export class Watch {
     const { keys, rank } = await session.peek((tx) => {
       const g = session.goal(tx);
       const keys = owedNotices(session, tx, g).map(({ notice, channel }) => `${channel} ${notice.key}`);
-      return { keys, rank: g.agents.size > 1 ? [...g.agents.keys()].sort().indexOf(run.lane) + 1 : 0 };
+      return { keys, rank: g.agents.size > 1 ? [...g.agents.keys()].sort().indexOf(run.agentId) + 1 : 0 };
     });
     if (keys.filter((key) => schedule.due(key, Math.min(30_000, floor), 3_600_000)).length === 0) return;
     // All runners of a Goal wake for the same reminder. They take turns, so that the person gets it once.
     if (stagger && rank) await run.sleep(rank * 2000);
     await session.store.head();
-    run.notice(...(await deliver(session, run.goal)));
+    run.notice(...(await deliver(session, run.goalId)));
   }
 
   private async headMoved(revision: string): Promise<boolean> {
@@ -95,7 +97,7 @@ export class Watch {
       const decision = await decisionOf(run);
       const { action, wake_after_s } = decision.scheduler;
       const stays =
-        run.options.stay && (await run.session.peek((tx) => tx.state.goals.get(run.goal)?.goal.status === 'paused'));
+        run.options.stay && (await run.session.peek((tx) => tx.state.goals.get(run.goalId)?.goal.status === 'paused'));
       if (run.over || (action !== 'wait' && !stays)) return decision;
       run.emit({ kind: 'waiting', decision });
       await this.sleepUntil(Math.min(run.now() + (wake_after_s || 3600) * 1000, this.schedule.next), decision.revision);
@@ -103,9 +105,9 @@ export class Watch {
   }
 }
 
-/** Blocks until the lane should run, the Goal stops or the time is up, and gives the decision. */
+/** Blocks until the agent should run, the Goal stops or the time is up, and gives the decision. */
 export async function waitForWork(session: Session, options: WaitOptions = {}): Promise<Reply & Decision> {
-  const run = await Run.open(session, options, { needsLane: false });
+  const run = await Runner.open(session, options, { needsLane: false });
   const watch = new Watch(run);
   for (let outages = 1; ; outages++) {
     try {

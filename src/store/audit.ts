@@ -1,5 +1,5 @@
 import { locate, receiptPath } from '../core/layout.ts';
-import type { Problem, Receipt } from '../core/model.ts';
+import type { Receipt, StateProblem } from '../core/model.ts';
 import type { Git } from '../git/git.ts';
 import { changesDigest } from './commit.ts';
 import { isAppendOnly, judgeEdit, REWRITES } from './edits.ts';
@@ -31,7 +31,7 @@ function receiptOf({ op, changes }: StateCommit, textOf: Texts): Receipt | undef
 
 export interface Audit {
   /** Faults that still stand, each with its commit. */
-  problems: Problem[];
+  problems: StateProblem[];
   /** The commits that are no transitions and have not been reverted, oldest first. */
   byHand: StateCommit[];
   /** The commit that reverted each one that was. */
@@ -43,7 +43,7 @@ class Auditor {
   readonly byHand = new Map<string, StateCommit>();
   readonly reverts = new Map<string, string>();
   /** Files that hold a fault, with the text that they should have. */
-  readonly spoiled = new Map<string, { good?: string; problems: Problem[] }>();
+  readonly spoiled = new Map<string, { good?: string; problems: StateProblem[] }>();
 
   constructor(private readonly git: Git) {}
 
@@ -89,7 +89,7 @@ class Auditor {
     return files;
   }
 
-  private blame(commit: StateCommit, good: string | undefined, problem: Problem | undefined) {
+  private blame(commit: StateCommit, good: string | undefined, problem: StateProblem | undefined) {
     if (!problem) return;
     const spoiled = this.spoiled.get(problem.file) ?? { good, problems: [] };
     spoiled.problems.push({ ...problem, commit: commit.revision });

@@ -2,9 +2,10 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { EXIT, LoopxError, refused } from '../core/errors.ts';
 import { shellWord } from '../core/text.ts';
-import { gitSaid, storageError } from '../git/git.ts';
+import { gitMessage } from '../git/git.ts';
+import { clearRefLock, STALE_REF_LOCK_MS } from '../git/ref-lock.ts';
 import { type Repo, readRefs } from '../git/repo.ts';
-import { clearRefLock, STALE_REF_LOCK_MS } from '../system/lock.ts';
+import { storageError } from '../system/storage-error.ts';
 
 export const BRANCH = 'loopx/state';
 export const STATE_REF = `refs/heads/${BRANCH}`;
@@ -71,7 +72,7 @@ export class LocalAuthority implements Authority {
     if (head !== from) return !!head && git.contains(head, to);
     // `git gc --prune=now` deletes a commit that no ref holds yet.
     if ((await clearRefLock(result.stderr)) || !(await git.has(to))) return false;
-    throw storageError(gitSaid(result.stderr));
+    throw storageError(gitMessage(result.stderr));
   }
 }
 

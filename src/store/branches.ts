@@ -1,9 +1,9 @@
 import { EXIT, LoopxError, refused } from '../core/errors.ts';
 import { redacted } from '../core/secrets.ts';
-import { gitSaid } from '../git/git.ts';
+import { QUIET_FETCH, unreachable } from '../git/fetch.ts';
+import { gitMessage } from '../git/git.ts';
 import { isPartial, type Repo, readRefs } from '../git/repo.ts';
 import { STATE_REF } from './authority.ts';
-import { QUIET_FETCH, unreachable } from './remote.ts';
 import type { Store } from './store.ts';
 
 /** Branches of the repository that holds the state: the remote, or else this clone. */
@@ -62,7 +62,7 @@ export async function moveBranch(store: Store, ref: string, from: string | undef
   if (head === to) return;
   if (head !== from)
     throw refused('branch_moved', `Someone else moved ${branch} just now, so it was left alone. Look again.`);
-  const said = `${/^!.*\t(.*)/m.exec(result.stdout.toString())?.[1] ?? ''} ${gitSaid(result.stderr)}`.trim();
+  const said = `${/^!.*\t(.*)/m.exec(result.stdout.toString())?.[1] ?? ''} ${gitMessage(result.stderr)}`.trim();
   const message = `${remote ? `The remote ${redacted(remote)}` : 'Git'} refused to ${to ? 'write' : 'delete'} ${branch}: ${said}`;
   throw new LoopxError('push_refused', message, {
     exit: EXIT.unreachable,

@@ -1,7 +1,7 @@
-import { mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
-import { dirname } from 'node:path';
+import { readFileSync } from 'node:fs';
 import { crc32 } from 'node:zlib';
 import { SCHEMAS, VERSION } from '../generated/version.ts';
+import { replaceFile } from '../system/files.ts';
 
 const stamp = (body: Buffer) => `${VERSION} ${SCHEMAS} ${crc32(body)}\n`;
 
@@ -25,18 +25,5 @@ export function writeCache(file: string, text: string) {
     replaceFile(file, Buffer.concat([Buffer.from(stamp(body)), body]));
   } catch {
     return;
-  }
-}
-
-/** Writes a file so that readers see the old content or the new, never a part. */
-export function replaceFile(file: string, content: string | Buffer) {
-  const draft = `${file}.${process.pid}.tmp`;
-  mkdirSync(dirname(file), { recursive: true });
-  try {
-    writeFileSync(draft, content);
-    renameSync(draft, file);
-  } catch (error) {
-    rmSync(draft, { force: true });
-    throw error;
   }
 }

@@ -1,7 +1,7 @@
 import type { Draft } from '../core/draft.ts';
 import { invalid, refused } from '../core/errors.ts';
 import { rejectViolation, violationIn } from '../core/invariants.ts';
-import { donePath, eachRecord, evidencePath, type Location, locate } from '../core/layout.ts';
+import { donePath, eachRecord, evidencePath, locate, type RecordLocation } from '../core/layout.ts';
 import { credentialIn } from '../core/secrets.ts';
 import { faultIn, ordered } from '../core/shape.ts';
 import type { Files } from './commit.ts';
@@ -20,7 +20,7 @@ export function requireNoCredential(text: string, where: string) {
 }
 
 /** A record as YAML, once it has passed its schema. `old` is its earlier text, whose faults are not this write's. */
-export function checkedYaml(kind: Location['kind'], record: object, old = ''): string {
+export function checkedYaml(kind: RecordLocation['kind'], record: object, old = ''): string {
   const { id } = record as { id?: string };
   const name = `${kind === 'done' ? 'todo' : kind.replace(/s$/, '')}${id ? ` ${id}` : ''}`;
   const fault = faultIn(formatOf(kind), record);
@@ -35,7 +35,7 @@ export function checkedYaml(kind: Location['kind'], record: object, old = ''): s
   return text;
 }
 
-const normal = (kind: Location['kind'], record: object) => JSON.stringify(ordered(record, formatOf(kind).shape));
+const normal = (kind: RecordLocation['kind'], record: object) => JSON.stringify(ordered(record, formatOf(kind).shape));
 
 export interface Changes {
   files: Files;

@@ -2,8 +2,10 @@ import { createHash } from 'node:crypto';
 import { rmSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { oneLine } from '../core/text.ts';
-import { type Git, gitSaid, storageError } from '../git/git.ts';
-import { clearRefLock } from '../system/lock.ts';
+import { type Git, gitMessage } from '../git/git.ts';
+import { clearRefLock } from '../git/ref-lock.ts';
+import { digest } from '../system/digest.ts';
+import { storageError } from '../system/storage-error.ts';
 
 /** New text by path; `undefined` deletes the file. */
 export type Files = Map<string, string | undefined>;
@@ -12,8 +14,6 @@ export interface Author {
   name: string;
   email: string;
 }
-
-export const digest = (text: string) => createHash('sha256').update(text).digest('hex').slice(0, 16);
 
 /** What a receipt records of its commit: the blob at each changed path, receipts aside. */
 export const changesDigest = (blobs: Iterable<[path: string, oid: string | undefined]>) =>
@@ -63,7 +63,7 @@ export async function writeCommit(
   // Nothing else would ever remove the report, and a full disk leaves one for each try.
   const [line = '', report] = /^fast-import: dumping crash report to (.*fast_import_crash_\d+)$/m.exec(stderr) ?? [];
   if (report) rmSync(resolve(git.cwd, report), { force: true });
-  if (!asPack) throw storageError(gitSaid(stderr.replace(line, '')));
+  if (!asPack) throw storageError(gitMessage(stderr.replace(line, '')));
   // Loose objects need no ref and no file that a killed process could have left in the way.
   await clearRefLock(stderr);
   return writeCommit(git, commit);

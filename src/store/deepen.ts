@@ -1,8 +1,8 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { QUIET_FETCH, unreachable } from '../git/fetch.ts';
 import { isPartial, type Repo } from '../git/repo.ts';
 import { STATE_REF } from './authority.ts';
-import { QUIET_FETCH, unreachable } from './remote.ts';
 import type { Store } from './store.ts';
 
 /** Git's own "infinite" depth, one higher, would also fetch the whole history of the code. */

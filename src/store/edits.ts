@@ -1,5 +1,5 @@
 import { locate, SETTINGS_PATH } from '../core/layout.ts';
-import type { Problem } from '../core/model.ts';
+import type { StateProblem } from '../core/model.ts';
 import { type Fields, protectedChange, protectedFile } from '../core/protected.ts';
 import type { Git } from '../git/git.ts';
 import { parseRecord } from './records.ts';
@@ -17,7 +17,7 @@ export function fieldsIn(file: string, text: string | undefined): Fields | undef
 }
 
 /** What is wrong with a change to one file that has no receipt. Such a change may only edit the plan. */
-export function judgeEdit(file: string, old: string | undefined, text: string | undefined): Problem | undefined {
+export function judgeEdit(file: string, old: string | undefined, text: string | undefined): StateProblem | undefined {
   if (old === text) return undefined;
   const { kind, goal } = locate(file) ?? {};
   const problem = (message: string) => ({ goal, file, line: 1, message });

@@ -1,11 +1,12 @@
 import { violationIn } from '../core/invariants.ts';
 import { assemble, donePath, isLive, locate, recordPath, SETTINGS_PATH } from '../core/layout.ts';
-import type { Problem } from '../core/model.ts';
-import { type Git, storageError } from '../git/git.ts';
+import type { StateProblem } from '../core/model.ts';
+import { QUIET_FETCH } from '../git/fetch.ts';
+import type { Git } from '../git/git.ts';
 import { isPartial, type Repo } from '../git/repo.ts';
+import { storageError } from '../system/storage-error.ts';
 import { type ReadFiles, StoredHistory } from './history.ts';
 import { parseRecord } from './records.ts';
-import { QUIET_FETCH } from './remote.ts';
 import { problemsOf, type Snapshot } from './snapshot.ts';
 import { lineOf } from './yaml.ts';
 
@@ -39,7 +40,7 @@ export function buildSnapshot(
   const history = new StoredHistory(read);
   const known = new Set(base?.settled);
   const settled = new Set<string>();
-  const violations: Problem[] = [];
+  const violations: StateProblem[] = [];
   for (const [goal, g] of assemble(records, faults).goals) {
     const wasFinished = (id: string) => {
       const path = donePath(goal, id);

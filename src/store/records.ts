@@ -1,7 +1,7 @@
 import { refused } from '../core/errors.ts';
 import { isId } from '../core/ids.ts';
-import { isLive, type Location, locate } from '../core/layout.ts';
-import { FORMAT, type Problem } from '../core/model.ts';
+import { isLive, locate, type RecordLocation } from '../core/layout.ts';
+import { FORMAT, type StateProblem } from '../core/model.ts';
 import type { Format } from '../core/shape.ts';
 import agents from '../generated/agent.ts';
 import effects from '../generated/effect.ts';
@@ -31,10 +31,10 @@ export const FORMATS = {
   receipts,
 };
 
-export const formatOf = (kind: Location['kind']) => FORMATS[kind] as Format<object>;
+export const formatOf = (kind: RecordLocation['kind']) => FORMATS[kind] as Format<object>;
 
 /** The live record that a file holds, or what is wrong with it. Nothing, for a file that is no live record. */
-export function parseRecord(file: string, text: string): { record: object } | { problem: Problem } | undefined {
+export function parseRecord(file: string, text: string): { record: object } | { problem: StateProblem } | undefined {
   const place = locate(file);
   if (!place || !isLive(place.kind)) return undefined;
   const format = place.kind === 'settings' ? Number(/^format: *(\d+)/m.exec(text)?.[1]) : 0;

@@ -1,8 +1,9 @@
 import { EXIT, LoopxError } from '../core/errors.ts';
 import { redacted } from '../core/secrets.ts';
-import { DISK_FULL, type GitResult, gitSaid, storageError } from '../git/git.ts';
+import { ownWords, QUIET_FETCH, unreachable } from '../git/fetch.ts';
+import { type GitResult, gitMessage } from '../git/git.ts';
+import { clearRefLock, STALE_REF_LOCK_MS } from '../git/ref-lock.ts';
 import { isPartial, isShallow, type Repo, readRefs } from '../git/repo.ts';
-import { clearRefLock, STALE_REF_LOCK_MS } from '../system/lock.ts';
 import { type Authority, BRANCH, branchInTheWay, isNameConflict, STATE_REF } from './authority.ts';
 
 /** The last head that was accepted. It lies where the user's own `fetch --prune` cannot move it. */
@@ -10,47 +11,12 @@ export const SEEN_REF = 'refs/loopx/seen';
 /** What the last fetch brought, before it is known to descend from that. */
 export const FETCHED_REF = 'refs/loopx/fetched';
 
-/** A fetch that moves none of the user's refs. */
-export const QUIET_FETCH = [
-  'fetch',
-  '--progress',
-  '--no-tags',
-  '--no-write-fetch-head',
-  '--no-prune',
-  '--no-recurse-submodules',
-  '--no-write-commit-graph',
-  '--refmap=',
-];
-
-/** Git's own lines, without those that it relays from the server. */
-const ownWords = (stderr: string) => stderr.replace(/^remote:.*/gm, '');
-
 /** The server turned the request away without acting on it. */
 const DENIED =
   /(?:HTTP|returned error:) 4(?!08|99)\d\d|Authentication failed|could not read (?:Username|Password)|Permission.* denied/;
 
 /** The whole history of the branch that is fetched. `--unshallow` would bring that of the user's code too. */
 const WHOLE_HISTORY = `--depth=${2 ** 30}`;
-
-export function unreachable(remote: string, result: GitResult): LoopxError {
-  const said = result.timedOut ? 'it did not answer in time' : gitSaid(result.stderr);
-  const here = gitSaid(ownWords(result.stderr));
-  if (
-    DISK_FULL.test(here) ||
-    /Read-only file system|insufficient permission|\.lock': Permission denied|(?:bad object|broken ref) refs\//.test(
-      here,
-    )
-  )
-    return storageError(here);
-  return new LoopxError(
-    'remote_unreachable',
-    `The remote ${redacted(remote)} could not be reached, and nothing was written: ${said}`,
-    {
-      exit: EXIT.unreachable,
-      next: ['git remote -v', 'loopx status --offline', 'loopx doctor'],
-    },
-  );
-}
 
 export class RemoteAuthority implements Authority {
   private readonly tracking: string;
@@ -153,7 +119,7 @@ export class RemoteAuthority implements Authority {
     const verdict = /^!.*\t(\[(?:remote )?rejected\].*)/m.exec(result.stdout.toString())?.[1];
     const sent = result.ok || /^(?:Enumerating objects|Total \d)/m.test(result.stderr);
     const denied = DENIED.test(result.stderr);
-    const said = `${verdict ?? ''} ${gitSaid(result.stderr)}`.trim();
+    const said = `${verdict ?? ''} ${gitMessage(result.stderr)}`.trim();
     if (!sent && verdict?.includes('stale info') && this.failures.count === 1) return false;
     if (!sent && !verdict && !result.timedOut) {
       if (!(await git.has(to))) return false;
@@ -197,7 +163,7 @@ export class RemoteAuthority implements Authority {
   }
 
   private unknown(result: GitResult) {
-    const why = result.timedOut ? 'timed out' : `broke off (${gitSaid(result.stderr)})`;
+    const why = result.timedOut ? 'timed out' : `broke off (${gitMessage(result.stderr)})`;
     return new LoopxError(
       'outcome_unknown',
       `The push to ${redacted(this.remote)} ${why}. It did not read back, but it may still land.`,

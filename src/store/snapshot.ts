@@ -1,4 +1,4 @@
-import type { Problem } from '../core/model.ts';
+import type { StateProblem } from '../core/model.ts';
 import { readCache, writeCache } from './cache.ts';
 
 /** The live state at one revision, parsed and validated. It never changes; drafts are built from it. */
@@ -7,9 +7,9 @@ export interface Snapshot {
   /** Each valid live record as JSON, by path. */
   records: Map<string, string>;
   /** Files that break their schema. */
-  faults: Problem[];
+  faults: StateProblem[];
   /** Rules that valid files break together. */
-  violations: Problem[];
+  violations: StateProblem[];
   /** `GOAL/ID` of the finished Todos that live ones depend on, so that history is not searched for them again. */
   settled: string[];
 }

@@ -1,12 +1,16 @@
+import type { RefUpdate } from '../git/ref-update.ts';
 import type { Context, Draft } from '../core/draft.ts';
 import { EXIT, LoopxError, refused } from '../core/errors.ts';
+import type { StateEvent } from '../core/events/events.ts';
+import { eventSentence } from '../core/events/events.ts';
 import { locate, receiptPath } from '../core/layout.ts';
 import { type Receipt, unique } from '../core/model.ts';
 import { oneLine } from '../core/text.ts';
 import { hasRoomForPack, tidyUp } from '../git/upkeep.ts';
+import { digest } from '../system/digest.ts';
 import { notInitialized } from './authority.ts';
 import { changesIn, checkedYaml, requireNoCredential } from './changes.ts';
-import { type Author, blobId, changesDigest, digest, type Files, writeCommit } from './commit.ts';
+import { type Author, blobId, changesDigest, type Files, writeCommit } from './commit.ts';
 import { joinBucket, type StoredHistory } from './history.ts';
 import type { Snapshot } from './snapshot.ts';
 import { draftOf, type Store } from './store.ts';
@@ -18,6 +22,8 @@ export interface Operation {
   input: unknown;
   author: Author;
   context: () => Context;
+  /** Branches of the code that move in the same push as the transition, or not at all. */
+  refs?: RefUpdate[];
 }
 
 export interface Transition<R> {
@@ -44,7 +50,7 @@ export async function commitWithReceipt(
     parents: string[];
     files: Files;
     history?: StoredHistory;
-    events: Draft['events'];
+    events: StateEvent[];
     context: Context;
     todos?: string[];
     result?: object;
@@ -55,8 +61,9 @@ export async function commitWithReceipt(
   const algorithm = store.repo.config.get('extensions.objectformat') ?? 'sha1';
   const goals = unique([...files.keys()].flatMap((path) => locate(path)?.goal ?? []));
   const goal = events[0]?.goal ?? (goals.length === 1 ? goals[0] : undefined);
-  for (const { text } of events) requireNoCredential(text, 'The text');
-  const [summary = `Run ${op.command}`, ...more] = events.slice(0, 20).map(({ text }) => oneLine(text, 200));
+  const sentences = events.map(eventSentence);
+  for (const text of sentences) requireNoCredential(text, 'The text');
+  const [summary = `Run ${op.command}`, ...more] = sentences.slice(0, 20).map((text) => oneLine(text, 200));
   const receipt: Receipt = {
     op_id: op.opId,
     at: context.now,

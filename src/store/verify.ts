@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { Draft } from '../core/draft.ts';
 import { LoopxError } from '../core/errors.ts';
 import { assemble, locate, recordPath } from '../core/layout.ts';
-import { type Problem, unique } from '../core/model.ts';
+import { type StateProblem, unique } from '../core/model.ts';
 import { brokenRule } from '../core/proposal/links.ts';
 import { type Audit, auditCommits } from './audit.ts';
 import { readCache, writeCache } from './cache.ts';
@@ -12,7 +12,7 @@ import { problemsOf } from './snapshot.ts';
 import type { Store } from './store.ts';
 
 /** Runs a reader of history, which throws at a bad document. */
-function collect(problems: Problem[], read: () => unknown) {
+function collect(problems: StateProblem[], read: () => unknown) {
   try {
     read();
   } catch (error) {
@@ -23,7 +23,7 @@ function collect(problems: Problem[], read: () => unknown) {
 }
 
 /** The schemas and rules that the records at one revision break. With `past`, all of history is read too. */
-export async function problemsAt(store: Store, revision: string, { past = false } = {}): Promise<Problem[]> {
+export async function problemsAt(store: Store, revision: string, { past = false } = {}): Promise<StateProblem[]> {
   const [snapshot, history] = [await store.snapshot(revision, { keep: false }), await store.history(revision)];
   const state = assemble(snapshot.records, problemsOf(snapshot));
   const tx = new Draft(state, revision, history, { now: '', actor: { kind: 'ci', id: 'verify' }, random: () => 0 });
@@ -52,8 +52,8 @@ export async function firstToBreak(store: Store, goal: string | undefined, byHan
 }
 
 /** Deletions that only take back records which were added by hand since their Goal broke a rule, as `git revert` does. */
-async function takenBack(store: Store, { problems, byHand }: Audit): Promise<Set<Problem>> {
-  const excused = new Set<Problem>();
+async function takenBack(store: Store, { problems, byHand }: Audit): Promise<Set<StateProblem>> {
+  const excused = new Set<StateProblem>();
   for (const [at, { revision, parent, changes }] of byHand.entries()) {
     const deletions = problems.filter(({ file, commit }) => commit === revision && !changes.get(file)?.after);
     const broken = parent && deletions.length ? await problemsAt(store, parent) : [];

@@ -1,7 +1,13 @@
-import { existsSync, mkdirSync, readdirSync, rmSync, statSync, utimesSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+/**
+ * A lock between the processes of one clone. It is a folder of numbered tickets, and the lowest one holds it. The state
+ * is never at risk if it fails: that is the job of the compare-and-swap.
+ */
+import { readdirSync, readFileSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
+import { hostname } from 'node:os';
+import { basename, join } from 'node:path';
 import { messageOf } from '../core/errors.ts';
-import { storageError } from '../git/git.ts';
+import { ageOf, makeFolder } from './files.ts';
+import { storageError } from './storage-error.ts';
 
 export const sleep = (ms: number) => new Promise((resolve) => setTimeout(resolve, ms));
 
@@ -13,95 +19,115 @@ export function isAlive(pid: number): boolean {
   }
 }
 
-/** Not a number for a file that is gone. A time in the future counts as old, since the clock must have been set back. */
-export const ageOf = (file: string) =>
-  Math.abs(Date.now() - (statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? Number.NaN));
+/** A ticket's owner touches it this often. Its process id alone may name a zombie, or have been given out again. */
+const TOUCH_MS = 2000;
+const STALE_MS = 20_000;
 
-/** A ticket's owner touches it every two seconds. Its process id alone may name a zombie, or have been reused. */
-const STALE_TICKET_MS = 20_000;
-
-/** One level at a time: on a read-only disk, a recursive `mkdir` reports that the folder is missing. */
-export function makeFolder(path: string) {
-  if (existsSync(path)) return;
-  makeFolder(dirname(path));
-  try {
-    mkdirSync(path);
-  } catch (error) {
-    if ((error as NodeJS.ErrnoException).code !== 'EEXIST') throw error;
-  }
-}
+/** The tickets of this process. One that bears our id and is not here is from an earlier start of the same container. */
+const ownTickets = new Set<string>();
 
 const ticketsIn = (queue: string) =>
   readdirSync(queue)
     .filter((name) => /^\d+-\d+$/.test(name))
     .sort();
 
-/** Takes the last place. Whoever holds a later number by then may not have seen this one, so it is drawn again. */
-function takeTicket(queue: string): string {
-  for (;;) {
-    makeFolder(queue);
-    const number = Number.parseInt(ticketsIn(queue).at(-1) ?? '0', 10) + 1;
-    const ticket = `${String(number).padStart(12, '0')}-${process.pid}`;
-    writeFileSync(join(queue, ticket), '');
-    if (ticketsIn(queue).at(-1) === ticket) return ticket;
-    rmSync(join(queue, ticket), { force: true });
+/** What the owner wrote on a ticket. Nothing, for one that is gone or still being written. */
+function noteOn(ticket: string): { host?: string } | undefined {
+  try {
+    return JSON.parse(readFileSync(ticket, 'utf8'));
+  } catch {
+    return undefined;
   }
 }
 
-/**
- * Makes the processes of one clone take turns, first come first served, instead of race. `queue` is a folder of
- * numbered tickets. Safety never rests on it: that is the compare-and-swap's job.
- */
-export async function withLock<T>(queue: string, work: () => Promise<T>): Promise<T> {
-  let mine: string | undefined;
-  const heartbeat = setInterval(() => {
+function isAbandoned(ticket: string): boolean {
+  if (ownTickets.has(ticket)) return false;
+  const pid = Number(basename(ticket).split('-')[1]);
+  const isGone = (pid === process.pid || !isAlive(pid)) && (noteOn(ticket)?.host ?? hostname()) === hostname();
+  return isGone || ageOf(ticket) > STALE_MS;
+}
+
+/** One process's place in a queue. */
+class Place {
+  private ticket?: string;
+  private readonly touching = setInterval(() => this.touch(), TOUCH_MS).unref();
+
+  constructor(
+    private readonly queue: string,
+    private readonly note: object = {},
+  ) {}
+
+  private touch() {
     try {
-      if (mine) utimesSync(join(queue, mine), new Date(), new Date());
+      if (this.ticket) utimesSync(this.ticket, new Date(), new Date());
     } catch {
-      // Somebody took it for stale. A waiter draws a new one.
+      // Another process took it for abandoned. A waiter draws a new one.
     }
-  }, 2000);
-  try {
+  }
+
+  /** Takes the last place. Whoever holds a later number by then may not have seen this one, so it is drawn again. */
+  private draw(): string {
     for (;;) {
-      let place: number;
-      try {
-        mine ??= takeTicket(queue);
-        const tickets = ticketsIn(queue);
-        const [first = ''] = tickets;
-        place = tickets.indexOf(mine);
-        if (place === 0) break;
-        if (place < 0) mine = undefined;
-        else if (!isAlive(Number(first.split('-')[1])) || ageOf(join(queue, first)) > STALE_TICKET_MS)
-          rmSync(join(queue, first), { force: true });
-      } catch (error) {
-        if (!mine || (error as NodeJS.ErrnoException).code !== 'ENOENT') throw storageError(messageOf(error));
-        [mine, place] = [undefined, 0];
-      }
-      await sleep(Math.min(4 * Math.max(place, 0) ** 2, 100));
+      makeFolder(this.queue);
+      const number = Number.parseInt(ticketsIn(this.queue).at(-1) ?? '0', 10) + 1;
+      const name = `${String(number).padStart(12, '0')}-${process.pid}`;
+      const ticket = join(this.queue, name);
+      writeFileSync(ticket, JSON.stringify({ ...this.note, host: hostname() }));
+      if (ticketsIn(this.queue).at(-1) === name) return ticket;
+      rmSync(ticket, { force: true });
     }
+  }
+
+  /** The tickets before this one. Abandoned ones at the front are removed first. */
+  ahead(): string[] {
+    for (;;) {
+      try {
+        this.ticket ??= this.draw();
+        ownTickets.add(this.ticket);
+        const tickets = ticketsIn(this.queue).map((name) => join(this.queue, name));
+        const [first = '', place] = [tickets[0], tickets.indexOf(this.ticket)];
+        if (place < 0) this.forget();
+        else if (isAbandoned(first)) rmSync(first, { force: true });
+        else return tickets.slice(0, place);
+      } catch (error) {
+        if (!this.ticket || (error as NodeJS.ErrnoException).code !== 'ENOENT') throw storageError(messageOf(error));
+        this.forget();
+      }
+    }
+  }
+
+  private forget() {
+    ownTickets.delete(this.ticket ?? '');
+    this.ticket = undefined;
+  }
+
+  leave() {
+    clearInterval(this.touching);
+    if (this.ticket) rmSync(this.ticket, { force: true });
+    this.forget();
+  }
+}
+
+/** Waits for the lock, first come first served, and holds it during the work. */
+export async function withLock<T>(queue: string, work: () => Promise<T>): Promise<T> {
+  const place = new Place(queue);
+  try {
+    for (let ahead = place.ahead(); ahead.length > 0; ahead = place.ahead())
+      await sleep(Math.min(4 * ahead.length ** 2, 100));
     return await work();
   } finally {
-    clearInterval(heartbeat);
-    if (mine) rmSync(join(queue, mine), { force: true });
+    place.leave();
   }
 }
 
-/**
- * Git holds a ref's lock for milliseconds. One that lasts for seconds was left by a killed process, and blocks every
- * retry. A writer that was merely this slow may have lost its lock, and so reads the ref back before it answers.
- */
-export const STALE_REF_LOCK_MS = 5000;
-
-/** Waits out the locks on our refs that git's message names, and removes those that stay. Returns whether it named any. */
-export async function clearRefLock(stderr: string): Promise<boolean> {
-  const named = [...stderr.matchAll(/Unable to create '(.*refs\/(?:.+\/)?loopx\/[\w/-]+\.lock)': File exists/g)];
-  for (const [, file = ''] of named) {
-    for (let waited = 0; ageOf(file) < STALE_REF_LOCK_MS && waited < STALE_REF_LOCK_MS; waited += 50) await sleep(50);
-    try {
-      if (ageOf(file) >= STALE_REF_LOCK_MS) rmSync(file, { force: true });
-    } catch (error) {
-      throw storageError(messageOf(error));
-    }
-  }
-  return named.length > 0;
+/** Takes the lock if it is free. Otherwise it gives the `note` that the holder left, and waits for nothing. */
+export function tryLock<Note extends object>(
+  queue: string,
+  note: Note,
+): { release(): void } | { holder: Partial<Note> & { host?: string } } {
+  const place = new Place(queue, note);
+  const [holder] = place.ahead();
+  if (!holder) return { release: () => place.leave() };
+  place.leave();
+  return { holder: (noteOn(holder) ?? {}) as Partial<Note> };
 }

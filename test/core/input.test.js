@@ -1,7 +1,7 @@
 import { mkdirSync } from 'node:fs';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { parseCondition } from '../../src/core/condition.ts';
+import { parseCondition } from '../../src/core/condition/condition.ts';
 import { LoopxError } from '../../src/core/errors.ts';
 import { durationMs, parseDuration, parseTime } from '../../src/core/time.ts';
 import todoFormat from '../../src/generated/todo.ts';

@@ -62,7 +62,7 @@ describe('the start contract', () => {
       exit: 3,
       error: { code: 'stale_epoch' },
     });
-    expect((await repo.ok('log')).entries[0].summary).toMatch(/^Continue lane one/);
+    expect((await repo.ok('log')).entries[0].summary).toMatch(/^Continue agent one/);
   });
 
   test('metadata proves a host, a family only narrows the gate, and a name proves nothing', async () => {

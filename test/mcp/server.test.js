@@ -15,7 +15,7 @@ const GATED = {
 async function joined(options, setUp) {
   const { repo } = await project(setUp);
   const call = await connect(repo, options);
-  expect(await call('join', BUILDER)).toContain('You are lane builder of Goal ship');
+  expect(await call('join', BUILDER)).toContain('You are agent builder of Goal ship');
   return { repo, call };
 }
 
@@ -152,8 +152,8 @@ describe('Codex', () => {
     expect(gate.match(/(?<=next: .*--host-surface )\S+/g)).toEqual(['codex-app', 'codex-app-ssh', 'codex-cli-tui']);
     await call('join', { agent_id: 'builder', host_surface: 'codex-cli-tui' });
     expect(await call('turn_start', {}, { threadId: 'two' })).toMatch(/^ERROR agent_required/);
-    expect(await (await codex(repo, { threadId: 'one' }))('turn_start')).toContain('lane builder');
-    expect((await repo.with({ CODEX_THREAD_ID: 'one' }).text('host packet')).out).toContain('lane builder');
+    expect(await (await codex(repo, { threadId: 'one' }))('turn_start')).toContain('agent builder');
+    expect((await repo.with({ CODEX_THREAD_ID: 'one' }).text('host packet')).out).toContain('agent builder');
   });
 
   test.skipIf(process.platform === 'win32')('checks run through its sandbox command', async () => {

@@ -176,7 +176,7 @@ test('a proposal that holds anything but plan fails, and cannot be accepted', as
     [todoFile('c')]: [null, 'deletes a record'],
     [todoFile('d')]: ['id: d\ntitle: [', 'broken YAML'],
     [todoFile('e')]: [`id: e\ntitle: ghp_${'a'.repeat(36)}\n`, 'seems to hold a GitHub token'],
-    'goals/ship/agents/one.yaml': [(text) => `${text}spends: [${time}]\n`, 'changes a lane'],
+    'goals/ship/agents/one.yaml': [(text) => `${text}spends: [${time}]\n`, 'changes an agent'],
     [evidence]: [(text) => text + text.replace(/id: .*/, 'id: e-forged'), 'adds evidence'],
     [receipts]: [(text) => text.replace('maintainer', 'admin').replace('summary: ', 'summary: Not '), 'is append-only'],
     'receipts/new.yaml': ['---\nop_id: forged\n', 'adds receipts'],

@@ -76,7 +76,7 @@ test('one runner for each lane and each work tree', async () => {
   });
   await once(lane, { agent });
   expect(results).toMatchObject([
-    { code: 'runner_active', message: expect.stringMatching(/^This work tree .* lane builder/) },
+    { code: 'runner_active', message: expect.stringMatching(/^This work tree .* agent "builder"/) },
     { code: 'runner_active', message: expect.stringContaining(repo.dir) },
     { code: 'turn_open' },
     undefined,

@@ -1,5 +1,6 @@
 import { strict as assert } from 'node:assert';
 import fc from 'fast-check';
+import { eventSentence } from '../../src/core/events/events.ts';
 import { answerGate, choicesOf } from '../../src/core/gate/answer.ts';
 import { openGates } from '../../src/core/gate/blocking.ts';
 import { resumeGoal } from '../../src/core/goal/status.ts';
@@ -72,7 +73,7 @@ export function simulate({ seed, steps, shrink = false }) {
     let before = w.stored;
     const story = [];
     w.machine.onCommit = (tx) => {
-      story.push(`${tx.now} ${w.step}: ${tx.events.map(({ text }) => text).join('; ')}`);
+      story.push(`${tx.now} ${w.step}: ${tx.events.map(eventSentence).join('; ')}`);
       sayingIsNotDoing(w, tx, before);
       before = w.stored;
     };

@@ -1,8 +1,8 @@
 // Agents, a person, CI and GitHub around one Goal. What really happened is kept here, apart from what state says.
 import { strict as assert } from 'node:assert';
-import { requireLane } from '../../src/core/agent.ts';
+import { requireAgent } from '../../src/core/agent.ts';
 import { checksOf } from '../../src/core/checks.ts';
-import { watchedConditions } from '../../src/core/condition.ts';
+import { watchedConditions } from '../../src/core/condition/condition.ts';
 import { applyPlan } from '../../src/core/goal/apply.ts';
 import { auditGoal } from '../../src/core/goal/close.ts';
 import { createGoal } from '../../src/core/goal/edit.ts';
@@ -74,7 +74,7 @@ export class World {
   change(actor, rule) {
     return this.machine.write(actor, (tx, g) => {
       requireUnclosed(g);
-      if (actor.kind === 'agent') requireLane(tx, g);
+      if (actor.kind === 'agent') requireAgent(tx, g);
       return rule(tx, g);
     });
   }
@@ -126,7 +126,7 @@ export class World {
       digest: 'log',
     }));
     return {
-      work: { code, remote: 'origin', changed, carried: false, uncommitted: [], strays: [], missing: [] },
+      work: { code, remote: 'origin', changed, hasEarlierCode: false, uncommitted: [], outsideScope: [], missing: [] },
       runs,
     };
   }

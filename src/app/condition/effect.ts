@@ -1,12 +1,13 @@
+import * as effects from '../../core/condition/effects.ts';
+import { pollKey } from '../../core/condition/polls.ts';
 import type { Draft } from '../../core/draft.ts';
-import * as effects from '../../core/effects.ts';
 import { invalid } from '../../core/errors.ts';
 import { typedId } from '../../core/ids.ts';
 import type { Effect, GoalState } from '../../core/model.ts';
 import { clip } from '../../core/text.ts';
 import { liveTodo } from '../../core/todo/find.ts';
 import type { Session } from '../session/session.ts';
-import { poll, pollKey } from './poll.ts';
+import { poll } from './poll.ts';
 
 /** The effects of live Todos: all, those of one Todo, or one. */
 function select(g: GoalState, typed?: string): Effect[] {
@@ -15,7 +16,7 @@ function select(g: GoalState, typed?: string): Effect[] {
   if (found.length || typed === undefined) return found;
   throw invalid(
     'unknown_effect',
-    `No open Todo of Goal ${g.goal.id} has an effect ${clip(typed, 80)}.`,
+    `No open Todo of Goal "${g.goal.id}" has an effect "${clip(typed, 80)}".`,
     'loopx effect list',
   );
 }
@@ -30,7 +31,7 @@ export const declareEffect = (session: Session, input: { condition: string; todo
     input,
     (tx, g) => {
       const effect = effects.declareEffect(tx, g, liveTodo(tx, g, input.todo), input.condition);
-      tx.say(g, `Declare ${effect.condition} as an effect of ${effect.todo}`);
+      tx.emit(g, 'effect_declared', { todo: effect.todo, condition: effect.condition });
       return { effect: { ...effect } };
     },
     (_, g, { effect }) => ({ effect: asOfNow(g, effect) }),

@@ -1,11 +1,12 @@
+import * as monitors from '../../core/condition/monitor.ts';
+import { pollsOf } from '../../core/condition/polls.ts';
 import type { Draft } from '../../core/draft.ts';
 import { requireUnclosed } from '../../core/goal/select.ts';
 import type { GoalState, Monitor } from '../../core/model.ts';
-import * as monitors from '../../core/monitor.ts';
 import { waitsOf } from '../../core/wait/waits.ts';
 import { deliver } from '../notice/notify.ts';
 import type { Session } from '../session/session.ts';
-import { poll, pollsOf } from './poll.ts';
+import { poll } from './poll.ts';
 
 const listing = (g: GoalState) => ({
   goal_id: g.goal.id,
@@ -27,10 +28,11 @@ export const listMonitors = (session: Session) => session.read((tx) => listing(s
 
 /** Asks about every outside wait of the Goal once, and sends what the notifiers owe. It suits a cron job. */
 export async function pollMonitors(session: Session) {
+  const { hostsCode: onGitHub } = await session.forge();
   const { keys } = await session.read((tx) => {
     const g = session.goal(tx);
     requireUnclosed(g);
-    return { keys: pollsOf(session, tx, g).map(({ key }) => key) };
+    return { keys: pollsOf(tx, g, { onGitHub }).map(({ key }) => key) };
   });
   const polled = await poll(session, keys);
   const warnings = [...(polled.warnings ?? []), ...(await deliver(session))];

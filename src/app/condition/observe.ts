@@ -1,6 +1,7 @@
 import { requirePinned } from '../../core/checks.ts';
-import { splitCondition } from '../../core/condition.ts';
-import type { Draft, Verdict } from '../../core/draft.ts';
+import { splitCondition } from '../../core/condition/condition.ts';
+import type { KindFrom } from '../../core/condition/kinds.ts';
+import type { Verdict } from '../../core/draft.ts';
 import { landedKey } from '../../core/todo/done.ts';
 import { CodeRemote } from '../../git/code-remote.ts';
 import { runCheck } from '../evidence/checks.ts';
@@ -8,9 +9,32 @@ import type { Session } from '../session/session.ts';
 
 export type Observed = Map<string, Verdict>;
 
-/** Hands readbacks to a draft, whose rules then draw the consequences. */
-export function tell(tx: Draft, observed: Observed) {
-  for (const [condition, verdict] of observed) tx.observed.set(condition, verdict);
+/** What a reader may use. The remote is listed once, for all Conditions. */
+interface Sources {
+  session: Session;
+  goalId: string;
+  remote(): Promise<CodeRemote>;
+}
+
+/** For each kind of Condition that must be asked about: whether it is met. */
+const READERS: Record<KindFrom<'remote' | 'check'>, (argument: string, from: Sources) => Promise<boolean>> = {
+  async check(name, { session, goalId }) {
+    await session.peek((tx) => requirePinned(tx, session.goal(tx, goalId), name));
+    return (await runCheck(session, name)).run.result === 'passed';
+  },
+  release: async (tag, { remote }) => (await remote()).refs.has(`refs/tags/${tag}`),
+  async pushed(branch, { session, remote }) {
+    // Where this clone has the branch, the remote must hold its tip: an older push of the same name proves nothing.
+    const local = await session.repo.git.maybe(['rev-parse', '-q', '--verify', `refs/heads/${branch}`]);
+    return local ? (await remote()).holds(branch, local) : (await remote()).tip(branch) !== undefined;
+  },
+};
+
+async function isMet(key: string, from: Sources): Promise<boolean | undefined> {
+  const [kind, argument] = splitCondition(key);
+  if (key !== landedKey(argument)) return READERS[kind as keyof typeof READERS]?.(argument, from);
+  const remote = await from.remote();
+  return remote.holds(remote.defaultBranch, argument);
 }
 
 /**
@@ -20,32 +44,17 @@ export function tell(tx: Draft, observed: Observed) {
 export async function observe(
   session: Session,
   goalId: string,
-  conditions: string[],
+  keys: string[],
   onFault?: (error: unknown) => void,
 ): Promise<Observed> {
-  let listing: Promise<CodeRemote> | undefined;
-  const isMet = async (condition: string): Promise<boolean | undefined> => {
-    const [kind, argument] = splitCondition(condition);
-    if (kind === 'check') {
-      await session.peek((tx) => requirePinned(tx, session.goal(tx, goalId), argument));
-      return (await runCheck(session, argument)).run.result === 'passed';
-    }
-    if (kind !== 'pushed' && kind !== 'release' && condition !== landedKey(argument)) return undefined;
-    listing ??= CodeRemote.read(session.repo);
-    const remote = await listing;
-    if (kind === 'release') return remote.refs.has(`refs/tags/${argument}`);
-    if (kind !== 'pushed') return remote.holds(remote.defaultBranch, argument);
-    // Where this clone has the branch, the remote must hold its tip: an older push of the same name proves nothing.
-    const local = await session.repo.git.maybe(['rev-parse', '-q', '--verify', `refs/heads/${argument}`]);
-    return local ? remote.holds(argument, local) : remote.tip(argument) !== undefined;
-  };
   // A pull request is read into the state, which then judges the Condition.
-  if (conditions.some((condition) => condition.startsWith('pr_open:')))
-    await (await import('../../github/forge.ts')).readPulls(session.with({ op_id: undefined }));
+  if (keys.some((key) => key.startsWith('pr_open:'))) await (await session.forge()).readPulls();
+  let listing: Promise<CodeRemote> | undefined;
+  const from = { session, goalId, remote: () => (listing ??= CodeRemote.read(session.repo)) };
   const observed: Observed = new Map();
-  for (const condition of conditions) {
-    const met = await isMet(condition).catch((error) => (onFault ? onFault(error) : Promise.reject(error)));
-    if (met !== undefined) observed.set(condition, met ? 'met' : 'pending');
+  for (const key of keys) {
+    const met = await isMet(key, from).catch((error) => (onFault ? onFault(error) : Promise.reject(error)));
+    if (met !== undefined) observed.set(key, met ? 'met' : 'pending');
   }
   return observed;
 }

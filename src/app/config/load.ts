@@ -1,17 +1,10 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Config } from '../../core/model.ts';
 import type { Repo } from '../../git/repo.ts';
 import { readCache, writeCache } from '../../store/cache.ts';
 import { readUserFile } from '../../system/user-file.ts';
-
-export const CONFIG_PATH = '.loopx/config.yaml';
-
-export interface LoadedConfig {
-  config: Config;
-  /** The digest of each check's definition. */
-  digests: [name: string, digest: string][];
-}
+import type { LoadedConfig } from './loaded.ts';
+import { CONFIG_PATH } from './loaded.ts';
 
 /** Every command needs the config to find the state, so its parsed form is cached by its text. */
 export async function loadConfig({ top, home }: Repo): Promise<LoadedConfig> {

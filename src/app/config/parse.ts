@@ -2,9 +2,9 @@ import { timeoutOf } from '../../core/checks.ts';
 import { invalid } from '../../core/errors.ts';
 import { durationMs } from '../../core/time.ts';
 import format from '../../generated/config.ts';
-import { digest } from '../../store/commit.ts';
+import { digest } from '../../system/digest.ts';
 import { TypedFile } from '../input/typed-file.ts';
-import { CONFIG_PATH, type LoadedConfig } from './load.ts';
+import { CONFIG_PATH, type LoadedConfig } from './loaded.ts';
 
 export function parseConfig(text: string): LoadedConfig {
   const file = new TypedFile(format, CONFIG_PATH, text, 'invalid_config');

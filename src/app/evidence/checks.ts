@@ -1,10 +1,9 @@
 import { createHash } from 'node:crypto';
 import { createReadStream } from 'node:fs';
 import { timeoutOf } from '../../core/checks.ts';
-import { EXIT, invalid, LoopxError } from '../../core/errors.ts';
+import { invalid } from '../../core/errors.ts';
 import type { CheckRun } from '../../core/evidence.ts';
 
-import type { Failure } from '../../core/todo/done.ts';
 import { runCommand, tailOf } from '../../system/process.ts';
 import type { Session } from '../session/session.ts';
 
@@ -21,7 +20,8 @@ const checkLogName = (name: string) => `logs/check-${encodeURIComponent(name)}.l
 export async function runCheck(session: Session, name: string): Promise<LocalRun> {
   const { env, signal, sandbox } = session.options;
   const check = session.config.checks?.[name];
-  if (!check || !session.repo.top) throw invalid('unknown_check', `.loopx/config.yaml defines no check named ${name}.`);
+  if (!check || !session.repo.top)
+    throw invalid('unknown_check', `.loopx/config.yaml defines no check named "${name}".`);
   const log = session.local.writeText(checkLogName(name), '');
   const { ok, how } = await runCommand({
     run: check.run,
@@ -50,13 +50,5 @@ export async function runChecks(session: Session, names: string[]): Promise<Loca
   return runs;
 }
 
-/** A failure that was recorded, as the error that the caller gets. It carries the write's own answer as `recorded`. */
-export function recordedFailure(failure: Failure, recorded: object, runs: LocalRun[], next: string[]): LoopxError {
-  const failed = runs.find(({ run }) => run.result === 'failed');
-  const message = failure.message.charAt(0).toUpperCase() + failure.message.slice(1);
-  return new LoopxError(failure.code, message, {
-    exit: EXIT.refused,
-    next,
-    facts: { log: failed?.log, output: failed?.tail, recorded },
-  });
-}
+/** The part of each run that goes into the state. */
+export const resultsOf = (runs: LocalRun[]) => runs.map(({ run }) => run);

@@ -5,9 +5,11 @@ import { requireUnclosed } from '../../core/goal/select.ts';
 import { typedId } from '../../core/ids.ts';
 import type { Evidence, GoalState } from '../../core/model.ts';
 import { findTodo } from '../../core/todo/find.ts';
-import { codeOf, seeWorkTree } from '../../git/worktree.ts';
+import { codeOf, readWorkTree } from '../../git/worktree.ts';
 import type { Session } from '../session/session.ts';
-import { recordedFailure, runCheck } from './checks.ts';
+import { checkedWrite } from './checked-write.ts';
+import type { LocalRun } from './checks.ts';
+import { runCheck } from './checks.ts';
 
 const shown = (tx: Draft, g: GoalState, { evidence }: { evidence: string }) => ({
   evidence: (tx.evidence.find(({ record }) => record.id === evidence)?.record ??
@@ -19,7 +21,7 @@ export async function addEvidence(
   session: Session,
   input: { text: string; todo: string; tier?: string; url?: string },
 ) {
-  const code = await seeWorkTree(session.repo);
+  const code = await readWorkTree(session.repo);
   return session.change(
     'evidence add',
     input,
@@ -36,31 +38,31 @@ export async function runEvidence(session: Session, input: { check: string; todo
     requirePinned(tx, g, name);
     return input.todo === undefined ? undefined : findTodo(tx, g, input.todo);
   };
-  const gather = async () => {
-    await session.peek((tx) => target(tx, session.goal(tx)));
-    return { code: codeOf(await seeWorkTree(session.repo)), ...(await runCheck(session, name)) };
-  };
-  const facts = (await session.isRepeat()) ? undefined : await gather();
-  const record = (tx: Draft, g: GoalState) => {
-    const { run, code } = facts as NonNullable<typeof facts>;
-    const todo = target(tx, g);
-    pinCheck(tx, g, name);
-    tx.say(g, `Record that ${run.summary}${todo ? ` for ${todo.id}` : ''}`);
-    return { evidence: recordRun(tx, g, { ...run, url: input.url }, code, todo).id };
-  };
-  const written = await session.change('evidence run', input, record, shown);
-  if (written.evidence.result === 'passed') return written;
-  throw recordedFailure(
-    { code: 'validation_failed', message: `${written.evidence.summary}. That is recorded.` },
-    written,
-    facts ? [facts] : [],
-    ['loopx evidence list'],
-  );
+  return checkedWrite(session, {
+    command: 'evidence run',
+    input,
+    async facts() {
+      await session.peek((tx) => target(tx, session.goal(tx)));
+      return { code: codeOf(await readWorkTree(session.repo)), runs: [await runCheck(session, name)] as [LocalRun] };
+    },
+    decide(tx, g, { code, runs: [{ run }] }) {
+      const todo = target(tx, g);
+      pinCheck(tx, g, name);
+      tx.emit(g, 'check_recorded', { todo: todo?.id, summary: run.summary });
+      return { evidence: recordRun(tx, g, { ...run, url: input.url }, code, todo).id };
+    },
+    present(tx, g, result) {
+      const { evidence } = shown(tx, g, result);
+      const failure = { code: 'validation_failed', message: `${evidence.summary}. That is recorded.` };
+      return { evidence, failure: evidence.result === 'passed' ? undefined : failure };
+    },
+    next: () => ['loopx evidence list'],
+  });
 }
 
 /** Oldest first. `fresh` says whether it saw the code that this work tree holds. */
 export async function listEvidence(session: Session, input: { todo?: string } = {}) {
-  const code = await seeWorkTree(session.repo);
+  const code = await readWorkTree(session.repo);
   return session.read((tx) => {
     const g = session.goal(tx);
     const todo = input.todo === undefined ? undefined : findTodo(tx, g, input.todo).id;

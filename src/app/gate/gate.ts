@@ -40,7 +40,7 @@ export const answerGate = onGate<Pick<AnswerInput, 'choice' | 'note'> & { via?: 
 
 export const editGate = onGate<Omit<GatePlan, 'id'>>('edit', (tx, g, gate, input) => {
   gates.requireOpen(gate);
-  if (gates.editGate(tx, g, gate, input)) tx.say(g, `Edit ${gate.id}: ${gate.question}`);
+  if (gates.editGate(tx, g, gate, input)) tx.emit(g, 'gate_edited', { gate: gate.id, question: gate.question });
 });
 
 export const withdrawGate = onGate<object>('withdraw', withdrawByPerson);

@@ -1,77 +1,60 @@
 import { acceptanceChecks } from '../../core/checks.ts';
-import { refused } from '../../core/errors.ts';
+import type { Draft } from '../../core/draft.ts';
+import type { AuditedCode } from '../../core/goal/audited-code.ts';
+import { auditPrerequisites, requireAuditedCode } from '../../core/goal/audited-code.ts';
 import { abandonGoal, auditGoal, requireAuditable } from '../../core/goal/close.ts';
 import { requireUnclosed } from '../../core/goal/select.ts';
-import type { Goal } from '../../core/model.ts';
-import { listed, shellWord } from '../../core/text.ts';
-import { type Prerequisite, prerequisitesIn, requirePrerequisites } from '../../core/todo/work.ts';
+import type { Goal, GoalState } from '../../core/model.ts';
+import type { Prerequisite } from '../../core/todo/work.ts';
 import { CodeRemote } from '../../git/code-remote.ts';
-import { codeOf, pathsBetween, type Seen, seeWorkTree } from '../../git/worktree.ts';
-import { recordedFailure, runChecks } from '../evidence/checks.ts';
+import { codeOf, pathsBetween, readWorkTree, type WorkTreeState } from '../../git/worktree.ts';
+import { checkedWrite } from '../evidence/checked-write.ts';
+import { resultsOf, runChecks } from '../evidence/checks.ts';
 import type { Session } from '../session/session.ts';
 import { missingFrom } from '../todo/work.ts';
 
-/** The audit's checks count only on the code that holds all finished work: under `merged`, the default branch. */
-async function requireWholeCode({ repo }: Session, goal: Goal, seen: Seen, prerequisites: Prerequisite[]) {
-  if (goal.done_when === 'validated' || prerequisites.length === 0) return;
+async function inspectCode(
+  { repo }: Session,
+  goal: Goal,
+  seen: WorkTreeState,
+  needed: Prerequisite[],
+): Promise<AuditedCode> {
   const remote = await CodeRemote.read(repo, seen.branch);
-  if (goal.done_when === 'pushed')
-    requirePrerequisites({ remote: remote.name, missing: await missingFrom(repo, seen.commit, prerequisites) });
-  const uncommitted = await pathsBetween(repo, seen.committed, seen.tree);
-  if (uncommitted.length)
-    throw refused(
-      'code_missing',
-      `The audit judges committed code, and ${listed(uncommitted)} is not committed.`,
-      'git status',
-    );
   const tip = goal.done_when === 'merged' ? await remote.fetch(remote.defaultBranch) : undefined;
-  if (tip && (await repo.git.text(['rev-parse', `${tip}^{tree}`])) !== seen.tree) {
-    const message = `The audit runs on the default branch, and this work tree is not at ${remote.name}/${remote.defaultBranch}.`;
-    throw refused('code_missing', message, `git fetch ${shellWord(remote.name)}`, `git switch --detach ${tip}`);
-  }
+  const tree = tip && (await repo.git.text(['rev-parse', `${tip}^{tree}`]));
+  return {
+    remote: remote.name,
+    missing: await missingFrom(repo, seen.commit, needed),
+    uncommitted: await pathsBetween(repo, seen.committed, seen.tree),
+    defaultBranch: tip ? { name: remote.defaultBranch, tip, isCheckedOut: tree === seen.tree } : undefined,
+  };
 }
 
-async function gather(session: Session) {
-  await (await import('../../github/forge.ts')).readPulls(session, { strict: true });
-  const { goal, checks, prerequisites } = await session.read((tx) => {
+async function runAuditChecks(session: Session) {
+  await (await session.forge()).readPulls({ strict: true });
+  const { goal, checks, needed } = await session.read((tx) => {
     const g = session.goal(tx);
     requireUnclosed(g);
     requireAuditable(tx, g);
-    const checks = acceptanceChecks(g);
-    return {
-      goal: g.goal,
-      checks,
-      prerequisites: checks.length && g.goal.done_when !== 'validated' ? prerequisitesIn(g, tx.allFinished(g)) : [],
-    };
+    return { goal: g.goal, checks: acceptanceChecks(g), needed: auditPrerequisites(tx, g) };
   });
-  const seen = await seeWorkTree(session.repo);
-  await requireWholeCode(session, goal, seen, prerequisites);
+  const seen = await readWorkTree(session.repo);
+  if (needed.length) requireAuditedCode(goal, await inspectCode(session, goal, seen, needed));
   return { code: codeOf(seen), runs: await runChecks(session, checks) };
 }
 
-/** Closes the Goal as achieved through the terminal audit or, for a person, abandons it. */
-export async function closeGoal(session: Session, input: { abandon?: boolean; reason?: string } = {}) {
-  const facts =
-    input.abandon || (await session.isRepeat()) ? undefined : await gather(session.with({ offline: false }));
-  const { failure, ...written } = await session.change(
-    'goal close',
+/** Closes the Goal as achieved through the final audit or, for a person, abandons it. */
+export function closeGoal(session: Session, input: { abandon?: boolean; reason?: string } = {}) {
+  if (input.abandon) {
+    const abandon = (tx: Draft, g: GoalState) => abandonGoal(tx, g, input.reason) ?? {};
+    return session.change('goal close', input, abandon, (_, g) => ({ goal: g.goal }));
+  }
+  return checkedWrite(session, {
+    command: 'goal close',
     input,
-    (tx, g) => {
-      if (facts)
-        return {
-          failure: auditGoal(
-            tx,
-            g,
-            facts.code,
-            facts.runs.map(({ run }) => run),
-          ),
-        };
-      abandonGoal(tx, g, input.reason);
-      return { failure: undefined };
-    },
-    (_, g, { failure }) => ({ goal: g.goal, failure }),
-  );
-  if (failure)
-    throw recordedFailure(failure, written, facts?.runs ?? [], [`loopx status --goal-id ${written.goal_id}`]);
-  return written;
+    facts: () => runAuditChecks(session.with({ offline: false })),
+    decide: (tx, g, { code, runs }) => ({ failure: auditGoal(tx, g, code, resultsOf(runs)) }),
+    present: (_, g, { failure }) => ({ goal: g.goal, failure }),
+    next: ({ goal_id }) => [`loopx status --goal-id ${goal_id}`],
+  });
 }

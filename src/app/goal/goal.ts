@@ -46,7 +46,7 @@ export const editGoal = (session: Session, input: Omit<GoalPlan, 'id'> & { pin?:
     (tx, g) => {
       edit(tx, g, input);
       for (const name of input.pin ?? []) pinCheck(tx, g, typedId(name));
-      tx.say(g, `Edit Goal ${g.goal.id}${input.pin ? `, pinning ${input.pin.join(', ')}` : ''}`);
+      tx.emit(g, 'goal_edited', { pinned: input.pin });
       return {};
     },
     shown,
@@ -87,7 +87,7 @@ export function applyPlanTo(session: Session, tx: Draft, plan: Plan) {
   if (declared && declared !== id)
     throw invalid(
       'goal_mismatch',
-      `The plan is for Goal ${id}, and --goal-id names ${declared}.`,
+      `The plan is for Goal "${id}", and --goal-id names "${declared}".`,
       `loopx goal apply PLAN.yaml --goal-id ${id}`,
     );
   const known = [...tx.state.goals.keys(), ...brokenGoalIds(tx.state)];

@@ -7,7 +7,7 @@ import { startGoal as joinGoal, type StartRequest } from '../../core/goal/start.
 import { assemble } from '../../core/layout.ts';
 import type { GoalPlan } from '../../core/model.ts';
 import { shellWord } from '../../core/text.ts';
-import { laneIn } from '../session/identity.ts';
+import { boundAgentIn } from '../session/identity.ts';
 import type { Session } from '../session/session.ts';
 
 export interface StartGoalInput extends Omit<GoalPlan, 'id'> {
@@ -37,7 +37,7 @@ function commandFor(session: Session, input: StartGoalInput): string {
   ].join('');
 }
 
-/** Starts or joins a Goal as a lane. In a repository with no state, a complete request creates that too. */
+/** Starts or joins a Goal as an agent. In a repository with no state, a complete request creates that too. */
 export async function startGoal(session: Session, input: StartGoalInput = {}) {
   const { identity } = session;
   const { new_peer, bind_worktree, capabilities, ...goal } = input;
@@ -51,7 +51,7 @@ export async function startGoal(session: Session, input: StartGoalInput = {}) {
     host_surface: identity.surface ?? resident?.host_surface,
     surfaces: identity.surfaces,
     thread: identity.thread,
-    boundLane: (id) => laneIn(identity.threadBinding ?? resident, id),
+    boundAgent: (id) => boundAgentIn(identity.threadBinding ?? resident, id),
     command: commandFor(session, input),
   };
   const write = (on: Session) =>
@@ -59,8 +59,8 @@ export async function startGoal(session: Session, input: StartGoalInput = {}) {
       'start-goal',
       [input, request.host_surface, request.thread],
       (tx) => {
-        const { g, lane } = joinGoal(tx, request);
-        return { goal_id: g.goal.id, agent_id: lane.id };
+        const { g, agent } = joinGoal(tx, request);
+        return { goal_id: g.goal.id, agent_id: agent.id };
       },
       (tx, ids) => {
         const g = healthyGoal(tx.state, ids.goal_id);

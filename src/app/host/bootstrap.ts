@@ -3,7 +3,7 @@ import { chosenId } from '../../core/ids.ts';
 import { hostOf } from '../../hosts/catalog.ts';
 import type { Session } from '../session/session.ts';
 
-/** The text that a user pastes into a host to make it keep going. It names only the Goal and lane that they declared. */
+/** The text that a user pastes into a host to make it keep going. It names only the Goal and agent that they declared. */
 export function bootstrapHost({ identity: { declared } }: Session, input: { host: string }) {
   const host = hostOf(input.host);
   if (!host.bootstrap) {

@@ -1,13 +1,18 @@
-import { findAgent, requireLane } from '../../core/agent.ts';
+import { findAgent, requireAgent } from '../../core/agent.ts';
 import { ackCadence, cadenceStatus } from '../../core/cadence.ts';
 import { decide } from '../../core/decision.ts';
 import type { Draft } from '../../core/draft.ts';
 import type { Agent, GoalState } from '../../core/model.ts';
 import type { Session } from '../session/session.ts';
 
-function cadenceOf(tx: Draft, g: GoalState, lane: Agent) {
-  const { scheduler } = decide(tx, g, lane);
-  return { agent_id: lane.id, cadence: lane.cadence, cadence_status: cadenceStatus(lane, () => scheduler), scheduler };
+function cadenceOf(tx: Draft, g: GoalState, agent: Agent) {
+  const { scheduler } = decide(tx, g, agent);
+  return {
+    agent_id: agent.id,
+    cadence: agent.cadence,
+    cadence_status: cadenceStatus(agent, () => scheduler),
+    scheduler,
+  };
 }
 
 /** Records the RRULE that the agent read back from its host's heartbeat. It spends nothing. */
@@ -16,14 +21,14 @@ export const ackHost = (session: Session, input: { rrule: string }) =>
     'host ack',
     input,
     (tx, g) => {
-      const lane = requireLane(tx, g);
-      if (ackCadence(lane, input.rrule, tx.now))
-        tx.say(g, `Read back the heartbeat of ${lane.id}: ${lane.cadence?.rrule}`);
-      return { lane: lane.id };
+      const agent = requireAgent(tx, g);
+      if (ackCadence(agent, input.rrule, tx.now))
+        tx.emit(g, 'heartbeat_confirmed', { agent: agent.id, rrule: agent.cadence?.rrule ?? input.rrule });
+      return { lane: agent.id };
     },
-    (tx, g, { lane }) => cadenceOf(tx, g, findAgent(g, lane)),
+    (tx, g, { lane: agent }) => cadenceOf(tx, g, findAgent(g, agent)),
   );
 
-/** The lane's cadence at a revision that has just been read. */
+/** The agent's cadence at a revision that has just been read. */
 export const cadenceAt = (session: Session, revision: string) =>
-  session.view(revision, (tx) => cadenceOf(tx, session.goal(tx), requireLane(tx, session.goal(tx))));
+  session.view(revision, (tx) => cadenceOf(tx, session.goal(tx), requireAgent(tx, session.goal(tx))));

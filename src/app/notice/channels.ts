@@ -15,5 +15,5 @@ export const channelsOf = ({ config }: Session, tx?: Draft) => [
 /** Warns of a Goal that will need a person and cannot reach one. */
 export function channelWarning(session: Session, tx: Draft, g: GoalState | undefined): string[] {
   const [need] = g && g.goal.status !== 'closed' && channelsOf(session, tx).length === 0 ? decisionsIn(g) : [];
-  return need ? [`Goal ${g?.goal.id} needs a person for ${need}, and no channel reaches one. ${ADD_CHANNEL}`] : [];
+  return need ? [`Goal "${g?.goal.id}" needs a person for ${need}, and no channel reaches one. ${ADD_CHANNEL}`] : [];
 }

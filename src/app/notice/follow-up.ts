@@ -1,35 +1,45 @@
 import type { Draft } from '../../core/draft.ts';
 import { messageOf } from '../../core/errors.ts';
-import { openGates } from '../../core/gate/blocking.ts';
+import type { EventKind, StateEvent } from '../../core/events/events.ts';
+import { eventsOfKind } from '../../core/events/events.ts';
+import { unique } from '../../core/model.ts';
 import type { Session } from '../session/session.ts';
 import { channelWarning } from './channels.ts';
 
-/** Sends the questions that no channel has tried yet. Retries and reminders are the runner's. */
-async function notify(session: Session, tx: Draft): Promise<string[]> {
+const DELIVERY_EVENTS: EventKind[] = ['notice_delivered', 'notice_reminded', 'notice_undelivered'];
+
+/** The Goals that some of these events happened in. */
+const goalsOf = (tx: Draft, events: StateEvent[]) =>
+  unique(events.map(({ goal }) => goal)).flatMap((id) => tx.state.goals.get(id ?? '') ?? []);
+
+/** Sends the questions that no notifier has tried yet. Retries and reminders are left to a runner. */
+async function sendNewNotices(session: Session, tx: Draft): Promise<string[]> {
   const { owedNotices, sendAll } = await import('./notify.ts');
-  const untried = [...tx.state.goals.values()]
-    .flatMap((g) => (tx.events.some(({ goal }) => goal === g.goal.id) ? owedNotices(session, tx, g) : []))
+  const untried = goalsOf(
+    tx,
+    tx.events.filter(({ kind }) => !DELIVERY_EVENTS.includes(kind)),
+  )
+    .flatMap((g) => owedNotices(session, tx, g))
     .filter(({ notice: { delivery } }) => delivery.status === 'undelivered' && !delivery.error);
   return sendAll(session, untried, tx);
 }
 
-/** What comes after a write that stands. It never fails the write; it returns warnings. */
-export async function followUp(session: Session, tx: Draft, command: string): Promise<string[]> {
-  if (command === 'notify') return [];
-  const goals = [...tx.state.goals.values()];
-  const sent = session.config.notify ? await notify(session, tx).catch((error) => [messageOf(error)]) : [];
+/** The Gates that this write opened and that have reached nobody. */
+const unheardGates = (tx: Draft) =>
+  eventsOfKind(tx.events, 'gate_opened')
+    .flatMap(({ goal = '', gate }) => tx.state.goals.get(goal)?.gates.get(gate) ?? [])
+    .filter(({ status, delivery }) => status === 'open' && delivery.status === 'undelivered');
+
+/** Does what the events of a write call for. The write stands already, so a failure here is only a warning. */
+export async function followUp(session: Session, tx: Draft): Promise<string[]> {
+  const sent = session.config.notify ? await sendNewNotices(session, tx).catch((error) => [messageOf(error)]) : [];
+  if (session.options.postsToForge) return sent;
   const onGitHub = !!tx.state.settings.github;
-  const undispatched = onGitHub ? await (await import('../../github/forge.ts')).afterWrite(session, tx, command) : [];
-  const hope = onGitHub && undispatched.length === 0 ? ' The workflow has been asked to post it.' : '';
-  // A sync reports on its own deliveries.
-  const unheard = (command.startsWith('github ') ? [] : goals.flatMap(openGates))
-    .filter(({ opened_at, delivery }) => opened_at === tx.now && delivery.status === 'undelivered')
+  const unannounced = onGitHub ? await (await session.forge()).announce(tx) : [];
+  const posting = onGitHub && unannounced.length === 0 ? ' The workflow has been asked to post it.' : '';
+  const unheard = unheardGates(tx)
     .slice(0, 3)
-    .map(({ id, authority }) => `Gate ${id} has reached nobody yet. It waits for ${authority.join(', ')}.${hope}`);
-  const started = goals.filter(
-    ({ goal }) =>
-      tx.events.some((event) => event.goal === goal.id) &&
-      (command === 'start-goal' || (command === 'goal apply' && goal.created_at === tx.now)),
-  );
-  return [...sent, ...unheard, ...undispatched, ...started.flatMap((g) => channelWarning(session, tx, g))];
+    .map(({ id, authority }) => `Gate "${id}" has reached nobody yet. It waits for ${authority.join(', ')}.${posting}`);
+  const started = goalsOf(tx, eventsOfKind(tx.events, 'goal_created', 'agent_registered', 'agent_continued'));
+  return [...sent, ...unheard, ...unannounced, ...started.flatMap((g) => channelWarning(session, tx, g))];
 }

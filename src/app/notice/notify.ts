@@ -95,7 +95,7 @@ export async function sendAll(session: Session, due: Owed[], also?: Draft): Prom
   if (sent.length) await session.with({ op_id: undefined }).write('notify', {}, record);
   if (also) record(also);
   return sent.map(({ notice, channel, reminder, how, said }) => {
-    const what = `${notice.kind === 'gate' ? 'Gate' : 'the'} ${notice.kind === 'review' ? 'review of ' : ''}${notice.id}`;
+    const what = `${notice.kind === 'gate' ? 'Gate' : 'the'} ${notice.kind === 'review' ? 'review of ' : ''}"${notice.id}"`;
     if (how) return `Notifier ${channel} did not deliver ${what}: ${how}${said && `: ${said}`}`;
     return `Notifier ${channel} ${reminder ? `sent reminder ${reminder} of` : 'delivered'} ${what}.`;
   });

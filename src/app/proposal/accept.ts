@@ -8,7 +8,6 @@ import { shellWord } from '../../core/text.ts';
 import { moveBranch, PROPOSALS } from '../../store/branches.ts';
 import { changesIn } from '../../store/changes.ts';
 import { commitWithReceipt, replay } from '../../store/transition.ts';
-import { followUp } from '../notice/follow-up.ts';
 import type { Session, Written } from '../session/session.ts';
 import { aboutCommit, baseOf, findProposal, type ProposalInput } from './find.ts';
 import { publish } from './publish.ts';
@@ -47,7 +46,8 @@ export async function acceptProposal(session: Session, input: ProposalInput): Pr
       const result = { proposal: { name, head: proposal.head, summary } };
       requirePerson(tx, `accept proposal ${name}, which ${summary}`);
       if (merged) return { value: { revision: head, ...result } };
-      for (const text of [`Accept proposal ${name}: ${summary}`, ...lines]) tx.say(undefined, text);
+      tx.emit(undefined, 'proposal_accepted', { name, summary });
+      for (const change of lines) tx.emit(undefined, 'proposed_change_applied', { change });
       settle(tx);
       const history = await store.history(head);
       const { files } = changesIn(tx, await store.snapshot(head), history);
@@ -59,7 +59,7 @@ export async function acceptProposal(session: Session, input: ProposalInput): Pr
     },
   );
 
-  const warnings = written ? await followUp(session, written, COMMAND) : [];
+  const warnings = written ? await session.followUp(written) : [];
   if ('name' in input && ref.startsWith(PROPOSALS))
     await moveBranch(store, ref, proposal.head, undefined).catch((error: unknown) => {
       warnings.push(`The proposal is accepted, and its branch stays. ${messageOf(error)}`);

@@ -6,10 +6,11 @@ import { clip, oneLine } from '../../core/text.ts';
 import { STATE_REF } from '../../store/authority.ts';
 import { headOf, moveBranch, PROPOSALS } from '../../store/branches.ts';
 import { changesIn, checkedYaml } from '../../store/changes.ts';
-import { digest, type Files, writeCommit } from '../../store/commit.ts';
+import { type Files, writeCommit } from '../../store/commit.ts';
 import type { StoredHistory } from '../../store/history.ts';
 import type { Snapshot } from '../../store/snapshot.ts';
 import { draftOf } from '../../store/store.ts';
+import { digest } from '../../system/digest.ts';
 import { applyPlanTo, type PlanSource, readPlan } from '../goal/goal.ts';
 import type { Session } from '../session/session.ts';
 import { aboutCommit, baseOf } from './find.ts';
@@ -52,9 +53,8 @@ export async function openProposal(session: Session, input: OpenProposalInput) {
   const old = await headOf(store, ref);
   const review = (head: string) => reviewAt(session, revision, { name: input.branch ? branch : name, ref, head });
   const answer = async (proposal: Review, changed: boolean, said: string[] = []) => {
-    const { openProposalPull } = await import('../../github/pulls/open-pull.ts');
-    const pull = await openProposalPull(session, { branch, name, changes: proposal.changes });
-    const { url, warning } = { url: undefined, warning: undefined, ...pull };
+    const forge = await session.forge();
+    const { url, warning } = await forge.openProposalPull({ branch, name, changes: proposal.changes });
     const warnings = warning ? [...said, warning] : said;
     return {
       ok: true as const,

@@ -1,7 +1,8 @@
 import { refused } from '../../core/errors.ts';
-import { describeProblem, type Problem, unique } from '../../core/model.ts';
+import type { StateEvent } from '../../core/events/events.ts';
+import { describeProblem, type StateProblem, unique } from '../../core/model.ts';
 import { redacted } from '../../core/secrets.ts';
-import { oneLine, plural } from '../../core/text.ts';
+import { oneLine } from '../../core/text.ts';
 import { REVERT } from '../../store/audit.ts';
 import { headOf } from '../../store/branches.ts';
 import type { Files } from '../../store/commit.ts';
@@ -58,8 +59,10 @@ async function writeRevert(
   const history = new StoredHistory((paths) =>
     paths.map((path) => (files.has(path) ? files.get(path) : read([path])[0])),
   );
-  const which = reverted.length === 1 ? reverted[0]?.slice(0, 10) : plural(reverted.length, 'commit');
-  const events = [`Revert ${which}, which broke the rules of the state`, ...problems].map((text) => ({ text }));
+  const events: StateEvent[] = [
+    { kind: 'commits_reverted', commits: reverted },
+    ...problems.map((problem) => ({ kind: 'problem_reverted' as const, problem })),
+  ];
   const result = { reverts: reverted, problems };
   return commitWithReceipt(store, op, { parents: [head], files, history, events, context: op.context(), result });
 }
@@ -70,7 +73,7 @@ async function revertCommit(session: Session, op: Operation, head: string, found
   const problems = own.slice(0, 19).map((problem) => oneLine(redacted(describeProblem(problem))));
   const goals = unique(own.map(({ goal }) => goal));
   const elsewhere = found.problems.map(({ goal }) => goal).filter((goal) => !goals.includes(goal));
-  let left: Problem[] = [];
+  let left: StateProblem[] = [];
   for (const commits of [bad, await withTheirRun(session, found, bad, goals)]) {
     for (const keepNew of [false, true]) {
       const outcome = { problems, reverted: commits.map(({ revision }) => revision) };

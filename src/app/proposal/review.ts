@@ -1,8 +1,9 @@
 import type { Draft } from '../../core/draft.ts';
 import { EXIT, LoopxError } from '../../core/errors.ts';
 import { locate } from '../../core/layout.ts';
-import { describeProblem, type Problem } from '../../core/model.ts';
-import { type Merged, mergeProposal, type RecordChange } from '../../core/proposal/merge.ts';
+import { describeProblem, type StateProblem } from '../../core/model.ts';
+import type { RecordChange } from '../../core/proposal/change.ts';
+import { type Merged, mergeProposal } from '../../core/proposal/merge.ts';
 import { credentialIn } from '../../core/secrets.ts';
 import { oneLine, shellWord } from '../../core/text.ts';
 import { BRANCH } from '../../store/authority.ts';
@@ -19,7 +20,7 @@ async function readProposal(session: Session, base: string, head: string) {
   const changed = await diffOf(git, base, head);
   const textOf = textsOf(git, [...changed.values()]);
   const records: RecordChange[] = [];
-  const problems: Problem[] = [];
+  const problems: StateProblem[] = [];
   for (const [file, { before, after }] of changed) {
     const [old, text] = [textOf(before), textOf(after)];
     const { kind, goal = '', id = '' } = locate(file) ?? {};

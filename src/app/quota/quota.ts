@@ -1,4 +1,4 @@
-import { laneOf } from '../../core/agent.ts';
+import { actingAgent } from '../../core/agent.ts';
 import { decide, unhealthy } from '../../core/decision.ts';
 import type { Draft } from '../../core/draft.ts';
 import { invalid } from '../../core/errors.ts';
@@ -13,13 +13,13 @@ export function healthDecision(session: Session, tx: Draft) {
   return problem && unhealthy(id, problem);
 }
 
-/** Whether the lane should take a turn now. It writes nothing. */
+/** Whether the agent should take a turn now. It writes nothing. */
 export const shouldRun = (session: Session) =>
   session.read((tx) => {
     const broken = healthDecision(session, tx);
     if (broken) return broken;
     const g = session.goal(tx);
-    return decide(tx, g, laneOf(tx, g));
+    return decide(tx, g, actingAgent(tx, g));
   });
 
 export const showQuota = (session: Session) => session.read((tx) => ({ quota: quotaOf(session.goal(tx), tx.now) }));
@@ -32,7 +32,7 @@ export const setQuota = (session: Session, input: { slots?: number; window?: str
       if (input.slots === undefined && input.window === undefined)
         throw invalid('invalid_input', 'Give --slots, --window or both.', 'loopx quota set --slots 24 --window 24h');
       set(tx, g, input);
-      tx.say(g, `Set the quota to ${g.goal.quota.slots} in ${g.goal.quota.window}`);
+      tx.emit(g, 'quota_set', g.goal.quota);
       return {};
     },
     (tx, g) => ({ quota: quotaOf(g, tx.now) }),

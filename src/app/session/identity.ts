@@ -16,7 +16,7 @@ export interface Declared {
   as_person?: boolean;
 }
 
-/** The lanes that a thread or a work tree was bound to by `start-goal`. */
+/** The agents that a thread or a work tree was bound to by `start-goal`. */
 interface Binding {
   goal: string;
   host_surface: string;
@@ -92,9 +92,11 @@ export class Identity {
   actor(repo: Repo): Actor {
     const { host, goalId = '', threadBinding, declared } = this;
     const agent =
-      declared.agent_id ?? laneIn(threadBinding, goalId) ?? laneIn(threadBinding, threadBinding?.goal ?? '');
+      declared.agent_id ??
+      boundAgentIn(threadBinding, goalId) ??
+      boundAgentIn(threadBinding, threadBinding?.goal ?? '');
     if (agent !== undefined) return { kind: 'agent', id: agent, host };
-    const resident = declared.as_person ? undefined : laneIn(this.workTreeBinding, goalId);
+    const resident = declared.as_person ? undefined : boundAgentIn(this.workTreeBinding, goalId);
     if (resident) return { kind: 'agent', id: resident, host, shared: !host };
     if (this.inCi && !declared.as_person) return { kind: 'ci', id: 'ci', host };
     return { kind: 'person', id: oneLine(this.gitUser(repo)?.name ?? 'ci', 100), confirmed: declared.as_person, host };
@@ -111,14 +113,14 @@ export class Identity {
     );
   }
 
-  bind(goal: string, lane: string, host_surface: string, { workTree = false } = {}) {
-    const binding = (old?: Binding): Binding => ({ goal, host_surface, lanes: { ...old?.lanes, [goal]: lane } });
+  bind(goal: string, agent: string, host_surface: string, { workTree = false } = {}) {
+    const binding = (old?: Binding): Binding => ({ goal, host_surface, lanes: { ...old?.lanes, [goal]: agent } });
     const { thread, threadId: thread_id } = this;
     if (thread) this.local.write(`threads/${thread}.json`, { ...binding(this.threadBinding), thread_id });
     if (workTree) this.local.write(WORK_TREE, binding(this.workTreeBinding));
   }
 
-  /** The host's id for a lane's thread, if that thread was bound in this work tree. */
+  /** The host's id for an agent's thread, if that thread was bound in this work tree. */
   threadIdOf(thread: string | undefined): string | undefined {
     return thread && this.local.read<Binding>(`threads/${thread}.json`)?.thread_id;
   }
@@ -142,5 +144,5 @@ export class Identity {
   }
 }
 
-export const laneIn = (binding: Binding | undefined, goal: string) =>
+export const boundAgentIn = (binding: Binding | undefined, goal: string) =>
   Object.hasOwn(binding?.lanes ?? {}, goal) ? binding?.lanes[goal] : undefined;

@@ -1,9 +1,9 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { messageOf } from '../../core/errors.ts';
-import { storageError } from '../../git/git.ts';
 import type { Repo } from '../../git/repo.ts';
-import { replaceFile } from '../../store/cache.ts';
+import { replaceFile } from '../../system/files.ts';
+import { storageError } from '../../system/storage-error.ts';
 
 /** `.loopx/local/`: what belongs to one work tree on one machine. The folder ignores itself. */
 export class LocalFiles {

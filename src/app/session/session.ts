@@ -1,11 +1,12 @@
+import type { RefUpdate } from '../../git/ref-update.ts';
 import { resolve } from 'node:path';
-import { laneOf } from '../../core/agent.ts';
+import { actingAgent } from '../../core/agent.ts';
 import type { Actor, Context, Draft } from '../../core/draft.ts';
 import { invalid, LoopxError } from '../../core/errors.ts';
 import { healthyGoal, requireUnclosed, selectGoalId } from '../../core/goal/select.ts';
 import { randomId } from '../../core/ids.ts';
 import { type Config, type GoalState, unique } from '../../core/model.ts';
-import { settle } from '../../core/settle.ts';
+import { settle, settledAround } from '../../core/settle.ts';
 import { durationMs, parseTime } from '../../core/time.ts';
 import { type Env, Git } from '../../git/git.ts';
 import { defaultRemote, openRepo, type Repo } from '../../git/repo.ts';
@@ -13,7 +14,9 @@ import { LocalAuthority } from '../../store/authority.ts';
 import { RemoteAuthority } from '../../store/remote.ts';
 import { Store } from '../../store/store.ts';
 import type { Operation } from '../../store/transition.ts';
-import { type LoadedConfig, loadConfig } from '../config/load.ts';
+import { loadConfig } from '../config/load.ts';
+import type { LoadedConfig } from '../config/loaded.ts';
+import type { Forge } from './forge.ts';
 import { type Declared, Identity } from './identity.ts';
 import { LocalFiles } from './local.ts';
 
@@ -33,6 +36,10 @@ export interface CallOptions extends Declared {
   sandbox?: string[];
   /** The caller's own command line, for errors that repeat it with a choice filled in. */
   command?: string;
+  /** @internal The caller posts to the forge itself, so its writes start no workflow. */
+  postsToForge?: boolean;
+  /** @internal Branches of the code that a write moves in the same push. They must be on the state's remote. */
+  refs?: RefUpdate[];
 }
 
 export interface SessionOptions extends CallOptions {
@@ -71,15 +78,28 @@ export function authorityOf(repo: Repo, config: Config) {
   return remote ? new RemoteAuthority(repo, remote) : new LocalAuthority(repo);
 }
 
-/** One caller in one work tree. Every use case takes a session first. */
+/** @internal What a session needs from code that builds on it. src/open.ts supplies this. */
+export interface Services {
+  followUp(session: Session, tx: Draft): Promise<string[]>;
+  forge(session: Session): Promise<Forge>;
+}
+
+/**
+ * One caller in one work tree. Every use case takes a session first. Programs may rely on `with`, `reopen`, `now`,
+ * `options` and `config`. The members that are marked as internal serve the use cases, and may change.
+ */
 export class Session {
+  /** @internal */
   readonly identity: Identity;
+  /** @internal */
   readonly local: LocalFiles;
   readonly config: Config;
 
   private constructor(
     readonly options: SessionOptions,
+    /** @internal */
     readonly repo: Repo,
+    private readonly services: Services,
     private readonly loaded: LoadedConfig,
     private opened?: Store,
   ) {
@@ -88,24 +108,36 @@ export class Session {
     this.identity = new Identity(this.local, options.env, options);
   }
 
-  static async open(options: SessionOptions): Promise<Session> {
+  /** @internal */
+  static async open(options: SessionOptions, services: Services): Promise<Session> {
     const silenceMs = durationMs(options.env.LOOPX_GIT_TIMEOUT || (options.interactive ? '2m' : '30s'));
     const repo = await openRepo(
       new Git(resolve(options.cwd), options.env, { silenceMs, interactive: options.interactive }),
     );
-    return new Session(options, repo, await loadConfig(repo));
+    return new Session(options, repo, services, await loadConfig(repo));
   }
 
   /** The same work tree with other options. Bindings are read again. */
   with(options: CallOptions): Session {
-    return new Session({ ...this.options, ...options }, this.repo, this.loaded, this.opened);
+    return new Session({ ...this.options, ...options }, this.repo, this.services, this.loaded, this.opened);
   }
 
   /** The same, with git's settings and the config file read again too. A long-lived caller does this before each step. */
   reopen(options: CallOptions = {}): Promise<Session> {
-    return Session.open({ ...this.options, ...options });
+    return Session.open({ ...this.options, ...options }, this.services);
   }
 
+  /** @internal */
+  forge(): Promise<Forge> {
+    return this.services.forge(this.with({ op_id: undefined, refs: undefined }));
+  }
+
+  /** @internal Does what the events of a write call for, such as telling people. Returns warnings. */
+  followUp(tx: Draft): Promise<string[]> {
+    return this.services.followUp(this.options.refs ? this.with({ refs: undefined }) : this, tx);
+  }
+
+  /** @internal */
   get store(): Store {
     this.opened ??= new Store(this.repo, authorityOf(this.repo, this.config));
     return this.opened;
@@ -116,6 +148,7 @@ export class Session {
     return clock?.() ?? (env.LOOPX_NOW ? parseTime(env.LOOPX_NOW) : new Date().toISOString());
   }
 
+  /** @internal */
   context(): Context {
     return {
       now: this.now(),
@@ -125,14 +158,14 @@ export class Session {
     };
   }
 
-  /** The Goal that is named, bound or the only open one. The acting agent must be one of its lanes. */
+  /** @internal The Goal that is named, bound or the only open one. The acting agent must be one of its agents. */
   goal(tx: Draft, id = this.identity.goalId): GoalState {
     const g = healthyGoal(tx.state, selectGoalId(tx.state, id, this.options.command));
-    laneOf(tx, g);
+    actingAgent(tx, g);
     return g;
   }
 
-  /** Looks at the state as it is now. `look` must be pure, and may run twice. */
+  /** @internal Looks at the state as it is now. `look` must be pure, and may run twice. */
   async read<T extends object>(look: (tx: Draft) => T): Promise<Reply & T> {
     const { offline } = this.options;
     const revision = await this.store.head({ offline });
@@ -143,7 +176,7 @@ export class Session {
     return { ok: true, revision, ...stale, ...(await this.view(revision, look)) };
   }
 
-  /** Looks at one revision, with the consequences of the clock drawn. */
+  /** @internal Looks at one revision, with the consequences of the clock drawn. */
   async view<T>(revision: string, look: (tx: Draft) => T, { past = false } = {}): Promise<T> {
     return this.store.view(await this.store.snapshot(revision, { keep: !past }), this.context(), (tx) => {
       settle(tx);
@@ -151,7 +184,7 @@ export class Session {
     });
   }
 
-  /** Looks ahead of a write, at the last state seen. Only a refusal costs a fetch, since the write decides again anyway. */
+  /** @internal Looks ahead of a write, at the last state seen. Only a refusal costs a fetch, since the write decides again anyway. */
   async peek<T>(look: (tx: Draft) => T): Promise<T> {
     try {
       return await this.view(await this.store.head({ offline: true }), look);
@@ -161,6 +194,7 @@ export class Session {
     }
   }
 
+  /** @internal */
   operation(command: string, input: unknown): Operation {
     const { actor } = this.context();
     const opId = this.options.op_id ?? randomId('op', Math.random, 12);
@@ -170,17 +204,17 @@ export class Session {
         'An operation id is up to 128 letters, digits and . _ : / @ + = -, and starts with a letter or digit.',
       );
     const asked = [input, this.identity.goalId, actor.kind === 'agent' && actor.id];
-    return { opId, command, input: asked, author: this.identity.author(this.repo), context: () => this.context() };
+    return { opId, command, input: asked, author: this.identity.author(this.repo), context: () => this.context(), refs: this.options.refs };
   }
 
-  /** Whether this session's `op_id` has been used, so that a repeat can skip its checks and go straight to the first result. */
+  /** @internal Whether this session's `op_id` has been used, so that a repeat can skip its checks and go straight to the first result. */
   async isRepeat(): Promise<boolean> {
     const { op_id } = this.options;
     return op_id !== undefined && (await this.store.history(await this.store.head())).receipt(op_id) !== undefined;
   }
 
   /**
-   * One transition. `decide` is pure, runs again after a lost race, and returns a few ids for the receipt.
+   * @internal One transition. `decide` is pure, runs again after a lost race, and returns a few ids for the receipt.
    * `present` builds the answer from those and the state after it, for a first run and a repeat alike.
    */
   async write<R extends object, T extends object = R>(
@@ -190,23 +224,13 @@ export class Session {
     present?: (tx: Draft, result: R) => T,
   ): Promise<Written & T> {
     const op = this.operation(command, input);
-    const [{ transition }, { followUp }] = await Promise.all([
-      import('../../store/transition.ts'),
-      import('../notice/follow-up.ts'),
-    ]);
-    const settled = (tx: Draft) => {
-      settle(tx);
-      const earlier = tx.events.splice(0);
-      const result = decide(tx);
-      tx.events.push(...earlier);
-      settle(tx);
-      return result;
-    };
+    const { transition } = await import('../../store/transition.ts');
+    const settled = (tx: Draft) => settledAround(tx, decide);
     const { revision, tx, result, effect } = await transition(this.store, op, settled, {
       repeatable: this.options.op_id !== undefined,
     });
 
-    const warnings = unique([...tx.warnings, ...(effect === 'written' ? await followUp(this, tx, command) : [])]);
+    const warnings = unique([...tx.warnings, ...(effect === 'written' ? await this.followUp(tx) : [])]);
     const answer = present ? present(tx, result) : (result as object as T);
     return {
       ok: true,
@@ -218,7 +242,7 @@ export class Session {
     };
   }
 
-  /** A transition within the session's Goal, which must not be closed. */
+  /** @internal A transition within the session's Goal, which must not be closed. */
   change<R extends object, T extends object = R>(
     command: string,
     input: unknown,

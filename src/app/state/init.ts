@@ -87,15 +87,15 @@ export async function init(session: Session, input: InitInput = {}): Promise<Ini
   const store = new Store(repo, chooseAuthority(session, input));
   const { authority } = store;
   const [remote, before] = [authority.remote, remoteSoFar(session)];
-  const carried = remote && remote === before ? undefined : await stateLeftBehind(repo, before);
-  if (!remote && before && carried) {
+  const earlierState = remote && remote === before ? undefined : await stateLeftBehind(repo, before);
+  if (!remote && before && earlierState) {
     const message = `${redacted(before)} already holds ${BRANCH}, and a local copy would fork it.`;
     throw refused('state_is_shared', message, 'loopx init', 'loopx status --offline');
   }
   const op_id = session.options.op_id ?? 'init';
 
   const attempt = async (head: string | undefined): Promise<Attempt<Pick<Initialized, 'revision' | 'result'>>> => {
-    const own = carried ?? (head ? undefined : (await readRefs(repo, [STATE_REF])).get(STATE_REF));
+    const own = earlierState ?? (head ? undefined : (await readRefs(repo, [STATE_REF])).get(STATE_REF));
     const adopt = head && (!own || (await repo.git.contains(head, own)));
     const revision = adopt ? head : own;
     // The branch is read once, so that one which only bears the name is found out now.
@@ -115,7 +115,7 @@ export async function init(session: Session, input: InitInput = {}): Promise<Ini
     const commit = await commitWithReceipt(store, op, {
       parents: [],
       files,
-      events: [{ text: 'Create the state branch' }],
+      events: [{ kind: 'branch_created' }],
       context: op.context(),
     });
     return { commit, value: { revision: commit, result: 'created' } };
@@ -133,7 +133,7 @@ export async function init(session: Session, input: InitInput = {}): Promise<Ini
   if (set) await repo.git.text(['config', ...set]);
   if (repo.config.has(unset)) await repo.git.text(['config', '--unset', unset]);
   const left =
-    before && carried && `Other clones go on using ${redacted(before)} until they run loopx init --remote too.`;
+    before && earlierState && `Other clones go on using ${redacted(before)} until they run loopx init --remote too.`;
   return {
     ok: true,
     op_id,

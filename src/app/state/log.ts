@@ -9,7 +9,7 @@ import type { Session } from '../session/session.ts';
 
 export interface LogFilter {
   todo?: string;
-  /** A lane, or a person's name. */
+  /** An agent, or a person's name. */
   agent?: string;
   /** A time, or a duration before now. */
   since?: string;

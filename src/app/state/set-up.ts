@@ -30,11 +30,7 @@ export async function setUp(session: Session, input: SetUpInput = {}) {
   const { hosts, loop, hooks, github, notify, ...where } = input;
   const install = hosts && (await (await import('../host/install.ts')).planInstall(session, { hosts, loop, hooks }));
   const state = await init(session, where);
-  const connected = github
-    ? await (await import('../../github/setup/setup.ts')).setupGitHub(await session.reopen({ op_id: undefined }), {
-        notify,
-      })
-    : undefined;
+  const connected = github ? await (await (await session.reopen()).forge()).setUp({ notify }) : undefined;
   install?.apply();
   const files = [
     ...(install?.result.files ?? []),

@@ -2,8 +2,9 @@ import { hasPassed } from '../../core/evidence.ts';
 import { required } from '../../core/text.ts';
 import { requireSubmittable, submitWork } from '../../core/todo/done.ts';
 import { liveTodo } from '../../core/todo/find.ts';
-import { observe, tell } from '../condition/observe.ts';
-import { recordedFailure, runChecks } from '../evidence/checks.ts';
+import { observe } from '../condition/observe.ts';
+import { checkedWrite } from '../evidence/checked-write.ts';
+import { resultsOf, runChecks } from '../evidence/checks.ts';
 import type { Session } from '../session/session.ts';
 import { updateMemo } from '../turn/memo.ts';
 import { shownTodo } from './todo.ts';
@@ -19,7 +20,6 @@ async function gather(session: Session, id: string, offer: { summary: string; st
     brief.checks.filter((name) => !hasPassed(brief.todo, name, work.code)),
   );
   return {
-    brief,
     submission,
     runs,
     observed: new Map([...observed, ...(await observe(session, brief.goal.id, brief.effects))]),
@@ -30,27 +30,22 @@ async function gather(session: Session, id: string, offer: { summary: string; st
 export async function completeTodo(session: Session, input: { id: string; summary: string; strict?: boolean }) {
   session.identity.requireMayFinish();
   const offer = { summary: required(input.summary, 'The summary'), strict: input.strict };
-  const facts = (await session.isRepeat()) ? undefined : await gather(session, input.id, offer);
-  const { failure, ...written } = await session.change(
-    'todo done',
+  return checkedWrite(session, {
+    command: 'todo done',
     input,
-    (tx, g) => {
-      const { submission, runs, observed } = facts as NonNullable<typeof facts>;
+    facts: () => gather(session, input.id, offer),
+    decide(tx, g, { submission, runs, observed }) {
       const todo = liveTodo(tx, g, input.id);
-      tell(tx, observed);
-      const failure = submitWork(
-        tx,
-        g,
-        todo,
-        submission,
-        runs.map(({ run }) => run),
-      );
-      if (failure) tx.say(g, `Fail to complete ${todo.id}: ${failure.message}`);
+      tx.observe(observed);
+      const failure = submitWork(tx, g, todo, submission, resultsOf(runs));
+      if (failure) tx.emit(g, 'completion_failed', { todo: todo.id, text: failure.message });
       return { todo: todo.id, failure };
     },
-    (tx, g, result) => ({ ...shownTodo(tx, g, result), failure: result.failure }),
-  );
-  if (failure) throw recordedFailure(failure, written, facts?.runs ?? [], [`loopx todo show ${written.todo.id}`]);
-  if (facts?.brief.lane) updateMemo(session, written.goal_id, facts.brief.lane, { base: undefined });
-  return written;
+    present: (tx, g, result) => ({ ...shownTodo(tx, g, result), failure: result.failure }),
+    onWritten({ goal_id, changed }, failure) {
+      const { kind, id } = session.context().actor;
+      if (changed && !failure && kind === 'agent') updateMemo(session, goal_id, id, { base: undefined });
+    },
+    next: ({ todo }) => [`loopx todo show ${todo.id}`],
+  });
 }

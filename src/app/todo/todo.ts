@@ -41,21 +41,22 @@ export const addTodo = (session: Session, input: TodoPlan) =>
 
 export const editTodo = onTodo<Omit<TodoPlan, 'id'>>(
   'edit',
-  (tx, g, todo, input) => edits.editTodo(tx, g, todo, input) && tx.say(g, `Edit ${todo.id}: ${todo.title}`),
+  (tx, g, todo, input) =>
+    edits.editTodo(tx, g, todo, input) && tx.emit(g, 'todo_edited', { todo: todo.id, text: todo.title }),
 );
 
 export const noteTodo = onTodo<{ text: string }>(
   'note',
   (tx, g, todo, { text }) => {
     addNote(tx, g, todo, text);
-    tx.say(g, `Note on ${todo.id}: ${text}`);
+    tx.emit(g, 'todo_noted', { todo: todo.id, text });
   },
   findTodo,
 );
 
 export const deferTodo = onTodo<{ until: string }>('defer', (tx, g, todo, { until }) => {
   defer(tx, g, todo, required(until, 'The Condition'));
-  tx.say(g, `Defer ${todo.id} until ${todo.defer_until}`);
+  tx.emit(g, 'todo_deferred', { todo: todo.id, condition: todo.defer_until ?? until });
 });
 
 type Lease = { lease?: string };

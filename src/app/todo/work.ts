@@ -1,13 +1,13 @@
-import picomatch from 'picomatch';
 import { checksOf } from '../../core/checks.ts';
+import { pendingEffects } from '../../core/condition/effects.ts';
 import type { Draft } from '../../core/draft.ts';
-import { pendingEffects } from '../../core/effects.ts';
 import type { GoalState, Todo } from '../../core/model.ts';
+import { pathsOutside } from '../../core/scope.ts';
 import { landedKey } from '../../core/todo/done.ts';
 import { type Prerequisite, prerequisitesOf, type Work } from '../../core/todo/work.ts';
 import { CodeRemote } from '../../git/code-remote.ts';
 import type { Repo } from '../../git/repo.ts';
-import { codeOf, ownChanges, pathsBetween, seeWorkTree } from '../../git/worktree.ts';
+import { codeOf, ownChanges, pathsBetween, readWorkTree } from '../../git/worktree.ts';
 import type { Observed } from '../condition/observe.ts';
 import type { Session } from '../session/session.ts';
 import { readMemo } from '../turn/memo.ts';
@@ -16,7 +16,7 @@ import { readMemo } from '../turn/memo.ts';
 export const briefOn = (tx: Draft, g: GoalState, todo: Todo) => ({
   goal: g.goal,
   todo,
-  lane: tx.actor.kind === 'agent' ? tx.actor.id : undefined,
+  agentId: tx.actor.kind === 'agent' ? tx.actor.id : undefined,
   checks: checksOf(g, todo),
   effects: pendingEffects(g, todo).map(({ condition }) => condition),
   prerequisites: prerequisitesOf(tx, g, todo),
@@ -34,20 +34,15 @@ export async function missingFrom(
   return prerequisites.filter(({ commits }) => !commits.some((commit) => history.has(commit)));
 }
 
-const outside = (scope: string[], paths: string[]) => {
-  const allowed = picomatch([...scope, ...scope.map((glob) => `${glob}/**`)], { dot: true });
-  return scope.length ? paths.filter((path) => !allowed(path)) : [];
-};
-
-/** Asks git what the lane did, and whether the code remote has it. */
+/** Asks git what the agent did, and whether the code remote has it. */
 export async function inspectWork(
   session: Session,
-  { goal, todo, lane, prerequisites }: Brief,
+  { goal, todo, agentId, prerequisites }: Brief,
 ): Promise<{ work: Work; observed: Observed }> {
   const { repo } = session;
-  const memo = lane ? readMemo(session, goal.id, lane) : undefined;
+  const memo = agentId ? readMemo(session, goal.id, agentId) : undefined;
   const base = memo?.todo === todo.id ? memo.base : undefined;
-  const seen = await seeWorkTree(repo);
+  const seen = await readWorkTree(repo);
   const [own, uncommitted, missing, unshared] = await Promise.all([
     base ? ownChanges(repo, base, seen) : { changed: false, paths: [] },
     pathsBetween(repo, seen.committed, seen.tree),
@@ -57,19 +52,19 @@ export async function inspectWork(
   const code = codeOf(seen);
   const observed: Observed = new Map();
   const named = CodeRemote.nameIn(repo, seen.branch);
-  let carried = !base && (uncommitted.length > 0 || (!!named && !!unshared));
+  let hasEarlierCode = !base && (uncommitted.length > 0 || (!!named && !!unshared));
   if (goal.done_when === 'validated')
     code.pushed = (!!seen.commit && uncommitted.length === 0 && !unshared) || undefined;
   else {
     // With no record of where the work began, a branch that is ahead of the default one is taken to be it.
-    carried ||= !!unshared || !!todo.branch || !!todo.pr;
-    if (seen.commit && uncommitted.length === 0 && (own.changed || carried || todo.code || (!base && named))) {
+    hasEarlierCode ||= !!unshared || !!todo.branch || !!todo.pr;
+    if (seen.commit && uncommitted.length === 0 && (own.changed || hasEarlierCode || todo.code || (!base && named))) {
       const remote = await CodeRemote.read(repo, seen.branch);
       const branch = await remote.branchWith(seen.commit, seen.branch);
       const landed = await remote.holds(remote.defaultBranch, seen.commit);
       if (branch) Object.assign(code, { pushed: true, branch: code.branch ?? branch });
       if (landed) observed.set(landedKey(seen.commit), 'met');
-      carried ||= !base && !landed;
+      hasEarlierCode ||= !base && !landed;
     }
   }
   return {
@@ -77,9 +72,9 @@ export async function inspectWork(
       code,
       remote: named ?? 'origin',
       changed: own.changed,
-      carried,
+      hasEarlierCode,
       uncommitted,
-      strays: outside(todo.write_scope, own.paths),
+      outsideScope: pathsOutside(todo.write_scope, own.paths),
       missing,
     },
     observed,

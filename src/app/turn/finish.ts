@@ -1,4 +1,4 @@
-import { requireLane } from '../../core/agent.ts';
+import { requireAgent } from '../../core/agent.ts';
 import { decide } from '../../core/decision.ts';
 import type { Draft, Verdict } from '../../core/draft.ts';
 import type { GoalState } from '../../core/model.ts';
@@ -6,8 +6,9 @@ import { required } from '../../core/text.ts';
 import { type Failure, requireSubmittable } from '../../core/todo/done.ts';
 import type { Work } from '../../core/todo/work.ts';
 import * as turns from '../../core/turn/finish.ts';
-import { observe, tell } from '../condition/observe.ts';
-import { type LocalRun, recordedFailure, runChecks } from '../evidence/checks.ts';
+import { observe } from '../condition/observe.ts';
+import { checkedWrite } from '../evidence/checked-write.ts';
+import { type LocalRun, resultsOf, runChecks } from '../evidence/checks.ts';
 import type { Session } from '../session/session.ts';
 import { shownTodo } from '../todo/todo.ts';
 import { briefOn, inspectWork } from '../todo/work.ts';
@@ -15,7 +16,7 @@ import { readMemo, updateMemo } from './memo.ts';
 
 export interface FinishInput {
   summary: string;
-  /** Offer the Todo as complete. Without it the lane keeps its claim. */
+  /** Offer the Todo as complete. Without it the agent keeps its claim. */
   done?: boolean;
   /** Refuse to complete a Todo that has no check. */
   strict?: boolean;
@@ -30,9 +31,9 @@ export interface Validation {
   pr?: number;
 }
 
-/** The lane's turn, which must have begun in this work tree. */
+/** The agent's turn, which must have begun in this work tree. */
 export const ownTurn = (session: Session, tx: Draft, g = session.goal(tx)) =>
-  turns.ownTurn(tx, g, readMemo(session, g.goal.id, requireLane(tx, g).id).turns);
+  turns.ownTurn(tx, g, readMemo(session, g.goal.id, requireAgent(tx, g).id).turns);
 
 /** Judges the work tree and runs the checks. A refusal comes before any check runs, and leaves the turn open. */
 export async function validateTurn(session: Session, input: FinishInput): Promise<Validation> {
@@ -54,10 +55,10 @@ export async function validateTurn(session: Session, input: FinishInput): Promis
 }
 
 function shown(tx: Draft, g: GoalState, { outcome, spent, todo, failure }: turns.TurnEnd) {
-  const lane = requireLane(tx, g);
-  const { should_run, mode, reason, next_actor } = decide(tx, g, lane);
+  const agent = requireAgent(tx, g);
+  const { should_run, mode, reason, next_actor } = decide(tx, g, agent);
   return {
-    agent_id: lane.id,
+    agent_id: agent.id,
     outcome,
     spent,
     todo: todo ? shownTodo(tx, g, { todo }).todo : undefined,
@@ -67,41 +68,33 @@ function shown(tx: Draft, g: GoalState, { outcome, spent, todo, failure }: turns
 }
 
 /** Writes evidence, progress or completion, and the spend, in one commit. A failed validation is recorded, then thrown. */
-export async function writeBack(session: Session, input: FinishInput, { work, runs, observed, pr }: Validation) {
-  const decideEnd = (tx: Draft, g: GoalState) => {
-    tell(tx, new Map(observed));
-    const offer = { ...input, summary: required(input.summary, 'The summary') };
-    const own = ownTurn(session, tx, g);
-    if (pr && own.todo) own.todo.pr = pr;
-    return turns.finishTurn(
-      tx,
-      g,
-      own,
-      offer,
-      work,
-      runs.map(({ run }) => run),
-    );
-  };
-  const { failure, ...written } = await session.change('turn finish', input, decideEnd, shown);
-  if (written.changed) updateMemo(session, written.goal_id, written.agent_id, { base: undefined });
-  if (failure)
-    throw recordedFailure(
-      { ...failure, message: `${failure.message} The turn has ended, and spent nothing.` },
-      written,
-      runs,
-      [written.next.next_actor.action],
-    );
-  return written;
-}
+export const writeBack = (session: Session, input: FinishInput, facts: Validation | (() => Promise<Validation>)) =>
+  checkedWrite(session, {
+    command: 'turn finish',
+    input,
+    facts,
+    decide(tx, g, { work, runs, observed, pr }) {
+      tx.observe(observed);
+      const offer = { ...input, summary: required(input.summary, 'The summary') };
+      const own = ownTurn(session, tx, g);
+      if (pr && own.todo) own.todo.pr = pr;
+      return turns.finishTurn(tx, g, own, offer, work, resultsOf(runs));
+    },
+    present(tx, g, end) {
+      const { failure } = end;
+      const ended = failure && { ...failure, message: `${failure.message} The turn has ended, and spent nothing.` };
+      return { ...shown(tx, g, end), failure: ended };
+    },
+    onWritten({ changed, goal_id, agent_id }) {
+      if (changed) updateMemo(session, goal_id, agent_id, { base: undefined });
+    },
+    next: ({ next }) => [next.next_actor.action],
+  });
 
 export async function finishTurn(session: Session, input: FinishInput) {
   session.identity.requireMayFinish();
   required(input.summary, 'The summary');
-  return writeBack(
-    session,
-    input,
-    (await session.isRepeat()) ? { runs: [], observed: [] } : await validateTurn(session, input),
-  );
+  return writeBack(session, input, () => validateTurn(session, input));
 }
 
 /** Ends a turn whose work cannot be judged, such as after a crash. Its changes still count for the next turn here. */

@@ -1,4 +1,4 @@
-import { findAgent, requireLane } from '../../core/agent.ts';
+import { findAgent, requireAgent } from '../../core/agent.ts';
 import { type Decision, decide, resumableTurn } from '../../core/decision.ts';
 import type { Draft } from '../../core/draft.ts';
 import { healthyGoal } from '../../core/goal/select.ts';
@@ -7,13 +7,13 @@ import type { Turn } from '../../core/model.ts';
 import { type Place, packetFor } from '../../core/turn/packet.ts';
 import { startTurn as start } from '../../core/turn/start.ts';
 import { CodeRemote } from '../../git/code-remote.ts';
-import { type Seen, seeWorkTree } from '../../git/worktree.ts';
+import { readWorkTree, type WorkTreeState } from '../../git/worktree.ts';
 import { healthDecision } from '../quota/quota.ts';
 import type { Session, Written } from '../session/session.ts';
 import { noteBase, readMemo, updateMemo } from './memo.ts';
 
 export interface StartTurnInput {
-  /** Fence out the lane's open turn in another work tree, and go on here. */
+  /** Fence out the agent's open turn in another work tree, and go on here. */
   resume?: boolean;
   lease?: string;
   /** An unattended runner holds the turn. */
@@ -27,25 +27,25 @@ export interface StartedTurn extends Decision {
   packet?: string;
 }
 
-const placeOf = (session: Session, seen: Seen): Place => ({
+const placeOf = (session: Session, seen: WorkTreeState): Place => ({
   ...seen,
   remote: CodeRemote.nameIn(session.repo, seen.branch) ?? 'origin',
 });
 
-function turnOf(tx: Draft, goalId: string, laneId: string, place: Place, turnId?: string): StartedTurn {
+function turnOf(tx: Draft, goalId: string, agentId: string, place: Place, turnId?: string): StartedTurn {
   const g = healthyGoal(tx.state, goalId);
-  const lane = findAgent(g, laneId);
-  const turn = turnId && lane.turn?.id === turnId ? lane.turn : undefined;
-  return { ...decide(tx, g, lane), agent_id: lane.id, turn, packet: turn && packetFor(tx, g, lane, turn, place) };
+  const agent = findAgent(g, agentId);
+  const turn = turnId && agent.turn?.id === turnId ? agent.turn : undefined;
+  return { ...decide(tx, g, agent), agent_id: agent.id, turn, packet: turn && packetFor(tx, g, agent, turn, place) };
 }
 
 /** Decides and claims in one commit, and gives the packet. In the work tree that holds the open turn, it gives it again. */
 export async function startTurn(session: Session, input: StartTurnInput = {}): Promise<Written & StartedTurn> {
-  const seen = await seeWorkTree(session.repo);
+  const seen = await readWorkTree(session.repo);
   const id = randomId('turn', Math.random, 8);
-  const remember = (goal: string, lane: string, turn: string) => {
-    const { turns } = readMemo(session, goal, lane);
-    if (!turns.includes(turn)) updateMemo(session, goal, lane, { turns: [...turns.slice(-20), turn] });
+  const remember = (goal: string, agent: string, turn: string) => {
+    const { turns } = readMemo(session, goal, agent);
+    if (!turns.includes(turn)) updateMemo(session, goal, agent, { turns: [...turns.slice(-20), turn] });
   };
   const started = await session.write(
     'turn start',
@@ -53,15 +53,16 @@ export async function startTurn(session: Session, input: StartTurnInput = {}): P
     (tx) => {
       if (healthDecision(session, tx)) return {};
       const g = session.goal(tx);
-      const lane = requireLane(tx, g).id;
-      const { turn } = start(tx, g, { ...input, id, known: readMemo(session, g.goal.id, lane).turns });
+      const agent = requireAgent(tx, g).id;
+      const { turn } = start(tx, g, { ...input, id, known: readMemo(session, g.goal.id, agent).turns });
       // Noted before the commit, so that a crash between the two leaves this work tree able to go on.
-      if (turn) remember(g.goal.id, lane, turn.id);
-      return { goal: g.goal.id, lane, turn: turn?.id };
+      if (turn) remember(g.goal.id, agent, turn.id);
+      // Receipts store the agent under this key.
+      return { goal: g.goal.id, lane: agent, turn: turn?.id };
     },
-    (tx, { goal, lane, turn }: { goal?: string; lane?: string; turn?: string }) =>
-      goal && lane
-        ? turnOf(tx, goal, lane, placeOf(session, seen), turn)
+    (tx, { goal, lane: agent, turn }: { goal?: string; lane?: string; turn?: string }) =>
+      goal && agent
+        ? turnOf(tx, goal, agent, placeOf(session, seen), turn)
         : (healthDecision(session, tx) as StartedTurn),
   );
   const { goal_id, agent_id, turn } = started;
@@ -72,17 +73,17 @@ export async function startTurn(session: Session, input: StartTurnInput = {}): P
 
 /** The open turn that began in this work tree, with its packet as of now. It starts nothing. */
 export async function currentTurn(session: Session) {
-  const seen = await seeWorkTree(session.repo);
+  const seen = await readWorkTree(session.repo);
   return session.read((tx) => {
     const g = session.goal(tx);
-    const lane = requireLane(tx, g);
-    const open = resumableTurn(g, lane, tx.now)?.id;
+    const agent = requireAgent(tx, g);
+    const open = resumableTurn(g, agent, tx.now)?.id;
     return turnOf(
       tx,
       g.goal.id,
-      lane.id,
+      agent.id,
       placeOf(session, seen),
-      readMemo(session, g.goal.id, lane.id).turns.find((id) => id === open),
+      readMemo(session, g.goal.id, agent.id).turns.find((id) => id === open),
     );
   });
 }

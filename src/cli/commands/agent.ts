@@ -7,7 +7,7 @@ import { command, text, value } from '../command.ts';
 export default [
   command({
     name: 'agent list',
-    summary: 'List the lanes of a Goal',
+    summary: 'List the agents of a Goal',
     example: 'loopx agent list',
     access: 'read',
     run: listAgents,
@@ -21,20 +21,20 @@ export default [
           agent.capabilities.join(', '),
           oneLine(agent.vision?.role ?? '', 60),
         ]),
-      ) || 'There is no lane yet.',
+      ) || 'There is no agent yet.',
   }),
   command({
     name: 'agent vision',
-    summary: "Show or set a lane's Vision, which appears in each of its packets",
+    summary: "Show or set an agent's Vision, which appears in each of its packets",
     example: 'loopx agent vision --agent-id builder --role "Keep the default output as it is"',
     access: 'write',
     flags: {
-      role: text("the lane's direction"),
+      role: text("the agent's direction"),
       acceptance: text('what good looks like'),
       replan_when: value('CONDITION', 'a Condition that calls a replan, or advice in prose'),
     },
     run: (session, input: VisionInput) => agentVision(session, input),
     text: ({ agent, vision }) =>
-      fields({ Lane: agent.id, Role: vision.role, Acceptance: vision.acceptance, 'Replan when': vision.replan_when }),
+      fields({ Agent: agent.id, Role: vision.role, Acceptance: vision.acceptance, 'Replan when': vision.replan_when }),
   }),
 ];

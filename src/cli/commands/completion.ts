@@ -45,12 +45,9 @@ export default Object.entries(SHELLS).map(([shell, { install, script }]) =>
     args: [
       { field: 'words', help: 'after --, the words typed so far; the script passes them', optional: true, rest: true },
     ],
-    async runBare(
-      { words = [] }: { words?: string[] },
-      { options },
-    ): Promise<{ script?: string; candidates?: string[][] }> {
+    async runBare({ words = [] }: { words?: string[] }, call): Promise<{ script?: string; candidates?: string[][] }> {
       if (words.length === 0) return { script };
-      return { candidates: await (await import('../complete.ts')).complete(words, options) };
+      return { candidates: await (await import('../complete.ts')).complete(words, call) };
     },
     text: (result) =>
       result.script ??

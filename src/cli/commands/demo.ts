@@ -1,6 +1,6 @@
 import { shellWord } from '../../core/text.ts';
 import { command } from '../command.ts';
-import { playDemo } from '../demo/play.ts';
+import { runDemo } from '../demo/play.ts';
 
 export default [
   command({
@@ -8,7 +8,7 @@ export default [
     summary: 'Play the worked example in a scratch folder, with no account and no network',
     example: 'loopx demo',
     access: 'none',
-    runBare: (_: object, call) => playDemo(call),
+    runBare: (_: object, call) => runDemo(call),
     text: ({ repository }, paint) =>
       `\nThe repository is ${repository}\nEvery step above is a commit: ${paint.cyan(`git -C ${shellWord(repository)} log loopx/state`)}`,
   }),

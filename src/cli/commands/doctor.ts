@@ -1,5 +1,5 @@
-import { type DoctorInput, doctor } from '../../app/doctor/index.ts';
 import { EXIT } from '../../core/errors.ts';
+import { type DoctorInput, doctor } from '../../doctor/doctor.ts';
 import { command, toggle, value } from '../command.ts';
 
 const COLOURS = { ok: 'green', warn: 'yellow', fail: 'red' } as const;

@@ -1,6 +1,6 @@
 import { extname } from 'node:path';
+import { toJson } from '../../render/json.ts';
 import { command, value } from '../command.ts';
-import { toJson } from '../main.ts';
 import { save } from '../save.ts';
 
 const BY_EXTENSION: Record<string, string> = { '.csv': 'csv', '.yaml': 'plan', '.yml': 'plan' };

@@ -8,7 +8,7 @@ import { gateText } from '../views/records.ts';
 const FIELDS = {
   blocks: list('ID', 'a Todo that it blocks'),
   scope: value('KEY', 'block every Todo that declares this scope'),
-  blocks_lane: value('AGENT', 'block one lane'),
+  blocks_lane: value('AGENT', 'block one agent'),
   blocks_goal: toggle('block the whole Goal'),
   options: list('TEXT', 'an answer to offer in place of approve', { name: 'option' }),
   authority: list('WHO', 'maintainer (unless set), admin, write or a login'),

@@ -1,8 +1,8 @@
-import { Session } from '../../app/session/session.ts';
 import type { LoopxError } from '../../core/errors.ts';
 import type { Card } from '../../core/model.ts';
 import { QUESTIONS, type Qualification } from '../../core/qualify.ts';
 import { oneLine } from '../../core/text.ts';
+import { openSession } from '../../open.ts';
 import { table } from '../../render/layout.ts';
 import { command, value } from '../command.ts';
 
@@ -18,7 +18,7 @@ export default [
     flags: Object.fromEntries(Object.entries(QUESTIONS).map(([field, question]) => [field, value('TEXT', question)])),
     async runBare(input: Card, { options }): Promise<Qualification> {
       const { qualifyCard, qualifyGoal } = await import('../../app/goal/qualify.ts');
-      return Session.open(options).then(
+      return openSession(options).then(
         (session) => qualifyGoal(session, input),
         (error: LoopxError) =>
           error.code === 'not_a_repository'

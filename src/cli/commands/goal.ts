@@ -72,7 +72,7 @@ gates:
   }),
   command({
     name: 'goal pause',
-    summary: 'Stop all lanes from starting turns',
+    summary: 'Stop all agents from starting turns',
     example: 'loopx goal pause --reason "Release freeze"',
     access: 'write',
     flags: { reason: text('why') },
@@ -89,7 +89,7 @@ gates:
   }),
   command({
     name: 'goal close',
-    summary: 'Run the terminal audit, and close the Goal if it passes',
+    summary: 'Run the final audit, and close the Goal if it passes',
     example: 'loopx goal close',
     access: 'write',
     flags: { abandon: toggle("close without the audit; a person's act"), reason: text('why it is abandoned') },

@@ -1,8 +1,8 @@
 import { json } from 'node:stream/consumers';
 import type { InstallInput, UninstallInput } from '../../app/host/install.ts';
-import { Session } from '../../app/session/session.ts';
 import { EXIT, LoopxError } from '../../core/errors.ts';
 import { oneLine } from '../../core/text.ts';
+import { openSession } from '../../open.ts';
 import { command, toggle, value } from '../command.ts';
 import { filesText, hostsText, stepsText } from '../views/hosts.ts';
 
@@ -23,7 +23,7 @@ export default [
     example: 'loopx host list',
     access: 'none',
     runBare: async (_input: object, { options }) =>
-      (await install()).listHosts(await Session.open(options).catch(unlessRefused)),
+      (await install()).listHosts(await openSession(options).catch(unlessRefused)),
     text: hostsText,
   }),
   command({
@@ -83,7 +83,7 @@ export default [
     async runBare({ hook }: { hook?: boolean }, { options }) {
       const event = hook ? ((await json(process.stdin).catch(() => null)) as { session_id?: string } | null) : null;
       const { currentTurn } = await import('../../app/turn/start.ts');
-      const session = Session.open({ ...options, thread_id: event?.session_id ?? options.thread_id, offline: true });
+      const session = openSession({ ...options, thread_id: event?.session_id ?? options.thread_id, offline: true });
       return { packet: (await session.then(currentTurn).catch(unlessRefused))?.packet };
     },
     text: ({ packet }) => packet ?? '',

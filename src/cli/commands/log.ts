@@ -11,7 +11,7 @@ export default [
     access: 'read',
     flags: {
       todo: value('ID', 'only those that changed this Todo'),
-      agent: value('WHO', 'only those by this lane or person'),
+      agent: value('WHO', 'only those by this agent or person'),
       since: value('TIME', 'from this time, or this long ago'),
       until: value('TIME', 'up to this time, or this long ago'),
       limit: number('N', 'at most this many; 50 unless set, 0 for all'),

@@ -10,7 +10,7 @@ const quotaText = ({ quota }: { quota: Quota }) =>
 export default [
   command({
     name: 'quota should-run',
-    summary: 'Decide whether a lane should take a turn now. It writes nothing',
+    summary: 'Decide whether an agent should take a turn now. It writes nothing',
     example: 'loopx quota should-run --agent-id builder --json',
     access: 'read',
     flags: { exit_code: toggle('exit 10 when there is nothing to run') },

@@ -1,8 +1,8 @@
 import { type Status, type StatusInput, status } from '../../app/goal/status.ts';
-import { Session } from '../../app/session/session.ts';
 import { invalid } from '../../core/errors.ts';
 import type { GoalStatus } from '../../core/status.ts';
 import { listed, oneLine, plural } from '../../core/text.ts';
+import { openSession } from '../../open.ts';
 import type { Paint } from '../../render/paint.ts';
 import { statusText, waitText } from '../../render/status.ts';
 import { command, list, value } from '../command.ts';
@@ -57,7 +57,7 @@ export default [
       at: value('REVISION', 'a past moment: a state revision, a time, or how long ago'),
     },
     async runBare({ repo, ...input }: StatusInput & { repo?: string[] }, { options }): Promise<Shown> {
-      if (!repo) return status(await Session.open(options), input);
+      if (!repo) return status(await openSession(options), input);
       if (input.at !== undefined || options.offline)
         throw invalid('usage', '--repo fetches only the latest state, so it goes with neither --at nor --offline.');
       return (await import('../../reports/repos.ts')).statusOfRepos(options, { ...input, repo });

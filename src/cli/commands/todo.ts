@@ -4,10 +4,11 @@ import type { TodoPlan } from '../../core/model.ts';
 import { oneLine } from '../../core/text.ts';
 import { table } from '../../render/layout.ts';
 import { stateText } from '../../render/status.ts';
+import type { Flag } from '../command.ts';
 import { command, list, number, text, toggle, value } from '../command.ts';
 import { todoLine, todoText } from '../views/records.ts';
 
-const FIELDS = {
+const FIELDS: Record<Exclude<keyof TodoPlan, 'id' | 'title'>, Flag> = {
   body: text('the details'),
   priority: number('N', '0 (highest) to 4; 2 unless set'),
   labels: list('LABEL', 'a label', { name: 'label' }),
@@ -15,7 +16,7 @@ const FIELDS = {
   checks: list('NAME', 'a check that must pass', { name: 'check' }),
   write_scope: list('GLOB', 'files that the work may change'),
   scopes: list('KEY', 'a decision scope, which a Gate may block', { name: 'scope' }),
-  capabilities: list('NAME', 'something that its lane must be able to do', { name: 'capability' }),
+  capabilities: list('NAME', 'something that its agent must be able to do', { name: 'capability' }),
   effects: list('CONDITION', 'something that it must bring about', { name: 'effect' }),
   defer_until: value('CONDITION', 'when it may start'),
   branch: value('BRANCH', 'the branch for its work'),
@@ -98,7 +99,7 @@ export default [
   command({
     ...write,
     name: 'todo claim',
-    summary: 'Hold a Todo for your lane',
+    summary: 'Hold a Todo for your agent',
     example: 'loopx todo claim a --agent-id builder',
     flags: { lease },
     run: todos.claimTodo,
@@ -116,17 +117,17 @@ export default [
     name: 'todo release',
     summary: 'Give up your claim',
     example: 'loopx todo release a --agent-id builder',
-    flags: { note: text('what the next lane should know') },
+    flags: { note: text('what the next agent should know') },
     run: todos.releaseTodo,
   }),
   command({
     ...write,
     name: 'todo handoff',
-    summary: 'Pass your claim to another lane',
+    summary: 'Pass your claim to another agent',
     example: 'loopx todo handoff a --agent-id builder --to tester --note "The parser is done; errors are not"',
     flags: {
-      to: value('AGENT', 'the lane that takes it', { required: true }),
-      note: text('what that lane should know', { required: true }),
+      to: value('AGENT', 'the agent that takes it', { required: true }),
+      note: text('what that agent should know', { required: true }),
       lease,
     },
     run: todos.handOffTodo,
@@ -134,7 +135,7 @@ export default [
   command({
     ...write,
     name: 'todo takeover',
-    summary: "Take another lane's claim",
+    summary: "Take another agent's claim",
     example: 'loopx todo takeover a --agent-id tester --reason "Its machine is gone"',
     flags: { reason: text('why', { required: true }), force: toggle('even while its lease lasts'), lease },
     run: todos.takeOverTodo,

@@ -28,7 +28,7 @@ const TURN_FLAGS = {
   timeout: value('DURATION', 'how long the agent may take for one turn; 1h unless set'),
   lease: value('DURATION', 'how soon a dead runner is noticed; 45m unless set'),
   strict: toggle('complete no Todo that has no check'),
-  resume: toggle("take the lane's open turn over from another work tree"),
+  resume: toggle("take the agent's open turn over from another work tree"),
 };
 const WAIT_FLAGS = {
   max_time: value('DURATION', 'stop after this long'),

@@ -15,7 +15,7 @@ export default [
     example: 'loopx turn start --agent-id builder',
     access: 'write',
     flags: {
-      resume: toggle("take the lane's open turn over from another work tree"),
+      resume: toggle("take the agent's open turn over from another work tree"),
       lease: value('DURATION', 'how long the turn may last; 45m unless set'),
     },
     run: async (session, input: StartTurnInput) => (await import('../../app/turn/start.ts')).startTurn(session, input),

@@ -5,11 +5,10 @@ import { EXIT, LoopxError } from '../../core/errors.ts';
 import { shellWord } from '../../core/text.ts';
 import { Git } from '../../git/git.ts';
 import type { Invocation } from '../command.ts';
-import { main } from '../main.ts';
 import { EDITS, START } from './project.ts';
 
 /** A scratch folder whose commands see none of the user's settings, identity or agent host. */
-function stage({ io, json, paint }: Invocation) {
+function stage({ io, json, paint, program }: Invocation) {
   const folder = realpathSync(mkdtempSync(join(tmpdir(), 'loopx-demo-')));
   const { PATH, SystemRoot, ComSpec, PATHEXT, NO_COLOR, TERM } = io.env;
   const env = {
@@ -31,7 +30,7 @@ function stage({ io, json, paint }: Invocation) {
   return {
     folder,
     git,
-    say: (text: string) => show(`\n${paint.bold(`== ${text}`)}\n`),
+    heading: (text: string) => show(`\n${paint.bold(`== ${text}`)}\n`),
     async push(at: string, message: string, files: Record<string, string>) {
       for (const [name, text] of Object.entries(files)) {
         mkdirSync(dirname(join(folder, at, name)), { recursive: true });
@@ -48,7 +47,14 @@ function stage({ io, json, paint }: Invocation) {
       const take = (text: string) => {
         output += text;
       };
-      const exit = await main(args, { ...io, cwd: join(folder, at), env, out: take, err: take, confirm: undefined });
+      const exit = await program.run(args, {
+        ...io,
+        cwd: join(folder, at),
+        env,
+        out: take,
+        err: take,
+        confirm: undefined,
+      });
       if (exit !== expect)
         throw new LoopxError('demo_failed', `"loopx ${args.join(' ')}" exited with ${exit} in ${folder}:\n${output}`, {
           exit: EXIT.bug,
@@ -59,20 +65,20 @@ function stage({ io, json, paint }: Invocation) {
 }
 
 /** The worked example, with real commands on real repositories. */
-export async function playDemo(call: Invocation) {
-  const { folder, git, say, push, loopx } = stage(call);
+export async function runDemo(call: Invocation) {
+  const { folder, git, heading, push, loopx } = stage(call);
   const finish = (at: string, summary: string, expect = 0) =>
     loopx(at, ['turn', 'finish', '--done', '--summary', summary], { expect });
   const enter = ['start-goal', '--host-surface', 'shell', '--bind-worktree'];
 
-  say('A small program, a bare remote and a plan');
+  heading('A small program, a bare remote and a plan');
   await git('.', 'init', '--bare', 'remote.git');
   await git('.', 'clone', 'remote.git', 'first');
   await push('first', 'Count words', START);
   await loopx('first', ['init'], { quiet: true });
   await loopx('first', ['goal', 'apply', 'plan.yaml'], { quiet: true });
 
-  say('The first agent takes two turns');
+  heading('The first agent takes two turns');
   await loopx('first', [...enter, '--agent-id', 'first'], { quiet: true });
   await loopx('first', ['turn', 'start']);
   await push('first', 'Add --format=json', EDITS.formatter);
@@ -87,11 +93,11 @@ export async function playDemo(call: Invocation) {
   ]);
   await finish('first', 'Both formats are tested; errors wait for the Gate');
 
-  say('What is left needs a person, so the agent stops. Then its clone is lost');
+  heading('What is left needs a person, so the agent stops. Then its clone is lost');
   await loopx('first', ['turn', 'start'], { expect: EXIT.idle });
   rmSync(join(folder, 'first'), { recursive: true, maxRetries: 5 });
 
-  say('A fresh clone has the code and the state, and says whom the work waits for');
+  heading('A fresh clone has the code and the state, and says whom the work waits for');
   await git('.', 'clone', 'remote.git', 'second');
   await loopx('second', ['status']);
   await loopx(
@@ -100,7 +106,7 @@ export async function playDemo(call: Invocation) {
     { quiet: true },
   );
 
-  say('A second agent gets the answer and the notes. Saying "done" is not enough');
+  heading('A second agent gets the answer and the notes. Saying "done" is not enough');
   await loopx('second', [...enter, '--new-peer', '--agent-id', 'second'], { quiet: true });
   await loopx('second', ['turn', 'start']);
   await push('second', 'Test the error field', EDITS.errorTest);
@@ -109,7 +115,7 @@ export async function playDemo(call: Invocation) {
   await push('second', 'Rename the error field to code', EDITS.rename);
   await finish('second', 'The field is called code, as the maintainer chose');
 
-  say('The release counts once its tag reads back, and the audit closes the Goal');
+  heading('The release counts once its tag reads back, and the audit closes the Goal');
   await loopx('second', ['turn', 'start'], { quiet: true });
   await git('second', 'push', 'origin', 'HEAD:refs/tags/v1.1.0');
   await finish('second', 'Released v1.1.0');

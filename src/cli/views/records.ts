@@ -43,7 +43,7 @@ export const gateText = ({ gate }: { gate: GateView }, paint: Paint) =>
     Scope: gate.scope,
     Blocks:
       gate.kind === 'user_gate' &&
-      [gate.blocks_goal ? 'the whole Goal' : gate.todos.join(', '), gate.blocks_lane && `lane ${gate.blocks_lane}`]
+      [gate.blocks_goal ? 'the whole Goal' : gate.todos.join(', '), gate.blocks_lane && `agent ${gate.blocks_lane}`]
         .filter(Boolean)
         .join('; '),
     Delivery:

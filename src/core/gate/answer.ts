@@ -20,7 +20,7 @@ export type AnswerInput = Pick<Answer, 'choice' | 'note' | 'via' | 'comment_id' 
 
 /** Records the answer of the person who acts in this draft. A channel that knows roles checks the authority first. */
 export function answerGate(tx: Draft, g: GoalState, gate: Gate, input: AnswerInput) {
-  requirePerson(tx, `answer Gate ${gate.id}`);
+  requirePerson(tx, `answer Gate "${gate.id}"`);
   requireOpen(gate);
   if (input.via !== 'github' && tx.state.settings.github?.answers === 'github-only') {
     throw refused(
@@ -33,7 +33,7 @@ export function answerGate(tx: Draft, g: GoalState, gate: Gate, input: AnswerInp
   if (!choice) {
     throw invalid(
       'invalid_answer',
-      `"${clip(input.choice, 80)}" does not answer Gate ${gate.id}. The answers are ${choicesOf(gate).join(', ')}.`,
+      `"${clip(input.choice, 80)}" does not answer Gate "${gate.id}". The answers are ${choicesOf(gate).join(', ')}.`,
       ...answerCommands(g, gate),
     );
   }
@@ -48,7 +48,7 @@ export function answerGate(tx: Draft, g: GoalState, gate: Gate, input: AnswerInp
     revision: tx.revision,
     last_gate: lastOrder(g.gates),
   };
-  tx.say(g, `Answer ${gate.id}: ${choice}`);
+  tx.emit(g, 'gate_answered', { gate: gate.id, choice });
   const summary = `${tx.actor.id} answered Gate ${gate.id}: ${choice}`;
   const [first] = gate.blocks.flatMap((id) => g.todos.get(id) ?? []);
   recordEvidence(tx, g, { tier: 'validated', summary, url: input.url }, first);
@@ -56,7 +56,7 @@ export function answerGate(tx: Draft, g: GoalState, gate: Gate, input: AnswerInp
 }
 
 export function withdrawByPerson(tx: Draft, g: GoalState, gate: Gate) {
-  requirePerson(tx, `withdraw Gate ${gate.id}`);
+  requirePerson(tx, `withdraw Gate "${gate.id}"`);
   requireOpen(gate);
   withdrawGate(tx, g, gate);
   clearStrikes(g, gate);
@@ -74,11 +74,11 @@ function follow(tx: Draft, g: GoalState, gate: Gate) {
   if (kind === 'stop') {
     if (!isRejected(gate) && g.goal.status === 'paused') setStatus(tx, g, 'active');
   } else if (isRejected(gate)) {
-    requestReplan(tx, g, `Gate ${gate.id} was rejected: ${oneLine(gate.question, 120)}`);
+    requestReplan(tx, g, `Gate "${gate.id}" was rejected: ${oneLine(gate.question, 120)}`);
   } else if (kind === 'empty_replan') {
-    requestReplan(tx, g, `Gate ${gate.id} was answered`);
+    requestReplan(tx, g, `Gate "${gate.id}" was answered`);
   } else if (kind && gate.answer?.choice === 'drop') {
-    for (const todo of coveredTodos(g, gate)) dropTodo(tx, g, todo, `answer to Gate ${gate.id}`);
+    for (const todo of coveredTodos(g, gate)) dropTodo(tx, g, todo, `answer to Gate "${gate.id}"`);
     const pull = g.pulls.get(key?.match(/^pr:(\d+)/)?.[1] ?? '');
     if (pull) pull.dismissed = true;
   }

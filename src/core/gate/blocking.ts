@@ -2,7 +2,7 @@ import type { Gate, GoalState, Todo } from '../model.ts';
 
 export interface Blocking {
   of(todo: Todo): Gate[];
-  ofLane(id: string | undefined): Gate[];
+  ofAgent(id: string | undefined): Gate[];
   /** Gates that stop every step of the Goal. */
   ofGoal(): Gate[];
 }
@@ -32,7 +32,7 @@ export function blockingGates(g: GoalState): Blocking {
     );
   return {
     of: (todo) => (active.length ? blocking((gate) => coversTodo(gate, todo)) : active),
-    ofLane: (id) => (id ? blocking((gate) => gate.blocks_lane === id) : []),
+    ofAgent: (id) => (id ? blocking((gate) => gate.blocks_lane === id) : []),
     ofGoal: () => blocking((gate) => !!gate.blocks_goal),
   };
 }

@@ -1,19 +1,20 @@
 import { findAgent } from '../agent.ts';
 import type { Draft } from '../draft.ts';
 import { invalid, refused } from '../errors.ts';
-import { chosenId, typedId } from '../ids.ts';
+import { typedId } from '../ids.ts';
 import { type Gate, type GatePlan, type GoalState, given, lastOrder, same, unique } from '../model.ts';
 import { requirePerson } from '../people.ts';
 import { clip, required } from '../text.ts';
-import { currentTodo, findTodo, idTaken, liveTodo } from '../todo/find.ts';
+import { currentTodo, findTodo, liveTodo, newRecordId } from '../todo/find.ts';
 import { notePlanChange } from '../turn/open.ts';
+import { parseAuthority } from './authority.ts';
 
 export function findGate(g: GoalState, typed: string): Gate {
   const gate = g.gates.get(typedId(typed));
   if (gate) return gate;
   throw invalid(
     'unknown_gate',
-    `Goal ${g.goal.id} has no Gate ${clip(typed, 80)}.`,
+    `Goal "${g.goal.id}" has no Gate "${clip(typed, 80)}".`,
     `loopx gate list --goal-id ${g.goal.id}`,
   );
 }
@@ -21,8 +22,8 @@ export function findGate(g: GoalState, typed: string): Gate {
 export function requireOpen(gate: Gate) {
   if (gate.status === 'open') return;
   const how = gate.answer
-    ? `${gate.answer.by} answered Gate ${gate.id} with "${gate.answer.choice}", and an answer is final`
-    : `Gate ${gate.id} was withdrawn`;
+    ? `${gate.answer.by} answered Gate "${gate.id}" with "${gate.answer.choice}", and an answer is final`
+    : `Gate "${gate.id}" was withdrawn`;
   throw refused(
     `gate_${gate.status}`,
     `${how}.`,
@@ -46,18 +47,12 @@ export function putGate(tx: Draft, g: GoalState, fields: Pick<Gate, 'id' | 'ques
     ...fields,
   };
   g.gates.set(gate.id, gate);
-  tx.say(g, `Ask ${gate.id}: ${gate.question}`);
+  tx.emit(g, 'gate_opened', { gate: gate.id, question: gate.question });
   return gate;
 }
 
 export function openGate(tx: Draft, g: GoalState, input: GatePlan): Gate {
-  const id = input.id === undefined ? tx.newId('g', (each) => idTaken(tx, g, each)) : chosenId(input.id);
-  if (idTaken(tx, g, id))
-    throw refused(
-      'id_taken',
-      `Goal ${g.goal.id} has a Todo or Gate ${id} already. Choose another id, or leave it out.`,
-      'loopx gate list',
-    );
+  const id = newRecordId(tx, g, 'gate', input.id);
   const gate = putGate(tx, g, {
     ...planFields(tx, g, input, []),
     id,
@@ -79,7 +74,7 @@ export function editGate(tx: Draft, g: GoalState, gate: Gate, input: GatePlan): 
   const keeps = (key: 'scope' | 'blocks_lane' | 'blocks_goal') => !gate[key] || gate[key] === next[key];
   const onlyWider =
     kept.length === gate.blocks.length && keeps('scope') && keeps('blocks_lane') && keeps('blocks_goal');
-  if (!onlyWider || !same(meaning(next), meaning(gate))) requirePerson(tx, `narrow or reword Gate ${gate.id}`);
+  if (!onlyWider || !same(meaning(next), meaning(gate))) requirePerson(tx, `narrow or reword Gate "${gate.id}"`);
   if (!same(meaning(next), meaning(gate))) next.delivery = { status: 'undelivered' };
   requireTarget(Object.assign(gate, next));
   notePlanChange(tx, g);
@@ -89,18 +84,14 @@ export function editGate(tx: Draft, g: GoalState, gate: Gate, input: GatePlan): 
 export function withdrawGate(tx: Draft, g: GoalState, gate: Gate) {
   gate.status = 'withdrawn';
   gate.withdrawn_at = tx.now;
-  tx.say(g, `Withdraw ${gate.id}: ${gate.question}`);
+  tx.emit(g, 'gate_withdrawn', { gate: gate.id, question: gate.question });
 }
-
-const ROLES = ['maintainer', 'admin', 'write'];
 
 function planFields(tx: Draft, g: GoalState, input: GatePlan, blocked: string[]): Partial<Gate> {
   const target = (typed: string) => {
     const { id } = currentTodo(tx, g, findTodo(tx, g, typed));
     return blocked.includes(id) ? id : liveTodo(tx, g, id).id;
   };
-  const who = (typed: string) =>
-    ROLES.includes(typedId(typed)) ? typedId(typed) : required(typed, 'An authority').replace(/^@/, '');
   const options = input.options?.map((option) => required(option, 'An option'));
   const spellings = ['reject', ...(options ?? []).map(typedId)];
   if (unique(spellings).length < spellings.length) {
@@ -114,7 +105,7 @@ function planFields(tx: Draft, g: GoalState, input: GatePlan, blocked: string[])
     kind: input.kind,
     options,
     scope: input.scope?.trim() || undefined,
-    authority: input.authority?.length ? unique(input.authority.map(who)) : undefined,
+    authority: input.authority?.length ? unique(input.authority.map(parseAuthority)) : undefined,
     blocks: input.blocks && unique(input.blocks.map(target)),
     blocks_lane: input.blocks_lane && findAgent(g, input.blocks_lane).id,
     blocks_goal: input.blocks_goal,
@@ -134,7 +125,7 @@ function requireTarget(gate: Gate) {
     return;
   throw invalid(
     'gate_blocks_nothing',
-    'A user_gate must block something: Todos (--blocks), a scope (--scope), a lane (--blocks-lane) or the Goal (--blocks-goal).',
+    'A user_gate must block something: Todos (--blocks), a scope (--scope), an agent (--blocks-lane) or the Goal (--blocks-goal).',
     'loopx gate open "QUESTION" --blocks TODO',
     'loopx gate open "QUESTION" --kind user_action',
   );

@@ -1,7 +1,8 @@
+import { quotedIds } from '../text.ts';
 import type { Draft } from '../draft.ts';
 import { derivedId } from '../ids.ts';
 import { byAge, type Gate, type GateOrigin, type GoalState, type Todo } from '../model.ts';
-import { listed, oneLine } from '../text.ts';
+import { oneLine } from '../text.ts';
 import { after, durationMs, reached } from '../time.ts';
 import { outsideWaits } from '../wait/outside.ts';
 import { blockingGates, coveredTodos, isRejected, openGates } from './blocking.ts';
@@ -26,7 +27,7 @@ export function ask(tx: Draft, g: GoalState, question: Question): Gate {
 export function askAboutDropped(tx: Draft, g: GoalState, dropped: Todo) {
   const blocks = [...g.todos.values()].filter((todo) => todo.depends_on.includes(dropped.id)).map((todo) => todo.id);
   if (blocks.length === 0) return;
-  const question = `${dropped.id} (${oneLine(dropped.title, 100)}) was dropped. Should ${listed(blocks)} go on without it?`;
+  const question = `"${dropped.id}" (${oneLine(dropped.title, 100)}) was dropped. Should ${quotedIds(blocks)} go on without it?`;
   ask(tx, g, { question, blocks, options: ['proceed', 'drop'], origin: { kind: 'dropped', key: dropped.id } });
 }
 
@@ -48,14 +49,14 @@ function* wanted(tx: Draft, g: GoalState): Generator<Question> {
       )
     )
       continue;
-    const question = `${todo.strikes} turns on ${todo.id} (${oneLine(todo.title, 100)}) failed or changed nothing. Approve to try again, with advice as a note, or reject to have it replanned.`;
+    const question = `${todo.strikes} turns on "${todo.id}" (${oneLine(todo.title, 100)}) failed or changed nothing. Approve to try again, with advice as a note, or reject to have it replanned.`;
     yield { question, blocks: [todo.id], origin: { kind: 'stuck', key: todo.id } };
   }
   for (const { key, what, since, impossible, endless, todos, pr } of outsideWaits(tx, g)) {
     const due = dueAt(g, key, since, impossible);
     if (!(endless || impossible) || !reached(due, tx.now) || todos.some((todo) => blocking.of(todo).some(isRejected)))
       continue;
-    const subject = todos.length ? listed(todos.map((todo) => todo.id)) : 'The Goal';
+    const subject = todos.length ? quotedIds(todos.map((todo) => todo.id)) : 'The Goal';
     const question = `${subject} waits for ${what}, which ${impossible ? 'can no longer happen' : 'is overdue'}. Wait on, or drop it?`;
     yield {
       question,
@@ -79,11 +80,11 @@ function* wanted(tx: Draft, g: GoalState): Generator<Question> {
     const blocks = coveredTodos(g, gate)
       .filter((todo) => lastWord(blocking.of(todo)))
       .map((todo) => todo.id);
-    const blocks_lane = lastWord(blocking.ofLane(gate.blocks_lane)) ? gate.blocks_lane : undefined;
+    const blocks_lane = lastWord(blocking.ofAgent(gate.blocks_lane)) ? gate.blocks_lane : undefined;
     const blocks_goal = lastWord(blocking.ofGoal()) || undefined;
     if (!blocks.length && !blocks_lane && !blocks_goal) continue;
-    const what = blocks_goal ? 'The Goal' : blocks.length ? listed(blocks) : `Lane ${blocks_lane}`;
-    const question = `${what} is still blocked, because Gate ${gate.id} was rejected (${oneLine(gate.question, 100)}). Should it go on after all?`;
+    const what = blocks_goal ? 'The Goal' : blocks.length ? quotedIds(blocks) : `Agent "${blocks_lane}"`;
+    const question = `${what} is still blocked, because Gate "${gate.id}" was rejected (${oneLine(gate.question, 100)}). Should it go on after all?`;
     const options = blocks.length ? ['proceed', 'drop'] : [];
     yield {
       question,

@@ -4,7 +4,6 @@ import { editGate, openGate } from '../gate/open.ts';
 import { derivedId, typedId } from '../ids.ts';
 import { rejectViolation, violationIn } from '../invariants.ts';
 import { type GoalState, lastOrder, type Plan } from '../model.ts';
-import { plural } from '../text.ts';
 import { createTodo, editTodo } from '../todo/edit.ts';
 import { editGoal } from './edit.ts';
 
@@ -38,7 +37,7 @@ function identified<T extends { id?: string }>(
     if (entry.id === undefined) repeats.set(text, (repeats.get(text) ?? 0) + 1);
     const id = entry.id === undefined ? derivedId(list.charAt(0), `${repeats.get(text)} ${text}`) : typedId(entry.id);
     at([list, index, 'id'], () => {
-      if (seen.has(id)) throw invalid('duplicate_id', `The plan lists the id ${id} twice.`);
+      if (seen.has(id)) throw invalid('duplicate_id', `The plan lists the id "${id}" twice.`);
     });
     seen.add(id);
     return { ...entry, id };
@@ -50,7 +49,7 @@ export function applyPlan(tx: Draft, g: GoalState, plan: Plan): Applied {
   const todos = identified('todos', plan.todos ?? [], (todo) => todo.title);
   const gates = identified('gates', plan.gates ?? [], (gate) => gate.question);
   const applied = { added: 0, changed: 0, kept: 0 };
-  const said = tx.events.length;
+  const firstEvent = tx.events.length;
 
   // Every Todo exists before any is linked, so that the order of the list does not matter.
   let order = lastOrder(g.todos);
@@ -84,7 +83,8 @@ export function applyPlan(tx: Draft, g: GoalState, plan: Plan): Applied {
   const violation = violationIn(g, () => true);
   const index = todos.findIndex(({ id }) => id === violation?.id);
   if (violation) at(index < 0 ? [] : ['todos', index], () => rejectViolation(violation));
-  const text = `Apply a plan to ${g.goal.id}: ${plural(applied.added, 'record')} added, ${applied.changed} changed`;
-  if (applied.added + applied.changed > 0) tx.events.splice(said, 0, { goal: g.goal.id, text });
+  const { added, changed } = applied;
+  // The summary goes before the events of the single entries, so that it becomes the subject of the commit.
+  if (added + changed > 0) tx.events.splice(firstEvent, 0, { kind: 'plan_applied', goal: g.goal.id, added, changed });
   return applied;
 }

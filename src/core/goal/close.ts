@@ -1,3 +1,4 @@
+import { quotedIds } from '../text.ts';
 import { acceptanceChecks, requirePinned } from '../checks.ts';
 import type { Draft } from '../draft.ts';
 import { refused } from '../errors.ts';
@@ -14,9 +15,9 @@ import { listed, oneLine } from '../text.ts';
 import type { Failure } from '../todo/done.ts';
 import { setStatus } from './status.ts';
 
-/** What keeps the terminal audit from starting, in words. */
+/** What keeps the final audit from starting, in words. */
 export function stillOpen(g: GoalState): string[] {
-  const some = (what: string, ids: string[]) => (ids.length ? [`${what} ${listed(ids)}`] : []);
+  const some = (what: string, ids: string[]) => (ids.length ? [`${what} ${what === 'PR' ? listed(ids) : quotedIds(ids)}`] : []);
   return [
     ...some('Todo', [...g.todos.keys()]),
     ...some(
@@ -35,7 +36,7 @@ export function requireAuditable(tx: Draft, g: GoalState) {
   if (open.length) {
     throw refused(
       'audit_failed',
-      `Goal ${g.goal.id} cannot close. Still open: ${open.join('; ')}.`,
+      `Goal "${g.goal.id}" cannot close. Still open: ${open.join('; ')}.`,
       'loopx status',
       'loopx goal close --abandon --as-person',
     );
@@ -43,26 +44,26 @@ export function requireAuditable(tx: Draft, g: GoalState) {
   for (const name of acceptanceChecks(g)) requirePinned(tx, g, name);
 }
 
-/** The terminal audit. A failure is recorded, since it calls for a replan or a person. */
+/** The final audit. A failure is recorded, since it calls for a replan or a person. */
 export function auditGoal(tx: Draft, g: GoalState, code: Code, runs: CheckRun[]): Failure | undefined {
   requireAuditable(tx, g);
   const skipped = acceptanceChecks(g).find((name) => !runs.some((run) => run.check === name));
   if (skipped)
-    throw refused('evidence_missing', `Check ${skipped} joined the acceptance during the audit.`, 'loopx goal close');
+    throw refused('evidence_missing', `Check "${skipped}" joined the acceptance during the audit.`, 'loopx goal close');
   for (const run of runs) recordRun(tx, g, run, code);
   for (const agent of g.agents.values()) if (agent.turn?.kind === 'audit') agent.turn = undefined;
   const failed = runs.filter((run) => run.result === 'failed').map((run) => run.summary);
   if (failed.length) {
-    const message = `the terminal audit failed: ${failed.join('; ')}`;
+    const message = `the final audit failed: ${failed.join('; ')}`;
     requestReplan(tx, g, message);
-    tx.say(g, `Fail the audit of ${g.goal.id}`);
-    return { code: 'audit_failed', message: `Goal ${g.goal.id} stays open, because ${message}.` };
+    tx.emit(g, 'audit_failed', {});
+    return { code: 'audit_failed', message: `Goal "${g.goal.id}" stays open, because ${message}.` };
   }
   const gate = confirmation(tx, g);
   if (gate)
     return {
       code: 'acceptance_unconfirmed',
-      message: `A person must confirm the acceptance first. Gate ${gate.id} asks them.`,
+      message: `A person must confirm the acceptance first. Gate "${gate.id}" asks them.`,
     };
   close(tx, g, 'achieved');
   return undefined;
@@ -83,7 +84,7 @@ function confirmation(tx: Draft, g: GoalState) {
   const lead = acceptance.length
     ? `${acceptance_by_agent ? 'An agent wrote this acceptance. ' : ''}Is it met?`
     : `It has no acceptance items. Is this achieved: ${oneLine(objective)}`;
-  return ask(tx, g, { question: `All work on Goal ${g.goal.id} is finished. ${lead}${lines.join('')}`, origin });
+  return ask(tx, g, { question: `All work on Goal "${g.goal.id}" is finished. ${lead}${lines.join('')}`, origin });
 }
 
 export function abandonGoal(tx: Draft, g: GoalState, reason?: string) {

@@ -1,5 +1,5 @@
 import { namedChecks } from '../checks.ts';
-import { conditionOrProse, isCondition } from '../condition.ts';
+import { conditionOrProse, isCondition } from '../condition/condition.ts';
 import type { Draft } from '../draft.ts';
 import { chosenId } from '../ids.ts';
 import {
@@ -17,12 +17,16 @@ import { oneLine, required } from '../text.ts';
 import { parseDuration } from '../time.ts';
 import { notePlanChange } from '../turn/open.ts';
 
-const REACH = ['validated', 'pushed', 'merged'];
+/** How far the code of a Todo must get, from least to most. */
+const DONE_WHEN = ['validated', 'pushed', 'merged'];
+
+export const lowersDoneWhen = (old: Goal['done_when'], now: Goal['done_when']) =>
+  DONE_WHEN.indexOf(now) < DONE_WHEN.indexOf(old);
 
 /** Adds a bare Goal; `editGoal` sets the rest. A person who writes the first quota is not raising one. */
 export function createGoal(tx: Draft, input: GoalPlan): GoalState {
   const id = input.id === undefined ? tx.newId('goal', (each) => tx.state.goals.has(each)) : chosenId(input.id);
-  const objective = required(input.objective, `The objective of the new Goal ${id}`);
+  const objective = required(input.objective, `The objective of the new Goal "${id}"`);
   const chosen = byAgent(tx.actor)
     ? {}
     : given({ slots: input.quota?.slots, window: input.quota?.window && parseDuration(input.quota.window) });
@@ -38,7 +42,7 @@ export function createGoal(tx: Draft, input: GoalPlan): GoalState {
     created_at: tx.now,
   });
   tx.state.goals.set(id, g);
-  tx.say(g, `Create Goal ${id}: ${objective}`);
+  tx.emit(g, 'goal_created', { objective });
   return g;
 }
 
@@ -71,8 +75,7 @@ function guardLoosening(tx: Draft, old: Goal, goal: Goal) {
   if (lost) requirePerson(tx, `remove or change the acceptance item "${oneLine(lost.text, 60)}"`);
   const check = old.checks.find((name) => !goal.checks.includes(name));
   if (check) requirePerson(tx, `remove the check ${check} from the Goal`);
-  if (REACH.indexOf(goal.done_when) < REACH.indexOf(old.done_when))
-    requirePerson(tx, `lower done_when to ${goal.done_when}`);
+  if (lowersDoneWhen(old.done_when, goal.done_when)) requirePerson(tx, `lower done_when to ${goal.done_when}`);
   if (isCondition(old.stop_condition ?? '') && old.stop_condition !== goal.stop_condition)
     requirePerson(tx, 'change the stop condition');
 }

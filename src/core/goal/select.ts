@@ -35,7 +35,7 @@ export function selectGoalId(state: State, typed: string | undefined, command = 
     if (all.includes(typedId(typed))) return typedId(typed);
     throw invalid(
       'unknown_goal',
-      `There is no Goal ${clip(typed, 80)}.${all.length ? ` There is ${listed(all, 10)}.` : ''}`,
+      `There is no Goal "${clip(typed, 80)}".${all.length ? ` There is ${listed(all, 10)}.` : ''}`,
       'loopx goal list',
     );
   }
@@ -59,7 +59,7 @@ export function healthyGoal(state: State, id: string): GoalState {
   const problem = state.problems.find(({ goal }) => goal === id);
   throw new LoopxError(
     'blocked_health',
-    `The state of Goal ${id} is invalid. ${problem ? describeProblem(problem) : ''}`,
+    `The state of Goal "${id}" is invalid. ${problem ? describeProblem(problem) : ''}`,
     {
       exit: EXIT.refused,
       next: ['loopx doctor'],
@@ -70,11 +70,11 @@ export function healthyGoal(state: State, id: string): GoalState {
 
 export function requireUnclosed({ goal }: GoalState) {
   if (goal.status === 'closed')
-    throw refused('goal_closed', `Goal ${goal.id} is closed, and a closed Goal does not change.`, START_EXAMPLE);
+    throw refused('goal_closed', `Goal "${goal.id}" is closed, and a closed Goal does not change.`, START_EXAMPLE);
 }
 
 export function requireActive(g: GoalState) {
   requireUnclosed(g);
   if (g.goal.status === 'paused')
-    throw refused('goal_inactive', `Goal ${g.goal.id} is paused.`, `loopx goal resume --goal-id ${g.goal.id}`);
+    throw refused('goal_inactive', `Goal "${g.goal.id}" is paused.`, `loopx goal resume --goal-id ${g.goal.id}`);
 }

@@ -17,8 +17,8 @@ export interface StartRequest {
   surfaces: readonly string[];
   /** A digest of the host's thread id. */
   thread?: string;
-  /** The lane that this thread is bound to in a Goal. */
-  boundLane(goal: string): string | undefined;
+  /** The agent that this thread is bound to in a Goal. */
+  boundAgent(goal: string): string | undefined;
   /** The caller's command line without its identity flags, to be repeated with each choice. */
   command: string;
 }
@@ -44,16 +44,16 @@ function chooseGoal(tx: Draft, { goal }: StartRequest, command: string): GoalSta
   throw selectionGate(
     'goal_selection_gate',
     'select_goal',
-    `Goal ${g.goal.id} has another objective. Join it, or give the new Goal an id of its own.`,
+    `Goal "${g.goal.id}" has another objective. Join it, or give the new Goal an id of its own.`,
     choices,
   );
 }
 
-function chooseLane(tx: Draft, g: GoalState, request: StartRequest, command: string): Agent {
-  const bound = g.agents.get(request.boundLane(g.goal.id) ?? '');
+function chooseAgent(tx: Draft, g: GoalState, request: StartRequest, command: string): Agent {
+  const bound = g.agents.get(request.boundAgent(g.goal.id) ?? '');
   if (bound) {
     if (request.agent_id && typedId(request.agent_id) !== bound.id)
-      tx.warnings.push(`This thread is bound to lane ${bound.id}, and keeps it.`);
+      tx.warnings.push(`This thread is bound to agent "${bound.id}", and keeps it.`);
     return bound;
   }
   const fresh = request.new_peer || g.agents.size === 0;
@@ -63,15 +63,15 @@ function chooseLane(tx: Draft, g: GoalState, request: StartRequest, command: str
       throw selectionGate(
         'fresh_agent_registration_required',
         'register_fresh_agent',
-        'Choose a name for the new lane.',
+        'Choose a name for the new agent.',
         [register],
       );
-    const lanes = [...g.agents.keys()].sort().map((id) => ({ id, command: `${command} --agent-id ${id}` }));
+    const agents = [...g.agents.keys()].sort().map((id) => ({ id, command: `${command} --agent-id ${id}` }));
     throw selectionGate(
       'thread_binding_selection_required',
       'select_agent_identity',
-      'This thread has no lane. Continue one, or join as a new peer.',
-      [...lanes, register],
+      'This thread has no agent. Continue one, or join as a new peer.',
+      [...agents, register],
     );
   }
   if (!fresh) return findAgent(g, request.agent_id);
@@ -79,11 +79,11 @@ function chooseLane(tx: Draft, g: GoalState, request: StartRequest, command: str
   if (g.agents.has(id))
     throw refused(
       'agent_exists',
-      `Lane ${id} exists already, so it is no new peer.`,
+      `Agent "${id}" exists already, so it is no new peer.`,
       `${command} --agent-id ${id}`,
       register.command,
     );
-  const lane = {
+  const agent = {
     id,
     host_surface: request.host_surface,
     thread: request.thread,
@@ -91,21 +91,21 @@ function chooseLane(tx: Draft, g: GoalState, request: StartRequest, command: str
     spends: [],
     created_at: tx.now,
   };
-  g.agents.set(id, lane);
-  tx.say(g, `Register lane ${id} on ${request.host_surface}`);
-  return lane;
+  g.agents.set(id, agent);
+  tx.emit(g, 'agent_registered', { agent: id, host: request.host_surface });
+  return agent;
 }
 
-/** The start contract: Goal, host surface and lane are each declared or bound, never guessed. */
-export function startGoal(tx: Draft, request: StartRequest): { g: GoalState; lane: Agent } {
+/** The start contract: Goal, host surface and agent are each declared or bound, never guessed. */
+export function startGoal(tx: Draft, request: StartRequest): { g: GoalState; agent: Agent } {
   const flag = (name: string, value?: string) => (value ? ` --${name} ${typedId(value)}` : '');
   const host = flag('host-surface', request.host_surface);
   const peer = request.new_peer ? ' --new-peer' : '';
-  const agent = `${peer}${flag('agent-id', request.agent_id)}`;
-  const g = chooseGoal(tx, request, `${request.command}${host}${agent}`);
+  const identity = `${peer}${flag('agent-id', request.agent_id)}`;
+  const g = chooseGoal(tx, request, `${request.command}${host}${identity}`);
   const command = `${request.command} --goal-id ${g.goal.id}`;
   if (!request.host_surface) {
-    const choices = request.surfaces.map((id) => ({ id, command: `${command}${agent} --host-surface ${id}` }));
+    const choices = request.surfaces.map((id) => ({ id, command: `${command}${identity} --host-surface ${id}` }));
     throw selectionGate(
       'host_selection_gate',
       'select_host_surface',
@@ -113,13 +113,13 @@ export function startGoal(tx: Draft, request: StartRequest): { g: GoalState; lan
       choices,
     );
   }
-  const lane = chooseLane(tx, g, request, `${command}${host}`);
-  if (lane.thread !== request.thread || lane.host_surface !== request.host_surface) {
-    if (lane.turn) lane.turn.fenced ??= `lane ${lane.id} was continued from another thread`;
-    if (lane.host_surface !== request.host_surface) lane.cadence = undefined;
-    Object.assign(lane, { thread: request.thread, host_surface: request.host_surface });
-    tx.say(g, `Continue lane ${lane.id} from another thread on ${request.host_surface}`);
+  const agent = chooseAgent(tx, g, request, `${command}${host}`);
+  if (agent.thread !== request.thread || agent.host_surface !== request.host_surface) {
+    if (agent.turn) agent.turn.fenced ??= `agent "${agent.id}" was continued from another thread`;
+    if (agent.host_surface !== request.host_surface) agent.cadence = undefined;
+    Object.assign(agent, { thread: request.thread, host_surface: request.host_surface });
+    tx.emit(g, 'agent_continued', { agent: agent.id, host: request.host_surface });
   }
-  if (request.capabilities) lane.capabilities = unique(request.capabilities.map(typedId).filter(Boolean));
-  return { g, lane };
+  if (request.capabilities) agent.capabilities = unique(request.capabilities.map(typedId).filter(Boolean));
+  return { g, agent };
 }

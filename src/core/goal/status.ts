@@ -1,4 +1,4 @@
-import { isCondition, judge } from '../condition.ts';
+import { isCondition, judge } from '../condition/condition.ts';
 import type { Draft } from '../draft.ts';
 import { openGates } from '../gate/blocking.ts';
 import { withdrawGate } from '../gate/open.ts';
@@ -6,12 +6,12 @@ import { ask } from '../gate/questions.ts';
 import type { Goal, GoalState } from '../model.ts';
 import { byAgent, requirePerson } from '../people.ts';
 
-const VERBS = { active: 'Resume', paused: 'Pause', closed: 'Close' };
+const STATUS_EVENTS = { active: 'goal_resumed', paused: 'goal_paused', closed: 'goal_closed' } as const;
 
 export function setStatus(tx: Draft, g: GoalState, status: Goal['status'], reason?: string) {
   const { kind, id } = tx.actor;
   Object.assign(g.goal, { status, reason, status_by: status === 'active' ? undefined : { kind, id } });
-  tx.say(g, `${VERBS[status]} Goal ${g.goal.id}${reason ? `: ${reason}` : ''}`);
+  tx.emit(g, STATUS_EVENTS[status], { reason });
 }
 
 export function pauseGoal(tx: Draft, g: GoalState, reason?: string) {

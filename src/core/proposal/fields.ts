@@ -1,9 +1,8 @@
 import { given, same } from '../model.ts';
-import { differingKeys, type Fields, STAMPS } from '../protected.ts';
+import { differingKeys, type Fields, fieldsWhere, STAMPS } from '../protected.ts';
 
-/** Lists whose items stand alone. A write scope, options or an authority mean something only as a whole. */
-const SETS = ['labels', 'depends_on', 'scopes', 'capabilities', 'checks', 'blocks', 'spends', 'notes', 'evidence'];
-const MAPS = ['quota', 'card', 'pins'];
+const SETS = fieldsWhere(({ merge }) => merge === 'set');
+const MAPS = fieldsWhere(({ merge }) => merge === 'map');
 
 export function without<T>(items: T[], others: T[]): T[] {
   const gone = new Set(others.map((item) => JSON.stringify(item)));

@@ -1,4 +1,4 @@
-import { splitCondition } from '../condition.ts';
+import { splitCondition } from '../condition/condition.ts';
 import type { Draft } from '../draft.ts';
 import { type Violation, violationIn } from '../invariants.ts';
 import type { GoalState } from '../model.ts';
@@ -18,7 +18,8 @@ function* looseEnds(tx: Draft, g: GoalState): Generator<[Violation['kind'], id: 
   for (const { id, blocks, blocks_lane, ...gate } of g.gates.values()) {
     if (tx.finished(g, id)) yield ['gates', id, 'id', 'has the id of a finished Todo'];
     for (const todo of blocks) if (!known(todo)) yield ['gates', id, 'blocks', lacks(`the Todo ${todo}`)];
-    if (blocks_lane && !g.agents.has(blocks_lane)) yield ['gates', id, 'blocks_lane', lacks(`the lane ${blocks_lane}`)];
+    if (blocks_lane && !g.agents.has(blocks_lane))
+      yield ['gates', id, 'blocks_lane', lacks(`the agent ${blocks_lane}`)];
     if (gate.kind === 'user_gate' && !(gate.origin || blocks.length || gate.scope || blocks_lane || gate.blocks_goal))
       yield ['gates', id, 'id', 'is a user_gate that blocks nothing'];
   }

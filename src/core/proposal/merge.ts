@@ -1,27 +1,26 @@
 import type { Draft } from '../draft.ts';
 import { blockingGates } from '../gate/blocking.ts';
-import type { Violation } from '../invariants.ts';
 import { recordPath } from '../layout.ts';
-import { byAge, emptyGoalState, type Goal, type GoalState, lastOrder, type Problem, same, unique } from '../model.ts';
+import {
+  byAge,
+  emptyGoalState,
+  type Goal,
+  type GoalState,
+  lastOrder,
+  type StateProblem,
+  same,
+  unique,
+} from '../model.ts';
 import { differingKeys, type Fields, isFinal, STAMPS } from '../protected.ts';
+import type { RecordChange } from './change.ts';
 import { mergeFields } from './fields.ts';
 import { brokenRule, NOUN } from './links.ts';
 import { inWords } from './words.ts';
 
-/** One record of the plan, before and after. */
-export interface RecordChange {
-  file: string;
-  goal: string;
-  kind: Violation['kind'];
-  id: string;
-  before?: Fields;
-  after?: Fields;
-}
-
 export interface Merged {
   /** What the merge does to today's state, in words: a summary, then a line for each change. */
   changes: string[];
-  problems: Problem[];
+  problems: StateProblem[];
 }
 
 const recordsOf = (g: GoalState, kind: Exclude<RecordChange['kind'], 'goal'>) =>
@@ -33,7 +32,9 @@ function holds(g: GoalState | undefined): string[] {
   const blocking = blockingGates(g);
   return [
     ...[...g.todos.values()].flatMap((todo) => blocking.of(todo).map(({ id }) => `Gate ${id} from ${todo.id}`)),
-    ...[...g.agents.keys()].flatMap((lane) => blocking.ofLane(lane).map(({ id }) => `Gate ${id} from lane ${lane}`)),
+    ...[...g.agents.keys()].flatMap((agent) =>
+      blocking.ofAgent(agent).map(({ id }) => `Gate ${id} from agent ${agent}`),
+    ),
     ...blocking.ofGoal().map(({ id }) => `Gate ${id} from the Goal`),
   ];
 }

@@ -1,10 +1,12 @@
+import { lowersDoneWhen } from '../goal/edit.ts';
+import type { Todo } from '../model.ts';
 import { type AcceptanceItem, type Goal, unique } from '../model.ts';
 import { differingKeys, type Fields, STAMPS } from '../protected.ts';
-import { scopeWithin } from '../scope.ts';
 import { listed, oneLine, plural } from '../text.ts';
+import { looseningsOf } from '../todo/fields.ts';
+import type { RecordChange } from './change.ts';
 import { without } from './fields.ts';
 import { NOUN } from './links.ts';
-import type { RecordChange } from './merge.ts';
 
 /** One sentence. `loosens` marks what an agent may not do by itself, which is what a reviewer must not miss. */
 interface Line {
@@ -14,7 +16,6 @@ interface Line {
 
 const UNSAID = [...STAMPS, 'id', 'status', 'delivery'];
 const USUAL = ['priority 2', 'kind user_gate'];
-const REACH = ['validated', 'pushed', 'merged'];
 
 function shown(value: unknown): string {
   if (Array.isArray(value)) return value.length ? listed(value.map(shown), 20) : 'none';
@@ -48,8 +49,7 @@ function edited(name: string, kind: RecordChange['kind'], key: string, before: F
   if (key === 'defer_until')
     return [{ text: now ? `${name} is now deferred until ${now}` : `${name} is no longer deferred until ${old}` }];
   const looser: Record<string, () => boolean> = {
-    write_scope: () => !scopeWithin(now as string[], old as string[]),
-    done_when: () => REACH.indexOf(String(now)) < REACH.indexOf(String(old)),
+    done_when: () => lowersDoneWhen(old as Goal['done_when'], now as Goal['done_when']),
     quota: () => {
       const [was, is] = [old, now] as [Goal['quota'], Goal['quota']];
       return is.slots > was.slots || is.window !== was.window;
@@ -59,8 +59,11 @@ function edited(name: string, kind: RecordChange['kind'], key: string, before: F
   };
   const rewords = kind === 'gates' && key !== 'pr' && old !== undefined;
   const weakens = kind === 'effects' || (kind === 'monitors' && key === 'condition');
+  const loosensTodo =
+    kind === 'todos' &&
+    looseningsOf(before as unknown as Todo, { ...before, [key]: now } as unknown as Todo).length > 0;
   const text = `${name}: ${key} goes from ${shown(old)} to ${shown(now)}`;
-  return [{ text, loosens: rewords || weakens || looser[key]?.() }];
+  return [{ text, loosens: rewords || weakens || loosensTodo || looser[key]?.() }];
 }
 
 function linesOf({ kind, id, before, after }: RecordChange): Line[] {

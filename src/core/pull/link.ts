@@ -1,4 +1,4 @@
-import { splitCondition, watchedConditions } from '../condition.ts';
+import { splitCondition, watchedConditions } from '../condition/condition.ts';
 import type { Draft } from '../draft.ts';
 import { type GoalState, type Pull, type Todo, unique } from '../model.ts';
 import { after, durationMs, reached } from '../time.ts';
@@ -47,7 +47,7 @@ export function linkPulls(tx: Draft, g: GoalState, sightings: Sighting[]) {
     todo.pr = found.number;
     watchPull(tx, g, found.number).todos.push(todo.id);
     updateTodo(tx, g, todo);
-    tx.say(g, `Link ${todo.id} to PR #${found.number}`);
+    tx.emit(g, 'pull_linked', { pr: String(found.number), todo: todo.id });
   }
   const awaited = awaitedByConditions(g);
   for (const { number, state, branch } of sightings) {
@@ -71,3 +71,7 @@ export function isWatched(g: GoalState, pull: Pull, now: string): boolean {
   const passed = pull.ci?.status === 'passed' && pull.ci.commit === pull.merge_commit;
   return !passed && !reached(after(pull.since, MERGE_WATCH), now);
 }
+
+/** Whether the Goal looks for a pull request, or has one of which GitHub may have news. */
+export const followsPulls = (tx: Draft, g: GoalState) =>
+  soughtBranches(tx, g).length > 0 || [...g.pulls.values()].some((pull) => isWatched(g, pull, tx.now));

@@ -1,11 +1,13 @@
 import type { Draft } from '../draft.ts';
+import { eventSentence } from '../events/events.ts';
 import { recordEvidence } from '../evidence.ts';
 import { type GoalState, type Pull, type PullCi, type PullReview, same } from '../model.ts';
 import { redacted } from '../secrets.ts';
 import { clip, listed, oneLine } from '../text.ts';
 import { unlink } from './link.ts';
 import { closeRepair, heal, liveRepairs, openRepair } from './repair.ts';
-import { isGreen, watchPull } from './standing.ts';
+import { watchPull } from './standing.ts';
+import { isGreen } from './verdict.ts';
 
 /** What GitHub said of a pull request. Details are fetched only for what the record does not hold yet. */
 export interface PullReading extends Pick<Pull, 'state' | 'url' | 'branch' | 'merge_commit'> {
@@ -43,7 +45,7 @@ export function recordPull(tx: Draft, g: GoalState, reading: PullReading) {
   const { state, url, branch, head, merge_commit } = reading;
   const merging = state === 'merged' && pull.state !== 'merged';
   if (state !== pull.state || head !== pull.head) {
-    tx.say(g, `Read PR #${pull.id}: ${state} at ${short(merge_commit ?? head)}`);
+    tx.emit(g, 'pull_read', { pr: pull.id, state, commit: merge_commit ?? head });
     Object.assign(pull, { state, url, branch, head, merge_commit, since: tx.now, dismissed: undefined });
   }
   if (state === 'closed' || merging) endRepairs(tx, g, pull);
@@ -85,8 +87,7 @@ function recordCi(
   const where = `PR #${pull.id} at ${short(commit)}`;
   const old = pull.ci;
   if (!same([old?.commit, old?.status, old?.failed ?? []], [commit, status, failed])) {
-    const verdict = `CI ${status === 'pending' ? 'is pending' : status} on ${where}${failed.length ? `: ${listed(failed, 3)}` : ''}`;
-    tx.say(g, verdict);
+    const verdict = eventSentence(tx.emit(g, 'ci_read', { pr: pull.id, commit, status, failed }));
     pull.since = tx.now;
     pull.ci = { commit, status, failed: failed.length ? failed : undefined, url };
     if (status !== 'pending') {
@@ -122,7 +123,7 @@ function recordReviews(tx: Draft, g: GoalState, pull: Pull, reading: PullReading
       (pull.reviews ?? []).map(({ id }) => id),
     )
   ) {
-    tx.say(g, `Read the reviews of PR #${pull.id}`);
+    tx.emit(g, 'reviews_read', { pr: pull.id });
     pull.reviews = reviews.length ? reviews : undefined;
   }
   for (const { id, by, details } of reading.reviews) {

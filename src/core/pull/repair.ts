@@ -1,12 +1,12 @@
+import { pendingEffects } from '../condition/effects.ts';
 import type { Draft } from '../draft.ts';
-import { pendingEffects } from '../effects.ts';
 import { ask } from '../gate/questions.ts';
 import { type GoalState, type Pull, type Repair, type Todo, unique } from '../model.ts';
 import { redacted } from '../secrets.ts';
 import { clip, oneLine } from '../text.ts';
-import { liveClaim } from '../todo/claim.ts';
 import { createTodo } from '../todo/edit.ts';
 import { idTaken } from '../todo/find.ts';
+import { liveClaim } from '../todo/lease.ts';
 import { retire, supersedeTodo } from '../todo/retire.ts';
 import { unlink } from './link.ts';
 
@@ -33,7 +33,7 @@ export function openRepair(tx: Draft, g: GoalState, pull: Pull, fault: Fault): T
   const earlier = attempts(pull, kind).findLast((each) => lasting || each.key === key);
   const previous = g.todos.get(earlier?.todo ?? '');
   if (earlier && previous?.repair && previous.status !== 'in_review') {
-    if (previous.body !== words.body) tx.say(g, `Update ${previous.id}: ${words.title}`);
+    if (previous.body !== words.body) tx.emit(g, 'repair_updated', { todo: previous.id, title: words.title });
     earlier.key = key;
     return Object.assign(previous, words, { repair: { ...previous.repair, key } });
   }
@@ -75,7 +75,7 @@ function addRepair(tx: Draft, g: GoalState, pull: Pull, title: string): Todo {
     Object.assign(todo, { pr: Number(pull.id), branch: pull.branch });
     pull.todos.push(todo.id);
   }
-  tx.say(g, `Add ${todo.id}: ${title}`);
+  tx.emit(g, 'todo_added', { todo: todo.id, text: title });
   return todo;
 }
 
@@ -84,7 +84,7 @@ export function closeRepair(tx: Draft, g: GoalState, todo: Todo, status: 'done' 
   if (liveClaim(todo, tx.now)) return;
   todo.summary ??= why;
   if (status === 'dropped') unlink(g, todo);
-  tx.say(g, `${status === 'done' ? 'Complete' : 'Drop'} ${todo.id}: ${why}`);
+  tx.emit(g, status === 'done' ? 'todo_completed' : 'todo_dropped', { todo: todo.id, text: why });
   retire(tx, g, todo, status);
 }
 

@@ -1,20 +1,13 @@
-import { findAgent, requireLane } from '../agent.ts';
+import { findAgent, requireAgent } from '../agent.ts';
 import type { Draft } from '../draft.ts';
 import { refused } from '../errors.ts';
 import { Frontier } from '../frontier.ts';
 import { requireActive } from '../goal/select.ts';
 import type { Agent, GoalState, Todo } from '../model.ts';
 import { required } from '../text.ts';
-import { after, durationMs, reached } from '../time.ts';
 import { fenceTurns } from '../turn/open.ts';
+import { leaseEnd, liveClaim } from './lease.ts';
 import { addNote } from './note.ts';
-
-export const DEFAULT_LEASE = '45m';
-
-export const liveClaim = (todo: Todo, now: string) =>
-  todo.claim && !reached(todo.claim.expires_at, now) ? todo.claim : undefined;
-
-export const leaseEnd = (tx: Draft, lease = DEFAULT_LEASE) => after(tx.now, durationMs(lease));
 
 /** The one place where a claim changes hands. The epoch rises, so the last holder can no longer write back. */
 export function moveClaim(tx: Draft, g: GoalState, todo: Todo, to: Agent | undefined, why: string, lease?: string) {
@@ -28,13 +21,13 @@ function heldError(tx: Draft, todo: Todo) {
   const live = liveClaim(todo, tx.now);
   return refused(
     'claim_held',
-    `Todo ${todo.id} is held by ${todo.claim?.agent_id}${live ? ' until' : ', whose lease ended at'} ${todo.claim?.expires_at}.`,
+    `Todo "${todo.id}" is held by "${todo.claim?.agent_id}"${live ? ' until' : ', whose lease ended at'} ${todo.claim?.expires_at}.`,
     'loopx todo list --state ready',
     `loopx todo takeover ${todo.id} --reason "WHY"${live ? ' --force' : ''}`,
   );
 }
 
-/** An agent keeps off another lane's work, even after its lease. A person needs no claim. */
+/** An agent keeps off another agent's work, even after its lease. A person needs no claim. */
 export function requireNoOtherHolder(tx: Draft, todo: Todo) {
   if (tx.actor.kind === 'agent' && todo.claim && todo.claim.agent_id !== tx.actor.id) throw heldError(tx, todo);
 }
@@ -44,36 +37,36 @@ function requireClaim(tx: Draft, todo: Todo) {
   if (todo.claim) return todo.claim;
   throw refused(
     'not_claimed',
-    `Nobody holds Todo ${todo.id}.`,
+    `Nobody holds Todo "${todo.id}".`,
     `loopx todo show ${todo.id}`,
     `loopx todo claim ${todo.id}`,
   );
 }
 
 export function claimTodo(tx: Draft, g: GoalState, todo: Todo, lease?: string) {
-  const lane = requireLane(tx, g);
+  const agent = requireAgent(tx, g);
   requireActive(g);
   if (todo.claim) return renewClaim(tx, g, todo, lease);
-  new Frontier(g, tx.now).requireRunnable(todo, lane);
-  moveClaim(tx, g, todo, lane, `${lane.id} claimed ${todo.id}`, lease);
-  tx.say(g, `Claim ${todo.id} for ${lane.id}`);
+  new Frontier(g, tx.now).requireRunnable(todo, agent);
+  moveClaim(tx, g, todo, agent, `"${agent.id}" claimed "${todo.id}"`, lease);
+  tx.emit(g, 'todo_claimed', { todo: todo.id, agent: agent.id });
 }
 
 export function renewClaim(tx: Draft, g: GoalState, todo: Todo, lease?: string) {
   const claim = requireClaim(tx, todo);
   const holder = findAgent(g, claim.agent_id);
-  // Since the lease ended, another lane may have started on the same files.
+  // Since the lease ended, another agent may have started on the same files.
   if (!liveClaim(todo, tx.now)) new Frontier(g, tx.now).requireRunnable(todo, holder);
   claim.expires_at = leaseEnd(tx, lease);
   if (holder.turn?.todo === todo.id && !holder.turn.lapsed) holder.turn.expires_at = claim.expires_at;
-  tx.say(g, `Renew the lease on ${todo.id}`);
+  tx.emit(g, 'claim_renewed', { todo: todo.id });
 }
 
 export function releaseClaim(tx: Draft, g: GoalState, todo: Todo, note?: string) {
   requireClaim(tx, todo);
-  moveClaim(tx, g, todo, undefined, `${tx.actor.id} released ${todo.id}`);
+  moveClaim(tx, g, todo, undefined, `"${tx.actor.id}" released "${todo.id}"`);
   if (note) addNote(tx, g, todo, note);
-  tx.say(g, `Release ${todo.id}`);
+  tx.emit(g, 'claim_released', { todo: todo.id });
 }
 
 export function handOff(tx: Draft, g: GoalState, todo: Todo, input: { to: string; note: string; lease?: string }) {
@@ -81,9 +74,9 @@ export function handOff(tx: Draft, g: GoalState, todo: Todo, input: { to: string
   const to = findAgent(g, input.to);
   todo.claim = undefined;
   new Frontier(g, tx.now).requireRunnable(todo, to);
-  moveClaim(tx, g, todo, to, `${todo.id} was handed to ${to.id}`, input.lease);
+  moveClaim(tx, g, todo, to, `"${todo.id}" was handed to "${to.id}"`, input.lease);
   addNote(tx, g, todo, `Handed to ${to.id}: ${required(input.note, 'The note')}`);
-  tx.say(g, `Hand ${todo.id} to ${to.id}`);
+  tx.emit(g, 'claim_handed_over', { todo: todo.id, to: to.id });
 }
 
 export function takeOver(
@@ -92,22 +85,22 @@ export function takeOver(
   todo: Todo,
   input: { reason: string; force?: boolean; lease?: string },
 ) {
-  const lane = requireLane(tx, g);
+  const agent = requireAgent(tx, g);
   requireActive(g);
   const from = todo.claim?.agent_id;
-  if (from !== lane.id && liveClaim(todo, tx.now) && !input.force) throw heldError(tx, todo);
+  if (from !== agent.id && liveClaim(todo, tx.now) && !input.force) throw heldError(tx, todo);
   todo.claim = undefined;
-  new Frontier(g, tx.now).requireRunnable(todo, lane);
-  moveClaim(tx, g, todo, lane, `${lane.id} took ${todo.id} over`, input.lease);
+  new Frontier(g, tx.now).requireRunnable(todo, agent);
+  moveClaim(tx, g, todo, agent, `"${agent.id}" took "${todo.id}" over`, input.lease);
   addNote(tx, g, todo, `Taken over from ${from ?? 'nobody'}: ${required(input.reason, 'The reason')}`);
-  tx.say(g, `Take over ${todo.id} from ${from ?? 'nobody'}`);
+  tx.emit(g, 'claim_taken_over', { todo: todo.id, from });
 }
 
-/** Work that waits holds no lease. The epoch stays, so its lane can still end the turn with a note. */
+/** Work that waits holds no lease. The epoch stays, so its agent can still end the turn with a note. */
 export function parkWaitingWork(g: GoalState, now: string) {
   const frontier = new Frontier(g, now);
   for (const todo of g.todos.values()) {
-    if (!todo.claim || !(frontier.obstacle(todo) || frontier.gates.ofLane(todo.claim.agent_id).length)) continue;
+    if (!todo.claim || !frontier.blockFor(todo, todo.claim.agent_id)) continue;
     todo.last_agent = todo.claim.agent_id;
     todo.claim = undefined;
   }

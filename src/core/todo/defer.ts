@@ -1,4 +1,4 @@
-import { checkedCondition, judge } from '../condition.ts';
+import { checkedCondition, judge } from '../condition/condition.ts';
 import type { Draft } from '../draft.ts';
 import { refused } from '../errors.ts';
 import type { GoalState, Todo } from '../model.ts';
@@ -14,7 +14,7 @@ export function deferTodo(tx: Draft, g: GoalState, todo: Todo, typed: string, { 
   if (condition === todo.defer_until || (once && condition && condition === todo.resumed_on)) return;
   requireNoOtherHolder(tx, todo);
   if (todo.status === 'in_review')
-    throw refused('todo_in_review', `Todo ${todo.id} is in review.`, `loopx todo reopen ${todo.id}`);
+    throw refused('todo_in_review', `Todo "${todo.id}" is in review.`, `loopx todo reopen ${todo.id}`);
   todo.status = condition ? 'deferred' : 'open';
   todo.defer_until = condition;
   todo.waiting_since = tx.now;
@@ -24,7 +24,7 @@ export function deferTodo(tx: Draft, g: GoalState, todo: Todo, typed: string, { 
 export function resumeDeferred(tx: Draft, g: GoalState) {
   for (const todo of g.todos.values()) {
     if (todo.status !== 'deferred' || !todo.defer_until || judge(tx, g, todo.defer_until) !== 'met') continue;
-    tx.say(g, `Resume ${todo.id}: ${todo.defer_until} is met`);
+    tx.emit(g, 'todo_resumed', { todo: todo.id, condition: todo.defer_until });
     Object.assign(todo, {
       status: 'open',
       resumed_on: todo.defer_until,

@@ -1,7 +1,7 @@
-import { laneOf } from '../agent.ts';
+import { actingAgent } from '../agent.ts';
 import { checksOf, requirePinned } from '../checks.ts';
+import { confirmEffects, isOwnEffect, pendingEffects } from '../condition/effects.ts';
 import type { Draft } from '../draft.ts';
-import { confirmEffects, isOwnEffect, pendingEffects } from '../effects.ts';
 import { refused } from '../errors.ts';
 import { type CheckRun, hasPassed, recordRun } from '../evidence.ts';
 import { Frontier } from '../frontier.ts';
@@ -32,11 +32,11 @@ export interface Submission {
 /** Every reason to turn work away that is known before a check has run. */
 export function requireSubmittable(tx: Draft, g: GoalState, todo: Todo, { done, strict, work }: Submission) {
   requireNoOtherHolder(tx, todo);
-  if (done) new Frontier(g, tx.now).requireUnblocked(todo, laneOf(tx, g));
+  if (done) new Frontier(g, tx.now).requireUnblocked(todo, actingAgent(tx, g));
   if (done && strict && checksOf(g, todo).length === 0) {
     throw refused(
       'no_checks',
-      `Todo ${todo.id} has no check, and --strict takes nobody's word.`,
+      `Todo "${todo.id}" has no check, and --strict takes nobody's word.`,
       `loopx todo edit ${todo.id} --check NAME`,
     );
   }
@@ -65,7 +65,7 @@ export function submitWork(
   if (unproven)
     throw refused(
       'evidence_missing',
-      `Check ${unproven} has not passed on this code.`,
+      `Check "${unproven}" has not passed on this code.`,
       `loopx evidence run ${unproven} --todo ${todo.id}`,
     );
   confirmEffects(tx, g);
@@ -76,9 +76,9 @@ export function submitWork(
   // A PR that merged before this code was offered cannot carry it.
   const pull = pullOf(g, todo);
   if (awaitsMerge(g, todo) && pull?.state === 'merged' && pull.head !== todo.code?.commit) unlink(g, todo);
-  const turn = laneOf(tx, g)?.turn;
+  const turn = actingAgent(tx, g)?.turn;
   if (turn?.todo === todo.id && !turn.fenced) turn.completed = true;
-  fenceTurns(g, todo, `${todo.id} was completed by ${tx.actor.id}`);
+  fenceTurns(g, todo, `"${todo.id}" was completed by "${tx.actor.id}"`);
   Object.assign(todo, {
     summary,
     status: 'in_review',
@@ -87,7 +87,7 @@ export function submitWork(
     claim: undefined,
   });
   todo.self_reported = checksOf(g, todo).length === 0 || undefined;
-  if (!completeIfLanded(tx, g, todo)) tx.say(g, `Submit ${todo.id} for review: ${todo.title}`);
+  if (!completeIfLanded(tx, g, todo)) tx.emit(g, 'todo_submitted', { todo: todo.id, text: todo.title });
   return undefined;
 }
 
@@ -108,7 +108,7 @@ export function completeIfLanded(tx: Draft, g: GoalState, todo: Todo): boolean {
   }
   if (awaitsMerge(g, todo) || pendingEffects(g, todo).length) return false;
   if (new Frontier(g, tx.now).gates.of(todo).length) return false;
-  tx.say(g, `Complete ${todo.id}: ${todo.title}`);
+  tx.emit(g, 'todo_completed', { todo: todo.id, text: todo.title });
   retire(tx, g, todo, 'done');
   if (code) {
     const todos = [...(g.progress.unpushed?.todos ?? []), todo.id].slice(-20);

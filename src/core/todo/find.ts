@@ -1,6 +1,6 @@
 import type { Draft } from '../draft.ts';
 import { invalid, refused } from '../errors.ts';
-import { typedId } from '../ids.ts';
+import { chosenId, typedId } from '../ids.ts';
 import type { GoalState, Todo } from '../model.ts';
 import { clip } from '../text.ts';
 
@@ -11,7 +11,7 @@ export function findTodo(tx: Draft, g: GoalState, typed: string): Todo {
   if (todo) return todo;
   throw invalid(
     'unknown_todo',
-    `Goal ${g.goal.id} has no Todo ${clip(typed, 80)}.`,
+    `Goal "${g.goal.id}" has no Todo "${clip(typed, 80)}".`,
     `loopx todo list --all --goal-id ${g.goal.id}`,
   );
 }
@@ -20,7 +20,7 @@ export function liveTodo(tx: Draft, g: GoalState, typed: string): Todo {
   const todo = findTodo(tx, g, typed);
   if (g.todos.has(todo.id)) return todo;
   const next = todo.successor ? `loopx todo show ${todo.successor}` : `loopx todo reopen ${todo.id}`;
-  throw refused('todo_finished', `Todo ${todo.id} is ${todo.status} already.`, next);
+  throw refused('todo_finished', `Todo "${todo.id}" is ${todo.status} already.`, next);
 }
 
 /** The Todo that stands for this one now: itself, or the last of its successors. */
@@ -41,3 +41,15 @@ export function updateTodo(tx: Draft, g: GoalState, todo: Todo) {
 /** Todos and Gates share one set of ids. */
 export const idTaken = (tx: Draft, g: GoalState, id: string) =>
   g.todos.has(id) || g.gates.has(id) || !!tx.finished(g, id);
+
+/** The id for a new Todo or Gate: the one that was chosen, if it is free, or else a random one. */
+export function newRecordId(tx: Draft, g: GoalState, kind: 'todo' | 'gate', chosen: string | undefined): string {
+  if (chosen === undefined) return tx.newId(kind.charAt(0), (each) => idTaken(tx, g, each));
+  const id = chosenId(chosen);
+  if (!idTaken(tx, g, id)) return id;
+  throw refused(
+    'id_taken',
+    `Goal "${g.goal.id}" has a Todo or Gate "${id}" already. Choose another id, or leave it out.`,
+    kind === 'todo' ? 'loopx todo list --all' : 'loopx gate list',
+  );
+}

@@ -1,14 +1,14 @@
+import { declareEffect, effectsOf } from '../condition/effects.ts';
 import type { Draft } from '../draft.ts';
-import { declareEffect, effectsOf } from '../effects.ts';
 import { invalid, refused } from '../errors.ts';
 import { askAboutDropped } from '../gate/questions.ts';
 import { type GoalState, type RecentTodo, type Todo, unique } from '../model.ts';
 import { requirePerson } from '../people.ts';
 import { pullOf, watchPulls } from '../pull/standing.ts';
-import { scopeWithin } from '../scope.ts';
 import { oneLine } from '../text.ts';
 import { fenceTurns, notePlanChange } from '../turn/open.ts';
 import { requireNoOtherHolder } from './claim.ts';
+import { EDITABLE_FIELDS, looseningsOf } from './fields.ts';
 import { addNote } from './note.ts';
 
 const RECENT = 8;
@@ -26,7 +26,7 @@ export function retire(tx: Draft, g: GoalState, todo: Todo, status: RecentTodo['
   g.todos.delete(todo.id);
   tx.setFinished(g, todo.id, todo);
   for (const effect of effectsOf(g, todo)) g.effects.delete(effect.id);
-  fenceTurns(g, todo, `${todo.id} is ${status}`, tx.actor);
+  fenceTurns(g, todo, `"${todo.id}" is ${status}`, tx.actor);
   const { id, self_reported, branch } = todo;
   g.progress[status] += 1;
   g.progress.recent = [
@@ -36,9 +36,9 @@ export function retire(tx: Draft, g: GoalState, todo: Todo, status: RecentTodo['
 }
 
 export function dropTodo(tx: Draft, g: GoalState, todo: Todo, reason?: string) {
-  requirePerson(tx, `drop ${todo.id}`);
+  requirePerson(tx, `drop Todo "${todo.id}"`);
   if (reason) addNote(tx, g, todo, `Dropped: ${reason}`);
-  tx.say(g, `Drop ${todo.id}: ${todo.title}`);
+  tx.emit(g, 'todo_dropped', { todo: todo.id, text: todo.title });
   retire(tx, g, todo, 'dropped');
   const pull = pullOf(g, todo);
   if (pull) pull.todos = pull.todos.filter((id) => id !== todo.id);
@@ -47,19 +47,18 @@ export function dropTodo(tx: Draft, g: GoalState, todo: Todo, reason?: string) {
 
 /** The successor takes the old Todo's place and its duties, so that replacing work is no way around them. */
 export function supersedeTodo(tx: Draft, g: GoalState, old: Todo, next: Todo) {
-  if (old === next) throw invalid('invalid_input', `Todo ${old.id} cannot supersede itself.`, 'loopx todo add "TITLE"');
+  if (old === next)
+    throw invalid('invalid_input', `Todo "${old.id}" cannot supersede itself.`, 'loopx todo add "TITLE"');
   requireNoOtherHolder(tx, old);
   if (next.status === 'in_review')
     throw refused(
       'todo_in_review',
-      `Todo ${next.id} is in review, and can take on nothing more.`,
+      `Todo "${next.id}" is in review, and can take on nothing more.`,
       'loopx todo add "TITLE"',
     );
-  if (next.write_scope.length === 0) next.write_scope = old.write_scope;
-  if (!scopeWithin(next.write_scope, old.write_scope))
-    requirePerson(tx, `replace ${old.id} by a Todo with a wider write scope`);
-  next.checks = unique([...next.checks, ...old.checks]);
-  next.scopes = unique([...next.scopes, ...old.scopes]);
+  for (const [field, { inherit }] of EDITABLE_FIELDS)
+    if (inherit) Object.assign(next, { [field]: inherit(next[field], old[field]) });
+  for (const act of looseningsOf(old, { ...next, id: old.id })) requirePerson(tx, `${act} by replacing it`);
   next.strikes = (next.strikes ?? 0) + (old.strikes ?? 0) || undefined;
   next.depends_on = next.depends_on.filter((id) => id !== old.id);
   for (const effect of effectsOf(g, old)) declareEffect(tx, g, next, effect.condition);
@@ -76,14 +75,14 @@ export function supersedeTodo(tx: Draft, g: GoalState, old: Todo, next: Todo) {
   old.successor = next.id;
   retire(tx, g, old, 'superseded');
   notePlanChange(tx, g);
-  tx.say(g, `Supersede ${old.id} by ${next.id}`);
+  tx.emit(g, 'todo_superseded', { todo: old.id, successor: next.id });
 }
 
 /** Brings finished, deferred or reviewed work back to the open state. */
 export function reopenTodo(tx: Draft, g: GoalState, todo: Todo, reason?: string) {
   if (todo.status === 'open')
-    throw refused('todo_open', `Todo ${todo.id} is open already.`, `loopx todo show ${todo.id}`);
-  if (todo.status === 'dropped') requirePerson(tx, `reopen ${todo.id}, which a person dropped`);
+    throw refused('todo_open', `Todo "${todo.id}" is open already.`, `loopx todo show ${todo.id}`);
+  if (todo.status === 'dropped') requirePerson(tx, `reopen "${todo.id}", which a person dropped`);
   if (todo.status === 'done' || todo.status === 'dropped' || todo.status === 'superseded') {
     g.progress[todo.status] -= 1;
     g.progress.recent = g.progress.recent.filter(({ id }) => id !== todo.id);
@@ -97,7 +96,7 @@ export function reopenTodo(tx: Draft, g: GoalState, todo: Todo, reason?: string)
   todo.waiting_since = tx.now;
   for (const key of ['defer_until', 'finished_at', 'summary', 'self_reported', 'successor'] as const) delete todo[key];
   if (todo.code) todo.code.merged = undefined;
-  fenceTurns(g, todo, `${todo.id} was reopened`);
+  fenceTurns(g, todo, `"${todo.id}" was reopened`);
   notePlanChange(tx, g);
-  tx.say(g, `Reopen ${todo.id}`);
+  tx.emit(g, 'todo_reopened', { todo: todo.id });
 }

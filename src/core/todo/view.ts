@@ -1,4 +1,4 @@
-import { effectsOf } from '../effects.ts';
+import { effectsOf } from '../condition/effects.ts';
 import { describeObstacle, type Frontier, type TodoState } from '../frontier.ts';
 import type { Effect, GoalState, Todo } from '../model.ts';
 

@@ -1,3 +1,4 @@
+import { quotedIds } from '../text.ts';
 import type { Draft } from '../draft.ts';
 import { refused } from '../errors.ts';
 import type { Code, GoalState, Todo } from '../model.ts';
@@ -18,13 +19,13 @@ export interface Work {
   code: Code;
   /** The code remote. */
   remote: string;
-  /** Whether the lane itself changed the code since it began. */
+  /** Whether the agent itself changed the code since it began. */
   changed: boolean;
   /** Whether there is code that belongs to the Todo though it is older than the turn. */
-  carried: boolean;
+  hasEarlierCode: boolean;
   uncommitted: string[];
-  /** The lane's own changes that lie outside the write scope. */
-  strays: string[];
+  /** The agent's own changes that lie outside the write scope. */
+  outsideScope: string[];
   missing: Prerequisite[];
 }
 
@@ -63,12 +64,12 @@ export function requirePrerequisites({ missing, remote }: Pick<Work, 'missing' |
   if (missing.length === 0) return;
   throw refused(
     'code_missing',
-    `HEAD does not contain the finished work of ${listed(missing.map(({ todo }) => todo))}.`,
+    `HEAD does not contain the finished work of ${quotedIds(missing.map(({ todo }) => todo))}.`,
     ...mergeCommands(remote, missing),
   );
 }
 
-export const hasCode = (todo: Todo, work: Work) => work.changed || work.carried || todo.code !== undefined;
+export const hasCode = (todo: Todo, work: Work) => work.changed || work.hasEarlierCode || todo.code !== undefined;
 
 /** Refuses work on the wrong branch, without its dependencies, or outside its write scope. */
 export function requireInPlace(g: GoalState, todo: Todo, work: Work) {
@@ -76,18 +77,18 @@ export function requireInPlace(g: GoalState, todo: Todo, work: Work) {
     const branch = shellWord(todo.branch);
     throw refused(
       'code_missing',
-      `Todo ${todo.id} belongs on branch ${todo.branch}, and this work tree is on ${work.code.branch ?? 'a detached HEAD'}.`,
+      `Todo "${todo.id}" belongs on branch ${todo.branch}, and this work tree is on ${work.code.branch ?? 'a detached HEAD'}.`,
       `git fetch ${shellWord(work.remote)}`,
       `git switch ${branch} || git switch -c ${branch}`,
     );
   }
   requirePrerequisites(work);
-  if (work.strays.length) {
+  if (work.outsideScope.length) {
     throw refused(
       'write_scope_violation',
-      `Todo ${todo.id} may change only ${listed(todo.write_scope)}, and ${listed(work.strays)} changed. Undo that, or ask for a wider scope.`,
+      `Todo "${todo.id}" may change only ${listed(todo.write_scope)}, and ${listed(work.outsideScope)} changed. Undo that, or ask for a wider scope.`,
       'git status',
-      `loopx gate open "May ${todo.id} change more files?" --blocks ${todo.id}`,
+      `loopx gate open 'May Todo "${todo.id}" change more files?' --blocks ${todo.id}`,
     );
   }
 }
@@ -99,14 +100,14 @@ export function requireShipped(g: GoalState, todo: Todo, work: Work) {
   if (work.uncommitted.length) {
     throw refused(
       'code_not_pushed',
-      `Todo ${todo.id} is done only once its code is pushed, and ${listed(work.uncommitted)} is not committed.`,
+      `Todo "${todo.id}" is done only once its code is pushed, and ${listed(work.uncommitted)} is not committed.`,
       'git add -A && git commit',
       push,
     );
   }
   throw refused(
     'code_not_pushed',
-    `Todo ${todo.id} is done only once its code is pushed, and ${work.remote} does not have ${work.code.commit?.slice(0, 10)}.`,
+    `Todo "${todo.id}" is done only once its code is pushed, and ${work.remote} does not have ${work.code.commit?.slice(0, 10)}.`,
     push,
   );
 }

@@ -1,4 +1,4 @@
-import { requireLane } from '../agent.ts';
+import { requireAgent } from '../agent.ts';
 import type { Draft } from '../draft.ts';
 import { refused } from '../errors.ts';
 import type { CheckRun } from '../evidence.ts';
@@ -6,9 +6,10 @@ import { Frontier } from '../frontier.ts';
 import type { Agent, GoalState, Todo, Turn } from '../model.ts';
 import { hasSlot, quotaOf, spend } from '../quota.ts';
 import { countTurn, endReplan } from '../replan.ts';
-import { leaseEnd, renewClaim } from '../todo/claim.ts';
+import { renewClaim } from '../todo/claim.ts';
 import { type Failure, type Submission, submitWork } from '../todo/done.ts';
 import { findTodo } from '../todo/find.ts';
+import { leaseEnd } from '../todo/lease.ts';
 import { addNote } from '../todo/note.ts';
 import { hasCode, recordCode, type Work } from '../todo/work.ts';
 import { openTurn, strike } from './open.ts';
@@ -21,7 +22,7 @@ export interface TurnEnd {
 }
 
 export interface OwnTurn {
-  lane: Agent;
+  agent: Agent;
   turn: Turn;
   /** The turn's Todo, while there is still work to judge on it. */
   todo?: Todo;
@@ -29,14 +30,14 @@ export interface OwnTurn {
 
 /** The turn that began in this work tree, if it may still write back. A late one may, while nobody has taken its place. */
 export function ownTurn(tx: Draft, g: GoalState, known: string[]): OwnTurn {
-  const lane = requireLane(tx, g);
-  const { turn } = lane;
-  const start = `loopx turn start --goal-id ${g.goal.id} --agent-id ${lane.id}`;
-  if (!turn) throw refused('no_open_turn', `Lane ${lane.id} has no open turn.`, start);
+  const agent = requireAgent(tx, g);
+  const { turn } = agent;
+  const start = `loopx turn start --goal-id ${g.goal.id} --agent-id ${agent.id}`;
+  if (!turn) throw refused('no_open_turn', `Agent "${agent.id}" has no open turn.`, start);
   if (!known.includes(turn.id)) {
     throw refused(
       'stale_turn',
-      `The open turn of ${lane.id}, ${turn.id}, began in another work tree.`,
+      `The open turn of "${agent.id}", "${turn.id}", began in another work tree.`,
       'loopx status',
       `${start} --resume`,
     );
@@ -46,33 +47,31 @@ export function ownTurn(tx: Draft, g: GoalState, known: string[]): OwnTurn {
     const keep = turn.todo ? [`loopx todo note ${turn.todo} "WHAT YOU LEARNED"`] : [];
     throw refused(
       'stale_epoch',
-      `Turn ${turn.id} can no longer write back: ${turn.fenced ?? 'the claim has moved'}.`,
+      `Turn "${turn.id}" can no longer write back: ${turn.fenced ?? 'the claim has moved'}.`,
       ...keep,
       start,
     );
   }
-  if (!openTurn(lane, tx.now) && turn.kind !== 'audit' && !hasSlot(quotaOf(g, tx.now))) {
+  if (!openTurn(agent, tx.now) && turn.kind !== 'audit' && !hasSlot(quotaOf(g, tx.now))) {
     throw refused(
       'turn_expired',
-      `The lease of turn ${turn.id} ended at ${turn.expires_at}, and its quota slot has been used since.`,
+      `The lease of turn "${turn.id}" ended at ${turn.expires_at}, and its quota slot has been used since.`,
       start,
     );
   }
-  return { lane, turn, todo };
+  return { agent, turn, todo };
 }
 
 export function renewTurn(tx: Draft, g: GoalState, { turn, todo }: OwnTurn, lease?: string) {
   if (todo?.claim) renewClaim(tx, g, todo, lease);
-  else tx.say(g, `Renew the lease of turn ${turn.id}`);
+  else tx.emit(g, 'turn_renewed', { turn: turn.id });
   turn.expires_at = leaseEnd(tx, lease);
   turn.lapsed = undefined;
 }
 
 /** Whether finishing judges the work. A Todo that was parked in mid-turn only takes the summary as a note. */
-export const isJudged = (tx: Draft, g: GoalState, { todo, lane }: OwnTurn, done?: boolean) => {
-  const frontier = new Frontier(g, tx.now);
-  return !!todo && (!!done || !(frontier.obstacle(todo) || frontier.gates.ofLane(lane.id).length));
-};
+export const isJudged = (tx: Draft, g: GoalState, { todo, agent }: OwnTurn, done?: boolean) =>
+  !!todo && (!!done || !new Frontier(g, tx.now).blockFor(todo, agent.id));
 
 /** `work` is given whenever the turn has a Todo to judge. */
 export function finishTurn(
@@ -90,15 +89,18 @@ export function finishTurn(
   return endTurn(tx, g, own, { summary: offer.summary, failure, changedCode: todo && work?.changed, parked: !judged });
 }
 
-/** Ends a turn whose agent crashed, timed out or left work that cannot be judged. */
-export const failTurn = (tx: Draft, g: GoalState, own: OwnTurn, failure: Failure) =>
-  endTurn(tx, g, own, { summary: '', failure, parked: !isJudged(tx, g, own) });
+/**
+ * Ends a turn whose agent crashed, timed out or left work that cannot be judged. An `excused` failure says nothing
+ * about the Todo or the plan, and so counts against neither.
+ */
+export const failTurn = (tx: Draft, g: GoalState, own: OwnTurn, failure: Failure, { excused = false } = {}) =>
+  endTurn(tx, g, own, { summary: '', failure, excused, parked: !isJudged(tx, g, own) });
 
 function endTurn(
   tx: Draft,
   g: GoalState,
-  { lane, turn }: OwnTurn,
-  end: { summary: string; failure?: Failure; changedCode?: boolean; parked: boolean },
+  { agent, turn }: OwnTurn,
+  end: { summary: string; failure?: Failure; changedCode?: boolean; parked: boolean; excused?: boolean },
 ): TurnEnd {
   const { summary, failure } = end;
   const todo = turn.todo ? findTodo(tx, g, turn.todo) : undefined;
@@ -111,12 +113,13 @@ function endTurn(
       failure ? `The turn failed: ${failure.message}${summary && `\nThe agent had said: ${summary}`}` : summary,
     );
   }
-  if (todo && !turn.completed && !end.parked && !turn.lapsed && (failure || !end.changedCode)) strike(todo);
+  const counts = !end.excused && !(todo && end.parked);
+  if (todo && counts && !turn.completed && !turn.lapsed && (failure || !end.changedCode)) strike(todo);
   if (turn.kind === 'replan') {
     if (!failure || turn.changed_plan) endReplan(tx, g, turn, summary);
-  } else if (progress || !end.parked || !todo) countTurn(tx, g, progress);
-  if (progress) spend(tx, g, lane);
-  lane.turn = undefined;
+  } else if (progress || counts) countTurn(tx, g, progress);
+  if (progress) spend(tx, g, agent);
+  agent.turn = undefined;
   const outcome = !turn.completed
     ? progress
       ? 'progress'
@@ -124,7 +127,13 @@ function endTurn(
     : todo?.status === 'in_review'
       ? 'in_review'
       : 'done';
-  const how = failure ? `failed: ${failure.message}` : `${outcome.replace('_', ' ')}: ${summary}`;
-  tx.say(g, `End a turn of ${lane.id} ${todo ? `on ${todo.id}` : `to ${turn.kind}`}, ${how}`);
+  tx.emit(g, 'turn_ended', {
+    agent: agent.id,
+    work: turn.kind,
+    todo: todo?.id,
+    outcome,
+    summary,
+    failure: failure?.message,
+  });
   return { outcome, spent: progress ? 1 : 0, todo: todo?.id, failure };
 }

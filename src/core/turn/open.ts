@@ -32,6 +32,6 @@ export function countLapsedTurns(tx: Draft, g: GoalState) {
       continue;
     turn.lapsed = true;
     strike(todo);
-    tx.say(g, `See the lease of ${id} on ${todo.id} end in mid-turn`);
+    tx.emit(g, 'turn_lapsed', { agent: id, todo: todo.id });
   }
 }

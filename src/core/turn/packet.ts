@@ -1,6 +1,6 @@
 import { checksOf } from '../checks.ts';
+import { effectsOf } from '../condition/effects.ts';
 import type { Draft } from '../draft.ts';
-import { effectsOf } from '../effects.ts';
 import { isFresh } from '../evidence.ts';
 import { describeObstacle, Frontier } from '../frontier.ts';
 import { coversTodo } from '../gate/blocking.ts';
@@ -53,7 +53,7 @@ function checkoutCommands(g: GoalState, todo: Todo, dependencies: Todo[], remote
   return commands.length && g.goal.done_when !== 'validated' ? [`git fetch ${shellWord(remote)}`, ...commands] : [];
 }
 
-function todoSections(tx: Draft, g: GoalState, lane: Agent, todo: Todo, place: Place): Section[] {
+function todoSections(tx: Draft, g: GoalState, agent: Agent, todo: Todo, place: Place): Section[] {
   const more = `loopx todo show ${todo.id}`;
   const dependencies = dependenciesOf(tx, g, { ...todo, depends_on: todo.depends_on.slice(-30) });
   const onPull = (pullOf(g, todo)?.todos ?? []).filter((id) => id !== todo.id).slice(0, 10);
@@ -82,8 +82,8 @@ function todoSections(tx: Draft, g: GoalState, lane: Agent, todo: Todo, place: P
       g,
       (gate) =>
         related.some((each) => coversTodo(gate, each)) ||
-        gate.blocks_lane === lane.id ||
-        (gate.kind === 'user_action' && gate.opened_by === lane.id),
+        gate.blocks_lane === agent.id ||
+        (gate.kind === 'user_action' && gate.opened_by === agent.id),
     ),
     { title: 'Notes, newest first', items: todo.notes.map(noteLine).reverse(), more },
     {
@@ -144,8 +144,7 @@ function replanSections(tx: Draft, g: GoalState): Section[] {
 
 function ending(turn: Turn, identity: string): string {
   const finish = `loopx turn finish ${identity} --summary "WHAT YOU DID AND WHY"`;
-  if (turn.kind === 'audit')
-    return `Nothing is open. End the turn with the terminal audit:\nloopx goal close ${identity}`;
+  if (turn.kind === 'audit') return `Nothing is open. End the turn with the final audit:\nloopx goal close ${identity}`;
   if (turn.kind === 'replan') {
     return `Change the plan with loopx todo add, edit or supersede, or loopx goal apply. Ask with loopx gate open. A replan that changes nothing goes to a person.\nEnd the turn with:\n${finish}`;
   }
@@ -153,10 +152,10 @@ function ending(turn: Turn, identity: string): string {
 }
 
 /** Everything that an agent needs for one turn, in under 4 KB however large the Goal. */
-export function packetFor(tx: Draft, g: GoalState, lane: Agent, turn: Turn, place: Place): string {
+export function packetFor(tx: Draft, g: GoalState, agent: Agent, turn: Turn, place: Place): string {
   const { goal } = g;
   const todo = g.todos.get(turn.todo ?? '');
-  const { role, acceptance, replan_when } = lane.vision ?? {};
+  const { role, acceptance, replan_when } = agent.vision ?? {};
   const vision = Object.entries({ role, acceptance, 'replan when': replan_when }).flatMap(([name, text]) =>
     text ? `- ${name}: ${indented(text)}` : [],
   );
@@ -169,8 +168,8 @@ export function packetFor(tx: Draft, g: GoalState, lane: Agent, turn: Turn, plac
     },
     { title: 'Stop when', items: goal.stop_condition ? [goal.stop_condition] : [], more: 'loopx goal show' },
     { title: 'Your Vision', items: vision, more: 'loopx agent vision' },
-    ...(todo ? todoSections(tx, g, lane, todo, place) : turn.kind === 'replan' ? replanSections(tx, g) : []),
+    ...(todo ? todoSections(tx, g, agent, todo, place) : turn.kind === 'replan' ? replanSections(tx, g) : []),
   ];
-  const head = `Turn ${turn.id} of lane ${lane.id} in Goal ${goal.id}: ${todo ? `work on ${todo.id}` : turn.kind}. Its lease ends at ${turn.expires_at}.`;
-  return layOut(head, sections, ending(turn, `--goal-id ${goal.id} --agent-id ${lane.id}`), LIMIT);
+  const head = `Turn ${turn.id} of agent ${agent.id} in Goal ${goal.id}: ${todo ? `work on ${todo.id}` : turn.kind}. Its lease ends at ${turn.expires_at}.`;
+  return layOut(head, sections, ending(turn, `--goal-id ${goal.id} --agent-id ${agent.id}`), LIMIT);
 }

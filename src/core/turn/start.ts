@@ -1,9 +1,10 @@
-import { requireLane } from '../agent.ts';
+import { requireAgent } from '../agent.ts';
 import { type Decision, decide, resumableTurn } from '../decision.ts';
 import type { Draft } from '../draft.ts';
 import { refused } from '../errors.ts';
 import type { GoalState, Turn } from '../model.ts';
-import { leaseEnd, moveClaim } from '../todo/claim.ts';
+import { moveClaim } from '../todo/claim.ts';
+import { leaseEnd } from '../todo/lease.ts';
 import { addNote } from '../todo/note.ts';
 
 export interface StartInput {
@@ -16,31 +17,32 @@ export interface StartInput {
   runner?: boolean;
 }
 
-/** Decides and claims. In the work tree that holds the lane's open turn it changes nothing. */
+/** Decides and claims. In the work tree that holds the agent's open turn it changes nothing. */
 export function startTurn(tx: Draft, g: GoalState, input: StartInput): { decision: Decision; turn?: Turn } {
-  const lane = requireLane(tx, g);
+  const agent = requireAgent(tx, g);
   const expires_at = leaseEnd(tx, input.lease);
-  const decision = decide(tx, g, lane);
+  const decision = decide(tx, g, agent);
   if (!decision.should_run) return { decision };
-  const open = resumableTurn(g, lane, tx.now);
+  const open = resumableTurn(g, agent, tx.now);
   if (open && input.known.includes(open.id)) return { decision, turn: open };
   if (open && !input.resume) {
     throw refused(
       'turn_open',
-      `Lane ${lane.id} has the open turn ${open.id}, begun in another work tree at ${open.started_at}. Its lease ends at ${open.expires_at}.`,
-      `loopx turn start --resume --goal-id ${g.goal.id} --agent-id ${lane.id}`,
+      `Agent "${agent.id}" has the open turn "${open.id}", begun in another work tree at ${open.started_at}. Its lease ends at ${open.expires_at}.`,
+      `loopx turn start --resume --goal-id ${g.goal.id} --agent-id ${agent.id}`,
     );
   }
   const todo = decision.todo && g.todos.get(decision.todo.id);
   const kind = todo ? 'todo' : decision.mode === 'terminal_audit' ? 'audit' : 'replan';
   const from = todo?.claim?.agent_id;
-  if (todo?.claim && from === lane.id && !lane.turn) todo.claim.expires_at = expires_at;
-  else if (todo) moveClaim(tx, g, todo, lane, `${lane.id} ${from ? 'took over' : 'claimed'} ${todo.id}`, input.lease);
-  if (todo && from && from !== lane.id) addNote(tx, g, todo, `Taken over from ${from}: its lease had ended.`);
+  if (todo?.claim && from === agent.id && !agent.turn) todo.claim.expires_at = expires_at;
+  else if (todo)
+    moveClaim(tx, g, todo, agent, `"${agent.id}" ${from ? 'took over' : 'claimed'} "${todo.id}"`, input.lease);
+  if (todo && from && from !== agent.id) addNote(tx, g, todo, `Taken over from ${from}: its lease had ended.`);
   for (const other of g.agents.values()) {
-    if (!todo && other.turn?.kind === kind) other.turn.fenced ??= `${lane.id} took over the ${kind}`;
+    if (!todo && other.turn?.kind === kind) other.turn.fenced ??= `"${agent.id}" took over the ${kind}`;
   }
-  lane.turn = {
+  agent.turn = {
     id: input.id,
     kind,
     todo: todo?.id,
@@ -49,8 +51,12 @@ export function startTurn(tx: Draft, g: GoalState, input: StartInput): { decisio
     expires_at,
     runner: input.runner,
   };
-  if (kind === 'replan') lane.turn.reason = g.progress.replan?.reason;
-  const subject = todo ? `on ${todo.id}${from && from !== lane.id ? `, taking over from ${from}` : ''}` : `to ${kind}`;
-  tx.say(g, `Start a turn of ${lane.id} ${subject}`);
-  return { decision, turn: lane.turn };
+  if (kind === 'replan') agent.turn.reason = g.progress.replan?.reason;
+  tx.emit(g, 'turn_started', {
+    agent: agent.id,
+    work: kind,
+    todo: todo?.id,
+    takenFrom: from === agent.id ? undefined : from,
+  });
+  return { decision, turn: agent.turn };
 }

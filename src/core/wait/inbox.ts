@@ -1,4 +1,5 @@
 import type { Draft } from '../draft.ts';
+import { ROLE_NAMES, rolesHeldWith } from '../gate/authority.ts';
 import { typedId } from '../ids.ts';
 import type { GoalStatus } from '../status.ts';
 import { noticesOf } from './notices.ts';
@@ -13,9 +14,6 @@ export interface Ask extends Wait {
   /** Every reply that the person can give. */
   commands: string[];
 }
-
-/** Each role may also answer for those after it. */
-const ROLES = ['admin', 'maintainer', 'write'];
 
 export const oldestFirst = (a: Ask, b: Ask) => Date.parse(a.since) - Date.parse(b.since);
 
@@ -51,7 +49,7 @@ export function inboxOf(tx: Draft, goals: GoalStatus[], who: string[]) {
   const login = (name: string) => typedId(name).replace(/^@/, '');
   const names = who.map(login);
   const isTold = tx.state.settings.github?.notify.some((name) => names.includes(login(name)));
-  const roles = ROLES.filter((_, rank) => isTold || ROLES.slice(0, rank + 1).some((role) => names.includes(role)));
+  const roles = isTold ? ROLE_NAMES : rolesHeldWith(names);
   const waitsFor = (ask: Ask, anyOf: string[]) => ask.who.split(',').some((name) => anyOf.includes(login(name)));
   const asks = asksOf(tx, goals);
   const inbox = asks.filter((ask) => waitsFor(ask, [...names, ...roles]));
@@ -59,7 +57,7 @@ export function inboxOf(tx: Draft, goals: GoalStatus[], who: string[]) {
     inbox.some(({ goal_id, kind, id }) => goal_id === goal.goal_id && kind === wait.kind && id === wait.id);
   return {
     inbox,
-    for_roles: asks.filter((ask) => !inbox.includes(ask) && waitsFor(ask, ROLES)).length,
+    for_roles: asks.filter((ask) => !inbox.includes(ask) && waitsFor(ask, ROLE_NAMES)).length,
     goals: goals
       .filter((goal) => inbox.some(({ goal_id }) => goal_id === goal.goal_id))
       .map((goal) => ({ ...goal, waiting_on: goal.waiting_on.filter((wait) => isListed(goal, wait)) })),

@@ -143,6 +143,7 @@ export function recordDelivery(
     );
     g.progress.notices = { ...Object.fromEntries(current), [key]: delivery };
   }
-  const verb = 'error' in result ? 'Fail to deliver' : result.post.reminders ? 'Remind about' : 'Deliver';
-  tx.say(g, `${verb} ${notice.kind} ${notice.id} by ${channel}`);
+  const outcome =
+    'error' in result ? 'notice_undelivered' : result.post.reminders ? 'notice_reminded' : 'notice_delivered';
+  tx.emit(g, outcome, { notice: notice.kind, id: notice.id, channel });
 }

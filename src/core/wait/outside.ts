@@ -1,11 +1,11 @@
-import { judge, splitCondition } from '../condition.ts';
+import { behindMonitor, judge, pullNamedBy, rulesOf, splitCondition } from '../condition/condition.ts';
 import type { Draft } from '../draft.ts';
 
 import { Frontier } from '../frontier.ts';
 import type { GoalState, Todo } from '../model.ts';
 import { pullWaitsFor } from '../pull/standing.ts';
 
-/** A wait for something that no lane and no person has been asked for. */
+/** A wait for something that no agent and no person has been asked for. */
 export interface OutsideWait {
   /** Names the wait for as long as it lasts. */
   key: string;
@@ -22,23 +22,20 @@ export interface OutsideWait {
 }
 
 function conditionWait(tx: Draft, g: GoalState, condition: string, since: string): OutsideWait | undefined {
-  const [kind, id] = splitCondition(condition);
+  const [kind, argument] = splitCondition(condition);
   const impossible = judge(tx, g, condition) === 'impossible';
   // A live Todo has waits of its own, which say more.
   if (kind === 'todo_done' && !impossible) return undefined;
-  const inner = kind === 'monitor' ? splitCondition(g.monitors.get(id)?.condition ?? condition)[0] : kind;
-  const wait = {
+  return {
+    ...rulesOf(condition).wait(argument, condition),
     key: condition,
     what: condition,
     since,
     todos: [],
+    pr: pullNamedBy(condition),
     impossible,
-    endless: inner !== 'at' && inner !== 'todo_done',
+    endless: rulesOf(behindMonitor(g, condition)).endless,
   };
-  if (kind === 'at') return { ...wait, kind: 'time', id, who: 'the clock' };
-  if (kind === 'ci_passed') return { ...wait, kind: 'ci', id, who: 'CI', pr: Number(id) };
-  if (kind === 'pr_merged') return { ...wait, kind: 'monitor', id: condition, who: `PR #${id}`, pr: Number(id) };
-  return { ...wait, kind: 'monitor', id: kind === 'monitor' ? id : condition, who: condition };
 }
 
 /** Todos that wait for the same thing share one wait, and so one Gate when it is overdue. */
@@ -65,7 +62,7 @@ export function outsideWaits(tx: Draft, g: GoalState): OutsideWait[] {
     if (obstacle && !(obstacle.kind === 'gate' && obstacle.gates.every((gate) => gate.origin?.kind === 'wait')))
       continue;
     const id = todo.capabilities.join(', ');
-    const who = `a lane that can do ${id}`;
+    const who = `an agent that can do ${id}`;
     add(
       {
         key: `capability:${id}`,

@@ -2,7 +2,7 @@ import type { Draft } from '../draft.ts';
 import { choicesOf } from '../gate/answer.ts';
 import type { Delivery, GoalState } from '../model.ts';
 import { listed, oneLine } from '../text.ts';
-import { liveClaim } from '../todo/claim.ts';
+import { liveClaim } from '../todo/lease.ts';
 import { openTurn } from '../turn/open.ts';
 import { noticesOf } from './notices.ts';
 import { outsideWaits } from './outside.ts';
@@ -32,7 +32,7 @@ export interface NextActor {
 
 const firstIds = (todos: { id: string }[]) => todos.slice(0, 10).map(({ id }) => id);
 
-/** Everything that the Goal waits for: people first, then the outside world, then lanes at work. */
+/** Everything that the Goal waits for: people first, then the outside world, then agents at work. */
 export function waitsOf(tx: Draft, g: GoalState): Wait[] {
   if (g.goal.status === 'closed') return [];
   const waits: Wait[] = [];

@@ -2,9 +2,9 @@ import { Frontier } from '../frontier.ts';
 import type { GoalState } from '../model.ts';
 import { replanReason } from '../replan.ts';
 
-/** Whether some lane could take a turn, quota aside. */
+/** Whether some agent could take a turn, quota aside. */
 export function hasWork(g: GoalState, now: string): boolean {
   const frontier = new Frontier(g, now);
-  const lanes = g.agents.size ? [...g.agents.values()] : [undefined];
-  return (!!replanReason(g) && frontier.gates.ofGoal().length === 0) || lanes.some((lane) => frontier.next(lane));
+  const agents = g.agents.size ? [...g.agents.values()] : [undefined];
+  return (!!replanReason(g) && frontier.gates.ofGoal().length === 0) || agents.some((agent) => frontier.next(agent));
 }

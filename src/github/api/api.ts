@@ -1,6 +1,7 @@
 import type { Octokit } from 'octokit';
+import type { Access } from '../../core/gate/authority.ts';
 import { connect, statusOf } from './client.ts';
-import type { Location } from './locate.ts';
+import type { RepositoryAddress } from './locate.ts';
 import {
   type Comment,
   type CommitStatus,
@@ -11,7 +12,6 @@ import {
   type PullSummary,
   type Remark,
   type Review,
-  type Role,
 } from './model.ts';
 
 type Rest = Octokit['rest'];
@@ -81,7 +81,7 @@ export class GitHub {
   private readonly rest: Rest;
   private readonly at: { owner: string; repo: string };
 
-  constructor({ api, owner, repo }: Location, token: string) {
+  constructor({ api, owner, repo }: RepositoryAddress, token: string) {
     this.name = `${owner}/${repo}`;
     this.octokit = connect(api, token);
     this.rest = this.octokit.rest;
@@ -104,7 +104,7 @@ export class GitHub {
   }
 
   /** `permission` says `write` for a maintainer, and `role_name` may be a custom role, so both are needed. */
-  async role(username: string): Promise<Role> {
+  async role(username: string): Promise<Access> {
     const found = await orNothing(this.rest.repos.getCollaboratorPermissionLevel({ ...this.at, username }));
     if (found?.data.permission === 'admin') return 'admin';
     if (found?.data.permission !== 'write') return 'read';

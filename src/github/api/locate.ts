@@ -1,5 +1,5 @@
 /** Where a repository's API is. */
-export interface Location {
+export interface RepositoryAddress {
   api: string;
   owner: string;
   repo: string;
@@ -27,7 +27,7 @@ function apiOf(host: string): string | undefined {
   return /^(github|ghe)\./.test(host) ? `https://${host}/api/v3` : undefined;
 }
 
-export function locate(remoteUrl: string | undefined, overrides: Overrides): Location | undefined {
+export function locate(remoteUrl: string | undefined, overrides: Overrides): RepositoryAddress | undefined {
   const remote = parseRemote(remoteUrl ?? '');
   const api = overrides.GITHUB_API_URL?.replace(/\/+$/, '') || (remote && apiOf(remote.host));
   const [, owner, repo] = /^([\w.-]+)\/([\w.-]+)$/.exec(overrides.GITHUB_REPOSITORY || remote?.name || '') ?? [];

@@ -80,13 +80,8 @@ export interface Remark {
   text: string;
 }
 
-export type Role = 'admin' | 'maintain' | 'write' | 'read';
-
 export interface CommitStatus {
   state: 'success' | 'failure';
   context: string;
   description: string;
 }
-
-/** Logins are the same in any letter case. */
-export const sameLogin = (a: string, b: string): boolean => a.toLowerCase() === b.toLowerCase();

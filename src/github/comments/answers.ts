@@ -2,6 +2,8 @@
 import type { Draft } from '../../core/draft.ts';
 import { refused } from '../../core/errors.ts';
 import { answerGate } from '../../core/gate/answer.ts';
+import type { Access } from '../../core/gate/authority.ts';
+import { authorityInWords, mayAnswer } from '../../core/gate/authority.ts';
 import { coveredTodos } from '../../core/gate/blocking.ts';
 import type { Gate, GoalState } from '../../core/model.ts';
 import { redacted } from '../../core/secrets.ts';
@@ -9,20 +11,19 @@ import { clip } from '../../core/text.ts';
 import { msBetween } from '../../core/time.ts';
 import { postOn } from '../../core/wait/notices.ts';
 import { code, link, paragraphs, text } from '../../render/markdown.ts';
-import type { Comment, Role } from '../api/model.ts';
-import { authorityInWords, holds } from './authority.ts';
+import type { Comment } from '../api/model.ts';
 import { CHANNEL } from './delivery.ts';
 import { type Command, takePhrase } from './grammar.ts';
 import { outcome, replyForms } from './texts.ts';
-import { type Thread, type World, wordingOf } from './threads.ts';
+import { type Thread, type Threads, wordingOf } from './threads.ts';
 
 /** A comment with commands, and all that is known of it. */
 export interface Request {
-  world: World;
+  world: Threads;
   thread: Thread;
   comment: Comment;
   commands: Command[];
-  role: Role;
+  role: Access;
   /** A later pause or resume on this thread has been taken already. */
   overtaken: boolean;
 }
@@ -152,7 +153,7 @@ export function takeAnswer(tx: Draft, request: Request, command: Command): strin
   const target = findTarget(tx, request, command);
   const { g, gate } = target;
   if (gate.status !== 'open') throw decline(`${outcome(gate)}${gate.answer ? ', and an answer is final' : ''}.`);
-  if (!holds(gate.authority, comment.author, role)) {
+  if (!mayAnswer(gate.authority, comment.author, role)) {
     throw decline(
       `Gate ${code(gate.id)} takes an answer only from ${text(authorityInWords(gate.authority))}, who can reply:`,
       replyForms(gate),

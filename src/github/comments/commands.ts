@@ -16,7 +16,7 @@ import { HELP, replyForms, todoName } from './texts.ts';
 const MOST_COMMANDS = 10;
 
 /** Refusals that need no look at the state. */
-export function screen({ comment, commands, role }: Request, command: Command) {
+export function requireValidCommand({ comment, commands, role }: Request, command: Command) {
   if (comment.edited)
     throw decline('An edited comment is never taken, since anyone with write access can edit it. Post a new one.');
   if (commands.length > MOST_COMMANDS) throw decline(`A comment may hold at most ${MOST_COMMANDS} commands.`);
@@ -69,7 +69,7 @@ function addWork(tx: Draft, g: GoalState, { thread, comment }: Request, { verb }
 }
 
 /** Nothing, for an answer in mid-line where no question is open: that is talk about commands. */
-export function obey(tx: Draft, request: Request, command: Command): string | undefined {
+export function applyCommand(tx: Draft, request: Request, command: Command): string | undefined {
   const { verb } = command;
   if (verb === 'misplaced') {
     const forms = gatesHere(tx, request).flatMap(({ gate }) => (gate.status === 'open' ? replyForms(gate) : []));
@@ -77,7 +77,7 @@ export function obey(tx: Draft, request: Request, command: Command): string | un
       ? paragraphs('That was not taken as an answer. A command must start a line, outside a code block:', ...forms)
       : undefined;
   }
-  screen(request, command);
+  requireValidCommand(request, command);
   if (isAnswer(command)) return takeAnswer(tx, request, command);
   if (verb === 'help') return HELP;
   if (verb === 'accept')

@@ -4,18 +4,18 @@ import { type GoalState, unique } from '../../core/model.ts';
 import { type Notice, noticesOf, postOn, recordDelivery } from '../../core/wait/notices.ts';
 import type { Comment } from '../api/model.ts';
 import { notifies } from './markers.ts';
-import { askKey, type World } from './threads.ts';
+import { askKey, type Threads } from './threads.ts';
 
 export const CHANNEL = 'github';
 
 /** The threads that could hold a notice, best first: where it is now, its own PR, then those of the work it blocks. */
-export const homesOf = (notice: Notice): number[] =>
+export const candidateThreads = (notice: Notice): number[] =>
   unique(
     [postOn(notice.delivery, CHANNEL)?.thread, notice.pr, ...notice.todos.map(({ pr }) => pr)].flatMap((n) => n ?? []),
   );
 
 /** A notice's comments in threads where it can be answered. The first one stays: the oldest that told somebody. */
-export function copiesOf(world: World, g: GoalState, notice: Notice): Comment[] {
+export function copiesOf(world: Threads, g: GoalState, notice: Notice): Comment[] {
   const surplus = world
     .issuesOf(g.goal.id)
     .slice(1)
@@ -31,7 +31,8 @@ export function copiesOf(world: World, g: GoalState, notice: Notice): Comment[] 
 }
 
 /** Whether this look may have missed the notice's comment, or a better place for it. */
-export const inDoubt = (world: World, notice: Notice) => homesOf(notice).some((number) => world.unread.has(number));
+export const inDoubt = (world: Threads, notice: Notice) =>
+  candidateThreads(notice).some((number) => world.unread.has(number));
 
 const NOBODY =
   'the comment notifies nobody who may answer. Name someone with `loopx github setup --notify LOGIN`, and let the workflow post it';
@@ -40,7 +41,7 @@ const NOBODY =
  * Records each question and reminder that read back. `failures` comes with the last look of a sync, when what is
  * still missing will not be posted: it holds the reasons, by key.
  */
-export function recordDeliveries(tx: Draft, g: GoalState, world: World, failures?: Map<string, Error>) {
+export function recordDeliveries(tx: Draft, g: GoalState, world: Threads, failures?: Map<string, Error>) {
   for (const notice of noticesOf(g, tx.now)) {
     const [comment] = copiesOf(world, g, notice);
     const old = postOn(notice.delivery, CHANNEL);

@@ -1,4 +1,5 @@
-import { type Comment, sameLogin } from '../api/model.ts';
+import { sameLogin } from '../../core/gate/authority.ts';
+import type { Comment } from '../api/model.ts';
 
 const ACTIONS_BOT = 'github-actions[bot]';
 

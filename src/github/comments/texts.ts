@@ -1,10 +1,10 @@
 /** The wording of questions and reminders. */
 import type { Draft } from '../../core/draft.ts';
 import { Frontier } from '../../core/frontier.ts';
+import { authorityInWords } from '../../core/gate/authority.ts';
 import type { Gate, GoalState, Todo } from '../../core/model.ts';
 import type { Notice } from '../../core/wait/notices.ts';
 import { block, code, link, paragraphs, quote, text } from '../../render/markdown.ts';
-import { authorityInWords } from './authority.ts';
 
 export const HELP = block([
   '/loopx approve [GATE] [note]         say yes to a question',
@@ -34,9 +34,9 @@ const mentions = (logins: string[]) => logins.map((login) => `@${login} `).join(
 
 function blocked({ gate, todos }: Notice): string {
   if (gate?.blocks_goal) return 'the whole Goal';
-  const lane = gate?.blocks_lane && `lane ${code(gate.blocks_lane)}`;
+  const agent = gate?.blocks_lane && `agent ${code(gate.blocks_lane)}`;
   const scope = gate?.scope && `decisions on ${code(gate.scope)}`;
-  return [todoNames(todos), lane, scope].filter(Boolean).join('; ') || 'nothing';
+  return [todoNames(todos), agent, scope].filter(Boolean).join('; ') || 'nothing';
 }
 
 export function question(tx: Draft, g: GoalState, notice: Notice, audience: string[]): string {

@@ -28,7 +28,7 @@ export const wordingOf = (gate: Gate | undefined) =>
 export const askKey = (g: GoalState, notice: Notice) => `ask ${g.goal.id} ${notice.key} ${wordingOf(notice.gate)}`;
 
 /** What one look at GitHub showed. */
-export class World {
+export class Threads {
   readonly threads = new Map<number, Thread>();
   /** Threads that could not be read this time. Nothing is concluded from their absence. */
   readonly unread = new Set<number>();

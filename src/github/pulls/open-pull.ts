@@ -1,28 +1,33 @@
 import type { Session } from '../../app/session/session.ts';
 import { LoopxError } from '../../core/errors.ts';
 import { BRANCH } from '../../store/authority.ts';
+import type { GitHub } from '../api/api.ts';
 import { stateLocation, stateRepository } from '../connect.ts';
-import { changeInWords } from '../sync/proposal-plan.ts';
 
-/** Finds or opens the pull request of a proposal's branch. Nothing, where the state is not on GitHub. */
+export async function findOrOpenPull(
+  github: GitHub,
+  { branch, base, title, body }: { branch: string; base: string; title: string; body: string },
+) {
+  const find = async () => (await github.pulls({ branch, base })).find(({ state }) => state === 'open');
+  // A request that failed may have opened it all the same.
+  const create = () =>
+    github
+      .createPull({ title, body, head: branch, base })
+      .catch(async (error) => (await find()) ?? Promise.reject(error));
+  const { number, url } = (await find()) ?? (await create());
+  return { number, url };
+}
+
+/** Finds or opens the pull request of a proposal's branch, where the state is on GitHub. */
 export async function openProposalPull(
   session: Session,
   { branch, name, changes }: { branch: string; name: string; changes: string[] },
-): Promise<{ url: string; number: number } | { warning: string } | undefined> {
-  if (!session.store.authority.remote || !stateLocation(session)) return undefined;
+): Promise<{ url?: string; warning?: string }> {
+  if (!session.store.authority.remote || !stateLocation(session)) return {};
   try {
-    const github = await stateRepository(session);
-    const find = async () => (await github.pulls({ branch, base: BRANCH })).find(({ state }) => state === 'open');
-    const create = () =>
-      github.createPull({ title: `loopx proposal: ${name}`, body: changeInWords(changes), head: branch, base: BRANCH });
-    // A create that failed may have happened.
-    const lookAgain = async (error: unknown) => {
-      const found = await find();
-      if (!found) throw error;
-      return found;
-    };
-    const { url, number } = (await find()) ?? (await create().catch(lookAgain));
-    return { url, number };
+    const { changeInWords } = await import('../sync/proposal-plan.ts');
+    const pull = { branch, base: BRANCH, title: `loopx proposal: ${name}`, body: changeInWords(changes) };
+    return await findOrOpenPull(await stateRepository(session), pull);
   } catch (error) {
     if (!(error instanceof LoopxError)) throw error;
     return {

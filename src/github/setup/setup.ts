@@ -5,10 +5,10 @@ import { readYaml } from '../../app/input/yaml-text.ts';
 import type { Session } from '../../app/session/session.ts';
 import type { Draft } from '../../core/draft.ts';
 import { invalid, refused } from '../../core/errors.ts';
+import { isLogin } from '../../core/gate/authority.ts';
 import { type GitHubSettings, same, unique } from '../../core/model.ts';
 import { requirePerson } from '../../core/people.ts';
-import { clip, listed } from '../../core/text.ts';
-import { isLogin } from '../comments/authority.ts';
+import { clip } from '../../core/text.ts';
 import { postersOf } from '../comments/markers.ts';
 import { isSeparate } from '../connect.ts';
 import { RUNNER_PATH, STATE_TOKEN, WORKFLOW_FILE, WORKFLOW_HEADER, WORKFLOW_PATH, workflow } from './workflow.ts';
@@ -62,8 +62,7 @@ function configure(tx: Draft, input: SetupInput): GitHubSettings {
   };
   if (old?.answers === 'github-only' && github.answers === 'any')
     requirePerson(tx, 'allow answers from the command line again');
-  if (!same(old, github))
-    tx.say(undefined, `Set up GitHub${github.notify.length ? `, telling ${listed(github.notify)}` : ''}`);
+  if (!same(old, github)) tx.emit(undefined, 'github_set_up', { notify: github.notify });
   tx.state.settings.github = github;
   return github;
 }

@@ -4,14 +4,14 @@ import type { GoalState } from '../../core/model.ts';
 import { oneLine } from '../../core/text.ts';
 import { type Notice, noticesOf, owed, postOn } from '../../core/wait/notices.ts';
 import type { Comment, CommitStatus } from '../api/model.ts';
-import { CHANNEL, copiesOf, homesOf, inDoubt } from '../comments/delivery.ts';
+import { CHANNEL, candidateThreads, copiesOf, inDoubt } from '../comments/delivery.ts';
 import { marked, notifies } from '../comments/markers.ts';
 import { goalIssue, pullStatus } from '../comments/status-text.ts';
 import { over, question, reminder } from '../comments/texts.ts';
-import { askKey, type Thread, type World } from '../comments/threads.ts';
+import { askKey, type Thread, type Threads } from '../comments/threads.ts';
 
 /** One write to GitHub. `key` names it across the passes of a sync, and `what` says it in words. */
-export type Step = { key: string; what: string; thread?: number } & (
+export type GitHubWrite = { key: string; what: string; thread?: number } & (
   | { action: 'comment'; thread: number; body: string }
   | { action: 'edit_comment'; comment: number; body: string }
   | { action: 'delete_comment'; comment: number }
@@ -25,7 +25,7 @@ export type Audiences = Map<string, string[]>;
 
 const differs = (shown: string, body: string) => shown.replaceAll('\r\n', '\n').trim() !== body.trim();
 
-const remove = ({ id, thread }: Comment): Step => ({
+const remove = ({ id, thread }: Comment): GitHubWrite => ({
   action: 'delete_comment',
   key: `delete ${id}`,
   what: `Delete a duplicate comment on #${thread}`,
@@ -33,13 +33,13 @@ const remove = ({ id, thread }: Comment): Step => ({
   comment: id,
 });
 
-const edit = (comment: Comment, body: string, what: string): Step[] =>
+const edit = (comment: Comment, body: string, what: string): GitHubWrite[] =>
   differs(comment.body, body)
     ? [{ action: 'edit_comment', key: `edit ${comment.id}`, what, thread: comment.thread, comment: comment.id, body }]
     : [];
 
 /** Posts a comment unless the thread has it. */
-export function once(world: World, thread: Thread, key: string, body: string, what: string): Step[] {
+export function once(world: Threads, thread: Thread, key: string, body: string, what: string): GitHubWrite[] {
   if (thread.locked || world.ours(thread.comments).some((each) => each.key === key)) return [];
   return [
     {
@@ -53,21 +53,27 @@ export function once(world: World, thread: Thread, key: string, body: string, wh
 }
 
 /** Posts a comment, and from then on edits it in place. */
-export function keep(world: World, thread: Thread, key: string, body: string, name: string): Step[] {
+export function keep(world: Threads, thread: Thread, key: string, body: string, name: string): GitHubWrite[] {
   const posted = world.ours(thread.comments).find((each) => each.key === key)?.comment;
   if (!posted || thread.locked) return once(world, thread, key, body, `Post ${name}`);
   return edit(posted, marked(key, body), `Update ${name} on #${thread.number}`);
 }
 
 /** Whether a notice needs a new comment, or a reminder. */
-export function due(world: World, g: GoalState, notice: Notice, now: string): boolean {
+export function due(world: Threads, g: GoalState, notice: Notice, now: string): boolean {
   const [comment] = copiesOf(world, g, notice);
   return (
     !inDoubt(world, notice) && (!comment || !notifies(comment) || owed(notice.delivery, CHANNEL, now) === 'reminder')
   );
 }
 
-function noticeSteps(tx: Draft, g: GoalState, world: World, notice: Notice, audience: string[] | undefined): Step[] {
+function noticeSteps(
+  tx: Draft,
+  g: GoalState,
+  world: Threads,
+  notice: Notice,
+  audience: string[] | undefined,
+): GitHubWrite[] {
   const [comment, ...duplicates] = copiesOf(world, g, notice);
   const steps = duplicates.map(remove);
   const name = `${notice.kind} ${notice.id} of ${g.goal.id}`;
@@ -83,7 +89,8 @@ function noticeSteps(tx: Draft, g: GoalState, world: World, notice: Notice, audi
     ];
   }
   const issues = world.issuesOf(g.goal.id).map(({ number }) => number);
-  const thread = homesOf(notice).find((number) => world.usable(number) && !issues.includes(number)) ?? issues[0];
+  const thread =
+    candidateThreads(notice).find((number) => world.usable(number) && !issues.includes(number)) ?? issues[0];
   const key = askKey(g, notice);
   if (thread) {
     const body = marked(key, question(tx, g, notice, audience));
@@ -103,7 +110,7 @@ function noticeSteps(tx: Draft, g: GoalState, world: World, notice: Notice, audi
 }
 
 /** A question that was answered, withdrawn, reworded or moved says so, in place of its reply forms. */
-function overSteps(tx: Draft, g: GoalState, world: World): Step[] {
+function overSteps(tx: Draft, g: GoalState, world: Threads): GitHubWrite[] {
   const notices = noticesOf(g, tx.now);
   return world.asks().flatMap(({ comment, goal, notice: key, wording, over: ended }) => {
     const gate = goal === g.goal.id && key.startsWith('gate:') ? g.gates.get(key.slice('gate:'.length)) : undefined;
@@ -116,7 +123,7 @@ function overSteps(tx: Draft, g: GoalState, world: World): Step[] {
   });
 }
 
-function statusSteps(tx: Draft, g: GoalState, world: World): Step[] {
+function statusSteps(tx: Draft, g: GoalState, world: Threads): GitHubWrite[] {
   const onPulls = [...g.pulls.values()].flatMap((pull) => {
     const thread = world.threads.get(Number(pull.id));
     if (!thread?.pull) return [];
@@ -124,7 +131,7 @@ function statusSteps(tx: Draft, g: GoalState, world: World): Step[] {
     const steps = keep(world, thread, `status ${g.goal.id}`, pullStatus(tx, g, pull), 'the status comment');
     return steps.filter(({ action }) => action !== 'comment' || worthPosting);
   });
-  const onIssues = world.issuesOf(g.goal.id).flatMap(({ number: thread, issue }, index): Step[] => {
+  const onIssues = world.issuesOf(g.goal.id).flatMap(({ number: thread, issue }, index): GitHubWrite[] => {
     const body = marked(`goal ${g.goal.id}`, goalIssue(tx, g));
     const step = { action: 'edit_issue', key: `issue ${thread}`, thread, body } as const;
     if (index > 0 || g.goal.status === 'closed') return [{ ...step, what: `Close issue #${thread}`, state: 'closed' }];
@@ -134,7 +141,7 @@ function statusSteps(tx: Draft, g: GoalState, world: World): Step[] {
 }
 
 /** Where two syncs both posted, the lower id stays. Questions have a rule of their own, across threads. */
-export function duplicateSteps(world: World): Step[] {
+export function duplicateSteps(world: Threads): GitHubWrite[] {
   return [...world.threads.values()].flatMap((thread) => {
     const ours = thread.locked ? [] : world.ours(thread.comments).filter(({ key }) => !key.startsWith('ask'));
     return ours
@@ -147,10 +154,10 @@ export function duplicateSteps(world: World): Step[] {
 export function goalSteps(
   tx: Draft,
   g: GoalState,
-  world: World,
+  world: Threads,
   audiences: Audiences,
-  spent: (step: Step) => boolean,
-): Step[] {
+  spent: (step: GitHubWrite) => boolean,
+): GitHubWrite[] {
   const all = noticesOf(g, tx.now).flatMap((notice) =>
     noticeSteps(tx, g, world, notice, audiences.get(askKey(g, notice))),
   );

@@ -2,9 +2,9 @@
 import { oneLine } from '../../core/text.ts';
 import { code, list, paragraphs, text } from '../../render/markdown.ts';
 import type { Comment, CommitStatus, Job } from '../api/model.ts';
-import type { Thread, World } from '../comments/threads.ts';
+import type { Thread, Threads } from '../comments/threads.ts';
 import { VERIFY_STATUS } from '../pulls/verdict.ts';
-import { keep, once, type Step } from './plan.ts';
+import { type GitHubWrite, keep, once } from './plan.ts';
 
 /** A proposal against today's state. The first change sums up the rest. */
 export interface Judgement {
@@ -24,11 +24,11 @@ export const changeInWords = ([summary = 'changes nothing', ...changes]: string[
 
 /** Each commit gets a comment of its own, so that a thread shows what an acceptance was given for. */
 export function proposalSteps(
-  world: World,
+  world: Threads,
   thread: Thread,
   { head, changes, problems }: Judgement,
   statuses: Job[],
-): Step[] {
+): GitHubWrite[] {
   const at = `Commit ${code(head.slice(0, 7))}`;
   const body = problems.length
     ? paragraphs(
@@ -59,14 +59,14 @@ export function proposalSteps(
 }
 
 /** Whether the proposal may have changed after the comment was written. A stranger's must have been summed up first. */
-export function movedSince(world: World, { comments, pull }: Thread, comment: Comment): boolean {
+export function movedSince(world: Threads, { comments, pull }: Thread, comment: Comment): boolean {
   const summaries = world
     .ours(comments)
     .filter((each) => each.key.startsWith('proposal ') && each.comment.id < comment.id);
   return summaries.length ? !summaries.some(({ key }) => key === `proposal ${pull?.head}`) : Boolean(pull?.fork);
 }
 
-export function revertedSteps(world: World, thread: Thread, revert: string, problems: string[]): Step[] {
+export function revertedSteps(world: Threads, thread: Thread, revert: string, problems: string[]): GitHubWrite[] {
   const lead = `**This merge was reverted by ${code(revert.slice(0, 7))}.** The merge button joins text, and the result broke a rule:`;
   const body = paragraphs(lead, lines(problems), 'Propose the change again on top of the present state.');
   return once(world, thread, 'reverted', body, 'Explain the revert');

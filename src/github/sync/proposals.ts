@@ -5,13 +5,13 @@ import { text } from '../../render/markdown.ts';
 import { BRANCH } from '../../store/authority.ts';
 import { PAGE, type PullSummary } from '../api/model.ts';
 import { decline } from '../comments/answers.ts';
-import { screen } from '../comments/commands.ts';
-import { duplicateSteps, type Step } from './plan.ts';
+import { requireValidCommand } from '../comments/commands.ts';
+import { duplicateSteps, type GitHubWrite } from './plan.ts';
 import { movedSince, proposalSteps, revertedSteps } from './proposal-plan.ts';
 import type { Publisher } from './publisher.ts';
 import { ThreadReader } from './read.ts';
 import { type Handler, respond } from './respond.ts';
-import type { Run } from './state.ts';
+import type { SyncState } from './state.ts';
 
 const refOf = (number: number) => `refs/pull/${number}/head`;
 
@@ -24,7 +24,7 @@ export class Proposals {
   private readonly verified = new Map<number, { problems: string[]; revert?: string } | undefined>();
 
   constructor(
-    private readonly run: Run,
+    private readonly run: SyncState,
     readonly publisher: Publisher,
   ) {}
 
@@ -63,8 +63,8 @@ export class Proposals {
     }
   }
 
-  async steps({ world }: ThreadReader): Promise<Step[]> {
-    const steps: Step[] = [];
+  async steps({ world }: ThreadReader): Promise<GitHubWrite[]> {
+    const steps: GitHubWrite[] = [];
     for (const { number } of this.pulls) {
       const thread = world.threads.get(number);
       const { revert, problems = [] } = this.verified.get(number) ?? {};
@@ -81,7 +81,7 @@ export class Proposals {
   }
 
   /** A whole pass over a separate state repository. Its numbers are not those of the code's PRs, so it takes no answers. */
-  async apart(): Promise<Step[]> {
+  async apart(): Promise<GitHubWrite[]> {
     const reader = await ThreadReader.open(this.run, this.publisher.github);
     await this.read(reader);
     for (const number of reader.commanded) await reader.read(number);
@@ -100,7 +100,7 @@ export class Proposals {
     const { world, thread, comment } = request;
     const { pull } = thread;
     if (pull?.base !== BRANCH || (command.verb !== 'accept' && command.verb !== 'fix')) return undefined;
-    screen(request, command);
+    requireValidCommand(request, command);
     if (command.verb === 'fix')
       throw decline('Agents do not repair proposals. Push to its branch, or ask for another with `/loopx todo TEXT`.');
     if (pull.state !== 'open') throw decline(`This proposal is ${pull.state} already.`);

@@ -1,35 +1,34 @@
 import type { LoopxError } from '../../core/errors.ts';
+import { type Access, isLogin, loginsIn, mayAnswer, sameLogin } from '../../core/gate/authority.ts';
 import { unique } from '../../core/model.ts';
 import type { Notice } from '../../core/wait/notices.ts';
 import type { GitHub } from '../api/api.ts';
-import { type Role, sameLogin } from '../api/model.ts';
-import { holds, isLogin, namedIn } from '../comments/authority.ts';
 import { postersOf } from '../comments/markers.ts';
-import type { Step } from './plan.ts';
-import { type Problem, type Run, survivable } from './state.ts';
+import type { GitHubWrite } from './plan.ts';
+import { type SyncFailure, type SyncState, survivable } from './state.ts';
 
 const TRIES = 2;
 
 /** Makes one sync's writes to one repository, and remembers how each went. */
 export class Publisher {
   /** What was written or, in a dry run, would be. */
-  readonly done: Step[] = [];
+  readonly done: GitHubWrite[] = [];
   /** Why steps failed, by key. */
   readonly failures = new Map<string, LoopxError>();
   /** The issues that this sync opened. */
   readonly opened: number[] = [];
-  private readonly failed: Step[] = [];
-  private readonly roles = new Map<string, Role>();
+  private readonly failed: GitHubWrite[] = [];
+  private readonly roles = new Map<string, Access>();
   private user?: { login?: string };
 
   constructor(
-    private readonly run: Run,
+    private readonly run: SyncState,
     readonly github: GitHub,
   ) {}
 
-  readonly roleOf = async (login: string): Promise<Role> => {
+  readonly roleOf = async (login: string): Promise<Access> => {
     this.roles.set(login, this.roles.get(login) ?? (await this.github.role(login)));
-    return this.roles.get(login) as Role;
+    return this.roles.get(login) as Access;
   };
 
   /** The token's user. A workflow or an app has none. */
@@ -41,9 +40,9 @@ export class Publisher {
   /** The people to mention: those named in the authority, and those set up who may answer; else the owner, if they may. */
   async audience({ gate }: Notice): Promise<string[]> {
     const authority = gate?.authority ?? ['write'];
-    const entitled = namedIn(authority);
+    const entitled = loginsIn(authority);
     const add = async (login: string) => {
-      if (isLogin(login) && holds(authority, login, await this.roleOf(login))) entitled.push(login);
+      if (isLogin(login) && mayAnswer(authority, login, await this.roleOf(login))) entitled.push(login);
     };
     for (const login of this.run.tx.state.settings.github?.notify ?? []) await add(login);
     if (entitled.length === 0) await add(this.github.name.split('/')[0] ?? '');
@@ -54,15 +53,15 @@ export class Publisher {
   }
 
   /** A write that GitHub confirmed is never made again, since lists may lag behind it. One that failed gets a second try. */
-  readonly spent = (step: Step): boolean => {
-    const again = (each: Step) => each.key === step.key && each.thread === step.thread;
+  readonly spent = (step: GitHubWrite): boolean => {
+    const again = (each: GitHubWrite) => each.key === step.key && each.thread === step.thread;
     const isEdit = step.action === 'edit_comment' || step.action === 'edit_issue';
     const made = this.done.some((each) => again(each) && (!isEdit || JSON.stringify(each) === JSON.stringify(step)));
     return made || this.failed.filter(again).length >= TRIES;
   };
 
   /** Why the steps that are still needed failed. One whose answer was lost, but which happened, is not among them. */
-  problemsAmong(needed: Step[]): Problem[] {
+  problemsAmong(needed: GitHubWrite[]): SyncFailure[] {
     return needed.flatMap(({ key, thread, what }) => {
       const failure = this.failures.get(key);
       return failure ? { thread, code: failure.code, message: `${what}: ${failure.message}` } : [];
@@ -70,7 +69,7 @@ export class Publisher {
   }
 
   /** Returns whether anything was left to try. */
-  async carryOut(needed: Step[]): Promise<boolean> {
+  async carryOut(needed: GitHubWrite[]): Promise<boolean> {
     const steps = needed.filter((step) => !this.spent(step));
     for (const step of steps) {
       try {
@@ -85,7 +84,7 @@ export class Publisher {
     return steps.length > 0;
   }
 
-  private async write(step: Step) {
+  private async write(step: GitHubWrite) {
     const { github } = this;
     switch (step.action) {
       case 'comment':
@@ -115,7 +114,7 @@ export class Publisher {
       const { github = { notify: [], posters: [], answers: 'any' as const } } = tx.state.settings;
       if (postersOf(github.posters).some((poster) => sameLogin(poster, login))) return {};
       tx.state.settings.github = { ...github, posters: unique([...postersOf(github.posters), login]) };
-      tx.say(undefined, `List ${login} as a poster on GitHub`);
+      tx.emit(undefined, 'poster_listed', { login });
       return {};
     });
   }

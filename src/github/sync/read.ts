@@ -6,12 +6,12 @@ import { noticesOf } from '../../core/wait/notices.ts';
 import { BRANCH } from '../../store/authority.ts';
 import type { GitHub } from '../api/api.ts';
 import { type Comment, type Issue, PAGE, type PullDetail, type PullSummary } from '../api/model.ts';
-import { homesOf } from '../comments/delivery.ts';
+import { candidateThreads } from '../comments/delivery.ts';
 import { isTalk } from '../comments/grammar.ts';
 import { standing } from '../comments/status-text.ts';
-import { World } from '../comments/threads.ts';
+import { Threads } from '../comments/threads.ts';
 import { readPull } from '../pulls/read-pull.ts';
-import type { Run } from './state.ts';
+import type { SyncState } from './state.ts';
 
 export interface PullNews {
   details: Map<number, PullDetail>;
@@ -27,7 +27,7 @@ const sighting = ({ number, state, head, branch, fork, defaultBranch }: PullSumm
 });
 
 /** Finds the pull requests of the open Goals, and reads those that are watched. */
-export async function lookAtPulls(run: Run, github: GitHub, lastChanged: PullSummary[]): Promise<PullNews> {
+export async function lookAtPulls(run: SyncState, github: GitHub, lastChanged: PullSummary[]): Promise<PullNews> {
   const listed = [...lastChanged];
   const beyondThePage = listed.length === PAGE ? unique(run.openGoals.flatMap((g) => soughtBranches(run.tx, g))) : [];
   for (const branch of beyondThePage) listed.push(...(await github.pulls({ branch })));
@@ -71,17 +71,17 @@ async function openIssues(github: GitHub, posters: string[]): Promise<Issue[]> {
 
 /** Reads threads into a World. The repository's newest comments come in one request, and often spare all others. */
 export class ThreadReader {
-  readonly world: World;
+  readonly world: Threads;
 
   private constructor(
-    private readonly run: Run,
+    private readonly run: SyncState,
     private readonly github: GitHub,
     readonly latest: Comment[],
   ) {
-    this.world = new World(run.posters);
+    this.world = new Threads(run.posters);
   }
 
-  static async open(run: Run, github: GitHub) {
+  static async open(run: SyncState, github: GitHub) {
     return new ThreadReader(run, github, (await run.guarded(undefined, () => github.latestComments())) ?? []);
   }
 
@@ -123,7 +123,7 @@ export class ThreadReader {
 
 /** Reads every thread that holds, or could hold, something of the Goals. `opened` are issues that lists may not show yet. */
 export async function lookAtThreads(
-  run: Run,
+  run: SyncState,
   github: GitHub,
   { details }: PullNews,
   opened: number[],
@@ -135,7 +135,7 @@ export async function lookAtThreads(
     if (goals.has(world.goalOf({ issue }) ?? '') && !issue.locked) await reader.read(issue.number, { issue });
   }
   for (const [number, pull] of details) await reader.read(number, { pull });
-  const homes = run.openGoals.flatMap((g) => noticesOf(g, run.tx.now).flatMap(homesOf));
+  const homes = run.openGoals.flatMap((g) => noticesOf(g, run.tx.now).flatMap(candidateThreads));
   // What we posted lately, and may have to take back: a question, or the status of a Goal that has closed since.
   const outdated = world.ours(latest).filter(({ key, comment }) => {
     const [kind, goal = '', notice] = key.split(' ');

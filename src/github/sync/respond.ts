@@ -1,14 +1,15 @@
 import type { Session } from '../../app/session/session.ts';
 import { EXIT, LoopxError } from '../../core/errors.ts';
+import type { Access } from '../../core/gate/authority.ts';
 import { brokenGoalIds } from '../../core/goal/select.ts';
 import { link, paragraphs, text } from '../../render/markdown.ts';
-import type { Comment, Role } from '../api/model.ts';
+import type { Comment } from '../api/model.ts';
 import { DECLINED, type Request } from '../comments/answers.ts';
-import { obey } from '../comments/commands.ts';
+import { applyCommand } from '../comments/commands.ts';
 import { type Command, isTalk, parseCommands } from '../comments/grammar.ts';
-import type { Thread, World } from '../comments/threads.ts';
-import { once, type Step } from './plan.ts';
-import type { Run } from './state.ts';
+import type { Thread, Threads } from '../comments/threads.ts';
+import { type GitHubWrite, once } from './plan.ts';
+import type { SyncState } from './state.ts';
 
 /** Carries out a command that is not a rule on the state, and gives its reply; or nothing, if it is not its own. */
 export type Handler = (session: Session, request: Request, command: Command) => Promise<string | undefined>;
@@ -16,13 +17,13 @@ export type Handler = (session: Session, request: Request, command: Command) => 
 /** A command's receipt is what keeps it from being taken twice, even if its reply is deleted. */
 const opId = (comment: Comment, index: number) => `github-comment-${comment.id}-${index + 1}`;
 
-const pausedOrResumed = (run: Run, comment: Comment) =>
+const pausedOrResumed = (run: SyncState, comment: Comment) =>
   parseCommands(comment.body).some(
     ({ verb }, index) => (verb === 'pause' || verb === 'resume') && run.receipt(opId(comment, index)),
   );
 
 async function take(
-  run: Run,
+  run: SyncState,
   request: Request,
   command: Command,
   index: number,
@@ -35,7 +36,7 @@ async function take(
     return receipt && String(receipt.result?.reply ?? `Recorded: ${text(receipt.summary)}`);
   };
   const rule = async () =>
-    (await run.apply(`github ${command.verb}`, (tx) => ({ reply: obey(tx, request, command) }), session)).reply;
+    (await run.apply(`github ${command.verb}`, (tx) => ({ reply: applyCommand(tx, request, command) }), session)).reply;
   try {
     return earlier() ?? (await handler?.(session, request, command)) ?? (await rule());
   } catch (error) {
@@ -48,7 +49,7 @@ async function take(
 }
 
 /** Whether a command may be meant for a Goal that cannot be read. Refusing it would lose it, so it waits. */
-function held(run: Run, world: World, thread: Thread): boolean {
+function held(run: SyncState, world: Threads, thread: Thread): boolean {
   const broken = brokenGoalIds(run.tx.state);
   const meant = [world.goalOf(thread), ...world.ours(thread.comments).map(({ key }) => key.split(' ')[1])];
   return broken.length > 0 && (run.openGoals.length === 0 || meant.some((goal) => broken.includes(goal ?? '')));
@@ -56,15 +57,15 @@ function held(run: Run, world: World, thread: Thread): boolean {
 
 /** Takes each new command, oldest first, and returns the replies. Every change is committed before it is confirmed. */
 export async function respond(
-  run: Run,
-  world: World,
-  roleOf: (login: string) => Promise<Role>,
+  run: SyncState,
+  world: Threads,
+  roleOf: (login: string) => Promise<Access>,
   handler?: Handler,
-): Promise<Step[]> {
+): Promise<GitHubWrite[]> {
   const pending = world.unanswered([...world.threads.values()].flatMap(({ comments }) => comments));
   // A comment may be newer than the state that was read before it.
   if (pending.length > 0) await run.refresh();
-  const steps: Step[] = [];
+  const steps: GitHubWrite[] = [];
   /** After a failure the rest of that thread waits, so that the earliest answer still wins. */
   const stopped = new Set<number>();
   for (const { comment, commands } of pending) {

@@ -1,12 +1,13 @@
 import type { Session } from '../../app/session/session.ts';
 import type { Draft } from '../../core/draft.ts';
 import { LoopxError } from '../../core/errors.ts';
+import { eventSentence } from '../../core/events/events.ts';
 import type { GoalState, Receipt } from '../../core/model.ts';
 import { settle } from '../../core/settle.ts';
 import { draftOf } from '../../store/store.ts';
 import { postersOf } from '../comments/markers.ts';
 
-export interface Problem {
+export interface SyncFailure {
   /** The issue or pull request that it concerns. */
   thread?: number;
   code: string;
@@ -23,13 +24,13 @@ export function survivable(error: unknown): LoopxError {
 }
 
 /** One sync's hold on the state, and its account of what happened. A dry run changes only its own copy. */
-export class Run {
+export class SyncState {
   tx!: Draft;
   receipt!: (opId: string) => Receipt | undefined;
   /** What changed in the state, in words. */
   readonly recorded: string[] = [];
   readonly warnings = new Set<string>();
-  problems: Problem[] = [];
+  problems: SyncFailure[] = [];
   readonly session: Session;
 
   /** The state is not read until `refresh`. */
@@ -61,13 +62,13 @@ export class Run {
     return postersOf(this.tx.state.settings.github?.posters);
   }
 
-  /** Tries a rule on the copy at hand, and goes to the authority only if something happened. */
+  /** Tries a rule on the copy at hand, and writes to the state branch only if the rule emitted an event. */
   async apply<R extends object>(command: string, rule: (tx: Draft) => R, session = this.session): Promise<R> {
     const { tx } = this;
     const result = rule(Object.assign(tx, { actor: session.context().actor }));
     if (tx.events.length > 0 || tx.observed.size > 0) settle(tx);
     if (tx.events.length === 0) return result;
-    const events = tx.events.splice(0).map(({ text }) => text);
+    const events = tx.events.splice(0).map(eventSentence);
     if (this.dry) {
       this.recorded.push(...events);
       return result;

@@ -1,21 +1,21 @@
-import { type Observed, observe, tell } from '../../app/condition/observe.ts';
+import { type Observed, observe } from '../../app/condition/observe.ts';
 import type { Reply, Session } from '../../app/session/session.ts';
-import { splitCondition, watchedConditions } from '../../core/condition.ts';
+import { rulesOf, watchedConditions } from '../../core/condition/condition.ts';
+import { awaitedMerges } from '../../core/condition/polls.ts';
 import type { Draft } from '../../core/draft.ts';
 import { EXIT, LoopxError } from '../../core/errors.ts';
 import { describeProblem, unique } from '../../core/model.ts';
 import { plural } from '../../core/text.ts';
-import { awaitsMerge, landedKey } from '../../core/todo/done.ts';
 import { noticesOf } from '../../core/wait/notices.ts';
 import { recordDeliveries } from '../comments/delivery.ts';
-import { askKey, type World } from '../comments/threads.ts';
+import { askKey, type Threads } from '../comments/threads.ts';
 import { codeRepository, isSeparate, stateLocation, stateRepository } from '../connect.ts';
-import { type Audiences, due, duplicateSteps, goalSteps, type Step } from './plan.ts';
+import { type Audiences, due, duplicateSteps, type GitHubWrite, goalSteps } from './plan.ts';
 import { Proposals } from './proposals.ts';
 import { Publisher } from './publisher.ts';
 import { lookAtPulls, lookAtThreads } from './read.ts';
 import { respond } from './respond.ts';
-import { Run } from './state.ts';
+import { SyncState } from './state.ts';
 
 export interface Synced extends Reply {
   repository: string;
@@ -23,29 +23,27 @@ export interface Synced extends Reply {
   /** What changed in the state, in words. */
   recorded: string[];
   /** What was written to GitHub. */
-  actions: { action: Step['action']; thread?: number; what: string; body?: string }[];
+  actions: { action: GitHubWrite['action']; thread?: number; what: string; body?: string }[];
 }
 
 /** An issue, its question, and the status take a pass each; the rest are for retries and races. */
 const MOST_PASSES = 8;
 
-const deliveries = (world: World, failures?: Map<string, Error>) => (tx: Draft) => {
+const deliveries = (world: Threads, failures?: Map<string, Error>) => (tx: Draft) => {
   for (const g of tx.state.goals.values()) recordDeliveries(tx, g, world, failures);
   return {};
 };
 
 /** Tags and branches that Goals wait for. Checks are left to the agents' machines. */
-async function readRemote(run: Run): Promise<Observed> {
+async function readRemote(run: SyncState): Promise<Observed> {
   const conditions = run.openGoals.flatMap((g) => [
-    ...watchedConditions(g).filter((each) => ['release', 'pushed'].includes(splitCondition(each)[0])),
-    ...[...g.todos.values()].flatMap((todo) =>
-      todo.status === 'in_review' && awaitsMerge(g, todo) && todo.code?.commit ? landedKey(todo.code.commit) : [],
-    ),
+    ...watchedConditions(g).filter((each) => rulesOf(each).source === 'remote'),
+    ...awaitedMerges(g),
   ]);
   return (await run.guarded(undefined, () => observe(run.session, '', conditions))) ?? new Map();
 }
 
-async function plan(run: Run, publisher: Publisher, world: World): Promise<Step[]> {
+async function plan(run: SyncState, publisher: Publisher, world: Threads): Promise<GitHubWrite[]> {
   const { tx } = run;
   const audiences: Audiences = new Map();
   for (const g of run.openGoals) {
@@ -63,7 +61,7 @@ async function plan(run: Run, publisher: Publisher, world: World): Promise<Step[
  */
 export async function syncGitHub(session: Session, input: { dry_run?: boolean } = {}): Promise<Synced> {
   const github = await codeRepository(session);
-  const run = new Run(session, input.dry_run);
+  const run = new SyncState(session.with({ postsToForge: true }), input.dry_run);
   const code = new Publisher(run, github);
   const apart = isSeparate(session);
   const proposals =
@@ -84,7 +82,7 @@ export async function syncGitHub(session: Session, input: { dry_run?: boolean } 
     observed ??= await readRemote(run);
     await run.apply('github sync', (tx) => {
       news.record(tx);
-      tell(tx, observed ?? new Map());
+      tx.observe(observed ?? []);
       return deliveries(world)(tx);
     });
     const needed = [
@@ -106,7 +104,7 @@ export async function syncGitHub(session: Session, input: { dry_run?: boolean } 
   }
 }
 
-function report(run: Run, publishers: Publisher[]): Synced {
+function report(run: SyncState, publishers: Publisher[]): Synced {
   const { tx, problems } = run;
   const undelivered = run.dry
     ? []

@@ -1,9 +1,9 @@
-import { checkedCondition, judge, splitCondition } from './condition.ts';
-import type { Draft } from './draft.ts';
-import { recordEvidence } from './evidence.ts';
-import { derivedId } from './ids.ts';
-import type { Effect, GoalState, Todo } from './model.ts';
-import { requirePerson } from './people.ts';
+import type { Draft } from '../draft.ts';
+import { recordEvidence } from '../evidence.ts';
+import { derivedId } from '../ids.ts';
+import type { Effect, GoalState, Todo } from '../model.ts';
+import { requirePerson } from '../people.ts';
+import { checkedCondition, judge, rulesOf } from './condition.ts';
 
 export const effectsOf = (g: GoalState, todo: { id: string }) =>
   [...g.effects.values()].filter((effect) => effect.todo === todo.id);
@@ -11,9 +11,8 @@ export const effectsOf = (g: GoalState, todo: { id: string }) =>
 export const pendingEffects = (g: GoalState, todo: Todo) =>
   effectsOf(g, todo).filter((effect) => effect.status === 'pending');
 
-/** An agent can push, open a PR, release or make a check pass. For the other kinds it can only wait. */
-export const isOwnEffect = (effect: Effect) =>
-  ['pushed', 'pr_open', 'release', 'check'].includes(splitCondition(effect.condition)[0]);
+/** Whether the Todo's agent must bring the effect about itself, or can only wait for it. */
+export const isOwnEffect = (effect: Effect) => rulesOf(effect.condition).agentCanCause;
 
 export function declareEffect(tx: Draft, g: GoalState, todo: Todo, typed: string): Effect {
   const condition = checkedCondition(tx, g, typed);
@@ -33,7 +32,7 @@ export function declareEffect(tx: Draft, g: GoalState, todo: Todo, typed: string
 export function setEffects(tx: Draft, g: GoalState, todo: Todo, typed: string[]) {
   const kept = typed.map((condition) => declareEffect(tx, g, todo, condition));
   for (const effect of effectsOf(g, todo).filter((each) => !kept.includes(each))) {
-    requirePerson(tx, `remove the effect ${effect.condition} from ${todo.id}`);
+    requirePerson(tx, `remove the effect ${effect.condition} from "${todo.id}"`);
     g.effects.delete(effect.id);
   }
 }
@@ -49,6 +48,6 @@ export function confirmEffects(tx: Draft, g: GoalState) {
       { tier: 'readback', result: 'passed', summary: `${effect.condition} read back` },
       g.todos.get(effect.todo),
     );
-    tx.say(g, `Confirm ${effect.condition} for ${effect.todo}`);
+    tx.emit(g, 'effect_confirmed', { todo: effect.todo, condition: effect.condition });
   }
 }

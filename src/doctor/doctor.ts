@@ -1,9 +1,10 @@
 import { existsSync } from 'node:fs';
-import { LoopxError } from '../../core/errors.ts';
-import { unique } from '../../core/model.ts';
-import { Git } from '../../git/git.ts';
-import { githubChecks } from '../../github/setup/doctor.ts';
-import { Session, type SessionOptions } from '../session/session.ts';
+import type { SessionOptions } from '../app/session/session.ts';
+import { LoopxError } from '../core/errors.ts';
+import { unique } from '../core/model.ts';
+import { Git } from '../git/git.ts';
+import { githubChecks } from '../github/setup/doctor.ts';
+import { openSession } from '../open.ts';
 import * as checks from './checks.ts';
 import { asksForRepair, type DoctorInput, repair } from './repair.ts';
 
@@ -34,7 +35,7 @@ async function examine(options: SessionOptions): Promise<Check[]> {
   };
   const git = new Git(options.cwd, options.env, { silenceMs: 0 });
   if (existsSync(options.cwd) && !(await passes('git', () => checks.checkGit(git)))) return found;
-  const session = await Session.open(options).catch((error) =>
+  const session = await openSession(options).catch((error) =>
     error instanceof LoopxError ? error : Promise.reject(error),
   );
   if (session instanceof LoopxError)
@@ -56,7 +57,7 @@ async function examine(options: SessionOptions): Promise<Check[]> {
  */
 export async function doctor(options: SessionOptions, input: DoctorInput = {}): Promise<Diagnosis> {
   const repaired = asksForRepair(input)
-    ? await repair(await Session.open(options), input)
+    ? await repair(await openSession(options), input)
     : { changed: false, repairs: [] };
   const found = await examine(options);
   const failed = found.filter(({ status }) => status === 'fail');

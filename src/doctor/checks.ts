@@ -1,19 +1,20 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { acceptanceChecks, requirePinned } from '../../core/checks.ts';
-import { LoopxError, messageOf } from '../../core/errors.ts';
-import { describeProblem, unique } from '../../core/model.ts';
-import { redacted } from '../../core/secrets.ts';
-import { plural, shellWord } from '../../core/text.ts';
-import { type Git, gitSaid, storageError } from '../../git/git.ts';
-import { defaultRemote } from '../../git/repo.ts';
-import { BRANCH, STATE_REF } from '../../store/authority.ts';
-import { push } from '../../store/branches.ts';
-import { replaceFile } from '../../store/cache.ts';
-import { verifyRevision } from '../../store/verify.ts';
-import { CONFIG_PATH } from '../config/load.ts';
-import { indented } from '../proposal/review.ts';
-import type { Session } from '../session/session.ts';
+import { CONFIG_PATH } from '../app/config/loaded.ts';
+import { indented } from '../app/proposal/review.ts';
+import type { Session } from '../app/session/session.ts';
+import { acceptanceChecks, requirePinned } from '../core/checks.ts';
+import { LoopxError, messageOf } from '../core/errors.ts';
+import { describeProblem, unique } from '../core/model.ts';
+import { redacted } from '../core/secrets.ts';
+import { plural, shellWord } from '../core/text.ts';
+import { type Git, gitMessage } from '../git/git.ts';
+import { defaultRemote } from '../git/repo.ts';
+import { BRANCH, STATE_REF } from '../store/authority.ts';
+import { push } from '../store/branches.ts';
+import { verifyRevision } from '../store/verify.ts';
+import { replaceFile } from '../system/files.ts';
+import { storageError } from '../system/storage-error.ts';
 import { describeRewrite, findRewrite } from './history.ts';
 
 export interface Finding {
@@ -104,7 +105,7 @@ export async function checkPush({ repo, store }: Session): Promise<Finding | und
   const refspec = `+${await store.head({ offline: true })}:${STATE_REF}`;
   const result = await push(repo, remote, refspec, '--dry-run');
   if (result.ok) return ok(`${redacted(remote)} lets you push; a rule that protects ${BRANCH} shows only on a write`);
-  const said = result.timedOut ? 'it did not answer in time' : gitSaid(result.stderr);
+  const said = result.timedOut ? 'it did not answer in time' : gitMessage(result.stderr);
   return fail(
     `${redacted(remote)} can be read, but refuses a push: ${said}\nUse credentials that may push, or correct the push URL.`,
     'git remote -v',

@@ -1,17 +1,17 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { invalid, refused } from '../../core/errors.ts';
-import { SETTINGS_PATH } from '../../core/layout.ts';
-import { clip, oneLine, plural } from '../../core/text.ts';
-import { readRefs } from '../../git/repo.ts';
-import { BRANCH, STATE_REF } from '../../store/authority.ts';
-import { headOf, moveBranch } from '../../store/branches.ts';
-import { fetchPast } from '../../store/deepen.ts';
-import { holdsState } from '../../store/edits.ts';
-import { SEEN_REF } from '../../store/remote.ts';
-import { cachedSnapshot } from '../../store/snapshot.ts';
-import { commitWithReceipt } from '../../store/transition.ts';
-import type { Session } from '../session/session.ts';
+import type { Session } from '../app/session/session.ts';
+import { invalid, refused } from '../core/errors.ts';
+import { SETTINGS_PATH } from '../core/layout.ts';
+import { clip, oneLine, plural } from '../core/text.ts';
+import { readRefs } from '../git/repo.ts';
+import { BRANCH, STATE_REF } from '../store/authority.ts';
+import { headOf, moveBranch } from '../store/branches.ts';
+import { fetchPast } from '../store/deepen.ts';
+import { holdsState } from '../store/edits.ts';
+import { SEEN_REF } from '../store/remote.ts';
+import { cachedSnapshot } from '../store/snapshot.ts';
+import { commitWithReceipt } from '../store/transition.ts';
 
 /** Where a repair leaves the commit that it turns away from, so that nothing is lost. */
 const SET_ASIDE = 'refs/loopx/set-aside/';
@@ -74,12 +74,14 @@ export async function restore(session: Session, { mine, theirs, added }: Rewrite
   let head = mine;
   if (theirs && added.length && holdsState(repo.git, theirs)) {
     const op = session.operation('restore', { mine, theirs });
-    const lines = [`Restore the state as it was at ${short(mine)}`, `Set aside ${plural(added.length, 'commit')}`];
     head = await commitWithReceipt(store, op, {
       parents: [mine, theirs],
       files: new Map(),
       history: await store.history(mine),
-      events: lines.map((text) => ({ text })),
+      events: [
+        { kind: 'state_restored', commit: mine },
+        { kind: 'commits_set_aside', count: added.length },
+      ],
       context: op.context(),
     });
   }

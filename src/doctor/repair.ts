@@ -1,9 +1,9 @@
-import { invalid } from '../../core/errors.ts';
-import { requirePerson } from '../../core/people.ts';
-import { listed, plural } from '../../core/text.ts';
-import { BRANCH } from '../../store/authority.ts';
-import { revertBadCommits } from '../proposal/revert.ts';
-import type { Session } from '../session/session.ts';
+import { revertBadCommits } from '../app/proposal/revert.ts';
+import type { Session } from '../app/session/session.ts';
+import { invalid } from '../core/errors.ts';
+import { requirePerson } from '../core/people.ts';
+import { listed, plural } from '../core/text.ts';
+import { BRANCH } from '../store/authority.ts';
 import { acceptRewrite, findRewrite, restore } from './history.ts';
 
 export interface DoctorInput {
