@@ -19,9 +19,7 @@ const pinOf = (g: GoalState, name: string) =>
 
 function unknownCheck(tx: Draft, name: string) {
   const known = [...(tx.context.checks?.keys() ?? [])];
-  const hint = known.length
-    ? `It defines ${listed(known, 20)}.`
-    : `Add "checks: { ${name}: { run: COMMAND } }" to it.`;
+  const hint = known.length ? `It defines ${listed(known, 20)}.` : `Add "checks: { ${name}: { run: COMMAND } }" to it.`;
   return invalid('unknown_check', `.loopx/config.yaml defines no check named "${name}". ${hint}`);
 }
 

@@ -1,9 +1,8 @@
-import { quotedIds } from './text.ts';
 import { type LoopxError, refused } from './errors.ts';
 import { type Blocking, blockingGates } from './gate/blocking.ts';
 import { type Agent, byAge, type Gate, type GoalState, type Todo } from './model.ts';
 import { scopesOverlap } from './scope.ts';
-import { listed, oneLine } from './text.ts';
+import { listed, oneLine, quotedIds } from './text.ts';
 import { durationMs, msBetween } from './time.ts';
 import { DEFAULT_LEASE, liveClaim } from './todo/lease.ts';
 

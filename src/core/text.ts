@@ -23,7 +23,11 @@ export const listed = (items: string[], most = 5) =>
   items.slice(0, most).join(', ') + (items.length > most ? ` and ${items.length - most} more` : '');
 
 /** Ids for a sentence. They are quoted, since an id such as `a` would otherwise read as a word. */
-export const quotedIds = (ids: string[], most = 5) => listed(ids.map((id) => `"${id}"`), most);
+export const quotedIds = (ids: string[], most = 5) =>
+  listed(
+    ids.map((id) => `"${id}"`),
+    most,
+  );
 
 /** Text that must say something, trimmed and with one kind of line ending. */
 export function required(text: string | undefined, what: string): string {

@@ -1,4 +1,3 @@
-import type { RefUpdate } from '../git/ref-update.ts';
 import type { Context, Draft } from '../core/draft.ts';
 import { EXIT, LoopxError, refused } from '../core/errors.ts';
 import type { StateEvent } from '../core/events/events.ts';
@@ -6,6 +5,7 @@ import { eventSentence } from '../core/events/events.ts';
 import { locate, receiptPath } from '../core/layout.ts';
 import { type Receipt, unique } from '../core/model.ts';
 import { oneLine } from '../core/text.ts';
+import type { RefUpdate } from '../git/ref-update.ts';
 import { hasRoomForPack, tidyUp } from '../git/upkeep.ts';
 import { digest } from '../system/digest.ts';
 import { notInitialized } from './authority.ts';

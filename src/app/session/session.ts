@@ -1,4 +1,3 @@
-import type { RefUpdate } from '../../git/ref-update.ts';
 import { resolve } from 'node:path';
 import { actingAgent } from '../../core/agent.ts';
 import type { Actor, Context, Draft } from '../../core/draft.ts';
@@ -9,6 +8,7 @@ import { type Config, type GoalState, unique } from '../../core/model.ts';
 import { settle, settledAround } from '../../core/settle.ts';
 import { durationMs, parseTime } from '../../core/time.ts';
 import { type Env, Git } from '../../git/git.ts';
+import type { RefUpdate } from '../../git/ref-update.ts';
 import { defaultRemote, openRepo, type Repo } from '../../git/repo.ts';
 import { LocalAuthority } from '../../store/authority.ts';
 import { RemoteAuthority } from '../../store/remote.ts';
@@ -204,7 +204,14 @@ export class Session {
         'An operation id is up to 128 letters, digits and . _ : / @ + = -, and starts with a letter or digit.',
       );
     const asked = [input, this.identity.goalId, actor.kind === 'agent' && actor.id];
-    return { opId, command, input: asked, author: this.identity.author(this.repo), context: () => this.context(), refs: this.options.refs };
+    return {
+      opId,
+      command,
+      input: asked,
+      author: this.identity.author(this.repo),
+      context: () => this.context(),
+      refs: this.options.refs,
+    };
   }
 
   /** @internal Whether this session's `op_id` has been used, so that a repeat can skip its checks and go straight to the first result. */

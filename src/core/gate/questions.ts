@@ -1,8 +1,7 @@
-import { quotedIds } from '../text.ts';
 import type { Draft } from '../draft.ts';
 import { derivedId } from '../ids.ts';
 import { byAge, type Gate, type GateOrigin, type GoalState, type Todo } from '../model.ts';
-import { oneLine } from '../text.ts';
+import { oneLine, quotedIds } from '../text.ts';
 import { after, durationMs, reached } from '../time.ts';
 import { outsideWaits } from '../wait/outside.ts';
 import { blockingGates, coveredTodos, isRejected, openGates } from './blocking.ts';

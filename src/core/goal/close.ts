@@ -1,4 +1,3 @@
-import { quotedIds } from '../text.ts';
 import { acceptanceChecks, requirePinned } from '../checks.ts';
 import type { Draft } from '../draft.ts';
 import { refused } from '../errors.ts';
@@ -11,13 +10,14 @@ import type { Code, GoalState } from '../model.ts';
 import { requirePerson } from '../people.ts';
 import { pullWaitsFor } from '../pull/standing.ts';
 import { requestReplan } from '../replan.ts';
-import { listed, oneLine } from '../text.ts';
+import { listed, oneLine, quotedIds } from '../text.ts';
 import type { Failure } from '../todo/done.ts';
 import { setStatus } from './status.ts';
 
 /** What keeps the final audit from starting, in words. */
 export function stillOpen(g: GoalState): string[] {
-  const some = (what: string, ids: string[]) => (ids.length ? [`${what} ${what === 'PR' ? listed(ids) : quotedIds(ids)}`] : []);
+  const some = (what: string, ids: string[]) =>
+    ids.length ? [`${what} ${what === 'PR' ? listed(ids) : quotedIds(ids)}`] : [];
   return [
     ...some('Todo', [...g.todos.keys()]),
     ...some(

@@ -1,9 +1,8 @@
-import { quotedIds } from '../text.ts';
 import type { Draft } from '../draft.ts';
 import { refused } from '../errors.ts';
 import type { Code, GoalState, Todo } from '../model.ts';
 import { pullOf } from '../pull/standing.ts';
-import { listed, shellWord } from '../text.ts';
+import { listed, quotedIds, shellWord } from '../text.ts';
 
 /** A finished Todo's code, which later work must build on. */
 export interface Prerequisite {
