@@ -1,12 +1,12 @@
 import { resolve } from 'node:path';
-import type { Position } from '../app/input/yaml-fault.ts';
-import { hasTooManySeparators } from '../app/input/yaml-limits.ts';
 import { readYaml } from '../app/input/yaml-text.ts';
 import { invalid, LoopxError } from '../core/errors.ts';
 import type { Run } from '../core/model.ts';
 import { faultIn, tidied } from '../core/shape.ts';
 import format from '../generated/run.ts';
 import { isRecord, textOf } from '../importers/tracker.ts';
+import { hasTooManySeparators } from '../store/yaml/limits.ts';
+import type { Position } from '../store/yaml/position.ts';
 import { readUserFile } from '../system/user-file.ts';
 import { compare } from './compare.ts';
 

@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import git from 'isomorphic-git';
+import { loadAll } from 'js-yaml';
 import { expect, test } from 'vitest';
 import { parseAllDocuments } from 'yaml';
 import { project } from '../support/world.js';
@@ -22,7 +23,7 @@ const AWKWARD = [
 ];
 const BODY = '  indented\n---\nid: forged\n...\n\ttabbed\nend';
 
-test('isomorphic-git and the yaml package, under YAML 1.1 and 1.2, read what was written', async () => {
+test('isomorphic-git, js-yaml and the yaml package, under YAML 1.1 and 1.2, read what was written', async () => {
   const { world, repo } = await project({ remote: true });
   const todos = AWKWARD.map((title, n) => ({ id: `0${n}`, title, body: BODY }));
   await repo.ok('goal apply', repo.plan({ goal: { id: 'ship' }, todos }));
@@ -43,6 +44,7 @@ test('isomorphic-git and the yaml package, under YAML 1.1 and 1.2, read what was
       .flatMap(({ text }) => parseAllDocuments(text.toString(), { version }))
       .map((document) => (document.errors.length ? expect.fail(document.errors[0].message) : document.toJS()));
   expect(records(/./, '1.1')).toEqual(records(/./, '1.2'));
+  expect(files.flatMap(({ text }) => loadAll(text.toString()))).toEqual(records(/./));
 
   const stored = records(/\/(todos|done)\//);
   expect(stored).toHaveLength(todos.length + 4);

@@ -1,6 +1,6 @@
 import { LoopxError } from '../../core/errors.ts';
 import { type Format, faultIn, ordered, tidied } from '../../core/shape.ts';
-import type { Position } from './yaml-fault.ts';
+import type { Position } from '../../store/yaml/position.ts';
 import { readYaml, type YamlDocument } from './yaml-text.ts';
 
 const START: Position = { line: 1, column: 1 };

@@ -1,8 +1,10 @@
 import { type Document, isMap, isNode, isScalar, type Node, Pair, stringify, visit, type YAMLMap } from 'yaml';
 import { invalid } from '../../core/errors.ts';
-import { normalized, parseDocuments } from './yaml-parse.ts';
-import { keyNamed, pairNamed, readYaml } from './yaml-text.ts';
-import { aliasTargets, valuesOf } from './yaml-value.ts';
+import { LIMITS } from '../../store/yaml/limits.ts';
+import { normalized, parseDocuments } from '../../store/yaml/parse.ts';
+import { keyNamed, pairNamed } from '../../store/yaml/position.ts';
+import { aliasTargets, valuesOf } from '../../store/yaml/value.ts';
+import { readYaml } from './yaml-text.ts';
 
 const ONE_LINE = { lineWidth: 0, doubleQuotedAsJSON: true };
 
@@ -74,7 +76,7 @@ export function withYamlValues(text: string, changes: [path: string[], value: un
   if (read.documents.length > 1 || !read.documents.every(({ value }) => isMapping(value)))
     throw invalid('invalid_input', 'Only a YAML file that holds one mapping can be edited.');
   const source = normalized(text);
-  const documents = parseDocuments(source, 'as-typed');
+  const documents = parseDocuments(source, 'as-typed', LIMITS.aliases);
   const document = documents.find(({ contents }) => isMap(contents)) ?? (documents[0] as Document);
   for (const [path, value] of changes) setValue(document, path, value);
   // The library misstates the indentation of a block of text that starts with a space, so such text gets quotes.

@@ -1,10 +1,8 @@
-import { type Document, isAlias, isMap, isNode, isScalar, isSeq, type Node, visit, type YAMLMap } from 'yaml';
+import { type Document, isAlias, isMap, isScalar, isSeq, type Node, visit, type YAMLMap } from 'yaml';
 import { clip } from '../../core/text.ts';
-import { YamlFault } from './yaml-fault.ts';
-import { YAML_LIMITS } from './yaml-limits.ts';
-import { tooDeep } from './yaml-parse.ts';
-
-export const offsetOf = (node: unknown) => (isNode(node) ? (node.range?.[0] ?? 0) : 0);
+import { LIMITS } from './limits.ts';
+import { offsetOf, YamlFault } from './position.ts';
+import { tooDeep } from './tokens.ts';
 
 const broken = (reason: string, node: unknown) => new YamlFault(`broken YAML: ${reason}`, offsetOf(node));
 
@@ -39,12 +37,12 @@ export function valuesOf(
       return build(targets.get(node), depth);
     }
     if (isScalar(node) && typeof node.value === 'string') characters += node.value.length;
-    if (++values > YAML_LIMITS.values || characters > YAML_LIMITS.characters)
+    if (++values > LIMITS.values || characters > LIMITS.characters)
       throw new YamlFault(
-        `with its aliases written out, the file is past the limit of ${YAML_LIMITS.values} values or ${YAML_LIMITS.characters / 2 ** 20} MB`,
+        `with its aliases written out, the file is past the limit of ${LIMITS.values} values or ${LIMITS.characters / 2 ** 20} MB`,
       );
     if (!isMap(node) && !isSeq(node)) return isScalar(node) ? node.value : null;
-    if (depth >= YAML_LIMITS.depth) throw tooDeep(offsetOf(node));
+    if (depth >= LIMITS.depth) throw tooDeep(offsetOf(node));
     return isMap(node) ? mapping(node, depth) : node.items.map((item) => build(item, depth + 1));
   }
 
