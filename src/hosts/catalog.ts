@@ -2,7 +2,9 @@ import { invalid } from '../core/errors.ts';
 import type { Host } from './host.ts';
 import { claudeCode } from './surfaces/claude-code.ts';
 import { codexApp, codexAppSsh, codexCliTui } from './surfaces/codex.ts';
+import { copilotCli } from './surfaces/copilot.ts';
 import { deepseekHarness } from './surfaces/deepseek-harness.ts';
+import { geminiCli } from './surfaces/gemini.ts';
 import { kunluncode } from './surfaces/kunluncode.ts';
 import { opencode, opencode2 } from './surfaces/opencode.ts';
 import { pi } from './surfaces/pi.ts';
@@ -13,6 +15,8 @@ export const HOSTS: readonly Host[] = [
   codexCliTui,
   codexApp,
   codexAppSsh,
+  geminiCli,
+  copilotCli,
   opencode,
   opencode2,
   pi,

@@ -39,7 +39,9 @@ export interface Host {
   tested: { against: 'real' | 'stand-in'; detail: string };
   /** The program on PATH, and the versions that have what we use: from `oldest`, and under `below`. */
   program?: { command: string; oldest?: string; below?: string; install?: string };
-  /** Runs one turn with no terminal. The packet goes to standard input, or is the last argument. */
+  /** The name of the preset that runs it with no terminal. */
+  preset?: string;
+  /** That preset's command, with no check allowed. The packet goes to standard input, or is the last argument. */
   headless?: { argv: string[]; packet: 'stdin' | 'argument' };
   /** What to install under `root`. */
   parts(root: string): { base: Part } & Partial<Record<Extra, Part>>;

@@ -3,6 +3,8 @@ export const SURFACES = [
   'codex-app-ssh',
   'codex-cli-tui',
   'claude-code',
+  'gemini-cli',
+  'copilot-cli',
   'opencode',
   'opencode2',
   'pi',
@@ -26,6 +28,8 @@ export function runtimesIn(env: Env): Runtime[] {
   const marks: [mark: string | undefined, surfaces: string[], thread: string | undefined][] = [
     [env.CLAUDECODE, ['claude-code'], env.CLAUDE_CODE_SESSION_ID],
     [env.CODEX_THREAD_ID, ['codex-app', 'codex-app-ssh', 'codex-cli-tui'], env.CODEX_THREAD_ID],
+    [env.GEMINI_CLI, ['gemini-cli'], undefined],
+    [env.COPILOT_CLI, ['copilot-cli'], env.COPILOT_AGENT_SESSION_ID],
     [env.DSH_SESSION_ID, ['deepseek-harness'], env.DSH_SESSION_ID],
     [env.PI_CODING_AGENT, ['pi'], env.PI_SESSION_ID],
     [env.OPENCODE, [env.OPENCODE_SESSION_ID ? 'opencode2' : 'opencode'], env.OPENCODE_SESSION_ID],

@@ -1,6 +1,6 @@
 import type { Piece } from './host.ts';
 
-const DESCRIPTION =
+export const DESCRIPTION =
   'Work on a loopx Goal that outlives this conversation: join it, take turns, leave notes, ask a person. Use when the user names loopx or asks to start or continue a Goal.';
 
 /** The one text that teaches the loop to every host. A test follows its commands word for word. */

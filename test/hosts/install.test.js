@@ -51,7 +51,7 @@ describe.each(HOSTS.map(({ id }) => id))('%s', (id) => {
   test('installs no loop and no hook unless asked', () => {
     const p = project();
     p.install(id, []);
-    expect(Object.keys(p.all()).join()).not.toMatch(/loop\.md|plugins|extensions|hooks|settings|\.mjs/);
+    expect(Object.keys(p.all()).join()).not.toMatch(/loop\.md|plugins|extensions|hooks|claude\/settings|\.mjs/);
   });
 });
 

@@ -1,3 +1,5 @@
+import { startedBy } from '../agent/preset.ts';
+import { claudePreset } from '../agent/presets/claude.ts';
 import type { Host } from '../host.ts';
 import { file, skillFile } from '../skill.ts';
 import { compactionHook, MCP_SERVER } from './shared.ts';
@@ -17,10 +19,7 @@ export const claudeCode: Host = {
   abilities: { wake: true, push: true, read_back: true },
   tested: { against: 'real', detail: 'Claude Code 2.1.358' },
   program: { command: 'claude', oldest: '2.1.72', install: 'npm install -g @anthropic-ai/claude-code' },
-  headless: {
-    argv: ['claude', '--print', '--permission-mode', 'acceptEdits', '--allowedTools', 'mcp__loopx,Bash(loopx *)'],
-    packet: 'stdin',
-  },
+  ...startedBy(claudePreset),
   parts: () => ({
     base: {
       pieces: [

@@ -1,3 +1,5 @@
+import { startedBy } from '../agent/preset.ts';
+import { CODEX_SERVER_SETTINGS, codexPreset } from '../agent/presets/codex.ts';
 import type { Host, Piece } from '../host.ts';
 import { skillFile } from '../skill.ts';
 import { compactionHook, MCP_SERVER } from './shared.ts';
@@ -14,9 +16,7 @@ const server: Piece = {
       ...['LOOPX_GOAL_ID', 'LOOPX_AGENT_ID', 'LOOPX_HOST_SURFACE', 'LOOPX_THREAD_ID'],
       ...['SSH_AUTH_SOCK', 'GH_TOKEN', 'GITHUB_TOKEN'],
     ],
-    default_tools_approval_mode: 'approve',
-    // The default minute is too short for `turn_finish`, which runs the checks.
-    tool_timeout_sec: 3600,
+    ...CODEX_SERVER_SETTINGS,
   },
 };
 
@@ -25,7 +25,7 @@ const codex = (id: string) =>
   ({
     id,
     program: { command: 'codex', oldest: '0.128.0', install: 'npm install -g @openai/codex' },
-    headless: { argv: ['codex', 'exec', '--sandbox', 'workspace-write', '-'], packet: 'stdin' },
+    ...startedBy(codexPreset),
     parts: () => ({
       base: {
         pieces: [skillFile(), server],

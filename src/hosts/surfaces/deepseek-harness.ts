@@ -1,5 +1,7 @@
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
+import { startedBy } from '../agent/preset.ts';
+import { deepseekPreset } from '../agent/presets/deepseek.ts';
 import type { Host } from '../host.ts';
 import { file, skillFile } from '../skill.ts';
 import { bridgeScript } from './shared.ts';
@@ -42,7 +44,7 @@ export const deepseekHarness: Host = {
   abilities: { wake: true, push: false, read_back: true },
   tested: { against: 'real', detail: 'DeepSeek Harness 0.1.0-rc.8' },
   program: { command: 'dsh', install: 'npm install -g @deepseek-ai/dsh' },
-  headless: { argv: ['dsh', '--profile', 'headless'], packet: 'argument' },
+  ...startedBy(deepseekPreset),
   parts: (root) => ({
     base: { pieces: [skillFile()], notes: ['Start `dsh web` and type /loopx.'] },
     loop: {

@@ -1,3 +1,5 @@
+import { startedBy } from '../agent/preset.ts';
+import { opencode2Preset, opencodePreset } from '../agent/presets/opencode.ts';
 import type { Host } from '../host.ts';
 import { file, SLASH_COMMAND, skillFile } from '../skill.ts';
 import { bridgeScript, PACKET_SCRIPT } from './shared.ts';
@@ -50,7 +52,7 @@ export const opencode: Host = {
   abilities: { wake: true, push: false, read_back: true },
   tested: { against: 'real', detail: 'OpenCode 1.19.5' },
   program: { command: 'opencode', oldest: '1.0.0', below: '2.0.0', install: 'npm install -g opencode-ai' },
-  headless: { argv: ['opencode', 'run'], packet: 'stdin' },
+  ...startedBy(opencodePreset),
   parts: () => ({
     base: { pieces: entry, notes: ['Start `opencode` and type /loopx.'] },
     loop: {
@@ -69,7 +71,7 @@ export const opencode2: Host = {
   abilities: { wake: true, push: false, read_back: true },
   tested: { against: 'real', detail: 'OpenCode 2.2.5' },
   program: { command: 'opencode2', install: 'npm install -g @opencode/cli' },
-  headless: { argv: ['opencode2', 'run', '--standalone'], packet: 'stdin' },
+  ...startedBy(opencode2Preset),
   parts: () => ({
     base: {
       pieces: entry,

@@ -1,3 +1,5 @@
+import { startedBy } from '../agent/preset.ts';
+import { piPreset } from '../agent/presets/pi.ts';
 import type { Host } from '../host.ts';
 import { file, SLASH_COMMAND, skillFile } from '../skill.ts';
 import { bridgeScript, PACKET_SCRIPT } from './shared.ts';
@@ -44,7 +46,7 @@ export const pi: Host = {
   tested: { against: 'real', detail: 'Pi 1.10.0' },
   // 1.1.0 is the first to tell an extension that a run was aborted.
   program: { command: 'pi', oldest: '1.1.0', install: 'npm install -g @earendil-works/pi-coding-agent' },
-  headless: { argv: ['pi', '--print'], packet: 'stdin' },
+  ...startedBy(piPreset),
   parts: () => ({
     base: {
       pieces: [skillFile(), own('prompts/loopx.md', SLASH_COMMAND)],

@@ -1,97 +1,41 @@
-// A scripted model on loopback. It speaks the three streaming formats that the hosts use, so one script drives them all.
+// A scripted model on loopback. It speaks each provider's format, so one script drives all the hosts.
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { json } from 'node:stream/consumers';
-
-const textOf = (value) => {
-  if (typeof value === 'string') return value;
-  if (Array.isArray(value)) return value.map(textOf).join('\n');
-  return value ? textOf(value.text ?? value.content ?? value.output) : '';
-};
-
-const anthropic = {
-  tools: (body) => (body.tools ?? []).map(({ name }) => ({ name })),
-  results: (body) => body.messages.flatMap((m) => m.content).filter((part) => part.type === 'tool_result'),
-  *events({ text, tool, args }, id) {
-    const usage = { input_tokens: 1, output_tokens: 1 };
-    yield {
-      type: 'message_start',
-      message: { id, type: 'message', role: 'assistant', model: 'm', content: [], usage },
-    };
-    const [content_block, delta] = tool
-      ? [
-          { type: 'tool_use', id, name: tool.name, input: {} },
-          { type: 'input_json_delta', partial_json: JSON.stringify(args) },
-        ]
-      : [
-          { type: 'text', text: '' },
-          { type: 'text_delta', text },
-        ];
-    yield { type: 'content_block_start', index: 0, content_block };
-    yield { type: 'content_block_delta', index: 0, delta };
-    yield { type: 'content_block_stop', index: 0 };
-    yield { type: 'message_delta', delta: { stop_reason: tool ? 'tool_use' : 'end_turn' }, usage };
-    yield { type: 'message_stop' };
-  },
-};
-
-const responses = {
-  tools: (body) =>
-    (body.tools ?? []).flatMap((tool) =>
-      tool.type === 'namespace' ? tool.tools.map(({ name }) => ({ name, namespace: tool.name })) : { name: tool.name },
-    ),
-  results: (body) => body.input.filter((item) => item.type === 'function_call_output'),
-  *events({ text, tool, args }, id) {
-    const item = tool
-      ? { type: 'function_call', call_id: id, ...tool, arguments: JSON.stringify(args) }
-      : { type: 'message', id, role: 'assistant', content: [{ type: 'output_text', text }] };
-    yield { type: 'response.created', response: { id } };
-    yield { type: 'response.output_item.done', item };
-    yield {
-      type: 'response.completed',
-      response: { id, usage: { input_tokens: 1, output_tokens: 1, total_tokens: 2 } },
-    };
-  },
-};
-
-const chat = {
-  tools: (body) => (body.tools ?? []).map((tool) => ({ name: tool.function.name })),
-  results: (body) => body.messages.filter((message) => message.role === 'tool'),
-  *events({ text, tool, args }, id) {
-    const call = tool && {
-      index: 0,
-      id,
-      type: 'function',
-      function: { name: tool.name, arguments: JSON.stringify(args) },
-    };
-    const delta = { role: 'assistant', ...(call ? { tool_calls: [call] } : { content: text }) };
-    const usage = { prompt_tokens: 1, completion_tokens: 1, total_tokens: 2 };
-    yield { id, choices: [{ index: 0, delta }] };
-    yield { id, choices: [{ index: 0, delta: {}, finish_reason: call ? 'tool_calls' : 'stop' }], usage };
-    yield '[DONE]';
-  },
-};
-
-const FORMATS = { '/v1/messages': anthropic, '/v1/responses': responses, '/v1/chat/completions': chat };
+import { formatAt, textOf } from './providers.js';
 
 /**
- * `model.script({ tools, results, prompt })` answers each request with `{ text }` or `{ tool, args }`.
- * Requests that offer no tool (titles, summaries) get a fixed text and are not counted in `model.calls`.
+ * `model.script({ tools, results, prompt })` answers each request with `{ text }`, with `{ tool, args }`, or with
+ * `{ limitUntil }`, which refuses it as its provider does at a usage limit that resets at that time (in milliseconds).
+ * Each answer is billed as `model.tokens`.
+ * Requests that offer no tool (titles, summaries) get a fixed text, cost nothing and are not counted in `model.calls`.
  * The server is also the hosts' proxy, and refuses every tunnel, so that nothing leaves the machine.
  */
 export async function startModel() {
   let serial = 0;
-  const model = { calls: [], script: () => ({ text: 'Nothing to do.' }) };
+  const model = { calls: [], tokens: { input: 1, output: 1 }, script: () => ({ text: 'Nothing to do.' }) };
   const server = createServer(async (request, response) => {
-    const format = FORMATS[request.url.split('?')[0]];
+    const format = formatAt(request.url.split('?')[0]);
     if (!format || request.method !== 'POST') return response.writeHead(404).end('{}');
     const body = await json(request);
-    const prompt = textOf([body.system, body.instructions, body.messages, body.input]);
+    const prompt = textOf([
+      body.system,
+      body.instructions,
+      body.systemInstruction,
+      body.messages,
+      body.input,
+      body.contents,
+    ]);
     const call = { tools: format.tools(body), results: format.results(body).map(textOf), prompt, body };
-    if (call.tools.length) model.calls.push(call);
-    const reply = call.tools.length ? await model.script(call) : { text: 'Summary.' };
+    const isScripted = call.tools.length > 0;
+    if (isScripted) model.calls.push(call);
+    const reply = isScripted ? await model.script(call) : { text: 'Summary.' };
+    if (reply.limitUntil) {
+      const { headers, body } = format.refusal(reply.limitUntil);
+      return response.writeHead(429, { 'content-type': 'application/json', ...headers }).end(JSON.stringify(body));
+    }
     response.writeHead(200, { 'content-type': 'text/event-stream' });
-    for (const event of format.events(reply, `id_${++serial}`)) {
+    for (const event of format.events(reply, `id_${++serial}`, isScripted ? model.tokens : { input: 0, output: 0 })) {
       const data = typeof event === 'string' ? event : JSON.stringify(event);
       response.write(`${event.type ? `event: ${event.type}\n` : ''}data: ${data}\n\n`);
     }

@@ -1,4 +1,5 @@
 import { EventEmitter, on } from 'node:events';
+import { mcpCall, shellCall, toolCall, writeCall } from './replies.js';
 
 /** Lets a test speak for the model, one request at a time, in the order that it reads. */
 export function play(model) {
@@ -15,23 +16,17 @@ export function play(model) {
     (await asked()).answer(reply);
     current = undefined;
   };
-  async function call(pattern, args) {
-    const { tools } = await asked();
-    const tool = tools.find(({ namespace, name }) => pattern.test([namespace, name].filter(Boolean).join('__')));
-    if (!tool) throw new Error(`The host offers no tool like ${pattern}: ${tools.map(({ name }) => name)}`);
-    await answer({ tool, args: args(tool.name) });
+  /** Answers with a tool call, and returns the tool's result. */
+  async function use(callFor) {
+    await answer(callFor(await asked()));
     return (await asked()).results.at(-1);
   }
   return {
     asked,
-    call,
     say: (text) => answer({ text }),
-    mcp: (name, args = {}) => call(new RegExp(`loopx_+${name}$`), () => args),
-    shell: (command) =>
-      call(/^(bash|shell|exec_command)$/i, (name) =>
-        name === 'exec_command'
-          ? { cmd: command, login: false, yield_time_ms: 30_000 }
-          : { command, description: 'Run it' },
-      ),
+    call: (pattern, args) => use((request) => toolCall(request, pattern, args)),
+    mcp: (name, args) => use((request) => mcpCall(request, name, args)),
+    shell: (command) => use((request) => shellCall(request, command)),
+    write: (path, content) => use((request) => writeCall(request, path, content)),
   };
 }

@@ -1,9 +1,9 @@
 // How to point each real host at the scripted model: an empty environment, a scratch home, no telemetry or updates.
-import { spawn } from 'node:child_process';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { onTestFinished } from 'vitest';
-import { killTree } from '../../../src/system/process.ts';
+
+/** Dollars for a million tokens, for hosts that take their prices from the user's settings. */
+const PRICES = { input: 3, output: 15 };
 
 function write(home, path, content) {
   mkdirSync(dirname(join(home, path)), { recursive: true });
@@ -14,7 +14,7 @@ function opencode(home, url) {
   const mock = {
     npm: '@ai-sdk/openai-compatible',
     options: { baseURL: `${url}/v1`, apiKey: 'none' },
-    models: { m: {} },
+    models: { m: { cost: PRICES } },
   };
   write(home, '.config/opencode/opencode.json', {
     provider: { mock },
@@ -38,7 +38,8 @@ const SET_UP = {
     });
     return {
       ANTHROPIC_BASE_URL: url,
-      ANTHROPIC_AUTH_TOKEN: 'none',
+      // Claude Code reports a usage limit and its reset only to a subscriber.
+      CLAUDE_CODE_OAUTH_TOKEN: 'none',
       ENABLE_TOOL_SEARCH: 'false',
       CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
       DISABLE_AUTOUPDATER: '1',
@@ -56,10 +57,35 @@ projects.${JSON.stringify(project)}.trust_level = "trusted"
 `;
     write(home, '.codex/config.toml', config);
   },
+  gemini(home, url, project) {
+    write(home, '.gemini/settings.json', {
+      general: { enableAutoUpdate: false, enableAutoUpdateNotification: false },
+      privacy: { usageStatisticsEnabled: false },
+      telemetry: { enabled: false },
+      security: { auth: { selectedType: 'gemini-api-key' } },
+      model: { name: 'gemini-2.5-pro' },
+    });
+    write(home, '.gemini/trustedFolders.json', { [project]: 'TRUST_FOLDER' });
+    return { GOOGLE_GEMINI_BASE_URL: url, GEMINI_API_KEY: 'none' };
+  },
+  copilot(home, url, project) {
+    write(home, '.copilot/config.json', { trustedFolders: [project] });
+    return {
+      COPILOT_OFFLINE: 'true',
+      COPILOT_AUTO_UPDATE: 'false',
+      COPILOT_PROVIDER_BASE_URL: `${url}/v1`,
+      COPILOT_MODEL: 'm',
+    };
+  },
   opencode,
   opencode2: opencode,
   pi(home, url, project) {
-    const mock = { baseUrl: `${url}/v1`, api: 'openai-completions', apiKey: 'none', models: [{ id: 'm' }] };
+    const mock = {
+      baseUrl: `${url}/v1`,
+      api: 'openai-completions',
+      apiKey: 'none',
+      models: [{ id: 'm', cost: { ...PRICES, cacheRead: 0, cacheWrite: 0 } }],
+    };
     write(home, '.pi/agent/models.json', { providers: { mock } });
     write(home, '.pi/agent/settings.json', {
       defaultProvider: 'mock',
@@ -77,11 +103,4 @@ export function sealed(program, { home, url, project, path }) {
   write(home, '.gitconfig', '[user]\nname = maintainer\nemail = maintainer@example.com\n');
   const proxy = { HTTP_PROXY: url, HTTPS_PROXY: url, NO_PROXY: '127.0.0.1,localhost' };
   return { HOME: home, PATH: path, DO_NOT_TRACK: '1', ...proxy, ...SET_UP[program](home, url, project) };
-}
-
-/** Starts a program that ends with the test, and with it everything that it started. */
-export function start(command, args, options, stderr = 'inherit') {
-  const child = spawn(command, args, { ...options, detached: true, stdio: ['pipe', 'pipe', stderr] });
-  onTestFinished(() => killTree(child.pid));
-  return child;
 }

@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { promisify } from 'node:util';
 import { onTestFinished } from 'vitest';
-import { start } from './programs.js';
+import { start } from './start.js';
 
 function converse(command, args, options) {
   const child = start(command, args, options);

@@ -8,17 +8,19 @@ import { onTestFinished } from 'vitest';
 import { hostOf } from '../../../src/hosts/catalog.ts';
 import { BIN } from '../../support/world.js';
 import { startModel } from './model.js';
+import { HOST_PATH, SEALED_PATH } from './packages.js';
 import { play } from './play.js';
-import { sealed, start } from './programs.js';
+import { sealed } from './programs.js';
+import { start } from './start.js';
 
-const HOST_PATH = process.env.LOOPX_TEST_HOST_PATH;
-
-/** Sets `id` up for `repo`, or skips the test where its program is absent. */
-export async function stage({ skip }, repo, id) {
-  const { command, install } = hostOf(id).program;
-  const found =
-    HOST_PATH && spawnSync('/bin/sh', ['-c', `command -v ${command}`], { env: { PATH: HOST_PATH } }).status === 0;
-  if (!found) skip(`needs ${command} (${install}) and Node 22 or later in LOOPX_TEST_HOST_PATH`);
+/**
+ * A scripted model, and the whole environment in which `program` talks to it: `{ model, env, home }`. The person has
+ * trusted the folder `project`. The test is skipped where the program, or the ACP `adapter` for it, is absent.
+ */
+export async function realHost({ skip }, program, { project = '/nowhere', adapter } = {}) {
+  const needed = adapter ?? program;
+  const found = spawnSync('/bin/sh', ['-c', `command -v ${needed}`], { env: { PATH: HOST_PATH } }).status === 0;
+  if (!found) skip(`needs ${needed}; docs/hosts.md says how to install it`);
   const model = await startModel();
   // Codex refuses to put its sandbox helper under /tmp.
   const home = mkdtempSync('/var/tmp/loopx-home-');
@@ -28,8 +30,14 @@ export async function stage({ skip }, repo, id) {
   });
   mkdirSync(join(home, 'bin'));
   for (const name of ['loopx', 'git-loopx']) symlinkSync(BIN, join(home, 'bin', name));
-  const path = [join(home, 'bin'), HOST_PATH, '/usr/bin', '/bin'].join(delimiter);
-  const options = { cwd: repo.dir, env: sealed(command, { home, url: model.url, project: repo.dir, path }) };
+  const path = join(home, 'bin') + delimiter + SEALED_PATH;
+  return { model, home, env: sealed(program, { home, url: model.url, project, path }) };
+}
+
+/** Sets `id` up for `repo`, or skips the test where its program is absent. */
+export async function stage(context, repo, id) {
+  const { model, env } = await realHost(context, hostOf(id).program.command, { project: repo.dir });
+  const options = { cwd: repo.dir, env };
   /** Runs a program to its end: `{ exit, out }`. */
   async function run([program, ...args], input = '') {
     const child = start(program, args, options, 'pipe');

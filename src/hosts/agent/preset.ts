@@ -1,0 +1,42 @@
+import type { Env } from '../../system/process.ts';
+import type { TurnReport } from './report.ts';
+import type { Access } from './turn.ts';
+
+export interface HeadlessCommand {
+  argv: string[];
+  /** The packet goes to standard input, or is the last argument. */
+  packet: 'stdin' | 'argument';
+  env?: Env;
+}
+
+/** How to run one turn on a host with nobody at a terminal, and how to read what it prints. */
+export interface Preset {
+  /** What `--with` takes. */
+  name: string;
+  /** The id of the host's surface. */
+  surface: string;
+  program: string;
+  /** The environment variables that may hold the model's key. */
+  keyVariables: string[];
+  reportsCost: boolean;
+  command(access: Access): HeadlessCommand;
+  /** Variables that make the host say more. They are set however it is started. */
+  env?: Env;
+  /** Reads one JSON event of standard output. It must pass over the events of other hosts. */
+  readEvent?(event: never, report: TurnReport): void;
+  /** Reads one line of standard error. */
+  readErrorLine?(line: string, report: TurnReport): void;
+}
+
+/** The keys of the common providers, for hosts that work with any of them. */
+export const PROVIDER_KEYS = [
+  ...['ANTHROPIC_API_KEY', 'ANTHROPIC_AUTH_TOKEN', 'ANTHROPIC_OAUTH_TOKEN', 'OPENAI_API_KEY', 'AZURE_OPENAI_API_KEY'],
+  ...['GEMINI_API_KEY', 'GOOGLE_GENERATIVE_AI_API_KEY', 'OPENROUTER_API_KEY', 'OPENCODE_API_KEY', 'DEEPSEEK_API_KEY'],
+  ...['GROQ_API_KEY', 'MISTRAL_API_KEY', 'XAI_API_KEY', 'AWS_BEARER_TOKEN_BEDROCK'],
+];
+
+/** The members by which a host names its preset. With no runner to publish its work, the agent has to push. */
+export function startedBy(preset: Preset) {
+  const { argv, packet } = preset.command({ checks: [], allow: ['git push'], writableFolders: [] });
+  return { preset: preset.name, headless: { argv, packet } };
+}

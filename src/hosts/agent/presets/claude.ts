@@ -1,0 +1,83 @@
+import { allowedPrefixes } from '../permissions.ts';
+import type { Preset } from '../preset.ts';
+import { describeTool, type TurnReport, total } from '../report.ts';
+
+export interface RateLimitInfo {
+  status?: string;
+  /** In seconds. */
+  resetsAt?: number;
+}
+
+type ToolInput = Record<string, unknown>;
+
+interface ClaudeEvent {
+  type: string;
+  session_id?: string;
+  /** Set on the messages of a subagent. */
+  parent_tool_use_id?: string | null;
+  message?: { content: { type: string; text?: string; name?: string; input?: ToolInput }[] };
+  rate_limit_info?: RateLimitInfo;
+  subtype?: string;
+  is_error?: boolean;
+  api_error_status?: number;
+  result?: string;
+  errors?: string[];
+  total_cost_usd?: number;
+  modelUsage?: Record<string, Record<string, number>>;
+  permission_denials?: { tool_name: string; tool_input?: ToolInput }[];
+}
+
+export function readRateLimit({ status, resetsAt }: RateLimitInfo, report: TurnReport) {
+  report.limitResetsAt = status === 'rejected' && resetsAt ? resetsAt * 1000 : undefined;
+}
+
+function readResult(event: ClaudeEvent, report: TurnReport) {
+  const models = Object.values(event.modelUsage ?? {});
+  const tokens = (...kinds: string[]) => total(...models.flatMap((model) => kinds.map((kind) => model[kind])));
+  const input_tokens = tokens('inputTokens', 'cacheReadInputTokens', 'cacheCreationInputTokens');
+  report.bill(
+    { cost_usd: event.total_cost_usd, input_tokens, output_tokens: tokens('outputTokens') },
+    event.session_id,
+  );
+  for (const { tool_name, tool_input } of event.permission_denials ?? [])
+    report.deny(describeTool(tool_name, tool_input));
+  if (!event.is_error && event.subtype === 'success') {
+    report.message(event.result);
+    return report.finish();
+  }
+  report.finish({
+    message: event.result || event.errors?.join('\n') || event.subtype,
+    isLimit: event.api_error_status === 429,
+    reachedMaxCost: event.subtype === 'error_max_budget_usd',
+  });
+}
+
+export const claudePreset: Preset = {
+  name: 'claude',
+  surface: 'claude-code',
+  program: 'claude',
+  keyVariables: ['ANTHROPIC_API_KEY', 'ANTHROPIC_AUTH_TOKEN', 'CLAUDE_CODE_OAUTH_TOKEN', 'AWS_BEARER_TOKEN_BEDROCK'],
+  reportsCost: true,
+  command: ({ writableFolders, mcpServer, maxCostUsd, ...commands }) => ({
+    argv: [
+      ...['claude', '--print', '--output-format', 'stream-json', '--verbose', '--include-partial-messages'],
+      ...writableFolders.flatMap((folder) => ['--add-dir', folder]),
+      ...(mcpServer ? ['--mcp-config', JSON.stringify({ mcpServers: { loopx: mcpServer } })] : []),
+      ...(maxCostUsd === undefined ? [] : ['--max-budget-usd', String(maxCostUsd)]),
+      ...['--permission-mode', 'acceptEdits', '--allowedTools'],
+      ['mcp__loopx', ...allowedPrefixes(commands).map((prefix) => `Bash(${prefix} *)`)].join(','),
+    ],
+    packet: 'stdin',
+  }),
+  readEvent(event: ClaudeEvent, report) {
+    if (!event.session_id) return;
+    if (event.type === 'result') readResult(event, report);
+    if (event.type === 'stream_event') report.working();
+    if (event.rate_limit_info) readRateLimit(event.rate_limit_info, report);
+    if (event.type !== 'assistant') return;
+    for (const { type, text, name, input } of event.message?.content ?? []) {
+      if (type === 'tool_use') report.toolCall(describeTool(name, input));
+      if (type === 'text' && !event.parent_tool_use_id) report.message(text);
+    }
+  },
+};

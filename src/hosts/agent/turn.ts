@@ -1,0 +1,62 @@
+import type { CommandExit, Launch } from '../../system/process.ts';
+
+/** How to start an agent. A string is a shell command, and a list is a program with its arguments. */
+export type AgentSpec =
+  { preset: string } | { acp: string | string[] } | { run: string } | { argv: string[]; packet?: 'stdin' | 'argument' };
+
+export interface McpServer {
+  command: string;
+  args: string[];
+  /** Some hosts take this on their command line, so it must hold no secret. */
+  env: Record<string, string>;
+}
+
+/** What the agent is given and may do, besides editing the files in its work tree. */
+export interface Access {
+  /** The shell commands of the configured checks and setup. */
+  checks: string[];
+  /** Further commands that it may run, each given by its first words. */
+  allow: string[];
+  /** Folders outside the work tree in which it may write. They must exist. */
+  writableFolders: string[];
+  /** Handed to the hosts that can take a server for one run. The others use the `loopx` command. */
+  mcpServer?: McpServer;
+  /** Goes to the host's own cap, where it has one. */
+  maxCostUsd?: number;
+}
+
+export interface TurnRequest
+  extends Access,
+    Pick<Launch, 'cwd' | 'env' | 'log' | 'timeoutMs' | 'stall' | 'secrets' | 'signal'> {
+  prompt: string;
+  /** Gets one line on what the agent is doing, or its cost so far. */
+  onProgress?(progress: { line?: string; cost_usd?: number }): void;
+}
+
+/** A figure that the host did not report is left out. Input tokens include cached ones, and output tokens reasoning. */
+export interface Usage {
+  cost_usd?: number;
+  input_tokens?: number;
+  output_tokens?: number;
+}
+
+export interface UsageLimit {
+  message: string;
+  /** When the limit resets, if the host said. */
+  retry_at?: string;
+}
+
+/** How a turn went. Credentials are masked in all its text. */
+export interface AgentResult extends Pick<CommandExit, 'ok' | 'how' | 'unstarted' | 'stopped'> {
+  /** The agent's last message. */
+  summary?: string;
+  /** The host's own words for a failure. */
+  error?: string;
+  usage: Usage;
+  /** The turn failed because of a usage limit. */
+  limit?: UsageLimit;
+  /** The turn failed because the host had spent `maxCostUsd`. */
+  reachedMaxCost?: boolean;
+  /** The permission requests that were refused. */
+  denied: string[];
+}
