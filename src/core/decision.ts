@@ -1,6 +1,9 @@
 import type { Draft } from './draft.ts';
 import { Frontier } from './frontier.ts';
-import { stillOpen } from './goal/close.ts';
+import { questionHoldingTurns } from './gate/ask.ts';
+import { stillOpen } from './goal/still-open.ts';
+import { unreservedUsd } from './limits/usage.ts';
+import { activeLimits } from './limits/usage-limit.ts';
 import { type Agent, describeProblem, type GoalState, type StateProblem, type Todo, type Turn } from './model.ts';
 import { hasSlot, type Quota, quotaOf } from './quota.ts';
 import { replanReason } from './replan.ts';
@@ -87,11 +90,31 @@ function availableWork(
     : undefined;
 }
 
+/** The wait that keeps a new turn from starting though there is work: the budget, or a usage limit. */
+function holdOnNewTurns(tx: Draft, g: GoalState, agent: Agent | undefined, work: AvailableWork, waits: Wait[]) {
+  if (work.mode === 'terminal_audit') return undefined;
+  const [question, [limit]] = [questionHoldingTurns(g), activeLimits(g, tx.now, agent?.id)];
+  const known = waits.find(({ kind, id }) => (question ? kind === 'gate' && id === question.id : id === limit?.id));
+  if (known || unreservedUsd(g, tx.now, agent) > 0) return known;
+  const what = 'the budget, which open turns have reserved';
+  waits.push({
+    kind: 'quota',
+    id: 'budget',
+    who: 'another agent',
+    since: tx.now,
+    what,
+    todos: [],
+    action: 'loopx status',
+  });
+  return waits.at(-1);
+}
+
 const anyAgent = ({ agents }: GoalState) =>
   agents.size > 0 && agents.size < 5 ? [...agents.keys()].sort().join(' or ') : 'any agent';
 
 export function startCommand(g: GoalState, agent: Agent | undefined) {
   const goal = `--goal-id ${g.goal.id}`;
+  if (g.goal.config) return `loopx run ${goal}`;
   if (!agent && g.agents.size === 0) return `loopx start-goal ${goal} --host-surface shell --agent-id NAME`;
   return `loopx turn start ${goal} --agent-id ${agent?.id ?? (g.agents.size === 1 ? [...g.agents.keys()][0] : 'NAME')}`;
 }
@@ -142,6 +165,8 @@ export function decide(tx: Draft, g: GoalState, agent: Agent | undefined): Decis
   }
 
   const step = availableWork(g, frontier, agent, tx.now);
+  const hold = step && !(agent && resumableTurn(g, agent, tx.now)) && holdOnNewTurns(tx, g, agent, step, waits);
+  if (hold) return waiting(hold.kind === 'gate' ? 'user_gate' : 'quota_exhausted', hold);
   if (step) {
     // The agent's own turn gives its slot to the one that continues or replaces it.
     const own = agent && openTurn(agent, tx.now);

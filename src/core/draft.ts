@@ -37,7 +37,6 @@ export interface Context {
  */
 export class Draft {
   readonly now: string;
-  readonly actor: Actor;
   /** What happened. The first event becomes the subject of the commit. */
   readonly events: StateEvent[] = [];
   readonly warnings: string[] = [];
@@ -54,7 +53,15 @@ export class Draft {
     readonly context: Context,
   ) {
     this.now = context.now;
-    this.actor = context.actor;
+  }
+
+  get actor(): Actor {
+    return this.context.actor;
+  }
+
+  /** For a rule that itself finds out who acts. The receipt names this actor. */
+  actAs(actor: Actor) {
+    this.context.actor = actor;
   }
 
   emit<Kind extends EventKind>(g: GoalState | undefined, kind: Kind, facts: EventFacts<Kind>): StateEvent {

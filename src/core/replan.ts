@@ -1,7 +1,7 @@
 import { isCondition, judge } from './condition/condition.ts';
 import type { Draft } from './draft.ts';
+import { ask, openQuestion } from './gate/ask.ts';
 import { openGates } from './gate/blocking.ts';
-import { ask } from './gate/questions.ts';
 import type { GoalState, Turn } from './model.ts';
 import { clip } from './text.ts';
 
@@ -19,7 +19,7 @@ const hasNoTodoYet = ({ todos, progress }: GoalState) =>
 /** Why the plan needs an agent's attention, unless a person is being asked about it. */
 export function replanReason(g: GoalState): string | undefined {
   const open = openGates(g);
-  if (open.some((gate) => gate.origin?.kind === 'empty_replan')) return undefined;
+  if (openQuestion(g, 'empty_replan', 'audit')) return undefined;
   if (g.progress.replan) return g.progress.replan.reason;
   return hasNoTodoYet(g) && !open.some((gate) => gate.kind === 'user_gate') ? 'the Goal has no Todo yet' : undefined;
 }

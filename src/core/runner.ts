@@ -2,7 +2,7 @@ import { checksOf } from './checks.ts';
 import { effectsOf, isOwnEffect } from './condition/effects.ts';
 import type { Draft } from './draft.ts';
 import { Frontier } from './frontier.ts';
-import { ask } from './gate/questions.ts';
+import { ask } from './gate/ask.ts';
 import type { Agent, GoalState, Turn } from './model.ts';
 import { oneLine } from './text.ts';
 import type { Failure } from './todo/done.ts';

@@ -1,6 +1,7 @@
 import { rulesOf, splitCondition, watchedConditions } from './condition/condition.ts';
 import type { Draft } from './draft.ts';
 import { dueAt } from './gate/questions.ts';
+import { lastChange } from './goal/last-change.ts';
 import type { GoalState } from './model.ts';
 import { quotaOf } from './quota.ts';
 import { after, durationMs, msBetween } from './time.ts';
@@ -28,19 +29,6 @@ export const waitFor = (seconds: number): SchedulerHint => ({
 });
 export const RUN_NOW: SchedulerHint = { action: 'run_now', wake_after_s: 0, rrule: rrule(0) };
 export const STOP: SchedulerHint = { action: 'stop', wake_after_s: 0, rrule: null };
-
-/** When work last moved. Deliveries and reminders do not count. */
-export function lastChange(g: GoalState): string | undefined {
-  let last = g.goal.updated_at ?? g.goal.created_at;
-  const consider = (time?: string) => {
-    if (time && (!last || time > last)) last = time;
-  };
-  for (const todo of g.todos.values()) consider(todo.updated_at);
-  for (const gate of g.gates.values()) consider(gate.answer?.at ?? gate.withdrawn_at ?? gate.opened_at);
-  for (const pull of g.pulls.values()) consider(pull.since);
-  consider(g.progress.recent.at(-1)?.at);
-  return last;
-}
 
 /** The times at which the decision may change, or a reminder falls due, with no write. */
 function deadlines(tx: Draft, g: GoalState): (string | undefined)[] {

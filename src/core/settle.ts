@@ -3,7 +3,9 @@ import { confirmEffects } from './condition/effects.ts';
 import { markMonitors } from './condition/monitor.ts';
 import type { Draft } from './draft.ts';
 import { reviewQuestions } from './gate/questions.ts';
+import { closeIfMerged } from './goal/close.ts';
 import { stopIfConditionMet } from './goal/status.ts';
+import { chargeLostTurns } from './limits/usage.ts';
 import type { GoalState } from './model.ts';
 import { watchPulls } from './pull/standing.ts';
 import { fireVisionTriggers } from './replan.ts';
@@ -23,10 +25,12 @@ export function settle(tx: Draft) {
 function settleGoal(tx: Draft, g: GoalState) {
   watchPulls(tx, g);
   countLapsedTurns(tx, g);
+  chargeLostTurns(tx, g);
   // One event can meet the Condition of another rule, so the rules run again until they emit none.
   while (tx.eventsFrom(() => drawConsequences(tx, g)).length > 0);
   parkWaitingWork(g, tx.now);
   pinNewChecks(tx, g);
+  closeIfMerged(tx, g);
 }
 
 function drawConsequences(tx: Draft, g: GoalState) {

@@ -2,15 +2,18 @@ import { cadenceStatus } from './cadence.ts';
 import { type Decision, decide, type Mode, startCommand, unhealthy } from './decision.ts';
 import type { Draft } from './draft.ts';
 import { Frontier, type TodoState } from './frontier.ts';
+import { lastChange } from './goal/last-change.ts';
 import { brokenGoalIds, selectGoalId } from './goal/select.ts';
+import { activeLimits } from './limits/usage-limit.ts';
+import type { UsageTotal } from './model.ts';
 import { type Agent, byAge, type Goal, type GoalState, type Progress, type StateProblem } from './model.ts';
 import type { Quota } from './quota.ts';
-import { lastChange } from './scheduler.ts';
 import { oneLine } from './text.ts';
 import { type TodoRow, todoRow } from './todo/view.ts';
 import { openTurn } from './turn/open.ts';
 import { readySince } from './wait/outside.ts';
 import type { NextActor, Wait } from './wait/waits.ts';
+import { actorFor } from './wait/waits.ts';
 
 export interface AgentStatus extends Pick<Agent, 'id' | 'host_surface' | 'capabilities' | 'cadence'> {
   /** `lapsed`: its lease ended in mid-turn, so the agent or its runner has probably died. */
@@ -36,6 +39,13 @@ export interface GoalStatus {
   agents: AgentStatus[];
   quota?: Quota;
   unpushed?: Progress['unpushed'];
+  into?: string;
+  /** A commit of the base branch that was not merged in, because it fails the checks by itself. */
+  failing_base?: string;
+  usage?: UsageTotal;
+  /** What is spent. Unset while that is unknown. */
+  cost_usd?: number;
+  budget_usd?: number;
   problems?: StateProblem[];
 }
 
@@ -47,10 +57,10 @@ export function agentStatus(agent: Agent, now: string): AgentStatus {
   return { id, host_surface, capabilities, cadence, activity, turn: activity === 'idle' ? undefined : turn };
 }
 
-/** The decision for a newcomer. When a Gate stops each agent there is, theirs says more: nobody is about to come. */
+/** The decision for a newcomer. When a Gate or a usage limit stops each agent there is, theirs says more: nobody is about to come. */
 function outlook(tx: Draft, g: GoalState, frontier: Frontier): Decision {
   const agents = [...g.agents.values()].sort(byAge);
-  const own = agents.every(({ id }) => frontier.gates.ofAgent(id).length)
+  const own = agents.every(({ id }) => frontier.gates.ofAgent(id).length || activeLimits(g, tx.now, id).length)
     ? agents.map((agent) => decide(tx, g, agent))
     : [];
   return own.find(({ should_run }) => should_run) ?? own[0] ?? decide(tx, g, undefined);
@@ -91,6 +101,11 @@ export function goalStatus(tx: Draft, g: GoalState): GoalStatus {
     })),
     quota: decision.quota,
     unpushed,
+    into: g.goal.into,
+    failing_base: g.progress.failing_base,
+    usage: g.progress.usage,
+    cost_usd: g.progress.usage?.cost_usd,
+    budget_usd: g.goal.budget_usd,
   };
 }
 
@@ -109,7 +124,9 @@ function standing(
     : decision.reason;
   let { next_actor } = decision;
   const since = todo ? readySince(g, todo, tx.now) : (lastChange(g) ?? tx.now);
-  if (decision.should_run) {
+  const unattended = waiting_on.find(({ kind }) => kind === 'runner');
+  if (unattended) next_actor = actorFor(g, unattended);
+  else if (decision.should_run) {
     const agent = g.agents.get(todo?.last_agent ?? '');
     if (agent) next_actor = { kind: 'agent', who: agent.id, action: startCommand(g, agent) };
     const id = todo?.id ?? (decision.mode === 'terminal_audit' ? 'audit' : 'replan');

@@ -1,4 +1,5 @@
 import type { TodoState } from '../core/frontier.ts';
+import { describeUsage } from '../core/limits/usage.ts';
 import type { AgentStatus, GoalStatus } from '../core/status.ts';
 import { listed, oneLine } from '../core/text.ts';
 import { msBetween, span } from '../core/time.ts';
@@ -84,6 +85,11 @@ export function goalText(goal: GoalStatus, now: string, paint: Paint): string {
     Agents: goal.agents.flatMap((agent) => agentText(agent, paint)),
     'Not pushed':
       unpushed && paint.yellow(`the code of ${listed(unpushed.todos)} had reached no remote when it was checked`),
+    'Lands on': goal.status !== 'closed' && goal.into,
+    'Left out':
+      goal.failing_base &&
+      paint.yellow(`the base branch at ${goal.failing_base.slice(0, 10)}, which fails the checks by itself`),
+    Spent: (goal.usage || goal.budget_usd !== undefined) && describeUsage(goal.usage, goal.budget_usd),
     Next: nextText(goal.next_actor, paint),
   });
   return [title, ...tree(goal, paint), ...(summary ? ['', summary] : [])].join('\n');

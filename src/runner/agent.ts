@@ -22,7 +22,8 @@ async function hostsAgent(run: Runner): Promise<RunnerAgent | undefined> {
 }
 
 export async function agentFor(run: Runner): Promise<RunnerAgent> {
-  run.command ??= run.options.agent ?? run.config.agent ?? (await hostsAgent(run));
+  run.command ??=
+    run.options.agent ?? (run.config.agent?.run ? { run: run.config.agent.run } : undefined) ?? (await hostsAgent(run));
   if (run.command) return run.command;
   throw invalid(
     'no_agent_command',

@@ -1,5 +1,6 @@
 import { timeoutOf } from '../core/checks.ts';
 import { LoopxError } from '../core/errors.ts';
+import { workBranchName } from '../core/landing/standing.ts';
 import type { Goal, Todo, Turn } from '../core/model.ts';
 import { branchFor, type Prerequisite, prerequisitesIn, prerequisitesOf } from '../core/todo/work.ts';
 import { runCommand } from '../system/process.ts';
@@ -26,7 +27,7 @@ export const turnContextOf = ({ session }: Runner, turn: Turn): Promise<TurnCont
       goal: g.goal,
       turn,
       todo,
-      branch: todo && (branchFor(g, todo) ?? `loopx/work/${g.goal.id}/${todo.id}`),
+      branch: todo && (branchFor(g, todo) ?? workBranchName(g.goal.id, todo.id)),
       prerequisites,
     };
   });

@@ -4,7 +4,7 @@ import { shouldRun } from '../app/quota/quota.ts';
 import type { Reply, Session } from '../app/session/session.ts';
 import { GITHUB_POLL, pollsOf } from '../core/condition/polls.ts';
 import type { Decision } from '../core/decision.ts';
-import { lastChange } from '../core/scheduler.ts';
+import { lastChange } from '../core/goal/last-change.ts';
 import { durationMs } from '../core/time.ts';
 import { STATE_REF } from '../store/authority.ts';
 import type { WaitOptions } from './options.ts';

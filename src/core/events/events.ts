@@ -2,14 +2,24 @@
  * What rules report that they did. An event is a kind and a few facts. Code that follows a write looks at those, and
  * this folder alone puts them into words, for commit messages and the output of a sync.
  */
+
 import { BRANCH_EVENTS } from './branch.ts';
 import { GATE_EVENTS } from './gate.ts';
 import { GOAL_EVENTS } from './goal.ts';
+import { LANDING_EVENTS } from './landing.ts';
 import { PULL_EVENTS } from './pull.ts';
 import { TODO_EVENTS } from './todo.ts';
 import { TURN_EVENTS } from './turn.ts';
 
-const SENTENCES = { ...GOAL_EVENTS, ...TODO_EVENTS, ...GATE_EVENTS, ...TURN_EVENTS, ...PULL_EVENTS, ...BRANCH_EVENTS };
+const SENTENCES = {
+  ...GOAL_EVENTS,
+  ...TODO_EVENTS,
+  ...GATE_EVENTS,
+  ...TURN_EVENTS,
+  ...PULL_EVENTS,
+  ...LANDING_EVENTS,
+  ...BRANCH_EVENTS,
+};
 
 export type EventKind = keyof typeof SENTENCES;
 

@@ -1,6 +1,6 @@
 const withQuestion = (verb: string) => (e: { gate: string; question: string }) => `${verb} ${e.gate}: ${e.question}`;
 
-/** A notice is anything that waits for a person: a Gate, a review or a spent quota. */
+/** A notice is anything that waits for a person: a Gate, a review, a spent quota or work that no runner takes. */
 const onNotice = (verb: string) => (e: { notice: string; id: string; channel: string }) =>
   `${verb} ${e.notice} ${e.id} by ${e.channel}`;
 

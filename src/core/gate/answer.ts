@@ -1,8 +1,10 @@
 import type { Draft } from '../draft.ts';
 import { invalid, refused } from '../errors.ts';
 import { recordEvidence } from '../evidence.ts';
-import { setStatus } from '../goal/status.ts';
+import { pauseGoal, setStatus } from '../goal/status.ts';
 import { typedId } from '../ids.ts';
+import { raisedBudget } from '../limits/usage.ts';
+import type { GateOrigin } from '../model.ts';
 import { type Answer, type Gate, type GoalState, lastOrder } from '../model.ts';
 import { requirePerson } from '../people.ts';
 import { requestReplan } from '../replan.ts';
@@ -52,27 +54,37 @@ export function answerGate(tx: Draft, g: GoalState, gate: Gate, input: AnswerInp
   const summary = `${tx.actor.id} answered Gate ${gate.id}: ${choice}`;
   const [first] = gate.blocks.flatMap((id) => g.todos.get(id) ?? []);
   recordEvidence(tx, g, { tier: 'validated', summary, url: input.url }, first);
-  follow(tx, g, gate);
+  applyAnswer(tx, g, gate);
 }
 
 export function withdrawByPerson(tx: Draft, g: GoalState, gate: Gate) {
   requirePerson(tx, `withdraw Gate "${gate.id}"`);
   requireOpen(gate);
   withdrawGate(tx, g, gate);
-  clearStrikes(g, gate);
+  restartCounts(g, gate);
 }
 
-/** Once a person has looked at stuck work, its count starts again. */
-function clearStrikes(g: GoalState, gate: Gate) {
-  if (gate.origin?.kind === 'stuck') for (const todo of coveredTodos(g, gate)) todo.strikes = undefined;
+/** Once a person has looked at stuck work, its counts start again. */
+function restartCounts(g: GoalState, gate: Gate) {
+  const kind = gate.origin?.kind;
+  if (kind === 'stuck' || kind === 'turns')
+    for (const todo of coveredTodos(g, gate)) Object.assign(todo, { strikes: undefined, turns: undefined });
+  if (kind === 'audit') g.progress.failed_audits = undefined;
 }
+
+/** These questions ask whether to go on at all, so no other plan would answer a rejection. */
+const PAUSE_ON_REJECTION: (GateOrigin['kind'] | undefined)[] = ['budget', 'unmetered', 'audit', 'start', 'landing'];
 
 /** What an answer sets in motion. */
-function follow(tx: Draft, g: GoalState, gate: Gate) {
+function applyAnswer(tx: Draft, g: GoalState, gate: Gate) {
   const { kind, key } = gate.origin ?? {};
-  clearStrikes(g, gate);
+  restartCounts(g, gate);
   if (kind === 'stop') {
     if (!isRejected(gate) && g.goal.status === 'paused') setStatus(tx, g, 'active');
+  } else if (isRejected(gate) && PAUSE_ON_REJECTION.includes(kind)) {
+    pauseGoal(tx, g, `Gate "${gate.id}" was rejected`);
+  } else if (kind === 'budget') {
+    g.goal.budget_usd = raisedBudget(g);
   } else if (isRejected(gate)) {
     requestReplan(tx, g, `Gate "${gate.id}" was rejected: ${oneLine(gate.question, 120)}`);
   } else if (kind === 'empty_replan') {

@@ -1,34 +1,18 @@
 import type { Draft } from '../draft.ts';
-import { derivedId } from '../ids.ts';
-import { byAge, type Gate, type GateOrigin, type GoalState, type Todo } from '../model.ts';
+import { limitQuestions } from '../limits/questions.ts';
+import { byAge, type Gate, type GateOrigin, type GoalState } from '../model.ts';
 import { oneLine, quotedIds } from '../text.ts';
 import { after, durationMs, reached } from '../time.ts';
 import { outsideWaits } from '../wait/outside.ts';
+import type { Question } from './ask.ts';
+import { ask, gatesAbout, openQuestion } from './ask.ts';
 import { blockingGates, coveredTodos, isRejected, openGates } from './blocking.ts';
-import { putGate, withdrawGate } from './open.ts';
-
-/** A Gate that loopx opens by itself, so that no loop spins and no wait lasts for ever. */
-export type Question = Pick<Gate, 'question'> & Partial<Gate> & { origin: GateOrigin };
+import { withdrawGate } from './open.ts';
 
 const STRIKE_LIMIT = 6;
 
-export const gatesAbout = (g: GoalState, { kind, key }: GateOrigin) =>
-  [...g.gates.values()].filter(({ origin }) => origin?.kind === kind && origin.key === key).sort(byAge);
-
-/** Asks, unless that question is open. The id is derived, so that a read and the write after it agree on it. */
-export function ask(tx: Draft, g: GoalState, question: Question): Gate {
-  const earlier = gatesAbout(g, question.origin);
-  const open = earlier.find((gate) => gate.status === 'open');
-  const id = derivedId('g', `${g.goal.id} ${question.origin.kind} ${question.origin.key} ${earlier.length}`);
-  return open ?? putGate(tx, g, { id, opened_by: 'loopx', ...question });
-}
-
-export function askAboutDropped(tx: Draft, g: GoalState, dropped: Todo) {
-  const blocks = [...g.todos.values()].filter((todo) => todo.depends_on.includes(dropped.id)).map((todo) => todo.id);
-  if (blocks.length === 0) return;
-  const question = `"${dropped.id}" (${oneLine(dropped.title, 100)}) was dropped. Should ${quotedIds(blocks)} go on without it?`;
-  ask(tx, g, { question, blocks, options: ['proceed', 'drop'], origin: { kind: 'dropped', key: dropped.id } });
-}
+/** Questions of these kinds are withdrawn once the state no longer calls for them. */
+const PASSING: (GateOrigin['kind'] | undefined)[] = ['wait', 'rejected', 'budget', 'unmetered', 'turns'];
 
 /** When a wait that began at `since` is overdue. Answering "wait" starts the clock again. */
 export function dueAt(g: GoalState, key: string, since: string, impossible = false): string {
@@ -39,6 +23,7 @@ export function dueAt(g: GoalState, key: string, since: string, impossible = fal
 }
 
 function* wanted(tx: Draft, g: GoalState): Generator<Question> {
+  yield* limitQuestions(tx, g);
   const blocking = blockingGates(g);
   for (const todo of g.todos.values()) {
     if ((todo.strikes ?? 0) < STRIKE_LIMIT) continue;
@@ -66,7 +51,7 @@ function* wanted(tx: Draft, g: GoalState): Generator<Question> {
       origin: { kind: 'wait', key },
     };
   }
-  if (g.progress.replan || openGates(g).some((gate) => gate.origin?.kind === 'empty_replan')) return;
+  if (g.progress.replan || openQuestion(g, 'empty_replan')) return;
   // The replan is over and rejected work is still there: only a person can free it or drop it.
   for (const gate of g.gates.values()) {
     if (!isRejected(gate)) continue;
@@ -101,7 +86,7 @@ function* wanted(tx: Draft, g: GoalState): Generator<Question> {
 export function reviewQuestions(tx: Draft, g: GoalState) {
   const current = [...wanted(tx, g)].map((question) => ask(tx, g, question));
   for (const gate of openGates(g)) {
-    const passed = (gate.origin?.kind === 'wait' || gate.origin?.kind === 'rejected') && !current.includes(gate);
+    const passed = PASSING.includes(gate.origin?.kind) && !current.includes(gate);
     const emptied =
       gate.kind === 'user_gate' &&
       gate.blocks.length > 0 &&

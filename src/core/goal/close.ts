@@ -2,34 +2,20 @@ import { acceptanceChecks, requirePinned } from '../checks.ts';
 import type { Draft } from '../draft.ts';
 import { refused } from '../errors.ts';
 import { type CheckRun, recordRun } from '../evidence.ts';
-import { blockingGates, isRejected, openGates } from '../gate/blocking.ts';
+import { ask, gatesAbout } from '../gate/ask.ts';
+import { isRejected, openGates } from '../gate/blocking.ts';
 import { withdrawGate } from '../gate/open.ts';
-import { ask, gatesAbout } from '../gate/questions.ts';
 import { derivedId } from '../ids.ts';
+import { handOver, notePullMerged } from '../landing/handover.ts';
+import { hasOwnBranch } from '../landing/standing.ts';
+import { countFailedAudit } from '../limits/questions.ts';
 import type { Code, GoalState } from '../model.ts';
 import { requirePerson } from '../people.ts';
-import { pullWaitsFor } from '../pull/standing.ts';
 import { requestReplan } from '../replan.ts';
-import { listed, oneLine, quotedIds } from '../text.ts';
+import { oneLine } from '../text.ts';
 import type { Failure } from '../todo/done.ts';
 import { setStatus } from './status.ts';
-
-/** What keeps the final audit from starting, in words. */
-export function stillOpen(g: GoalState): string[] {
-  const some = (what: string, ids: string[]) =>
-    ids.length ? [`${what} ${what === 'PR' ? listed(ids) : quotedIds(ids)}`] : [];
-  return [
-    ...some('Todo', [...g.todos.keys()]),
-    ...some(
-      'Gate',
-      [...new Set([...openGates(g), ...blockingGates(g).ofGoal()])].map(({ id }) => id),
-    ),
-    ...some(
-      'PR',
-      [...g.pulls.values()].flatMap((pull) => (pullWaitsFor(g, pull) ? `#${pull.id}` : [])),
-    ),
-  ];
-}
+import { stillOpen } from './still-open.ts';
 
 export function requireAuditable(tx: Draft, g: GoalState) {
   const open = stillOpen(g);
@@ -57,7 +43,12 @@ export function auditGoal(tx: Draft, g: GoalState, code: Code, runs: CheckRun[])
     const message = `the final audit failed: ${failed.join('; ')}`;
     requestReplan(tx, g, message);
     tx.emit(g, 'audit_failed', {});
+    countFailedAudit(tx, g, failed.join('; '));
     return { code: 'audit_failed', message: `Goal "${g.goal.id}" stays open, because ${message}.` };
+  }
+  if (hasOwnBranch(g.goal) && code.commit) {
+    handOver(tx, g, code.commit);
+    return { code: 'merge_pending', message: `The audit passed. The Goal closes once ${g.goal.into} is merged.` };
   }
   const gate = confirmation(tx, g);
   if (gate)
@@ -92,6 +83,12 @@ export function abandonGoal(tx: Draft, g: GoalState, reason?: string) {
   close(tx, g, 'abandoned', reason);
   for (const gate of openGates(g)) withdrawGate(tx, g, gate);
   for (const todo of g.todos.values()) todo.claim = undefined;
+}
+
+/** The merge of a Goal's branch is the person's acceptance, so it closes a Goal that has nothing open. */
+export function closeIfMerged(tx: Draft, g: GoalState) {
+  notePullMerged(tx, g);
+  if (g.progress.handover?.merged && !g.progress.replan && stillOpen(g).length === 0) close(tx, g, 'achieved');
 }
 
 function close(tx: Draft, g: GoalState, outcome: 'achieved' | 'abandoned', reason?: string) {

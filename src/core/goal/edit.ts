@@ -1,6 +1,7 @@
 import { namedChecks } from '../checks.ts';
 import { conditionOrProse, isCondition } from '../condition/condition.ts';
 import type { Draft } from '../draft.ts';
+import { refused } from '../errors.ts';
 import { chosenId } from '../ids.ts';
 import {
   type AcceptanceItem,
@@ -22,6 +23,21 @@ const DONE_WHEN = ['validated', 'pushed', 'merged'];
 
 export const lowersDoneWhen = (old: Goal['done_when'], now: Goal['done_when']) =>
   DONE_WHEN.indexOf(now) < DONE_WHEN.indexOf(old);
+
+/** No limit at all is higher than any. */
+export const raisesLimit = (old: number | undefined, now: number | undefined) =>
+  old !== undefined && (now === undefined || now > old);
+
+/** Once `into` exists, finished Todos are on it and nowhere else, so it stays. Work reaches it by being pushed. */
+function setInto(tx: Draft, { goal, progress }: GoalState, into: string) {
+  if (into === goal.into) return;
+  if (progress.tip) {
+    const message = `The work of Goal "${goal.id}" gathers on ${goal.into} already, and cannot move to ${into}.`;
+    throw refused('into_fixed', message, `loopx run --goal-id ${goal.id}`);
+  }
+  if (byAgent(tx.actor)) requirePerson(tx, 'choose the branch on which work lands');
+  Object.assign(goal, { into, done_when: 'pushed' });
+}
 
 /** Adds a bare Goal; `editGoal` sets the rest. A person who writes the first quota is not raising one. */
 export function createGoal(tx: Draft, input: GoalPlan): GoalState {
@@ -55,6 +71,10 @@ export function editGoal(tx: Draft, g: GoalState, input: GoalPlan): boolean {
   if (input.stop_condition !== undefined) goal.stop_condition = conditionOrProse(tx, g, input.stop_condition);
   if (input.checks) goal.checks = namedChecks(tx, g, input.checks.filter(Boolean));
   if (input.done_when) goal.done_when = input.done_when;
+  if (input.into) setInto(tx, g, input.into);
+  if (input.budget_usd !== undefined) goal.budget_usd = input.budget_usd;
+  if (input.max_turns !== undefined) goal.max_turns = input.max_turns;
+  if (input.stall) goal.stall = parseDuration(input.stall);
   if (input.overdue_after) goal.overdue_after = parseDuration(input.overdue_after);
   if (input.card) goal.card = { ...goal.card, ...given(input.card) };
   if (input.quota) setQuota(tx, g, input.quota);
@@ -75,7 +95,10 @@ function guardLoosening(tx: Draft, old: Goal, goal: Goal) {
   if (lost) requirePerson(tx, `remove or change the acceptance item "${oneLine(lost.text, 60)}"`);
   const check = old.checks.find((name) => !goal.checks.includes(name));
   if (check) requirePerson(tx, `remove the check ${check} from the Goal`);
-  if (lowersDoneWhen(old.done_when, goal.done_when)) requirePerson(tx, `lower done_when to ${goal.done_when}`);
+  if (lowersDoneWhen(old.done_when, goal.done_when) && old.into === goal.into)
+    requirePerson(tx, `lower done_when to ${goal.done_when}`);
+  if (raisesLimit(old.budget_usd, goal.budget_usd)) requirePerson(tx, 'raise the budget');
+  if (raisesLimit(old.max_turns, goal.max_turns)) requirePerson(tx, 'raise max_turns');
   if (isCondition(old.stop_condition ?? '') && old.stop_condition !== goal.stop_condition)
     requirePerson(tx, 'change the stop condition');
 }

@@ -1,8 +1,8 @@
 import { isCondition, judge } from '../condition/condition.ts';
 import type { Draft } from '../draft.ts';
+import { ask } from '../gate/ask.ts';
 import { openGates } from '../gate/blocking.ts';
 import { withdrawGate } from '../gate/open.ts';
-import { ask } from '../gate/questions.ts';
 import type { Goal, GoalState } from '../model.ts';
 import { byAgent, requirePerson } from '../people.ts';
 

@@ -1,4 +1,4 @@
-import { lowersDoneWhen } from '../goal/edit.ts';
+import { lowersDoneWhen, raisesLimit } from '../goal/edit.ts';
 import type { Todo } from '../model.ts';
 import { type AcceptanceItem, type Goal, unique } from '../model.ts';
 import { differingKeys, type Fields, STAMPS } from '../protected.ts';
@@ -54,6 +54,10 @@ function edited(name: string, kind: RecordChange['kind'], key: string, before: F
       const [was, is] = [old, now] as [Goal['quota'], Goal['quota']];
       return is.slots > was.slots || is.window !== was.window;
     },
+    budget_usd: () => raisesLimit(old as number, now as number),
+    max_turns: () => raisesLimit(old as number, now as number),
+    into: () => old !== undefined,
+    review: () => !now,
     stop_condition: () => old !== undefined,
     acceptance_by_agent: () => !now,
   };

@@ -4,7 +4,7 @@ import { type GoalState, type Pull, type Todo, unique } from '../model.ts';
 import { after, durationMs, reached } from '../time.ts';
 import { updateTodo } from '../todo/find.ts';
 import { branchFor } from '../todo/work.ts';
-import { pullOf, watchPull } from './standing.ts';
+import { isOurs, pullOf, watchPull } from './standing.ts';
 
 /** A pull request that a list showed. `branch` is unset where its name proves nothing, as for a fork. */
 export interface Sighting {
@@ -66,7 +66,7 @@ const MERGE_WATCH = durationMs('3d');
 
 /** Whether GitHub may yet say something of this PR that matters. */
 export function isWatched(g: GoalState, pull: Pull, now: string): boolean {
-  if (pull.state === 'closed') return pull.todos.length > 0 && !pull.dismissed;
+  if (pull.state === 'closed') return isOurs(g, pull) && !pull.dismissed;
   if (pull.state !== 'merged' || pull.repairs?.some(({ todo }) => g.todos.has(todo))) return true;
   const passed = pull.ci?.status === 'passed' && pull.ci.commit === pull.merge_commit;
   return !passed && !reached(after(pull.since, MERGE_WATCH), now);

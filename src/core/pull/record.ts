@@ -1,12 +1,14 @@
 import type { Draft } from '../draft.ts';
 import { eventSentence } from '../events/events.ts';
 import { recordEvidence } from '../evidence.ts';
+import { requestBaseMerge } from '../landing/land.ts';
+import { isGoalPull } from '../landing/standing.ts';
 import { type GoalState, type Pull, type PullCi, type PullReview, same } from '../model.ts';
 import { redacted } from '../secrets.ts';
 import { clip, listed, oneLine } from '../text.ts';
 import { unlink } from './link.ts';
 import { closeRepair, heal, liveRepairs, openRepair } from './repair.ts';
-import { watchPull } from './standing.ts';
+import { isOurs, watchPull } from './standing.ts';
 import { isGreen } from './verdict.ts';
 
 /** What GitHub said of a pull request. Details are fetched only for what the record does not hold yet. */
@@ -60,6 +62,8 @@ export function recordPull(tx: Draft, g: GoalState, reading: PullReading) {
   if (isGreen(pull)) tx.observed.set(`ci_passed:${pull.id}`, 'met');
   recordReviews(tx, g, pull, reading);
   if (reading.conflict === false) heal(tx, g, pull, 'conflict', `PR #${pull.id} merges cleanly again`);
+  if (reading.conflict && isGoalPull(g, pull) && !g.progress.handover?.stale && head === g.progress.tip)
+    requestBaseMerge(tx, g, `PR #${pull.id} conflicts with ${reading.base}.`);
   if (reading.conflict && pull.todos.length) {
     const body = `Merge ${reading.base} into the branch, resolve the conflicts and push. ${url}`;
     openRepair(tx, g, pull, { kind: 'conflict', key: head, title: `Resolve the conflicts of PR #${pull.id}`, body });
@@ -103,7 +107,7 @@ function recordCi(
   }
   if (status === 'passed') heal(tx, g, pull, 'ci', `CI passed on ${where}`);
   const current = pull.state !== 'closed' && commit === (pull.merge_commit ?? pull.head);
-  if (status !== 'failed' || details === undefined || !current || pull.todos.length === 0) return;
+  if (status !== 'failed' || details === undefined || !current || !isOurs(g, pull)) return;
   const title = `Repair CI ${pull.merge_commit ? 'after the merge of' : 'on'} PR #${pull.id}: ${listed(failed, 3)}`;
   const fork =
     pull.branch || pull.merge_commit ? '' : `\nThe PR comes from a fork; its code is at refs/pull/${pull.id}/head.`;
@@ -127,7 +131,7 @@ function recordReviews(tx: Draft, g: GoalState, pull: Pull, reading: PullReading
     pull.reviews = reviews.length ? reviews : undefined;
   }
   for (const { id, by, details } of reading.reviews) {
-    if (details === undefined || pull.todos.length === 0) continue;
+    if (details === undefined || !isOurs(g, pull)) continue;
     openRepair(tx, g, pull, {
       kind: 'review',
       key: String(id),

@@ -1,6 +1,7 @@
 import { pendingEffects } from '../condition/effects.ts';
 import type { Draft } from '../draft.ts';
-import { ask } from '../gate/questions.ts';
+import { ask } from '../gate/ask.ts';
+import { isGoalPull } from '../landing/standing.ts';
 import { type GoalState, type Pull, type Repair, type Todo, unique } from '../model.ts';
 import { redacted } from '../secrets.ts';
 import { clip, oneLine } from '../text.ts';
@@ -64,14 +65,14 @@ function addRepair(tx: Draft, g: GoalState, pull: Pull, title: string): Todo {
     labels: ['repair'],
     checks: unique(mended.flatMap(({ checks }) => checks)),
   });
-  if (mended.every(({ write_scope }) => write_scope.length))
+  if (mended.length && mended.every(({ write_scope }) => write_scope.length))
     todo.write_scope = unique(mended.flatMap(({ write_scope }) => write_scope));
   if (pull.state === 'merged') {
     // It needs a PR of its own. As dependencies, the merged Todos bring their notes and their commit into its packet.
     todo.depends_on = mended
       .filter((each) => each.status !== 'dropped' && !pendingEffects(g, each).length)
       .map(({ id }) => id);
-  } else {
+  } else if (!isGoalPull(g, pull)) {
     Object.assign(todo, { pr: Number(pull.id), branch: pull.branch });
     pull.todos.push(todo.id);
   }

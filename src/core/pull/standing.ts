@@ -1,5 +1,6 @@
 import { pullNamedBy, watchedConditions } from '../condition/condition.ts';
 import type { Draft } from '../draft.ts';
+import { awaitedHandover, isGoalPull } from '../landing/standing.ts';
 import type { GoalState, Pull, Todo } from '../model.ts';
 import { isGreen } from './verdict.ts';
 
@@ -7,6 +8,8 @@ export const pullOf = (g: GoalState, todo: Todo) => (todo.pr ? g.pulls.get(Strin
 
 /** What a linked PR waits for. Nothing, while an agent still has work on it or when it holds nothing back. */
 export function pullWaitsFor(g: GoalState, pull: Pull): 'ci' | 'review' | 'reopening' | undefined {
+  // The Goal's own pull request is waited for as its hand-over, whatever CI it has or lacks.
+  if (isGoalPull(g, pull) && !pull.dismissed && pull.state === 'closed' && awaitedHandover(g)) return 'reopening';
   if (pull.dismissed || pull.todos.length === 0) return undefined;
   const live = pull.todos.flatMap((id) => g.todos.get(id) ?? []);
   // A PR is not ready while one of its Todos is unfinished. The exception is a Todo that waits for another one while
@@ -19,6 +22,9 @@ export function pullWaitsFor(g: GoalState, pull: Pull): 'ci' | 'review' | 'reope
   if (!isGreen(pull)) return 'ci';
   return live.length > 0 ? 'review' : undefined;
 }
+
+/** Whether a fault of this PR is the Goal's to repair. One that a Condition merely names is somebody else's. */
+export const isOurs = (g: GoalState, pull: Pull) => pull.todos.length > 0 || isGoalPull(g, pull);
 
 export function watchPull(tx: Draft, g: GoalState, number: number | string): Pull {
   const id = String(number);

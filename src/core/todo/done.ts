@@ -5,6 +5,7 @@ import type { Draft } from '../draft.ts';
 import { refused } from '../errors.ts';
 import { type CheckRun, hasPassed, recordRun } from '../evidence.ts';
 import { Frontier } from '../frontier.ts';
+import { awaitsLanding } from '../landing/standing.ts';
 import type { GoalState, Todo } from '../model.ts';
 import { unlink } from '../pull/link.ts';
 import { pullOf } from '../pull/standing.ts';
@@ -55,7 +56,7 @@ export function submitWork(
 ): Failure | undefined {
   const { work, done, summary } = submission;
   requireSubmittable(tx, g, todo, submission);
-  if (hasCode(todo, work)) recordCode(todo, work);
+  if (hasCode(todo, work)) recordCode(g, todo, work);
   for (const run of runs) recordRun(tx, g, run, work.code, todo);
   const failed = runs.filter((run) => run.result === 'failed');
   if (failed.length) return { code: 'validation_failed', message: `${failed.map((run) => run.summary).join('; ')}.` };
@@ -93,7 +94,7 @@ export function submitWork(
 
 /** Under `done_when: merged`, whether the Todo's code has yet to reach the default branch. */
 export const awaitsMerge = (g: GoalState, todo: Todo) =>
-  g.goal.done_when === 'merged' && !!todo.code && !todo.code.merged;
+  g.goal.done_when === 'merged' && !g.goal.into && !!todo.code && !todo.code.merged;
 
 /** The key under which a reader reports that the default branch contains a commit. */
 export const landedKey = (commit: string) => `landed:${commit}`;
@@ -106,7 +107,7 @@ export function completeIfLanded(tx: Draft, g: GoalState, todo: Todo): boolean {
     if (pull?.state === 'merged') code.merged = pull.merge_commit;
     else if (tx.observed.get(landedKey(code.commit)) === 'met') code.merged = code.commit;
   }
-  if (awaitsMerge(g, todo) || pendingEffects(g, todo).length) return false;
+  if (awaitsMerge(g, todo) || awaitsLanding(g, todo) || pendingEffects(g, todo).length) return false;
   if (new Frontier(g, tx.now).gates.of(todo).length) return false;
   tx.emit(g, 'todo_completed', { todo: todo.id, text: todo.title });
   retire(tx, g, todo, 'done');

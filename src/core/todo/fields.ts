@@ -80,6 +80,8 @@ export const TODO_FIELDS: Record<keyof Todo, FieldRules> = {
   epoch: FACT,
   last_agent: FACT,
   strikes: FACT,
+  turns: FACT,
+  merges_base: FACT,
   code: FACT,
   evidence: { ...FACT, merge: 'set' },
   notes: { ...FACT, merge: 'set' },

@@ -1,7 +1,7 @@
 import { declareEffect, effectsOf } from '../condition/effects.ts';
 import type { Draft } from '../draft.ts';
 import { invalid, refused } from '../errors.ts';
-import { askAboutDropped } from '../gate/questions.ts';
+import { askAboutDropped } from '../gate/ask.ts';
 import { type GoalState, type RecentTodo, type Todo, unique } from '../model.ts';
 import { requirePerson } from '../people.ts';
 import { pullOf, watchPulls } from '../pull/standing.ts';

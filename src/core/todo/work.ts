@@ -1,5 +1,6 @@
 import type { Draft } from '../draft.ts';
 import { refused } from '../errors.ts';
+import { workBranchName } from '../landing/standing.ts';
 import type { Code, GoalState, Todo } from '../model.ts';
 import { pullOf } from '../pull/standing.ts';
 import { listed, quotedIds, shellWord } from '../text.ts';
@@ -52,7 +53,7 @@ export const prerequisitesOf = (tx: Draft, g: GoalState, todo: Todo) =>
 
 /** The branch that a Todo's work belongs on. A Todo under review needs one of its own. */
 export const branchFor = (g: GoalState, todo: Todo) =>
-  todo.branch ?? (g.goal.done_when === 'merged' ? `loopx/work/${g.goal.id}/${todo.id}` : undefined);
+  todo.branch ?? (g.goal.done_when === 'merged' && !g.goal.into ? workBranchName(g.goal.id, todo.id) : undefined);
 
 const mergeCommands = (remote: string, missing: Prerequisite[]) => [
   `git fetch ${shellWord(remote)}`,
@@ -111,7 +112,8 @@ export function requireShipped(g: GoalState, todo: Todo, work: Work) {
   );
 }
 
-export function recordCode(todo: Todo, { code }: Work) {
+export function recordCode(g: GoalState, todo: Todo, { code }: Work) {
   todo.code = { ...code };
-  if (code.pushed) todo.branch ??= code.branch;
+  // A branch on a Todo stands for a pull request of its own, which work that lands has no need of.
+  if (code.pushed && !g.goal.into) todo.branch ??= code.branch;
 }

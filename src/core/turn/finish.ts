@@ -3,6 +3,8 @@ import type { Draft } from '../draft.ts';
 import { refused } from '../errors.ts';
 import type { CheckRun } from '../evidence.ts';
 import { Frontier } from '../frontier.ts';
+import type { TurnUsage, Usage } from '../limits/usage.ts';
+import { chargeTurn } from '../limits/usage.ts';
 import type { Agent, GoalState, Todo, Turn } from '../model.ts';
 import { hasSlot, quotaOf, spend } from '../quota.ts';
 import { countTurn, endReplan } from '../replan.ts';
@@ -19,6 +21,7 @@ export interface TurnEnd {
   spent: 0 | 1;
   todo?: string;
   failure?: Failure;
+  usage?: Usage;
 }
 
 export interface OwnTurn {
@@ -78,29 +81,47 @@ export function finishTurn(
   tx: Draft,
   g: GoalState,
   own: OwnTurn,
-  offer: Omit<Submission, 'work'>,
+  offer: Omit<Submission, 'work'> & { usage?: TurnUsage },
   work: Work | undefined,
   runs: CheckRun[],
 ): TurnEnd {
   const { todo } = own;
   const judged = isJudged(tx, g, own, offer.done);
   const failure = todo && work && judged ? submitWork(tx, g, todo, { ...offer, work }, runs) : undefined;
-  if (todo && work && !judged && hasCode(todo, work)) recordCode(todo, work);
-  return endTurn(tx, g, own, { summary: offer.summary, failure, changedCode: todo && work?.changed, parked: !judged });
+  if (todo && work && !judged && hasCode(todo, work)) recordCode(g, todo, work);
+  return endTurn(tx, g, own, {
+    summary: offer.summary,
+    usage: offer.usage,
+    failure,
+    changedCode: todo && work?.changed,
+    parked: !judged,
+  });
 }
 
 /**
  * Ends a turn whose agent crashed, timed out or left work that cannot be judged. An `excused` failure says nothing
  * about the Todo or the plan, and so counts against neither.
  */
-export const failTurn = (tx: Draft, g: GoalState, own: OwnTurn, failure: Failure, { excused = false } = {}) =>
-  endTurn(tx, g, own, { summary: '', failure, excused, parked: !isJudged(tx, g, own) });
+export const failTurn = (
+  tx: Draft,
+  g: GoalState,
+  own: OwnTurn,
+  failure: Failure,
+  how: { excused?: boolean; usage?: TurnUsage } = {},
+) => endTurn(tx, g, own, { summary: '', failure, ...how, parked: !isJudged(tx, g, own) });
 
 function endTurn(
   tx: Draft,
   g: GoalState,
   { agent, turn }: OwnTurn,
-  end: { summary: string; failure?: Failure; changedCode?: boolean; parked: boolean; excused?: boolean },
+  end: {
+    summary: string;
+    failure?: Failure;
+    changedCode?: boolean;
+    parked: boolean;
+    excused?: boolean;
+    usage?: TurnUsage;
+  },
 ): TurnEnd {
   const { summary, failure } = end;
   const todo = turn.todo ? findTodo(tx, g, turn.todo) : undefined;
@@ -115,10 +136,13 @@ function endTurn(
   }
   const counts = !end.excused && !(todo && end.parked);
   if (todo && counts && !turn.completed && !turn.lapsed && (failure || !end.changedCode)) strike(todo);
+  if (todo && counts && g.goal.max_turns && g.todos.has(todo.id)) todo.turns = (todo.turns ?? 0) + 1;
   if (turn.kind === 'replan') {
     if (!failure || turn.changed_plan) endReplan(tx, g, turn, summary);
   } else if (progress || counts) countTurn(tx, g, progress);
   if (progress) spend(tx, g, agent);
+  // Under a runner, the usage of a turn that its agent ends is known only once that agent has exited.
+  const usage = end.usage || !turn.runner ? chargeTurn(tx, g, turn, end.usage ?? {}) : undefined;
   agent.turn = undefined;
   const outcome = !turn.completed
     ? progress
@@ -135,5 +159,5 @@ function endTurn(
     summary,
     failure: failure?.message,
   });
-  return { outcome, spent: progress ? 1 : 0, todo: todo?.id, failure };
+  return { outcome, spent: progress ? 1 : 0, todo: todo?.id, failure, usage };
 }

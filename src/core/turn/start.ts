@@ -2,10 +2,13 @@ import { requireAgent } from '../agent.ts';
 import { type Decision, decide, resumableTurn } from '../decision.ts';
 import type { Draft } from '../draft.ts';
 import { refused } from '../errors.ts';
+import { noteWhoWorks } from '../limits/unattended.ts';
+import { chargeLostTurn, shareOfBudget } from '../limits/usage.ts';
 import type { GoalState, Turn } from '../model.ts';
 import { moveClaim } from '../todo/claim.ts';
 import { leaseEnd } from '../todo/lease.ts';
 import { addNote } from '../todo/note.ts';
+import { openTurn } from './open.ts';
 
 export interface StartInput {
   /** The id for a new turn. */
@@ -15,6 +18,8 @@ export interface StartInput {
   resume?: boolean;
   lease?: string;
   runner?: boolean;
+  /** How many more turns may start beside this one, for sharing the budget. All idle agents, unless set. */
+  peers?: number;
 }
 
 /** Decides and claims. In the work tree that holds the agent's open turn it changes nothing. */
@@ -42,6 +47,10 @@ export function startTurn(tx: Draft, g: GoalState, input: StartInput): { decisio
   for (const other of g.agents.values()) {
     if (!todo && other.turn?.kind === kind) other.turn.fenced ??= `"${agent.id}" took over the ${kind}`;
   }
+  if (agent.turn) chargeLostTurn(tx, g, agent.turn);
+  noteWhoWorks(g, { isRunner: !!input.runner });
+  const peers =
+    input.peers ?? [...g.agents.values()].filter((other) => other !== agent && !openTurn(other, tx.now)).length;
   agent.turn = {
     id: input.id,
     kind,
@@ -50,6 +59,7 @@ export function startTurn(tx: Draft, g: GoalState, input: StartInput): { decisio
     started_at: tx.now,
     expires_at,
     runner: input.runner,
+    reserved_usd: shareOfBudget(g, agent, tx.now, peers),
   };
   if (kind === 'replan') agent.turn.reason = g.progress.replan?.reason;
   tx.emit(g, 'turn_started', {

@@ -1,10 +1,13 @@
 import type { Draft } from '../draft.ts';
 import { answerCommands } from '../gate/answer.ts';
 import { coveredTodos, openGates } from '../gate/blocking.ts';
+import { awaitedHandover } from '../landing/standing.ts';
+import { RUNNER_NOTICE, unattendedSince } from '../limits/unattended.ts';
+import type { Goal } from '../model.ts';
 import { byAge, type Delivery, type Gate, type GoalState, type Post, type Todo } from '../model.ts';
 import { pullOf, pullWaitsFor } from '../pull/standing.ts';
 import { quotaOf, spendsOf } from '../quota.ts';
-import { listed, oneLine } from '../text.ts';
+import { listed, oneLine, shellWord } from '../text.ts';
 import { after, durationMs, reached } from '../time.ts';
 import { awaitsMerge } from '../todo/done.ts';
 import { hasWork } from './work.ts';
@@ -13,7 +16,7 @@ import { hasWork } from './work.ts';
 export interface Notice {
   /** Names the notice for as long as it lasts. */
   key: string;
-  kind: 'gate' | 'review' | 'quota';
+  kind: 'gate' | 'review' | 'quota' | 'runner';
   id: string;
   who: string;
   since: string;
@@ -29,7 +32,7 @@ export interface Notice {
 
 const UNDELIVERED: Delivery = { status: 'undelivered' };
 
-/** Oldest question first, then reviews, then the quota. */
+/** Oldest question first, then reviews, then the quota, then work that no runner takes. */
 export function noticesOf(g: GoalState, now: string): Notice[] {
   const notices: Notice[] = openGates(g)
     .sort(byAge)
@@ -81,6 +84,8 @@ export function noticesOf(g: GoalState, now: string): Notice[] {
       commands: [`git merge ${todo.code?.commit} && git push && loopx monitor poll --goal-id ${g.goal.id}`],
     });
   }
+  const handover = handoverNotice(g);
+  if (handover) add(handover);
   const quota = quotaOf(g, now);
   if (quota.spent >= quota.slots && hasWork(g, now)) {
     const since = spendsOf(g, now).at(-1) ?? g.goal.updated_at ?? now;
@@ -96,7 +101,45 @@ export function noticesOf(g: GoalState, now: string): Notice[] {
       commands: [`loopx quota set --slots ${Math.max(quota.slots * 2, 1)} --goal-id ${g.goal.id}`],
     });
   }
+  const unattended = unattendedSince(g, now);
+  if (unattended) {
+    const command = g.goal.into ? 'loopx run' : `loopx turn loop --agent-id ${[...g.agents.keys()].sort()[0]}`;
+    add({
+      key: RUNNER_NOTICE,
+      kind: 'runner',
+      id: 'runner',
+      since: unattended,
+      text: 'Work is ready, but no runner has taken it for over an hour',
+      todos: [],
+      commands: [`${command} --goal-id ${g.goal.id}`],
+    });
+  }
   return notices;
+}
+
+/** The command that merges a Goal's branch where there is no pull request. */
+function mergeCommand({ into = '', base = '', remote }: Goal): string {
+  const merge = `git switch ${shellWord(base)} && git merge`;
+  if (!remote) return `${merge} ${shellWord(into)}`;
+  return `git fetch ${shellWord(remote)} && ${merge} ${shellWord(`${remote}/${into}`)} && git push`;
+}
+
+function handoverNotice(g: GoalState): Omit<Notice, 'who' | 'delivery'> | undefined {
+  const handover = awaitedHandover(g);
+  const pull = g.pulls.get(String(handover?.pr));
+  if (!handover || (pull?.state === 'closed' && !pull.dismissed)) return undefined;
+  const pr = pull?.state === 'closed' ? undefined : handover.pr;
+  const { into, base } = g.goal;
+  return {
+    key: `review:goal:${handover.commit}`,
+    kind: 'review',
+    id: pr ? String(pr) : 'merge',
+    since: handover.since,
+    text: `All work has passed the audit, and ${pr ? `PR #${pr}` : into} waits to be merged into ${base}`,
+    todos: [],
+    commands: [pr ? `gh pr view ${pr} --web` : mergeCommand(g.goal)],
+    pr,
+  };
 }
 
 export const postOn = (delivery: Delivery, channel: string) => delivery.posts?.find((post) => post.channel === channel);
@@ -138,8 +181,8 @@ export function recordDelivery(
   };
   if (notice.gate) notice.gate.delivery = delivery;
   else {
-    const current = Object.entries(g.progress.notices ?? {}).filter(([old]) =>
-      notices.some((each) => each.key === old),
+    const current = Object.entries(g.progress.notices ?? {}).filter(
+      ([old]) => old === RUNNER_NOTICE || notices.some((each) => each.key === old),
     );
     g.progress.notices = { ...Object.fromEntries(current), [key]: delivery };
   }

@@ -1,5 +1,7 @@
 import type { Draft } from '../draft.ts';
 import { choicesOf } from '../gate/answer.ts';
+import { readyToLand } from '../landing/standing.ts';
+import { activeLimits } from '../limits/usage-limit.ts';
 import type { Delivery, GoalState } from '../model.ts';
 import { listed, oneLine } from '../text.ts';
 import { liveClaim } from '../todo/lease.ts';
@@ -8,7 +10,7 @@ import { noticesOf } from './notices.ts';
 import { outsideWaits } from './outside.ts';
 
 export interface Wait {
-  kind: 'gate' | 'review' | 'ci' | 'monitor' | 'effect' | 'agent' | 'time' | 'quota';
+  kind: 'gate' | 'review' | 'ci' | 'monitor' | 'effect' | 'agent' | 'time' | 'quota' | 'runner';
   id: string;
   who: string;
   since: string;
@@ -61,6 +63,21 @@ export function waitsOf(tx: Draft, g: GoalState): Wait[] {
             ? 'loopx turn wait'
             : 'loopx monitor poll';
     waits.push({ kind, id, who, since, what, todos: firstIds(todos), action });
+  }
+  for (const { id, name, since, until } of activeLimits(g, tx.now)) {
+    const what = `the usage limit of ${name} to reset at ${until}`;
+    waits.push({ kind: 'time', id, who: 'the clock', since, what, todos: [], action: 'loopx turn wait' });
+  }
+  for (const todo of readyToLand(g, tx.now)) {
+    waits.push({
+      kind: 'agent',
+      id: todo.id,
+      who: 'loopx run',
+      since: todo.waiting_since ?? tx.now,
+      what: `landing on ${g.goal.into}`,
+      todos: [todo.id],
+      action: `loopx run --goal-id ${g.goal.id}`,
+    });
   }
   for (const todo of g.todos.values()) {
     const claim = liveClaim(todo, tx.now);

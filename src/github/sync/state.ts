@@ -65,7 +65,8 @@ export class SyncState {
   /** Tries a rule on the copy at hand, and writes to the state branch only if the rule emitted an event. */
   async apply<R extends object>(command: string, rule: (tx: Draft) => R, session = this.session): Promise<R> {
     const { tx } = this;
-    const result = rule(Object.assign(tx, { actor: session.context().actor }));
+    tx.actAs(session.context().actor);
+    const result = rule(tx);
     if (tx.events.length > 0 || tx.observed.size > 0) settle(tx);
     if (tx.events.length === 0) return result;
     const events = tx.events.splice(0).map(eventSentence);

@@ -1,0 +1,39 @@
+/** The end of a Goal with a branch of its own: it passes the audit, waits for a merge, and sees that merge. */
+
+import type { Draft } from '../draft.ts';
+import type { GoalState } from '../model.ts';
+
+const branchOf = (g: GoalState) => ({ branch: g.goal.into ?? '' });
+
+export function handOver(tx: Draft, g: GoalState, commit: string) {
+  g.progress.handover = { commit, since: tx.now, pr: g.progress.handover?.pr };
+  tx.emit(g, 'handed_over', branchOf(g));
+}
+
+export function linkHandoverPull(tx: Draft, g: GoalState, { number, url }: { number: number; url: string }) {
+  const { handover } = g.progress;
+  if (!handover || handover.pr === number) return;
+  handover.pr = number;
+  g.pulls.set(String(number), { id: String(number), state: 'unknown', url, todos: [], since: tx.now });
+  tx.emit(g, 'handover_pull_opened', { ...branchOf(g), pr: number });
+}
+
+/** Work that lands after the hand-over must be audited too. After the merge, it needs a hand-over of its own. */
+export function outdateHandover({ progress }: GoalState) {
+  if (progress.handover?.merged) progress.handover = undefined;
+  else if (progress.handover) progress.handover.stale = true;
+}
+
+/** Records that the base branch contains `into` as it was at a commit. */
+export function recordHandoverMerged(tx: Draft, g: GoalState, commit: string | undefined) {
+  const { handover, tip } = g.progress;
+  if (!handover || handover.merged) return;
+  const holdsAllWork = !handover.stale || commit === tip;
+  g.progress.handover = holdsAllWork ? { ...handover, stale: undefined, merged: true } : undefined;
+  tx.emit(g, 'handover_merged', branchOf(g));
+}
+
+export function notePullMerged(tx: Draft, g: GoalState) {
+  const pull = g.pulls.get(String(g.progress.handover?.pr));
+  if (pull?.state === 'merged') recordHandoverMerged(tx, g, pull.head);
+}

@@ -1,0 +1,91 @@
+/** What the runner that lands work reports, and what follows from it. */
+
+import { checksOf } from '../checks.ts';
+import type { Draft } from '../draft.ts';
+import { refused } from '../errors.ts';
+import type { CheckRun } from '../evidence.ts';
+import { recordRun } from '../evidence.ts';
+import { ask } from '../gate/ask.ts';
+import type { Code, GoalState } from '../model.ts';
+import { clip, oneLine } from '../text.ts';
+import { createTodo } from '../todo/edit.ts';
+import { idTaken } from '../todo/find.ts';
+import { addNote } from '../todo/note.ts';
+import { outdateHandover } from './handover.ts';
+import { readyToLand } from './standing.ts';
+
+/** A Todo as it was offered. If it has been reopened or worked on since, a verdict on this code does not bear on it. */
+export interface Offer {
+  todo: string;
+  commit: string;
+}
+
+export const offeredTodo = (tx: Draft, g: GoalState, { todo, commit }: Offer) =>
+  readyToLand(g, tx.now).find(({ id, code }) => id === todo && code?.commit === commit);
+
+export interface Landed {
+  /** Each offer, with the commit that carries it on `into`. */
+  offers: (Offer & { landed: string })[];
+  /** The new tip, and the checks that passed on it. */
+  code: Code & { commit: string };
+  runs: CheckRun[];
+}
+
+export function recordTip(tx: Draft, g: GoalState, commit: string) {
+  if (g.progress.tip === commit) return;
+  g.progress.tip = commit;
+  tx.emit(g, 'tip_recorded', { branch: g.goal.into ?? '', commit });
+}
+
+/** Completes the Todos that `into` now contains. Throws if one of them may no longer land. */
+export function recordLanding(tx: Draft, g: GoalState, { offers, code, runs }: Landed) {
+  const branch = g.goal.into ?? '';
+  for (const offer of offers) {
+    const todo = offeredTodo(tx, g, offer);
+    if (!todo?.code) throw refused('landing_outdated', `Todo "${offer.todo}" has changed since it was offered.`);
+    todo.code.merged = offer.landed;
+    for (const run of runs) if (checksOf(g, todo).includes(run.check)) recordRun(tx, g, run, { ...code, branch }, todo);
+    tx.emit(g, 'todo_landed', { todo: todo.id, branch });
+  }
+  g.progress.tip = code.commit;
+  outdateHandover(g);
+}
+
+/** Sends work that cannot land back to an agent, with the reason as a note. */
+export function returnToAgent(tx: Draft, g: GoalState, offer: Offer, why: { summary: string; details?: string }) {
+  const todo = offeredTodo(tx, g, offer);
+  if (!todo) return;
+  if (todo.summary) addNote(tx, g, todo, `Offered as done: ${todo.summary}`);
+  addNote(tx, g, todo, [`It could not land: ${why.summary}`, why.details].filter(Boolean).join('\n'), !!why.details);
+  Object.assign(todo, { status: 'open', waiting_since: tx.now, summary: undefined, self_reported: undefined });
+  tx.emit(g, 'todo_returned', { todo: todo.id, why: why.summary });
+}
+
+/** Has an agent merge the base branch in, where that conflicts or fails the checks. */
+export function requestBaseMerge(tx: Draft, g: GoalState, why: string) {
+  if ([...g.todos.values()].some((todo) => todo.merges_base)) return;
+  const { base, into } = g.goal;
+  let count = 1;
+  while (idTaken(tx, g, `merge-base-${count}`)) count++;
+  const todo = createTodo(tx, g, { id: `merge-base-${count}`, title: `Merge ${base} into ${into}` });
+  Object.assign(todo, { priority: 0, labels: ['repair'], merges_base: true, quoted: true, body: clip(why, 8000) });
+  tx.emit(g, 'todo_added', { todo: todo.id, text: todo.title });
+}
+
+export function recordBaseMerged(tx: Draft, g: GoalState, commit: string) {
+  Object.assign(g.progress, { tip: commit, failing_base: undefined });
+  tx.emit(g, 'base_merged', { base: g.goal.base ?? '', branch: g.goal.into ?? '' });
+}
+
+/** Keeps the last green base. `status` and the hand-over say so. */
+export function recordFailingBase(tx: Draft, g: GoalState, commit: string) {
+  if (g.progress.failing_base === commit) return;
+  g.progress.failing_base = commit;
+  tx.emit(g, 'base_refused', { base: g.goal.base ?? '', commit });
+}
+
+/** Stops landing until a person has looked at why git keeps failing. */
+export function askAboutLanding(tx: Draft, g: GoalState, error: string) {
+  const question = `Work cannot land on ${g.goal.into}. ${oneLine(error, 700)}\nApprove to try again, or reject to pause the Goal.`;
+  ask(tx, g, { question, origin: { kind: 'landing', key: g.goal.into ?? '' } });
+}

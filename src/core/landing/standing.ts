@@ -1,0 +1,34 @@
+/** Where the work of a Goal with `into` stands on its way to that branch, and from there to the base branch. */
+import { openQuestion } from '../gate/ask.ts';
+import { blockingGates } from '../gate/blocking.ts';
+import type { Goal, GoalState, Handover, Pull, Todo } from '../model.ts';
+import { byAge } from '../model.ts';
+import { msBetween } from '../time.ts';
+
+export const goalBranchName = (goalId: string) => `loopx/goal/${goalId}`;
+
+export const workBranchName = (goalId: string, todoId: string) => `loopx/work/${goalId}/${todoId}`;
+
+/** Whether the work gathers apart from the base branch, so that a person merges it at the end. */
+export const hasOwnBranch = ({ into, base }: Goal) => !!into && !!base && into !== base;
+
+/** Whether the Todo has code that `into` does not contain yet. */
+export const awaitsLanding = (g: GoalState, todo: Todo) => !!g.goal.into && !!todo.code && !todo.code.merged;
+
+/** The finished Todos that may land now, in the order in which they became ready. */
+export function readyToLand(g: GoalState, now: string): Todo[] {
+  if (!g.goal.into || g.goal.status !== 'active' || openQuestion(g, 'landing')) return [];
+  const blocking = blockingGates(g);
+  const since = (todo: Todo) => todo.waiting_since ?? now;
+  return [...g.todos.values()]
+    .filter((todo) => todo.status === 'in_review' && awaitsLanding(g, todo) && blocking.of(todo).length === 0)
+    .sort((a, b) => msBetween(since(b), since(a)) || byAge(a, b));
+}
+
+/** The hand-over, while all that remains is for a person to merge it. */
+export function awaitedHandover({ progress: { handover, replan }, todos }: GoalState): Handover | undefined {
+  return handover && !handover.stale && !handover.merged && !replan && todos.size === 0 ? handover : undefined;
+}
+
+/** Whether this is the one pull request of the whole Goal. */
+export const isGoalPull = (g: GoalState, pull: Pull) => String(g.progress.handover?.pr) === pull.id;

@@ -1,0 +1,54 @@
+/** The questions that end a run of turns which would otherwise go on for ever, or past the budget. */
+
+import type { Draft } from '../draft.ts';
+import type { Question } from '../gate/ask.ts';
+import { ask, gatesAbout, openQuestion } from '../gate/ask.ts';
+import { isRejected } from '../gate/blocking.ts';
+import type { GoalState } from '../model.ts';
+import { oneLine } from '../text.ts';
+import { hasWork } from '../wait/work.ts';
+import { dollars, isBudgetSpent, raisedBudget, spentUsd } from './usage.ts';
+
+const MOST_FAILED_AUDITS = 2;
+
+const UNMETERED = { kind: 'unmetered', key: 'budget' } as const;
+
+/** Whether a person has yet to agree that turns of unknown cost go on under the budget. */
+const needsConsentToUnmetered = (g: GoalState) =>
+  g.goal.budget_usd !== undefined && !gatesAbout(g, UNMETERED).some((gate) => gate.answer && !isRejected(gate));
+
+const unmeteredQuestion = (g: GoalState): Question => ({
+  question: `The agent reports no cost, so the budget of ${dollars(g.goal.budget_usd ?? 0)} cannot stop it. Approve to go on without counting its turns, or reject to pause the Goal.`,
+  origin: UNMETERED,
+});
+
+/** For an agent that is known, before it runs, to report no cost. */
+export function askAboutUnmetered(tx: Draft, g: GoalState) {
+  if (needsConsentToUnmetered(g)) ask(tx, g, unmeteredQuestion(g));
+}
+
+export function* limitQuestions(tx: Draft, g: GoalState): Generator<Question> {
+  const { budget_usd = 0, max_turns = Number.POSITIVE_INFINITY } = g.goal;
+  if (isBudgetSpent(g) && hasWork(g, tx.now)) {
+    const question = `The budget of ${dollars(budget_usd)} is spent (${dollars(spentUsd(g))} so far), and work remains. Approve to raise it to ${dollars(raisedBudget(g))}, or reject to pause the Goal.`;
+    yield { question, origin: { kind: 'budget', key: String(budget_usd) } };
+  }
+  const wasAsked = openQuestion(g, 'unmetered');
+  if (needsConsentToUnmetered(g) && (wasAsked || (g.progress.usage?.unmetered_turns && hasWork(g, tx.now))))
+    yield unmeteredQuestion(g);
+  for (const todo of g.goal.max_turns ? g.todos.values() : []) {
+    if (todo.status !== 'open' || (todo.turns ?? 0) < max_turns) continue;
+    const last = todo.notes.at(-1)?.text;
+    const question = `Todo "${todo.id}" (${oneLine(todo.title, 100)}) has had ${todo.turns} turns, and is not done.${last ? ` The last note says: ${oneLine(last, 300)}` : ''}\nApprove to give it ${max_turns} more, with advice as a note, or reject to have it replanned.`;
+    yield { question, blocks: [todo.id], origin: { kind: 'turns', key: todo.id } };
+  }
+}
+
+/** Counts a failed audit, and asks in place of a further replan once that has been tried. */
+export function countFailedAudit(tx: Draft, g: GoalState, why: string) {
+  if (!g.goal.max_turns) return;
+  g.progress.failed_audits = (g.progress.failed_audits ?? 0) + 1;
+  if (g.progress.failed_audits < MOST_FAILED_AUDITS) return;
+  const question = `The final audit has failed ${g.progress.failed_audits} times: ${oneLine(why)}\nApprove to have it planned again, with advice as a note, or reject to pause the Goal.`;
+  ask(tx, g, { question, origin: { kind: 'audit', key: 'audit' } });
+}

@@ -1,0 +1,44 @@
+/** Noticing that every runner has gone while work is ready. It follows from the state and the clock alone. */
+
+import { questionHoldingTurns } from '../gate/ask.ts';
+import { lastChange } from '../goal/last-change.ts';
+import { stillOpen } from '../goal/still-open.ts';
+import { readyToLand } from '../landing/standing.ts';
+import type { GoalState } from '../model.ts';
+import { hasSlot, quotaOf } from '../quota.ts';
+import { after, durationMs, reached } from '../time.ts';
+import { hasWork } from '../wait/work.ts';
+import { usageLimitsOf } from './usage-limit.ts';
+
+/** The key of that notice. A runner's turn puts an empty delivery under it, which marks the Goal as a runner's. */
+export const RUNNER_NOTICE = 'runner';
+
+const PATIENCE_MS = 3_600_000;
+
+/** Notes who took the latest turn. Any delivery of the notice is over, since somebody has come. */
+export function noteWhoWorks(g: GoalState, { isRunner }: { isRunner: boolean }) {
+  const { [RUNNER_NOTICE]: _, ...others } = g.progress.notices ?? {};
+  const notices = isRunner ? { ...others, [RUNNER_NOTICE]: { status: 'undelivered' as const } } : others;
+  g.progress.notices = Object.keys(notices).length ? notices : undefined;
+}
+
+/** The last moment at which a runner was heard from, or had a reason to wait. */
+function lastExcuse(g: GoalState, now: string): string {
+  const turns = [...g.agents.values()].map(({ turn }) => turn?.expires_at);
+  const limits = usageLimitsOf(g).map(({ until }) => until);
+  const deferrals = [...g.todos.values()].map(({ resumed_on }) => resumed_on?.match(/^at:(.+)/)?.[1]);
+  const spends = [...g.agents.values()].flatMap((agent) => agent.spends).sort();
+  const { slots, window } = g.goal.quota;
+  const slotFreed = spends.length >= slots ? spends.at(-slots) : undefined;
+  const times = [lastChange(g), ...turns, ...limits, ...deferrals, slotFreed && after(slotFreed, durationMs(window))];
+  return times.filter(Boolean).sort().at(-1) ?? now;
+}
+
+/** Since when ready work has had no runner, once that is so long that a person must be told. */
+export function unattendedSince(g: GoalState, now: string): string | undefined {
+  if (!g.goal.into && !g.progress.notices?.[RUNNER_NOTICE]) return undefined;
+  const since = lastExcuse(g, now);
+  if (!reached(after(since, PATIENCE_MS), now) || questionHoldingTurns(g)) return undefined;
+  const isReady = hasWork(g, now) || readyToLand(g, now).length > 0 || stillOpen(g).length === 0;
+  return isReady && hasSlot(quotaOf(g, now)) ? since : undefined;
+}

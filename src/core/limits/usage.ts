@@ -1,0 +1,119 @@
+/** What turns have used, and the budget that bounds it. An amount that nobody reported is unknown, never zero. */
+
+import type { Draft } from '../draft.ts';
+import type { Agent, GoalState, Turn, UsageTotal } from '../model.ts';
+import { given } from '../model.ts';
+import { plural } from '../text.ts';
+import { openTurn } from '../turn/open.ts';
+
+export interface Usage {
+  cost_usd?: number;
+  input_tokens?: number;
+  output_tokens?: number;
+}
+
+export interface TurnUsage extends Usage {
+  /** The agent was stopped before it could report. */
+  killed?: boolean;
+  /** It was read from a host's output, and nobody asked for it. That alone does not move the state to format 2. */
+  unasked?: boolean;
+}
+
+const rounded = (usd: number) => Number(usd.toFixed(6));
+const plus = (a: number | undefined, b: number | undefined) =>
+  b === undefined ? a : Math.max(0, rounded((a ?? 0) + b));
+
+export const usageIn = ({ cost_usd, input_tokens, output_tokens }: Usage): Usage =>
+  given({ cost_usd, input_tokens, output_tokens });
+
+export const isKnown = (usage: Usage) => Object.keys(usageIn(usage)).length > 0;
+
+export const sumUsage = (a: Usage, b: Usage): Usage =>
+  given({
+    cost_usd: plus(a.cost_usd, b.cost_usd),
+    input_tokens: plus(a.input_tokens, b.input_tokens),
+    output_tokens: plus(a.output_tokens, b.output_tokens),
+  });
+
+export const dollars = (usd: number) => `$${usd.toFixed(usd > 0 && usd < 0.1 ? 4 : 2)}`;
+
+export const spentUsd = (g: GoalState) => g.progress.usage?.cost_usd ?? 0;
+
+export const isBudgetSpent = (g: GoalState) => spentUsd(g) >= (g.goal.budget_usd ?? Number.POSITIVE_INFINITY);
+
+/** The budget that a person grants by approving the question about a spent one. */
+export const raisedBudget = (g: GoalState) => Math.ceil(Math.max(spentUsd(g), g.goal.budget_usd ?? 0, 0.5) * 200) / 100;
+
+/** The part of the budget that is neither spent nor reserved by another agent's open turn. */
+export function unreservedUsd(g: GoalState, now: string, except?: Agent): number {
+  const turns = [...g.agents.values()].map((agent) => (agent === except ? undefined : openTurn(agent, now)));
+  const reserved = turns.reduce((sum, turn) => sum + (turn?.reserved_usd ?? 0), 0);
+  return rounded((g.goal.budget_usd ?? Number.POSITIVE_INFINITY) - spentUsd(g) - reserved);
+}
+
+/**
+ * The share that a new turn reserves. `peers` is how many more turns may start beside it. One part is held back, so
+ * that a killed turn never costs the whole budget, but no share is less than what a turn has cost on average.
+ */
+export function shareOfBudget(g: GoalState, agent: Agent, now: string, peers: number): number | undefined {
+  if (g.goal.budget_usd === undefined) return undefined;
+  const free = Math.max(0, unreservedUsd(g, now, agent));
+  const { turns = 0, unmetered_turns = 0 } = g.progress.usage ?? {};
+  const average = spentUsd(g) / Math.max(1, turns - unmetered_turns);
+  return rounded(Math.min(free, Math.max(free / (peers + 2), average)));
+}
+
+function addToTotal(g: GoalState, usage: Usage, more: { turns: number; estimated_usd?: number; unmetered?: boolean }) {
+  const total = g.progress.usage ?? { turns: 0 };
+  g.progress.usage = {
+    ...sumUsage(total, usage),
+    turns: total.turns + more.turns,
+    estimated_usd: plus(total.estimated_usd, more.estimated_usd) || undefined,
+    unmetered_turns: plus(total.unmetered_turns, more.unmetered ? 1 : undefined),
+  };
+}
+
+/** Adds an ended turn to the Goal's total. Returns what it was charged. */
+export function chargeTurn(tx: Draft, g: GoalState, turn: Turn, usage: TurnUsage): Usage | undefined {
+  const known = isKnown(usage) ? usageIn(usage) : undefined;
+  const isAskedFor = known && (!usage.unasked || tx.state.settings.format > 1);
+  if (!(isAskedFor || g.progress.usage || g.goal.into || g.goal.budget_usd !== undefined)) return known;
+  const share = turn.reserved_usd;
+  if (turn.charged) {
+    // The turn has turned up after all, so its real cost replaces the estimate.
+    const estimate = usage.cost_usd === undefined ? 0 : (share ?? 0);
+    addToTotal(g, { ...known, cost_usd: (usage.cost_usd ?? 0) - estimate }, { turns: 0, estimated_usd: -estimate });
+    return known;
+  }
+  const estimated_usd = usage.killed && usage.cost_usd === undefined ? share : undefined;
+  const charged = given({ ...known, cost_usd: usage.cost_usd ?? estimated_usd });
+  addToTotal(g, charged, { turns: 1, estimated_usd, unmetered: charged.cost_usd === undefined });
+  return isKnown(charged) ? charged : undefined;
+}
+
+/** Charges a turn that may never report, with its share of the budget. */
+export function chargeLostTurn(tx: Draft, g: GoalState, turn: Turn) {
+  if (turn.reserved_usd === undefined || turn.charged) return;
+  chargeTurn(tx, g, turn, { killed: true });
+  turn.charged = true;
+  tx.emit(g, 'turn_charged', { turn: turn.id, usd: turn.reserved_usd });
+}
+
+export function chargeLostTurns(tx: Draft, g: GoalState) {
+  for (const agent of g.agents.values()) if (agent.turn && !openTurn(agent, tx.now)) chargeLostTurn(tx, g, agent.turn);
+}
+
+/** A total for people: "$1.20 of $5.00, 12 turns". */
+export function describeUsage(usage: UsageTotal | undefined, budget?: number): string {
+  const { turns = 0, cost_usd, estimated_usd, unmetered_turns, input_tokens, output_tokens } = usage ?? {};
+  const cost = cost_usd !== undefined ? dollars(cost_usd) : turns ? 'an unknown cost' : 'nothing yet';
+  const tokens = plus(input_tokens, output_tokens);
+  return [
+    `${cost}${budget === undefined ? '' : ` of ${dollars(budget)}`}${turns ? ` in ${plural(turns, 'turn')}` : ''}`,
+    estimated_usd && `${dollars(estimated_usd)} of it estimated`,
+    cost_usd !== undefined && unmetered_turns && `and an unknown cost for ${unmetered_turns} of them`,
+    tokens && `${tokens.toLocaleString('en')} tokens`,
+  ]
+    .filter(Boolean)
+    .join(', ');
+}
