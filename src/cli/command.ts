@@ -18,24 +18,27 @@ export interface Io {
 }
 
 export interface Flag {
-  kind: 'switch' | 'value' | 'number' | 'list' | 'text';
+  kind: 'switch' | 'value' | 'number' | 'dollars' | 'list' | 'text';
   help: string;
   /** The placeholder in help. */
   value?: string;
   /** The flag's name, where it is not the field's. The field's own name works too. */
   name?: string;
+  /** A letter that works too, as in `-j`. */
+  short?: string;
   required?: boolean;
   /** Matched in any letter case. */
   choices?: readonly string[];
 }
 
-type More = Pick<Flag, 'name' | 'required' | 'choices'>;
+type More = Pick<Flag, 'name' | 'short' | 'required' | 'choices'>;
 const flag =
   (kind: Flag['kind']) =>
   (value: string, help: string, more?: More): Flag => ({ kind, value, help, ...more });
 
 export const value = flag('value');
 export const number = flag('number');
+export const dollars = (help: string, more?: More) => flag('dollars')('USD', help, more);
 /** Repeated for each item. */
 export const list = flag('list');
 /** Long text: `-` reads standard input, and `--NAME-file` a file. */

@@ -1,3 +1,4 @@
+import { relayFolder } from '../app/session/relay.ts';
 import type { SessionOptions } from '../app/session/session.ts';
 import { EXIT, LoopxError, messageOf } from '../core/errors.ts';
 import { redacted } from '../core/secrets.ts';
@@ -90,7 +91,15 @@ export async function main(argv: string[], io: Io): Promise<number> {
       command: argv.includes('--') ? undefined : typed,
     };
     const program = { nouns: NOUNS, commandsOf, run: main };
-    const result: { warnings?: string[] } = await execute(parsed, { io, json, paint, options, program });
+    const folder = parsed.command.access === 'none' ? undefined : relayFolder(options);
+    const reply = folder
+      ? await (await import('./relayed.ts')).relayCommand(folder, parsed)
+      : { result: await execute(parsed, { io, json, paint, options, program }) };
+    if ('text' in reply) {
+      io.out(`${json ? toJson({ ok: true, message: reply.text }) : printable(reply.text)}\n`);
+      return EXIT.ok;
+    }
+    const result: { warnings?: string[] } = reply.result;
     const output = json ? toJson({ ok: true, ...result }) : parsed.command.text(safe(result), paint);
     if (output) io.out(`${output}\n`);
     if (!json) for (const warning of result.warnings ?? []) io.err(`${paint.yellow('note:')} ${printable(warning)}\n`);

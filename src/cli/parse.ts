@@ -21,6 +21,11 @@ function convert(flag: Flag, typed: string, earlier: unknown) {
     if (!/^#?\d{1,9}$/.test(typed.trim())) throw new InvalidArgumentError('It must be a whole number.');
     return Number(typed.trim().replace('#', ''));
   }
+  if (flag.kind === 'dollars') {
+    const amount = /^\$?(\d{1,7}(?:\.\d*)?|\.\d+)$/.exec(typed.trim())?.[1];
+    if (!amount) throw new InvalidArgumentError('It must be an amount of US dollars, such as 20 or 7.50.');
+    return Number(amount);
+  }
   const choice = flag.choices?.find(
     (each) => each.replaceAll('-', '_') === typed.trim().toLowerCase().replaceAll('-', '_'),
   );
@@ -37,7 +42,8 @@ function addFlags(
 ) {
   const add = (name: string, flag: Flag, field: string, hide: boolean) => {
     const help = `${flag.help}${flag.kind === 'list' ? ' (repeatable)' : ''}${flag.required ? ' (required)' : ''}`;
-    const option = new Option(`--${name}${flag.value ? ` <${flag.value}>` : ''}`, help)
+    const short = flag.short && !hide ? `-${flag.short}, ` : '';
+    const option = new Option(`${short}--${name}${flag.value ? ` <${flag.value}>` : ''}`, help)
       .hideHelp(hidden || hide)
       .helpGroup(group);
     if (flag.kind === 'switch') target.on(`option:${name}`, () => Object.assign(into, { [field]: true }));

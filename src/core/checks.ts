@@ -68,3 +68,12 @@ export function requirePinned(tx: Draft, g: GoalState, name: string) {
     `loopx goal edit --goal-id ${g.goal.id} --pin ${name} --as-person`,
   );
 }
+
+/** Makes a commit's config the one that every runner uses. The draft's checks must be that commit's. */
+export function pinConfig(tx: Draft, g: GoalState, commit: string) {
+  if (g.goal.config === commit) return;
+  if (g.goal.config) requirePerson(tx, 'pin another config');
+  g.goal.config = commit;
+  for (const name of Object.keys(g.goal.pins ?? {})) pinCheck(tx, g, name);
+  tx.emit(g, 'config_pinned', { commit });
+}

@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
 import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
 import { z } from 'zod';
+import { relayCall, relayFolder } from '../app/session/relay.ts';
 
 import type { SessionOptions } from '../app/session/session.ts';
 import { LoopxError, messageOf } from '../core/errors.ts';
@@ -36,6 +37,11 @@ export function createServer(options: SessionOptions): McpServer {
       { description, inputSchema: z.strictObject(input), annotations },
       async (args, { _meta, signal }) => {
         try {
+          const folder = relayFolder(options);
+          if (folder) {
+            const reply = await relayCall(folder, { via: 'tool', name, input: args, cwd: options.cwd });
+            return { content: content('text' in reply ? [reply.text] : (reply.result as string[])) };
+          }
           const client = mcp.server.getClientVersion()?.name;
           const session = await sessionFor(options, { client, meta: _meta, connection, signal });
           return { content: content(await run(session, args, person)) };

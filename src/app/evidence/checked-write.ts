@@ -4,6 +4,7 @@ import type { GoalState } from '../../core/model.ts';
 import type { Failure } from '../../core/todo/done.ts';
 import type { Session, Written } from '../session/session.ts';
 import type { LocalRun } from './checks.ts';
+import { firstFailure } from './checks.ts';
 
 /** A write that rests on what checks and git found beforehand. */
 interface CheckedWrite<Facts, Result, Answer> {
@@ -32,7 +33,7 @@ export async function checkedWrite<Facts extends { runs: LocalRun[] }, Result ex
   const { failure, ...written } = answer;
   write.onWritten?.(answer, failure);
   if (!failure) return written;
-  const failed = facts?.runs.find(({ run }) => run.result === 'failed');
+  const failed = firstFailure(facts?.runs ?? []);
   throw new LoopxError(failure.code, failure.message.charAt(0).toUpperCase() + failure.message.slice(1), {
     exit: EXIT.refused,
     next: write.next(answer),

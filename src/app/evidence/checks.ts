@@ -1,9 +1,12 @@
 import { createHash } from 'node:crypto';
 import { createReadStream } from 'node:fs';
+import { join } from 'node:path';
 import { timeoutOf } from '../../core/checks.ts';
 import { invalid } from '../../core/errors.ts';
 import type { CheckRun } from '../../core/evidence.ts';
-
+import type { CheckConfig } from '../../core/model.ts';
+import { replaceFile } from '../../system/files.ts';
+import { oneAtATime } from '../../system/one-at-a-time.ts';
 import { runCommand, tailOf } from '../../system/process.ts';
 import type { Session } from '../session/session.ts';
 
@@ -14,31 +17,49 @@ export interface LocalRun {
   tail: string;
 }
 
-const checkLogName = (name: string) => `logs/check-${encodeURIComponent(name)}.log`;
+/** Checks that are marked `exclusive` wait for each other here, whichever work tree they run in. */
+const exclusively = oneAtATime();
 
-/** Runs one check of the config file in the work tree. The caller has made sure that it is the pinned one. */
-export async function runCheck(session: Session, name: string): Promise<LocalRun> {
-  const { env, signal, sandbox } = session.options;
-  const check = session.config.checks?.[name];
-  if (!check || !session.repo.top)
-    throw invalid('unknown_check', `.loopx/config.yaml defines no check named "${name}".`);
-  const log = session.local.writeText(checkLogName(name), '');
-  const { ok, how } = await runCommand({
+function emptyLog({ options: { logFolder }, local }: Session, check: string): string {
+  const name = `check-${encodeURIComponent(check)}.log`;
+  if (!logFolder) return local.writeText(`logs/${name}`, '');
+  replaceFile(join(logFolder, name), '');
+  return join(logFolder, name);
+}
+
+/** Runs a check until it passes or has used up its retries. */
+async function tryCheck(session: Session, check: CheckConfig, log: string) {
+  const { env, signal, sandbox, keyless } = session.options;
+  const launch = {
     run: check.run,
     under: sandbox,
-    cwd: session.repo.top,
-    env,
+    cwd: session.repo.top as string,
     log,
     timeoutMs: timeoutOf(check),
     signal,
-  });
-  signal?.throwIfAborted();
+  };
+  for (let tries = 1; ; tries++) {
+    const exit = await runCommand({ ...launch, ...(keyless?.(check.env) ?? { env }) });
+    signal?.throwIfAborted();
+    if (exit.ok || tries > (check.retries ?? 0)) return { ...exit, tries };
+  }
+}
+
+/** Runs one check of the config file in the work tree. The caller has made sure that it is the pinned one. */
+export async function runCheck(session: Session, name: string): Promise<LocalRun> {
+  const check = session.config.checks?.[name];
+  if (!check || !session.repo.top)
+    throw invalid('unknown_check', `.loopx/config.yaml defines no check named "${name}".`);
+  const log = emptyLog(session, name);
+  const attempt = () => tryCheck(session, check, log);
+  const { ok, how, tries } = await (check.exclusive ? exclusively(attempt) : attempt());
   const hash = createHash('sha256');
   for await (const chunk of createReadStream(log)) hash.update(chunk);
+  const repeats = tries === 1 ? '' : ok ? ` on try ${tries}, so it is flaky` : ` on the last of ${tries} tries`;
   const run: CheckRun = {
     check: name,
     result: ok ? 'passed' : 'failed',
-    summary: `check ${name} ${ok ? 'passed' : `failed: it ${how}`}`,
+    summary: `check ${name} ${ok ? 'passed' : `failed: it ${how}`}${repeats}`,
     digest: hash.digest('hex'),
   };
   return { run, log, tail: tailOf(log, 30) };
@@ -52,3 +73,5 @@ export async function runChecks(session: Session, names: string[]): Promise<Loca
 
 /** The part of each run that goes into the state. */
 export const resultsOf = (runs: LocalRun[]) => runs.map(({ run }) => run);
+
+export const firstFailure = (runs: LocalRun[]) => runs.find(({ run }) => run.result === 'failed');

@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import { pinCheck } from '../../core/checks.ts';
+import { pinCheck, pinConfig } from '../../core/checks.ts';
 import type { Draft } from '../../core/draft.ts';
 import { invalid } from '../../core/errors.ts';
 import { applyPlan as apply } from '../../core/goal/apply.ts';
@@ -38,13 +38,14 @@ export const listGoals = (session: Session) =>
 export const showGoal = (session: Session, input: { id?: string } = {}) =>
   session.read((tx) => shown(tx, session.goal(tx, input.id)));
 
-/** `pin` takes this work tree's definition of those checks as the one that counts. */
-export const editGoal = (session: Session, input: Omit<GoalPlan, 'id'> & { pin?: string[] }) =>
+/** `pin` takes the session's definition of those checks as the one that counts, and `config` names their commit. */
+export const editGoal = (session: Session, input: Omit<GoalPlan, 'id'> & { pin?: string[]; config?: string }) =>
   session.change(
     'goal edit',
     input,
     (tx, g) => {
       edit(tx, g, input);
+      if (input.config) pinConfig(tx, g, input.config);
       for (const name of input.pin ?? []) pinCheck(tx, g, typedId(name));
       tx.emit(g, 'goal_edited', { pinned: input.pin });
       return {};

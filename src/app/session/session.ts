@@ -40,6 +40,12 @@ export interface CallOptions extends Declared {
   postsToForge?: boolean;
   /** @internal Branches of the code that a write moves in the same push. They must be on the state's remote. */
   refs?: RefUpdate[];
+  /** @internal Replaces the config file of the work tree, for a Goal that has pinned another. */
+  pinnedConfig?: LoadedConfig;
+  /** @internal Gives checks an environment without the user's keys, except for the variables that are named. */
+  keyless?: (named?: string[]) => { env: Env; secrets: string[] };
+  /** @internal Where checks write their logs, if not in the work tree. */
+  logFolder?: string;
 }
 
 export interface SessionOptions extends CallOptions {
@@ -114,12 +120,24 @@ export class Session {
     const repo = await openRepo(
       new Git(resolve(options.cwd), options.env, { silenceMs, interactive: options.interactive }),
     );
-    return new Session(options, repo, services, await loadConfig(repo));
+    return new Session(options, repo, services, options.pinnedConfig ?? (await loadConfig(repo)));
   }
 
   /** The same work tree with other options. Bindings are read again. */
   with(options: CallOptions): Session {
-    return new Session({ ...this.options, ...options }, this.repo, this.services, this.loaded, this.opened);
+    return new Session(
+      { ...this.options, ...options },
+      this.repo,
+      this.services,
+      options.pinnedConfig ?? this.loaded,
+      this.opened,
+    );
+  }
+
+  /** @internal The same in another work tree of this clone. Both share one store, and so their pushes. */
+  inWorkTree(repo: Repo, options: CallOptions = {}): Session {
+    const all = { ...this.options, ...options, cwd: repo.top ?? this.options.cwd };
+    return new Session(all, repo, this.services, options.pinnedConfig ?? this.loaded, this.store);
   }
 
   /** The same, with git's settings and the config file read again too. A long-lived caller does this before each step. */

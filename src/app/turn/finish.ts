@@ -1,8 +1,12 @@
 import { requireAgent } from '../../core/agent.ts';
 import { decide } from '../../core/decision.ts';
 import type { Draft, Verdict } from '../../core/draft.ts';
+import type { TurnUsage, Usage } from '../../core/limits/usage.ts';
+import { isKnown, usageIn } from '../../core/limits/usage.ts';
+import { forgetUsageLimit, recordUsageLimit } from '../../core/limits/usage-limit.ts';
 import type { GoalState } from '../../core/model.ts';
 import { required } from '../../core/text.ts';
+import { parseTime } from '../../core/time.ts';
 import { type Failure, requireSubmittable } from '../../core/todo/done.ts';
 import type { Work } from '../../core/todo/work.ts';
 import * as turns from '../../core/turn/finish.ts';
@@ -14,12 +18,14 @@ import { shownTodo } from '../todo/todo.ts';
 import { briefOn, inspectWork } from '../todo/work.ts';
 import { readMemo, updateMemo } from './memo.ts';
 
-export interface FinishInput {
+export interface FinishInput extends Usage {
   summary: string;
   /** Offer the Todo as complete. Without it the agent keeps its claim. */
   done?: boolean;
   /** Refuse to complete a Todo that has no check. */
   strict?: boolean;
+  /** The agent has reached its usage limit, and takes no further turn before this time. */
+  retry_at?: string;
 }
 
 /** What was found in the work tree at the end of a turn. It is plain data, so it can be kept until the state can be reached. */
@@ -29,6 +35,8 @@ export interface Validation {
   observed: [string, Verdict][];
   /** The pull request that was opened for the work. */
   pr?: number;
+  /** What a runner saw the turn use. */
+  usage?: TurnUsage;
 }
 
 /** The agent's turn, which must have begun in this work tree. */
@@ -54,13 +62,14 @@ export async function validateTurn(session: Session, input: FinishInput): Promis
   return { work, runs, observed: [...observed, ...effects] };
 }
 
-function shown(tx: Draft, g: GoalState, { outcome, spent, todo, failure }: turns.TurnEnd) {
+function shown(tx: Draft, g: GoalState, { outcome, spent, todo, failure, usage }: turns.TurnEnd) {
   const agent = requireAgent(tx, g);
   const { should_run, mode, reason, next_actor } = decide(tx, g, agent);
   return {
     agent_id: agent.id,
     outcome,
     spent,
+    usage,
     todo: todo ? shownTodo(tx, g, { todo }).todo : undefined,
     failure,
     next: { should_run, mode, reason, next_actor },
@@ -73,10 +82,12 @@ export const writeBack = (session: Session, input: FinishInput, facts: Validatio
     command: 'turn finish',
     input,
     facts,
-    decide(tx, g, { work, runs, observed, pr }) {
+    decide(tx, g, { work, runs, observed, pr, usage = isKnown(input) ? usageIn(input) : undefined }) {
       tx.observe(observed);
-      const offer = { ...input, summary: required(input.summary, 'The summary') };
+      const offer = { ...input, usage, summary: required(input.summary, 'The summary') };
       const own = ownTurn(session, tx, g);
+      if (input.retry_at) recordUsageLimit(tx, g, own.agent.id, parseTime(input.retry_at));
+      else forgetUsageLimit(g, own.agent.id, own.turn);
       if (pr && own.todo) own.todo.pr = pr;
       return turns.finishTurn(tx, g, own, offer, work, resultsOf(runs));
     },
@@ -94,6 +105,7 @@ export const writeBack = (session: Session, input: FinishInput, facts: Validatio
 export async function finishTurn(session: Session, input: FinishInput) {
   session.identity.requireMayFinish();
   required(input.summary, 'The summary');
+  if (input.retry_at !== undefined) parseTime(input.retry_at);
   return writeBack(session, input, () => validateTurn(session, input));
 }
 

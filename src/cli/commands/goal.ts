@@ -2,11 +2,11 @@ import { applyPlan, editGoal, listGoals, pauseGoal, resumeGoal, showGoal } from 
 import type { GoalPlan } from '../../core/model.ts';
 import { oneLine } from '../../core/text.ts';
 import { table } from '../../render/layout.ts';
-import { command, list, number, text, toggle, value } from '../command.ts';
+import { command, dollars, list, number, text, toggle, value } from '../command.ts';
 import { GOAL_FLAGS } from '../goal-flags.ts';
 import { goalText } from '../views/records.ts';
 
-type EditInput = Omit<GoalPlan, 'id' | 'quota'> & { pin?: string[]; slots?: number; window?: string };
+type EditInput = Omit<GoalPlan, 'id' | 'quota'> & { pin?: string[]; config?: string; slots?: number; window?: string };
 
 export default [
   command({
@@ -65,9 +65,20 @@ gates:
       slots: number('N', 'turns with progress in one window'),
       window: value('DURATION', 'the quota window'),
       overdue_after: value('DURATION', 'how long an outside wait lasts before a Gate asks'),
+      budget_usd: dollars('start no new turn once this much is spent', { name: 'budget' }),
+      max_turns: number('N', 'ask a person once one Todo has had this many turns'),
+      stall: value('DURATION', 'stop an agent that shows no output and no file change for this long'),
+      config: value('COMMIT', "pin this commit's .loopx/config.yaml for `loopx run`; a person's act"),
       pin: list('CHECK', "take this work tree's definition of a check as the one that counts"),
     },
-    run: (session, { slots, window, ...input }: EditInput) => editGoal(session, { ...input, quota: { slots, window } }),
+    async run(session, { slots, window, config, ...input }: EditInput) {
+      const pinned = config && (await (await import('../../app/config/pin.ts')).configToPin(session, config));
+      return editGoal(pinned ? session.with({ pinnedConfig: pinned }) : session, {
+        ...input,
+        quota: { slots, window },
+        config: pinned ? pinned.commit : undefined,
+      });
+    },
     text: goalText,
   }),
   command({

@@ -4,7 +4,7 @@ import { EXIT } from '../../core/errors.ts';
 import { oneLine } from '../../core/text.ts';
 import { decisionText } from '../../render/decision.ts';
 import { nextText } from '../../render/status.ts';
-import { command, text, toggle, value } from '../command.ts';
+import { command, dollars, number, text, toggle, value } from '../command.ts';
 
 const OUTCOMES = { done: 'Done', in_review: 'In review', progress: 'Progress', no_progress: 'No progress' };
 
@@ -31,6 +31,10 @@ export default [
       summary: text('what was done, and why', { required: true }),
       done: toggle('offer the Todo as complete'),
       strict: toggle('refuse to complete a Todo that has no check'),
+      cost_usd: dollars('what the turn cost'),
+      input_tokens: number('N', 'the tokens that it read'),
+      output_tokens: number('N', 'the tokens that it wrote'),
+      retry_at: value('TIME', 'when the usage limit that it ran into resets'),
     },
     run: async (session, input: FinishInput) => (await import('../../app/turn/finish.ts')).finishTurn(session, input),
     text: ({ outcome, spent, todo, next }, paint) =>

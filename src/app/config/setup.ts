@@ -1,0 +1,25 @@
+import { timeoutOf } from '../../core/checks.ts';
+import { LoopxError } from '../../core/errors.ts';
+import type { Config } from '../../core/model.ts';
+import { redacted } from '../../core/secrets.ts';
+import { replaceFile } from '../../system/files.ts';
+import { runCommand, tailOf } from '../../system/process.ts';
+import type { Session } from '../session/session.ts';
+
+export const setupOf = ({ setup }: Config) => (typeof setup === 'string' ? { run: setup } : setup);
+
+/** Runs the config's `setup`, such as `npm ci`, in a work tree that loopx has made. Throws with its output. */
+export async function runSetup({ config, options }: Session, workTree: string, log: string) {
+  const setup = setupOf(config);
+  if (!setup) return;
+  const { env, signal, sandbox, keyless } = options;
+  replaceFile(log, '');
+  const launch = { run: setup.run, under: sandbox, cwd: workTree, log, timeoutMs: timeoutOf(setup), signal };
+  const { ok, how } = await runCommand({ ...launch, ...(keyless?.(setup.env) ?? { env }) });
+  signal?.throwIfAborted();
+  if (ok) return;
+  throw new LoopxError('setup_failed', `The setup command (${oneLine(redacted(setup.run), 200)}) ${how}.`, {
+    next: ['loopx run --setup COMMAND'],
+    facts: { log, output: tailOf(log, 30) },
+  });
+}
