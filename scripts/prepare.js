@@ -1,10 +1,24 @@
-// Builds on install. During `npm install -g URL`, npm passes "global" on and leaves the build tools out, so they are fetched here.
+// Builds on install, after fetching any build tools that npm left out.
 import { execSync } from 'node:child_process';
-import { existsSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 
-if (!existsSync('node_modules/rolldown')) {
-  execSync('npm ci --include=dev --ignore-scripts --global=false --location=project --prefix=. --no-audit --no-fund', {
-    stdio: ['ignore', 2, 2],
-  });
+const npm = (command) =>
+  execSync(
+    `npm ${command} --include=dev --ignore-scripts --global=false --location=project --prefix=. --no-audit --no-fund`,
+    { stdio: ['ignore', 2, 2] },
+  );
+
+// During `npm install -g URL`, npm passes "global" on and installs no development dependency.
+if (!existsSync('node_modules/rolldown')) npm('ci');
+
+// The bundler's native part asks for Node 20.19, so npm skips it on an older Node 20, where it works as well.
+const natives = Object.entries(JSON.parse(readFileSync('package-lock.json', 'utf8')).packages).filter(
+  ([path, { os, cpu }]) =>
+    path.startsWith('node_modules/@rolldown/binding-') && os?.includes(process.platform) && cpu?.includes(process.arch),
+);
+if (natives.length > 0 && !natives.some(([path]) => existsSync(path))) {
+  const names = natives.map(([path, { version }]) => `${path.replace('node_modules/', '')}@${version}`);
+  npm(`install --no-save --force ${names.join(' ')}`);
 }
+
 await import('./build.js');
