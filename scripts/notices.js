@@ -2,7 +2,8 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 
-const LICENCE_FILE = /^(licen[cs]e|copying|notice)\b(?!.*\.[cm]?[jt]s$)/i;
+const LICENCE_FILE = /^(licen[cs]e|copying)\b(?!.*\.[cm]?[jt]s$)/i;
+const NOTICE_FILE = /^notice(\.txt|\.md)?$/i;
 const COPYRIGHT_LINE = /^[ \t]*(MIT License )?Copyright (?![[{]).*$/gm;
 const MIT_TITLE = /^[\s#(]*(the )?MIT Licen[cs]e[ ()]*(MIT\))?$/im;
 
@@ -31,13 +32,17 @@ const OTHER_TEXTS = {
 function licencesOf(folder) {
   const read = (file) => readFileSync(join(folder, file), 'utf8').replace(/\r\n?/g, '\n');
   const { name, version, license = 'see below' } = JSON.parse(read('package.json'));
-  const files = readdirSync(folder).filter((file) => LICENCE_FILE.test(file));
-  const texts = [...files.sort().map(read), ...(OTHER_TEXTS[name]?.(read) ?? [])].filter((text) => text.trim());
+  const named = (pattern) =>
+    readdirSync(folder)
+      .filter((file) => pattern.test(file))
+      .sort()
+      .map(read);
+  const texts = [...named(LICENCE_FILE), ...(OTHER_TEXTS[name]?.(read) ?? [])].filter((text) => text.trim());
   if (texts.length === 0)
     throw new Error(
       `${name} ${version} is bundled, but has no licence file. Find its text, and add it to OTHER_TEXTS in scripts/notices.js.`,
     );
-  return texts.map((text) => ({
+  return [...texts, ...named(NOTICE_FILE)].map((text) => ({
     heading: [`${name} ${version}, ${license}`, ...(text.match(COPYRIGHT_LINE) ?? [])]
       .map((line) => line.trim())
       .join('\n  '),

@@ -1,11 +1,13 @@
 // Installs the package as users do, outside the checkout. npm alone gets this machine's environment, to reach its registry.
 import { execFileSync } from 'node:child_process';
-import { cpSync, existsSync, mkdirSync } from 'node:fs';
+import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync } from 'node:fs';
 import { delimiter, join, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import spawn from 'cross-spawn';
 import { expect, test } from 'vitest';
 import { world } from './support/world.js';
+
+const WINDOWS = process.platform === 'win32';
 
 function run(command, args, options) {
   const { status, stdout, stderr } = spawn.sync(command, args, { encoding: 'utf8', ...options });
@@ -41,51 +43,45 @@ function expectDemo(made, bin) {
   expect(run('git', ['log', '--format=%s', 'loopx/state'], { cwd: repository, env })).toContain('Answer g: code');
 }
 
-test('the packed tarball installs, runs the demo, and has a typed library', { timeout: 300_000 }, () => {
-  const made = world();
-  const { dir } = source(made);
-  cpSync('dist', join(dir, 'dist'), { recursive: true });
-  npm(dir, 'pkg', 'delete', 'scripts.prepare');
-  const tarball = join(dir, npm(dir, 'pack', '--silent').trim());
-  const app = made.at('app').write({
-    'package.json': '{ "type": "module" }',
+function expectTypedLibrary(app) {
+  app.write({
     'use.ts': `import { addTodo, open } from 'git-loopx';
       const state: string = (await addTodo(await open(), { title: 'x' })).todo.state;
       // @ts-expect-error a priority is a number
       await addTodo(await open(), { title: state, priority: 'high' });`,
   });
-  npm(app.dir, 'install', tarball);
-  expectDemo(made, join(app.dir, 'node_modules', '.bin'));
-  const types = ['--typeRoots', resolve('node_modules/@types'), '--types', 'node', '--skipLibCheck'];
-  run(
-    process.execPath,
-    [
-      resolve('node_modules/typescript/bin/tsc'),
-      '--noEmit',
-      '--strict',
-      '--module',
-      'nodenext',
-      '--target',
-      'es2022',
-      ...types,
-      'use.ts',
-    ],
-    { cwd: app.dir },
-  );
-});
+  const options = '--noEmit --strict --module nodenext --target es2022 --lib es2022 --skipLibCheck --types node';
+  const tsc = [resolve('node_modules/typescript/bin/tsc'), '--typeRoots', resolve('node_modules/@types')];
+  run(process.execPath, [...tsc, ...options.split(' '), 'use.ts'], { cwd: app.dir });
+}
 
-test('a git URL installs globally, and runs the demo', { timeout: 400_000 }, () => {
+function expectLicences(installed) {
+  const read = (file) => readFileSync(join(installed, file), 'utf8');
+  expect(read('LICENSE')).toContain('the git-loopx contributors');
+  expect(read('CHANGELOG.md')).toContain('Upgrading');
+  expect(read('dist/THIRD-PARTY-NOTICES.txt')).toMatch(/^commander \d.*\n {2}Copyright/m);
+  expect(read('dist/github-runner.cjs').split('\n/*!\n').at(-1)).toMatch(
+    /^@octokit\/core \d.*the git-loopx contributors/ms,
+  );
+  expect(readdirSync(join(installed, 'dist')).filter((name) => !/\.(c?js|txt)$/.test(name))).toEqual(['types']);
+}
+
+// Building is the slow part, so the tarball is packed from what the install from a git URL built.
+test('a git URL installs globally, its tarball installs with types, and both run the demo', {
+  timeout: 600_000,
+}, () => {
   const made = world();
+  const { dir } = source(made);
   const prefix = join(made.root, 'prefix');
   mkdirSync(prefix);
-  npm(
-    made.root,
-    'install',
-    '--global',
-    '--install-links',
-    '--prefix',
-    prefix,
-    `git+${pathToFileURL(source(made).dir)}`,
-  );
-  expectDemo(made, process.platform === 'win32' ? prefix : join(prefix, 'bin'));
+  npm(made.root, 'install', '--global', '--install-links', '--prefix', prefix, `git+${pathToFileURL(dir)}`);
+  expectDemo(made, WINDOWS ? prefix : join(prefix, 'bin'));
+
+  cpSync(join(prefix, WINDOWS ? '' : 'lib', 'node_modules/git-loopx/dist'), join(dir, 'dist'), { recursive: true });
+  npm(dir, 'pkg', 'delete', 'scripts.prepare');
+  const app = made.at('app').write({ 'package.json': '{ "type": "module" }' });
+  npm(app.dir, 'install', join(dir, npm(dir, 'pack', '--silent').trim()));
+  expectDemo(made, join(app.dir, 'node_modules', '.bin'));
+  expectTypedLibrary(app);
+  expectLicences(join(app.dir, 'node_modules', 'git-loopx'));
 });
