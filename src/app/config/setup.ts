@@ -2,6 +2,7 @@ import { timeoutOf } from '../../core/checks.ts';
 import { LoopxError } from '../../core/errors.ts';
 import type { Config } from '../../core/model.ts';
 import { redacted } from '../../core/secrets.ts';
+import { oneLine } from '../../core/text.ts';
 import { replaceFile } from '../../system/files.ts';
 import { runCommand, tailOf } from '../../system/process.ts';
 import type { Session } from '../session/session.ts';
