@@ -3,8 +3,8 @@ export const MAX_LINE_BYTES = 8 * 2 ** 20;
 const NEWLINE = 10;
 
 /** Takes a stream's chunks, and then its end. */
-export interface Sink<Chunk = Buffer> {
-  write(chunk: Chunk): void;
+export interface Sink {
+  write(chunk: Buffer): void;
   end(): void;
 }
 

@@ -1,0 +1,47 @@
+import { secretValuesIn } from '../core/secrets.ts';
+import { lineSplitter, type Sink } from './output-lines.ts';
+import { masker } from './output-mask.ts';
+import type { Launch } from './process-launch.ts';
+import type { Started } from './process-start.ts';
+import { waitAtMost } from './process-timer.ts';
+
+/** How long output may stay open after the command's processes were ended. One that we could not find may hold it. */
+const DRAIN_MS = 500;
+
+interface Listeners {
+  onOutput(): void;
+  /** Gets what `onLine` threw. */
+  onError(error: unknown): void;
+}
+
+/** Passes a command's output to its log and to `onLine`. Returns the function that reads the rest and stops. */
+export function followOutput(launch: Launch, command: Started, log: Sink, { onOutput, onError }: Listeners) {
+  const secrets = [...secretValuesIn(launch.env), ...(launch.secrets ?? [])];
+  const follow = (name: 'stdout' | 'stderr') => {
+    const stream = command[name];
+    if (!stream) return [];
+    const onLine = (line: string) => {
+      try {
+        launch.onLine?.(line, name);
+      } catch (error) {
+        onError(error);
+      }
+    };
+    const forTalker = launch.talk && name === 'stdout';
+    const sinks = forTalker ? [] : [masker(secrets, log.write), ...(launch.onLine ? [lineSplitter(onLine)] : [])];
+    stream.on('error', () => undefined);
+    stream.on('data', (chunk: Buffer) => {
+      onOutput();
+      for (const sink of sinks) sink.write(chunk);
+    });
+    return { stream, sinks, closed: new Promise((resolve) => stream.on('close', resolve)) };
+  };
+  const followed = (['stdout', 'stderr'] as const).flatMap(follow);
+  return async () => {
+    await waitAtMost(DRAIN_MS, Promise.all(followed.map(({ closed }) => closed)));
+    for (const { stream, sinks } of followed) {
+      stream.destroy();
+      for (const sink of sinks) sink.end();
+    }
+  };
+}

@@ -1,0 +1,42 @@
+import type { Readable, Writable } from 'node:stream';
+import type { Stall } from './process-timer.ts';
+
+export type Env = Record<string, string | undefined>;
+
+export interface Launch {
+  /** A shell command from the config file, or a program with its arguments. */
+  run: string | string[];
+  /** A command that runs the rest of its arguments, such as a sandbox. */
+  under?: string[];
+  cwd: string;
+  env: Env;
+  input?: string;
+  /** The file to which both output streams are appended. It is private, masked and capped. */
+  log: string;
+  /** Values to mask in the log besides those of secret-looking variables in `env`. */
+  secrets?: string[];
+  /** Time for which the machine is suspended counts neither here nor toward `stall`. */
+  timeoutMs: number;
+  stall?: Stall;
+  signal?: AbortSignal;
+  /** Gets each line of output, unmasked. If it throws, the command is ended and `runCommand` rejects. */
+  onLine?(line: string, stream: 'stdout' | 'stderr'): void;
+  /**
+   * Speaks a protocol with the program, whose standard output then goes neither to the log nor to `onLine`. When the
+   * promise settles, the program's input is closed and it is ended after a short grace. That counts as ok, unless the
+   * promise rejected: then `runCommand` rejects too. After a timeout, stall or abort the promise is ignored.
+   */
+  talk?(streams: { input: Writable; output: Readable }): Promise<void>;
+}
+
+export interface CommandExit {
+  ok: boolean;
+  /** How it ended, to follow the command's name: "exited with 1". */
+  how: string;
+  /** The exit code, if the program exited by itself. */
+  code?: number;
+  /** Why we stopped it, if we did. */
+  stopped?: 'timeout' | 'stall' | 'abort';
+  /** There is no such program, or it may not be run. */
+  unstarted?: boolean;
+}
