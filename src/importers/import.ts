@@ -1,15 +1,13 @@
 import { resolve } from 'node:path';
 import type { Session } from '../app/session/session.ts';
 import type { Draft } from '../core/draft.ts';
-import { invalid } from '../core/errors.ts';
 import { createGoal } from '../core/goal/edit.ts';
-import { brokenGoalIds, openGoalIds, requireUnclosed } from '../core/goal/select.ts';
+import { brokenGoalIds, openGoalIds } from '../core/goal/select.ts';
 import { typedId } from '../core/ids.ts';
-import { redacted } from '../core/secrets.ts';
-import { clip, plural } from '../core/text.ts';
+import { plural } from '../core/text.ts';
 import { importItems } from './apply.ts';
-import { readTracker } from './read.ts';
-import { idFor } from './record.ts';
+import { loadTracker, requireItems } from './load.ts';
+import { idFrom, redactedFindings, storableText } from './todo-text.ts';
 import { type Finding, TOOLS, type Tool } from './tracker.ts';
 
 export interface ImportInput {
@@ -21,37 +19,29 @@ export interface ImportInput {
 /** Brings another tool's items into one Goal, in one commit. Items that are here already stay as they are. */
 export async function importTracker(session: Session, input: ImportInput, progress?: (step: string) => void) {
   const tool = TOOLS[input.tool];
-  const named = session.identity.declared.goal_id;
+  const namedGoal = session.identity.declared.goal_id;
   progress?.(`Reading ${tool} data from ${input.path}`);
-  const { items, name, objective, findings } = readTracker(input.tool, resolve(session.options.cwd, input.path), named);
-  if (items.length === 0) {
-    const [first] = findings.filter(({ kind }) => kind === 'unreadable');
-    const why = first ? ` ${first.where}: ${redacted(first.message)}` : '';
-    throw invalid(
-      'no_items',
-      `${input.path} holds no ${tool} item that can be read.${why}`,
-      ...(input.tool === 'beads' ? ['bd export -o issues.jsonl'] : []),
-    );
-  }
+  const tracker = loadTracker(input.tool, resolve(session.options.cwd, input.path), namedGoal);
+  requireItems(input.tool, input.path, tracker);
+  const { items, findings } = tracker;
 
-  // A LoopX Goal stays a Goal of its own. A tracker joins the open Goal, if there is one.
-  const goalIn = (tx: Draft) => {
-    const joins = input.tool !== 'loopx' && openGoalIds(tx.state).length > 0;
-    const id = named ? typedId(named) : joins ? session.goal(tx).goal.id : idFor(name, () => false);
+  /** The Goal that the user named, else the open one, else one named after the tracker. It is created if it is new. */
+  const targetGoal = (tx: Draft) => {
+    const joinsOpenGoal = !tracker.isOwnGoal && openGoalIds(tx.state).length > 0;
+    const id = namedGoal ? typedId(namedGoal) : joinsOpenGoal ? session.goal(tx).goal.id : idFrom(tracker.name);
     if (tx.state.goals.has(id) || brokenGoalIds(tx.state).includes(id)) return session.goal(tx, id);
     return createGoal(tx, {
       id,
-      objective: clip(redacted(objective || `Finish the work imported from ${tool}.`), 64_000),
+      objective: storableText(tracker.objective || `Finish the work imported from ${tool}.`),
     });
   };
-  // Findings can be many, so they stay out of the receipt.
-  let found: Finding[] = [];
+  // What `decide` returns is stored in the commit. Findings can be many, so they are passed out here instead.
+  let importFindings: Finding[] = [];
   const decide = (tx: Draft) => {
-    const g = goalIn(tx);
-    const { counts, gate, findings: more } = importItems(tx, g, tool, items);
-    if (counts.existing < counts.read) requireUnclosed(g);
-    found = more;
-    return { goal_id: g.goal.id, ...counts, held_gate: gate };
+    const g = targetGoal(tx);
+    const { counts, heldGate, findings } = importItems(tx, g, tool, items);
+    importFindings = findings;
+    return { goal_id: g.goal.id, ...counts, held_gate: heldGate };
   };
   progress?.(
     `Read ${plural(items.length, 'item')}; ${input.dry_run ? 'comparing with the state' : 'writing what is new in one commit'}`,
@@ -61,7 +51,7 @@ export async function importTracker(session: Session, input: ImportInput, progre
     : await session.write(`import ${input.tool}`, items, decide);
 
   const statuses = new Map<string, number>();
-  for (const { was } of items) statuses.set(was, (statuses.get(was) ?? 0) + 1);
+  for (const { sourceStatus } of items) statuses.set(sourceStatus, (statuses.get(sourceStatus) ?? 0) + 1);
   const unreadable = findings.filter(({ kind }) => kind === 'unreadable').length;
   return {
     ...reply,
@@ -74,6 +64,6 @@ export async function importTracker(session: Session, input: ImportInput, progre
     dry_run: !!input.dry_run,
     /** How many items had each status, in the other tool's words. */
     source_statuses: Object.fromEntries(statuses),
-    findings: [...findings, ...found].map((finding) => ({ ...finding, message: redacted(finding.message) })),
+    findings: redactedFindings([...findings, ...importFindings]),
   };
 }

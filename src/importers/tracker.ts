@@ -1,84 +1,70 @@
 /** The one shape into which every other tool's data is read. */
 
-export const TOOLS = { beads: 'Beads', backlog: 'Backlog.md', loopx: 'LoopX' } as const;
+export { isRecord, textOf } from './fields.ts';
+
+/** Each tool's name on the command line, and in a sentence. */
+export const TOOLS = {
+  beads: 'Beads',
+  backlog: 'Backlog.md',
+  loopx: 'LoopX',
+  taskmaster: 'Task Master',
+  markdown: 'Markdown',
+} as const;
 export type Tool = keyof typeof TOOLS;
 
 export interface SourceFile {
   /** Relative, with forward slashes. */
   path: string;
+  /** With `\n` as its line ending. */
   text: string;
 }
 
+/** One issue, task or checkbox of the other tool. It becomes a Todo, or a Gate. */
 export interface Item {
-  /** The id in the other tool. Links name these. */
+  /** Its id in the other tool, which the Todo keeps as `source`. `depends_on`, `parent` and `successor` hold such ids. */
   source: string;
+  /** The other tool gave it no id, so `source` is made from its text and place, and changes when the item is moved. */
+  hasNoId?: boolean;
+  /** What to make the Todo's id from, in place of `source`. */
+  idWords?: string;
   /** File and line, for the report. */
   where: string;
   title: string;
   body: string;
-  /** `held` is unfinished work that the other tool would not have handed to an agent. */
+  /** `held` is unfinished work that the other tool would not have handed to an agent. A Gate blocks it here. */
   status: 'open' | 'held' | 'done' | 'dropped';
   /** The status in the other tool's words, so that its counts can be checked against ours. */
-  was: string;
+  sourceStatus: string;
   priority?: number;
   labels: string[];
   depends_on: string[];
   parent?: string;
+  /** The item that replaced it. */
   successor?: string;
-  /** A Condition that defers it. */
-  until?: string;
-  /** Set on what a person, not an agent, has to do: while open, it is a Gate that blocks these items. */
-  asks?: { blocks: string[]; everything: boolean };
+  /** A Condition, such as `pr_merged:12`. */
+  defer_until?: string;
+  /** Set on what a person, not an agent, has to do. While open, it becomes a Gate that blocks these items or the Goal. */
+  gate?: { blocks: string[]; blocksGoal: boolean };
   notes: { at?: string; by?: string; text: string }[];
   summary?: string;
   created_at?: string;
   finished_at?: string;
-  /** Fields with no place here. They are listed at the end of the body. */
-  rest: Record<string, unknown>;
+  /** Fields that a Todo does not have. They are listed at the end of its body. */
+  otherFields: Record<string, unknown>;
 }
 
+export const isFinished = ({ status }: Item) => status === 'done' || status === 'dropped';
+
+/** Something that did not come in as it was. None stops an import. */
 export interface Finding {
   kind: 'unreadable' | 'not_work' | 'duplicate_id' | 'dangling_link' | 'cycle' | 'shortened' | 'credential' | 'changed';
   where: string;
   message: string;
 }
 
+/** All that a reader in sources/ made of the other tool's files. */
 export interface Tracker {
   objective?: string;
   items: Item[];
   findings: Finding[];
-}
-
-export const isRecord = (value: unknown): value is Record<string, unknown> =>
-  typeof value === 'object' && value !== null && !Array.isArray(value);
-
-/** Any value as text, so that a field of an unexpected type is still kept. */
-export const textOf = (value: unknown): string =>
-  (typeof value === 'object' && value !== null ? JSON.stringify(value) : String(value ?? '')).trim();
-
-export const listOf = (value: unknown): unknown[] => [value].flat().filter((entry) => textOf(entry) !== '');
-
-export const paragraphs = (...parts: (string | undefined)[]) => parts.filter(Boolean).join('\n\n');
-
-/** Reads a year-first time, as UTC unless it names a zone. Any other spelling could be two different days. */
-export function timeOf(value: unknown): string | undefined {
-  const match = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?) ?(Z|[+-]\d\d:?\d\d)?)?$/i.exec(textOf(value));
-  const time = match ? Date.parse(`${match[1]}T${match[2] ?? '00:00'}${match[3] ?? 'Z'}`) : Number.NaN;
-  return Number.isNaN(time) ? undefined : new Date(time).toISOString();
-}
-
-/** Takes a field out of `fields` if `read` understands it. What is not understood stays, and so ends up in the body. */
-export function take<T>(fields: Record<string, unknown>, key: string, read: (value: unknown) => T | undefined) {
-  const value = read(fields[key]);
-  if (value !== undefined) delete fields[key];
-  return value;
-}
-
-const PRIORITY_WORDS = ['critical', 'high', 'medium', 'low', 'lowest'];
-
-/** Reads `1`, `P1` or `high`. */
-export function priorityOf(value: unknown): number | undefined {
-  const text = textOf(value).toLowerCase();
-  const rank = /^p?[0-4]$/.test(text) ? Number(text.at(-1)) : PRIORITY_WORDS.indexOf(text);
-  return rank < 0 ? undefined : rank;
 }

@@ -1,5 +1,6 @@
 // Real trackers, kept outside this repository. LOOPX_TRACKERS names a folder of projects whose names start with
-// "beads", "backlog" or "loopx". The expected counts are taken from the files here, without the importer's readers.
+// "beads", "backlog", "loopx", "taskmaster" or "markdown". What is expected is taken from the files here, without the
+// importer's readers. A "markdown" project holds one tasks.md or TODO.md, with no checkbox in a fence or comment.
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
@@ -11,6 +12,9 @@ const texts = (folder, name) =>
   readdirSync(folder, { recursive: true })
     .filter((path) => name.test(path.replaceAll('\\', '/')))
     .map((path) => readFileSync(join(folder, path), 'utf8'));
+
+/** The id of a spec-kit task. An ordinary checkbox has none, and is only counted. */
+const taskId = (text) => /^T\d+[a-z]?\b/.exec(text)?.[0] ?? '';
 
 /** Each item's old id, and whether it is done. */
 const ITEMS = {
@@ -29,22 +33,42 @@ const ITEMS = {
     [...texts(folder, /ACTIVE_GOAL_STATE\.md$/)[0].matchAll(/loopx:todo todo_id=(\w+) status=(\w+)/g)].map(
       ([, id, status]) => [id, status === 'done'],
     ),
+  taskmaster: (folder) => {
+    const json = JSON.parse(texts(folder, /tasks\/tasks\.json$/)[0]);
+    return Object.entries(json.tasks ? { master: json } : json).flatMap(([tag, { tasks }]) =>
+      tasks.flatMap(({ id, status, subtasks = [] }) => {
+        const source = tag === 'master' ? `${id}` : `${tag}:${id}`;
+        // A subtask's id is either its own number or, as in "92.1", both numbers.
+        const subtask = (sub) => [`${source}.${String(sub.id).split('.').at(-1)}`, sub.status === 'done'];
+        return [[source, status === 'done'], ...subtasks.map(subtask)];
+      }),
+    );
+  },
+  markdown: (folder) => {
+    const boxes = [...texts(folder, /\.md$/)[0].matchAll(/^\s*[-*] \[([ x]|skipped)\] +(.*)/gim)];
+    const items = boxes.map(([, mark, text]) => [taskId(text), /x/i.test(mark)]);
+    return items.some(([id]) => id) ? items.filter(([id]) => id) : items;
+  },
 };
 
 if (!root) test.skip('LOOPX_TRACKERS is not set, so no real tracker is imported', () => {});
 
 for (const name of root ? readdirSync(root) : []) {
   const tool = Object.keys(ITEMS).find((each) => name.startsWith(each));
-  test.runIf(tool)(`${name}: every item arrives once, with its status`, async () => {
+  test.runIf(tool)(`${name}: every item arrives once, with its status, and work can start`, async () => {
     const { repo } = await project({ plan: null, remote: true });
     const folder = join(root, name);
     const first = await repo.ok(`import ${tool}`, [folder]);
     const [{ todos, gates }] = (await repo.ok('export')).goals;
     const arrived = [
-      ...todos.map(({ source, state }) => [source, state === 'done' || state === 'superseded']),
+      ...todos.map(({ source, state }) => [
+        tool === 'markdown' ? taskId(source) : source,
+        state === 'done' || state === 'superseded',
+      ]),
       ...gates.filter(({ id }) => id !== first.held_gate).map(({ id }) => [id.replace('-', '_'), false]),
     ];
     expect(arrived.sort()).toEqual(ITEMS[tool](folder).sort());
+    if (first.added.open > 0) expect(todos.map(({ state }) => state)).toContain('ready');
     expect(first.findings.filter(({ kind }) => kind === 'unreadable')).toEqual([]);
     expect(await repo.ok(`import ${tool}`, [folder])).toMatchObject({ changed: false, revision: first.revision });
     await repo.ok('verify');

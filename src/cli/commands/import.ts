@@ -5,10 +5,12 @@ import { fields } from '../../render/layout.ts';
 import type { Paint } from '../../render/paint.ts';
 import { command, toggle } from '../command.ts';
 
-const PATHS: Record<Tool, string> = {
+const PATH_HELP: Record<Tool, string> = {
   beads: 'the project folder, or the file that "bd export" wrote',
   backlog: 'the project folder, or its backlog folder',
   loopx: "the project folder, or a Goal's ACTIVE_GOAL_STATE.md",
+  taskmaster: 'the project folder, or its tasks.json',
+  markdown: 'a file with checkboxes, such as a spec-kit tasks.md, or the folder of a tasks.md or TODO.md',
 };
 
 const HEADINGS: Record<Finding['kind'], string> = {
@@ -19,9 +21,9 @@ const HEADINGS: Record<Finding['kind'], string> = {
   credential: 'Credentials',
   shortened: 'Shortened',
   changed: 'Different from the earlier import',
-  not_work: 'No work items, and left out',
+  not_work: 'Not work, and left out',
 };
-const SHOWN = 5;
+const FINDINGS_SHOWN = 5;
 
 const tally = (counts: Record<string, number>) =>
   Object.entries(counts)
@@ -32,14 +34,14 @@ function importText(result: Awaited<ReturnType<typeof importTracker>>, paint: Pa
   const { read, existing, dry_run, goal_id, held_gate } = result;
   const headline =
     read === existing
-      ? `Nothing new: Goal ${goal_id} has all ${plural(read, 'item')} already.`
-      : `${dry_run ? 'Would import' : 'Imported'} ${plural(read - existing, 'item')} into Goal ${goal_id}.`;
+      ? `Nothing new: Goal "${goal_id}" has all ${plural(read, 'item')} already.`
+      : `${dry_run ? 'Would import' : 'Imported'} ${plural(read - existing, 'item')} into Goal "${goal_id}".`;
   const findings = Object.entries(HEADINGS).flatMap(([kind, heading]) => {
     const all = result.findings.filter((finding) => finding.kind === kind);
     const lines = all
-      .slice(0, SHOWN)
+      .slice(0, FINDINGS_SHOWN)
       .map(({ where, message }) => `  ${oneLine(message, 300)} ${paint.dim(`(${oneLine(where, 80)})`)}`);
-    if (all.length > SHOWN) lines.push(`  and ${all.length - SHOWN} more; --json lists them all`);
+    if (all.length > FINDINGS_SHOWN) lines.push(`  and ${all.length - FINDINGS_SHOWN} more; --json lists them all`);
     return all.length ? [[paint.yellow(`${heading}: ${all.length}`), ...lines].join('\n')] : [];
   });
   const summary = fields({
@@ -47,7 +49,7 @@ function importText(result: Awaited<ReturnType<typeof importTracker>>, paint: Pa
     Added: tally(result.added),
     With: tally({ links: result.links, notes: result.notes }),
     'Here already': existing || undefined,
-    Held: held_gate && `Gate ${held_gate} blocks the held Todos until a person approves it`,
+    Held: held_gate && `Gate "${held_gate}" blocks the held Todos until a person approves it`,
     Next: !dry_run && paint.cyan(`loopx status --goal-id ${goal_id}`),
   });
   return [headline, summary, ...findings].join('\n\n');
@@ -59,7 +61,7 @@ export default (Object.keys(TOOLS) as Tool[]).map((tool) =>
     summary: `Bring in the items of ${TOOLS[tool]}, in one commit. --goal-id names or creates the Goal`,
     example: `loopx import ${tool} . --dry-run`,
     access: 'write',
-    args: [{ field: 'path', help: PATHS[tool] }],
+    args: [{ field: 'path', help: PATH_HELP[tool] }],
     flags: { dry_run: toggle('report what would be imported, and write nothing') },
     async run(session, input: Omit<ImportInput, 'tool'>, { io, json }) {
       const { importTracker } = await import('../../importers/import.ts');

@@ -1,24 +1,24 @@
 import { messageOf } from '../../core/errors.ts';
+import { listOf, priorityOf, takeField, textOf, timeOf } from '../fields.ts';
 import type { Item, SourceFile, Tracker } from '../tracker.ts';
-import { listOf, priorityOf, take, textOf, timeOf } from '../tracker.ts';
-import { fieldsOf, splitFrontMatter } from './front-matter.ts';
+import { parseYamlFields, splitFrontMatter } from './front-matter.ts';
 
 /** The folders that hold tasks. Where two files share an id, the earlier folder keeps it. */
 const FOLDERS = ['tasks', 'completed', 'drafts', 'archive/tasks', 'archive/drafts'];
 
 /** Reads the Markdown files of a Backlog.md folder, given the statuses that its configuration lists. */
 export function readBacklog(files: SourceFile[], statuses: string[]): Tracker {
-  const last = statuses.at(-1)?.toLowerCase() ?? 'done';
+  const lastStatus = statuses.at(-1)?.toLowerCase() ?? 'done';
   const tracker: Tracker = { items: [], findings: [] };
-  const folderOf = (file: SourceFile) => FOLDERS.findIndex((folder) => file.path.startsWith(`${folder}/`));
-  for (const file of files.toSorted((a, b) => folderOf(a) - folderOf(b))) {
-    const folder = FOLDERS[folderOf(file)];
+  const folderIndex = (file: SourceFile) => FOLDERS.findIndex((folder) => file.path.startsWith(`${folder}/`));
+  for (const file of files.toSorted((a, b) => folderIndex(a) - folderIndex(b))) {
+    const folder = FOLDERS[folderIndex(file)];
     if (!folder || /(^|\/)readme\.md$/i.test(file.path)) {
       tracker.findings.push({ kind: 'not_work', where: file.path, message: 'a document, not a task' });
       continue;
     }
     try {
-      tracker.items.push(itemOf(file, folder, last));
+      tracker.items.push(itemOf(file, folder, lastStatus));
     } catch (error) {
       tracker.findings.push({ kind: 'unreadable', where: file.path, message: messageOf(error).split('\n')[0] ?? '' });
     }
@@ -28,34 +28,34 @@ export function readBacklog(files: SourceFile[], statuses: string[]): Tracker {
 }
 
 function itemOf(file: SourceFile, folder: string, lastStatus: string): Item {
-  const { head, body } = splitFrontMatter(file.text);
-  const rest = fieldsOf(head ?? '');
-  const text = (key: string) => take(rest, key, textOf) ?? '';
-  const list = (key: string) => (take(rest, key, listOf) ?? []).map(textOf);
+  const { frontMatter, body } = splitFrontMatter(file.text);
+  const otherFields = parseYamlFields(frontMatter ?? '');
+  const text = (key: string) => takeField(otherFields, key, textOf) ?? '';
+  const list = (key: string) => (takeField(otherFields, key, listOf) ?? []).map(textOf);
   const source = text('id');
   if (!source) throw new Error('no id in the front matter');
 
-  const [afterNotes, notes] = cut(body, 'Implementation Notes', 'SECTION:NOTES');
-  const [afterSummary, summary] = cut(afterNotes, 'Final Summary', 'SECTION:FINAL_SUMMARY');
-  const [remainder, comments] = cut(afterSummary, 'Comments', 'COMMENTS');
-  const was = text('status').toLowerCase();
-  const changed = timeOf(rest.updated_date);
+  const [afterNotes, notes] = extractSection(body, 'Implementation Notes', 'SECTION:NOTES');
+  const [afterSummary, summary] = extractSection(afterNotes, 'Final Summary', 'SECTION:FINAL_SUMMARY');
+  const [remainder, comments] = extractSection(afterSummary, 'Comments', 'COMMENTS');
+  const sourceStatus = text('status').toLowerCase();
+  const updatedAt = timeOf(otherFields.updated_date);
   return {
     source,
     where: file.path,
     title: text('title'),
     body: remainder.replace(/^<!-- [A-Z_:]+:(?:BEGIN|END) -->\n?/gm, '').trim(),
-    status: statusOf(was, folder, lastStatus),
-    was: `${was || 'no status'} in ${folder}`,
-    priority: take(rest, 'priority', priorityOf),
+    status: statusOf(sourceStatus, folder, lastStatus),
+    sourceStatus: `${sourceStatus || 'no status'} in ${folder}`,
+    priority: takeField(otherFields, 'priority', priorityOf),
     labels: list('labels'),
     depends_on: list('dependencies'),
     parent: text('parent_task_id') || undefined,
-    notes: [{ at: changed, text: notes }, ...commentsOf(comments)],
+    notes: [{ at: updatedAt, text: notes }, ...commentsOf(comments)],
     summary,
-    created_at: take(rest, 'created_date', timeOf),
-    finished_at: take(rest, 'completed_date', timeOf) ?? changed,
-    rest,
+    created_at: takeField(otherFields, 'created_date', timeOf),
+    finished_at: takeField(otherFields, 'completed_date', timeOf) ?? updatedAt,
+    otherFields,
   };
 }
 
@@ -67,8 +67,8 @@ function statusOf(status: string, folder: string, lastStatus: string): Item['sta
   return folder === 'drafts' || /^(draft|blocked|on hold)$/.test(status) ? 'held' : 'open';
 }
 
-/** Lifts out a marked section: the text without it, and its content. An unmarked one stays in the body. */
-function cut(text: string, heading: string, marker: string): [string, string] {
+/** Returns the text without the section between `MARKER:BEGIN` and `MARKER:END`, and that section's content. */
+function extractSection(text: string, heading: string, marker: string): [string, string] {
   const section = new RegExp(
     `(?:^## ${heading}\\s*)?^<!-- ${marker}:BEGIN -->$([^]*?)^<!-- ${marker}:END -->\\s*`,
     'mi',
@@ -87,7 +87,7 @@ function commentsOf(section: string): Item['notes'] {
   });
 }
 
-/** Links outlive a change of prefix or padding: `task-7`, `7` and `BACK-007` are one task. A draft is not. */
+/** A link may spell an id with an older prefix or padding: `task-7`, `7` and `BACK-007` are one task. `draft-7` is another. */
 function resolveLinks(items: Item[]): void {
   const key = (id: string) => id.toLowerCase().replace(/^(?!draft-)[a-z]+-|(?<!\d)0+(?=\d)/g, '');
   const byKey = new Map(items.toReversed().map((item) => [key(item.source), item.source]));

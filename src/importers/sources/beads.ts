@@ -1,6 +1,6 @@
 import { messageOf } from '../../core/errors.ts';
+import { isRecord, listOf, paragraphs, priorityOf, section, takeField, textOf, timeOf } from '../fields.ts';
 import type { Item, SourceFile, Tracker } from '../tracker.ts';
-import { isRecord, listOf, paragraphs, priorityOf, take, textOf, timeOf } from '../tracker.ts';
 
 /** Any other status (blocked, deferred, pinned, a custom one) keeps an issue out of `bd ready`, and so is held. */
 const STATUS = new Map<string, Item['status']>([
@@ -10,11 +10,11 @@ const STATUS = new Map<string, Item['status']>([
   ['closed', 'done'],
   ['tombstone', 'dropped'],
 ]);
-const BLOCKING = new Set(['blocks', 'blocked-by', 'waits-for', 'conditional-blocks']);
-/** Beads also stores its agents, mail and other machinery as issues. No agent should pick those up as work. */
-const MACHINERY = new Set(['agent', 'role', 'rig', 'message', 'event', 'gate', 'molecule', 'merge-request']);
+const BLOCKING_LINKS = new Set(['blocks', 'blocked-by', 'waits-for', 'conditional-blocks']);
+/** Beads also stores its agents, mail and other internal records as issues. No agent should pick those up as work. */
+const INTERNAL_TYPES = new Set(['agent', 'role', 'rig', 'message', 'event', 'gate', 'molecule', 'merge-request']);
 /** Beads computes these from the lists that we do read. */
-const DERIVED = ['_type', 'dependency_count', 'dependent_count', 'comment_count'];
+const REDUNDANT_FIELDS = ['_type', 'dependency_count', 'dependent_count', 'comment_count'];
 
 /** Reads the JSON Lines that `bd export` writes. */
 export function readBeads({ path, text }: SourceFile): Tracker {
@@ -34,24 +34,29 @@ export function readBeads({ path, text }: SourceFile): Tracker {
   return tracker;
 }
 
-function itemOf(rest: Record<string, unknown>, where: string): Item {
-  const text = (key: string) => take(rest, key, textOf) ?? '';
-  const list = (key: string) => take(rest, key, listOf) ?? [];
-  const section = (heading: string, body: string) => body && `## ${heading}\n\n${body}`;
+function itemOf(otherFields: Record<string, unknown>, where: string): Item {
+  const text = (key: string) => takeField(otherFields, key, textOf) ?? '';
+  const list = (key: string) => takeField(otherFields, key, listOf) ?? [];
   const source = text('id');
   if (!source) throw new Error('the issue has no id');
-  for (const key of DERIVED) delete rest[key];
+  for (const key of REDUNDANT_FIELDS) delete otherFields[key];
 
-  const was = text('status').toLowerCase() || 'open';
-  const status = STATUS.get(was) ?? 'held';
-  const until = take(rest, 'defer_until', timeOf);
-  const isWork = !MACHINERY.has(textOf(rest.issue_type)) && !rest.ephemeral && !rest.is_template && !rest.pinned;
-  const links = list('dependencies').map((link) => (isRecord(link) ? link : { depends_on_id: link }));
-  const typed = links.map((link) => ({ type: textOf(link.type) || 'blocks', to: textOf(link.depends_on_id) }));
-  const parent = typed.find((link) => link.type === 'parent-child');
-  const others = typed.filter((link) => link !== parent && link.type !== 'blocks');
-  if (others.length > 0) rest.links = others.map((link) => `${link.type} ${link.to}`);
-  if (rest.parent === parent?.to) delete rest.parent;
+  const sourceStatus = text('status').toLowerCase() || 'open';
+  const status = STATUS.get(sourceStatus) ?? 'held';
+  const until = takeField(otherFields, 'defer_until', timeOf);
+  const isWork =
+    !INTERNAL_TYPES.has(textOf(otherFields.issue_type)) &&
+    !otherFields.ephemeral &&
+    !otherFields.is_template &&
+    !otherFields.pinned;
+  const links = list('dependencies')
+    .map((link) => (isRecord(link) ? link : { depends_on_id: link }))
+    .map((link) => ({ type: textOf(link.type) || 'blocks', to: textOf(link.depends_on_id) }));
+  const parent = links.find((link) => link.type === 'parent-child');
+  // A dependency or a parent has a place of its own. Any other link is named in the body.
+  const others = links.filter((link) => link !== parent && link.type !== 'blocks');
+  if (others.length > 0) otherFields.links = others.map((link) => `${link.type} ${link.to}`);
+  if (otherFields.parent === parent?.to) delete otherFields.parent;
 
   const comments = list('comments').map((comment) => (isRecord(comment) ? comment : { text: comment }));
   return {
@@ -63,15 +68,15 @@ function itemOf(rest: Record<string, unknown>, where: string): Item {
       section('Design', text('design')),
       section('Acceptance criteria', text('acceptance_criteria')),
     ),
-    status: was === 'deferred' && until ? 'open' : status === 'open' && !isWork ? 'held' : status,
-    was,
-    until: until && `at:${until}`,
-    priority: take(rest, 'priority', priorityOf),
+    status: sourceStatus === 'deferred' && until ? 'open' : status === 'open' && !isWork ? 'held' : status,
+    sourceStatus,
+    defer_until: until && `at:${until}`,
+    priority: takeField(otherFields, 'priority', priorityOf),
     labels: list('labels').map(textOf),
-    depends_on: typed.filter((link) => BLOCKING.has(link.type)).map((link) => link.to),
+    depends_on: links.filter((link) => BLOCKING_LINKS.has(link.type)).map((link) => link.to),
     parent: parent?.to,
     notes: [
-      { at: timeOf(rest.updated_at), text: text('notes') },
+      { at: timeOf(otherFields.updated_at), text: text('notes') },
       ...comments.map(({ created_at, author, text }) => ({
         at: timeOf(created_at),
         by: textOf(author),
@@ -79,8 +84,8 @@ function itemOf(rest: Record<string, unknown>, where: string): Item {
       })),
     ],
     summary: text('close_reason'),
-    created_at: take(rest, 'created_at', timeOf),
-    finished_at: take(rest, 'closed_at', timeOf),
-    rest,
+    created_at: takeField(otherFields, 'created_at', timeOf),
+    finished_at: takeField(otherFields, 'closed_at', timeOf),
+    otherFields,
   };
 }

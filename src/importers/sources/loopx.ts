@@ -1,6 +1,6 @@
 import { plural } from '../../core/text.ts';
+import { priorityOf, takeField, textOf, timeOf } from '../fields.ts';
 import type { Item, SourceFile, Tracker } from '../tracker.ts';
-import { priorityOf, take, textOf, timeOf } from '../tracker.ts';
 import { splitFrontMatter } from './front-matter.ts';
 
 const ARCHIVE = /todo archive|work archive|completed (archive|work)|完成归档|待办归档/i;
@@ -39,77 +39,88 @@ export function readLoopx({ path, text }: SourceFile): Tracker {
     line += lines.length;
   }
   tracker.items = entries.map(itemOf);
-  linkUnblockers(tracker.items);
+  addDependencies(tracker.items);
   return tracker;
 }
 
-function entriesOf(lines: string[], forUser: boolean, at: (index: number) => string, { findings }: Tracker): Entry[] {
+function entriesOf(
+  lines: string[],
+  forUser: boolean,
+  whereIs: (index: number) => string,
+  { findings }: Tracker,
+): Entry[] {
   const entries: Entry[] = [];
   for (const [index, line] of lines.entries()) {
     const [, mark, text] = CHECKBOX.exec(line) ?? [];
     const metadata = METADATA.exec(line)?.[1];
     const last = entries.at(-1);
-    if (mark && text) entries.push({ where: at(index), mark, text: text.trim(), forUser, fields: {} });
-    else if (last && metadata) Object.assign(last.fields, decode(metadata));
+    if (mark && text) entries.push({ where: whereIs(index), mark, text: text.trim(), forUser, fields: {} });
+    else if (last && metadata) Object.assign(last.fields, parseMetadata(metadata));
     else if (last && /^\s+\S/.test(line)) last.text += ` ${line.trim()}`;
-    else if (line.trim()) findings.push({ kind: 'not_work', where: at(index), message: 'a line that is no checkbox' });
+    else if (line.trim())
+      findings.push({ kind: 'not_work', where: whereIs(index), message: 'a line that is no checkbox' });
   }
   return entries;
 }
 
-/** `a=1 b=x%20y` is a query string but for its separator, and for `+` and `&`, which stand for themselves. */
-function decode(metadata: string): Record<string, string> {
+/** Reads `a=1 b=x%20y`. Unlike in a query string, spaces separate the pairs, and `+` and `&` are ordinary characters. */
+function parseMetadata(metadata: string): Record<string, string> {
   const pairs = metadata.replace(/[+&]/g, encodeURIComponent).split(/\s+/);
   return Object.fromEntries(new URLSearchParams(pairs.filter((pair) => pair.includes('=')).join('&')));
 }
 
-function itemOf({ where, mark, text, forUser, fields: rest }: Entry): Item {
-  const field = (key: string) => take(rest, key, textOf) ?? '';
-  const matched = (key: string, pattern: RegExp) => take(rest, key, (value) => pattern.exec(textOf(value))?.[1]);
+function itemOf({ where, mark, text, forUser, fields: otherFields }: Entry): Item {
+  const field = (key: string) => takeField(otherFields, key, textOf) ?? '';
+  const matched = (key: string, pattern: RegExp) =>
+    takeField(otherFields, key, (value) => pattern.exec(textOf(value))?.[1]);
   const [, tag, title = text] = /^\[(P[0-4])\]\s*(.+)$/i.exec(text) ?? [];
-  const was = field('status').toLowerCase() || (mark === ' ' ? 'open' : mark === '-' ? 'deferred' : 'done');
-  const after = matched('resume_when', /^todo_done:(.+)$/);
+  const sourceStatus = field('status').toLowerCase() || (mark === ' ' ? 'open' : mark === '-' ? 'deferred' : 'done');
+  const awaitedTodo = matched('resume_when', /^todo_done:(.+)$/);
   const pr = matched('resume_when', /^pr_merged:#(\d+)$/);
-  const isWork = !['continuous_monitor', 'blocker'].includes(textOf(rest.task_class));
-  const runs = isWork && !forUser && (was === 'open' || (was === 'deferred' && Boolean(after ?? pr)));
-  const at = timeOf(rest.updated_at);
+  const isWork = !['continuous_monitor', 'blocker'].includes(textOf(otherFields.task_class));
+  const agentsMayTake =
+    isWork && !forUser && (sourceStatus === 'open' || (sourceStatus === 'deferred' && Boolean(awaitedTodo ?? pr)));
+  const at = timeOf(otherFields.updated_at);
   return {
     // A checkbox written by hand has no id, and its text is all that identifies it.
     source: field('todo_id') || title.slice(0, 120),
     where,
     title,
     body: '',
-    status: was === 'done' ? 'done' : runs ? 'open' : 'held',
-    was,
+    status: sourceStatus === 'done' ? 'done' : agentsMayTake ? 'open' : 'held',
+    sourceStatus,
     priority: priorityOf(tag),
     labels: [],
-    depends_on: after ? [after] : [],
-    until: pr && `pr_merged:${pr}`,
+    depends_on: awaitedTodo ? [awaitedTodo] : [],
+    defer_until: pr && `pr_merged:${pr}`,
     successor: field('superseded_by') || undefined,
-    asks:
-      forUser || textOf(rest.task_class).startsWith('user_')
-        ? { blocks: [], everything: rest.global_gate === 'true' }
+    gate:
+      forUser || textOf(otherFields.task_class).startsWith('user_')
+        ? { blocks: [], blocksGoal: otherFields.global_gate === 'true' }
         : undefined,
     notes: [field('note'), field('reason')].map((text) => ({ at, text })),
     summary: field('evidence'),
-    finished_at: take(rest, 'completed_at', timeOf),
-    rest,
+    finished_at: takeField(otherFields, 'completed_at', timeOf),
+    otherFields,
   };
 }
 
-/** LoopX writes a link on the Todo that unblocks, or as a scope that a question decides and a Todo requires. */
-function linkUnblockers(items: Item[]): void {
+/**
+ * LoopX says in two more ways that B waits for A: A names B in `unblocks_todo_id`, or A is a question whose
+ * `decision_scope` is among B's `required_decision_scopes`.
+ */
+function addDependencies(items: Item[]): void {
   const unfinished = items.filter((item) => item.status !== 'done');
-  const requires = (item: Item) => textOf(item.rest.required_decision_scopes).split(',').filter(Boolean);
+  const requiredScopes = (item: Item) => textOf(item.otherFields.required_decision_scopes).split(',').filter(Boolean);
   for (const item of unfinished) {
-    const { unblocks_todo_id: id, decision_scope: scope } = item.rest;
+    const { unblocks_todo_id: id, decision_scope: scope } = item.otherFields;
     if (!id && !scope) continue;
     for (const target of unfinished) {
-      if (target.source !== id && !(item.asks && requires(target).includes(textOf(scope)))) continue;
-      if (item.asks && item.was === 'open') item.asks.blocks.push(target.source);
+      if (target.source !== id && !(item.gate && requiredScopes(target).includes(textOf(scope)))) continue;
+      if (item.gate && item.sourceStatus === 'open') item.gate.blocks.push(target.source);
       else target.depends_on.push(item.source);
-      // The link now says why it is blocked, and ends the wait by itself.
-      if (target.was === 'blocked') target.status = 'open';
+      // It need not be held for a person: the dependency or Gate keeps it waiting for as long as it should.
+      if (target.sourceStatus === 'blocked') target.status = 'open';
     }
   }
 }

@@ -1,0 +1,140 @@
+import { existsSync, readdirSync, statSync } from 'node:fs';
+import { basename, dirname, join, parse as parsePath, resolve, sep } from 'node:path';
+import { invalid, messageOf } from '../core/errors.ts';
+import { redacted } from '../core/secrets.ts';
+import { readUserFile } from '../system/user-file.ts';
+import { isRecord, listOf, textOf } from './fields.ts';
+import { readBacklog } from './sources/backlog.ts';
+import { readBeads } from './sources/beads.ts';
+import { parseYamlFields } from './sources/front-matter.ts';
+import { readLoopx } from './sources/loopx.ts';
+import { readMarkdown } from './sources/markdown.ts';
+import { readTaskmaster } from './sources/taskmaster.ts';
+import { TOOLS, type Tool, type Tracker } from './tracker.ts';
+
+const MAX_BYTES = 64 * 2 ** 20;
+const LOOPX_STATE = 'ACTIVE_GOAL_STATE.md';
+
+export interface LoadedTracker extends Tracker {
+  /** What to call a Goal that is created for these items. */
+  name: string;
+  /** The items are a Goal of their own, and do not join one that is open. */
+  isOwnGoal?: boolean;
+}
+
+const LOADERS: Record<Tool, (path: string, goalId?: string) => LoadedTracker> = {
+  beads: loadBeads,
+  backlog: loadBacklog,
+  loopx: loadLoopx,
+  taskmaster: loadTaskmaster,
+  markdown: loadMarkdown,
+};
+
+/** Finds and reads another tool's data, given its project folder, its own folder, or its file. */
+export function loadTracker(tool: Tool, path: string, goalId?: string): LoadedTracker {
+  if (!existsSync(path)) throw invalid('not_found', `${path} does not exist.`, `loopx import ${tool} PATH`);
+  return LOADERS[tool](path, goalId);
+}
+
+/** Refuses a tracker with no items, and gives the first thing that could not be read as the reason. */
+export function requireItems(tool: Tool, path: string, { items, findings }: Tracker): void {
+  if (items.length > 0) return;
+  const first = findings.find(({ kind }) => kind === 'unreadable');
+  const hint = tool === 'markdown' ? ' An item is a line such as "- [ ] Write the parser".' : '';
+  const why = first ? ` ${first.where}: ${redacted(first.message)}` : hint;
+  const next = tool === 'beads' ? ['bd export -o issues.jsonl'] : [];
+  throw invalid('no_items', `${path} holds no ${TOOLS[tool]} item that can be read.${why}`, ...next);
+}
+
+export const isFile = (path: string) => existsSync(path) && statSync(path).isFile();
+
+export const readText = (path: string) => readUserFile(path, path, MAX_BYTES).replace(/\r\n?/g, '\n');
+
+/** Parses a file that the whole import depends on, so a syntax error stops the import. */
+function parseFile<T>(path: string, parse: (text: string) => T): T {
+  const text = readText(path);
+  try {
+    return parse(text);
+  } catch (error) {
+    throw invalid('unreadable', `${path} cannot be read: ${messageOf(error)}`);
+  }
+}
+
+const noTracker = (tool: Tool, path: string, expected: string, ...next: string[]) =>
+  invalid('no_tracker', `${path} holds no ${TOOLS[tool]} data: expected ${expected}.`, ...next);
+
+function loadBeads(path: string): LoadedTracker {
+  const file = [path, join(path, '.beads/issues.jsonl'), join(path, 'issues.jsonl')].find(isFile);
+  if (!file)
+    throw noTracker(
+      'beads',
+      path,
+      '.beads/issues.jsonl',
+      'bd export -o issues.jsonl',
+      'loopx import beads issues.jsonl',
+    );
+  return { name: 'beads', ...readBeads({ path: basename(file), text: readText(file) }) };
+}
+
+function loadBacklog(path: string): LoadedTracker {
+  const rootConfig = join(path, 'backlog.config.yml');
+  const custom = isFile(rootConfig) ? textOf(parseFile(rootConfig, parseYamlFields).backlog_directory) : '';
+  const folder = [custom || 'backlog', '.backlog', '.']
+    .map((name) => join(path, name))
+    .find((candidate) => ['tasks', 'completed', 'drafts'].some((name) => existsSync(join(candidate, name))));
+  if (!folder) throw noTracker('backlog', path, 'a folder backlog/tasks', 'loopx import backlog PROJECT_FOLDER');
+  const config = [rootConfig, join(folder, 'config.yml'), join(folder, 'config.yaml')].find(isFile);
+  const files = readdirSync(folder, { recursive: true, encoding: 'utf8' })
+    .filter((name) => /\.md$/i.test(name) && isFile(join(folder, name)))
+    .map((name) => ({ path: name.replaceAll(sep, '/'), text: readText(join(folder, name)) }))
+    .sort((a, b) => a.path.localeCompare(b.path, 'en', { numeric: true }));
+  const statuses = config ? listOf(parseFile(config, parseYamlFields).statuses).map(textOf) : [];
+  return { name: 'backlog', ...readBacklog(files, statuses) };
+}
+
+function loadLoopx(path: string, goalId?: string): LoadedTracker {
+  const direct = [path, join(path, LOOPX_STATE)].find(isFile);
+  const goals = direct ? [{ name: basename(dirname(direct)), file: direct }] : goalsInRegistry(path);
+  const goal = goals.length === 1 ? goals[0] : goals.find(({ name }) => name.toLowerCase() === goalId?.toLowerCase());
+  if (goal)
+    return { name: goal.name, isOwnGoal: true, ...readLoopx({ path: basename(goal.file), text: readText(goal.file) }) };
+  if (goals.length === 0) throw noTracker('loopx', path, `.loopx/registry.json or ${LOOPX_STATE}`);
+  throw invalid(
+    'several_goals',
+    `${path} holds ${goals.length} LoopX Goals. Import them one at a time.`,
+    ...goals.map(({ name }) => `loopx import loopx PATH --goal-id ${name}`),
+  );
+}
+
+function goalsInRegistry(project: string): { name: string; file: string }[] {
+  const path = join(project, '.loopx/registry.json');
+  const registry: unknown = isFile(path) ? parseFile(path, JSON.parse) : undefined;
+  return listOf(isRecord(registry) ? registry.goals : [])
+    .filter(isRecord)
+    .map((goal) => ({ name: textOf(goal.id), file: resolve(project, textOf(goal.state_file)) }))
+    .filter(({ file }) => isFile(file));
+}
+
+function loadTaskmaster(path: string): LoadedTracker {
+  const file = ['', '.taskmaster/tasks/tasks.json', 'tasks/tasks.json', 'tasks.json']
+    .map((name) => join(path, name))
+    .find(isFile);
+  if (!file) throw noTracker('taskmaster', path, '.taskmaster/tasks/tasks.json', 'loopx import taskmaster TASKS_JSON');
+  const stateFile = join(file, '../../../.taskmaster/state.json');
+  const state: unknown = isFile(stateFile) ? parseFile(stateFile, JSON.parse) : undefined;
+  const currentTag = isRecord(state) ? textOf(state.currentTag) : undefined;
+  return { name: 'taskmaster', ...readTaskmaster(basename(file), parseFile(file, JSON.parse), currentTag) };
+}
+
+function loadMarkdown(path: string): LoadedTracker {
+  const [file, ...others] = isFile(path)
+    ? [path]
+    : readdirSync(path).flatMap((name) => (/^(tasks|todo)\.md$/i.test(name) ? join(path, name) : []));
+  if (!file || others.length > 0)
+    throw noTracker('markdown', path, 'one file named tasks.md or TODO.md', 'loopx import markdown FILE');
+  const text = readText(file);
+  // Spec-kit gives each feature a folder such as specs/001-login, and numbers the tasks of each from T001.
+  const [featurePath, feature] = /specs\/(\d+-[^/]+)\/[^/]+$/.exec(file.replaceAll(sep, '/')) ?? [];
+  const tracker = readMarkdown({ path: featurePath ?? basename(file), text });
+  return { name: feature ?? parsePath(file).name, isOwnGoal: feature !== undefined, ...tracker };
+}

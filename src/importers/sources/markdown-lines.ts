@@ -1,0 +1,58 @@
+import type { Finding, SourceFile } from '../tracker.ts';
+import { splitFrontMatter } from './front-matter.ts';
+
+export interface Line {
+  /** File and line number. */
+  where: string;
+  /** Without its indentation and comments. */
+  text: string;
+  /** In columns, with a tab as four. */
+  indent: number;
+  /** Part of a fenced block of code. */
+  isCode: boolean;
+}
+
+const FENCE = /^(`{3,}(?=[^`]*$)|~{3,})/;
+/** A comment runs to its `-->` or to the end of the line. Inline code is matched too, since `<!--` within it is text. */
+const INLINE_CODE_OR_COMMENT = /`[^`]*`|<!--.*?(-->|$)/g;
+
+/** The lines of a Markdown file, less its front matter and HTML comments. A fence or comment that never ends is reported. */
+export function markdownLines({ path, text }: SourceFile, findings: Finding[]): Line[] {
+  // A file may also start with `---` as a rule. Front matter starts with a field.
+  const body = /^\s*---\s+[\w-]+:/.test(text) ? splitFrontMatter(text).body : text;
+  const firstNumber = text.slice(0, text.length - body.length).split('\n').length;
+  let fence: { marker: string; where: string } | undefined;
+  let commentStart: string | undefined;
+
+  const lines = body.split('\n').map((typed, index): Line => {
+    const where = `${path}:${firstNumber + index}`;
+    // A checklist in a block quote is a checklist too, so `>` counts as indentation.
+    const margin = (fence ? /^\s*/ : /^[\s>]*/).exec(typed)?.[0] ?? '';
+    const indent = margin.replaceAll('\t', '    ').length;
+    const content = typed.slice(margin.length).trimEnd();
+    if (fence) {
+      const marker = /^[\s>]*(`+|~+)$/.exec(content)?.[1];
+      if (marker?.startsWith(fence.marker)) fence = undefined;
+      return { where, text: content, indent, isCode: true };
+    }
+    const marker = commentStart ? undefined : FENCE.exec(content)?.[1];
+    if (marker) {
+      fence = { marker, where };
+      return { where, text: content, indent, isCode: true };
+    }
+    const earlierStart = commentStart;
+    commentStart = undefined;
+    const visible = `${earlierStart ? '<!--' : ''}${content}`.replace(INLINE_CODE_OR_COMMENT, (match, end) => {
+      if (end === '') commentStart = earlierStart ?? where;
+      return end === undefined ? match : '';
+    });
+    return { where, text: visible.trim(), indent, isCode: false };
+  });
+
+  const unclosed = fence?.where ?? commentStart;
+  if (unclosed) {
+    const message = `a ${fence ? 'code fence' : 'comment'} starts here and never ends, so the rest of the file is part of it`;
+    findings.push({ kind: 'unreadable', where: unclosed, message });
+  }
+  return lines;
+}
