@@ -74,7 +74,7 @@ describe('the decision table', () => {
     expect((await repo.ok('status')).goals.map((goal) => goal.mode)).toEqual(['bounded_delivery', 'blocked_health']);
 
     world.byHand({ 'goals/ship/todos/0/x.yaml': 'id: x\ntitle: X\ndepends_on: [nowhere]\n' });
-    expect((await repo.ok('quota should-run --goal-id ship')).reason).toMatch(/x\.yaml:3.*depends on nowhere/);
+    expect((await repo.ok('quota should-run --goal-id ship')).reason).toMatch(/x\.yaml:3.*depends on "nowhere"/);
     world.byHand({ 'goals/ship/todos/0/x.yaml': 'id: x\ntitle: X\n' });
     expect((await repo.ok('todo show x --goal-id ship')).todo.state).toBe('ready');
   });
@@ -129,17 +129,17 @@ describe('no loop spins for ever', () => {
   });
 });
 
-describe('the terminal audit', () => {
+describe('the final audit', () => {
   test('open work refuses it, and a failing check calls a replan', async () => {
     const { repo } = await project({ plan: planOf([{ id: 'a' }]) });
     const one = await repo.lane('one');
     expect(await one.run('goal close')).toMatchObject({
       exit: 3,
-      error: { code: 'audit_failed', message: expect.stringContaining('Todo a') },
+      error: { code: 'audit_failed', message: expect.stringContaining('Todo "a"') },
     });
     await one.turn({ broken: '' });
     expect((await one.run('goal close')).error.code).toBe('audit_failed');
-    expect((await one.ok('quota should-run')).reason).toContain('the terminal audit failed');
+    expect((await one.ok('quota should-run')).reason).toContain('the final audit failed');
     expect((await one.write({ broken: null }).ok('goal close')).goal).toMatchObject({
       status: 'closed',
       outcome: 'achieved',

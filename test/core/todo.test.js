@@ -21,7 +21,7 @@ describe('claims', () => {
     ]) {
       expect((await two.run('todo', line)).error).toMatchObject({
         code: 'claim_held',
-        message: expect.stringContaining('held by one'),
+        message: expect.stringContaining('held by "one"'),
       });
     }
     epochs.push((await one.ok('todo handoff a --to two --note "Half done"')).todo.claim.epoch);

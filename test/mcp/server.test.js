@@ -45,10 +45,10 @@ test('over stdio, a Goal runs from an empty repository to its audit', async () =
   expect(await call('turn_start')).toContain('A map would be slower');
   repo.write({ broken: null, 'a.js': '' });
   expect(await call('turn_finish', { summary: 'Done', done: true })).toContain('Outcome: done on a');
-  expect(await call('turn_start')).toContain('terminal audit');
+  expect(await call('turn_start')).toContain('final audit');
   // The agent wrote this acceptance itself, so a person must confirm it.
   expect(await call('close')).not.toContain('is closed');
-  expect(await call('turn_start')).toMatch(/A person answered[\s\S]*terminal audit/);
+  expect(await call('turn_start')).toMatch(/A person answered[\s\S]*final audit/);
   expect(await call('close')).toBe('Goal ship is closed.');
   expect(await call('turn_start')).toContain('No turn. Stop.');
   expect(await call('status')).toContain('closed, achieved');
@@ -70,7 +70,7 @@ test('no write is made before join, and none in the name of a person', async () 
 });
 
 test.each([
-  ['note', { todo: 'nope', text: 'x' }, /no Todo nope/],
+  ['note', { todo: 'nope', text: 'x' }, /no Todo "nope"/],
   ['note', { todo: 'a', text: ' ' }, /empty/],
   ['turn_finish', { summary: 'x', as_person: true }, /as_person/],
   ['turn_finish', { summary: 'x' }, /no_open_turn/],

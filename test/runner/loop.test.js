@@ -132,7 +132,7 @@ describe('a replan is called by', () => {
     const { lane } = await setUp({ todos: [{ id: 'a', title: 'Unchecked' }] });
     const agent = planner(lane.write({ broken: '' }));
     expect(await loop(lane, { agent })).toMatchObject({ stopped: 'closed', spent: 3 });
-    expect(agent.calls[1].packet).toContain('the terminal audit failed');
+    expect(agent.calls[1].packet).toContain('the final audit failed');
   });
 
   test('a rejected Gate', async () => {

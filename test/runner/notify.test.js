@@ -21,7 +21,7 @@ test('a failure is recorded once with its reason, and tried again', async () => 
   const { world, repo, lane } = await setUp({ config });
   world.home.write({ down: '' });
   const { warnings } = await lane.ok('gate open "Which name?" --id g --blocks a');
-  expect(warnings[0]).toContain('did not deliver Gate g');
+  expect(warnings[0]).toContain('did not deliver Gate "g"');
   expect((await repo.ok('gate show g')).gate.delivery).toMatchObject({
     status: 'undelivered',
     error: expect.stringContaining('phone: it exited with 7: no signal'),

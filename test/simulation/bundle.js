@@ -23,7 +23,7 @@ export const MUTANTS = [
   },
   {
     name: 'an effect is taken on trust',
-    file: 'core/effects.ts',
+    file: 'core/condition/effects.ts',
     from: "judge(tx, g, effect.condition) !== 'met'",
     to: 'false',
     caught: 'Saying is not doing',

@@ -6,23 +6,10 @@ import { openGates } from '../../src/core/gate/blocking.ts';
 import { resumeGoal } from '../../src/core/goal/status.ts';
 import { goalStatus } from '../../src/core/status.ts';
 import { addTodo } from '../../src/core/todo/edit.ts';
+import { seededRandom } from '../support/machine.js';
 import { checkPromises, cloneIsBackup, sayingIsNotDoing } from './promises.js';
 import { STEP_NAMES, take } from './steps.js';
 import { BOT, PERSON, World } from './world.js';
-
-/** A Lehmer generator. Each step has a seed of its own, so that fast-check can drop steps without changing the rest. */
-function generator() {
-  let state = 1;
-  const random = () => {
-    state = (state * 48_271) % 2_147_483_647;
-    return state / 2_147_483_647;
-  };
-  random.seed = (seed) => {
-    state = seed + 1;
-    for (let warm = 0; warm < 3; warm++) random();
-  };
-  return random;
-}
 
 /** From here on everybody does their part, and the person does too if `present`. Gives how the Goal ended. */
 function runFairly(w, present, step) {
@@ -67,7 +54,7 @@ export function simulate({ seed, steps, shrink = false }) {
   const seeds = fc.noShrink(fc.noBias(fc.nat(2 ** 30)));
   const history = fc.array(fc.tuple(fc.noBias(fc.constantFrom(...STEP_NAMES)), seeds), { maxLength: 200, size: 'max' });
   const play = (start, moves, present) => {
-    const random = generator();
+    const random = seededRandom();
     random.seed(start);
     const w = new World(random);
     let before = w.stored;

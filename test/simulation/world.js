@@ -13,7 +13,7 @@ import { branchFor } from '../../src/core/todo/work.ts';
 import { finishTurn, ownTurn } from '../../src/core/turn/finish.ts';
 import { startTurn } from '../../src/core/turn/start.ts';
 import { noticesOf, owed, recordDelivery } from '../../src/core/wait/notices.ts';
-import { GOAL, Machine } from './machine.js';
+import { GOAL, SimulatedMachine } from './machine.js';
 
 export const PERSON = { kind: 'person', id: 'maintainer', confirmed: true };
 export const BOT = { kind: 'ci', id: 'ci' };
@@ -32,7 +32,7 @@ export class World {
   serial = 0;
 
   constructor(random) {
-    this.machine = new Machine(random);
+    this.machine = new SimulatedMachine(random);
     this.chance = (odds) => random() < odds;
     this.pick = (items) => items[Math.floor(random() * items.length)];
     this.doneWhen = this.pick(['validated', 'pushed', 'merged']);
