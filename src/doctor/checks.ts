@@ -9,9 +9,9 @@ import { describeProblem, unique } from '../core/model.ts';
 import { redacted } from '../core/secrets.ts';
 import { plural, shellWord } from '../core/text.ts';
 import { type Git, gitMessage } from '../git/git.ts';
+import { push } from '../git/push.ts';
 import { defaultRemote } from '../git/repo.ts';
 import { BRANCH, STATE_REF } from '../store/authority.ts';
-import { push } from '../store/branches.ts';
 import { verifyRevision } from '../store/verify.ts';
 import { replaceFile } from '../system/files.ts';
 import { storageError } from '../system/storage-error.ts';
@@ -102,8 +102,7 @@ export async function checkBranch(session: Session): Promise<Finding> {
 export async function checkPush({ repo, store }: Session): Promise<Finding | undefined> {
   const { remote } = store.authority;
   if (!remote) return undefined;
-  const refspec = `+${await store.head({ offline: true })}:${STATE_REF}`;
-  const result = await push(repo, remote, refspec, '--dry-run');
+  const result = await push(repo, remote, [{ ref: STATE_REF, to: await store.head({ offline: true }) }], ['--dry-run']);
   if (result.ok) return ok(`${redacted(remote)} lets you push; a rule that protects ${BRANCH} shows only on a write`);
   const said = result.timedOut ? 'it did not answer in time' : gitMessage(result.stderr);
   return fail(

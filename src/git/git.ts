@@ -47,7 +47,7 @@ const missing = (error: Error) =>
   });
 
 /** These end sooner than Node sets up the streams for them, so they are waited for in place. */
-const QUICK = new Set<string | undefined>(['rev-parse', 'config', 'for-each-ref', 'update-ref', 'fast-import']);
+const QUICK = new Set<string | undefined>(['rev-parse', 'config', 'for-each-ref', 'update-ref']);
 
 /** The user's own git, spawned directly: a wrapper library costs more to load than a whole read takes. */
 export class Git {
@@ -71,7 +71,8 @@ export class Git {
     return new Git(cwd, this.env, this.limits);
   }
 
-  private runNow(args: string[], { input, env }: GitOptions): GitResult {
+  /** Blocks until the command ends. It is for short local commands. */
+  runSync(args: string[], { input, env }: GitOptions = {}): GitResult {
     const options = {
       cwd: this.cwd,
       env: { ...this.env, ...env },
@@ -85,7 +86,7 @@ export class Git {
   }
 
   async run(args: string[], { input, env, network }: GitOptions = {}): Promise<GitResult> {
-    if (QUICK.has(args[args[0] === '-c' ? 2 : 0])) return this.runNow(args, { input, env });
+    if (QUICK.has(args[args[0] === '-c' ? 2 : 0])) return this.runSync(args, { input, env });
     return new Promise((resolve, reject) => {
       // Its own process group lets a timeout end ssh and the like too, but would cut it off from a terminal's prompts.
       const detached = !!network && !this.limits.interactive && process.platform !== 'win32';
@@ -164,7 +165,9 @@ export class Git {
   /** Reads blobs by id or `REVISION:PATH` with one process. It blocks, so that pure rules can ask for history as they go. */
   blobs(names: string[]): (string | undefined)[] {
     if (names.length === 0) return [];
-    const { ok, stdout, stderr } = this.runNow(['cat-file', '--batch', '--buffer'], { input: `${names.join('\n')}\n` });
+    const { ok, stdout, stderr } = this.runSync(['cat-file', '--batch', '--buffer'], {
+      input: `${names.join('\n')}\n`,
+    });
     if (!ok) throw storageError(gitMessage(stderr));
     let at = 0;
     return names.map(() => {

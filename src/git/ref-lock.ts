@@ -10,16 +10,26 @@ import { storageError } from '../system/storage-error.ts';
  */
 export const STALE_REF_LOCK_MS = 5000;
 
-/** Waits out the locks on our refs that git's message names, and removes those that stay. Returns whether it named any. */
-export async function clearRefLock(stderr: string): Promise<boolean> {
-  const named = [...stderr.matchAll(/Unable to create '(.*refs\/(?:.+\/)?loopx\/[\w/-]+\.lock)': File exists/g)];
-  for (const [, file = ''] of named) {
-    for (let waited = 0; ageOf(file) < STALE_REF_LOCK_MS && waited < STALE_REF_LOCK_MS; waited += 50) await sleep(50);
-    try {
-      if (ageOf(file) >= STALE_REF_LOCK_MS) rmSync(file, { force: true });
-    } catch (error) {
-      throw storageError(messageOf(error));
-    }
+/** The locks on our own refs that git's message names. */
+const locksNamedIn = (stderr: string) =>
+  [...stderr.matchAll(/Unable to create '(.*refs\/(?:.+\/)?loopx\/[\w./-]+\.lock)': File exists/g)].map(
+    ([, file = '']) => file,
+  );
+
+/** Removes those of the locks named in git's message that are stale by now. */
+export function removeStaleRefLocks(stderr: string) {
+  try {
+    for (const file of locksNamedIn(stderr)) if (ageOf(file) >= STALE_REF_LOCK_MS) rmSync(file, { force: true });
+  } catch (error) {
+    throw storageError(messageOf(error));
   }
-  return named.length > 0;
+}
+
+/** Waits for the locks named in git's message to go, and removes those that stay. Returns whether it named any. */
+export async function clearRefLock(stderr: string): Promise<boolean> {
+  const files = locksNamedIn(stderr);
+  for (const file of files)
+    for (let waited = 0; ageOf(file) < STALE_REF_LOCK_MS && waited < STALE_REF_LOCK_MS; waited += 50) await sleep(50);
+  removeStaleRefLocks(stderr);
+  return files.length > 0;
 }

@@ -1,4 +1,4 @@
-import { existsSync, realpathSync } from 'node:fs';
+import { existsSync, readFileSync, realpathSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { invalid } from '../core/errors.ts';
 import { storageError } from '../system/storage-error.ts';
@@ -59,6 +59,15 @@ export const isPartial = ({ config }: Repo) =>
   [...config.keys()].some((key) => /^remote\..+\.promisor$|^extensions\.partialclone$/.test(key));
 
 export const isShallow = ({ commonDir }: Repo) => existsSync(join(commonDir, 'shallow'));
+
+/** The commit at a ref that lies in a file of its own. That takes no process, and is where git looks first too. */
+export function looseRef({ commonDir }: Repo, ref: string): string | undefined {
+  try {
+    return /^([0-9a-f]{40,64})\n$/.exec(readFileSync(join(commonDir, ref), 'utf8'))?.[1];
+  } catch {
+    return undefined;
+  }
+}
 
 /** One field of some refs, by full name. Git only warns of a damaged ref, which must not pass for a missing one. */
 export async function readRefs({ git }: Repo, refs: string[], format = '%(objectname)'): Promise<Map<string, string>> {

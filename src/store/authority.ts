@@ -1,10 +1,10 @@
-import { existsSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { existsSync } from 'node:fs';
 import { EXIT, LoopxError, refused } from '../core/errors.ts';
 import { shellWord } from '../core/text.ts';
 import { gitMessage } from '../git/git.ts';
 import { clearRefLock, STALE_REF_LOCK_MS } from '../git/ref-lock.ts';
-import { type Repo, readRefs } from '../git/repo.ts';
+import { branchRefused, localUpdateLines, type RefUpdate } from '../git/ref-update.ts';
+import { looseRef, type Repo, readRefs } from '../git/repo.ts';
 import { storageError } from '../system/storage-error.ts';
 
 export const BRANCH = 'loopx/state';
@@ -18,8 +18,11 @@ export interface Authority {
   known(): Promise<string | undefined>;
   /** The head as it is now. */
   fresh(): Promise<string | undefined>;
-  /** Compare-and-swap. False when `to` did not land and never will: the command must be decided again on a fresh head. */
-  move(from: string | undefined, to: string): Promise<boolean>;
+  /**
+   * Compare-and-swap. False when `to` did not land and never will: the command must be decided again on a fresh head.
+   * `refs` move with it, and fail it as they would fail `pushRefs`.
+   */
+  move(from: string | undefined, to: string, refs?: RefUpdate[]): Promise<boolean>;
 }
 
 export const branchInTheWay = (where: string) =>
@@ -37,15 +40,8 @@ export class LocalAuthority implements Authority {
 
   constructor(private readonly repo: Repo) {}
 
-  /** A ref that lies in a file of its own is read without a process, which is a twentieth of a whole read. */
   async known() {
-    try {
-      return (
-        /^([0-9a-f]{40,64})\n$/.exec(readFileSync(join(this.repo.commonDir, STATE_REF), 'utf8'))?.[1] ?? this.fresh()
-      );
-    } catch {
-      return this.fresh();
-    }
+    return looseRef(this.repo, STATE_REF) ?? this.fresh();
   }
 
   async fresh() {
@@ -55,7 +51,7 @@ export class LocalAuthority implements Authority {
     return head;
   }
 
-  async move(from: string | undefined, to: string) {
+  async move(from: string | undefined, to: string, refs: RefUpdate[] = []) {
     const { git } = this.repo;
     if (this.checkedOutIn && existsSync(this.checkedOutIn)) {
       throw refused(
@@ -64,9 +60,15 @@ export class LocalAuthority implements Authority {
         `git -C ${shellWord(this.checkedOutIn)} switch --detach`,
       );
     }
+    const others = await localUpdateLines(this.repo, refs);
+    const lines = [`update ${STATE_REF} ${to} ${from ?? '0'.repeat(to.length)}`, ...others];
     const began = Date.now();
-    const result = await git.run(['update-ref', STATE_REF, to, from ?? '']);
+    const result = await git.run(['update-ref', '--stdin'], { input: `${lines.join('\n')}\n` });
     if (result.ok && Date.now() - began < STALE_REF_LOCK_MS) return true;
+    const other = refs.find(({ ref }) => result.stderr.includes(`'${ref}'`));
+    if (other && result.stderr.includes('but expected')) return false;
+    if (other && !(await clearRefLock(result.stderr)))
+      throw branchRefused(undefined, other.ref, gitMessage(result.stderr));
     if (isNameConflict(result.stderr)) throw branchInTheWay('in this clone');
     const head = await this.fresh();
     if (head !== from) return !!head && git.contains(head, to);

@@ -2,7 +2,9 @@ import { EXIT, LoopxError, refused } from '../core/errors.ts';
 import { redacted } from '../core/secrets.ts';
 import { QUIET_FETCH, unreachable } from '../git/fetch.ts';
 import { gitMessage } from '../git/git.ts';
-import { isPartial, type Repo, readRefs } from '../git/repo.ts';
+import { push } from '../git/push.ts';
+import { branchMoved } from '../git/ref-update.ts';
+import { isPartial, readRefs } from '../git/repo.ts';
 import { STATE_REF } from './authority.ts';
 import type { Store } from './store.ts';
 
@@ -39,14 +41,6 @@ export async function headOf(store: Store, ref: string): Promise<string | undefi
   );
 }
 
-/** Pushes one refspec and nothing else, whatever the user's settings add to a push. */
-export function push({ git, config }: Repo, remote: string, refspec: string, flag: string) {
-  const mirror = `remote.${remote}.mirror`;
-  const settings = config.has(mirror) ? ['-c', `${mirror}=false`] : [];
-  const flags = ['--porcelain', '--progress', '--no-verify', '--no-follow-tags', '--no-signed', '--no-thin', flag];
-  return git.run([...settings, 'push', ...flags, '--recurse-submodules=no', '--', remote, refspec], { network: true });
-}
-
 /** Creates, moves or deletes a branch, if it is still at `from`. */
 export async function moveBranch(store: Store, ref: string, from: string | undefined, to: string | undefined) {
   const { repo, authority } = store;
@@ -55,13 +49,12 @@ export async function moveBranch(store: Store, ref: string, from: string | undef
   const folder = !remote && from && (await repo.git.text(['for-each-ref', '--format=%(worktreepath)', ref]));
   if (folder) throw refused('branch_in_use', `The branch ${branch} is checked out in ${folder}.`, 'git worktree list');
   const result = await (remote
-    ? push(repo, remote, `${to ?? ''}:${ref}`, `--force-with-lease=${ref}:${from ?? ''}`)
+    ? push(repo, remote, [{ ref, to, from: from ?? null }])
     : repo.git.run(['update-ref', ...(to ? [ref, to] : ['-d', ref]), from ?? '']));
   if (result.ok) return;
   const head = await headOf(store, ref);
   if (head === to) return;
-  if (head !== from)
-    throw refused('branch_moved', `Someone else moved ${branch} just now, so it was left alone. Look again.`);
+  if (head !== from) throw branchMoved(ref, head);
   const said = `${/^!.*\t(.*)/m.exec(result.stdout.toString())?.[1] ?? ''} ${gitMessage(result.stderr)}`.trim();
   const message = `${remote ? `The remote ${redacted(remote)}` : 'Git'} refused to ${to ? 'write' : 'delete'} ${branch}: ${said}`;
   throw new LoopxError('push_refused', message, {

@@ -3,7 +3,7 @@ import { rmSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { oneLine } from '../core/text.ts';
 import { type Git, gitMessage } from '../git/git.ts';
-import { clearRefLock } from '../git/ref-lock.ts';
+import { removeStaleRefLocks } from '../git/ref-lock.ts';
 import { digest } from '../system/digest.ts';
 import { storageError } from '../system/storage-error.ts';
 
@@ -13,6 +13,14 @@ export type Files = Map<string, string | undefined>;
 export interface Author {
   name: string;
   email: string;
+}
+
+/** A commit to write. Its tree is the first parent's with `files` applied. */
+export interface NewCommit {
+  files: Files;
+  message: string;
+  author: Author;
+  at: string;
 }
 
 /** What a receipt records of its commit: the blob at each changed path, receipts aside. */
@@ -36,35 +44,40 @@ export const blobId = (text: string, algorithm: string) =>
  * of the pack. Deltas are left to the upkeep, which sees the earlier versions.
  */
 const AS_PACK = ['-c', 'fastimport.unpackLimit=0', 'fast-import', '--depth=0', '--force'];
-const LATEST_REF = 'refs/loopx/latest';
+export const LATEST_REF = 'refs/loopx/latest';
 
-/** Writes a commit with one process, and moves no branch. Its tree is the first parent's with `files` applied. */
-export async function writeCommit(
-  git: Git,
-  commit: { parents: string[]; files: Files; message: string; author: Author; at: string },
-  { asPack = false } = {},
-): Promise<string> {
+/** One commit in the language of `git fast-import`, which answers with its id. */
+function importCommands({ files, message, author, at }: NewCommit, parents: string[], mark: number): string {
   const data = (text: string) => `data ${Buffer.byteLength(text)}\n${text}\n`;
   const clean = (text: string) => oneLine(text).replace(/[<>]/g, '');
-  const stream = [
-    `commit ${LATEST_REF}\nmark :1\n`,
-    `committer ${clean(commit.author.name)} <${clean(commit.author.email)}> ${Math.max(0, Math.floor(Date.parse(commit.at) / 1000))} +0000\n`,
-    data(commit.message),
-    ...commit.parents.map((parent, index) => `${index ? 'merge' : 'from'} ${parent}\n`),
-    ...[...commit.files].map(([path, text]) =>
+  const seconds = Math.max(0, Math.floor(Date.parse(at) / 1000));
+  return [
+    `commit ${LATEST_REF}\nmark :${mark}\n`,
+    `committer ${clean(author.name)} <${clean(author.email)}> ${seconds} +0000\n`,
+    data(message),
+    ...parents.map((parent, index) => `${index ? 'merge' : 'from'} ${parent}\n`),
+    ...[...files].map(([path, text]) =>
       text === undefined ? `D ${JSON.stringify(path)}\n` : `M 100644 inline ${JSON.stringify(path)}\n${data(text)}`,
     ),
-    `\nget-mark :1\n${asPack ? '' : `reset ${LATEST_REF}\n\n`}done\n`,
-  ];
-  const { ok, stdout, stderr } = await git.run([...(asPack ? AS_PACK : ['fast-import']), '--quiet', '--done'], {
-    input: stream.join(''),
+    `\nget-mark :${mark}\n`,
+  ].join('');
+}
+
+/** Writes commits with one process, the first on `parents` and each other on the one before. No branch moves. */
+export function writeCommits(git: Git, parents: string[], commits: NewCommit[], { asPack = false } = {}): string[] {
+  const commands = commits.map((commit, index) => importCommands(commit, index ? [] : parents, index + 1));
+  const { ok, stdout, stderr } = git.runSync([...(asPack ? AS_PACK : ['fast-import']), '--quiet', '--done'], {
+    input: `${commands.join('')}${asPack ? '' : `reset ${LATEST_REF}\n\n`}done\n`,
   });
-  if (ok) return stdout.toString().trimEnd();
+  if (ok) return stdout.toString().trimEnd().split('\n');
   // Nothing else would ever remove the report, and a full disk leaves one for each try.
   const [line = '', report] = /^fast-import: dumping crash report to (.*fast_import_crash_\d+)$/m.exec(stderr) ?? [];
   if (report) rmSync(resolve(git.cwd, report), { force: true });
   if (!asPack) throw storageError(gitMessage(stderr.replace(line, '')));
   // Loose objects need no ref and no file that a killed process could have left in the way.
-  await clearRefLock(stderr);
-  return writeCommit(git, commit);
+  removeStaleRefLocks(stderr);
+  return writeCommits(git, parents, commits);
 }
+
+export const writeCommit = async (git: Git, commit: NewCommit & { parents: string[] }, options = {}) =>
+  writeCommits(git, commit.parents, [commit], options)[0] as string;

@@ -33,13 +33,10 @@ export class StoredHistory implements History {
   private readonly todos = new Map<string, Todo>();
   private reads = 0;
 
-  /** Files that will be wanted later. They come along with the next read, which saves a process. */
-  readonly soon: string[] = [];
-
   constructor(private readonly read: ReadFiles) {}
 
   load(paths: string[]) {
-    const missing = [...this.soon.splice(0), ...paths].filter((path) => !this.texts.has(path));
+    const missing = paths.filter((path) => !this.texts.has(path));
     for (const [index, text] of this.read(missing).entries()) this.texts.set(missing[index] as string, text);
   }
 

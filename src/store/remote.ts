@@ -1,19 +1,25 @@
 import { EXIT, LoopxError } from '../core/errors.ts';
 import { redacted } from '../core/secrets.ts';
 import { ownWords, QUIET_FETCH, unreachable } from '../git/fetch.ts';
-import { type GitResult, gitMessage } from '../git/git.ts';
+import { isOnDisk, type Pushed, push, type RefUpdate, wasBusy, wordsAbout } from '../git/push.ts';
 import { clearRefLock, STALE_REF_LOCK_MS } from '../git/ref-lock.ts';
-import { isPartial, isShallow, type Repo, readRefs } from '../git/repo.ts';
+import {
+  BUSY_TRIES,
+  branchRefused,
+  outcomeUnknown,
+  pushRefs,
+  refToBlame,
+  remoteTips,
+  stillToDo,
+  withoutRefusedDeletions,
+} from '../git/ref-update.ts';
+import { isPartial, isShallow, looseRef, type Repo, readRefs } from '../git/repo.ts';
 import { type Authority, BRANCH, branchInTheWay, isNameConflict, STATE_REF } from './authority.ts';
 
 /** The last head that was accepted. It lies where the user's own `fetch --prune` cannot move it. */
 export const SEEN_REF = 'refs/loopx/seen';
 /** What the last fetch brought, before it is known to descend from that. */
 export const FETCHED_REF = 'refs/loopx/fetched';
-
-/** The server turned the request away without acting on it. */
-const DENIED =
-  /(?:HTTP|returned error:) 4(?!08|99)\d\d|Authentication failed|could not read (?:Username|Password)|Permission.* denied/;
 
 /** The whole history of the branch that is fetched. `--unshallow` would bring that of the user's code too. */
 const WHOLE_HISTORY = `--depth=${2 ** 30}`;
@@ -24,19 +30,20 @@ export class RemoteAuthority implements Authority {
   private readonly onDisk: boolean;
   /** How often in a row a push on one head has failed. */
   private failures: { from?: string; count: number } = { count: 0 };
+  private lacksAtomic = false;
 
   constructor(
     protected readonly repo: Repo,
     readonly remote: string,
   ) {
-    const { config, remotes } = repo;
-    const url = config.get(`remote.${remote}.pushurl`) ?? config.get(`remote.${remote}.url`) ?? remote;
-    this.onDisk = /^(file:|\.{0,2}[/\\]|[A-Za-z]:[/\\])/.test(url);
-    this.tracking = `refs/remotes/${remotes.includes(remote) ? remote : '-'}/${BRANCH}`;
+    this.onDisk = isOnDisk(repo, remote);
+    this.tracking = `refs/remotes/${repo.remotes.includes(remote) ? remote : '-'}/${BRANCH}`;
   }
 
   /** A bare clone has no tracking refs, and holds its copy as a branch. */
   async known() {
+    const seen = looseRef(this.repo, SEEN_REF);
+    if (seen) return seen;
     const refs = await readRefs(this.repo, [SEEN_REF, this.tracking, STATE_REF]);
     return refs.get(SEEN_REF) ?? refs.get(this.tracking) ?? refs.get(STATE_REF);
   }
@@ -82,62 +89,60 @@ export class RemoteAuthority implements Authority {
     if (await clearRefLock((await update()).stderr).catch(() => false)) await update();
   }
 
-  push(from: string | undefined, to: string): Promise<GitResult> {
-    const { config, git } = this.repo;
-    const mirror = `remote.${this.remote}.mirror`;
-    const flags = [
-      '--porcelain',
-      '--progress',
-      '--no-verify',
-      '--no-follow-tags',
-      '--no-signed',
-      '--recurse-submodules=no',
-      `--force-with-lease=${STATE_REF}:${from ?? ''}`,
-    ];
-    if (this.onDisk && !config.has(`remote.${this.remote}.receivepack`))
-      flags.push('--receive-pack=git -c core.fsync=objects,reference receive-pack');
-    if (isPartial(this.repo)) flags.push('--no-thin');
-    const settings = config.has(mirror) ? ['-c', `${mirror}=false`] : [];
-    return git.run([...settings, 'push', ...flags, '--', this.remote, `${to}:${STATE_REF}`], { network: true });
+  async move(from: string | undefined, to: string, refs: RefUpdate[] = []): Promise<boolean> {
+    const { repo, remote } = this;
+    if (refs.length > 0 && this.lacksAtomic) {
+      // The other refs cannot be taken back, so they move only for a write that was decided on the true head.
+      if ((await this.fresh()) !== from) return false;
+      await pushRefs(repo, remote, refs);
+      return this.move(from, to);
+    }
+    const state = { ref: STATE_REF, from: from ?? null, to };
+    const began = Date.now();
+    const pushed = await push(repo, remote, [...refs, state], refs.length > 0 ? ['--atomic'] : []);
+    const slow = this.onDisk && Date.now() - began >= STALE_REF_LOCK_MS;
+    if (pushed.ok && !slow) {
+      await this.remember(to);
+      return true;
+    }
+    if (refs.length === 0 || !pushed.lacksAtomic) return this.afterDoubtfulPush(pushed, from, to, refs);
+    this.lacksAtomic = true;
+    return this.move(from, to, refs);
   }
 
   /**
    * Once anything was sent, no failure is taken at its word: the reply may be lost, and a refusal may answer a second
    * copy of a push that landed, since HTTP clients resend and a remote can have several addresses. So it is read back.
    */
-  async move(from: string | undefined, to: string) {
-    const { git } = this.repo;
-    const began = Date.now();
-    const result = await this.push(from, to);
-    const slow = this.onDisk && Date.now() - began >= STALE_REF_LOCK_MS;
-    const locked = await clearRefLock(this.onDisk ? result.stderr : ownWords(result.stderr)).catch(() => false);
-    if (result.ok && !slow) {
-      await this.remember(to);
-      return true;
-    }
+  private async afterDoubtfulPush(pushed: Pushed, from: string | undefined, to: string, refs: RefUpdate[]) {
+    const { repo, remote } = this;
+    const { sent, denied, rejected } = pushed;
+    const locked = await clearRefLock(this.onDisk ? pushed.stderr : ownWords(pushed.stderr)).catch(() => false);
     this.failures = { from, count: this.failures.from === from ? this.failures.count + 1 : 1 };
-    const verdict = /^!.*\t(\[(?:remote )?rejected\].*)/m.exec(result.stdout.toString())?.[1];
-    const sent = result.ok || /^(?:Enumerating objects|Total \d)/m.test(result.stderr);
-    const denied = DENIED.test(result.stderr);
-    const said = `${verdict ?? ''} ${gitMessage(result.stderr)}`.trim();
-    if (!sent && verdict?.includes('stale info') && this.failures.count === 1) return false;
-    if (!sent && !verdict && !result.timedOut) {
-      if (!(await git.has(to))) return false;
-      throw denied ? this.refused(said) : unreachable(this.remote, result);
+    if (!sent && rejected.get(STATE_REF)?.includes('stale info') && this.failures.count === 1) return false;
+    if (!sent && rejected.size === 0 && !pushed.timedOut) {
+      if (!(await repo.git.has(to))) return false;
+      throw denied ? this.refused(wordsAbout(pushed, STATE_REF)) : unreachable(remote, pushed);
     }
     const head = await this.fresh().catch((error: unknown) => {
-      throw sent ? this.unknown(result) : error;
+      throw sent ? outcomeUnknown(remote, pushed) : error;
     });
-    if (head !== from) return !!head && git.contains(head, to);
+    if (head !== from) return !!head && repo.git.contains(head, to);
     // `git gc --prune=now` deletes a commit that no ref holds yet.
-    if (!(await git.has(to))) return false;
-    if (!verdict && !denied) throw this.unknown(result);
-    if (isNameConflict(said)) throw branchInTheWay(`on ${redacted(this.remote)}`);
+    if (!(await repo.git.has(to))) return false;
+    if (rejected.size === 0 && !denied) throw outcomeUnknown(remote, pushed);
+
+    const open = refs.length > 0 ? stillToDo(refs, await remoteTips(repo, remote, refs)) : [];
+    if (open.length < refs.length) return this.move(from, to, open);
+    const ref = refToBlame([...refs, { ref: STATE_REF }], pushed);
+    const said = wordsAbout(pushed, ref);
+    if (ref === STATE_REF && isNameConflict(said)) throw branchInTheWay(`on ${redacted(remote)}`);
     // The winner of a race may hold the ref's lock without having moved the ref yet.
-    const busy = locked || /cannot lock ref|failed to update ref|failed to lock|stale info/.test(said);
-    if (busy && this.failures.count <= 5) return false;
+    if ((locked || wasBusy(said)) && this.failures.count <= BUSY_TRIES) return false;
+    const rest = withoutRefusedDeletions(refs, pushed);
+    if (rest.length < refs.length) return this.move(from, to, rest);
     this.failures.count = 0;
-    throw this.refused(said);
+    throw ref === STATE_REF ? this.refused(said) : branchRefused(remote, ref, said);
   }
 
   private rewritten(seen: string, head: string | undefined) {
@@ -158,16 +163,8 @@ export class RemoteAuthority implements Authority {
       {
         exit: EXIT.unreachable,
         next: ['loopx doctor', 'loopx proposal open PLAN.yaml --name NAME --branch BRANCH'],
+        facts: { ref: STATE_REF },
       },
-    );
-  }
-
-  private unknown(result: GitResult) {
-    const why = result.timedOut ? 'timed out' : `broke off (${gitMessage(result.stderr)})`;
-    return new LoopxError(
-      'outcome_unknown',
-      `The push to ${redacted(this.remote)} ${why}. It did not read back, but it may still land.`,
-      { exit: EXIT.unknown },
     );
   }
 }

@@ -3,6 +3,7 @@ import { type Context, Draft, type History } from '../core/draft.ts';
 import { EXIT, LoopxError } from '../core/errors.ts';
 import { assemble } from '../core/layout.ts';
 import { describeProblem } from '../core/model.ts';
+import type { RefUpdate } from '../git/ref-update.ts';
 import type { Repo } from '../git/repo.ts';
 import { withLock } from '../system/lock.ts';
 import { type Authority, notInitialized } from './authority.ts';
@@ -13,6 +14,8 @@ import { cachedSnapshot, problemsOf, type Snapshot, saveSnapshot } from './snaps
 /** One try at a write: the commit to publish, if there is anything to write, and what to return once it stands. */
 export interface Attempt<T> {
   commit?: string;
+  /** Branches that move with the commit, or not at all. */
+  refs?: RefUpdate[];
   value: T;
 }
 
@@ -36,10 +39,19 @@ const ask = () => {
   throw HISTORY_NEEDED;
 };
 
+/** Lets the calls that are being made in this tick arrive, so that they can share a fetch or a push. */
+export const nextTick = () => new Promise((resolve) => setImmediate(resolve));
+
+/** A command saves each of its few snapshots for the next process. A process that goes on writing saves only some. */
+const SAVES = { always: 4, thenEveryMs: 5000 };
+
 /** The state branch of one clone. */
 export class Store {
   private last?: Snapshot;
   private readonly cacheFile: string;
+  private readonly saves = { count: 0, lastAt: 0, behind: false };
+  /** A fetch that has not started yet, and so will be new enough for everyone who asks now. */
+  private nextFetch?: Promise<string | undefined>;
 
   constructor(
     readonly repo: Repo,
@@ -56,14 +68,32 @@ export class Store {
   /** The authority's head or, `offline`, the last one seen. */
   async head({ offline = false } = {}): Promise<string> {
     const { authority } = this;
-    const head = await (offline || !authority.remote ? authority.known() : this.locked(() => authority.fresh()));
+    const head = await (offline || !authority.remote ? authority.known() : this.sharedFetch());
     if (!head) throw notInitialized(authority.remote);
     return head;
   }
 
+  private sharedFetch(): Promise<string | undefined> {
+    const stopSharing = () => {
+      if (this.nextFetch === fetch) this.nextFetch = undefined;
+    };
+    const start = () => {
+      stopSharing();
+      return this.authority.fresh();
+    };
+    const fetch: Promise<string | undefined> =
+      this.nextFetch ??
+      nextTick()
+        .then(() => this.locked(start))
+        .finally(stopSharing);
+    this.nextFetch = fetch;
+    return fetch;
+  }
+
   /** The live state at a revision. Only the head's is worth keeping for the next process. */
   async snapshot(revision: string, { keep = true } = {}): Promise<Snapshot> {
-    const base = this.last?.revision === revision ? this.last : (cachedSnapshot(this.cacheFile) ?? this.last);
+    const lastIsBest = this.last?.revision === revision || this.saves.behind;
+    const base = lastIsBest ? this.last : (cachedSnapshot(this.cacheFile) ?? this.last);
     if (base?.revision === revision) {
       this.last = base;
       return base;
@@ -77,7 +107,12 @@ export class Store {
 
   keep(snapshot: Snapshot) {
     this.last = snapshot;
+    const { saves } = this;
+    saves.behind = saves.count >= SAVES.always && Math.abs(Date.now() - saves.lastAt) < SAVES.thenEveryMs;
+    if (saves.behind) return;
     saveSnapshot(this.cacheFile, snapshot);
+    saves.count++;
+    saves.lastAt = Date.now();
   }
 
   async history(revision: string): Promise<StoredHistory> {
@@ -110,7 +145,7 @@ export class Store {
       const step = await attempt(head).catch((error) =>
         guess && error instanceof LoopxError ? undefined : Promise.reject(error),
       );
-      const stands = step?.commit ? await authority.move(head, step.commit) : !guess;
+      const stands = step?.commit ? await authority.move(head, step.commit, step.refs) : !guess;
       cost = Date.now() - began;
       return stands ? step : undefined;
     };

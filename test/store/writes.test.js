@@ -94,12 +94,12 @@ test('a local state branch is not moved under a work tree that has it checked ou
 
 test('a warm read costs one fetch, and an uncontested write one push', async () => {
   const { repo } = await small({ remote: true });
-  const opening = ['config', 'for-each-ref', 'rev-parse'];
+  const opening = ['config', 'rev-parse'];
   const write = [...opening, 'cat-file', 'fast-import', 'update-ref'];
-  expect(await gitCommandsOf(repo, 'todo list')).toEqual([...opening, 'fetch'].sort());
+  expect(await gitCommandsOf(repo, 'todo list')).toEqual([...opening, 'fetch', 'for-each-ref'].sort());
   expect(await gitCommandsOf(repo, 'todo list --offline')).toEqual(opening);
   expect(await gitCommandsOf(repo, 'todo note a Hello')).toEqual([...write, 'push'].sort());
   const { repo: local } = await small();
-  expect(await gitCommandsOf(local, 'todo list')).toEqual(['config', 'rev-parse']);
-  expect(await gitCommandsOf(local, 'todo note a Hello')).toEqual(write.sort());
+  expect(await gitCommandsOf(local, 'todo list')).toEqual(opening);
+  expect(await gitCommandsOf(local, 'todo note a Hello')).toEqual([...write, 'for-each-ref'].sort());
 });
