@@ -14,7 +14,7 @@ interface Listeners {
   onError(error: unknown): void;
 }
 
-/** Passes a command's output to its log and to `onLine`. Returns the function that reads the rest and stops. */
+/** Passes a command's output to its log and to `onLine`. */
 export function followOutput(launch: Launch, command: Started, log: Sink, { onOutput, onError }: Listeners) {
   const secrets = [...secretValuesIn(launch.env), ...(launch.secrets ?? [])];
   const follow = (name: 'stdout' | 'stderr') => {
@@ -37,11 +37,18 @@ export function followOutput(launch: Launch, command: Started, log: Sink, { onOu
     return { stream, sinks, closed: new Promise((resolve) => stream.on('close', resolve)) };
   };
   const followed = (['stdout', 'stderr'] as const).flatMap(follow);
-  return async () => {
+  let talkersLines: Sink | undefined = masker(secrets, log.write);
+  /** A talker may go on after the command was stopped. Its lines are then dropped, because the log is closed. */
+  const logLine = (line: string) => talkersLines?.write(Buffer.from(`${line}\n`));
+  /** Reads the rest of the output, and stops. */
+  const finish = async () => {
     await waitAtMost(DRAIN_MS, Promise.all(followed.map(({ closed }) => closed)));
     for (const { stream, sinks } of followed) {
       stream.destroy();
       for (const sink of sinks) sink.end();
     }
+    talkersLines?.end();
+    talkersLines = undefined;
   };
+  return { logLine, finish };
 }

@@ -4,9 +4,11 @@ import {
   REDACTED,
   SHORTEST_SECRET,
   type Span,
+  secretValuesIn,
   unfinishedKeyAt,
 } from '../core/secrets.ts';
 import type { Sink } from './output-lines.ts';
+import type { Env } from './process-launch.ts';
 
 /** The most characters that a credential's pattern looks at before the credential, such as "://". */
 const CONTEXT = 16;
@@ -61,5 +63,16 @@ export function masker(secrets: string[], write: (bytes: Buffer) => void): Sink 
       else release(held.length - longest, held.length - longest + CONTEXT);
     },
     end: () => release(held.length),
+  };
+}
+
+/** Masks whole texts, such as summaries, as a command's log is masked. */
+export function maskerFor(env: Env, secrets: string[] = []): (text: string) => string {
+  const parts: Buffer[] = [];
+  const stream = masker([...secretValuesIn(env), ...secrets], (part) => parts.push(part));
+  return (text) => {
+    stream.write(Buffer.from(text));
+    stream.end();
+    return Buffer.concat(parts.splice(0)).toString();
   };
 }

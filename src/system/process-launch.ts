@@ -25,8 +25,9 @@ export interface Launch {
    * Speaks a protocol with the program, whose standard output then goes neither to the log nor to `onLine`. When the
    * promise settles, the program's input is closed and it is ended after a short grace. That counts as ok, unless the
    * promise rejected: then `runCommand` rejects too. After a timeout, stall or abort the promise is ignored.
+   * `log` adds a line to the log, masked like the program's own output.
    */
-  talk?(streams: { input: Writable; output: Readable }): Promise<void>;
+  talk?(streams: { input: Writable; output: Readable; log(line: string): void }): Promise<void>;
 }
 
 export interface CommandExit {

@@ -8,6 +8,7 @@ import { GRACE_MS } from './process-tree.ts';
 export async function talkTo(
   command: Started,
   talk: NonNullable<Launch['talk']>,
+  log: (line: string) => void,
   onDone: () => void,
 ): Promise<CommandExit> {
   const input = command.input as Writable;
@@ -19,7 +20,7 @@ export async function talkTo(
     exit = result;
   });
   try {
-    const talked = talk({ input, output }).then(() => true);
+    const talked = talk({ input, output, log }).then(() => true);
     // A talker may wait for ever for the answer of a program that has exited.
     const finished = await Promise.race([talked, exited.then(() => waitAtMost(GRACE_MS, talked))]);
     if (!finished) return { ...(await command.exited), ok: false };

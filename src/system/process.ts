@@ -8,6 +8,7 @@ import { talkTo } from './process-talk.ts';
 import { awakeTimer, stallTimer } from './process-timer.ts';
 
 export { tailOf } from './output-log.ts';
+export { maskerFor } from './output-mask.ts';
 export type { CommandExit, Env, Launch } from './process-launch.ts';
 export { killTree } from './process-tree.ts';
 
@@ -33,18 +34,18 @@ async function supervise(launch: Launch, command: Started, log: Sink): Promise<C
     timeout.cancel();
     silence?.cancel();
   };
-  const finishOutput = followOutput(launch, command, log, { onOutput: () => silence?.restart(), onError });
+  const output = followOutput(launch, command, log, { onOutput: () => silence?.restart(), onError });
   signal?.addEventListener('abort', interrupt);
   if (signal?.aborted) interrupt();
   if (!talk) command.input?.end(launch.input);
   let exit: CommandExit | undefined;
   try {
-    exit = await Promise.race([settled, talk ? talkTo(command, talk, cancelTimers) : command.exited]);
+    exit = await Promise.race([settled, talk ? talkTo(command, talk, output.logLine, cancelTimers) : command.exited]);
   } finally {
     cancelTimers();
     signal?.removeEventListener('abort', interrupt);
     await command.end();
-    await finishOutput();
+    await output.finish();
   }
   if (!exit || errors.length) throw errors[0];
   return exit;

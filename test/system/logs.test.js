@@ -4,7 +4,7 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { credentialIn, isSecretName, redacted, secretValuesIn } from '../../src/core/secrets.ts';
 import { MAX_LOG_BYTES, openCappedLog } from '../../src/system/output-log.ts';
-import { masker } from '../../src/system/output-mask.ts';
+import { masker, maskerFor } from '../../src/system/output-mask.ts';
 import { run, scratch, written } from './support.js';
 
 // Put together here, so that secret scanners accept this file.
@@ -80,6 +80,15 @@ describe('masking a stream', () => {
       '[redacted]\r\n[redacted]\r\n',
     );
   });
+});
+
+test('whole texts are masked like a log, each by itself', () => {
+  const mask = maskerFor({ MY_TOKEN: 'correct-horse' }, ['battery-staple']);
+  expect(['é correct-horse', '', `battery-staple ${API_KEY}`].map(mask)).toEqual([
+    'é [redacted]',
+    '',
+    '[redacted] [redacted]',
+  ]);
 });
 
 describe('a log', () => {

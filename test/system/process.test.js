@@ -49,6 +49,11 @@ describe('talking to a program', () => {
     expect(heard).toBe('ping\n');
   });
 
+  test('the talker can add lines to the log, which are masked', async () => {
+    const talk = async ({ log }) => log('it said correct-horse');
+    expect((await run('cat', { talk, secrets: ['correct-horse'] })).log).toBe('it said [redacted]\n');
+  });
+
   test('a program that outstays the talk is ended, which is ok', async () => {
     const exit = await run('sleep 100', { talk: async () => undefined });
     expect([exit.ok, exit.code, exit.stopped]).toEqual([true, undefined, undefined]);
