@@ -4,6 +4,7 @@ import { invalid, messageOf } from '../core/errors.ts';
 import { redacted } from '../core/secrets.ts';
 import { readUserFile } from '../system/user-file.ts';
 import { isRecord, listOf, textOf } from './fields.ts';
+import { parseEditedJson } from './json.ts';
 import { readBacklog } from './sources/backlog.ts';
 import { readBeads } from './sources/beads.ts';
 import { parseYamlFields } from './sources/front-matter.ts';
@@ -123,7 +124,7 @@ function loadTaskmaster(path: string): LoadedTracker {
   const stateFile = join(file, '../../../.taskmaster/state.json');
   const state: unknown = isFile(stateFile) ? parseFile(stateFile, JSON.parse) : undefined;
   const currentTag = isRecord(state) ? textOf(state.currentTag) : undefined;
-  return { name: 'taskmaster', ...readTaskmaster(basename(file), parseFile(file, JSON.parse), currentTag) };
+  return { name: 'taskmaster', ...readTaskmaster(basename(file), parseFile(file, parseEditedJson), currentTag) };
 }
 
 function loadMarkdown(path: string): LoadedTracker {

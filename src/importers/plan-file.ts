@@ -3,6 +3,7 @@ import type { Draft } from '../core/draft.ts';
 import type { GoalState } from '../core/model.ts';
 import { type ImportCounts, importItems } from './apply.ts';
 import { isRecord } from './fields.ts';
+import { parseEditedJson } from './json.ts';
 import { isFile, loadTracker, readText, requireItems } from './load.ts';
 import { markdownLines } from './sources/markdown-lines.ts';
 import { isTaskmasterJson } from './sources/taskmaster.ts';
@@ -46,7 +47,7 @@ export function readOtherPlan(path: string): OtherPlan | undefined {
 function toolOf(path: string): Tool | undefined {
   if (/\.ya?ml$/i.test(path)) return undefined;
   const text = readText(path);
-  const json = parseJson(text);
+  const json = jsonOrUndefined(text);
   if (isRecord(json)) return isTaskmasterJson(json) ? 'taskmaster' : undefined;
   const lines = markdownLines({ path, text }, []);
   return lines.some(({ text, indent, isCode }) => !isCode && indent === 0 && PLAN_KEY.test(text))
@@ -54,9 +55,9 @@ function toolOf(path: string): Tool | undefined {
     : 'markdown';
 }
 
-function parseJson(text: string): unknown {
+function jsonOrUndefined(text: string): unknown {
   try {
-    return JSON.parse(text);
+    return parseEditedJson(text);
   } catch {
     return undefined;
   }

@@ -199,7 +199,7 @@ describe('a spec-kit tasks.md', () => {
     const first = [1, 2, 3, 4].map((number) => `- [ ] T00${number} [P] a`);
     const goal = goalOf(
       ...first,
-      '- [ ] T005 [P] b (depends on T001-T003 and T099)',
+      '- [ ] T005 [P] b (depends\u00a0on T001-T003 and T099)',
       '- [ ] T006 [P] c',
       '  - **Dependencies**: T002, T004',
     );

@@ -93,3 +93,10 @@ test('what cannot be read is named, and the rest comes in', () => {
     'tasks.json: the tag "broken" has no list "tasks"',
   ]);
 });
+
+test('a file that was edited by hand is read, or its fault is named', () => {
+  const load = (text) => loadTracker('taskmaster', folderWith({ 'tasks.json': text }));
+  expect(load('// The plan\n{ "tasks": [{ "id": 1, },] }').items).toMatchObject([{ source: '1' }]);
+  expect(() => load('{ "tasks": [\n{ "id": 1 }\n{ "id": 2 }] }')).toThrow('line 3 is not valid JSON (comma expected)');
+  expect(() => load('```json\n{ "tasks": [] }\n```')).toThrow('wrapped in a Markdown code fence');
+});

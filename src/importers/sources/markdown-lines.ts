@@ -24,30 +24,34 @@ export function markdownLines({ path, text }: SourceFile, findings: Finding[]): 
   let fence: { marker: string; where: string } | undefined;
   let commentStart: string | undefined;
 
-  const lines = body.split('\n').map((typed, index): Line => {
-    const where = `${path}:${firstNumber + index}`;
-    // A checklist in a block quote is a checklist too, so `>` counts as indentation.
-    const margin = (fence ? /^\s*/ : /^[\s>]*/).exec(typed)?.[0] ?? '';
-    const indent = margin.replaceAll('\t', '    ').length;
-    const content = typed.slice(margin.length).trimEnd();
-    if (fence) {
-      const marker = /^[\s>]*(`+|~+)$/.exec(content)?.[1];
-      if (marker?.startsWith(fence.marker)) fence = undefined;
-      return { where, text: content, indent, isCode: true };
-    }
-    const marker = commentStart ? undefined : FENCE.exec(content)?.[1];
-    if (marker) {
-      fence = { marker, where };
-      return { where, text: content, indent, isCode: true };
-    }
-    const earlierStart = commentStart;
-    commentStart = undefined;
-    const visible = `${earlierStart ? '<!--' : ''}${content}`.replace(INLINE_CODE_OR_COMMENT, (match, end) => {
-      if (end === '') commentStart = earlierStart ?? where;
-      return end === undefined ? match : '';
+  // Text that was copied from a web page has no-break spaces.
+  const lines = body
+    .replaceAll('\u00a0', ' ')
+    .split('\n')
+    .map((typed, index): Line => {
+      const where = `${path}:${firstNumber + index}`;
+      // A checklist in a block quote is a checklist too, so `>` counts as indentation.
+      const margin = (fence ? /^\s*/ : /^[\s>]*/).exec(typed)?.[0] ?? '';
+      const indent = margin.replaceAll('\t', '    ').length;
+      const content = typed.slice(margin.length).trimEnd();
+      if (fence) {
+        const marker = /^[\s>]*(`+|~+)$/.exec(content)?.[1];
+        if (marker?.startsWith(fence.marker)) fence = undefined;
+        return { where, text: content, indent, isCode: true };
+      }
+      const marker = commentStart ? undefined : FENCE.exec(content)?.[1];
+      if (marker) {
+        fence = { marker, where };
+        return { where, text: content, indent, isCode: true };
+      }
+      const earlierStart = commentStart;
+      commentStart = undefined;
+      const visible = `${earlierStart ? '<!--' : ''}${content}`.replace(INLINE_CODE_OR_COMMENT, (match, end) => {
+        if (end === '') commentStart = earlierStart ?? where;
+        return end === undefined ? match : '';
+      });
+      return { where, text: visible.trim(), indent, isCode: false };
     });
-    return { where, text: visible.trim(), indent, isCode: false };
-  });
 
   const unclosed = fence?.where ?? commentStart;
   if (unclosed) {
