@@ -8,7 +8,11 @@ const npm = (command) =>
     { stdio: ['ignore', 2, 2] },
   );
 
-// During `npm install -g URL`, npm passes "global" on and installs no development dependency.
+// During `npm install -g URL`, npm runs this twice: in an install inside its clone, which sets this variable, and then
+// to pack the clone. The second build is the one that is used.
+if (process.env._PACOTE_NO_PREPARE_ && process.env.npm_config_global === 'true') process.exit(0);
+
+// It passes "global" on to that inner install, which therefore fetches no development dependency.
 if (!existsSync('node_modules/rolldown')) npm('ci');
 
 // The bundler's native part asks for Node 20.19, so npm skips it on an older Node 20, where it works as well.
