@@ -56,6 +56,7 @@ describe('YAML that people type', () => {
     ['a control character', `${head}  - title: a\0\n`, 3, 13, /control character/],
     ['a Markdown fence', `\`\`\`yaml\n${head}\`\`\`\n`, 1, 1, /Markdown code fence/],
     ['a Markdown fence after prose', `Here is the plan:\n\n\`\`\`\n${head}\`\`\`\nEnjoy.`, 3, 1, /Markdown code fence/],
+    ['a no-break space', `${head}  - id:\u00a0b\n    title: B\n`, 3, 1, /no-break space/],
     ['deep nesting', `todos: ${'['.repeat(5000)}`, 1, 27, /depth limit of 20/],
     ['an alias inside its own anchor', 'todos: &a [*a]', 1, 11, /depth limit of 20/],
     ['too many aliases', `a: &a x\nb: [${'*a,'.repeat(10_001)}]`, 2, 30_005, /limit of 10000 aliases/],

@@ -12,6 +12,17 @@ export interface YamlDocument {
 
 export type YamlRead = { documents: YamlDocument[] } | (Position & { message: string });
 
+/** What pasting from a chat or a web page leaves behind, which the parser's own messages do not name. */
+const PASTED: [RegExp, string][] = [
+  [/^(```|~~~)/m, 'the YAML is inside a Markdown code fence; keep only the lines between the fences'],
+  [/^ *(- )?(\w[\w-]*:|-)?\u00a0/m, 'broken YAML: this line has a no-break space; replace it with a plain space'],
+];
+
+function pastingFault(text: string): YamlFault | undefined {
+  const found = PASTED.find(([pattern]) => pattern.test(text));
+  return found && new YamlFault(found[1], text.search(found[0]));
+}
+
 /** Reads YAML that a person typed, within the limits. Empty documents are left out. */
 export function readYaml(typed: string, scalars: Scalars = 'as-typed'): YamlRead {
   const text = normalized(typed);
@@ -26,11 +37,7 @@ export function readYaml(typed: string, scalars: Scalars = 'as-typed'): YamlRead
     return { documents: documents.filter(({ value }) => value !== null && value !== '') };
   } catch (error) {
     if (!(error instanceof YamlFault)) throw error;
-    const fence = text.search(/^(```|~~~)/m);
-    const inFence = fence >= 0 && error.message.startsWith('broken YAML');
-    const message = inFence
-      ? 'the YAML is inside a Markdown code fence; keep only the lines between the fences'
-      : error.message;
-    return { ...positionAt(text, inFence ? fence : error.offset), message };
+    const { offset, message } = error.message.startsWith('broken YAML') ? (pastingFault(text) ?? error) : error;
+    return { ...positionAt(text, offset), message };
   }
 }
