@@ -1,7 +1,13 @@
+import { FIRST_FORMAT } from './format.ts';
 import { hash } from './ids.ts';
-import { emptyGoalState, FORMAT, type Goal, type GoalState, type State, type StateProblem } from './model.ts';
+import { emptyGoalState, type Goal, type GoalState, type State, type StateProblem } from './model.ts';
 
-/** Where each record lives on the state branch. */
+/** The GitHub workflow and the program that it runs, on the default branch of the code. */
+export const WORKFLOW_FILE = 'loopx.yml';
+export const WORKFLOW_PATH = `.github/workflows/${WORKFLOW_FILE}`;
+export const RUNNER_PATH = '.github/loopx/runner.cjs';
+
+// The rest of this file says where each record lives on the state branch.
 
 export const SETTINGS_PATH = 'loopx.yaml';
 
@@ -60,7 +66,7 @@ export function eachRecord(state: State, visit: (path: string, kind: LiveKind, r
 
 /** Builds a state from valid records, given as JSON by path. It shares nothing with any other. */
 export function assemble(records: Map<string, string>, known: StateProblem[]): State {
-  const state: State = { settings: { format: FORMAT }, goals: new Map(), problems: [...known] };
+  const state: State = { settings: { format: FIRST_FORMAT }, goals: new Map(), problems: [...known] };
   const goals = new Map<string, GoalState>();
   // Every command runs this for every live record, so a folder of many is located only once.
   const folders = new Map<string, Map<string, unknown>>();

@@ -1,7 +1,8 @@
 import type { Draft } from '../core/draft.ts';
 import { invalid, refused } from '../core/errors.ts';
+import { formatNeeded } from '../core/format.ts';
 import { rejectViolation, violationIn } from '../core/invariants.ts';
-import { donePath, eachRecord, evidencePath, locate, type RecordLocation } from '../core/layout.ts';
+import { donePath, eachRecord, evidencePath, locate, type RecordLocation, SETTINGS_PATH } from '../core/layout.ts';
 import { credentialIn } from '../core/secrets.ts';
 import { faultIn, ordered } from '../core/shape.ts';
 import type { Files } from './commit.ts';
@@ -43,17 +44,26 @@ export interface Changes {
   next: Omit<Snapshot, 'revision'>;
 }
 
-/** Finds what a draft changed by comparing it with its snapshot, so that no rule has to report its own writes. */
+/**
+ * Finds what a draft changed by comparing it with its snapshot, so that no rule has to report its own writes. If a
+ * changed record needs a newer format than the state has, the draft's settings move to it as one more change.
+ */
 export function changesIn(tx: Draft, base: Snapshot, history: StoredHistory): Changes {
   const files: Files = new Map();
   const records = new Map(base.records);
   const seen = new Set<string>();
+  const { settings } = tx.state;
+  let format = settings.format;
+  const stored = (kind: RecordLocation['kind'], record: object, old?: string) => {
+    format = Math.max(format, formatNeeded(record, formatOf(kind).additions));
+    return checkedYaml(kind, record, old);
+  };
   eachRecord(tx.state, (path, kind, record) => {
     const old = base.records.get(path);
     if (old !== undefined) seen.add(path);
     if (old === JSON.stringify(record) || old === normal(kind, record)) return;
     if (kind === 'todos' || kind === 'goal') Object.assign(record, { updated_at: tx.now });
-    files.set(path, checkedYaml(kind, record, old));
+    files.set(path, stored(kind, record, old));
     records.set(path, normal(kind, record));
   });
   for (const path of seen.size < base.records.size ? base.records.keys() : []) {
@@ -77,7 +87,7 @@ export function changesIn(tx: Draft, base: Snapshot, history: StoredHistory): Ch
   const buckets = new Map<string, Map<string, string>>();
   for (const { path, id, todo } of moves) {
     const documents = buckets.get(path) ?? splitBucket(history.text(path));
-    if (todo) documents.set(id, checkedYaml('done', todo, documents.get(id)));
+    if (todo) documents.set(id, stored('done', todo, documents.get(id)));
     else documents.delete(id);
     buckets.set(path, documents);
   }
@@ -86,6 +96,11 @@ export function changesIn(tx: Draft, base: Snapshot, history: StoredHistory): Ch
     if (text !== history.text(path)) files.set(path, text || undefined);
   }
   for (const { path, record } of appends)
-    files.set(path, (files.get(path) ?? history.text(path)) + joinBucket([checkedYaml('evidence', record)]));
+    files.set(path, (files.get(path) ?? history.text(path)) + joinBucket([stored('evidence', record)]));
+  if (format > settings.format) {
+    settings.format = format;
+    files.set(SETTINGS_PATH, checkedYaml('settings', settings));
+    records.set(SETTINGS_PATH, normal('settings', settings));
+  }
   return { files, next: { ...base, records, settled: [...settled] } };
 }

@@ -30,6 +30,8 @@ export interface Change {
   context: Context;
   todos?: string[];
   result?: object;
+  /** Takes the warnings that writing it gives rise to. */
+  warnings?: string[];
 }
 
 export const inputDigest = (op: Operation) =>

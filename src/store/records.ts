@@ -1,7 +1,8 @@
 import { refused } from '../core/errors.ts';
+import { declaredFormat, NEWEST_FORMAT } from '../core/format.ts';
 import { isId } from '../core/ids.ts';
 import { isLive, locate, type RecordLocation } from '../core/layout.ts';
-import { FORMAT, type StateProblem } from '../core/model.ts';
+import type { StateProblem } from '../core/model.ts';
 import type { Format } from '../core/shape.ts';
 import agents from '../generated/agent.ts';
 import effects from '../generated/effect.ts';
@@ -37,11 +38,11 @@ export const formatOf = (kind: RecordLocation['kind']) => FORMATS[kind] as Forma
 export function parseRecord(file: string, text: string): { record: object } | { problem: StateProblem } | undefined {
   const place = locate(file);
   if (!place || !isLive(place.kind)) return undefined;
-  const format = place.kind === 'settings' ? Number(/^format: *(\d+)/m.exec(text)?.[1]) : 0;
-  if (format > FORMAT) {
+  const format = place.kind === 'settings' ? declaredFormat(text) : 0;
+  if (format > NEWEST_FORMAT) {
     throw refused(
       'format_too_new',
-      `The state has format ${format}, and this loopx reads up to ${FORMAT}. Please upgrade git-loopx.`,
+      `The state has format ${format}, and this loopx reads up to ${NEWEST_FORMAT}. Please upgrade git-loopx.`,
       'loopx --version',
     );
   }

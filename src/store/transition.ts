@@ -1,6 +1,7 @@
 import type { Draft } from '../core/draft.ts';
 import { refused } from '../core/errors.ts';
-import { locate } from '../core/layout.ts';
+import { declaredFormat } from '../core/format.ts';
+import { locate, SETTINGS_PATH } from '../core/layout.ts';
 import { unique } from '../core/model.ts';
 import { hasRoomForPack } from '../git/upkeep.ts';
 import { inNextPush } from './batch.ts';
@@ -21,8 +22,19 @@ export interface Transition<R> {
   effect: 'written' | 'unchanged' | 'replayed';
 }
 
+/** Checks a change that moves the state to a newer format. */
+async function checkUpgrade(store: Store, { files, history, warnings }: Change) {
+  const settings = files.get(SETTINGS_PATH);
+  if (!settings || !history || declaredFormat(settings) <= declaredFormat(history.text(SETTINGS_PATH))) return;
+  const { requireWorkflowReads } = await import('./upgrade.ts');
+  const found = await requireWorkflowReads(store, declaredFormat(settings));
+  warnings?.push(...found);
+}
+
 /** Commits files with their receipt, on top of the first parent. No branch moves. */
-export async function commitWithReceipt({ repo }: Store, op: Operation, change: Change & { parents: string[] }) {
+export async function commitWithReceipt(store: Store, op: Operation, change: Change & { parents: string[] }) {
+  const { repo } = store;
+  await checkUpgrade(store, change);
   const commit = { ...withReceipt(repo, op, change), parents: change.parents };
   return writeCommit(repo.git, commit, { asPack: hasRoomForPack(repo) });
 }
@@ -79,7 +91,9 @@ export function transition<R extends object>(
     const { files, next } = changesIn(tx, chain.state, history);
     const effect = files.size > 0 ? 'written' : 'unchanged';
     if (effect === 'written') {
-      const change = { files, history, events: tx.events, context, todos: changedTodos(tx, files), result };
+      const { events, warnings } = tx;
+      const change = { files, history, events, context, todos: changedTodos(tx, files), result, warnings };
+      await checkUpgrade(store, change);
       chain.add(withReceipt(store.repo, op, change), next, op.refs);
     }
     const position = chain.length;

@@ -1,6 +1,6 @@
 import { EXIT, invalid, LoopxError, refused } from '../../core/errors.ts';
+import { FIRST_FORMAT } from '../../core/format.ts';
 import { SETTINGS_PATH } from '../../core/layout.ts';
-import { FORMAT } from '../../core/model.ts';
 import { redacted } from '../../core/secrets.ts';
 import { defaultRemote, type Repo, readRefs } from '../../git/repo.ts';
 import { type Authority, BRANCH, LocalAuthority, STATE_REF } from '../../store/authority.ts';
@@ -109,7 +109,7 @@ export async function init(session: Session, input: InitInput = {}): Promise<Ini
     const files = new Map([
       ['.gitattributes', ATTRIBUTES],
       ['README.md', README],
-      [SETTINGS_PATH, `format: ${FORMAT}\n`],
+      [SETTINGS_PATH, `format: ${FIRST_FORMAT}\n`],
     ]);
     const op = { ...session.operation('init', input), opId: op_id };
     const commit = await commitWithReceipt(store, op, {
