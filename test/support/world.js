@@ -169,7 +169,12 @@ export class World {
       HOME: this.root,
       GIT_CONFIG_NOSYSTEM: '1',
       GIT_CEILING_DIRECTORIES: this.root,
+      // A new repository gets an empty hooks folder, in place of git's sample files.
+      GIT_TEMPLATE_DIR: join(this.root, '.git-template'),
+      // Git's own switch for tests: it does not wait for the disk.
+      GIT_TEST_FSYNC: '0',
     };
+    for (const name of ['hooks', 'info']) mkdirSync(join(this.env.GIT_TEMPLATE_DIR, name), { recursive: true });
     writeFileSync(
       join(this.root, '.gitconfig'),
       '[user]\nname = maintainer\nemail = maintainer@example.com\n[init]\ndefaultBranch = main\n',
