@@ -5,24 +5,25 @@ import { parseCondition } from '../../src/core/condition/condition.ts';
 import { LoopxError } from '../../src/core/errors.ts';
 import { durationMs, parseDuration, parseTime } from '../../src/core/time.ts';
 import todoFormat from '../../src/generated/todo.ts';
+import { answerGate, editGoal, editTodo, supersedeTodo } from '../../src/index.ts';
 import { joinBucket, splitBucket } from '../../src/store/history.ts';
 import { fromYaml, toYaml } from '../../src/store/yaml.ts';
+import { givenGoal } from '../support/rules.js';
 import { EXAMPLE, project, world } from '../support/world.js';
 
 describe('plan files', () => {
   test('applying twice changes nothing, also once work has finished, been replaced or been answered', async () => {
-    const plan = `${EXAMPLE.replace('gates:', '  - title: No id\n  - title: No id\ngates:')}`;
-    const { repo } = await project({ plan });
-    const again = async () => (await repo.ok('goal apply', repo.plan(plan))).changed;
-    expect([await again(), Object.keys(await repo.states()).length]).toEqual([false, 6]);
-    await repo.ok('todo add Other --id c2');
-    await repo.ok('todo supersede c --by c2');
-    await repo.ok('todo edit b --priority 0');
-    expect(await again()).toBe(false);
-    await repo.ok('gate answer g code --as-person');
-    for (const id of ['a', 'c2']) await repo.ok(`todo done ${id} --summary x`);
-    expect([await again(), await repo.states()]).toMatchObject([false, { a: 'done', d: 'ready' }]);
-    expect((await repo.ok('todo show b')).todo.priority).toBe(0);
+    const plan = EXAMPLE.replace('gates:', '  - title: No id\n  - title: No id\ngates:');
+    const goal = givenGoal();
+    const apply = async () => (await goal.person.applyPlan(plan)).changed;
+    expect([await apply(), await apply(), Object.keys(goal.states()).length]).toEqual([true, false, 6]);
+    await goal.withTodo('c2').person.call(supersedeTodo, { id: 'c', by: 'c2' });
+    await goal.person.call(editTodo, { id: 'b', priority: 0 });
+    expect(await apply()).toBe(false);
+    await goal.person.call(answerGate, { id: 'g', choice: 'code' });
+    for (const id of ['a', 'c2']) await goal.person.complete(id);
+    expect([await apply(), goal.states()]).toMatchObject([false, { a: 'done', d: 'ready' }]);
+    expect(goal.todo('b').priority).toBe(0);
   });
 
   test('a file as people save it means the same as the clean one', async () => {
@@ -98,9 +99,10 @@ describe('plan files', () => {
   });
 
   test('a record too large to be read back is not written', async () => {
-    const { repo } = await project();
-    const acceptance = Array.from({ length: 70 }, (_, n) => ['--acceptance', `${n}${'\u0001'.repeat(60_000)}`]).flat();
-    expect((await repo.run('goal edit --as-person', acceptance)).error.message).toMatch(/limit of 8 MB for one record/);
+    const acceptance = Array.from({ length: 70 }, (_, n) => `${n}${'\u0001'.repeat(60_000)}`);
+    await expect(givenGoal().person.call(editGoal, { acceptance })).toBeRefused('invalid_input', {
+      message: expect.stringMatching(/limit of 8 MB for one record/),
+    });
   });
 
   test('a broken config file is named with its line', async () => {

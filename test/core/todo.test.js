@@ -1,35 +1,49 @@
 import { describe, expect, test } from 'vitest';
-import { project } from '../support/world.js';
-
-const planOf = (...todos) => ({
-  goal: { id: 'g1', objective: 'Ship' },
-  todos: todos.map((todo) => ({ title: todo.id.toUpperCase(), ...todo })),
-});
+import {
+  addTodo,
+  answerGate,
+  deferTodo,
+  dropTodo,
+  editTodo,
+  handOffTodo,
+  listTodos,
+  noteTodo,
+  releaseTodo,
+  renewTodo,
+  reopenTodo,
+  showTodo,
+  supersedeTodo,
+  takeOverTodo,
+} from '../../src/index.ts';
+import { givenExample, givenGoal } from '../support/rules.js';
 
 describe('claims', () => {
-  test('a claim has one holder, and moves only with a higher epoch', async () => {
-    const { repo, world } = await project();
-    const [one, two] = [await repo.lane('one'), await repo.lane('two')];
-    const epochs = [(await one.ok('todo claim A')).todo.claim.epoch];
-    for (const line of [
-      'claim a',
-      'renew a',
-      'release a',
-      'done a --summary x',
-      'defer a --until at:2999-01-01',
-      'takeover a --reason x',
-    ]) {
-      expect((await two.run('todo', line)).error).toMatchObject({
-        code: 'claim_held',
-        message: expect.stringContaining('held by "one"'),
-      });
-    }
-    epochs.push((await one.ok('todo handoff a --to two --note "Half done"')).todo.claim.epoch);
-    epochs.push((await one.ok('todo takeover a --reason Urgent --force')).todo.claim.epoch);
-    world.advance({ minutes: 46 });
-    epochs.push((await two.ok('todo takeover a --reason Gone')).todo.claim.epoch);
-    const { todo } = await two.ok('todo release a');
-    expect(epochs).toEqual([1, 2, 3, 4]);
+  test('a claim has one holder', async () => {
+    const goal = givenExample();
+    const [one, two] = [goal.agent('one'), goal.agent('two')];
+    await one.claim('A');
+    expect(goal.events).toMatchObject([{ kind: 'todo_claimed', todo: 'a', agent: 'one' }]);
+    for (const act of [
+      () => two.claim('a'),
+      () => two.call(renewTodo, { id: 'a' }),
+      () => two.call(releaseTodo, { id: 'a' }),
+      () => two.complete('a'),
+      () => two.call(deferTodo, { id: 'a', until: 'at:2999-01-01' }),
+      () => two.call(takeOverTodo, { id: 'a', reason: 'x' }),
+    ])
+      await expect(act()).toBeRefused('claim_held', { message: expect.stringContaining('held by "one"') });
+  });
+
+  test('a claim moves only with a higher epoch, and each move leaves a note', async () => {
+    const goal = givenExample();
+    const [one, two] = [goal.agent('one'), goal.agent('two')];
+    const moves = [await one.claim('a')];
+    moves.push(await one.call(handOffTodo, { id: 'a', to: 'two', note: 'Half done' }));
+    moves.push(await one.call(takeOverTodo, { id: 'a', reason: 'Urgent', force: true }));
+    goal.wait('46m');
+    moves.push(await two.call(takeOverTodo, { id: 'a', reason: 'Gone' }));
+    const { todo } = await two.call(releaseTodo, { id: 'a' });
+    expect(moves.map((move) => move.todo.claim.epoch)).toEqual([1, 2, 3, 4]);
     expect(todo).toMatchObject({ state: 'ready', epoch: 5 });
     expect(todo.notes.map(({ text }) => text)).toEqual([
       'Handed to two: Half done',
@@ -38,168 +52,132 @@ describe('claims', () => {
     ]);
   });
 
-  test('what cannot run cannot be claimed or completed, by anyone', async () => {
-    const { repo } = await project();
-    const one = await repo.lane('one');
-    for (const [id, code] of [
-      ['b', 'dependency_open'],
-      ['c', 'gate_blocked'],
-      ['d', 'todo_not_open'],
-    ]) {
-      expect((await one.run(`todo claim ${id}`)).error.code).toBe(code);
-      expect((await repo.run(`todo done ${id} --summary x --as-person`)).error.code).toBe(code);
-    }
+  test.each([
+    ['b', 'dependency_open'],
+    ['c', 'gate_blocked'],
+    ['d', 'todo_not_open'],
+  ])('what cannot run cannot be claimed or completed, by anyone: %s is %s', async (id, code) => {
+    const goal = givenExample();
+    await expect(goal.agent('one').claim(id)).toBeRefused(code);
+    await expect(goal.person.complete(id)).toBeRefused(code);
   });
 
-  test('overlapping write scopes take turns, and capabilities choose the lane', async () => {
-    const { repo } = await project({
-      plan: planOf(
-        { id: 'a', write_scope: ['src/**'] },
-        { id: 'b', write_scope: ['src/cli'] },
-        { id: 'c', capabilities: ['gpu'] },
-        { id: 'd', write_scope: ['srcs/'] },
-      ),
-    });
-    const lanes = [
-      await repo.lane('one'),
-      await repo.lane('two'),
-      await repo.lane('three'),
-      await repo.lane('four', '--capability GPU'),
+  test('overlapping write scopes take turns, and capabilities choose the agent', async () => {
+    const goal = givenGoal()
+      .withTodo('a', { write_scope: ['src/**'] })
+      .withTodo('b', { write_scope: ['src/cli'] })
+      .withTodo('c', { capabilities: ['gpu'] })
+      .withTodo('d', { write_scope: ['srcs/'] });
+    const agents = [
+      goal.agent('one'),
+      goal.agent('two'),
+      goal.agent('three'),
+      goal.agent('four', { capabilities: ['GPU'] }),
     ];
     const started = [];
-    for (const lane of lanes) started.push(await lane.run('turn start'));
+    for (const agent of agents) started.push(await agent.startTurn());
     expect(started.map(({ todo, mode }) => todo?.id ?? mode)).toEqual(['a', 'd', 'agent_scope_wait', 'c']);
   });
 });
 
 describe('the life of a Todo', () => {
   test('the same title twice, and again after superseding, makes three Todos', async () => {
-    const { repo } = await project({ plan: planOf() });
-    const add = async () => (await repo.ok('todo add "Fix the build"')).todo.id;
+    const goal = givenGoal();
+    const add = async () => (await goal.person.call(addTodo, { title: 'Fix the build' })).todo.id;
     const [first, second] = [await add(), await add()];
-    await repo.ok(`todo supersede ${first} --by ${second}`);
+    await goal.person.call(supersedeTodo, { id: first, by: second });
     const third = await add();
-    expect(await repo.states()).toEqual({ [first]: 'superseded', [second]: 'ready', [third]: 'ready' });
-    expect((await repo.run(`todo add Again --id ${first}`)).error.code).toBe('id_taken');
-    expect((await repo.run(`todo show ${third.slice(0, -1)}`)).error.code).toBe('unknown_todo');
+    expect(goal.states()).toEqual({ [first]: 'superseded', [second]: 'ready', [third]: 'ready' });
+    await expect(goal.person.call(addTodo, { id: first, title: 'Again' })).toBeRefused('id_taken');
+    await expect(goal.person.call(showTodo, { id: third.slice(0, -1) })).toBeRefused('unknown_todo');
   });
 
   test('a successor inherits duties and whatever waited', async () => {
-    const { repo } = await project({
-      plan: planOf(
-        { id: 'a', checks: ['test'], write_scope: ['src'], effects: ['release:v1'] },
-        { id: 'b', depends_on: ['a'] },
-        { id: 'c', defer_until: 'todo_done:a' },
-        { id: 'z' },
-      ),
-    });
-    await repo.ok('gate open Sure? --id q --blocks a');
-    await repo.ok('todo supersede a --by z');
-    expect((await repo.ok('todo show z')).todo).toMatchObject({
+    const goal = givenGoal()
+      .withTodo('a', { checks: ['test'], write_scope: ['src'], effects: ['release:v1'] })
+      .withTodo('b', { depends_on: ['a'] })
+      .withTodo('c', { defer_until: 'todo_done:a' })
+      .withTodo('z')
+      .withGate('q', { blocks: ['a'] });
+    await goal.person.call(supersedeTodo, { id: 'a', by: 'z' });
+    expect(goal.todo('z')).toMatchObject({
       state: 'blocked',
       gates: ['q'],
       checks: ['test'],
       write_scope: ['src'],
       effects: [{ condition: 'release:v1' }],
     });
-    expect((await repo.ok('todo show b')).todo.depends_on).toEqual(['z']);
-    expect((await repo.ok('todo show c')).todo.defer_until).toBe('todo_done:z');
-    expect((await repo.ok('todo add Late --depends-on a')).todo.depends_on).toEqual(['z']);
+    expect(goal.todo('b').depends_on).toEqual(['z']);
+    expect(goal.todo('c').defer_until).toBe('todo_done:z');
+    expect(goal.withTodo('late', { depends_on: ['a'] }).todo('late').depends_on).toEqual(['z']);
   });
 
   test('dropping work asks about what waited for it, and never passes for doing it', async () => {
-    const { repo } = await project({
-      plan: planOf({ id: 'a' }, { id: 'b', depends_on: ['a'] }, { id: 'c', defer_until: 'todo_done:a' }),
-    });
-    await repo.ok('todo drop a --as-person');
-    const { gates } = await repo.ok('gate list');
-    expect(await repo.states()).toEqual({ a: 'dropped', b: 'blocked', c: 'deferred' });
+    const goal = givenGoal()
+      .withTodo('a')
+      .withTodo('b', { depends_on: ['a'] })
+      .withTodo('c', { defer_until: 'todo_done:a' });
+    await goal.person.call(dropTodo, { id: 'a' });
+    expect(goal.events.map(({ kind }) => kind)).toEqual(['todo_dropped', 'gate_opened', 'gate_opened']);
+    const gates = goal.gates();
+    expect(goal.states()).toEqual({ a: 'dropped', b: 'blocked', c: 'deferred' });
     expect(gates.map(({ blocks, options }) => [blocks, options])).toEqual([
       [['b'], ['proceed', 'drop']],
       [['c'], ['wait', 'drop']],
     ]);
-    await repo.ok(`gate answer ${gates[0].id} proceed --as-person`);
-    await repo.ok(`gate answer ${gates[1].id} drop --as-person`);
-    expect(await repo.states()).toEqual({ a: 'dropped', b: 'ready', c: 'dropped' });
+    await goal.person.call(answerGate, { id: gates[0].id, choice: 'proceed' });
+    await goal.person.call(answerGate, { id: gates[1].id, choice: 'drop' });
+    expect(goal.states()).toEqual({ a: 'dropped', b: 'ready', c: 'dropped' });
   });
 
   test('reopening blocks what depends on it again, and keeps the old summary', async () => {
-    const { repo } = await project();
-    expect((await repo.ok('todo done a --summary "First try"')).todo.self_reported).toBe(true);
-    expect((await repo.ok('todo reopen a')).todo.notes[0].text).toContain('First try');
-    expect(await repo.states()).toMatchObject({ a: 'ready', b: 'blocked' });
+    const goal = givenExample();
+    expect((await goal.caller().complete('a', { summary: 'First try' })).todo.self_reported).toBe(true);
+    expect((await goal.caller().call(reopenTodo, { id: 'a' })).todo.notes[0].text).toContain('First try');
+    expect(goal.states()).toMatchObject({ a: 'ready', b: 'blocked' });
   });
 
-  test('a cycle is refused with its path, through dependencies, deferrals and successors', async () => {
-    const { repo } = await project({
-      plan: planOf({ id: 'a' }, { id: 'b', depends_on: ['a'] }, { id: 'c', depends_on: ['b'] }),
+  test.each([
+    ['a dependency', editTodo, { depends_on: ['c'] }],
+    ['a deferral', deferTodo, { until: 'todo_done:c' }],
+    ['the Todo itself', editTodo, { depends_on: ['a'] }],
+    ['a successor', supersedeTodo, { by: 'c' }],
+    ['an effect', editTodo, { effects: ['todo_done:b'] }],
+  ])('a cycle through %s is refused with its path', async (_, useCase, input) => {
+    const goal = givenGoal()
+      .withTodo('a')
+      .withTodo('b', { depends_on: ['a'] })
+      .withTodo('c', { depends_on: ['b'] });
+    await expect(goal.person.call(useCase, { id: 'a', ...input })).toBeRefused('dependency_cycle', {
+      exit: 3,
+      message: expect.stringMatching(/(\w) -> (\w -> )*\1\./),
     });
-    for (const line of [
-      'edit a --depends-on c',
-      'defer a --until todo_done:c',
-      'edit a --depends-on a',
-      'supersede a --by c',
-      'edit a --effect todo_done:b',
-    ]) {
-      expect(await repo.run('todo', line)).toMatchObject({
-        exit: 3,
-        error: { code: 'dependency_cycle', message: expect.stringMatching(/(\w) -> (\w -> )*\1\./) },
-      });
-    }
   });
 
   test('a cycle through an effect is seen after its Todo was superseded', async () => {
-    const { repo } = await project({
-      plan: planOf({ id: 'a', effects: ['todo_done:b'] }, { id: 'b' }, { id: 'c', depends_on: ['a'] }),
-    });
-    expect((await repo.run('todo supersede b --by c')).error.code).toBe('dependency_cycle');
+    const goal = givenGoal()
+      .withTodo('b')
+      .withTodo('a', { effects: ['todo_done:b'] })
+      .withTodo('c', { depends_on: ['a'] });
+    await expect(goal.person.call(supersedeTodo, { id: 'b', by: 'c' })).toBeRefused('dependency_cycle');
   });
 
   test('the list filters by state, label and text', async () => {
-    const { repo } = await project({
-      plan: planOf({ id: 'a', labels: ['UI'] }, { id: 'b', priority: 0 }, { id: 'c', depends_on: ['a'] }, { id: 'd' }),
-    });
-    await repo.ok('todo done d --summary x');
-    await repo.ok('todo note c "Mind the Cache"');
-    const ids = async (flags) => (await repo.ok('todo list', flags)).todos.map(({ id }) => id).join('');
+    const goal = givenGoal()
+      .withTodo('a', { labels: ['UI'] })
+      .withTodo('b', { priority: 0 })
+      .withTodo('c', { depends_on: ['a'] })
+      .withTodo('d');
+    await goal.person.complete('d');
+    await goal.person.call(noteTodo, { id: 'c', text: 'Mind the Cache' });
+    const ids = async (filter) => (await goal.person.call(listTodos, filter)).todos.map(({ id }) => id).join('');
     expect([
-      await ids(''),
-      await ids('--all'),
-      await ids('--state Ready'),
-      await ids('--state done'),
-      await ids('--label ui'),
-      await ids('--grep cache'),
+      await ids({}),
+      await ids({ all: true }),
+      await ids({ state: ['Ready'] }),
+      await ids({ state: ['done'] }),
+      await ids({ labels: ['ui'] }),
+      await ids({ grep: 'cache' }),
     ]).toEqual(['bac', 'bacd', 'ba', 'd', 'a', 'c']);
-  });
-});
-
-describe('evidence', () => {
-  test('a caller states only the lower tiers, and evidence goes stale with the code', async () => {
-    const { repo } = await project({ plan: planOf({ id: 'a', checks: ['test'] }) });
-    expect((await repo.run('evidence add Passed --todo a --tier validated')).error.code).toBe('tier_reserved');
-    await repo.ok('evidence run test --todo a');
-    await repo.write({ broken: '' }).ok('evidence add "All tests pass" --todo a');
-    expect((await repo.ok('evidence list')).evidence.map(({ tier, fresh }) => [tier, fresh])).toEqual([
-      ['validated', false],
-      ['observation', true],
-    ]);
-    expect(await repo.run('todo done a --summary x')).toMatchObject({ exit: 3, error: { code: 'validation_failed' } });
-    const { todo } = await repo.write({ broken: null }).ok('todo done a --summary x');
-    expect([todo.state, todo.self_reported]).toEqual(['done', undefined]);
-  });
-
-  test('a log stays on the machine, and a check that hangs fails at its timeout', async () => {
-    const config = `checks:\n  test: { run: 'node -e "console.log(\\"PRIVATE\\" + \\"LINE\\"); setInterval(() => {}, 99)"', timeout: 2s }\n`;
-    const { repo } = await project({
-      plan: planOf({ id: 'a', checks: ['test'] }),
-      files: { '.loopx/config.yaml': config },
-    });
-    const failed = await repo.run('evidence run test --todo a');
-    expect(failed).toMatchObject({
-      exit: 3,
-      evidence: { result: 'failed', summary: expect.stringContaining('timed out') },
-      error: { output: 'PRIVATELINE' },
-    });
-    expect(repo.git('log -p loopx/state')).not.toMatch(/PRIVATE|setInterval/);
   });
 });

@@ -7,6 +7,7 @@ import { fileURLToPath } from 'node:url';
 import { onTestFinished } from 'vitest';
 import { main } from '../../src/cli/main.ts';
 import { open } from '../../src/index.ts';
+import { keepPrepared, restorePrepared } from './prepared.js';
 
 export const BIN = fileURLToPath(new URL('../../bin/loopx.cjs', import.meta.url));
 
@@ -237,10 +238,16 @@ export function world() {
 /** A repository with one commit and a state branch, and the plan applied. With `remote`, it is a clone of a bare one. */
 export async function project({ plan = EXAMPLE, remote = false, files = { '.loopx/config.yaml': CONFIG } } = {}) {
   const made = world();
+  const key = JSON.stringify([plan, remote, files]);
+  if (restorePrepared(key, made.root)) {
+    made.count = 1;
+    return { world: made, repo: made.at(remote ? 'clone-1' : 'repo-1') };
+  }
   if (remote) made.home.git('init -q --bare remote.git');
   const repo = remote ? made.clone() : made.repo();
   repo[remote ? 'push' : 'commit']({ 'README.md': 'A project\n', ...files }, 'Start');
   await repo.ok('init');
   if (plan) await repo.ok('goal apply', repo.plan(plan));
+  keepPrepared(key, made.root);
   return { world: made, repo };
 }
