@@ -45,6 +45,6 @@ export interface Host {
   headless?: { argv: string[]; packet: 'stdin' | 'argument' };
   /** What to install under `root`. */
   parts(root: string): { base: Part } & Partial<Record<Extra, Part>>;
-  /** The text that a user pastes into the host to make it keep going. `join` says which lane to take. */
+  /** The text that a user pastes into the host to make it keep going. `join` says which agent to join as. */
   bootstrap?(join: string): string;
 }

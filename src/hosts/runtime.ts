@@ -34,5 +34,8 @@ export function runtimesIn(env: Env): Runtime[] {
     [env.PI_CODING_AGENT, ['pi'], env.PI_SESSION_ID],
     [env.OPENCODE, [env.OPENCODE_SESSION_ID ? 'opencode2' : 'opencode'], env.OPENCODE_SESSION_ID],
   ];
-  return marks.flatMap(([mark, surfaces, thread]) => (mark ? { surfaces, thread: thread || undefined } : []));
+  const known = marks.flatMap(([mark, surfaces, thread]) => (mark ? { surfaces, thread: thread || undefined } : []));
+  // The agents of Cursor and of Copilot in an editor have no surface of their own. Many others set AI_AGENT.
+  const isOtherAgent = env.CURSOR_AGENT || env.COPILOT_AGENT || env.AI_AGENT;
+  return known.length === 0 && isOtherAgent ? [{ surfaces: ['other-agent', 'shell'] }] : known;
 }

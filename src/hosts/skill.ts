@@ -10,7 +10,7 @@ loopx keeps this project's Goal, Todos and open questions on a git branch, so th
 
 1. **Join**, with the tool \`join\` or \`loopx start-goal\`.
    For a new Goal add \`--goal-id ID --objective TEXT --acceptance TEXT --agent-id NAME\`.
-   If it asks which Goal, host or lane, give what the user said, or ask them. Never pick another agent's lane yourself.
+   If it asks which Goal, host or agent, give what the user said, or ask them. Never join as another agent unless told to.
    Add \`--agent-id NAME\` to each command below.
 2. **Start a turn**, with \`turn_start\` or \`loopx turn start\`. It prints a packet. Do what the packet says and nothing else.
    Where it asks for a plan, use \`plan\` or \`loopx todo add TITLE\`. Where it asks for the final audit, use \`close\` or \`loopx goal close\`.

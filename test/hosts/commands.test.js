@@ -112,6 +112,8 @@ test("the skill's commands work word for word", async () => {
 /** What each host puts in the environment of a command, for a given thread. */
 const METADATA = {
   'claude-code': (id) => ({ CLAUDECODE: '1', CLAUDE_CODE_SESSION_ID: id }),
+  'gemini-cli': (id) => ({ GEMINI_CLI: '1', LOOPX_THREAD_ID: id }),
+  'copilot-cli': (id) => ({ COPILOT_CLI: '1', COPILOT_AGENT_SESSION_ID: id }),
   opencode: (id) => ({ OPENCODE: '1', LOOPX_THREAD_ID: id }),
   opencode2: (id) => ({ OPENCODE: '1', OPENCODE_SESSION_ID: id }),
   pi: (id) => ({ PI_CODING_AGENT: 'true', PI_SESSION_ID: id }),

@@ -74,7 +74,8 @@ describe.for(Object.entries(AGENTS))('%s', ([name, { spec, cost, tokens, reset, 
       write(repo.dir, 'a.txt'),
       write(shared, 'result.json'),
       shell(CHECK),
-      shell(`${CHECK} -- again 2>&1 | tail -5`),
+      // Gemini CLI's rules refuse every redirection.
+      shell(`${CHECK} -- again ${name === 'gemini' ? '' : '2>&1'} | tail -5`),
       shell('loopx --version'),
       shell('git add a.txt && git commit -m "Make a.txt"'),
       ...(mcp ? [(request) => mcpCall(request, 'status')] : []),
@@ -104,7 +105,8 @@ describe.for(Object.entries(AGENTS))('%s', ([name, { spec, cost, tokens, reset, 
     const result = await run([write(repo.dir, 'a.txt'), { limitUntil }]);
     expect(result, log()).toMatchObject({ ok: false, limit: { message: expect.stringMatching(/limit|quota/) } });
     expect(result.limit.retry_at && Date.parse(result.limit.retry_at)).toEqual(reset && expect.closeTo(limitUntil, -4));
-    expect(result.usage.cost_usd).toBe(cost);
+    // Over ACP, OpenCode gives its cost only when a turn ends, and at a limit it has to be stopped.
+    expect(result.usage.cost_usd).toBe(name === 'opencode over ACP' ? undefined : cost);
   });
 
   test.runIf(asks)('refuses and names a command that is not allowed', async (context) => {

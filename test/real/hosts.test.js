@@ -24,7 +24,6 @@ async function hosted(context, id, plan = { goal, todos: [todo('a')] }, extras =
   return { repo, ...host };
 }
 
-/** Claude Code's headless command lets the model edit files and run loopx, and nothing else. */
 const make = (agent, name) => agent.shell(`touch ${name}`);
 
 test.for([
@@ -47,6 +46,24 @@ test.for([
   expect((await repo.ok('agent list')).agents).toMatchObject([{ id: 'builder', host_surface: id }]);
 });
 
+test.for(['gemini-cli', 'copilot-cli'])(
+  '%s finds the skill and the MCP server, and is known by its mark',
+  async (id, context) => {
+    const { repo, agent, headless } = await hosted(context, id);
+    const ended = headless('/loopx');
+    if (id === 'copilot-cli') await agent.call(/^skill$/, () => ({ skill: 'loopx' }));
+    expect((await agent.asked()).prompt).toContain(SKILL_TEXT);
+    expect(await agent.mcp('join', { agent_id: 'builder' })).toContain('builder');
+    expect(await agent.mcp('turn_start')).toContain('work on a');
+    await agent.write(join(repo.dir, 'a.txt'), 'made');
+    expect(await agent.mcp('turn_finish', { summary: 'Made it', done: true })).toContain('Outcome: done');
+    expect(await agent.shell('loopx goal pause --as-person --json')).toContain('"ok":false');
+    await agent.say('Done.');
+    expect(await ended).toMatchObject({ exit: 0 });
+    expect((await repo.ok('agent list')).agents).toMatchObject([{ id: 'builder', host_surface: id }]);
+  },
+);
+
 test("in Codex's sandbox the command line points to MCP, and a check cannot get out", async (context) => {
   const { repo, agent, headless } = await hosted(context, 'codex-cli-tui', { goal: { id: 'ship', objective: 'Ship' } });
   repo.commit({ '.loopx/config.yaml': 'checks:\n  write: { run: touch inside .git/outside }\n' });
@@ -62,25 +79,32 @@ test("in Codex's sandbox the command line points to MCP, and a check cannot get 
   expect(['inside', '.git/outside'].map((name) => existsSync(join(repo.dir, name)))).toEqual([true, false]);
 });
 
-test.for(['claude-code', 'codex-cli-tui', 'opencode', 'opencode2', 'pi', 'deepseek-harness'])(
-  'turn loop knows the headless command of %s, and judges its work',
-  async (id, context) => {
-    const { repo, agent, run } = await hosted(context, id, { goal, todos: [todo('a'), todo('b')] });
-    await repo.ok(`start-goal --host-surface ${id} --agent-id builder`);
-    const ended = run(['loopx', 'turn', 'loop', '--host-surface', id, '--agent-id', 'builder']);
-    expect((await agent.asked()).prompt).toContain('work on a');
-    await make(agent, 'a.txt');
-    await agent.say('Made it, and left the rest to the runner.');
-    expect((await agent.asked()).prompt).toContain('work on b');
-    await make(agent, 'b.txt');
-    if (id.startsWith('codex')) await agent.mcp('turn_finish', { summary: 'Made it', done: true });
-    else await agent.shell('loopx turn finish --summary "Made it" --done');
-    await agent.say('Ended the turn myself.');
-    expect(await ended).toMatchObject({ exit: 0 });
-    expect((await repo.ok('todo show b')).todo).toMatchObject({ status: 'done', summary: 'Made it' });
-    expect((await repo.ok('goal show')).goal.status).toBe('closed');
-  },
-);
+test.for([
+  'claude-code',
+  'codex-cli-tui',
+  'gemini-cli',
+  'copilot-cli',
+  'opencode',
+  'opencode2',
+  'pi',
+  'deepseek-harness',
+])('turn loop knows the headless command of %s, and judges its work', async (id, context) => {
+  const { repo, agent, run } = await hosted(context, id, { goal, todos: [todo('a'), todo('b')] });
+  await repo.ok(`start-goal --host-surface ${id} --agent-id builder`);
+  const create = (name) => (id === 'deepseek-harness' ? make(agent, name) : agent.write(join(repo.dir, name), 'made'));
+  const ended = run(['loopx', 'turn', 'loop', '--host-surface', id, '--agent-id', 'builder']);
+  expect((await agent.asked()).prompt).toContain('work on a');
+  await create('a.txt');
+  await agent.say('Made it, and left the rest to the runner.');
+  expect((await agent.asked()).prompt).toContain('work on b');
+  await create('b.txt');
+  if (id.startsWith('codex')) await agent.mcp('turn_finish', { summary: 'Made it', done: true });
+  else await agent.shell('loopx turn finish --summary "Made it" --done');
+  await agent.say('Ended the turn myself.');
+  expect(await ended).toMatchObject({ exit: 0 });
+  expect((await repo.ok('todo show b')).todo).toMatchObject({ status: 'done', summary: 'Made it' });
+  expect((await repo.ok('goal show')).goal.status).toBe('closed');
+});
 
 test.for(Object.keys(SESSIONS))(
   'in a session of %s the loop waits for free, wakes, and stays stopped',

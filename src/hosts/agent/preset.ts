@@ -20,6 +20,8 @@ export interface Preset {
   keyVariables: string[];
   reportsCost: boolean;
   command(access: Access): HeadlessCommand;
+  /** Added to a command that starts this host over ACP, for what it does not take through the protocol. */
+  acpFlags?(access: Access): string[];
   /** Variables that make the host say more. They are set however it is started. */
   env?: Env;
   /** Reads one JSON event of standard output. It must pass over the events of other hosts. */

@@ -1,6 +1,5 @@
-import { redacted } from '../../core/secrets.ts';
-import { oneLine } from '../../core/text.ts';
-import { type CommandExit, type Launch, runCommand } from '../../system/process.ts';
+import { oneLine, shellWord } from '../../core/text.ts';
+import { type CommandExit, type Launch, maskerFor, runCommand } from '../../system/process.ts';
 import { PRESETS, presetOf, presetRunBy } from './catalog.ts';
 import { watchLingering } from './lingering.ts';
 import { OutputReader } from './output.ts';
@@ -10,7 +9,12 @@ import type { AgentResult, AgentSpec, TurnRequest } from './turn.ts';
 
 /** What to start for an agent, and how it gets the prompt. */
 function commandFor(spec: AgentSpec, turn: TurnRequest): Pick<Launch, 'run' | 'input'> & Partial<Pick<Launch, 'env'>> {
-  if ('acp' in spec) return { run: spec.acp };
+  if ('acp' in spec) {
+    const flags = presetRunBy(spec.acp)?.acpFlags?.(turn) ?? [];
+    return {
+      run: Array.isArray(spec.acp) ? [...spec.acp, ...flags] : [spec.acp.trim(), ...flags.map(shellWord)].join(' '),
+    };
+  }
   if ('run' in spec) return { run: spec.run, input: turn.prompt };
   const { argv, packet, env } = 'preset' in spec ? presetOf(spec.preset).command(turn) : { ...spec, env: undefined };
   return packet === 'argument' ? { run: [...argv, turn.prompt], env } : { run: argv, input: turn.prompt, env };
@@ -29,15 +33,17 @@ export async function runAgentTurn(spec: AgentSpec, turn: TurnRequest): Promise<
   const preset = presetRunBy(run);
   // OpenCode takes its folder from PWD.
   const env = { ...preset?.env, ...turn.env, ...commandEnv, PWD: cwd };
-  const mask = redacted;
+  const mask = maskerFor(env, secrets);
   const showLine = (line: string) => onProgress?.({ line: oneLine(mask(line), 200) });
   const report = new TurnReport((progress) => (progress.line ? showLine(progress.line) : onProgress?.(progress)));
   const output = new OutputReader(preset ? [preset] : PRESETS, report);
   const acp = 'acp' in spec ? (await import('./acp/client.ts')).acpClient(turn, report) : undefined;
+  // A host that prints events has only warnings in its other lines.
+  const showsPlainLines = !acp && !('preset' in spec && preset?.readEvent);
 
   // A script may go on to other work after a host has finished, so only a host that was started directly is stopped.
   const lingered = new AbortController();
-  const lingering = preset && watchLingering(report, () => report.state !== 'working' && lingered.abort());
+  const lingering = preset && watchLingering(report, () => lingered.abort());
   const interrupted = acp?.cancelled ?? signal;
   try {
     const exit = await runCommand({
@@ -46,7 +52,7 @@ export async function runAgentTurn(spec: AgentSpec, turn: TurnRequest): Promise<
       talk: acp && ((streams) => acp.talk(streams, lingering?.update)),
       onLine(line, stream) {
         const text = output.read(line, stream);
-        if (text?.trim() && !acp && !('preset' in spec)) showLine(text);
+        if (showsPlainLines && text?.trim()) showLine(text);
         lingering?.update();
       },
     });

@@ -7,7 +7,7 @@ import type { Driver } from './driver.ts';
 export const opencode2Worker =
   (cwd: string, sessionId: string): Driver =>
   async ({ prompt, env: turnEnv, signal }) => {
-    // `api` may start the user's server, whose other sessions must not inherit this lane.
+    // `api` may start the user's server, whose other sessions must not act as this agent.
     const env = Object.fromEntries(Object.entries(turnEnv).filter(([name]) => !name.startsWith('LOOPX_')));
     const session = `session/${encodeURIComponent(sessionId)}`;
     const api = async (method: string, path: string, body?: object) => {

@@ -1,7 +1,7 @@
 /** Works out what installing or uninstalling hosts would change. It reads files through `disk` and writes none. */
-import { createHash } from 'node:crypto';
 import { posix } from 'node:path';
 import { invalid, LoopxError, messageOf } from '../../core/errors.ts';
+import { digest } from '../../system/digest.ts';
 import { HOSTS } from '../catalog.ts';
 import { EXTRAS, type Extra, type Host, type Piece } from '../host.ts';
 import { editorFor } from './formats.ts';
@@ -29,7 +29,6 @@ export interface Plan {
   kept: string[];
 }
 
-const digest = (text: string) => createHash('sha256').update(text).digest('hex').slice(0, 16);
 const foldersOf = (path: string): string[] =>
   path.includes('/') ? [posix.dirname(path), ...foldersOf(posix.dirname(path))] : [];
 

@@ -36,7 +36,7 @@ import { createInterface } from 'node:readline';
 
 /** Sessions in which the user typed /loopx and has not interrupted since. */
 const sessions = new Map();
-/** The exit code while the session has no lane, as when the agent is still asking which one to take. */
+/** The exit code while the session has joined no Goal, as when the model is still asking which one to join. */
 const UNBOUND = 10;
 
 const loop = {

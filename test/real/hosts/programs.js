@@ -14,7 +14,7 @@ function opencode(home, url) {
   const mock = {
     npm: '@ai-sdk/openai-compatible',
     options: { baseURL: `${url}/v1`, apiKey: 'none' },
-    models: { m: { cost: PRICES } },
+    models: { m: { cost: PRICES, limit: { context: 200_000, output: 8000 } } },
   };
   write(home, '.config/opencode/opencode.json', {
     provider: { mock },

@@ -38,7 +38,7 @@ function failureOf(error: unknown): HostFailure {
 export interface AcpClient {
   /** Aborts once the turn was interrupted and the agent has had its time to stop. */
   cancelled: AbortSignal;
-  talk(streams: { input: Writable; output: Readable }, onUpdate?: () => void): Promise<void>;
+  talk(streams: { input: Writable; output: Readable; log(line: string): void }, onUpdate?: () => void): Promise<void>;
   /** How the turn ended, given how the agent's process did. */
   judge(exit: CommandExit): CommandExit;
   close(): void;
@@ -46,7 +46,6 @@ export interface AcpClient {
 
 export function acpClient(turn: TurnRequest, report: TurnReport): AcpClient {
   const { cwd, signal, mcpServer, maxCostUsd } = turn;
-  const session = new SessionReader(turn, report);
   const cancelled = new AbortController();
   let sendCancel: (() => void) | undefined;
   let cancelTimer: NodeJS.Timeout | undefined;
@@ -60,7 +59,8 @@ export function acpClient(turn: TurnRequest, report: TurnReport): AcpClient {
   if (signal?.aborted) cancel();
   signal?.addEventListener('abort', cancel);
 
-  async function prompt(agent: ClientContext) {
+  /** Opens a session and sends the prompt. Returns why the turn failed, if it did. */
+  async function prompt(agent: ClientContext, session: SessionReader): Promise<HostFailure | undefined> {
     const { protocolVersion, agentCapabilities, agentInfo } = await agent.request('initialize', {
       protocolVersion: PROTOCOL_VERSION,
       clientInfo: { name: 'loopx', version: '1' },
@@ -94,13 +94,18 @@ export function acpClient(turn: TurnRequest, report: TurnReport): AcpClient {
       const input_tokens = usage.totalTokens ? usage.totalTokens - (output_tokens ?? 0) : usage.inputTokens;
       report.bill({ input_tokens, output_tokens });
     }
-    return response.stopReason;
+    if (response.stopReason !== 'end_turn')
+      return { message: STOP_REASONS[response.stopReason] ?? response.stopReason };
+    // Copilot CLI sends a failed model call as a last message, and ends the turn as usual.
+    const hasFailed = agentInfo?.name === 'Copilot' && session.lastChunk?.startsWith('Error: ');
+    return hasFailed ? { message: session.lastChunk } : undefined;
   }
 
   return {
     cancelled: cancelled.signal,
 
-    async talk({ input, output }, onUpdate) {
+    async talk({ input, output, log }, onUpdate) {
+      const session = new SessionReader(turn, report, log);
       const app = client({ name: 'loopx' })
         .onRequest('session/request_permission', ({ params }) => session.answer(params))
         .onNotification('session/update', ({ params }) => {
@@ -109,15 +114,16 @@ export function acpClient(turn: TurnRequest, report: TurnReport): AcpClient {
         });
       const stream = ndJsonStream(Writable.toWeb(input), Readable.toWeb(output) as ReadableStream<Uint8Array>);
       try {
-        const reason = await app.connectWith(stream, prompt);
+        report.failure = await app.connectWith(stream, (agent) => prompt(agent, session));
         answered = true;
-        report.failure = reason === 'end_turn' ? undefined : { message: STOP_REASONS[reason] ?? reason };
       } catch (error) {
         // Where the agent has gone, its exit code and last lines say more than a closed connection does.
         answered = error instanceof RequestError || !(output.readableEnded || output.destroyed || input.destroyed);
         if (answered) report.failure = failureOf(error);
       }
+      session.endMessage();
       if (!report.failure) return;
+      log(`Failed: ${report.failure.message}`);
       if (report.limitResetsAt) report.failure.isLimit = true;
       report.failure.reachedMaxCost = maxCostUsd !== undefined && (report.usage.cost_usd ?? 0) >= maxCostUsd;
     },

@@ -15,9 +15,11 @@ interface Extras {
 const isText = (value: unknown): value is string => typeof value === 'string' && value !== '';
 const inputOf = (call: ToolCallUpdate) => (call.rawInput ?? {}) as Record<string, unknown>;
 
-/** The MCP server whose tool is called, as Gemini CLI, Codex and Claude name it. */
+/** The MCP server whose tool is called, as each agent names it. */
 function serverOf(call: ToolCallUpdate): unknown {
   const extras: Extras = call._meta ?? {};
+  // OpenCode and Copilot CLI name it only in the title.
+  if (call.kind === 'other' && /^loopx[_-]\w+$/.test(call.title ?? '')) return 'loopx';
   if (extras.is_mcp_tool_call) return inputOf(call).server;
   return (
     extras['gemini-cli']?.mcp?.server_name ?? /^mcp__(.+)__/.exec(call.name ?? extras.claudeCode?.toolName ?? '')?.[1]
@@ -45,7 +47,9 @@ export function requestOf(call: ToolCallUpdate): PermissionRequest {
     ...(call.content ?? []).map((part) => part.type === 'diff' && part.path),
     ...[input.file_path, input.filePath, input.filepath, input.path],
   ].filter(isText);
-  return FILE_KINDS.includes(call.kind ?? '') ? { kind: 'files', paths: [...new Set(paths)] } : { kind: 'other' };
+  // OpenCode's request for a folder outside the work tree has no kind of its own.
+  const isAboutFiles = FILE_KINDS.includes(call.kind ?? '') || isText(input.parentDir);
+  return isAboutFiles ? { kind: 'files', paths: [...new Set(paths)] } : { kind: 'other' };
 }
 
 export function describeRequest(request: PermissionRequest, call: ToolCallUpdate): string {

@@ -15,26 +15,35 @@ import { describeRequest, requestOf } from './request.ts';
 export class SessionReader {
   /** The tool calls under way. A permission request may give only what has changed in one. */
   private readonly calls = new Map<string, ToolCallUpdate>();
+  /** The last piece of the message that the agent is sending. */
+  lastChunk?: string;
   private messageId?: string | null;
   private readonly turn: TurnRequest;
   private readonly report: TurnReport;
+  private readonly log: (line: string) => void;
 
-  constructor(turn: TurnRequest, report: TurnReport) {
+  constructor(turn: TurnRequest, report: TurnReport, log: (line: string) => void) {
     this.turn = turn;
     this.report = report;
+    this.log = log;
   }
 
   read(update: SessionUpdate) {
     const { report } = this;
     if (update.sessionUpdate === 'agent_message_chunk' && update.content.type === 'text') {
-      if (update.messageId !== this.messageId) report.endMessage();
+      if (update.messageId !== this.messageId) this.endMessage();
       this.messageId = update.messageId;
+      this.lastChunk = update.content.text;
       report.messagePart(update.content.text);
     } else if (update.sessionUpdate === 'agent_thought_chunk') {
       report.working();
     } else if (update.sessionUpdate === 'tool_call' || update.sessionUpdate === 'tool_call_update') {
       const call = this.updated(update);
-      if (update.title) report.toolCall(update.title);
+      this.endMessage();
+      if (update.title) {
+        report.toolCall(update.title);
+        this.log(`Tool: ${update.title}`);
+      }
       if (call.status === 'completed' || call.status === 'failed') this.calls.delete(call.toolCallId);
     } else if (update.sessionUpdate === 'usage_update') {
       // An agent gives a cost of zero for a model whose price it does not know.
@@ -43,6 +52,13 @@ export class SessionReader {
       const rateLimit = update._meta?.['_claude/rateLimit'];
       if (rateLimit) readRateLimit(rateLimit as RateLimitInfo, report);
     }
+  }
+
+  /** A message is logged only once it is whole, since a secret that is split between two pieces would not be masked. */
+  endMessage() {
+    if (this.lastChunk !== undefined && this.report.lastMessage) this.log(this.report.lastMessage);
+    this.lastChunk = undefined;
+    this.report.endMessage();
   }
 
   answer({ toolCall, options }: RequestPermissionRequest): RequestPermissionResponse {
@@ -55,7 +71,10 @@ export class SessionReader {
     const granted = isGranted(request, { ...turn, writableFolders });
     // An "always" would be saved in the user's settings, so it is never chosen.
     const option = options.find(({ kind }) => kind === (granted ? 'allow_once' : 'reject_once'));
-    if (!granted || !option) report.deny(describeRequest(request, call));
+    if (!granted || !option) {
+      report.deny(describeRequest(request, call));
+      this.log(`Refused: ${describeRequest(request, call)}`);
+    }
     return { outcome: option ? { outcome: 'selected', optionId: option.optionId } : { outcome: 'cancelled' } };
   }
 

@@ -6,6 +6,8 @@ export interface RateLimitInfo {
   status?: string;
   /** In seconds. */
   resetsAt?: number;
+  /** The user pays for use past the limit, so work goes on. */
+  isUsingOverage?: boolean;
 }
 
 type ToolInput = Record<string, unknown>;
@@ -27,8 +29,8 @@ interface ClaudeEvent {
   permission_denials?: { tool_name: string; tool_input?: ToolInput }[];
 }
 
-export function readRateLimit({ status, resetsAt }: RateLimitInfo, report: TurnReport) {
-  report.limitResetsAt = status === 'rejected' && resetsAt ? resetsAt * 1000 : undefined;
+export function readRateLimit({ status, resetsAt, isUsingOverage }: RateLimitInfo, report: TurnReport) {
+  report.limitResetsAt = status === 'rejected' && !isUsingOverage && resetsAt ? resetsAt * 1000 : undefined;
 }
 
 function readResult(event: ClaudeEvent, report: TurnReport) {

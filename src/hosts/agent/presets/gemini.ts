@@ -1,6 +1,7 @@
-import { allowedPrefixes } from '../permissions.ts';
+import { allowedPrefixes, FILTERS } from '../permissions.ts';
 import type { Preset } from '../preset.ts';
 import { describeTool, type TurnReport, total } from '../report.ts';
+import type { Access } from '../turn.ts';
 
 interface GeminiEvent {
   type?: string;
@@ -25,6 +26,9 @@ function bill(input: number | undefined, all: number | undefined, report: TurnRe
   if (input !== undefined && all !== undefined) report.bill({ input_tokens: input, output_tokens: all - input });
 }
 
+const folderFlags = ({ writableFolders }: Access) =>
+  writableFolders.flatMap((folder) => ['--include-directories', folder]);
+
 export const geminiPreset: Preset = {
   name: 'gemini',
   surface: 'gemini-cli',
@@ -35,16 +39,17 @@ export const geminiPreset: Preset = {
     argv: [
       // In a folder that nobody has trusted, such as a new work tree, Gemini CLI would not start.
       ...['gemini', '--output-format', 'stream-json', '--skip-trust', '--approval-mode', 'auto_edit'],
-      ...access.writableFolders.flatMap((folder) => ['--include-directories', folder]),
+      ...folderFlags(access),
       '--allowed-tools',
       [
         'activate_skill',
         'mcp_loopx_*',
-        ...allowedPrefixes(access).map((prefix) => `run_shell_command(${prefix})`),
+        ...[...FILTERS, ...allowedPrefixes(access)].map((prefix) => `run_shell_command(${prefix})`),
       ].join(','),
     ],
     packet: 'stdin',
   }),
+  acpFlags: folderFlags,
   readEvent(event: GeminiEvent, report) {
     const { type, tool_id, stats, error } = event;
     if (type === 'message' && event.role === 'assistant' && event.delta) report.messagePart(event.content ?? '');
