@@ -2,6 +2,8 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { expect, onTestFinished, test } from 'vitest';
+import { status } from '../../src/index.ts';
+import { givenExample } from '../support/rules.js';
 import { project } from '../support/world.js';
 import { story } from './story.js';
 
@@ -32,16 +34,23 @@ async function forge(repos, token) {
 }
 
 test('the inbox lists what waits for one login or role, oldest first', async () => {
+  const goal = givenExample();
+  goal.wait('2h');
+  goal.withGate('licence', { blocks: ['a'], authority: ['@Release-Bot'] });
+  goal.withGate('key', { kind: 'user_action', authority: ['admin'] });
+  const statusFor = (...logins) => goal.person.call(status, { for: logins });
+  const ids = async (...logins) => (await statusFor(...logins)).inbox.map(({ id }) => id);
+  expect(await ids('maintainer')).toEqual(['g']);
+  expect(await ids('admin')).toEqual(['g', 'key']);
+  expect(await ids('release-bot', 'MAINTAINER')).toEqual(['g', 'licence']);
+  expect(await statusFor('@release-bot')).toMatchObject({ for_roles: 2, goals: [{ waiting_on: [{ id: 'licence' }] }] });
+});
+
+test('status --for prints the inbox, with the commands that answer', async () => {
   const { repo, world } = await project();
   world.advance({ hours: 2 });
-  await repo.ok('gate open "Which licence?" --id licence --blocks a --authority @Release-Bot');
   await repo.ok('gate open "Rotate the key" --id key --kind user_action --authority admin');
-  const ids = async (flags) => (await repo.ok(`status ${flags}`)).inbox.map(({ id }) => id);
-  expect(await ids('--for maintainer')).toEqual(['g']);
-  expect(await ids('--for admin')).toEqual(['g', 'key']);
-  expect(await ids('--for release-bot --for MAINTAINER')).toEqual(['g', 'licence']);
-  const own = await repo.ok('status --for @release-bot');
-  expect(own).toMatchObject({ for_roles: 2, goals: [{ waiting_on: [{ id: 'licence' }] }] });
+  expect((await repo.ok('status --for nobody --for admin')).inbox).toHaveLength(2);
   expect((await repo.text('status --for maintainer')).out).toMatch(
     /\(2h\), undelivered\n {2}Gate g: What should.*\n {2}Holds up c\n {2}loopx gate answer g error_code/,
   );

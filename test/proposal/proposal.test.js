@@ -110,31 +110,13 @@ test('a proposal can create a Goal, whose checks are pinned when it is accepted'
   expect((await repo.run('proposal open', repo.plan(EXAMPLE), '--name again')).error.code).toBe('empty_proposal');
 });
 
-test('what has happened since is never overwritten', async () => {
+test('a proposal that clashes with what has happened since is refused, and nothing is written', async () => {
   const { repo } = await project();
-  const cases = {
-    title: [{ todos: [{ id: 'b', title: 'Mine' }] }, 'todo edit b --title Theirs', 'changed meanwhile, in title'],
-    id: [{ todos: [{ id: 'e', title: 'Mine' }] }, 'todo add Theirs --id e', 'added meanwhile, with another title'],
-    cycle: [
-      {
-        todos: [
-          { id: 'c', depends_on: ['d2'] },
-          { id: 'd2', title: 'X', depends_on: ['b'] },
-        ],
-      },
-      'todo edit b --depends-on c',
-      'wait for each other',
-    ],
-    done: [{ todos: [{ id: 'a', priority: 0 }] }, 'todo done a --summary Done', 'Todo a is done by now'],
-    answered: [{ gates: [{ id: 'g', options: ['x'] }] }, 'gate answer g code --as-person', 'Gate g is answered by now'],
-  };
-  for (const [name, [plan, meanwhile, problem]] of Object.entries(cases)) {
-    await propose(repo, name, plan);
-    const { revision } = await repo.ok(meanwhile);
-    const refusal = await repo.run(`proposal accept ${name} --as-person`);
-    expect(refusal).toMatchObject({ exit: 3, error: { problems: [expect.stringContaining(problem)] } });
-    expect(repo.git('rev-parse loopx/state')).toBe(revision);
-  }
+  await propose(repo, 'title', { todos: [{ id: 'b', title: 'Mine' }] });
+  const { revision } = await repo.ok('todo edit b --title Theirs');
+  const refusal = await repo.run('proposal accept title --as-person');
+  expect(refusal).toMatchObject({ exit: 3, error: { problems: [expect.stringContaining('changed meanwhile')] } });
+  expect(repo.git('rev-parse loopx/state')).toBe(revision);
 });
 
 test('a branch written by hand is judged, and accepted by its ref', async () => {

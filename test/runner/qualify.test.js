@@ -1,23 +1,31 @@
 import { expect, test } from 'vitest';
+import { qualifyCard } from '../../src/app/goal/qualify.ts';
 import { world } from '../support/world.js';
 import { head, PAGER, setUp } from './support.js';
 
 const verdicts = ({ fields }) => Object.fromEntries(fields.map(({ field, verdict }) => [field, verdict]));
 
 test.each([
-  ['--duration 20m --external-wait None --handoff no', 'conversation'],
-  ['--duration 20m --external-wait "No CI to wait for"', 'conversation'],
-  ['--duration 20m --authority maintainer', 'conversation'],
-  ['--duration "about 3 hours"', 'host_goal'],
-  ['--duration 3h --host-surface shell', 'loopx'],
-  ['--duration "2-3 Days"', 'loopx'],
-  ['--duration 3h --authority maintainer', 'loopx'],
-  ['--duration 20m --external-wait CI', 'loopx'],
-  ['--handoff "to a reviewer"', 'loopx'],
-])('outside any repository, %s gives %s', async (card, recommendation) => {
-  const result = await world().home.ok('goal qualify --host-surface codex-cli-tui', card);
+  [{ duration: '20m', external_wait: 'None', handoff: 'no' }, 'conversation'],
+  [{ duration: '20m', external_wait: 'No CI to wait for' }, 'conversation'],
+  [{ duration: '20m', authority: 'maintainer' }, 'conversation'],
+  [{ duration: 'about 3 hours' }, 'host_goal'],
+  [{ duration: '2-3 Days' }, 'loopx'],
+  [{ duration: '3h', authority: 'maintainer' }, 'loopx'],
+  [{ duration: '20m', external_wait: 'CI' }, 'loopx'],
+  [{ handoff: 'to a reviewer' }, 'loopx'],
+])('on a host with goals of its own, %j gives %s', (card, recommendation) => {
+  const result = qualifyCard(card, 'codex-cli-tui');
   expect(result).toMatchObject({ recommendation, reasons: expect.arrayContaining([expect.any(String)]) });
   expect(result.fields).toHaveLength(7);
+});
+
+test.each([
+  ['--duration 3h --host-surface codex-cli-tui', 'host_goal'],
+  ['--duration 3h --host-surface shell', 'loopx'],
+  ['--handoff "to a reviewer" --host-surface codex-cli-tui', 'loopx'],
+])('outside any repository, %s gives %s', async (flags, recommendation) => {
+  expect(await world().home.ok('goal qualify', flags)).toMatchObject({ recommendation });
 });
 
 test('a card is judged against the host and the channels, before there is any state', async () => {
