@@ -6,7 +6,8 @@ import { startGitHub } from '../github/stand-in/index.ts';
 import { project } from '../support/world.js';
 import { read, subjects } from './support.js';
 
-const NEEDS = {
+/** What each Todo depends on. */
+const FULL_WEEK = {
   parse: [],
   format: [],
   colour: [],
@@ -20,6 +21,20 @@ const NEEDS = {
   version: ['stream', 'schema', 'help', 'exit', 'quiet', 'paging'],
   release: ['version'],
 };
+
+/** Each Todo that something happens to, and one that needs them all. */
+const SHORT_WEEK = {
+  format: [],
+  colour: [],
+  quiet: [],
+  paging: [],
+  errors: [],
+  version: ['format', 'colour', 'quiet', 'paging', 'errors'],
+  release: ['version'],
+};
+
+const NEEDS = import.meta.env.MODE === 'soak' ? FULL_WEEK : SHORT_WEEK;
+const TODOS = Object.keys(NEEDS).length;
 
 const PLAN = {
   goal: {
@@ -46,7 +61,7 @@ const FILES = {
   'src/main.js': 'module.exports = () => 0;\n',
 };
 
-/** What an agent does with a packet. `tries` counts the turns on each Todo, over all lanes. */
+/** What an agent does with a packet. `tries` counts the turns on each Todo, over all agents. */
 function work(clone, id, packet, tries) {
   const mended = /^repair/.test(id) && /src\/\w+\.js/.exec(packet)[0];
   if (mended)
@@ -67,7 +82,7 @@ function work(clone, id, packet, tries) {
   if (id === 'quiet' && tries === 1) rmSync(clone.dir, { recursive: true });
 }
 
-test('three runners finish twelve Todos, and the person only reviews, answers and merges', async () => {
+test(`three runners finish ${TODOS} Todos, and the person only reviews, answers and merges`, async () => {
   const { world, repo } = await project({ plan: PLAN, remote: true, files: FILES });
   world.setTime(Date.now());
   const clock = () => world.env.LOOPX_NOW;
@@ -169,10 +184,10 @@ test('three runners finish twelve Todos, and the person only reviews, answers an
     expect(read(reader, `src/${id}.js`), id).toMatch(/const value.*; *\nmodule/);
   expect(read(reader, 'src/errors.js')).toContain("'code'");
   expect(reader.git('rev-parse v1.0.0')).toBe(reader.git('rev-parse main'));
-  expect(reader.git('rev-list --count main')).toBe('12');
+  expect(reader.git('rev-list --count main')).toBe(String(TODOS));
 
-  // Twelve Todos and two repairs. The two lies, the lost turn and the audit spent nothing.
+  // Each Todo, and two repairs. The two lies, the lost turn and the audit spent nothing.
   const progress = reports.filter(({ turn, outcome }) => turn.kind === 'todo' && outcome !== 'no_progress');
-  expect([progress.length, (await reader.ok('quota show')).quota.spent]).toEqual([14, 14]);
+  expect([progress.length, (await reader.ok('quota show')).quota.spent]).toEqual([TODOS + 2, TODOS + 2]);
   expect(subjects(world.remote).filter((subject) => subject.startsWith('Ask'))).toEqual([]);
 }, 600_000);
