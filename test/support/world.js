@@ -2,7 +2,7 @@
 import { execFileSync, spawn } from 'node:child_process';
 import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { dirname, join } from 'node:path';
+import { delimiter, dirname, join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { onTestFinished } from 'vitest';
 import { main } from '../../src/cli/main.ts';
@@ -10,6 +10,11 @@ import { open } from '../../src/index.ts';
 import { keepPrepared, restorePrepared } from './prepared.js';
 
 export const BIN = fileURLToPath(new URL('../../bin/loopx.cjs', import.meta.url));
+
+/** LOOPX_TEST_GITCONFIG lists files of further git settings, such as test/faults/hostile.gitconfig, the way PATH does. */
+const EXTRA_GITCONFIG = (process.env.LOOPX_TEST_GITCONFIG?.split(delimiter) ?? [])
+  .map((file) => `[include]\npath = ${JSON.stringify(resolve(file))}\n`)
+  .join('');
 
 /** A check that passes while the file `broken` is absent. */
 export const CONFIG = `checks:\n  test: { run: 'node -e "process.exit(+fs.existsSync(\\"broken\\"))"' }\n`;
@@ -178,7 +183,7 @@ export class World {
     for (const name of ['hooks', 'info']) mkdirSync(join(this.env.GIT_TEMPLATE_DIR, name), { recursive: true });
     writeFileSync(
       join(this.root, '.gitconfig'),
-      '[user]\nname = maintainer\nemail = maintainer@example.com\n[init]\ndefaultBranch = main\n',
+      `[user]\nname = maintainer\nemail = maintainer@example.com\n[init]\ndefaultBranch = main\n${EXTRA_GITCONFIG}`,
     );
     this.home = new Clone(this, this.root);
     this.remote = new Clone(this, join(this.root, 'remote.git'));
