@@ -11,11 +11,15 @@ import { plural, shellWord } from '../core/text.ts';
 import { type Git, gitMessage } from '../git/git.ts';
 import { push } from '../git/push.ts';
 import { defaultRemote } from '../git/repo.ts';
+import { isOn } from '../git/settings.ts';
 import { BRANCH, STATE_REF } from '../store/authority.ts';
+import { chooseRemote, requireOneRepository, staleBranch } from '../store/location.ts';
+import { signedCopies } from '../store/sign.ts';
 import { verifyRevision } from '../store/verify.ts';
 import { replaceFile } from '../system/files.ts';
 import { storageError } from '../system/storage-error.ts';
-import { describeRewrite, findRewrite } from './history.ts';
+import { describeRewrite, findRewrite, requireSameRemote } from './history.ts';
+import { refsToLostCommits } from './lost-commit.ts';
 
 export interface Finding {
   status: 'ok' | 'warn' | 'fail';
@@ -58,7 +62,11 @@ export async function checkStorage({ repo }: Session): Promise<Finding> {
   }
   const { stderr } = await repo.git.run(['for-each-ref', 'refs/loopx/', 'refs/heads/loopx/']);
   const broken = /broken ref (refs\/\S+)/.exec(stderr)?.[1];
-  if (!broken) return ok(`${repo.commonDir} can be written`);
+  if (!broken) {
+    const lost = await refsToLostCommits(repo);
+    if (lost.length === 0) return ok(`${repo.commonDir} can be written`);
+    return fail(`Git no longer has the commit at ${lost.join(' and ')}.`, 'loopx doctor --restore');
+  }
   const file = shellWord(join(repo.commonDir, broken));
   return fail(`The file of the ref ${broken} is damaged. Delete it, and run doctor again.`, `rm ${file}`);
 }
@@ -77,11 +85,29 @@ export async function checkIdentity(session: Session): Promise<Finding> {
   return ok(`commits by ${name} <${email}>, acting as ${kind} ${id}${host ? ` in ${host}` : ''}`);
 }
 
+/** Signs a commit that nothing points at, to see that the key can be reached from here. */
+export async function checkSigning(session: Session): Promise<Finding | undefined> {
+  const { repo, identity } = session;
+  if (!isOn(repo.config.get('commit.gpgsign'))) return undefined;
+  const id = await session.store.head({ offline: true });
+  const signed = signedCopies(
+    repo.git,
+    [],
+    [{ id, message: 'Try signing\n', ...identity.author(repo), date: '0 +0000' }],
+  );
+  if (Array.isArray(signed)) return ok('commits are signed');
+  return warn(
+    `Commits cannot be signed, so they are made without: ${signed.failure}`,
+    'git config --get-regexp "^(gpg|user.signingkey)"',
+  );
+}
+
 export async function checkBranch(session: Session): Promise<Finding> {
   const { repo, store } = session;
   const { remote } = store.authority;
   const rewrite = await findRewrite(session);
   if (rewrite) {
+    await requireSameRemote(session, rewrite);
     const message = describeRewrite(rewrite) + indented(rewrite.added);
     return fail(message, 'loopx doctor --restore', 'loopx doctor --accept-rewrite');
   }
@@ -91,10 +117,17 @@ export async function checkBranch(session: Session): Promise<Finding> {
     throw error;
   });
   const at = `${BRANCH} is at ${head.slice(0, 10)}`;
+  if (remote && (await staleBranch(repo, head))) {
+    const risk = `The local branch ${BRANCH} is an old copy, and "git push --all --force" would rewind the state to it.`;
+    return warn(`${at} on ${redacted(remote)}. ${risk}`, `git branch -D ${BRANCH}`);
+  }
   if (remote) return ok(`${at} on ${redacted(remote)}`);
   const other = defaultRemote(repo);
   return other
-    ? warn(`${at} in this clone alone, so no other clone shares it or backs it up.`, `loopx init --remote ${other}`)
+    ? warn(
+        `${at} in this clone alone, so no other clone shares it or backs it up. Sharing it publishes its whole history on ${other}.`,
+        chooseRemote(other),
+      )
     : ok(`${at} in this repository, which has no remote`);
 }
 
@@ -102,6 +135,7 @@ export async function checkBranch(session: Session): Promise<Finding> {
 export async function checkPush({ repo, store }: Session): Promise<Finding | undefined> {
   const { remote } = store.authority;
   if (!remote) return undefined;
+  requireOneRepository(repo, remote);
   const result = await push(repo, remote, [{ ref: STATE_REF, to: await store.head({ offline: true }) }], ['--dry-run']);
   if (result.ok) return ok(`${redacted(remote)} lets you push; a rule that protects ${BRANCH} shows only on a write`);
   const said = result.timedOut ? 'it did not answer in time' : gitMessage(result.stderr);

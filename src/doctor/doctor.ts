@@ -43,8 +43,9 @@ async function examine(options: SessionOptions): Promise<Check[]> {
 
   const writable = await passes('repository', () => checks.checkStorage(session));
   await passes('config', () => checks.checkConfig(session));
-  await passes('identity', () => checks.checkIdentity(session));
+  const hasIdentity = await passes('identity', () => checks.checkIdentity(session));
   if (!writable || !(await passes('branch', () => checks.checkBranch(session)))) return found;
+  if (hasIdentity) await passes('signing', () => checks.checkSigning(session));
   await passes('push', () => checks.checkPush(session));
   if (await passes('state', () => checks.checkState(session))) await passes('checks', () => checks.checkPins(session));
   await passes('github', async () => void found.push(...(await githubChecks(session))));

@@ -1,14 +1,16 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Session } from '../app/session/session.ts';
-import { invalid, refused } from '../core/errors.ts';
+import { EXIT, invalid, LoopxError, refused } from '../core/errors.ts';
 import { SETTINGS_PATH } from '../core/layout.ts';
+import { redacted } from '../core/secrets.ts';
 import { clip, oneLine, plural } from '../core/text.ts';
 import { readRefs } from '../git/repo.ts';
 import { BRANCH, STATE_REF } from '../store/authority.ts';
 import { headOf, moveBranch } from '../store/branches.ts';
 import { fetchPast } from '../store/deepen.ts';
 import { holdsState } from '../store/edits.ts';
+import { chooseRemote, hasHeldState, trackingRef } from '../store/location.ts';
 import { SEEN_REF } from '../store/remote.ts';
 import { cachedSnapshot } from '../store/snapshot.ts';
 import { commitWithReceipt } from '../store/transition.ts';
@@ -28,7 +30,7 @@ export interface Rewrite {
 }
 
 const short = (oid: string) => oid.slice(0, 10);
-const trackingRef = ({ store }: Session) => `refs/remotes/${store.authority.remote}/${BRANCH}`;
+const gitsCopy = ({ store }: Session) => trackingRef(store.authority.remote ?? '');
 
 const commitAt = ({ repo }: Session, name: string) =>
   repo.git.maybe(['rev-parse', '-q', '--verify', '--end-of-options', `${name}^{commit}`]);
@@ -40,7 +42,7 @@ async function lastSeen(session: Session): Promise<string | undefined> {
     const cached = cachedSnapshot(join(repo.home, 'cache'))?.revision;
     return cached && commitAt(session, cached);
   }
-  const [seen, fetched] = [await store.authority.known(), await commitAt(session, trackingRef(session))];
+  const [seen, fetched] = [await store.authority.known(), await commitAt(session, gitsCopy(session))];
   return seen && fetched && (await repo.git.contains(fetched, seen)) ? fetched : seen;
 }
 
@@ -61,6 +63,19 @@ export function describeRewrite({ mine, theirs, lost, added }: Rewrite): string 
   const what = theirs ? `was rewritten to ${short(theirs)}` : 'was deleted';
   const since = added.length ? `, and has ${plural(added.length, 'other commit')}` : '';
   return `${BRANCH} ${what}. It lacks ${plural(lost, 'commit')} that this clone holds, up to ${short(mine)}${since}.`;
+}
+
+/** Refuses to call it a restore when the remote may never have had the state, as when a clone's remote was changed. */
+export async function requireSameRemote({ repo, store }: Session, { theirs, mine }: Rewrite) {
+  const { remote } = store.authority;
+  if (!remote || (await hasHeldState(repo, remote))) return;
+  if (theirs && (await repo.git.maybe(['merge-base', mine, theirs]))) return;
+  const name = redacted(remote);
+  throw new LoopxError(
+    'state_location_unclear',
+    `This clone holds a state, and nothing shows that ${name} has ever had it. If it lives elsewhere, name that remote. Naming ${name} publishes the whole history there, to everyone who can read it.`,
+    { exit: EXIT.refused, next: ['loopx init --remote NAME-OR-URL', chooseRemote(remote)] },
+  );
 }
 
 const setAside = ({ repo }: Session, oid: string) => repo.git.text(['update-ref', SET_ASIDE + short(oid), oid]);
@@ -103,7 +118,7 @@ export async function acceptRewrite(session: Session, { mine, theirs }: Rewrite)
     );
   await setAside(session, mine);
   // Git's own note of the branch counts as seen too, so it must not keep the old history alive.
-  const notes = store.authority.remote ? [SEEN_REF, ...(await readRefs(repo, [trackingRef(session)])).keys()] : [];
+  const notes = store.authority.remote ? [SEEN_REF, ...(await readRefs(repo, [gitsCopy(session)])).keys()] : [];
   for (const ref of notes.filter(Boolean))
     await repo.git.text(['update-ref', ...(theirs ? [ref, theirs] : ['-d', ref])]);
   rmSync(join(repo.home, 'cache'), { force: true });

@@ -4,7 +4,8 @@ import { invalid } from '../core/errors.ts';
 import { requirePerson } from '../core/people.ts';
 import { listed, plural } from '../core/text.ts';
 import { BRANCH } from '../store/authority.ts';
-import { acceptRewrite, findRewrite, restore } from './history.ts';
+import { acceptRewrite, findRewrite, requireSameRemote, restore } from './history.ts';
+import { refsToLostCommits, repairLostCommits } from './lost-commit.ts';
 
 export interface DoctorInput {
   /** Put this clone's state back on a branch that was force-pushed or deleted. */
@@ -30,14 +31,21 @@ export async function repair(session: Session, input: DoctorInput): Promise<{ ch
   const person = (act: string) => requirePerson({ actor: session.context().actor }, act);
   const done: string[] = [];
   const needless: string[] = [];
+  const broken = input.restore ? await refsToLostCommits(session.repo) : [];
+  if (broken.length > 0) {
+    person(`repair ${listed(broken)}, whose commit is gone`);
+    done.push(await repairLostCommits(session.repo, broken, { isLocal: !session.store.authority.remote }));
+  }
   if (input.restore || input.accept_rewrite) {
     const rewrite = await findRewrite(session, input.from);
     if (rewrite) {
+      if (input.restore) await requireSameRemote(session, rewrite);
       const count = input.restore ? rewrite.added.length : rewrite.lost;
       const cost = count ? `, which sets ${plural(count, 'commit')} aside` : '';
       person(`${input.restore ? 'restore' : 'accept the rewrite of'} ${BRANCH}${cost}`);
       done.push(await (input.restore ? restore : acceptRewrite)(session, rewrite));
-    } else needless.push(`This clone holds no state that ${BRANCH} lacks, so nothing was changed.`);
+    } else if (done.length === 0)
+      needless.push(`This clone holds no state that ${BRANCH} lacks, so nothing was changed.`);
   }
   if (input.revert) {
     person('revert commits of the state');

@@ -3,13 +3,14 @@ import { LoopxError } from '../core/errors.ts';
 import { redacted } from '../core/secrets.ts';
 import { oneLine } from '../core/text.ts';
 import { storageError } from '../system/storage-error.ts';
+import { asFlags, FIXED_ENV, FIXED_SETTINGS } from './settings.ts';
 
 export type Env = Record<string, string | undefined>;
 
 export interface GitOptions {
   input?: string | Buffer;
   env?: Env;
-  /** The command talks to a remote, and is ended when it has been silent for too long. */
+  /** The command waits for something outside, such as a remote, and is ended when it has been silent for too long. */
   network?: boolean;
 }
 
@@ -20,14 +21,6 @@ export interface GitResult {
   stderr: string;
   timedOut: boolean;
 }
-
-/** None of the user's hooks fire, no upkeep starts by itself, and what is written reaches the disk. */
-const SETTINGS = [
-  'core.hooksPath=/dev/null',
-  'core.fsync=objects,reference',
-  'maintenance.auto=false',
-  'log.showSignature=false',
-].flatMap((setting) => ['-c', setting]);
 
 /** What git said, without its progress lines and without credentials. */
 export const gitMessage = (stderr: string) =>
@@ -41,13 +34,13 @@ export const gitMessage = (stderr: string) =>
     600,
   );
 
-const missing = (error: Error) =>
+const gitMissing = (error: Error) =>
   new LoopxError('git_missing', `Git could not be started (${error.message}). Install git 2.36 or later.`, {
     next: ['git --version'],
   });
 
-/** These end sooner than Node sets up the streams for them, so they are waited for in place. */
-const QUICK = new Set<string | undefined>(['rev-parse', 'config', 'for-each-ref', 'update-ref']);
+/** These commands end in less time than Node needs to set up streams for them, so they are run synchronously. */
+const BLOCKING = new Set<string | undefined>(['rev-parse', 'config', 'for-each-ref', 'update-ref']);
 
 /** The user's own git, spawned directly: a wrapper library costs more to load than a whole read takes. */
 export class Git {
@@ -57,41 +50,43 @@ export class Git {
     readonly cwd: string,
     env: Env,
     private readonly limits: { silenceMs: number; interactive?: boolean },
+    private readonly flags = asFlags(FIXED_SETTINGS),
   ) {
     this.env = {
       ...(limits.interactive ? {} : { GIT_TERMINAL_PROMPT: '0' }),
       ...env,
-      LC_ALL: 'C',
-      LANGUAGE: 'C',
-      GIT_OPTIONAL_LOCKS: '0',
+      ...FIXED_ENV,
     };
   }
 
-  at(cwd: string) {
-    return new Git(cwd, this.env, this.limits);
+  /** The same git in another folder, with further settings as `KEY=VALUE`. */
+  at(cwd: string, settings: string[] = []) {
+    return new Git(cwd, this.env, this.limits, [...this.flags, ...asFlags(settings)]);
   }
 
   /** Blocks until the command ends. It is for short local commands. */
-  runSync(args: string[], { input, env }: GitOptions = {}): GitResult {
+  runSync(args: string[], { input, env, network }: GitOptions = {}): GitResult {
     const options = {
       cwd: this.cwd,
       env: { ...this.env, ...env },
       input,
+      timeout: network ? this.limits.silenceMs : undefined,
       maxBuffer: Number.POSITIVE_INFINITY,
       windowsHide: true,
     };
-    const { pid, status, stdout, stderr, error } = spawnSync('git', [...SETTINGS, ...args], options);
-    if (error && !pid) throw missing(error);
-    return { ok: status === 0, code: status, stdout, stderr: stderr.toString(), timedOut: false };
+    const { pid, status, stdout, stderr, error } = spawnSync('git', [...this.flags, ...args], options);
+    if (error && !pid) throw gitMissing(error);
+    const timedOut = (error as NodeJS.ErrnoException | undefined)?.code === 'ETIMEDOUT';
+    return { ok: status === 0, code: status, stdout, stderr: stderr.toString(), timedOut };
   }
 
   async run(args: string[], { input, env, network }: GitOptions = {}): Promise<GitResult> {
-    if (QUICK.has(args[args[0] === '-c' ? 2 : 0])) return this.runSync(args, { input, env });
+    if (BLOCKING.has(args[args[0] === '-c' ? 2 : 0])) return this.runSync(args, { input, env });
     return new Promise((resolve, reject) => {
       // Its own process group lets a timeout end ssh and the like too, but would cut it off from a terminal's prompts.
       const detached = !!network && !this.limits.interactive && process.platform !== 'win32';
       const stdin = input === undefined ? 'ignore' : 'pipe';
-      const child = spawn('git', [...SETTINGS, ...args], {
+      const child = spawn('git', [...this.flags, ...args], {
         cwd: this.cwd,
         env: { ...this.env, ...env },
         stdio: [stdin, 'pipe', 'pipe'],
@@ -105,7 +100,11 @@ export class Git {
       };
       const giveUp = () => {
         try {
-          process.kill(detached ? -(child.pid as number) : (child.pid as number));
+          const pid = child.pid as number;
+          // On Windows, ending git alone would leave ssh and the like running.
+          if (process.platform === 'win32')
+            spawnSync('taskkill', ['/pid', String(pid), '/t', '/f'], { windowsHide: true });
+          else process.kill(detached ? -pid : pid);
         } catch {
           // It ended in the same moment, and only a process that it left behind holds the pipes.
         }
@@ -119,14 +118,14 @@ export class Git {
       child.on('close', (code) => finish(code));
       child.on('error', (error) => {
         clearTimeout(timer);
-        reject(missing(error));
+        reject(gitMissing(error));
       });
     });
   }
 
   /** Starts a command that outlives this process, and whose failure is of no consequence. */
   background(args: string[]) {
-    spawn('git', [...SETTINGS, ...args], {
+    spawn('git', [...this.flags, ...args], {
       cwd: this.cwd,
       env: this.env,
       stdio: 'ignore',

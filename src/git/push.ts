@@ -1,5 +1,9 @@
+import { folderOf } from './address.ts';
+import { ownWords } from './fetch.ts';
 import { type GitResult, gitMessage } from './git.ts';
+import { clearRefLock, gitDirIn } from './ref-lock.ts';
 import { isPartial, type Repo } from './repo.ts';
+import { asFlags, DURABLE, isOn } from './settings.ts';
 
 /** One branch to create, move or delete. */
 export interface RefUpdate {
@@ -29,13 +33,7 @@ const DENIED =
 const PLAIN = ['--porcelain', '--progress', '--no-verify', '--no-follow-tags', '--recurse-submodules=no'];
 
 /** A remote in a folder syncs what it receives to disk, and never moves a branch that is checked out there. */
-const RECEIVE_ON_DISK = 'git -c core.fsync=objects,reference -c receive.denyCurrentBranch=refuse receive-pack';
-
-/** Whether a remote is a folder on this machine. */
-export function isOnDisk({ config }: Repo, remote: string): boolean {
-  const url = config.get(`remote.${remote}.pushurl`) ?? config.get(`remote.${remote}.url`) ?? remote;
-  return /^(file:|\.{0,2}[/\\]|[A-Za-z]:[/\\])/.test(url);
-}
+const RECEIVE_ON_DISK = `git ${asFlags([...DURABLE, 'receive.denyCurrentBranch=refuse']).join(' ')} receive-pack`;
 
 /** Runs one `git push` of exactly these refs. It draws no conclusion from a failure. */
 export async function push(repo: Repo, remote: string, updates: RefUpdate[], extra: string[] = []): Promise<Pushed> {
@@ -43,14 +41,19 @@ export async function push(repo: Repo, remote: string, updates: RefUpdate[], ext
   const leases = updates.flatMap(({ ref, from }) =>
     from === undefined ? [] : `--force-with-lease=${ref}:${from ?? ''}`,
   );
-  const flags = [...PLAIN, '--no-signed', ...leases, ...extra];
-  if (isOnDisk(repo, remote) && !config.has(`remote.${remote}.receivepack`))
+  // A remote that takes no signed pushes would fail a push that insists on one.
+  const signs = isOn(config.get('push.gpgsign')) || config.get('push.gpgsign') === 'if-asked';
+  const flags = [...PLAIN, signs ? '--signed=if-asked' : '--no-signed', ...leases, ...extra];
+  if (folderOf(repo, remote) && !config.has(`remote.${remote}.receivepack`))
     flags.push(`--receive-pack=${RECEIVE_ON_DISK}`);
   if (isPartial(repo)) flags.push('--no-thin');
   const mirror = `remote.${remote}.mirror`;
   const settings = config.has(mirror) ? ['-c', `${mirror}=false`] : [];
   const refspecs = updates.map(({ ref, to, from }) => `${to && from === undefined ? '+' : ''}${to ?? ''}:${ref}`);
-  const result = await git.run([...settings, 'push', ...flags, '--', remote, ...refspecs], { network: true });
+  const run = (...more: string[]) =>
+    git.run([...settings, ...more, 'push', ...flags, '--', remote, ...refspecs], { network: true });
+  let result = await run();
+  if (result.stderr.includes('does not support push options')) result = await run('-c', 'push.pushOption=');
   const verdicts = result.stdout.toString().matchAll(/^!\t\S*:(\S+)\t(\[(?:remote )?rejected\].*)/gm);
   return {
     ...result,
@@ -59,6 +62,18 @@ export async function push(repo: Repo, remote: string, updates: RefUpdate[], ext
     denied: DENIED.test(result.stderr),
     lacksAtomic: /does not support (?:--)?atomic/.test(result.stderr),
   };
+}
+
+/**
+ * Clears the stale locks that a push ran into, and returns whether it ran into any. A server's locks are ours to remove
+ * only if the remote is a folder on this machine.
+ */
+export function clearLocksOf(repo: Repo, remote: string, { stderr }: Pushed): Promise<boolean> {
+  const folder = folderOf(repo, remote);
+  const cleared = folder
+    ? clearRefLock(stderr, repo.commonDir, gitDirIn(folder))
+    : clearRefLock(ownWords(stderr), repo.commonDir);
+  return cleared.catch(() => false);
 }
 
 /** What git and the remote said about one ref of a push that failed. */
@@ -70,4 +85,7 @@ export const refusedRefs = ({ rejected }: Pushed) =>
   [...rejected].flatMap(([ref, verdict]) => (/\(atomic (?:push|transaction) fail/.test(verdict) ? [] : ref));
 
 /** Another writer held a ref's lock or had just moved it, so the same push may work in a moment. */
-export const wasBusy = (said: string) => /cannot lock ref|failed to update ref|failed to lock|stale info/.test(said);
+export const wasBusy = (said: string) =>
+  /cannot lock ref|failed to (?:update ref|lock|delete)|stale info|incorrect old value|reference already exists/.test(
+    said,
+  );

@@ -4,8 +4,7 @@ import { EXIT, LoopxError } from '../core/errors.ts';
 import { redacted } from '../core/secrets.ts';
 import { QUIET_FETCH, unreachable } from './fetch.ts';
 import { type GitResult, gitMessage } from './git.ts';
-import { isOnDisk, type Pushed, push, type RefUpdate, refusedRefs, wasBusy, wordsAbout } from './push.ts';
-import { clearRefLock } from './ref-lock.ts';
+import { clearLocksOf, type Pushed, push, type RefUpdate, refusedRefs, wasBusy, wordsAbout } from './push.ts';
 import { type Repo, readRefs } from './repo.ts';
 
 export type { RefUpdate };
@@ -98,7 +97,7 @@ export async function pushRefs(repo: Repo, remote: string, updates: RefUpdate[])
     if (open.length < tried) continue;
     if (!answered) throw pushed.sent || pushed.timedOut ? outcomeUnknown(remote, pushed) : unreachable(remote, pushed);
     const ref = refToBlame(open, pushed);
-    const locked = isOnDisk(repo, remote) && (await clearRefLock(pushed.stderr));
+    const locked = await clearLocksOf(repo, remote, pushed);
     if ((locked || wasBusy(wordsAbout(pushed, ref))) && ++tries <= BUSY_TRIES) continue;
     const rest = withoutRefusedDeletions(open, pushed);
     if (rest.length === open.length) throw branchRefused(remote, ref, wordsAbout(pushed, ref));

@@ -1,8 +1,9 @@
-import { existsSync, readFileSync, realpathSync } from 'node:fs';
+import { existsSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { invalid } from '../core/errors.ts';
 import { storageError } from '../system/storage-error.ts';
 import { type Git, gitMessage } from './git.ts';
+import { withoutConfiguredHooks } from './settings.ts';
 
 export interface Repo {
   /** Runs at the top of the work tree. */
@@ -15,15 +16,19 @@ export interface Repo {
   commonDir: string;
   /** Our folder in it, for the cache and the lock. */
   home: string;
-  /** Git's settings for users, remotes, branches, upkeep and loopx. */
+  /** The git settings that loopx reads, in git's order. A key can come more than once. */
+  settings: [key: string, value: string][];
+  /** The value in force for each of those keys. Git gives the names of sections and keys in lower case. */
   config: Map<string, string>;
   remotes: string[];
 }
 
+const SETTINGS_READ = '^(user|remote|url|branch|commit|push|hook|gc|loopx|extensions)\\.';
+
 export async function openRepo(git: Git): Promise<Repo> {
   if (!existsSync(git.cwd))
     throw invalid('not_a_repository', `The folder ${git.cwd} does not exist.`, 'loopx -C DIR status');
-  const [paths, settings] = await Promise.all([
+  const [paths, listing] = await Promise.all([
     git.run([
       'rev-parse',
       '--path-format=absolute',
@@ -32,7 +37,7 @@ export async function openRepo(git: Git): Promise<Repo> {
       '--is-inside-work-tree',
       '--show-cdup',
     ]),
-    git.maybe(['config', '-z', '--get-regexp', '^(user|remote|branch|gc|loopx|extensions)\\.']),
+    git.maybe(['config', '-z', '--get-regexp', SETTINGS_READ]),
   ]);
   if (!paths.ok) {
     const why = /not a git repository/.test(paths.stderr)
@@ -41,14 +46,17 @@ export async function openRepo(git: Git): Promise<Repo> {
     throw invalid('not_a_repository', why, 'git init', 'loopx -C DIR status');
   }
   const [gitDir = '', commonDir = '', inside, up = ''] = paths.stdout.toString().split('\n');
-  const config = new Map<string, string>();
-  for (const entry of settings?.split('\0') ?? []) {
+  const settings = (listing?.split('\0') ?? []).filter(Boolean).map((entry): [string, string] => {
     const [key = '', ...value] = entry.split('\n');
-    config.set(key, value.join('\n'));
-  }
-  const top = inside === 'true' ? resolve(realpathSync(git.cwd), up) : undefined;
+    return [key, value.length > 0 ? value.join('\n') : 'true'];
+  });
+  const config = new Map<string, string>();
+  // The last value of a key counts, except that git fetches from a remote's first URL.
+  for (const [key, value] of settings) if (!config.has(key) || !/^remote\..+\.url$/.test(key)) config.set(key, value);
+  const top = inside === 'true' ? resolve(realpathSync.native(git.cwd), up) : undefined;
   const remotes = [...config.keys()].flatMap((key) => /^remote\.(.+)\.url$/.exec(key)?.[1] ?? []);
-  return { git: top ? git.at(top) : git, top, gitDir, commonDir, home: join(commonDir, 'loopx'), config, remotes };
+  const atTop = git.at(top ?? git.cwd, withoutConfiguredHooks(config.keys()));
+  return { git: atTop, top, gitDir, commonDir, home: join(commonDir, 'loopx'), settings, config, remotes };
 }
 
 /** `origin`, or the only remote there is. */
@@ -60,12 +68,36 @@ export const isPartial = ({ config }: Repo) =>
 
 export const isShallow = ({ commonDir }: Repo) => existsSync(join(commonDir, 'shallow'));
 
-/** The commit at a ref that lies in a file of its own. That takes no process, and is where git looks first too. */
-export function looseRef({ commonDir }: Repo, ref: string): string | undefined {
+function contentOf(file: string): string | undefined {
   try {
-    return /^([0-9a-f]{40,64})\n$/.exec(readFileSync(join(commonDir, ref), 'utf8'))?.[1];
+    return readFileSync(file, 'utf8');
   } catch {
     return undefined;
+  }
+}
+
+/** Reads one ref again and again. It starts git only when the ref has no file of its own, and may have changed. */
+export class RefReader {
+  private last?: { version: string; commit: string | undefined };
+
+  constructor(
+    private readonly repo: Repo,
+    private readonly ref: string,
+  ) {}
+
+  async read(): Promise<string | undefined> {
+    const { repo, ref } = this;
+    const loose = contentOf(join(repo.commonDir, ref));
+    if (loose && /^[0-9a-f]{40,64}\n$/.test(loose)) return loose.trimEnd();
+    const packed = statSync(join(repo.commonDir, 'packed-refs'), { throwIfNoEntry: false });
+    const version = JSON.stringify([
+      loose,
+      packed?.ino,
+      packed?.mtimeMs,
+      contentOf(join(repo.commonDir, 'reftable', 'tables.list')),
+    ]);
+    if (this.last?.version !== version) this.last = { version, commit: (await readRefs(repo, [ref])).get(ref) };
+    return this.last.commit;
   }
 }
 

@@ -1,16 +1,17 @@
 import { existsSync } from 'node:fs';
 import { EXIT, LoopxError, refused } from '../core/errors.ts';
+import { redacted } from '../core/secrets.ts';
 import { shellWord } from '../core/text.ts';
 import { gitMessage } from '../git/git.ts';
 import { clearRefLock, STALE_REF_LOCK_MS } from '../git/ref-lock.ts';
 import { branchRefused, localUpdateLines, type RefUpdate } from '../git/ref-update.ts';
-import { looseRef, type Repo, readRefs } from '../git/repo.ts';
+import { RefReader, type Repo, readRefs } from '../git/repo.ts';
 import { storageError } from '../system/storage-error.ts';
 
 export const BRANCH = 'loopx/state';
 export const STATE_REF = `refs/heads/${BRANCH}`;
 
-/** The ref whose moving makes a write real. */
+/** The copy of the state branch that counts: a remote's or this clone's own. A write is real once that copy has moved. */
 export interface Authority {
   /** The remote's name or URL. Unset when the local branch is the authority. */
   readonly remote?: string;
@@ -25,7 +26,7 @@ export interface Authority {
   move(from: string | undefined, to: string, refs?: RefUpdate[]): Promise<boolean>;
 }
 
-export const branchInTheWay = (where: string) =>
+export const branchNameConflict = (where: string) =>
   refused(
     'branch_name_conflict',
     `A branch named "loopx" or "${BRANCH}/…" ${where} makes the branch ${BRANCH} impossible. Rename it.`,
@@ -38,10 +39,14 @@ export const isNameConflict = (said: string) =>
 export class LocalAuthority implements Authority {
   private checkedOutIn = '';
 
-  constructor(private readonly repo: Repo) {}
+  private readonly branch: RefReader;
 
-  async known() {
-    return looseRef(this.repo, STATE_REF) ?? this.fresh();
+  constructor(private readonly repo: Repo) {
+    this.branch = new RefReader(repo, STATE_REF);
+  }
+
+  known() {
+    return this.branch.read();
   }
 
   async fresh() {
@@ -65,15 +70,15 @@ export class LocalAuthority implements Authority {
     const began = Date.now();
     const result = await git.run(['update-ref', '--stdin'], { input: `${lines.join('\n')}\n` });
     if (result.ok && Date.now() - began < STALE_REF_LOCK_MS) return true;
+    const locked = await clearRefLock(result.stderr, this.repo.commonDir);
     const other = refs.find(({ ref }) => result.stderr.includes(`'${ref}'`));
     if (other && result.stderr.includes('but expected')) return false;
-    if (other && !(await clearRefLock(result.stderr)))
-      throw branchRefused(undefined, other.ref, gitMessage(result.stderr));
-    if (isNameConflict(result.stderr)) throw branchInTheWay('in this clone');
+    if (other && !locked) throw branchRefused(undefined, other.ref, gitMessage(result.stderr));
+    if (isNameConflict(result.stderr)) throw branchNameConflict('in this clone');
     const head = await this.fresh();
     if (head !== from) return !!head && git.contains(head, to);
     // `git gc --prune=now` deletes a commit that no ref holds yet.
-    if ((await clearRefLock(result.stderr)) || !(await git.has(to))) return false;
+    if (locked || !(await git.has(to))) return false;
     throw storageError(gitMessage(result.stderr));
   }
 }
@@ -81,7 +86,7 @@ export class LocalAuthority implements Authority {
 export const notInitialized = (remote?: string) =>
   new LoopxError(
     'not_initialized',
-    `${remote ? `The remote ${remote}` : 'This repository'} has no ${BRANCH} branch yet.`,
+    `${remote ? `The remote ${redacted(remote)}` : 'This repository'} has no ${BRANCH} branch yet.`,
     {
       exit: EXIT.input,
       next: ['loopx init'],

@@ -72,12 +72,14 @@ async function decideInTurn(chain: Chain, queue: Write[]): Promise<Outcome[]> {
 /** Makes one push. Writes that it answers leave the queue, and the others are decided again for the next. */
 async function pushNext(store: Store, queue: Write[]) {
   let outcomes: Outcome[] = [];
+  let warnings: string[] = [];
   try {
     const chain = await store.advance(async (head) => {
       outcomes = [];
       if (!head) throw notInitialized(store.authority.remote);
       const receipts = queue.map(({ op }) => receiptPath(op.opId));
       const chain = new Chain(store.repo, await store.snapshot(head), receipts);
+      warnings = chain.warnings;
       outcomes = await decideInTurn(chain, queue);
       return { commit: chain.length > 0 ? chain.revision() : undefined, refs: [...chain.refs.values()], value: chain };
     });
@@ -88,6 +90,9 @@ async function pushNext(store: Store, queue: Write[]) {
     }
     for (const { deliver } of outcomes) deliver();
   } catch (error) {
+    // A remote that demands signatures says only that one is missing.
+    if (error instanceof LoopxError && error.code === 'push_refused')
+      error.message = [error.message, ...warnings].join('\n');
     const pushed = outcomes.flatMap(({ write, committed }) => (committed ? write : []));
     for (const write of failedBy(error, pushed.length > 0 ? pushed : [...queue])) {
       queue.splice(queue.indexOf(write), 1);

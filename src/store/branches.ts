@@ -6,6 +6,7 @@ import { push } from '../git/push.ts';
 import { branchMoved } from '../git/ref-update.ts';
 import { isPartial, readRefs } from '../git/repo.ts';
 import { STATE_REF } from './authority.ts';
+import { requireOneRepository } from './location.ts';
 import type { Store } from './store.ts';
 
 /** Branches of the repository that holds the state: the remote, or else this clone. */
@@ -46,6 +47,7 @@ export async function moveBranch(store: Store, ref: string, from: string | undef
   const { repo, authority } = store;
   const { remote } = authority;
   const branch = ref.replace('refs/heads/', '');
+  if (remote) requireOneRepository(repo, remote);
   const folder = !remote && from && (await repo.git.text(['for-each-ref', '--format=%(worktreepath)', ref]));
   if (folder) throw refused('branch_in_use', `The branch ${branch} is checked out in ${folder}.`, 'git worktree list');
   const result = await (remote

@@ -5,7 +5,7 @@ import { replaceFile } from '../system/files.ts';
 
 const stamp = (body: Buffer) => `${VERSION} ${SCHEMAS} ${crc32(body)}\n`;
 
-/** A cache file's text, unless it is missing, damaged or from another version.   */
+/** A cache file's text, unless it is missing, damaged or from another version. */
 export function readCache(file: string): string | undefined {
   try {
     const bytes = readFileSync(file);

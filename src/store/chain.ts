@@ -1,7 +1,6 @@
 import type { Context, Draft } from '../core/draft.ts';
 import { branchMoved, type RefUpdate } from '../git/ref-update.ts';
 import type { Repo } from '../git/repo.ts';
-import { hasRoomForPack } from '../git/upkeep.ts';
 import { type Files, type NewCommit, writeCommits } from './commit.ts';
 import { type ReadFiles, StoredHistory } from './history.ts';
 import { filesAt } from './load.ts';
@@ -15,6 +14,8 @@ import { draftOf } from './store.ts';
 export class Chain {
   /** The branches that move with the commits. */
   readonly refs = new Map<string, RefUpdate>();
+  /** What went wrong in writing them, short of a failure. */
+  readonly warnings: string[] = [];
   /** The head that the chain starts on, and then each commit that has been written. */
   private readonly ids: string[];
   private readonly unwritten: NewCommit[] = [];
@@ -38,8 +39,7 @@ export class Chain {
   /** The id of the commit at a position. Position 0 is the head that the chain starts on. */
   revision(position = this.length): string {
     if (position >= this.ids.length) {
-      const asPack = hasRoomForPack(this.repo);
-      this.ids.push(...writeCommits(this.repo.git, this.ids.slice(-1), this.unwritten, { asPack }));
+      this.ids.push(...writeCommits(this.repo, this.ids.slice(-1), this.unwritten, this.warnings));
       this.unwritten.length = 0;
     }
     return this.ids[position] as string;

@@ -1,29 +1,25 @@
 import type { Draft } from '../core/draft.ts';
-import { invalid, refused } from '../core/errors.ts';
+import { invalid } from '../core/errors.ts';
 import { formatNeeded } from '../core/format.ts';
 import { rejectViolation, violationIn } from '../core/invariants.ts';
 import { donePath, eachRecord, evidencePath, locate, type RecordLocation, SETTINGS_PATH } from '../core/layout.ts';
-import { credentialIn } from '../core/secrets.ts';
 import { faultIn, ordered } from '../core/shape.ts';
 import type { Files } from './commit.ts';
+import { CredentialGuard } from './credentials.ts';
 import { joinBucket, type StoredHistory, splitBucket } from './history.ts';
 import { formatOf } from './records.ts';
 import type { Snapshot } from './snapshot.ts';
 import { LIMITS, toYaml } from './yaml.ts';
 
-export function requireNoCredential(text: string, where: string) {
-  const kind = credentialIn(text);
-  if (kind)
-    throw refused(
-      'credential_refused',
-      `${where} seems to hold ${kind}. The state branch may be public, so nothing was written. Run it again without that text.`,
-    );
-}
-
 /** A record as YAML, once it has passed its schema. `old` is its earlier text, whose faults are not this write's. */
-export function checkedYaml(kind: RecordLocation['kind'], record: object, old = ''): string {
+export function checkedYaml(
+  kind: RecordLocation['kind'],
+  record: object,
+  old = '',
+  guard = new CredentialGuard(),
+): string {
   const { id } = record as { id?: string };
-  const name = `${kind === 'done' ? 'todo' : kind.replace(/s$/, '')}${id ? ` ${id}` : ''}`;
+  const name = `${kind === 'done' ? 'todo' : kind.replace(/s$/, '')}${id ? ` "${id}"` : ''}`;
   const fault = faultIn(formatOf(kind), record);
   if (fault) throw invalid('invalid_input', `In ${name}, ${fault.message}.`);
   const text = toYaml(formatOf(kind), record);
@@ -32,11 +28,11 @@ export function checkedYaml(kind: RecordLocation['kind'], record: object, old = 
       'invalid_input',
       `The ${name} would be larger than the limit of ${LIMITS.bytes / 2 ** 20} MB for one record.`,
     );
-  if (!credentialIn(old)) requireNoCredential(text, `The text for ${name}`);
+  guard.check(record, `The text for ${name}`, old);
   return text;
 }
 
-const normal = (kind: RecordLocation['kind'], record: object) => JSON.stringify(ordered(record, formatOf(kind).shape));
+const asJson = (kind: RecordLocation['kind'], record: object) => JSON.stringify(ordered(record, formatOf(kind).shape));
 
 export interface Changes {
   files: Files;
@@ -48,7 +44,12 @@ export interface Changes {
  * Finds what a draft changed by comparing it with its snapshot, so that no rule has to report its own writes. If a
  * changed record needs a newer format than the state has, the draft's settings move to it as one more change.
  */
-export function changesIn(tx: Draft, base: Snapshot, history: StoredHistory): Changes {
+export function changesIn(
+  tx: Draft,
+  base: Snapshot,
+  history: StoredHistory,
+  guard = new CredentialGuard(() => base.records.values()),
+): Changes {
   const files: Files = new Map();
   const records = new Map(base.records);
   const seen = new Set<string>();
@@ -56,15 +57,15 @@ export function changesIn(tx: Draft, base: Snapshot, history: StoredHistory): Ch
   let format = settings.format;
   const stored = (kind: RecordLocation['kind'], record: object, old?: string) => {
     format = Math.max(format, formatNeeded(record, formatOf(kind).additions));
-    return checkedYaml(kind, record, old);
+    return checkedYaml(kind, record, old, guard);
   };
   eachRecord(tx.state, (path, kind, record) => {
     const old = base.records.get(path);
     if (old !== undefined) seen.add(path);
-    if (old === JSON.stringify(record) || old === normal(kind, record)) return;
+    if (old === JSON.stringify(record) || old === asJson(kind, record)) return;
     if (kind === 'todos' || kind === 'goal') Object.assign(record, { updated_at: tx.now });
     files.set(path, stored(kind, record, old));
-    records.set(path, normal(kind, record));
+    records.set(path, asJson(kind, record));
   });
   for (const path of seen.size < base.records.size ? base.records.keys() : []) {
     if (seen.has(path) || !tx.state.goals.has(locate(path)?.goal ?? '')) continue;
@@ -99,8 +100,8 @@ export function changesIn(tx: Draft, base: Snapshot, history: StoredHistory): Ch
     files.set(path, (files.get(path) ?? history.text(path)) + joinBucket([stored('evidence', record)]));
   if (format > settings.format) {
     settings.format = format;
-    files.set(SETTINGS_PATH, checkedYaml('settings', settings));
-    records.set(SETTINGS_PATH, normal('settings', settings));
+    files.set(SETTINGS_PATH, checkedYaml('settings', settings, '', guard));
+    records.set(SETTINGS_PATH, asJson('settings', settings));
   }
   return { files, next: { ...base, records, settled: [...settled] } };
 }

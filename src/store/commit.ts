@@ -4,8 +4,12 @@ import { resolve } from 'node:path';
 import { oneLine } from '../core/text.ts';
 import { type Git, gitMessage } from '../git/git.ts';
 import { removeStaleRefLocks } from '../git/ref-lock.ts';
+import { openRepo, type Repo } from '../git/repo.ts';
+import { isOn } from '../git/settings.ts';
+import { hasRoomForPack } from '../git/upkeep.ts';
 import { digest } from '../system/digest.ts';
 import { storageError } from '../system/storage-error.ts';
+import { notSigned, signedCopies } from './sign.ts';
 
 /** New text by path; `undefined` deletes the file. */
 export type Files = Map<string, string | undefined>;
@@ -46,38 +50,62 @@ export const blobId = (text: string, algorithm: string) =>
 const AS_PACK = ['-c', 'fastimport.unpackLimit=0', 'fast-import', '--depth=0', '--force'];
 export const LATEST_REF = 'refs/loopx/latest';
 
-/** One commit in the language of `git fast-import`, which answers with its id. */
-function importCommands({ files, message, author, at }: NewCommit, parents: string[], mark: number): string {
-  const data = (text: string) => `data ${Buffer.byteLength(text)}\n${text}\n`;
+/** A commit's author and time, as git records them. */
+function identityOf({ author, at }: NewCommit) {
   const clean = (text: string) => oneLine(text).replace(/[<>]/g, '');
   const seconds = Math.max(0, Math.floor(Date.parse(at) / 1000));
+  return { name: clean(author.name), email: clean(author.email), date: `${seconds} +0000` };
+}
+
+/** One commit in the language of `git fast-import`, which answers with its id. */
+function importCommands(commit: NewCommit, parents: string[], mark: number): string {
+  const data = (text: string) => `data ${Buffer.byteLength(text)}\n${text}\n`;
+  const { name, email, date } = identityOf(commit);
   return [
     `commit ${LATEST_REF}\nmark :${mark}\n`,
-    `committer ${clean(author.name)} <${clean(author.email)}> ${seconds} +0000\n`,
-    data(message),
+    `committer ${name} <${email}> ${date}\n`,
+    data(commit.message),
     ...parents.map((parent, index) => `${index ? 'merge' : 'from'} ${parent}\n`),
-    ...[...files].map(([path, text]) =>
+    ...[...commit.files].map(([path, text]) =>
       text === undefined ? `D ${JSON.stringify(path)}\n` : `M 100644 inline ${JSON.stringify(path)}\n${data(text)}`,
     ),
     `\nget-mark :${mark}\n`,
   ].join('');
 }
 
-/** Writes commits with one process, the first on `parents` and each other on the one before. No branch moves. */
-export function writeCommits(git: Git, parents: string[], commits: NewCommit[], { asPack = false } = {}): string[] {
-  const commands = commits.map((commit, index) => importCommands(commit, index ? [] : parents, index + 1));
-  const { ok, stdout, stderr } = git.runSync([...(asPack ? AS_PACK : ['fast-import']), '--quiet', '--done'], {
-    input: `${commands.join('')}${asPack ? '' : `reset ${LATEST_REF}\n\n`}done\n`,
+function importCommits(repo: Repo, commands: string, asPack: boolean): string[] {
+  const { ok, stdout, stderr } = repo.git.runSync([...(asPack ? AS_PACK : ['fast-import']), '--quiet', '--done'], {
+    input: `${commands}${asPack ? '' : `reset ${LATEST_REF}\n\n`}done\n`,
   });
   if (ok) return stdout.toString().trimEnd().split('\n');
   // Nothing else would ever remove the report, and a full disk leaves one for each try.
   const [line = '', report] = /^fast-import: dumping crash report to (.*fast_import_crash_\d+)$/m.exec(stderr) ?? [];
-  if (report) rmSync(resolve(git.cwd, report), { force: true });
+  if (report) rmSync(resolve(repo.git.cwd, report), { force: true });
   if (!asPack) throw storageError(gitMessage(stderr.replace(line, '')));
   // Loose objects need no ref and no file that a killed process could have left in the way.
-  removeStaleRefLocks(stderr);
-  return writeCommits(git, parents, commits);
+  removeStaleRefLocks(stderr, repo.commonDir);
+  return importCommits(repo, commands, false);
 }
 
-export const writeCommit = async (git: Git, commit: NewCommit & { parents: string[] }, options = {}) =>
-  writeCommits(git, commit.parents, [commit], options)[0] as string;
+/**
+ * Writes commits, the first on `parents` and each other on the one before, and returns their ids. No branch moves.
+ * They are signed if git's config asks for that. Where the key is out of reach, as in an agent's sandbox, they stay
+ * unsigned and `warnings` is told: it is for the remote to insist.
+ */
+export function writeCommits(repo: Repo, parents: string[], commits: NewCommit[], warnings: string[] = []): string[] {
+  const commands = commits.map((commit, index) => importCommands(commit, index ? [] : parents, index + 1));
+  const ids = importCommits(repo, commands.join(''), hasRoomForPack(repo));
+  if (!isOn(repo.config.get('commit.gpgsign'))) return ids;
+  const unsigned = commits.map((commit, index) => ({
+    id: ids[index] as string,
+    message: commit.message,
+    ...identityOf(commit),
+  }));
+  const signed = signedCopies(repo.git, parents, unsigned);
+  if (Array.isArray(signed)) return signed;
+  warnings.push(notSigned(signed.failure));
+  return ids;
+}
+
+export const writeCommit = async (git: Git, commit: NewCommit & { parents: string[] }) =>
+  writeCommits(await openRepo(git), commit.parents, [commit])[0] as string;

@@ -25,15 +25,26 @@ export const joinBucket = (documents: Iterable<string>) =>
 
 /** After this many single reads, one read of all buckets is cheaper. */
 const SINGLE_READS = 6;
+/** After this many folders, one read of the history of every Goal is cheaper. */
+const FOLDER_READS = 4;
+
+const folderOf = (path: string) => path.slice(0, path.lastIndexOf('/'));
 
 /** The bucket files of one revision, read when asked for and parsed one document at a time. */
 export class StoredHistory implements History {
   private readonly texts = new Map<string, string | undefined>();
   private readonly split = new Map<string, Map<string, string>>();
   private readonly todos = new Map<string, Todo>();
-  private reads = 0;
+  private readonly foldersRead = new Set<string>();
+  private singleReads = 0;
+  /** The paths of all Goals' buckets by folder, once they have all been read. */
+  private listing?: Map<string, string[]>;
 
-  constructor(private readonly read: ReadFiles) {}
+  /** `readAllGoals` gives every bucket of finished Todos and evidence, by path. */
+  constructor(
+    private readonly read: ReadFiles,
+    private readonly readAllGoals?: () => Map<string, string>,
+  ) {}
 
   load(paths: string[]) {
     const missing = paths.filter((path) => !this.texts.has(path));
@@ -41,9 +52,35 @@ export class StoredHistory implements History {
   }
 
   text(path: string): string {
-    if (!this.texts.has(path))
-      this.load(++this.reads > SINGLE_READS ? bucketPaths(path.slice(0, path.lastIndexOf('/'))) : [path]);
+    if (!this.texts.has(path) && !this.isListed(path)) {
+      if (++this.singleReads > SINGLE_READS) this.loadFolder(folderOf(path));
+      if (!this.isListed(path)) this.load([path]);
+    }
     return this.texts.get(path) ?? '';
+  }
+
+  private isListed(path: string) {
+    return !!this.listing && path.startsWith('goals/');
+  }
+
+  /** Reads a folder of buckets, and returns the paths that may hold something. */
+  private loadFolder(folder: string): string[] {
+    if (this.readAllGoals && !this.listing && this.foldersRead.add(folder).size > FOLDER_READS) {
+      this.listing = new Map();
+      for (const [path, text] of this.readAllGoals()) {
+        this.texts.set(path, text);
+        this.listing.set(folderOf(path), [...(this.listing.get(folderOf(path)) ?? []), path]);
+      }
+    }
+    if (this.isListed(folder)) return this.listing?.get(folder) ?? [];
+    const paths = bucketPaths(folder);
+    this.load(paths);
+    return paths;
+  }
+
+  /** The text of each bucket that has been read so far. */
+  textsRead(): string[] {
+    return [...this.texts.values()].filter((text) => text !== undefined);
   }
 
   documents(path: string): Map<string, string> {
@@ -72,9 +109,7 @@ export class StoredHistory implements History {
   allReceipts = (): Receipt[] => this.all(FORMATS.receipts, 'receipts');
 
   private all<T>(format: Format<T>, folder: string): T[] {
-    const paths = bucketPaths(folder);
-    this.load(paths);
-    return paths.flatMap((path) =>
+    return this.loadFolder(folder).flatMap((path) =>
       [...splitBucket(this.text(path)).values()].map((document) => this.parse(format, path, document)),
     );
   }

@@ -2,7 +2,7 @@ import { violationIn } from '../core/invariants.ts';
 import { assemble, donePath, isLive, locate, recordPath, SETTINGS_PATH } from '../core/layout.ts';
 import type { StateProblem } from '../core/model.ts';
 import { QUIET_FETCH } from '../git/fetch.ts';
-import type { Git } from '../git/git.ts';
+import { type Git, gitMessage } from '../git/git.ts';
 import { isPartial, type Repo } from '../git/repo.ts';
 import { storageError } from '../system/storage-error.ts';
 import { type ReadFiles, StoredHistory } from './history.ts';
@@ -14,6 +14,17 @@ export const filesAt =
   (git: Git, revision: string): ReadFiles =>
   (paths) =>
     git.blobs(paths.map((path) => `${revision}:${path}`));
+
+/** Every bucket of finished Todos and evidence at a revision, read with two processes. */
+export function goalHistoryAt(git: Git, revision: string): Map<string, string> {
+  const { ok, stdout, stderr } = git.runSync(['ls-tree', '-r', '-z', '--full-tree', revision, 'goals']);
+  if (!ok) throw storageError(gitMessage(stderr));
+  const buckets = [
+    ...stdout.toString().matchAll(/ blob (\w+)\t(goals\/[^/\0]+\/(?:done|evidence)\/[0-9a-f]{2}\.yaml)\0/g),
+  ];
+  const texts = git.blobs(buckets.map(([, oid = '']) => oid));
+  return new Map(buckets.map(([, , path = ''], index) => [path, texts[index] ?? '']));
+}
 
 const isLivePath = (path: string) => isLive(locate(path)?.kind ?? 'done');
 

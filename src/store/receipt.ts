@@ -2,12 +2,14 @@ import type { Context } from '../core/draft.ts';
 import { eventSentence, type StateEvent } from '../core/events/events.ts';
 import { locate, receiptPath } from '../core/layout.ts';
 import { type Receipt, unique } from '../core/model.ts';
+import { redacted } from '../core/secrets.ts';
 import { oneLine } from '../core/text.ts';
 import type { RefUpdate } from '../git/ref-update.ts';
 import type { Repo } from '../git/repo.ts';
 import { digest } from '../system/digest.ts';
-import { checkedYaml, requireNoCredential } from './changes.ts';
+import { checkedYaml } from './changes.ts';
 import { type Author, blobId, changesDigest, type Files, type NewCommit } from './commit.ts';
+import { CredentialGuard } from './credentials.ts';
 import { joinBucket, type StoredHistory } from './history.ts';
 
 export interface Operation {
@@ -17,6 +19,8 @@ export interface Operation {
   input: unknown;
   author: Author;
   context: () => Context;
+  /** The caller gave `--as-person`, with which a person lets through text that looks like a credential. */
+  asPerson?: boolean;
   /** Branches of the code that move in the same push as the transition, or not at all. */
   refs?: RefUpdate[];
 }
@@ -32,6 +36,7 @@ export interface Change {
   result?: object;
   /** Takes the warnings that writing it gives rise to. */
   warnings?: string[];
+  guard?: CredentialGuard;
 }
 
 export const inputDigest = (op: Operation) =>
@@ -44,13 +49,14 @@ export const inputDigest = (op: Operation) =>
 /** The commit for a change: its files, its receipt, and a message made from its events. */
 export function withReceipt(repo: Repo, op: Operation, change: Change): NewCommit {
   const { files, events, context } = change;
+  const guard = change.guard ?? new CredentialGuard(() => [...files.values()].filter((text) => text !== undefined));
   const { kind, id, confirmed } = context.actor;
   const algorithm = repo.config.get('extensions.objectformat') ?? 'sha1';
   const goals = unique([...files.keys()].flatMap((path) => locate(path)?.goal ?? []));
   const goal = events[0]?.goal ?? (goals.length === 1 ? goals[0] : undefined);
   const sentences = events.map(eventSentence);
-  for (const text of sentences) requireNoCredential(text, 'The text');
-  const [summary = `Run ${op.command}`, ...more] = sentences.slice(0, 20).map((text) => oneLine(text, 200));
+  for (const text of sentences) guard.check(text, 'The text');
+  const [summary = `Run ${op.command}`, ...more] = sentences.slice(0, 20).map((text) => oneLine(redacted(text), 200));
   const receipt: Receipt = {
     op_id: op.opId,
     at: context.now,
@@ -71,7 +77,7 @@ export function withReceipt(repo: Repo, op: Operation, change: Change): NewCommi
   const path = receiptPath(op.opId);
   const allFiles = new Map(files).set(
     path,
-    (change.history?.text(path) ?? '') + joinBucket([checkedYaml('receipts', receipt)]),
+    (change.history?.text(path) ?? '') + joinBucket([checkedYaml('receipts', receipt, '', guard)]),
   );
   const trailers = [
     `Loopx-Op: ${op.opId}`,

@@ -1,7 +1,8 @@
 import { EXIT, LoopxError } from '../core/errors.ts';
 import { redacted } from '../core/secrets.ts';
+import { folderOf } from '../git/address.ts';
 import { ownWords, QUIET_FETCH, unreachable } from '../git/fetch.ts';
-import { isOnDisk, type Pushed, push, type RefUpdate, wasBusy, wordsAbout } from '../git/push.ts';
+import { clearLocksOf, type Pushed, push, type RefUpdate, wasBusy, wordsAbout } from '../git/push.ts';
 import { clearRefLock, STALE_REF_LOCK_MS } from '../git/ref-lock.ts';
 import {
   BUSY_TRIES,
@@ -13,8 +14,9 @@ import {
   stillToDo,
   withoutRefusedDeletions,
 } from '../git/ref-update.ts';
-import { isPartial, isShallow, looseRef, type Repo, readRefs } from '../git/repo.ts';
-import { type Authority, BRANCH, branchInTheWay, isNameConflict, STATE_REF } from './authority.ts';
+import { isPartial, isShallow, RefReader, type Repo, readRefs } from '../git/repo.ts';
+import { type Authority, BRANCH, branchNameConflict, isNameConflict, STATE_REF } from './authority.ts';
+import { noteLocation, requireOneRepository, trackingRef } from './location.ts';
 
 /** The last head that was accepted. It lies where the user's own `fetch --prune` cannot move it. */
 export const SEEN_REF = 'refs/loopx/seen';
@@ -26,8 +28,7 @@ const WHOLE_HISTORY = `--depth=${2 ** 30}`;
 
 export class RemoteAuthority implements Authority {
   private readonly tracking: string;
-  /** The remote is a folder on this machine, so its syncing and its stale locks are ours to see to. */
-  private readonly onDisk: boolean;
+  private readonly seen: RefReader;
   /** How often in a row a push on one head has failed. */
   private failures: { from?: string; count: number } = { count: 0 };
   private lacksAtomic = false;
@@ -36,16 +37,16 @@ export class RemoteAuthority implements Authority {
     protected readonly repo: Repo,
     readonly remote: string,
   ) {
-    this.onDisk = isOnDisk(repo, remote);
-    this.tracking = `refs/remotes/${repo.remotes.includes(remote) ? remote : '-'}/${BRANCH}`;
+    this.seen = new RefReader(repo, SEEN_REF);
+    this.tracking = trackingRef(repo.remotes.includes(remote) ? remote : '-');
   }
 
   /** A bare clone has no tracking refs, and holds its copy as a branch. */
   async known() {
-    const seen = looseRef(this.repo, SEEN_REF);
+    const seen = await this.seen.read();
     if (seen) return seen;
-    const refs = await readRefs(this.repo, [SEEN_REF, this.tracking, STATE_REF]);
-    return refs.get(SEEN_REF) ?? refs.get(this.tracking) ?? refs.get(STATE_REF);
+    const refs = await readRefs(this.repo, [this.tracking, STATE_REF]);
+    return refs.get(this.tracking) ?? refs.get(STATE_REF);
   }
 
   /** Brings the remote's head to `FETCHED_REF`, whatever it descends from. Returns whether the branch exists. */
@@ -58,7 +59,7 @@ export class RemoteAuthority implements Authority {
       );
       if (result.ok || /couldn't find remote ref/.test(result.stderr)) return result.ok;
       const raced =
-        (await clearRefLock(ownWords(result.stderr))) ||
+        (await clearRefLock(ownWords(result.stderr), this.repo.commonDir)) ||
         /but expected|old value|already exists|temporary file: No such/.test(result.stderr);
       if (!raced || tries > 3) throw unreachable(this.remote, result);
     }
@@ -80,17 +81,20 @@ export class RemoteAuthority implements Authority {
       if (!(await descends())) throw this.rewritten(seen as string, head);
     }
     if (head && head !== refs.get(SEEN_REF)) await this.remember(head);
+    else if (head) await noteLocation(this.repo, this.remote);
     return head;
   }
 
   /** The write stands even if this note of it fails; the next fetch makes it again. */
   async remember(head: string) {
     const update = () => this.repo.git.run(['update-ref', SEEN_REF, head]);
-    if (await clearRefLock((await update()).stderr).catch(() => false)) await update();
+    if (await clearRefLock((await update()).stderr, this.repo.commonDir).catch(() => false)) await update();
+    await noteLocation(this.repo, this.remote);
   }
 
   async move(from: string | undefined, to: string, refs: RefUpdate[] = []): Promise<boolean> {
     const { repo, remote } = this;
+    requireOneRepository(repo, remote);
     if (refs.length > 0 && this.lacksAtomic) {
       // The other refs cannot be taken back, so they move only for a write that was decided on the true head.
       if ((await this.fresh()) !== from) return false;
@@ -100,8 +104,11 @@ export class RemoteAuthority implements Authority {
     const state = { ref: STATE_REF, from: from ?? null, to };
     const began = Date.now();
     const pushed = await push(repo, remote, [...refs, state], refs.length > 0 ? ['--atomic'] : []);
-    const slow = this.onDisk && Date.now() - began >= STALE_REF_LOCK_MS;
+    // In a folder on this machine, another writer may have taken the lock of so slow a push for stale.
+    const slow = Date.now() - began >= STALE_REF_LOCK_MS && folderOf(repo, remote);
     if (pushed.ok && !slow) {
+      // Git also moves its tracking ref, and only complains if that is locked.
+      await clearLocksOf(repo, remote, pushed);
       await this.remember(to);
       return true;
     }
@@ -117,7 +124,7 @@ export class RemoteAuthority implements Authority {
   private async afterDoubtfulPush(pushed: Pushed, from: string | undefined, to: string, refs: RefUpdate[]) {
     const { repo, remote } = this;
     const { sent, denied, rejected } = pushed;
-    const locked = await clearRefLock(this.onDisk ? pushed.stderr : ownWords(pushed.stderr)).catch(() => false);
+    const locked = await clearLocksOf(repo, remote, pushed);
     this.failures = { from, count: this.failures.from === from ? this.failures.count + 1 : 1 };
     if (!sent && rejected.get(STATE_REF)?.includes('stale info') && this.failures.count === 1) return false;
     if (!sent && rejected.size === 0 && !pushed.timedOut) {
@@ -136,7 +143,7 @@ export class RemoteAuthority implements Authority {
     if (open.length < refs.length) return this.move(from, to, open);
     const ref = refToBlame([...refs, { ref: STATE_REF }], pushed);
     const said = wordsAbout(pushed, ref);
-    if (ref === STATE_REF && isNameConflict(said)) throw branchInTheWay(`on ${redacted(remote)}`);
+    if (ref === STATE_REF && isNameConflict(said)) throw branchNameConflict(`on ${redacted(remote)}`);
     // The winner of a race may hold the ref's lock without having moved the ref yet.
     if ((locked || wasBusy(said)) && this.failures.count <= BUSY_TRIES) return false;
     const rest = withoutRefusedDeletions(refs, pushed);

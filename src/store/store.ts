@@ -10,6 +10,7 @@ import { type Authority, notInitialized } from './authority.ts';
 import { Backoff } from './backoff.ts';
 import type { StoredHistory } from './history.ts';
 import { cachedSnapshot, problemsOf, type Snapshot, saveSnapshot } from './snapshot.ts';
+import { WaitingLine } from './waiting.ts';
 
 /** One try at a write: the commit to publish, if there is anything to write, and what to return once it stands. */
 export interface Attempt<T> {
@@ -35,7 +36,7 @@ export function draftOf(snapshot: Snapshot, history: History, context: Context):
 
 /** Thrown through a rule that asks for history while the YAML reader is not loaded. */
 const HISTORY_NEEDED = Symbol('history needed');
-const ask = () => {
+const needHistory = () => {
   throw HISTORY_NEEDED;
 };
 
@@ -116,14 +117,20 @@ export class Store {
   }
 
   async history(revision: string): Promise<StoredHistory> {
-    const [{ StoredHistory }, { filesAt }] = await Promise.all([import('./history.ts'), import('./load.ts')]);
-    return new StoredHistory(filesAt(this.repo.git, revision));
+    const { git } = this.repo;
+    const [{ StoredHistory }, { filesAt, goalHistoryAt }] = await Promise.all([
+      import('./history.ts'),
+      import('./load.ts'),
+    ]);
+    return new StoredHistory(filesAt(git, revision), () => goalHistoryAt(git, revision));
   }
 
   /** Runs a pure function on a private copy of the state. Most never ask for history, and so never load a parser. */
   async view<T>(snapshot: Snapshot, context: Context, look: (tx: Draft) => T): Promise<T> {
     try {
-      return look(draftOf(snapshot, { finished: ask, allFinished: ask, allEvidence: ask }, context));
+      return look(
+        draftOf(snapshot, { finished: needHistory, allFinished: needHistory, allEvidence: needHistory }, context),
+      );
     } catch (error) {
       if (error !== HISTORY_NEEDED) throw error;
       return look(draftOf(snapshot, await this.history(snapshot.revision), context));
@@ -132,32 +139,41 @@ export class Store {
 
   /**
    * The one way that the state branch moves. `attempt` builds a commit on a head, and is called again after a lost
-   * race. The first try uses the last head seen, since the push is the check; a refusal or a no-op counts only on a
-   * fresh head.
+   * race. The first try uses the last head seen, which saves a fetch, since the push is the check. A refusal or a
+   * no-op makes no push, and so counts only on a head that was just fetched.
    */
   async advance<T>(attempt: (head: string | undefined) => Promise<Attempt<T>>): Promise<T> {
     const { authority } = this;
-    let cost = 0;
-    const once = async (guess: boolean) => {
+    const line = authority.remote ? new WaitingLine(this.repo, authority.remote) : undefined;
+    const backoff = new Backoff(line);
+    let [head, tryMs]: [string | undefined, number] = [undefined, 0];
+    let done: Attempt<T> | undefined;
+    const tryOn = async (which: 'known' | 'fresh') => {
       const began = Date.now();
-      const head = await (guess ? authority.known() : authority.fresh());
-      if (guess && !head) return undefined;
+      const isGuess = which === 'known';
+      head = await authority[which]();
+      if (isGuess && !head) return undefined;
       const step = await attempt(head).catch((error) =>
-        guess && error instanceof LoopxError ? undefined : Promise.reject(error),
+        isGuess && error instanceof LoopxError ? undefined : Promise.reject(error),
       );
-      const stands = step?.commit ? await authority.move(head, step.commit, step.refs) : !guess;
-      cost = Date.now() - began;
+      const refs = [...(step?.refs ?? []), ...(line?.leaving ?? [])];
+      const stands = step?.commit ? await authority.move(head, step.commit, refs) : !isGuess;
+      tryMs = Date.now() - began;
       return stands ? step : undefined;
     };
-    const backoff = new Backoff(this.repo);
-    const guess = !!authority.remote && !(await backoff.rest());
-    let done = await this.locked(async () => (guess && (await once(true))) || once(false));
-    // The clone's other commands go ahead while this one waits.
-    while (!done) {
-      await backoff.lost(cost);
-      done = await this.locked(() => once(false));
+    try {
+      const othersWait = await line?.othersWait();
+      head = othersWait ? await this.sharedFetch() : undefined;
+      if (head) await line?.waitForTurn(head);
+      done = await this.locked(async () => (line && !othersWait && (await tryOn('known'))) || tryOn('fresh'));
+      // The lock is free between tries, so that the clone's other commands go ahead.
+      while (!done) {
+        await backoff.afterLoss(head, tryMs);
+        done = await this.locked(() => tryOn('fresh'));
+      }
+      return done.value;
+    } finally {
+      await line?.leave(!!done?.commit);
     }
-    backoff.won(cost);
-    return done.value;
   }
 }

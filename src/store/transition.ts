@@ -3,10 +3,11 @@ import { refused } from '../core/errors.ts';
 import { declaredFormat } from '../core/format.ts';
 import { locate, SETTINGS_PATH } from '../core/layout.ts';
 import { unique } from '../core/model.ts';
-import { hasRoomForPack } from '../git/upkeep.ts';
+import { byAgent } from '../core/people.ts';
 import { inNextPush } from './batch.ts';
 import { changesIn } from './changes.ts';
-import { type Files, writeCommit } from './commit.ts';
+import { type Files, writeCommits } from './commit.ts';
+import { CredentialGuard } from './credentials.ts';
 import type { StoredHistory } from './history.ts';
 import { type Change, inputDigest, type Operation, withReceipt } from './receipt.ts';
 import { draftOf, type Store } from './store.ts';
@@ -35,8 +36,7 @@ async function checkUpgrade(store: Store, { files, history, warnings }: Change) 
 export async function commitWithReceipt(store: Store, op: Operation, change: Change & { parents: string[] }) {
   const { repo } = store;
   await checkUpgrade(store, change);
-  const commit = { ...withReceipt(repo, op, change), parents: change.parents };
-  return writeCommit(repo.git, commit, { asPack: hasRoomForPack(repo) });
+  return writeCommits(repo, change.parents, [withReceipt(repo, op, change)], change.warnings)[0] as string;
 }
 
 /** The first result of an operation that has been done, as of its own commit. */
@@ -88,15 +88,22 @@ export function transition<R extends object>(
     const context = op.context();
     const tx = chain.draft(history, context);
     const result = decide(tx);
-    const { files, next } = changesIn(tx, chain.state, history);
+    const { records } = chain.state;
+    const byPerson = op.asPerson && context.actor.kind === 'person' && !byAgent(context.actor);
+    const guard = new CredentialGuard(() => [...records.values(), ...history.textsRead()], byPerson);
+    const { files, next } = changesIn(tx, chain.state, history, guard);
     const effect = files.size > 0 ? 'written' : 'unchanged';
     if (effect === 'written') {
       const { events, warnings } = tx;
-      const change = { files, history, events, context, todos: changedTodos(tx, files), result, warnings };
+      const change = { files, history, events, context, todos: changedTodos(tx, files), result, warnings, guard };
       await checkUpgrade(store, change);
       chain.add(withReceipt(store.repo, op, change), next, op.refs);
+      warnings.push(...guard.warnings);
     }
     const position = chain.length;
-    return () => ({ revision: chain.revision(position), tx, result, effect });
+    return () => {
+      if (effect === 'written') tx.warnings.push(...chain.warnings);
+      return { revision: chain.revision(position), tx, result, effect };
+    };
   });
 }

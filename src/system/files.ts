@@ -16,13 +16,25 @@ export function makeFolder(path: string) {
   }
 }
 
+/** Windows refuses to replace a file while another process, such as a virus scanner, has it open. */
+function renameWhenFree(from: string, to: string) {
+  for (let triesLeft = process.platform === 'win32' ? 20 : 0; ; triesLeft--) {
+    try {
+      return renameSync(from, to);
+    } catch (error) {
+      if (triesLeft === 0 || !/^(EPERM|EBUSY|EACCES)$/.test((error as NodeJS.ErrnoException).code ?? '')) throw error;
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 25);
+    }
+  }
+}
+
 /** Writes a file so that readers see the old content or the new, never a part. */
 export function replaceFile(file: string, content: string | Buffer) {
   const draft = `${file}.${process.pid}.tmp`;
   mkdirSync(dirname(file), { recursive: true });
   try {
     writeFileSync(draft, content);
-    renameSync(draft, file);
+    renameWhenFree(draft, file);
   } catch (error) {
     rmSync(draft, { force: true });
     throw error;

@@ -26,6 +26,9 @@ const STALE_MS = 20_000;
 /** The tickets of this process. One that bears our id and is not here is from an earlier start of the same container. */
 const ownTickets = new Set<string>();
 
+/** On Windows, a ticket cannot be removed while a waiter reads it. */
+const remove = (ticket: string) => rmSync(ticket, { force: true, recursive: true, maxRetries: 5, retryDelay: 10 });
+
 const ticketsIn = (queue: string) =>
   readdirSync(queue)
     .filter((name) => /^\d+-\d+$/.test(name))
@@ -74,7 +77,7 @@ class Place {
       const ticket = join(this.queue, name);
       writeFileSync(ticket, JSON.stringify({ ...this.note, host: hostname() }));
       if (ticketsIn(this.queue).at(-1) === name) return ticket;
-      rmSync(ticket, { force: true });
+      remove(ticket);
     }
   }
 
@@ -87,7 +90,7 @@ class Place {
         const tickets = ticketsIn(this.queue).map((name) => join(this.queue, name));
         const [first = '', place] = [tickets[0], tickets.indexOf(this.ticket)];
         if (place < 0) this.forget();
-        else if (isAbandoned(first)) rmSync(first, { force: true });
+        else if (isAbandoned(first)) remove(first);
         else return tickets.slice(0, place);
       } catch (error) {
         if (!this.ticket || (error as NodeJS.ErrnoException).code !== 'ENOENT') throw storageError(messageOf(error));
@@ -103,7 +106,7 @@ class Place {
 
   leave() {
     clearInterval(this.touching);
-    if (this.ticket) rmSync(this.ticket, { force: true });
+    if (this.ticket) remove(this.ticket);
     this.forget();
   }
 }

@@ -36,6 +36,9 @@ test('each fault of the set-up is named, with its cure', async () => {
   repo.git('reset -q');
 
   repo.git('config remote.origin.pushurl', [join(world.root, 'nowhere')]);
+  expect(await faults(repo)).toEqual([`fail push: loopx init --remote ${world.remote.dir}`]);
+  repo.git('config --unset remote.origin.pushurl');
+  repo.git('config remote.origin.receivepack false');
   expect(await faults(repo)).toEqual(['fail push: git remote -v']);
   repo.git('config remote.origin.url', [join(world.root, 'nowhere')]);
   expect(await faults(repo)).toEqual(['fail branch: git remote -v']);

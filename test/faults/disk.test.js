@@ -75,9 +75,9 @@ describe.each([
   ])('git %s between a %s commit and the move of the ref', async (gc, kind, survives) => {
     const { world, repo } = await small({ remote });
     if (kind === 'loose') repo.git('config gc.auto 0');
-    justBefore(move, (args) => {
+    justBefore(move, (args, { input = '' }) => {
       for (const each of remote ? [repo, world.remote] : [repo]) each.git(gc);
-      const commit = args.map((arg) => /^[0-9a-f]{40}/.exec(arg)?.[0]).find(Boolean);
+      const commit = /(?<= )[0-9a-f]{40}/.exec(`${args.join(' ')} ${input}`)[0];
       expect(repo.git('rev-list --ignore-missing --no-walk', commit)).toBe(survives ? commit : '');
     });
     await repo.ok('todo add Once');

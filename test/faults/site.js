@@ -31,6 +31,8 @@ export class Site {
     this.root = realpathSync(mkdtempSync(join(tmpdir(), 'loopx-faults-')));
     const { PATH, SystemRoot, ComSpec, PATHEXT } = process.env;
     this.env = { PATH, SystemRoot, ComSpec, PATHEXT, HOME: this.root, GIT_CONFIG_NOSYSTEM: '1' };
+    // The soak and the benchmark wait for the disk, as users do.
+    if (process.env.VITEST) this.env.GIT_TEST_FSYNC = '0';
     writeFileSync(this.path('.gitconfig'), '[user]\nname = maintainer\nemail = maintainer@example.com\n');
   }
 

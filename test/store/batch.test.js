@@ -1,10 +1,8 @@
-import { chmodSync } from 'node:fs';
-import { join } from 'node:path';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { Git } from '../../src/git/git.ts';
 import { pushRefs } from '../../src/git/ref-update.ts';
 import { addTodo, editTodo } from '../../src/index.ts';
-import { justBefore, small, tip, titles } from './support.js';
+import { hook, justBefore, small, tip, titles } from './support.js';
 
 /** Counts the git commands that this process starts from now on, by name. */
 function countGit() {
@@ -18,11 +16,6 @@ const outcomes = async (calls) =>
   (await Promise.allSettled(calls)).map(({ value, reason }) =>
     reason ? (reason.code ?? reason.message) : value.changed,
   );
-
-function hook(remote, name, script) {
-  remote.write({ [`hooks/${name}`]: `#!/bin/sh\n${script}\n` });
-  chmodSync(join(remote.dir, 'hooks', name), 0o755);
-}
 
 /** A project whose clone has three commits of code, of which `main` on the remote has the first. */
 async function withCode({ remote = true } = {}) {
@@ -38,7 +31,7 @@ async function withCode({ remote = true } = {}) {
   const branches = () =>
     Object.fromEntries(
       holder
-        .git('branch --format=%(refname:short),%(objectname)')
+        .git('for-each-ref --format=%(refname:short),%(objectname) refs/heads')
         .split('\n')
         .map((line) => line.split(','))
         .filter(([name]) => name !== 'loopx/state'),

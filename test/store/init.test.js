@@ -49,7 +49,13 @@ test('local state stays local until init --remote publishes it', async () => {
   expect(remote.git('for-each-ref')).toBe('');
   expect(await repo.ok('init --remote remote')).toMatchObject({ result: 'published', revision });
   await world.clone().ok('todo add Third');
+  // No local branch is left for this to rewind the state to.
+  repo.git('push -q --all --force remote');
   expect(await titles(repo)).toEqual(['First', 'Second', 'Third']);
+  repo.git(`branch loopx/state ${revision}`);
+  expect((await repo.ok('doctor')).checks).toContainEqual(
+    expect.objectContaining({ status: 'warn', next: ['git branch -D loopx/state'] }),
+  );
 });
 
 test('init --remote catches up a copy that git push --all left there', async () => {
@@ -69,8 +75,9 @@ test('two states are never joined, and the refusal leaves the local one working'
   expect(tip(world.remote)).toBe(theirs);
   expect(await titles(repo)).toEqual(['Mine']);
   const other = addRemote(repo, 'other');
-  expect(await repo.ok('init --remote other')).toMatchObject({ result: 'published', revision: tip(repo) });
-  expect(tip(other)).toBe(tip(repo));
+  const revision = tip(repo);
+  expect(await repo.ok('init --remote other')).toMatchObject({ result: 'published', revision });
+  expect(tip(other)).toBe(revision);
 });
 
 test('init --remote moves the newest state from one remote to another', async () => {

@@ -1,4 +1,4 @@
-import { readFileSync, rmSync } from 'node:fs';
+import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, vi } from 'vitest';
 import { Git } from '../../src/git/git.ts';
@@ -15,13 +15,16 @@ export const titles = async (repo, ...flags) =>
 
 export const failure = (exit, code, cause = /./) => ({ exit, error: { code, message: expect.stringMatching(cause) } });
 
+export const hook = (bare, name, script) =>
+  writeFileSync(join(bare.dir, 'hooks', name), `#!/bin/sh\n${script}\n`, { mode: 0o755 });
+
 /** Runs `meddle` once, just before this process next starts the given git command. Git itself stays real. */
 export function justBefore(verb, meddle) {
   const { run } = Git.prototype;
   const spy = vi.spyOn(Git.prototype, 'run').mockImplementation(async function (args, options) {
     if (args.includes(verb)) {
       spy.mockRestore();
-      await meddle(args);
+      await meddle(args, options);
     }
     return run.call(this, args, options);
   });

@@ -1,13 +1,18 @@
 import { EXIT, invalid, LoopxError, refused } from '../../core/errors.ts';
+import type { StateEvent } from '../../core/events/events.ts';
 import { FIRST_FORMAT } from '../../core/format.ts';
 import { SETTINGS_PATH } from '../../core/layout.ts';
 import { redacted } from '../../core/secrets.ts';
-import { defaultRemote, type Repo, readRefs } from '../../git/repo.ts';
+import { shellWord } from '../../core/text.ts';
+import { type Repo, readRefs } from '../../git/repo.ts';
+import { isOn } from '../../git/settings.ts';
 import { type Authority, BRANCH, LocalAuthority, STATE_REF } from '../../store/authority.ts';
+import { chooseRemote, hasHeldState, locationUnclear, STATE_URL, staleBranch } from '../../store/location.ts';
 import { FETCHED_REF, RemoteAuthority, SEEN_REF } from '../../store/remote.ts';
 import { type Attempt, Store } from '../../store/store.ts';
 import { commitWithReceipt } from '../../store/transition.ts';
-import { authorityOf, type Session, type Written } from '../session/session.ts';
+import type { Session, Written } from '../session/session.ts';
+import { authorityAt, findStateLocation, type StateLocation } from '../session/state-location.ts';
 
 const README = `# loopx state
 
@@ -27,7 +32,7 @@ const ATTRIBUTES = '* text eol=lf\n';
 export interface InitInput {
   /** Keep the state in this clone alone. */
   local?: boolean;
-  /** The remote that holds the state. State that was local, or on another remote, is published there. */
+  /** The remote that holds the state, by name or URL. State that was local, or on another remote, is published there. */
   remote?: string;
 }
 
@@ -37,8 +42,10 @@ export interface Initialized extends Written {
   result: 'created' | 'adopted' | 'published';
 }
 
+type Outcome = Pick<Initialized, 'revision' | 'result'> & { warnings: string[] };
+
 /** A remote that is not the authority yet. What this clone saw elsewhere does not bind it, and looking records nothing. */
-class Candidate extends RemoteAuthority {
+class NewRemote extends RemoteAuthority {
   override async known() {
     return undefined;
   }
@@ -48,18 +55,13 @@ class Candidate extends RemoteAuthority {
   }
 }
 
-/** The remote that has been the authority until now, if the clone still has it. */
-function remoteSoFar({ repo, config }: Session): string | undefined {
-  if (repo.config.get('loopx.local') === 'true') return undefined;
-  const chosen = repo.config.get('loopx.remote');
-  if (chosen) return repo.remotes.includes(chosen) ? chosen : undefined;
-  return config.state?.url ?? defaultRemote(repo);
-}
+const looksLikeUrl = (remote: string) => /[:/\\]/.test(remote);
 
-function chooseAuthority(session: Session, { local, remote }: InitInput): Authority {
-  const { repo, config } = session;
+async function chooseAuthority(repo: Repo, location: StateLocation, { local, remote }: InitInput): Promise<Authority> {
   if (local && remote) throw invalid('invalid_input', 'Give --local or --remote, not both.', 'loopx init --help');
-  if (remote !== undefined && !repo.remotes.includes(remote)) {
+  if (local) return new LocalAuthority(repo);
+  if (remote === undefined) return authorityAt(repo, location);
+  if (!repo.remotes.includes(remote) && !looksLikeUrl(remote)) {
     throw invalid(
       'unknown_remote',
       `This clone has no remote named ${redacted(remote)}.`,
@@ -67,8 +69,9 @@ function chooseAuthority(session: Session, { local, remote }: InitInput): Author
       'git remote add NAME URL',
     );
   }
-  if (local) return new LocalAuthority(repo);
-  return remote && remote !== remoteSoFar(session) ? new Candidate(repo, remote) : authorityOf(repo, config);
+  return (await hasHeldState(repo, remote)) && remote === location.remote
+    ? new RemoteAuthority(repo, remote)
+    : new NewRemote(repo, remote);
 }
 
 /** The newest state of the authority that is being left: what it holds or, out of reach, what was last seen of it. */
@@ -78,68 +81,92 @@ async function stateLeftBehind(repo: Repo, remote: string | undefined): Promise<
     return store.head().catch((error) => (error.code === 'not_initialized' ? undefined : store.authority.known()));
   }
   const refs = await readRefs(repo, [STATE_REF, SEEN_REF]);
-  return (repo.config.get('loopx.local') !== 'true' && refs.get(SEEN_REF)) || refs.get(STATE_REF);
+  return (!isOn(repo.config.get('loopx.local')) && refs.get(SEEN_REF)) || refs.get(STATE_REF);
+}
+
+async function firstCommit(session: Session, store: Store, input: InitInput, opId: string) {
+  const files = new Map([
+    ['.gitattributes', ATTRIBUTES],
+    ['README.md', README],
+    [SETTINGS_PATH, `format: ${FIRST_FORMAT}\n`],
+  ]);
+  const op = { ...session.operation('init', input), opId };
+  const warnings: string[] = [];
+  const events: StateEvent[] = [{ kind: 'branch_created' }];
+  const commit = await commitWithReceipt(store, op, { parents: [], files, events, context: op.context(), warnings });
+  return { commit, value: { revision: commit, result: 'created' as const, warnings } };
+}
+
+/** Records the choice in git's config. Once a remote has the state, a local branch could only be pushed over it. */
+async function recordChoice(repo: Repo, remote: string | undefined, input: InitInput, head: string) {
+  const { git, config } = repo;
+  const [set, unset] = remote
+    ? [input.remote && ['loopx.remote', remote], ['loopx.local', ...(input.remote ? [STATE_URL] : [])]]
+    : [['loopx.local', 'true'], ['loopx.remote']];
+  if (set) await git.text(['config', '--', ...set]);
+  for (const key of unset) if (config.has(key)) await git.run(['config', '--unset', key]);
+  const stale = remote && (await staleBranch(repo, head));
+  if (stale) await git.run(['update-ref', '-d', STATE_REF, stale]);
 }
 
 /** Creates the state branch, or adopts the one that exists. It never makes a second root, and never drops a write. */
 export async function init(session: Session, input: InitInput = {}): Promise<Initialized> {
   const { repo } = session;
-  const store = new Store(repo, chooseAuthority(session, input));
-  const { authority } = store;
-  const [remote, before] = [authority.remote, remoteSoFar(session)];
-  const earlierState = remote && remote === before ? undefined : await stateLeftBehind(repo, before);
+  const location = await findStateLocation(repo, session.config);
+  const authority = await chooseAuthority(repo, location, input);
+  const store = new Store(repo, authority);
+  const { remote } = authority;
+  const before =
+    location.remote && (repo.remotes.includes(location.remote) || looksLikeUrl(location.remote))
+      ? location.remote
+      : undefined;
+  const moves = !remote || authority instanceof NewRemote;
+  const earlierState = moves ? await stateLeftBehind(repo, before) : undefined;
   if (!remote && before && earlierState) {
     const message = `${redacted(before)} already holds ${BRANCH}, and a local copy would fork it.`;
     throw refused('state_is_shared', message, 'loopx init', 'loopx status --offline');
   }
   const op_id = session.options.op_id ?? 'init';
 
-  const attempt = async (head: string | undefined): Promise<Attempt<Pick<Initialized, 'revision' | 'result'>>> => {
+  const attempt = async (head: string | undefined): Promise<Attempt<Outcome>> => {
     const own = earlierState ?? (head ? undefined : (await readRefs(repo, [STATE_REF])).get(STATE_REF));
     const adopt = head && (!own || (await repo.git.contains(head, own)));
     const revision = adopt ? head : own;
     // The branch is read once, so that one which only bears the name is found out now.
     if (revision) await store.view(await store.snapshot(revision), session.context(), () => undefined);
-    if (adopt) return { value: { revision: head, result: 'adopted' } };
-    if (own && head && !(await repo.git.contains(own, head))) {
-      const message = `This clone and ${remote ? redacted(remote) : `its branch ${BRANCH}`} each hold a state of their own. Nothing was changed.`;
-      throw refused('state_diverged', message, 'loopx export --help', 'loopx doctor');
+    if (adopt) return { value: { revision: head, result: 'adopted', warnings: [] } };
+    if (!own) return firstCommit(session, store, input, op_id);
+    const there = remote ? redacted(remote) : `its branch ${BRANCH}`;
+    if (head && !(await repo.git.contains(own, head))) {
+      const message = `This clone and ${there} each hold a state of their own. Nothing was changed.`;
+      const follow = remote ? [`git config loopx.remote ${shellWord(there)} && loopx doctor --accept-rewrite`] : [];
+      throw refused('state_diverged', message, 'loopx export --help', 'loopx doctor', ...follow);
     }
-    if (own) return { commit: own, value: { revision: own, result: 'published' } };
-    const files = new Map([
-      ['.gitattributes', ATTRIBUTES],
-      ['README.md', README],
-      [SETTINGS_PATH, `format: ${FIRST_FORMAT}\n`],
-    ]);
-    const op = { ...session.operation('init', input), opId: op_id };
-    const commit = await commitWithReceipt(store, op, {
-      parents: [],
-      files,
-      events: [{ kind: 'branch_created' }],
-      context: op.context(),
-    });
-    return { commit, value: { revision: commit, result: 'created' } };
+    if (remote && !input.remote) {
+      const error = locationUnclear(`This clone has a branch ${BRANCH}, and ${there} has none.`, [remote]);
+      error.next.unshift('loopx init --local');
+      throw error;
+    }
+    const warnings =
+      remote && !head ? [`${there} did not have the state. Everyone who can read it now sees the whole history.`] : [];
+    return { commit: own, value: { revision: own, result: 'published', warnings } };
   };
-  const outcome = await store.advance(attempt).catch((error: unknown) => {
+  const { warnings, ...outcome } = await store.advance(attempt).catch((error: unknown) => {
     if (error instanceof LoopxError && error.exit === EXIT.unknown)
-      error.next.push(`loopx init${input.remote ? ` --remote ${input.remote}` : ''}`);
+      error.next.push(input.remote ? chooseRemote(input.remote) : 'loopx init');
     throw error;
   });
 
-  if (authority instanceof Candidate) await authority.remember(outcome.revision);
-  const [set, unset] = remote
-    ? [input.remote && ['loopx.remote', remote], 'loopx.local']
-    : [['loopx.local', 'true'], 'loopx.remote'];
-  if (set) await repo.git.text(['config', ...set]);
-  if (repo.config.has(unset)) await repo.git.text(['config', '--unset', unset]);
-  const left =
-    before && earlierState && `Other clones go on using ${redacted(before)} until they run loopx init --remote too.`;
+  if (authority instanceof NewRemote) await authority.remember(outcome.revision);
+  await recordChoice(repo, remote, input, outcome.revision);
+  if (before && before !== remote && earlierState && outcome.result === 'published')
+    warnings.push(`Other clones go on using ${redacted(before)} until they run loopx init --remote too.`);
   return {
     ok: true,
     op_id,
     changed: outcome.result !== 'adopted',
     authority: remote ? redacted(remote) : 'local',
     ...outcome,
-    ...(left ? { warnings: [left] } : {}),
+    ...(warnings.length > 0 ? { warnings: [warnings.join(' ')] } : {}),
   };
 }

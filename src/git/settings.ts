@@ -1,0 +1,43 @@
+/** Git settings that every command of ours overrides, so that the user's own change no answer. */
+
+/** A hooks folder that cannot exist. On Windows, Git LFS would create `/dev/null` inside the work tree. */
+export const NO_HOOKS = process.platform === 'win32' ? process.execPath : '/dev/null';
+
+/** What is written reaches the disk. On macOS, git's default method leaves it in the drive's cache. */
+export const DURABLE = ['core.fsync=objects,reference', 'core.fsyncMethod=fsync'];
+
+export const FIXED_SETTINGS = [
+  ...DURABLE,
+  `core.hooksPath=${NO_HOOKS}`,
+  'maintenance.auto=false',
+  // These would change how git reads our patterns and paths, or what it prints.
+  'color.ui=never',
+  'color.diff=never',
+  'grep.patternType=basic',
+  'i18n.commitEncoding=UTF-8',
+  'i18n.logOutputEncoding=UTF-8',
+  'log.follow=false',
+  'log.showRoot=true',
+  'log.showSignature=false',
+  'trailer.separators=:',
+];
+
+export const FIXED_ENV = {
+  LC_ALL: 'C',
+  LANGUAGE: 'C',
+  GIT_OPTIONAL_LOCKS: '0',
+  GIT_NO_REPLACE_OBJECTS: '1',
+  GIT_LITERAL_PATHSPECS: undefined,
+  GIT_GLOB_PATHSPECS: undefined,
+  GIT_NOGLOB_PATHSPECS: undefined,
+  GIT_ICASE_PATHSPECS: undefined,
+};
+
+/** Newer versions of git also run hooks that are defined in the config, wherever `core.hooksPath` points. */
+export const withoutConfiguredHooks = (keys: Iterable<string>) =>
+  [...keys].flatMap((key) => /^hook\.[^=]+(?=\.event$)/.exec(key)?.[0].concat('.enabled=false') ?? []);
+
+export const asFlags = (settings: string[]) => settings.flatMap((setting) => ['-c', setting]);
+
+/** Whether git takes a setting's value for true. */
+export const isOn = (value: string | undefined) => /^(true|yes|on|[1-9]\d*)$/i.test(value ?? '');
