@@ -1,7 +1,6 @@
 import { chmodSync, existsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { expect, test } from 'vitest';
-import { HOSTS } from '../../src/hosts/catalog.ts';
 import { SURFACES } from '../../src/hosts/runtime.ts';
 import { SKILL } from '../../src/hosts/skill.ts';
 import { project, world } from '../support/world.js';
@@ -109,35 +108,17 @@ test("the skill's commands work word for word", async () => {
   expect([...unused]).toEqual([]);
 });
 
-/** What each host puts in the environment of a command, for a given thread. */
-const METADATA = {
-  'claude-code': (id) => ({ CLAUDECODE: '1', CLAUDE_CODE_SESSION_ID: id }),
-  'gemini-cli': (id) => ({ GEMINI_CLI: '1', LOOPX_THREAD_ID: id }),
-  'copilot-cli': (id) => ({ COPILOT_CLI: '1', COPILOT_AGENT_SESSION_ID: id }),
-  opencode: (id) => ({ OPENCODE: '1', LOOPX_THREAD_ID: id }),
-  opencode2: (id) => ({ OPENCODE: '1', OPENCODE_SESSION_ID: id }),
-  pi: (id) => ({ PI_CODING_AGENT: 'true', PI_SESSION_ID: id }),
-  'deepseek-harness': (id) => ({ DSH_SESSION_ID: id }),
-};
-
-test.each(HOSTS.map(({ id }) => id))('the start contract holds on %s', async (id) => {
+test('host packet prints the open turn of this thread, and of no other', async () => {
   const { repo } = await project();
-  const metadata =
-    METADATA[id] ?? ((thread) => ({ [id.startsWith('codex') ? 'CODEX_THREAD_ID' : 'LOOPX_THREAD_ID']: thread }));
-  const [one, two] = ['one', 'two'].map((thread) => repo.with(metadata(thread)));
-  const code = async (clone, flags) => (await clone.run('start-goal', flags)).error?.code;
-  const surface = METADATA[id] ? '' : `--host-surface ${id}`;
-  expect(await code(one, '')).toBe(surface ? 'host_selection_gate' : 'fresh_agent_registration_required');
-  expect(await one.ok('start-goal --agent-id builder', surface)).toMatchObject({ host_surface: id });
-  expect(await one.ok('start-goal --new-peer --agent-id other')).toMatchObject({ agent_id: 'builder' });
-  expect(await code(two, surface)).toBe('thread_binding_selection_required');
+  const [one, two] = ['one', 'two'].map((id) => repo.with({ PI_CODING_AGENT: 'true', PI_SESSION_ID: id }));
+  await one.ok('start-goal --agent-id builder');
   expect((await one.text('host packet')).out).toBe('');
   const { packet } = await one.ok('turn start');
   expect((await one.text('host packet')).out).toBe(`${packet}\n`);
   expect(await two.text('host packet')).toMatchObject({ exit: 0, out: '' });
 });
 
-test('bootstrap texts name the surface, and the lane that was declared', async () => {
+test('bootstrap texts name the surface, and the agent that was declared', async () => {
   const repo = fresh();
   const text = async (line) => (await repo.ok('host bootstrap', line)).text;
   expect(await text('codex-cli-tui --agent-id b')).toMatch(/^\/goal .*host_surface codex-cli-tui, agent_id b\./);

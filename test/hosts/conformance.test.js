@@ -4,7 +4,7 @@ import { execFileSync } from 'node:child_process';
 import { createInterface } from 'node:readline';
 import { PassThrough } from 'node:stream';
 import { describe, expect, test } from 'vitest';
-import { HOSTS } from '../../src/hosts/catalog.ts';
+import { HOSTS, hostOf } from '../../src/hosts/catalog.ts';
 import { runBridge } from '../../src/runner/bridge.ts';
 import { runLoop } from '../../src/runner/loop.ts';
 import { BIN, project } from '../support/world.js';
@@ -13,7 +13,7 @@ import { standIns } from './stand-ins.js';
 const PLAN = {
   goal: { id: 'ship', objective: 'Ship' },
   todos: [
-    { id: 'theirs', title: 'Held by another lane', priority: 0 },
+    { id: 'theirs', title: 'Held by another agent', priority: 0 },
     { id: 'a', title: 'Gated', checks: ['test'] },
     { id: 'b', title: 'Later', depends_on: ['a'] },
   ],
@@ -27,8 +27,15 @@ async function hosted(id, plan = PLAN, settings = {}) {
   return { host, repo };
 }
 
-test.each(HOSTS.map(({ id }) => id))(
-  '%s waits for free, keeps its lane, is validated, and stops when told',
+const CODEX_APPS = ['codex-app', 'codex-app-ssh'];
+
+test.each(CODEX_APPS)('%s is started as Codex CLI is', (id) => {
+  const { program, preset, headless } = hostOf('codex-cli-tui');
+  expect(hostOf(id)).toMatchObject({ program, preset, headless });
+});
+
+test.each(HOSTS.map(({ id }) => id).filter((id) => !CODEX_APPS.includes(id)))(
+  '%s waits for free, keeps to its own work, is validated, and stops when told',
   async (id) => {
     const { host, repo } = await hosted(id);
     await (await repo.lane('other')).ok('todo claim theirs');
@@ -55,7 +62,7 @@ test.each(HOSTS.map(({ id }) => id))(
 
     await repo.ok('goal pause --as-person');
     expect(await loop()).toMatchObject({ stopped: 'paused', turns: 0 });
-    expect(host.calls().map(({ prompt }) => /of lane (\S+) .* work on (\w+)/.exec(prompt).slice(1))).toEqual([
+    expect(host.calls().map(({ prompt }) => /of agent (\S+) .* work on (\w+)/.exec(prompt).slice(1))).toEqual([
       ['mine', 'a'],
       ['mine', 'a'],
     ]);
@@ -116,7 +123,7 @@ describe('the bridge to a plugin', () => {
 
   test('sends one turn for each stop of the model, and ends when the person interrupts', async () => {
     const { repo, input, ended, prompt } = await bridged('ses_1');
-    expect(await prompt()).toMatch(/lane mine .* work on a/);
+    expect(await prompt()).toMatch(/agent mine .* work on a/);
     repo.write({ work: '' });
     input.write('{"ok":true}\n');
     expect(await prompt()).toContain('work on b');
@@ -126,7 +133,7 @@ describe('the bridge to a plugin', () => {
     expect(await repo.states()).toMatchObject({ a: 'done', b: expect.not.stringMatching('done') });
   });
 
-  test("a thread that joined nothing does not get the work tree's lane", async () => {
+  test("a thread that joined nothing does not get the work tree's agent", async () => {
     const { repo, ended } = await bridged('another');
     expect(await ended).toEqual({ stopped: 'unbound' });
     expect((await repo.states()).a).toBe('ready');

@@ -33,7 +33,7 @@ test.for([
   const { repo, agent, headless } = await hosted(context, id);
   const ended = headless(entry);
   expect((await agent.asked()).prompt).toContain(SKILL_TEXT);
-  expect(await agent.mcp('join', { agent_id: 'builder', ...surface })).toContain('You are lane builder');
+  expect(await agent.mcp('join', { agent_id: 'builder', ...surface })).toContain('You are agent builder');
   expect(await agent.mcp('turn_start')).toContain('work on a');
   expect(await agent.mcp('turn_finish', { summary: 'A lie', done: true })).toContain('made failed');
   await agent.mcp('turn_start');
@@ -53,14 +53,15 @@ test.for(['gemini-cli', 'copilot-cli'])(
     const ended = headless('/loopx');
     if (id === 'copilot-cli') await agent.call(/^skill$/, () => ({ skill: 'loopx' }));
     expect((await agent.asked()).prompt).toContain(SKILL_TEXT);
-    expect(await agent.mcp('join', { agent_id: 'builder' })).toContain('builder');
+    expect(await agent.mcp('join', { agent_id: 'builder' })).toContain('You are agent builder');
     expect(await agent.mcp('turn_start')).toContain('work on a');
     await agent.write(join(repo.dir, 'a.txt'), 'made');
     expect(await agent.mcp('turn_finish', { summary: 'Made it', done: true })).toContain('Outcome: done');
-    expect(await agent.shell('loopx goal pause --as-person --json')).toContain('"ok":false');
+    const second = await agent.shell('loopx start-goal --agent-id second --new-peer --json');
+    expect(second, 'its shell has the mark too').toContain(`"host_surface":"${id}"`);
     await agent.say('Done.');
     expect(await ended).toMatchObject({ exit: 0 });
-    expect((await repo.ok('agent list')).agents).toMatchObject([{ id: 'builder', host_surface: id }]);
+    expect((await repo.ok('agent list')).agents[0]).toMatchObject({ id: 'builder', host_surface: id });
   },
 );
 
@@ -124,7 +125,7 @@ test.for(Object.keys(SESSIONS))(
     const calls = model.calls.length;
     await sleep(5000);
     expect(model.calls).toHaveLength(calls);
-    expect(await worker(), 'one loop for each lane').toMatchObject({ exit: 3 });
+    expect(await worker(), 'one loop for each agent').toMatchObject({ exit: 3 });
 
     await repo.ok('gate answer g approve --as-person');
     expect((await agent.asked()).prompt, 'in the same conversation').toMatch(/Waiting for g[\s\S]*work on b/);

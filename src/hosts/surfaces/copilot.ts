@@ -9,8 +9,8 @@ const server: Piece = {
   path: '.github/mcp.json',
   userPath: '.copilot/mcp-config.json',
   at: ['mcpServers', 'loopx'],
-  // `turn_finish` runs the checks, so it may take long.
-  value: { ...MCP_SERVER, tools: ['*'], timeout: 3600_000 },
+  // Copilot CLI leaves no mark in a server's environment. `turn_finish` runs the checks, so it may take long.
+  value: { ...MCP_SERVER, env: { LOOPX_HOST_SURFACE: 'copilot-cli' }, tools: ['*'], timeout: 3600_000 },
 };
 
 export const copilotCli: Host = {
