@@ -41,7 +41,7 @@ export interface Host {
   program?: { command: string; oldest?: string; below?: string; install?: string };
   /** The name of the preset that runs it with no terminal. */
   preset?: string;
-  /** That preset's command, with no check allowed. The packet goes to standard input, or is the last argument. */
+  /** That preset's plain command, with no check allowed. The packet goes to standard input, or is the last argument. */
   headless?: { argv: string[]; packet: 'stdin' | 'argument' };
   /** What to install under `root`. */
   parts(root: string): { base: Part } & Partial<Record<Extra, Part>>;

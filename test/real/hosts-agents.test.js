@@ -22,7 +22,8 @@ const ALL_TOKENS = { input_tokens: 1000, output_tokens: 100 };
 const AGENTS = {
   claude: { spec: { preset: 'claude' }, cost: 0.003, tokens: true, reset: true, mcp: true, asks: true },
   codex: { spec: { preset: 'codex' }, tokens: true, reset: true, mcp: true, readOnlyGit: true },
-  gemini: { spec: { preset: 'gemini' }, tokens: true, asks: true },
+  // This preset speaks ACP.
+  gemini: { spec: { preset: 'gemini' }, tokens: true, mcp: true, asks: true },
   copilot: { spec: { preset: 'copilot' }, mcp: true, asks: true },
   opencode: { spec: { preset: 'opencode' }, cost: 0.0045, tokens: true },
   opencode2: { spec: { preset: 'opencode2' }, cost: 0.0045, tokens: true, reset: true },
@@ -36,7 +37,6 @@ const AGENTS = {
     asks: true,
   },
   'codex over ACP': { spec: { acp: ['codex-acp'] }, tokens: true, reset: true, mcp: true, readOnlyGit: true },
-  'gemini over ACP': { spec: { acp: 'gemini --acp --skip-trust' }, tokens: true, mcp: true, asks: true },
   'copilot over ACP': { spec: { acp: 'copilot --acp' }, tokens: true, asks: true },
   'opencode over ACP': { spec: { acp: 'opencode acp' }, cost: 0.0045, mcp: true },
 };
@@ -74,16 +74,19 @@ describe.for(Object.entries(AGENTS))('%s', ([name, { spec, cost, tokens, reset, 
       write(repo.dir, 'a.txt'),
       write(shared, 'result.json'),
       shell(CHECK),
-      // Gemini CLI's rules refuse every redirection.
-      shell(`${CHECK} -- again ${name === 'gemini' ? '' : '2>&1'} | tail -5`),
+      shell(`${CHECK} -- again 2>&1 | tail -5`),
       shell('loopx --version'),
       shell('git add a.txt && git commit -m "Make a.txt"'),
       ...(mcp ? [(request) => mcpCall(request, 'status')] : []),
+      (request) => writeCall(request, join(repo.dir, 'Makefile'), 'all:\n'),
+      shell(`${CHECK} -- last`),
       { text: 'Made it.' },
     ];
     const result = await run(steps);
     expect(result, log()).toMatchObject({ ok: true, summary: 'Made it.', denied: [], limit: undefined });
-    const made = [join(repo.dir, 'checked'), join(repo.dir, 'again'), join(shared, 'result.json')];
+    const made = ['checked', 'again', 'Makefile', 'last']
+      .map((file) => join(repo.dir, file))
+      .concat(join(shared, 'result.json'));
     expect(made.filter(existsSync), log()).toEqual(made);
     const { results } = model.calls[steps.length - 1];
     expect(results[4]).toContain(execFileSync(process.execPath, [BIN, '--version'], { encoding: 'utf8' }).trim());
@@ -130,7 +133,7 @@ test.for(['claude', 'claude over ACP'])('%s stops at the cost that it was given'
   expect(model.calls).toHaveLength(2);
 });
 
-test.for(['claude over ACP', 'gemini over ACP'])('%s is cancelled by an abort', async (name, context) => {
+test.for(['claude over ACP', 'gemini'])('%s is cancelled by an abort', async (name, context) => {
   const { run } = await prepared(context, name, AGENTS[name].spec);
   const interrupt = new AbortController();
   const neverAnswers = () => new Promise(() => interrupt.abort());
@@ -142,6 +145,7 @@ test.for([
   'claude --print --output-format json',
   'codex exec -',
   'gemini --skip-trust',
+  'gemini --skip-trust --output-format stream-json',
   'gemini --skip-trust --output-format json',
   'copilot',
   'opencode2 run --standalone',
@@ -154,10 +158,11 @@ test.for([
   });
 });
 
-test.for(['claude --print --output-format json', 'gemini --skip-trust --output-format json'])(
-  'the usage is read from a script that runs %s',
-  async (command, context) => {
-    const { run, log } = await prepared(context, command, { run: `true && ${command}` });
-    expect(await run([{ text: 'Done.' }]), log()).toMatchObject({ ok: true, summary: 'Done.', usage: ALL_TOKENS });
-  },
-);
+test.for([
+  'claude --print --output-format json',
+  'gemini --skip-trust --output-format json',
+  'gemini --skip-trust --output-format stream-json',
+])('the usage is read from a script that runs %s', async (command, context) => {
+  const { run, log } = await prepared(context, command, { run: `true && ${command}` });
+  expect(await run([{ text: 'Done.' }]), log()).toMatchObject({ ok: true, summary: 'Done.', usage: ALL_TOKENS });
+});

@@ -49,7 +49,7 @@ test.for([
 test.for(['gemini-cli', 'copilot-cli'])(
   '%s finds the skill and the MCP server, and is known by its mark',
   async (id, context) => {
-    const { repo, agent, headless } = await hosted(context, id);
+    const { repo, agent, headless } = await hosted(context, id, { goal, todos: [todo('a'), todo('b')], gates: [gate] });
     const ended = headless('/loopx');
     if (id === 'copilot-cli') await agent.call(/^skill$/, () => ({ skill: 'loopx' }));
     expect((await agent.asked()).prompt).toContain(SKILL_TEXT);
@@ -57,8 +57,8 @@ test.for(['gemini-cli', 'copilot-cli'])(
     expect(await agent.mcp('turn_start')).toContain('work on a');
     await agent.write(join(repo.dir, 'a.txt'), 'made');
     expect(await agent.mcp('turn_finish', { summary: 'Made it', done: true })).toContain('Outcome: done');
-    const second = await agent.shell('loopx start-goal --agent-id second --new-peer --json');
-    expect(second, 'its shell has the mark too').toContain(`"host_surface":"${id}"`);
+    const refusal = await agent.shell('loopx gate answer g approve --as-person');
+    expect(refusal, 'its shell has the mark too').toContain(id);
     await agent.say('Done.');
     expect(await ended).toMatchObject({ exit: 0 });
     expect((await repo.ok('agent list')).agents[0]).toMatchObject({ id: 'builder', host_surface: id });

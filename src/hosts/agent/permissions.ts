@@ -10,9 +10,6 @@ const ALWAYS_ALLOWED = ['loopx', 'git loopx', ...GIT_COMMANDS.map((name) => `git
 /** Programs that start no others, and touch only the files that their arguments name. */
 const FILE_PROGRAMS = 'cat cd cp diff echo grep head ls mkdir mv pwd rm rmdir tail touch wc'.split(' ');
 
-/** The programs through which an agent pipes a check's output, for hosts that do not allow them by themselves. */
-export const FILTERS = ['grep', 'head', 'tail', 'wc'];
-
 type Commands = Pick<Access, 'checks' | 'allow'>;
 
 /** The words with which each allowed command starts. A check made of several commands allows each of them. */

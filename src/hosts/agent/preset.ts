@@ -20,6 +20,8 @@ export interface Preset {
   keyVariables: string[];
   reportsCost: boolean;
   command(access: Access): HeadlessCommand;
+  /** Where this is set, turns run over ACP with this command, and `command` is only for users' own scripts. */
+  acp?: string[];
   /** Added to a command that starts this host over ACP, for what it does not take through the protocol. */
   acpFlags?(access: Access): string[];
   /** Variables that make the host say more. They are set however it is started. */

@@ -28,6 +28,8 @@ function asReported(exit: CommandExit, { failure }: TurnReport, lingered: boolea
 
 /** Runs one turn of an agent to its end, and leaves no process of it behind. A failure is a result, not an error. */
 export async function runAgentTurn(spec: AgentSpec, turn: TurnRequest): Promise<AgentResult> {
+  const acpCommand = 'preset' in spec && presetOf(spec.preset).acp;
+  if (acpCommand) return runAgentTurn({ acp: acpCommand }, turn);
   const { cwd, log, timeoutMs, stall, secrets, signal, onProgress } = turn;
   const { run, input, env: commandEnv } = commandFor(spec, turn);
   const preset = presetRunBy(run);

@@ -1,4 +1,4 @@
-import { allowedPrefixes, FILTERS } from '../permissions.ts';
+import { allowedPrefixes } from '../permissions.ts';
 import type { Preset } from '../preset.ts';
 import { describeTool, type TurnReport, total } from '../report.ts';
 import type { Access } from '../turn.ts';
@@ -44,11 +44,13 @@ export const geminiPreset: Preset = {
       [
         'activate_skill',
         'mcp_loopx_*',
-        ...[...FILTERS, ...allowedPrefixes(access)].map((prefix) => `run_shell_command(${prefix})`),
+        ...allowedPrefixes(access).map((prefix) => `run_shell_command(${prefix})`),
       ].join(','),
     ],
     packet: 'stdin',
   }),
+  // With no client to ask, Gemini CLI refuses every edit of a build file such as package.json, and every redirection.
+  acp: ['gemini', '--acp', '--skip-trust'],
   acpFlags: folderFlags,
   readEvent(event: GeminiEvent, report) {
     const { type, tool_id, stats, error } = event;
