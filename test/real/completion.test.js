@@ -1,11 +1,10 @@
 // The completion scripts in real shells. zsh's zpty module supplies the terminal on which Tab is pressed.
 import { spawnSync } from 'node:child_process';
 import { mkdirSync, symlinkSync } from 'node:fs';
-import { delimiter, join } from 'node:path';
+import { delimiter, dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { BIN, project } from '../support/world.js';
-
-const has = (...shells) => shells.every((shell) => spawnSync(shell, ['--version']).status === 0);
+import { program } from './installed.js';
 
 const CASES = {
   'loopx expo': 'loopx export',
@@ -20,8 +19,9 @@ async function runner() {
   const bin = join(world.root, 'bin');
   mkdirSync(bin);
   symlinkSync(BIN, join(bin, 'loopx'));
-  const env = { ...repo.env, PATH: bin + delimiter + repo.env.PATH, TERM: 'dumb' };
-  return (shell, ...args) => spawnSync(shell, args, { cwd: repo.dir, env, encoding: 'utf8', timeout: 60_000 }).stdout;
+  const env = { ...repo.env, PATH: [bin, dirname(program('zsh')), repo.env.PATH].join(delimiter), TERM: 'dumb' };
+  return (shell, ...args) =>
+    spawnSync(program(shell), args, { cwd: repo.dir, env, encoding: 'utf8', timeout: 60_000 }).stdout;
 }
 
 /** Types a line and Tab, then has the shell print the line as it stands. */
@@ -32,16 +32,13 @@ for (const [shell, start, install] of [
   ['bash', 'HISTFILE= bash --norc -i', 'eval "$(loopx completion bash)"'],
   ['zsh', 'zsh -f -i', 'bindkey -e; autoload -U compinit; compinit -u; source <(loopx completion zsh)'],
 ]) {
-  test.skipIf(!has(shell, 'zsh'))(
-    `Tab completes in ${shell} (skipped without it, or without zsh for its terminal)`,
-    async () => {
-      const screen = (await runner())('zsh', '-fc', PRESS_TAB, 'zsh', start, install, ...Object.keys(CASES));
-      expect([...screen.matchAll(/GOT2 (.*) END2/g)].map(([, line]) => line)).toEqual(Object.values(CASES));
-    },
-  );
+  test(`Tab completes in ${shell}`, async () => {
+    const screen = (await runner())('zsh', '-fc', PRESS_TAB, 'zsh', start, install, ...Object.keys(CASES));
+    expect([...screen.matchAll(/GOT2 (.*) END2/g)].map(([, line]) => line)).toEqual(Object.values(CASES));
+  });
 }
 
-test.skipIf(!has('fish'))('fish offers the same words (skipped without fish)', async () => {
+test('fish offers the same words', async () => {
   const run = await runner();
   const offered = (line) =>
     run('fish', '-c', 'loopx completion fish | source; complete -C $argv[1]', line)

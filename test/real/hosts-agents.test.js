@@ -9,8 +9,10 @@ import { inSteps, mcpCall, shellCall, writeCall } from './hosts/replies.js';
 import { realHost } from './hosts/stage.js';
 
 const CHECK = 'npm test';
+const OTHER_CHECK = 'CI=1 node --no-warnings check.js "last" && sh -n empty.sh';
 const FILES = {
-  'package.json': JSON.stringify({ scripts: { test: 'node check.js' } }),
+  'package.json': JSON.stringify({ scripts: { test: 'node check.js', other: 'node check.js other' } }),
+  'empty.sh': '',
   'check.js': "require('fs').copyFileSync('a.txt', process.argv[2] ?? 'checked');",
 };
 const ALL_TOKENS = { input_tokens: 1000, output_tokens: 100 };
@@ -42,9 +44,9 @@ const AGENTS = {
 };
 
 /** A work tree that the host has never seen, and a turn in it. */
-async function prepared(context, name, spec) {
+async function prepared(name, spec) {
   const adapter = Array.isArray(spec.acp) ? spec.acp[0] : undefined;
-  const { model, env, home } = await realHost(context, name.split(' ')[0], { adapter });
+  const { model, env, home } = await realHost(name.split(' ')[0], { adapter });
   model.tokens = { input: 1000, output: 100 };
   const { repo } = await project({ files: FILES });
   const shared = join(home, 'shared');
@@ -52,7 +54,12 @@ async function prepared(context, name, spec) {
   const progress = [];
   const turn = {
     ...{ prompt: 'Make a.txt.', cwd: repo.dir, env, log: join(home, 'log'), timeoutMs: 200_000 },
-    ...{ checks: [CHECK], allow: [], writableFolders: [shared], onProgress: (each) => progress.push(each) },
+    ...{
+      checks: [CHECK, OTHER_CHECK],
+      allow: [],
+      writableFolders: [shared],
+      onProgress: (each) => progress.push(each),
+    },
     mcpServer: { command: process.execPath, args: [BIN, 'mcp'], env: { LOOPX_GOAL_ID: 'ship' } },
   };
   const run = (steps, more) => {
@@ -68,8 +75,8 @@ const shell = (command) => (request) => shellCall(request, command);
 const inThreeHours = () => (Math.floor(Date.now() / 60_000) + 180) * 60_000;
 
 describe.for(Object.entries(AGENTS))('%s', ([name, { spec, cost, tokens, reset, mcp, asks, readOnlyGit }]) => {
-  test('edits, runs the check and loopx, commits, and is billed', async (context) => {
-    const { model, repo, shared, progress, run, log } = await prepared(context, name, spec);
+  test('edits, runs the check and loopx, commits, and is billed', async () => {
+    const { model, repo, shared, progress, run, log } = await prepared(name, spec);
     const steps = [
       write(repo.dir, 'a.txt'),
       write(shared, 'result.json'),
@@ -79,7 +86,7 @@ describe.for(Object.entries(AGENTS))('%s', ([name, { spec, cost, tokens, reset, 
       shell('git add a.txt && git commit -m "Make a.txt"'),
       ...(mcp ? [(request) => mcpCall(request, 'status')] : []),
       (request) => writeCall(request, join(repo.dir, 'Makefile'), 'all:\n'),
-      shell(`${CHECK} -- last`),
+      shell(OTHER_CHECK),
       { text: 'Made it.' },
     ];
     const result = await run(steps);
@@ -102,8 +109,8 @@ describe.for(Object.entries(AGENTS))('%s', ([name, { spec, cost, tokens, reset, 
     expect(progress.some(({ line }) => line?.includes('Made it.'))).toBe(true);
   });
 
-  test('reports a usage limit', async (context) => {
-    const { repo, run, log } = await prepared(context, name, spec);
+  test('reports a usage limit', async () => {
+    const { repo, run, log } = await prepared(name, spec);
     const limitUntil = inThreeHours();
     const result = await run([write(repo.dir, 'a.txt'), { limitUntil }]);
     expect(result, log()).toMatchObject({ ok: false, limit: { message: expect.stringMatching(/limit|quota/) } });
@@ -112,17 +119,17 @@ describe.for(Object.entries(AGENTS))('%s', ([name, { spec, cost, tokens, reset, 
     expect(result.usage.cost_usd).toBe(name === 'opencode over ACP' ? undefined : cost);
   });
 
-  test.runIf(asks)('refuses and names a command that is not allowed', async (context) => {
-    const { repo, run, log } = await prepared(context, name, spec);
+  test.runIf(asks)('refuses and names a command that is not allowed', async () => {
+    const { repo, run, log } = await prepared(name, spec);
     writeFileSync(join(repo.dir, 'a.txt'), '');
-    const result = await run([shell(`${CHECK} && node check.js other`), { text: 'It was refused.' }]);
-    expect(result, log()).toMatchObject({ ok: true, denied: [expect.stringContaining('node check.js other')] });
+    const result = await run([shell(`${CHECK} && npm run other`), { text: 'It was refused.' }]);
+    expect(result, log()).toMatchObject({ ok: true, denied: [expect.stringContaining('npm run other')] });
     expect(existsSync(join(repo.dir, 'other'))).toBe(false);
   });
 });
 
-test.for(['claude', 'claude over ACP'])('%s stops at the cost that it was given', async (name, context) => {
-  const { model, run, log } = await prepared(context, name, AGENTS[name].spec);
+test.for(['claude', 'claude over ACP'])('%s stops at the cost that it was given', async (name) => {
+  const { model, run, log } = await prepared(name, AGENTS[name].spec);
   const result = await run([shell('git status')], { maxCostUsd: 0.005 });
   expect(result, log()).toMatchObject({
     ok: false,
@@ -133,8 +140,8 @@ test.for(['claude', 'claude over ACP'])('%s stops at the cost that it was given'
   expect(model.calls).toHaveLength(2);
 });
 
-test.for(['claude over ACP', 'gemini'])('%s is cancelled by an abort', async (name, context) => {
-  const { run } = await prepared(context, name, AGENTS[name].spec);
+test.for(['claude over ACP', 'gemini'])('%s is cancelled by an abort', async (name) => {
+  const { run } = await prepared(name, AGENTS[name].spec);
   const interrupt = new AbortController();
   const neverAnswers = () => new Promise(() => interrupt.abort());
   expect(await run([neverAnswers], { signal: interrupt.signal })).toMatchObject({ ok: false, stopped: 'abort' });
@@ -150,8 +157,8 @@ test.for([
   'copilot',
   'opencode2 run --standalone',
   'pi --print',
-])('the limit is recognised in a script that runs %s', async (command, context) => {
-  const { run, log } = await prepared(context, command, { run: `true && ${command}` });
+])('the limit is recognised in a script that runs %s', async (command) => {
+  const { run, log } = await prepared(command, { run: `true && ${command}` });
   expect(await run([{ limitUntil: inThreeHours() }]), log()).toMatchObject({
     ok: false,
     limit: { message: expect.any(String) },
@@ -162,7 +169,7 @@ test.for([
   'claude --print --output-format json',
   'gemini --skip-trust --output-format json',
   'gemini --skip-trust --output-format stream-json',
-])('the usage is read from a script that runs %s', async (command, context) => {
-  const { run, log } = await prepared(context, command, { run: `true && ${command}` });
+])('the usage is read from a script that runs %s', async (command) => {
+  const { run, log } = await prepared(command, { run: `true && ${command}` });
   expect(await run([{ text: 'Done.' }]), log()).toMatchObject({ ok: true, summary: 'Done.', usage: ALL_TOKENS });
 });

@@ -1,5 +1,4 @@
 // The real agent hosts, each with an empty environment, a scratch home and a scripted model on loopback.
-// docs/hosts.md says how to install them.
 import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -15,9 +14,9 @@ const gate = { id: 'g', question: 'Go on?', blocks: ['b'] };
 const SKILL_TEXT = 'Stop when told';
 const eventually = (look) => expect.poll(look, { timeout: 60_000, interval: 500 });
 
-async function hosted(context, id, plan = { goal, todos: [todo('a')] }, extras = '') {
+async function hosted(id, plan = { goal, todos: [todo('a')] }, extras = '') {
   const { repo } = await project({ plan, files });
-  const host = await stage(context, repo, id);
+  const host = await stage(repo, id);
   const installed = await host.run(['loopx', 'host', 'install', id, ...(extras.match(/\S+/g) ?? [])]);
   expect(installed).toMatchObject({ exit: 0 });
   repo.commit({});
@@ -29,8 +28,8 @@ const make = (agent, name) => agent.shell(`touch ${name}`);
 test.for([
   ['claude-code', '/loopx', {}],
   ['codex-cli-tui', '$loopx', { host_surface: 'codex-cli-tui' }],
-])('%s finds the skill and the MCP server, and completes a turn', async ([id, entry, surface], context) => {
-  const { repo, agent, headless } = await hosted(context, id);
+])('%s finds the skill and the MCP server, and completes a turn', async ([id, entry, surface]) => {
+  const { repo, agent, headless } = await hosted(id);
   const ended = headless(entry);
   expect((await agent.asked()).prompt).toContain(SKILL_TEXT);
   expect(await agent.mcp('join', { agent_id: 'builder', ...surface })).toContain('You are agent builder');
@@ -48,8 +47,8 @@ test.for([
 
 test.for(['gemini-cli', 'copilot-cli'])(
   '%s finds the skill and the MCP server, and is known by its mark',
-  async (id, context) => {
-    const { repo, agent, headless } = await hosted(context, id, { goal, todos: [todo('a'), todo('b')], gates: [gate] });
+  async (id) => {
+    const { repo, agent, headless } = await hosted(id, { goal, todos: [todo('a'), todo('b')], gates: [gate] });
     const ended = headless('/loopx');
     if (id === 'copilot-cli') await agent.call(/^skill$/, () => ({ skill: 'loopx' }));
     expect((await agent.asked()).prompt).toContain(SKILL_TEXT);
@@ -65,8 +64,8 @@ test.for(['gemini-cli', 'copilot-cli'])(
   },
 );
 
-test("in Codex's sandbox the command line points to MCP, and a check cannot get out", async (context) => {
-  const { repo, agent, headless } = await hosted(context, 'codex-cli-tui', { goal: { id: 'ship', objective: 'Ship' } });
+test("in Codex's sandbox the command line points to MCP, and a check cannot get out", async () => {
+  const { repo, agent, headless } = await hosted('codex-cli-tui', { goal: { id: 'ship', objective: 'Ship' } });
   repo.commit({ '.loopx/config.yaml': 'checks:\n  write: { run: touch inside .git/outside }\n' });
   await repo.ok('todo add A --id a --check write');
   const ended = headless('$loopx');
@@ -89,8 +88,8 @@ test.for([
   'opencode2',
   'pi',
   'deepseek-harness',
-])('turn loop knows the headless command of %s, and judges its work', async (id, context) => {
-  const { repo, agent, run } = await hosted(context, id, { goal, todos: [todo('a'), todo('b')] });
+])('turn loop knows the headless command of %s, and judges its work', async (id) => {
+  const { repo, agent, run } = await hosted(id, { goal, todos: [todo('a'), todo('b')] });
   await repo.ok(`start-goal --host-surface ${id} --agent-id builder`);
   const create = (name) => (id === 'deepseek-harness' ? make(agent, name) : agent.write(join(repo.dir, name), 'made'));
   const ended = run(['loopx', 'turn', 'loop', '--host-surface', id, '--agent-id', 'builder']);
@@ -107,47 +106,44 @@ test.for([
   expect((await repo.ok('goal show')).goal.status).toBe('closed');
 });
 
-test.for(Object.keys(SESSIONS))(
-  'in a session of %s the loop waits for free, wakes, and stays stopped',
-  async (id, context) => {
-    const plan = { goal, todos: [todo('a'), todo('b'), todo('c', { depends_on: ['b'] })], gates: [gate] };
-    const { repo, agent, model, options, run } = await hosted(context, id, plan, '--loop');
-    const session = await SESSIONS[id](options);
-    await session.enter();
-    expect((await agent.asked()).prompt).toContain(SKILL_TEXT);
-    expect(await agent.shell('loopx start-goal --agent-id builder')).toContain(`from ${id}`);
-    expect(await agent.shell('loopx turn start'), 'the thread is bound').toContain('work on a');
-    expect(await agent.shell('touch a.txt && loopx turn finish --summary Made --done')).toContain('Done on a');
-    await agent.say('Waiting for g.');
-    const worker = () => run(['loopx', 'turn', 'loop', '--host-surface', id, '--agent-id', 'builder']);
-    if (id === 'opencode2') worker();
+test.for(Object.keys(SESSIONS))('in a session of %s the loop waits for free, wakes, and stays stopped', async (id) => {
+  const plan = { goal, todos: [todo('a'), todo('b'), todo('c', { depends_on: ['b'] })], gates: [gate] };
+  const { repo, agent, model, options, run } = await hosted(id, plan, '--loop');
+  const session = await SESSIONS[id](options);
+  await session.enter();
+  expect((await agent.asked()).prompt).toContain(SKILL_TEXT);
+  expect(await agent.shell('loopx start-goal --agent-id builder')).toContain(`from ${id}`);
+  expect(await agent.shell('loopx turn start'), 'the thread is bound').toContain('work on a');
+  expect(await agent.shell('touch a.txt && loopx turn finish --summary Made --done')).toContain('Done on a');
+  await agent.say('Waiting for g.');
+  const worker = () => run(['loopx', 'turn', 'loop', '--host-surface', id, '--agent-id', 'builder']);
+  if (id === 'opencode2') worker();
 
-    const calls = model.calls.length;
-    await sleep(5000);
-    expect(model.calls).toHaveLength(calls);
-    expect(await worker(), 'one loop for each agent').toMatchObject({ exit: 3 });
+  const calls = model.calls.length;
+  await sleep(5000);
+  expect(model.calls).toHaveLength(calls);
+  expect(await worker(), 'one loop for each agent').toMatchObject({ exit: 3 });
 
-    await repo.ok('gate answer g approve --as-person');
-    expect((await agent.asked()).prompt, 'in the same conversation').toMatch(/Waiting for g[\s\S]*work on b/);
-    await make(agent, 'b.txt');
-    await agent.say('Made it.');
-    expect((await agent.asked()).prompt).toContain('work on c');
+  await repo.ok('gate answer g approve --as-person');
+  expect((await agent.asked()).prompt, 'in the same conversation').toMatch(/Waiting for g[\s\S]*work on b/);
+  await make(agent, 'b.txt');
+  await agent.say('Made it.');
+  expect((await agent.asked()).prompt).toContain('work on c');
 
-    await session.interrupt();
-    await eventually(async () => (await repo.ok('agent list')).agents[0].activity).toBe('idle');
-    await agent.say('Too late.');
-    await session.type('Just a question.');
-    expect((await agent.asked()).prompt).toContain('Just a question.');
-    await agent.say('An answer.');
-    const stopped = model.calls.length;
-    await sleep(5000);
-    expect(model.calls).toHaveLength(stopped);
-    expect(await repo.states()).toMatchObject({ a: 'done', b: 'done', c: expect.not.stringMatching('done') });
-  },
-);
+  await session.interrupt();
+  await eventually(async () => (await repo.ok('agent list')).agents[0].activity).toBe('idle');
+  await agent.say('Too late.');
+  await session.type('Just a question.');
+  expect((await agent.asked()).prompt).toContain('Just a question.');
+  await agent.say('An answer.');
+  const stopped = model.calls.length;
+  await sleep(5000);
+  expect(model.calls).toHaveLength(stopped);
+  expect(await repo.states()).toMatchObject({ a: 'done', b: 'done', c: expect.not.stringMatching('done') });
+});
 
-test.for(['pi', 'opencode'])('%s sees the open packet again after a compaction', async (id, context) => {
-  const { agent, options } = await hosted(context, id, undefined, '--hooks');
+test.for(['pi', 'opencode'])('%s sees the open packet again after a compaction', async (id) => {
+  const { agent, options } = await hosted(id, undefined, '--hooks');
   const session = await SESSIONS[id](options);
   await session.enter();
   await agent.shell('loopx start-goal --agent-id builder && loopx turn start >/dev/null');
@@ -159,8 +155,8 @@ test.for(['pi', 'opencode'])('%s sees the open packet again after a compaction',
   expect((await agent.asked()).prompt).toContain('work on a');
 });
 
-test('Claude Code sees the open packet again after a compaction, and /loop reads our file', async (context) => {
-  const { agent, model, headless } = await hosted(context, 'claude-code', undefined, '--hooks --loop');
+test('Claude Code sees the open packet again after a compaction, and /loop reads our file', async () => {
+  const { agent, model, headless } = await hosted('claude-code', undefined, '--hooks --loop');
   const first = headless('/loopx');
   await agent.mcp('join', { agent_id: 'builder' });
   await agent.shell('loopx turn start >/dev/null');
@@ -173,8 +169,8 @@ test('Claude Code sees the open packet again after a compaction, and /loop reads
   expect(model.calls.at(-1).prompt).toContain('When loopx says to stop');
 });
 
-test('Codex sees the open packet again after a compaction', async (context) => {
-  const { repo, agent, options } = await hosted(context, 'codex-cli-tui', undefined, '--hooks');
+test('Codex sees the open packet again after a compaction', async () => {
+  const { repo, agent, options } = await hosted('codex-cli-tui', undefined, '--hooks');
   const session = await codexSession(options);
   await session.type('$loopx');
   await agent.mcp('join', { agent_id: 'builder', host_surface: 'codex-cli-tui' });
@@ -187,8 +183,8 @@ test('Codex sees the open packet again after a compaction', async (context) => {
   expect((await agent.asked()).prompt).toContain('work on a');
 });
 
-test("Codex's native goal blocks on a wait, and its own dialog answers the Gate", async (context) => {
-  const { repo, agent, model, options } = await hosted(context, 'codex-cli-tui', {
+test("Codex's native goal blocks on a wait, and its own dialog answers the Gate", async () => {
+  const { repo, agent, model, options } = await hosted('codex-cli-tui', {
     goal,
     todos: [todo('b')],
     gates: [gate],
@@ -211,10 +207,10 @@ test("Codex's native goal blocks on a wait, and its own dialog answers the Gate"
   expect(await agent.mcp('ask', { question: 'Publish?', blocks: ['b'] })).toContain('A person answered');
 });
 
-test('one Goal starts in Claude Code, loses that clone, and finishes in Codex', async (context) => {
+test('one Goal starts in Claude Code, loses that clone, and finishes in Codex', async () => {
   const plan = { goal: { ...goal, done_when: 'pushed' }, todos: [todo('a'), todo('b', { depends_on: ['a'] })] };
   const { repo, world } = await project({ plan, files, remote: true });
-  const claude = await stage(context, repo, 'claude-code');
+  const claude = await stage(repo, 'claude-code');
   await claude.run(['loopx', 'init', '--host', 'claude-code', '--host', 'codex-cli-tui']);
   repo.push({});
   const first = claude.headless('/loopx', '--allowedTools', 'Bash');
@@ -229,7 +225,7 @@ test('one Goal starts in Claude Code, loses that clone, and finishes in Codex', 
   rmSync(repo.dir, { recursive: true });
 
   const clone = world.clone();
-  const codex = await stage(context, clone, 'codex-cli-tui');
+  const codex = await stage(clone, 'codex-cli-tui');
   const second = codex.headless('$loopx');
   expect(await codex.agent.mcp('join', { host_surface: 'codex-cli-tui' })).toContain('--agent-id builder');
   await codex.agent.mcp('join', { host_surface: 'codex-cli-tui', agent_id: 'builder' });

@@ -1,31 +1,55 @@
-// Installs the real agent hosts from npm into a scratch folder, for `npm run test:real`.
+// Installs the outside programs that `npm run test:real` needs. It needs npm and micromamba.
 // Usage: node test/real/install.js [NAME...]. With no name it installs all that are missing.
 import { spawnSync } from 'node:child_process';
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { HOSTS_FOLDER, NODE_FOLDER, PACKAGES } from './hosts/packages.js';
+import { CACHE, CONDA_PACKAGES, findProgram, NPM_PACKAGES } from './installed.js';
 
-/** Runs an installer, unless an earlier run has installed `what` in `folder`. */
-function install(what, folder, [program, ...args]) {
-  const receipt = join(folder, `installed-${what.replaceAll('/', '+')}`);
-  if (existsSync(receipt)) return;
-  console.log(`Installing ${what} in ${folder}`);
-  if (spawnSync(program, args, { stdio: 'inherit' }).status === 0) writeFileSync(receipt, '');
-  else console.error(`${program} could not install ${what}, so the tests that need it will be skipped.`);
+function run(command, ...args) {
+  console.log(`$ ${command} ${args.join(' ')}`);
+  const { status, error } = spawnSync(command, args, { stdio: 'inherit' });
+  if (error) console.error(error.message);
+  return status === 0;
 }
 
-const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(PACKAGES);
-const unknown = names.find((name) => !PACKAGES[name]);
-if (unknown) throw new Error(`There is no host program "${unknown}". They are ${Object.keys(PACKAGES).join(', ')}.`);
-
-mkdirSync(HOSTS_FOLDER, { recursive: true });
-// Pi and Claude's ACP adapter need Node 22.
-if (Number.parseInt(process.versions.node, 10) < 22) {
-  install('nodejs', NODE_FOLDER, ['micromamba', 'create', '-qy', '-p', NODE_FOLDER, '-c', 'conda-forge', 'nodejs=24']);
+/** Each program gets a folder of its own, with a receipt that names the release once it is whole. */
+function installOnce(name, release, install) {
+  const folder = join(CACHE, name);
+  const receipt = join(folder, `installed-${release.replaceAll('/', '+')}`);
+  if (existsSync(receipt)) return true;
+  if (!install(folder)) return false;
+  writeFileSync(receipt, '');
+  return true;
 }
-// Each gets a folder of its own, since both versions of OpenCode have a program named `opencode`.
-for (const name of names) {
-  const folder = join(HOSTS_FOLDER, name);
-  const flags = ['--prefix', folder, '--no-audit', '--no-fund', '--loglevel', 'error'];
-  install(PACKAGES[name], folder, ['npm', 'install', ...flags, PACKAGES[name]]);
+
+const fromNpm = (name, release) =>
+  installOnce(name, release, (folder) =>
+    run('npm', 'install', '--prefix', folder, '--no-audit', '--no-fund', '--loglevel', 'error', release),
+  );
+
+const fromConda = (name, release) =>
+  installOnce(name, release, (folder) =>
+    run('micromamba', 'create', '-qy', '-p', folder, '-c', 'conda-forge', release),
+  );
+
+/** Chromium needs the system's libraries, so it is the one program outside the cache. Only root can install it. */
+const fromDebian = (name) =>
+  findProgram(name) !== undefined ||
+  (run('apt-get', 'update', '-qq') && run('apt-get', 'install', '-qqy', '--no-install-recommends', name));
+
+function install(name) {
+  if (name in CONDA_PACKAGES) return fromConda(name, CONDA_PACKAGES[name]);
+  return name in NPM_PACKAGES ? fromNpm(name, NPM_PACKAGES[name]) : fromDebian(name);
+}
+
+const all = [...Object.keys(CONDA_PACKAGES), 'chromium', ...Object.keys(NPM_PACKAGES)];
+const names = process.argv.length > 2 ? process.argv.slice(2) : all;
+const unknown = names.find((name) => !all.includes(name));
+if (unknown) throw new Error(`There is no program "${unknown}". They are ${all.join(', ')}.`);
+
+mkdirSync(CACHE, { recursive: true });
+const failed = names.filter((name) => !install(name));
+if (failed.length > 0) {
+  console.error(`Could not install ${failed.join(', ')}.`);
+  process.exitCode = 1;
 }

@@ -62,7 +62,6 @@ projects.${JSON.stringify(project)}.trust_level = "trusted"
       general: { enableAutoUpdate: false, enableAutoUpdateNotification: false },
       privacy: { usageStatisticsEnabled: false },
       telemetry: { enabled: false },
-      security: { auth: { selectedType: 'gemini-api-key' } },
       model: { name: 'gemini-2.5-pro' },
     });
     write(home, '.gemini/trustedFolders.json', { [project]: 'TRUST_FOLDER' });

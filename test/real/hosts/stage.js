@@ -1,5 +1,4 @@
 // A project in which a real host runs against the scripted model.
-import { spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdirSync, mkdtempSync, rmSync, symlinkSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
@@ -7,20 +6,18 @@ import { text } from 'node:stream/consumers';
 import { onTestFinished } from 'vitest';
 import { hostOf } from '../../../src/hosts/catalog.ts';
 import { BIN } from '../../support/world.js';
+import { program as installed, SEALED_PATH } from '../installed.js';
 import { startModel } from './model.js';
-import { HOST_PATH, SEALED_PATH } from './packages.js';
 import { play } from './play.js';
 import { sealed } from './programs.js';
 import { start } from './start.js';
 
 /**
  * A scripted model, and the whole environment in which `program` talks to it: `{ model, env, home }`. The person has
- * trusted the folder `project`. The test is skipped where the program, or the ACP `adapter` for it, is absent.
+ * trusted the folder `project`. The test fails where the program, or the ACP `adapter` for it, is absent.
  */
-export async function realHost({ skip }, program, { project = '/nowhere', adapter } = {}) {
-  const needed = adapter ?? program;
-  const found = spawnSync('/bin/sh', ['-c', `command -v ${needed}`], { env: { PATH: HOST_PATH } }).status === 0;
-  if (!found) skip(`needs ${needed}; docs/hosts.md says how to install it`);
+export async function realHost(program, { project = '/nowhere', adapter } = {}) {
+  installed(adapter ?? program);
   const model = await startModel();
   // Codex refuses to put its sandbox helper under /tmp.
   const home = mkdtempSync('/var/tmp/loopx-home-');
@@ -34,9 +31,9 @@ export async function realHost({ skip }, program, { project = '/nowhere', adapte
   return { model, home, env: sealed(program, { home, url: model.url, project, path }) };
 }
 
-/** Sets `id` up for `repo`, or skips the test where its program is absent. */
-export async function stage(context, repo, id) {
-  const { model, env } = await realHost(context, hostOf(id).program.command, { project: repo.dir });
+/** Sets the host `id` up for `repo`. */
+export async function stage(repo, id) {
+  const { model, env } = await realHost(hostOf(id).program.command, { project: repo.dir });
   const options = { cwd: repo.dir, env };
   /** Runs a program to its end: `{ exit, out }`. */
   async function run([program, ...args], input = '') {

@@ -1,0 +1,58 @@
+// The outside programs that these tests run, and where test/real/install.js puts them.
+import { existsSync } from 'node:fs';
+import { delimiter, dirname, join } from 'node:path';
+
+/** Outside the repository, and outside /tmp, where Codex refuses to put its sandbox helper. */
+export const CACHE = process.env.LOOPX_TEST_CACHE ?? '/var/tmp/loopx-programs';
+
+/** The npm package of each agent host. */
+export const NPM_PACKAGES = {
+  claude: '@anthropic-ai/claude-code@2.1.358',
+  codex: '@openai/codex@0.177.3',
+  gemini: '@google/gemini-cli@0.72.0',
+  opencode: 'opencode-ai@1.19.5',
+  copilot: '@github/copilot@1.0.102',
+  pi: '@earendil-works/pi-coding-agent@1.10.0',
+  'claude-agent-acp': '@agentclientprotocol/claude-agent-acp@0.101.0',
+  'codex-acp': '@agentclientprotocol/codex-acp@2.13.0',
+  opencode2: '@opencode/cli@2.2.5',
+};
+
+/** The conda-forge package of each tool. Pi and Claude's ACP adapter need a newer Node than loopx does. */
+export const CONDA_PACKAGES = {
+  node: 'nodejs=24',
+  actionlint: 'actionlint',
+  zizmor: 'zizmor',
+  act: 'act',
+  gitea: 'gitea',
+  pytest: 'pytest',
+  fish: 'fish',
+  zsh: 'zsh',
+};
+
+/** The folders in which `name` is looked for. A host is never taken from PATH, so no test runs a person's own copy. */
+function foldersOf(name) {
+  if (name in NPM_PACKAGES) return [join(CACHE, name, 'node_modules/.bin')];
+  if (name in CONDA_PACKAGES) return [join(CACHE, name, 'bin')];
+  return name === 'chromium' ? process.env.PATH.split(delimiter) : [];
+}
+
+export const findProgram = (name) =>
+  foldersOf(name)
+    .map((folder) => join(folder, name))
+    .find(existsSync);
+
+/** The path of an installed program. A test that needs a missing one fails. */
+export function program(name) {
+  const path = findProgram(name);
+  if (!path) throw new Error(`${name} is not installed. Run: node test/real/install.js ${name}`);
+  return path;
+}
+
+/** The PATH of a real host: the hosts and their Node, then the system's tools. */
+export const SEALED_PATH = [
+  ...['node', ...Object.keys(NPM_PACKAGES)].flatMap(foldersOf),
+  dirname(process.execPath),
+  '/usr/bin',
+  '/bin',
+].join(delimiter);
