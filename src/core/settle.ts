@@ -1,4 +1,5 @@
 import { pinNewChecks } from './checks.ts';
+import { discardFutureLeases, warnOfLongGap } from './clock.ts';
 import { confirmEffects } from './condition/effects.ts';
 import { markMonitors } from './condition/monitor.ts';
 import type { Draft } from './draft.ts';
@@ -23,6 +24,7 @@ export function settle(tx: Draft) {
 }
 
 function settleGoal(tx: Draft, g: GoalState) {
+  discardFutureLeases(tx, g);
   watchPulls(tx, g);
   countLapsedTurns(tx, g);
   chargeLostTurns(tx, g);
@@ -45,6 +47,7 @@ function drawConsequences(tx: Draft, g: GoalState) {
 
 /** Runs a command's rule between two settlings. The command's own events come first, to lead the commit message. */
 export function settledAround<Result>(tx: Draft, rule: (tx: Draft) => Result): Result {
+  warnOfLongGap(tx);
   settle(tx);
   const earlier = tx.events.splice(0);
   const result = rule(tx);

@@ -9,9 +9,7 @@ import { settle, settledAround } from '../../core/settle.ts';
 import { durationMs, parseTime } from '../../core/time.ts';
 import { type Env, Git } from '../../git/git.ts';
 import type { RefUpdate } from '../../git/ref-update.ts';
-import { defaultRemote, openRepo, type Repo } from '../../git/repo.ts';
-import { LocalAuthority } from '../../store/authority.ts';
-import { RemoteAuthority } from '../../store/remote.ts';
+import { openRepo, type Repo } from '../../git/repo.ts';
 import { Store } from '../../store/store.ts';
 import type { Operation } from '../../store/transition.ts';
 import { loadConfig } from '../config/load.ts';
@@ -19,6 +17,7 @@ import type { LoadedConfig } from '../config/loaded.ts';
 import type { Forge } from './forge.ts';
 import { type Declared, Identity } from './identity.ts';
 import { LocalFiles } from './local.ts';
+import { authorityAt, findStateLocation, type StateLocation } from './state-location.ts';
 
 /** What may differ from one call to the next. */
 export interface CallOptions extends Declared {
@@ -69,21 +68,6 @@ export interface Written extends Reply {
   changed: boolean;
 }
 
-/** `loopx init` records its choice in git's config. A clone that never ran it uses the state repository of the config file, else its remote. */
-export function authorityOf(repo: Repo, config: Config) {
-  const chosen = repo.config.get('loopx.remote');
-  const remote =
-    repo.config.get('loopx.local') === 'true' ? undefined : (chosen ?? config.state?.url ?? defaultRemote(repo));
-  if (!remote && repo.remotes.length > 1 && !repo.config.has('loopx.local')) {
-    throw invalid(
-      'remote_ambiguous',
-      'This clone has several remotes and no "origin". Say which one holds the state.',
-      ...repo.remotes.map((name) => `loopx init --remote ${name}`),
-    );
-  }
-  return remote ? new RemoteAuthority(repo, remote) : new LocalAuthority(repo);
-}
-
 /** @internal What a session needs from code that builds on it. src/open.ts supplies this. */
 export interface Services {
   followUp(session: Session, tx: Draft): Promise<string[]>;
@@ -107,7 +91,8 @@ export class Session {
     readonly repo: Repo,
     private readonly services: Services,
     private readonly loaded: LoadedConfig,
-    private opened?: Store,
+    /** Shared by the sessions that are made from this one. The store is opened when it is first needed. */
+    private readonly state: { location: StateLocation; store?: Store },
   ) {
     this.config = loaded.config;
     this.local = new LocalFiles(repo);
@@ -120,7 +105,8 @@ export class Session {
     const repo = await openRepo(
       new Git(resolve(options.cwd), options.env, { silenceMs, interactive: options.interactive }),
     );
-    return new Session(options, repo, services, options.pinnedConfig ?? (await loadConfig(repo)));
+    const loaded = options.pinnedConfig ?? (await loadConfig(repo));
+    return new Session(options, repo, services, loaded, { location: await findStateLocation(repo, loaded.config) });
   }
 
   /** The same work tree with other options. Bindings are read again. */
@@ -130,14 +116,17 @@ export class Session {
       this.repo,
       this.services,
       options.pinnedConfig ?? this.loaded,
-      this.opened,
+      this.state,
     );
   }
 
   /** @internal The same in another work tree of this clone. Both share one store, and so their pushes. */
   inWorkTree(repo: Repo, options: CallOptions = {}): Session {
     const all = { ...this.options, ...options, cwd: repo.top ?? this.options.cwd };
-    return new Session(all, repo, this.services, options.pinnedConfig ?? this.loaded, this.store);
+    return new Session(all, repo, this.services, options.pinnedConfig ?? this.loaded, {
+      ...this.state,
+      store: this.store,
+    });
   }
 
   /** The same, with git's settings and the config file read again too. A long-lived caller does this before each step. */
@@ -157,8 +146,8 @@ export class Session {
 
   /** @internal */
   get store(): Store {
-    this.opened ??= new Store(this.repo, authorityOf(this.repo, this.config));
-    return this.opened;
+    this.state.store ??= new Store(this.repo, authorityAt(this.repo, this.state.location));
+    return this.state.store;
   }
 
   now(): string {
@@ -187,11 +176,11 @@ export class Session {
   async read<T extends object>(look: (tx: Draft) => T): Promise<Reply & T> {
     const { offline } = this.options;
     const revision = await this.store.head({ offline });
-    const stale =
-      offline && this.store.authority.remote
-        ? { offline, warnings: ['Offline: this is the state as it was last fetched.'] }
-        : {};
-    return { ok: true, revision, ...stale, ...(await this.view(revision, look)) };
+    const isStale = offline && this.store.authority.remote;
+    return this.view(revision, (tx) => {
+      const warnings = [...(isStale ? ['Offline: this is the state as it was last fetched.'] : []), ...tx.warnings];
+      return { ok: true, revision, ...(isStale && { offline }), ...(warnings.length > 0 && { warnings }), ...look(tx) };
+    });
   }
 
   /** @internal Looks at one revision, with the consequences of the clock drawn. */
@@ -229,6 +218,7 @@ export class Session {
       author: this.identity.author(this.repo),
       context: () => this.context(),
       refs: this.options.refs,
+      asPerson: this.options.as_person && !this.options.actor,
     };
   }
 

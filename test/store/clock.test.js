@@ -1,0 +1,31 @@
+import { expect, test } from 'vitest';
+import { small } from './support.js';
+
+const PLAN =
+  'goal: { id: ship, objective: Ship it, quota: { slots: 2 } }\ntodos: [{ id: a, title: First }, { id: b, title: Second }]';
+const inAYear = { LOOPX_NOW: new Date(Date.now() + 365 * 86_400_000).toISOString() };
+
+test('a clock that is a year fast is warned, and holds neither a lease nor a slot against the others', async () => {
+  const { repo } = await small({ plan: PLAN });
+  const [fast, sound] = [(await repo.lane('fast')).with(inAYear), await repo.lane('sound')];
+  expect((await fast.ok('turn start')).warnings).toEqual([expect.stringMatching(/clock says .* 36\dd after/)]);
+  await fast.write({ 'a.txt': 'A\n' }).ok('turn finish --summary Built --done');
+  await fast.ok('turn start');
+
+  const warnings = [expect.stringMatching(/36\dd ahead/)];
+  expect(await repo.ok('quota show')).toMatchObject({ warnings, quota: { spent: 0, open_turns: 0 } });
+  expect(await sound.ok('todo takeover b --reason Expired')).toMatchObject({
+    warnings,
+    todo: { claim: { agent_id: 'sound' } },
+  });
+  expect(await repo.ok('status')).not.toHaveProperty('warnings');
+});
+
+test('a long lease stands, unless a fast clock renewed it', async () => {
+  const { repo } = await small({ plan: PLAN });
+  const agent = await repo.lane('one');
+  await agent.ok('todo claim a --lease 300d');
+  expect(await repo.states()).toMatchObject({ a: 'claimed' });
+  await agent.with(inAYear).ok('todo renew a');
+  expect((await repo.states()).a).not.toBe('claimed');
+});

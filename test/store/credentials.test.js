@@ -1,0 +1,27 @@
+import { expect, test } from 'vitest';
+import { failure, small } from './support.js';
+
+const FIXTURE = `postgres://postgres:${'postgres'}@localhost/test`;
+const TOKEN = `ghp_${'a1'.repeat(18)}`;
+
+test('only a person can let through text that looks like a credential, and agents can then work on it', async () => {
+  const { repo } = await small();
+  const agent = await repo.lane('one');
+  expect(await repo.run('todo edit a --title', [FIXTURE])).toMatchObject(
+    failure(3, 'credential_refused', /--as-person/),
+  );
+  for (const caller of [agent, repo.with({ LOOPX_HOST_SURFACE: 'claude-code' })])
+    expect(await caller.run('todo edit a --as-person --title', [FIXTURE])).toMatchObject(
+      failure(3, 'credential_refused'),
+    );
+  expect(await repo.ok('todo edit a --as-person --title', [FIXTURE])).toMatchObject({
+    todo: { title: FIXTURE },
+    warnings: [expect.stringContaining('a password in a URL')],
+  });
+  expect(repo.git('log --format=%B loopx/state')).not.toContain(FIXTURE);
+
+  expect(await agent.run('todo note a', [TOKEN])).toMatchObject(failure(3, 'credential_refused', /GitHub token/));
+  expect(await agent.turn({ 'a.txt': 'A\n' })).toMatchObject({ outcome: 'done' });
+  await agent.ok('todo note a Later');
+  await repo.ok('verify');
+});
