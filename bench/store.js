@@ -1,37 +1,97 @@
-// Contention and growth of the state branch. Needs a build.
-import { readdirSync, statSync } from 'node:fs';
+// Contention, many Goals and growth of the state branch. Needs a build.
+import { readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { loadavg } from 'node:os';
 import { join } from 'node:path';
-import { addTodo, completeTodo, noteTodo, open } from '../dist/index.js';
+import { addEvidence, addTodo, applyPlan, completeTodo, noteTodo, open } from '../dist/index.js';
 import { Site } from '../test/faults/site.js';
 import { crowd } from '../test/faults/trials.js';
+import { median, ms } from './measure.js';
 
 /** A count, so that a slow machine is judged on as many writes as a fast one. */
 const WRITES = 256;
+const SECONDS = 20;
+const GOALS = 200;
 const TRANSITIONS = 1500;
+
+const shares = ({ fewest, most, counted, slowestSeconds }) =>
+  `${fewest} to ${most} each, of ${counted} writes; the slowest took ${slowestSeconds.toFixed(1)} s`;
 
 /** Whole processes, each clone writing again as soon as it can, to a remote on the same disk. */
 export async function contention() {
   const [load] = loadavg();
   const one = await crowd({ writers: 1, apart: true, total: 40 });
+  const two = await crowd({ writers: 2, apart: true, seconds: SECONDS, latency: 0.4 });
+  const eight = await crowd({ writers: 8, apart: true, seconds: SECONDS });
   const many = await crowd({ writers: 32, apart: true, total: WRITES });
   const share = many.perSecond / one.perSecond;
   const rates = `${many.perSecond.toFixed(1)} and ${one.perSecond.toFixed(1)} writes a second`;
   return [
+    {
+      work: `2 contending clones for ${SECONDS} s, one with 0.4 s of latency`,
+      measured: shares(two),
+      target: 'no write over 8 s',
+      ok: two.slowestSeconds <= 8,
+    },
+    {
+      work: `8 contending clones for ${SECONDS} s`,
+      measured: shares(eight),
+      target: 'each a third of an equal share, and no write over 5 s',
+      ok: eight.fewest >= eight.counted / 8 / 3 && eight.slowestSeconds <= 5,
+    },
+    {
+      work: '32 contending clones, each',
+      measured: shares(many),
+      target: 'no write over 20 s',
+      ok: many.slowestSeconds < 20,
+    },
     {
       work: '32 contending clones, in total',
       measured: `${share.toFixed(2)} of one writer (${rates}; load ${load.toFixed(1)} beforehand)`,
       target: "a third of one writer's throughput",
       ok: share >= 1 / 3,
     },
-    {
-      work: '32 contending clones, each',
-      measured: `${many.fewest} to ${many.most} of the first ${WRITES} writes; the slowest took ${many.slowestSeconds.toFixed(0)} s`,
-      target: 'none starved',
-      ok: many.fewest > 0,
-    },
   ];
 }
+
+/** Commands that read every Goal. Each Goal has four open Todos, a finished one and a piece of evidence. */
+export const manyGoals = () =>
+  Site.with({ remote: true }, async (site) => {
+    const session = await open({ cwd: site.path('first'), env: site.env });
+    const todos = ['a', 'b', 'c', 'd', 'e'].map((id) => ({
+      id,
+      title: `Step ${id}`,
+      depends_on: id === 'b' ? ['a'] : [],
+    }));
+    for (let n = 1; n < GOALS; n++) {
+      const file = site.path('plan.yaml');
+      writeFileSync(file, JSON.stringify({ goal: { id: `goal-${n}`, objective: `Reach goal ${n}` }, todos }));
+      await applyPlan(session, { file });
+      const inGoal = session.with({ goal_id: `goal-${n}` });
+      await Promise.all([
+        addEvidence(inGoal, { summary: 'Seen', todo: 'a' }),
+        completeTodo(inGoal, { id: 'a', summary: 'Done' }),
+      ]);
+    }
+    await site.packed('first');
+    const rows = [];
+    for (const command of ['doctor', 'verify', 'export']) {
+      const times = [];
+      for (let round = 0; round < 3; round++) {
+        // Doctor would otherwise judge only the commits since its last run.
+        rmSync(site.path('first', '.git', 'loopx', 'sound'), { force: true });
+        const began = performance.now();
+        await site.ok('first', command);
+        times.push(performance.now() - began);
+      }
+      rows.push({
+        work: `\`${command}\`, ${GOALS} Goals`,
+        measured: ms(median(times)),
+        target: '2 s',
+        ok: median(times) < 2000,
+      });
+    }
+    return rows;
+  });
 
 const packBytes = (gitDir, folder = join(gitDir, 'objects', 'pack')) =>
   readdirSync(folder).reduce((sum, name) => sum + (name.endsWith('.pack') ? statSync(join(folder, name)).size : 0), 0);
@@ -76,4 +136,4 @@ export const growth = (wanted = TRANSITIONS) =>
     ];
   });
 
-export default async () => [...(await contention()), ...(await growth())];
+export default async () => [...(await contention()), ...(await manyGoals()), ...(await growth())];

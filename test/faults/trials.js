@@ -15,6 +15,7 @@ async function audit(site, places, acknowledged) {
   await site.ok('first', 'verify');
   for (const place of new Set(['first', 'remote.git', ...places])) {
     if (!existsSync(site.path(place))) continue;
+    assert.equal(site.git(place, 'for-each-ref', 'refs/loopx/waiting'), '', 'a ticket was left');
     await site.packed(place);
     site.git(place, 'fsck', '--strict');
   }
@@ -22,17 +23,30 @@ async function audit(site, places, acknowledged) {
 
 /**
  * `writers` processes add Todos at once, each one after another: `writes` times, or until all together have
- * made `total`, after which nothing more is counted. With `apart`, each has a clone of its own.
+ * made `total`, after which nothing more is counted. With `apart`, each has a clone of its own. With
+ * `seconds`, they write for that long. The first clone's every fetch and push takes `latency` seconds longer.
  */
-export function crowd({ writers, apart, remote = true, writes = Infinity, total = Infinity }) {
+export function crowd({
+  writers,
+  apart,
+  remote = true,
+  writes = Infinity,
+  total = Infinity,
+  seconds = Infinity,
+  latency,
+}) {
   return Site.with({ remote }, async (site) => {
     const places = Array.from({ length: writers }, (_, n) => (apart ? site.clone(`clone-${n}`) : 'first'));
+    for (const [key, program] of latency
+      ? Object.entries({ uploadpack: 'upload-pack', receivepack: 'receive-pack' })
+      : [])
+      site.git(places[0], 'config', `remote.origin.${key}`, `sleep ${latency}; git ${program}`);
     const began = performance.now();
     const elapsed = () => (performance.now() - began) / 1000;
     let made = 0;
     const write = async (place, writer) => {
       const done = [];
-      while (done.length < writes && made < total) {
+      while (done.length < writes && made < total && elapsed() < seconds) {
         const start = elapsed();
         const answer = await site.ok(place, 'todo', 'add', `Write ${done.length} of writer ${writer}`);
         done.push({ ...answer, took: elapsed() - start, at: elapsed(), counted: ++made <= total });
@@ -44,9 +58,11 @@ export function crowd({ writers, apart, remote = true, writes = Infinity, total 
     const span = Math.max(...each.flat().map(({ at, counted }) => (counted ? at : 0)));
     await audit(site, places, each.flat());
     const counts = each.map((done) => done.filter(({ counted }) => counted).length);
+    const counted = counts.reduce((sum, count) => sum + count);
     return {
       writes: each.flat().length,
-      perSecond: counts.reduce((sum, count) => sum + count) / span,
+      counted,
+      perSecond: counted / span,
       fewest: Math.min(...counts),
       most: Math.max(...counts),
       slowestSeconds: Math.max(...each.flat().map(({ took }) => took)),
