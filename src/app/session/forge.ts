@@ -1,6 +1,15 @@
 import type { Draft } from '../../core/draft.ts';
 import type { GitHubSettings } from '../../core/model.ts';
 
+export interface PullRequest {
+  branch: string;
+  base: string;
+  title: string;
+  body: string;
+  /** Rewrites the body of a pull request that is open already. Its title stays, since a person may have chosen it. */
+  update?: boolean;
+}
+
 /**
  * What use cases may ask of the site that hosts the code. GitHub's code builds on the use cases, so they reach it only
  * through this. Methods that return a list of strings return warnings.
@@ -15,12 +24,7 @@ export interface Forge {
   /** A whole sync where the forge is set up, and otherwise `readPulls`. */
   sync(): Promise<string[]>;
   /** Finds or opens the pull request of a branch of the code. */
-  openPull(pull: {
-    branch: string;
-    base: string;
-    title: string;
-    body: string;
-  }): Promise<{ number: number; url: string }>;
+  openPull(pull: PullRequest): Promise<{ number: number; url: string }>;
   /** Finds or opens the pull request of a proposal. Nothing, where the state is not hosted there. */
   openProposalPull(proposal: {
     branch: string;

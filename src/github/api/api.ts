@@ -48,6 +48,7 @@ const toIssue = (raw: Data<Rest['issues']['get']>): Issue => ({
 const toPull = (raw: RawPull): PullSummary => ({
   number: raw.number,
   title: raw.title,
+  body: raw.body ?? '',
   author: loginOf(raw.user),
   url: raw.html_url,
   state: raw.merged_at ? 'merged' : raw.state === 'open' ? 'open' : 'closed',
@@ -65,7 +66,7 @@ const toPull = (raw: RawPull): PullSummary => ({
 });
 
 /** For requests to which "there is none" is an answer. */
-async function orNothing<T>(request: Promise<T>, statuses = [404, 410]): Promise<T | undefined> {
+export async function orNothing<T>(request: Promise<T>, statuses = [404, 410]): Promise<T | undefined> {
   try {
     return await request;
   } catch (error) {
@@ -74,12 +75,12 @@ async function orNothing<T>(request: Promise<T>, statuses = [404, 410]): Promise
   }
 }
 
-/** Every request that loopx makes to one repository. */
+/** One repository's API. Requests that only set-up or the agent workflow make are written there, on `rest` and `at`. */
 export class GitHub {
   readonly name: string;
-  private readonly octokit: Octokit;
-  private readonly rest: Rest;
-  private readonly at: { owner: string; repo: string };
+  readonly octokit: Octokit;
+  readonly rest: Rest;
+  readonly at: { owner: string; repo: string };
 
   constructor({ api, owner, repo }: RepositoryAddress, token: string) {
     this.name = `${owner}/${repo}`;
@@ -179,6 +180,10 @@ export class GitHub {
 
   async createPull(pull: { title: string; body: string; head: string; base: string }): Promise<PullSummary> {
     return toPull((await this.rest.pulls.create({ ...this.at, ...pull })).data);
+  }
+
+  async editPull(pull_number: number, change: { body: string }): Promise<void> {
+    await this.rest.pulls.update({ ...this.at, pull_number, ...change });
   }
 
   async reviews(pull_number: number): Promise<Review[]> {

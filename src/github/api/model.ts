@@ -32,6 +32,7 @@ export interface Issue {
 export interface PullSummary {
   number: number;
   title: string;
+  body: string;
   author: string;
   url: string;
   state: 'open' | 'merged' | 'closed';

@@ -26,3 +26,6 @@ export function notifies({ author, body }: Comment): boolean {
   const mentions = /^.*\r?\n((?:@[\w-]+ )*)/.exec(body)?.[1]?.match(/[\w-]+/g) ?? [];
   return mentions.some((login) => !sameLogin(login, author));
 }
+
+/** GitHub may change the line ends of what it was sent. */
+export const differs = (shown: string, body: string) => shown.replaceAll('\r\n', '\n').trim() !== body.trim();

@@ -1,20 +1,20 @@
+import type { PullRequest } from '../../app/session/forge.ts';
 import type { Session } from '../../app/session/session.ts';
 import { LoopxError } from '../../core/errors.ts';
 import { BRANCH } from '../../store/authority.ts';
 import type { GitHub } from '../api/api.ts';
+import { differs } from '../comments/markers.ts';
 import { stateLocation, stateRepository } from '../connect.ts';
 
-export async function findOrOpenPull(
-  github: GitHub,
-  { branch, base, title, body }: { branch: string; base: string; title: string; body: string },
-) {
+export async function findOrOpenPull(github: GitHub, { branch, base, title, body, update }: PullRequest) {
   const find = async () => (await github.pulls({ branch, base })).find(({ state }) => state === 'open');
   // A request that failed may have opened it all the same.
   const create = () =>
     github
       .createPull({ title, body, head: branch, base })
       .catch(async (error) => (await find()) ?? Promise.reject(error));
-  const { number, url } = (await find()) ?? (await create());
+  const { number, url, body: shown } = (await find()) ?? (await create());
+  if (update && differs(shown, body)) await github.editPull(number, { body });
   return { number, url };
 }
 

@@ -5,7 +5,7 @@ import { oneLine } from '../../core/text.ts';
 import { type Notice, noticesOf, owed, postOn } from '../../core/wait/notices.ts';
 import type { Comment, CommitStatus } from '../api/model.ts';
 import { CHANNEL, candidateThreads, copiesOf, inDoubt } from '../comments/delivery.ts';
-import { marked, notifies } from '../comments/markers.ts';
+import { differs, marked, notifies } from '../comments/markers.ts';
 import { goalIssue, pullStatus } from '../comments/status-text.ts';
 import { over, question, reminder } from '../comments/texts.ts';
 import { askKey, type Thread, type Threads } from '../comments/threads.ts';
@@ -22,8 +22,6 @@ export type GitHubWrite = { key: string; what: string; thread?: number } & (
 
 /** Whom each notice that needs a comment should mention, by `askKey`. The poster is not among them. */
 export type Audiences = Map<string, string[]>;
-
-const differs = (shown: string, body: string) => shown.replaceAll('\r\n', '\n').trim() !== body.trim();
 
 const remove = ({ id, thread }: Comment): GitHubWrite => ({
   action: 'delete_comment',

@@ -18,7 +18,8 @@ import { createServer, type IncomingMessage } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { text } from 'node:stream/consumers';
 import { BOT, Forge, type ForgeOptions } from './forge.ts';
-import { Refusal, routes } from './routes.ts';
+import { Refusal, routes } from './route.ts';
+import './routes.ts';
 
 export { BOT };
 

@@ -1,50 +1,5 @@
-import type { components, paths } from '@octokit/openapi-types';
 import { BOT, type Comment, type Forge, type Thread } from './forge.ts';
-
-/** The stand-in may leave a field out, but every path, field and type that it uses is in GitHub's description. */
-type Some<T> = T extends object ? { [Key in keyof T]?: Some<T[Key]> } : T;
-type Schema<Name extends keyof components['schemas']> = Some<components['schemas'][Name]>;
-type Json<T> = T extends { content: { 'application/json': infer Body } } ? Body : undefined;
-type Success<Operation> = Operation extends { responses: infer All } ? Json<All[keyof All & (200 | 201 | 204)]> : never;
-type Sent<Operation> = Operation extends { requestBody?: infer Body } ? NonNullable<Json<Body>> : never;
-
-export interface Call<Body = unknown> {
-  forge: Forge;
-  login: string;
-  params: Record<string, string>;
-  query: URLSearchParams;
-  body: Body;
-  /** Cuts a list to the page that was asked for, and sets the Link header. */
-  page<T>(all: T[]): T[];
-}
-
-export class Refusal extends Error {
-  constructor(
-    readonly status: number,
-    message: string,
-    readonly headers: Record<string, string> = {},
-  ) {
-    super(message);
-  }
-}
-
-export const routes: { method: string; pattern: RegExp; needs: string; handle(call: Call): unknown }[] = [];
-
-/** `needs` is the permission that GitHub asks of a workflow's token. */
-function route<Path extends keyof paths, Method extends keyof paths[Path] & string>(
-  method: Method,
-  path: Path,
-  needs: string,
-  handle: (call: Call<Sent<paths[Path][Method]>>) => Some<Success<paths[Path][Method]>>,
-) {
-  const pattern = new RegExp(`^${path.replace(/\{(\w+)\}/g, '(?<$1>[^/]+)')}$`);
-  routes.push({ method: method.toUpperCase(), pattern, needs, handle: handle as (call: Call) => unknown });
-}
-
-function found<T>(value: T | undefined): T {
-  if (value === undefined) throw new Refusal(404, 'Not Found');
-  return value;
-}
+import { type Call, found, Refusal, route, type Schema } from './route.ts';
 
 const web = (forge: Forge) => `https://github.example/${forge.name}`;
 const user = (login: string) => ({ login, type: login.endsWith('[bot]') ? 'Bot' : 'User' });
@@ -280,4 +235,10 @@ route('post', '/repos/{owner}/{repo}/actions/workflows/{workflow_id}/dispatches'
   if (found(call.forge.workflows[workflow]) !== 'active') throw new Refusal(422, 'Cannot trigger a disabled workflow');
   call.forge.dispatches.push({ workflow, ref: call.body.ref });
   return undefined;
+});
+
+route('patch', '/repos/{owner}/{repo}/pulls/{pull_number}', 'pull_requests=write', (call) => {
+  const thread = threadOf(call);
+  if (call.body.body !== undefined) thread.body = checkedBody(call.body.body);
+  return pull(call.forge, thread);
 });
