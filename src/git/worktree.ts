@@ -1,10 +1,11 @@
-import { copyFileSync, existsSync, readFileSync, rmSync, statSync, utimesSync } from 'node:fs';
+import { copyFileSync, existsSync, lstatSync, rmSync, statSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { LoopxError, messageOf } from '../core/errors.ts';
 import type { Code } from '../core/model.ts';
 import { makeFolder } from '../system/files.ts';
 import { storageError } from '../system/storage-error.ts';
-import { gitMessage } from './git.ts';
+import { type FileVersion, indexInfo, pathsIn, SUBMODULE_MODE, versionsBefore } from './changes.ts';
+import { type Env, type Git, gitMessage } from './git.ts';
 import type { Repo } from './repo.ts';
 
 /** The work tree at one moment. */
@@ -12,16 +13,64 @@ export interface WorkTreeState extends Code {
   /** The tree of HEAD. It differs from `tree` when something is not committed. */
   committed?: string;
   /** The length of HEAD's reflog, which tells later which commits were made here since. */
-  reflog: number;
+  reflogEntries: number;
 }
 
-const reflogOf = ({ gitDir }: Repo) => join(gitDir, 'logs', 'HEAD');
-let scratchFiles = 0;
+/** A file above this size that is not committed is hashed, and not copied into the repository. */
+const LARGEST_COPIED = 2 * 1024 * 1024;
 
-/** Hashes the work tree as `git add -A` would see it, through a copy of the index, so the user's own stays as it is. */
-async function hashTree({ git, gitDir, home, top }: Repo): Promise<string> {
-  if (!top) return git.text(['hash-object', '-w', '-t', 'tree', '--stdin'], { input: '' });
-  const [index, copy] = [join(gitDir, 'index'), join(home, `index.${process.pid}.${scratchFiles++}.tmp`)];
+const INDEX_SETTINGS = ['-c', 'core.safecrlf=false', '-c', 'core.splitIndex=false'];
+
+let indexCopies = 0;
+
+/** The submodules that are checked out, each with a git that runs in it. */
+export async function submodulesOf(git: Git, env?: Env): Promise<{ path: string; git: Git }[]> {
+  if (!existsSync(join(git.cwd, '.gitmodules'))) return [];
+  const entries = pathsIn(await git.text(['ls-files', '--stage', '-z'], { env }));
+  return entries
+    .flatMap((entry) => (entry.startsWith(SUBMODULE_MODE) ? entry.slice(entry.indexOf('\t') + 1) : []))
+    .flatMap((path) => (existsSync(join(git.cwd, path, '.git')) ? { path, git: git.at(join(git.cwd, path)) } : []));
+}
+
+/** The files that are new or differ from the index, and those of them that are too large to copy. */
+export async function unstagedFiles(git: Git, env?: Env) {
+  const all = pathsIn(await git.text(['ls-files', '-z', '--others', '--modified', '--exclude-standard'], { env }));
+  const sizeOf = (path: string) => (existsSync(join(git.cwd, path)) ? lstatSync(join(git.cwd, path)).size : 0);
+  return { all, large: all.filter((path) => sizeOf(path) > LARGEST_COPIED) };
+}
+
+async function stageAll(git: Git, env: Env) {
+  const { all, large } = await unstagedFiles(git, env);
+  if (all.length === 0) return;
+  const pathspecs = [':/', ...large.map((path) => `:(exclude,literal)${path}`)];
+  const add = ['add', '-A', '--sparse', '--ignore-errors', '--pathspec-from-file=-', '--pathspec-file-nul'];
+  const { code, stderr } = await git.run([...INDEX_SETTINGS, ...add], { env, input: pathspecs.join('\0') });
+  // A nested repository with no commits has nothing that git could record. Any other failure would hide a change.
+  const errors = stderr.replace(
+    /^error: '(.*)' does not have a commit checked out\n(error: unable to index file '\1')?/gm,
+    '',
+  );
+  if (code !== 0 && (code !== 1 || /^error:/m.test(errors))) throw storageError(gitMessage(stderr));
+  const hashOnly = ['update-index', '--add', '--replace', '--info-only', '-z', '--stdin'];
+  if (large.length) await git.text([...INDEX_SETTINGS, ...hashOnly], { env, input: `${large.join('\0')}\0` });
+}
+
+/** A submodule with changes that are not committed is entered with the id of its own files, in place of a commit. */
+async function stageDirtySubmodules(git: Git, env: Env, home: string) {
+  const dirty: FileVersion[] = [];
+  for (const { path, git: inner } of await submodulesOf(git, env)) {
+    const found = await inner.maybe(['rev-parse', '--absolute-git-dir', 'HEAD^{tree}']);
+    const [gitDir, committed] = found?.split('\n') ?? [];
+    const oid = gitDir && (await hashFiles(inner, gitDir, home));
+    if (oid && oid !== committed) dirty.push({ path, mode: SUBMODULE_MODE, oid });
+  }
+  if (dirty.length)
+    await git.text([...INDEX_SETTINGS, 'update-index', '-z', '--index-info'], { env, input: indexInfo(dirty) });
+}
+
+/** Hashes a work tree as `git add -A` would see it, through a copy of the index, so the user's own stays as it is. */
+async function hashFiles(git: Git, gitDir: string, home: string): Promise<string> {
+  const [index, copy] = [join(gitDir, 'index'), join(home, `index.${process.pid}.${indexCopies++}.tmp`)];
   try {
     makeFolder(home);
     if (existsSync(index)) {
@@ -31,15 +80,9 @@ async function hashTree({ git, gitDir, home, top }: Repo): Promise<string> {
       utimesSync(copy, written, written);
     }
     const env = { GIT_INDEX_FILE: copy };
-    const settings = ['-c', 'core.safecrlf=false', '-c', 'core.splitIndex=false'];
-    const { code, stderr } = await git.run([...settings, 'add', '-A', '--sparse', '--ignore-errors'], { env });
-    // A nested repository with no commits has nothing that git could record. Any other failure would hide a change.
-    const errors = stderr.replace(
-      /^error: '(.*)' does not have a commit checked out\n(error: unable to index file '\1')?/gm,
-      '',
-    );
-    if (code !== 0 && (code !== 1 || /^error:/m.test(errors))) throw storageError(gitMessage(stderr));
-    return await git.text(['write-tree'], { env });
+    await stageAll(git, env);
+    await stageDirtySubmodules(git, env, home);
+    return await git.text(['write-tree', '--missing-ok'], { env });
   } catch (error) {
     throw error instanceof LoopxError ? error : storageError(messageOf(error));
   } finally {
@@ -47,60 +90,22 @@ async function hashTree({ git, gitDir, home, top }: Repo): Promise<string> {
   }
 }
 
-export async function readWorkTree(repo: Repo): Promise<WorkTreeState> {
-  const [tree, head] = await Promise.all([
-    hashTree(repo),
-    repo.git.maybe(['rev-parse', 'HEAD', 'HEAD^{tree}', '--symbolic-full-name', 'HEAD']),
+export async function readWorkTree({ git, gitDir, home, top }: Repo): Promise<WorkTreeState> {
+  const [tree, entries, head] = await Promise.all([
+    top ? hashFiles(git, gitDir, home) : git.text(['hash-object', '-w', '-t', 'tree', '--stdin'], { input: '' }),
+    git.maybe(['rev-list', '--walk-reflogs', '--count', 'HEAD', '--']),
+    git.maybe(['rev-parse', 'HEAD', 'HEAD^{tree}', '--symbolic-full-name', 'HEAD']),
   ]);
   const [commit, committed, ref] = head?.split('\n') ?? [
     undefined,
     undefined,
-    await repo.git.maybe(['symbolic-ref', '-q', 'HEAD']),
+    await git.maybe(['symbolic-ref', '-q', 'HEAD']),
   ];
-  const reflog = statSync(reflogOf(repo), { throwIfNoEntry: false })?.size ?? 0;
-  return { branch: /^refs\/heads\/(.+)/.exec(ref ?? '')?.[1], commit, tree, committed, reflog };
+  const branch = /^refs\/heads\/(.+)/.exec(ref ?? '')?.[1];
+  return { branch, commit, tree, committed, reflogEntries: Number(entries ?? 0) };
 }
 
 export const codeOf = ({ branch, commit, tree }: WorkTreeState): Code => ({ branch, commit, tree });
 
-const names = (output = '') => output.split('\0').filter(Boolean);
-
-export async function pathsBetween({ git }: Repo, from: string | undefined, to: string): Promise<string[]> {
-  if (from === to) return [];
-  const changed = from && (await git.maybe(['diff-tree', '-r', '-z', '--name-only', '--no-renames', from, to]));
-  return names(changed ?? (await git.text(['ls-tree', '-r', '-z', '--name-only', to])));
-}
-
-/** The commits that this work tree created after its reflog had a given length. */
-function madeHere(repo: Repo, since: number): Set<string> {
-  const log = existsSync(reflogOf(repo)) ? readFileSync(reflogOf(repo)).subarray(since).toString() : '';
-  const made =
-    /^\w+ (\w+) [^\t]*\t(?:commit|cherry-pick|revert|am|.*\((?:pick|reword|squash|fixup|continue)\)|.*: Merge made)/gm;
-  return new Set([...log.matchAll(made)].map(([, commit = '']) => commit));
-}
-
-/** What the agent itself changed since `base`. Commits that it only merged or switched to are somebody else's. */
-export async function ownChanges(
-  repo: Repo,
-  base: WorkTreeState,
-  now: WorkTreeState,
-): Promise<{ changed: boolean; paths: string[] }> {
-  const differing = await pathsBetween(repo, base.tree, now.tree);
-  if (differing.length === 0 || !now.commit || now.commit === base.commit)
-    return { changed: differing.length > 0, paths: differing };
-  const { git } = repo;
-  const range = ['rev-list', '--ignore-missing', now.commit, '--not', ...(base.commit ? [base.commit] : [])];
-  const elsewhere = [...(now.branch ? [`--exclude=${now.branch}`] : []), '--branches', '--remotes'];
-  const [all, onlyHere] = (await Promise.all([git.text(range), git.text([...range, ...elsewhere])])).map((list) =>
-    list.split('\n').filter(Boolean),
-  );
-  const mine = new Set([...madeHere(repo, base.reflog), ...(onlyHere ?? [])]);
-  const own = all?.filter((commit) => mine.has(commit)) ?? [];
-  const committed = await git.text(
-    ['diff-tree', '--stdin', '-r', '-z', '--root', '--cc', '--name-only', '--no-renames', '--no-commit-id'],
-    { input: own.map((commit) => `${commit}\n`).join('') },
-  );
-  const touched = new Set([...names(committed), ...(await pathsBetween(repo, now.committed, now.tree))]);
-  const paths = differing.filter((path) => touched.has(path));
-  return { changed: paths.length > 0 || own.length > 0, paths };
-}
+export const pathsBetween = async ({ git }: Repo, from: string | undefined, to: string): Promise<string[]> =>
+  (await versionsBefore(git, from, to)).map(({ path }) => path);

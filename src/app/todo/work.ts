@@ -5,9 +5,10 @@ import type { GoalState, Todo } from '../../core/model.ts';
 import { pathsOutside } from '../../core/scope.ts';
 import { landedKey } from '../../core/todo/done.ts';
 import { type Prerequisite, prerequisitesOf, type Work } from '../../core/todo/work.ts';
+import { ownChanges } from '../../git/changes-own.ts';
 import { CodeRemote } from '../../git/code-remote.ts';
 import type { Repo } from '../../git/repo.ts';
-import { codeOf, ownChanges, pathsBetween, readWorkTree } from '../../git/worktree.ts';
+import { codeOf, pathsBetween, readWorkTree } from '../../git/worktree.ts';
 import type { Observed } from '../condition/observe.ts';
 import type { Session } from '../session/session.ts';
 import { readMemo } from '../turn/memo.ts';
@@ -44,7 +45,7 @@ export async function inspectWork(
   const base = memo?.todo === todo.id ? memo.base : undefined;
   const seen = await readWorkTree(repo);
   const [own, uncommitted, missing, unshared] = await Promise.all([
-    base ? ownChanges(repo, base, seen) : { changed: false, paths: [] },
+    base ? ownChanges(repo, base, seen) : { changed: false, before: [] },
     pathsBetween(repo, seen.committed, seen.tree),
     missingFrom(repo, seen.commit, prerequisites),
     seen.commit && repo.git.text(['rev-list', '-1', seen.commit, '--not', '--remotes']),
@@ -74,7 +75,10 @@ export async function inspectWork(
       changed: own.changed,
       hasEarlierCode,
       uncommitted,
-      outsideScope: pathsOutside(todo.write_scope, own.paths),
+      outsideScope: pathsOutside(
+        todo.write_scope,
+        own.before.map(({ path }) => path),
+      ),
       missing,
     },
     observed,

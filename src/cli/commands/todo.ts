@@ -14,6 +14,7 @@ const FIELDS: Record<Exclude<keyof TodoPlan, 'id' | 'title'>, Flag> = {
   labels: list('LABEL', 'a label', { name: 'label' }),
   depends_on: list('ID', 'a Todo that must be done first'),
   checks: list('NAME', 'a check that must pass', { name: 'check' }),
+  prove: toggle('a check must fail without this work'),
   write_scope: list('GLOB', 'files that the work may change'),
   scopes: list('KEY', 'a decision scope, which a Gate may block', { name: 'scope' }),
   capabilities: list('NAME', 'something that its agent must be able to do', { name: 'capability' }),

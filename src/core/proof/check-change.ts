@@ -1,0 +1,56 @@
+/** A change to the files of a check, which the old tests do not survive. A person sees it with its reason. */
+
+import type { Draft } from '../draft.ts';
+import { putGate } from '../gate/open.ts';
+import { derivedId } from '../ids.ts';
+import { hasOwnBranch } from '../landing/standing.ts';
+import type { CheckChange, GoalState, Todo } from '../model.ts';
+import { clip, listed, oneLine } from '../text.ts';
+import { addNote } from '../todo/note.ts';
+import { type Proof, reasonFor } from './proof.ts';
+
+const RESTORE = 'restore';
+
+/** Makes the Todo's record say what this work changes. What an earlier completion of the Todo changed stays. */
+export function recordCheckChanges(tx: Draft, g: GoalState, todo: Todo, proof: Proof) {
+  const earlier = todo.check_changes ?? [];
+  const current = proof.weakened.map((weakened): CheckChange => {
+    const { check, paths, diff, digest } = weakened;
+    const gate = earlier.find((change) => change.digest === digest)?.gate;
+    return { check, reason: reasonFor(todo, weakened, proof) ?? '', paths, diff, digest, gate };
+  });
+  const changes = [...earlier.filter(({ final }) => final), ...current];
+  todo.check_changes = changes.length ? changes : undefined;
+  if (proof.reason && current.length === 0) addNote(tx, g, todo, `On its change to the tests: ${proof.reason}`);
+}
+
+const questionAbout = (todo: Todo, { check, paths, reason, diff }: CheckChange) =>
+  [
+    `Todo "${todo.id}" (${oneLine(todo.title, 100)}) changes ${listed(paths)}, and check "${check}" fails with the old version.`,
+    `The agent's reason: ${clip(reason, 2000)}`,
+    `Approve the change, or answer "${RESTORE}" to send the work back.`,
+    '',
+    diff,
+  ].join('\n');
+
+/** Holds finished work behind a Gate. In a Goal with a branch of its own, the pull request shows the change instead. */
+export function askAboutCheckChanges(tx: Draft, g: GoalState, todo: Todo) {
+  if (hasOwnBranch(g.goal)) return;
+  for (const change of todo.check_changes ?? []) {
+    if (change.final || g.gates.get(change.gate ?? '')?.answer?.choice === 'approve') continue;
+    change.gate = derivedId('g', `${g.goal.id} ${todo.id} ${change.digest} ${g.gates.size}`);
+    const question = questionAbout(todo, change);
+    putGate(tx, g, { id: change.gate, opened_by: 'loopx', question, options: ['approve', RESTORE], blocks: [todo.id] });
+  }
+}
+
+/** Takes a change that a person has sent back off the record, and returns what its agent must be told. */
+export function takeRefusedChange(g: GoalState, todo: Todo): string | undefined {
+  for (const change of todo.check_changes ?? []) {
+    const answer = g.gates.get(change.gate ?? '')?.answer;
+    if (answer?.choice !== RESTORE) continue;
+    todo.check_changes = todo.check_changes?.filter((other) => other !== change);
+    return `${answer.by} wants ${listed(change.paths)} restored.${answer.note ? ` ${answer.note}` : ''}`;
+  }
+  return undefined;
+}

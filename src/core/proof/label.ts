@@ -1,0 +1,31 @@
+/** How much stands behind a finished Todo or a piece of evidence. */
+
+import type { Evidence, Todo } from '../model.ts';
+
+export const PROOF_TEXT = {
+  proved: 'the check fails without it',
+  checks_pass: 'checks pass',
+  no_change: 'no change',
+  self_reported: 'self-reported',
+};
+
+export type ProofLabel = keyof typeof PROOF_TEXT;
+
+/** Work that has not been offered as complete has none. */
+export function todoLabel(todo: Todo): ProofLabel | undefined {
+  if (todo.status !== 'done' && todo.status !== 'in_review') return undefined;
+  if (todo.self_reported) return 'self_reported';
+  if (todo.prove) return 'proved';
+  return todo.code ? 'checks_pass' : 'no_change';
+}
+
+/** A failure, a readback and a person's answer say what they are themselves, and have none. */
+export function evidenceLabel(
+  { tier, check, result, proves }: Pick<Evidence, 'tier' | 'check' | 'result' | 'proves'>,
+  todo?: Todo,
+): ProofLabel | undefined {
+  if (tier === 'proposal' || tier === 'observation') return 'self_reported';
+  if (proves) return 'proved';
+  if (tier !== 'validated' || !check || result !== 'passed') return undefined;
+  return todo && todoLabel(todo) === 'no_change' ? 'no_change' : 'checks_pass';
+}
