@@ -87,4 +87,6 @@ export { reportMarkdown } from './reports/hand-over.ts';
 export { compareRuns } from './reports/run-files.ts';
 export { type LoopReport, runLoop, runOnce } from './runner/loop.ts';
 export type { AgentFunction, RunEvent, RunnerAgent, RunOptions, TurnReport, WaitOptions } from './runner/options.ts';
+export { runGoals } from './runner/run-goals.ts';
+export type { RunHooks, RunInput, RunReport, SupervisorEvent } from './runner/supervisor/options.ts';
 export { waitForWork } from './runner/wait.ts';

@@ -11,6 +11,12 @@ export interface Io {
   terminal: boolean;
   /** Asks the person at the terminal. Unset where there is none. */
   confirm?(question: string): Promise<boolean>;
+  /** The person's keyboard, where there is one. It is read a key at a time until the returned function is called. */
+  readKeys?(onKey: (key: string) => void): () => void;
+  /** The size of the terminal on which standard error is shown. Unset where it is none. */
+  screen?(): { columns: number; rows: number };
+  /** The command that starts this program again. */
+  self?: string[];
   /** Aborted by Ctrl-C. */
   signal?: AbortSignal;
   /** Makes the first Ctrl-C only abort `signal`, for a command that must tidy up. */
@@ -53,6 +59,8 @@ export interface Arg<Field> {
   text?: boolean;
   /** Takes all the remaining words, as a list. */
   rest?: boolean;
+  /** With `rest`: it takes exactly the words after `--`, also when an optional argument before it is left out. */
+  afterDashes?: boolean;
 }
 
 /** What a command may need beside its input. */

@@ -3,6 +3,7 @@ import type { Command } from './command.ts';
 
 /** The first word of every command, in the order of the help page. */
 const SUMMARIES = {
+  run: 'Have agents work on a Goal until it is one pull request',
   status: 'Where work stands, whom it waits for and who acts next',
   init: 'Create or adopt the state branch',
   'start-goal': 'Start or join a Goal as an agent',

@@ -1,6 +1,7 @@
 import { resolve } from 'node:path';
 import { Command as Commander, CommanderError, InvalidArgumentError, Option } from 'commander';
 import { invalid } from '../core/errors.ts';
+import { shellWord } from '../core/text.ts';
 import { VERSION } from '../generated/version.ts';
 import { readUserFile } from '../system/user-file.ts';
 import { ACCESS_FLAGS, type Command, type Flag, flagName, GLOBAL_FLAGS, type Io } from './command.ts';
@@ -98,6 +99,19 @@ function addShared(target: Commander, flags: Record<string, Flag>, shared: Value
   addFlags(target, flags, shared, { group, hidden });
 }
 
+/** The arguments of a command whose last one is all that follows `--`. Loose words before that are a mistake. */
+function splitAtDashes({ name, args = [] }: Command, operands: string[], argv: string[]): unknown[] {
+  const count = argv.includes('--') ? argv.length - argv.indexOf('--') - 1 : 0;
+  const before = operands.slice(0, operands.length - count);
+  if (before.length >= args.length)
+    throw invalid(
+      'usage',
+      `${args[0]?.field.toUpperCase()} must be one argument, so put it in quotes. A command goes after --.`,
+      `loopx ${name} ${shellWord(before.join(' '))}`,
+    );
+  return [...args.slice(0, -1).map((_, index) => before[index]), operands.slice(before.length)];
+}
+
 /** Fills in text from files and standard input, and makes sure that nothing required is missing. */
 function complete({ command, input, shared }: Parsed, words: unknown[]) {
   const usage = (what: string) =>
@@ -166,7 +180,8 @@ export async function parse(argv: string[], io: Io): Promise<Parsed | undefined>
       describe(target, command, input, shared);
       target.action(() => {
         parsed = { command, input, shared };
-        complete(parsed, target.processedArgs);
+        const splits = command.args?.at(-1)?.afterDashes;
+        complete(parsed, splits ? splitAtDashes(command, target.args, argv) : target.processedArgs);
       });
     }
   });

@@ -2,9 +2,6 @@ import type { Agent, Effect, Gate, Goal, Monitor, Progress, Pull, Settings, Todo
 
 export type * from '../generated/types.ts';
 
-/** The version of the stored format that this code reads and writes. */
-export const FORMAT = 1;
-
 /** Everything that is live in one Goal. Finished Todos and evidence are history, and are read by id. */
 export interface GoalState {
   goal: Goal;

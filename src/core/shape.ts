@@ -82,3 +82,10 @@ export function faultIn<T>(format: Format<T>, value: unknown): Fault | undefined
     message: `${where || 'the document'} ${reasons[error.keyword] ?? `breaks the schema's rule "${error.keyword}"`}`,
   };
 }
+
+export const isRecord = (value: unknown): value is Record<string, unknown> =>
+  typeof value === 'object' && value !== null && !Array.isArray(value);
+
+/** Any value as text, so that a field of an unexpected type is still kept. */
+export const textOf = (value: unknown): string =>
+  (typeof value === 'object' && value !== null ? JSON.stringify(value) : String(value ?? '')).trim();

@@ -1,11 +1,5 @@
+import { textOf } from '../core/shape.ts';
 /** Reads the loosely typed fields of another tool's records. */
-
-export const isRecord = (value: unknown): value is Record<string, unknown> =>
-  typeof value === 'object' && value !== null && !Array.isArray(value);
-
-/** Any value as text, so that a field of an unexpected type is still kept. */
-export const textOf = (value: unknown): string =>
-  (typeof value === 'object' && value !== null ? JSON.stringify(value) : String(value ?? '')).trim();
 
 /** A list without its empty entries. A single value counts as a list of one. */
 export const listOf = (value: unknown): unknown[] => [value].flat().filter((entry) => textOf(entry) !== '');

@@ -1,8 +1,8 @@
 import { basename, resolve } from 'node:path';
 import type { Draft } from '../core/draft.ts';
 import type { GoalState } from '../core/model.ts';
+import { isRecord } from '../core/shape.ts';
 import { type ImportCounts, importItems } from './apply.ts';
-import { isRecord } from './fields.ts';
 import { parseEditedJson } from './json.ts';
 import { isFile, loadTracker, readText, requireItems } from './load.ts';
 import { markdownLines } from './sources/markdown-lines.ts';

@@ -1,8 +1,9 @@
 import { derivedId, isId } from '../core/ids.ts';
 import type { Todo } from '../core/model.ts';
 import { redacted } from '../core/secrets.ts';
+import { textOf } from '../core/shape.ts';
 import { clip, oneLine } from '../core/text.ts';
-import { listOf, paragraphs, textOf } from './fields.ts';
+import { listOf, paragraphs } from './fields.ts';
 import type { Finding, Item } from './tracker.ts';
 
 /** The limits that the schemas set, in characters. */

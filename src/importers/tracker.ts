@@ -1,7 +1,5 @@
 /** The one shape into which every other tool's data is read. */
 
-export { isRecord, textOf } from './fields.ts';
-
 /** Each tool's name on the command line, and in a sentence. */
 export const TOOLS = {
   beads: 'Beads',

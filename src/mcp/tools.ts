@@ -20,7 +20,7 @@ export interface Tool<Shape extends z.ZodRawShape = z.ZodRawShape> {
   input: Shape;
   readOnly?: boolean;
   /** The lines that the model reads. */
-  run(session: Session, input: z.infer<z.ZodObject<Shape>>, person: Person): Promise<string[]>;
+  run(session: Session, input: z.infer<z.ZodObject<Shape>>, person: Pick<Person, 'ask'>): Promise<string[]>;
 }
 
 const tool = <Shape extends z.ZodRawShape>(spec: Tool<Shape>) => spec as unknown as Tool;

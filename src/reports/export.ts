@@ -3,7 +3,7 @@ import type { Session } from '../app/session/session.ts';
 import type { Draft } from '../core/draft.ts';
 import { Frontier } from '../core/frontier.ts';
 import { brokenGoalIds } from '../core/goal/select.ts';
-import { byAge, FORMAT, type GoalState } from '../core/model.ts';
+import { byAge, type GoalState } from '../core/model.ts';
 import { printable } from '../core/text.ts';
 import { todoView } from '../core/todo/view.ts';
 import planFormat from '../generated/plan.ts';
@@ -31,7 +31,7 @@ export const exportRecords = (session: Session) =>
     const goals = named ? [session.goal(tx, named)] : [...tx.state.goals.values()];
     const broken = named ? [] : brokenGoalIds(tx.state);
     return {
-      format: FORMAT,
+      format: tx.state.settings.format,
       goals: goals.map((g) => recordsOf(tx, g)).sort(byAge),
       ...(broken.length > 0 && {
         warnings: broken.map((id) => `Goal ${id} is left out: its state is invalid. Run loopx doctor.`),

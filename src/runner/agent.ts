@@ -8,7 +8,7 @@ import { durationMs } from '../core/time.ts';
 import { runCommand } from '../system/process.ts';
 import { readUserFile } from '../system/user-file.ts';
 import type { AgentFunction, AgentTurn, RunnerAgent } from './options.ts';
-import type { Runner } from './run.ts';
+import type { Runner } from './runner.ts';
 
 const SUMMARY = 'summary.md';
 const LOGS_KEPT = 100;
@@ -18,7 +18,7 @@ async function hostsAgent(run: Runner): Promise<RunnerAgent | undefined> {
   const surface =
     session.identity.declared.host_surface ??
     (await session.peek((tx) => tx.state.goals.get(goalId)?.agents.get(agentId)?.host_surface));
-  return surface ? (await import('./host-agent.ts')).hostAgent(session, surface) : undefined;
+  return surface ? (await import('./agent/host-agent.ts')).hostAgent(session, surface) : undefined;
 }
 
 export async function agentFor(run: Runner): Promise<RunnerAgent> {

@@ -1,6 +1,6 @@
 import type { Session } from '../app/session/session.ts';
 import { bridge } from '../hosts/drivers/bridge.ts';
-import { agentOf } from './host-agent.ts';
+import { agentOf } from './agent/host-agent.ts';
 import { runLoop } from './loop.ts';
 import { describeEvent } from './options.ts';
 

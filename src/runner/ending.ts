@@ -10,7 +10,8 @@ import { clip } from '../core/text.ts';
 import { failTurn, type TurnEnd } from '../core/turn/finish.ts';
 import { logOf } from './agent.ts';
 import type { TurnReport } from './options.ts';
-import { blocksWrites, type Runner, type UnwrittenTurn } from './run.ts';
+import { blocksWrites } from './outage.ts';
+import type { Runner, UnwrittenTurn } from './runner.ts';
 
 export type TurnOutcome = Pick<TurnEnd, 'outcome' | 'spent' | 'failure'> & { op_id?: string; warnings?: string[] };
 

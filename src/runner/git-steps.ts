@@ -1,13 +1,13 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { type SimpleGit, simpleGit } from 'simple-git';
+import type { SimpleGit } from 'simple-git';
 import { missingFrom } from '../app/todo/work.ts';
-import { LoopxError, messageOf } from '../core/errors.ts';
+import { LoopxError } from '../core/errors.ts';
 import { clip, listed, oneLine } from '../core/text.ts';
 import { durationMs } from '../core/time.ts';
 import { CodeRemote } from '../git/code-remote.ts';
-import { gitMessage } from '../git/git.ts';
-import type { Runner } from './run.ts';
+import { porcelain } from '../git/porcelain.ts';
+import type { Runner } from './runner.ts';
 import type { TurnContext } from './steps.ts';
 
 /** Names the branch that `before_turn` last made ready. Changes that lie on any other are not ours to touch. */
@@ -25,22 +25,9 @@ export class GitSteps {
     step: 'before_turn' | 'publish',
     signal: AbortSignal,
   ) {
-    const env = { GIT_TERMINAL_PROMPT: '0', ...run.session.options.env };
     this.top = run.session.repo.top as string;
-    this.git = simpleGit({
-      baseDir: this.top,
-      abort: signal,
-      timeout: { block: durationMs(run.config[step]?.timeout ?? '10m') },
-      allowEnvironment: Object.keys(env),
-      unsafe: { allowUnsafeConfigEnvCount: true },
-      // A hook may refuse without a word, which simple-git would take for success.
-      errors: (error, { exitCode, stdOut, stdErr }) => {
-        if (!error && exitCode === 0) return undefined;
-        const said =
-          gitMessage(Buffer.concat([...stdErr, ...stdOut]).toString()) || messageOf(error ?? 'no reason given');
-        return new Error(`The built-in ${step} failed: ${said}`);
-      },
-    }).env(env);
+    const timeoutMs = durationMs(run.config[step]?.timeout ?? '10m');
+    this.git = porcelain(this.top, run.session.options.env, { what: `The built-in ${step}`, signal, timeoutMs });
   }
 
   private get merging() {

@@ -4,7 +4,7 @@ import { ownTurn, type Validation, validateTurn } from '../app/turn/finish.ts';
 import { looksDone } from '../core/runner.ts';
 import { hasCode } from '../core/todo/work.ts';
 import { concludeMerge, publish } from './publish.ts';
-import type { Runner, UnwrittenTurn } from './run.ts';
+import type { Runner, UnwrittenTurn } from './runner.ts';
 
 const passed = ({ runs }: Validation) => runs.every(({ run }) => run.result === 'passed');
 

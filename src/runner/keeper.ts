@@ -6,7 +6,7 @@ import type { Turn } from '../core/model.ts';
 import { reasonToStop } from '../core/runner.ts';
 import { durationMs, msBetween } from '../core/time.ts';
 import { DEFAULT_LEASE } from '../core/todo/lease.ts';
-import type { Runner } from './run.ts';
+import type { Runner } from './runner.ts';
 
 /** Renews the turn's lease while it runs. Its signal aborts on Ctrl-C, and when the work is taken from the agent. */
 export function keepTurn(run: Runner, turn: Turn): { signal: AbortSignal; stop(): Promise<void> } {

@@ -8,7 +8,8 @@ import { agentFor } from './agent.ts';
 import { isSetUpFault } from './ending.ts';
 import { lockRunner } from './lock.ts';
 import type { RunOptions, TurnReport } from './options.ts';
-import { isOutage, Runner } from './run.ts';
+import { isOutage } from './outage.ts';
+import { Runner } from './runner.ts';
 import { type TakenTurn, takeTurn, writeBackUnwritten } from './turn.ts';
 import { decisionOf, Watch } from './wait.ts';
 

@@ -3,7 +3,7 @@ import { LoopxError, messageOf } from '../core/errors.ts';
 import type { Turn } from '../core/model.ts';
 import { readWorkTree } from '../git/worktree.ts';
 import type { GitSteps } from './git-steps.ts';
-import type { Runner } from './run.ts';
+import type { Runner } from './runner.ts';
 import { runStep, type TurnContext, turnContextOf } from './steps.ts';
 
 /** Runs the built-in form of a step. Under `validated` the user commits, so it does nothing. */

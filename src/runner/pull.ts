@@ -1,7 +1,8 @@
 import { LoopxError } from '../core/errors.ts';
 import { shellWord } from '../core/text.ts';
 import { code, oneLine, paragraphs, quote } from '../render/markdown.ts';
-import type { Runner } from './run.ts';
+import { isForgeOutage } from './outage.ts';
+import type { Runner } from './runner.ts';
 import type { TurnContext } from './steps.ts';
 
 /**
@@ -19,7 +20,7 @@ export async function openPull(run: Runner, { goal, todo, branch }: TurnContext,
     return (await forge.openPull({ branch, base, title: oneLine(todo.title, 200), body })).number;
   } catch (error) {
     if (!(error instanceof LoopxError)) throw error;
-    if (/^github_(unreachable|rate_limited)$/.test(error.code) || Number(error.facts.status) >= 500) throw error;
+    if (isForgeOutage(error)) throw error;
     run.notice(
       `${branch} is pushed, but has no pull request. ${error.message} Open one with: gh pr create --head ${shellWord(branch)}`,
     );

@@ -5,7 +5,7 @@ import type { Goal, Todo, Turn } from '../core/model.ts';
 import { branchFor, type Prerequisite, prerequisitesIn, prerequisitesOf } from '../core/todo/work.ts';
 import { runCommand } from '../system/process.ts';
 import { logOf, turnEnv } from './agent.ts';
-import type { Runner } from './run.ts';
+import type { Runner } from './runner.ts';
 
 /** What `before_turn` and `publish` know about a turn. */
 export interface TurnContext {

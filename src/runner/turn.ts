@@ -12,8 +12,9 @@ import { agentsEnding, giveUp, NOTHING, reportOn, type TurnOutcome } from './end
 import { judgeTurn } from './judge.ts';
 import { keepTurn } from './keeper.ts';
 import type { RunnerAgent, TurnReport } from './options.ts';
+import { blocksWrites } from './outage.ts';
 import { beforeTurn, publish } from './publish.ts';
-import { blocksWrites, type Runner, type UnwrittenTurn } from './run.ts';
+import type { Runner, UnwrittenTurn } from './runner.ts';
 import { turnContextOf } from './steps.ts';
 
 export interface TakenTurn {

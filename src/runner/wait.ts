@@ -1,15 +1,12 @@
-import { poll } from '../app/condition/poll.ts';
-import { deliver, owedNotices } from '../app/notice/notify.ts';
 import { shouldRun } from '../app/quota/quota.ts';
 import type { Reply, Session } from '../app/session/session.ts';
-import { GITHUB_POLL, pollsOf } from '../core/condition/polls.ts';
 import type { Decision } from '../core/decision.ts';
-import { lastChange } from '../core/goal/last-change.ts';
 import { durationMs } from '../core/time.ts';
 import { STATE_REF } from '../store/authority.ts';
 import type { WaitOptions } from './options.ts';
-import { isOutage, Runner } from './run.ts';
-import { Schedule } from './schedule.ts';
+import { isOutage } from './outage.ts';
+import { lookingPause, OutsideWatch } from './outside-watch.ts';
+import { Runner } from './runner.ts';
 
 /** The decision on the state as it was last seen. */
 export async function decisionOf({ session }: Runner): Promise<Reply & Decision> {
@@ -19,51 +16,30 @@ export async function decisionOf({ session }: Runner): Promise<Reply & Decision>
 
 /** Everything that a runner does between turns. None of it runs a model, and it writes only what changed. */
 export class Watch {
-  private readonly schedule: Schedule;
+  private readonly outside: OutsideWatch;
   /** The least time that a look at the authority has taken. */
   private costMs = Number.POSITIVE_INFINITY;
+  private isWaiting = false;
 
   constructor(private readonly run: Runner) {
-    this.schedule = new Schedule(() => run.now());
+    this.outside = new OutsideWatch({
+      now: () => run.now(),
+      notice: (...texts) => run.notice(...texts),
+      firstPauseMs: run.options.poll ? durationMs(run.options.poll) : undefined,
+      beforeSending: () => this.letOthersGoFirst(),
+    });
   }
 
   /** Asks about the Conditions that are due, and sends what the notifiers owe. */
-  async attend({ stagger = false } = {}) {
-    const { run, schedule } = this;
-    const { session } = run;
-    const floor = run.options.poll ? durationMs(run.options.poll) : Number.POSITIVE_INFINITY;
-    const { hostsCode: onGitHub } = await session.forge();
-    const seen = await session.peek((tx) => {
-      const g = tx.state.goals.get(run.goalId);
-      return (
-        g &&
-        g.goal.status !== 'closed' && {
-          polls: pollsOf(tx, g, { onGitHub }),
-          changed: lastChange(g),
-          unsettled: tx.events.length > 0,
-        }
-      );
-    });
-    if (!seen) return;
-    schedule.begin();
-    const due = seen.polls.flatMap(({ key, firstMs, mostMs }) => {
-      // GitHub has news soon after the Goal has moved, so its backoff starts again then.
-      const name = key === GITHUB_POLL ? `github ${seen.changed}` : key;
-      return schedule.due(name, firstMs === mostMs ? firstMs : Math.min(firstMs, floor), mostMs) ? key : [];
-    });
-    if (due.length || seen.unsettled) run.notice(...((await poll(session, due, { sync: true })).warnings ?? []));
-    if (!session.config.notify) return;
+  attend() {
+    return this.outside.attend([{ id: this.run.goalId, session: this.run.session }]);
+  }
 
-    const { keys, rank } = await session.peek((tx) => {
-      const g = session.goal(tx);
-      const keys = owedNotices(session, tx, g).map(({ notice, channel }) => `${channel} ${notice.key}`);
-      return { keys, rank: g.agents.size > 1 ? [...g.agents.keys()].sort().indexOf(run.agentId) + 1 : 0 };
-    });
-    if (keys.filter((key) => schedule.due(key, Math.min(30_000, floor), 3_600_000)).length === 0) return;
-    // All runners of a Goal wake for the same reminder. They take turns, so that the person gets it once.
-    if (stagger && rank) await run.sleep(rank * 2000);
-    await session.store.head();
-    run.notice(...(await deliver(session, run.goalId)));
+  /** All waiting runners of a Goal wake for the same reminder. They take turns, so that the person gets it once. */
+  private async letOthersGoFirst() {
+    const { session, agentId } = this.run;
+    const agents = await session.peek((tx) => [...session.goal(tx).agents.keys()].sort());
+    if (this.isWaiting && agents.length > 1) await this.run.sleep((agents.indexOf(agentId) + 1) * 2000);
   }
 
   private async headMoved(revision: string): Promise<boolean> {
@@ -81,7 +57,7 @@ export class Watch {
   private async sleepUntil(time: number, revision: string) {
     const { run } = this;
     while (!run.over && run.now() < time) {
-      const paced = Number.isFinite(this.costMs) ? Math.min(Math.max(this.costMs * 200, 1000), 20_000) : 1000;
+      const paced = lookingPause(this.costMs);
       await run.sleep(Math.min(run.options.poll ? durationMs(run.options.poll) : paced, time - run.now()));
       if (!run.over && run.now() < time && (await this.headMoved(revision))) return;
     }
@@ -90,17 +66,18 @@ export class Watch {
   /** Returns once there is work, the Goal has stopped or the run is over. */
   async untilRunnable(): Promise<Reply & Decision> {
     const { run } = this;
+    this.isWaiting = true;
     for (;;) {
       await run.refresh();
       await run.session.store.head();
-      await this.attend({ stagger: true });
+      await this.attend();
       const decision = await decisionOf(run);
       const { action, wake_after_s } = decision.scheduler;
       const stays =
         run.options.stay && (await run.session.peek((tx) => tx.state.goals.get(run.goalId)?.goal.status === 'paused'));
       if (run.over || (action !== 'wait' && !stays)) return decision;
       run.emit({ kind: 'waiting', decision });
-      await this.sleepUntil(Math.min(run.now() + (wake_after_s || 3600) * 1000, this.schedule.next), decision.revision);
+      await this.sleepUntil(Math.min(run.now() + (wake_after_s || 3600) * 1000, this.outside.next), decision.revision);
     }
   }
 }

@@ -40,6 +40,9 @@ export async function followUp(session: Session, tx: Draft): Promise<string[]> {
   const unheard = unheardGates(tx)
     .slice(0, 3)
     .map(({ id, authority }) => `Gate "${id}" has reached nobody yet. It waits for ${authority.join(', ')}.${posting}`);
-  const started = goalsOf(tx, eventsOfKind(tx.events, 'goal_created', 'agent_registered', 'agent_continued'));
+  // `loopx run` says for itself how a question will reach the user.
+  const started = goalsOf(tx, eventsOfKind(tx.events, 'goal_created', 'agent_registered', 'agent_continued')).filter(
+    ({ goal }) => !goal.config,
+  );
   return [...sent, ...unheard, ...unannounced, ...started.flatMap((g) => channelWarning(session, tx, g))];
 }

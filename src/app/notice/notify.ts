@@ -51,14 +51,14 @@ function messageFor({ goal, notice, reminder }: Owed) {
 }
 
 async function send(session: Session, each: Owed) {
-  const { env, signal, sandbox, cwd } = session.options;
+  const { env, signal, sandbox, cwd, notifierFolder } = session.options;
   const { run = '', timeout = '1m' } = session.config.notify?.[each.channel] ?? {};
   const message = messageFor(each);
   const log = session.local.writeText(`logs/notify-${encodeURIComponent(each.channel)}.log`, '');
   const { ok, how } = await runCommand({
     run,
     under: sandbox,
-    cwd: session.repo.top ?? cwd,
+    cwd: notifierFolder ?? session.repo.top ?? cwd,
     env: { ...env, LOOPX_TITLE: oneLine(message.title), LOOPX_QUESTION: oneLine(message.question) },
     input: `${JSON.stringify(message)}\n`,
     log,

@@ -54,12 +54,12 @@ export async function acceptProposal(session: Session, input: ProposalInput): Pr
       const todos = [...files.keys()].map(locate).flatMap((place) => (place?.kind === 'todos' && place.id) || []);
       const { events, context } = tx;
       const change = { parents: [head, proposal.head], files, history, events, context, todos: unique(todos), result };
-      const commit = await commitWithReceipt(store, op, change);
+      const commit = await commitWithReceipt(store, op, { ...change, warnings: tx.warnings });
       return { commit, value: { revision: commit, written: tx, ...result } };
     },
   );
 
-  const warnings = written ? await session.followUp(written) : [];
+  const warnings = written ? [...written.warnings, ...(await session.followUp(written))] : [];
   if ('name' in input && ref.startsWith(PROPOSALS))
     await moveBranch(store, ref, proposal.head, undefined).catch((error: unknown) => {
       warnings.push(`The proposal is accepted, and its branch stays. ${messageOf(error)}`);

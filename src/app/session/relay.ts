@@ -3,8 +3,8 @@
  * server send its calls to the supervisor, which makes them for it.
  */
 
-import { isAbsolute, relative } from 'node:path';
 import { LoopxError, refused } from '../../core/errors.ts';
+import { isWithin } from '../../system/paths.ts';
 
 /** The variables that name the supervisor's mailbox, and the work tree for which it answers. */
 export const RELAY_FOLDER = 'LOOPX_RELAY';
@@ -33,8 +33,7 @@ export function relayFolder({
   cwd: string;
 }): string | undefined {
   const top = env[RELAY_WORK_TREE];
-  const path = top ? relative(top, cwd) : undefined;
-  return path === undefined || path.startsWith('..') || isAbsolute(path) ? undefined : env[RELAY_FOLDER];
+  return top && isWithin(top, cwd) ? env[RELAY_FOLDER] : undefined;
 }
 
 export async function relayCall(folder: string, call: RelayedCall): Promise<{ result: object } | { text: string }> {

@@ -45,6 +45,8 @@ export interface CallOptions extends Declared {
   keyless?: (named?: string[]) => { env: Env; secrets: string[] };
   /** @internal Where checks write their logs, if not in the work tree. */
   logFolder?: string;
+  /** @internal Where notifiers run, if not in the work tree. They have the user's keys, so never among an agent's files. */
+  notifierFolder?: string;
 }
 
 export interface SessionOptions extends CallOptions {
@@ -110,7 +112,7 @@ export class Session {
   }
 
   /** The same work tree with other options. Bindings are read again. */
-  with(options: CallOptions): Session {
+  with(options: CallOptions & { cwd?: string }): Session {
     return new Session(
       { ...this.options, ...options },
       this.repo,
@@ -130,7 +132,7 @@ export class Session {
   }
 
   /** The same, with git's settings and the config file read again too. A long-lived caller does this before each step. */
-  reopen(options: CallOptions = {}): Promise<Session> {
+  reopen(options: Partial<SessionOptions> = {}): Promise<Session> {
     return Session.open({ ...this.options, ...options }, this.services);
   }
 

@@ -73,7 +73,14 @@ function restartCounts(g: GoalState, gate: Gate) {
 }
 
 /** These questions ask whether to go on at all, so no other plan would answer a rejection. */
-const PAUSE_ON_REJECTION: (GateOrigin['kind'] | undefined)[] = ['budget', 'unmetered', 'audit', 'start', 'landing'];
+const PAUSE_ON_REJECTION: (GateOrigin['kind'] | undefined)[] = [
+  'budget',
+  'unmetered',
+  'audit',
+  'start',
+  'landing',
+  'runner',
+];
 
 /** What an answer sets in motion. */
 function applyAnswer(tx: Draft, g: GoalState, gate: Gate) {
@@ -81,7 +88,7 @@ function applyAnswer(tx: Draft, g: GoalState, gate: Gate) {
   restartCounts(g, gate);
   if (kind === 'stop') {
     if (!isRejected(gate) && g.goal.status === 'paused') setStatus(tx, g, 'active');
-  } else if (isRejected(gate) && PAUSE_ON_REJECTION.includes(kind)) {
+  } else if (isRejected(gate) && PAUSE_ON_REJECTION.includes(kind) && !gate.blocks_lane) {
     pauseGoal(tx, g, `Gate "${gate.id}" was rejected`);
   } else if (kind === 'budget') {
     g.goal.budget_usd = raisedBudget(g);

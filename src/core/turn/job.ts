@@ -5,10 +5,18 @@
 
 import { decide } from '../decision.ts';
 import type { Draft } from '../draft.ts';
+import { ask, gatesAbout } from '../gate/ask.ts';
 import { blockingGates } from '../gate/blocking.ts';
+import type { TurnUsage } from '../limits/usage.ts';
 import { chargeLostTurn } from '../limits/usage.ts';
+import { forgetUsageLimit, recordUsageLimit } from '../limits/usage-limit.ts';
 import type { Agent, GoalState, Turn } from '../model.ts';
+import { FAILURE_LIMIT } from '../runner.ts';
+import { oneLine } from '../text.ts';
 import { moveClaim } from '../todo/claim.ts';
+import type { Failure } from '../todo/done.ts';
+import { leaseEnd } from '../todo/lease.ts';
+import type { OwnTurn } from './finish.ts';
 import { openTurn } from './open.ts';
 import type { StartInput } from './start.ts';
 import { startTurn } from './start.ts';
@@ -52,4 +60,48 @@ export function freeAbandonedTurns(tx: Draft, g: GoalState, hasDied: (process: J
     const todo = g.todos.get(turn.todo ?? '');
     if (todo?.claim?.agent_id === agent.id) moveClaim(tx, g, todo, undefined, 'its runner died');
   }
+}
+
+export interface JobEnd {
+  /** The preset or command that ran. Its usage limit goes by this name. */
+  ran?: string;
+  usage?: TurnUsage;
+  /** Set when it ran into its usage limit. */
+  limit?: { retry_at?: string; firstPauseMs?: number };
+}
+
+/** What follows every turn of a job, however it ended. */
+export function closeJobTurn(tx: Draft, g: GoalState, own: OwnTurn, { ran, limit }: JobEnd) {
+  if (ran && limit) recordUsageLimit(tx, g, ran, limit.retry_at, limit.firstPauseMs);
+  else if (ran) forgetUsageLimit(g, ran, own.turn);
+  if (own.todo?.claim?.agent_id === own.agent.id) own.todo.claim = undefined;
+  if (own.todo) own.todo.last_agent = undefined;
+}
+
+/** A Todo on which the agent keeps crashing must reach a person too, while other Todos succeed. */
+export function countCrashedTurn(g: GoalState, { todo }: OwnTurn) {
+  if (todo && g.goal.max_turns) todo.turns = (todo.turns ?? 0) + 1;
+}
+
+const machineOrigin = (machine: string) => ({ kind: 'runner', key: `machine ${machine}` }) as const;
+
+/** Whether the runs of a machine wait for a person, after failing again and again. Other machines go on. */
+export const isMachineHeld = (g: GoalState, machine: string) =>
+  gatesAbout(g, machineOrigin(machine)).some(({ status }) => status === 'open');
+
+export function askAboutMachine(tx: Draft, g: GoalState, machine: string, failure: Failure) {
+  const question = `"loopx run" has failed ${FAILURE_LIMIT} times in a row, and starts no turn on its machine. ${oneLine(failure.message, 700)}\nApprove to try again, or reject to pause the Goal.`;
+  ask(tx, g, { question, origin: machineOrigin(machine) });
+}
+
+/** Renews the lease of a job's turn. If it ran out while the machine slept, that counts against nothing. */
+export function renewJobTurn(tx: Draft, g: GoalState, agentId: string, turnId: string, lease: string) {
+  const agent = g.agents.get(agentId);
+  const turn = agent?.turn;
+  if (!agent || turn?.id !== turnId || turn.fenced) return;
+  const todo = g.todos.get(turn.todo ?? '');
+  if (turn.lapsed && todo?.strikes) todo.strikes = todo.strikes - 1 || undefined;
+  Object.assign(turn, { expires_at: leaseEnd(tx, lease), lapsed: undefined });
+  if (todo?.claim?.agent_id === agentId) todo.claim.expires_at = turn.expires_at;
+  tx.emit(g, 'turn_renewed', { turn: turnId });
 }

@@ -18,6 +18,10 @@ export interface Place {
   remote: string;
   tree?: string;
   commit?: string;
+  /** Set under `loopx run`, where the agent only edits files and may answer in this one. */
+  resultFile?: string;
+  /** What the agent must know about the state of its work tree. */
+  advice?: string[];
 }
 
 const indented = (text: string) => text.replaceAll('\n', '\n  ');
@@ -62,7 +66,7 @@ function todoSections(tx: Draft, g: GoalState, agent: Agent, todo: Todo, place: 
   const rules = [
     ...(todo.write_scope.length ? [`- Change only: ${todo.write_scope.join(' ')}`] : []),
     ...(checksOf(g, todo).length ? [`- These checks must pass: ${checksOf(g, todo).join(', ')}`] : []),
-    ...(g.goal.done_when === 'validated'
+    ...(g.goal.done_when === 'validated' || place.resultFile
       ? []
       : [
           `- Commit, then git push -u ${shellWord(place.remote)} HEAD${g.goal.done_when === 'merged' ? ', and open a PR' : ''}`,
@@ -77,7 +81,13 @@ function todoSections(tx: Draft, g: GoalState, agent: Agent, todo: Todo, place: 
       more,
     },
     { title: 'Rules', items: rules, more },
-    { title: 'First run', items: checkoutCommands(g, todo, dependencies, place.remote), more, exact: true },
+    { title: 'First', items: place.advice ?? [], more },
+    {
+      title: 'First run',
+      items: place.resultFile ? [] : checkoutCommands(g, todo, dependencies, place.remote),
+      more,
+      exact: true,
+    },
     answers(
       g,
       (gate) =>
@@ -151,6 +161,12 @@ function ending(turn: Turn, identity: string): string {
   return `Record decisions: loopx todo note ${turn.todo} "TEXT". Ask instead of guessing: loopx gate open "QUESTION" --blocks ${turn.todo}\nEnd the turn with this, leaving out --done if work remains:\n${finish} --done`;
 }
 
+function supervisedEnding(turn: Turn, file: string): string {
+  if (turn.kind === 'replan')
+    return `Plan the work, and change no file. Write small Todos that can run side by side to ${file} as YAML, then stop:\ntodos:\n  - { id: ID, title: TEXT, body: WHAT TO DO, depends_on: [ID] }\nTo ask a person instead, write "question: TEXT".`;
+  return `Edit the files, say what you did and why, and stop. loopx then commits, runs the checks and lands the work.\nTo ask a person instead of guessing, write "question: TEXT" to ${file}. If work remains, write "done: false" there.`;
+}
+
 /** Everything that an agent needs for one turn, in under 4 KB however large the Goal. */
 export function packetFor(tx: Draft, g: GoalState, agent: Agent, turn: Turn, place: Place): string {
   const { goal } = g;
@@ -171,5 +187,8 @@ export function packetFor(tx: Draft, g: GoalState, agent: Agent, turn: Turn, pla
     ...(todo ? todoSections(tx, g, agent, todo, place) : turn.kind === 'replan' ? replanSections(tx, g) : []),
   ];
   const head = `Turn ${turn.id} of agent ${agent.id} in Goal ${goal.id}: ${todo ? `work on ${todo.id}` : turn.kind}. Its lease ends at ${turn.expires_at}.`;
-  return layOut(head, sections, ending(turn, `--goal-id ${goal.id} --agent-id ${agent.id}`), LIMIT);
+  const tail = place.resultFile
+    ? supervisedEnding(turn, place.resultFile)
+    : ending(turn, `--goal-id ${goal.id} --agent-id ${agent.id}`);
+  return layOut(head, sections, tail, LIMIT);
 }

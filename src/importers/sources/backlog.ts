@@ -1,5 +1,6 @@
 import { messageOf } from '../../core/errors.ts';
-import { listOf, priorityOf, takeField, textOf, timeOf } from '../fields.ts';
+import { textOf } from '../../core/shape.ts';
+import { listOf, priorityOf, takeField, timeOf } from '../fields.ts';
 import type { Item, SourceFile, Tracker } from '../tracker.ts';
 import { parseYamlFields, splitFrontMatter } from './front-matter.ts';
 

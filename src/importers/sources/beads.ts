@@ -1,5 +1,6 @@
 import { messageOf } from '../../core/errors.ts';
-import { isRecord, listOf, paragraphs, priorityOf, section, takeField, textOf, timeOf } from '../fields.ts';
+import { isRecord, textOf } from '../../core/shape.ts';
+import { listOf, paragraphs, priorityOf, section, takeField, timeOf } from '../fields.ts';
 import type { Item, SourceFile, Tracker } from '../tracker.ts';
 
 /** Any other status (blocked, deferred, pinned, a custom one) keeps an issue out of `bd ready`, and so is held. */

@@ -1,5 +1,5 @@
 import { parseDocument } from 'yaml';
-import { isRecord } from '../fields.ts';
+import { isRecord } from '../../core/shape.ts';
 
 /** Reads a YAML mapping with every scalar as the text that was typed, so that the id `1.10` stays `1.10`. */
 export function parseYamlFields(yaml: string): Record<string, unknown> {

@@ -1,5 +1,6 @@
+import { textOf } from '../../core/shape.ts';
 import { plural } from '../../core/text.ts';
-import { priorityOf, takeField, textOf, timeOf } from '../fields.ts';
+import { priorityOf, takeField, timeOf } from '../fields.ts';
 import type { Item, SourceFile, Tracker } from '../tracker.ts';
 import { splitFrontMatter } from './front-matter.ts';
 

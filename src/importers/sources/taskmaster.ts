@@ -1,4 +1,5 @@
-import { isRecord, listOf, paragraphs, priorityOf, section, takeField, textOf } from '../fields.ts';
+import { isRecord, textOf } from '../../core/shape.ts';
+import { listOf, paragraphs, priorityOf, section, takeField } from '../fields.ts';
 import type { Finding, Item, Tracker } from '../tracker.ts';
 
 /** The tag that Task Master starts with. A file from before it had tags counts as this one. */

@@ -6,11 +6,12 @@ import type { Session } from '../app/session/session.ts';
 import type { FinishInput, Validation } from '../app/turn/finish.ts';
 import { actingAgent, requireAgent } from '../core/agent.ts';
 import type { Draft } from '../core/draft.ts';
-import { EXIT, invalid, LoopxError } from '../core/errors.ts';
+import { invalid, LoopxError } from '../core/errors.ts';
 import type { Config, Turn } from '../core/model.ts';
 import { durationMs } from '../core/time.ts';
 import type { Failure } from '../core/todo/done.ts';
 import type { RunEvent, RunnerAgent, RunOptions } from './options.ts';
+import { isOutage } from './outage.ts';
 
 /** A turn whose agent has ended. It stays on disk until it is written back, so that no outage runs the agent twice. */
 export interface UnwrittenTurn {
@@ -29,14 +30,6 @@ interface Memory {
   failures: number;
   kept?: UnwrittenTurn;
 }
-
-/** A remote that could not be reached, or a write of unknown outcome: time may mend it. */
-export const isOutage = (error: unknown): error is LoopxError & { exit: 4 | 5 } =>
-  error instanceof LoopxError && (error.exit === EXIT.unreachable || error.exit === EXIT.unknown);
-
-/** The same, or a state that a person must mend first. Either way the turn is not at fault, and its result is kept. */
-export const blocksWrites = (error: LoopxError) =>
-  error.code === 'blocked_health' || error.code === 'history_rewritten' || isOutage(error);
 
 /** One unattended run of one agent. */
 export class Runner {

@@ -1,13 +1,13 @@
-import { RUNNER_FINISHES } from '../app/session/identity.ts';
-import type { Session } from '../app/session/session.ts';
-import { requireAgent } from '../core/agent.ts';
-import { hostOf } from '../hosts/catalog.ts';
-import type { Driver } from '../hosts/drivers/driver.ts';
-import { kunluncodeDriver } from '../hosts/drivers/kunluncode.ts';
-import { opencode2Worker } from '../hosts/drivers/opencode2.ts';
-import { programProblem } from '../hosts/program.ts';
-import { promptFor } from '../hosts/skill.ts';
-import type { RunnerAgent } from './options.ts';
+import { RUNNER_FINISHES } from '../../app/session/identity.ts';
+import type { Session } from '../../app/session/session.ts';
+import { requireAgent } from '../../core/agent.ts';
+import { hostOf } from '../../hosts/catalog.ts';
+import type { Driver } from '../../hosts/drivers/driver.ts';
+import { kunluncodeDriver } from '../../hosts/drivers/kunluncode.ts';
+import { opencode2Worker } from '../../hosts/drivers/opencode2.ts';
+import { programProblem } from '../../hosts/program.ts';
+import { promptFor } from '../../hosts/skill.ts';
+import type { RunnerAgent } from '../options.ts';
 
 const JOURNAL = 'kunluncode.json';
 

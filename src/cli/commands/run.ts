@@ -1,0 +1,44 @@
+import { EXIT } from '../../core/errors.ts';
+import type { RunInput } from '../../runner/supervisor/options.ts';
+import { command, dollars, list, number, toggle, value } from '../command.ts';
+import { runReportText } from '../views/run-report.ts';
+
+const EXITS = { closed: EXIT.ok, idle: EXIT.idle, max_time: EXIT.idle, interrupted: 130 };
+
+export default [
+  command({
+    name: 'run',
+    summary: 'Have agents plan and do the work, land it on one branch, and ask you only for answers and the merge',
+    example: `loopx run "Add --format json, with tests" --with claude -j 4
+loopx run --plan plan.yaml --test "npm test" --setup "npm ci" --budget 20 --with codex
+loopx run`,
+    access: 'none',
+    args: [
+      { field: 'objective', help: 'what to achieve; without it, the open Goal goes on', optional: true },
+      { field: 'command', help: "the agent's own command, after --", optional: true, rest: true, afterDashes: true },
+    ],
+    flags: {
+      with: list(
+        'AGENT',
+        'claude, codex, gemini, copilot, opencode or pi; a second stands in while the first is at its limit',
+      ),
+      jobs: number('N', 'how many agents work at once; 1 unless set', { short: 'j' }),
+      test: value('COMMAND', 'the check that all work must pass'),
+      setup: value('COMMAND', 'makes a new work tree ready, such as "npm ci"'),
+      plan: value('FILE', 'a plan, a Task Master tasks.json or a Markdown checklist'),
+      budget_usd: dollars('ask before spending more than this', { name: 'budget' }),
+      review: toggle('have a second agent review each Todo'),
+      from: value('REF', 'start here, not from the default branch'),
+      into: value('BRANCH', 'land on this branch, not on loopx/goal/GOAL'),
+      all: toggle('serve every open Goal, and those opened later'),
+      acp: toggle('the command after -- speaks the Agent Client Protocol'),
+      timeout: value('DURATION', 'how long the agent may take for one turn; 1h unless set'),
+      max_time: value('DURATION', 'save what is unfinished and stop after this long; exits 10'),
+      until_idle: toggle('stop once only waits remain; exits 10'),
+    },
+    run: async (session, input: RunInput, call) =>
+      (await import('../run/run.ts')).runFromCommandLine(session, input, call),
+    text: runReportText,
+    exit: ({ stopped }) => EXITS[stopped],
+  }),
+];

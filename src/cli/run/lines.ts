@@ -1,0 +1,82 @@
+/** A run in words: a line for each event, and the rows of the live view. */
+
+import { dollars } from '../../core/limits/usage.ts';
+import type { Turn } from '../../core/model.ts';
+import type { GoalStatus } from '../../core/status.ts';
+import { oneLine, printable } from '../../core/text.ts';
+import { msBetween, span } from '../../core/time.ts';
+import { table } from '../../render/layout.ts';
+import type { Paint } from '../../render/paint.ts';
+import type { RunView, SupervisorEvent } from '../../runner/supervisor/options.ts';
+
+const workName = ({ todo, kind }: Turn) => todo ?? (kind === 'replan' ? 'plan' : kind);
+
+const OUTCOMES = { done: 'done', in_review: 'ready to land', progress: 'progress', no_progress: 'no progress' };
+
+export function eventLines(event: SupervisorEvent, paint: Paint): string {
+  switch (event.kind) {
+    case 'notice':
+      return printable(event.text);
+    case 'started':
+      return `${workName(event.turn)}: started ${paint.dim(`(log: ${event.log})`)}`;
+    case 'ended': {
+      const cost = event.usage?.cost_usd === undefined ? '' : ` (${dollars(event.usage.cost_usd)})`;
+      const how = event.turn.kind === 'replan' && event.outcome === 'progress' ? 'done' : OUTCOMES[event.outcome];
+      return `${workName(event.turn)}: ${event.failure ? paint.red(oneLine(event.failure.message, 600)) : how}${cost}`;
+    }
+    case 'landed':
+      return paint.green(`${event.todos.join(', ')}: landed on ${event.into} at ${event.commit.slice(0, 10)}`);
+    case 'waiting': {
+      const { kind, id, who, what, action, delivery } = event.wait;
+      const head = paint.yellow(
+        `Waiting for ${delivery || kind === 'gate' ? `${oneLine(who)}: ` : ''}${kind === 'gate' && delivery ? `Gate ${id}: ` : ''}${oneLine(what)}`,
+      );
+      return action && (delivery || kind === 'gate') ? `${head}\n  ${paint.cyan(oneLine(action, 1000))}` : head;
+    }
+  }
+}
+
+function progressLine({ goal_id, counts, usage, budget_usd, waiting_on }: GoalStatus): string {
+  const { done = 0, ready = 0, claimed = 0, blocked = 0, deferred = 0, in_review = 0 } = counts;
+  const total = done + ready + claimed + blocked + deferred + in_review;
+  const wait = waiting_on.find(({ kind }) => kind !== 'agent' && kind !== 'runner');
+  return [
+    `${goal_id}: ${total ? `${done} of ${total} done` : 'planning'}`,
+    usage?.cost_usd !== undefined && `${dollars(usage.cost_usd)}${budget_usd ? ` of ${dollars(budget_usd)}` : ''}`,
+    wait && `waits for ${wait.kind === 'gate' ? `an answer to Gate ${wait.id}` : wait.what}`,
+  ]
+    .filter(Boolean)
+    .join(', ');
+}
+
+/** One row for each job, then what is landing, then each Goal's progress. It is plain text, to be cut to the screen. */
+export function liveRows({ now, jobs, landing, goals }: RunView): string[] {
+  const rows = jobs.map(({ number, turn }) => [
+    `job ${number}`,
+    turn ? workName(turn) : 'idle',
+    turn ? span(msBetween(turn.started_at, now)) : '',
+    turn?.cost_usd === undefined ? '' : dollars(turn.cost_usd),
+    oneLine(turn?.line ?? turn?.title ?? '', 200),
+  ]);
+  return [
+    ...table(rows).split('\n'),
+    ...landing.map(({ what }) => `landing  ${oneLine(what)}`),
+    ...goals.filter(({ status }) => status !== 'closed').map((goal) => oneLine(progressLine(goal))),
+  ];
+}
+
+/** The choice that a typed line starts with, by its number or its words, and the rest as a note. */
+export function parseAnswer(typed: string, choices: string[]): { choice: string; note?: string } | undefined {
+  const line = typed.trim();
+  const spellings = [
+    ...choices.map((choice) => [choice, choice]),
+    ...choices.map((choice, index) => [String(index + 1), choice]),
+  ];
+  const [spelling = '', choice] = spellings
+    .filter(([each = '']) => `${line.toLowerCase()} `.startsWith(`${each.toLowerCase()} `))
+    .sort(([a = ''], [b = '']) => b.length - a.length)[0] ?? [
+    line,
+    choices.join() === 'yes,no' ? { y: 'yes', n: 'no' }[line.toLowerCase()] : undefined,
+  ];
+  return choice ? { choice, note: line.slice(spelling.length).trim() || undefined } : undefined;
+}

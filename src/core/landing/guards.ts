@@ -1,0 +1,65 @@
+/** What an agent's work must not hold when it leaves the machine. */
+
+import type { Draft } from '../draft.ts';
+import { ask, gatesAbout } from '../gate/ask.ts';
+import type { GateOrigin, GoalState, Todo } from '../model.ts';
+import { pathsOutside } from '../scope.ts';
+import { credentialIn, redacted } from '../secrets.ts';
+import { clip, listed } from '../text.ts';
+import type { Failure } from '../todo/done.ts';
+
+interface Change {
+  path: string;
+  oid: string;
+  added: string[];
+}
+
+/** The first added text that looks like a credential, or is one of the user's secrets. It is never quoted. */
+export function credentialFailure(
+  changes: Change[],
+  how: { allowed?: string[]; secrets: string[] },
+): Failure | undefined {
+  for (const { path, added } of changes) {
+    const text = added.join('\n');
+    const isSecret = how.secrets.some((secret) => text.includes(secret));
+    const isFixture = !!how.allowed?.length && pathsOutside(how.allowed, [path]).length === 0;
+    const kind = isSecret ? 'the value of a secret variable' : isFixture ? undefined : credentialIn(text);
+    if (!kind) continue;
+    const message = `${path} gains a line that seems to hold ${kind}, so nothing was committed or pushed. Take it out, or ignore the file. A person can list a fixture under allow_credentials in .loopx/config.yaml.`;
+    return { code: 'credential_refused', message };
+  }
+  return undefined;
+}
+
+/** A file counts as conflicted while it gains both the first and the last marker of a conflict. */
+export function conflictFailure(changes: Change[]): Failure | undefined {
+  const marked = changes.filter(({ added }) =>
+    ['<<<<<<< ', '>>>>>>> '].every((marker) => added.some((line) => line.startsWith(marker))),
+  );
+  if (marked.length === 0) return undefined;
+  return { code: 'merge_conflict', message: `${listed(marked.map(({ path }) => path))} still holds conflict markers.` };
+}
+
+/** Changes to the commands that runners execute, and to workflows, which run with the repository's secrets. */
+export const protectedChanges = <T extends Change>(changes: T[]) =>
+  changes.filter(({ path }) => /^(\.loopx|\.github|\.github\/workflows)$|^(\.loopx|\.github\/workflows)\//i.test(path));
+
+/** An approval holds for exactly this content of these files. `digest` must be one that an agent cannot steer. */
+export const protectedOrigin = (todoId: string, digest: string) =>
+  ({ kind: 'protected', key: `${todoId} ${digest}` }) as const;
+
+export function protectedVerdict(g: GoalState, origin: GateOrigin): 'approved' | 'undo' | undefined {
+  const choice = gatesAbout(g, origin).findLast((gate) => gate.answer)?.answer?.choice;
+  return choice === undefined ? undefined : choice === 'approve' ? 'approved' : 'undo';
+}
+
+export function askAboutProtected(
+  tx: Draft,
+  g: GoalState,
+  todo: Todo,
+  origin: GateOrigin,
+  change: { paths: string[]; diff: string },
+) {
+  const question = `The work on Todo "${todo.id}" changes ${listed(change.paths)}, which decides what runs with your keys. Nothing is pushed until you approve. Answer "undo" to have the agent take it back.\n\n${clip(redacted(change.diff), 20_000)}`;
+  ask(tx, g, { question, options: ['approve', 'undo'], blocks: [todo.id], origin });
+}

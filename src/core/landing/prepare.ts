@@ -1,0 +1,84 @@
+/** Making a Goal one that `loopx run` serves. */
+
+import { acceptanceChecks, pinConfig, requirePinned } from '../checks.ts';
+import type { Draft } from '../draft.ts';
+import { ask } from '../gate/ask.ts';
+import { editGoal } from '../goal/edit.ts';
+import { derivedId, isId } from '../ids.ts';
+import type { Config, GoalState } from '../model.ts';
+import { same, unique } from '../model.ts';
+import { byAgent, requirePerson } from '../people.ts';
+import { DEFAULT_QUOTA } from '../quota.ts';
+
+export const DEFAULT_MAX_TURNS = 10;
+
+/** What the command line and the config ask for. */
+export interface RunSettings {
+  jobs: number;
+  budget_usd?: number;
+  review?: boolean;
+  /** The checks that `--test` adds. */
+  checks: string[];
+}
+
+export interface Preparation extends RunSettings {
+  into: string;
+  base: string;
+  remote?: string;
+  /** The tip of `into`, whose config is pinned. */
+  commit: string;
+  config: Config;
+  /** The plan has set a quota of its own. */
+  hasOwnQuota: boolean;
+  /** Why the checks fail on the starting commit, unless they pass or the person has agreed to go on. */
+  failure?: string;
+}
+
+const namesACheck = (g: GoalState) =>
+  g.goal.checks.length > 0 ||
+  acceptanceChecks(g).length > 0 ||
+  [...g.todos.values()].some(({ checks }) => checks.length);
+
+/** The checks that every Todo must pass: those that the plan chose or, where it names none at all, every one. */
+export const goalChecksFor = (g: GoalState, config: Config, added: string[]) =>
+  unique([...g.goal.checks, ...added, ...(namesACheck(g) ? [] : Object.keys(config.checks ?? {}))]);
+
+export function prepareGoal(tx: Draft, g: GoalState, how: Preparation) {
+  const { goal, progress } = g;
+  const { into, base, remote, commit, config } = how;
+  // Another machine has been quicker.
+  if (goal.config) return;
+  if (into === base && byAgent(tx.actor)) requirePerson(tx, `land work straight on ${into}`);
+  Object.assign(goal, { into, base, remote, done_when: 'pushed', checks: goalChecksFor(g, config, how.checks) });
+  goal.budget_usd ??= how.budget_usd ?? config.budget_usd;
+  goal.max_turns ??= config.max_turns ?? DEFAULT_MAX_TURNS;
+  if (!how.hasOwnQuota && same(goal.quota, DEFAULT_QUOTA))
+    goal.quota = { ...DEFAULT_QUOTA, slots: DEFAULT_QUOTA.slots * how.jobs };
+  progress.tip = commit;
+  tx.emit(g, 'goal_prepared', { into });
+  for (const name of Object.keys(goal.pins ?? {})) requirePinned(tx, g, name);
+  pinConfig(tx, g, commit);
+  if (!how.failure) return;
+  const question = `The checks fail before any work is done: ${how.failure}\nApprove to go on, if mending them is part of the job, or reject to pause the Goal.`;
+  ask(tx, g, { question, origin: { kind: 'start', key: commit } });
+}
+
+/** Applies the flags of a run to a Goal that may have been prepared before. */
+export function applyRunSettings(tx: Draft, g: GoalState, { budget_usd, review, checks }: RunSettings) {
+  const turnsOnReview = review && !g.goal.review;
+  if (turnsOnReview) g.goal.review = true;
+  const changed = editGoal(tx, g, { budget_usd, checks: unique([...g.goal.checks, ...checks]) });
+  if (changed || turnsOnReview) tx.emit(g, 'goal_edited', {});
+}
+
+/** An id from the first words of an objective. Every machine derives the same one. */
+export function goalIdFor(objective: string, isTaken: (id: string) => boolean): string {
+  const words =
+    objective
+      .normalize('NFKD')
+      .toLowerCase()
+      .replace(/\p{M}/gu, '')
+      .match(/[a-z0-9]+/g) ?? [];
+  const stem = words.slice(0, 4).join('-').slice(0, 30).replace(/-$/, '');
+  return isId(stem) && !isTaken(stem) ? stem : derivedId(stem || 'goal', objective);
+}

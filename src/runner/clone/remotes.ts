@@ -1,0 +1,76 @@
+/** How the private clone reaches the user's code and state. Its config file names no remote, since agents can read it. */
+
+import { resolve } from 'node:path';
+import type { Session } from '../../app/session/session.ts';
+import { same } from '../../core/model.ts';
+import type { Git } from '../../git/git.ts';
+import type { Repo } from '../../git/repo.ts';
+import { defaultRemote } from '../../git/repo.ts';
+import type { GitSetting } from './environment.ts';
+
+/** The names of the remotes in the private clone. */
+export const CODE_REMOTE = 'origin';
+const STATE_REMOTE = 'state';
+
+/** Where the user's own repository is the remote, its hooks stay quiet and what is checked out there never moves. */
+const CAREFUL_RECEIVE =
+  'git -c core.hooksPath=/dev/null -c core.fsync=objects,reference -c receive.autoGc=false -c receive.denyCurrentBranch=refuse -c receive.denyDeleteCurrent=refuse receive-pack';
+
+/** The settings of one remote of the user's clone, given by name or URL. With none, that clone is the remote. */
+function remoteSettings({ config, top, commonDir }: Repo, remote: string | undefined): GitSetting[] {
+  if (!remote)
+    return [
+      ['url', commonDir],
+      ['receivepack', CAREFUL_RECEIVE],
+    ];
+  const absolute = (url: string) => (/^[^/\\]+:/.test(url) ? url : resolve(top ?? commonDir, url));
+  const own = (key: string) => config.get(`remote.${remote}.${key}`);
+  const settings = {
+    url: absolute(own('url') ?? remote),
+    pushurl: own('pushurl') && absolute(own('pushurl') as string),
+    receivepack: own('receivepack'),
+    uploadpack: own('uploadpack'),
+    proxy: own('proxy'),
+  };
+  return Object.entries(settings).filter((setting): setting is GitSetting => !!setting[1]);
+}
+
+export function privateRemotes({ repo, store }: Session): {
+  settings: GitSetting[];
+  codeRemote?: string;
+  sharesRemote: boolean;
+} {
+  const codeRemote =
+    defaultRemote(repo) ?? (repo.remotes.includes(store.authority.remote ?? '') ? store.authority.remote : undefined);
+  const [code, state] = [remoteSettings(repo, codeRemote), remoteSettings(repo, store.authority.remote)];
+  const sharesRemote = same(code, state);
+  const named = (name: string, settings: GitSetting[]) =>
+    settings.map(([key, value]): GitSetting => [`remote.${name}.${key}`, value]);
+  const settings: GitSetting[] = [
+    ...named(CODE_REMOTE, code),
+    ...(sharesRemote ? [] : named(STATE_REMOTE, state)),
+    ['loopx.remote', sharesRemote ? CODE_REMOTE : STATE_REMOTE],
+  ];
+  return { settings, codeRemote, sharesRemote };
+}
+
+const NEEDED_SETTINGS =
+  '^((user|http|credential|url|gpg|ssh|protocol)\\.|commit\\.gpgsign|core\\.(sshcommand|askpass))';
+
+async function neededSettings(git: Git): Promise<string[]> {
+  return ((await git.maybe(['config', '-z', '--get-regexp', NEEDED_SETTINGS])) ?? '').split('\0').filter(Boolean);
+}
+
+/** The identity and the credentials that apply in the user's clone, and not in the private one by themselves. */
+export async function borrowedSettings(user: Git, own: Git): Promise<GitSetting[]> {
+  const [theirs, ours] = await Promise.all([neededSettings(user), neededSettings(own)]);
+  // Both lists start with the settings of the system and the home folder, which must not be given twice.
+  const firstDifference = theirs.findIndex((entry, index) => entry !== ours[index]);
+  const inherited = (entry: string) => entry.startsWith('http.') && ours.includes(entry);
+  return (firstDifference < 0 ? [] : theirs.slice(firstDifference))
+    .filter((entry) => !inherited(entry))
+    .map((entry) => {
+      const [key = '', ...value] = entry.split('\n');
+      return [key, value.length ? value.join('\n') : 'true'];
+    });
+}

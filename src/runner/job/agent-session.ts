@@ -1,0 +1,184 @@
+/** Runs a job's agent in its work tree, and makes its loopx calls for it meanwhile. */
+
+import { chmodSync, existsSync, readFileSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
+import type { RelayedCall, RelayReply } from '../../app/session/relay.ts';
+import { RELAY_FOLDER, RELAY_WORK_TREE } from '../../app/session/relay.ts';
+import type { Session } from '../../app/session/session.ts';
+import { EXIT, LoopxError, messageOf, refused } from '../../core/errors.ts';
+import { typedId } from '../../core/ids.ts';
+import type { Usage } from '../../core/limits/usage.ts';
+import { usageIn } from '../../core/limits/usage.ts';
+import type { TurnResult } from '../../core/model.ts';
+import { given } from '../../core/model.ts';
+import { redacted } from '../../core/secrets.ts';
+import { clip, shellWord } from '../../core/text.ts';
+import { durationMs, parseTime } from '../../core/time.ts';
+import { replaceFile } from '../../system/files.ts';
+import { serveRequests } from '../../system/mailbox.ts';
+import type { AwakeTimer } from '../../system/process-timer.ts';
+import { awakeTimer } from '../../system/process-timer.ts';
+import type { AgentOutcome } from '../agent/run-agent.ts';
+import { agentFailure, configuredCommands, runAgentProgram } from '../agent/run-agent.ts';
+import { TurnFiles } from '../agent/turn-files.ts';
+import { agentEnvironment } from '../clone/environment.ts';
+import type { WorkTree } from '../clone/work-tree.ts';
+import type { JobTurn } from './job-turn.ts';
+
+/** How long an agent that has ended its turn may stay silent before it is stopped. A host still has its cost to report. */
+const GRACE_MS = { command: 3000, host: 20_000 };
+const DEFAULT_STALL = '10m';
+
+/** The calls by which an agent ends its turn. Its work is judged once it has exited, so they are only noted. */
+const FINISHING = ['turn finish', 'turn_finish', 'todo done', 'goal close', 'close'];
+const STARTING = ['turn start', 'turn_start', 'start-goal', 'join'];
+
+/** Everything else is either a person's, or the supervisor's own business. */
+const RELAYED_COMMANDS = /^(status|log|(todo|gate|goal|evidence|effect|monitor|agent|quota|proposal) .+)$/;
+const SUPERVISORS_OWN = /^todo (claim|renew|release|handoff|takeover)$/;
+
+/** A folder for the agent's PATH whose `loopx` is this very program, also where it was started through npx. */
+function commandFolder(folder: string, loopx: string[]): string {
+  const [bin, isWindows] = [join(folder, 'bin'), process.platform === 'win32'];
+  const script = isWindows
+    ? `@${loopx.map((word) => `"${word}"`).join(' ')} %*\r\n`
+    : `#!/bin/sh\nexec ${loopx.map(shellWord).join(' ')} "$@"\n`;
+  for (const name of ['loopx', 'git-loopx']) {
+    const file = join(bin, isWindows ? `${name}.cmd` : name);
+    if (existsSync(file) && readFileSync(file, 'utf8') === script) continue;
+    replaceFile(file, script);
+    chmodSync(file, 0o755);
+  }
+  return bin;
+}
+
+export interface AgentRequest {
+  /** The packet, given the files through which the agent answers. */
+  packet(files: TurnFiles): Promise<string>;
+  /** `review` is a reviewer within a Todo's turn. It may read the state, and change nothing in it. */
+  role?: 'review';
+  maxCostUsd?: number;
+}
+
+export async function runJobAgent(job: JobTurn, tree: WorkTree, request: AgentRequest): Promise<AgentOutcome> {
+  const { served, turn, agentId, spec } = job;
+  const { clone, hooks, input } = served.run;
+  const { config } = served.session;
+  const folder = `${tree.top}.files`;
+  const files = new TurnFiles(folder);
+  const prompt = await request.packet(files);
+
+  const [lingered, stopCalls] = [new AbortController(), new AbortController()];
+  let offer: (TurnResult & Usage & { retry_at?: string }) | undefined;
+  let grace: AwakeTimer | undefined;
+  const session: Session = tree.session.with({
+    actor: { kind: 'agent', id: agentId, host: 'loopx run' },
+    signal: stopCalls.signal,
+  });
+
+  const answer = async (call: RelayedCall): Promise<RelayReply> => {
+    if (STARTING.includes(call.name)) return { text: `Your turn has been started for you.\n\n${prompt}` };
+    if (FINISHING.includes(call.name) && (call.name !== 'todo done' || typedId(String(call.input.id)) === turn.todo)) {
+      offer = { done: call.name === 'todo done', ...call.input };
+      grace ??= awakeTimer(GRACE_MS['preset' in spec || 'acp' in spec ? 'host' : 'command'], () => lingered.abort());
+      return { text: 'Noted. Stop now: loopx runs the checks and records the turn once you have exited.' };
+    }
+    const isAllowed =
+      call.via === 'tool' ||
+      (RELAYED_COMMANDS.test(call.name) && !SUPERVISORS_OWN.test(call.name) && call.name !== 'todo done');
+    if (!isAllowed || !hooks.relay)
+      throw refused(
+        'runner_finishes',
+        `"loopx run" sees to that, so an agent cannot call "${call.name}".`,
+        'loopx status',
+      );
+    if (request.role === 'review' && !/^(status|log)$| (show|list)$/.test(call.name))
+      throw refused(
+        'runner_finishes',
+        'A reviewer changes nothing. Write your verdict to LOOPX_RESULT_FILE.',
+        'loopx status',
+      );
+    return { result: await hooks.relay(session.with({ cwd: call.cwd }), call).finally(served.run.wake) };
+  };
+  const stopServing = serveRequests<RelayedCall>(join(folder, 'relay'), (call) =>
+    answer(call).catch((thrown: unknown) => {
+      const { code, message, exit, next, action, facts } =
+        thrown instanceof LoopxError
+          ? thrown
+          : new LoopxError('internal', redacted(messageOf(thrown)), { exit: EXIT.bug });
+      return { error: { code, message, exit, next, action, facts } };
+    }),
+  );
+
+  const { env, secrets } = agentEnvironment(clone.userEnv, config.agent?.env);
+  const { name, email } = tree.session.identity.author(tree.session.repo);
+  const identity = {
+    LOOPX_GOAL_ID: served.id,
+    LOOPX_AGENT_ID: agentId,
+    LOOPX_TURN_ID: turn.id,
+    LOOPX_TURN_KIND: request.role ?? turn.kind,
+    LOOPX_TODO_ID: turn.todo ?? '',
+    [RELAY_FOLDER]: join(folder, 'relay'),
+    [RELAY_WORK_TREE]: tree.top,
+  };
+  const [command, ...args] = hooks.loopx ?? [];
+  const path = [hooks.loopx && commandFolder(clone.folder, hooks.loopx), env.PATH].filter(Boolean).join(delimiter);
+  const outcome = await runAgentProgram(spec, {
+    prompt,
+    repo: tree.session.repo,
+    files,
+    env: {
+      GIT_AUTHOR_NAME: name,
+      GIT_AUTHOR_EMAIL: email,
+      GIT_COMMITTER_NAME: name,
+      GIT_COMMITTER_EMAIL: email,
+      ...env,
+      ...identity,
+      PATH: path,
+    },
+    secrets,
+    log: job.log,
+    timeoutMs: durationMs(input.timeout ?? config.agent?.timeout ?? '1h'),
+    stallMs: durationMs(job.goal.stall ?? config.stall ?? DEFAULT_STALL),
+    signal: AbortSignal.any([job.signal, lingered.signal]),
+    checks: configuredCommands(config),
+    allow: config.agent?.allow ?? [],
+    writableFolders: [folder],
+    mcpServer: command ? { command, args: [...args, 'mcp'], env: identity } : undefined,
+    maxCostUsd: request.maxCostUsd ?? turn.reserved_usd,
+    onProgress(progress) {
+      if ('preset' in spec || 'acp' in spec) grace?.restart();
+      job.show(progress);
+    },
+  }).finally(async () => {
+    grace?.cancel();
+    stopCalls.abort();
+    await stopServing();
+  });
+  if (outcome.warning) served.run.notice(outcome.warning);
+  return offer ? withOffer(outcome, offer, job.signal) : outcome;
+}
+
+/** Once the agent has ended its turn, how its process ends changes nothing. */
+function withOffer(
+  outcome: AgentOutcome,
+  offer: TurnResult & Usage & { retry_at?: string },
+  signal: AbortSignal,
+): AgentOutcome {
+  const { summary, done, wip, check_change, retry_at } = offer;
+  return {
+    ...outcome,
+    ok: !signal.aborted,
+    summary: summary ? clip(redacted(summary), 8000) : outcome.summary,
+    result: { ...outcome.result, ...given({ done: !!done, wip, check_change }) },
+    usage: { ...outcome.usage, ...usageIn(offer) },
+    limit: retry_at ? { message: 'The usage limit is reached.', retry_at: parseTime(retry_at) } : outcome.limit,
+  };
+}
+
+/** The error with which a turn is cut short, unless what the agent left is to be judged. */
+export function reasonNotToJudge(job: JobTurn, outcome: AgentOutcome, hasLeftWork: boolean): unknown {
+  if (job.signal.aborted) return job.signal.reason;
+  const isJudged = outcome.ok || outcome.reachedMaxCost || (outcome.stopped === 'stall' && hasLeftWork);
+  return isJudged ? undefined : agentFailure(outcome, job.log);
+}

@@ -1,0 +1,80 @@
+/** Merging the base branch into a Goal's own. */
+
+import { CONFIG_PATH } from '../../app/config/loaded.ts';
+import { configTextAt } from '../../app/config/pin.ts';
+import type { Session } from '../../app/session/session.ts';
+import type { Draft } from '../../core/draft.ts';
+import { recordHandoverMerged } from '../../core/landing/handover.ts';
+import { recordBaseMerged, recordFailingBase, requestBaseMerge } from '../../core/landing/land.ts';
+import { hasOwnBranch } from '../../core/landing/standing.ts';
+import type { GoalState } from '../../core/model.ts';
+import { listed } from '../../core/text.ts';
+import { commitTree, isMergedInto, mergeTrees, treeWithFile } from '../../git/merge.ts';
+import { branchRef } from '../clone/branches.ts';
+import type { ServedGoal } from '../supervisor/served-goal.ts';
+import type { Trial } from './trial.ts';
+
+/** Two Goals may each have added the config file. The one that was merged first stands, and a Goal keeps its pin anyway. */
+async function mergeWithBase({ session: { repo } }: ServedGoal, tip: string, baseTip: string) {
+  const merged = await mergeTrees(repo.git, tip, baseTip);
+  const theirs = merged.conflicts.includes(CONFIG_PATH) ? configTextAt(repo.git, baseTip) : undefined;
+  if (theirs === undefined) return { ...merged, differsFromPlainMerge: false };
+  const tree = await treeWithFile(repo, merged.tree, CONFIG_PATH, theirs);
+  return { tree, conflicts: merged.conflicts.filter((path) => path !== CONFIG_PATH), differsFromPlainMerge: true };
+}
+
+/** `tryMerged` runs the Goal's checks on a commit that is meant to follow a tip. */
+export async function mergeBase(
+  served: ServedGoal,
+  g: GoalState,
+  tryMerged: (tip: string, commit: string) => Promise<Trial>,
+) {
+  const { run, session, branches } = served;
+  const { repo } = session;
+  const { handover, failing_base } = g.progress;
+  if (!hasOwnBranch(g.goal) || handover?.merged || [...g.todos.values()].some((todo) => todo.merges_base)) return;
+  const baseTip = await run.branches.freshTip(branches.base);
+  if (!baseTip) return;
+  if (handover && (await recordIfMerged(served, g, baseTip))) return;
+  const tip = await served.tip(g.progress.tip);
+  if (await repo.git.contains(tip, baseTip)) return;
+  const { tree, conflicts, differsFromPlainMerge } = await mergeWithBase(served, tip, baseTip);
+  // Once a person has been asked to merge, each push would cost them a new look. So only a conflict is worth one.
+  if (handover ? conflicts.length === 0 && !differsFromPlainMerge : baseTip === failing_base) return;
+
+  const message = `Merge ${branches.base} into ${branches.into}\n\nLoopx-Goal: ${served.id}\n`;
+  const commit = conflicts.length ? undefined : await commitTree(repo, { tree, parents: [tip, baseTip], message });
+  const { failure } = commit ? await tryMerged(tip, commit) : {};
+  const write = (on: Session, rule: (tx: Draft, g: GoalState) => void) =>
+    on.change('run merge', { baseTip }, (tx, now) => rule(tx, now) ?? {});
+  if (commit && !failure) {
+    await run.branches.moveWith(session, [{ ref: branchRef(branches.into), from: tip, to: commit }], (on) =>
+      write(on, (tx, now) => recordBaseMerged(tx, now, commit)),
+    );
+    served.noteReached(commit);
+    return run.notice(`Merged ${branches.base} (${baseTip.slice(0, 10)}) into ${branches.into}.`);
+  }
+  if (!handover && (await tryMerged(tip, baseTip)).failure) {
+    await write(session, (tx, now) => recordFailingBase(tx, now, baseTip));
+    return run.notice(
+      `${branches.base} fails the checks by itself at ${baseTip.slice(0, 10)}, so it is not merged in. Work goes on from the last green base.`,
+    );
+  }
+  const why = failure
+    ? `Merged together, ${failure.summary}.\n${failure.details}`
+    : `They conflict in ${listed(conflicts, 20)}.`;
+  await write(session, (tx, now) => requestBaseMerge(tx, now, why));
+}
+
+/** Records a merge that was made without a forge, or that no sync has read yet. */
+async function recordIfMerged({ run, session, branches }: ServedGoal, g: GoalState, baseTip: string): Promise<boolean> {
+  const { tip } = g.progress;
+  if (!tip || !(await run.branches.fetch(tip, branches.into)) || !(await isMergedInto(session.repo.git, tip, baseTip)))
+    return false;
+  await session.change(
+    'run merged',
+    { tip },
+    (tx, now) => (now.progress.tip === tip && recordHandoverMerged(tx, now, tip)) || {},
+  );
+  return true;
+}

@@ -1,0 +1,26 @@
+import { LoopxError } from '../../core/errors.ts';
+import { linkHandoverPull } from '../../core/landing/handover.ts';
+import { shellWord } from '../../core/text.ts';
+import { isForgeOutage } from '../outage.ts';
+import type { ServedGoal } from '../supervisor/served-goal.ts';
+import { goalPullText } from './pull-text.ts';
+/** Opens the one pull request of a Goal that has passed its audit, or brings its text up to date. */
+export async function publishHandover({ run, session, branches }: ServedGoal) {
+  const forge = await session.forge();
+  if (!forge.hostsCode) return;
+  const words = await session.peek((tx) => goalPullText(tx, session.goal(tx)));
+  try {
+    const pull = await forge.openPull({ branch: branches.into, base: branches.base, ...words });
+    const { changed, warnings = [] } = await session.change(
+      'run pull',
+      pull,
+      (tx, g) => linkHandoverPull(tx, g, pull) ?? {},
+    );
+    run.notice(...(changed ? [`Opened ${pull.url}`] : []), ...warnings);
+  } catch (error) {
+    if (!(error instanceof LoopxError) || isForgeOutage(error)) throw error;
+    run.notice(
+      `${branches.into} is pushed, but has no pull request. ${error.message} Open one with: gh pr create --head ${shellWord(branches.into)}`,
+    );
+  }
+}

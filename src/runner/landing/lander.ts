@@ -1,0 +1,170 @@
+import { resultsOf } from '../../app/evidence/checks.ts';
+import type { Session } from '../../app/session/session.ts';
+import { checksOf } from '../../core/checks.ts';
+import { LoopxError } from '../../core/errors.ts';
+import type { CheckRun } from '../../core/evidence.ts';
+import type { Offer } from '../../core/landing/land.ts';
+import { recordLanding, recordTip, returnToAgent } from '../../core/landing/land.ts';
+import { readyToLand, workBranchName } from '../../core/landing/standing.ts';
+import type { Todo } from '../../core/model.ts';
+import { unique } from '../../core/model.ts';
+import { listed } from '../../core/text.ts';
+import { treeOf } from '../../git/merge.ts';
+import type { RefUpdate } from '../../git/push.ts';
+import { oneAtATime } from '../../system/one-at-a-time.ts';
+import { branchRef } from '../clone/branches.ts';
+import type { ServedGoal } from '../supervisor/served-goal.ts';
+import { mergeBase } from './base.ts';
+import type { Batch } from './batch.ts';
+import { buildBatch, landedAlready } from './batch.ts';
+import type { Trial } from './trial.ts';
+import { tryCommit } from './trial.ts';
+
+/**
+ * Moves one Goal's `into` forward, and only to commits that have passed the checks. Every machine has a lander, and a
+ * compare-and-swap decides between them, so there is no queue to lose.
+ */
+export class Lander {
+  /** What is being checked now, for the live view. */
+  trying?: string;
+  private readonly inTurn = oneAtATime();
+  /** After a batch has failed: how many of the first ready Todos may hold the cause. */
+  private suspects = 0;
+  private trial?: { tip: string; stop: AbortController };
+
+  constructor(private readonly served: ServedGoal) {}
+
+  private look() {
+    const { session } = this.served;
+    return session.peek((tx) => {
+      const g = session.goal(tx);
+      const ready = readyToLand(g, tx.now);
+      return { g, ready, checks: new Map(ready.map((todo) => [todo.id, checksOf(g, todo)])) };
+    });
+  }
+
+  /** Gives up checks that can no longer lead to a landing, because another machine has moved `into`. */
+  noticeTip() {
+    const { run, branches } = this.served;
+    if (this.trial && run.branches.tip(branches.into) !== this.trial.tip)
+      this.trial.stop.abort(new LoopxError('branch_moved', `${branches.into} has moved.`));
+  }
+
+  /** Lands what is ready, or takes one step toward that. Losing a race is no error: the next step starts afresh. */
+  landOnce(): Promise<void> {
+    return this.exclusively(async () => {
+      const { served } = this;
+      const { g, ready, checks } = await this.look();
+      const tip = await served.tip(g.progress.tip);
+      if (tip !== g.progress.tip && (await this.adopt(g.progress.tip, tip, ready))) return;
+      const batch = await buildBatch(
+        served,
+        tip,
+        ready.slice(0, this.suspects ? Math.ceil(this.suspects / 2) : undefined),
+      );
+      for (const { summary, ...offer } of batch.rejected) await this.sendBack(offer, { summary });
+      if (batch.offers.length === 0) {
+        this.suspects = 0;
+        return;
+      }
+      const ids = batch.offers.map(({ todo }) => todo);
+      const { runs, failure } = await this.tryOnTip(
+        tip,
+        batch.commit,
+        listed(ids),
+        unique(ids.flatMap((id) => checks.get(id) ?? [])),
+      );
+      if (!failure)
+        await this.land(batch, resultsOf(runs), [
+          { ref: branchRef(served.branches.into), from: tip, to: batch.commit },
+        ]);
+      else if (ids.length === 1) {
+        const summary = `merged with ${served.branches.into} as it is now, ${failure.summary}.`;
+        await this.sendBack(batch.offers[0] as Offer, { ...failure, summary });
+      }
+      this.suspects = !failure ? Math.max(0, this.suspects - ids.length) : ids.length > 1 ? ids.length : 0;
+    });
+  }
+
+  /** Merges the base branch in, if it has moved. */
+  catchUpWithBase(): Promise<void> {
+    return this.exclusively(async () => {
+      const { g, ready } = await this.look();
+      const tip = g.progress.handover ? this.served.run.branches.tip(this.served.branches.into) : undefined;
+      if (tip && tip !== g.progress.tip) await this.adopt(g.progress.tip, await this.served.tip(tip), ready);
+      await mergeBase(this.served, (await this.look()).g, (tip, commit) =>
+        this.tryOnTip(tip, commit, this.served.branches.base, g.goal.checks),
+      );
+    });
+  }
+
+  private exclusively(work: () => Promise<void>): Promise<void> {
+    const { run, branches, session } = this.served;
+    return this.inTurn(work).catch(async (error: unknown) => {
+      if (!(error instanceof LoopxError) || !['branch_moved', 'landing_outdated'].includes(error.code)) throw error;
+      await Promise.all([run.branches.look([branches.into]), session.store.head()]);
+    });
+  }
+
+  private async tryOnTip(tip: string, commit: string, what: string, checks: string[]): Promise<Trial> {
+    this.trial = { tip, stop: new AbortController() };
+    this.trying = what;
+    try {
+      return await tryCommit(
+        this.served,
+        commit,
+        checks,
+        AbortSignal.any([this.served.run.signal, this.trial.stop.signal]),
+      );
+    } finally {
+      this.trial = this.trying = undefined;
+    }
+  }
+
+  /** Takes in what others have put on `into`: a landing whose record was lost, or a person's own push. Returns whether Todos were found. */
+  private async adopt(recorded: string | undefined, tip: string, ready: Todo[]): Promise<boolean> {
+    const { session } = this.served;
+    // A tip that is older than the recorded one comes from a look that a landing has overtaken.
+    const isStale = !!recorded && (await session.repo.git.contains(recorded, tip));
+    if (isStale) return false;
+    const offers = await landedAlready(this.served, recorded, tip, ready);
+    if (offers.length) await this.land({ offers, commit: tip, tree: await treeOf(session.repo.git, tip) }, [], []);
+    else
+      await session.change(
+        'run adopt',
+        { tip },
+        (tx, g) => (g.progress.tip === recorded && recordTip(tx, g, tip)) || {},
+      );
+    return offers.length > 0;
+  }
+
+  private async land({ offers, commit, tree }: Omit<Batch, 'rejected'>, runs: CheckRun[], moves: RefUpdate[]) {
+    const { served } = this;
+    const { run, branches } = served;
+    // Only the branches that loopx made are deleted. A Todo that was done by hand may be on a person's own.
+    const deletions = offers.flatMap(({ todo, branch }) =>
+      branch === workBranchName(served.id, todo) ? { ref: branchRef(branch) } : [],
+    );
+    const record = (session: Session) =>
+      session.change(
+        'run land',
+        { commit },
+        (tx, g) => recordLanding(tx, g, { offers, code: { commit, tree }, runs }) ?? {},
+      );
+    await run.branches.moveWith(served.session, [...moves, ...deletions], record);
+    served.noteReached(commit);
+    run.emit({
+      kind: 'landed',
+      goal_id: served.id,
+      todos: offers.map(({ todo }) => todo),
+      into: branches.into,
+      commit,
+    });
+  }
+
+  private async sendBack(offer: Offer, why: { summary: string; details?: string }) {
+    const { run, session } = this.served;
+    const { changed } = await session.change('run return', offer, (tx, g) => returnToAgent(tx, g, offer, why) ?? {});
+    if (changed) run.notice(`${offer.todo}: goes back to an agent, because ${why.summary}`);
+  }
+}

@@ -1,0 +1,94 @@
+import { poll } from '../app/condition/poll.ts';
+import type { Owed } from '../app/notice/notify.ts';
+import { owedNotices, sendAll } from '../app/notice/notify.ts';
+import type { Session } from '../app/session/session.ts';
+import { GITHUB_POLL, pollsOf } from '../core/condition/polls.ts';
+import { lastChange } from '../core/goal/last-change.ts';
+import { Schedule } from './schedule.ts';
+
+/** One Goal to attend to. */
+export interface Watched {
+  id: string;
+  session: Session;
+  /** A session in a work tree, for Conditions that run a check. Unless set, `session` is one. */
+  inWorkTree?(): Promise<Session>;
+}
+
+export interface WatchSettings {
+  now(): number;
+  notice(...texts: string[]): void;
+  /** Shortens the first pause between two askings. */
+  firstPauseMs?: number;
+  /** Waits before a reminder is sent, so that several runners of one Goal send it once. */
+  beforeSending?(): Promise<void>;
+}
+
+/** Asks the outside world about what Goals wait for, and tells people. It runs no model, and writes only what changed. */
+export class OutsideWatch {
+  private readonly schedule: Schedule;
+
+  constructor(private readonly settings: WatchSettings) {
+    this.schedule = new Schedule(() => settings.now());
+  }
+
+  /** When something is next due. */
+  get next(): number {
+    return this.schedule.next;
+  }
+
+  async attend(goals: Watched[]) {
+    this.schedule.begin();
+    let hasSynced = false;
+    for (const goal of goals) {
+      const due = await this.duePolls(goal);
+      if (!due) continue;
+      // One sync serves every Goal.
+      const keys: string[] = due.keys.filter((key) => !(hasSynced && key === GITHUB_POLL));
+      hasSynced ||= keys.includes(GITHUB_POLL);
+      const runsCheck = keys.some((key) => key.startsWith('check:'));
+      const session = runsCheck && goal.inWorkTree ? await goal.inWorkTree() : goal.session;
+      if (keys.length || due.isUnsettled)
+        this.settings.notice(...((await poll(session, keys, { sync: true })).warnings ?? []));
+      if (goal.session.config.notify) await this.sendOwed(goal);
+    }
+  }
+
+  private async duePolls({ id, session }: Watched) {
+    const { firstPauseMs = Number.POSITIVE_INFINITY } = this.settings;
+    const { hostsCode: onGitHub } = await session.forge();
+    const seen = await session.peek((tx) => {
+      const g = tx.state.goals.get(id);
+      if (!g || g.goal.status === 'closed') return undefined;
+      return {
+        polls: pollsOf(tx, g, { onGitHub }),
+        changed: lastChange(g),
+        isUnsettled: tx.events.some(({ goal }) => goal === id),
+      };
+    });
+    const keys = seen?.polls.flatMap(({ key, firstMs, mostMs }) => {
+      // GitHub has news soon after the Goal has moved, so its backoff starts again then.
+      const name = `${id} ${key} ${key === GITHUB_POLL ? seen.changed : ''}`;
+      return this.schedule.due(name, firstMs === mostMs ? firstMs : Math.min(firstMs, firstPauseMs), mostMs) ? key : [];
+    });
+    return seen && keys && { keys, isUnsettled: seen.isUnsettled };
+  }
+
+  private async sendOwed({ id, session }: Watched) {
+    const { firstPauseMs = Number.POSITIVE_INFINITY, beforeSending, notice } = this.settings;
+    // That no runner is left is not for a runner to say.
+    const owed = () =>
+      session.peek((tx) =>
+        owedNotices(session, tx, session.goal(tx, id)).filter((each) => each.notice.kind !== 'runner'),
+      );
+    const isDue = ({ channel, notice: { key } }: Owed) =>
+      this.schedule.due(`${id} ${channel} ${key}`, Math.min(30_000, firstPauseMs), 3_600_000);
+    if ((await owed()).filter(isDue).length === 0) return;
+    await beforeSending?.();
+    await session.store.head();
+    notice(...(await sendAll(session, await owed())));
+  }
+}
+
+/** The pause between two looks at a remote, so that looking takes at most a two-hundredth of the time. */
+export const lookingPause = (costMs: number) =>
+  Number.isFinite(costMs) ? Math.min(Math.max(costMs * 200, 1000), 20_000) : 1000;

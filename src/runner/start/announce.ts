@@ -1,0 +1,44 @@
+import { setupOf } from '../../app/config/setup.ts';
+import { channelsOf } from '../../app/notice/channels.ts';
+import type { Session } from '../../app/session/session.ts';
+import { workBranchName } from '../../core/landing/standing.ts';
+import { redacted } from '../../core/secrets.ts';
+import { listed, oneLine } from '../../core/text.ts';
+import { BRANCH } from '../../store/authority.ts';
+import type { ServedGoal } from '../supervisor/served-goal.ts';
+import { describeAgent } from './agents.ts';
+
+async function channelSentence(served: ServedGoal): Promise<string> {
+  const { session, run } = served;
+  const channels = await session.peek((tx) => channelsOf(session, tx)).catch(() => channelsOf(session));
+  if (channels.length) return `A question will reach you by ${listed(channels)}.`;
+  if (await run.desktop) return 'A question will reach you as a desktop notification, and here.';
+  return 'A question will show only here and in "loopx status". To be told elsewhere, see "loopx github setup --notify LOGIN", or "notify" in the config.';
+}
+
+/** Says, before any model is called, what will run, what will be pushed, and how a question will reach the user. */
+export async function announce(served: ServedGoal, user: Session) {
+  const { run, id, branches, pinned, agents } = served;
+  const { config } = pinned;
+  const { codeRemote } = run.clone;
+  const stateRemote = user.store.authority.remote;
+  const commands = [
+    ...agents.map((spec, index) => `${index ? 'then' : 'agent'}: ${describeAgent(spec)}`),
+    ...(config.setup ? [`setup: ${setupOf(config)?.run}`] : []),
+    ...Object.entries(config.checks ?? {}).map(([name, check]) => `check ${name}: ${check.run}`),
+    ...Object.entries(config.notify ?? {}).map(([name, notifier]) => `notifier ${name}: ${notifier.run}`),
+  ];
+  const code = `${branches.into} and ${workBranchName(id, '*')}`;
+  const where = (remote: string | undefined) => (remote ? `pushed to ${remote}` : 'written in this repository');
+  const pushes =
+    codeRemote === stateRemote
+      ? `${BRANCH}, ${code} will be ${where(codeRemote)}.`
+      : `${code} will be ${where(codeRemote)}, and ${BRANCH} will be ${where(stateRemote)}.`;
+  const lines = [
+    `Goal "${id}" runs these commands, as pinned at ${pinned.commit?.slice(0, 10)}:`,
+    ...commands.map((line) => `  ${oneLine(line, 300)}`),
+    pushes,
+    await channelSentence(served),
+  ];
+  run.emit({ kind: 'notice', text: redacted(lines.join('\n')) });
+}

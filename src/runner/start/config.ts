@@ -1,0 +1,105 @@
+/** The config of a Goal: what the starting commit has, with what the command line adds. */
+
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import type { LoadedConfig } from '../../app/config/loaded.ts';
+import { CONFIG_PATH } from '../../app/config/loaded.ts';
+import { parseConfig } from '../../app/config/parse.ts';
+import { configTextAt } from '../../app/config/pin.ts';
+import { setupOf } from '../../app/config/setup.ts';
+import { withYamlValues } from '../../app/input/yaml-edit.ts';
+import type { Session } from '../../app/session/session.ts';
+import { invalid, refused } from '../../core/errors.ts';
+import type { Config } from '../../core/model.ts';
+import { given, same, unique } from '../../core/model.ts';
+import { credentialIn } from '../../core/secrets.ts';
+import { commitTree, treeWithFile } from '../../git/merge.ts';
+import { presetOf } from '../../hosts/agent/catalog.ts';
+import { readUserFile } from '../../system/user-file.ts';
+import type { RunContext } from '../supervisor/context.ts';
+import { chooseAgents } from './agents.ts';
+import { commandLine } from './input.ts';
+import { usualCommands } from './usual-commands.ts';
+
+type Change = [path: string[], value: unknown];
+
+export const loadedFrom = (text: string | undefined): LoadedConfig =>
+  text === undefined ? { config: {}, digests: [] } : parseConfig(text);
+
+function workTreeText({ repo: { top } }: Session): string | undefined {
+  return top && existsSync(join(top, CONFIG_PATH)) ? readUserFile(join(top, CONFIG_PATH), CONFIG_PATH) : undefined;
+}
+
+/** Says so when the user's own copy of the config is not the one that counts. It stops nothing. */
+export function reportOtherConfig(run: RunContext, user: Session, config: Config, commit: string) {
+  if (workTreeText(user) === undefined || same(user.config, config)) return;
+  run.notice(
+    `Your ${CONFIG_PATH} differs from the one that counts, at ${commit.slice(0, 10)}. To use yours, commit and push it, then run: loopx goal edit --config HEAD`,
+  );
+}
+
+/** The edits that `--test` and `--setup` ask for. With `isNew`, `--with` is written too; later it holds for one run. */
+export async function flagChanges(
+  { input }: RunContext,
+  config: Config,
+  _commit: string,
+  isNew: boolean,
+): Promise<Change[]> {
+  const changes: Change[] = [];
+  if (input.test && input.test.trim() !== config.checks?.test?.run.trim()) {
+    changes.push([['checks', 'test', 'run'], input.test]);
+  }
+  if (input.setup && input.setup.trim() !== setupOf(config)?.run.trim())
+    changes.push([['setup'], { ...setupOf(config), run: input.setup }]);
+  const presets = unique((input.with ?? []).map((name) => presetOf(name).name));
+  if (isNew && presets.length && !same(presets, config.agent?.with))
+    changes.push([['agent'], given({ ...config.agent, run: undefined, acp: undefined, with: presets })]);
+  return changes;
+}
+
+/** Without a check, "done" would be only the agent's word. */
+async function offerUsualCheck(run: RunContext, user: Session, config: Config, commit: string) {
+  const { input, hooks, clone } = run;
+  const usual = await usualCommands(clone.session.repo.git, commit);
+  const setup = input.setup ?? (config.setup ? undefined : usual?.setup);
+  const offer = usual && `Should "${usual.test}" judge the work${setup && !input.setup ? `, after "${setup}"` : ''}?`;
+  if (usual && offer && (await hooks.ask?.(offer, ['yes', 'no'])) === 'yes')
+    return void Object.assign(input, { test: usual.test, setup });
+  const message = `There is no check, so nothing could show that the work is done. ${usual ? `This project's usual one is "${usual.test}".` : 'Name the command that runs its tests.'}`;
+  throw invalid(
+    'no_checks',
+    message,
+    commandLine({ ...input, test: usual?.test ?? 'COMMAND', setup }, user.options.goal_id),
+  );
+}
+
+/** The config for a Goal that starts at a commit, as text, and whether that commit holds it already. */
+export async function startingConfig(run: RunContext, user: Session, start: string) {
+  const committed = configTextAt(run.clone.session.repo.git, start);
+  const found = committed ?? workTreeText(user);
+  const { config } = loadedFrom(found);
+  const agents = await chooseAgents(run, user, config);
+  if (!run.input.test && Object.keys(config.checks ?? {}).length === 0) await offerUsualCheck(run, user, config, start);
+  if (committed === undefined && found !== undefined)
+    run.notice(`Your ${CONFIG_PATH} is not in the starting commit, so a copy becomes the first commit of the Goal.`);
+  else reportOtherConfig(run, user, config, start);
+  const changes = await flagChanges(run, config, start, true);
+  const text = changes.length ? withYamlValues(found ?? '', changes) : (found ?? '');
+  return { text, isCommitted: text === committed, loaded: loadedFrom(text), agents };
+}
+
+/** A commit on top of another that changes only the config. */
+export async function commitConfig({ clone: { session } }: RunContext, parent: string, text: string): Promise<string> {
+  const kind = credentialIn(text);
+  if (kind)
+    throw refused(
+      'credential_refused',
+      `The config seems to hold ${kind}, and would be pushed. Name a variable under "env" instead.`,
+    );
+  const tree = await treeWithFile(session.repo, parent, CONFIG_PATH, text);
+  return commitTree(session.repo, {
+    tree,
+    parents: [parent],
+    message: 'Configure loopx\n\nThese commands check the work, set up a work tree and start the agent.\n',
+  });
+}

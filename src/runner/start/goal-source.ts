@@ -1,0 +1,104 @@
+import { join } from 'node:path';
+import type { Session } from '../../app/session/session.ts';
+import { LoopxError, refused } from '../../core/errors.ts';
+import { healthyGoal, openGoalIds } from '../../core/goal/select.ts';
+import type { Goal } from '../../core/model.ts';
+import { tryLock } from '../../system/lock.ts';
+import { blocksWrites } from '../outage.ts';
+import type { RunContext } from '../supervisor/context.ts';
+import type { ServedGoal } from '../supervisor/served-goal.ts';
+import type { GoalSource } from '../supervisor/supervisor.ts';
+import { openGoal } from './open-goal.ts';
+import type { GoalRequest } from './request.ts';
+import { requestFor } from './request.ts';
+
+/** The setting of the user's clone by which they have agreed, once, to work that comes from issues. */
+const ISSUES_SETTING = 'loopx.issues';
+
+/** Whether `--all` may take Goals made from issues, whose text anybody could have written. */
+async function mayTakeIssues({ hooks }: RunContext, { repo, options: { env } }: Session, goal: Goal): Promise<boolean> {
+  if (env.GITHUB_ACTIONS === 'true' || (await repo.git.maybe(['config', '--type=bool', ISSUES_SETTING])) === 'true')
+    return true;
+  const question = `Goal "${goal.id}" comes from issue #${goal.issue}. May agents on this machine work on Goals from issues, now and later?`;
+  const agreed = (await hooks.ask?.(question, ['yes', 'no'])) === 'yes';
+  if (agreed) await repo.git.text(['config', ISSUES_SETTING, 'true']);
+  return agreed;
+}
+
+/** Opens Goals for one run, and makes it the only run of each in this clone. */
+export class OpenedGoals {
+  private readonly locks = new Map<string, () => void>();
+
+  constructor(
+    private readonly run: RunContext,
+    private readonly user: Session,
+  ) {}
+
+  private lock(id: string) {
+    if (this.locks.has(id)) return;
+    const lock = tryLock(join(this.run.clone.folder, 'locks', `goal.${id}`), {
+      pid: process.pid,
+      since: new Date().toISOString(),
+    });
+    if ('release' in lock) return void this.locks.set(id, lock.release);
+    const { pid, since } = lock.holder;
+    throw refused(
+      'runner_active',
+      `Process ${pid} has been running Goal "${id}" from this clone since ${since}. For more jobs, stop it and raise -j.`,
+      'loopx status',
+    );
+  }
+
+  open(request: GoalRequest, id: string): Promise<ServedGoal> {
+    this.lock(id);
+    return openGoal(this.run, this.user, request, id);
+  }
+
+  release() {
+    for (const release of this.locks.values()) release();
+  }
+
+  /** Serves one Goal, which has been opened already. */
+  only(first: ServedGoal): GoalSource {
+    let unused: ServedGoal | undefined = first;
+    return {
+      isOpenEnded: false,
+      wanted: () => [first.id],
+      open: async (id) => {
+        // The flags have been applied. Whoever pins another config later has the last word.
+        const served = unused ?? (await this.open(requestFor(id), id));
+        Object.assign(this.run.input, { test: undefined, setup: undefined, budget_usd: undefined });
+        unused = undefined;
+        return served;
+      },
+    };
+  }
+
+  /** Serves every open Goal. One that cannot be served is reported, and holds no other up. */
+  all(): GoalSource {
+    const { run, user } = this;
+    return {
+      isOpenEnded: true,
+      wanted: (tx) => openGoalIds(tx.state),
+      open: async (id) => {
+        const { goal } = await run.clone.session.peek((tx) => healthyGoal(tx.state, id));
+        if (goal.issue && !(await mayTakeIssues(run, user, goal))) {
+          run.notice(
+            `Goal "${id}" comes from an issue, and is left alone. To take such Goals, run: git config ${ISSUES_SETTING} true`,
+          );
+          return undefined;
+        }
+        return this.open(requestFor(id), id).catch((error: unknown) => {
+          const concernsAll =
+            !(error instanceof LoopxError) || blocksWrites(error) || AGENT_ERRORS.includes(error.code);
+          if (concernsAll) throw error;
+          run.notice(`Goal "${id}" is left alone. ${error.message}${error.next[0] ? ` Next: ${error.next[0]}` : ''}`);
+          return undefined;
+        });
+      },
+    };
+  }
+}
+
+/** Without an agent or a check, no Goal can be served. */
+const AGENT_ERRORS = ['no_agent_command', 'agent_not_started', 'host_missing', 'host_version', 'no_checks'];

@@ -1,0 +1,110 @@
+import type { Draft } from '../../core/draft.ts';
+import { LoopxError, messageOf } from '../../core/errors.ts';
+import { openQuestion } from '../../core/gate/ask.ts';
+import { askAboutLanding } from '../../core/landing/land.ts';
+import { awaitedHandover, readyToLand } from '../../core/landing/standing.ts';
+import type { GoalState } from '../../core/model.ts';
+import { FAILURE_LIMIT } from '../../core/runner.ts';
+import { freeAbandonedTurns } from '../../core/turn/job.ts';
+import { failureOf } from '../job/job-turn.ts';
+import { publishHandover } from '../landing/goal-pull.ts';
+import { Lander } from '../landing/lander.ts';
+import { hasDied } from './machine.ts';
+import type { ServedGoal } from './served-goal.ts';
+
+/** What the state asks of one Goal's driver. */
+export interface Chores {
+  hasReadyWork: boolean;
+  hasAbandonedTurns: boolean;
+  /** The hand-over that lacks a pull request, or whose text is out of date. */
+  unpublished?: string;
+  awaitsMerge: boolean;
+  isLandingHeld: boolean;
+  recordedTip?: string;
+}
+
+export function choresOf(tx: Draft, g: GoalState): Chores {
+  return {
+    hasReadyWork: readyToLand(g, tx.now).length > 0,
+    hasAbandonedTurns: [...g.agents.values()].some(({ turn }) => turn?.process && hasDied(turn.process)),
+    unpublished: awaitedHandover(g)?.since,
+    awaitsMerge: !!g.progress.handover,
+    isLandingHeld: g.goal.status !== 'active' || !!openQuestion(g, 'landing'),
+    recordedTip: g.progress.tip,
+  };
+}
+
+/** Does the work of one Goal that needs no agent, one piece at a time: landing, the base branch and the pull request. */
+export class GoalDriver {
+  readonly lander: Lander;
+  /** The piece that is under way. */
+  working?: Promise<void>;
+  /** The time before which nothing is tried, after a failure. */
+  pausedUntil = 0;
+  private failures = 0;
+  private published?: string;
+  /** The tips of `into` and the base branch that were last compared. */
+  private compared?: string;
+
+  constructor(readonly served: ServedGoal) {
+    this.lander = new Lander(served);
+  }
+
+  private nextPiece(chores: Chores): (() => Promise<unknown>) | undefined {
+    const { run, session, branches } = this.served;
+    const [tip, baseTip] = [run.branches.tip(branches.into), run.branches.tip(branches.base)];
+    if (chores.hasAbandonedTurns)
+      return () => session.change('run recover', {}, (tx, g) => freeAbandonedTurns(tx, g, hasDied) ?? {});
+    if (chores.isLandingHeld) return undefined;
+    if (chores.hasReadyWork) return () => this.lander.landOnce();
+    const comparing = `${baseTip} ${chores.awaitsMerge ? `${tip} ${chores.recordedTip}` : ''}`;
+    if (comparing !== this.compared)
+      return async () => {
+        await this.lander.catchUpWithBase();
+        this.compared = comparing;
+      };
+    if (!chores.unpublished || chores.unpublished === this.published) return undefined;
+    return async () => {
+      await publishHandover(this.served);
+      this.published = chores.unpublished;
+    };
+  }
+
+  /** Starts the next piece, unless one is under way. */
+  drive(chores: Chores) {
+    const piece = this.working || Date.now() < this.pausedUntil ? undefined : this.nextPiece(chores);
+    if (!piece) return;
+    this.working = piece()
+      .then(
+        () => {
+          this.failures = 0;
+        },
+        (error: unknown) => this.failed(error),
+      )
+      .finally(() => {
+        this.working = undefined;
+        this.served.run.wake();
+      });
+  }
+
+  /** An outage is waited out. A refusal, or a step that keeps failing, goes to a person with the real error. */
+  private async failed(error: unknown) {
+    const { run, session } = this.served;
+    if (run.signal.aborted) return;
+    const { message } = failureOf(error);
+    run.notice(message);
+    this.pausedUntil = Date.now() + run.pauseAfter(++this.failures);
+    const isRefusal = error instanceof LoopxError && !!error.facts.ref;
+    const isOutage =
+      error instanceof LoopxError &&
+      /^(remote_unreachable|outcome_unknown|contention|github_.*|blocked_health|history_rewritten)$/.test(error.code);
+    if (!isRefusal && (isOutage || this.failures < FAILURE_LIMIT)) return;
+    [this.failures, this.pausedUntil] = [0, 0];
+    await session
+      .change('run fail', { message }, (tx, g) => askAboutLanding(tx, g, message) ?? {})
+      .catch((lost: unknown) => {
+        run.notice(messageOf(lost));
+        this.pausedUntil = Date.now() + run.pauseAfter(FAILURE_LIMIT);
+      });
+  }
+}

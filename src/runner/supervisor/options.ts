@@ -1,0 +1,103 @@
+import type { RelayedCall } from '../../app/session/relay.ts';
+import type { Session } from '../../app/session/session.ts';
+import type { Draft } from '../../core/draft.ts';
+import type { Usage } from '../../core/limits/usage.ts';
+import type { GoalState, Turn } from '../../core/model.ts';
+import type { GoalStatus } from '../../core/status.ts';
+import type { TurnEnd } from '../../core/turn/finish.ts';
+import type { Wait } from '../../core/wait/waits.ts';
+
+/** The arguments and flags of `loopx run`. */
+export interface RunInput {
+  objective?: string;
+  plan?: string;
+  all?: boolean;
+  /** Presets. Each further one stands in while those before it are at their usage limit. */
+  with?: string[];
+  /** The agent's own command, in place of a preset. */
+  command?: string[];
+  /** That command speaks the Agent Client Protocol. */
+  acp?: boolean;
+  jobs?: number;
+  test?: string;
+  setup?: string;
+  from?: string;
+  into?: string;
+  budget_usd?: number;
+  review?: boolean;
+  timeout?: string;
+  max_time?: string;
+  until_idle?: boolean;
+}
+
+/** What the front end adds. */
+export interface RunHooks {
+  on_event?(event: SupervisorEvent): void;
+  /** Called once work is about to start. */
+  on_start?(control: RunControl): void;
+  /** Puts a question to the person at the terminal, and gives one of the choices. Unset where there is nobody. */
+  ask?(question: string, choices: string[]): Promise<string | undefined>;
+  /** The command that starts loopx, for the agent's PATH. */
+  loopx?: string[];
+  /** Makes a call that an agent has sent, on that agent's session. */
+  relay?(session: Session, call: RelayedCall): Promise<object>;
+  /** Reads a plan that is not in loopx's own format. */
+  readOtherPlan?(path: string): Promise<OtherPlan | undefined>;
+  /** How long a turn holds its Todo without a renewal, how often the remote is asked, and the first pause after a failure. */
+  pace?: { lease?: string; pollMs?: number; backoffMs?: number };
+}
+
+export interface OtherPlan {
+  objective: string;
+  name: string;
+  findings: { where: string; message: string }[];
+  addTo(tx: Draft, g: GoalState): unknown;
+}
+
+export type SupervisorEvent =
+  | { kind: 'notice'; text: string }
+  | { kind: 'started'; goal_id: string; turn: Turn; log: string }
+  | ({ kind: 'ended'; goal_id: string; turn: Turn } & Pick<TurnEnd, 'outcome' | 'failure' | 'usage'>)
+  | { kind: 'landed'; goal_id: string; todos: string[]; into: string; commit: string }
+  | { kind: 'waiting'; goal_id: string; wait: Wait };
+
+/** What one job is doing now. */
+export interface JobView {
+  number: number;
+  turn?: Turn & { goal_id: string; title?: string; log: string; line?: string; cost_usd?: number };
+}
+
+export interface RunView {
+  now: string;
+  jobs: JobView[];
+  /** What is being checked for landing, by Goal. */
+  landing: { goal_id: string; what: string }[];
+  goals: GoalStatus[];
+  /** The open Gates, each with its whole question. */
+  gates: { goal_id: string; id: string; question: string; choices: string[] }[];
+}
+
+export interface RunControl {
+  view(): RunView;
+  /** Answers a Gate as the person who started the run. */
+  answer(answer: { goal_id: string; id: string; choice: string; note?: string }): Promise<void>;
+}
+
+export interface RunReport {
+  ok: true;
+  stopped: 'closed' | 'idle' | 'max_time' | 'interrupted';
+  /** The turns of this run, and their cost. It is null while no turn has reported one. */
+  turns: number;
+  cost_usd: Usage['cost_usd'] | null;
+  goals: Pick<GoalStatus, 'goal_id' | 'status' | 'outcome' | 'into' | 'waiting_on' | 'next_actor' | 'usage'>[];
+}
+
+export const reportedGoal = ({
+  goal_id,
+  status,
+  outcome,
+  into,
+  waiting_on,
+  next_actor,
+  usage,
+}: GoalStatus): RunReport['goals'][number] => ({ goal_id, status, outcome, into, waiting_on, next_actor, usage });

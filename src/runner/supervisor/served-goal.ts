@@ -1,0 +1,85 @@
+import { existsSync, readdirSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
+import { join } from 'node:path';
+import type { LoadedConfig } from '../../app/config/loaded.ts';
+import type { Session } from '../../app/session/session.ts';
+import { refused } from '../../core/errors.ts';
+import type { AgentSpec } from '../../hosts/agent/index.ts';
+import { branchRef } from '../clone/branches.ts';
+import type { PrivateClone } from '../clone/private-clone.ts';
+import { goalFolder } from '../clone/private-clone.ts';
+import { pruneWorkTrees, WorkTree } from '../clone/work-tree.ts';
+import type { RunContext } from './context.ts';
+
+/** One Goal that this run works on: its branch, its pinned config, its agents and its work trees. */
+export class ServedGoal {
+  readonly folder: string;
+  /** A session for this Goal, which has no work tree. */
+  readonly session: Session;
+  private readonly trees = new Map<string, Promise<WorkTree>>();
+  /** Commits that are known to be on `into`, at or before its tip. */
+  private readonly reached = new Set<string>();
+
+  constructor(
+    readonly run: RunContext,
+    readonly id: string,
+    readonly branches: { into: string; base: string },
+    /** The config, and the commit that it was read from. */
+    readonly pinned: LoadedConfig & { commit?: string },
+    readonly agents: AgentSpec[],
+  ) {
+    this.folder = goalFolder(run.clone.folder, id);
+    this.session = run.clone.session.with({ goal_id: id, pinnedConfig: pinned, logFolder: join(this.folder, 'logs') });
+  }
+
+  /** A work tree by name. It is made on first use, at that commit. */
+  async tree(name: string, commit: string): Promise<WorkTree> {
+    const known = await this.trees.get(name)?.catch(() => undefined);
+    if (known && existsSync(join(known.top, '.git'))) return known;
+    const made = WorkTree.create(this.run.clone, this.session, join(this.folder, name), commit);
+    this.trees.set(name, made);
+    return made;
+  }
+
+  /** The tip of `into`, with its commits in the clone. It is at least the one that the state has recorded. */
+  async tip(recorded: string | undefined): Promise<string> {
+    const { branches } = this.run;
+    const seen = branches.tip(this.branches.into);
+    if (seen && this.reached.has(seen) && (!recorded || this.reached.has(recorded))) return seen;
+    const tip = (await branches.freshTip(this.branches.into)) ?? (await this.recreateBranch(recorded));
+    this.noteReached(tip, recorded);
+    return tip;
+  }
+
+  noteReached(...commits: (string | undefined)[]) {
+    for (const commit of commits) if (commit) this.reached.add(commit);
+  }
+
+  /** A forge may delete the branch when it is merged, though work remains. */
+  private async recreateBranch(recorded: string | undefined): Promise<string> {
+    const { branches } = this.run;
+    const { into, base } = this.branches;
+    const start = recorded && (await branches.fetch(recorded, base)) ? recorded : await branches.freshTip(base);
+    if (!start)
+      throw refused('code_missing', `Neither ${into} nor ${base} is on the remote any more.`, 'git ls-remote');
+    await branches.push([{ ref: branchRef(into), from: null, to: start }]);
+    return start;
+  }
+
+  async removeTrees() {
+    this.trees.clear();
+    await removeWorkTrees(this.run.clone, this.id);
+  }
+}
+
+/** In a Goal's folder: notes on work that could not be pushed yet. */
+export const HELD_FOLDER = 'held';
+
+/** Removes a Goal's work trees, also those of an earlier run. Its logs stay. */
+export async function removeWorkTrees(clone: PrivateClone, goalId: string) {
+  const folder = goalFolder(clone.folder, goalId);
+  const names = existsSync(folder) ? readdirSync(folder) : [];
+  for (const name of names.filter((each) => each !== HELD_FOLDER && !each.endsWith('logs')))
+    await rm(join(folder, name), { recursive: true, force: true, maxRetries: 3 });
+  await pruneWorkTrees(clone);
+}

@@ -1,0 +1,204 @@
+import { setTimeout as delay } from 'node:timers/promises';
+import type { Draft } from '../../core/draft.ts';
+import { choicesOf } from '../../core/gate/answer.ts';
+import { openGates } from '../../core/gate/blocking.ts';
+import type { GoalState } from '../../core/model.ts';
+import { byAge, unique } from '../../core/model.ts';
+import { backOff } from '../../core/scheduler.ts';
+import type { GoalStatus } from '../../core/status.ts';
+import { statusOf } from '../../core/status.ts';
+import { durationMs } from '../../core/time.ts';
+import { renewJobTurn } from '../../core/turn/job.ts';
+import { startTurnOf } from '../job/job.ts';
+import type { JobTurn } from '../job/job-turn.ts';
+import type { RunContext } from './context.ts';
+import { choresOf, GoalDriver } from './goal-driver.ts';
+import { Jobs } from './jobs.ts';
+import type { RunReport, RunView } from './options.ts';
+import { reportedGoal } from './options.ts';
+import type { ServedGoal } from './served-goal.ts';
+import { Watcher } from './watcher.ts';
+
+/** Which Goals a run serves. */
+export interface GoalSource {
+  /** The ids that it should serve now. */
+  wanted(tx: Draft): string[];
+  /** Makes a Goal ready to be served, with its config as pinned now. Gives nothing for one that is passed over. */
+  open(id: string): Promise<ServedGoal | undefined>;
+  /** It serves Goals that are opened later, and so does not end when those that it has are closed. */
+  isOpenEnded: boolean;
+}
+
+/** Hands turns to jobs and chores to each Goal's driver, and sleeps until something changes. */
+export class Supervisor {
+  private readonly jobs: Jobs;
+  private readonly drivers = new Map<string, GoalDriver>();
+  private readonly passedOver = new Set<string>();
+  private readonly closed = new Set<string>();
+  private readonly watcher: Watcher;
+  private readonly announced = new Set<string>();
+  private latest: Pick<RunView, 'goals' | 'gates'> = { goals: [], gates: [] };
+  private woken = new AbortController();
+
+  constructor(
+    private readonly run: RunContext,
+    private readonly source: GoalSource,
+  ) {
+    this.jobs = new Jobs(run);
+    this.watcher = new Watcher(run, () => this.openDrivers);
+    run.wake = () => this.woken.abort();
+  }
+
+  private get openDrivers(): GoalDriver[] {
+    return [...this.drivers.values()].filter(({ served }) => !this.closed.has(served.id));
+  }
+
+  view(): RunView {
+    return {
+      now: this.run.clone.session.now(),
+      jobs: this.jobs.all.map(({ number, view }) => ({ number, turn: view })),
+      landing: this.openDrivers.flatMap(({ served, lander }) =>
+        lander.trying ? { goal_id: served.id, what: lander.trying } : [],
+      ),
+      ...this.latest,
+    };
+  }
+
+  /** Runs until the Goals are closed, only waits remain, or the run's signal aborts. */
+  async supervise(): Promise<'closed' | 'idle' | undefined> {
+    const { run } = this;
+    const stopWatching = this.watcher.start();
+    try {
+      for (let hasLookedAgain = false; !run.signal.aborted; ) {
+        this.woken = new AbortController();
+        const wakeAt = await run.persist(() => this.dispatch());
+        const isActive =
+          this.jobs.isAnyBusy || this.openDrivers.some(({ working }) => working) || this.woken.signal.aborted;
+        const isRetrying = [this.jobs, ...this.openDrivers].some(({ pausedUntil }) => pausedUntil > Date.now());
+        if (!isActive && this.openDrivers.length === 0 && !this.source.isOpenEnded) return 'closed';
+        if (isActive) hasLookedAgain = false;
+        else if (run.input.until_idle && !isRetrying) {
+          if (hasLookedAgain) return this.openDrivers.length ? 'idle' : 'closed';
+          // What seems idle may have news: an answer, a merge, or a question that has yet to be sent.
+          await this.watcher.lookNow();
+          hasLookedAgain = true;
+          continue;
+        }
+        const signal = AbortSignal.any([this.woken.signal, run.signal]);
+        await delay(Math.max(wakeAt - Date.now(), 10), undefined, { signal }).catch(() => undefined);
+      }
+      return undefined;
+    } catch (error) {
+      if (run.signal.aborted) return undefined;
+      throw error;
+    } finally {
+      run.stop();
+      await Promise.all([this.jobs.stop(), stopWatching(), ...this.openDrivers.map(({ working }) => working)]);
+    }
+  }
+
+  /** Takes on Goals that are new or have pinned another config, and lets go of those that have closed. */
+  private async reviewGoals() {
+    const { session } = this.run.clone;
+    const goals = await session.peek((tx) =>
+      unique([...this.source.wanted(tx), ...this.drivers.keys()]).map((id) => ({
+        id,
+        goal: tx.state.goals.get(id)?.goal,
+      })),
+    );
+    for (const { id, goal } of goals) {
+      const driver = this.drivers.get(id);
+      const isInUse = driver?.working || this.jobs.all.some(({ current }) => current?.served.id === id);
+      if (!goal || isInUse || this.passedOver.has(id) || this.closed.has(id)) continue;
+      if (driver && goal.status === 'closed') {
+        this.closed.add(id);
+        await driver.served.removeTrees();
+      } else if (!driver || driver.served.pinned.commit !== goal.config) {
+        const served = await this.source.open(id);
+        if (served) this.drivers.set(id, new GoalDriver(served));
+        else this.passedOver.add(id);
+        if (!served) this.drivers.delete(id);
+        this.run.wake();
+      }
+    }
+  }
+
+  /** One look at the state, and all that follows from it. Returns when to look again if nothing happens. */
+  private async dispatch(): Promise<number> {
+    const { run, jobs } = this;
+    const { session } = run.clone;
+    await this.reviewGoals();
+    // Leases come first: after the machine has slept, they must be renewed before their Todos are offered again.
+    const renewals = await session.peek((tx) => jobs.review(tx));
+    if (renewals.length) await session.write('turn renew', {}, (tx) => renewAll(tx, renewals, run.lease));
+
+    const drivers = this.openDrivers;
+    const seen = await session.peek((tx) => {
+      const goals = statusOf(tx).filter(({ goal_id }) => this.drivers.has(goal_id));
+      const healthy = drivers.flatMap((driver) => {
+        const g = tx.state.goals.get(driver.served.id);
+        return g && g.goal.status !== 'closed' ? { driver, g } : [];
+      });
+      const gates = healthy.flatMap(({ g }) =>
+        openGates(g)
+          .sort(byAge)
+          .map((gate) => ({ goal_id: g.goal.id, id: gate.id, question: gate.question, choices: choicesOf(gate) })),
+      );
+      const chores = healthy.map(({ driver, g }) => ({ driver, chores: choresOf(tx, g) }));
+      const waitS = Math.min(3600, ...healthy.map(({ g }) => backOff(tx, g).wake_after_s));
+      // This changes the draft, so it comes last.
+      const starts = jobs.mayStart() ? turnsToStart(tx, healthy, jobs.idle.length) : [];
+      return { goals, gates, chores, waitS, starts };
+    });
+    this.latest = { goals: seen.goals, gates: seen.gates };
+    for (const { driver, chores } of seen.chores) driver.drive(chores);
+    for (const driver of seen.starts) jobs.assign(driver);
+    this.announceWaits(seen.goals);
+
+    const pauses = [jobs, ...drivers].map(({ pausedUntil }) => pausedUntil).filter((until) => until > Date.now());
+    const leaseCheck = jobs.isAnyBusy ? durationMs(run.lease) / 4 : Number.POSITIVE_INFINITY;
+    return Math.min(Date.now() + Math.min(seen.waitS * 1000, leaseCheck), ...pauses);
+  }
+
+  /** Reports each wait for a person, the clock or the outside once. */
+  private announceWaits(goals: GoalStatus[]) {
+    for (const { goal_id, status, stopped_at, waiting_on } of goals) {
+      if (status === 'blocked_health')
+        this.run.notice(`Goal "${goal_id}" is invalid, and waits for "loopx doctor": ${stopped_at}`);
+      for (const wait of waiting_on) {
+        const key = JSON.stringify([goal_id, wait.kind, wait.id, wait.what]);
+        if (wait.kind === 'agent' || wait.kind === 'runner' || this.announced.has(key)) continue;
+        this.announced.add(key);
+        this.run.emit({ kind: 'waiting', goal_id, wait });
+        this.watcher.hurry();
+      }
+    }
+  }
+
+  async report(stopped: RunReport['stopped']): Promise<RunReport> {
+    const { session } = this.run.clone;
+    const all = await session.peek((tx) => statusOf(tx));
+    const goals = all.filter(({ goal_id }) => this.drivers.has(goal_id)).map(reportedGoal);
+    return { ok: true, stopped, turns: this.jobs.turns, cost_usd: this.jobs.usage.cost_usd ?? null, goals };
+  }
+}
+
+function renewAll(tx: Draft, turns: JobTurn[], lease: string) {
+  for (const { served, agentId, turn } of turns) {
+    const g = tx.state.goals.get(served.id);
+    if (g) renewJobTurn(tx, g, agentId, turn.id, lease);
+  }
+  return {};
+}
+
+/** One entry for each turn that could start now, found by starting them on a draft that is thrown away. */
+function turnsToStart(tx: Draft, goals: { driver: GoalDriver; g: GoalState }[], most: number): GoalDriver[] {
+  const starts: GoalDriver[] = [];
+  for (const { driver, g } of goals)
+    while (
+      starts.length < most &&
+      startTurnOf(tx, g, driver.served, { id: 'trial', idlePeers: most - starts.length - 1 })
+    )
+      starts.push(driver);
+  return starts;
+}
