@@ -39,6 +39,8 @@ export interface CallOptions extends Declared {
   postsToForge?: boolean;
   /** @internal Branches of the code that a write moves in the same push. They must be on the state's remote. */
   refs?: RefUpdate[];
+  /** @internal Runs before each write decides, on the same state, and throws if the caller acted on an outdated view. */
+  precondition?: (tx: Draft) => void;
   /** @internal Replaces the config file of the work tree, for a Goal that has pinned another. */
   pinnedConfig?: LoadedConfig;
   /** @internal Gives checks an environment without the user's keys, except for the variables that are named. */
@@ -138,12 +140,14 @@ export class Session {
 
   /** @internal */
   forge(): Promise<Forge> {
-    return this.services.forge(this.with({ op_id: undefined, refs: undefined }));
+    return this.services.forge(this.with({ op_id: undefined, refs: undefined, precondition: undefined }));
   }
 
   /** @internal Does what the events of a write call for, such as telling people. Returns warnings. */
   followUp(tx: Draft): Promise<string[]> {
-    return this.services.followUp(this.options.refs ? this.with({ refs: undefined }) : this, tx);
+    const { refs, precondition } = this.options;
+    const plain = refs || precondition ? this.with({ refs: undefined, precondition: undefined }) : this;
+    return this.services.followUp(plain, tx);
   }
 
   /** @internal */
@@ -242,7 +246,11 @@ export class Session {
   ): Promise<Written & T> {
     const op = this.operation(command, input);
     const { transition } = await import('../../store/transition.ts');
-    const settled = (tx: Draft) => settledAround(tx, decide);
+    const settled = (tx: Draft) =>
+      settledAround(tx, () => {
+        this.options.precondition?.(tx);
+        return decide(tx);
+      });
     const { revision, tx, result, effect } = await transition(this.store, op, settled, {
       repeatable: this.options.op_id !== undefined,
     });
