@@ -1,15 +1,16 @@
 /** Bounds on what a machine with a wrong clock can do to the others. */
 import type { Draft } from './draft.ts';
+import { usageLimitsOf } from './limits/usage-limit.ts';
 import type { GoalState } from './model.ts';
 import { msBetween, reached, span } from './time.ts';
 
 const DAY_MS = 86_400_000;
 /** No time zone or ordinary drift puts two clocks further apart. */
-const TOLERANCE_MS = DAY_MS;
+export const TOLERANCE_MS = DAY_MS;
 /** A Goal can lie idle for this long, but a clock that is far ahead looks just the same. */
 const LONG_GAP_MS = 180 * DAY_MS;
 
-/** Ends the leases, and gives back the quota slots, that were taken at a time which has not come yet. */
+/** Ends the leases, quota slots and usage limits that began at a time which has not come yet. */
 export function discardFutureLeases(tx: Draft, g: GoalState) {
   let furthest = 0;
   const isAhead = (time: string | undefined) => {
@@ -28,9 +29,10 @@ export function discardFutureLeases(tx: Draft, g: GoalState) {
     if (turn && isLong(turn) && (isAhead(turn.started_at) || claimEnded)) turn.expires_at = tx.now;
     agent.spends = agent.spends.filter((at) => !isAhead(at));
   }
+  for (const { id, since } of usageLimitsOf(g)) if (isAhead(since)) g.monitors.delete(id);
   if (furthest === 0) return;
   tx.warnings.push(
-    `Goal "${g.goal.id}" has leases or quota slots that were taken ${span(furthest)} ahead of this machine's clock, so they do not count. One of the two clocks is wrong.`,
+    `Goal "${g.goal.id}" has leases, quota slots or usage limits that began ${span(furthest)} ahead of this machine's clock, so they do not count. One of the two clocks is wrong.`,
   );
 }
 

@@ -4,16 +4,19 @@ import { CONFIG_PATH } from '../app/config/loaded.ts';
 import { indented } from '../app/proposal/review.ts';
 import type { Session } from '../app/session/session.ts';
 import { acceptanceChecks, requirePinned } from '../core/checks.ts';
+import { TOLERANCE_MS } from '../core/clock.ts';
 import { LoopxError, messageOf } from '../core/errors.ts';
 import { describeProblem, unique } from '../core/model.ts';
 import { redacted } from '../core/secrets.ts';
-import { plural, shellWord } from '../core/text.ts';
+import { oneLine, plural, shellWord } from '../core/text.ts';
+import { msBetween } from '../core/time.ts';
 import { type Git, gitMessage } from '../git/git.ts';
 import { push } from '../git/push.ts';
 import { defaultRemote } from '../git/repo.ts';
 import { isOn } from '../git/settings.ts';
 import { BRANCH, STATE_REF } from '../store/authority.ts';
 import { chooseRemote, requireOneRepository, staleBranch } from '../store/location.ts';
+import { commitsIn } from '../store/log.ts';
 import { signedCopies } from '../store/sign.ts';
 import { verifyRevision } from '../store/verify.ts';
 import { replaceFile } from '../system/files.ts';
@@ -129,6 +132,19 @@ export async function checkBranch(session: Session): Promise<Finding> {
         chooseRemote(other),
       )
     : ok(`${at} in this repository, which has no remote`);
+}
+
+/** Names whoever has lately written with a clock that is far ahead of this one. */
+export async function checkClock(session: Session): Promise<Finding | undefined> {
+  const { repo, store } = session;
+  const now = session.now();
+  const latest = await commitsIn(repo.git, await store.head({ offline: true }), { flags: ['-n100'] });
+  const ahead = latest.find(({ at }) => msBetween(now, at) > TOLERANCE_MS);
+  if (!ahead) return undefined;
+  return warn(
+    `${oneLine(ahead.author, 80)} wrote ${ahead.revision.slice(0, 10)} at ${ahead.at}, and this machine's clock says ${now}. One of the two clocks was wrong.`,
+    'loopx log',
+  );
 }
 
 /** A dry run proves that the remote takes pushes from these credentials. A branch rule acts only on a real one. */

@@ -46,6 +46,7 @@ async function examine(options: SessionOptions): Promise<Check[]> {
   const hasIdentity = await passes('identity', () => checks.checkIdentity(session));
   if (!writable || !(await passes('branch', () => checks.checkBranch(session)))) return found;
   if (hasIdentity) await passes('signing', () => checks.checkSigning(session));
+  await passes('clock', () => checks.checkClock(session));
   await passes('push', () => checks.checkPush(session));
   if (await passes('state', () => checks.checkState(session))) await passes('checks', () => checks.checkPins(session));
   await passes('github', async () => void found.push(...(await githubChecks(session))));

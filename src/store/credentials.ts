@@ -36,7 +36,7 @@ export class CredentialGuard {
       if (!this.byPerson) {
         throw refused(
           'credential_refused',
-          `${where} seems to hold ${kind}. The state branch may be public, so nothing was written. Run it again without that text. If it is no secret, a person can add --as-person.`,
+          `${where} seems to hold ${kind}. The state branch may be public, so nothing was written. Run it again without that text. If it is no secret, a person can add --as-person, except in a proposal.`,
         );
       }
       this.letThrough.add(kind);

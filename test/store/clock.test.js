@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { activeLimits, recordUsageLimit } from '../../src/core/limits/usage-limit.ts';
 import { small } from './support.js';
 
 const PLAN =
@@ -18,6 +19,8 @@ test('a clock that is a year fast is warned, and holds neither a lease nor a slo
     warnings,
     todo: { claim: { agent_id: 'sound' } },
   });
+  const named = { name: 'clock', status: 'warn', message: expect.stringMatching(/^maintainer wrote/) };
+  expect((await repo.ok('doctor')).checks).toContainEqual(expect.objectContaining(named));
   expect(await repo.ok('status')).not.toHaveProperty('warnings');
 });
 
@@ -28,4 +31,12 @@ test('a long lease stands, unless a fast clock renewed it', async () => {
   expect(await repo.states()).toMatchObject({ a: 'claimed' });
   await agent.with(inAYear).ok('todo renew a');
   expect((await repo.states()).a).not.toBe('claimed');
+});
+
+test('a usage limit that a fast clock recorded holds nobody else up', async () => {
+  const { repo } = await small({ plan: PLAN });
+  const [fast, sound] = [await repo.with(inAYear).session(), await repo.session()];
+  await fast.change('limit', {}, (tx, g) => recordUsageLimit(tx, g, 'claude'));
+  const limitsOf = (session) => session.peek((tx) => activeLimits(session.goal(tx), tx.now).length);
+  expect([await limitsOf(fast), await limitsOf(sound)]).toEqual([1, 0]);
 });

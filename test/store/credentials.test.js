@@ -3,6 +3,7 @@ import { failure, small } from './support.js';
 
 const FIXTURE = `postgres://postgres:${'postgres'}@localhost/test`;
 const TOKEN = `ghp_${'a1'.repeat(18)}`;
+const APP_TOKEN = `ghs_15368_eyJ${'a-'.repeat(20)}.eyJ${'b_'.repeat(60)}.${'c'.repeat(86)}`;
 
 test('only a person can let through text that looks like a credential, and agents can then work on it', async () => {
   const { repo } = await small();
@@ -20,7 +21,8 @@ test('only a person can let through text that looks like a credential, and agent
   });
   expect(repo.git('log --format=%B loopx/state')).not.toContain(FIXTURE);
 
-  expect(await agent.run('todo note a', [TOKEN])).toMatchObject(failure(3, 'credential_refused', /GitHub token/));
+  for (const token of [TOKEN, APP_TOKEN])
+    expect(await agent.run('todo note a', [token])).toMatchObject(failure(3, 'credential_refused', /GitHub token/));
   expect(await agent.turn({ 'a.txt': 'A\n' })).toMatchObject({ outcome: 'done' });
   await agent.ok('todo note a Later');
   await repo.ok('verify');
