@@ -3,7 +3,7 @@
 import type { Draft } from '../draft.ts';
 import { ask, gatesAbout } from '../gate/ask.ts';
 import type { GateOrigin, GoalState, Todo } from '../model.ts';
-import { pathsOutside } from '../scope.ts';
+import { matchesAny } from '../scope.ts';
 import { credentialIn, redacted } from '../secrets.ts';
 import { clip, listed } from '../text.ts';
 import type { Failure } from '../todo/done.ts';
@@ -22,7 +22,7 @@ export function credentialFailure(
   for (const { path, added } of changes) {
     const text = added.join('\n');
     const isSecret = how.secrets.some((secret) => text.includes(secret));
-    const isFixture = !!how.allowed?.length && pathsOutside(how.allowed, [path]).length === 0;
+    const isFixture = matchesAny(how.allowed ?? [], path);
     const kind = isSecret ? 'the value of a secret variable' : isFixture ? undefined : credentialIn(text);
     if (!kind) continue;
     const message = `${path} gains a line that seems to hold ${kind}, so nothing was committed or pushed. Take it out, or ignore the file. A person can list a fixture under allow_credentials in .loopx/config.yaml.`;

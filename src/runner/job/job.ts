@@ -31,6 +31,8 @@ export interface JobHost {
   turnEnded(usage: Usage | undefined, isFault: boolean): void;
 }
 
+type StartedTurn = Pick<JobTurn, 'agentId' | 'turn' | 'goal' | 'todo' | 'recordedTip' | 'spec'>;
+
 /** One of the `-j` places for a turn. It goes on with one Goal for as long as that has work for it. */
 export class Job {
   isBusy = false;
@@ -45,7 +47,7 @@ export class Job {
   /** Takes turns until there is none. Ending one turn and starting the next share a push. */
   async serve(served: ServedGoal, lander: Lander) {
     for (let next = await this.start(served); next; ) {
-      const [job, startedAtMs] = [next, Date.now()];
+      const [job, startedAtMs] = [this.begin(served, next), Date.now()];
       const conclusion = await this.work(job, lander).catch((error: unknown) => cutShort(job.signal.reason ?? error));
       const goesOn = !conclusion.fault && !conclusion.outcome?.limit;
       const [ended, started] = await Promise.allSettled([
@@ -72,7 +74,7 @@ export class Job {
     job.served.run.emit({ kind: 'ended', goal_id: job.served.id, turn: job.turn, outcome, failure, usage });
   }
 
-  private async start(served: ServedGoal): Promise<JobTurn | undefined> {
+  private async start(served: ServedGoal): Promise<StartedTurn | undefined> {
     const { run } = served;
     if (!this.host.mayStart()) return undefined;
     const id = randomId('turn', Math.random, 8);
@@ -98,13 +100,10 @@ export class Job {
     };
     const session: Session = served.session.with({ op_id: `start-${id}` });
     const { found } = await run.persist(() => session.write('turn start', { turn: id }, decide, present));
-    return found && this.begin(served, found);
+    return found;
   }
 
-  private begin(
-    served: ServedGoal,
-    found: Pick<JobTurn, 'agentId' | 'turn' | 'goal' | 'todo' | 'recordedTip' | 'spec'>,
-  ): JobTurn {
+  private begin(served: ServedGoal, found: StartedTurn): JobTurn {
     const { run } = served;
     const log = openTurnLog(join(served.folder, 'logs'), found.turn);
     const view = { ...found.turn, goal_id: served.id, title: found.todo?.title, log };

@@ -10,7 +10,7 @@ export async function publishHandover({ run, session, branches }: ServedGoal) {
   if (!forge.hostsCode) return;
   const words = await session.peek((tx) => goalPullText(tx, session.goal(tx)));
   try {
-    const pull = await forge.openPull({ branch: branches.into, base: branches.base, ...words });
+    const pull = await forge.openPull({ branch: branches.into, base: branches.base, ...words, update: true });
     const { changed, warnings = [] } = await session.change(
       'run pull',
       pull,

@@ -12,6 +12,7 @@ import type { Session } from '../../app/session/session.ts';
 import { invalid, refused } from '../../core/errors.ts';
 import type { Config } from '../../core/model.ts';
 import { given, same, unique } from '../../core/model.ts';
+import { usualCheckFiles } from '../../core/proof/check-files.ts';
 import { credentialIn } from '../../core/secrets.ts';
 import { commitTree, treeWithFile } from '../../git/merge.ts';
 import { presetOf } from '../../hosts/agent/catalog.ts';
@@ -40,14 +41,17 @@ export function reportOtherConfig(run: RunContext, user: Session, config: Config
 
 /** The edits that `--test` and `--setup` ask for. With `isNew`, `--with` is written too; later it holds for one run. */
 export async function flagChanges(
-  { input }: RunContext,
+  { input, clone }: RunContext,
   config: Config,
-  _commit: string,
+  commit: string,
   isNew: boolean,
 ): Promise<Change[]> {
   const changes: Change[] = [];
   if (input.test && input.test.trim() !== config.checks?.test?.run.trim()) {
     changes.push([['checks', 'test', 'run'], input.test]);
+    const tracked = (await clone.session.repo.git.text(['ls-tree', '-r', '-z', '--name-only', commit])).split('\0');
+    const files = usualCheckFiles(input.test, tracked);
+    if (files.length && !config.checks?.test?.files) changes.push([['checks', 'test', 'files'], files]);
   }
   if (input.setup && input.setup.trim() !== setupOf(config)?.run.trim())
     changes.push([['setup'], { ...setupOf(config), run: input.setup }]);
