@@ -4,6 +4,7 @@
  */
 
 import { BRANCH_EVENTS } from './branch.ts';
+import { ENGINE_EVENTS } from './engine.ts';
 import { GATE_EVENTS } from './gate.ts';
 import { GOAL_EVENTS } from './goal.ts';
 import { LANDING_EVENTS } from './landing.ts';
@@ -19,6 +20,7 @@ const SENTENCES = {
   ...PULL_EVENTS,
   ...LANDING_EVENTS,
   ...BRANCH_EVENTS,
+  ...ENGINE_EVENTS,
 };
 
 export type EventKind = keyof typeof SENTENCES;
