@@ -7,6 +7,7 @@ import { goalStatus } from '../core/status.ts';
 import { todoView } from '../core/todo/view.ts';
 import { readWorkTree } from '../git/worktree.ts';
 import { runOf } from './run-record.ts';
+import { usageOf } from './run-usage.ts';
 import { startsTurn, timelineOf } from './timeline.ts';
 
 /** All that the next person or agent needs to take a Goal over, and its record as a run for `compare`. */
@@ -34,6 +35,7 @@ export async function goalReport(session: Session) {
       todos: [...live, ...finished].map((todo) => todoView(frontier, g, todo)),
       evidence: tx.allEvidence(g).map((record) => ({ ...record, fresh: isCurrent(g, record, code) })),
       turns: receipts.filter(startsTurn).length,
+      usage: usageOf(g, receipts),
       timeline,
       run: runOf(g, receipts, timeline),
     };

@@ -1,4 +1,6 @@
+import { describeUsage } from '../core/limits/usage.ts';
 import type { Gate } from '../core/model.ts';
+import { PROOF_TEXT, todoLabel } from '../core/proof/label.ts';
 import { plural } from '../core/text.ts';
 import { msBetween, span } from '../core/time.ts';
 import type { TodoView } from '../core/todo/view.ts';
@@ -28,11 +30,12 @@ function decision({ id, question, answer, opened_at, blocks }: Gate): string {
 }
 
 function work(todo: TodoView): string {
+  const label = todoLabel(todo);
   const facts = [
     todo.why?.replace(/^is | \(.*\)$/gs, '') ??
       (todo.state === 'claimed' ? `held by ${todo.claim?.agent_id}` : todo.state.replace('_', ' ')),
     todo.successor && `by ${todo.successor}`,
-    todo.self_reported && 'self-reported',
+    label && PROOF_TEXT[label],
     (todo.branch ?? todo.code?.branch) && `branch ${todo.branch ?? todo.code?.branch}`,
     todo.code?.commit && `commit ${todo.code.commit.slice(0, 8)}`,
     todo.pr && `PR ${todo.pr}`,
@@ -91,6 +94,7 @@ export function reportMarkdown(report: GoalReport): string {
       ...(goal.status === 'closed' ? [] : [`Stopped at: ${text(report.stopped_at)}`]),
       ...(next.kind === 'none' ? [] : [`Next: ${text(next.who)}, with ${code(next.action)}`]),
       ...(goal.stop_condition ? [`Stop condition: ${prose(goal.stop_condition)}`] : []),
+      `Spent: ${describeUsage(report.usage, goal.budget_usd)}`,
       `As of ${when(now)}, state revision ${code(report.revision.slice(0, 8))}`,
     ]),
     ...section('Waiting for', many(waits)),

@@ -1,5 +1,7 @@
+import { dollars } from '../core/limits/usage.ts';
 import { type GoalState, type Receipt, type Run, unique } from '../core/model.ts';
 import { msBetween } from '../core/time.ts';
+import { measuredCost, usageOf } from './run-usage.ts';
 import { startsTurn, type Timeline } from './timeline.ts';
 
 /** Polls and syncs also run under a person's name, and steer nothing. Answers are counted from the Gates. */
@@ -7,7 +9,7 @@ const STEERS = /^(goal (apply|edit|pause|resume)|todo |gate (open|edit|withdraw)
 
 /** The Goal as `compare` reads it. What state cannot know is null: its own checks are no independent verifier. */
 export function runOf(g: GoalState, receipts: Receipt[], { from, to }: Timeline): Run {
-  const { objective, outcome, quota } = g.goal;
+  const { objective, outcome, quota, budget_usd } = g.goal;
   const began = receipts.findIndex((receipt) => startsTurn(receipt) || receipt.command === 'todo claim');
   const steered = (began < 0 ? [] : receipts.slice(began)).filter(
     ({ actor, command }) => actor.kind === 'person' && STEERS.test(command),
@@ -21,7 +23,7 @@ export function runOf(g: GoalState, receipts: Receipt[], { from, to }: Timeline)
       runner: hosts.length === 0 || hosts.some((host) => !host || host === 'shell') ? null : hosts.join(', '),
       model: null,
       verifier: null,
-      budget: `${quota.slots} turns in ${quota.window}`,
+      budget: `${quota.slots} turns in ${quota.window}${budget_usd === undefined ? '' : `, and ${dollars(budget_usd)}`}`,
     },
     measures: {
       completed: outcome ? outcome === 'achieved' : null,
@@ -30,7 +32,7 @@ export function runOf(g: GoalState, receipts: Receipt[], { from, to }: Timeline)
       human_interventions: answers.length + steered.length + Number(outcome === 'abandoned'),
       stop_policy_correct: null,
       wall_time_s: outcome ? Math.round(msBetween(from, to) / 1000) : null,
-      cost_usd: null,
+      cost_usd: (outcome && measuredCost(usageOf(g, receipts))) ?? null,
     },
   };
 }

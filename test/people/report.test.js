@@ -45,6 +45,26 @@ describe('goal report', () => {
     expect((await repo.ok('goal report')).timeline.seconds.working).toBe(600);
   });
 
+  test.each([
+    { costs: [0.25, 0.5], spent: '$0.75 in 2 turns, 2,000 tokens', measured: 0.75 },
+    { costs: [undefined, 0.5], spent: '$0.50 in 2 turns, and an unknown cost for 1 of them', measured: null },
+    { costs: [undefined], spent: 'an unknown cost in 1 turn', measured: null },
+  ])('turns that cost $costs are reported as "$spent"', async ({ costs, spent, measured }) => {
+    const { repo } = await project();
+    const agent = await repo.lane('builder');
+    for (const cost of costs) {
+      await agent.ok('turn start');
+      await agent.ok(
+        `turn finish --summary Looked${cost === undefined ? '' : ` --cost-usd ${cost} --input-tokens 1000`}`,
+      );
+    }
+    await repo.ok('goal close --abandon --as-person');
+    const report = await repo.ok('goal report');
+    expect(report.markdown).toContain(`Spent: ${spent}`);
+    repo.write({ 'report.json': JSON.stringify(report) });
+    expect((await repo.ok('compare report.json')).approaches[0].measures.cost_usd.value).toBe(measured);
+  });
+
   test("a closed Goal's report is a run that compare takes", async () => {
     const { repo, world } = await story();
     await repo.ok('goal close --abandon --as-person');
