@@ -9,6 +9,8 @@ export interface Actor extends ActorRef {
   host?: string;
   /** Only the work tree's binding makes this an agent, and a person may share that folder. */
   shared?: boolean;
+  /** The digest of the caller's thread, where `start-goal` bound that thread to this agent. */
+  thread?: string;
 }
 
 /** What lies behind the live state. It is read only when a rule asks for it. */

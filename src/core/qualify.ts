@@ -10,6 +10,8 @@ export interface Means {
   /** The host keeps a goal going by itself, without loopx. */
   own_goal: boolean;
   wake: boolean;
+  /** It stops waking the agent after this many days. */
+  wake_days?: number;
   push: boolean;
   read_back: boolean;
   channels: string[];
@@ -89,6 +91,15 @@ function lengthOf(text: string): number | undefined {
   }
 }
 
+/** What holds while a field is left out. */
+const DEFAULTS: Partial<Record<keyof Card, string>> = {
+  authority: 'Define the Gate before the work starts, or say "none".',
+  acceptance: 'Define the acceptance before the work starts.',
+  baseline: 'Without one, claim no gain.',
+  stop_condition: 'Define the stop before the work starts.',
+};
+const NEEDED_FIRST: (keyof Card)[] = ['authority', 'acceptance', 'stop_condition'];
+
 /** Judges a card against the means, and recommends the lightest tool that is enough. */
 export function qualify(card: Card, means: Means): Qualification {
   const { host, channels } = means;
@@ -97,12 +108,19 @@ export function qualify(card: Card, means: Means): Qualification {
   const loop = 'loopx turn loop -- AGENT COMMAND';
   const finding = (field: keyof Card, verdict: Finding['verdict'], reason: string, next?: string): Finding =>
     card[field] === undefined
-      ? { field, verdict: 'unknown', reason: QUESTIONS[field] }
+      ? { field, verdict: 'unknown', reason: [QUESTIONS[field], DEFAULTS[field]].filter(Boolean).join(' ') }
       : { field, value: card[field], verdict, reason, next };
-  const waking = (field: keyof Card) =>
-    means.wake
-      ? finding(field, 'met', `${host} can wake the agent again.`)
-      : finding(field, 'gap', `${host} does not wake the agent by itself, so a runner must.`, loop);
+  const outlastsHost = means.wake_days !== undefined && (length ?? 0) > means.wake_days * 24 * HOUR;
+  function waking(field: keyof Card) {
+    if (!means.wake) return finding(field, 'gap', `${host} does not wake the agent by itself, so a runner must.`, loop);
+    if (!outlastsHost) return finding(field, 'met', `${host} can wake the agent again.`);
+    return finding(
+      field,
+      'gap',
+      `The loop of ${host} ends after ${means.wake_days} days, so a runner must go on.`,
+      loop,
+    );
+  }
   const stated = (field: keyof Card, met: string, gap: string) =>
     /^(no|none|n\/a|-)?\.?$/i.test(card[field]?.trim() ?? '') ? finding(field, 'gap', gap) : finding(field, 'met', met);
 
@@ -141,24 +159,27 @@ export function qualify(card: Card, means: Means): Qualification {
     ),
   ];
 
-  const outlives = [
+  const signs = [
     says(card.external_wait) && 'It waits for something outside, which a host would poll with model calls.',
     says(card.handoff) && 'It changes hands, and a conversation does not carry over.',
     says(card.authority) && (long || length === undefined) && 'It needs a decision from a person who may be away.',
-    days && 'It lasts longer than a working day, so it must survive a lost session.',
-    long && !days && !means.own_goal && `It outlasts one conversation, and ${host} has no goal feature of its own.`,
+    long &&
+      (days
+        ? 'It lasts longer than a working day, so it must survive a lost session.'
+        : 'It outlasts one conversation.'),
+    long && !means.own_goal && `${host} has no goal feature of its own.`,
+    outlastsHost && `It outlasts the loop of ${host}.`,
   ].filter((reason) => typeof reason === 'string');
   const open = fields.slice(0, 4).flatMap(({ field, verdict }) => (verdict === 'unknown' ? field : []));
-  const unsure = open.length ? [`The card leaves ${listed(open)} open, which could change that.`] : [];
-  const [recommendation, reasons]: [Qualification['recommendation'], string[]] = outlives.length
-    ? ['loopx', outlives]
-    : long
-      ? [
-          'host_goal',
-          [`It takes hours with no wait, handoff or decision, which ${host} can keep going by itself.`, ...unsure],
-        ]
-      : ['conversation', ['Nothing on the card outlives one conversation.', ...unsure]];
-  const needed = (each: Finding) => each.field === 'acceptance' || each.verdict !== 'unknown';
+  const recommendation = signs.length > 1 ? 'loopx' : long ? 'host_goal' : 'conversation';
+  const reasons = [
+    ...(signs.length ? signs : ['Nothing on the card outlives one conversation.']),
+    ...(signs.length === 1
+      ? [long ? `${host} can keep it going by itself.` : 'That alone is not enough for loopx.']
+      : []),
+    ...(signs.length < 2 && open.length ? [`The card leaves ${listed(open)} open, which could change that.`] : []),
+  ];
+  const needed = (each: Finding) => NEEDED_FIRST.includes(each.field) || each.verdict !== 'unknown';
   const ready =
     recommendation === 'conversation' ||
     fields.filter(needed).every(({ verdict }) => verdict === 'none' || verdict === 'met');

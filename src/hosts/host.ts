@@ -36,6 +36,8 @@ export interface Host {
     /** loopx can reach the remote and other outside systems from inside it. */
     read_back: boolean;
   };
+  /** How long it goes on waking the model, if not for ever. */
+  wakesForDays?: number;
   tested: { against: 'real' | 'stand-in'; detail: string };
   /** The program on PATH, and the versions that have what we use: from `oldest`, and under `below`. */
   program?: { command: string; oldest?: string; below?: string; install?: string };

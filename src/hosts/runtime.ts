@@ -16,6 +16,7 @@ export const SURFACES = [
 
 /** What a host's own environment says about where a command runs. */
 export interface Runtime {
+  name: string;
   /** The surfaces that it leaves open. One alone is proof. */
   surfaces: string[];
   thread?: string;
@@ -23,19 +24,28 @@ export interface Runtime {
 
 type Env = Record<string, string | undefined>;
 
+/** Its editor extensions set `CLAUDECODE` in a person's terminals too. Only Claude Code itself sets the others. */
+function isClaudeCode(env: Env): boolean {
+  const isOwnChild = env.CLAUDE_CODE_CHILD_SESSION || env.CLAUDE_CODE_ENTRYPOINT || env.CLAUDE_CODE_SESSION_ID;
+  const isInEditor = env.CLAUDE_CODE_SSE_PORT || env.TERM_PROGRAM || env.TERMINAL_EMULATOR;
+  return !!env.CLAUDECODE && (!!isOwnChild || !isInEditor);
+}
+
 /** One entry for each host that left its mark. Several mean that one host runs inside another. */
 export function runtimesIn(env: Env): Runtime[] {
-  const marks: [mark: string | undefined, surfaces: string[], thread: string | undefined][] = [
-    [env.CLAUDECODE, ['claude-code'], env.CLAUDE_CODE_SESSION_ID],
-    [env.CODEX_THREAD_ID, ['codex-app', 'codex-app-ssh', 'codex-cli-tui'], env.CODEX_THREAD_ID],
-    [env.GEMINI_CLI, ['gemini-cli'], undefined],
-    [env.COPILOT_CLI, ['copilot-cli'], env.COPILOT_AGENT_SESSION_ID],
-    [env.DSH_SESSION_ID, ['deepseek-harness'], env.DSH_SESSION_ID],
-    [env.PI_CODING_AGENT, ['pi'], env.PI_SESSION_ID],
-    [env.OPENCODE, [env.OPENCODE_SESSION_ID ? 'opencode2' : 'opencode'], env.OPENCODE_SESSION_ID],
+  const marks: [name: string, mark: unknown, surfaces: string[], thread: string | undefined][] = [
+    ['Claude Code', isClaudeCode(env), ['claude-code'], env.CLAUDE_CODE_SESSION_ID],
+    ['Codex', env.CODEX_THREAD_ID, ['codex-app', 'codex-app-ssh', 'codex-cli-tui'], env.CODEX_THREAD_ID],
+    ['Gemini CLI', env.GEMINI_CLI, ['gemini-cli'], undefined],
+    ['Copilot CLI', env.COPILOT_CLI, ['copilot-cli'], env.COPILOT_AGENT_SESSION_ID],
+    ['DeepSeek Harness', env.DSH_SESSION_ID, ['deepseek-harness'], env.DSH_SESSION_ID],
+    ['Pi', env.PI_CODING_AGENT, ['pi'], env.PI_SESSION_ID],
+    ['OpenCode', env.OPENCODE, [env.OPENCODE_SESSION_ID ? 'opencode2' : 'opencode'], env.OPENCODE_SESSION_ID],
   ];
-  const known = marks.flatMap(([mark, surfaces, thread]) => (mark ? { surfaces, thread: thread || undefined } : []));
+  const known = marks.flatMap(([name, mark, surfaces, thread]) =>
+    mark ? { name, surfaces, thread: thread || undefined } : [],
+  );
   // The agents of Cursor and of Copilot in an editor have no surface of their own. Many others set AI_AGENT.
   const isOtherAgent = env.CURSOR_AGENT || env.COPILOT_AGENT || env.AI_AGENT;
-  return known.length === 0 && isOtherAgent ? [{ surfaces: ['other-agent', 'shell'] }] : known;
+  return known.length === 0 && isOtherAgent ? [{ name: 'an agent', surfaces: ['other-agent', 'shell'] }] : known;
 }

@@ -40,5 +40,5 @@ export function sessionFor(
 export function asLane(session: Session): Session {
   const { actor } = session.context();
   if (actor.kind !== 'agent') throw refused('agent_required', 'This conversation has no agent yet. Call join first.');
-  return session.with({ actor: { kind: 'agent', id: actor.id, host: actor.host ?? 'mcp' } });
+  return session.with({ actor: { kind: 'agent', id: actor.id, host: actor.host ?? 'mcp', thread: actor.thread } });
 }

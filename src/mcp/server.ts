@@ -5,12 +5,14 @@ import { z } from 'zod';
 import { relayCall, relayFolder } from '../app/session/relay.ts';
 
 import type { SessionOptions } from '../app/session/session.ts';
-import { LoopxError, messageOf } from '../core/errors.ts';
+import { LoopxError, messageOf, refused } from '../core/errors.ts';
 import { redacted } from '../core/secrets.ts';
 import { VERSION } from '../generated/version.ts';
 import { CODEX_SANDBOX, sessionFor } from './call.ts';
 import { Person } from './person.ts';
-import { TOOLS } from './tools.ts';
+import { type CallContext, withProgress } from './progress.ts';
+import { openProject } from './roots.ts';
+import { TOOLS, type Tool } from './tools.ts';
 
 const INSTRUCTIONS =
   'loopx keeps a Goal on a git branch across conversations. Call join, then turn_start and turn_finish in turn until turn_start says to wait or stop. In a suggested loopx command, a flag is the tool argument of the same name.';
@@ -29,26 +31,30 @@ export function createServer(options: SessionOptions): McpServer {
     { instructions: INSTRUCTIONS, capabilities: { experimental: { [CODEX_SANDBOX]: {} } } },
   );
   const [connection, person] = [randomUUID(), new Person(mcp.server)];
+
+  async function call(name: string, tool: Tool, input: Record<string, unknown>, { _meta: meta, signal }: CallContext) {
+    // The client's name says whether checks must run in its sandbox.
+    const client = mcp.server.getClientVersion()?.name;
+    if (client === undefined)
+      throw refused('mcp_not_initialized', 'The client must send initialize before it calls a tool.');
+    const folder = relayFolder(options);
+    if (folder) {
+      const reply = await relayCall(folder, { via: 'tool', name, input, cwd: options.cwd });
+      return 'text' in reply ? [reply.text] : (reply.result as string[]);
+    }
+    const open = (cwd: string) => sessionFor({ ...options, cwd }, { client, meta, connection, signal });
+    return tool.run(await openProject(mcp.server, options.cwd, open), input, person);
+  }
+
   const content = (lines: string[]) => [{ type: 'text' as const, text: lines.join('\n') }];
-  for (const [name, { description, input, readOnly, run }] of Object.entries(TOOLS)) {
+  for (const [name, tool] of Object.entries(TOOLS)) {
+    const { description, input, readOnly } = tool;
     const annotations = readOnly ? { readOnlyHint: true } : { destructiveHint: false };
-    mcp.registerTool(
-      name,
-      { description, inputSchema: z.strictObject(input), annotations },
-      async (args, { _meta, signal }) => {
-        try {
-          const folder = relayFolder(options);
-          if (folder) {
-            const reply = await relayCall(folder, { via: 'tool', name, input: args, cwd: options.cwd });
-            return { content: content('text' in reply ? [reply.text] : (reply.result as string[])) };
-          }
-          const client = mcp.server.getClientVersion()?.name;
-          const session = await sessionFor(options, { client, meta: _meta, connection, signal });
-          return { content: content(await run(session, args, person)) };
-        } catch (error) {
-          return { isError: true, content: content(errorLines(error)) };
-        }
-      },
+    mcp.registerTool(name, { description, inputSchema: z.strictObject(input), annotations }, (args, context) =>
+      withProgress(context, () => call(name, tool, args, context)).then(
+        (lines) => ({ content: content(lines) }),
+        (error) => ({ isError: true, content: content(errorLines(error)) }),
+      ),
     );
   }
   return mcp;

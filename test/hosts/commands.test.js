@@ -143,3 +143,36 @@ test('a host that cannot be started is named, and its own files stay as they wer
   expect(repo.git('diff --name-only')).toBe('.mcp.json');
   expect((await without.ok('host install claude-code')).warnings[0]).toMatch(/^Claude Code/);
 });
+
+const inClaude = (repo, id, pid = '7') => repo.with({ CLAUDECODE: '1', CLAUDE_CODE_SESSION_ID: id, CLAUDE_PID: pid });
+
+test('a thread whose agent was continued elsewhere takes no turn, until it joins again', async () => {
+  const { repo } = await project();
+  const [one, two] = ['one', 'two'].map((id) => inClaude(repo, id));
+  for (const thread of [one, two]) {
+    await thread.ok('start-goal --agent-id builder');
+    await thread.ok('turn start');
+  }
+  for (const line of ['turn finish --summary Mine --done', 'turn start', 'turn start --agent-id builder'])
+    expect(await one.run(line), line).toMatchObject({ exit: 3, error: { code: 'stale_epoch' } });
+  expect(await two.write({ 'a.js': '' }).ok('turn finish --summary Mine --done')).toMatchObject({ outcome: 'done' });
+  await one.ok('start-goal');
+  expect(await one.ok('turn start')).toHaveProperty('packet');
+});
+
+test("after Claude Code's /clear, the new session goes on with the open turn", async () => {
+  const { repo } = await project();
+  const [before, after, other] = [inClaude(repo, 'one'), inClaude(repo, 'two'), inClaude(repo, 'three', '8')];
+  const hook = async (thread, event) => {
+    const input = JSON.stringify({ session_id: thread.env.CLAUDE_CODE_SESSION_ID, ...event });
+    return (await thread.spawn('host packet --hook --format text', { input }).done).out;
+  };
+  await before.ok('start-goal --agent-id builder');
+  const { packet } = await before.ok('turn start');
+  expect(await hook(before, { hook_event_name: 'SessionEnd', reason: 'clear' })).toBe('');
+  const started = { hook_event_name: 'SessionStart', source: 'clear' };
+  expect(await hook(other, started), 'another process takes nothing over').toBe('');
+  expect(await hook(after, started)).toBe(`${packet}\n`);
+  expect(JSON.stringify((await after.ok('todo note a Seen')).todo.notes)).toContain('builder');
+  expect(await after.write({ 'a.js': '' }).ok('turn finish --summary Made --done')).toMatchObject({ outcome: 'done' });
+});

@@ -81,7 +81,7 @@ test.each(JSON_FILES)('a shared JSON file keeps what it has, and comes back byte
   const { loopx, ...others } = parse(p.read('.mcp.json')).mcpServers;
   expect(loopx).toEqual({ command: 'git', args: ['loopx', 'mcp'] });
   expect(others).toEqual(parse(text).mcpServers ?? {});
-  expect(parse(p.read('.claude/settings.json')).hooks.SessionStart[0].matcher).toBe('compact');
+  expect(parse(p.read('.claude/settings.json')).hooks.SessionStart[0].matcher).toBe('compact|clear');
   p.uninstall('claude-code');
   expect(p.all()).toEqual(before);
 });

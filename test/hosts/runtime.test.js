@@ -2,7 +2,7 @@
 import { expect, test } from 'vitest';
 import { HOSTS } from '../../src/hosts/catalog.ts';
 import { runtimesIn } from '../../src/hosts/runtime.ts';
-import { answerGate, shouldRun, startGoal } from '../../src/index.ts';
+import { answerGate, noteTodo, shouldRun, startGoal } from '../../src/index.ts';
 import { givenExample } from '../support/rules.js';
 
 /** What each host puts in the environment of a command, for a given thread. */
@@ -37,8 +37,8 @@ test.each(HOSTS.map(({ id }) => id))('the start contract holds on %s', async (id
 const answers = (env) => givenExample().person.with({ env }).call(answerGate, { id: 'g', choice: 'code' });
 
 test.each([
-  { CLAUDECODE: '1', CLAUDE_CODE_CHILD_SESSION: '1' },
-  { CLAUDECODE: '1', CLAUDE_CODE_ENTRYPOINT: 'cli' },
+  { CLAUDECODE: '1', CLAUDE_CODE_CHILD_SESSION: '1', TERM_PROGRAM: 'vscode' },
+  { CLAUDECODE: '1', CLAUDE_CODE_ENTRYPOINT: 'cli', TERM_PROGRAM: 'vscode' },
   { GEMINI_CLI: '1' },
   { COPILOT_CLI: '1' },
   { COPILOT_AGENT: '1' },
@@ -48,13 +48,44 @@ test.each([
   await expect(answers(env)).toBeRefused('person_required');
 });
 
-test.each([{ CURSOR_TRACE_ID: 'x', TERM_PROGRAM: 'vscode' }])(
-  "a person can answer in an editor's terminal, with %j",
-  async (env) => {
-    expect(await answers(env)).toMatchObject({ ok: true, changed: true });
-  },
-);
+test.each([
+  { CURSOR_TRACE_ID: 'x', TERM_PROGRAM: 'vscode' },
+  { CLAUDECODE: '1', TERM_PROGRAM: 'vscode' },
+  { CLAUDECODE: '1', TERMINAL_EMULATOR: 'JetBrains-JediTerm' },
+])("a person can answer in an editor's terminal, with %j", async (env) => {
+  expect(await answers(env)).toMatchObject({ ok: true, changed: true });
+});
 
 test("a known host's mark outranks the general one", () => {
-  expect(runtimesIn({ PI_CODING_AGENT: 'true', AI_AGENT: 'pi' })).toEqual([{ surfaces: ['pi'] }]);
+  expect(runtimesIn({ PI_CODING_AGENT: 'true', AI_AGENT: 'pi' })).toEqual([{ name: 'Pi', surfaces: ['pi'] }]);
+});
+
+const inClaude = (goal, thread) => goal.caller({ env: METADATA['claude-code'](thread) });
+
+test('an unknown agent is told to register on the host that is proved', async () => {
+  const goal = givenExample();
+  await inClaude(goal, 'one').with({ agent_id: 'builder' }).call(startGoal);
+  const next = (caller, act) =>
+    caller
+      .with({ agent_id: 'second' })
+      .call(act)
+      .catch((error) => error.next?.[0] ?? error);
+  const register = (flag) => `loopx start-goal --goal-id ship${flag} --new-peer --agent-id NAME`;
+  expect(await next(inClaude(goal, 'two'), startGoal)).toBe(register(' --host-surface claude-code'));
+  expect(await next(inClaude(goal, 'two'), shouldRun)).toBe(register(' --host-surface claude-code'));
+  expect(await next(goal.caller({ env: { CODEX_THREAD_ID: 'x' } }), shouldRun)).toBe(register(''));
+  expect(await next(goal.person, shouldRun)).toBe(register(' --host-surface shell'));
+});
+
+test.each([
+  ['codex-app', true],
+  ['claude-code', false],
+])('declaring %s under Claude Code is named as a contradiction: %s', async (host_surface, isNamed) => {
+  const { warnings = [] } = await inClaude(givenExample(), 'one').with({ agent_id: 'b', host_surface }).call(startGoal);
+  expect(warnings.some((each) => /Claude Code runs this command.*--host-surface claude-code/.test(each))).toBe(isNamed);
+});
+
+test("what an agent writes before it has joined carries its host's name", async () => {
+  const { todo } = await inClaude(givenExample(), 'one').call(noteTodo, { id: 'a', text: 'Seen' });
+  expect(JSON.stringify(todo.notes)).toContain('Claude Code');
 });

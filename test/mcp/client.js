@@ -1,12 +1,20 @@
+import { pathToFileURL } from 'node:url';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { InMemoryTransport } from '@modelcontextprotocol/sdk/inMemory.js';
-import { ElicitRequestSchema } from '@modelcontextprotocol/sdk/types.js';
+import { ElicitRequestSchema, ListRootsRequestSchema } from '@modelcontextprotocol/sdk/types.js';
 import { onTestFinished } from 'vitest';
 import { createServer } from '../../src/mcp/server.ts';
 
 /** The SDK's own client. With `person`, it supports elicitation and that function fills the form. */
-export async function connect(repo, { name = 'client', person, meta, transport } = {}) {
-  const client = new Client({ name, version: '1' }, { capabilities: person ? { elicitation: {} } : {} });
+export async function connect(repo, { name = 'client', person, meta, transport, roots } = {}) {
+  const client = new Client(
+    { name, version: '1' },
+    { capabilities: { elicitation: person && {}, roots: roots && {} } },
+  );
+  if (roots)
+    client.setRequestHandler(ListRootsRequestSchema, () => ({
+      roots: roots.map((folder) => ({ uri: pathToFileURL(folder).href })),
+    }));
   if (person) client.setRequestHandler(ElicitRequestSchema, ({ params }) => person(params));
   const [near, far] = InMemoryTransport.createLinkedPair();
   if (!transport) await createServer({ cwd: repo.dir, env: repo.env }).connect(far);

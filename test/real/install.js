@@ -3,7 +3,7 @@
 import { spawnSync } from 'node:child_process';
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { CACHE, CONDA_PACKAGES, findProgram, NPM_PACKAGES } from './installed.js';
+import { CACHE, CONDA_PACKAGES, findProgram, NPM_EXTRAS, NPM_PACKAGES } from './installed.js';
 
 function run(command, ...args) {
   console.log(`$ ${command} ${args.join(' ')}`);
@@ -24,7 +24,18 @@ function installOnce(name, release, install) {
 
 const fromNpm = (name, release) =>
   installOnce(name, release, (folder) =>
-    run('npm', 'install', '--prefix', folder, '--no-audit', '--no-fund', '--loglevel', 'error', release),
+    run(
+      'npm',
+      'install',
+      '--prefix',
+      folder,
+      '--no-audit',
+      '--no-fund',
+      '--loglevel',
+      'error',
+      release,
+      ...(NPM_EXTRAS[name] ?? []),
+    ),
   );
 
 const fromConda = (name, release) =>

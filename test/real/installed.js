@@ -16,6 +16,22 @@ export const NPM_PACKAGES = {
   'claude-agent-acp': '@agentclientprotocol/claude-agent-acp@0.101.0',
   'codex-acp': '@agentclientprotocol/codex-acp@2.13.0',
   opencode2: '@opencode/cli@2.2.5',
+  dsh: '@deepseek-ai/dsh@0.1.0-rc.8',
+};
+
+const DSH_PEERS =
+  `anonymous-user-id atomic-write bash-local code-runtime compaction fs invariants output-retention sandbox
+  scope session-telemetry session-title-llm shell spill subagent-in-process-driver timeout workflow`.split(/\s+/);
+const DSH_PLUGINS = ['group@1.0.1', 'hmr@1.0.16', 'include@1.0.6', 'loader@1.0.2', 'timer@1.1.3'];
+
+/** Further arguments for npm. DeepSeek Harness needs its peers named, and the releases of Cordis that it was made for. */
+export const NPM_EXTRAS = {
+  dsh: [
+    '--legacy-peer-deps',
+    '@deepseek-ai/cordis@4.0.1',
+    ...DSH_PLUGINS.map((plugin) => `@deepseek-ai/cordis-plugin-${plugin}`),
+    ...DSH_PEERS.map((peer) => `@deepseek-ai/dsh-${peer}@0.1.0-rc.8`),
+  ],
 };
 
 /** The conda-forge package of each tool. Pi and Claude's ACP adapter need a newer Node than loopx does. */

@@ -10,7 +10,7 @@ import type { Session } from '../session/session.ts';
 export function qualifyCard(card: Card, surface = 'shell', channels: string[] = []) {
   const host = hostOf(surface);
   const own_goal = host.driver.includes('/goal') || /^(claude-code|codex|kunluncode)/.test(host.id);
-  const means = { host: host.id, own_goal, ...host.abilities, channels };
+  const means = { host: host.id, own_goal, ...host.abilities, wake_days: host.wakesForDays, channels };
   return { ok: true as const, ...qualify(card, means), means };
 }
 

@@ -6,7 +6,7 @@ import { healthyGoal } from '../../core/goal/select.ts';
 import { startGoal as joinGoal, type StartRequest } from '../../core/goal/start.ts';
 import { assemble } from '../../core/layout.ts';
 import type { GoalPlan } from '../../core/model.ts';
-import { shellWord } from '../../core/text.ts';
+import { listed, shellWord } from '../../core/text.ts';
 import { boundAgentIn } from '../session/identity.ts';
 import type { Session } from '../session/session.ts';
 
@@ -37,6 +37,15 @@ function commandFor(session: Session, input: StartGoalInput): string {
   ].join('');
 }
 
+/** A person may have one host set an agent up for another, so a contradiction is named and not refused. */
+function contradiction({ identity: { declared, surfaces, markedBy } }: Session): string[] {
+  if (!declared.host_surface || surfaces.includes(declared.host_surface)) return [];
+  const flags = surfaces.map((id) => `--host-surface ${id}`).join(' or ');
+  return [
+    `The host surface ${declared.host_surface} was declared, but ${listed(markedBy)} runs this command. If the agent works here, repeat it with ${flags}.`,
+  ];
+}
+
 /** Starts or joins a Goal as an agent. In a repository with no state, a complete request creates that too. */
 export async function startGoal(session: Session, input: StartGoalInput = {}) {
   const { identity } = session;
@@ -60,6 +69,7 @@ export async function startGoal(session: Session, input: StartGoalInput = {}) {
       [input, request.host_surface, request.thread],
       (tx) => {
         const { g, agent } = joinGoal(tx, request);
+        tx.warnings.push(...contradiction(session));
         return { goal_id: g.goal.id, agent_id: agent.id };
       },
       (tx, ids) => {

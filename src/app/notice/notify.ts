@@ -55,16 +55,25 @@ async function send(session: Session, each: Owed) {
   const { run = '', timeout = '1m' } = session.config.notify?.[each.channel] ?? {};
   const message = messageFor(each);
   const log = session.local.writeText(`logs/notify-${encodeURIComponent(each.channel)}.log`, '');
-  const { ok, how } = await runCommand({
-    run,
-    under: sandbox,
-    cwd: notifierFolder ?? session.repo.top ?? cwd,
+  const launch = {
     env: { ...env, LOOPX_TITLE: oneLine(message.title), LOOPX_QUESTION: oneLine(message.question) },
     input: `${JSON.stringify(message)}\n`,
     log,
     timeoutMs: durationMs(timeout),
     signal,
+  };
+  let { ok, how } = await runCommand({
+    ...launch,
+    run,
+    under: sandbox,
+    cwd: notifierFolder ?? session.repo.top ?? cwd,
   });
+  if (!ok && sandbox) {
+    // A sandbox may have no network. The agent could have edited the notifier, so only the committed one runs outside.
+    const { asCommitted } = await import('./committed.ts');
+    const outside = await asCommitted(session, each.channel, (run, cwd) => runCommand({ ...launch, run, cwd }));
+    ({ ok, how } = outside ?? { ok, how: `${how} in the agent's sandbox, which only a committed notifier may leave` });
+  }
   // The address of a webhook is its credential.
   const said = oneLine(tailOf(log, 1).replace(/\w+:\/\/\S+/g, '[url]'), 200);
   return { ...each, how: ok ? undefined : `it ${how}`, said };

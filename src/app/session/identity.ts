@@ -1,3 +1,5 @@
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
 import type { Actor } from '../../core/draft.ts';
 import { invalid, refused } from '../../core/errors.ts';
 import { derivedId, typedId } from '../../core/ids.ts';
@@ -25,7 +27,13 @@ interface Binding {
   thread_id?: string;
 }
 
+/** Stands in the place of a binding: this session goes on as an earlier thread. */
+interface Continuation {
+  continues: string;
+}
+
 const WORK_TREE = 'worktree.json';
+const threadFile = (thread: string) => `threads/${thread}.json`;
 
 /** Set in the environment of an agent that may not complete its own work. */
 export const RUNNER_FINISHES = 'LOOPX_RUNNER_FINISHES';
@@ -41,6 +49,8 @@ export class Identity {
   readonly threadBinding?: Binding;
   readonly workTreeBinding?: Binding;
   readonly declared: Declared;
+  /** The names of the hosts that left their mark on this command. */
+  readonly markedBy: string[];
   private readonly host?: string;
   private readonly threadId?: string;
 
@@ -74,10 +84,12 @@ export class Identity {
         ? runtimes[0]
         : undefined;
     this.threadId = this.declared.thread_id ?? runtime?.thread;
-    this.thread = this.threadId && derivedId('thread', this.threadId);
+    const own = this.threadId && derivedId('thread', this.threadId);
+    this.thread = own && (local.read<Continuation>(threadFile(own))?.continues ?? own);
+    this.markedBy = runtimes.map(({ name }) => name);
     this.surfaces = runtimes.length ? runtimes.flatMap(({ surfaces }) => surfaces) : SURFACES;
     const stated = surface ?? (this.surfaces.length === 1 ? this.surfaces[0] : undefined);
-    const bound = this.thread ? local.read<Binding>(`threads/${this.thread}.json`) : undefined;
+    const bound = this.thread ? local.read<Binding>(threadFile(this.thread)) : undefined;
     this.threadBinding = bound?.lanes && (stated ?? bound.host_surface) === bound.host_surface ? bound : undefined;
     this.workTreeBinding = local.read<Binding>(WORK_TREE);
     this.surface = stated ?? this.threadBinding?.host_surface;
@@ -95,11 +107,14 @@ export class Identity {
       declared.agent_id ??
       boundAgentIn(threadBinding, goalId) ??
       boundAgentIn(threadBinding, threadBinding?.goal ?? '');
-    if (agent !== undefined) return { kind: 'agent', id: agent, host };
+    const isBound = agent === boundAgentIn(threadBinding, goalId);
+    if (agent !== undefined) return { kind: 'agent', id: agent, host, thread: isBound ? this.thread : undefined };
     const resident = declared.as_person ? undefined : boundAgentIn(this.workTreeBinding, goalId);
     if (resident) return { kind: 'agent', id: resident, host, shared: !host };
     if (this.inCi && !declared.as_person) return { kind: 'ci', id: 'ci', host };
-    return { kind: 'person', id: oneLine(this.gitUser(repo)?.name ?? 'ci', 100), confirmed: declared.as_person, host };
+    // What an agent writes before it has joined must not carry the name of the person at the machine.
+    const name = this.markedBy[0] ?? this.gitUser(repo)?.name ?? 'ci';
+    return { kind: 'person', id: oneLine(name, 100), confirmed: declared.as_person, host };
   }
 
   author(repo: Repo): Author {
@@ -116,13 +131,29 @@ export class Identity {
   bind(goal: string, agent: string, host_surface: string, { workTree = false } = {}) {
     const binding = (old?: Binding): Binding => ({ goal, host_surface, lanes: { ...old?.lanes, [goal]: agent } });
     const { thread, threadId: thread_id } = this;
-    if (thread) this.local.write(`threads/${thread}.json`, { ...binding(this.threadBinding), thread_id });
+    if (thread) this.local.write(threadFile(thread), { ...binding(this.threadBinding), thread_id });
     if (workTree) this.local.write(WORK_TREE, binding(this.workTreeBinding));
+  }
+
+  /** Leaves this thread, whose session is ending, to the next session of the same host process. */
+  offerThread() {
+    if (this.threadBinding) this.local.write(this.offerFile, { continues: this.thread });
+  }
+
+  takeOfferedThread() {
+    const offer = this.local.read<Continuation>(this.offerFile);
+    if (!offer || !this.threadId) return;
+    this.local.write(threadFile(derivedId('thread', this.threadId)), offer);
+    rmSync(join(this.local.folder, this.offerFile), { force: true });
+  }
+
+  private get offerFile() {
+    return `threads/offered-${Number(this.env.CLAUDE_PID) || 0}.json`;
   }
 
   /** The host's id for an agent's thread, if that thread was bound in this work tree. */
   threadIdOf(thread: string | undefined): string | undefined {
-    return thread && this.local.read<Binding>(`threads/${thread}.json`)?.thread_id;
+    return thread && this.local.read<Binding>(threadFile(thread))?.thread_id;
   }
 
   /** Guards completion where a host's own verifier must speak first, and so the runner ends the turn. */

@@ -1,4 +1,5 @@
 import { json } from 'node:stream/consumers';
+import type { HookEvent } from '../../app/host/hook.ts';
 import type { InstallInput, UninstallInput } from '../../app/host/install.ts';
 import { EXIT, LoopxError } from '../../core/errors.ts';
 import { oneLine } from '../../core/text.ts';
@@ -81,10 +82,10 @@ export default [
     access: 'none',
     flags: { hook: toggle("take the thread from the hook's JSON on standard input") },
     async runBare({ hook }: { hook?: boolean }, { options }) {
-      const event = hook ? ((await json(process.stdin).catch(() => null)) as { session_id?: string } | null) : null;
-      const { currentTurn } = await import('../../app/turn/start.ts');
-      const session = openSession({ ...options, thread_id: event?.session_id ?? options.thread_id, offline: true });
-      return { packet: (await session.then(currentTurn).catch(unlessRefused))?.packet };
+      const event = ((hook && (await json(process.stdin).catch(() => null))) || {}) as HookEvent;
+      const { packetForHook } = await import('../../app/host/hook.ts');
+      const opened = openSession({ ...options, thread_id: event.session_id ?? options.thread_id, offline: true });
+      return { packet: await opened.then((session) => packetForHook(session, event)).catch(unlessRefused) };
     },
     text: ({ packet }) => packet ?? '',
   }),

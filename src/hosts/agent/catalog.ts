@@ -1,7 +1,7 @@
-import { accessSync, constants, statSync } from 'node:fs';
-import { delimiter, join, parse } from 'node:path';
+import { parse } from 'node:path';
 import { invalid } from '../../core/errors.ts';
 import { clip } from '../../core/text.ts';
+import { isOnPath } from '../../system/paths.ts';
 import type { Env } from '../../system/process.ts';
 import { hostOf } from '../catalog.ts';
 import { programProblem } from '../program.ts';
@@ -46,23 +46,8 @@ export function presetRunBy(command: string | string[]): Preset | undefined {
   return PRESETS.find((preset) => preset.program === parse(program ?? '').name);
 }
 
-function isProgram(file: string): boolean {
-  try {
-    accessSync(file, constants.X_OK);
-    return statSync(file).isFile();
-  } catch {
-    return false;
-  }
-}
-
 /** The presets whose programs are on PATH. None is started. */
-export function presetsOnPath(env: Env): Preset[] {
-  const folders = (env.PATH ?? env.Path ?? '').split(delimiter).filter(Boolean);
-  const endings = process.platform === 'win32' ? ['.exe', '.cmd'] : [''];
-  return PRESETS.filter(({ program }) =>
-    folders.some((folder) => endings.some((ending) => isProgram(join(folder, program + ending)))),
-  );
-}
+export const presetsOnPath = (env: Env) => PRESETS.filter(({ program }) => isOnPath(program, env));
 
 /** Why a preset's program cannot be used here: `host_missing` or `host_version`. Nothing, when it can. */
 export const presetProblem = (name: string, cwd: string, env: Env) =>

@@ -1,4 +1,5 @@
-import type { TurnRequest, Usage } from './turn.ts';
+import type { Usage } from '../../core/limits/usage.ts';
+import type { TurnRequest } from './turn.ts';
 
 const MOST_DENIALS = 20;
 const LONGEST_MESSAGE = 64_000;

@@ -1,3 +1,4 @@
+import type { Usage } from '../../core/limits/usage.ts';
 import type { CommandExit, Launch } from '../../system/process.ts';
 
 /** How to start an agent. A string is a shell command, and a list is a program with its arguments. */
@@ -33,13 +34,6 @@ export interface TurnRequest
   onProgress?(progress: { line?: string; cost_usd?: number }): void;
 }
 
-/** A figure that the host did not report is left out. Input tokens include cached ones, and output tokens reasoning. */
-export interface Usage {
-  cost_usd?: number;
-  input_tokens?: number;
-  output_tokens?: number;
-}
-
 export interface UsageLimit {
   message: string;
   /** When the limit resets, if the host said. */
@@ -52,6 +46,7 @@ export interface AgentResult extends Pick<CommandExit, 'ok' | 'how' | 'unstarted
   summary?: string;
   /** The host's own words for a failure. */
   error?: string;
+  /** A figure that the host did not report is left out. Input tokens include cached ones, and output tokens reasoning. */
   usage: Usage;
   /** The turn failed because of a usage limit. */
   limit?: UsageLimit;

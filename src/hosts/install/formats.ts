@@ -79,9 +79,10 @@ function jsonMember(path: string, piece: Piece & { format: 'json' }, created: Cr
       let next = json.remove(text, locate(text));
       for (const at of levels.toReversed()) {
         const isEmpty = Object.keys(json.valueAt(next, at) ?? {}).length === 0;
-        if (created.delete(nameOf(at)) && isEmpty) next = json.remove(next, at);
+        if (isEmpty && created.delete(nameOf(at))) next = json.remove(next, at);
       }
-      return created.delete(nameOf([])) ? next.replace(/^(\s*)\{\}\r?\n$/, '$1') : next;
+      const blank = next.replace(/^(\s*)\{\}\r?\n$/, '$1');
+      return blank !== next && created.delete(nameOf([])) ? blank : next;
     },
   };
 }

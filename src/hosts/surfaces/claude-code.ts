@@ -2,7 +2,9 @@ import { startedBy } from '../agent/preset.ts';
 import { claudePreset } from '../agent/presets/claude.ts';
 import type { Host } from '../host.ts';
 import { file, skillFile } from '../skill.ts';
-import { compactionHook, MCP_SERVER } from './shared.ts';
+import { MCP_SERVER, packetHook } from './shared.ts';
+
+const SETTINGS = '.claude/settings.json';
 
 const LOOP = `Use the loopx skill to take the next turn of the Goal that this session has joined. If it has joined none, ask the user to run /loopx, and end this loop.
 
@@ -17,6 +19,7 @@ export const claudeCode: Host = {
   entry: '/loopx',
   driver: 'native /loop',
   abilities: { wake: true, push: true, read_back: true },
+  wakesForDays: 7,
   tested: { against: 'real', detail: 'Claude Code 2.1.358' },
   program: { command: 'claude', oldest: '2.1.72', install: 'npm install -g @anthropic-ai/claude-code' },
   ...startedBy(claudePreset),
@@ -32,6 +35,8 @@ export const claudeCode: Host = {
       ],
     },
     loop: { pieces: [file('.claude/loop.md', LOOP)], notes: ['After /loopx, type /loop to keep going.'] },
-    hooks: { pieces: [compactionHook('.claude/settings.json')] },
+    hooks: {
+      pieces: [packetHook(SETTINGS, 'SessionStart', 'compact|clear'), packetHook(SETTINGS, 'SessionEnd', 'clear')],
+    },
   }),
 };

@@ -2,7 +2,7 @@ import { startedBy } from '../agent/preset.ts';
 import { CODEX_SERVER_SETTINGS, codexPreset } from '../agent/presets/codex.ts';
 import type { Host, Piece } from '../host.ts';
 import { skillFile } from '../skill.ts';
-import { compactionHook, MCP_SERVER } from './shared.ts';
+import { MCP_SERVER, packetHook } from './shared.ts';
 
 const server: Piece = {
   format: 'toml',
@@ -15,6 +15,8 @@ const server: Piece = {
     env_vars: [
       ...['LOOPX_GOAL_ID', 'LOOPX_AGENT_ID', 'LOOPX_HOST_SURFACE', 'LOOPX_THREAD_ID'],
       ...['SSH_AUTH_SOCK', 'GH_TOKEN', 'GITHUB_TOKEN'],
+      // What the desktop and chat notifiers of examples/notifiers need.
+      ...['DBUS_SESSION_BUS_ADDRESS', 'CHAT_WEBHOOK_URL'],
     ],
     ...CODEX_SERVER_SETTINGS,
   },
@@ -34,7 +36,10 @@ const codex = (id: string) =>
           `To keep going, paste in the text from: loopx host bootstrap ${id}`,
         ],
       },
-      hooks: { pieces: [compactionHook('.codex/hooks.json')], notes: ['Trust the new hook with /hooks in Codex.'] },
+      hooks: {
+        pieces: [packetHook('.codex/hooks.json', 'SessionStart', 'compact')],
+        notes: ['Trust the new hook with /hooks in Codex.'],
+      },
     }),
   }) satisfies Partial<Host>;
 

@@ -3,14 +3,14 @@ import type { Piece } from '../host.ts';
 /** Hosts start loopx through git, which is a real program everywhere; on Windows `loopx` is only a script. */
 export const MCP_SERVER = { command: 'git', args: ['loopx', 'mcp'] };
 
-/** Claude Code and Codex share one format for hooks. Both add what this one prints to the compacted context. */
-export const compactionHook = (path: string): Piece => ({
+/** Claude Code and Codex share one format for hooks. Both add what this one prints at a session's start to its context. */
+export const packetHook = (path: string, event: 'SessionStart' | 'SessionEnd', matcher: string): Piece => ({
   format: 'json',
   path,
   userPath: path,
-  at: ['hooks', 'SessionStart'],
+  at: ['hooks', event],
   item: true,
-  value: { matcher: 'compact', hooks: [{ type: 'command', command: 'git loopx host packet --hook' }] },
+  value: { matcher, hooks: [{ type: 'command', command: 'git loopx host packet --hook' }] },
 });
 
 const HEADER = '// Written by `loopx host install`; `loopx host uninstall` removes it.';
