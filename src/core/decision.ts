@@ -1,6 +1,7 @@
 import type { Draft } from './draft.ts';
 import { Frontier } from './frontier.ts';
 import { questionHoldingTurns } from './gate/ask.ts';
+import { itemsToTry } from './goal/audit.ts';
 import { stillOpen } from './goal/still-open.ts';
 import { unreservedUsd } from './limits/usage.ts';
 import { activeLimits } from './limits/usage-limit.ts';
@@ -81,8 +82,8 @@ function availableWork(
       [...g.gates.values()].find((gate) => gate.status === 'open' && gate.kind === 'user_gate') ??
       [...g.todos.values()].find((other) => frontier.gates.of(other).length);
     const offer =
-      todo.claim && todo.claim.agent_id !== agent?.id ? `; the lease of ${todo.claim.agent_id} has ended` : '';
-    const reason = `${todo.id} can run${beside ? ' while a Gate blocks other work' : ''}${offer}`;
+      todo.claim && todo.claim.agent_id !== agent?.id ? `; the lease of "${todo.claim.agent_id}" has ended` : '';
+    const reason = `Todo "${todo.id}" can run${beside ? ' while a Gate blocks other work' : ''}${offer}`;
     return { mode: beside ? 'scoped_user_gate_fallback' : 'bounded_delivery', reason, todo };
   }
   return !replan && stillOpen(g).length === 0 && free('audit')
@@ -174,7 +175,10 @@ export function decide(tx: Draft, g: GoalState, agent: Agent | undefined): Decis
     const blocker =
       waits.find(({ kind }) => kind === 'quota') ?? waits.find(({ kind, action }) => kind === 'agent' && !action);
     if (slot || step.mode === 'terminal_audit' || (agent && resumableTurn(g, agent, tx.now))) {
-      const action = step.mode === 'terminal_audit' ? `loopx goal close --goal-id ${goal_id}` : startCommand(g, agent);
+      const action =
+        step.mode === 'terminal_audit' && itemsToTry(g).length === 0
+          ? `loopx goal close --goal-id ${goal_id}`
+          : startCommand(g, agent);
       return result(
         step.mode,
         step.reason,
@@ -210,7 +214,7 @@ export function decide(tx: Draft, g: GoalState, agent: Agent | undefined): Decis
         id: theirs.todo?.id ?? 'replan',
         who: other.id,
         since,
-        what: `${other.id} to start`,
+        what: `"${other.id}" to start`,
         todos: theirs.todo ? [theirs.todo.id] : [],
         action: startCommand(g, other),
       });

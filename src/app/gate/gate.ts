@@ -1,6 +1,7 @@
 import type { Draft } from '../../core/draft.ts';
 import { type AnswerInput, answerGate as answer, answerCommands, withdrawByPerson } from '../../core/gate/answer.ts';
 import { coveredTodos } from '../../core/gate/blocking.ts';
+import { correctAnswer } from '../../core/gate/correct.ts';
 import * as gates from '../../core/gate/open.ts';
 import { byAge, type Gate, type GatePlan, type GoalState } from '../../core/model.ts';
 import type { Session } from '../session/session.ts';
@@ -33,10 +34,26 @@ const onGate =
 export const openGate = (session: Session, input: GatePlan) =>
   session.change('gate open', input, (tx, g) => ({ gate: gates.openGate(tx, g, input).id }), shown);
 
-export const answerGate = onGate<Pick<AnswerInput, 'choice' | 'note'> & { via?: 'cli' | 'elicitation' }>(
-  'answer',
-  (tx, g, gate, { choice, note, via = 'cli' }) => answer(tx, g, gate, { choice, note, via }),
-);
+export interface AnswerGateInput extends Pick<AnswerInput, 'choice' | 'note'> {
+  id: string;
+  via?: Exclude<AnswerInput['via'], 'github'>;
+  /** Correct an earlier answer. The result then names the Todos that rested on it, as `revisit`. */
+  replace?: boolean;
+}
+
+export const answerGate = (session: Session, input: AnswerGateInput) =>
+  session.change(
+    'gate answer',
+    input,
+    (tx, g): { gate: string; revisit?: string[] } => {
+      const { choice, note, via = 'cli' } = input;
+      const gate = gates.findGate(g, input.id);
+      if (input.replace) return { gate: gate.id, ...correctAnswer(tx, g, gate, { choice, note, via }) };
+      answer(tx, g, gate, { choice, note, via });
+      return { gate: gate.id };
+    },
+    (tx, g, result) => ({ ...result, ...shown(tx, g, result) }),
+  );
 
 export const editGate = onGate<Omit<GatePlan, 'id'>>('edit', (tx, g, gate, input) => {
   gates.requireOpen(gate);

@@ -1,5 +1,7 @@
-import { acceptanceChecks } from '../../core/checks.ts';
+import { actingAgent } from '../../core/agent.ts';
+import { acceptanceChecks, requirePinned } from '../../core/checks.ts';
 import type { Draft } from '../../core/draft.ts';
+import { auditChecks, matchFindings, type TypedFindings } from '../../core/goal/audit.ts';
 import type { AuditedCode } from '../../core/goal/audited-code.ts';
 import { auditPrerequisites, requireAuditedCode } from '../../core/goal/audited-code.ts';
 import { abandonGoal, auditGoal, requireAuditable } from '../../core/goal/close.ts';
@@ -12,6 +14,8 @@ import { checkedWrite } from '../evidence/checked-write.ts';
 import { resultsOf, runChecks } from '../evidence/checks.ts';
 import type { Session } from '../session/session.ts';
 import { missingFrom } from '../todo/work.ts';
+import { requireUnchangedByAudit } from './audit-base.ts';
+import { goalDiff, originOf } from './diff.ts';
 
 async function inspectCode(
   { repo }: Session,
@@ -30,21 +34,38 @@ async function inspectCode(
   };
 }
 
-async function runAuditChecks(session: Session) {
+export interface CloseInput extends TypedFindings {
+  /** Close without the audit. This is a person's act. */
+  abandon?: boolean;
+  reason?: string;
+  /** The auditor's last words, for the person to see where it left no findings. */
+  summary?: string;
+}
+
+/** Refuses what it can before any check runs. */
+async function gatherAuditFacts(session: Session, input: CloseInput) {
   await (await session.forge()).readPulls({ strict: true });
-  const { goal, checks, needed } = await session.read((tx) => {
+  const { goal, checks, needed, turn, origin } = await session.read((tx) => {
     const g = session.goal(tx);
     requireUnclosed(g);
     requireAuditable(tx, g);
-    return { goal: g.goal, checks: acceptanceChecks(g), needed: auditPrerequisites(tx, g) };
+    const hasFindings = matchFindings(g, input).length > 0;
+    const own = actingAgent(tx, g)?.turn;
+    const turn = own?.kind === 'audit' ? own.id : undefined;
+    const checks = turn || hasFindings ? auditChecks(g) : acceptanceChecks(g);
+    for (const name of checks) requirePinned(tx, g, name);
+    const needed = auditPrerequisites(tx, g, checks.length > 0 || hasFindings);
+    return { goal: g.goal, checks, needed, turn, origin: originOf(tx, g) };
   });
   const seen = await readWorkTree(session.repo);
+  if (turn) await requireUnchangedByAudit(session, turn, seen);
   if (needed.length) requireAuditedCode(goal, await inspectCode(session, goal, seen, needed));
-  return { code: codeOf(seen), runs: await runChecks(session, checks) };
+  const code = codeOf(seen);
+  return { code, diff: await goalDiff(session.repo.git, origin, code), runs: await runChecks(session, checks) };
 }
 
 /** Closes the Goal as achieved through the final audit or, for a person, abandons it. */
-export function closeGoal(session: Session, input: { abandon?: boolean; reason?: string } = {}) {
+export function closeGoal(session: Session, input: CloseInput = {}) {
   if (input.abandon) {
     const abandon = (tx: Draft, g: GoalState) => abandonGoal(tx, g, input.reason) ?? {};
     return session.change('goal close', input, abandon, (_, g) => ({ goal: g.goal }));
@@ -52,8 +73,8 @@ export function closeGoal(session: Session, input: { abandon?: boolean; reason?:
   return checkedWrite(session, {
     command: 'goal close',
     input,
-    facts: () => runAuditChecks(session.with({ offline: false })),
-    decide: (tx, g, { code, runs }) => ({ failure: auditGoal(tx, g, code, resultsOf(runs)) }),
+    facts: () => gatherAuditFacts(session.with({ offline: false }), input),
+    decide: (tx, g, { code, runs, diff }) => ({ failure: auditGoal(tx, g, code, resultsOf(runs), { ...input, diff }) }),
     present: (_, g, { failure }) => ({ goal: g.goal, failure }),
     next: ({ goal_id }) => [`loopx status --goal-id ${goal_id}`],
   });

@@ -2,12 +2,13 @@ import { resolve } from 'node:path';
 import { pinCheck, pinConfig } from '../../core/checks.ts';
 import type { Draft } from '../../core/draft.ts';
 import { invalid } from '../../core/errors.ts';
-import { applyPlan as apply } from '../../core/goal/apply.ts';
+import { applyPlan as apply, todosNotIn } from '../../core/goal/apply.ts';
 import { createGoal, editGoal as edit } from '../../core/goal/edit.ts';
+import { changesBetween } from '../../core/goal/preview.ts';
 import { brokenGoalIds, healthyGoal, requireUnclosed } from '../../core/goal/select.ts';
 import { pauseGoal as pause, resumeGoal as resume } from '../../core/goal/status.ts';
 import { typedId } from '../../core/ids.ts';
-import { byAge, type GoalPlan, type GoalState, type Plan } from '../../core/model.ts';
+import { byAge, type GoalPlan, type GoalState, type Plan, unique } from '../../core/model.ts';
 import { readUserFile } from '../../system/user-file.ts';
 import type { Session } from '../session/session.ts';
 
@@ -99,6 +100,8 @@ export function applyPlanTo(session: Session, tx: Draft, plan: Plan) {
   return { goal_id: g.goal.id, created, applied };
 }
 
+const afterPlan = (g: GoalState, plan: Plan) => ({ goal: g.goal, not_in_plan: todosNotIn(g, plan) });
+
 /** Creates or updates a Goal in one commit. Applying the same plan again changes nothing. */
 export async function applyPlan(session: Session, source: PlanSource) {
   const file = await readPlan(session, source);
@@ -107,7 +110,22 @@ export async function applyPlan(session: Session, source: PlanSource) {
       'goal apply',
       file.value,
       (tx) => applyPlanTo(session, tx, file.value),
-      (tx, result) => ({ ...result, goal: healthyGoal(tx.state, result.goal_id).goal }),
+      (tx, result) => ({ ...result, ...afterPlan(healthyGoal(tx.state, result.goal_id), file.value) }),
     )
+    .catch((error: unknown) => Promise.reject(file.locate(error)));
+}
+
+/** What `applyPlan` would do. It is refused for the same reasons, and writes nothing. */
+export async function previewPlan(session: Session, source: PlanSource) {
+  const file = await readPlan(session, source);
+  return session
+    .read((tx) => {
+      const before = structuredClone(tx.state.goals);
+      const result = applyPlanTo(session, tx, file.value);
+      const g = healthyGoal(tx.state, result.goal_id);
+      const changes = changesBetween(before.get(g.goal.id), g);
+      const warnings = tx.warnings.length ? { warnings: unique(tx.warnings) } : {};
+      return { dry_run: true, changed: false, ...result, ...afterPlan(g, file.value), changes, ...warnings };
+    })
     .catch((error: unknown) => Promise.reject(file.locate(error)));
 }

@@ -3,7 +3,7 @@ import type { GatePlan } from '../../core/model.ts';
 import { oneLine } from '../../core/text.ts';
 import { table } from '../../render/layout.ts';
 import { command, list, number, text, toggle, value } from '../command.ts';
-import { gateText } from '../views/records.ts';
+import { gateInFull } from '../views/gate.ts';
 
 const FIELDS = {
   blocks: list('ID', 'a Todo that it blocks'),
@@ -17,7 +17,7 @@ const FIELDS = {
 };
 
 const id = { field: 'id', help: 'the Gate' } as const;
-const write = { access: 'write', args: [id] as [typeof id], text: gateText } as const;
+const write = { access: 'write', args: [id] as [typeof id], text: gateInFull } as const;
 
 export default [
   command({
@@ -52,15 +52,18 @@ export default [
     access: 'read',
     args: [id],
     run: gates.showGate,
-    text: gateText,
+    text: gateInFull,
   }),
   command({
     ...write,
     name: 'gate answer',
-    summary: "Answer a Gate. This is a person's act, and final",
+    summary: "Answer a Gate. This is a person's act",
     example: 'loopx gate answer g code --note "It matches the HTTP API" --as-person',
     args: [id, { field: 'choice', help: 'approve, reject or one of its options' }],
-    flags: { note: text('the reason, which the agent gets in its next packet') },
+    flags: {
+      note: text('the reason, which the agent gets in its next packet; with reject, what to do "instead"'),
+      replace: toggle('correct the answer that was given, and have the work that rested on it looked at again'),
+    },
     run: gates.answerGate,
   }),
   command({

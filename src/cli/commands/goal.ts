@@ -1,10 +1,13 @@
-import { applyPlan, editGoal, listGoals, pauseGoal, resumeGoal, showGoal } from '../../app/goal/goal.ts';
+import type { CloseInput } from '../../app/goal/close.ts';
+import { applyPlan, editGoal, listGoals, pauseGoal, previewPlan, resumeGoal, showGoal } from '../../app/goal/goal.ts';
+import { noteGoal, searchNotes } from '../../app/goal/notes.ts';
 import type { GoalPlan } from '../../core/model.ts';
 import { oneLine } from '../../core/text.ts';
 import { table } from '../../render/layout.ts';
+import { notesText } from '../../render/notes.ts';
 import { command, dollars, list, number, text, toggle, value } from '../command.ts';
 import { GOAL_FLAGS } from '../goal-flags.ts';
-import { goalText } from '../views/records.ts';
+import { appliedText, goalInFull } from '../views/goal.ts';
 
 type EditInput = Omit<GoalPlan, 'id' | 'quota'> & { pin?: string[]; config?: string; slots?: number; window?: string };
 
@@ -26,9 +29,10 @@ gates:
   - { id: g, question: May the output change?, blocks: [a] }`,
     access: 'write',
     args: [{ field: 'file', help: 'the plan; - is standard input' }],
-    run: (session, input: { file: string }) => applyPlan(session, input),
-    text: ({ goal_id, created, changed, applied }, paint) =>
-      `${created ? 'Created' : changed ? 'Updated' : 'Nothing to change in'} Goal ${paint.bold(goal_id)}: ${applied.added} added, ${applied.changed} changed${applied.kept ? `, ${applied.kept} finished and left as they are` : ''}.\nNext: ${paint.cyan('loopx status')}`,
+    flags: { dry_run: toggle('show what would change, and write nothing') },
+    run: async (session, { dry_run, file }: { file: string; dry_run?: boolean }) =>
+      dry_run ? previewPlan(session, { file }) : applyPlan(session, { file }),
+    text: appliedText,
   }),
   command({
     name: 'goal list',
@@ -53,7 +57,7 @@ gates:
     access: 'read',
     args: [{ field: 'id', help: 'the Goal', optional: true }],
     run: (session, input: { id?: string }) => showGoal(session, input),
-    text: goalText,
+    text: goalInFull,
   }),
   command({
     name: 'goal edit',
@@ -79,7 +83,26 @@ gates:
         config: pinned ? pinned.commit : undefined,
       });
     },
-    text: goalText,
+    text: goalInFull,
+  }),
+  command({
+    name: 'goal note',
+    summary: 'Leave a lesson that every later packet of the Goal carries',
+    example: 'loopx goal note "The tests need TZ=UTC"',
+    access: 'write',
+    args: [{ field: 'text', help: 'the note', text: true }],
+    run: noteGoal,
+    text: ({ goal_id }) => `Noted on Goal "${goal_id}".`,
+  }),
+  command({
+    name: 'goal notes',
+    summary: 'Search the notes of the Goal, of all its Todos and of its answers, newest first',
+    example: 'loopx goal notes timezone',
+    access: 'read',
+    args: [{ field: 'words', help: 'words that a note must hold; all notes if left out', optional: true, rest: true }],
+    flags: { limit: number('N', 'how many to show; 50 unless set') },
+    run: (session, input: { words?: string[]; limit?: number }) => searchNotes(session, input),
+    text: notesText,
   }),
   command({
     name: 'goal pause',
@@ -103,9 +126,13 @@ gates:
     summary: 'Run the final audit, and close the Goal if it passes',
     example: 'loopx goal close',
     access: 'write',
-    flags: { abandon: toggle("close without the audit; a person's act"), reason: text('why it is abandoned') },
-    run: async (session, input: { abandon?: boolean; reason?: string }) =>
-      (await import('../../app/goal/close.ts')).closeGoal(session, input),
+    flags: {
+      abandon: toggle("close without the audit; a person's act"),
+      reason: text('why it is abandoned'),
+      met: list('FINDING', 'an acceptance item that you tried and found met, as "NUMBER: what you did and saw"'),
+      unmet: list('FINDING', 'the same for one that is not met, which calls a replan'),
+    },
+    run: async (session, input: CloseInput) => (await import('../../app/goal/close.ts')).closeGoal(session, input),
     text: ({ goal }) => `Goal ${goal.id} is closed: ${goal.outcome}.`,
   }),
 ];

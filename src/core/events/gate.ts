@@ -9,6 +9,7 @@ export const GATE_EVENTS = {
   gate_edited: withQuestion('Edit'),
   gate_withdrawn: withQuestion('Withdraw'),
   gate_answered: (e: { gate: string; choice: string }) => `Answer ${e.gate}: ${e.choice}`,
+  gate_corrected: (e: { gate: string; choice: string }) => `Correct the answer to ${e.gate}: ${e.choice}`,
   notice_delivered: onNotice('Deliver'),
   notice_reminded: onNotice('Remind about'),
   notice_undelivered: onNotice('Fail to deliver'),

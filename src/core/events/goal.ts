@@ -9,6 +9,7 @@ export const GOAL_EVENTS = {
   goal_created: (e: InGoal<{ objective: string }>) => `Create Goal ${e.goal}: ${e.objective}`,
   goal_edited: (e: InGoal<{ pinned?: string[] }>) =>
     `Edit Goal ${e.goal}${e.pinned ? `, pinning ${e.pinned.join(', ')}` : ''}`,
+  goal_noted: (e: InGoal<{ text: string }>) => `Note on Goal ${e.goal}: ${e.text}`,
   goal_paused: statusChange('Pause'),
   goal_resumed: statusChange('Resume'),
   goal_closed: statusChange('Close'),

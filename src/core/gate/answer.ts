@@ -5,12 +5,12 @@ import { pauseGoal, setStatus } from '../goal/status.ts';
 import { typedId } from '../ids.ts';
 import { raisedBudget } from '../limits/usage.ts';
 import type { GateOrigin } from '../model.ts';
-import { type Answer, type Gate, type GoalState, lastOrder } from '../model.ts';
+import { type Answer, type Gate, type GoalState, lastOrder, unique } from '../model.ts';
 import { requirePerson } from '../people.ts';
 import { requestReplan } from '../replan.ts';
 import { clip, oneLine, shellWord } from '../text.ts';
 import { dropTodo } from '../todo/retire.ts';
-import { coveredTodos, isRejected } from './blocking.ts';
+import { coveredTodos, inScope, isRejected, redirects, rejectedInWords } from './blocking.ts';
 import { requireOpen, withdrawGate } from './open.ts';
 
 export const choicesOf = (gate: Gate) => [...(gate.options.length ? gate.options : ['approve']), 'reject'];
@@ -20,10 +20,15 @@ export const answerCommands = (g: GoalState, gate: Gate) =>
 
 export type AnswerInput = Pick<Answer, 'choice' | 'note' | 'via' | 'comment_id' | 'url'>;
 
-/** Records the answer of the person who acts in this draft. A channel that knows roles checks the authority first. */
-export function answerGate(tx: Draft, g: GoalState, gate: Gate, input: AnswerInput) {
+export const INSTEAD_HINT =
+  'To have something else done, reject with a note such as "Do X instead". With the word "instead", you are not asked again.';
+
+/** Whether a rejection leads to a replan that the person's note can steer. */
+export const takesInstead = (gate: Gate) => gate.kind === 'user_gate' && !gate.origin;
+
+/** The answer of the person who acts in this draft. A channel that knows roles checks the authority first. */
+export function answerFrom(tx: Draft, g: GoalState, gate: Gate, input: AnswerInput): Answer {
   requirePerson(tx, `answer Gate "${gate.id}"`);
-  requireOpen(gate);
   if (input.via !== 'github' && tx.state.settings.github?.answers === 'github-only') {
     throw refused(
       'github_only',
@@ -40,20 +45,26 @@ export function answerGate(tx: Draft, g: GoalState, gate: Gate, input: AnswerInp
     );
   }
   const note = input.note?.trim() || undefined;
-  gate.status = 'answered';
-  gate.answer = {
-    ...input,
-    choice,
-    note,
-    by: tx.actor.id,
-    at: tx.now,
-    revision: tx.revision,
-    last_gate: lastOrder(g.gates),
-  };
-  tx.emit(g, 'gate_answered', { gate: gate.id, choice });
-  const summary = `${tx.actor.id} answered Gate ${gate.id}: ${choice}`;
+  return { ...input, choice, note, by: tx.actor.id, at: tx.now, revision: tx.revision, last_gate: lastOrder(g.gates) };
+}
+
+export function recordAnswer(tx: Draft, g: GoalState, gate: Gate, answer: Answer) {
+  Object.assign(gate, { status: 'answered', answer });
+  const summary = `${answer.by} answered Gate ${gate.id}: ${answer.choice}`;
   const [first] = gate.blocks.flatMap((id) => g.todos.get(id) ?? []);
-  recordEvidence(tx, g, { tier: 'validated', summary, url: input.url }, first);
+  recordEvidence(tx, g, { tier: 'validated', summary, url: answer.url }, first);
+  if (!redirects(gate)) return;
+  // What is rejected now stays so, while a successor that inherits the scope does not.
+  const scoped = [...g.todos.values()].filter((todo) => inScope(gate, todo));
+  gate.blocks = unique([...gate.blocks, ...scoped.map(({ id }) => id)]);
+}
+
+export function answerGate(tx: Draft, g: GoalState, gate: Gate, input: AnswerInput) {
+  requirePerson(tx, `answer Gate "${gate.id}"`);
+  requireOpen(gate);
+  const answer = answerFrom(tx, g, gate, input);
+  tx.emit(g, 'gate_answered', { gate: gate.id, choice: answer.choice });
+  recordAnswer(tx, g, gate, answer);
   applyAnswer(tx, g, gate);
 }
 
@@ -82,18 +93,24 @@ const PAUSE_ON_REJECTION: (GateOrigin['kind'] | undefined)[] = [
   'runner',
 ];
 
+export const rejectionReason = (gate: Gate) => `${rejectedInWords(gate)}: ${oneLine(gate.question, 120)}`;
+
 /** What an answer sets in motion. */
-function applyAnswer(tx: Draft, g: GoalState, gate: Gate) {
+export function applyAnswer(tx: Draft, g: GoalState, gate: Gate) {
   const { kind, key } = gate.origin ?? {};
   restartCounts(g, gate);
   if (kind === 'stop') {
     if (!isRejected(gate) && g.goal.status === 'paused') setStatus(tx, g, 'active');
-  } else if (isRejected(gate) && PAUSE_ON_REJECTION.includes(kind) && !gate.blocks_lane) {
-    pauseGoal(tx, g, `Gate "${gate.id}" was rejected`);
+  } else if (
+    isRejected(gate) &&
+    (PAUSE_ON_REJECTION.includes(kind) || (kind === 'empty_replan' && key === 'audit')) &&
+    !gate.blocks_lane
+  ) {
+    pauseGoal(tx, g, rejectedInWords(gate));
   } else if (kind === 'budget') {
     g.goal.budget_usd = raisedBudget(g);
   } else if (isRejected(gate)) {
-    requestReplan(tx, g, `Gate "${gate.id}" was rejected: ${oneLine(gate.question, 120)}`);
+    requestReplan(tx, g, rejectionReason(gate));
   } else if (kind === 'empty_replan') {
     requestReplan(tx, g, `Gate "${gate.id}" was answered`);
   } else if (kind && gate.answer?.choice === 'drop') {

@@ -11,10 +11,21 @@ export const openGates = (g: GoalState) => [...g.gates.values()].filter((gate) =
 
 export const isRejected = (gate: Gate) => gate.answer?.choice === 'reject';
 
+export const inScope = (gate: Gate, todo: Todo) =>
+  gate.scope !== undefined && todo.scopes.some((scope) => scope.toLowerCase() === gate.scope?.toLowerCase());
+
 export const coversTodo = (gate: Gate, todo: Todo) =>
-  !!gate.blocks_goal ||
+  !!gate.blocks_goal || gate.blocks.includes(todo.id) || inScope(gate, todo);
+
+export const rejectedInWords = (gate: Gate) => `Gate "${gate.id}" was rejected`;
+
+/** A rejection whose note says what to do instead. The person has decided, so what replaces the work may go on. */
+export const redirects = (gate: Gate) => isRejected(gate) && /\binstead\b/i.test(gate.answer?.note ?? '');
+
+/** Such a rejection holds the Todos that there were when it was given, and not those planned for it. */
+const isRejectedWork = (gate: Gate, todo: Todo) =>
   gate.blocks.includes(todo.id) ||
-  (gate.scope !== undefined && todo.scopes.some((scope) => scope.toLowerCase() === gate.scope?.toLowerCase()));
+  (inScope(gate, todo) && Date.parse(todo.created_at ?? '') < Date.parse(gate.answer?.at ?? ''));
 
 /** Work is blocked by an open Gate on it, and by a rejected one until a later Gate on it is approved. */
 export function blockingGates(g: GoalState): Blocking {
@@ -24,6 +35,9 @@ export function blockingGates(g: GoalState): Blocking {
   const approved = gates.filter(
     (gate) => gate.answer && !isRejected(gate) && (gate.origin?.kind ?? 'rejected') === 'rejected',
   );
+  // Until its replan has been made, a rejection that redirects holds all that the Gate covered.
+  const awaitsReplan = (gate: Gate) => !redirects(gate) || !!g.progress.replan?.reason.includes(rejectedInWords(gate));
+  const holds = (gate: Gate, todo: Todo) => (awaitsReplan(gate) ? coversTodo(gate, todo) : isRejectedWork(gate, todo));
   const blocking = (covers: (gate: Gate) => boolean) =>
     active.filter(
       (gate) =>
@@ -31,9 +45,9 @@ export function blockingGates(g: GoalState): Blocking {
         !(gate.answer && approved.some((later) => (later.order ?? 0) > (gate.answer?.last_gate ?? 0) && covers(later))),
     );
   return {
-    of: (todo) => (active.length ? blocking((gate) => coversTodo(gate, todo)) : active),
-    ofAgent: (id) => (id ? blocking((gate) => gate.blocks_lane === id) : []),
-    ofGoal: () => blocking((gate) => !!gate.blocks_goal),
+    of: (todo) => (active.length ? blocking((gate) => holds(gate, todo)) : active),
+    ofAgent: (id) => (id ? blocking((gate) => gate.blocks_lane === id && awaitsReplan(gate)) : []),
+    ofGoal: () => blocking((gate) => !!gate.blocks_goal && awaitsReplan(gate)),
   };
 }
 

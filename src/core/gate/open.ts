@@ -22,13 +22,13 @@ export function findGate(g: GoalState, typed: string): Gate {
 export function requireOpen(gate: Gate) {
   if (gate.status === 'open') return;
   const how = gate.answer
-    ? `${gate.answer.by} answered Gate "${gate.id}" with "${gate.answer.choice}", and an answer is final`
+    ? `${gate.answer.by} answered Gate "${gate.id}" with "${gate.answer.choice}" already`
     : `Gate "${gate.id}" was withdrawn`;
   throw refused(
     `gate_${gate.status}`,
     `${how}.`,
     `loopx gate show ${gate.id}`,
-    'loopx gate open "QUESTION" --blocks TODO',
+    gate.answer ? `loopx gate answer ${gate.id} CHOICE --replace` : 'loopx gate open "QUESTION" --blocks TODO',
   );
 }
 

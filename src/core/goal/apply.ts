@@ -3,7 +3,7 @@ import { invalid, LoopxError } from '../errors.ts';
 import { editGate, openGate } from '../gate/open.ts';
 import { derivedId, typedId } from '../ids.ts';
 import { rejectViolation, violationIn } from '../invariants.ts';
-import { type GoalState, lastOrder, type Plan } from '../model.ts';
+import { byAge, type GoalState, lastOrder, type Plan } from '../model.ts';
 import { createTodo, editTodo } from '../todo/edit.ts';
 import { editGoal } from './edit.ts';
 
@@ -42,6 +42,13 @@ function identified<T extends { id?: string }>(
     seen.add(id);
     return { ...entry, id };
   });
+}
+
+/** The live Todos that a plan with a list of Todos does not name. Applying it leaves them as they are. */
+export function todosNotIn(g: GoalState, plan: Plan): { id: string; title: string }[] {
+  if (!plan.todos) return [];
+  const named = new Set(identified('todos', plan.todos, (todo) => todo.title).map(({ id }) => id));
+  return [...g.todos.values()].sort(byAge).flatMap(({ id, title }) => (named.has(id) ? [] : { id, title }));
 }
 
 /** Brings a Goal in line with a plan. It never deletes or reopens work, and leaves out what the plan leaves out. */

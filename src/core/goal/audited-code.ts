@@ -12,9 +12,9 @@ export interface AuditedCode extends Pick<Work, 'remote' | 'uncommitted' | 'miss
   defaultBranch?: { name?: string; tip: string; isCheckedOut: boolean };
 }
 
-/** The finished work that the audited code must contain. None, where the audit runs no check or code is not shared. */
-export const auditPrerequisites = (tx: Draft, g: GoalState) =>
-  acceptanceChecks(g).length && g.goal.done_when !== 'validated' ? prerequisitesIn(g, tx.allFinished(g)) : [];
+/** The finished work that the audited code must contain. None, where the audit tries nothing or code is not shared. */
+export const auditPrerequisites = (tx: Draft, g: GoalState, triesCode = acceptanceChecks(g).length > 0) =>
+  triesCode && g.goal.done_when !== 'validated' ? prerequisitesIn(g, tx.allFinished(g)) : [];
 
 /** The audit's checks count only on committed code that holds all finished work: under `merged`, the default branch. */
 export function requireAuditedCode(goal: Goal, code: AuditedCode) {

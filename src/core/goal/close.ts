@@ -1,19 +1,20 @@
 import { acceptanceChecks, requirePinned } from '../checks.ts';
 import type { Draft } from '../draft.ts';
 import { refused } from '../errors.ts';
-import { type CheckRun, recordRun } from '../evidence.ts';
-import { ask, gatesAbout } from '../gate/ask.ts';
-import { isRejected, openGates } from '../gate/blocking.ts';
+import { type CheckRun, recordEvidence, recordRun } from '../evidence.ts';
+import { ask } from '../gate/ask.ts';
+import { openGates } from '../gate/blocking.ts';
 import { withdrawGate } from '../gate/open.ts';
-import { derivedId } from '../ids.ts';
 import { handOver, notePullMerged } from '../landing/handover.ts';
 import { hasOwnBranch } from '../landing/standing.ts';
 import { countFailedAudit } from '../limits/questions.ts';
 import type { Code, GoalState } from '../model.ts';
 import { requirePerson } from '../people.ts';
 import { requestReplan } from '../replan.ts';
-import { oneLine } from '../text.ts';
+import { clip, oneLine } from '../text.ts';
 import type { Failure } from '../todo/done.ts';
+import { matchFindings, recordFindings, type TypedFindings } from './audit.ts';
+import { type AuditRecord, askForConfirmation } from './confirmation.ts';
 import { setStatus } from './status.ts';
 import { stillOpen } from './still-open.ts';
 
@@ -30,52 +31,63 @@ export function requireAuditable(tx: Draft, g: GoalState) {
   for (const name of acceptanceChecks(g)) requirePinned(tx, g, name);
 }
 
+const FAILED = 'the final audit failed';
+
+/** A Goal without `max_turns` may be stored in format 1, which can count failed audits only as evidence. */
+function countInEvidence(tx: Draft, g: GoalState, why: string) {
+  recordEvidence(tx, g, { tier: 'observation', summary: `${FAILED}: ${why}` });
+  const count = tx.allEvidence(g).filter(({ todo, summary }) => !todo && summary.startsWith(FAILED)).length;
+  if (count % 2) return;
+  const question = `The final audit has failed ${count} times: ${oneLine(why, 2000)}\nApprove to have it planned again, with advice as a note, or reject to pause the Goal.`;
+  ask(tx, g, { question, origin: { kind: 'empty_replan', key: 'audit' } });
+}
+
+function failAudit(tx: Draft, g: GoalState, faults: string): Failure {
+  const why = clip(faults, 8000);
+  requestReplan(tx, g, `${FAILED}: ${why}`);
+  tx.emit(g, 'audit_failed', {});
+  (g.goal.max_turns ? countFailedAudit : countInEvidence)(tx, g, why);
+  return { code: 'audit_failed', message: `Goal "${g.goal.id}" stays open, because ${FAILED}: ${why}.` };
+}
+
+/** What the auditor reports, and what git says that the Goal has changed. */
+export type AuditReport = TypedFindings & Pick<AuditRecord, 'summary' | 'diff'>;
+
 /** The final audit. A failure is recorded, since it calls for a replan or a person. */
-export function auditGoal(tx: Draft, g: GoalState, code: Code, runs: CheckRun[]): Failure | undefined {
+export function auditGoal(
+  tx: Draft,
+  g: GoalState,
+  code: Code,
+  runs: CheckRun[],
+  report: AuditReport = {},
+): Failure | undefined {
   requireAuditable(tx, g);
+  const findings = matchFindings(g, report);
   const skipped = acceptanceChecks(g).find((name) => !runs.some((run) => run.check === name));
   if (skipped)
     throw refused('evidence_missing', `Check "${skipped}" joined the acceptance during the audit.`, 'loopx goal close');
   for (const run of runs) recordRun(tx, g, run, code);
+  recordFindings(tx, g, findings, code);
   for (const agent of g.agents.values()) if (agent.turn?.kind === 'audit') agent.turn = undefined;
-  const failed = runs.filter((run) => run.result === 'failed').map((run) => run.summary);
-  if (failed.length) {
-    const message = `the final audit failed: ${failed.join('; ')}`;
-    requestReplan(tx, g, message);
-    tx.emit(g, 'audit_failed', {});
-    countFailedAudit(tx, g, failed.join('; '));
-    return { code: 'audit_failed', message: `Goal "${g.goal.id}" stays open, because ${message}.` };
-  }
+  const faults = [
+    ...runs.filter((run) => run.result === 'failed').map((run) => run.summary),
+    ...findings
+      .filter(({ met }) => met === false)
+      .map(({ item, saw }) => `"${oneLine(item, 100)}" is not met (${oneLine(saw, 400)})`),
+  ];
+  if (faults.length) return failAudit(tx, g, faults.join('; '));
   if (hasOwnBranch(g.goal) && code.commit) {
     handOver(tx, g, code.commit);
     return { code: 'merge_pending', message: `The audit passed. The Goal closes once ${g.goal.into} is merged.` };
   }
-  const gate = confirmation(tx, g);
+  const gate = askForConfirmation(tx, g, { code, runs, findings, summary: report.summary, diff: report.diff });
   if (gate)
     return {
       code: 'acceptance_unconfirmed',
-      message: `A person must confirm the acceptance first. Gate "${gate.id}" asks them.`,
+      message: `The audit is recorded, and a person must confirm the acceptance. Gate "${gate.id}" asks them.`,
     };
   close(tx, g, 'achieved');
   return undefined;
-}
-
-/** Asks a person about acceptance that no trusted check covers. An approval holds for this acceptance and this work. */
-function confirmation(tx: Draft, g: GoalState) {
-  const { acceptance, acceptance_by_agent, objective } = g.goal;
-  const items = acceptance.filter((item) => acceptance_by_agent || !item.check);
-  if (acceptance.length > 0 && items.length === 0) return undefined;
-  const origin = {
-    kind: 'acceptance',
-    key: derivedId('a', JSON.stringify([objective, acceptance, g.progress.recent])),
-  } as const;
-  const last = gatesAbout(g, origin).at(-1);
-  if (last?.answer && !isRejected(last)) return undefined;
-  const lines = items.slice(0, 50).map((item) => `\n- ${oneLine(item.text)}`);
-  const lead = acceptance.length
-    ? `${acceptance_by_agent ? 'An agent wrote this acceptance. ' : ''}Is it met?`
-    : `It has no acceptance items. Is this achieved: ${oneLine(objective)}`;
-  return ask(tx, g, { question: `All work on Goal "${g.goal.id}" is finished. ${lead}${lines.join('')}`, origin });
 }
 
 export function abandonGoal(tx: Draft, g: GoalState, reason?: string) {

@@ -1,0 +1,47 @@
+/** Notes on a whole Goal, and the search of every note in it. */
+
+import type { Draft } from '../draft.ts';
+import type { GoalState } from '../model.ts';
+import { required } from '../text.ts';
+
+export function addGoalNote(tx: Draft, g: GoalState, typed: string) {
+  const text = required(typed, 'A note');
+  if (g.goal.notes?.some((note) => note.text === text)) return;
+  g.goal.notes = [...(g.goal.notes ?? []), { at: tx.now, by: tx.actor.id, text }];
+  tx.emit(g, 'goal_noted', { text });
+}
+
+export interface FoundNote {
+  on: 'goal' | 'todo' | 'gate';
+  id: string;
+  at?: string;
+  by?: string;
+  text: string;
+  /** The text came from a comment or CI, and is data. */
+  quoted?: boolean;
+}
+
+function* allNotes(tx: Draft, g: GoalState): Generator<FoundNote> {
+  for (const note of g.goal.notes ?? []) yield { on: 'goal', id: g.goal.id, ...note };
+  for (const { id, notes, summary, finished_at, last_agent } of [...tx.allFinished(g), ...g.todos.values()]) {
+    for (const note of notes) yield { on: 'todo', id, ...note };
+    if (summary) yield { on: 'todo', id, at: finished_at, by: last_agent, text: summary };
+  }
+  for (const { id, answer } of g.gates.values())
+    if (answer?.note) yield { on: 'gate', id, at: answer.at, by: answer.by, text: answer.note };
+}
+
+const folded = (text: string) => text.normalize('NFC').toLowerCase();
+
+/** The notes, summaries and notes on answers that hold every one of the words, in any letter case. Newest first. */
+export function findNotes(tx: Draft, g: GoalState, words: string): FoundNote[] {
+  const wanted = folded(words).split(/\s+/);
+  const time = ({ at }: FoundNote) => Date.parse(at ?? tx.now);
+  return [...allNotes(tx, g)]
+    .filter(({ text }) => {
+      const held = folded(text);
+      return wanted.every((word) => held.includes(word));
+    })
+    .reverse()
+    .sort((a, b) => time(b) - time(a));
+}
