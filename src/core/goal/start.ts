@@ -74,7 +74,7 @@ function chooseAgent(tx: Draft, g: GoalState, request: StartRequest, command: st
       [...agents, register],
     );
   }
-  if (!fresh) return findAgent(g, request.agent_id);
+  if (!fresh) return findAgent(g, request.agent_id, request.host_surface);
   const id = chosenId(request.agent_id);
   if (g.agents.has(id))
     throw refused(
