@@ -68,7 +68,7 @@ export const manyGoals = () =>
       await applyPlan(session, { file });
       const inGoal = session.with({ goal_id: `goal-${n}` });
       await Promise.all([
-        addEvidence(inGoal, { summary: 'Seen', todo: 'a' }),
+        addEvidence(inGoal, { text: 'Seen', todo: 'a' }),
         completeTodo(inGoal, { id: 'a', summary: 'Done' }),
       ]);
     }
