@@ -1,0 +1,3 @@
+/** The page's script. scripts/board-assets.js bundles it. */
+
+import './patch.ts';
