@@ -2,6 +2,7 @@ import { spawn, spawnSync } from 'node:child_process';
 import { LoopxError } from '../core/errors.ts';
 import { redacted } from '../core/secrets.ts';
 import { oneLine } from '../core/text.ts';
+import { findOnPath } from '../system/process-path.ts';
 import { storageError } from '../system/storage-error.ts';
 import { asFlags, FIXED_ENV, FIXED_SETTINGS } from './settings.ts';
 
@@ -45,6 +46,7 @@ const BLOCKING = new Set<string | undefined>(['rev-parse', 'config', 'for-each-r
 /** The user's own git, spawned directly: a wrapper library costs more to load than a whole read takes. */
 export class Git {
   private readonly env: Env;
+  private readonly program: string;
 
   constructor(
     readonly cwd: string,
@@ -57,6 +59,8 @@ export class Git {
       ...env,
       ...FIXED_ENV,
     };
+    // Windows looks for a bare name in the working folder first, where a project could hold a git.exe of its own.
+    this.program = (process.platform === 'win32' && findOnPath('git.exe', env)) || 'git';
   }
 
   /** The same git in another folder, with further settings as `KEY=VALUE`. */
@@ -74,7 +78,7 @@ export class Git {
       maxBuffer: Number.POSITIVE_INFINITY,
       windowsHide: true,
     };
-    const { pid, status, stdout, stderr, error } = spawnSync('git', [...this.flags, ...args], options);
+    const { pid, status, stdout, stderr, error } = spawnSync(this.program, [...this.flags, ...args], options);
     if (error && !pid) throw gitMissing(error);
     const timedOut = (error as NodeJS.ErrnoException | undefined)?.code === 'ETIMEDOUT';
     return { ok: status === 0, code: status, stdout, stderr: stderr.toString(), timedOut };
@@ -86,7 +90,7 @@ export class Git {
       // Its own process group lets a timeout end ssh and the like too, but would cut it off from a terminal's prompts.
       const detached = !!network && !this.limits.interactive && process.platform !== 'win32';
       const stdin = input === undefined ? 'ignore' : 'pipe';
-      const child = spawn('git', [...this.flags, ...args], {
+      const child = spawn(this.program, [...this.flags, ...args], {
         cwd: this.cwd,
         env: { ...this.env, ...env },
         stdio: [stdin, 'pipe', 'pipe'],
@@ -125,7 +129,7 @@ export class Git {
 
   /** Starts a command that outlives this process, and whose failure is of no consequence. */
   background(args: string[]) {
-    spawn('git', [...this.flags, ...args], {
+    spawn(this.program, [...this.flags, ...args], {
       cwd: this.cwd,
       env: this.env,
       stdio: 'ignore',

@@ -16,8 +16,8 @@ export function makeFolder(path: string) {
   }
 }
 
-/** Windows refuses to replace a file while another process, such as a virus scanner, has it open. */
-function renameWhenFree(from: string, to: string) {
+/** Windows refuses to rename a file or a folder while another process, such as a virus scanner, has it open. */
+export function renameWhenFree(from: string, to: string) {
   for (let triesLeft = process.platform === 'win32' ? 20 : 0; ; triesLeft--) {
     try {
       return renameSync(from, to);

@@ -17,6 +17,8 @@ function readSome(file: number, bytes: Buffer, offset: number): number {
     try {
       return readSync(file, bytes, offset, bytes.length - offset, null);
     } catch (error) {
+      // Windows may report the end of a pipe as an error.
+      if (codeOf(error) === 'EOF') return 0;
       if (codeOf(error) !== 'EAGAIN') throw error;
       Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 10);
     }

@@ -2,6 +2,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { rowsInPs } from '../../src/system/process-list.ts';
+import { withUsualPathName } from '../../src/system/process-path.ts';
 import { membersOf } from '../../src/system/process-tree.ts';
 import { asOneCmdLine, withoutShim } from '../../src/system/process-windows.ts';
 import { gone, isAlive, programUsing, run, scratch, start, written } from './support.js';
@@ -90,6 +91,11 @@ test("a listing by ps yields the marked processes, the root's group and their de
 });
 
 describe('for Windows', () => {
+  test('a copy of the environment has one PATH, however Windows spelled it', () => {
+    expect(withUsualPathName({ Path: 'a', Other: 'b' }, 'win32')).toEqual({ PATH: 'a', Other: 'b' });
+    expect(withUsualPathName({ Path: 'old', PATH: 'new' }, 'win32')).toEqual({ PATH: 'new' });
+  });
+
   test.each([
     ['"%_prog%"  "%dp0%\\node_modules\\a\\cli.js" %*', [process.execPath], 'cli.js'],
     ['"%~dp0\\node.exe"  "%~dp0\\node_modules\\a\\cli.mjs" %*', [process.execPath], 'cli.mjs'],

@@ -12,6 +12,7 @@ import type { RefUpdate } from '../../git/ref-update.ts';
 import { openRepo, type Repo } from '../../git/repo.ts';
 import { Store } from '../../store/store.ts';
 import type { Operation } from '../../store/transition.ts';
+import { withUsualPathName } from '../../system/process-path.ts';
 import { loadConfig } from '../config/load.ts';
 import type { LoadedConfig } from '../config/loaded.ts';
 import type { Forge } from './forge.ts';
@@ -104,7 +105,8 @@ export class Session {
   }
 
   /** @internal */
-  static async open(options: SessionOptions, services: Services): Promise<Session> {
+  static async open(given: SessionOptions, services: Services): Promise<Session> {
+    const options = { ...given, env: withUsualPathName(given.env) };
     const silenceMs = durationMs(options.env.LOOPX_GIT_TIMEOUT || (options.interactive ? '2m' : '30s'));
     const repo = await openRepo(
       new Git(resolve(options.cwd), options.env, { silenceMs, interactive: options.interactive }),
