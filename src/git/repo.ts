@@ -3,7 +3,7 @@ import { join, resolve } from 'node:path';
 import { invalid } from '../core/errors.ts';
 import { storageError } from '../system/storage-error.ts';
 import { type Git, gitMessage } from './git.ts';
-import { withoutConfiguredHooks } from './settings.ts';
+import { isOn, withoutConfiguredHooks } from './settings.ts';
 
 export interface Repo {
   /** Runs at the top of the work tree. */
@@ -23,7 +23,7 @@ export interface Repo {
   remotes: string[];
 }
 
-const SETTINGS_READ = '^(user|remote|url|branch|commit|push|hook|gc|loopx|extensions)\\.';
+const SETTINGS_READ = '^(user|remote|url|branch|commit|fetch|transfer|push|hook|gc|loopx|extensions)\\.';
 
 export async function openRepo(git: Git): Promise<Repo> {
   if (!existsSync(git.cwd))
@@ -65,6 +65,15 @@ export const defaultRemote = ({ remotes }: Repo) =>
 
 export const isPartial = ({ config }: Repo) =>
   [...config.keys()].some((key) => /^remote\..+\.promisor$|^extensions\.partialclone$/.test(key));
+
+/**
+ * Flags with which a partial clone fetches new commits whole, since their files would otherwise come one by one. Where
+ * git checks what it fetches, it would refuse such a commit for naming older files that the clone has left out.
+ */
+export const withAllFiles = (repo: Repo): string[] =>
+  isPartial(repo) && !isOn(repo.config.get('fetch.fsckobjects') ?? repo.config.get('transfer.fsckobjects'))
+    ? ['--no-filter']
+    : [];
 
 export const isShallow = ({ commonDir }: Repo) => existsSync(join(commonDir, 'shallow'));
 

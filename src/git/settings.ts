@@ -10,9 +10,18 @@ export const FIXED_SETTINGS = [
   ...DURABLE,
   `core.hooksPath=${NO_HOOKS}`,
   'maintenance.auto=false',
+  // It would cost every push a further exchange with the remote.
+  'push.negotiate=false',
+  // A scratch index would leave a shared part in the user's git directory.
+  'core.splitIndex=false',
+  // Git for Windows otherwise stops at paths of 260 characters.
+  'core.longpaths=true',
   // These would change how git reads our patterns and paths, or what it prints.
   'color.ui=never',
   'color.diff=never',
+  'color.push=never',
+  'color.remote=never',
+  'color.transport=never',
   'grep.patternType=basic',
   'i18n.commitEncoding=UTF-8',
   'i18n.logOutputEncoding=UTF-8',

@@ -4,7 +4,7 @@ import { QUIET_FETCH, unreachable } from '../git/fetch.ts';
 import { gitMessage } from '../git/git.ts';
 import { push } from '../git/push.ts';
 import { branchMoved } from '../git/ref-update.ts';
-import { isPartial, readRefs } from '../git/repo.ts';
+import { readRefs, withAllFiles } from '../git/repo.ts';
 import { STATE_REF } from './authority.ts';
 import { requireOneRepository } from './location.ts';
 import type { Store } from './store.ts';
@@ -16,7 +16,7 @@ const MIRROR = 'refs/loopx/proposals/';
 const SCRATCH = 'refs/loopx/proposed';
 
 async function fetch({ repo }: Store, remote: string, refspec: string): Promise<boolean> {
-  const flags = ['--prune', '--no-prune-tags', ...(isPartial(repo) ? ['--no-filter'] : [])];
+  const flags = ['--prune', '--no-prune-tags', ...withAllFiles(repo)];
   const result = await repo.git.run([...QUIET_FETCH, ...flags, '--', remote, refspec], { network: true });
   if (result.ok || /couldn't find remote ref/.test(result.stderr)) return result.ok;
   throw unreachable(remote, result);

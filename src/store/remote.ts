@@ -14,7 +14,7 @@ import {
   stillToDo,
   withoutRefusedDeletions,
 } from '../git/ref-update.ts';
-import { isPartial, isShallow, RefReader, type Repo, readRefs } from '../git/repo.ts';
+import { isShallow, RefReader, type Repo, readRefs, withAllFiles } from '../git/repo.ts';
 import { type Authority, BRANCH, branchNameConflict, isNameConflict, STATE_REF } from './authority.ts';
 import { noteLocation, requireOneRepository, trackingRef } from './location.ts';
 
@@ -51,7 +51,7 @@ export class RemoteAuthority implements Authority {
 
   /** Brings the remote's head to `FETCHED_REF`, whatever it descends from. Returns whether the branch exists. */
   async fetch(...flags: string[]): Promise<boolean> {
-    if (isPartial(this.repo)) flags.push('--no-filter');
+    flags.push(...withAllFiles(this.repo));
     for (let tries = 0; ; tries++) {
       const result = await this.repo.git.run(
         [...QUIET_FETCH, ...flags, '--', this.remote, `+${STATE_REF}:${FETCHED_REF}`],

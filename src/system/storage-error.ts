@@ -2,8 +2,9 @@ import { EXIT, LoopxError } from '../core/errors.ts';
 
 const READ_ONLY =
   /Read-only file system|Permission denied|Operation not permitted|insufficient permission|EROFS|EACCES|EPERM/;
-/** Git gives no reason when it cannot write the few bytes of a ref that it has just created. */
-export const DISK_FULL = /No space left|Out of diskspace|Disk quota|ENOSPC|EDQUOT|couldn't write '.*\.lock'/i;
+/** Git gives no reason when it cannot write the few bytes of a ref that it has just created, or a reftable. */
+export const DISK_FULL =
+  /No space left|Out of diskspace|Disk quota|ENOSPC|EDQUOT|couldn't write '.*\.lock'|reftable: .*I\/O error/i;
 
 export function storageError(said: string): LoopxError {
   if (READ_ONLY.test(said)) {

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { project } from '../support/world.js';
+import { project, REFTABLE } from '../support/world.js';
 
 const head = (holder) => holder.git('rev-parse loopx/state');
 
@@ -78,7 +78,7 @@ test('a rewrite that was meant is accepted, and can still be taken back', async 
   expect((await repo.ok('init')).result).toBe('created');
 });
 
-test('a local state branch whose ref was damaged or deleted comes back', async () => {
+test.skipIf(REFTABLE)('a local state branch whose ref was damaged or deleted comes back', async () => {
   const { repo } = await project();
   const good = head(repo);
   const file = '.git/refs/heads/loopx/state';

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { failure, justBefore, small, tip, titles } from '../store/support.js';
-import { BIN } from '../support/world.js';
+import { BIN, REFTABLE } from '../support/world.js';
 
 const UNSHARE = ['--user', '--map-root-user', '--mount'];
 const canMount = spawnSync('unshare', [...UNSHARE, 'mount', '-t', 'tmpfs', 'tmpfs', '.']).status === 0;
@@ -117,13 +117,17 @@ test('a missing, damaged or foreign cache changes no answer', async () => {
 test('the ref locks that a killed git left behind are cleared, here and in a remote on this disk', async () => {
   const [{ world, repo }, { repo: alone }] = [await small({ remote: true }), await small()];
   await world.clone().ok('todo add Theirs');
-  const locks = [
+  const refFiles = [
     ...['loopx/latest', 'loopx/seen', 'loopx/fetched', 'remotes/origin/loopx/state'].map((ref) =>
       join(repo.dir, '.git/refs', ref),
     ),
     join(world.remote.dir, 'refs/heads/loopx/state'),
     join(alone.dir, '.git/refs/heads/loopx/state'),
-  ].map((ref) => `${ref}.lock`);
+  ];
+  const tables = [join(repo.dir, '.git'), world.remote.dir, join(alone.dir, '.git')].map((dir) =>
+    join(dir, 'reftable/tables.list'),
+  );
+  const locks = (REFTABLE ? tables : refFiles).map((file) => `${file}.lock`);
   for (const lock of locks) {
     writeFileSync(lock, '');
     utimesSync(lock, 1, 1);
@@ -146,27 +150,33 @@ test('a lock that git is still using is waited for, and its write is built upon'
   expect(await titles(repo)).toEqual(['First', 'Ours', 'Theirs']);
 });
 
-test('a writer so slow that its lock was taken for stale does not answer for the write of another', async () => {
-  const { world, repo } = await small({ remote: true });
-  const before = tip(world.remote);
-  const { revision } = await world.clone().ok('todo add Theirs');
-  world.remote.git(`update-ref refs/heads/loopx/state ${before}`);
-  // While our push holds the lock, the rival's takes its place, and it is that one which our push then commits.
-  const hook = `#!/bin/sh\n[ "$1" = prepared ] || exit 0\nrm "$0"\necho ${revision} > refs/heads/loopx/state.lock\n`;
-  writeFileSync(join(world.remote.dir, 'hooks', 'reference-transaction'), hook, { mode: 0o755 });
-  onTestFinished(() => vi.useRealTimers());
-  justBefore('push', () => vi.setSystemTime(Date.now() + 6000));
-  await repo.ok('todo add Ours');
-  expect(await titles(repo)).toEqual(['First', 'Ours', 'Theirs']);
-});
+test.skipIf(REFTABLE)(
+  'a writer so slow that its lock was taken for stale does not answer for the write of another',
+  async () => {
+    const { world, repo } = await small({ remote: true });
+    const before = tip(world.remote);
+    const { revision } = await world.clone().ok('todo add Theirs');
+    world.remote.git(`update-ref refs/heads/loopx/state ${before}`);
+    // While our push holds the lock, the rival's takes its place, and it is that one which our push then commits.
+    const hook = `#!/bin/sh\n[ "$1" = prepared ] || exit 0\nrm "$0"\necho ${revision} > refs/heads/loopx/state.lock\n`;
+    writeFileSync(join(world.remote.dir, 'hooks', 'reference-transaction'), hook, { mode: 0o755 });
+    onTestFinished(() => vi.useRealTimers());
+    justBefore('push', () => vi.setSystemTime(Date.now() + 6000));
+    await repo.ok('todo add Ours');
+    expect(await titles(repo)).toEqual(['First', 'Ours', 'Theirs']);
+  },
+);
 
-test('a state ref that is damaged is named, and not mistaken for a missing one or a lost remote', async () => {
-  for (const [remote, ref] of [
-    [false, 'refs/heads/loopx/state'],
-    [true, 'refs/loopx/seen'],
-  ]) {
-    const { repo } = await small({ remote });
-    writeFileSync(join(repo.dir, '.git', ref), '');
-    expect(await repo.run('status')).toMatchObject(failure(4, 'git_failed', ref));
-  }
-});
+test.skipIf(REFTABLE)(
+  'a state ref that is damaged is named, and not mistaken for a missing one or a lost remote',
+  async () => {
+    for (const [remote, ref] of [
+      [false, 'refs/heads/loopx/state'],
+      [true, 'refs/loopx/seen'],
+    ]) {
+      const { repo } = await small({ remote });
+      writeFileSync(join(repo.dir, '.git', ref), '');
+      expect(await repo.run('status')).toMatchObject(failure(4, 'git_failed', ref));
+    }
+  },
+);

@@ -2,7 +2,7 @@ import { existsSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { failure, small, tip, titles } from '../store/support.js';
-import { world as emptyWorld } from '../support/world.js';
+import { world as emptyWorld, REFTABLE } from '../support/world.js';
 import { serve } from './http-remote.js';
 
 async function overHttp() {
@@ -164,9 +164,9 @@ test("a protected branch is exit 4 in the server's words, after one push", async
 
 test('a file that a server names as a lock is not ours to remove', async () => {
   const { world, repo } = await overHttp();
-  const lock = join(world.remote.dir, 'refs', 'heads', 'loopx', 'state.lock');
+  const lock = join(world.remote.dir, REFTABLE ? 'reftable/tables.list.lock' : 'refs/heads/loopx/state.lock');
   writeFileSync(lock, '');
   utimesSync(lock, 1, 1);
-  expect(await repo.run('todo add Second')).toMatchObject(failure(4, 'push_refused', /state\.lock/));
+  expect(await repo.run('todo add Second')).toMatchObject(failure(4, 'push_refused', /state\.lock|lock references/));
   expect(existsSync(lock)).toBe(true);
 });

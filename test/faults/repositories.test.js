@@ -59,6 +59,13 @@ const KINDS = {
     for (const hook of HOOKS) writeFileSync(join(repo.dir, '.git', 'hooks', hook), script, { mode: 0o755 });
     return repo;
   },
+  // Older versions of git ignore these.
+  'hooks in its config': (world) => {
+    const repo = world.clone();
+    repo.git('config hook.mine.command', [`touch "${join(world.root, 'hook-ran')}"; false`]);
+    for (const hook of HOOKS) repo.git('config --add hook.mine.event', hook);
+    return repo;
+  },
 };
 
 test.each(Object.keys(KINDS))('%s', async (kind) => {

@@ -2,6 +2,7 @@ import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { Git } from '../../src/git/git.ts';
 import { pushRefs } from '../../src/git/ref-update.ts';
 import { addTodo, editTodo } from '../../src/index.ts';
+import { REFTABLE } from '../support/world.js';
 import { hook, justBefore, small, tip, titles } from './support.js';
 
 /** Counts the git commands that this process starts from now on, by name. */
@@ -90,7 +91,7 @@ test('a lost race decides every write again', async () => {
   expect(await titles(repo)).toEqual(['Also ours', 'First', 'Theirs']);
 });
 
-test('reads of one tick share a fetch, and an offline head starts no process', async () => {
+test.skipIf(REFTABLE)('reads of one tick share a fetch, and an offline head starts no process', async () => {
   const { session } = await withCode();
   const count = countGit();
   const heads = await Promise.all([1, 2, 3].map(() => session.store.head()));

@@ -51,7 +51,7 @@ test.each([false, true])('a conflicted rebase stays as it was, byte for byte (re
   repo.write({ 'staged.txt': 'staged\n', 'edited.txt': 'unstaged\n', 'untracked.txt': 'new\n' }).git('add staged.txt');
   const usersFiles = () =>
     readdirSync(repo.dir, { recursive: true })
-      .filter((path) => !/loopx|^\.git.objects/.test(path) && statSync(join(repo.dir, path)).isFile())
+      .filter((path) => !/loopx|^\.git.(objects|reftable)/.test(path) && statSync(join(repo.dir, path)).isFile())
       .map((path) => [path, readFileSync(join(repo.dir, path), 'latin1')]);
   const before = usersFiles();
   if (remote) await world.clone().ok('todo add Theirs');

@@ -11,10 +11,16 @@ import { keepPrepared, restorePrepared } from './prepared.js';
 
 export const BIN = fileURLToPath(new URL('../../bin/loopx.cjs', import.meta.url));
 
-/** LOOPX_TEST_GITCONFIG lists files of further git settings, such as test/faults/hostile.gitconfig, the way PATH does. */
+/**
+ * LOOPX_TEST_GITCONFIG lists files of further git settings, such as test/faults/hostile.gitconfig, the way PATH does.
+ * They apply to loopx and to all that it starts, and not to the git commands with which a test sets up and looks.
+ */
 const EXTRA_GITCONFIG = (process.env.LOOPX_TEST_GITCONFIG?.split(delimiter) ?? [])
   .map((file) => `[include]\npath = ${JSON.stringify(resolve(file))}\n`)
   .join('');
+
+/** The repositories keep their refs in a reftable, so a test cannot reach a ref as a file. */
+export const REFTABLE = process.env.GIT_DEFAULT_REF_FORMAT === 'reftable';
 
 /** A check that passes while the file `broken` is absent. */
 export const CONFIG = `checks:\n  test: { run: 'node -e "process.exit(+fs.existsSync(\\"broken\\"))"' }\n`;
@@ -60,7 +66,7 @@ export class Clone {
   git(...args) {
     return execFileSync('git', words(args), {
       cwd: this.dir,
-      env: this.env,
+      env: { ...this.env, GIT_CONFIG_NOSYSTEM: '1' },
       encoding: 'utf8',
       stdio: 'pipe',
     }).trimEnd();
@@ -166,14 +172,15 @@ export class Clone {
 export class World {
   constructor() {
     this.root = realpathSync(mkdtempSync(join(tmpdir(), 'loopx-test-')));
-    const { PATH, SystemRoot, ComSpec, PATHEXT } = process.env;
+    const { PATH, SystemRoot, ComSpec, PATHEXT, GIT_DEFAULT_REF_FORMAT } = process.env;
     this.env = {
       PATH,
       SystemRoot,
       ComSpec,
       PATHEXT,
       HOME: this.root,
-      GIT_CONFIG_NOSYSTEM: '1',
+      ...(EXTRA_GITCONFIG ? { GIT_CONFIG_SYSTEM: join(this.root, '.gitconfig-system') } : { GIT_CONFIG_NOSYSTEM: '1' }),
+      ...(GIT_DEFAULT_REF_FORMAT && { GIT_DEFAULT_REF_FORMAT }),
       GIT_CEILING_DIRECTORIES: this.root,
       // A new repository gets an empty hooks folder, in place of git's sample files.
       GIT_TEMPLATE_DIR: join(this.root, '.git-template'),
@@ -183,8 +190,9 @@ export class World {
     for (const name of ['hooks', 'info']) mkdirSync(join(this.env.GIT_TEMPLATE_DIR, name), { recursive: true });
     writeFileSync(
       join(this.root, '.gitconfig'),
-      `[user]\nname = maintainer\nemail = maintainer@example.com\n[init]\ndefaultBranch = main\n${EXTRA_GITCONFIG}`,
+      `[user]\nname = maintainer\nemail = maintainer@example.com\n[init]\ndefaultBranch = main\n`,
     );
+    if (EXTRA_GITCONFIG) writeFileSync(this.env.GIT_CONFIG_SYSTEM, EXTRA_GITCONFIG);
     this.home = new Clone(this, this.root);
     this.remote = new Clone(this, join(this.root, 'remote.git'));
     this.count = 0;
