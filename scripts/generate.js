@@ -78,6 +78,7 @@ function validator(name) {
   return `// @ts-nocheck
 import type { Format } from '../core/shape.ts';
 import type { ${schema.title} } from './types.ts';
+import './board-assets.js';
 ${code.replace(/export default \w+;/, '')}
 export default { validate, shape: ${JSON.stringify(shapeOf(schema))}, additions: ${JSON.stringify(additions)} } as Format<${schema.title}>;
 `;
