@@ -63,10 +63,19 @@ export function requirePinned(tx: Draft, g: GoalState, name: string) {
   if (!pin || pin === digest) return;
   throw refused(
     'check_changed',
-    `Check "${name}" ${digest ? 'has changed' : 'has gone from .loopx/config.yaml'} since the Goal pinned it. Restore it, or have a person pin it anew.`,
+    `Check "${name}" ${digest ? 'has changed' : 'has gone from .loopx/config.yaml'} since the Goal pinned it. Restore it, fetch the commit that has it, or have a person pin it anew.`,
     'git log -p -- .loopx/config.yaml',
     `loopx goal edit --goal-id ${g.goal.id} --pin ${name} --as-person`,
   );
+}
+
+/**
+ * Refuses to start work that could never be completed here, since a pinned check is missing or different.
+ * A runner may yet fetch code that holds it.
+ */
+export function requireCheckable(tx: Draft, g: GoalState, todo: Todo, { runner = false }) {
+  if (runner && g.goal.done_when !== 'validated' && (todo.code || todo.branch || todo.depends_on.length)) return;
+  for (const name of checksOf(g, todo)) if (pinOf(g, name)) requirePinned(tx, g, name);
 }
 
 /** Makes a commit's config the one that every runner uses. The draft's checks must be that commit's. */

@@ -13,6 +13,10 @@ export interface CheckRun {
   summary: string;
   digest: string;
   url?: string;
+  /** Of a failure: the lines of output that name it, without credentials. */
+  output?: string;
+  /** Of a failure: the log's path on the machine that ran it. */
+  log?: string;
 }
 
 const OTHERS_KEPT = 3;
@@ -23,8 +27,8 @@ export function recordEvidence(tx: Draft, g: GoalState, input: EvidenceInput, to
   tx.evidence.push({ goal: g.goal.id, record });
   if (todo) {
     const { id, tier, check, result, proves, tree, commit, url } = record;
-    const checks = todo.evidence.filter((ref) => ref.check && ref.check !== check);
-    const others = todo.evidence.filter((ref) => !ref.check).slice(-OTHERS_KEPT);
+    const checks = todo.evidence.filter((ref) => (ref.proves ? !proves : ref.check && ref.check !== check));
+    const others = todo.evidence.filter((ref) => !ref.check && !ref.proves).slice(-OTHERS_KEPT);
     todo.evidence = [
       ...checks,
       ...others,
@@ -35,8 +39,10 @@ export function recordEvidence(tx: Draft, g: GoalState, input: EvidenceInput, to
   return record;
 }
 
-export const recordRun = (tx: Draft, g: GoalState, run: CheckRun, code: Code, todo?: Todo) =>
-  recordEvidence(tx, g, { ...run, tier: 'validated', tree: code.tree, commit: code.commit }, todo);
+export function recordRun(tx: Draft, g: GoalState, run: CheckRun, { tree, commit }: Code, todo?: Todo) {
+  const { check, result, summary, digest, url } = run;
+  return recordEvidence(tx, g, { check, result, summary, digest, url, tier: 'validated', tree, commit }, todo);
+}
 
 /** Evidence on the caller's word. */
 export function stateEvidence(

@@ -1,6 +1,7 @@
 /** Tells what was changed in this work tree from what only arrived in it. */
 
-import { type FileVersion, pathsIn, versionsBefore } from './changes.ts';
+import { earliestVersions, type FileVersion, pathsIn, RAW_DIFF, versionsBefore, versionsIn } from './changes.ts';
+import { CodeRemote } from './code-remote.ts';
 import type { Git } from './git.ts';
 import type { Repo } from './repo.ts';
 import { pathsBetween, submodulesOf, type WorkTreeState } from './worktree.ts';
@@ -40,16 +41,7 @@ export async function ownChanges(repo: Repo, base: WorkTreeState, now: WorkTreeS
   ]);
   const mine = new Set([...made, ...linesOf(onlyHere)]);
   const own = linesOf(all).filter((commit) => mine.has(commit));
-  const namesOnly = [
-    '-r',
-    '-z',
-    '--root',
-    '--cc',
-    '--name-only',
-    '--no-renames',
-    '--no-commit-id',
-    '--ignore-submodules=none',
-  ];
+  const namesOnly = ['--root', '--cc', '--name-only', '--no-commit-id', ...RAW_DIFF];
   const committed = await git.text(['diff-tree', '--stdin', ...namesOnly], {
     input: own.map((commit) => `${commit}\n`).join(''),
   });
@@ -67,4 +59,34 @@ export async function unpushedSubmodules(git: Git): Promise<string[]> {
     unpushed.push(...(await unpushedSubmodules(inner)).map((nested) => `${path}/${nested}`));
   }
   return unpushed;
+}
+
+/**
+ * What the commits of the current branch change, as far as the remote's default branch and the commits in `not` lack
+ * them. On the default branch itself that is nothing, unless `onDefaultToo` is set.
+ */
+export async function changesOnBranch(
+  repo: Repo,
+  { commit, branch }: WorkTreeState,
+  range: { since?: string; not: string[]; onDefaultToo: boolean },
+): Promise<FileVersion[]> {
+  if (!commit) return [];
+  const remote = `refs/remotes/${CodeRemote.nameIn(repo, branch)}/`;
+  const candidates = ['HEAD', 'main', 'master'].map((name) => remote + name);
+  const [defaultRef] = linesOf(
+    await repo.git.text([
+      'for-each-ref',
+      '--format=%(if)%(symref)%(then)%(symref)%(else)%(refname)%(end)',
+      ...candidates,
+    ]),
+  );
+  if (!range.onDefaultToo && (!defaultRef || defaultRef === remote + branch)) return [];
+  const input = [commit, ...[...range.not, ...(defaultRef ? [defaultRef] : [])].map((each) => `^${each}`)].join('\n');
+  const oldestFirst = ['--topo-order', '--reverse', '--no-merges', ...(range.since ? [`--since=${range.since}`] : [])];
+  const commits = await repo.git.text(['rev-list', '--ignore-missing', ...oldestFirst, '--stdin'], { input });
+  if (!commits) return [];
+  const raw = await repo.git.text(['diff-tree', '--stdin', '--root', '--no-commit-id', ...RAW_DIFF], {
+    input: `${commits}\n`,
+  });
+  return earliestVersions(versionsIn(raw));
 }

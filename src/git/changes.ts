@@ -1,13 +1,9 @@
 /** Files as git's trees hold them, and how two trees differ. */
 
+import type { FileVersion } from '../core/model.ts';
 import type { Git } from './git.ts';
 
-/** One file in a tree. The mode and id of a file that is absent are all zeros, as git writes them. */
-export interface FileVersion {
-  path: string;
-  mode: string;
-  oid: string;
-}
+export type { FileVersion };
 
 export const SUBMODULE_MODE = '160000';
 
@@ -26,17 +22,21 @@ export async function filesOf(git: Git, tree: string): Promise<FileVersion[]> {
   }));
 }
 
-/** The version in `from` of each file that differs in `to`. Where git no longer has `from`, every file counts as new. */
-export async function versionsBefore(git: Git, from: string | undefined, to: string): Promise<FileVersion[]> {
-  if (from === to) return [];
-  const raw =
-    from && (await git.maybe(['diff-tree', '-r', '-z', '--no-renames', '--ignore-submodules=none', from, to]));
-  if (raw === undefined) return (await filesOf(git, to)).map(absent);
-  return [...raw.matchAll(/:(\d+) \d+ (\w+) \w+ \w\0([^\0]+)/g)].map(([, mode = '', oid = '', path = '']) => ({
+export const RAW_DIFF = ['-r', '-z', '--no-renames', '--ignore-submodules=none'];
+
+/** The earlier version of each file in the output of `git diff-tree` with `RAW_DIFF`. */
+export const versionsIn = (raw: string): FileVersion[] =>
+  [...raw.matchAll(/:(\d+) \d+ (\w+) \w+ \w\0([^\0]+)/g)].map(([, mode = '', oid = '', path = '']) => ({
     path,
     mode,
     oid,
   }));
+
+/** The version in `from` of each file that differs in `to`. Where git no longer has `from`, every file counts as new. */
+export async function versionsBefore(git: Git, from: string | undefined, to: string): Promise<FileVersion[]> {
+  if (from === to) return [];
+  const raw = from && (await git.maybe(['diff-tree', ...RAW_DIFF, from, to]));
+  return raw === undefined ? (await filesOf(git, to)).map(absent) : versionsIn(raw);
 }
 
 /** The input of `git update-index -z --index-info` that puts these versions in place. Removals come first. */
@@ -44,3 +44,19 @@ export const indexInfo = (versions: FileVersion[]) =>
   [...versions.filter(isAbsent), ...versions.filter((version) => !isAbsent(version))]
     .map(({ path, mode, oid }) => `${mode} ${oid}\t${path}\0`)
     .join('');
+
+/** One version for each path: the first that the lists give. */
+export function earliestVersions(...lists: FileVersion[][]): FileVersion[] {
+  const first = new Map<string, FileVersion>();
+  for (const file of lists.flat()) if (!first.has(file.path)) first.set(file.path, file);
+  return [...first.values()];
+}
+
+/** Leaves out the files that a tree holds in that very version, since their change has been undone. */
+export async function stillChanged(git: Git, before: FileVersion[], tree: string): Promise<FileVersion[]> {
+  const now = new Map((await filesOf(git, tree)).map((file) => [file.path, file]));
+  return before.filter((old) => {
+    const current = now.get(old.path);
+    return current ? current.oid !== old.oid || current.mode !== old.mode : !isAbsent(old);
+  });
+}

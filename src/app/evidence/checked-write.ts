@@ -17,7 +17,7 @@ interface CheckedWrite<Facts, Result, Answer> {
   /** The answer. With a `failure`, the write stands and the caller gets an error. */
   present(tx: Draft, g: GoalState, result: Result): Answer & { failure?: Failure };
   /** Called once the write stands, failure or not. */
-  onWritten?(written: NoInfer<Answer> & Written & { goal_id: string }, failure?: Failure): void;
+  onWritten?(written: NoInfer<Answer> & Written & { goal_id: string; failure?: Failure }, facts?: NoInfer<Facts>): void;
   /** The commands to suggest after a failure. */
   next(written: NoInfer<Answer> & { goal_id: string }): string[];
 }
@@ -31,7 +31,7 @@ export async function checkedWrite<Facts extends { runs: LocalRun[] }, Result ex
   const facts = typeof given !== 'function' ? given : (await session.isRepeat()) ? undefined : await given();
   const answer = await session.change(command, input, (tx, g) => decide(tx, g, facts as Facts), present);
   const { failure, ...written } = answer;
-  write.onWritten?.(answer, failure);
+  write.onWritten?.(answer, facts);
   if (!failure) return written;
   const failed = firstFailure(facts?.runs ?? []);
   throw new LoopxError(failure.code, failure.message.charAt(0).toUpperCase() + failure.message.slice(1), {

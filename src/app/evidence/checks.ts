@@ -1,12 +1,13 @@
 import { createHash } from 'node:crypto';
 import { createReadStream } from 'node:fs';
-import { join } from 'node:path';
+import { join, relative } from 'node:path';
 import { timeoutOf } from '../../core/checks.ts';
 import { invalid } from '../../core/errors.ts';
 import type { CheckRun } from '../../core/evidence.ts';
 import type { CheckConfig } from '../../core/model.ts';
 import { replaceFile } from '../../system/files.ts';
 import { oneAtATime } from '../../system/one-at-a-time.ts';
+import { failureLines } from '../../system/output-failure.ts';
 import { runCommand, tailOf } from '../../system/process.ts';
 import type { Session } from '../session/session.ts';
 
@@ -20,20 +21,21 @@ export interface LocalRun {
 /** Checks that are marked `exclusive` wait for each other here, whichever work tree they run in. */
 const exclusively = oneAtATime();
 
-function emptyLog({ options: { logFolder }, local }: Session, check: string): string {
-  const name = `check-${encodeURIComponent(check)}.log`;
+/** Makes an empty log, and gives its path. */
+export function emptyLog({ options: { logFolder }, local }: Session, title: string): string {
+  const name = `${encodeURIComponent(title)}.log`;
   if (!logFolder) return local.writeText(`logs/${name}`, '');
   replaceFile(join(logFolder, name), '');
   return join(logFolder, name);
 }
 
 /** Runs a check until it passes or has used up its retries. */
-async function tryCheck(session: Session, check: CheckConfig, log: string) {
+async function tryCheck(session: Session, check: CheckConfig, cwd: string, log: string) {
   const { env, signal, sandbox, keyless } = session.options;
   const launch = {
     run: check.run,
     under: sandbox,
-    cwd: session.repo.top as string,
+    cwd,
     log,
     timeoutMs: timeoutOf(check),
     signal,
@@ -45,13 +47,17 @@ async function tryCheck(session: Session, check: CheckConfig, log: string) {
   }
 }
 
-/** Runs one check of the config file in the work tree. The caller has made sure that it is the pinned one. */
-export async function runCheck(session: Session, name: string): Promise<LocalRun> {
+/** Runs one check of the config file, in the work tree or a scratch tree. The caller has made sure that it is the pinned one. */
+export async function runCheck(
+  session: Session,
+  name: string,
+  scratch?: { folder: string; purpose: string },
+): Promise<LocalRun> {
   const check = session.config.checks?.[name];
-  if (!check || !session.repo.top)
-    throw invalid('unknown_check', `.loopx/config.yaml defines no check named "${name}".`);
-  const log = emptyLog(session, name);
-  const attempt = () => tryCheck(session, check, log);
+  const { top } = session.repo;
+  if (!check || !top) throw invalid('unknown_check', `.loopx/config.yaml defines no check named "${name}".`);
+  const log = emptyLog(session, `check-${name}${scratch ? `.${scratch.purpose}` : ''}`);
+  const attempt = () => tryCheck(session, check, scratch?.folder ?? top, log);
   const { ok, how, tries } = await (check.exclusive ? exclusively(attempt) : attempt());
   const hash = createHash('sha256');
   for await (const chunk of createReadStream(log)) hash.update(chunk);
@@ -61,6 +67,7 @@ export async function runCheck(session: Session, name: string): Promise<LocalRun
     result: ok ? 'passed' : 'failed',
     summary: `check ${name} ${ok ? 'passed' : `failed: it ${how}`}${repeats}`,
     digest: hash.digest('hex'),
+    ...(!ok && { output: failureLines(log), log: session.options.logFolder ? log : relative(top, log) }),
   };
   return { run, log, tail: tailOf(log, 30) };
 }

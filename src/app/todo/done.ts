@@ -1,35 +1,51 @@
 import { hasPassed } from '../../core/evidence.ts';
+import { failureText } from '../../core/proof/failure.ts';
 import { required } from '../../core/text.ts';
 import { requireSubmittable, submitWork } from '../../core/todo/done.ts';
 import { liveTodo } from '../../core/todo/find.ts';
+import { addNote } from '../../core/todo/note.ts';
 import { observe } from '../condition/observe.ts';
 import { checkedWrite } from '../evidence/checked-write.ts';
-import { resultsOf, runChecks } from '../evidence/checks.ts';
+import { resultsOf } from '../evidence/checks.ts';
+import { judgeCode } from '../proof/judge.ts';
 import type { Session } from '../session/session.ts';
-import { updateMemo } from '../turn/memo.ts';
 import { shownTodo } from './todo.ts';
 import { briefOn, inspectWork } from './work.ts';
+import { endWork } from './work-record.ts';
 
-async function gather(session: Session, id: string, offer: { summary: string; strict?: boolean }) {
+export interface CompleteInput {
+  id: string;
+  summary: string;
+  /** Refuse to complete a Todo that has no check. */
+  strict?: boolean;
+  /** Why the files of a check had to change. */
+  check_change?: string;
+}
+
+async function gather(session: Session, id: string, offer: Omit<CompleteInput, 'id'>) {
   const brief = await session.peek((tx) => briefOn(tx, session.goal(tx), liveTodo(tx, session.goal(tx), id)));
-  const { work, observed } = await inspectWork(session, brief);
+  const { work, record, observed } = await inspectWork(session, brief);
   const submission = { ...offer, done: true, work };
   await session.peek((tx) => requireSubmittable(tx, session.goal(tx), liveTodo(tx, session.goal(tx), id), submission));
-  const runs = await runChecks(
-    session,
-    brief.checks.filter((name) => !hasPassed(brief.todo, name, work.code)),
-  );
+  const passed = brief.checks.filter((name) => hasPassed(brief.todo, name, work.code));
+  const code = { ...offer, tree: work.code.tree, base: record.before, done: true, passed, outsideTurn: true };
+  const { runs, proof } = await judgeCode(session, { ...brief, goalId: brief.goal.id }, code);
   return {
-    submission,
+    submission: { ...submission, proof },
+    record,
     runs,
     observed: new Map([...observed, ...(await observe(session, brief.goal.id, brief.effects))]),
   };
 }
 
 /** Completes a Todo outside a turn. Checks that have not passed on this very code are run first. */
-export async function completeTodo(session: Session, input: { id: string; summary: string; strict?: boolean }) {
+export async function completeTodo(session: Session, input: CompleteInput) {
   session.identity.requireMayFinish();
-  const offer = { summary: required(input.summary, 'The summary'), strict: input.strict };
+  const offer = {
+    summary: required(input.summary, 'The summary'),
+    strict: input.strict,
+    check_change: input.check_change,
+  };
   return checkedWrite(session, {
     command: 'todo done',
     input,
@@ -39,12 +55,12 @@ export async function completeTodo(session: Session, input: { id: string; summar
       tx.observe(observed);
       const failure = submitWork(tx, g, todo, submission, resultsOf(runs));
       if (failure) tx.emit(g, 'completion_failed', { todo: todo.id, text: failure.message });
+      if (failure?.details) addNote(tx, g, todo, `The turn failed: ${failureText(failure)}`);
       return { todo: todo.id, failure };
     },
     present: (tx, g, result) => ({ ...shownTodo(tx, g, result), failure: result.failure }),
-    onWritten({ goal_id, changed }, failure) {
-      const { kind, id } = session.context().actor;
-      if (changed && !failure && kind === 'agent') updateMemo(session, goal_id, id, { base: undefined });
+    onWritten({ goal_id, changed, failure }, facts) {
+      if (changed && facts && !failure) endWork(session.repo, goal_id, facts.record, { isComplete: true });
     },
     next: ({ todo }) => [`loopx todo show ${todo.id}`],
   });

@@ -1,3 +1,4 @@
+import { checksOf } from '../../core/checks.ts';
 import type { Draft } from '../../core/draft.ts';
 import { invalid } from '../../core/errors.ts';
 import { Frontier, TODO_STATES } from '../../core/frontier.ts';
@@ -60,27 +61,36 @@ export const deferTodo = onTodo<{ until: string }>('defer', (tx, g, todo, { unti
 });
 
 type Lease = { lease?: string };
-const claim = onTodo<Lease>('claim', (tx, g, todo, { lease }) => claims.claimTodo(tx, g, todo, lease));
 
-/** Where a Todo's completion depends on which files changed, the work tree is noted as it is now. */
-export async function claimTodo(session: Session, input: Lease & { id: string }) {
-  const claimed = await claim(session, input);
-  const { goal_id, todo } = claimed;
-  const matters = await session.view(
-    claimed.revision,
-    (tx) => todo.write_scope.length > 0 || tx.state.goals.get(goal_id)?.goal.done_when !== 'validated',
-  );
-  if (matters && todo.claim)
-    await (await import('../turn/memo.ts')).noteBase(session, goal_id, todo.claim.agent_id, todo.id);
-  return claimed;
-}
+/** After a claim: where the Todo's completion depends on which files changed, the work tree is noted as it is now. */
+const notingWorkTree =
+  <Input>(claim: (session: Session, input: Input) => ReturnType<typeof noteTodo>) =>
+  async (session: Session, input: Input) => {
+    const claimed = await claim(session, input);
+    const { goal_id, todo } = claimed;
+    const matters = await session.view(claimed.revision, (tx) => {
+      const g = session.goal(tx, goal_id);
+      const hasProof = todo.prove || checksOf(g, todo).some((name) => session.config.checks?.[name]?.files);
+      return hasProof || todo.write_scope.length > 0 || g.goal.done_when !== 'validated';
+    });
+    if (matters && todo.claim) {
+      const { beginClaimedWork } = await import('./changes.ts');
+      await beginClaimedWork(session, claimed, { todo: todo.id, agent: todo.claim.agent_id });
+    }
+    return claimed;
+  };
 
+export const claimTodo = notingWorkTree(
+  onTodo<Lease>('claim', (tx, g, todo, { lease }) => claims.claimTodo(tx, g, todo, lease)),
+);
 export const renewTodo = onTodo<Lease>('renew', (tx, g, todo, { lease }) => claims.renewClaim(tx, g, todo, lease));
 export const releaseTodo = onTodo<{ note?: string }>('release', (tx, g, todo, { note }) =>
   claims.releaseClaim(tx, g, todo, note),
 );
 export const handOffTodo = onTodo<Lease & { to: string; note: string }>('handoff', claims.handOff);
-export const takeOverTodo = onTodo<Lease & { reason: string; force?: boolean }>('takeover', claims.takeOver);
+export const takeOverTodo = notingWorkTree(
+  onTodo<Lease & { reason: string; force?: boolean }>('takeover', claims.takeOver),
+);
 export const supersedeTodo = onTodo<{ by: string }>('supersede', (tx, g, todo, { by }) =>
   retiring.supersedeTodo(tx, g, todo, liveTodo(tx, g, by)),
 );

@@ -2,16 +2,19 @@ import { checksOf } from '../../core/checks.ts';
 import { pendingEffects } from '../../core/condition/effects.ts';
 import type { Draft } from '../../core/draft.ts';
 import type { GoalState, Todo } from '../../core/model.ts';
-import { pathsOutside } from '../../core/scope.ts';
+import { MOST_FILES_KEPT } from '../../core/proof/proof.ts';
+import { matcherOf } from '../../core/scope.ts';
 import { landedKey } from '../../core/todo/done.ts';
 import { type Prerequisite, prerequisitesOf, type Work } from '../../core/todo/work.ts';
-import { ownChanges } from '../../git/changes-own.ts';
+import { earliestVersions, type FileVersion } from '../../git/changes.ts';
+import { unpushedSubmodules } from '../../git/changes-own.ts';
 import { CodeRemote } from '../../git/code-remote.ts';
 import type { Repo } from '../../git/repo.ts';
 import { codeOf, pathsBetween, readWorkTree } from '../../git/worktree.ts';
 import type { Observed } from '../condition/observe.ts';
 import type { Session } from '../session/session.ts';
-import { readMemo } from '../turn/memo.ts';
+import { changesOf } from './changes.ts';
+import type { JudgedRecord } from './work-record.ts';
 
 /** What the state says about a Todo that git must be asked about. */
 export const briefOn = (tx: Draft, g: GoalState, todo: Todo) => ({
@@ -35,31 +38,49 @@ export async function missingFrom(
   return prerequisites.filter(({ commits }) => !commits.some((commit) => history.has(commit)));
 }
 
+/** What git found. It is plain data, so it can be kept until the state can be reached. */
+export interface Inspection {
+  work: Work;
+  record: JudgedRecord;
+  observed: Observed;
+}
+
+/** The globs of all the files that a Todo's checks are made of, one list for each check that names any. */
+const checkFilesOf = ({ config }: Session, { checks }: Brief) =>
+  checks.map((name) => config.checks?.[name]?.files ?? []).filter((files) => files.length > 0);
+
+/** The changes that a proof in another clone will need. The files of checks come first, in case not all fit. */
+function keptForProof(session: Session, brief: Brief, before: FileVersion[]): FileVersion[] | undefined {
+  const matchers = checkFilesOf(session, brief).map(matcherOf);
+  if (!brief.todo.prove && matchers.length === 0) return undefined;
+  const ofChecks = before.filter(({ path }) => matchers.some((matches) => matches(path)));
+  return earliestVersions(ofChecks, brief.todo.prove ? before : []).slice(0, MOST_FILES_KEPT);
+}
+
 /** Asks git what the agent did, and whether the code remote has it. */
-export async function inspectWork(
-  session: Session,
-  { goal, todo, agentId, prerequisites }: Brief,
-): Promise<{ work: Work; observed: Observed }> {
+export async function inspectWork(session: Session, brief: Brief): Promise<Inspection> {
   const { repo } = session;
-  const memo = agentId ? readMemo(session, goal.id, agentId) : undefined;
-  const base = memo?.todo === todo.id ? memo.base : undefined;
+  const { goal, todo, agentId, prerequisites } = brief;
   const seen = await readWorkTree(repo);
-  const [own, uncommitted, missing, unshared] = await Promise.all([
-    base ? ownChanges(repo, base, seen) : { changed: false, before: [] },
+  const infer = todo.write_scope.length > 0 || !!todo.prove || checkFilesOf(session, brief).length > 0;
+  const [own, uncommitted, missing, unshared, submodules] = await Promise.all([
+    changesOf(session, goal.id, todo, { seen, infer }),
     pathsBetween(repo, seen.committed, seen.tree),
     missingFrom(repo, seen.commit, prerequisites),
     seen.commit && repo.git.text(['rev-list', '-1', seen.commit, '--not', '--remotes']),
+    unpushedSubmodules(repo.git),
   ]);
+  const { hasBase: base, record } = own;
+  const isFetchable = uncommitted.length === 0 && submodules.length === 0;
   const code = codeOf(seen);
   const observed: Observed = new Map();
   const named = CodeRemote.nameIn(repo, seen.branch);
-  let hasEarlierCode = !base && (uncommitted.length > 0 || (!!named && !!unshared));
-  if (goal.done_when === 'validated')
-    code.pushed = (!!seen.commit && uncommitted.length === 0 && !unshared) || undefined;
+  let hasEarlierCode = record.before.length > 0 || (!base && (uncommitted.length > 0 || (!!named && !!unshared)));
+  if (goal.done_when === 'validated') code.pushed = (!!seen.commit && isFetchable && !unshared) || undefined;
   else {
     // With no record of where the work began, a branch that is ahead of the default one is taken to be it.
     hasEarlierCode ||= !!unshared || !!todo.branch || !!todo.pr;
-    if (seen.commit && uncommitted.length === 0 && (own.changed || hasEarlierCode || todo.code || (!base && named))) {
+    if (seen.commit && isFetchable && (own.changed || hasEarlierCode || todo.code || (!base && named))) {
       const remote = await CodeRemote.read(repo, seen.branch);
       const branch = await remote.branchWith(seen.commit, seen.branch);
       const landed = await remote.holds(remote.defaultBranch, seen.commit);
@@ -75,12 +96,13 @@ export async function inspectWork(
       changed: own.changed,
       hasEarlierCode,
       uncommitted,
-      outsideScope: pathsOutside(
-        todo.write_scope,
-        own.before.map(({ path }) => path),
-      ),
+      // A person answers for whatever they complete.
+      outsideScope: agentId ? record.unjudged : [],
       missing,
+      unpushedSubmodules: submodules,
+      changedFiles: keptForProof(session, brief, record.before),
     },
+    record,
     observed,
   };
 }

@@ -1,10 +1,12 @@
 import { requireAgent } from '../../core/agent.ts';
 import { decide } from '../../core/decision.ts';
 import type { Draft, Verdict } from '../../core/draft.ts';
+import { invalid } from '../../core/errors.ts';
 import type { TurnUsage, Usage } from '../../core/limits/usage.ts';
 import { isKnown, usageIn } from '../../core/limits/usage.ts';
 import { forgetUsageLimit, recordUsageLimit } from '../../core/limits/usage-limit.ts';
 import type { GoalState } from '../../core/model.ts';
+import type { Proof } from '../../core/proof/proof.ts';
 import { required } from '../../core/text.ts';
 import { parseTime } from '../../core/time.ts';
 import { type Failure, requireSubmittable } from '../../core/todo/done.ts';
@@ -12,11 +14,13 @@ import type { Work } from '../../core/todo/work.ts';
 import * as turns from '../../core/turn/finish.ts';
 import { observe } from '../condition/observe.ts';
 import { checkedWrite } from '../evidence/checked-write.ts';
-import { type LocalRun, resultsOf, runChecks } from '../evidence/checks.ts';
+import { type LocalRun, resultsOf } from '../evidence/checks.ts';
+import { judgeCode } from '../proof/judge.ts';
 import type { Session } from '../session/session.ts';
 import { shownTodo } from '../todo/todo.ts';
 import { briefOn, inspectWork } from '../todo/work.ts';
-import { readMemo, updateMemo } from './memo.ts';
+import { endWork, type JudgedRecord } from '../todo/work-record.ts';
+import { readMemo } from './memo.ts';
 
 export interface FinishInput extends Usage {
   summary: string;
@@ -24,6 +28,10 @@ export interface FinishInput extends Usage {
   done?: boolean;
   /** Refuse to complete a Todo that has no check. */
   strict?: boolean;
+  /** The work is unfinished, and counts as progress whatever the checks say. */
+  wip?: boolean;
+  /** Why the files of a check had to change. */
+  check_change?: string;
   /** The agent has reached its usage limit, and takes no further turn before this time. */
   retry_at?: string;
 }
@@ -32,6 +40,9 @@ export interface FinishInput extends Usage {
 export interface Validation {
   work?: Work;
   runs: LocalRun[];
+  proof?: Proof;
+  /** What the work tree is to remember of the work. */
+  record?: JudgedRecord;
   observed: [string, Verdict][];
   /** The pull request that was opened for the work. */
   pr?: number;
@@ -50,16 +61,18 @@ export async function validateTurn(session: Session, input: FinishInput): Promis
     return todo && briefOn(tx, session.goal(tx), todo);
   });
   if (!brief) return { runs: [], observed: [] };
-  const { work, observed } = await inspectWork(session, brief);
+  const { work, record, observed } = await inspectWork(session, brief);
   const judged = await session.peek((tx) => {
     const [g, own] = [session.goal(tx), ownTurn(session, tx)];
     if (!own.todo || !turns.isJudged(tx, g, own, input.done)) return undefined;
     requireSubmittable(tx, g, own.todo, { ...input, work });
-    return briefOn(tx, g, own.todo);
+    // A runner decides only after the checks whether the work is complete.
+    return { ...briefOn(tx, g, own.todo), goalId: g.goal.id, mayBeDone: own.turn.runner };
   });
-  const runs = await runChecks(session, judged?.checks ?? []);
+  const code = { ...input, tree: work.code.tree, base: record.before, mayBeDone: judged?.mayBeDone };
+  const { runs, proof } = judged ? await judgeCode(session, judged, code) : { runs: [] };
   const effects = await observe(session, brief.goal.id, (input.done && judged?.effects) || []);
-  return { work, runs, observed: [...observed, ...effects] };
+  return { work, runs, proof, record, observed: [...observed, ...effects] };
 }
 
 function shown(tx: Draft, g: GoalState, { outcome, spent, todo, failure, usage }: turns.TurnEnd) {
@@ -82,9 +95,9 @@ export const writeBack = (session: Session, input: FinishInput, facts: Validatio
     command: 'turn finish',
     input,
     facts,
-    decide(tx, g, { work, runs, observed, pr, usage = isKnown(input) ? usageIn(input) : undefined }) {
+    decide(tx, g, { work, runs, proof, observed, pr, usage = isKnown(input) ? usageIn(input) : undefined }) {
       tx.observe(observed);
-      const offer = { ...input, usage, summary: required(input.summary, 'The summary') };
+      const offer = { ...input, usage, proof, summary: required(input.summary, 'The summary') };
       const own = ownTurn(session, tx, g);
       if (input.retry_at) recordUsageLimit(tx, g, own.agent.id, parseTime(input.retry_at));
       else forgetUsageLimit(g, own.agent.id, own.turn);
@@ -96,8 +109,9 @@ export const writeBack = (session: Session, input: FinishInput, facts: Validatio
       const ended = failure && { ...failure, message: `${failure.message} The turn has ended, and spent nothing.` };
       return { ...shown(tx, g, end), failure: ended };
     },
-    onWritten({ changed, goal_id, agent_id }) {
-      if (changed) updateMemo(session, goal_id, agent_id, { base: undefined });
+    onWritten({ changed, goal_id, outcome }, validation) {
+      const isComplete = outcome === 'done' || outcome === 'in_review';
+      if (changed && validation?.record) endWork(session.repo, goal_id, validation.record, { isComplete });
     },
     next: ({ next }) => [next.next_actor.action],
   });
@@ -105,6 +119,9 @@ export const writeBack = (session: Session, input: FinishInput, facts: Validatio
 export async function finishTurn(session: Session, input: FinishInput) {
   session.identity.requireMayFinish();
   required(input.summary, 'The summary');
+  if (input.wip && input.done)
+    throw invalid('invalid_input', 'Work is either unfinished (--wip) or complete (--done). Give one of them.');
+  if (input.check_change !== undefined) required(input.check_change, 'The reason for changing a check');
   if (input.retry_at !== undefined) parseTime(input.retry_at);
   return writeBack(session, input, () => validateTurn(session, input));
 }

@@ -1,4 +1,5 @@
 import { findAgent, requireAgent } from '../../core/agent.ts';
+import { requireCheckable } from '../../core/checks.ts';
 import { type Decision, decide, resumableTurn } from '../../core/decision.ts';
 import type { Draft } from '../../core/draft.ts';
 import { healthyGoal } from '../../core/goal/select.ts';
@@ -10,7 +11,9 @@ import { CodeRemote } from '../../git/code-remote.ts';
 import { readWorkTree, type WorkTreeState } from '../../git/worktree.ts';
 import { healthDecision } from '../quota/quota.ts';
 import type { Session, Written } from '../session/session.ts';
-import { noteBase, readMemo, updateMemo } from './memo.ts';
+import { beginClaimedWork } from '../todo/changes.ts';
+import { workRecord } from '../todo/work-record.ts';
+import { readMemo, updateMemo } from './memo.ts';
 
 export interface StartTurnInput {
   /** Fence out the agent's open turn in another work tree, and go on here. */
@@ -55,6 +58,9 @@ export async function startTurn(session: Session, input: StartTurnInput = {}): P
       const g = session.goal(tx);
       const agent = requireAgent(tx, g).id;
       const { turn } = start(tx, g, { ...input, id, known: readMemo(session, g.goal.id, agent).turns });
+      const todo = g.todos.get(turn?.todo ?? '');
+      // An agent that has changed a check itself needs a turn in which to restore it.
+      if (todo && !workRecord(session.repo, g.goal.id, todo.id)) requireCheckable(tx, g, todo, input);
       // Noted before the commit, so that a crash between the two leaves this work tree able to go on.
       if (turn) remember(g.goal.id, agent, turn.id);
       // Receipts store the agent under this key.
@@ -67,7 +73,7 @@ export async function startTurn(session: Session, input: StartTurnInput = {}): P
   );
   const { goal_id, agent_id, turn } = started;
   if (turn && agent_id) remember(goal_id, agent_id, turn.id);
-  if (turn?.todo && agent_id) await noteBase(session, goal_id, agent_id, turn.todo, seen);
+  if (turn?.todo && agent_id) await beginClaimedWork(session, started, { todo: turn.todo, agent: agent_id }, seen);
   return started;
 }
 

@@ -1,3 +1,4 @@
+import type { CompleteInput } from '../../app/todo/done.ts';
 import * as todos from '../../app/todo/todo.ts';
 import { invalid } from '../../core/errors.ts';
 import type { TodoPlan } from '../../core/model.ts';
@@ -149,9 +150,9 @@ export default [
     flags: {
       summary: text('what was concluded', { required: true }),
       strict: toggle('refuse a Todo that has no check'),
+      check_change: text('why the files of a check had to change; a person will read it'),
     },
-    run: async (session, input: { id: string; summary: string; strict?: boolean }) =>
-      (await import('../../app/todo/done.ts')).completeTodo(session, input),
+    run: async (session, input: CompleteInput) => (await import('../../app/todo/done.ts')).completeTodo(session, input),
   }),
   command({
     ...write,

@@ -1,6 +1,7 @@
 import type { FinishInput } from '../../app/turn/finish.ts';
 import type { StartTurnInput } from '../../app/turn/start.ts';
 import { EXIT } from '../../core/errors.ts';
+import { PROOF_TEXT } from '../../core/proof/label.ts';
 import { oneLine } from '../../core/text.ts';
 import { decisionText } from '../../render/decision.ts';
 import { nextText } from '../../render/status.ts';
@@ -30,6 +31,8 @@ export default [
     flags: {
       summary: text('what was done, and why', { required: true }),
       done: toggle('offer the Todo as complete'),
+      wip: toggle('record unfinished work as progress, whatever the checks say'),
+      check_change: text('why the files of a check had to change; a person will read it'),
       strict: toggle('refuse to complete a Todo that has no check'),
       cost_usd: dollars('what the turn cost'),
       input_tokens: number('N', 'the tokens that it read'),
@@ -38,6 +41,6 @@ export default [
     },
     run: async (session, input: FinishInput) => (await import('../../app/turn/finish.ts')).finishTurn(session, input),
     text: ({ outcome, spent, todo, next }, paint) =>
-      `${paint.bold(OUTCOMES[outcome])}${todo ? ` on ${todo.id}${todo.self_reported ? ' (self-reported)' : ''}` : ''}; ${spent ? 'one slot' : 'nothing'} spent.\n${oneLine(next.reason, 300)}.\nNext: ${nextText(next.next_actor, paint) ?? 'nothing'}`,
+      `${paint.bold(OUTCOMES[outcome])}${todo ? ` on ${todo.id}${todo.proof ? ` (${PROOF_TEXT[todo.proof]})` : ''}` : ''}; ${spent ? 'one slot' : 'nothing'} spent.\n${oneLine(next.reason, 300)}.\nNext: ${nextText(next.next_actor, paint) ?? 'nothing'}`,
   }),
 ];

@@ -33,9 +33,12 @@ const questionAbout = (todo: Todo, { check, paths, reason, diff }: CheckChange) 
     diff,
   ].join('\n');
 
-/** Holds finished work behind a Gate. In a Goal with a branch of its own, the pull request shows the change instead. */
+/**
+ * Holds finished work behind a Gate. In a Goal with a branch of its own, the pull request shows the change instead,
+ * and a person who completes the Todo has given the reason themselves.
+ */
 export function askAboutCheckChanges(tx: Draft, g: GoalState, todo: Todo) {
-  if (hasOwnBranch(g.goal)) return;
+  if (hasOwnBranch(g.goal) || tx.actor.confirmed) return;
   for (const change of todo.check_changes ?? []) {
     if (change.final || g.gates.get(change.gate ?? '')?.answer?.choice === 'approve') continue;
     change.gate = derivedId('g', `${g.goal.id} ${todo.id} ${change.digest} ${g.gates.size}`);
@@ -54,3 +57,9 @@ export function takeRefusedChange(g: GoalState, todo: Todo): string | undefined 
   }
   return undefined;
 }
+
+/** The changed checks of all the work that a Goal has finished or offered, for its pull request and a merge policy. */
+export const changedChecks = (tx: Draft, g: GoalState) =>
+  [...tx.allFinished(g), ...g.todos.values()].flatMap(({ id, status, check_changes = [] }) =>
+    check_changes.flatMap((change) => (change.final || status === 'in_review' ? { todo: id, ...change } : [])),
+  );

@@ -1,6 +1,6 @@
 /** How much stands behind a finished Todo or a piece of evidence. */
 
-import type { Evidence, Todo } from '../model.ts';
+import type { Evidence, Todo, TodoReview } from '../model.ts';
 
 export const PROOF_TEXT = {
   proved: 'the check fails without it',
@@ -15,7 +15,7 @@ export type ProofLabel = keyof typeof PROOF_TEXT;
 export function todoLabel(todo: Todo): ProofLabel | undefined {
   if (todo.status !== 'done' && todo.status !== 'in_review') return undefined;
   if (todo.self_reported) return 'self_reported';
-  if (todo.prove) return 'proved';
+  if (todo.evidence.some(({ proves }) => proves)) return 'proved';
   return todo.code ? 'checks_pass' : 'no_change';
 }
 
@@ -29,3 +29,6 @@ export function evidenceLabel(
   if (tier !== 'validated' || !check || result !== 'passed') return undefined;
   return todo && todoLabel(todo) === 'no_change' ? 'no_change' : 'checks_pass';
 }
+
+export const reviewText = ({ verdict, by }: TodoReview) =>
+  `${verdict === 'approve' ? 'approved' : 'changes requested'} by ${by} (a model's opinion)`;

@@ -4,7 +4,8 @@ import type { Draft } from '../draft.ts';
 import { EXIT, LoopxError } from '../errors.ts';
 import { recordEvidence } from '../evidence.ts';
 import type { CheckChange, Code, GoalState, Todo } from '../model.ts';
-import { listed, quotedIds } from '../text.ts';
+import { unique } from '../model.ts';
+import { listed } from '../text.ts';
 
 /** A check that passes as the work left it, and fails with its old files. */
 export interface WeakenedCheck extends Omit<CheckChange, 'reason' | 'gate' | 'final'> {
@@ -19,11 +20,16 @@ export interface Proof {
   weakened: WeakenedCheck[];
   /** The agent's reason for changing the files of a check. */
   reason?: string;
+  /** The files of checks that the work added. */
+  addedTests?: string[];
   /** Under `prove`: the check that fails over the old code. */
   failsWithout?: string;
   /** Under `prove`: the output of a check that fails in a scratch tree over the new code too. */
   scratchFailure?: string;
 }
+
+/** The most paths that a Todo's record holds in one list. */
+export const MOST_FILES_KEPT = 500;
 
 const ADD_SETUP = 'A person can add a "setup" command, such as npm ci, to .loopx/config.yaml.';
 
@@ -60,7 +66,12 @@ export function requireProof(todo: Todo, proof: Proof | undefined, offer: { done
   if (offer.done && todo.prove && !proof?.failsWithout) throw notProvedError(todo, proof);
 }
 
-export function recordProved(tx: Draft, g: GoalState, todo: Todo, check: string, { tree, commit }: Code) {
-  const summary = `check ${quotedIds([check])} fails without this work`;
+/** Records the proof of work that is offered as complete. What was proved of earlier code no longer counts. */
+export function recordProof(tx: Draft, g: GoalState, todo: Todo, proof: Proof | undefined, { tree, commit }: Code) {
+  const added = unique([...(todo.added_tests ?? []), ...(proof?.addedTests ?? [])]).slice(0, MOST_FILES_KEPT);
+  todo.added_tests = added.length ? added : undefined;
+  todo.evidence = todo.evidence.filter(({ proves }) => !proves);
+  if (!proof?.failsWithout) return;
+  const summary = `check ${proof.failsWithout} fails without this work`;
   recordEvidence(tx, g, { tier: 'validated', summary, proves: true, tree, commit }, todo);
 }

@@ -7,19 +7,18 @@ import { type CheckRun, hasPassed, recordRun } from '../evidence.ts';
 import { Frontier } from '../frontier.ts';
 import { awaitsLanding } from '../landing/standing.ts';
 import type { GoalState, Todo } from '../model.ts';
+import { askAboutCheckChanges, recordCheckChanges, takeRefusedChange } from '../proof/check-change.ts';
+import { type Failure, failureOfRuns } from '../proof/failure.ts';
+import { type Proof, recordProof, requireProof } from '../proof/proof.ts';
 import { unlink } from '../pull/link.ts';
 import { pullOf } from '../pull/standing.ts';
 import { listed } from '../text.ts';
 import { fenceTurns } from '../turn/open.ts';
 import { requireNoOtherHolder } from './claim.ts';
-import { retire } from './retire.ts';
+import { reopenTodo, retire } from './retire.ts';
 import { hasCode, recordCode, requireInPlace, requireShipped, type Work } from './work.ts';
 
-/** Why work that was submitted did not pass. Unlike a refusal, it is recorded. */
-export interface Failure {
-  code: string;
-  message: string;
-}
+export type { Failure };
 
 export interface Submission {
   summary: string;
@@ -28,6 +27,8 @@ export interface Submission {
   /** Refuse to complete on the caller's word alone. */
   strict?: boolean;
   work: Work;
+  /** What the extra runs of the checks found. */
+  proof?: Proof;
 }
 
 /** Every reason to turn work away that is known before a check has run. */
@@ -54,12 +55,14 @@ export function submitWork(
   submission: Submission,
   runs: CheckRun[],
 ): Failure | undefined {
-  const { work, done, summary } = submission;
+  const { work, done, summary, proof } = submission;
   requireSubmittable(tx, g, todo, submission);
   if (hasCode(todo, work)) recordCode(g, todo, work);
   for (const run of runs) recordRun(tx, g, run, work.code, todo);
-  const failed = runs.filter((run) => run.result === 'failed');
-  if (failed.length) return { code: 'validation_failed', message: `${failed.map((run) => run.summary).join('; ')}.` };
+  const failure = failureOfRuns(runs);
+  if (failure) return failure;
+  requireProof(todo, proof, submission);
+  if (proof) recordCheckChanges(tx, g, todo, proof);
   if (!done) return undefined;
 
   const unproven = checksOf(g, todo).find((name) => !hasPassed(todo, name, work.code));
@@ -88,6 +91,8 @@ export function submitWork(
     claim: undefined,
   });
   todo.self_reported = checksOf(g, todo).length === 0 || undefined;
+  recordProof(tx, g, todo, proof, work.code);
+  askAboutCheckChanges(tx, g, todo);
   if (!completeIfLanded(tx, g, todo)) tx.emit(g, 'todo_submitted', { todo: todo.id, text: todo.title });
   return undefined;
 }
@@ -101,6 +106,11 @@ export const landedKey = (commit: string) => `landed:${commit}`;
 
 /** Completes a Todo in review once nothing outside holds it back. */
 export function completeIfLanded(tx: Draft, g: GoalState, todo: Todo): boolean {
+  const refusedChange = takeRefusedChange(g, todo);
+  if (refusedChange) {
+    reopenTodo(tx, g, todo, refusedChange);
+    return false;
+  }
   const { code } = todo;
   if (code?.commit && awaitsMerge(g, todo)) {
     const pull = pullOf(g, todo);
@@ -110,6 +120,7 @@ export function completeIfLanded(tx: Draft, g: GoalState, todo: Todo): boolean {
   if (awaitsMerge(g, todo) || awaitsLanding(g, todo) || pendingEffects(g, todo).length) return false;
   if (new Frontier(g, tx.now).gates.of(todo).length) return false;
   tx.emit(g, 'todo_completed', { todo: todo.id, text: todo.title });
+  for (const change of todo.check_changes ?? []) change.final = true;
   retire(tx, g, todo, 'done');
   if (code) {
     const todos = [...(g.progress.unpushed?.todos ?? []), todo.id].slice(-20);

@@ -91,6 +91,8 @@ export const TODO_FIELDS: Record<keyof Todo, FieldRules> = {
   code: FACT,
   evidence: { ...FACT, merge: 'set' },
   notes: { ...FACT, merge: 'set' },
+  changed_files: FACT,
+  added_tests: FACT,
   check_changes: FACT,
   review: FACT,
   summary: FACT,

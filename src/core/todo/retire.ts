@@ -21,6 +21,7 @@ export function retire(tx: Draft, g: GoalState, todo: Todo, status: RecentTodo['
     claim: undefined,
     defer_until: undefined,
     waiting_since: undefined,
+    changed_files: undefined,
     finished_at: tx.now,
   });
   g.todos.delete(todo.id);
@@ -59,6 +60,7 @@ export function supersedeTodo(tx: Draft, g: GoalState, old: Todo, next: Todo) {
   for (const [field, { inherit }] of EDITABLE_FIELDS)
     if (inherit) Object.assign(next, { [field]: inherit(next[field], old[field]) });
   for (const act of looseningsOf(old, { ...next, id: old.id })) requirePerson(tx, `${act} by replacing it`);
+  if (old.changed_files) next.changed_files = [...old.changed_files, ...(next.changed_files ?? [])];
   next.strikes = (next.strikes ?? 0) + (old.strikes ?? 0) || undefined;
   next.depends_on = next.depends_on.filter((id) => id !== old.id);
   for (const effect of effectsOf(g, old)) declareEffect(tx, g, next, effect.condition);

@@ -1,7 +1,7 @@
 import type { Draft } from '../draft.ts';
 import { refused } from '../errors.ts';
 import { workBranchName } from '../landing/standing.ts';
-import type { Code, GoalState, Todo } from '../model.ts';
+import type { Code, FileVersion, GoalState, Todo } from '../model.ts';
 import { pullOf } from '../pull/standing.ts';
 import { listed, quotedIds, shellWord } from '../text.ts';
 
@@ -27,6 +27,10 @@ export interface Work {
   /** The agent's own changes that lie outside the write scope. */
   outsideScope: string[];
   missing: Prerequisite[];
+  /** Submodules with a commit that no other clone can fetch. */
+  unpushedSubmodules?: string[];
+  /** What a later proof in another clone must know: each changed file, as it was before. */
+  changedFiles?: FileVersion[];
 }
 
 export function prerequisitesIn(g: GoalState, finished: Todo[]): Prerequisite[] {
@@ -97,6 +101,16 @@ export function requireInPlace(g: GoalState, todo: Todo, work: Work) {
 export function requireShipped(g: GoalState, todo: Todo, work: Work) {
   if (g.goal.done_when === 'validated' || !hasCode(todo, work) || work.code.pushed) return;
   const push = `git push -u ${shellWord(work.remote)} HEAD`;
+  if (work.unpushedSubmodules?.length) {
+    throw refused(
+      'code_not_pushed',
+      `Todo "${todo.id}" is done only once its code is pushed, and the submodule ${listed(work.unpushedSubmodules)} has a commit that no other clone can fetch.`,
+      ...work.unpushedSubmodules
+        .slice(0, 5)
+        .map((path) => `git -C ${shellWord(path)} push origin HEAD:refs/heads/BRANCH`),
+      push,
+    );
+  }
   if (work.uncommitted.length) {
     throw refused(
       'code_not_pushed',
@@ -112,8 +126,9 @@ export function requireShipped(g: GoalState, todo: Todo, work: Work) {
   );
 }
 
-export function recordCode(g: GoalState, todo: Todo, { code }: Work) {
+export function recordCode(g: GoalState, todo: Todo, { code, changedFiles }: Work) {
   todo.code = { ...code };
+  if (changedFiles) todo.changed_files = changedFiles.length ? changedFiles : undefined;
   // A branch on a Todo stands for a pull request of its own, which work that lands has no need of.
   if (code.pushed && !g.goal.into) todo.branch ??= code.branch;
 }

@@ -6,6 +6,7 @@ import { Frontier } from '../frontier.ts';
 import type { TurnUsage, Usage } from '../limits/usage.ts';
 import { chargeTurn } from '../limits/usage.ts';
 import type { Agent, GoalState, Todo, Turn } from '../model.ts';
+import { failureText } from '../proof/failure.ts';
 import { hasSlot, quotaOf, spend } from '../quota.ts';
 import { countTurn, endReplan } from '../replan.ts';
 import { renewClaim } from '../todo/claim.ts';
@@ -81,7 +82,7 @@ export function finishTurn(
   tx: Draft,
   g: GoalState,
   own: OwnTurn,
-  offer: Omit<Submission, 'work'> & { usage?: TurnUsage },
+  offer: Omit<Submission, 'work'> & { usage?: TurnUsage; wip?: boolean },
   work: Work | undefined,
   runs: CheckRun[],
 ): TurnEnd {
@@ -91,8 +92,9 @@ export function finishTurn(
   if (todo && work && !judged && hasCode(todo, work)) recordCode(g, todo, work);
   return endTurn(tx, g, own, {
     summary: offer.summary,
+    stillFailing: offer.wip ? failure : undefined,
     usage: offer.usage,
-    failure,
+    failure: offer.wip ? undefined : failure,
     changedCode: todo && work?.changed,
     parked: !judged,
   });
@@ -117,6 +119,8 @@ function endTurn(
   end: {
     summary: string;
     failure?: Failure;
+    /** A failure of work that was offered as unfinished. It is noted, and counts for nothing. */
+    stillFailing?: Failure;
     changedCode?: boolean;
     parked: boolean;
     excused?: boolean;
@@ -131,9 +135,10 @@ function endTurn(
       tx,
       g,
       todo,
-      failure ? `The turn failed: ${failure.message}${summary && `\nThe agent had said: ${summary}`}` : summary,
+      failure ? `The turn failed: ${failureText(failure)}${summary && `\nThe agent had said: ${summary}`}` : summary,
     );
   }
+  if (todo && end.stillFailing) addNote(tx, g, todo, `The work is unfinished: ${failureText(end.stillFailing)}`);
   const counts = !end.excused && !(todo && end.parked);
   if (todo && counts && !turn.completed && !turn.lapsed && (failure || !end.changedCode)) strike(todo);
   if (todo && counts && g.goal.max_turns && g.todos.has(todo.id)) todo.turns = (todo.turns ?? 0) + 1;

@@ -1,0 +1,107 @@
+import type { CheckConfig, Todo } from '../../core/model.ts';
+import { listsDependencies } from '../../core/proof/check-files.ts';
+import { type Proof, requireProof } from '../../core/proof/proof.ts';
+import { matcherOf } from '../../core/scope.ts';
+import { type FileVersion, filesOf, isAbsent, versionsBefore } from '../../git/changes.ts';
+import { firstFailure, type LocalRun, runChecks } from '../evidence/checks.ts';
+import type { Session } from '../session/session.ts';
+import { type ChangedFiles, findWeakening } from './old-tests.ts';
+import { Trials } from './trials.ts';
+
+export interface CodeToJudge {
+  /** The tree of the work. The session's work tree must hold it. */
+  tree: string;
+  /** The tree or commit before any work on the Todo, or else the earlier version of each file that the work changed. */
+  base: string | FileVersion[];
+  /** The work is offered as complete. */
+  done?: boolean;
+  /** It may be offered as complete afterwards, so `prove` is tried without being demanded. */
+  mayBeDone?: boolean;
+  /** The work is unfinished, so only the checks themselves are run. */
+  wip?: boolean;
+  /** The agent's reason for changing the files of a check. */
+  check_change?: string;
+  /** Checks that have passed on this tree already. */
+  passed?: string[];
+  /** The caller is `todo done`. */
+  outsideTurn?: boolean;
+  /** Keeps the scratch tree for later calls, until `removeScratchTrees` or the end of the process. */
+  keepScratch?: boolean;
+}
+
+export interface Judgement {
+  runs: LocalRun[];
+  /** For the `Submission`. There is none if a check failed. */
+  proof?: Proof;
+}
+
+interface Subject {
+  goalId: string;
+  todo: Todo;
+  checks: string[];
+}
+
+type NamedCheck = [name: string, check: CheckConfig];
+
+const testsAddedByGoal = (session: Session, goalId: string) =>
+  session.peek((tx) => {
+    const g = session.goal(tx, goalId);
+    return new Set([...g.todos.values(), ...tx.allFinished(g)].flatMap((todo) => todo.added_tests ?? []));
+  });
+
+/** Looks for a check that fails over the old code. Dependencies stay new, or a missing one would pass for proof. */
+async function tryOldCode(trials: Trials, checks: NamedCheck[], { before }: ChangedFiles): Promise<Partial<Proof>> {
+  let scratchFailure: string | undefined;
+  for (const [name, { files = [] }] of checks) {
+    const isOfCheck = matcherOf(files);
+    const oldCode = before.filter(({ path }) => !isOfCheck(path) && !listsDependencies(path));
+    if (oldCode.length === 0 || (await trials.run(name, oldCode, 'old-code')).ok) continue;
+    scratchFailure = await trials.failureAsItIs(name);
+    if (scratchFailure === undefined) return { failsWithout: name };
+  }
+  return { scratchFailure };
+}
+
+async function gatherProof(session: Session, subject: Subject, code: CodeToJudge): Promise<Proof> {
+  const { git } = session.repo;
+  const checks = Object.entries(session.config.checks ?? {}).filter(([name]) => subject.checks.includes(name));
+  const proof: Proof = { weakened: [], reason: code.check_change?.trim() || undefined };
+  const proves = subject.todo.prove && (code.done || code.mayBeDone);
+  if (!proves && !checks.some(([, { files }]) => files?.length)) return proof;
+
+  const before = typeof code.base === 'string' ? await versionsBefore(git, code.base, code.tree) : code.base;
+  const touchedBy = ([, { files = [] }]: NamedCheck, among = before) =>
+    among.map(({ path }) => path).filter(matcherOf(files));
+  const touched = checks.filter((check) => touchedBy(check).length > 0);
+  if (!proves && touched.length === 0) return proof;
+
+  const [files, addedByGoal] = await Promise.all([filesOf(git, code.tree), testsAddedByGoal(session, subject.goalId)]);
+  const changed = { now: new Map(files.map((file) => [file.path, file])), before, addedByGoal };
+  proof.addedTests = touched.flatMap((check) => touchedBy(check, before.filter(isAbsent)));
+  const trials = new Trials(session, code.tree, files);
+  try {
+    for (const check of touched) {
+      const weakened = await findWeakening(git, trials, check, changed);
+      if (weakened) proof.weakened.push(weakened);
+    }
+    return proves ? { ...proof, ...(await tryOldCode(trials, checks, changed)) } : proof;
+  } finally {
+    await trials.end({ keep: code.keepScratch });
+  }
+}
+
+/**
+ * Runs a Todo's checks in the work tree and, if they pass, the extra runs that their `files` and `prove` call for.
+ * Those take place in a scratch tree with its own `setup`, and with the session's `keyless`, `sandbox` and `signal`.
+ * A failed check is in the result. `check_weakened`, `not_proved` and `setup_failed` are thrown.
+ */
+export async function judgeCode(session: Session, subject: Subject, code: CodeToJudge): Promise<Judgement> {
+  const runs = await runChecks(
+    session,
+    subject.checks.filter((name) => !code.passed?.includes(name)),
+  );
+  if (firstFailure(runs) || code.wip) return { runs };
+  const proof = await gatherProof(session, subject, code);
+  requireProof(subject.todo, proof, code);
+  return { runs, proof };
+}

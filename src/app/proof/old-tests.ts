@@ -1,0 +1,79 @@
+/** Whether the old tests still pass: a check with its old files, over the new code. */
+
+import type { CheckConfig } from '../../core/model.ts';
+import { mayHoldTests } from '../../core/proof/check-files.ts';
+import { isManifest, withOldSettings } from '../../core/proof/manifest.ts';
+import type { WeakenedCheck } from '../../core/proof/proof.ts';
+import { matcherOf } from '../../core/scope.ts';
+import { redacted } from '../../core/secrets.ts';
+import { clip, printable } from '../../core/text.ts';
+import { absent, type FileVersion, isAbsent } from '../../git/changes.ts';
+import type { Git } from '../../git/git.ts';
+import { digest } from '../../system/digest.ts';
+import type { Replacement, Trials } from './trials.ts';
+
+const LONGEST_DIFF = 12_000;
+const MOST_PATHS = 50;
+
+/** What a piece of work did to the files. */
+export interface ChangedFiles {
+  /** Every file of the new code, by path. */
+  now: Map<string, FileVersion>;
+  /** Each file that the work changed, as it was before. */
+  before: FileVersion[];
+  /** The files that earlier work of the same Goal added. */
+  addedByGoal: Set<string>;
+}
+
+/** What must be put back to give the check its old files. Of a manifest, that is only the test settings. */
+function oldFilesOf(git: Git, { run, files = [] }: CheckConfig, { now, before }: ChangedFiles): Replacement[] {
+  const isOfCheck = matcherOf(files);
+  return before.flatMap((old): Replacement | [] => {
+    const current = now.get(old.path);
+    if (!isOfCheck(old.path)) return [];
+    if (!current || !isManifest(old.path)) return old;
+    const [oldText, newText = ''] = git.blobs([old.oid, current.oid]);
+    const text = withOldSettings(old.path, oldText, newText, run);
+    return text === newText ? [] : { ...current, text };
+  });
+}
+
+/** Whether the check has tests now, and had none before the Goal. */
+function hasFirstTests({ files = [] }: CheckConfig, { now, before, addedByGoal }: ChangedFiles): boolean {
+  const isOfCheck = matcherOf(files);
+  const isTest = (path: string) => mayHoldTests(path) && isOfCheck(path);
+  const added = new Set([...addedByGoal, ...before.filter(isAbsent).map(({ path }) => path)]);
+  const paths = [...now.keys(), ...before.map(({ path }) => path)];
+  return !paths.some((path) => !added.has(path) && isTest(path)) && [...now.keys()].some(isTest);
+}
+
+/** Gives nothing if the work left the check's files alone, or the old ones pass. */
+export async function findWeakening(
+  git: Git,
+  trials: Trials,
+  [name, check]: [string, CheckConfig],
+  changed: ChangedFiles,
+): Promise<WeakenedCheck | undefined> {
+  const oldFiles = oldFilesOf(git, check, changed);
+  if (oldFiles.length === 0 || hasFirstTests(check, changed)) return undefined;
+  const { ok, run } = await trials.run(name, oldFiles, 'old-tests');
+  if (ok) return undefined;
+
+  // The Goal may change its mind about its own tests. They are left out, since their new form could skip older ones.
+  const isGoals = (old: Replacement) => changed.addedByGoal.has(old.path) && !isManifest(old.path);
+  const withoutGoals = oldFiles.map((old) => (isGoals(old) ? absent(old) : old));
+  if (oldFiles.some(isGoals) && (await trials.run(name, withoutGoals, 'oldest-tests')).ok) return undefined;
+
+  const scratchFailure = await trials.failureAsItIs(name);
+  const diff = printable(redacted(await trials.diff(oldFiles)));
+  // New files come last, since a change to an old one is the likelier cause.
+  const paths = [...oldFiles].sort((a, b) => Number(isAbsent(a)) - Number(isAbsent(b))).map(({ path }) => path);
+  return {
+    check: name,
+    paths: paths.slice(0, MOST_PATHS),
+    diff: clip(diff, LONGEST_DIFF),
+    digest: digest(`${name}\n${diff}`),
+    output: scratchFailure ?? run.output ?? '',
+    failsInScratch: scratchFailure !== undefined || undefined,
+  };
+}

@@ -1,0 +1,73 @@
+import { type FileVersion, SUBMODULE_MODE } from '../../git/changes.ts';
+import { type LocalRun, runCheck } from '../evidence/checks.ts';
+import type { Session } from '../session/session.ts';
+import { borrowScratchTree, returnScratchTree } from './scratch-pool.ts';
+import { type ScratchTree, setupKey } from './scratch-tree.ts';
+
+/** A file to put in place of the work's own: a version that git has, or new text. */
+export type Replacement = FileVersion & { text?: string };
+
+/** Runs checks over the new code with some files replaced. It takes a scratch tree only once it needs one. */
+export class Trials {
+  private scratch?: ScratchTree;
+  /** The checks that are known to be able to pass in the scratch tree. */
+  private readonly passed = new Set<string>();
+
+  constructor(
+    private readonly session: Session,
+    private readonly tree: string,
+    private readonly files: FileVersion[],
+  ) {}
+
+  private submodules(replacements: Replacement[]) {
+    return [...this.files, ...replacements].filter(({ mode }) => mode === SUBMODULE_MODE);
+  }
+
+  private async ready(): Promise<ScratchTree> {
+    if (this.scratch) return this.scratch;
+    const { session } = this;
+    const key = setupKey(session, this.files);
+    this.scratch = await borrowScratchTree(session.repo.commonDir, key);
+    await this.scratch.open(session);
+    if (this.scratch.readyFor !== key) {
+      await this.scratch.checkOut(session, this.tree, this.submodules([]));
+      await this.scratch.setUp(session, key);
+    }
+    return this.scratch;
+  }
+
+  private async treeWith(replacements: Replacement[]): Promise<string> {
+    if (replacements.length === 0) return this.tree;
+    const scratch = await this.ready();
+    const versions: FileVersion[] = [];
+    for (const { text, ...version } of replacements)
+      versions.push(text === undefined ? version : { ...version, oid: await scratch.storeText(this.session, text) });
+    return scratch.treeWith(this.session, this.tree, versions);
+  }
+
+  /** `purpose` goes into the name of the log. */
+  async run(check: string, replacements: Replacement[], purpose: string): Promise<LocalRun & { ok: boolean }> {
+    const scratch = await this.ready();
+    await scratch.checkOut(this.session, await this.treeWith(replacements), this.submodules(replacements));
+    const result = await runCheck(this.session, check, { folder: scratch.top, purpose });
+    const ok = result.run.result === 'passed';
+    if (ok) this.passed.add(check);
+    return { ...result, ok };
+  }
+
+  /** The output of a check that fails in the scratch tree with nothing replaced. Its other failures there mean nothing. */
+  async failureAsItIs(check: string): Promise<string | undefined> {
+    if (this.passed.has(check)) return undefined;
+    const { ok, run } = await this.run(check, [], 'fresh-copy');
+    return ok ? undefined : run.output || run.summary;
+  }
+
+  /** The diff from the replacements to the work's own files. */
+  async diff(replacements: Replacement[]): Promise<string> {
+    return (await this.ready()).diff(this.session, await this.treeWith(replacements), this.tree);
+  }
+
+  async end(options: { keep?: boolean }) {
+    if (this.scratch) await returnScratchTree(this.scratch, options);
+  }
+}

@@ -1,0 +1,27 @@
+/** What the next attempt is told about a check that failed. */
+
+import type { CheckRun } from '../evidence.ts';
+
+/** Why work that was submitted did not pass. Unlike a refusal, it is recorded. */
+export interface Failure {
+  code: string;
+  message: string;
+  /** Lines of output, and where the rest is. They go into the Todo's note, and not into commit messages. */
+  details?: string;
+}
+
+export const failureText = ({ message, details }: Failure) => (details ? `${message}\n${details}` : message);
+
+/** Nothing, if every run passed. */
+export function failureOfRuns(runs: CheckRun[]): Failure | undefined {
+  const failed = runs.filter((run) => run.result === 'failed');
+  if (failed.length === 0) return undefined;
+  const details = failed.flatMap(({ output, log }) =>
+    output ? [output, ...(log ? [`The whole log: ${log}`] : [])] : [],
+  );
+  return {
+    code: 'validation_failed',
+    message: `${failed.map((run) => run.summary).join('; ')}.`,
+    details: details.join('\n') || undefined,
+  };
+}
