@@ -4,6 +4,7 @@ import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import Ajv from 'ajv';
 import standalone from 'ajv/dist/standalone/index.js';
 import { compile } from 'json-schema-to-typescript';
+import './board-assets.js';
 
 /** Stored records are taken as they are. Every other schema describes a typed file, whose scalars are coerced. */
 const STORED = 'settings goal progress agent todo gate monitor effect pull evidence receipt'.split(' ');
@@ -78,7 +79,6 @@ function validator(name) {
   return `// @ts-nocheck
 import type { Format } from '../core/shape.ts';
 import type { ${schema.title} } from './types.ts';
-import './board-assets.js';
 ${code.replace(/export default \w+;/, '')}
 export default { validate, shape: ${JSON.stringify(shapeOf(schema))}, additions: ${JSON.stringify(additions)} } as Format<${schema.title}>;
 `;
