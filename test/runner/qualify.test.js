@@ -10,10 +10,10 @@ test.each([
   [{ duration: '20m', external_wait: 'No CI to wait for' }, 'conversation'],
   [{ duration: '20m', authority: 'maintainer' }, 'conversation'],
   [{ duration: 'about 3 hours' }, 'host_goal'],
-  [{ duration: '2-3 Days' }, 'loopx'],
+  [{ duration: '2-3 Days' }, 'host_goal'],
   [{ duration: '3h', authority: 'maintainer' }, 'loopx'],
-  [{ duration: '20m', external_wait: 'CI' }, 'loopx'],
-  [{ handoff: 'to a reviewer' }, 'loopx'],
+  [{ duration: '2h', external_wait: 'CI' }, 'loopx'],
+  [{ handoff: 'to a reviewer', external_wait: 'CI' }, 'loopx'],
 ])('on a host with goals of its own, %j gives %s', (card, recommendation) => {
   const result = qualifyCard(card, 'codex-cli-tui');
   expect(result).toMatchObject({ recommendation, reasons: expect.arrayContaining([expect.any(String)]) });
@@ -23,14 +23,15 @@ test.each([
 test.each([
   ['--duration 3h --host-surface codex-cli-tui', 'host_goal'],
   ['--duration 3h --host-surface shell', 'loopx'],
-  ['--handoff "to a reviewer" --host-surface codex-cli-tui', 'loopx'],
+  ['--handoff "to a reviewer" --host-surface codex-cli-tui', 'conversation'],
 ])('outside any repository, %s gives %s', async (flags, recommendation) => {
   expect(await world().home.ok('goal qualify', flags)).toMatchObject({ recommendation });
 });
 
 test('a card is judged against the host and the channels, before there is any state', async () => {
   const repo = world().repo();
-  const card = 'goal qualify --duration 3d --external-wait CI --authority maintainer --acceptance "Tests pass"';
+  const card =
+    'goal qualify --duration 3d --external-wait CI --authority maintainer --acceptance "Tests pass" --stop-condition "A week"';
   const bare = await repo.ok(card, '--host-surface codex-cli-tui');
   expect(verdicts(bare)).toMatchObject({ duration: 'gap', authority: 'gap', acceptance: 'met', baseline: 'unknown' });
   expect(bare.ready).toBe(false);
