@@ -1,4 +1,3 @@
-import { existsSync } from 'node:fs';
 import { answerGate } from '../app/gate/gate.ts';
 import type { Session } from '../app/session/session.ts';
 import { LoopxError } from '../core/errors.ts';
@@ -6,7 +5,8 @@ import { statusOf } from '../core/status.ts';
 import { durationMs } from '../core/time.ts';
 import { keepAwake } from '../system/awake.ts';
 import { awakeTimer } from '../system/process-timer.ts';
-import { goalFolder, openPrivateClone, privateFolder } from './clone/private-clone.ts';
+import { openPrivateClone, privateFolder } from './clone/private-clone.ts';
+import { removeAbandonedWorkTrees } from './clone/tidy.ts';
 import { OpenedGoals } from './start/goal-source.ts';
 import { requireNewEnoughGit, requireValidInput } from './start/input.ts';
 import { peekOrEmpty, typedBy } from './start/open-goal.ts';
@@ -14,7 +14,6 @@ import { readRequest } from './start/request.ts';
 import { RunContext } from './supervisor/context.ts';
 import type { RunHooks, RunInput, RunReport } from './supervisor/options.ts';
 import { reportedGoal } from './supervisor/options.ts';
-import { removeWorkTrees } from './supervisor/served-goal.ts';
 import { Supervisor } from './supervisor/supervisor.ts';
 
 /** Reads the state as the user's own clone knows it, which also notices a rewritten history. */
@@ -52,8 +51,7 @@ export async function runGoals(session: Session, given: RunInput = {}, hooks: Ru
   if (input.all) await user.store.head();
   if (target?.status === 'closed') {
     // It may have closed while no run was there to tidy up.
-    if (existsSync(goalFolder(privateFolder(user), target.id)))
-      await removeWorkTrees(await openPrivateClone(user), target.id);
+    await removeAbandonedWorkTrees(user.repo.git, privateFolder(user), target.id);
     return closedReport(user, target.id);
   }
 

@@ -83,7 +83,8 @@ export function countCrashedTurn(g: GoalState, { todo }: OwnTurn) {
   if (todo && g.goal.max_turns) todo.turns = (todo.turns ?? 0) + 1;
 }
 
-const machineOrigin = (machine: string) => ({ kind: 'runner', key: `machine ${machine}` }) as const;
+/** Slots such as `actions/1` and `actions/2` fail for the same reasons, and so share one question. */
+const machineOrigin = (machine: string) => ({ kind: 'runner', key: `machine ${machine.split('/')[0]}` }) as const;
 
 /** Whether the runs of a machine wait for a person, after failing again and again. Other machines go on. */
 export const isMachineHeld = (g: GoalState, machine: string) =>

@@ -31,6 +31,8 @@ export interface PrivateClone {
   sharesRemote: boolean;
 }
 
+export const CLONE_NAME = 'clone.git';
+
 export const goalFolder = (folder: string, goalId: string) => join(folder, 'goals', goalId);
 
 export function privateFolder({ repo: { top, commonDir }, options: { env } }: Session): string {
@@ -60,7 +62,7 @@ export async function openPrivateClone(user: Session): Promise<PrivateClone> {
   const { settings, codeRemote, sharesRemote } = privateRemotes(user);
   mkdirSync(privateFolder(user), { recursive: true, mode: 0o700 });
   const folder = realpathSync(privateFolder(user));
-  const path = join(folder, 'clone.git');
+  const path = join(folder, CLONE_NAME);
   const env = withGitSettings(ownEnvironment(user.options.env), [['safe.bareRepository', 'all']]);
   const git = new Git(folder, env, { silenceMs: 0 });
   await withLock(

@@ -5,6 +5,7 @@ import type { SimpleGit } from 'simple-git';
 import { runSetup } from '../../app/config/setup.ts';
 import type { Session } from '../../app/session/session.ts';
 import { unique } from '../../core/model.ts';
+import type { Git } from '../../git/git.ts';
 import { porcelain } from '../../git/porcelain.ts';
 import { openRepo } from '../../git/repo.ts';
 import { oneAtATime } from '../../system/one-at-a-time.ts';
@@ -138,4 +139,5 @@ export class WorkTree {
 }
 
 /** Has git forget the work trees whose folders are gone. */
-export const pruneWorkTrees = ({ session }: PrivateClone) => adding(() => session.repo.git.run(['worktree', 'prune']));
+export const pruneWorkTrees = (git: Git, gitDir: string) =>
+  adding(() => git.run([`--git-dir=${gitDir}`, 'worktree', 'prune']));

@@ -16,6 +16,7 @@ import { clip, shellWord } from '../../core/text.ts';
 import { durationMs, parseTime } from '../../core/time.ts';
 import { replaceFile } from '../../system/files.ts';
 import { serveRequests } from '../../system/mailbox.ts';
+import { tailOf } from '../../system/output-log.ts';
 import type { AwakeTimer } from '../../system/process-timer.ts';
 import { awakeTimer } from '../../system/process-timer.ts';
 import type { AgentOutcome } from '../agent/run-agent.ts';
@@ -156,6 +157,8 @@ export async function runJobAgent(job: JobTurn, tree: WorkTree, request: AgentRe
     await stopServing();
   });
   if (outcome.warning) served.run.notice(outcome.warning);
+  // A plain command's last message is the end of what it printed.
+  if (outcome.ok && ('argv' in spec || 'run' in spec)) outcome.summary ??= tailOf(job.log, 3).trim() || undefined;
   return offer ? withOffer(outcome, offer, job.signal) : outcome;
 }
 

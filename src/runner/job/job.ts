@@ -10,7 +10,6 @@ import { isMachineHeld, startJobTurn } from '../../core/turn/job.ts';
 import { presetOf } from '../../hosts/agent/catalog.ts';
 import { openTurnLog } from '../agent/turn-log.ts';
 import type { Lander } from '../landing/lander.ts';
-import { THIS_PROCESS } from '../supervisor/machine.ts';
 import type { JobView } from '../supervisor/options.ts';
 import type { ServedGoal } from '../supervisor/served-goal.ts';
 import { takeAuditTurn } from './audit-turn.ts';
@@ -138,7 +137,7 @@ export function startTurnOf(
   { id, idlePeers }: { id: string; idlePeers: number },
 ) {
   const spec = usableAgent(g, served, tx.now);
-  if (!spec || g.goal.config !== served.pinned.commit || isMachineHeld(g, THIS_PROCESS.machine)) return undefined;
+  if (!spec || g.goal.config !== served.pinned.commit || isMachineHeld(g, served.run.process.machine)) return undefined;
   const host_surface = 'preset' in spec ? presetOf(spec.preset).surface : 'shell';
-  return startJobTurn(tx, g, { id, idlePeers, host_surface, lease: served.run.lease, process: THIS_PROCESS });
+  return startJobTurn(tx, g, { id, idlePeers, host_surface, lease: served.run.lease, process: served.run.process });
 }

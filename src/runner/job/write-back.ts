@@ -8,7 +8,6 @@ import type { TurnEnd } from '../../core/turn/finish.ts';
 import { ownTurn } from '../../core/turn/finish.ts';
 import { askAboutMachine, closeJobTurn } from '../../core/turn/job.ts';
 import { blocksWrites } from '../outage.ts';
-import { THIS_PROCESS } from '../supervisor/machine.ts';
 import type { Conclusion, JobTurn } from './job-turn.ts';
 import { cutShort, failureOf, limitNameOf } from './job-turn.ts';
 
@@ -23,7 +22,7 @@ function write(job: JobTurn, conclusion: Conclusion, asksPerson: boolean) {
       const own = ownTurn(tx, g, [turn.id]);
       const ended = conclusion.end(tx, g, own);
       closeJobTurn(tx, g, own, { ran: outcome && limitNameOf(spec), limit });
-      if (fault && asksPerson) askAboutMachine(tx, g, THIS_PROCESS.machine, fault);
+      if (fault && asksPerson) askAboutMachine(tx, g, served.run.process.machine, fault);
       return ended;
     });
   const session = job.session.with({ op_id: `finish-${turn.id}` });

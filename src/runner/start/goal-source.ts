@@ -1,9 +1,8 @@
-import { join } from 'node:path';
 import type { Session } from '../../app/session/session.ts';
 import { LoopxError, refused } from '../../core/errors.ts';
 import { healthyGoal, openGoalIds } from '../../core/goal/select.ts';
 import type { Goal } from '../../core/model.ts';
-import { tryLock } from '../../system/lock.ts';
+import { tryGoalLock } from '../clone/tidy.ts';
 import { blocksWrites } from '../outage.ts';
 import type { RunContext } from '../supervisor/context.ts';
 import type { ServedGoal } from '../supervisor/served-goal.ts';
@@ -36,10 +35,7 @@ export class OpenedGoals {
 
   private lock(id: string) {
     if (this.locks.has(id)) return;
-    const lock = tryLock(join(this.run.clone.folder, 'locks', `goal.${id}`), {
-      pid: process.pid,
-      since: new Date().toISOString(),
-    });
+    const lock = tryGoalLock(this.run.clone.folder, id);
     if ('release' in lock) return void this.locks.set(id, lock.release);
     const { pid, since } = lock.holder;
     throw refused(

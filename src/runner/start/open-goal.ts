@@ -48,8 +48,9 @@ export function peekOrEmpty<T>(session: Session, look: (tx: Draft) => T): Promis
   });
 }
 
-const settingsOf = ({ input }: RunContext): RunSettings => ({
-  jobs: input.jobs ?? 1,
+const settingsOf = ({ input, clone }: RunContext): RunSettings => ({
+  // The agent workflow spreads its jobs over machines, and says in LOOPX_JOBS how many there are.
+  jobs: Math.max(input.jobs ?? 1, Number.parseInt(clone.userEnv.LOOPX_JOBS ?? '', 10) || 1),
   budget_usd: input.budget_usd,
   review: input.review,
   checks: input.test ? ['test'] : [],

@@ -5,6 +5,7 @@ import { desktopNotifier } from '../../system/desktop.ts';
 import { RemoteBranches } from '../clone/branches.ts';
 import type { PrivateClone } from '../clone/private-clone.ts';
 import { blocksWrites } from '../outage.ts';
+import { type RunProcess, thisProcess } from './machine.ts';
 import type { RunHooks, RunInput, SupervisorEvent } from './options.ts';
 
 /** Leases are short, so that another machine soon goes on after this one is lost. */
@@ -17,6 +18,7 @@ export class RunContext {
   /** Aborted by Ctrl-C and by `stop`. */
   readonly signal: AbortSignal;
   readonly lease: string;
+  readonly process: RunProcess;
   /** Shows a desktop notification, where this machine can. */
   readonly desktop: ReturnType<typeof desktopNotifier>;
   /** Makes the supervisor look at the state again. */
@@ -34,6 +36,7 @@ export class RunContext {
     this.signal = AbortSignal.any([this.stopping.signal, ...(interrupt ? [interrupt] : [])]);
     setMaxListeners(0, this.signal);
     this.desktop = desktopNotifier(clone.userEnv);
+    this.process = thisProcess(clone.userEnv);
     this.lease = hooks.pace?.lease ?? LEASE;
   }
 

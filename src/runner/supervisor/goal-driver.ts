@@ -9,7 +9,7 @@ import { freeAbandonedTurns } from '../../core/turn/job.ts';
 import { failureOf } from '../job/job-turn.ts';
 import { publishHandover } from '../landing/goal-pull.ts';
 import { Lander } from '../landing/lander.ts';
-import { hasDied } from './machine.ts';
+import { hasDied, type RunProcess } from './machine.ts';
 import type { ServedGoal } from './served-goal.ts';
 
 /** What the state asks of one Goal's driver. */
@@ -23,10 +23,10 @@ export interface Chores {
   recordedTip?: string;
 }
 
-export function choresOf(tx: Draft, g: GoalState): Chores {
+export function choresOf(tx: Draft, g: GoalState, own: RunProcess): Chores {
   return {
     hasReadyWork: readyToLand(g, tx.now).length > 0,
-    hasAbandonedTurns: [...g.agents.values()].some(({ turn }) => turn?.process && hasDied(turn.process)),
+    hasAbandonedTurns: [...g.agents.values()].some(({ turn }) => turn?.process && hasDied(own, turn.process)),
     unpublished: awaitedHandover(g)?.since,
     awaitsMerge: !!g.progress.handover,
     isLandingHeld: g.goal.status !== 'active' || !!openQuestion(g, 'landing'),
@@ -54,7 +54,12 @@ export class GoalDriver {
     const { run, session, branches } = this.served;
     const [tip, baseTip] = [run.branches.tip(branches.into), run.branches.tip(branches.base)];
     if (chores.hasAbandonedTurns)
-      return () => session.change('run recover', {}, (tx, g) => freeAbandonedTurns(tx, g, hasDied) ?? {});
+      return () =>
+        session.change(
+          'run recover',
+          {},
+          (tx, g) => freeAbandonedTurns(tx, g, (other) => hasDied(run.process, other)) ?? {},
+        );
     if (chores.isLandingHeld) return undefined;
     if (chores.hasReadyWork) return () => this.lander.landOnce();
     const comparing = `${baseTip} ${chores.awaitsMerge ? `${tip} ${chores.recordedTip}` : ''}`;

@@ -1,14 +1,13 @@
-import { existsSync, readdirSync } from 'node:fs';
-import { rm } from 'node:fs/promises';
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { LoadedConfig } from '../../app/config/loaded.ts';
 import type { Session } from '../../app/session/session.ts';
 import { refused } from '../../core/errors.ts';
 import type { AgentSpec } from '../../hosts/agent/index.ts';
 import { branchRef } from '../clone/branches.ts';
-import type { PrivateClone } from '../clone/private-clone.ts';
 import { goalFolder } from '../clone/private-clone.ts';
-import { pruneWorkTrees, WorkTree } from '../clone/work-tree.ts';
+import { removeWorkTrees } from '../clone/tidy.ts';
+import { WorkTree } from '../clone/work-tree.ts';
 import type { RunContext } from './context.ts';
 
 /** One Goal that this run works on: its branch, its pinned config, its agents and its work trees. */
@@ -70,16 +69,4 @@ export class ServedGoal {
     this.trees.clear();
     await removeWorkTrees(this.run.clone, this.id);
   }
-}
-
-/** In a Goal's folder: notes on work that could not be pushed yet. */
-export const HELD_FOLDER = 'held';
-
-/** Removes a Goal's work trees, also those of an earlier run. Its logs stay. */
-export async function removeWorkTrees(clone: PrivateClone, goalId: string) {
-  const folder = goalFolder(clone.folder, goalId);
-  const names = existsSync(folder) ? readdirSync(folder) : [];
-  for (const name of names.filter((each) => each !== HELD_FOLDER && !each.endsWith('logs')))
-    await rm(join(folder, name), { recursive: true, force: true, maxRetries: 3 });
-  await pruneWorkTrees(clone);
 }

@@ -9,6 +9,7 @@ import type { GoalStatus } from '../../core/status.ts';
 import { statusOf } from '../../core/status.ts';
 import { durationMs } from '../../core/time.ts';
 import { renewJobTurn } from '../../core/turn/job.ts';
+import { removeAbandonedWorkTrees } from '../clone/tidy.ts';
 import { startTurnOf } from '../job/job.ts';
 import type { JobTurn } from '../job/job-turn.ts';
 import type { RunContext } from './context.ts';
@@ -113,6 +114,7 @@ export class Supervisor {
       if (driver && goal.status === 'closed') {
         this.closed.add(id);
         await driver.served.removeTrees();
+        await removeAbandonedWorkTrees(session.repo.git, this.run.clone.folder, id);
       } else if (!driver || driver.served.pinned.commit !== goal.config) {
         const served = await this.source.open(id);
         if (served) this.drivers.set(id, new GoalDriver(served));
@@ -144,7 +146,7 @@ export class Supervisor {
           .sort(byAge)
           .map((gate) => ({ goal_id: g.goal.id, id: gate.id, question: gate.question, choices: choicesOf(gate) })),
       );
-      const chores = healthy.map(({ driver, g }) => ({ driver, chores: choresOf(tx, g) }));
+      const chores = healthy.map(({ driver, g }) => ({ driver, chores: choresOf(tx, g, run.process) }));
       const waitS = Math.min(3600, ...healthy.map(({ g }) => backOff(tx, g).wake_after_s));
       // This changes the draft, so it comes last.
       const starts = jobs.mayStart() ? turnsToStart(tx, healthy, jobs.idle.length) : [];

@@ -1,0 +1,107 @@
+import { expect, test } from 'vitest';
+import {
+  branches,
+  calls,
+  filesOn,
+  fresh,
+  homeFile,
+  INTO,
+  landed,
+  night,
+  openGates,
+  planFile,
+  run,
+  scripted,
+} from './support.js';
+
+test('work that fails only in combination is found by halving, and goes back with the output', async () => {
+  const clash = 'if [ -e a.txt ] && [ -e d.txt ]; then echo "Error: a and d clash"; exit 1; fi';
+  const together = (id) => `echo ${id} > ${id}.txt; await '[ $(wc -l < "$HOME/calls") -ge 4 ]'`;
+  const { world, code } = await night({
+    todos: ['a', 'b', 'c', 'd'],
+    config: { checks: { test: { run: clash } } },
+    steps: Object.fromEntries([...'abcd'].map((id) => [id, [together(id), `mv ${id}.txt ${id}2.txt`]])),
+    input: { jobs: 4 },
+  });
+  expect(landed(code).toSorted()).toEqual(['a', 'b', 'c', 'd']);
+  const [again, ...others] = calls(world).slice(4);
+  expect([['a', 'd'].includes(again), others]).toEqual([true, []]);
+  expect(homeFile(world, `packet-${again}-2`)).toContain('Error: a and d clash');
+});
+
+test('the default branch is merged in, and a conflict with it becomes a Todo', async () => {
+  const made = fresh({ config: {} });
+  const other = made.world.clone();
+  const steps = {
+    a: `echo ours > README.md; cd ${other.dir}; echo theirs > README.md; git commit -qam Theirs; git push -q`,
+    'merge-base-1': 'grep -q "^<<<<<<<" README.md && echo both > README.md',
+  };
+  await run(made.repo, { plan: planFile(made.repo, ['a']), command: scripted(made.world, steps) });
+  const resolver = calls(made.world)[1];
+  expect(['a', 'merge-base-1']).toContain(resolver);
+  expect(made.code.git('rev-list --count', `${INTO}..main`)).toBe('0');
+  expect(made.code.git('show', `${INTO}:README.md`)).toBe(resolver === 'a' ? 'ours' : 'both');
+});
+
+test('a default branch that fails by itself is left out, and a push to into is adopted', async () => {
+  const { world, repo, code, again } = await night({
+    todos: ['a', 'b'],
+    steps: { b: ['result "question: Go on?"', 'cp mine b.txt'] },
+  });
+  const person = world.clone();
+  person.push({ broken: '' });
+  person.git('switch -q', INTO);
+  person.push({ mine: 'by hand\n' });
+  await repo.ok(`gate answer ${(await openGates(repo))[0].id} approve --as-person`);
+
+  const { said, goals } = await again();
+
+  expect(said).toContain('main fails the checks by itself');
+  expect(filesOn(code)).toEqual(['.loopx/config.yaml', 'README.md', 'a.txt', 'b.txt', 'mine']);
+  expect(goals[0].waiting_on[0].what).toContain('waits to be merged');
+});
+
+test('two machines serve one Goal, and each Todo lands once', async () => {
+  const { world, repo, code } = fresh({ config: {} });
+  const ids = [...'abcdef'];
+  const input = { plan: planFile(repo, ids), command: scripted(world), jobs: 2 };
+  await Promise.all([run(repo, input), run(world.clone(), input)]);
+  await run(repo, input);
+  expect([landed(code).toSorted(), calls(world).toSorted()]).toEqual([ids, ids]);
+  expect(branches(code)).toEqual([INTO, 'loopx/state', 'main']);
+});
+
+test('landing on the default branch keeps the closing Gate, with the state on another remote', async () => {
+  const { world, repo, code } = fresh({ config: {} });
+  world.home.git('init -q --bare state.git');
+  await repo.ok('init --remote', [world.at('state.git').dir]);
+  const command = scripted(world, { audit: `result 'findings: [{ item: 1, met: true, saw: It reads well }]'` });
+  const plan = planFile(repo, ['a'], { acceptance: ['It reads well'] });
+  await run(repo, { plan, command, into: 'main' });
+  expect([landed(code, 'main'), branches(code)]).toEqual([['a'], ['main']]);
+
+  const [gate] = await openGates(repo);
+  await repo.ok(`gate answer ${gate.id} approve --as-person`);
+  expect((await run(repo, { command })).stopped).toBe('closed');
+});
+
+test('--all serves every open Goal, and their configs do not conflict', async () => {
+  const { world, repo, code } = fresh();
+  const command = scripted(world);
+  await run(repo, { plan: planFile(repo, ['a']), command, test: 'true' });
+  await run(repo, { plan: planFile(repo, ['b'], { id: 'other', objective: 'Other' }), command, test: 'exit 0' });
+  const merge = (branch) => {
+    repo.git('pull -q --no-rebase --no-edit origin', branch);
+    repo.git('push -q');
+  };
+  merge(INTO);
+  const { goals } = await run(repo, { all: true });
+  expect(goals.map(({ goal_id, status }) => [goal_id, status]).toSorted()).toEqual([
+    ['other', 'active'],
+    ['ship', 'closed'],
+  ]);
+
+  merge('loopx/goal/other');
+  expect((await run(repo, { all: true })).stopped).toBe('closed');
+  expect(filesOn(code, 'main')).toEqual(expect.arrayContaining(['a.txt', 'b.txt']));
+});

@@ -1,0 +1,140 @@
+import { readFileSync, statSync } from 'node:fs';
+import { expect, test } from 'vitest';
+import { isRunning } from '../runner/support.js';
+import {
+  branches,
+  calls,
+  filesOn,
+  fresh,
+  homeFile,
+  INTO,
+  landed,
+  night,
+  openGates,
+  planFile,
+  run,
+  scripted, started,
+  until,
+} from './support.js';
+
+test('a usage limit is a wait and no failure', async () => {
+  const { world, repo, code, goals, again } = await night({
+    steps: { a: [`usage '{"retry_at":"2099-01-01T00:00:00Z"}'; exit 75`, 'touch a.txt'] },
+  });
+  expect(goals[0].waiting_on).toMatchObject([{ what: expect.stringContaining('usage limit') }]);
+  expect([await openGates(repo), calls(world)]).toEqual([[], ['a']]);
+
+  world.advance({ hours: 9 * 24 });
+  await again();
+  expect(landed(code)).toEqual(['a']);
+});
+
+test('a spent budget stops new turns and asks', async () => {
+  const costly = (id) => `touch ${id}.txt; usage '{"cost_usd":3,"input_tokens":1000}'`;
+  const { repo, code, cost_usd, again } = await night({
+    todos: ['a', 'b', 'c'],
+    steps: { a: costly('a'), b: costly('b'), c: costly('c') },
+    input: { budget_usd: 5 },
+  });
+  const [gate] = await openGates(repo);
+  expect([cost_usd, landed(code)]).toEqual([6, ['a', 'b']]);
+  expect(gate.question).toContain('The budget of $5.00 is spent ($6.00 so far)');
+  expect((await repo.text('status')).out).toContain('$6.00 of $5.00');
+
+  await repo.ok(`gate answer ${gate.id} approve --as-person`);
+  await again();
+  expect(landed(code)).toEqual(['a', 'b', 'c']);
+});
+
+test('a Todo that never ends reaches a person, and other work goes on', async () => {
+  const { world, repo, code } = await night({
+    todos: ['a', 'b'],
+    config: { max_turns: 2 },
+    steps: { a: 'echo $call > a.txt; result "done: false"' },
+  });
+  expect(await openGates(repo)).toMatchObject([
+    { blocks: ['a'], question: expect.stringContaining('has had 2 turns') },
+  ]);
+  expect([calls(world).toSorted(), landed(code)]).toEqual([['a', 'a', 'b'], ['b']]);
+  expect(code.git('show loopx/work/ship/a:a.txt')).toBe('2');
+});
+
+test('an agent that keeps failing is quoted in a Gate, and nothing is replanned', async () => {
+  const { world, repo } = await night({ steps: { a: 'echo "Invalid API key"; exit 1' } });
+  expect(await openGates(repo)).toMatchObject([{ question: expect.stringContaining('Invalid API key') }]);
+  expect(new Set(calls(world))).toEqual(new Set(['a']));
+});
+
+test('an agent may commit, call loopx and linger, and what it leaves running is ended', async () => {
+  const { world, repo, code } = fresh({ config: {} });
+  const step = `touch a.txt; git add -A; git commit -qm Mine; touch "$(git rev-parse --git-dir)/index.lock"
+setsid sleep 600 & echo $! > "$HOME/daemon"
+loopx todo note a "Chose the short name"; loopx gate answer g approve 2> "$HOME/refusal"
+loopx turn finish --done --summary "Said through loopx"; sleep 600`;
+  await started(repo, ['run', '--until-idle', '--plan', planFile(repo, ['a']), '--', ...scripted(world, { a: step })])
+    .done;
+
+  expect(code.git('log -1 --format=%B', INTO)).toMatch(/^Do a\n\nSaid through loopx/);
+  expect((await repo.ok('todo show a')).todo.notes[0]).toMatchObject({ by: 'job-1', text: 'Chose the short name' });
+  expect(homeFile(world, 'refusal')).not.toBe('');
+  expect(isRunning(Number(homeFile(world, 'daemon')))).toBe(false);
+});
+
+test('an agent has no forge token, a check has no key, and a credential is never pushed', async () => {
+  const made = fresh({ config: { checks: { test: { run: 'test -z "$MODEL_API_KEY$GH_TOKEN"' } } } });
+  const repo = made.repo.with({ MODEL_API_KEY: 'model-key-0123456789', GH_TOKEN: 'forge-token-0123456789' });
+  const steps = { a: ['echo "$MODEL_API_KEY $GH_TOKEN." | tee .env "$HOME/seen"', 'rm .env; touch a.txt'] };
+  const { said, events } = await run(repo, { plan: planFile(repo, ['a']), command: scripted(made.world, steps) });
+
+  expect(homeFile(made.world, 'seen')).toBe('model-key-0123456789 .\n');
+  expect(said).toContain('.env gains a line that seems to hold the value of a secret variable');
+  expect(landed(made.code)).toEqual(['a']);
+  expect(made.code.git('cat-file --batch-all-objects --batch')).not.toContain('model-key-0123456789');
+  const { log } = events.find(({ kind }) => kind === 'started');
+  expect([statSync(log).mode & 0o777, readFileSync(log, 'utf8').includes('model-key-0123456789')]).toEqual([
+    0o600,
+    false,
+  ]);
+});
+
+test('a change to a workflow stays on this machine until a person approves it', async () => {
+  const { world, repo, code, again } = await night({
+    steps: { a: 'mkdir -p .github/workflows; echo "on: push" > .github/workflows/new.yml' },
+  });
+  const [gate] = await openGates(repo);
+  expect(gate.question).toContain('+on: push');
+  expect(branches(code)).toEqual([INTO, 'loopx/state', 'main']);
+
+  await repo.ok(`gate answer ${gate.id} approve --as-person`);
+  await again();
+  expect([filesOn(code).includes('.github/workflows/new.yml'), calls(world)]).toEqual([true, ['a']]);
+});
+
+test('Ctrl-C pushes unfinished work, and another clone goes on from it', async () => {
+  const { world, repo, code } = fresh({ config: {} });
+  const command = scripted(world, { a: ['echo half > a.txt; touch "$HOME/begun"; sleep 600', 'echo whole >> a.txt'] });
+  const child = started(repo, ['run', '--json', '--plan', planFile(repo, ['a']), '--', ...command]);
+  await until(
+    () =>
+      calls(world).length &&
+      homeFile(world, 'packet-a-1') &&
+      statSync(`${world.root}/begun`, { throwIfNoEntry: false }),
+  );
+  expect((await repo.run('run --', command)).error.code).toBe('runner_active');
+  child.kill('SIGINT');
+  const { exit, out } = await child.done;
+  expect([exit, JSON.parse(out).stopped]).toEqual([130, 'interrupted']);
+
+  await run(world.clone(), { command });
+  expect(code.git('show', `${INTO}:a.txt`)).toBe('half\nwhole');
+});
+
+test('with every runner gone, ready work becomes a wait on a person', async () => {
+  const { world, repo, stopped } = await night({
+    steps: { a: 'sleep 600' },
+    input: { max_time: '2s', until_idle: false },
+  });
+  expect(stopped).toBe('max_time');
+  world.advance({ hours: 72 });
+  expect((await repo.text('status --for maintainer')).out).toMatch(/no runner.*loopx run/is);
+});
