@@ -1,6 +1,7 @@
 /**
  * Lists of globs, as in a write scope or a check's `files`. A glob that starts with `!` excludes, and the last one
- * that matches a path decides. A list of nothing but exclusions starts from every file.
+ * that matches a path decides. A list of nothing but exclusions starts from every file. As in .gitignore, `*.md` and
+ * `!secret` match in every folder, unless they start with a slash.
  */
 
 import { invalid } from './errors.ts';
@@ -12,12 +13,16 @@ const LONGEST_GLOB = 500;
 /** `!(a|b)` is a shell's pattern, and no exclusion. */
 const isExclusion = (glob: string) => /^!(?!\([^()/]*\))/.test(glob);
 
+const matchesAtAnyDepth = (path: string, excludes: boolean) =>
+  !path.includes('/') && path !== '**' && (excludes || /[*?]/.test(path));
+
 /** A typed glob in the stored form: relative, with forward slashes. */
 export function parseGlob(typed: string): string {
   const glob = typed.trim().replaceAll('\\', '/');
   const mark = isExclusion(glob) ? '!' : '';
-  const path = glob.slice(mark.length).replace(/^\.?\/+/, '');
-  return mark + path.replace(/\/{2,}/g, '/').replace(/\/$/, '/**');
+  const [, root, rest = ''] = /^(\.?\/+)?(.*)$/s.exec(glob.slice(mark.length)) ?? [];
+  const path = rest.replace(/\/{2,}/g, '/').replace(/\/$/, '/**');
+  return mark + (root && path && matchesAtAnyDepth(path, !!mark) ? '/' : '') + path;
 }
 
 const count = (glob: string, letter: string) => glob.split(letter).length;
@@ -27,7 +32,8 @@ function faultOf(glob: string): string | undefined {
   if (glob === '!' || glob === '') return 'names no file';
   if (/(^!?|\/)\.\.?(\/|$)|^!?([a-z]:|~)\//i.test(glob))
     return 'is not a path from the top of the work tree. Write it as in src/**, or ** for every file';
-  if (count(glob, '{') > count(glob, '}')) return 'has a { that is never closed';
+  const unbracketed = glob.replace(/\[[^\]]+\]/g, '');
+  if (count(unbracketed, '{') > count(unbracketed, '}')) return 'has a { that is never closed. Write [{] for the character itself';
   if (/\[[^\]]*$/.test(glob)) return 'has a [ that is never closed. Write [[] for the character itself';
   if (/\[![^\]]/.test(glob)) return 'has [!…]. Write [^…] for any character but these';
   return /\*,/.test(glob) && !glob.includes('{') ? 'holds several globs. Give each one by itself' : undefined;
@@ -43,8 +49,14 @@ interface Rule {
   excludes: boolean;
 }
 
+function ruleOf(stored: string): Rule {
+  const excludes = isExclusion(stored);
+  const path = stored.slice(Number(excludes));
+  return { glob: matchesAtAnyDepth(path, excludes) ? `**/${path}` : path.replace(/^\//, ''), excludes };
+}
+
 function rulesOf(globs: string[]): Rule[] {
-  const rules = globs.map((glob) => ({ glob: glob.slice(Number(isExclusion(glob))), excludes: isExclusion(glob) }));
+  const rules = globs.map(ruleOf);
   return rules.length && rules.every(({ excludes }) => excludes) ? [{ glob: '**', excludes: false }, ...rules] : rules;
 }
 

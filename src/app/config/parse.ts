@@ -1,5 +1,6 @@
 import { timeoutOf } from '../../core/checks.ts';
 import { invalid } from '../../core/errors.ts';
+import { parseGlob, requireValidGlob } from '../../core/scope.ts';
 import { durationMs } from '../../core/time.ts';
 import format from '../../generated/config.ts';
 import { digest } from '../../system/digest.ts';
@@ -10,13 +11,26 @@ export function parseConfig(text: string): LoadedConfig {
   const file = new TypedFile(format, CONFIG_PATH, text, 'invalid_config');
   const config = file.value;
   const reject = (path: string[], message: string) => file.locate(invalid('invalid_config', message), path);
-  const checkTimeout = (path: string[], timeout?: string) => {
+  const validate = (path: string[], value: string | undefined, check: (value: string) => unknown) => {
     try {
-      if (timeout) durationMs(timeout);
+      if (value) check(value);
     } catch (error) {
-      throw file.locate(error, [...path, 'timeout']);
+      throw file.locate(error, path);
     }
   };
+  const checkTimeout = (path: string[], timeout?: string) => validate([...path, 'timeout'], timeout, durationMs);
+  const storedGlobs = (path: string[], typed: string[]) => {
+    const globs = typed.map(parseGlob);
+    for (const glob of globs) validate(path, glob || '!', requireValidGlob);
+    return globs;
+  };
+  for (const [name, check] of Object.entries(config.checks ?? {}))
+    if (check.files) check.files = storedGlobs(['checks', name, 'files'], check.files);
+  if (config.allow_credentials) config.allow_credentials = storedGlobs(['allow_credentials'], config.allow_credentials);
+  validate(['stall'], config.stall, durationMs);
+  if (typeof config.setup === 'object') checkTimeout(['setup'], config.setup.timeout);
+  const agents = (['with', 'acp', 'run'] as const).filter((key) => config.agent?.[key]?.length);
+  if (agents.length > 1) throw reject(['agent'], `agent has ${agents.join(' and ')}. Keep one of them.`);
   for (const group of ['checks', 'notify'] as const)
     for (const [name, { timeout }] of Object.entries(config[group] ?? {})) checkTimeout([group, name], timeout);
   for (const name of ['agent', 'before_turn', 'publish'] as const) checkTimeout([name], config[name]?.timeout);
@@ -31,7 +45,7 @@ export function parseConfig(text: string): LoadedConfig {
   // The digest is of the meaning, so that a comment or another spelling of the timeout unpins nothing.
   const digests = Object.entries(config.checks ?? {}).map(([name, check]): [string, string] => [
     name,
-    digest(`${check.run.trim()}\n${timeoutOf(check)}`),
+    digest([check.run.trim(), timeoutOf(check), ...(check.files ?? [])].join('\n')),
   ]);
   return { config, digests };
 }

@@ -4,8 +4,10 @@ import { isCurrent, recordRun, stateEvidence } from '../../core/evidence.ts';
 import { requireUnclosed } from '../../core/goal/select.ts';
 import { typedId } from '../../core/ids.ts';
 import type { Evidence, GoalState } from '../../core/model.ts';
+import { evidenceLabel } from '../../core/proof/label.ts';
 import { findTodo } from '../../core/todo/find.ts';
 import { codeOf, readWorkTree } from '../../git/worktree.ts';
+import { withCheckFileWarnings } from '../proof/check-files.ts';
 import type { Session } from '../session/session.ts';
 import { checkedWrite } from './checked-write.ts';
 import type { LocalRun } from './checks.ts';
@@ -38,7 +40,7 @@ export async function runEvidence(session: Session, input: { check: string; todo
     requirePinned(tx, g, name);
     return input.todo === undefined ? undefined : findTodo(tx, g, input.todo);
   };
-  return checkedWrite(session, {
+  const recorded = await checkedWrite(session, {
     command: 'evidence run',
     input,
     async facts() {
@@ -58,6 +60,7 @@ export async function runEvidence(session: Session, input: { check: string; todo
     },
     next: () => ['loopx evidence list'],
   });
+  return withCheckFileWarnings(session, recorded, [name]);
 }
 
 /** Oldest first. `fresh` says whether it saw the code that this work tree holds. */
@@ -66,10 +69,11 @@ export async function listEvidence(session: Session, input: { todo?: string } = 
   return session.read((tx) => {
     const g = session.goal(tx);
     const todo = input.todo === undefined ? undefined : findTodo(tx, g, input.todo).id;
+    const records = tx.allEvidence(g).filter((record) => !todo || record.todo === todo);
+    const finished = new Map((todo ? [findTodo(tx, g, todo)] : tx.allFinished(g)).map((each) => [each.id, each]));
+    const proofOf = (record: Evidence) => evidenceLabel(record, finished.get(record.todo ?? ''));
     return {
-      evidence: tx
-        .allEvidence(g)
-        .flatMap((record) => (!todo || record.todo === todo ? { ...record, fresh: isCurrent(g, record, code) } : [])),
+      evidence: records.map((record) => ({ ...record, fresh: isCurrent(g, record, code), proof: proofOf(record) })),
     };
   });
 }

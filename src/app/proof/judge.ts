@@ -1,5 +1,5 @@
 import type { CheckConfig, Todo } from '../../core/model.ts';
-import { listsDependencies } from '../../core/proof/check-files.ts';
+import { listsDependencies, usualCheckFiles } from '../../core/proof/check-files.ts';
 import { type Proof, requireProof } from '../../core/proof/proof.ts';
 import { matcherOf } from '../../core/scope.ts';
 import { type FileVersion, filesOf, isAbsent, versionsBefore } from '../../git/changes.ts';
@@ -50,10 +50,10 @@ const testsAddedByGoal = (session: Session, goalId: string) =>
   });
 
 /** Looks for a check that fails over the old code. Dependencies stay new, or a missing one would pass for proof. */
-async function tryOldCode(trials: Trials, checks: NamedCheck[], { before }: ChangedFiles): Promise<Partial<Proof>> {
+async function tryOldCode(trials: Trials, checks: NamedCheck[], { before, now }: ChangedFiles): Promise<Partial<Proof>> {
   let scratchFailure: string | undefined;
-  for (const [name, { files = [] }] of checks) {
-    const isOfCheck = matcherOf(files);
+  for (const [name, { run, files }] of checks) {
+    const isOfCheck = matcherOf(files?.length ? files : usualCheckFiles(run, [...now.keys()]));
     const oldCode = before.filter(({ path }) => !isOfCheck(path) && !listsDependencies(path));
     if (oldCode.length === 0 || (await trials.run(name, oldCode, 'old-code')).ok) continue;
     scratchFailure = await trials.failureAsItIs(name);

@@ -37,7 +37,7 @@ function boundsOf(tx: Draft, g: GoalState, todo: Todo, branch: string | undefine
   return {
     wasWorkedOn: own.some(({ epoch = 0, code, id }) => code || epoch > (id === todo.id ? 1 : 0)),
     isShared: others.some((each) => g.todos.has(each.id) && branch !== undefined && each.branch === branch),
-    since: own.flatMap(({ created_at }) => created_at ?? []).sort()[0],
+    created: own.flatMap(({ created_at }) => created_at ?? []).sort()[0],
     judged: own.flatMap(({ code }) => code?.commit ?? []),
     others: others.flatMap(({ code }) => code?.commit ?? []),
   };
@@ -62,7 +62,9 @@ async function unseenChanges(session: Session, goalId: string, todo: Todo, seen:
     return mayHaveMoved || !hasRecord ? boundsOf(tx, g, findTodo(tx, g, todo.id), seen.branch) : undefined;
   });
   if (!bounds || (hasRecord && (!bounds.wasWorkedOn || bounds.isShared))) return { before: [], unjudged: [] };
-  const { since, others, judged } = bounds;
+  const { created, others, judged } = bounds;
+  // Git keeps whole seconds, and a commit of that very second may be the one that the Todo was written for.
+  const since = created && new Date(Date.parse(created) + 1000).toISOString();
   const onBranch = (not: string[]) => changesOnBranch(repo, seen, { since, not, onDefaultToo: !hasRecord });
   const [before, fresh] = await Promise.all([
     onBranch(others),

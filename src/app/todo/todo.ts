@@ -3,7 +3,7 @@ import type { Draft } from '../../core/draft.ts';
 import { invalid } from '../../core/errors.ts';
 import { Frontier, TODO_STATES } from '../../core/frontier.ts';
 import { typedId } from '../../core/ids.ts';
-import { byAge, type GoalState, type Todo, type TodoPlan } from '../../core/model.ts';
+import { byAge, type GoalState, type Todo, type TodoPlan, unique } from '../../core/model.ts';
 import { required } from '../../core/text.ts';
 import * as claims from '../../core/todo/claim.ts';
 import { deferTodo as defer } from '../../core/todo/defer.ts';
@@ -12,6 +12,7 @@ import { findTodo, liveTodo } from '../../core/todo/find.ts';
 import { addNote } from '../../core/todo/note.ts';
 import * as retiring from '../../core/todo/retire.ts';
 import { todoRow, todoView } from '../../core/todo/view.ts';
+import { withCheckFileWarnings } from '../proof/check-files.ts';
 import type { Session } from '../session/session.ts';
 
 export const shownTodo = (tx: Draft, g: GoalState, { todo }: { todo: string }) => ({
@@ -37,14 +38,21 @@ const onTodo =
       shownTodo,
     );
 
-export const addTodo = (session: Session, input: TodoPlan) =>
-  session.change('todo add', input, (tx, g) => ({ todo: edits.addTodo(tx, g, input).id }), shownTodo);
+export async function addTodo(session: Session, input: TodoPlan) {
+  const added = await session.change('todo add', input, (tx, g) => ({ todo: edits.addTodo(tx, g, input).id }), shownTodo);
+  return withCheckFileWarnings(session, added, input.checks ? added.todo.checks : []);
+}
 
-export const editTodo = onTodo<Omit<TodoPlan, 'id'>>(
+const edit = onTodo<Omit<TodoPlan, 'id'>>(
   'edit',
   (tx, g, todo, input) =>
     edits.editTodo(tx, g, todo, input) && tx.emit(g, 'todo_edited', { todo: todo.id, text: todo.title }),
 );
+
+export async function editTodo(session: Session, input: TodoPlan & { id: string }) {
+  const edited = await edit(session, input);
+  return withCheckFileWarnings(session, edited, input.checks ? edited.todo.checks : []);
+}
 
 export const noteTodo = onTodo<{ text: string }>(
   'note',
@@ -94,9 +102,24 @@ export const takeOverTodo = notingWorkTree(
 export const supersedeTodo = onTodo<{ by: string }>('supersede', (tx, g, todo, { by }) =>
   retiring.supersedeTodo(tx, g, todo, liveTodo(tx, g, by)),
 );
-export const dropTodo = onTodo<{ reason?: string }>('drop', (tx, g, todo, { reason }) =>
-  retiring.dropTodo(tx, g, todo, reason),
-);
+
+/** Drops the Todo `id` and any in `more`, in one commit. `todo` is the first, and `todos` has them all. */
+export const dropTodo = (session: Session, input: { id: string; more?: string[]; reason?: string }) =>
+  session.change(
+    'todo drop',
+    { ...input, more: input.more?.length ? input.more : undefined },
+    (tx, g) => {
+      const todos = unique([input.id, ...(input.more ?? [])].map((id) => liveTodo(tx, g, id)));
+      retiring.dropTodos(tx, g, todos, input.reason);
+      const [todo, ...more] = todos.map(({ id }) => id) as [string, ...string[]];
+      return { todo, more: more.length ? more : undefined };
+    },
+    (tx, g, { todo, more = [] }) => ({
+      ...shownTodo(tx, g, { todo }),
+      todos: [todo, ...more].map((id) => shownTodo(tx, g, { todo: id }).todo),
+    }),
+  );
+
 export const reopenTodo = onTodo<{ reason?: string }>(
   'reopen',
   (tx, g, todo, { reason }) => retiring.reopenTodo(tx, g, todo, reason),

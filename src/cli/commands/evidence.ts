@@ -1,11 +1,12 @@
 import { addEvidence, listEvidence, runEvidence } from '../../app/evidence/evidence.ts';
 import type { Evidence } from '../../core/model.ts';
+import { evidenceText, PROOF_TEXT } from '../../core/proof/label.ts';
 import { oneLine } from '../../core/text.ts';
 import { table } from '../../render/layout.ts';
 import { command, value } from '../command.ts';
 
 const recorded = ({ evidence }: { evidence: Evidence }) =>
-  `Recorded ${evidence.id} (${evidence.tier}): ${oneLine(evidence.summary)}`;
+  `Recorded ${evidence.id} (${evidenceText(evidence)}): ${oneLine(evidence.summary)}`;
 const url = value('URL', 'a link to the details');
 
 export default [
@@ -42,10 +43,10 @@ export default [
     run: (session, input: { todo?: string }) => listEvidence(session, input),
     text: ({ evidence }) =>
       table(
-        evidence.map(({ at, todo, tier, fresh, summary }) => [
+        evidence.map(({ at, todo, proof, fresh, summary, ...record }) => [
           at.slice(0, 16).replace('T', ' '),
           todo ?? '-',
-          tier,
+          proof ? PROOF_TEXT[proof] : evidenceText(record),
           fresh === undefined ? '-' : fresh ? 'fresh' : 'stale',
           oneLine(summary, 120),
         ]),

@@ -171,9 +171,11 @@ export default [
     run: todos.supersedeTodo,
   }),
   command({
-    ...write,
     name: 'todo drop',
-    summary: "Give a Todo up; a person's act",
+    access: 'write',
+    args: [id, { field: 'more', help: 'further Todos', optional: true, rest: true }],
+    text: (dropped, paint) => dropped.todos.map((todo) => todoLine({ todo }, paint)).join('\n'),
+    summary: "Give Todos up; a person's act",
     example: 'loopx todo drop d --as-person',
     flags: { reason: text('why') },
     run: todos.dropTodo,

@@ -1,6 +1,7 @@
 import type { GateView } from '../../app/gate/gate.ts';
 import type { Code, Goal } from '../../core/model.ts';
-import { oneLine } from '../../core/text.ts';
+import { evidenceText, PROOF_TEXT, reviewText } from '../../core/proof/label.ts';
+import { listed, oneLine } from '../../core/text.ts';
 import type { TodoView } from '../../core/todo/view.ts';
 import { fields } from '../../render/layout.ts';
 import type { Paint } from '../../render/paint.ts';
@@ -23,11 +24,16 @@ export const todoText = ({ todo }: { todo: TodoView }, paint: Paint) =>
     Capabilities: todo.capabilities.join(', '),
     'Write scope': todo.write_scope,
     Checks: todo.checks.join(', '),
+    Proof: todo.proof ? PROOF_TEXT[todo.proof] : todo.prove && 'a check must fail without this work',
+    'Changed checks': todo.check_changes?.map(
+      ({ check, paths, reason }) => `${check} (${listed(paths)}): ${oneLine(reason)}`,
+    ),
+    Review: todo.review && reviewText(todo.review),
     Effects: todo.effects.map(({ condition, status }) => `${condition} (${status})`),
     Claim: todo.claim && `${todo.claim.agent_id}, epoch ${todo.claim.epoch}, until ${todo.claim.expires_at}`,
     Branch: todo.branch,
     Code: todo.code && codeText(todo.code),
-    Evidence: todo.evidence.map(({ tier, summary, url }) => `${tier}: ${summary}${url ? ` ${url}` : ''}`),
+    Evidence: todo.evidence.map((ref) => `${evidenceText(ref, todo)}: ${ref.summary}${ref.url ? ` ${ref.url}` : ''}`),
     Notes: todo.notes.map(
       ({ at, by, text }) =>
         `${paint.dim(`${at.slice(0, 16).replace('T', ' ')} ${oneLine(by)}:`)} ${text.replaceAll('\n', '\n  ')}`,

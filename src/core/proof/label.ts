@@ -32,3 +32,12 @@ export function evidenceLabel(
 
 export const reviewText = ({ verdict, by }: TodoReview) =>
   `${verdict === 'approve' ? 'approved' : 'changes requested'} by ${by} (a model's opinion)`;
+
+/** The words for a piece of evidence, in place of its stored tier. */
+export function evidenceText(evidence: Parameters<typeof evidenceLabel>[0], todo?: Todo): string {
+  const label = evidenceLabel(evidence, todo);
+  if (label) return PROOF_TEXT[label];
+  if (evidence.result === 'failed') return 'failed';
+  if (evidence.tier === 'readback') return 'read back';
+  return evidence.result ? PROOF_TEXT.checks_pass : "a person's word";
+}

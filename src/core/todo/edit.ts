@@ -1,3 +1,6 @@
+import { checksOf } from '../checks.ts';
+import { invalid } from '../errors.ts';
+import { reopenTodo } from './retire.ts';
 import { effectsOf, setEffects } from '../condition/effects.ts';
 import type { Draft } from '../draft.ts';
 import { blockingGates } from '../gate/blocking.ts';
@@ -64,9 +67,18 @@ export function editTodo(tx: Draft, g: GoalState, todo: Todo, input: TodoPlan): 
   if (input.defer_until !== undefined) deferTodo(tx, g, todo, input.defer_until, { once: true });
   guardLoosening(tx, g, old, todo);
   if (asText() === before) return false;
+  if (todo.prove && (input.prove || input.checks) && checksOf(g, todo).length === 0)
+    throw invalid('no_checks', `Todo "${todo.id}" is to be proved, and has no check that could fail. Give it one.`, `loopx todo edit ${todo.id} --prove --check NAME`);
+  if (todo.status === 'in_review' && asksMore(old, todo)) {
+    reopenTodo(tx, g, todo, 'what it asks for has changed');
+    tx.warnings.push(`Todo "${todo.id}" was in review. It goes back to work, since what it asks for has changed.`);
+  }
   notePlanChange(tx, g);
   return true;
 }
+
+const asksMore = (old: Todo, now: Todo) =>
+  now.body !== old.body || (now.prove && !old.prove) || now.checks.some((name) => !old.checks.includes(name));
 
 function guardLoosening(tx: Draft, g: GoalState, old: Todo, todo: Todo) {
   for (const act of looseningsOf(old, todo)) requirePerson(tx, act);

@@ -8,7 +8,7 @@ import { FACT, PLAN, STAMP } from '../fields.ts';
 import { typedId } from '../ids.ts';
 import type { GoalState, Todo, TodoPlan } from '../model.ts';
 import { unique } from '../model.ts';
-import { parseGlob, scopeWithin } from '../scope.ts';
+import { parseGlob, requireValidGlob, scopeWithin } from '../scope.ts';
 import { required } from '../text.ts';
 import { currentTodo, findTodo } from './find.ts';
 
@@ -49,7 +49,12 @@ const EDITABLE: { [Field in Editable]: EditableRules<Field> } = {
   capabilities: { ...PLAN_SET, parse: (names) => trimmed(names.map(typedId)) },
   write_scope: {
     ...PLAN,
-    parse: (globs) => trimmed(globs.map(parseGlob)),
+    parse(typed, _tx, _g, { write_scope }) {
+      // The last glob that matches decides, so of a repeated one the last is kept.
+      const globs = trimmed(typed.map(parseGlob).reverse()).reverse();
+      for (const glob of globs) if (!write_scope.includes(glob)) requireValidGlob(glob);
+      return globs;
+    },
     loosening: (old, now, id) => (scopeWithin(now, old) ? undefined : `widen the write scope of "${id}"`),
     inherit: (own, old) => (own.length ? own : old),
   },

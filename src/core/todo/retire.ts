@@ -9,6 +9,9 @@ import { oneLine } from '../text.ts';
 import { fenceTurns, notePlanChange } from '../turn/open.ts';
 import { requireNoOtherHolder } from './claim.ts';
 import { EDITABLE_FIELDS, looseningsOf } from './fields.ts';
+import { redirects } from '../gate/blocking.ts';
+import { deferTodo, gatesBehind, requireStillGated } from './defer.ts';
+import { noteOwedEffects, restoreOwedEffects } from './owed-effects.ts';
 import { addNote } from './note.ts';
 
 const RECENT = 8;
@@ -24,6 +27,7 @@ export function retire(tx: Draft, g: GoalState, todo: Todo, status: RecentTodo['
     changed_files: undefined,
     finished_at: tx.now,
   });
+  noteOwedEffects(tx, g, todo);
   g.todos.delete(todo.id);
   tx.setFinished(g, todo.id, todo);
   for (const effect of effectsOf(g, todo)) g.effects.delete(effect.id);
@@ -36,15 +40,22 @@ export function retire(tx: Draft, g: GoalState, todo: Todo, status: RecentTodo['
   ].slice(-RECENT);
 }
 
-export function dropTodo(tx: Draft, g: GoalState, todo: Todo, reason?: string) {
+function giveUp(tx: Draft, g: GoalState, todo: Todo, reason?: string) {
   requirePerson(tx, `drop Todo "${todo.id}"`);
   if (reason) addNote(tx, g, todo, `Dropped: ${reason}`);
   tx.emit(g, 'todo_dropped', { todo: todo.id, text: todo.title });
   retire(tx, g, todo, 'dropped');
   const pull = pullOf(g, todo);
   if (pull) pull.todos = pull.todos.filter((id) => id !== todo.id);
-  askAboutDropped(tx, g, todo);
 }
+
+/** Drops them all first, so that nobody is asked about a dependent that goes too. */
+export function dropTodos(tx: Draft, g: GoalState, todos: Todo[], reason?: string) {
+  for (const todo of todos) giveUp(tx, g, todo, reason);
+  for (const todo of todos) askAboutDropped(tx, g, todo);
+}
+
+export const dropTodo = (tx: Draft, g: GoalState, todo: Todo, reason?: string) => dropTodos(tx, g, [todo], reason);
 
 /** The successor takes the old Todo's place and its duties, so that replacing work is no way around them. */
 export function supersedeTodo(tx: Draft, g: GoalState, old: Todo, next: Todo) {
@@ -61,11 +72,14 @@ export function supersedeTodo(tx: Draft, g: GoalState, old: Todo, next: Todo) {
     if (inherit) Object.assign(next, { [field]: inherit(next[field], old[field]) });
   for (const act of looseningsOf(old, { ...next, id: old.id })) requirePerson(tx, `${act} by replacing it`);
   if (old.changed_files) next.changed_files = [...old.changed_files, ...(next.changed_files ?? [])];
+  if (!next.defer_until && old.defer_until !== `todo_done:${next.id}` && gatesBehind(g, old.defer_until).length)
+    deferTodo(tx, g, next, old.defer_until ?? '');
+  requireStillGated(tx, g, old, `todo_done:${next.id}`);
   next.strikes = (next.strikes ?? 0) + (old.strikes ?? 0) || undefined;
   next.depends_on = next.depends_on.filter((id) => id !== old.id);
   for (const effect of effectsOf(g, old)) declareEffect(tx, g, next, effect.condition);
   for (const gate of g.gates.values())
-    if (gate.blocks.includes(old.id)) gate.blocks = unique([...gate.blocks, next.id]);
+    if (gate.blocks.includes(old.id) && !redirects(gate)) gate.blocks = unique([...gate.blocks, next.id]);
   for (const todo of g.todos.values()) {
     if (todo.depends_on.includes(old.id))
       todo.depends_on = unique(todo.depends_on.map((id) => (id === old.id ? next.id : id)));
@@ -84,12 +98,14 @@ export function supersedeTodo(tx: Draft, g: GoalState, old: Todo, next: Todo) {
 export function reopenTodo(tx: Draft, g: GoalState, todo: Todo, reason?: string) {
   if (todo.status === 'open')
     throw refused('todo_open', `Todo "${todo.id}" is open already.`, `loopx todo show ${todo.id}`);
+  requireStillGated(tx, g, todo);
   if (todo.status === 'dropped') requirePerson(tx, `reopen "${todo.id}", which a person dropped`);
   if (todo.status === 'done' || todo.status === 'dropped' || todo.status === 'superseded') {
     g.progress[todo.status] -= 1;
     g.progress.recent = g.progress.recent.filter(({ id }) => id !== todo.id);
     tx.setFinished(g, todo.id, undefined);
     g.todos.set(todo.id, todo);
+    restoreOwedEffects(tx, g, todo);
   }
   if (todo.summary) addNote(tx, g, todo, `Before it was reopened: ${todo.summary}`);
   if (reason) addNote(tx, g, todo, `Reopened: ${reason}`);
@@ -97,6 +113,7 @@ export function reopenTodo(tx: Draft, g: GoalState, todo: Todo, reason?: string)
   todo.status = 'open';
   todo.waiting_since = tx.now;
   for (const key of ['defer_until', 'finished_at', 'summary', 'self_reported', 'successor'] as const) delete todo[key];
+  todo.evidence = todo.evidence.filter(({ proves }) => !proves);
   if (todo.code) todo.code.merged = undefined;
   fenceTurns(g, todo, `"${todo.id}" was reopened`);
   notePlanChange(tx, g);
