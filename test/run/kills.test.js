@@ -10,7 +10,8 @@ import {
   openGates,
   planFile,
   processesIn,
-  scripted, started,
+  scripted,
+  started,
   tipsOf,
   workTreesIn,
 } from './support.js';

@@ -13,7 +13,8 @@ import {
   openGates,
   planFile,
   run,
-  scripted, started,
+  scripted,
+  started,
   until,
 } from './support.js';
 

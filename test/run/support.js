@@ -1,7 +1,8 @@
 // `loopx run` on real repositories, with agents that are shell scripts.
-import { onTestFinished } from 'vitest';
+
 import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { onTestFinished } from 'vitest';
 import { runGoals } from '../../src/index.ts';
 import { BIN, world } from '../support/world.js';
 

@@ -37,6 +37,15 @@ export function recordTip(tx: Draft, g: GoalState, commit: string) {
   tx.emit(g, 'tip_recorded', { branch: g.goal.into ?? '', commit });
 }
 
+/** Throws unless each offer still stands, and every check that its Todo has by now was run. */
+export function requireLandable(tx: Draft, g: GoalState, offers: Offer[], runs: CheckRun[]) {
+  for (const offer of offers) {
+    const todo = offeredTodo(tx, g, offer);
+    if (!todo || !checksOf(g, todo).every((name) => runs.some(({ check }) => check === name)))
+      throw refused('landing_outdated', `Todo "${offer.todo}" has changed since it was offered.`);
+  }
+}
+
 /** Completes the Todos that `into` now contains. Throws if one of them may no longer land. */
 export function recordLanding(tx: Draft, g: GoalState, { offers, code, runs }: Landed) {
   const branch = g.goal.into ?? '';

@@ -2,11 +2,12 @@
  * Work that is committed in the private clone and not pushed: it waits for a person's approval, holds a credential, or
  * met an outage. The next turn on this machine goes on from it, unless another machine has pushed work since.
  */
-import { HELD_FOLDER } from '../clone/tidy.ts';
+
 import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { GateOrigin, Todo, TurnResult } from '../../core/model.ts';
 import { replaceFile } from '../../system/files.ts';
+import { HELD_FOLDER } from '../clone/tidy.ts';
 import type { ServedGoal } from '../supervisor/served-goal.ts';
 
 export interface HeldWork {

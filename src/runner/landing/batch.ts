@@ -51,20 +51,11 @@ export async function buildBatch(served: ServedGoal, tip: string, todos: Todo[])
   return batch;
 }
 
-/** The offers that `into` has gained since the state last recorded its tip. A crash between two pushes leaves such. */
-export async function landedAlready(served: ServedGoal, recorded: string | undefined, tip: string, todos: Todo[]) {
+/** The offers that `into` holds already. A crash between two pushes leaves such. */
+export async function landedAlready(served: ServedGoal, tip: string, todos: Todo[]) {
   const trailer = (key: string) => `%(trailers:key=Loopx-${key},valueonly,separator=%x2C)`;
   const format = `--format=%H ${trailer('Goal')} ${trailer('Todo')} ${trailer('Turn')}`;
-  const range = [tip, ...(recorded ? [`^${recorded}`] : [])];
-  const log = await served.session.repo.git.text([
-    'log',
-    '--first-parent',
-    '--ignore-missing',
-    '-n1000',
-    format,
-    ...range,
-    '--',
-  ]);
+  const log = await served.session.repo.git.text(['log', '--first-parent', '-n1000', format, tip, '--']);
   const commits = new Map(
     log.split('\n').map((line) => [line.slice(line.indexOf(' ') + 1), line.slice(0, line.indexOf(' '))]),
   );

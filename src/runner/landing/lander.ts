@@ -4,7 +4,7 @@ import { checksOf } from '../../core/checks.ts';
 import { LoopxError } from '../../core/errors.ts';
 import type { CheckRun } from '../../core/evidence.ts';
 import type { Offer } from '../../core/landing/land.ts';
-import { recordLanding, recordTip, returnToAgent } from '../../core/landing/land.ts';
+import { recordLanding, recordTip, requireLandable, returnToAgent } from '../../core/landing/land.ts';
 import { readyToLand, workBranchName } from '../../core/landing/standing.ts';
 import type { Todo } from '../../core/model.ts';
 import { unique } from '../../core/model.ts';
@@ -56,7 +56,9 @@ export class Lander {
       const { served } = this;
       const { g, ready, checks } = await this.look();
       const tip = await served.tip(g.progress.tip);
-      if (tip !== g.progress.tip && (await this.adopt(g.progress.tip, tip, ready))) return;
+      // With the state on another remote, a landing whose record was lost may lie before the recorded tip.
+      const mayHoldUnrecorded = tip !== g.progress.tip || !served.run.clone.sharesRemote;
+      if (mayHoldUnrecorded && (await this.adopt(g.progress.tip, tip, ready))) return;
       const batch = await buildBatch(
         served,
         tip,
@@ -125,11 +127,11 @@ export class Lander {
   private async adopt(recorded: string | undefined, tip: string, ready: Todo[]): Promise<boolean> {
     const { session } = this.served;
     // A tip that is older than the recorded one comes from a look that a landing has overtaken.
-    const isStale = !!recorded && (await session.repo.git.contains(recorded, tip));
+    const isStale = !!recorded && recorded !== tip && (await session.repo.git.contains(recorded, tip));
     if (isStale) return false;
-    const offers = await landedAlready(this.served, recorded, tip, ready);
+    const offers = await landedAlready(this.served, tip, ready);
     if (offers.length) await this.land({ offers, commit: tip, tree: await treeOf(session.repo.git, tip) }, [], []);
-    else
+    else if (tip !== recorded)
       await session.change(
         'run adopt',
         { tip },
@@ -145,12 +147,15 @@ export class Lander {
     const deletions = offers.flatMap(({ todo, branch }) =>
       branch === workBranchName(served.id, todo) ? { ref: branchRef(branch) } : [],
     );
+    const isOnePush = moves.length > 0 && run.clone.sharesRemote;
     const record = (session: Session) =>
-      session.change(
-        'run land',
-        { commit },
-        (tx, g) => recordLanding(tx, g, { offers, code: { commit, tree }, runs }) ?? {},
-      );
+      session.change('run land', { commit }, (tx, g) => {
+        if (isOnePush) requireLandable(tx, g, offers, runs);
+        return recordLanding(tx, g, { offers, code: { commit, tree }, runs }) ?? {};
+      });
+    // The offers may have changed while the checks ran. Where the push comes first, the write would say so too late.
+    if (moves.length && !isOnePush)
+      await served.session.read((tx) => requireLandable(tx, served.session.goal(tx), offers, runs) ?? {});
     await run.branches.moveWith(served.session, [...moves, ...deletions], record);
     served.noteReached(commit);
     run.emit({
