@@ -35,7 +35,7 @@ export interface GoalStatus {
   next_actor: NextActor;
   counts: Partial<Record<TodoState, number>>;
   /** The Todos that finished last, then the live ones that matter most. */
-  todos: Pick<TodoRow, 'id' | 'title' | 'state' | 'claim' | 'why' | 'pr' | 'self_reported'>[];
+  todos: Pick<TodoRow, 'id' | 'title' | 'state' | 'claim' | 'why' | 'pr' | 'self_reported' | 'proof'>[];
   agents: AgentStatus[];
   quota?: Quota;
   unpushed?: Progress['unpushed'];
@@ -89,7 +89,13 @@ export function goalStatus(tx: Draft, g: GoalState): GoalStatus {
     ...standing(tx, g, decision),
     counts,
     todos: [
-      ...recent.map(({ id, title, status, self_reported }) => ({ id, title, state: status, self_reported })),
+      ...recent.map(({ id, title, status, self_reported }) => ({
+        id,
+        title,
+        state: status,
+        self_reported,
+        proof: self_reported ? ('self_reported' as const) : undefined,
+      })),
       ...shown
         .map(({ todo }) => todo)
         .sort(byAge)

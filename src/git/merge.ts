@@ -57,20 +57,20 @@ export async function treeWithFile({ git, home }: Repo, tree: string, path: stri
 const MOST_COMMITS_TRIED = 30;
 
 /**
- * Whether a branch has taken a commit's work, by a merge, a squash or a rebase. The last two leave no link, so it
- * looks for a commit of the branch to which merging the work would add nothing.
+ * The commit by which a branch took another commit's work, if it has: by a merge, a squash or a rebase. The last two
+ * leave no link, so it looks for a commit of the branch to which merging the work would add nothing.
  */
-export async function isMergedInto(git: Git, commit: string, branchTip: string): Promise<boolean> {
-  if (await git.contains(branchTip, commit)) return true;
+export async function mergedAs(git: Git, commit: string, branchTip: string): Promise<string | undefined> {
+  if (await git.contains(branchTip, commit)) return commit;
   const changed = await git.maybe(['diff-tree', '-r', '-z', '--name-only', '--merge-base', branchTip, commit]);
-  if (!changed) return false;
+  if (!changed) return undefined;
   // Only a commit that touches one of the work's files can be the one that took it.
   const paths = changed.split('\0').filter(Boolean).slice(0, 200);
   const log = ['log', '--first-parent', `-${MOST_COMMITS_TRIED}`, '--format=%H %T', `${commit}..${branchTip}`];
   const candidates = await git.text(['--literal-pathspecs', ...log, '--', ...paths]);
   for (const [candidate = '', tree] of candidates ? candidates.split('\n').map((line) => line.split(' ')) : []) {
     const merged = await mergeTrees(git, candidate, commit).catch(() => undefined);
-    if (merged?.tree === tree && merged?.conflicts.length === 0) return true;
+    if (merged?.tree === tree && merged?.conflicts.length === 0) return candidate;
   }
-  return false;
+  return undefined;
 }

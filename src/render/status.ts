@@ -1,5 +1,6 @@
 import type { TodoState } from '../core/frontier.ts';
 import { describeUsage } from '../core/limits/usage.ts';
+import { PROOF_TEXT } from '../core/proof/label.ts';
 import type { AgentStatus, GoalStatus } from '../core/status.ts';
 import { listed, oneLine } from '../core/text.ts';
 import { msBetween, span } from '../core/time.ts';
@@ -18,12 +19,12 @@ const MARKS: Record<TodoState, [mark: string, colour: keyof Paint]> = {
   dropped: ['×', 'dim'],
 };
 
-export function stateText({ state, claim, why, self_reported, pr }: GoalStatus['todos'][number]): string {
+export function stateText({ state, claim, why, proof, pr }: GoalStatus['todos'][number]): string {
   const detail = why?.replace(/^is /, '').replace(/ \(.*\)$/s, '');
   const base = state === 'claimed' ? `claimed by ${claim?.agent_id}` : (detail ?? state.replace('_', ' '));
   return [
     base,
-    ...(self_reported ? ['self-reported'] : []),
+    ...(proof ? [PROOF_TEXT[proof]] : []),
     ...(pr ? [`PR #${pr}`] : []),
     ...(state === 'ready' && claim ? [`the lease of ${claim.agent_id} has ended`] : []),
   ].join(', ');
@@ -95,14 +96,38 @@ export function goalText(goal: GoalStatus, now: string, paint: Paint): string {
   return [title, ...tree(goal, paint), ...(summary ? ['', summary] : [])].join('\n');
 }
 
+/** With more open Goals than this, each takes one line. */
+const MOST_IN_FULL = 10;
+
+const personWaitOf = ({ waiting_on }: GoalStatus) => waiting_on.find(({ delivery }) => delivery);
+
+function goalRow(goal: GoalStatus, now: string): string[] {
+  const total = Object.values(goal.counts).reduce((sum, count) => sum + count, 0);
+  const wait = personWaitOf(goal) ?? goal.waiting_on[0];
+  const undelivered = wait?.delivery && wait.delivery.status !== 'delivered' ? ', undelivered' : '';
+  const waiting = wait && `waits for ${oneLine(wait.who, 40)} (${span(msBetween(wait.since, now))}${undelivered})`;
+  const standing = [goal.status === 'active' ? '' : goal.status, waiting].filter(Boolean).join(', ');
+  const progress = `${goal.counts.done ?? 0} of ${total} done`;
+  return [goal.goal_id, oneLine(goal.objective ?? '', 40), progress, standing || oneLine(goal.stopped_at, 60)];
+}
+
+/** The Goals that wait for a person come last, where a terminal leaves them in view. */
+function goalList(goals: GoalStatus[], now: string, paint: Paint): string {
+  const sorted = goals.toSorted((a, b) => Number(!!personWaitOf(a)) - Number(!!personWaitOf(b)));
+  const rows = table(sorted.map((goal) => goalRow(goal, now)));
+  return `${rows}\nNext: ${paint.cyan('loopx status --goal-id ID')} shows one Goal in full`;
+}
+
 /** Closed Goals take one line each while any is open. */
 export function statusText({ goals, now }: { goals: GoalStatus[]; now: string }, paint: Paint): string {
   if (goals.length === 0)
     return `There is no Goal yet.\nNext: ${paint.cyan('loopx goal apply PLAN.yaml')} (see loopx goal apply --help)`;
   const brief = (goal: GoalStatus) => goal.status === 'closed' && goals.length > 1;
   const closed = goals.filter(brief).map((goal) => paint.dim(`${goal.goal_id} (closed, ${goal.outcome})`));
-  return [
-    ...goals.filter((goal) => !brief(goal)).map((goal) => goalText(goal, now, paint)),
-    ...(closed.length ? [closed.join('\n')] : []),
-  ].join('\n\n');
+  const open = goals.filter((goal) => !brief(goal));
+  const parts =
+    open.length > MOST_IN_FULL
+      ? [closed.join('\n'), goalList(open, now, paint)]
+      : [...open.map((goal) => goalText(goal, now, paint)), closed.join('\n')];
+  return parts.filter(Boolean).join('\n\n');
 }

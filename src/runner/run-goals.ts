@@ -1,4 +1,5 @@
 import { answerGate } from '../app/gate/gate.ts';
+import { removeScratchTrees } from '../app/proof/scratch-pool.ts';
 import type { Session } from '../app/session/session.ts';
 import { LoopxError } from '../core/errors.ts';
 import { statusOf } from '../core/status.ts';
@@ -82,5 +83,6 @@ export async function runGoals(session: Session, given: RunInput = {}, hooks: Ru
     timer?.cancel();
     letSleep();
     goals.release();
+    await removeScratchTrees();
   }
 }

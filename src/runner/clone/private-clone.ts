@@ -42,6 +42,8 @@ export function privateFolder({ repo: { top, commonDir }, options: { env } }: Se
   return join(isInWorkTree ? tmpdir() : cache, 'git-loopx', 'runs', name);
 }
 
+export const privateClonePath = (session: Session) => join(privateFolder(session), CLONE_NAME);
+
 /** Links the user's objects where they are complete, which is quick for any size, and otherwise starts empty. */
 async function createClone({ repo }: Session, git: Git, path: string, hasRemote: boolean) {
   const draft = `${path}.new`;

@@ -1,6 +1,7 @@
 /** One turn on a Todo: place the work, run the agent, commit what it left, and judge that. */
 
-import { resultsOf, runChecks } from '../../app/evidence/checks.ts';
+import { resultsOf } from '../../app/evidence/checks.ts';
+import { judgeCode } from '../../app/proof/judge.ts';
 import { checksOf } from '../../core/checks.ts';
 import { LoopxError } from '../../core/errors.ts';
 import { askAboutProtected, protectedChanges, protectedOrigin, protectedVerdict } from '../../core/landing/guards.ts';
@@ -86,6 +87,12 @@ function sentBack({ outcome, summary }: Offered, failure: Failure): Conclusion {
   return { outcome, end: (tx, g, own) => ({ ...failTurn(tx, g, own, noted, { usage: outcome?.usage }), failure }) };
 }
 
+/** Under a run, the way past a weakened check is a line in the result file and not a flag. */
+function refusalOf(error: LoopxError): Failure {
+  const details = 'If the change is needed, write "check_change: REASON" to the result file.';
+  return { ...failureOf(error), ...(error.code === 'check_weakened' ? { details } : {}) };
+}
+
 /** Keeps work on this machine that may not be pushed, or not yet. Gives nothing for work that may. */
 async function holdBack(offered: Offered, cut: Conclusion | undefined): Promise<Conclusion | undefined> {
   const { job, todo, placed, captured, summary, result, outcome } = offered;
@@ -137,12 +144,17 @@ async function judge(offered: Offered): Promise<Conclusion> {
   if (captured.unfinished && checks.length + Number(done) > 0) return sentBack(offered, captured.unfinished);
   job.show({ line: 'running the checks' });
   if (checks.length) await placed.tree.setUp(signal);
-  const runs = await runChecks(placed.tree.session.with({ signal }), checks);
+  const { wip, check_change } = result;
+  const { runs, proof } = await judgeCode(
+    placed.tree.session.with({ signal }),
+    { goalId: job.served.id, todo: offered.todo, checks },
+    { base: placed.base, tree: captured.tree, done, wip, check_change, keepScratch: true },
+  );
   return {
     outcome,
     end(tx, g, own) {
       applyRequests(tx, g, own, requests);
-      const offer = { summary, done: done && isJudged(tx, g, own), usage: outcome?.usage };
+      const offer = { summary, done: done && isJudged(tx, g, own), wip, proof, usage: outcome?.usage };
       return finishTurn(tx, g, own, offer, work, resultsOf(runs));
     },
   };
@@ -181,7 +193,7 @@ export async function takeTodoTurn(job: JobTurn, todo: Todo): Promise<Conclusion
     cut ??
     (await judge(offered).catch((error: unknown) => {
       const isTheWorksFault = error instanceof LoopxError && !blocksWrites(error) && !job.signal.aborted;
-      return isTheWorksFault ? sentBack(offered, failureOf(error)) : cutShort(job.signal.reason ?? error, outcome);
+      return isTheWorksFault ? sentBack(offered, refusalOf(error)) : cutShort(job.signal.reason ?? error, outcome);
     }));
   return withPushedWork(offered, conclusion);
 }

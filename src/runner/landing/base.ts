@@ -9,7 +9,7 @@ import { recordBaseMerged, recordFailingBase, requestBaseMerge } from '../../cor
 import { hasOwnBranch } from '../../core/landing/standing.ts';
 import type { GoalState } from '../../core/model.ts';
 import { listed } from '../../core/text.ts';
-import { commitTree, isMergedInto, mergeTrees, treeWithFile } from '../../git/merge.ts';
+import { commitTree, mergedAs, mergeTrees, treeWithFile } from '../../git/merge.ts';
 import { branchRef } from '../clone/branches.ts';
 import type { ServedGoal } from '../supervisor/served-goal.ts';
 import type { Trial } from './trial.ts';
@@ -69,7 +69,7 @@ export async function mergeBase(
 /** Records a merge that was made without a forge, or that no sync has read yet. */
 async function recordIfMerged({ run, session, branches }: ServedGoal, g: GoalState, baseTip: string): Promise<boolean> {
   const { tip } = g.progress;
-  if (!tip || !(await run.branches.fetch(tip, branches.into)) || !(await isMergedInto(session.repo.git, tip, baseTip)))
+  if (!tip || !(await run.branches.fetch(tip, branches.into)) || !(await mergedAs(session.repo.git, tip, baseTip)))
     return false;
   await session.change(
     'run merged',
