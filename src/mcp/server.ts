@@ -49,7 +49,8 @@ export function createServer(options: SessionOptions): McpServer {
   const content = (lines: string[]) => [{ type: 'text' as const, text: lines.join('\n') }];
   for (const [name, tool] of Object.entries(TOOLS)) {
     const { description, input, readOnly } = tool;
-    const annotations = readOnly ? { readOnlyHint: true } : { destructiveHint: false };
+    // Codex wants an approval for each call of a tool that may destroy, or may reach any outside system.
+    const annotations = { openWorldHint: false, ...(readOnly ? { readOnlyHint: true } : { destructiveHint: false }) };
     mcp.registerTool(name, { description, inputSchema: z.strictObject(input), annotations }, (args, context) =>
       withProgress(context, () => call(name, tool, args, context)).then(
         (lines) => ({ content: content(lines) }),

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { presetOf, runAgentTurn } from '../../src/hosts/agent/index.ts';
 import { BIN, project } from '../support/world.js';
-import { inSteps, mcpCall, shellCall, writeCall } from './hosts/replies.js';
+import { inSteps, inThreeHours, mcpCall, shellCall, writeCall } from './hosts/replies.js';
 import { realHost } from './hosts/stage.js';
 
 const CHECK = 'npm test';
@@ -72,7 +72,6 @@ async function prepared(name, spec) {
 
 const write = (folder, name) => (request) => writeCall(request, join(folder, name), 'made\n');
 const shell = (command) => (request) => shellCall(request, command);
-const inThreeHours = () => (Math.floor(Date.now() / 60_000) + 180) * 60_000;
 
 describe.for(Object.entries(AGENTS))('%s', ([name, { spec, cost, tokens, reset, mcp, asks, readOnlyGit }]) => {
   test('edits, runs the check and loopx, commits, and is billed', async () => {

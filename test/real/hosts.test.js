@@ -1,11 +1,16 @@
 // The real agent hosts, each with an empty environment, a scratch home and a scripted model on loopback.
-import { existsSync, rmSync } from 'node:fs';
+import { on, once } from 'node:events';
+import { existsSync, readFileSync, rmSync } from 'node:fs';
+import { createServer } from 'node:http';
 import { join } from 'node:path';
+import { createInterface } from 'node:readline';
+import { json } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { project } from '../support/world.js';
 import { codexSession, SESSIONS } from './hosts/sessions.js';
 import { stage } from './hosts/stage.js';
+import { start } from './hosts/start.js';
 
 const files = { '.loopx/config.yaml': 'checks:\n  made: { run: test -f a.txt }\n' };
 const goal = { id: 'ship', objective: 'Ship', acceptance: [{ text: 'It is made', check: 'made' }] };
@@ -167,6 +172,52 @@ test('Claude Code sees the open packet again after a compaction, and /loop reads
   await headless('/loop', '--continue');
   expect(model.calls.at(-1).prompt).toMatch(/compact hook success: Turn .* work on a/);
   expect(model.calls.at(-1).prompt).toContain('When loopx says to stop');
+});
+
+test('Claude Code goes on with the open turn after /clear', async () => {
+  const { repo, agent, options } = await hosted('claude-code', undefined, '--hooks');
+  const formats = ['--input-format', 'stream-json', '--output-format', 'stream-json', '--verbose'];
+  const claude = start('claude', ['--print', ...formats, '--allowedTools', 'Bash,mcp__loopx'], options);
+  const lines = on(createInterface({ input: claude.stdout }), 'line');
+  const type = (content) =>
+    claude.stdin.write(`${JSON.stringify({ type: 'user', message: { role: 'user', content } })}\n`);
+  const replied = async () => {
+    while (JSON.parse((await lines.next()).value[0]).type !== 'result');
+  };
+  type('/loopx');
+  await agent.mcp('join', { agent_id: 'builder' });
+  await agent.mcp('turn_start');
+  await agent.say('Started.');
+  await replied();
+  type('/clear');
+  await replied();
+  type('Go on.');
+  const { prompt } = await agent.asked();
+  expect(prompt).not.toContain('Started.');
+  expect(prompt).toContain('work on a');
+  await agent.shell('touch a.txt && loopx todo note a "After the clear"');
+  expect(await agent.mcp('turn_finish', { summary: 'Made it', done: true })).toContain('done');
+  expect((await repo.ok('todo show a')).todo.notes).toMatchObject([{ by: 'builder', text: 'After the clear' }]);
+});
+
+test('a Gate that Codex opens reaches a webhook, which its sandbox cannot', async () => {
+  const posts = [];
+  const webhook = createServer(async (request, response) => response.end(String(posts.push(await json(request)))));
+  await once(webhook.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => webhook.close());
+  const { repo, agent, options, headless } = await hosted('codex-cli-tui');
+  options.env.CHAT_WEBHOOK_URL = `http://127.0.0.1:${webhook.address().port}/`;
+  repo.commit({
+    '.loopx/config.yaml': `${files['.loopx/config.yaml']}notify:\n  chat: { run: node .loopx/chat.mjs }\n`,
+    '.loopx/chat.mjs': readFileSync(new URL('../../examples/notifiers/chat.mjs', import.meta.url), 'utf8'),
+  });
+  const ended = headless('$loopx');
+  await agent.mcp('join', { agent_id: 'builder', host_surface: 'codex-cli-tui' });
+  expect(await agent.shell(`echo '{"text":"x"}' | node .loopx/chat.mjs`)).toContain('could not be reached');
+  expect(await agent.mcp('ask', { question: 'Publish?' })).toContain('chat delivered');
+  await agent.say('Asked.');
+  await ended;
+  expect(posts).toEqual([{ text: expect.stringContaining('Publish?') }]);
 });
 
 test('Codex sees the open packet again after a compaction', async () => {

@@ -26,7 +26,13 @@ export async function startModel() {
       body.input,
       body.contents,
     ]);
-    const call = { tools: format.tools(body), results: format.results(body).map(textOf), prompt, body };
+    const call = {
+      tools: format.tools(body),
+      results: format.results(body).map(textOf),
+      prompt,
+      body,
+      path: request.url,
+    };
     const isScripted = call.tools.length > 0;
     if (isScripted) model.calls.push(call);
     const reply = isScripted ? await model.script(call) : { text: 'Summary.' };

@@ -35,3 +35,6 @@ export const inSteps = (steps) => (request) => {
   const step = steps[Math.min(request.results.length, steps.length - 1)];
   return typeof step === 'function' ? step(request) : step;
 };
+
+/** A whole minute, since some hosts show no seconds. */
+export const inThreeHours = () => (Math.floor(Date.now() / 60_000) + 180) * 60_000;

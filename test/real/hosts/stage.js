@@ -13,11 +13,12 @@ import { sealed } from './programs.js';
 import { start } from './start.js';
 
 /**
- * A scripted model, and the whole environment in which `program` talks to it: `{ model, env, home }`. The person has
- * trusted the folder `project`. The test fails where the program, or the ACP `adapter` for it, is absent.
+ * A scripted model, and the whole environment in which one or several `programs` talk to it: `{ model, env, home }`. The person has
+ * trusted the folder `project`. The test fails where a program, or the ACP `adapter` for it, is absent.
  */
-export async function realHost(program, { project = '/nowhere', adapter } = {}) {
-  installed(adapter ?? program);
+export async function realHost(programs, { project = '/nowhere', adapter } = {}) {
+  const names = [programs].flat();
+  for (const name of adapter ? [adapter] : names) installed(name);
   const model = await startModel();
   // Codex refuses to put its sandbox helper under /tmp.
   const home = mkdtempSync('/var/tmp/loopx-home-');
@@ -28,7 +29,8 @@ export async function realHost(program, { project = '/nowhere', adapter } = {}) 
   mkdirSync(join(home, 'bin'));
   for (const name of ['loopx', 'git-loopx']) symlinkSync(BIN, join(home, 'bin', name));
   const path = join(home, 'bin') + delimiter + SEALED_PATH;
-  return { model, home, env: sealed(program, { home, url: model.url, project, path }) };
+  const envs = names.map((name) => sealed(name, { home, url: model.url, project, path }));
+  return { model, home, env: Object.assign({}, ...envs) };
 }
 
 /** Sets the host `id` up for `repo`. */
