@@ -1,54 +1,77 @@
-import { status } from '../app/goal/status.ts';
-import type { Session } from '../app/session/session.ts';
-import { receiptsUpTo } from '../app/state/past.ts';
 import type { Draft } from '../core/draft.ts';
-import { isCurrent } from '../core/evidence.ts';
-import { Frontier } from '../core/frontier.ts';
-import { byAge, type Code, type EvidenceRef, type Receipt, type Todo } from '../core/model.ts';
+import type { GoalState, Receipt } from '../core/model.ts';
 import type { GoalStatus } from '../core/status.ts';
-import { todoView } from '../core/todo/view.ts';
-import { asksOf } from '../core/wait/inbox.ts';
-import { readWorkTree } from '../git/worktree.ts';
-import { timelineOf } from './timeline.ts';
+import { type Ask, asksOf, oldestFirst } from '../core/wait/inbox.ts';
+import { type AgentRow, agentRows, type Trouble, troublesOf } from './trouble.ts';
+import { budgetVersion, gateVersion, statusVersion } from './versions.ts';
 
-/** The timeline goes back this many transitions, so that a board costs what is open and not what is past. */
-const TRANSITIONS = 2000;
-
-/** Everything that the board shows. */
-export async function overview(session: Session) {
-  const { goals, ...reply } = await status(session);
-  const [receipts, code] = await Promise.all([
-    receiptsUpTo(session, reply.revision, TRANSITIONS),
-    readWorkTree(session.repo),
-  ]);
-  return session.with({ clock: () => reply.now }).view(reply.revision, (tx) => ({
-    ...reply,
-    asks: asksOf(tx, goals),
-    goals: goals.map((goal) => ({ ...goal, detail: detailOf(tx, goal, receipts, code) })),
-  }));
+/** What the state's history adds to its live records. */
+export interface Past {
+  /** The latest transitions, oldest first. */
+  receipts: Receipt[];
+  /** When each paused Goal was paused. */
+  pausedAt: Map<string, string | undefined>;
 }
 
-function detailOf(tx: Draft, { goal_id }: GoalStatus, receipts: Receipt[], code: Code) {
-  const g = tx.state.goals.get(goal_id);
-  if (!g) return undefined;
-  const frontier = new Frontier(g, tx.now);
-  const live = [...g.todos.values()].sort((a, b) => a.priority - b.priority || byAge(a, b));
-  const recent = g.progress.recent.toReversed().flatMap(({ id }) => tx.finished(g, id) ?? []);
-  const own = receipts.filter(({ goal }) => goal === goal_id);
-  // A Todo's pointer leaves out the PR. Evidence from CI is the kind that names a commit and no tree.
-  const isFresh = (todo: Todo, ref: EvidenceRef) =>
-    isCurrent(g, { ...ref, by: '', at: '', pr: ref.commit && !ref.tree ? todo.pr : undefined }, code);
+export interface BoardAsk extends Ask {
+  /** What a person can do about it on the board, and the version of the record that they see. */
+  act?: { name: 'answer' | 'resume'; seen: string };
+  /** The pull request that it is about. */
+  url?: string;
+}
+
+export interface GoalSummary extends Omit<GoalStatus, 'todos' | 'agents'> {
+  agents: AgentRow[];
+  /** Why it is paused or closed. */
+  reason?: string;
+  /** Unset for a Goal whose records cannot be read. */
+  seen?: { status: string; budget: string };
+}
+
+/** Every Goal in brief, with all that is wrong and all that waits for a person. */
+export interface Overview {
+  now: string;
+  /** The time of the newest transition. */
+  changed_at?: string;
+  github_only: boolean;
+  troubles: Trouble[];
+  asks: BoardAsk[];
+  goals: GoalSummary[];
+}
+
+/** The inbox cuts a question to one line. Here it is whole, since here it is answered. */
+function boardAsk(ask: Ask, g: GoalState | undefined, { pausedAt }: Past): BoardAsk {
+  const gate = ask.choices && g?.gates.get(ask.id);
+  if (gate) return { ...ask, what: gate.question, act: { name: 'answer', seen: gateVersion(gate) } };
+  if (g?.goal.status !== 'paused' || ask.id !== 'paused') return { ...ask, url: g?.pulls.get(ask.id)?.url };
   return {
-    /** All that are live, then the few that finished last. */
-    todos: [...live, ...recent].map((todo) => ({
-      ...todoView(frontier, g, todo),
-      evidence: todo.evidence.map((ref) => ({ ...ref, fresh: isFresh(todo, ref) })),
-    })),
-    gates: [...g.gates.values()].sort(byAge),
-    timeline: timelineOf(tx, g, own, receipts[0]?.at),
+    ...ask,
+    what: `The Goal is paused${g.goal.reason ? `: ${g.goal.reason}` : '.'}`,
+    since: pausedAt.get(ask.goal_id) ?? ask.since,
+    act: { name: 'resume', seen: statusVersion(g.goal) },
   };
 }
 
-export type Overview = Awaited<ReturnType<typeof overview>>;
-export type GoalOverview = Overview['goals'][number];
-export type GoalDetail = NonNullable<GoalOverview['detail']>;
+export function overviewOf(tx: Draft, statuses: GoalStatus[], past: Past): Overview {
+  const { goals: records, settings } = tx.state;
+  const troubles: Trouble[] = [];
+  const goals = statuses.map((status): GoalSummary => {
+    const { todos: _, ...summary } = status;
+    const g = records.get(status.goal_id);
+    const receipts = past.receipts.filter(({ goal }) => goal === status.goal_id);
+    const agents = g ? agentRows(g, receipts, tx.now) : [];
+    troubles.push(...troublesOf(status, g, agents, tx.now));
+    const seen = g && { status: statusVersion(g.goal), budget: budgetVersion(g.goal) };
+    return { ...summary, agents, reason: g?.goal.reason, seen };
+  });
+  return {
+    now: tx.now,
+    changed_at: past.receipts.at(-1)?.at,
+    github_only: settings.github?.answers === 'github-only',
+    troubles,
+    asks: asksOf(tx, statuses)
+      .map((ask) => boardAsk(ask, records.get(ask.goal_id), past))
+      .sort(oldestFirst),
+    goals,
+  };
+}

@@ -33,11 +33,15 @@ export async function status(session: Session, input: StatusInput = {}): Promise
     return { ...reply, revision, past: true, ...then };
   }
   const reply = await session.read(look);
-  const flagged = reply.goals.filter((goal) => goal.unpushed);
-  // The user may have committed and pushed since; that needs no write to show.
+  await clearPushed(session, reply.goals);
+  return reply;
+}
+
+/** The user may have committed and pushed since work was flagged as unpushed. That needs no write to show. */
+export async function clearPushed(session: Session, goals: GoalStatus[]) {
+  const flagged = goals.filter((goal) => goal.unpushed);
   const trees = flagged.length
     ? await session.repo.git.maybe(['log', '--format=%T', '-n500', '--exclude=*/loopx/state', '--remotes'])
     : undefined;
   for (const goal of flagged) if (goal.unpushed && trees?.includes(goal.unpushed.tree)) goal.unpushed = undefined;
-  return reply;
 }

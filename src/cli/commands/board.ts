@@ -4,29 +4,33 @@ import { save } from '../save.ts';
 export default [
   command({
     name: 'board',
-    summary: 'Show the state as a read-only web page: live on this machine, or as one file',
+    summary: 'See the work and answer questions in a browser, or write the same page as one file',
     example: 'loopx board\nloopx board --out ../site/index.html',
     access: 'read',
     flags: {
-      out: value('FILE', 'write one self-contained HTML file, and exit'),
+      out: value('FILE', 'write one self-contained, read-only HTML file, and exit; - is standard output'),
       port: number('N', 'serve on this port of 127.0.0.1; any free one unless set'),
     },
     async run(
       session,
       { out, port }: { out?: string; port?: number },
-      { io },
-    ): Promise<{ file?: string; url?: string }> {
-      const { serveBoard, snapshotPage } = await import('../../board/board.ts');
+      call,
+    ): Promise<{ revision?: string; file?: string; page?: string; url?: string }> {
       if (out !== undefined) {
+        const { snapshotPage } = await import('../../board/board.ts');
         const { page, ...reply } = await snapshotPage(session);
-        return { ...reply, file: save(session.options.cwd, out, page) };
+        if (out !== '-') return { ...reply, file: save(session.options.cwd, out, page) };
+        if (call.json) return { ...reply, page };
+        call.io.out(page);
+        return reply;
       }
-      const server = await serveBoard(session, port);
+      const server = await (await import('../start-board.ts')).startBoard(session, call.io, { port });
       // The open server keeps the process alive after the address is printed.
-      io.signal?.addEventListener('abort', server.close);
+      call.io.signal?.addEventListener('abort', server.close);
+      if (server.key || !call.json) call.io.err(`${server.keyLine}\n`);
       return { url: server.url };
     },
     text: ({ file, url }, paint) =>
-      file ? `Wrote ${file}` : `The board is at ${paint.cyan(url ?? '')} (Ctrl-C stops it)`,
+      file ? `Wrote ${file}` : url ? `The board is at ${paint.cyan(url)} (Ctrl-C stops it)` : '',
   }),
 ];

@@ -1,4 +1,4 @@
-import { printable } from '../core/text.ts';
+import { printable } from '../../core/text.ts';
 
 /** Markup that is already safe. Only `html` makes it from parts, so a user's text can never become markup. */
 export class Markup {
@@ -8,7 +8,7 @@ export class Markup {
   }
 }
 
-type Part = Markup | string | number | false | undefined | Part[];
+export type Part = Markup | string | number | false | undefined | Part[];
 
 function render(part: Part): string {
   if (part instanceof Markup) return part.text;

@@ -1,5 +1,5 @@
-import { msBetween } from '../core/time.ts';
-import { type Span, type Timeline, USES, type Use } from '../reports/timeline.ts';
+import { msBetween } from '../../core/time.ts';
+import { type Span, type Timeline, USES, type Use } from '../../reports/timeline.ts';
 import { html } from './html.ts';
 import { length, when } from './parts.ts';
 

@@ -1,0 +1,29 @@
+import type { Session } from '../app/session/session.ts';
+import { type BoardOptions, serveBoard } from '../board/board.ts';
+import { messageOf } from '../core/errors.ts';
+import type { RunControl } from '../runner/supervisor/options.ts';
+import type { Io } from './command.ts';
+
+/**
+ * Serves the board for the person at this terminal. `keyLine` tells them how to act on it, or why nobody can, and must
+ * go to standard error alone. An agent can read a pipe, a log file and any process's arguments, so there is a key
+ * only where standard error is a terminal.
+ */
+export async function startBoard(session: Session, io: Io, options: Pick<BoardOptions, 'port' | 'run'>) {
+  const board = await serveBoard(session, { ...options, canShowKey: !!io.confirm });
+  return { ...board, keyLine: board.readOnly ?? `To act on the board, enter this key when it asks: ${board.key}` };
+}
+
+/** The board of `loopx run --board`. The run goes on without one that cannot be served. */
+export async function startRunBoard(session: Session, io: Io, run: RunControl, say: (text: string) => void) {
+  try {
+    // The run may just have created the state.
+    const board = await startBoard(await session.reopen(), io, { run });
+    say(`The board is at ${board.url}`);
+    say(board.keyLine);
+    return board;
+  } catch (error) {
+    say(`The board cannot be served: ${messageOf(error)}`);
+    return undefined;
+  }
+}
