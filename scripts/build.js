@@ -1,12 +1,13 @@
 // Bundles src/ into dist/: the command line, the library with its types, the single-file GitHub runner, and the
 // licence notices for what they include.
 import { execFileSync } from 'node:child_process';
-import { appendFileSync, rmSync, writeFileSync } from 'node:fs';
+import { rmSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { resolve } from 'node:path';
 import { build } from 'rolldown';
 import './generate.js';
 import { bundledPackages, notices } from './notices.js';
+import { packRunner } from './pack-runner.js';
 
 const RUNNER = 'dist/github-runner.cjs';
 
@@ -46,7 +47,7 @@ const [cli, library, runner] = await Promise.all([
 
 writeFileSync('dist/THIRD-PARTY-NOTICES.txt', notices(bundledPackages([...cli, ...library, ...runner])));
 // The runner is copied alone into users' repositories, so it carries its notices and this project's own licence.
-appendFileSync(RUNNER, `\n/*!\n${notices(['.', ...bundledPackages(runner)]).replaceAll('*/', '* /')}*/\n`);
+writeFileSync(RUNNER, packRunner(runner[0].code, notices(['.', ...bundledPackages(runner)])));
 
 if (!process.argv.includes('--no-types')) {
   const tsc = createRequire(import.meta.url).resolve('typescript/bin/tsc');
