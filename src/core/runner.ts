@@ -3,7 +3,8 @@ import { effectsOf, isOwnEffect } from './condition/effects.ts';
 import type { Draft } from './draft.ts';
 import { Frontier } from './frontier.ts';
 import { ask } from './gate/ask.ts';
-import type { Agent, GoalState, Turn } from './model.ts';
+import { editGoal } from './goal/edit.ts';
+import type { Agent, Config, GoalState, Turn } from './model.ts';
 import { oneLine } from './text.ts';
 import type { Failure } from './todo/done.ts';
 import type { Work } from './todo/work.ts';
@@ -14,15 +15,28 @@ export const FAILURE_LIMIT = 5;
 
 /**
  * Whether an agent that only exited has offered its Todo as complete. Checks that pass on untouched code prove
- * nothing, so there must be new code, a check that failed before, or an effect to read back.
+ * nothing, so there must be new code, a check that failed before, or an effect to read back, unless its result
+ * file says whether it is done.
  */
-export function looksDone(tx: Draft, g: GoalState, { todo, agent }: OwnTurn, work: Work, strict?: boolean): boolean {
+export function looksDone(
+  tx: Draft,
+  g: GoalState,
+  { todo, agent }: OwnTurn,
+  work: Work,
+  { strict, saysDone }: { strict?: boolean; saysDone?: boolean },
+): boolean {
   if (!todo || new Frontier(g, tx.now).blockFor(todo, agent.id)) return false;
   if (strict && checksOf(g, todo).length === 0) return false;
   const mended = todo.evidence.some(
     ({ check, result }) => result === 'failed' && checksOf(g, todo).includes(check ?? ''),
   );
-  return work.changed || mended || effectsOf(g, todo).some(isOwnEffect);
+  return saysDone ?? (work.changed || mended || effectsOf(g, todo).some(isOwnEffect));
+}
+
+/** Gives a Goal those limits of the config that it lacks. There are no defaults, since format 1 holds no limit. */
+export function takeConfigLimits(tx: Draft, g: GoalState, config: Config) {
+  const { budget_usd = config.budget_usd, max_turns = config.max_turns, stall = config.stall } = g.goal;
+  if (editGoal(tx, g, { budget_usd, max_turns, stall })) tx.emit(g, 'goal_edited', {});
 }
 
 /** Why an agent must be stopped in mid-turn. A question that it asked itself leaves it time to end the turn. */
@@ -46,6 +60,6 @@ export function giveUpClaim({ todo, agent }: OwnTurn) {
 
 /** Blocks the agent until a person has looked at its runner. */
 export function askAboutRunner(tx: Draft, g: GoalState, { agent }: OwnTurn, failure: Failure) {
-  const question = `The runner of agent "${agent.id}" failed ${FAILURE_LIMIT} times in a row. ${oneLine(failure.message)} Its logs are in .loopx/local/logs on its machine. Approve to try again.`;
+  const question = `The runner of agent "${agent.id}" failed ${FAILURE_LIMIT} times in a row. ${oneLine(failure.message, 700)} Its logs are in .loopx/local/logs on its machine. Approve to try again.`;
   ask(tx, g, { question, blocks_lane: agent.id, origin: { kind: 'runner', key: agent.id } });
 }

@@ -7,7 +7,8 @@ import { startsTurn } from './timeline.ts';
 /** The failures of a turn in which no model worked. */
 const BEFORE_ANY_WORK = ['usage_limit', 'agent_not_started', 'work_tree_dirty', 'before_turn_failed', 'setup_failed'];
 
-const startsAgentTurn = (receipt: Receipt) => startsTurn(receipt) && !/^Start a turn of \S+ to audit/.test(receipt.summary);
+const startsAgentTurn = (receipt: Receipt) =>
+  startsTurn(receipt) && !/^Start a turn of \S+ to audit/.test(receipt.summary);
 
 function endsUnusedTurn({ command, result }: Receipt): boolean {
   const { failure, usage } = (result ?? {}) as Partial<TurnEnd>;

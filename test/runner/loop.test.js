@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { waitForWork } from '../../src/runner/wait.ts';
+import { waitForWork } from '../../src/runner/loop/index.ts';
 import { agentOf, head, loop, node, once, PAGER, pages, setUp, simulated, subjects, writer } from './support.js';
 
 const todos = (...ids) => ids.map((id) => ({ id, title: `Do ${id}`, checks: ['test'] }));

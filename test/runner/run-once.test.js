@@ -1,7 +1,7 @@
 import { once as emitted } from 'node:events';
 import { renameSync } from 'node:fs';
 import { describe, expect, test, vi } from 'vitest';
-import { runOnce } from '../../src/runner/loop.ts';
+import { runOnce } from '../../src/runner/loop/index.ts';
 import { agentOf, head, hook, isRunning, loop, node, notesOf, once, read, setUp, subjects, writer } from './support.js';
 
 const WRITE = "fs.writeFileSync('a.txt', 'work')";

@@ -3,7 +3,7 @@ import { EXIT } from '../../core/errors.ts';
 import { oneLine, plural } from '../../core/text.ts';
 import { decisionText } from '../../render/decision.ts';
 import { nextText } from '../../render/status.ts';
-import { describeEvent, type RunOptions } from '../../runner/options.ts';
+import { describeEvent, type RunOptions } from '../../runner/loop/options.ts';
 import { command, type Invocation, number, toggle, value } from '../command.ts';
 import { liveLine } from '../views/run.ts';
 
@@ -20,7 +20,7 @@ const STOPPED = {
 
 const AGENT = {
   field: 'command',
-  help: "the agent, after --; unless given, `agent` of .loopx/config.yaml or the host's own command",
+  help: 'the agent, after --; unless given, `agent` of .loopx/config.yaml or the preset of its host',
   optional: true,
   rest: true,
 } as const;
@@ -45,19 +45,24 @@ async function shown<T>(
 ) {
   const { on_event, clear } = liveLine(call, () => session.now());
   call.io.holdExit?.();
-  return use({ ...input, agent: command?.length ? { argv: command } : undefined, on_event }).finally(clear);
+  return use({
+    ...input,
+    agent: command?.length ? { argv: command } : undefined,
+    loopx: call.io.self,
+    on_event,
+  }).finally(clear);
 }
 
 export default [
   command({
     name: 'turn run-once',
     summary: 'Run an agent for one turn, then validate and record it. Exits 10 when there is nothing to run',
-    example: 'loopx turn run-once --agent-id builder -- codex exec -',
+    example: 'loopx turn run-once --agent-id builder -- codex exec --sandbox workspace-write -',
     access: 'write',
     args: [AGENT],
     flags: TURN_FLAGS,
     async run(session, input: Input, call) {
-      const { runOnce } = await import('../../runner/loop.ts');
+      const { runOnce } = await import('../../runner/loop/loop.ts');
       return shown(session, input, call, ({ on_event, ...options }) =>
         runOnce(session, { ...options, on_event: (event) => event.kind !== 'ended' && on_event?.(event) }),
       );
@@ -71,7 +76,7 @@ export default [
   command({
     name: 'turn loop',
     summary: 'Run an agent turn after turn until the Goal is closed. Waiting runs no model',
-    example: 'loopx turn loop --agent-id builder --max-time 3d -- codex exec -',
+    example: 'loopx turn loop --agent-id builder --max-time 3d -- codex exec --sandbox workspace-write -',
     access: 'none',
     args: [AGENT],
     flags: {
@@ -81,7 +86,7 @@ export default [
       backoff: value('DURATION', 'the pause after a failure, which doubles each time; 5s unless set'),
     },
     async run(session, input: Input, call) {
-      const { runLoop } = await import('../../runner/loop.ts');
+      const { runLoop } = await import('../../runner/loop/loop.ts');
       return shown(session, input, call, (options) => runLoop(session, options));
     },
     text: (result, paint) =>
@@ -95,7 +100,7 @@ export default [
     access: 'none',
     flags: { ...WAIT_FLAGS, timeout: value('DURATION', 'the same as --max-time') },
     async run(session, input: Input, call) {
-      const { waitForWork } = await import('../../runner/wait.ts');
+      const { waitForWork } = await import('../../runner/loop/wait.ts');
       return shown(session, { max_time: input.timeout, ...input }, call, (options) => waitForWork(session, options));
     },
     text: decisionText,

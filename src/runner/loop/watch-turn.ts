@@ -1,15 +1,15 @@
 import { setTimeout as delay } from 'node:timers/promises';
-import { renewTurn } from '../app/turn/finish.ts';
-import { requireAgent } from '../core/agent.ts';
-import { LoopxError, messageOf } from '../core/errors.ts';
-import type { Turn } from '../core/model.ts';
-import { reasonToStop } from '../core/runner.ts';
-import { durationMs, msBetween } from '../core/time.ts';
-import { DEFAULT_LEASE } from '../core/todo/lease.ts';
+import { renewTurn } from '../../app/turn/finish.ts';
+import { requireAgent } from '../../core/agent.ts';
+import { LoopxError, messageOf } from '../../core/errors.ts';
+import type { Turn } from '../../core/model.ts';
+import { reasonToStop } from '../../core/runner.ts';
+import { durationMs, msBetween } from '../../core/time.ts';
+import { DEFAULT_LEASE } from '../../core/todo/lease.ts';
 import type { Runner } from './runner.ts';
 
 /** Renews the turn's lease while it runs. Its signal aborts on Ctrl-C, and when the work is taken from the agent. */
-export function keepTurn(run: Runner, turn: Turn): { signal: AbortSignal; stop(): Promise<void> } {
+export function watchTurn(run: Runner, turn: Turn): { signal: AbortSignal; stop(): Promise<void> } {
   const { lease = DEFAULT_LEASE, poll = '10s' } = run.options;
   const [taken, ended] = [new AbortController(), new AbortController()];
   const look = async () => {
@@ -23,7 +23,7 @@ export function keepTurn(run: Runner, turn: Turn): { signal: AbortSignal; stop()
     if (reason) taken.abort(new LoopxError('turn_stopped', `The runner stopped the agent, because ${reason}.`));
     else if (left < durationMs(lease) * 0.7) await renewTurn(session, { lease });
   };
-  const keeping = (async () => {
+  const watching = (async () => {
     const gap = Math.min(durationMs(lease) / 3, durationMs(poll));
     while (await delay(gap, true, { signal: ended.signal }).catch(() => false))
       await look().catch((error) => ended.signal.aborted || run.notice(messageOf(error)));
@@ -35,7 +35,7 @@ export function keepTurn(run: Runner, turn: Turn): { signal: AbortSignal; stop()
     signal: taken.signal,
     async stop() {
       ended.abort();
-      await keeping;
+      await watching;
     },
   };
 }

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
-import { EXIT, LoopxError } from '../core/errors.ts';
-import type { Repo } from '../git/repo.ts';
-import { tryLock } from '../system/lock.ts';
+import { EXIT, LoopxError } from '../../core/errors.ts';
+import type { Repo } from '../../git/repo.ts';
+import { tryLock } from '../../system/lock.ts';
 
 interface Holder {
   pid: number;

@@ -7,14 +7,14 @@ import { kunluncodeDriver } from '../../hosts/drivers/kunluncode.ts';
 import { opencode2Worker } from '../../hosts/drivers/opencode2.ts';
 import { programProblem } from '../../hosts/program.ts';
 import { promptFor } from '../../hosts/skill.ts';
-import type { RunnerAgent } from '../options.ts';
+import type { RunnerAgent } from './options.ts';
 
 const JOURNAL = 'kunluncode.json';
 
 /** The host that was found fit in an environment. Asking for a version can take a second, and a loop comes here each turn. */
 const probed = new WeakMap<object, unknown>();
 
-const laneOf = (session: Session) =>
+const threadAndWorkOf = (session: Session) =>
   session.peek((tx) => {
     const g = session.goal(tx);
     const { id, thread, turn } = requireAgent(tx, g);
@@ -22,7 +22,7 @@ const laneOf = (session: Session) =>
   });
 
 /** A driver as an agent of the shared loop. */
-export const agentOf =
+export const driverAgent =
   (session: Session, driver: Driver): RunnerAgent =>
   ({ packet, env, signal }) =>
     driver({ prompt: promptFor(packet), env: { ...session.options.env, ...env }, signal });
@@ -30,7 +30,7 @@ export const agentOf =
 const kunluncode =
   (session: Session, cwd: string): RunnerAgent =>
   async ({ packet, env, signal }) => {
-    const { work } = await laneOf(session);
+    const { work } = await threadAndWorkOf(session);
     const journal = {
       read: () => session.local.read<Record<string, string>>(JOURNAL)?.[work],
       write: (threadId?: string) => session.local.write(JOURNAL, { [work]: threadId }),
@@ -53,8 +53,8 @@ export async function hostAgent(session: Session, surface: string): Promise<Runn
   if (host.id === 'kunluncode') return kunluncode(session, cwd);
   if (host.id === 'opencode2') {
     const { identity } = session;
-    const sessionId = identity.declared.thread_id ?? identity.threadIdOf((await laneOf(session)).thread);
-    if (sessionId?.startsWith('ses')) return agentOf(session, opencode2Worker(cwd, sessionId));
+    const sessionId = identity.declared.thread_id ?? identity.threadIdOf((await threadAndWorkOf(session)).thread);
+    if (sessionId?.startsWith('ses')) return driverAgent(session, opencode2Worker(cwd, sessionId));
   }
-  return host.headless;
+  return host.preset ? { preset: host.preset } : host.headless;
 }

@@ -1,9 +1,9 @@
-import { LoopxError } from '../core/errors.ts';
-import { shellWord } from '../core/text.ts';
-import { code, oneLine, paragraphs, quote } from '../render/markdown.ts';
-import { isForgeOutage } from './outage.ts';
-import type { Runner } from './runner.ts';
-import type { TurnContext } from './steps.ts';
+import { LoopxError } from '../../../core/errors.ts';
+import { shellWord } from '../../../core/text.ts';
+import { code, oneLine, paragraphs, quote } from '../../../render/markdown.ts';
+import { isForgeOutage } from '../../outage.ts';
+import type { Runner } from '../runner.ts';
+import type { TurnContext } from './context.ts';
 
 /**
  * Finds or opens the pull request of a branch that was just pushed. An outage is thrown, so that it is tried again.

@@ -1,11 +1,11 @@
-import { timeoutOf } from '../core/checks.ts';
-import { LoopxError } from '../core/errors.ts';
-import { workBranchName } from '../core/landing/standing.ts';
-import type { Goal, Todo, Turn } from '../core/model.ts';
-import { branchFor, type Prerequisite, prerequisitesIn, prerequisitesOf } from '../core/todo/work.ts';
-import { runCommand } from '../system/process.ts';
-import { logOf, turnEnv } from './agent.ts';
-import type { Runner } from './runner.ts';
+import { timeoutOf } from '../../../core/checks.ts';
+import { LoopxError } from '../../../core/errors.ts';
+import { workBranchName } from '../../../core/landing/standing.ts';
+import type { Goal, Todo, Turn } from '../../../core/model.ts';
+import { oneLine } from '../../../core/text.ts';
+import { branchFor, type Prerequisite, prerequisitesIn, prerequisitesOf } from '../../../core/todo/work.ts';
+import { runCommand, tailOf } from '../../../system/process.ts';
+import type { Runner } from '../runner.ts';
 
 /** What `before_turn` and `publish` know about a turn. */
 export interface TurnContext {
@@ -36,7 +36,7 @@ export const turnContextOf = ({ session }: Runner, turn: Turn): Promise<TurnCont
 export async function runStep(
   run: Runner,
   name: 'before_turn' | 'publish',
-  job: TurnContext,
+  context: TurnContext,
   signal: AbortSignal,
   more = {},
 ) {
@@ -46,15 +46,17 @@ export async function runStep(
     cwd: run.session.repo.top as string,
     env: {
       ...run.session.options.env,
-      ...turnEnv(run, job.turn),
-      LOOPX_TODO_TITLE: job.todo?.title.replaceAll('\0', '') ?? '',
-      LOOPX_BRANCH: job.branch ?? '',
-      LOOPX_COMMITS: job.prerequisites.map(({ commits }) => commits[0]).join(' '),
+      ...run.envOf(context.turn),
+      LOOPX_TODO_TITLE: context.todo?.title.replaceAll('\0', '') ?? '',
+      LOOPX_BRANCH: context.branch ?? '',
+      LOOPX_COMMITS: context.prerequisites.map(({ commits }) => commits[0]).join(' '),
       ...more,
     },
-    log: logOf(run, job.turn),
+    log: run.logOf(context.turn),
     timeoutMs: timeoutOf({ run: command, timeout }),
     signal,
   });
-  if (!ok) throw new LoopxError(`${name}_failed`, `The ${name} command ${how}.`);
+  if (ok) return;
+  const said = oneLine(tailOf(run.logOf(context.turn), 3), 400);
+  throw new LoopxError(`${name}_failed`, `The ${name} command ${how}${said ? `. The log ends: ${said}` : '.'}`);
 }

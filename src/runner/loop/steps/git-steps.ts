@@ -1,17 +1,17 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { SimpleGit } from 'simple-git';
-import { missingFrom } from '../app/todo/work.ts';
-import { LoopxError } from '../core/errors.ts';
-import { clip, listed, oneLine } from '../core/text.ts';
-import { durationMs } from '../core/time.ts';
-import { CodeRemote } from '../git/code-remote.ts';
-import { porcelain } from '../git/porcelain.ts';
-import type { Runner } from './runner.ts';
-import type { TurnContext } from './steps.ts';
+import { missingFrom } from '../../../app/todo/work.ts';
+import { LoopxError } from '../../../core/errors.ts';
+import { clip, listed, oneLine } from '../../../core/text.ts';
+import { durationMs } from '../../../core/time.ts';
+import { CodeRemote } from '../../../git/code-remote.ts';
+import { porcelain } from '../../../git/porcelain.ts';
+import type { Runner } from '../runner.ts';
+import type { TurnContext } from './context.ts';
+import { requireCommittable, requirePushable } from './outgoing.ts';
+import { wasIgnored } from './turn-changes.ts';
 
-/** Names the branch that `before_turn` last made ready. Changes that lie on any other are not ours to touch. */
-const PLACE = 'branch.json';
 const stashName = (branch: string) => `loopx: unfinished work on ${branch}`;
 
 /** The built-in `before_turn` and `publish`. This is porcelain on the user's code, so their hooks and settings apply. */
@@ -21,7 +21,7 @@ export class GitSteps {
 
   constructor(
     private readonly run: Runner,
-    private readonly job: TurnContext,
+    private readonly context: TurnContext,
     step: 'before_turn' | 'publish',
     signal: AbortSignal,
   ) {
@@ -34,18 +34,22 @@ export class GitSteps {
     return existsSync(join(this.run.session.repo.gitDir, 'MERGE_HEAD'));
   }
 
-  /** Sets aside what a failed turn left on another Todo's branch, and refuses to touch anybody else's changes. */
-  private async leave() {
-    const { current, files, detached } = await this.git.status();
-    const ours = this.run.session.local.read<string>(PLACE) === (detached ? 'HEAD' : current);
-    if (ours && current === this.job.branch) return;
-    if (files.length === 0 && !this.merging) return;
-    if (!ours) {
-      const message = `${listed(files.map(({ path }) => path))} is not committed, and publish would take it for the agent's work. Commit or stash it, or give the runner a work tree of its own.`;
-      throw new LoopxError('work_tree_dirty', message, { next: ['git status', 'git worktree add --detach ../runner'] });
-    }
-    await this.git.add('-A');
+  /** Stashes what earlier turns left on another Todo's branch. A person's changes have been refused by now. */
+  private async setWorkAside() {
+    const { current, files, detached } = await this.git.status(['--untracked-files=all']);
+    if (!detached && current === this.context.branch) return;
+    const persons = files.map(({ path }) => path).filter(wasIgnored(this.run.session));
+    if (files.length === persons.length && !this.merging) return;
+    await this.git.raw(['add', '-A', '--', ':/', ...persons.map((path) => `:(exclude,literal)${path}`)]);
     await this.git.stash(['push', '-m', stashName(current ?? 'HEAD')]);
+    this.run.notice(`The agent's unfinished work on ${current} is in the stash, until that branch is worked on again.`);
+  }
+
+  /** A shallow clone lacks the commits from which branches have parted, without which git cannot merge them. */
+  private async fetchHistory(remote: string, { isNeeded }: { isNeeded: boolean }) {
+    const deepens = isNeeded && existsSync(join(this.run.session.repo.commonDir, 'shallow'));
+    if (deepens) this.run.notice('This clone is shallow. Its history is fetched, so that earlier work can be merged.');
+    await this.git.raw(['fetch', '--verbose', ...(deepens ? ['--unshallow'] : []), remote]);
   }
 
   /** A conflict in a Todo's work is left in the files, for the agent to resolve. A replan can do without the commit. */
@@ -53,18 +57,18 @@ export class GitSteps {
     if (!commit || this.merging || (await this.run.session.repo.git.contains('HEAD', commit))) return;
     await this.git.raw(['merge', '--no-edit', '--ff', '--autostash', commit]).catch(async (error) => {
       if (!this.merging) throw error;
-      if (!this.job.todo) await this.git.raw(['merge', '--abort']);
-      if (this.job.turn.kind === 'audit') throw error;
+      if (!this.context.todo) await this.git.raw(['merge', '--abort']);
+      if (this.context.turn.kind === 'audit') throw error;
     });
   }
 
   /** Goes to the Todo's branch, with its earlier work and that of its dependencies. A replan or an audit gets all finished work. */
   async prepare() {
-    const { repo, local } = this.run.session;
-    const { branch, todo, prerequisites } = this.job;
-    await this.leave();
+    const { repo } = this.run.session;
+    const { branch, todo, prerequisites } = this.context;
+    await this.setWorkAside();
     const remote = await CodeRemote.read(repo, branch);
-    await this.git.raw(['fetch', '--verbose', remote.name]);
+    await this.fetchHistory(remote.name, { isNeeded: prerequisites.length > 0 || !!remote.tip(branch) });
     const base = await remote.fetch(remote.defaultBranch);
     const pushed = await remote.fetch(branch);
     const start = pushed ?? base ?? 'HEAD';
@@ -72,8 +76,8 @@ export class GitSteps {
     // A branch that another work tree of this clone still has is one whose agent has lost the Todo.
     const place = !branch ? ['--detach', start] : exists ? [branch] : ['--no-track', '-c', branch, start];
     const current = await repo.git.maybe(['symbolic-ref', '-q', '--short', 'HEAD']);
-    if (!branch || current !== branch) await this.git.raw(['switch', '--ignore-other-worktrees', ...place]);
-    local.write(PLACE, branch ?? 'HEAD');
+    if (!branch || current !== branch)
+      await this.git.raw(['switch', '--ignore-other-worktrees', '--no-overwrite-ignore', ...place]);
     await this.merge(pushed);
     if (todo?.repair?.kind === 'conflict') await this.merge(base);
     for (const needed of await missingFrom(repo, 'HEAD', prerequisites)) {
@@ -87,7 +91,7 @@ export class GitSteps {
   async restore() {
     const { repo } = this.run.session;
     const stashes = (await repo.git.text(['stash', 'list', '--format=%gs'])).split('\n');
-    const index = stashes.findIndex((subject) => subject.endsWith(`: ${stashName(this.job.branch ?? '')}`));
+    const index = stashes.findIndex((subject) => subject.endsWith(`: ${stashName(this.context.branch ?? '')}`));
     // Git keeps an entry that no longer applies cleanly, and marks its conflicts in the files.
     if (index >= 0 && !this.merging) await this.git.stash(['pop', `stash@{${index}}`]).catch(() => undefined);
   }
@@ -95,16 +99,20 @@ export class GitSteps {
   /** Commits everything. With `merge`, only if that concludes a merge. */
   async commit(summary: string, { merge = false } = {}) {
     if (merge && !this.merging) return;
-    const { current, files, conflicted } = await this.git.status();
-    if (current !== this.job.branch)
-      throw new LoopxError('code_missing', `The work belongs on ${this.job.branch}, and the agent left ${current}.`);
+    const { current, files, conflicted } = await this.git.status(['--untracked-files=all']);
+    if (current !== this.context.branch)
+      throw new LoopxError(
+        'code_missing',
+        `The work belongs on ${this.context.branch}, and the agent left ${current}.`,
+      );
     const marked = conflicted.filter((path) => {
       const file = join(this.top, path);
       return existsSync(file) && /^<{7} /m.test(readFileSync(file, 'utf8'));
     });
     if (marked.length) throw new LoopxError('merge_conflict', `${listed(marked)} still holds conflict markers.`);
     if (files.length === 0 && !this.merging) return;
-    const message = `${oneLine(this.job.todo?.title ?? '', 72)}\n\n${clip(summary, 4000)}\n`;
+    await requireCommittable(this.run);
+    const message = `${oneLine(this.context.todo?.title ?? '', 72)}\n\n${clip(summary, 4000)}\n`;
     await this.git.add('-A');
     await this.git.raw(['commit', '--file', this.run.session.local.writeText('commit-message', message)]);
   }
@@ -112,7 +120,8 @@ export class GitSteps {
   /** Git's word on a push is not final, so the remote is asked. Returns the branch that the work has yet to be merged into. */
   async push(): Promise<string | undefined> {
     const { repo } = this.run.session;
-    const branch = this.job.branch as string;
+    const branch = this.context.branch as string;
+    await requirePushable(this.run, (await CodeRemote.read(repo, branch)).refs.values());
     const words = [
       'push',
       '--porcelain',

@@ -1,0 +1,20 @@
+import { readFileSync, rmSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout as delay } from 'node:timers/promises';
+import type { Repo } from '../../git/repo.ts';
+
+/** A git that is alive, such as an editor's, holds a lock for less than this. */
+const LIVE_LOCK_MS = 2000;
+
+const writtenAt = (file: string) => statSync(file, { throwIfNoEntry: false })?.mtimeMs;
+
+/** Removes the locks on this work tree's index, HEAD and branch that were taken since a time, by a git that has ended. */
+export async function clearGitLocks({ gitDir, commonDir }: Repo, sinceMs: number) {
+  const branch = /^ref: (.+)/.exec(readFileSync(join(gitDir, 'HEAD'), 'utf8'))?.[1];
+  const locks = [join(gitDir, 'index'), join(gitDir, 'HEAD'), ...(branch ? [join(commonDir, branch)] : [])]
+    .map((file) => ({ file: `${file}.lock`, at: writtenAt(`${file}.lock`) ?? 0 }))
+    .filter(({ at }) => at >= sinceMs - 20);
+  if (locks.length === 0) return;
+  await delay(LIVE_LOCK_MS);
+  for (const { file, at } of locks) if (writtenAt(file) === at) rmSync(file, { force: true });
+}
