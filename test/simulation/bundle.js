@@ -5,85 +5,45 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'rolldown';
 
-/** Rules that are broken on purpose, each with the promise that the simulation must then find broken. */
-export const MUTANTS = [
-  {
-    name: 'a live claim stops nobody',
-    file: 'core/frontier.ts',
-    from: 'if (othersHold(todo))',
-    to: 'if (false)',
-    caught: 'One truth',
-  },
-  {
-    name: 'a turn from another work tree may write back',
-    file: 'core/turn/finish.ts',
-    from: 'if (!known.includes(turn.id))',
-    to: 'if (false)',
-    caught: 'One truth',
-  },
-  {
-    name: 'an effect is taken on trust',
-    file: 'core/condition/effects.ts',
-    from: "judge(tx, g, effect.condition) !== 'met'",
-    to: 'false',
-    caught: 'Saying is not doing',
-  },
-  {
-    name: 'unpushed code completes',
-    file: 'core/todo/done.ts',
-    from: 'if (done) requireShipped',
-    to: 'if (false) requireShipped',
-    caught: 'Saying is not doing',
-  },
-  {
-    name: 'an agent may act as a person',
-    file: 'core/people.ts',
-    from: 'byAgent(actor) && !actor.shared',
-    to: 'false',
-    caught: 'Identity is explicit',
-  },
-  {
-    name: 'rejected work is forgotten',
-    file: 'core/gate/questions.ts',
-    from: 'if (!isRejected(gate)) continue;',
-    to: 'continue;',
-    caught: 'No silent wait',
-  },
-  {
-    name: 'a wake-up stamps the Goal',
-    file: 'core/turn/start.ts',
-    from: 'if (!decision.should_run) return',
-    to: "if (!decision.should_run && (g.goal.objective += '.')) return",
-    caught: 'Waiting is free',
-  },
-  {
-    name: 'lists are left out of the files',
-    file: 'core/shape.ts',
-    from: 'field.length === 0',
-    to: 'field.length < 2',
-    caught: 'A clone is a backup',
-  },
-];
+const pathOf = (name) => fileURLToPath(new URL(name, import.meta.url));
 
-/** The simulation as plain JavaScript over the rules in src/, with one of them broken if a mutant is given. */
-export async function loadSimulation(mutant) {
+/** The landing code gets the simulated git in place of the modules that start git or a check. */
+const resolveId = (source, importer = '') =>
+  /src[/\\]runner/.test(importer) && /\/(git\/merge|git\/ref-update|trial)\.ts$/.test(source)
+    ? pathOf('run/git.js')
+    : null;
+
+/** Makes the expression between « and » a choice, so that one bundle holds every mutant. */
+function plant(code, { file, from, to }, index) {
+  const [before, expression, after] = from.split(/[«»]/);
+  const original = before + expression + after;
+  if (!code.includes(original)) throw new Error(`${file} no longer holds "${original}"`);
+  return code.replace(original, () => `${before}(globalThis.mutant === ${index} ? (${to}) : (${expression}))${after}`);
+}
+
+/** The simulation as plain JavaScript over the code in src/. Its option `mutant` turns one of `mutants` on. */
+export async function loadSimulation(mutants = []) {
   const folder = mkdtempSync(join(tmpdir(), 'loopx-simulation-'));
-  const transform = (code, id) => {
-    if (!mutant || !id.replaceAll('\\', '/').endsWith(`src/${mutant.file}`)) return null;
-    if (!code.includes(mutant.from)) throw new Error(`${mutant.file} no longer holds "${mutant.from}"`);
-    return code.replace(mutant.from, mutant.to);
-  };
+  const transform = (code, id) =>
+    mutants.reduce(
+      (text, mutant, index) => (id === pathOf(`../../src/${mutant.file}`) ? plant(text, mutant, index) : text),
+      code,
+    );
   try {
     const file = join(folder, 'simulate.cjs');
-    const input = fileURLToPath(new URL('simulate.js', import.meta.url));
     await build({
-      input,
+      input: pathOf('simulate.js'),
       platform: 'node',
       logLevel: 'silent',
-      plugins: [{ name: 'mutant', transform }],
+      shimMissingExports: true,
+      plugins: [{ name: 'simulation', resolveId, transform }],
       output: { file, format: 'cjs', codeSplitting: false },
     });
-    return createRequire(import.meta.url)(file).simulate;
+    const { simulate } = createRequire(import.meta.url)(file);
+    return ({ mutant, ...options }) => {
+      globalThis.mutant = mutants.indexOf(mutant);
+      return simulate(options);
+    };
   } finally {
     rmSync(folder, { recursive: true, force: true });
   }

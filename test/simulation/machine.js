@@ -1,4 +1,5 @@
 import { LoopxError } from '../../src/core/errors.ts';
+import { buildSnapshot } from '../../src/store/load.ts';
 import { Machine } from '../support/machine.js';
 
 export const GOAL = 'sim';
@@ -7,6 +8,33 @@ const inGoal = (rule) => (tx) => rule(tx, tx.state.goals.get(GOAL));
 
 /** The state branch in memory, with one Goal. A refusal is an ordinary outcome here. */
 export class SimulatedMachine extends Machine {
+  /** Another clone as of its last fetch, which learns of commits only from their files. */
+  follower = { snapshot: this.snapshot, commits: 0, files: new Map(this.files) };
+
+  get commitsSinceFetch() {
+    return this.commits - this.follower.commits;
+  }
+
+  fetch() {
+    const { snapshot, files } = this.follower;
+    const paths = [...files.keys(), ...this.files.keys()].filter((path) => files.get(path) !== this.files.get(path));
+    const changed = new Map(paths.map((path) => [path, this.files.get(path)]));
+    const fetched = buildSnapshot(this.revision, snapshot, changed, this.read);
+    this.follower = { snapshot: fetched, commits: this.commits, files: new Map(this.files) };
+    return fetched;
+  }
+
+  /** Tries writes out, and takes them back. */
+  withoutKeeping(act) {
+    const { files, snapshot, commits, onCommit } = this;
+    Object.assign(this, { files: new Map(files), onCommit: undefined });
+    try {
+      return act();
+    } finally {
+      Object.assign(this, { files, snapshot, commits, onCommit });
+    }
+  }
+
   draft(actor) {
     const tx = this.draftFor(actor);
     return [tx, tx.state.goals.get(GOAL)];

@@ -1,10 +1,7 @@
-// The six promises, judged against what really happened in the world.
+// The promises that hold in any world, judged against what really happened in it.
 import { strict as assert } from 'node:assert';
-import { decide } from '../../src/core/decision.ts';
 import { goalStatus } from '../../src/core/status.ts';
-import { startTurn } from '../../src/core/turn/start.ts';
-import { GOAL } from './machine.js';
-import { BOT, LANES } from './world.js';
+import { BOT } from './world.js';
 
 function noSilentWait(w, status, g) {
   if (status.status === 'closed') return;
@@ -24,64 +21,13 @@ function noSilentWait(w, status, g) {
   }
 }
 
-/** Watches each commit for Todos that it completes. `before` is the Goal as the commit found it. */
-export function sayingIsNotDoing(w, tx, before) {
-  const g = tx.state.goals.get(GOAL);
-  for (const todo of tx.archive.get(GOAL)?.values() ?? []) {
-    if (todo?.status !== 'done' || !before.todos.has(todo.id) || todo.repair) continue;
-    const tree = todo.evidence.find(({ check }) => check)?.tree;
-    assert(
-      todo.checks.length === 0 || (w.passing.has(tree) && (todo.code?.tree ?? tree) === tree),
-      'Saying is not doing: done without a passing check on its code',
-    );
-    for (const { todo: id, condition } of before.effects.values()) {
-      assert(
-        id !== todo.id || !condition.startsWith('release:') || w.happened.has(condition),
-        'Saying is not doing: done without its effect',
-      );
-    }
-    assert(!todo.code || w.doneWhen === 'validated' || todo.code.pushed, 'Saying is not doing: done but not pushed');
-    const merged = w.pulls.some(({ state, commits }) => state === 'merged' && commits.includes(todo.code?.commit));
-    assert(!todo.code || w.doneWhen !== 'merged' || merged, 'Saying is not doing: done but not merged');
-    const asked = [...before.gates.values()].find(
-      ({ id, kind, blocks, origin }) =>
-        kind === 'user_gate' &&
-        !origin &&
-        blocks.includes(todo.id) &&
-        !g.gates.get(id).answer &&
-        before.gates.get(id).status === 'open',
-    );
-    assert(!asked || w.step === 'answer', 'Saying is not doing: done behind an open Gate');
-  }
-  if (g.goal.outcome !== 'achieved') return;
-  const confirmed = [...g.gates.values()].some(
-    ({ origin, answer }) => origin?.kind === 'acceptance' && answer?.choice === 'approve',
-  );
-  assert(
-    g.todos.size === 0 && w.auditPassed && (g.goal.acceptance[0].check || confirmed),
-    'Saying is not doing: the Goal closed unproven',
-  );
-}
-
 function waitingIsFree(w) {
-  const { machine } = w;
-  // A write settles the state, so a second look at the same moment has nothing to record.
-  const saved = {
-    files: new Map(machine.files),
-    snapshot: machine.snapshot,
-    follower: machine.follower,
-    commits: machine.commits,
-    onCommit: machine.onCommit,
-  };
-  machine.onCommit = undefined;
-  machine.write(BOT, () => undefined);
-  const actor = { kind: 'agent', id: w.pick(LANES) };
-  const { wrote } = machine.write(
-    actor,
-    (tx, g) => decide(tx, g, g.agents.get(actor.id)).should_run || startTurn(tx, g, { id: 'idle', known: [] }),
-  );
+  const wrote = w.machine.withoutKeeping(() => {
+    // A write settles the state, so a second look at the same moment has nothing to record.
+    w.machine.write(BOT, () => undefined);
+    return w.wakeUpIdly().wrote;
+  });
   assert(!wrote, 'Waiting is free: an idle wake-up wrote');
-  Object.assign(machine, saved);
 }
 
 export function cloneIsBackup(machine, clone) {
@@ -91,20 +37,28 @@ export function cloneIsBackup(machine, clone) {
     assert.equal(clone.records.get(path), json, `A clone is a backup: ${path} differs`);
 }
 
+function oneTruth(g) {
+  const turns = [...g.agents.values()].flatMap(({ turn }) =>
+    turn?.todo && !turn.fenced && !turn.completed && g.todos.get(turn.todo)?.epoch === turn.epoch ? turn.todo : [],
+  );
+  assert.equal(new Set(turns).size, turns.length, 'One truth: two turns may write one Todo back');
+}
+
+/** Reading YAML is the dearest part of a step, so the other clone fetches only after this many commits. */
+const COMMITS_PER_FETCH = 12;
+
 /** "One truth" and "Identity is explicit" are also asserted where a claim is granted, a turn ends or an impostor acts. */
-export function checkPromises(w) {
+export function checkPromises(w, checkState) {
+  const { machine } = w;
   // A step that changed neither the state nor the time leaves the last verdict standing.
-  const moment = `${w.machine.commits} ${w.machine.time}`;
+  const moment = `${machine.commits} ${machine.time}`;
   if (moment === w.judged) return;
   w.judged = moment;
-  w.machine.look(BOT, (tx, g) => {
+  machine.look(BOT, (tx, g) => {
     noSilentWait(w, goalStatus(tx, g), g);
-    assert.deepEqual([...g.agents.keys()].sort(), LANES.toSorted(), 'Identity is explicit: a lane appeared');
-    const turns = [...g.agents.values()].flatMap(({ turn }) =>
-      turn?.todo && !turn.fenced && !turn.completed && g.todos.get(turn.todo)?.epoch === turn.epoch ? turn.todo : [],
-    );
-    assert.equal(new Set(turns).size, turns.length, 'One truth: two turns may write one Todo back');
+    oneTruth(g);
+    checkState(w, g);
   });
   waitingIsFree(w);
-  cloneIsBackup(w.machine, w.machine.follower);
+  if (machine.commitsSinceFetch >= COMMITS_PER_FETCH) cloneIsBackup(machine, machine.fetch());
 }

@@ -5,92 +5,84 @@ import { answerGate, choicesOf } from '../../src/core/gate/answer.ts';
 import { openGates } from '../../src/core/gate/blocking.ts';
 import { resumeGoal } from '../../src/core/goal/status.ts';
 import { goalStatus } from '../../src/core/status.ts';
-import { addTodo } from '../../src/core/todo/edit.ts';
 import { seededRandom } from '../support/machine.js';
-import { checkPromises, cloneIsBackup, sayingIsNotDoing } from './promises.js';
-import { STEP_NAMES, take } from './steps.js';
-import { BOT, PERSON, World } from './world.js';
+import { agents } from './agents/scenario.js';
+import { checkPromises, cloneIsBackup } from './promises.js';
+import { run } from './run/scenario.js';
+import { BOT, MINUTE, PERSON } from './world.js';
 
-/** From here on everybody does their part, and the person does too if `present`. Gives how the Goal ended. */
-function runFairly(w, present, step) {
-  for (const tree of w.trees) tree.actor.skew = 0;
-  w.happened.add('release:v1');
+const SCENARIOS = { agents, run };
+
+/** The person answers the first open Gate so that work goes on, or else resumes the Goal. */
+function letWorkGoOn(w, tx, g) {
+  const [gate] = openGates(g);
+  if (!gate) return resumeGoal(tx, g);
   // An effect that nobody can bring about ends in a Gate, whose answer is then to make it possible.
-  const relent = (gate) => gate?.origin?.kind === 'stuck' && w.happened.add('release:never');
-  for (let round = 0; round < 300; round++) {
-    for (const pull of w.pulls) {
-      if (pull.ci === 'pending') pull.ci = 'passed';
-      else if (present && pull.state === 'open') w.merge(pull);
-    }
-    if (present) w.openMissingPulls();
-    step('reconcile', () => w.reconcile());
-    for (const tree of w.trees.slice(0, 3)) {
-      const turn = step('start', () => w.start(tree, true)).result?.turn;
-      if (turn?.kind === 'replan')
-        step('add', () => w.change(tree.actor, (tx, g) => addTodo(tx, g, { title: 'Mend it' })));
-      if (turn?.kind === 'audit') step('audit', () => w.audit(tree.actor, true));
-      else if (turn) step('finish', () => w.finish(tree, { done: true, changed: true, pushed: true, passes: true }));
-    }
-    const status = w.machine.look(BOT, goalStatus);
-    if (status.status === 'closed') return 'closed';
-    if (!present && status.next_actor.kind === 'user' && status.mode !== 'quota_exhausted') return 'waits for a person';
-    const answer = (tx, g) => {
-      const [gate] = openGates(g);
-      relent(gate);
-      const choice = gate && (gate.origin?.kind === 'wait' ? 'drop' : choicesOf(gate)[0]);
-      return gate ? answerGate(tx, g, gate, { choice, via: 'cli' }) : resumeGoal(tx, g);
-    };
+  if (['stuck', 'turns'].includes(gate.origin?.kind)) w.happened.add('release:never');
+  return answerGate(tx, g, gate, { choice: gate.origin?.kind === 'wait' ? 'drop' : choicesOf(gate)[0], via: 'cli' });
+}
 
-    if (present) step('answer', () => w.change(PERSON, answer));
-    w.machine.time += 5 * 3_600_000;
+/** From here on everybody does their part, and the person does too if present. Gives how the Goal ended. */
+async function runFairly({ fairRound }, w, isPersonPresent, step) {
+  w.happened.add('release:v1');
+  for (let round = 0; round < 300; round++) {
+    await fairRound(w, isPersonPresent, step);
+    const { status, next_actor, mode } = w.machine.look(BOT, goalStatus);
+    if (status === 'closed') return 'closed';
+    if (!isPersonPresent && next_actor.kind === 'user' && mode !== 'quota_exhausted') return 'waits for a person';
+    if (isPersonPresent) await step('answer', () => w.change(PERSON, (tx, g) => letWorkGoOn(w, tx, g)));
+    w.machine.time += 300 * MINUTE;
   }
   const { mode, stopped_at } = w.machine.look(BOT, goalStatus);
   return assert.fail(`A fair run did not end: ${mode}, ${stopped_at}`);
 }
 
-/** Plays seeded histories until `steps` steps have been checked. Throws, with the history that led there, if a promise breaks. */
-export function simulate({ seed, steps, shrink = false }) {
-  const tally = { steps: 0, runs: 0, commits: 0, closed: 0, 'waits for a person': 0 };
-  const seeds = fc.noShrink(fc.noBias(fc.nat(2 ** 30)));
-  const history = fc.array(fc.tuple(fc.noBias(fc.constantFrom(...STEP_NAMES)), seeds), { maxLength: 200, size: 'max' });
-  const play = (start, moves, present) => {
-    const random = seededRandom();
-    random.seed(start);
-    const w = new World(random);
-    let before = w.stored;
-    const story = [];
-    w.machine.onCommit = (tx) => {
-      story.push(`${tx.now} ${w.step}: ${tx.events.map(eventSentence).join('; ')}`);
-      sayingIsNotDoing(w, tx, before);
-      before = w.stored;
-    };
-    const step = (name, act) => {
-      w.step = name;
-      const outcome = act();
-      checkPromises(w);
-      tally.steps++;
-      return outcome;
-    };
-    try {
-      for (const [name, own] of moves) {
-        random.seed(own);
-        step(name, () => take(w, name));
-      }
-      tally[runFairly(w, present, step)]++;
-      cloneIsBackup(w.machine, w.machine.freshClone());
-    } catch (error) {
-      throw new Error(
-        `${error.message}\nUnder done_when ${w.doneWhen}, the last commits were:\n${story.slice(-25).join('\n')}`,
-        { cause: error },
-      );
-    }
-    tally.runs++;
-    tally.commits += w.machine.commits;
+async function playHistory(scenario, tally, start, moves, isPersonPresent) {
+  const random = seededRandom();
+  random.seed(start);
+  const w = new scenario.World(random);
+  let before = w.stored;
+  const story = [];
+  w.machine.onCommit = (tx) => {
+    story.push(`${tx.now} ${w.step}: ${tx.events.map(eventSentence).join('; ')}`);
+    for (const { kind } of tx.events) tally.events[kind] = (tally.events[kind] ?? 0) + 1;
+    scenario.checkCommit(w, tx, before);
+    before = w.stored;
   };
+  const step = async (name, act) => {
+    w.step = name;
+    const outcome = await act();
+    checkPromises(w, scenario.checkState);
+    tally.steps++;
+    return outcome;
+  };
+  try {
+    for (const [name, own] of moves) {
+      random.seed(own);
+      await step(name, () => scenario.steps[name][1](w));
+    }
+    tally[await runFairly(scenario, w, isPersonPresent, step)]++;
+    cloneIsBackup(w.machine, w.machine.freshClone());
+  } catch (error) {
+    const last = story.slice(-25).join('\n');
+    throw new Error(`${error.message}\nUnder ${w.setting}, the last commits were:\n${last}`, { cause: error });
+  }
+  tally.runs++;
+  tally.commits += w.machine.commits;
+}
+
+/** Plays seeded histories until `steps` steps have been checked. Throws, with the history that led there, if a promise breaks. */
+export async function simulate({ scenario: name, seed, steps, shrink = false }) {
+  const scenario = SCENARIOS[name];
+  const tally = { steps: 0, runs: 0, commits: 0, closed: 0, 'waits for a person': 0, events: {} };
+  const stepNames = Object.entries(scenario.steps).flatMap(([step, [weight]]) => Array(weight).fill(step));
+  const seeds = fc.noShrink(fc.noBias(fc.nat(2 ** 30)));
+  const history = fc.array(fc.tuple(fc.noBias(fc.constantFrom(...stepNames)), seeds), { maxLength: 200, size: 'max' });
+  const play = (...input) => playHistory(scenario, tally, ...input);
   for (let batch = 0; tally.steps < steps; batch++) {
-    fc.assert(fc.property(seeds, history, fc.noBias(fc.boolean()), play), {
+    await fc.assert(fc.asyncProperty(seeds, history, fc.noBias(fc.boolean()), play), {
       seed: seed + batch,
-      numRuns: 10,
+      numRuns: 5,
       unbiased: true,
       endOnFailure: !shrink,
       includeErrorInReport: true,

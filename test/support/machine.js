@@ -33,8 +33,6 @@ export class Machine {
   constructor(random = seededRandom()) {
     this.random = random;
     this.snapshot = this.freshClone();
-    /** Another clone, which learns of each commit only from its files. */
-    this.follower = this.snapshot;
   }
 
   freshClone() {
@@ -70,7 +68,6 @@ export class Machine {
     this.commits++;
     this.events = tx.events;
     this.snapshot = { ...next, revision: this.revision };
-    this.follower = buildSnapshot(this.revision, this.follower, files, this.read);
     this.onCommit?.(tx);
     return { tx, result, wrote: true };
   }

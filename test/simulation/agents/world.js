@@ -1,40 +1,31 @@
-// Agents, a person, CI and GitHub around one Goal. What really happened is kept here, apart from what state says.
+// Agents that take their own turns, with a person, CI and GitHub.
 import { strict as assert } from 'node:assert';
-import { requireAgent } from '../../src/core/agent.ts';
-import { checksOf } from '../../src/core/checks.ts';
-import { watchedConditions } from '../../src/core/condition/condition.ts';
-import { applyPlan } from '../../src/core/goal/apply.ts';
-import { auditGoal } from '../../src/core/goal/close.ts';
-import { createGoal } from '../../src/core/goal/edit.ts';
-import { requireUnclosed } from '../../src/core/goal/select.ts';
-import { linkPulls } from '../../src/core/pull/link.ts';
-import { basisOf, recordPull } from '../../src/core/pull/record.ts';
-import { branchFor } from '../../src/core/todo/work.ts';
-import { finishTurn, ownTurn } from '../../src/core/turn/finish.ts';
-import { startTurn } from '../../src/core/turn/start.ts';
-import { noticesOf, owed, recordDelivery } from '../../src/core/wait/notices.ts';
-import { GOAL, SimulatedMachine } from './machine.js';
+import { checksOf } from '../../../src/core/checks.ts';
+import { decide } from '../../../src/core/decision.ts';
+import { applyPlan } from '../../../src/core/goal/apply.ts';
+import { auditGoal } from '../../../src/core/goal/close.ts';
+import { createGoal } from '../../../src/core/goal/edit.ts';
+import { linkPulls } from '../../../src/core/pull/link.ts';
+import { basisOf, recordPull } from '../../../src/core/pull/record.ts';
+import { branchFor } from '../../../src/core/todo/work.ts';
+import { finishTurn, ownTurn } from '../../../src/core/turn/finish.ts';
+import { startTurn } from '../../../src/core/turn/start.ts';
+import { GOAL } from '../machine.js';
+import { PERSON, World } from '../world.js';
 
-export const PERSON = { kind: 'person', id: 'maintainer', confirmed: true };
-export const BOT = { kind: 'ci', id: 'ci' };
-export const LANES = ['one', 'two', 'three'];
+export const AGENTS = ['one', 'two', 'three'];
 
-export class World {
-  /** Work trees. Two share a lane, as after a move to another machine. */
-  trees = [...LANES, 'one'].map((id) => ({ actor: { kind: 'agent', id, skew: 0 }, known: [], turn: undefined }));
+export class AgentsWorld extends World {
+  /** Work trees. Two share an agent, as after a move to another machine. */
+  trees = [...AGENTS, 'one'].map((id) => ({ actor: { kind: 'agent', id, skew: 0 }, known: [], turn: undefined }));
   passing = new Set();
-  happened = new Set();
   pulls = [];
-  posted = new Set();
   /** The turn that was last given each Todo. */
   grants = new Map();
   spends = [];
-  serial = 0;
 
   constructor(random) {
-    this.machine = new SimulatedMachine(random);
-    this.chance = (odds) => random() < odds;
-    this.pick = (items) => items[Math.floor(random() * items.length)];
+    super(random);
     this.doneWhen = this.pick(['validated', 'pushed', 'merged']);
     const acceptance = this.pick([[{ text: 'Tests pass', check: 'test' }], ['It feels right']]);
     const stop_condition = this.pick([undefined, undefined, 'release:v2']);
@@ -48,7 +39,7 @@ export class World {
     };
     this.machine.write(PERSON, (tx) => {
       const g = createGoal(tx, goal);
-      for (const id of LANES) g.agents.set(id, { id, capabilities: id === 'two' ? ['gpu'] : [], spends: [] });
+      for (const id of AGENTS) g.agents.set(id, { id, capabilities: id === 'two' ? ['gpu'] : [], spends: [] });
       applyPlan(tx, g, {
         goal,
         todos: this.pick([
@@ -63,20 +54,20 @@ export class World {
     });
   }
 
-  get stored() {
-    return this.machine.draft(BOT)[1];
+  get setting() {
+    return `done_when ${this.doneWhen}`;
   }
 
-  oid() {
-    return (++this.serial).toString(16).padStart(40, '0');
+  anyAgent() {
+    return this.pick(this.trees).actor;
   }
 
-  change(actor, rule) {
-    return this.machine.write(actor, (tx, g) => {
-      requireUnclosed(g);
-      if (actor.kind === 'agent') requireAgent(tx, g);
-      return rule(tx, g);
-    });
+  wakeUpIdly() {
+    const actor = { kind: 'agent', id: this.pick(AGENTS) };
+    return this.machine.write(
+      actor,
+      (tx, g) => decide(tx, g, g.agents.get(actor.id)).should_run || startTurn(tx, g, { id: 'idle', known: [] }),
+    );
   }
 
   start(tree, resume) {
@@ -89,7 +80,7 @@ export class World {
     const held = before.todos.get(turn.todo)?.claim;
     assert(
       !held || held.agent_id === tree.actor.id || held.expires_at <= before.now,
-      'One truth: a live claim was given to another lane',
+      'One truth: a live claim was given to another agent',
     );
     if (turn.todo) this.grants.set(turn.todo, turn.id);
     tree.known.push(turn.id);
@@ -167,45 +158,32 @@ export class World {
     return this.change(actor, (tx, g) => auditGoal(tx, g, code, runs));
   }
 
-  observe(tx, g) {
-    for (const condition of watchedConditions(g)) if (this.happened.has(condition)) tx.observed.set(condition, 'met');
-  }
-
-  /** The poller, the notifier and GitHub sync, as one level-triggered pass. */
-  reconcile({ deliver = true } = {}) {
-    return this.machine.write(BOT, (tx, g) => {
-      if (g.goal.status === 'closed') return;
-      this.observe(tx, g);
-      linkPulls(tx, g, this.pulls.toReversed());
-      for (const { number, state, branch, head, merge_commit, ci, reviews, commits } of this.pulls) {
-        const record = g.pulls.get(String(number));
-        if (!record) continue;
-        const failed = ci === 'failed' ? ['unit'] : [];
-        const mine = record.todos.flatMap((id) => g.todos.get(id)?.code?.commit ?? []);
-        recordPull(tx, g, {
-          ...{ number, state, branch, head, merge_commit, base: 'main', basis: basisOf(record) },
-          ci: {
-            commit: merge_commit ?? head,
-            status: ci,
-            failed,
-            details: ci === 'failed' ? 'unit failed' : undefined,
-          },
-          reviews: reviews.map((review) => ({
-            ...review,
-            details:
-              review.verdict === 'changes_requested' && !record.reviews?.some(({ id }) => id === review.id)
-                ? 'Rename it'
-                : undefined,
-          })),
-          leftOut: mine.filter((commit) => !commits.includes(commit)),
-        });
-      }
-      for (const { key, delivery } of deliver ? noticesOf(g, tx.now) : []) {
-        if (owed(delivery, 'pager', tx.now) !== 'first') continue;
-        this.posted.add(key);
-        recordDelivery(tx, g, key, 'pager', { post: { at: tx.now } });
-      }
-    });
+  /** GitHub sync. */
+  readForge(tx, g) {
+    linkPulls(tx, g, this.pulls.toReversed());
+    for (const { number, state, branch, head, merge_commit, ci, reviews, commits } of this.pulls) {
+      const record = g.pulls.get(String(number));
+      if (!record) continue;
+      const failed = ci === 'failed' ? ['unit'] : [];
+      const mine = record.todos.flatMap((id) => g.todos.get(id)?.code?.commit ?? []);
+      recordPull(tx, g, {
+        ...{ number, state, branch, head, merge_commit, base: 'main', basis: basisOf(record) },
+        ci: {
+          commit: merge_commit ?? head,
+          status: ci,
+          failed,
+          details: ci === 'failed' ? 'unit failed' : undefined,
+        },
+        reviews: reviews.map((review) => ({
+          ...review,
+          details:
+            review.verdict === 'changes_requested' && !record.reviews?.some(({ id }) => id === review.id)
+              ? 'Rename it'
+              : undefined,
+        })),
+        leftOut: mine.filter((commit) => !commits.includes(commit)),
+      });
+    }
   }
 
   /** Work in review whose PR closed or merged without it gets a new one. */

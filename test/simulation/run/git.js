@@ -1,0 +1,90 @@
+// The code remote in memory. The bundle gives these functions to the real landing code in place of git's.
+import { EXIT, LoopxError } from '../../../src/core/errors.ts';
+
+/** A tree is a list of changes. Two changes to one `file` conflict, and two different `side`s fail the checks together. */
+export class SimulatedGit {
+  commits = new Map();
+  trees = new Map();
+  refs = new Map();
+
+  constructor(newId) {
+    this.newId = newId;
+  }
+
+  addTree(changes) {
+    const id = this.newId();
+    this.trees.set(id, changes);
+    return id;
+  }
+
+  addCommit(commit) {
+    const id = this.newId();
+    this.commits.set(id, { id, ...commit });
+    return id;
+  }
+
+  /** A commit that adds one change to its parent. */
+  commitOn(parent, change, message = '') {
+    return this.addCommit({ tree: this.addTree([...this.changesIn(parent), change]), parents: [parent], message });
+  }
+
+  changesIn(commit) {
+    return this.trees.get(this.commits.get(commit).tree);
+  }
+
+  passes(commit) {
+    return new Set(this.changesIn(commit).flatMap(({ side }) => side ?? [])).size < 2;
+  }
+
+  /** Newest first. */
+  history(tip) {
+    const commit = this.commits.get(tip);
+    return commit ? [commit, ...this.history(commit.parents[0])] : [];
+  }
+
+  /** Throws, as a push does, if a branch is not where an update expects it. */
+  requireUnmoved(updates) {
+    const moved = updates.find(({ ref, from }) => from !== undefined && this.refs.get(ref) !== from);
+    if (moved) throw new LoopxError('branch_moved', `Someone else moved ${moved.ref}.`, { exit: EXIT.refused });
+  }
+
+  move(updates) {
+    for (const { ref, to } of updates) to ? this.refs.set(ref, to) : this.refs.delete(ref);
+  }
+
+  has = (commit) => this.commits.has(commit);
+
+  contains = (tip, commit) => this.history(tip).some(({ id }) => id === commit);
+
+  /** `git ls-remote` */
+  run = async () => ({ ok: true, stdout: [...this.refs].map(([ref, oid]) => `${oid}\t${ref}`).join('\n') });
+
+  /** `git log`, with each commit's id and the values of its trailers. */
+  async text(words) {
+    const [tip, excluded] = words.filter((word) => /^\^?[0-9a-f]{40}$/.test(word));
+    return this.history(tip)
+      .filter(({ id }) => !this.contains(excluded?.slice(1), id))
+      .map(({ id, message }) => [id, ...trailersOf(message)].join(' '))
+      .join('\n');
+  }
+}
+
+/** The Goal, the Todo and the turn that a commit names. */
+export const trailersOf = (message) => message.match(/(?<=^Loopx-\w+: ).+/gm) ?? [];
+
+export function mergeTrees(git, ours, theirs) {
+  const [left, right] = [git.changesIn(ours), git.changesIn(theirs)];
+  const added = right.filter((change) => !left.includes(change));
+  const conflicts = added.flatMap(({ file }) =>
+    file && left.some((change) => change.file === file && !right.includes(change)) ? file : [],
+  );
+  return { tree: git.addTree([...left, ...added]), conflicts };
+}
+
+export const commitTree = ({ git }, commit) => git.addCommit(commit);
+
+export const treeOf = (git, commit) => git.commits.get(commit).tree;
+
+export const pushRefs = (repo, _, updates) => repo.push(updates);
+
+export const tryCommit = (served, commit, checks) => served.runChecks(commit, checks);
