@@ -75,7 +75,7 @@ function availableWork(
     !stopped && ![...g.agents.values()].some((other) => other !== agent && openTurn(other, now)?.kind === kind);
   const replan = replanReason(g);
   if (own ? own.kind === 'replan' : replan && free('replan'))
-    return { mode: 'autonomous_replan', reason: `Replan: ${replan ?? 'its turn is still open'}` };
+    return { mode: 'autonomous_replan', reason: `Replan: ${replan?.split('\n')[0] ?? 'its turn is still open'}` };
   const todo = own?.todo ? g.todos.get(own.todo) : frontier.next(agent);
   if (todo) {
     const beside =
@@ -93,10 +93,10 @@ function availableWork(
 
 /** The wait that keeps a new turn from starting though there is work: the budget, or a usage limit. */
 function holdOnNewTurns(tx: Draft, g: GoalState, agent: Agent | undefined, work: AvailableWork, waits: Wait[]) {
-  if (work.mode === 'terminal_audit') return undefined;
+  if (work.mode === 'terminal_audit' && itemsToTry(g).length === 0) return undefined;
   const [question, [limit]] = [questionHoldingTurns(g), activeLimits(g, tx.now, agent?.id)];
   const known = waits.find(({ kind, id }) => (question ? kind === 'gate' && id === question.id : id === limit?.id));
-  if (known || unreservedUsd(g, tx.now, agent) > 0) return known;
+  if (known || work.mode === 'terminal_audit' || unreservedUsd(g, tx.now, agent) > 0) return known;
   const what = 'the budget, which open turns have reserved';
   waits.push({
     kind: 'quota',

@@ -1,7 +1,9 @@
 import { z } from 'zod';
-import { openGate } from '../app/gate/gate.ts';
+import { listAgents } from '../app/agent/agent.ts';
+import { listGates, openGate } from '../app/gate/gate.ts';
 import { closeGoal } from '../app/goal/close.ts';
-import { applyPlan } from '../app/goal/goal.ts';
+import { applyPlan, showGoal } from '../app/goal/goal.ts';
+import { noteGoal, searchNotes } from '../app/goal/notes.ts';
 import { startGoal } from '../app/goal/start.ts';
 import { status } from '../app/goal/status.ts';
 import { ackHost, cadenceAt } from '../app/host/cadence.ts';
@@ -9,7 +11,10 @@ import type { Reply, Session } from '../app/session/session.ts';
 import { noteTodo, showTodo, supersedeTodo } from '../app/todo/todo.ts';
 import { finishTurn } from '../app/turn/finish.ts';
 import { type StartedTurn, startTurn } from '../app/turn/start.ts';
+import { LoopxError } from '../core/errors.ts';
+import { quotedIds } from '../core/text.ts';
 import { decisionText } from '../render/decision.ts';
+import { notesText } from '../render/notes.ts';
 import { paintFor } from '../render/paint.ts';
 import { statusText } from '../render/status.ts';
 import { asLane } from './call.ts';
@@ -29,10 +34,11 @@ const notes = ({ warnings = [] }: Reply) => warnings.map((warning) => `Note: ${w
 const text = z.string().optional();
 const texts = z.array(z.string()).optional();
 const flag = z.boolean().optional();
+const acceptance = z.array(z.union([z.string(), z.strictObject({ text: z.string(), check: text })])).optional();
 
 /** The packet, or why there is none and what the host should do meanwhile. */
 async function turnLines(session: Session, started: StartedTurn & Reply): Promise<string[]> {
-  if (started.packet) return [started.packet, 'Use the loopx tools in place of these loopx commands.'];
+  if (started.packet) return [started.packet];
   const { action, wake_after_s, rrule } = started.scheduler;
   if (action === 'stop') return [decisionText(started, plain), 'No turn. Stop.'];
   const cadence = started.agent_id && (await cadenceAt(session, started.revision)).cadence_status;
@@ -43,17 +49,47 @@ async function turnLines(session: Session, started: StartedTurn & Reply): Promis
   ];
 }
 
+/** What a packet may have had to shorten. Replaced answers are left out here too. */
+async function goalInFull(session: Session): Promise<string> {
+  const [{ goal }, { gates }, { agents }] = [
+    await showGoal(session),
+    await listGates(session),
+    await listAgents(session),
+  ];
+  const answers = gates.map(({ id, question, answer }) => ({
+    id,
+    question,
+    choice: answer?.choice,
+    note: answer?.note,
+  }));
+  return JSON.stringify({ ...goal, gates: answers, agents: agents.map(({ id, vision }) => ({ id, vision })) });
+}
+
+/** A new conversation must learn here which agents there are to continue. */
+async function statusLines(session: Session): Promise<string[]> {
+  const now = await status(session);
+  const staffed = now.goals.filter((each) => each.status !== 'closed' && each.agents.length > 0);
+  const agents = staffed.map(
+    (each) =>
+      `The agents of Goal "${each.goal_id}": ${quotedIds(
+        each.agents.map(({ id }) => id),
+        20,
+      )}`,
+  );
+  return [statusText(now, plain), ...agents];
+}
+
 export const TOOLS: Record<string, Tool> = {
   join: tool({
     description:
-      'Join a Goal as an agent; call it first. A new goal_id with an objective starts a Goal. agent_id continues that agent, or with new_peer registers it. If a choice is missing, the error lists the choices: ask the user.',
+      'Call first. A new goal_id, objective and agent_id start a Goal: add acceptance, checks from .loopx/config.yaml and, with a remote, done_when pushed. Else agent_id continues that agent, or with new_peer adds it. Errors list missing choices: ask the user.',
     input: {
       goal_id: text,
       agent_id: text,
-      host_surface: text,
+      host_surface: text.describe('Your agent host, if loopx cannot tell; else shell.'),
       new_peer: flag,
       objective: text,
-      acceptance: z.array(z.union([z.string(), z.strictObject({ text: z.string(), check: text })])).optional(),
+      acceptance,
       checks: texts,
       done_when: z.enum(['validated', 'pushed', 'merged']).optional(),
       stop_condition: text,
@@ -72,35 +108,42 @@ export const TOOLS: Record<string, Tool> = {
     },
   }),
   status: tool({
-    description: 'Where each Goal stands, whom it waits for and who acts next. With todo: that Todo in full.',
-    input: { todo: text },
+    description:
+      'Where each Goal stands, its agents and who acts next. Or one todo, or the goal with its answers, in full; or search all notes.',
+    input: { todo: text, goal: flag, search: text },
     readOnly: true,
-    run: async (session, { todo }) => [
-      todo ? JSON.stringify((await showTodo(session, { id: todo })).todo) : statusText(await status(session), plain),
-    ],
+    async run(session, { todo, goal, search }) {
+      if (todo) return [JSON.stringify((await showTodo(session, { id: todo })).todo)];
+      if (search !== undefined) return [notesText(await searchNotes(session, { words: [search] }))];
+      return goal ? [await goalInFull(session)] : statusLines(session);
+    },
   }),
   plan: tool({
     description:
-      'Add Todos, or change them by id. Fields left out stay. checks are names from .loopx/config.yaml; write_scope is globs; priority 0 is highest; defer_until is a Condition such as todo_done:ID or ci_passed:PR. supersede replaces a Todo by another.',
+      'Add Todos, or change them by id. Fields left out stay. checks are names from .loopx/config.yaml; write_scope is globs; priority 0 is highest; defer_until is a Condition such as todo_done:ID. supersede replaces a Todo by another.',
     input: {
-      todos: z.array(
-        z.looseObject({
-          id: text,
-          title: text,
-          body: text,
-          priority: z.number().optional(),
-          depends_on: texts,
-          checks: texts,
-          write_scope: texts,
-          defer_until: text,
-          pr: z.number().optional(),
-        }),
-      ),
+      todos: z
+        .array(
+          z.looseObject({
+            id: text,
+            title: text,
+            body: text,
+            priority: z.number().optional(),
+            depends_on: texts,
+            checks: texts,
+            prove: flag.describe('Its check must fail without its code.'),
+            write_scope: texts,
+            defer_until: text,
+            pr: z.number().optional(),
+          }),
+        )
+        .default([]),
+      acceptance: acceptance.describe("The Goal's whole acceptance."),
       supersede: z.array(z.strictObject({ id: z.string(), by: z.string() })).optional(),
     },
-    async run(caller, { todos, supersede = [] }) {
+    async run(caller, { todos = [], acceptance, supersede = [] }) {
       const session = asLane(caller);
-      const { applied, ...reply } = await applyPlan(session, { plan: { todos } });
+      const { applied, ...reply } = await applyPlan(session, { plan: { todos, goal: acceptance && { acceptance } } });
       for (const pair of supersede) await supersedeTodo(session, pair);
       return [
         `Added ${applied.added}, changed ${applied.changed} and superseded ${supersede.length}.`,
@@ -110,34 +153,44 @@ export const TOOLS: Record<string, Tool> = {
   }),
   turn_start: tool({
     description:
-      'Claim the next piece of work and get its packet, or learn that you must wait or stop. Repeats the packet of an open turn. resume takes over your turn from another work tree. rrule acknowledges what you read back from your heartbeat.',
+      'Claim the next work and get its packet, or learn that you must wait or stop. Repeats the packet of an open turn. resume takes over your turn from another work tree. rrule acknowledges what you read back from your heartbeat.',
     input: { resume: flag, rrule: text },
     async run(caller, { rrule, resume }, person) {
       const session = asLane(caller);
       if (rrule) await ackHost(session, { rrule });
-      const first = await startTurn(session, { resume });
+      const how = { resume, tools: true };
+      const first = await startTurn(session, how);
       const gates = first.turn ? [] : first.waiting_on.flatMap(({ kind, id }) => (kind === 'gate' ? id : []));
       const answers = await person.ask(session, first.revision, gates);
-      const started = answers.length ? await startTurn(session, { resume }) : first;
+      const started = answers.length ? await startTurn(session, how) : first;
       return [...answers, ...(await turnLines(session, started)), ...notes(started)];
     },
   }),
   turn_finish: tool({
     description:
-      'End your turn, saying what you did and why. Set done only if the Todo is complete. loopx runs the checks itself.',
-    input: { summary: z.string(), done: flag },
+      'End your turn, saying what you did and why. Set done if the Todo is complete, or wip if work remains. loopx runs the checks.',
+    input: {
+      summary: z.string(),
+      done: flag,
+      wip: flag,
+      check_change: text.describe('Why an old test had to change or go.'),
+    },
     async run(session, input) {
       const ended = await finishTurn(asLane(session), input);
       return [
-        `Outcome: ${ended.outcome}${ended.todo ? ` on ${ended.todo.id}` : ''}. ${ended.next.reason}.`,
+        `Outcome: ${ended.outcome}${ended.todo ? ` on ${ended.todo.id}` : ''}. ${ended.next.reason}. Call turn_start.`,
         ...notes(ended),
       ];
     },
   }),
   note: tool({
-    description: 'Leave a note on a Todo for the next agent: a decision, its reason, an expected failure.',
-    input: { todo: z.string(), text: z.string() },
-    run: async (session, { todo, text }) => ['Noted.', ...notes(await noteTodo(asLane(session), { id: todo, text }))],
+    description:
+      'Note a decision, its reason or a failure on a todo, for the next agent. With no todo: a lesson for the whole Goal.',
+    input: { todo: text, text: z.string() },
+    async run(caller, { todo, text }) {
+      const session = asLane(caller);
+      return ['Noted.', ...notes(await (todo ? noteTodo(session, { id: todo, text }) : noteGoal(session, { text })))];
+    },
   }),
   ask: tool({
     description:
@@ -148,15 +201,31 @@ export const TOOLS: Record<string, Tool> = {
       const kind = input.blocks?.length || input.blocks_goal ? 'user_gate' : 'user_action';
       const opened = await openGate(session, { ...input, kind });
       const answers = await person.ask(session, opened.revision, [opened.gate.id]);
-      return answers.length ? answers : [`Gate ${opened.gate.id} is open. Do not guess its answer.`, ...notes(opened)];
+      return answers.length
+        ? answers
+        : [
+            `Gate ${opened.gate.id} is open. Do not guess its answer.${opened.gate.kind === 'user_gate' ? ' End your turn.' : ''}`,
+            ...notes(opened),
+          ];
     },
   }),
   close: tool({
-    description: 'Run the final audit, when a packet asks for it. It closes the Goal if its acceptance holds.',
-    input: {},
-    async run(session) {
-      const closed = await closeGoal(asLane(session));
-      return [`Goal ${closed.goal_id} is ${closed.goal.status}.`, ...notes(closed)];
+    description:
+      'End the final audit, with findings on the acceptance items that the packet had you try. Closes the Goal if they hold.',
+    input: {
+      findings: z
+        .array(z.strictObject({ item: z.union([z.number(), z.string()]), met: z.boolean(), saw: z.string() }))
+        .optional(),
+    },
+    async run(session, input) {
+      try {
+        const closed = await closeGoal(asLane(session), input);
+        return [`Goal ${closed.goal_id} is ${closed.goal.status}.`, ...notes(closed)];
+      } catch (error) {
+        // An auditor whose findings were recorded has done its part, whatever follows from them.
+        if (!(input.findings?.length && error instanceof LoopxError && error.facts.recorded)) throw error;
+        return [error.message, 'Your turn has ended. Call turn_start.'];
+      }
     },
   }),
 };

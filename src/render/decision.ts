@@ -6,11 +6,21 @@ import type { Paint } from './paint.ts';
 import { nextText } from './status.ts';
 
 export function decisionText(
-  { should_run, mode, reason, waiting_on: [wait], next_actor, quota, scheduler }: Decision,
+  {
+    should_run,
+    mode,
+    reason,
+    waiting_on: [wait],
+    next_actor,
+    quota,
+    scheduler,
+    agent_id,
+  }: Decision & { agent_id?: string },
   paint: Paint,
 ): string {
   const verdict = should_run ? paint.green('Run') : paint.yellow(scheduler.action === 'stop' ? 'Stop' : 'Wait');
   return `${verdict}: ${oneLine(reason, 400)}\n${fields({
+    Question: !should_run && wait?.kind === 'gate' && oneLine(wait.what, 1000),
     'Waits for':
       !should_run &&
       wait &&
@@ -18,5 +28,5 @@ export function decisionText(
     Quota: mode !== 'blocked_health' && `${quota.spent} of ${quota.slots} spent in ${quota.window}`,
     'Ask again': scheduler.action === 'wait' && `in ${span(scheduler.wake_after_s * 1000)}`,
     Next: nextText(next_actor, paint),
-  })}`;
+  })}${agent_id && !should_run ? '\nTell the user this, and stop. Do not poll, and do not act for a person.' : ''}`;
 }

@@ -76,6 +76,10 @@ export function closeGoal(session: Session, input: CloseInput = {}) {
     facts: () => gatherAuditFacts(session.with({ offline: false }), input),
     decide: (tx, g, { code, runs, diff }) => ({ failure: auditGoal(tx, g, code, resultsOf(runs), { ...input, diff }) }),
     present: (_, g, { failure }) => ({ goal: g.goal, failure }),
-    next: ({ goal_id }) => [`loopx status --goal-id ${goal_id}`],
+    next({ goal_id }) {
+      const { actor } = session.context();
+      const goOn = actor.kind === 'agent' ? [`loopx turn start --goal-id ${goal_id} --agent-id ${actor.id}`] : [];
+      return [...goOn, `loopx status --goal-id ${goal_id}`];
+    },
   });
 }

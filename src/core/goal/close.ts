@@ -10,6 +10,7 @@ import { hasOwnBranch } from '../landing/standing.ts';
 import { countFailedAudit } from '../limits/questions.ts';
 import type { Code, GoalState } from '../model.ts';
 import { requirePerson } from '../people.ts';
+import { failureOfRuns } from '../proof/failure.ts';
 import { requestReplan } from '../replan.ts';
 import { clip, oneLine } from '../text.ts';
 import type { Failure } from '../todo/done.ts';
@@ -42,9 +43,16 @@ function countInEvidence(tx: Draft, g: GoalState, why: string) {
   ask(tx, g, { question, origin: { kind: 'empty_replan', key: 'audit' } });
 }
 
-function failAudit(tx: Draft, g: GoalState, faults: string): Failure {
+/** A replan's reason holds 1,000 characters, and the log's path at the end of a check's output must survive. */
+function withinReason(output: string): string {
+  const lines = output.split('\n');
+  const log = lines.length > 1 ? [clip(lines.pop() ?? '', 250)] : [];
+  return [clip(lines.join('\n'), 600), ...log].join('\n');
+}
+
+function failAudit(tx: Draft, g: GoalState, faults: string, output?: string): Failure {
   const why = clip(faults, 8000);
-  requestReplan(tx, g, `${FAILED}: ${why}`);
+  requestReplan(tx, g, `${FAILED}: ${why}${output ? `\n${withinReason(output)}` : ''}`);
   tx.emit(g, 'audit_failed', {});
   (g.goal.max_turns ? countFailedAudit : countInEvidence)(tx, g, why);
   return { code: 'audit_failed', message: `Goal "${g.goal.id}" stays open, because ${FAILED}: ${why}.` };
@@ -75,7 +83,7 @@ export function auditGoal(
       .filter(({ met }) => met === false)
       .map(({ item, saw }) => `"${oneLine(item, 100)}" is not met (${oneLine(saw, 400)})`),
   ];
-  if (faults.length) return failAudit(tx, g, faults.join('; '));
+  if (faults.length) return failAudit(tx, g, faults.join('; '), failureOfRuns(runs)?.details);
   if (hasOwnBranch(g.goal) && code.commit) {
     handOver(tx, g, code.commit);
     return { code: 'merge_pending', message: `The audit passed. The Goal closes once ${g.goal.into} is merged.` };

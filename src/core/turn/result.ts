@@ -5,6 +5,8 @@ import { openGate } from '../gate/open.ts';
 import { applyPlan } from '../goal/apply.ts';
 import type { GoalState, Plan, TurnResult } from '../model.ts';
 import { given } from '../model.ts';
+import { liveTodo } from '../todo/find.ts';
+import { supersedeTodo } from '../todo/retire.ts';
 import type { OwnTurn } from './finish.ts';
 
 /** The plan in a result, not yet validated as one. */
@@ -13,13 +15,15 @@ export function planIn({ plan, goal, todos, gates }: TurnResult): object | undef
   return Array.isArray(plan) ? { todos: plan } : (plan ?? (Object.keys(parts).length ? parts : undefined));
 }
 
-export interface Requests extends Pick<TurnResult, 'question' | 'options'> {
+export interface Requests extends Pick<TurnResult, 'question' | 'options' | 'supersede'> {
   plan?: Plan;
 }
 
-/** Does what the agent could have done with `goal apply` and `gate open`. A question blocks the work of its turn. */
-export function applyRequests(tx: Draft, g: GoalState, { todo }: OwnTurn, { plan, question, options }: Requests) {
+/** Does what the agent could have done with `goal apply`, `todo supersede` and `gate open`. A question blocks the work of its turn. */
+export function applyRequests(tx: Draft, g: GoalState, { todo }: OwnTurn, requests: Requests) {
+  const { plan, supersede = [], question, options } = requests;
   if (plan) applyPlan(tx, g, plan);
+  for (const { id, by } of supersede) supersedeTodo(tx, g, liveTodo(tx, g, id), liveTodo(tx, g, by));
   if (question?.trim())
     openGate(tx, g, { question, options, ...(todo ? { blocks: [todo.id] } : { blocks_goal: true }) });
 }

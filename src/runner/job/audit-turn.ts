@@ -1,20 +1,36 @@
-import { resultsOf, runChecks } from '../../app/evidence/checks.ts';
+import { firstFailure, resultsOf, runChecks } from '../../app/evidence/checks.ts';
+import { goalDiff, originOf } from '../../app/goal/diff.ts';
 import { acceptanceChecks } from '../../core/checks.ts';
-import { auditGoal } from '../../core/goal/close.ts';
+import { findingsIn, itemsToTry, matchFindings } from '../../core/goal/audit.ts';
+import { type AuditReport, auditGoal } from '../../core/goal/close.ts';
+import type { GoalDiff } from '../../core/goal/confirmation.ts';
 import { stillOpen } from '../../core/goal/still-open.ts';
-import type { GoalState } from '../../core/model.ts';
+import { chargeTurn } from '../../core/limits/usage.ts';
+import type { Code, GoalState } from '../../core/model.ts';
 import { unique } from '../../core/model.ts';
+import { listed } from '../../core/text.ts';
 import { treeOf } from '../../git/merge.ts';
+import type { AgentOutcome } from '../agent/run-agent.ts';
+import type { WorkTree } from '../clone/work-tree.ts';
 import type { Lander } from '../landing/lander.ts';
+import { reasonNotToJudge, runJobAgent } from './agent-session.ts';
 import type { Conclusion, JobTurn } from './job-turn.ts';
+import { cutShort } from './job-turn.ts';
+import { jobPacket } from './packet.ts';
 /** The final audit, on the tip of `into` once the base branch has been merged in. */
 export async function takeAuditTurn(job: JobTurn, lander: Lander): Promise<Conclusion> {
   const { served, session, signal } = job;
   job.show({ line: `merging ${served.branches.base} in` });
   await lander.catchUpWithBase();
-  const { recorded, checks, isDue } = await session.peek((tx) => {
+  const { recorded, checks, isDue, needsAgent, origin } = await session.peek((tx) => {
     const g = session.goal(tx);
-    return { recorded: g.progress.tip, checks: auditChecks(g), isDue: stillOpen(g).length === 0 };
+    return {
+      recorded: g.progress.tip,
+      checks: auditChecks(g),
+      isDue: stillOpen(g).length === 0,
+      needsAgent: itemsToTry(g).length > 0,
+      origin: originOf(tx, g),
+    };
   });
   if (!isDue) return { end: leaveAudit };
   const commit = await served.tip(recorded);
@@ -24,16 +40,49 @@ export async function takeAuditTurn(job: JobTurn, lander: Lander): Promise<Concl
   job.show({ line: 'running the checks' });
   const runs = await runChecks(tree.session.with({ signal }), checks);
   const code = { branch: served.branches.into, commit, tree: await treeOf(served.session.repo.git, commit) };
+  const diff = await goalDiff(served.session.repo.git, origin, code);
+  const tried = needsAgent && !firstFailure(runs) ? await tryItems(job, tree, code, diff) : {};
+  if ('end' in tried) return tried;
+  const { outcome, ...report } = tried;
   return {
+    outcome,
     end(tx, g, own) {
-      if (stillOpen(g).length > 0 || g.progress.tip !== recorded) return leaveAudit(tx, g, own);
+      const usage = outcome && chargeTurn(tx, g, own.turn, outcome.usage);
+      if (stillOpen(g).length > 0 || g.progress.tip !== recorded) return { ...leaveAudit(tx, g, own), usage };
       g.progress.tip = commit;
-      const failure = auditGoal(tx, g, code, resultsOf(runs));
+      const failure = auditGoal(tx, g, code, resultsOf(runs), { ...report, diff });
       return failure?.code === 'audit_failed'
-        ? { outcome: 'no_progress', spent: 0, failure }
-        : { outcome: 'done', spent: 0 };
+        ? { outcome: 'no_progress', spent: 0, failure, usage }
+        : { outcome: 'done', spent: 0, usage };
     },
   };
+}
+
+/** Has a fresh agent try the plain items. What it changes is thrown away, and so are findings on changed code. */
+async function tryItems(
+  job: JobTurn,
+  tree: WorkTree,
+  code: Code,
+  diff: GoalDiff | undefined,
+): Promise<Conclusion | (AuditReport & { outcome?: AgentOutcome })> {
+  const { git } = tree.session.repo;
+  const editedFiles = async () =>
+    (await git.text(['diff', '--name-only', '-z', code.tree])).split('\0').filter(Boolean);
+  const byChecks = await editedFiles();
+  const outcome = await runJobAgent(job, tree, { packet: (files) => jobPacket(job, files, undefined, diff?.command) });
+  const reason = reasonNotToJudge(job, outcome, !!outcome.result) ?? outcome.resultError;
+  if (reason) return cutShort(reason, outcome);
+  const edited = (await editedFiles()).filter((path) => !byChecks.includes(path));
+  const typed = findingsIn(outcome.result ?? {});
+  const findings = edited.length ? typed.filter(({ met }) => met === false) : typed;
+  const warning = `The auditor changed ${listed(edited)}. That was thrown away, with what it found met.`;
+  try {
+    await job.session.peek((tx) => matchFindings(job.session.goal(tx), { findings }));
+  } catch (error) {
+    return cutShort(error, outcome);
+  }
+  if (edited.length) job.served.run.notice(warning);
+  return { outcome, findings, summary: edited.length ? warning : outcome.summary };
 }
 
 /** New work has come up, so the audit is for later. */

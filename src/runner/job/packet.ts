@@ -1,14 +1,43 @@
+import { dirname, join } from 'node:path';
 import { requireAgent } from '../../core/agent.ts';
+import type { Goal } from '../../core/model.ts';
+import { requestFileText } from '../../core/turn/packet/goal.ts';
 import { packetFor } from '../../core/turn/packet.ts';
+import { pathsBetween } from '../../git/worktree.ts';
+import { replaceFile } from '../../system/files.ts';
 import type { TurnFiles } from '../agent/turn-files.ts';
-import { CODE_REMOTE } from '../clone/remotes.ts';
 import type { JobTurn } from './job-turn.ts';
 import type { PlacedWork } from './place-work.ts';
-/** The packet of a job's turn, as of now. */
-export function jobPacket({ session, turn }: JobTurn, files: TurnFiles, placed?: PlacedWork): Promise<string> {
+
+/** Writes a request that is too long for a packet beside the turn's other files. Gives its path. */
+export function writeRequest(goal: Goal, files: TurnFiles): string | undefined {
+  const [text, file] = [requestFileText(goal), join(dirname(files.env.LOOPX_PACKET_FILE), 'request.md')];
+  if (text) replaceFile(file, text);
+  return text && file;
+}
+
+/** The files that earlier turns on the Todo have changed. */
+async function changedEarlier({ tree, earlier, parents }: PlacedWork): Promise<string[] | undefined> {
+  const { repo } = tree.session;
+  const start = earlier && (await repo.git.maybe(['merge-base', earlier, ...parents]));
+  return earlier && start ? pathsBetween(repo, start, earlier) : undefined;
+}
+
+/** The packet of a job's turn, as of now. `diff` is the command that shows an auditor the Goal's changes. */
+export async function jobPacket(job: JobTurn, files: TurnFiles, placed?: PlacedWork, diff?: string): Promise<string> {
+  const { session, served, turn } = job;
+  const place = {
+    way: 'edits',
+    isPrepared: true,
+    checks: served.session.config.checks,
+    advice: placed?.advice,
+    changed: placed && (await changedEarlier(placed)),
+    diff,
+    requestFile: writeRequest(job.goal, files),
+    resultFile: files.env.LOOPX_RESULT_FILE,
+  } as const;
   return session.peek((tx) => {
     const g = session.goal(tx);
-    const place = { remote: CODE_REMOTE, resultFile: files.env.LOOPX_RESULT_FILE, advice: placed?.advice };
     return packetFor(tx, g, requireAgent(tx, g), turn, place);
   });
 }

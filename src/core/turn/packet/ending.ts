@@ -1,0 +1,143 @@
+/** The end of a packet: what to do, and how to end the turn, in the terms of the way that it runs. */
+
+import { blockingGates, isRejected, redirects } from '../../gate/blocking.ts';
+import { itemsToTry } from '../../goal/audit.ts';
+import type { GoalState, Turn } from '../../model.ts';
+import { listed } from '../../text.ts';
+import type { Place } from './place.ts';
+
+export interface Ending {
+  g: GoalState;
+  turn: Turn;
+  place: Place;
+  /** The flags that name the Goal and the agent. */
+  identity: string;
+}
+
+type Lines = (string | false | undefined)[];
+
+const finish = (identity: string) => `loopx turn finish ${identity} --summary "WHAT YOU DID AND WHY"`;
+const addIdentity = ({ place, identity }: Ending) => place.way !== 'runner' && `Give every loopx command ${identity}.`;
+
+function todoEnding(ending: Ending): Lines {
+  const { turn, place, identity } = ending;
+  const { way, resultFile, summaryFile } = place;
+  const ask = `Ask instead of guessing: loopx gate open "QUESTION" --blocks ${turn.todo}`;
+  const remember = 'A lesson for every later Todo: loopx goal note "TEXT". Search all notes: loopx goal notes WORDS';
+  if (way === 'tools') {
+    return [
+      `Use the loopx tools. Keep decisions with note (todo: "${turn.todo}"; with no todo, it is a lesson for every later Todo). Search all notes with status (search).`,
+      `Instead of guessing, call ask (blocks: ["${turn.todo}"]), and end the turn with only a summary.`,
+      'End the turn with turn_finish (summary, done: true), and loopx runs the checks. If work remains, set wip: true in place of done.',
+    ];
+  }
+  if (way === 'edits') {
+    return [
+      `Edit the files, ${summaryFile ? `write what you did and why to ${summaryFile}` : 'say what you did and why'}, and stop. loopx does the git steps and runs the checks for you.`,
+      resultFile
+        ? `Only if it applies, write one of these lines to the result file, ${resultFile}:\nquestion: "TEXT"  # to ask a person instead of guessing\nwip: true  # work remains\ndone: true  # nothing had to change`
+        : ask,
+      remember,
+    ];
+  }
+  return [
+    addIdentity(ending),
+    `Keep decisions: loopx todo note ${turn.todo} "TEXT". ${remember}`,
+    `${ask} (then finish with no --done)`,
+    summaryFile && `If you cannot run loopx, write your summary to ${summaryFile} and exit: the runner ends the turn.`,
+    'End the turn with this, and loopx runs the checks. If work remains, put --wip in place of --done:',
+    `${finish(identity)} --done`,
+  ];
+}
+
+function rejectionAdvice(g: GoalState): string | undefined {
+  const blocking = blockingGates(g);
+  const rejections = [...g.todos.values()].flatMap((todo) => blocking.of(todo)).filter(isRejected);
+  if (rejections.length === 0) return undefined;
+  return rejections.every(redirects)
+    ? 'A rejected Todo stays blocked, even if edited. Add a new one that does what the person said instead, and have it supersede the old one.'
+    : 'A rejected Todo stays blocked. Have a new one supersede it; loopx then asks the person about that.';
+}
+
+const PLAN_IN_TERMS = {
+  commands: {
+    add: 'loopx todo add "TITLE" --id ID --body "TEXT" [--depends-on ID]... [--check NAME]...',
+    change: 'loopx todo edit ID --body "TEXT"\nloopx todo supersede OLD --by NEW',
+    accept: 'loopx goal edit --acceptance "TEXT" [--acceptance "TEXT"]...',
+  },
+  tools: {
+    add: 'Call plan with todos: [{ id, title, body, depends_on, checks }].',
+    change: 'It changes a Todo by its id, and replaces one with supersede: [{ id: OLD, by: NEW }].',
+    accept: 'Give it acceptance: ["TEXT"] too.',
+  },
+  file: {
+    add: 'todos:\n  - { id: ID, title: "TITLE", body: "TEXT", depends_on: [ID], checks: [NAME] }',
+    change: '  # The id of an open Todo changes it.\nsupersede: [{ id: OLD, by: NEW }]  # only to replace one',
+    accept: 'goal: { acceptance: ["TEXT"] }',
+  },
+};
+
+function planEnding(ending: Ending): Lines {
+  const { g, place, identity } = ending;
+  const { way, resultFile } = place;
+  const inFile = way === 'edits' && !!resultFile;
+  const terms = PLAN_IN_TERMS[inFile ? 'file' : way === 'tools' ? 'tools' : 'commands'];
+  const needsAcceptance = g.goal.acceptance.length === 0 && g.todos.size + g.progress.done === 0;
+  const steps = [terms.add, g.todos.size > 0 && terms.change, needsAcceptance && terms.accept];
+  const advice = [
+    'Read the code, and change no file. Plan small Todos that can run side by side: each is one turn of work, with its own tests, in files that the others leave alone where they can. Its body is all that a new agent knows, so say what to change, where, and how to tell that it works. Give it the dependencies that it really has, and a check. Ids are lower-case words with hyphens.',
+    needsAcceptance && 'The Goal has no acceptance yet. Write a few items that somebody could try at the end.',
+    rejectionAdvice(g),
+  ];
+  if (inFile)
+    return [
+      ...advice,
+      `Write the plan to ${resultFile} as YAML, and stop:`,
+      ...steps,
+      'To ask a person instead, write only: question: "TEXT"',
+    ];
+  if (way === 'tools')
+    return [
+      ...advice,
+      ...steps,
+      'Instead of guessing, call ask (blocks_goal: true). End the turn with turn_finish (summary).',
+    ];
+  return [
+    ...advice,
+    addIdentity(ending),
+    ...steps,
+    'Ask instead of guessing: loopx gate open "QUESTION" --blocks-goal',
+    `End the turn with:\n${finish(identity)}`,
+  ];
+}
+
+function auditEnding({ g, place, identity }: Ending): Lines {
+  const { way, resultFile } = place;
+  const close = `loopx goal close ${identity}`;
+  const numbers = itemsToTry(g).map((item) => String(g.goal.acceptance.indexOf(item) + 1));
+  if (numbers.length === 0)
+    return [
+      `Nothing is open, and nothing is left to try. End the final audit with ${way === 'tools' ? 'the tool close.' : `this:\n${close}`}`,
+    ];
+  const task = `Try acceptance item${numbers.length > 1 ? 's' : ''} ${listed(numbers, 20)} as a user would: run the program, and run the project's tests. Trust no summary, not even your own. Change no file: what is not met becomes new Todos. For each item, report the command that you ran and what it printed. Leave out an item that you could not try.`;
+  const first = numbers[0];
+  if (resultFile)
+    return [
+      task,
+      `Write this to ${resultFile} as YAML, with met: false where it is not, and stop:\nfindings:\n  - { item: ${first}, met: true, saw: "WHAT YOU DID AND SAW" }`,
+    ];
+  if (way === 'tools')
+    return [
+      task,
+      `End the turn with the tool close: findings: [{ item: ${first}, met: true or false, saw: "WHAT YOU DID AND SAW" }]. A person then confirms.`,
+    ];
+  return [
+    task,
+    'End the turn with this, giving --met or --unmet once for each item. It records them and exits 3, since a person confirms or a replan follows:',
+    `${close} --met "${first}: WHAT YOU DID AND SAW"`,
+  ];
+}
+
+const ENDINGS = { todo: todoEnding, replan: planEnding, audit: auditEnding };
+
+export const endingOf = (ending: Ending) => ENDINGS[ending.turn.kind](ending).filter(Boolean).join('\n');

@@ -1,0 +1,55 @@
+/** The packet of a turn that makes or changes the plan. */
+
+import type { Draft } from '../../draft.ts';
+import { describeObstacle, Frontier } from '../../frontier.ts';
+import type { GoalState, Todo } from '../../model.ts';
+import { byAge } from '../../model.ts';
+import { replanReason } from '../../replan.ts';
+import { oneLine, quotedIds } from '../../text.ts';
+import type { Section } from '../budget.ts';
+import { answersSection, checksSection, lessonsSection } from './goal.ts';
+import type { Place } from './place.ts';
+import { whereToRead } from './place.ts';
+import { indented, quoted, said } from './words.ts';
+
+const MOST_IN_FULL = 30;
+
+/** The reason for a replan is short, so what a failed audit saw is given in full. */
+const unmetFindings = ({ goal }: GoalState) =>
+  (goal.audit?.findings ?? []).flatMap(({ item, met, saw }) =>
+    met === false && saw.length > 400 ? `- The audit of "${oneLine(item, 60)}" saw: ${indented(saw)}` : [],
+  );
+
+export function planSections(tx: Draft, g: GoalState, place: Place): Section[] {
+  const frontier = new Frontier(g, tx.now);
+  const row = (todo: Todo) => {
+    const obstacle = frontier.obstacle(todo);
+    const last = todo.notes.at(-1);
+    const state = obstacle ? ` ${describeObstacle(todo, obstacle, quotedIds)}` : '';
+    const note = last ? `\n  last note: ${said(last.text, last.quoted)}` : '';
+    return `- "${todo.id}"${state}: ${said(oneLine(todo.title, 100), todo.quoted)}${note}`;
+  };
+  const live = [...g.todos.values()].sort((a, b) => (b.strikes ?? 0) - (a.strikes ?? 0) || byAge(a, b));
+  const more = whereToRead(place, 'todos');
+  const always = g.goal.checks.length ? ` (${quotedIds(g.goal.checks)} applies to every Todo already)` : '';
+  // A failed audit adds the output of its checks, on further lines.
+  const [reason = '', ...output] = (replanReason(g) ?? 'a replan was begun').split('\n');
+  return [
+    {
+      title: 'Why',
+      items: [reason, ...(output.length ? [quoted(output.join('\n'))] : []), ...unmetFindings(g)],
+      more: whereToRead(place, 'goal'),
+      weight: 'urgent',
+    },
+    answersSection(g, place),
+    { title: 'First', items: (place.advice ?? []).map(indented), more: 'git status' },
+    checksSection(`Checks that a Todo can name${always}`, Object.keys(place.checks ?? {}), place),
+    lessonsSection(g, place),
+    { title: 'Open Todos', items: live.map((todo, index) => (index < MOST_IN_FULL ? row(todo) : todo.id)), more },
+    {
+      title: 'Finished lately',
+      items: g.progress.recent.map(({ id, title, status }) => `- ${id} (${status}): ${title}`).reverse(),
+      more,
+    },
+  ];
+}

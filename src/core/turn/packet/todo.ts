@@ -1,0 +1,169 @@
+/** The packet of a turn on a Todo. */
+
+import { checksOf } from '../../checks.ts';
+import { effectsOf } from '../../condition/effects.ts';
+import type { Draft } from '../../draft.ts';
+import { isFresh } from '../../evidence.ts';
+import { coversTodo, isRejected } from '../../gate/blocking.ts';
+import type { Gate, GoalState, Note, Todo } from '../../model.ts';
+import { pullOf } from '../../pull/standing.ts';
+import { listed } from '../../text.ts';
+import type { Section } from '../budget.ts';
+import { checkoutSteps, codeLines, MOST_DEPENDENCIES, nearDependencies, sharingRule } from './code.ts';
+import { answersSection, checksSection, lessonsSection } from './goal.ts';
+import type { Place } from './place.ts';
+import { whereToRead } from './place.ts';
+import { indented, noteLine, quoted, said } from './words.ts';
+
+const isFailure = ({ text, quoted }: Note) => !quoted && /^(The turn failed|The work is unfinished): /.test(text);
+
+/** The note on the newest failure, unless its agent has had a better turn since. */
+function lastFailure({ notes, evidence }: Todo): Note | undefined {
+  const failure = notes.findLast(isFailure);
+  const stillFails = evidence.some(({ check, result }) => check && result === 'failed');
+  return stillFails || notes.findLast(({ by }) => by === failure?.by) === failure ? failure : undefined;
+}
+
+/** The cause and the log's path come before the output, so that a cut loses neither. */
+function failureItems({ text }: Note): string[] {
+  const [report = '', ...words] = text.split('\nThe agent had said: ');
+  const [cause = '', ...lines] = report.split('\n');
+  const isLog = (line: string) => line.startsWith('The whole log: ');
+  const output = lines.filter((line) => !isLog(line)).join('\n');
+  return [
+    indented([cause, ...lines.filter(isLog)].join('\n')),
+    ...(output.trim() ? [quoted(output)] : []),
+    ...(words.length ? [`The agent had said: ${indented(words.join('\n'))}`] : []),
+  ];
+}
+
+/** The output of an older failure is of no more use. */
+const shortened = (note: Note) =>
+  isFailure(note)
+    ? {
+        ...note,
+        text: note.text.replace(/\n.*?(?=\nThe agent had said: |$)/s, (cut) =>
+          cut.startsWith('\nThe agent had') ? cut : '',
+        ),
+      }
+    : note;
+
+/** The Todos that this one rests on, however indirectly, as far as a packet has room for their answers. */
+function ancestry(tx: Draft, g: GoalState, near: Todo[]): Todo[] {
+  const found = new Map(near.map((todo) => [todo.id, todo]));
+  for (const { depends_on } of found.values())
+    for (const id of depends_on) {
+      const todo = found.size < MOST_DEPENDENCIES && !found.has(id) && tx.finished(g, id);
+      if (todo) found.set(id, todo);
+    }
+  return [...found.values()];
+}
+
+/** Answers on this work or on what it builds on, and every answer that sets a direction for the whole Goal. */
+export function bearsOn(tx: Draft, g: GoalState, near: Todo[], agentId?: string): (gate: Gate) => boolean {
+  let related: Todo[] | undefined;
+  return (gate) => {
+    const isOnTodos = gate.blocks.length > 0 || gate.scope !== undefined;
+    if (gate.blocks_lane && gate.blocks_lane === agentId) return true;
+    if (isRejected(gate) && gate.answer?.note) return true;
+    if (!isOnTodos && !gate.blocks_goal) return !gate.blocks_lane && (!gate.origin || !!gate.answer?.note);
+    if (gate.kind === 'user_action' && gate.opened_by === agentId) return true;
+    related ??= ancestry(tx, g, near);
+    return (gate.origin ? near : related).some((todo) => coversTodo(gate, todo));
+  };
+}
+
+export const todoSection = (todo: Todo, place: Place, title: string): Section => ({
+  title: `${title} "${todo.id}"`,
+  items: [said([todo.title, ...(todo.body ? [todo.body] : [])].join('\n'), todo.quoted)],
+  more: whereToRead(place, 'todo'),
+  weight: 'urgent',
+});
+
+function rulesFor(g: GoalState, todo: Todo, place: Place): string[] {
+  const guarded = checksOf(g, todo).flatMap((name) => place.checks?.[name]?.files ?? []);
+  const giveReason =
+    place.way === 'tools'
+      ? 'give turn_finish check_change: WHY'
+      : place.way === 'edits' && place.resultFile
+        ? 'put "check_change: WHY" in the result file'
+        : 'finish with --check-change "WHY"';
+  return [
+    ...sharingRule(g, place),
+    ...(todo.write_scope.length ? [`- Change only: ${todo.write_scope.join(' ')}`] : []),
+    ...(todo.prove ? ['- Add a test that fails without your change. loopx runs it on the old code too.'] : []),
+    ...(guarded.length
+      ? [
+          `- The old tests must pass as they were (${listed(guarded, 3)}). Add freely; if one must change or go, ${giveReason}.`,
+        ]
+      : []),
+    ...effectsOf(g, todo).map(({ condition, status }) => `- Bring about ${condition} (${status})`),
+  ];
+}
+
+/** A check's last run is told as the failure, and an answer in the person's own words. */
+const evidenceLines = (todo: Todo, place: Place) =>
+  todo.evidence
+    .filter(({ tier, check, url, summary }) =>
+      check ? url : !(tier === 'validated' && / answered Gate /.test(summary)),
+    )
+    .map((ref) => {
+      const text = ref.check ? ref.summary : quoted(ref.summary);
+      return `- ${ref.tier}${isFresh(ref, place) === false ? ', stale' : ''}: ${text}${ref.url ? ` ${ref.url}` : ''}`;
+    })
+    .reverse();
+
+function reviewItems({ review }: Todo, failure: Note | undefined): string[] {
+  const findings = review?.verdict === 'request_changes' && review.findings;
+  return findings && !failure?.text.includes(findings) ? [quoted(findings)] : [];
+}
+
+export function todoSections(tx: Draft, g: GoalState, agentId: string, todo: Todo, place: Place): Section[] {
+  const more = whereToRead(place, 'todo');
+  const dependencies = nearDependencies(tx, g, todo);
+  const foundation = dependencies.filter(({ status }) => status === 'done');
+  const onPull = (pullOf(g, todo)?.todos ?? []).filter((id) => id !== todo.id).slice(0, 10);
+  const earlier = onPull.flatMap((id) => g.todos.get(id) ?? tx.finished(g, id) ?? []);
+  const failure = lastFailure(todo);
+  const notes = todo.notes.filter((note) => note !== failure).map(shortened);
+  return [
+    todoSection(todo, place, 'Your work is Todo'),
+    { title: 'Why the last attempt failed', items: failure ? failureItems(failure) : [], more, weight: 'urgent' },
+    { title: 'A reviewing agent asked for changes', items: reviewItems(todo, failure), more, weight: 'urgent' },
+    answersSection(g, place, bearsOn(tx, g, [todo, ...dependencies, ...earlier], agentId)),
+    { title: 'First', items: (place.advice ?? []).map(indented), more: 'git status', weight: 'urgent' },
+    { title: 'First run', items: checkoutSteps(g, todo, foundation, place), more, exact: true },
+    { title: 'The code', items: codeLines(todo, foundation, place), more },
+    checksSection('Checks that must pass', checksOf(g, todo), place),
+    { title: 'Rules', items: rulesFor(g, todo, place), more },
+    lessonsSection(g, place),
+    { title: 'Notes on this Todo, newest first', items: notes.map(noteLine).reverse(), more },
+    { title: 'Evidence', items: evidenceLines(todo, place), more },
+    {
+      title: 'Earlier work on this PR',
+      items: earlier.flatMap((each) => [
+        ...(each.summary ? [`- ${each.id}: ${indented(each.summary)}`] : []),
+        ...each.notes.map(shortened).map(noteLine).reverse(),
+      ]),
+      more,
+    },
+    {
+      title: 'It builds on',
+      items: [
+        ...dependencies.map(
+          (each) =>
+            `- ${each.id} (${each.status}): ${each.summary ? indented(each.summary) : said(each.title, each.quoted)}`,
+        ),
+        ...dependencies.flatMap((each) =>
+          each.notes
+            .filter((note) => !isFailure(note))
+            .slice(-2)
+            .map((note) => `- note on ${each.id}: ${said(note.text, note.quoted)}`),
+        ),
+        ...todo.depends_on.slice(0, -MOST_DEPENDENCIES).map((id) => `- ${id}`),
+      ],
+      more,
+      weight: 'background',
+    },
+  ];
+}
