@@ -1,9 +1,10 @@
 // Contention, many Goals and growth of the state branch. Needs a build.
+import { spawnSync } from 'node:child_process';
 import { readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { loadavg } from 'node:os';
 import { join } from 'node:path';
 import { addEvidence, addTodo, applyPlan, completeTodo, noteTodo, open } from '../dist/index.js';
-import { Site } from '../test/faults/site.js';
+import { BIN, Site } from '../test/faults/site.js';
 import { crowd } from '../test/faults/trials.js';
 import { median, ms } from './measure.js';
 
@@ -90,7 +91,18 @@ export const manyGoals = () =>
         ok: median(times) < 2000,
       });
     }
-    return rows;
+    const { stdout } = spawnSync(process.execPath, [BIN, 'status'], { cwd: site.path('first'), env: site.env });
+    const lines = stdout.toString().trimEnd().split('\n').length;
+    const measured = `${lines} lines, ${Math.round(stdout.length / 1024)} KB`;
+    return [
+      ...rows,
+      {
+        work: `\`status\`, ${GOALS} Goals`,
+        measured,
+        target: 'a line for each',
+        ok: lines >= GOALS && lines <= GOALS + 2,
+      },
+    ];
   });
 
 const packBytes = (gitDir, folder = join(gitDir, 'objects', 'pack')) =>

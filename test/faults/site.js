@@ -8,7 +8,7 @@ import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 
-const BIN = fileURLToPath(new URL('../../bin/loopx.cjs', import.meta.url));
+export const BIN = fileURLToPath(new URL('../../bin/loopx.cjs', import.meta.url));
 
 /** A scratch folder with one Goal in the repository `first`, whose state is local or on `remote.git`. */
 export class Site {
