@@ -1,6 +1,6 @@
 // A night in which everything goes wrong once: twelve Todos, three levels deep, on four jobs.
 import { spawnSync } from 'node:child_process';
-import { expect } from 'vitest';
+import { expect, onTestFailed } from 'vitest';
 import {
   branches,
   calls,
@@ -80,6 +80,7 @@ export async function wholeNight({ files, test, setup }) {
 
   const first = started(repo, typed);
   let said = '';
+  onTestFailed(() => console.log(said));
   first.stderr.on('data', (chunk) => {
     said += chunk;
   });

@@ -35,8 +35,9 @@ loopx run`,
       timeout: value('DURATION', 'how long the agent may take for one turn; 1h unless set'),
       max_time: value('DURATION', 'save what is unfinished and stop after this long; exits 10'),
       until_idle: toggle('stop once only waits remain; exits 10'),
+      board: toggle('serve a web page on which you can watch the jobs and answer questions'),
     },
-    run: async (session, input: RunInput, call) =>
+    run: async (session, input: RunInput & { board?: boolean }, call) =>
       (await import('../run/run.ts')).runFromCommandLine(session, input, call),
     text: runReportText,
     exit: ({ stopped }) => EXITS[stopped],

@@ -1,5 +1,6 @@
 import type { RelayedCall } from '../../app/session/relay.ts';
 import type { Session } from '../../app/session/session.ts';
+import type { BoardServer } from '../../board/server.ts';
 import { invalid } from '../../core/errors.ts';
 import { clip } from '../../core/text.ts';
 import { runGoals } from '../../runner/run-goals.ts';
@@ -16,16 +17,29 @@ async function makeRelayedCall(session: Session, { via, name, input }: RelayedCa
   return 'run' in command ? command.run(session, input, relayed) : command.runBare(input, relayed);
 }
 
-export async function runFromCommandLine(session: Session, input: RunInput, call: Invocation): Promise<RunReport> {
+export async function runFromCommandLine(
+  session: Session,
+  { board, ...input }: RunInput & { board?: boolean },
+  call: Invocation,
+): Promise<RunReport> {
   const { io } = call;
   const screen = new RunScreen(call, () => session.now());
+  const say = (text: string) => screen.show({ kind: 'notice', text });
+  let served: Promise<BoardServer | undefined> | undefined;
   io.holdExit?.();
   return runGoals(session, input, {
     on_event: (event) => screen.show(event),
-    on_start: (control) => screen.start(control),
+    on_start(control) {
+      screen.start(control);
+      if (board)
+        served = import('../start-board.ts').then(({ startRunBoard }) => startRunBoard(session, io, control, say));
+    },
     ask: io.readKeys && ((question, choices) => screen.ask(question, choices)),
     loopx: io.self,
     relay: (agent, relayed) => makeRelayedCall(agent, relayed, call),
     readOtherPlan: async (path) => (await import('../../importers/plan-file.ts')).readOtherPlan(path),
-  }).finally(() => screen.stop());
+  }).finally(async () => {
+    screen.stop();
+    await (await served)?.close();
+  });
 }

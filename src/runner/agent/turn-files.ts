@@ -1,6 +1,6 @@
 /** The files through which a runner and its agent talk: the packet, and the summary, usage and result that come back. */
 
-import { existsSync } from 'node:fs';
+import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { TypedFile } from '../../app/input/typed-file.ts';
 import { LoopxError, messageOf } from '../../core/errors.ts';
@@ -39,6 +39,8 @@ export class TurnFiles {
   /** Writes the packet, and empties what the last turn left. */
   reset(packet: string) {
     for (const file of Object.values(this.env)) replaceFile(file, file === this.env.LOOPX_PACKET_FILE ? packet : '');
+    // A model writes this one itself, and Copilot CLI's tool for a new file refuses one that exists.
+    rmSync(this.env.LOOPX_RESULT_FILE);
   }
 
   private text(name: keyof TurnFiles['env']): string {

@@ -3,14 +3,17 @@
  * stash nor the config of the user's own clone. Nothing in it is the only copy of finished work.
  */
 
-import { existsSync, mkdirSync, realpathSync, renameSync, rmSync } from 'node:fs';
+import { existsSync, mkdirSync, realpathSync, rmSync } from 'node:fs';
 import { homedir, tmpdir } from 'node:os';
 import { basename, join } from 'node:path';
 import type { Session } from '../../app/session/session.ts';
+import { QUIET_FETCH } from '../../git/fetch.ts';
 import { Git } from '../../git/git.ts';
 import { isPartial, isShallow } from '../../git/repo.ts';
 import { STATE_REF } from '../../store/authority.ts';
+import { SEEN_REF } from '../../store/remote.ts';
 import { digest } from '../../system/digest.ts';
+import { renameWhenFree } from '../../system/files.ts';
 import { withLock } from '../../system/lock.ts';
 import { isWithin } from '../../system/paths.ts';
 import type { Env } from '../../system/process.ts';
@@ -57,13 +60,23 @@ async function createClone({ repo }: Session, git: Git, path: string, hasRemote:
     // A state branch that came along could pass for one that this clone has seen on the remote.
     await git.text([`--git-dir=${draft}`, 'update-ref', '-d', STATE_REF]);
   }
-  renameSync(draft, path);
+  renameWhenFree(draft, path);
+}
+
+/** A rewritten state can be restored or accepted only in the user's clone, so that takes over what the last run saw. */
+async function handOverSeenState({ repo, store }: Session, own: Git) {
+  const seen = await own.maybe(['rev-parse', '-q', '--verify', SEEN_REF]);
+  if (!seen) return;
+  const isNews = store.authority.remote && !(await repo.git.has(seen));
+  if (isNews) await repo.git.run([...QUIET_FETCH, '--', own.cwd, `${SEEN_REF}:${SEEN_REF}`]);
+  await own.run(['update-ref', '-d', SEEN_REF]);
+  if (isNews) await store.head();
 }
 
 export async function openPrivateClone(user: Session): Promise<PrivateClone> {
   const { settings, codeRemote, sharesRemote } = privateRemotes(user);
   mkdirSync(privateFolder(user), { recursive: true, mode: 0o700 });
-  const folder = realpathSync(privateFolder(user));
+  const folder = realpathSync.native(privateFolder(user));
   const path = join(folder, CLONE_NAME);
   const env = withGitSettings(ownEnvironment(user.options.env), [['safe.bareRepository', 'all']]);
   const git = new Git(folder, env, { silenceMs: 0 });
@@ -71,6 +84,7 @@ export async function openPrivateClone(user: Session): Promise<PrivateClone> {
     join(folder, 'locks', 'clone'),
     async () => existsSync(path) || createClone(user, git, path, !!codeRemote),
   );
+  await handOverSeenState(user, git.at(path));
   const borrowed = await borrowedSettings(user.repo.git, git.at(path));
   const session = await user.reopen({
     cwd: path,

@@ -2,10 +2,15 @@
 
 import { resolve } from 'node:path';
 import type { Session } from '../../app/session/session.ts';
+import { refused } from '../../core/errors.ts';
 import { same } from '../../core/model.ts';
+import { redacted } from '../../core/secrets.ts';
+import { shellWord } from '../../core/text.ts';
+import { fetchUrlOf, pushesWhereItFetches, pushUrlsOf } from '../../git/address.ts';
 import type { Git } from '../../git/git.ts';
 import type { Repo } from '../../git/repo.ts';
 import { defaultRemote } from '../../git/repo.ts';
+import { asFlags, DURABLE } from '../../git/settings.ts';
 import type { GitSetting } from './environment.ts';
 
 /** The names of the remotes in the private clone. */
@@ -13,8 +18,8 @@ export const CODE_REMOTE = 'origin';
 const STATE_REMOTE = 'state';
 
 /** Where the user's own repository is the remote, its hooks stay quiet and what is checked out there never moves. */
-const CAREFUL_RECEIVE =
-  'git -c core.hooksPath=/dev/null -c core.fsync=objects,reference -c receive.autoGc=false -c receive.denyCurrentBranch=refuse -c receive.denyDeleteCurrent=refuse receive-pack';
+const CAREFUL = ['receive.autoGc=false', 'receive.denyCurrentBranch=refuse', 'receive.denyDeleteCurrent=refuse'];
+const CAREFUL_RECEIVE = `git ${asFlags(['core.hooksPath=/dev/null', ...DURABLE, ...CAREFUL]).join(' ')} receive-pack`;
 
 /** The settings of one remote of the user's clone, given by name or URL. With none, that clone is the remote. */
 function remoteSettings({ config, top, commonDir }: Repo, remote: string | undefined): GitSetting[] {
@@ -35,6 +40,18 @@ function remoteSettings({ config, top, commonDir }: Repo, remote: string | undef
   return Object.entries(settings).filter((setting): setting is GitSetting => !!setting[1]);
 }
 
+/** A branch moves by compare-and-swap, which needs it to be read where it is written. */
+function requireOneCodeRepository(repo: Repo, remote: string) {
+  if (pushesWhereItFetches(repo, remote)) return;
+  const [read, written] = [redacted(fetchUrlOf(repo, remote)), redacted(pushUrlsOf(repo, remote)[0] ?? '')];
+  throw refused(
+    'remote_ambiguous',
+    `The remote ${remote} fetches from ${read} and pushes to ${written}, and work can land in only one repository. Nothing was pushed. Give it one URL.`,
+    `git remote set-url ${shellWord(remote)} ${shellWord(written)}`,
+    `git config --unset-all ${shellWord(`remote.${remote}.pushurl`)}`,
+  );
+}
+
 export function privateRemotes({ repo, store }: Session): {
   settings: GitSetting[];
   codeRemote?: string;
@@ -42,6 +59,7 @@ export function privateRemotes({ repo, store }: Session): {
 } {
   const codeRemote =
     defaultRemote(repo) ?? (repo.remotes.includes(store.authority.remote ?? '') ? store.authority.remote : undefined);
+  if (codeRemote) requireOneCodeRepository(repo, codeRemote);
   const [code, state] = [remoteSettings(repo, codeRemote), remoteSettings(repo, store.authority.remote)];
   const sharesRemote = same(code, state);
   const named = (name: string, settings: GitSetting[]) =>

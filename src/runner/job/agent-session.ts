@@ -40,12 +40,13 @@ const SUPERVISORS_OWN = /^todo (claim|renew|release|handoff|takeover)$/;
 
 /** A folder for the agent's PATH whose `loopx` is this very program, also where it was started through npx. */
 function commandFolder(folder: string, loopx: string[]): string {
-  const [bin, isWindows] = [join(folder, 'bin'), process.platform === 'win32'];
-  const script = isWindows
-    ? `@${loopx.map((word) => `"${word}"`).join(' ')} %*\r\n`
-    : `#!/bin/sh\nexec ${loopx.map(shellWord).join(' ')} "$@"\n`;
-  for (const name of ['loopx', 'git-loopx']) {
-    const file = join(bin, isWindows ? `${name}.cmd` : name);
+  const bin = join(folder, 'bin');
+  // Git, and an agent whose shell is Git Bash, need the shell script on Windows too.
+  const shell = `#!/bin/sh\nexec ${loopx.map(shellWord).join(' ')} "$@"\n`;
+  const batch = `@${loopx.map((word) => `"${word.replaceAll('%', '%%')}"`).join(' ')} %*\r\n`;
+  const scripts = { loopx: shell, 'git-loopx': shell, ...(process.platform === 'win32' && { 'loopx.cmd': batch }) };
+  for (const [name, script] of Object.entries(scripts)) {
+    const file = join(bin, name);
     if (existsSync(file) && readFileSync(file, 'utf8') === script) continue;
     replaceFile(file, script);
     chmodSync(file, 0o755);
