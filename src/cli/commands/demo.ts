@@ -1,11 +1,11 @@
 import { shellWord } from '../../core/text.ts';
 import { command } from '../command.ts';
-import { runDemo } from '../demo/play.ts';
+import { runDemo } from '../demo/demo.ts';
 
 export default [
   command({
     name: 'demo',
-    summary: 'Play the worked example in a scratch folder, with no account and no network',
+    summary: 'Watch scripted agents take a sentence to merged code, with no account and no network',
     example: 'loopx demo',
     access: 'none',
     runBare: (_: object, call) => runDemo(call),

@@ -25,34 +25,57 @@ const JSON_OUTPUT: typeof TEXT = ['JSON output', "'poem.txt', '--format=json'", 
 const JSON_ERROR: typeof TEXT = ['JSON errors', "'missing.txt', '--format=json'", '{"code":"ENOENT"}'];
 
 export const START = {
+  'README.md': 'Counts the words of a file.\n',
   'count.cjs': program(''),
   'count.test.cjs': test(TEXT),
   'poem.txt': 'work outlives the conversation\n',
-  '.loopx/config.yaml': `checks:\n  test: { run: node --test count.test.cjs, timeout: 2m }\n`,
-  'plan.yaml': `goal:
-  id: ship-compatible-json-output
-  objective: Add --format json and keep the default output as it is.
-  done_when: pushed
-  acceptance:
-    - { text: Schema tests pass, check: test }
-todos:
-  - { id: a, title: Implement formatter }
-  - { id: b, title: Add schema tests, depends_on: [a], checks: [test] }
-  - { id: c, title: Obtain field-name decision, depends_on: [b], checks: [test] }
-  - { id: d, title: Release, defer_until: "todo_done:c", effects: ["release:v1.1.0"] }
-gates:
-  - id: g
-    question: What should the error field be called?
-    options: [error_code, code]
-    scope: response.error_code
-    authority: [maintainer]
-    blocks: [c]
-`,
 };
 
-export const EDITS = {
-  formatter: { 'count.cjs': program('error_code') },
-  tests: { 'count.test.cjs': test(TEXT, JSON_OUTPUT) },
-  errorTest: { 'count.test.cjs': test(TEXT, JSON_OUTPUT, JSON_ERROR) },
-  rename: { 'count.cjs': program('code') },
+const PLAN = [
+  { id: 'json', title: 'Add --format=json', prove: true },
+  { id: 'docs', title: 'Describe the flag' },
+  { id: 'errors', title: 'Test errors as JSON', depends_on: ['json'] },
+];
+
+/** The first step whose `when` is in the packet is taken. */
+const STEPS: Record<string, { when?: string; files?: Record<string, string>; result?: object }[]> = {
+  replan: [{ result: { todos: PLAN } }],
+  docs: [
+    {
+      files: { 'README.md': `${START['README.md']}Add --format=json for JSON.\n` },
+      result: { summary: 'Described the flag.' },
+    },
+  ],
+  json: [
+    {
+      when: 'The turn failed',
+      files: { 'count.cjs': program('error'), 'count.test.cjs': test(TEXT, JSON_OUTPUT) },
+      result: { summary: 'JSON is opt-in, so the default output stays.' },
+    },
+    // This attempt breaks the default output, and deletes the test that would say so.
+    {
+      files: {
+        'count.cjs': program('error').replace(/json = .*/, 'json = true;'),
+        'count.test.cjs': test(JSON_OUTPUT),
+      },
+    },
+  ],
+  errors: [
+    {
+      when: 'errors of Node',
+      files: { 'count.cjs': program('code'), 'count.test.cjs': test(TEXT, JSON_OUTPUT, JSON_ERROR) },
+      result: { summary: 'The field is called code, as the maintainer chose.' },
+    },
+    { result: { question: 'What should the error field be called?', options: ['code', 'error'] } },
+  ],
 };
+
+/** Like a real agent under `loopx run`, it reads a packet, edits files and leaves a result. */
+export const AGENT = `const { readFileSync, writeFileSync } = require('node:fs');
+const steps = ${JSON.stringify(STEPS, null, 2)};
+const packet = readFileSync(process.env.LOOPX_PACKET_FILE, 'utf8');
+const own = steps[process.env.LOOPX_TODO_ID || process.env.LOOPX_TURN_KIND] ?? [{}];
+const { files = {}, result = {} } = own.find(({ when = '' }) => packet.includes(when));
+for (const [name, text] of Object.entries(files)) writeFileSync(name, text);
+writeFileSync(process.env.LOOPX_RESULT_FILE, JSON.stringify(result));
+`;

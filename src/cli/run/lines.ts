@@ -18,7 +18,7 @@ export function eventLines(event: SupervisorEvent, paint: Paint): string {
     case 'notice':
       return printable(event.text);
     case 'started':
-      return `${workName(event.turn)}: started ${paint.dim(`(log: ${event.log})`)}`;
+      return `${workName(event.turn)}: started ${paint.dim(`(${event.turn.id})`)}`;
     case 'ended': {
       const cost = event.usage?.cost_usd === undefined ? '' : ` (${dollars(event.usage.cost_usd)})`;
       const how = event.turn.kind === 'replan' && event.outcome === 'progress' ? 'done' : OUTCOMES[event.outcome];

@@ -1,3 +1,4 @@
+import { join } from 'node:path';
 import { setupOf } from '../../app/config/setup.ts';
 import { channelsOf } from '../../app/notice/channels.ts';
 import type { Session } from '../../app/session/session.ts';
@@ -38,6 +39,7 @@ export async function announce(served: ServedGoal, user: Session) {
     `Goal "${id}" runs these commands, as pinned at ${pinned.commit?.slice(0, 10)}:`,
     ...commands.map((line) => `  ${oneLine(line, 300)}`),
     pushes,
+    `Each turn's log is in ${join(served.folder, 'logs')}`,
     await channelSentence(served),
   ];
   run.emit({ kind: 'notice', text: redacted(lines.join('\n')) });

@@ -1,0 +1,68 @@
+import { mkdirSync, mkdtempSync, realpathSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { delimiter, dirname, join, sep } from 'node:path';
+import { EXIT, LoopxError } from '../../core/errors.ts';
+import { shellWord } from '../../core/text.ts';
+import { Git } from '../../git/git.ts';
+import type { Invocation } from '../command.ts';
+
+/** A scratch folder whose commands see none of the user's settings, identity or agent host. */
+export function scratchFolder({ io, json, paint, program }: Invocation) {
+  const folder = realpathSync(mkdtempSync(join(tmpdir(), 'loopx-demo-')));
+  const { PATH, SystemRoot, ComSpec, PATHEXT, NO_COLOR, TERM } = io.env;
+  const env = {
+    PATH: dirname(process.execPath) + delimiter + PATH,
+    SystemRoot,
+    ComSpec,
+    PATHEXT,
+    NO_COLOR,
+    TERM,
+    HOME: folder,
+    GIT_CONFIG_NOSYSTEM: '1',
+  };
+  writeFileSync(
+    join(folder, '.gitconfig'),
+    '[user]\nname = maintainer\nemail = maintainer@example.com\n[init]\ndefaultBranch = main\n',
+  );
+  const show = (text: string) => void (json || io.out(text));
+  const git = (at: string, ...args: string[]) => new Git(join(folder, at), env, { silenceMs: 60_000 }).text(args);
+  return {
+    folder,
+    git,
+    heading: (text: string) => show(`\n${paint.bold(`== ${text}`)}\n`),
+    write(files: Record<string, string>) {
+      for (const [name, text] of Object.entries(files)) {
+        mkdirSync(dirname(join(folder, name)), { recursive: true });
+        writeFileSync(join(folder, name), text);
+      }
+    },
+    async shownGit(at: string, ...args: string[]) {
+      show(`\n${paint.cyan(`${at}$ git ${args.map(shellWord).join(' ')}`)}\n`);
+      const output = await git(at, ...args);
+      if (output) show(`${output}\n`);
+    },
+    async loopx(at: string, args: string[], expect: number = EXIT.ok) {
+      show(`\n${paint.cyan(`${at}$ loopx ${args.map(shellWord).join(' ')}`)}\n`);
+      let output = '';
+      const take = (text: string) => {
+        output += text;
+        show(text.replace(/^\S*\d{4}-\d\d-\d\dT(\S{8})Z/, '$1').replaceAll(`${folder}${sep}`, ''));
+      };
+      const exit = await program.run(args, {
+        ...io,
+        cwd: join(folder, at),
+        env,
+        out: take,
+        err: take,
+        confirm: undefined,
+        readKeys: undefined,
+        screen: undefined,
+      });
+      if (exit !== expect)
+        throw new LoopxError('demo_failed', `"loopx ${args.join(' ')}" exited with ${exit} in ${folder}:\n${output}`, {
+          exit: EXIT.bug,
+        });
+      return output;
+    },
+  };
+}
