@@ -18,7 +18,7 @@ import { readWorkTree } from '../../git/worktree.ts';
 import { noteAuditBase } from '../goal/audit-base.ts';
 import { goalDiff, originOf } from '../goal/diff.ts';
 import type { Session } from '../session/session.ts';
-import { changedSoFar } from '../todo/changes.ts';
+import { filesChanged, othersCommits } from './changed.ts';
 
 export interface PacketOptions extends Pick<Place, 'advice' | 'resultFile' | 'summaryFile'> {
   /** The work tree, if it has just been read. */
@@ -56,15 +56,16 @@ export async function packetOf(
     return revision ? session.view(revision, inGoal) : session.peek(inGoal);
   };
   const seen = options.seen ?? (await readWorkTree(repo));
-  const { todo, toFind, request, origin } = await look((tx, g) => ({
+  const { todo, others, toFind, request, origin } = await look((tx, g) => ({
     todo: g.todos.get(turn.todo ?? ''),
+    others: othersCommits(tx, g, g.todos.get(turn.todo ?? '')),
     toFind: codeToFind(tx, g, turn),
     request: requestFileText(g.goal),
     origin: turn.kind === 'audit' && itemsToTry(g).length > 0 ? originOf(tx, g) : undefined,
   }));
   const [found, changed, diff] = await Promise.all([
     findCode(repo.git, seen.commit, toFind),
-    todo && changedSoFar(session, goal_id, todo, seen),
+    todo && filesChanged(session, goal_id, todo, seen, others),
     origin && goalDiff(repo.git, origin, seen),
   ]);
   const { advice, resultFile, summaryFile } = options;
