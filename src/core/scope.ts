@@ -33,7 +33,8 @@ function faultOf(glob: string): string | undefined {
   if (/(^!?|\/)\.\.?(\/|$)|^!?([a-z]:|~)\//i.test(glob))
     return 'is not a path from the top of the work tree. Write it as in src/**, or ** for every file';
   const unbracketed = glob.replace(/\[[^\]]+\]/g, '');
-  if (count(unbracketed, '{') > count(unbracketed, '}')) return 'has a { that is never closed. Write [{] for the character itself';
+  if (count(unbracketed, '{') > count(unbracketed, '}'))
+    return 'has a { that is never closed. Write [{] for the character itself';
   if (/\[[^\]]*$/.test(glob)) return 'has a [ that is never closed. Write [[] for the character itself';
   if (/\[![^\]]/.test(glob)) return 'has [!…]. Write [^…] for any character but these';
   return /\*,/.test(glob) && !glob.includes('{') ? 'holds several globs. Give each one by itself' : undefined;

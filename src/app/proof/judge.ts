@@ -50,7 +50,11 @@ const testsAddedByGoal = (session: Session, goalId: string) =>
   });
 
 /** Looks for a check that fails over the old code. Dependencies stay new, or a missing one would pass for proof. */
-async function tryOldCode(trials: Trials, checks: NamedCheck[], { before, now }: ChangedFiles): Promise<Partial<Proof>> {
+async function tryOldCode(
+  trials: Trials,
+  checks: NamedCheck[],
+  { before, now }: ChangedFiles,
+): Promise<Partial<Proof>> {
   let scratchFailure: string | undefined;
   for (const [name, { run, files }] of checks) {
     const isOfCheck = matcherOf(files?.length ? files : usualCheckFiles(run, [...now.keys()]));

@@ -39,7 +39,12 @@ const onTodo =
     );
 
 export async function addTodo(session: Session, input: TodoPlan) {
-  const added = await session.change('todo add', input, (tx, g) => ({ todo: edits.addTodo(tx, g, input).id }), shownTodo);
+  const added = await session.change(
+    'todo add',
+    input,
+    (tx, g) => ({ todo: edits.addTodo(tx, g, input).id }),
+    shownTodo,
+  );
   return withCheckFileWarnings(session, added, input.checks ? added.todo.checks : []);
 }
 

@@ -1,8 +1,7 @@
 import { checksOf } from '../checks.ts';
-import { invalid } from '../errors.ts';
-import { reopenTodo } from './retire.ts';
 import { effectsOf, setEffects } from '../condition/effects.ts';
 import type { Draft } from '../draft.ts';
+import { invalid } from '../errors.ts';
 import { blockingGates } from '../gate/blocking.ts';
 import { type GoalState, lastOrder, type Todo, type TodoPlan } from '../model.ts';
 import { requirePerson } from '../people.ts';
@@ -11,6 +10,7 @@ import { notePlanChange } from '../turn/open.ts';
 import { deferTodo } from './defer.ts';
 import { EDITABLE_FIELDS, looseningsOf } from './fields.ts';
 import { newRecordId } from './find.ts';
+import { reopenTodo } from './retire.ts';
 
 /** Adds a bare Todo. Callers that add many pass `order`, to spare a scan for each. */
 export function createTodo(
@@ -68,7 +68,11 @@ export function editTodo(tx: Draft, g: GoalState, todo: Todo, input: TodoPlan): 
   guardLoosening(tx, g, old, todo);
   if (asText() === before) return false;
   if (todo.prove && (input.prove || input.checks) && checksOf(g, todo).length === 0)
-    throw invalid('no_checks', `Todo "${todo.id}" is to be proved, and has no check that could fail. Give it one.`, `loopx todo edit ${todo.id} --prove --check NAME`);
+    throw invalid(
+      'no_checks',
+      `Todo "${todo.id}" is to be proved, and has no check that could fail. Give it one.`,
+      `loopx todo edit ${todo.id} --prove --check NAME`,
+    );
   if (todo.status === 'in_review' && asksMore(old, todo)) {
     reopenTodo(tx, g, todo, 'what it asks for has changed');
     tx.warnings.push(`Todo "${todo.id}" was in review. It goes back to work, since what it asks for has changed.`);

@@ -2,17 +2,17 @@ import { declareEffect, effectsOf } from '../condition/effects.ts';
 import type { Draft } from '../draft.ts';
 import { invalid, refused } from '../errors.ts';
 import { askAboutDropped } from '../gate/ask.ts';
+import { redirects } from '../gate/blocking.ts';
 import { type GoalState, type RecentTodo, type Todo, unique } from '../model.ts';
 import { requirePerson } from '../people.ts';
 import { pullOf, watchPulls } from '../pull/standing.ts';
 import { oneLine } from '../text.ts';
 import { fenceTurns, notePlanChange } from '../turn/open.ts';
 import { requireNoOtherHolder } from './claim.ts';
-import { EDITABLE_FIELDS, looseningsOf } from './fields.ts';
-import { redirects } from '../gate/blocking.ts';
 import { deferTodo, gatesBehind, requireStillGated } from './defer.ts';
-import { noteOwedEffects, restoreOwedEffects } from './owed-effects.ts';
+import { EDITABLE_FIELDS, looseningsOf } from './fields.ts';
 import { addNote } from './note.ts';
+import { noteOwedEffects, restoreOwedEffects } from './owed-effects.ts';
 
 const RECENT = 8;
 
