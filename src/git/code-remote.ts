@@ -57,6 +57,15 @@ export class CodeRemote {
     return !!tip && this.repo.git.contains(tip, commit);
   }
 
+  /** The commit with which the default branch has taken some work: that of the work itself, or its squash or rebase. */
+  async mergedAs(commit: string): Promise<string | undefined> {
+    const { git } = this.repo;
+    const tip = await this.fetch(this.defaultBranch);
+    // The remote has the commit only while some branch holds it.
+    if (!(await git.has(commit))) await git.run([...QUIET_FETCH, '--', this.name, commit], { network: true });
+    return tip && (await git.has(commit)) ? (await import('./merge.ts')).mergedAs(git, commit, tip) : undefined;
+  }
+
   /** A branch that holds a commit: the likely one, else one that is at it, else the default branch. */
   async branchWith(commit: string, likely: string | undefined): Promise<string | undefined> {
     const upstream = this.repo.config.get(`branch.${likely}.merge`)?.replace('refs/heads/', '');

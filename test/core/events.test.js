@@ -26,6 +26,7 @@ const OPTIONAL = {
   failure: undefined,
   takenFrom: undefined,
   from: undefined,
+  lands: undefined,
   failed: [],
   notify: [],
 };

@@ -133,12 +133,12 @@ describe('submodules', () => {
 });
 
 test('a large untracked file is seen to change, and is never copied into .git', async () => {
-  const { one } = await shellProject({ todos: SCOPED });
+  const { one, repo } = await shellProject({ todos: SCOPED });
   const packedKb = () => Number(/^size: (\d+)/m.exec(one.git('count-objects -v'))[1]);
   one.write({ 'data.bin': randomBytes(3_000_000) });
   await one.ok('evidence list');
   expect((await one.turn({ 'data.bin': randomBytes(3_000_000) })).error.code).toBe('write_scope_violation');
-  await one.ok('todo edit a --write-scope "" --as-person');
+  await repo.ok('todo edit a --write-scope "" --as-person');
   expect((await finish(one.write({ 'test/data.sh': 'test -s data.bin\n' }))).outcome).toBe('done');
   expect(packedKb()).toBeLessThan(2000);
 });
@@ -180,7 +180,7 @@ describe('with no GitHub, a merge by hand', () => {
   test("that changed the work counts on a person's word alone", async () => {
     const { one, person } = await inReview();
     person.push({ 'src/a': 'reworked' });
-    expect((await one.run('todo done a --summary Merged')).exit).toBe(3);
+    expect((await one.run('todo done a --summary Merged --as-person')).exit).toBe(3);
     expect((await person.ok('todo done a --summary "Merged with changes" --as-person')).todo.state).toBe('done');
   });
 });

@@ -2,7 +2,7 @@ import { requirePinned } from '../../core/checks.ts';
 import { splitCondition } from '../../core/condition/condition.ts';
 import type { KindFrom } from '../../core/condition/kinds.ts';
 import type { Verdict } from '../../core/draft.ts';
-import { landedKey } from '../../core/todo/done.ts';
+import { landedAsKey, landedKey } from '../../core/todo/done.ts';
 import { CodeRemote } from '../../git/code-remote.ts';
 import { runCheck } from '../evidence/checks.ts';
 import type { Session } from '../session/session.ts';
@@ -30,11 +30,20 @@ const READERS: Record<KindFrom<'remote' | 'check'>, (argument: string, from: Sou
   },
 };
 
-async function isMet(key: string, from: Sources): Promise<boolean | undefined> {
+/** What asking about one key gives. A commit that has landed also gives the key of the commit that carries it. */
+async function ask(key: string, from: Sources): Promise<[key: string, isMet: boolean][]> {
   const [kind, argument] = splitCondition(key);
-  if (key !== landedKey(argument)) return READERS[kind as keyof typeof READERS]?.(argument, from);
-  const remote = await from.remote();
-  return remote.holds(remote.defaultBranch, argument);
+  if (key === landedKey(argument)) {
+    const carrier = await (await from.remote()).mergedAs(argument);
+    return carrier
+      ? [
+          [key, true],
+          [landedAsKey(argument, carrier), true],
+        ]
+      : [[key, false]];
+  }
+  const reader = READERS[kind as keyof typeof READERS];
+  return reader ? [[key, await reader(argument, from)]] : [];
 }
 
 /**
@@ -53,8 +62,8 @@ export async function observe(
   const from = { session, goalId, remote: () => (listing ??= CodeRemote.read(session.repo)) };
   const observed: Observed = new Map();
   for (const key of keys) {
-    const met = await isMet(key, from).catch((error) => (onFault ? onFault(error) : Promise.reject(error)));
-    if (met !== undefined) observed.set(key, met ? 'met' : 'pending');
+    const answers = await ask(key, from).catch((error) => (onFault ? onFault(error) : Promise.reject(error)));
+    for (const [each, isMet] of answers ?? []) observed.set(each, isMet ? 'met' : 'pending');
   }
   return observed;
 }

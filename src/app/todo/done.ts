@@ -1,9 +1,10 @@
 import { hasPassed } from '../../core/evidence.ts';
 import { failureText } from '../../core/proof/failure.ts';
 import { required } from '../../core/text.ts';
-import { requireSubmittable, submitWork } from '../../core/todo/done.ts';
-import { liveTodo } from '../../core/todo/find.ts';
+import { awaitsHandMerge, confirmMerge, landedKey, requireSubmittable, submitWork } from '../../core/todo/done.ts';
+import { findTodo, liveTodo } from '../../core/todo/find.ts';
 import { addNote } from '../../core/todo/note.ts';
+import { CodeRemote } from '../../git/code-remote.ts';
 import { observe } from '../condition/observe.ts';
 import { checkedWrite } from '../evidence/checked-write.ts';
 import { resultsOf } from '../evidence/checks.ts';
@@ -38,6 +39,24 @@ async function gather(session: Session, id: string, offer: Omit<CompleteInput, '
   };
 }
 
+/** Completes a Todo that waits for a merge by hand. It runs no check, since the work has passed them. */
+async function completeMerged(session: Session, input: CompleteInput, goalId: string, commit: string) {
+  const observed = await observe(session, goalId, [landedKey(commit)]);
+  const remote = await CodeRemote.read(session.repo);
+  const word = { summary: input.summary, defaultTip: remote.tip(remote.defaultBranch) };
+  return session.change(
+    'todo done',
+    input,
+    (tx, g) => {
+      const todo = liveTodo(tx, g, input.id);
+      tx.observe(observed);
+      confirmMerge(tx, g, todo, word);
+      return { todo: todo.id };
+    },
+    shownTodo,
+  );
+}
+
 /** Completes a Todo outside a turn. Checks that have not passed on this very code are run first. */
 export async function completeTodo(session: Session, input: CompleteInput) {
   session.identity.requireMayFinish();
@@ -46,6 +65,12 @@ export async function completeTodo(session: Session, input: CompleteInput) {
     strict: input.strict,
     check_change: input.check_change,
   };
+  const merging = await session.peek((tx) => {
+    const g = session.goal(tx);
+    const todo = findTodo(tx, g, input.id);
+    return awaitsHandMerge(g, todo) && todo.code?.commit && { goalId: g.goal.id, commit: todo.code.commit };
+  });
+  if (merging) return completeMerged(session, input, merging.goalId, merging.commit);
   return checkedWrite(session, {
     command: 'todo done',
     input,

@@ -5,10 +5,9 @@ import type { Draft } from '../../core/draft.ts';
 import { healthyGoal } from '../../core/goal/select.ts';
 import { randomId } from '../../core/ids.ts';
 import type { Turn } from '../../core/model.ts';
-import { type Place, packetFor } from '../../core/turn/packet.ts';
 import { startTurn as start } from '../../core/turn/start.ts';
-import { CodeRemote } from '../../git/code-remote.ts';
-import { readWorkTree, type WorkTreeState } from '../../git/worktree.ts';
+import { readWorkTree } from '../../git/worktree.ts';
+import { type PacketOptions, packetOf } from '../packet/packet.ts';
 import { healthDecision } from '../quota/quota.ts';
 import type { Session, Written } from '../session/session.ts';
 import { beginClaimedWork } from '../todo/changes.ts';
@@ -21,6 +20,8 @@ export interface StartTurnInput {
   lease?: string;
   /** An unattended runner holds the turn. */
   runner?: boolean;
+  /** Write the packet for an agent that calls MCP tools. */
+  tools?: boolean;
 }
 
 /** Without `turn` and `packet`, there is nothing to run, and the decision says why. */
@@ -30,16 +31,22 @@ export interface StartedTurn extends Decision {
   packet?: string;
 }
 
-const placeOf = (session: Session, seen: WorkTreeState): Place => ({
-  ...seen,
-  remote: CodeRemote.nameIn(session.repo, seen.branch) ?? 'origin',
-});
-
-function turnOf(tx: Draft, goalId: string, agentId: string, place: Place, turnId?: string): StartedTurn {
+function turnOf(tx: Draft, goalId: string, agentId: string, turnId?: string): StartedTurn {
   const g = healthyGoal(tx.state, goalId);
   const agent = findAgent(g, agentId);
   const turn = turnId && agent.turn?.id === turnId ? agent.turn : undefined;
-  return { ...decide(tx, g, agent), agent_id: agent.id, turn, packet: turn && packetFor(tx, g, agent, turn, place) };
+  return { ...decide(tx, g, agent), agent_id: agent.id, turn };
+}
+
+async function withPacket<T extends StartedTurn & { revision: string }>(
+  session: Session,
+  started: T,
+  options?: PacketOptions,
+): Promise<T> {
+  const { agent_id, turn } = started;
+  return turn && agent_id
+    ? { ...started, packet: await packetOf(session, { ...started, agent_id, turn }, options) }
+    : started;
 }
 
 /** Decides and claims in one commit, and gives the packet. In the work tree that holds the open turn, it gives it again. */
@@ -67,29 +74,22 @@ export async function startTurn(session: Session, input: StartTurnInput = {}): P
       return { goal: g.goal.id, lane: agent, turn: turn?.id };
     },
     (tx, { goal, lane: agent, turn }: { goal?: string; lane?: string; turn?: string }) =>
-      goal && agent
-        ? turnOf(tx, goal, agent, placeOf(session, seen), turn)
-        : (healthDecision(session, tx) as StartedTurn),
+      goal && agent ? turnOf(tx, goal, agent, turn) : (healthDecision(session, tx) as StartedTurn),
   );
   const { goal_id, agent_id, turn } = started;
   if (turn && agent_id) remember(goal_id, agent_id, turn.id);
   if (turn?.todo && agent_id) await beginClaimedWork(session, started, { todo: turn.todo, agent: agent_id }, seen);
-  return started;
+  return withPacket(session, started, { seen, tools: input.tools });
 }
 
 /** The open turn that began in this work tree, with its packet as of now. It starts nothing. */
 export async function currentTurn(session: Session) {
-  const seen = await readWorkTree(session.repo);
-  return session.read((tx) => {
+  const current = await session.read((tx) => {
     const g = session.goal(tx);
     const agent = requireAgent(tx, g);
     const open = resumableTurn(g, agent, tx.now)?.id;
-    return turnOf(
-      tx,
-      g.goal.id,
-      agent.id,
-      placeOf(session, seen),
-      readMemo(session, g.goal.id, agent.id).turns.find((id) => id === open),
-    );
+    const known = readMemo(session, g.goal.id, agent.id).turns.find((id) => id === open);
+    return turnOf(tx, g.goal.id, agent.id, known);
   });
+  return withPacket(session, current);
 }

@@ -9,7 +9,8 @@ export const TODO_EVENTS = {
   todo_completed: withText('Complete'),
   todo_dropped: withText('Drop'),
   completion_failed: withText('Fail to complete'),
-  todo_submitted: (e: OnTodo<{ text: string }>) => `Submit ${e.todo} for review: ${e.text}`,
+  todo_submitted: (e: OnTodo<{ text: string; lands?: true }>) =>
+    e.lands ? `Offer ${e.todo} for landing: ${e.text}` : `Submit ${e.todo} for review: ${e.text}`,
   todo_deferred: (e: OnTodo<{ condition: string }>) => `Defer ${e.todo} until ${e.condition}`,
   todo_resumed: (e: OnTodo<{ condition: string }>) => `Resume ${e.todo}: ${e.condition} is met`,
   todo_superseded: (e: OnTodo<{ successor: string }>) => `Supersede ${e.todo} by ${e.successor}`,

@@ -7,6 +7,7 @@ import { type CheckRun, hasPassed, recordRun } from '../evidence.ts';
 import { Frontier } from '../frontier.ts';
 import { awaitsLanding } from '../landing/standing.ts';
 import type { GoalState, Todo } from '../model.ts';
+import { byAgent } from '../people.ts';
 import { askAboutCheckChanges, recordCheckChanges, takeRefusedChange } from '../proof/check-change.ts';
 import { type Failure, failureOfRuns } from '../proof/failure.ts';
 import { type Proof, recordProof, requireProof } from '../proof/proof.ts';
@@ -15,6 +16,7 @@ import { pullOf } from '../pull/standing.ts';
 import { listed } from '../text.ts';
 import { fenceTurns } from '../turn/open.ts';
 import { requireNoOtherHolder } from './claim.ts';
+import { addNote } from './note.ts';
 import { reopenTodo, retire } from './retire.ts';
 import { hasCode, recordCode, requireInPlace, requireShipped, type Work } from './work.ts';
 
@@ -93,7 +95,8 @@ export function submitWork(
   todo.self_reported = checksOf(g, todo).length === 0 || undefined;
   recordProof(tx, g, todo, proof, work.code);
   askAboutCheckChanges(tx, g, todo);
-  if (!completeIfLanded(tx, g, todo)) tx.emit(g, 'todo_submitted', { todo: todo.id, text: todo.title });
+  if (!completeIfLanded(tx, g, todo))
+    tx.emit(g, 'todo_submitted', { todo: todo.id, text: todo.title, lands: g.goal.into ? true : undefined });
   return undefined;
 }
 
@@ -103,6 +106,28 @@ export const awaitsMerge = (g: GoalState, todo: Todo) =>
 
 /** The key under which a reader reports that the default branch contains a commit. */
 export const landedKey = (commit: string) => `landed:${commit}`;
+
+/** The key under which a reader reports the commit that carries it there, which after a squash or a rebase is another. */
+export const landedAsKey = (commit: string, carrier: string) => `${landedKey(commit)}:${carrier}`;
+
+function carrierOf(tx: Draft, commit: string): string {
+  const start = landedAsKey(commit, '');
+  return [...tx.observed.keys()].find((key) => key.startsWith(start))?.slice(start.length) ?? commit;
+}
+
+/** Whether only git or a person can say that a Todo in review was merged, since no pull request would. */
+export const awaitsHandMerge = (g: GoalState, todo: Todo) =>
+  todo.status === 'in_review' && awaitsMerge(g, todo) && !pullOf(g, todo);
+
+/** Completes such a Todo. A merge that changed the work cannot be recognised, and takes a person's word. */
+export function confirmMerge(tx: Draft, g: GoalState, todo: Todo, word: { summary: string; defaultTip?: string }) {
+  if (awaitsHandMerge(g, todo) && completeIfLanded(tx, g, todo)) return;
+  if (!todo.code || !awaitsHandMerge(g, todo) || !tx.actor.confirmed || byAgent(tx.actor))
+    return new Frontier(g, tx.now).requireUnblocked(todo, undefined);
+  todo.code.merged = word.defaultTip ?? todo.code.commit;
+  addNote(tx, g, todo, `Merged, on the word of ${tx.actor.id}: ${word.summary}`);
+  completeIfLanded(tx, g, todo);
+}
 
 /** Completes a Todo in review once nothing outside holds it back. */
 export function completeIfLanded(tx: Draft, g: GoalState, todo: Todo): boolean {
@@ -115,7 +140,7 @@ export function completeIfLanded(tx: Draft, g: GoalState, todo: Todo): boolean {
   if (code?.commit && awaitsMerge(g, todo)) {
     const pull = pullOf(g, todo);
     if (pull?.state === 'merged') code.merged = pull.merge_commit;
-    else if (tx.observed.get(landedKey(code.commit)) === 'met') code.merged = code.commit;
+    else if (tx.observed.get(landedKey(code.commit)) === 'met') code.merged = carrierOf(tx, code.commit);
   }
   if (awaitsMerge(g, todo) || awaitsLanding(g, todo) || pendingEffects(g, todo).length) return false;
   if (new Frontier(g, tx.now).gates.of(todo).length) return false;

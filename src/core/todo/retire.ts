@@ -1,10 +1,12 @@
 import { declareEffect, effectsOf } from '../condition/effects.ts';
 import type { Draft } from '../draft.ts';
 import { invalid, refused } from '../errors.ts';
+import { FIRST_FORMAT } from '../format.ts';
 import { askAboutDropped } from '../gate/ask.ts';
 import { redirects } from '../gate/blocking.ts';
 import { type GoalState, type RecentTodo, type Todo, unique } from '../model.ts';
 import { requirePerson } from '../people.ts';
+import { todoLabel } from '../proof/label.ts';
 import { pullOf, watchPulls } from '../pull/standing.ts';
 import { oneLine } from '../text.ts';
 import { fenceTurns, notePlanChange } from '../turn/open.ts';
@@ -33,10 +35,12 @@ export function retire(tx: Draft, g: GoalState, todo: Todo, status: RecentTodo['
   for (const effect of effectsOf(g, todo)) g.effects.delete(effect.id);
   fenceTurns(g, todo, `"${todo.id}" is ${status}`, tx.actor);
   const { id, self_reported, branch } = todo;
+  // The label alone is no reason to leave the first format.
+  const proof = tx.state.settings.format > FIRST_FORMAT ? todoLabel(todo) : undefined;
   g.progress[status] += 1;
   g.progress.recent = [
     ...g.progress.recent,
-    { id, title: oneLine(todo.title, 100), status, at: tx.now, self_reported, branch },
+    { id, title: oneLine(todo.title, 100), status, at: tx.now, self_reported, proof, branch },
   ].slice(-RECENT);
 }
 
