@@ -69,16 +69,22 @@ export class WaitingLine {
   async waitForTurn(head: string, tryMs = 3 * this.lookMs): Promise<boolean> {
     if (!this.ticket && !(this.isUsable && (await this.takeTicket(head, tryMs)))) return false;
     const began = Date.now();
-    let [movedAt, front, atFirst] = [began, '', 0];
+    let [movedAt, front, atFirst, toRemove] = [began, '', 0, 1];
     for (;;) {
       await this.look();
       const ahead = this.others.filter((other) => other < (this.ticket as string));
       const [first] = ahead;
       if (!first) return true;
       if (first !== front) [movedAt, front] = [Date.now(), first];
+      const tryAtFrontMs = Math.max(tryMsOn(first), 3 * this.lookMs);
+      const patience = Math.min(Math.max(STALLED.leastMs, STALLED.tries * tryAtFrontMs), STALLED.mostMs);
       // Those further back wait longer, so that the first live writer is the one to clear the line.
-      const patience = Math.min(Math.max(STALLED.leastMs, STALLED.tries * tryMsOn(first)), STALLED.mostMs);
-      if (since(movedAt) > patience + 100 * ahead.length) return this.removeTickets(ahead);
+      if (since(movedAt) > patience + 100 * ahead.length) {
+        // The writer may only be slow, so those behind it keep their places. Many dead ones still go in a few steps.
+        if (!(await this.removeTickets(ahead.slice(0, toRemove))) || toRemove >= ahead.length) return true;
+        toRemove *= 4;
+        continue;
+      }
       atFirst ||= ahead.length;
       const turnMs = (since(began) + 100) / (Math.max(0, atFirst - ahead.length) + 1);
       await sleep(Math.min(Math.max(this.lookMs, 0.6 * turnMs * (ahead.length - 1), since(movedAt) / 8), 2000));

@@ -1,7 +1,7 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { Git } from '../../src/git/git.ts';
 import { addTodo } from '../../src/index.ts';
-import { hook, small, tip, titles } from './support.js';
+import { hook, small, titles } from './support.js';
 
 const tickets = ({ remote }) => remote.git('for-each-ref --format=%(refname) refs/loopx/waiting');
 
@@ -50,13 +50,17 @@ function loseTwice({ remote }, alsoEachTime = () => undefined) {
   });
 }
 
-test('the ticket of a dead writer holds the line up once, and is removed', async () => {
+test('the tickets of dead writers are removed, the first alone and then more at a time', async () => {
   const { world, repo } = await small({ remote: true });
-  world.remote.git(`update-ref refs/loopx/waiting/000000000-dead-100 ${tip(world.remote)}`);
+  for (const id of 'abcd') world.remote.git(`update-ref refs/loopx/waiting/000000000-dead${id}-100 loopx/state`);
+  const removed = [];
   onTestFinished(() => vi.useRealTimers());
-  loseTwice(world, (line) => line.startsWith('ls-remote') && vi.setSystemTime(Date.now() + 2000));
+  loseTwice(world, (line) => {
+    if (line.startsWith('ls-remote')) vi.setSystemTime(Date.now() + 8000);
+    if (line.includes('-dead')) removed.push(line.match(/-dead/g).length);
+  });
   await repo.ok('todo add Second');
-  expect(tickets(world)).toBe('');
+  expect([removed, tickets(world)]).toEqual([[1, 3], '']);
 });
 
 test('a remote that takes no tickets is asked once, and the write still lands', async () => {
