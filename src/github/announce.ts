@@ -5,10 +5,10 @@ import { pullNamedBy } from '../core/condition/condition.ts';
 import type { Draft } from '../core/draft.ts';
 import { LoopxError } from '../core/errors.ts';
 import type { StateEvent } from '../core/events/events.ts';
+import { WORKFLOW_FILE } from '../core/layout.ts';
 import type { GoalState, Todo } from '../core/model.ts';
 import { noticesOf, postOn } from '../core/wait/notices.ts';
 import { codeRepository } from './connect.ts';
-import { WORKFLOW_FILE } from './setup/workflow.ts';
 
 const hasUnpostedNotice = (tx: Draft, g: GoalState) =>
   noticesOf(g, tx.now).some(({ delivery }) => !postOn(delivery, 'github'));
@@ -23,12 +23,18 @@ function concernsGitHub(tx: Draft, g: GoalState, event: StateEvent): boolean {
     case 'ci_read':
     case 'pull_read':
     case 'proposal_accepted':
+    case 'draft_read':
       return hasUnpostedNotice(tx, g);
     case 'plan_applied':
       return hasUnpostedNotice(tx, g) || [...g.todos.values()].some(awaitsCi);
     case 'turn_ended':
     case 'quota_set':
       return noticesOf(g, tx.now).some(({ kind, delivery }) => kind === 'quota' && !postOn(delivery, 'github'));
+    case 'handed_over':
+      return !!g.progress.handover?.pr;
+    case 'goal_paused':
+    case 'goal_resumed':
+      return !!g.goal.issue;
     case 'gate_answered':
     case 'gate_withdrawn':
       return !!g.gates.get(event.gate)?.delivery.posts?.some(({ channel }) => channel === 'github');
@@ -39,8 +45,10 @@ function concernsGitHub(tx: Draft, g: GoalState, event: StateEvent): boolean {
     case 'todo_completed':
     case 'todo_dropped':
     case 'todo_superseded':
-      return g.progress.recent.some(({ id, branch }) => id === event.todo && branch);
+      return !g.goal.into && !!(tx.finished(g, event.todo)?.branch || tx.finished(g, event.todo)?.pr);
     case 'todo_submitted':
+      return !g.goal.into;
+    case 'handover_pull_opened':
     case 'pull_watched':
     case 'goal_closed':
       return true;
@@ -50,10 +58,10 @@ function concernsGitHub(tx: Draft, g: GoalState, event: StateEvent): boolean {
 }
 
 /** Asks the workflow to look now. Returns a warning if it could not be asked. */
-async function dispatch(session: Session): Promise<string[]> {
+export async function wakeWorkflow(session: Session): Promise<string[]> {
   try {
     const github = await codeRepository(session);
-    await github.dispatch(WORKFLOW_FILE, (await github.repository()).defaultBranch);
+    await github.dispatch(WORKFLOW_FILE, await github.defaultBranch());
     return [];
   } catch (error) {
     if (!(error instanceof LoopxError)) throw error;
@@ -70,5 +78,5 @@ export async function announce(session: Session, tx: Draft): Promise<string[]> {
   const isNews = [...tx.state.goals.values()].some((g) =>
     tx.events.some((event) => (event.goal ?? g.goal.id) === g.goal.id && concernsGitHub(tx, g, event)),
   );
-  return isNews ? dispatch(session) : [];
+  return isNews ? wakeWorkflow(session) : [];
 }

@@ -4,7 +4,7 @@ import { EXIT, invalid, LoopxError } from '../core/errors.ts';
 import { defaultRemote } from '../git/repo.ts';
 import type { GitHub } from './api/api.ts';
 import { locate, type RepositoryAddress } from './api/locate.ts';
-import { STATE_TOKEN } from './setup/workflow.ts';
+import { STATE_TOKEN } from './setup/files.ts';
 
 const urlOf = ({ repo }: Session, remote: string | undefined) => repo.config.get(`remote.${remote}.url`) ?? remote;
 
@@ -32,7 +32,10 @@ async function tokenFor({ options: { env } }: Session, { api }: RepositoryAddres
       const args = ['auth', 'token', '--hostname', new URL(api).hostname.replace(/^api\./, '')];
       execFile('gh', args, { env, timeout: 10_000, windowsHide: true }, (error, out) => resolve(error ? '' : out));
     });
-  const token = (env.GITHUB_TOKEN || env.GH_TOKEN || (await fromCli())).trim();
+  // These are for an Enterprise Server, as in gh, and are never sent to GitHub's own hosts.
+  const isServer = !/(^|\.)(github|ghe)\.com$/.test(new URL(api).hostname);
+  const forServer = isServer && (env.GH_ENTERPRISE_TOKEN || env.GITHUB_ENTERPRISE_TOKEN);
+  const token = (forServer || env.GITHUB_TOKEN || env.GH_TOKEN || (await fromCli())).trim();
   // A header that is refused for its characters would be quoted in the error.
   if (/^[\w.~+/=-]+$/.test(token)) return token;
   const why = token ? 'The GitHub token holds characters that no token has.' : 'There is no GitHub token.';

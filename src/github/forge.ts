@@ -1,20 +1,32 @@
 /** GitHub as the use cases see it. No method loads octokit unless it has a request to make. */
 
-import type { Forge } from '../app/session/forge.ts';
+import type { Forge, PullRequest } from '../app/session/forge.ts';
 import type { Session } from '../app/session/session.ts';
 import { LoopxError } from '../core/errors.ts';
-import { announce } from './announce.ts';
+import { announce, wakeWorkflow } from './announce.ts';
 import { codeLocation, codeRepository } from './connect.ts';
 import { findOrOpenPull, openProposalPull } from './pulls/open-pull.ts';
 import { readPulls } from './sync/pulls-only.ts';
 
+const isSetUp = (session: Session) => session.peek((tx) => !!tx.state.settings.github);
+
 async function sync(session: Session): Promise<string[]> {
-  if (!codeLocation(session) || !(await session.peek((tx) => tx.state.settings.github))) return readPulls(session);
+  if (!codeLocation(session) || !(await isSetUp(session))) return readPulls(session);
   try {
-    return (await (await import('./sync/sync.ts')).syncGitHub(session)).warnings ?? [];
+    return (await (await import('./sync/sync.ts')).syncGitHub(session, { byRunner: true })).warnings ?? [];
   } catch (error) {
     if (!(error instanceof LoopxError) || !error.code.startsWith('github_')) throw error;
     return [error.message];
+  }
+}
+
+async function openPull(session: Session, pull: PullRequest) {
+  try {
+    return await findOrOpenPull(await codeRepository(session), pull);
+  } catch (error) {
+    // The hand-over now waits for a merge by hand, and somebody must hear of that.
+    if (pull.update && (await isSetUp(session))) await wakeWorkflow(session);
+    throw error;
   }
 }
 
@@ -23,7 +35,12 @@ export const gitHubForge = (session: Session): Forge => ({
   announce: (tx) => announce(session, tx),
   readPulls: (options) => readPulls(session, options),
   sync: () => sync(session),
-  openPull: async (pull) => findOrOpenPull(await codeRepository(session), pull),
-  openProposalPull: (proposal) => openProposalPull(session, proposal),
+  openPull: (pull) => openPull(session, pull),
+  async openProposalPull(proposal) {
+    const opened = await openProposalPull(session, proposal);
+    // A pull request against the state branch starts no workflow, since that branch holds none.
+    const [warning] = opened.url && (await isSetUp(session)) ? await wakeWorkflow(session) : [];
+    return { warning, ...opened };
+  },
   setUp: async (input) => (await import('./setup/setup.ts')).setupGitHub(session, input),
 });

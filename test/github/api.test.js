@@ -1,6 +1,7 @@
 import { inspect } from 'node:util';
 import { afterEach, beforeEach, expect, it } from 'vitest';
 import { GitHub } from '../../src/github/api/api.ts';
+import { checkRuns, statuses } from '../../src/github/api/ci.ts';
 import { locate } from '../../src/github/api/locate.ts';
 import { BOT, startGitHub } from './stand-in/index.ts';
 
@@ -45,7 +46,7 @@ it('pages through comments, check runs and statuses', async () => {
     github.check('abc', `job ${n}`, 'success');
     github.status('abc', `context ${n}`, 'success');
   }
-  for (const all of [await api.comments(1), await api.checkRuns('abc'), await api.statuses('abc')]) {
+  for (const all of [await api.comments(1), await checkRuns(api, 'abc'), await statuses(api, 'abc')]) {
     expect(all).toHaveLength(205);
   }
 });

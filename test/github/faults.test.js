@@ -19,8 +19,18 @@ it.each([
   expectSettled();
 });
 
-it('two syncs at once take each command once, and leave one of each comment', async () => {
+it('three syncs at once post each thing once, though no list shows what the others have posted', async () => {
   const { world, github, sync, expectSettled } = await busy();
+  const others = [world.clone(), world.clone()].map((clone) => clone.with(github.env()));
+  github.lag();
+  const requests = await github.during(() => Promise.all([sync(), ...others.map((clone) => clone.ok('github sync'))]));
+  expect(requests.filter(({ method }) => method === 'DELETE')).toEqual([]);
+  expectSettled();
+});
+
+it('where syncs cannot take turns, two at once still take each command once, and leave one of each comment', async () => {
+  const { world, github, sync, expectSettled } = await busy();
+  world.remote.git('config receive.hideRefs refs/loopx');
   // The first create waits for the other sync's, so that both have looked before either has written.
   let release;
   github.before = ({ method }) => {

@@ -1,5 +1,7 @@
 import { splitCondition, watchedConditions } from '../condition/condition.ts';
 import type { Draft } from '../draft.ts';
+import { linkHandoverPull } from '../landing/handover.ts';
+import { awaitedHandover } from '../landing/standing.ts';
 import { type GoalState, type Pull, type Todo, unique } from '../model.ts';
 import { after, durationMs, reached } from '../time.ts';
 import { updateTodo } from '../todo/find.ts';
@@ -10,18 +12,27 @@ import { isOurs, pullOf, watchPull } from './standing.ts';
 export interface Sighting {
   number: number;
   state: Pull['state'];
+  url: string;
   head: string;
   branch?: string;
 }
 
 /** Todos that have a branch and no pull request to carry it. One that just finished may get its PR afterwards. */
 function awaitingPull(tx: Draft, g: GoalState): Todo[] {
+  // Their work lands on the Goal's branch, which has one pull request for all.
+  if (g.goal.into) return [];
   const finished = g.progress.recent.flatMap(
     ({ id, status, branch }) => (status === 'done' && branch && tx.finished(g, id)) || [],
   );
   return [...g.todos.values(), ...finished].filter(
     (todo) => branchFor(g, todo) && !todo.code?.merged && (!todo.pr || pullOf(g, todo)?.state === 'closed'),
   );
+}
+
+/** The Goal's own branch, while it is handed over and has no pull request that could be merged. */
+function branchWithoutPull(g: GoalState): string | undefined {
+  const handover = awaitedHandover(g);
+  return handover && (!handover.pr || g.pulls.get(String(handover.pr))?.state === 'closed') ? g.goal.into : undefined;
 }
 
 const awaitedByConditions = (g: GoalState) =>
@@ -34,6 +45,7 @@ export const soughtBranches = (tx: Draft, g: GoalState) =>
   unique([
     ...awaitingPull(tx, g).flatMap((todo) => (todo.branch || todo.code ? (branchFor(g, todo) ?? []) : [])),
     ...awaitedByConditions(g),
+    ...[branchWithoutPull(g) ?? []].flat(),
   ]);
 
 /** A branch name is used again after a merge, so a merged PR is linked only by its very commit. */
@@ -49,6 +61,8 @@ export function linkPulls(tx: Draft, g: GoalState, sightings: Sighting[]) {
     updateTodo(tx, g, todo);
     tx.emit(g, 'pull_linked', { pr: String(found.number), todo: todo.id });
   }
+  const own = sightings.find(({ state, branch }) => state === 'open' && branch && branch === branchWithoutPull(g));
+  if (own) linkHandoverPull(tx, g, own);
   const awaited = awaitedByConditions(g);
   for (const { number, state, branch } of sightings) {
     if (state === 'open' && awaited.includes(branch ?? '')) watchPull(tx, g, number);

@@ -8,7 +8,7 @@ import { redacted } from '../secrets.ts';
 import { clip, listed, oneLine } from '../text.ts';
 import { unlink } from './link.ts';
 import { closeRepair, heal, liveRepairs, openRepair } from './repair.ts';
-import { isOurs, watchPull } from './standing.ts';
+import { draftNotice, isDraft, isOurs, objectors, watchPull } from './standing.ts';
 import { isGreen } from './verdict.ts';
 
 /** What GitHub said of a pull request. Details are fetched only for what the record does not hold yet. */
@@ -16,11 +16,14 @@ export interface PullReading extends Pick<Pull, 'state' | 'url' | 'branch' | 'me
   number: number;
   head: string;
   base: string;
+  /** The branch that the work is meant for. */
+  target: string;
+  draft: boolean;
   /** `basisOf` the record at the time of reading. */
   basis: string;
   conflict?: boolean;
   ci?: Pick<PullCi, 'commit' | 'status'> & { failed: string[]; url?: string; details?: string };
-  reviews: (PullReview & { details?: string })[];
+  reviews: (PullReview & { commit?: string; details?: string })[];
   /** Commits of linked Todos that were made on top of the head that merged. */
   leftOut: string[];
 }
@@ -51,15 +54,19 @@ export function recordPull(tx: Draft, g: GoalState, reading: PullReading) {
     Object.assign(pull, { state, url, branch, head, merge_commit, since: tx.now, dismissed: undefined });
   }
   if (state === 'closed' || merging) endRepairs(tx, g, pull);
+  const isAstray = merging && reading.base !== reading.target;
+  if (isAstray && isOurs(g, pull)) tx.emit(g, 'pull_merged_elsewhere', { pr: pull.id, base: reading.base });
+  if (isAstray && g.progress.handover && isGoalPull(g, pull)) g.progress.handover.pr = undefined;
   if (merging && g.goal.done_when === 'merged') {
     // What the merge did not take must not count as merged: it needs another PR.
     for (const todo of pull.todos.flatMap((id) => g.todos.get(id) ?? [])) {
-      if (todo.status !== 'in_review' || reading.leftOut.includes(todo.code?.commit ?? '')) unlink(g, todo);
+      if (isAstray || todo.status !== 'in_review' || reading.leftOut.includes(todo.code?.commit ?? '')) unlink(g, todo);
     }
   }
+  recordDraft(tx, g, pull, state === 'open' && reading.draft && isOurs(g, pull));
   if (reading.ci) recordCi(tx, g, pull, reading.ci);
   if (state !== 'open') return;
-  if (isGreen(pull)) tx.observed.set(`ci_passed:${pull.id}`, 'met');
+  if (reading.ci && isGreen(pull)) tx.observed.set(`ci_passed:${pull.id}`, 'met');
   recordReviews(tx, g, pull, reading);
   if (reading.conflict === false) heal(tx, g, pull, 'conflict', `PR #${pull.id} merges cleanly again`);
   if (reading.conflict && isGoalPull(g, pull) && !g.progress.handover?.stale && head === g.progress.tip)
@@ -68,6 +75,14 @@ export function recordPull(tx: Draft, g: GoalState, reading: PullReading) {
     const body = `Merge ${reading.base} into the branch, resolve the conflicts and push. ${url}`;
     openRepair(tx, g, pull, { kind: 'conflict', key: head, title: `Resolve the conflicts of PR #${pull.id}`, body });
   }
+}
+
+function recordDraft(tx: Draft, g: GoalState, pull: Pull, draft: boolean) {
+  if (draft === isDraft(g, pull)) return;
+  const { [draftNotice(pull)]: _, ...others } = g.progress.notices ?? {};
+  const notices = draft ? { ...others, [draftNotice(pull)]: { status: 'undelivered' as const } } : others;
+  g.progress.notices = Object.keys(notices).length ? notices : undefined;
+  tx.emit(g, 'draft_read', { pr: pull.id, draft });
 }
 
 /** A PR that has ended needs no repair, except one that a person asked for on a PR that then merged. */
@@ -139,8 +154,7 @@ function recordReviews(tx: Draft, g: GoalState, pull: Pull, reading: PullReading
       body: details,
     });
   }
-  const objectors = reviews.filter(({ verdict }) => verdict === 'changes_requested');
-  for (const todo of objectors.length ? [] : liveRepairs(g, pull, 'review')) {
+  for (const todo of objectors(pull).length ? [] : liveRepairs(g, pull, 'review')) {
     closeRepair(tx, g, todo, 'done', `no request for changes stands on PR #${pull.id}`);
   }
 }

@@ -26,6 +26,17 @@ export function pullWaitsFor(g: GoalState, pull: Pull): 'ci' | 'review' | 'reope
 /** Whether a fault of this PR is the Goal's to repair. One that a Condition merely names is somebody else's. */
 export const isOurs = (g: GoalState, pull: Pull) => pull.todos.length > 0 || isGoalPull(g, pull);
 
+/** The key of the notice that a PR is a draft. A delivery under it, even an empty one, is what marks the PR as one. */
+export const draftNotice = (pull: Pull) => `draft:${pull.id}`;
+
+export const isDraft = (g: GoalState, pull: Pull) => !!g.progress.notices?.[draftNotice(pull)];
+
+export const objectors = (pull: Pull) =>
+  (pull.reviews ?? []).flatMap(({ by, verdict }) => (verdict === 'changes_requested' ? by : []));
+
+export const isApproved = (pull: Pull) =>
+  objectors(pull).length === 0 && !!pull.reviews?.some(({ verdict }) => verdict === 'approved');
+
 export function watchPull(tx: Draft, g: GoalState, number: number | string): Pull {
   const id = String(number);
   const pull = g.pulls.get(id) ?? { id, state: 'unknown', todos: [], since: tx.now };

@@ -4,8 +4,8 @@ import { coveredTodos, openGates } from '../gate/blocking.ts';
 import { awaitedHandover } from '../landing/standing.ts';
 import { RUNNER_NOTICE, unattendedSince } from '../limits/unattended.ts';
 import type { Goal } from '../model.ts';
-import { byAge, type Delivery, type Gate, type GoalState, type Post, type Todo } from '../model.ts';
-import { pullOf, pullWaitsFor } from '../pull/standing.ts';
+import { byAge, type Delivery, type Gate, type GoalState, type Post, type Pull, type Todo } from '../model.ts';
+import { draftNotice, isApproved, isDraft, pullOf, pullWaitsFor } from '../pull/standing.ts';
 import { quotaOf, spendsOf } from '../quota.ts';
 import { listed, oneLine, shellWord } from '../text.ts';
 import { after, durationMs, reached } from '../time.ts';
@@ -32,6 +32,11 @@ export interface Notice {
 
 const UNDELIVERED: Delivery = { status: 'undelivered' };
 
+function pullStanding(g: GoalState, pull: Pull): string {
+  if (isDraft(g, pull)) return 'is a draft, and so not ready for review';
+  return isApproved(pull) ? 'is approved and waits for a merge' : 'is green and waits for review';
+}
+
 /** Oldest question first, then reviews, then the quota, then work that no runner takes. */
 export function noticesOf(g: GoalState, now: string): Notice[] {
   const notices: Notice[] = openGates(g)
@@ -55,12 +60,12 @@ export function noticesOf(g: GoalState, now: string): Notice[] {
   for (const pull of g.pulls.values()) {
     if (pullWaitsFor(g, pull) !== 'review') continue;
     const todos = pull.todos.flatMap((id) => g.todos.get(id) ?? []);
-    const text = `PR #${pull.id} is green and waits for review: ${listed(
+    const text = `PR #${pull.id} ${pullStanding(g, pull)}: ${listed(
       todos.map((todo) => oneLine(todo.title, 80)),
       3,
     )}`;
     add({
-      key: `review:${pull.id}:${pull.head}`,
+      key: isDraft(g, pull) ? draftNotice(pull) : `review:${pull.id}:${pull.head}`,
       kind: 'review',
       id: pull.id,
       since: pull.since,
@@ -128,17 +133,26 @@ function handoverNotice(g: GoalState): Omit<Notice, 'who' | 'delivery'> | undefi
   const handover = awaitedHandover(g);
   const pull = g.pulls.get(String(handover?.pr));
   if (!handover || (pull?.state === 'closed' && !pull.dismissed)) return undefined;
-  const pr = pull?.state === 'closed' ? undefined : handover.pr;
   const { into, base } = g.goal;
+  const common = { kind: 'review' as const, since: handover.since, todos: [] };
+  const lead = 'All work has passed the audit';
+  if (!pull || pull.state === 'closed') {
+    const text = `${lead}, and ${into} waits to be merged into ${base}`;
+    return { ...common, key: `review:goal:${handover.commit}`, id: 'merge', text, commands: [mergeCommand(g.goal)] };
+  }
+  const isRed = pull.ci?.status === 'failed' && pull.ci.commit === handover.commit;
+  const standing = isDraft(g, pull)
+    ? `but PR #${pull.id} ${pullStanding(g, pull)}`
+    : isRed
+      ? `but CI still fails on PR #${pull.id}`
+      : `and PR #${pull.id} waits to be merged into ${base}`;
   return {
-    key: `review:goal:${handover.commit}`,
-    kind: 'review',
-    id: pr ? String(pr) : 'merge',
-    since: handover.since,
-    text: `All work has passed the audit, and ${pr ? `PR #${pr}` : into} waits to be merged into ${base}`,
-    todos: [],
-    commands: [pr ? `gh pr view ${pr} --web` : mergeCommand(g.goal)],
-    pr,
+    ...common,
+    key: isDraft(g, pull) ? draftNotice(pull) : `review:goal:${pull.id}:${handover.commit}${isRed ? ':red' : ''}`,
+    id: pull.id,
+    text: `${lead}, ${standing}`,
+    commands: [`gh pr view ${pull.id} --web`],
+    pr: handover.pr,
   };
 }
 
@@ -182,7 +196,7 @@ export function recordDelivery(
   if (notice.gate) notice.gate.delivery = delivery;
   else {
     const current = Object.entries(g.progress.notices ?? {}).filter(
-      ([old]) => old === RUNNER_NOTICE || notices.some((each) => each.key === old),
+      ([old]) => old === RUNNER_NOTICE || old.startsWith('draft:') || notices.some((each) => each.key === old),
     );
     g.progress.notices = { ...Object.fromEntries(current), [key]: delivery };
   }

@@ -1,266 +1,244 @@
-import type { Octokit } from 'octokit';
+import { EXIT, LoopxError } from '../../core/errors.ts';
 import type { Access } from '../../core/gate/authority.ts';
-import { connect, statusOf } from './client.ts';
-import type { RepositoryAddress } from './locate.ts';
-import {
-  type Comment,
-  type CommitStatus,
-  type Issue,
-  type Job,
-  PAGE,
-  type PullDetail,
-  type PullSummary,
-  type Remark,
-  type Review,
-} from './model.ts';
+import { toComment, toEvent, toIssue, toPull, toReview, toReviewRemark } from './convert.ts';
+import type { Comment, CommitStatus, Issue, IssueEvent, PullDetail, PullSummary, ReviewRemark } from './model.ts';
+import { PAGE } from './model.ts';
+import { type Answer, orNothing, Requests } from './requests.ts';
 
-type Rest = Octokit['rest'];
-type Data<Method extends (...args: never[]) => Promise<{ data: unknown }>> = Awaited<ReturnType<Method>>['data'];
-type RawPull = Data<Rest['pulls']['get']> | Data<Rest['pulls']['list']>[number];
+export { orNothing };
 
-/** GitHub's own name for a deleted account. */
-const loginOf = (user: { login: string } | null) => user?.login ?? 'ghost';
+type RawIssues = Answer<'GET /repos/{owner}/{repo}/issues'>;
 
-const toComment = (raw: Data<Rest['issues']['getComment']>): Comment => ({
-  id: Number(raw.id),
-  thread: Number(raw.issue_url.split('/').at(-1)),
-  author: loginOf(raw.user),
-  bot: raw.user?.type === 'Bot',
-  body: raw.body ?? '',
-  url: raw.html_url,
-  at: raw.created_at,
-  edited: raw.updated_at !== raw.created_at,
-});
-
-const toIssue = (raw: Data<Rest['issues']['get']>): Issue => ({
-  number: raw.number,
-  title: raw.title,
-  body: raw.body ?? '',
-  author: loginOf(raw.user),
-  url: raw.html_url,
-  open: raw.state === 'open',
-  locked: raw.locked,
-  isPull: raw.pull_request !== undefined,
-  labels: raw.labels.flatMap((label) => (typeof label === 'string' ? label : (label.name ?? []))),
-  comments: raw.comments,
-});
-
-const toPull = (raw: RawPull): PullSummary => ({
-  number: raw.number,
-  title: raw.title,
-  body: raw.body ?? '',
-  author: loginOf(raw.user),
-  url: raw.html_url,
-  state: raw.merged_at ? 'merged' : raw.state === 'open' ? 'open' : 'closed',
-  locked: raw.locked,
-  draft: raw.draft ?? false,
-  branch: raw.head.ref,
-  head: raw.head.sha,
-  // A deleted fork leaves no repository.
-  fork: raw.head.repo?.full_name !== raw.base.repo.full_name,
-  base: raw.base.ref,
-  defaultBranch: raw.base.repo.default_branch,
-  // Before the merge, this field names a trial merge that is on no branch.
-  mergeCommit: (raw.merged_at && raw.merge_commit_sha) || undefined,
-  closedAt: raw.closed_at ?? undefined,
-});
-
-/** For requests to which "there is none" is an answer. */
-export async function orNothing<T>(request: Promise<T>, statuses = [404, 410]): Promise<T | undefined> {
-  try {
-    return await request;
-  } catch (error) {
-    if (statuses.includes(statusOf(error) ?? 0)) return undefined;
-    throw error;
-  }
-}
-
-/** One repository's API. Requests that only set-up or the agent workflow make are written there, on `rest` and `at`. */
-export class GitHub {
-  readonly name: string;
-  readonly octokit: Octokit;
-  readonly rest: Rest;
-  readonly at: { owner: string; repo: string };
-
-  constructor({ api, owner, repo }: RepositoryAddress, token: string) {
-    this.name = `${owner}/${repo}`;
-    this.octokit = connect(api, token);
-    this.rest = this.octokit.rest;
-    this.at = { owner, repo };
-  }
+/** One repository's people, issues, comments and pull requests. ci.ts and merge.ts have the other requests of a sync. */
+export class GitHub extends Requests {
+  private login?: { name?: string };
+  private knownDefaultBranch?: string;
+  private readonly mergeCommits = new Map<number, string>();
+  private readonly toIssues = (page: RawIssues) => page.map((raw) => toIssue(raw, this.name));
 
   /** The token's user. The token of a workflow or an app has none. */
   async user(): Promise<string | undefined> {
     try {
-      return (await this.rest.users.getAuthenticated()).data.login;
+      this.login ??= { name: (await this.request('GET /user')).login };
     } catch (error) {
-      if ((error as { code?: string }).code === 'github_forbidden') return undefined;
-      throw error;
+      if ((error as { code?: string }).code !== 'github_forbidden') throw error;
+      this.login = {};
     }
+    return this.login.name;
   }
 
-  async repository(): Promise<{ defaultBranch: string; canPush?: boolean; hasIssues: boolean }> {
-    const { data } = await this.rest.repos.get(this.at);
-    return { defaultBranch: data.default_branch, canPush: data.permissions?.push, hasIssues: data.has_issues };
+  async repository() {
+    const raw = await this.request('GET /repos/{owner}/{repo}');
+    const allowed = { merge: raw.allow_merge_commit, squash: raw.allow_squash_merge, rebase: raw.allow_rebase_merge };
+    return {
+      defaultBranch: raw.default_branch,
+      canPush: raw.permissions?.push,
+      hasIssues: raw.has_issues,
+      isPrivate: raw.private,
+      mergeMethod: (['merge', 'squash', 'rebase'] as const).find((method) => allowed[method]),
+    };
   }
 
-  /** `permission` says `write` for a maintainer, and `role_name` may be a custom role, so both are needed. */
+  /** Asked for once, since a runner wakes the workflow many times. */
+  async defaultBranch(): Promise<string> {
+    this.knownDefaultBranch ??= (await this.repository()).defaultBranch;
+    return this.knownDefaultBranch;
+  }
+
+  /** Nothing, for a login that cannot see the repository. */
+  async access(username: string): Promise<Access | undefined> {
+    const found = await orNothing(
+      this.request('GET /repos/{owner}/{repo}/collaborators/{username}/permission', { username }),
+    );
+    if (!found || found.permission === 'none') return undefined;
+    if (found.permission !== 'write') return found.permission === 'admin' ? 'admin' : 'read';
+    // `permission` says `write` for a maintainer. A custom role has a name of its own, and shows its base in the flags.
+    return found.role_name === 'maintain' || found.user?.permissions?.maintain ? 'maintain' : 'write';
+  }
+
   async role(username: string): Promise<Access> {
-    const found = await orNothing(this.rest.repos.getCollaboratorPermissionLevel({ ...this.at, username }));
-    if (found?.data.permission === 'admin') return 'admin';
-    if (found?.data.permission !== 'write') return 'read';
-    return found.data.role_name === 'maintain' ? 'maintain' : 'write';
+    return (await this.access(username)) ?? 'read';
   }
 
+  /** The text of a file on the default branch. */
+  async file(path: string): Promise<string | undefined> {
+    const found = await orNothing(this.request('GET /repos/{owner}/{repo}/contents/{path}', { path }));
+    return found && 'content' in found ? Buffer.from(found.content ?? '', 'base64').toString() : undefined;
+  }
+
+  /** Nothing, for one that never was, or was deleted or transferred. */
   async issue(issue_number: number): Promise<Issue | undefined> {
-    const found = await orNothing(this.rest.issues.get({ ...this.at, issue_number }));
-    return found && toIssue(found.data);
+    const raw = await orNothing(this.request('GET /repos/{owner}/{repo}/issues/{issue_number}', { issue_number }));
+    const issue = raw && toIssue(raw, this.name);
+    return issue?.elsewhere ? undefined : issue;
   }
 
   /** One page of open issues and pull requests, newest first. */
   async openIssues(creator?: string): Promise<Issue[]> {
-    return (await this.rest.issues.listForRepo({ ...this.at, state: 'open', creator, per_page: PAGE })).data.map(
-      toIssue,
+    return this.toIssues(
+      await this.request('GET /repos/{owner}/{repo}/issues', { state: 'open', creator, per_page: PAGE }),
     );
   }
 
+  /** All open issues with a label. */
+  async labelledIssues(labels: string): Promise<Issue[]> {
+    const all = await this.list('GET /repos/{owner}/{repo}/issues', { state: 'open', labels }, this.toIssues);
+    return all.filter(({ isPull }) => !isPull);
+  }
+
+  async subIssues(issue_number: number): Promise<Issue[]> {
+    const route = 'GET /repos/{owner}/{repo}/issues/{issue_number}/sub_issues';
+    return (await orNothing(this.list(route, { issue_number }, this.toIssues))) ?? [];
+  }
+
+  async blockers(issue_number: number): Promise<Issue[]> {
+    const route = 'GET /repos/{owner}/{repo}/issues/{issue_number}/dependencies/blocked_by';
+    return (await orNothing(this.list(route, { issue_number }, this.toIssues))) ?? [];
+  }
+
+  /** What happened to an issue or a pull request, oldest first. */
+  async events(issue_number: number): Promise<IssueEvent[]> {
+    const route = 'GET /repos/{owner}/{repo}/issues/{issue_number}/events';
+    const all = await orNothing(this.list(route, { issue_number }, (page) => page.map(toEvent)));
+    return (all ?? []).sort((a, b) => a.id - b.id);
+  }
+
+  /** When the text of an issue or a review was last edited. Only the GraphQL API tells. */
+  async lastEdited(node: string): Promise<string | undefined> {
+    const query = 'query($node: ID!) { node(id: $node) { ... on Comment { lastEditedAt } } }';
+    type Found = { node: { lastEditedAt: string | null } | null };
+    const found = await this.octokit.graphql<Found>(query, { node }).catch((error: unknown) => {
+      if (error instanceof LoopxError) throw error;
+    });
+    if (found?.node) return found.node.lastEditedAt ?? undefined;
+    throw new LoopxError('github_failed', 'GitHub did not say whether a text was edited.', { exit: EXIT.unreachable });
+  }
+
   async createIssue(title: string, body: string): Promise<Issue> {
-    return toIssue((await this.rest.issues.create({ ...this.at, title, body })).data);
+    return toIssue(await this.request('POST /repos/{owner}/{repo}/issues', { title, body }), this.name);
   }
 
   async editIssue(issue_number: number, change: { body?: string; state?: 'closed' }): Promise<void> {
-    await this.rest.issues.update({ ...this.at, issue_number, ...change });
+    await this.request('PATCH /repos/{owner}/{repo}/issues/{issue_number}', { issue_number, ...change });
+  }
+
+  async addLabel(issue_number: number, name: string): Promise<void> {
+    await this.request('POST /repos/{owner}/{repo}/issues/{issue_number}/labels', { issue_number, labels: [name] });
+  }
+
+  async removeLabel(issue_number: number, name: string): Promise<void> {
+    const route = 'DELETE /repos/{owner}/{repo}/issues/{issue_number}/labels/{name}';
+    await orNothing(this.request(route, { issue_number, name }));
   }
 
   /** The newest page of comments on all issues and pull requests. */
   async latestComments(): Promise<Comment[]> {
-    const query = { ...this.at, sort: 'created', direction: 'desc', per_page: PAGE } as const;
-    return (await this.rest.issues.listCommentsForRepo(query)).data.map(toComment);
+    const query = { sort: 'created', direction: 'desc', per_page: PAGE } as const;
+    return (await this.request('GET /repos/{owner}/{repo}/issues/comments', query)).map(toComment);
   }
 
   /** A thread's comments, oldest first. Paging stops on reaching `known`, the newest ones, if the caller has them. */
   async comments(issue_number: number, known: Comment[] = [], total = Infinity): Promise<Comment[]> {
     const found = new Map(known.map((comment) => [comment.id, comment]));
-    if (found.size !== total) {
-      const query = { ...this.at, issue_number, per_page: PAGE };
-      for await (const page of this.octokit.paginate.iterator(this.rest.issues.listComments, query)) {
-        const reached = page.data.some((raw) => found.has(Number(raw.id)));
-        for (const comment of page.data.map(toComment)) found.set(comment.id, comment);
-        if (reached) break;
-      }
+    const route = 'GET /repos/{owner}/{repo}/issues/{issue_number}/comments';
+    for await (const page of found.size === total ? [] : this.pages(route, { issue_number })) {
+      const reached = page.some((raw) => found.has(Number(raw.id)));
+      for (const comment of page.map(toComment)) found.set(comment.id, comment);
+      if (reached && found.size >= total) break;
     }
     return [...found.values()].sort((a, b) => a.id - b.id);
   }
 
+  async comment(comment_id: number): Promise<Comment | undefined> {
+    const raw = await orNothing(this.request('GET /repos/{owner}/{repo}/issues/comments/{comment_id}', { comment_id }));
+    return raw && toComment(raw);
+  }
+
   async createComment(issue_number: number, body: string): Promise<Comment> {
-    return toComment((await this.rest.issues.createComment({ ...this.at, issue_number, body })).data);
+    const route = 'POST /repos/{owner}/{repo}/issues/{issue_number}/comments';
+    return toComment(await this.request(route, { issue_number, body }));
   }
 
   async editComment(comment_id: number, body: string): Promise<void> {
-    await this.rest.issues.updateComment({ ...this.at, comment_id, body });
+    await this.request('PATCH /repos/{owner}/{repo}/issues/comments/{comment_id}', { comment_id, body });
   }
 
   async deleteComment(comment_id: number): Promise<void> {
-    await orNothing(this.rest.issues.deleteComment({ ...this.at, comment_id }));
+    await orNothing(this.request('DELETE /repos/{owner}/{repo}/issues/comments/{comment_id}', { comment_id }));
   }
 
   /** One page of pull requests in any state, the last changed first. */
   async pulls(filter: { branch?: string; base?: string } = {}): Promise<PullSummary[]> {
-    const head = filter.branch && `${this.at.owner}:${filter.branch}`;
+    const { owner } = this.at;
+    const head = filter.branch && `${owner}:${filter.branch}`;
     const order = { state: 'all', sort: 'updated', direction: 'desc', per_page: PAGE } as const;
-    return (await this.rest.pulls.list({ ...this.at, ...order, head, base: filter.base })).data.map(toPull);
+    const page = await this.request('GET /repos/{owner}/{repo}/pulls', { ...order, head, base: filter.base });
+    return head && this.at.owner !== owner ? this.pulls(filter) : page.map(toPull);
   }
 
-  async pull(pull_number: number): Promise<PullDetail | undefined> {
-    const raw = (await orNothing(this.rest.pulls.get({ ...this.at, pull_number })))?.data;
-    return (
-      raw && { ...toPull(raw), comments: raw.comments, conflict: raw.mergeable === null ? undefined : !raw.mergeable }
-    );
-  }
-
-  async createPull(pull: { title: string; body: string; head: string; base: string }): Promise<PullSummary> {
-    return toPull((await this.rest.pulls.create({ ...this.at, ...pull })).data);
-  }
-
-  async editPull(pull_number: number, change: { body: string }): Promise<void> {
-    await this.rest.pulls.update({ ...this.at, pull_number, ...change });
-  }
-
-  async reviews(pull_number: number): Promise<Review[]> {
-    const all = await this.octokit.paginate(this.rest.pulls.listReviews, { ...this.at, pull_number, per_page: PAGE });
-    return all.map((raw) => ({
-      id: Number(raw.id),
-      author: loginOf(raw.user),
-      bot: raw.user?.type === 'Bot',
-      state: raw.state,
-      commit: raw.commit_id ?? '',
-      body: raw.body,
-      url: raw.html_url,
-    }));
+  /** With `mergeability`, it asks again while GitHub is still working out whether there is a conflict. */
+  async pull(pull_number: number, { mergeability = false } = {}): Promise<PullDetail | undefined> {
+    const ask = () => orNothing(this.request('GET /repos/{owner}/{repo}/pulls/{pull_number}', { pull_number }));
+    let raw = await ask();
+    for (const seconds of mergeability ? [1, 2, 4] : []) {
+      if (raw?.state !== 'open' || raw.mergeable !== null) break;
+      await this.pause(seconds);
+      raw = await ask();
+    }
+    if (!raw) return undefined;
+    const route = 'GET /repos/{owner}/{repo}/pulls/{pull_number}/reviews';
+    const isOpen = raw.state === 'open';
+    return {
+      ...toPull(raw),
+      comments: raw.comments,
+      conflict: raw.mergeable === null ? undefined : !raw.mergeable,
+      reviews: isOpen ? await this.list(route, { pull_number }, (page) => page.map(toReview)) : [],
+      remarks: isOpen && raw.review_comments !== 0 ? await this.reviewRemarks(pull_number) : [],
+    };
   }
 
   /** The list for one review gives positions in the diff; only the list for the whole PR gives lines. */
-  async reviewRemarks(pull_number: number, review: number): Promise<Remark[]> {
-    const query = { ...this.at, pull_number, per_page: PAGE };
-    return (await this.octokit.paginate(this.rest.pulls.listReviewComments, query))
-      .filter((raw) => Number(raw.pull_request_review_id) === review)
-      .map((raw) => ({ path: raw.path, line: raw.line ?? raw.original_line, text: raw.body }));
+  private reviewRemarks(pull_number: number): Promise<ReviewRemark[]> {
+    const route = 'GET /repos/{owner}/{repo}/pulls/{pull_number}/comments';
+    return this.list(route, { pull_number }, (page) => page.map(toReviewRemark));
   }
 
-  async checkRuns(ref: string): Promise<Job[]> {
-    const all = await this.octokit.paginate(this.rest.checks.listForRef, { ...this.at, ref, per_page: PAGE });
-    return all.map((raw) => ({
-      name: raw.name,
-      result: (raw.status === 'completed' && raw.conclusion) || 'pending',
-      url: raw.html_url ?? raw.details_url ?? undefined,
-      summary: raw.output.title ?? undefined,
-      run: {
-        id: Number(raw.id),
-        annotations: raw.output.annotations_count,
-        startedAt: raw.started_at ?? undefined,
-        completedAt: raw.completed_at ?? undefined,
-      },
-    }));
-  }
-
-  /** The latest status of each context. The combined `state` is no use: it is `pending` when there are none. */
-  async statuses(ref: string): Promise<Job[]> {
-    const jobs: Job[] = [];
-    for (let page = 1; ; page++) {
-      const { data } = await this.rest.repos.getCombinedStatusForRef({ ...this.at, ref, per_page: PAGE, page });
-      for (const { context, state, target_url, description } of data.statuses) {
-        jobs.push({ name: context, result: state, url: target_url ?? undefined, summary: description ?? undefined });
-      }
-      if (data.statuses.length < PAGE) return jobs;
+  /** The commit that a merge put on the base branch. Its event may show a moment later than the merge. */
+  async mergeCommit({ number, state, mergeCommit }: PullSummary): Promise<string | undefined> {
+    if (state !== 'merged' || mergeCommit) return mergeCommit;
+    for (const seconds of [0, 1, 3]) {
+      if (this.mergeCommits.has(number)) break;
+      await this.pause(seconds);
+      const commit = (await this.events(number)).find(({ kind }) => kind === 'merged')?.commit;
+      if (commit) this.mergeCommits.set(number, commit);
     }
+    return this.mergeCommits.get(number);
   }
 
-  /** A run's annotations, failures first: a runner's deprecation warnings often come before them. */
-  async annotations(check_run_id: number): Promise<Remark[]> {
-    const { data } = await this.rest.checks.listAnnotations({ ...this.at, check_run_id, per_page: PAGE });
-    const failures = data.filter((raw) => raw.annotation_level === 'failure');
-    return (failures.length > 0 ? failures : data).map((raw) => ({
-      path: raw.path,
-      line: raw.start_line,
-      text: raw.message ?? raw.title ?? '',
-    }));
+  async createPull(pull: { title: string; body: string; head: string; base: string }): Promise<PullSummary> {
+    return toPull(await this.request('POST /repos/{owner}/{repo}/pulls', pull));
+  }
+
+  async editPull(pull_number: number, change: { body: string }): Promise<void> {
+    await this.request('PATCH /repos/{owner}/{repo}/pulls/{pull_number}', { pull_number, ...change });
   }
 
   /** Whether `commit` was made on top of `base`. */
   async isAhead(commit: string, base: string): Promise<boolean> {
-    const query = { ...this.at, basehead: `${base}...${commit}`, per_page: 1 };
-    return (await orNothing(this.rest.repos.compareCommitsWithBasehead(query)))?.data.status === 'ahead';
+    const query = { basehead: `${base}...${commit}`, per_page: 1 };
+    return (await orNothing(this.request('GET /repos/{owner}/{repo}/compare/{basehead}', query)))?.status === 'ahead';
   }
 
   async setStatus(sha: string, status: CommitStatus): Promise<void> {
-    await this.rest.repos.createCommitStatus({ ...this.at, sha, ...status });
+    await this.request('POST /repos/{owner}/{repo}/statuses/{sha}', { sha, ...status });
   }
 
   async workflowState(workflow_id: string): Promise<string | undefined> {
-    return (await orNothing(this.rest.actions.getWorkflow({ ...this.at, workflow_id })))?.data.state;
+    const route = 'GET /repos/{owner}/{repo}/actions/workflows/{workflow_id}';
+    return (await orNothing(this.request(route, { workflow_id })))?.state;
   }
 
   async dispatch(workflow_id: string, ref: string): Promise<void> {
-    await this.rest.actions.createWorkflowDispatch({ ...this.at, workflow_id, ref });
+    await this.request('POST /repos/{owner}/{repo}/actions/workflows/{workflow_id}/dispatches', { workflow_id, ref });
   }
 }

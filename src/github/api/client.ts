@@ -1,8 +1,8 @@
 import { Octokit, RequestError } from 'octokit';
 import { EXIT, LoopxError } from '../../core/errors.ts';
 
-/** Later versions drop `merge_commit_sha`, the only way to find the commit that a squash made. */
-const API_VERSION = '2022-11-28';
+/** The newest version that loopx knows, and the one for an Enterprise Server that lacks it. */
+const API_VERSIONS = { newest: '2026-03-10', oldest: '2022-11-28' };
 const REQUEST_TIMEOUT_MS = 30_000;
 /** A longer rate limit is left to the next sync, since waiting in a workflow is billed. */
 const LONGEST_WAIT_S = 90;
@@ -16,10 +16,11 @@ function conditionalFetch(): typeof fetch {
     if (last) headers.set('if-none-match', last.headers.get('etag') ?? '');
     const response = await fetch(url, { ...init, headers, signal: AbortSignal.timeout(REQUEST_TIMEOUT_MS) });
     if (last && response.status === 304) {
-      // Octokit's paging reads the address back from the response.
+      // The address shows whether the request was redirected.
       return Object.defineProperty(new Response(last.body, { headers: last.headers }), 'url', { value: response.url });
     }
-    if (init?.method === 'GET' && response.status === 200 && response.headers.has('etag')) {
+    const isJson = response.headers.get('content-type')?.includes('json');
+    if (init?.method === 'GET' && response.status === 200 && isJson && response.headers.has('etag')) {
       known.set(String(url), { body: await response.clone().text(), headers: response.headers });
     }
     return response;
@@ -32,7 +33,8 @@ function explain(error: Error, request: string): LoopxError {
   const status = response?.status;
   const fail = (code: string, message: string, ...next: string[]) =>
     new LoopxError(code, message, { exit: EXIT.unreachable, next, facts: { status } });
-  const reason = error.message.replace(/ - https:\S+$/, '').slice(0, 300);
+  const { details } = (response?.data ?? {}) as { details?: { message?: string } };
+  const reason = (details?.message ?? error.message).replace(/ - https:\S+$/, '').slice(0, 300);
   if (!response) return fail('github_unreachable', `GitHub could not be reached: ${reason}`, 'loopx doctor');
   if (status === 401) return fail('github_token_invalid', 'GitHub rejects the token.', 'gh auth login');
   if (status === 429 || (status === 403 && /rate limit/i.test(reason))) {
@@ -52,11 +54,13 @@ function explain(error: Error, request: string): LoopxError {
 export const statusOf = (error: unknown): number | undefined =>
   error instanceof LoopxError ? (error.facts.status as number | undefined) : undefined;
 
+export const isLoopback = (api: string) => ['127.0.0.1', 'localhost', '[::1]'].includes(new URL(api).hostname);
+
 export function connect(api: string, token: string): Octokit {
   const waitOnce = (seconds: number, _request: unknown, _octokit: unknown, tries: number) =>
     seconds <= LONGEST_WAIT_S && tries === 0;
   // The pauses between writes are a courtesy to GitHub's servers, which a server on this machine is not.
-  const local = ['127.0.0.1', 'localhost', '[::1]'].includes(new URL(api).hostname);
+  const local = isLoopback(api);
   const unpaced = { key: () => ({ schedule: async () => {} }) } as never;
   const quiet = () => {};
   const octokit = new Octokit({
@@ -67,7 +71,7 @@ export function connect(api: string, token: string): Octokit {
     request: { fetch: conditionalFetch() },
     retry: {
       retries: 2,
-      doNotRetry: [400, 401, 403, 404, 409, 410, 422, 429, 451],
+      doNotRetry: [400, 401, 403, 404, 405, 409, 410, 422, 429, 451],
       ...(local && { retryAfterBaseValue: 5 }),
     },
     throttle: {
@@ -76,12 +80,21 @@ export function connect(api: string, token: string): Octokit {
       ...(local && { write: unpaced, notifications: unpaced }),
     },
   });
+  let version: string | undefined;
   octokit.hook.wrap('request', async (request, options) => {
-    options.headers['x-github-api-version'] = API_VERSION;
     // A create that fails with 502 may have happened. The caller looks before it tries again.
     options.request = { ...options.request, ...(options.method === 'POST' && { retries: 0 }) };
+    const inVersion = async (tried: string) => {
+      options.headers['x-github-api-version'] = tried;
+      const response = await request(options);
+      version = tried;
+      return response;
+    };
     try {
-      return await request(options);
+      return await inVersion(version ?? API_VERSIONS.newest).catch((error: unknown) => {
+        const isUnknownVersion = !version && error instanceof RequestError && error.status === 400;
+        return isUnknownVersion ? inVersion(API_VERSIONS.oldest) : Promise.reject(error);
+      });
     } catch (error) {
       throw explain(error as Error, `${options.method} ${new URL(octokit.request.endpoint(options).url).pathname}`);
     }

@@ -3,30 +3,58 @@
 /** The most that one request lists. */
 export const PAGE = 100;
 
-export interface Comment {
-  id: number;
-  /** The number of its issue or pull request. */
-  thread: number;
+/** Who wrote or did something. */
+interface Byline {
   author: string;
   bot: boolean;
+}
+
+/** A comment on an issue or a pull request. The text of a review, and a remark in one, count as comments too. */
+export interface Comment extends Byline {
+  id: number;
+  /** Names it among comments of all kinds, whose ids may be equal. */
+  ref: string;
+  /** Its place in the thread. For an ordinary comment, that is its id. */
+  order: number;
+  /** The number of its issue or pull request. */
+  thread: number;
   body: string;
   url: string;
   at: string;
   edited: boolean;
+  /** Set for what was typed in a review. */
+  review?: Pick<Review, 'id' | 'commit' | 'node'> & { remarks: Remark[] };
 }
 
-export interface Issue {
+export interface Issue extends Byline {
   number: number;
+  /** Its id in the GraphQL API. */
+  node: string;
   title: string;
   body: string;
-  author: string;
   url: string;
   open: boolean;
   locked: boolean;
   isPull: boolean;
+  /** It belongs to another repository. */
+  elsewhere: boolean;
   labels: string[];
   /** How many comments it has. */
   comments: number;
+  updatedAt: string;
+  /** The issue of this repository that it is a sub-issue of. */
+  parent?: number;
+  subIssues: { total: number; closed: number };
+  /** How many open issues block it. */
+  blockers: number;
+}
+
+export interface IssueEvent extends Byline {
+  id: number;
+  kind: string;
+  at: string;
+  label?: string;
+  commit?: string;
 }
 
 export interface PullSummary {
@@ -51,6 +79,9 @@ export interface PullDetail extends PullSummary {
   comments: number;
   /** Unknown while GitHub is still computing it. */
   conflict?: boolean;
+  /** These two are read only while it is open. */
+  reviews: Review[];
+  remarks: ReviewRemark[];
 }
 
 /** A check run or a commit status. */
@@ -60,18 +91,34 @@ export interface Job {
   result: string;
   url?: string;
   summary?: string;
-  /** Set for a check run. */
-  run?: { id: number; annotations: number; startedAt?: string; completedAt?: string };
+  /** When it began. */
+  at?: string;
+  /** Set for a check run. `suite` ties it to a workflow's run. */
+  run?: { id: number; suite?: number; hasLog?: boolean; annotations: number; startedAt?: string; completedAt?: string };
 }
 
-export interface Review {
+/** One run of a workflow of Actions. It exists before its jobs do. */
+export interface WorkflowRun {
   id: number;
-  author: string;
-  bot: boolean;
+  name: string;
+  path: string;
+  event: string;
+  branch: string;
+  commit: string;
+  suite?: number;
+  result: string;
+  url: string;
+  at: string;
+}
+
+export interface Review extends Byline {
+  id: number;
+  node: string;
   state: string;
   commit: string;
   body: string;
   url: string;
+  at: string;
 }
 
 /** A CI annotation or a review comment: text about a place in the code. */
@@ -79,6 +126,14 @@ export interface Remark {
   path: string;
   line?: number;
   text: string;
+}
+
+export interface ReviewRemark extends Remark, Byline {
+  id: number;
+  node: string;
+  review: number;
+  url: string;
+  at: string;
 }
 
 export interface CommitStatus {

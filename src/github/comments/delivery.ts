@@ -8,11 +8,11 @@ import { askKey, type Threads } from './threads.ts';
 
 export const CHANNEL = 'github';
 
-/** The threads that could hold a notice, best first: where it is now, its own PR, then those of the work it blocks. */
-export const candidateThreads = (notice: Notice): number[] =>
-  unique(
-    [postOn(notice.delivery, CHANNEL)?.thread, notice.pr, ...notice.todos.map(({ pr }) => pr)].flatMap((n) => n ?? []),
-  );
+/** The threads that could hold a notice, best first: where it is now, its own PR, the Goal's issue, the PRs that it blocks. */
+export function candidateThreads({ goal }: GoalState, { delivery, pr, todos }: Notice): number[] {
+  const numbers = [postOn(delivery, CHANNEL)?.thread, pr, goal.issue, ...todos.map((todo) => todo.pr)];
+  return unique(numbers.flatMap((number) => number ?? []));
+}
 
 /** A notice's comments in threads where it can be answered. The first one stays: the oldest that told somebody. */
 export function copiesOf(world: Threads, g: GoalState, notice: Notice): Comment[] {
@@ -31,11 +31,11 @@ export function copiesOf(world: Threads, g: GoalState, notice: Notice): Comment[
 }
 
 /** Whether this look may have missed the notice's comment, or a better place for it. */
-export const inDoubt = (world: Threads, notice: Notice) =>
-  candidateThreads(notice).some((number) => world.unread.has(number));
+export const inDoubt = (world: Threads, g: GoalState, notice: Notice) =>
+  candidateThreads(g, notice).some((number) => world.unread.has(number));
 
 const NOBODY =
-  'the comment notifies nobody who may answer. Name someone with `loopx github setup --notify LOGIN`, and let the workflow post it';
+  'the comment notifies nobody who may answer and has access to the repository. Name someone with `loopx github setup --notify LOGIN`, and let the workflow post it';
 
 /**
  * Records each question and reminder that read back. `failures` comes with the last look of a sync, when what is
@@ -53,7 +53,7 @@ export function recordDeliveries(tx: Draft, g: GoalState, world: Threads, failur
       } else if (world.ours().some(({ key }) => key === `remind ${comment_id} ${reminders}`)) {
         recordDelivery(tx, g, notice.key, CHANNEL, { post: { ...old, reminders, reminded_at: tx.now } });
       }
-    } else if (failures && !inDoubt(world, notice)) {
+    } else if (failures && !inDoubt(world, g, notice)) {
       const error =
         (failures.get(askKey(g, notice)) ?? failures.get(`goal ${g.goal.id}`))?.message ?? (comment && NOBODY);
       const known =

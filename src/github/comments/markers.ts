@@ -9,7 +9,9 @@ const ACTIONS_BOT = 'github-actions[bot]';
  *
  *   ask GOAL NOTICE WORDING   a question, or a call for review      asked ...   the same, once it is over
  *   remind COMMENT N          a reminder of that question           reply COMMENT   the response to a command
- *   status GOAL               a PR's status comment                 goal GOAL   the body of a Goal's issue
+ *   status GOAL               the status on a PR or an issue        goal GOAL   the body of a Goal's issue
+ *   refused WHY               why an issue is no Goal               left-out N   a sub-issue that is no Todo
+ *   unmerged COMMIT           why a policy did not merge            dropped TODO   a PR that nobody works on
  *   proposal COMMIT           a proposal in words                   reverted    why its merge was undone
  */
 export const marked = (key: string, body: string) => `<!-- loopx:${key} -->\n${body}`;

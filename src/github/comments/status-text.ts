@@ -1,9 +1,11 @@
-/** The status comment of a PR and the body of a Goal's issue. They name no age, so that time alone edits nothing. */
+/** The status comments, and the body of the issue that loopx opens for a Goal. They name no age, so that time alone edits nothing. */
 import type { Draft } from '../../core/draft.ts';
 import { isFresh } from '../../core/evidence.ts';
 import { Frontier } from '../../core/frontier.ts';
 import { coversTodo, openGates } from '../../core/gate/blocking.ts';
+import { describeUsage } from '../../core/limits/usage.ts';
 import { byAge, type GoalState, type Pull, type Todo } from '../../core/model.ts';
+import { isPausedByIssue } from '../../core/pull/issue.ts';
 import { goalStatus } from '../../core/status.ts';
 import { code, type GraphNode, graph, link, list, paragraphs, text } from '../../render/markdown.ts';
 import { todoName } from './texts.ts';
@@ -39,6 +41,7 @@ function todoGraph(tx: Draft, g: GoalState, first: Todo[]): string | undefined {
 /** Where work stopped, and whom it waits for. */
 export function standing(tx: Draft, g: GoalState): string {
   if (g.goal.status === 'closed') return `**Goal ${code(g.goal.id)} is closed: ${g.goal.outcome}.**`;
+  if (isPausedByIssue(g)) return `**Goal ${code(g.goal.id)} is paused:** ${text(g.goal.reason ?? '')}.`;
   const { stopped_at, waiting_on } = goalStatus(tx, g);
   const waits = waiting_on.map(({ who, what, delivery }) => {
     const asked = delivery
@@ -95,3 +98,18 @@ export const goalIssue = (tx: Draft, g: GoalState) =>
     todoGraph(tx, g, []),
     '<sub>loopx asks here what belongs to no pull request. Comment `/loopx help` for the commands.</sub>',
   );
+
+/** The one status comment on the issue that a Goal was made from. */
+export function issueStatus(tx: Draft, g: GoalState): string {
+  const { goal, progress } = g;
+  const pull = g.pulls.get(String(progress.handover?.pr));
+  const open = goal.status !== 'closed';
+  return paragraphs(
+    standing(tx, g),
+    open && todoGraph(tx, g, []),
+    pull && `**Pull request:** #${pull.id}`,
+    `**Spent:** ${text(describeUsage(progress.usage, goal.budget_usd))}`,
+    open &&
+      '<sub>loopx keeps this comment up to date. Closing the issue or removing its label pauses the work. Comment `/loopx help` for the commands.</sub>',
+  );
+}

@@ -1,6 +1,7 @@
 /** The wording of questions and reminders. */
 import type { Draft } from '../../core/draft.ts';
 import { Frontier } from '../../core/frontier.ts';
+import { choicesOf, INSTEAD_HINT } from '../../core/gate/answer.ts';
 import { authorityInWords } from '../../core/gate/authority.ts';
 import type { Gate, GoalState, Todo } from '../../core/model.ts';
 import type { Notice } from '../../core/wait/notices.ts';
@@ -10,6 +11,9 @@ export const HELP = block([
   '/loopx approve [GATE] [note]         say yes to a question',
   '/loopx answer [GATE] OPTION [note]   choose an option',
   '/loopx reject [GATE] [note]          say no; the work is replanned',
+  '/loopx correct [GATE] ANSWER [note]  replace an earlier answer',
+  '/loopx start [TEXT]                  make a Goal of this issue',
+  '/loopx merge                         merge this PR as it was judged',
   '/loopx fix TEXT                      have an agent repair this PR',
   '/loopx todo TEXT                     add work',
   '/loopx accept                        accept this proposal',
@@ -30,6 +34,9 @@ export function replyForms({ id, options }: Gate): string {
   return block([...yes, `/loopx reject ${id}`]);
 }
 
+export const correctionForms = (gate: Gate) =>
+  block(choicesOf(gate).map((choice) => `/loopx correct ${gate.id} ${choice.replace(/\s+/g, ' ')}`));
+
 const mentions = (logins: string[]) => logins.map((login) => `@${login} `).join('');
 
 function blocked({ gate, todos }: Notice): string {
@@ -43,12 +50,10 @@ export function question(tx: Draft, g: GoalState, notice: Notice, audience: stri
   const { gate } = notice;
   const lead = `${mentions(audience)}Goal ${code(g.goal.id)}`;
   if (!gate && notice.pr) {
-    const next = 'Merge it, request changes in a review, or comment `/loopx fix` and what to change.';
-    return paragraphs(
-      `${lead} waits for a review: CI passed on this pull request.`,
-      `**Waiting:** ${todoNames(notice.todos)}`,
-      next,
-    );
+    const next = notice.key.startsWith('draft:')
+      ? 'Mark it as ready for review, or comment `/loopx fix` and what it lacks.'
+      : 'Merge it, with the button or `/loopx merge`. For changes, request them in a review, or comment `/loopx fix` and what to change.';
+    return paragraphs(`${lead} waits for you. ${text(notice.text)}.`, next);
   }
   if (!gate) return paragraphs(`${lead} waits for you.`, quote(notice.text), block(notice.commands, 'sh'));
   const frontier = new Frontier(g, tx.now);
@@ -59,6 +64,7 @@ export function question(tx: Draft, g: GoalState, notice: Notice, audience: stri
     `- **Blocked:** ${blocked(notice)}\n- **Goes on meanwhile:** ${todoNames(running) || 'nothing'}`,
     'Reply with one of these lines. Whatever you write after it reaches the agent as a note.',
     replyForms(gate),
+    !gate.origin && gate.kind === 'user_gate' && text(INSTEAD_HINT),
   );
 }
 
@@ -77,4 +83,12 @@ export const outcome = ({ id, answer }: Gate) =>
 export function over(gate: Gate, now: string | undefined): string {
   if (gate.status === 'open') return `Gate ${code(gate.id)} is now asked ${link('in another comment', now)}.`;
   return paragraphs(`${outcome(gate)}.`, quote(gate.question));
+}
+
+export function dropped(g: GoalState, todo: Todo): string {
+  const reason = todo.notes.findLast((note) => note.text.startsWith('Dropped: '))?.text;
+  return paragraphs(
+    `Goal ${code(g.goal.id)} has dropped ${todoName(todo)}, so no agent works on this pull request. Close it, or take it over.`,
+    reason && quote(reason),
+  );
 }

@@ -25,13 +25,19 @@ export interface Ask {
 export const wordingOf = (gate: Gate | undefined) =>
   derivedId('w', JSON.stringify([gate?.question, gate?.options, gate?.authority, gate?.kind]));
 
-export const askKey = (g: GoalState, notice: Notice) => `ask ${g.goal.id} ${notice.key} ${wordingOf(notice.gate)}`;
+/** Each time that the runners have gone is a new notice, though its key in the state is the same. */
+export const askKey = (g: GoalState, { key, kind, gate, since }: Notice) =>
+  `ask ${g.goal.id} ${key} ${kind === 'runner' ? derivedId('w', since) : wordingOf(gate)}`;
 
 /** What one look at GitHub showed. */
 export class Threads {
   readonly threads = new Map<number, Thread>();
-  /** Threads that could not be read this time. Nothing is concluded from their absence. */
+  /** Threads that were not read this time. Nothing is concluded from their absence. */
   readonly unread = new Set<number>();
+  /** Those of them that needed no reading. */
+  readonly passedOver = new Set<number>();
+  /** Threads that were deleted or transferred. */
+  readonly gone = new Set<number>();
 
   constructor(readonly posters: string[]) {}
 
@@ -54,13 +60,17 @@ export class Threads {
   unanswered(comments: Comment[]): { comment: Comment; commands: Command[] }[] {
     const keys = new Set(this.ours(comments).map(({ key }) => key));
     return comments
-      .filter((comment) => !comment.bot && !keys.has(`reply ${comment.id}`) && !keyOf(comment, this.posters))
+      .filter((comment) => !comment.bot && !keys.has(`reply ${comment.ref}`) && !keyOf(comment, this.posters))
       .map((comment) => ({ comment, commands: parseCommands(comment.body) }))
       .filter(({ commands }) => commands.length > 0)
-      .sort((a, b) => a.comment.id - b.comment.id);
+      .sort((a, b) => a.comment.order - b.comment.order);
   }
 
-  /** The Goal whose issue this is. */
+  hasComment(id: number): boolean {
+    return this.ours().some(({ comment }) => comment.id === id);
+  }
+
+  /** The Goal for whose questions loopx opened this issue. */
   goalOf({ issue }: Pick<Thread, 'issue'>): string | undefined {
     return issue && keyOf(issue, this.posters)?.match(/^goal (\S+)$/)?.[1];
   }

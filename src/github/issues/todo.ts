@@ -3,10 +3,9 @@ import { shownTodo } from '../../app/todo/todo.ts';
 import type { Draft } from '../../core/draft.ts';
 import { invalid } from '../../core/errors.ts';
 import type { GoalState, TodoPlan } from '../../core/model.ts';
-import { redacted } from '../../core/secrets.ts';
-import { clip, oneLine } from '../../core/text.ts';
 import { addTodo } from '../../core/todo/edit.ts';
 import { codeRepository } from '../connect.ts';
+import { titleOf, todoBodyOf } from './request-text.ts';
 
 /** `todo add --issue N` with no title: the issue gives the title, the body and the labels, as quoted data. */
 export async function addTodoFromIssue(session: Session, input: TodoPlan & { issue: number }) {
@@ -20,10 +19,16 @@ export async function addTodoFromIssue(session: Session, input: TodoPlan & { iss
   }
   const todo = {
     ...input,
-    title: oneLine(redacted(issue.title)),
-    body: input.body ?? `${clip(redacted(issue.body), 16_000)}\n\n${issue.url}`.trim(),
+    title: titleOf(issue),
+    body: input.body ?? todoBodyOf(issue),
     labels: input.labels ?? issue.labels,
   };
-  const rule = (tx: Draft, g: GoalState) => ({ todo: Object.assign(addTodo(tx, g, todo), { quoted: true }).id });
+  const rule = (tx: Draft, g: GoalState) => {
+    const known = [...g.todos.values(), ...tx.allFinished(g)].find(
+      ({ issue: number, status }) => number === input.issue && status !== 'dropped' && status !== 'superseded',
+    );
+    if (known) tx.warnings.push(`Issue #${input.issue} is Todo "${known.id}" already, so none was added.`);
+    return { todo: (known ?? Object.assign(addTodo(tx, g, todo), { quoted: true })).id };
+  };
   return session.change('todo add', input, rule, shownTodo);
 }

@@ -1,10 +1,13 @@
-import type { Job, Review } from '../api/model.ts';
+import type { Job, Review, WorkflowRun } from '../api/model.ts';
 
 /** The names under which loopx itself reports. Counting them would have a sync wait for itself. */
 export const SYNC_JOB = 'loopx-sync';
 export const VERIFY_STATUS = 'loopx/verify';
 
-const FAILED = ['failure', 'error', 'timed_out', 'startup_failure'];
+const OWN_JOB = /^loopx(-sync|-agent)\b|^loopx\/verify$/;
+const OWN_WORKFLOW = /(^|\/)loopx(-schedule|-agent)?\.yml(@|$)/;
+
+export const FAILED = ['failure', 'error', 'timed_out', 'startup_failure'];
 const SETTLED = ['success', 'neutral', 'skipped', ...FAILED];
 
 export interface CiVerdict {
@@ -25,9 +28,37 @@ function replaced({ name, result, run }: Job, jobs: Job[]): boolean {
   });
 }
 
+/**
+ * The runs that judge a commit: the latest of each workflow and event. A merge commit is the head of a branch, on which
+ * schedules, comments and much else start runs that have nothing to do with the merge.
+ */
+export function judgingRuns(runs: WorkflowRun[], { isMerge }: { isMerge: boolean }): WorkflowRun[] {
+  const relevant = runs.filter(
+    ({ path, event, result }) =>
+      !OWN_WORKFLOW.test(path) && result !== 'skipped' && (!isMerge || event === 'push' || event === 'merge_group'),
+  );
+  const latest = relevant.toSorted((a, b) => a.id - b.id).map((run) => [`${run.path} ${run.event}`, run] as const);
+  return [...new Map(latest).values()];
+}
+
+/** Leaves out the jobs of other runs, and adds a job for each run whose own jobs do not show yet, or never will, how it stands. */
+export function withRuns(jobs: Job[], runs: WorkflowRun[], judging: WorkflowRun[]): Job[] {
+  const ignored = runs.filter((run) => !judging.includes(run)).flatMap(({ suite }) => suite ?? []);
+  const kept = jobs.filter(({ run }) => !ignored.includes(run?.suite ?? Number.NaN));
+  const unshown = judging.filter(({ suite, result }) => {
+    const own = kept.filter(({ run }) => run && run.suite === suite);
+    return FAILED.includes(result) ? !own.some((job) => FAILED.includes(job.result)) : result !== 'success';
+  });
+  const summary = (result: string) => (result === 'startup_failure' ? 'The workflow could not start' : undefined);
+  return [
+    ...kept,
+    ...unshown.map(({ name, result, url, at }) => ({ name, result, url, at, summary: summary(result) })),
+  ];
+}
+
 /** Green needs a pass and nothing open. What code cannot mend (cancelled, awaiting approval, unknown) is pending. */
 export function ciVerdict(all: Job[], required: readonly string[] = []): CiVerdict {
-  const jobs = all.filter((job) => job.name !== SYNC_JOB && job.name !== VERIFY_STATUS && !replaced(job, all));
+  const jobs = all.filter((job) => !OWN_JOB.test(job.name) && !replaced(job, all));
   const counted = jobs.filter((job) => required.length === 0 || required.includes(job.name));
   const failed = counted.filter((job) => FAILED.includes(job.result)).sort((a, b) => (a.name < b.name ? -1 : 1));
   const passed = jobs.some((job) => job.result === 'success');

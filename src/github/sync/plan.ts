@@ -1,13 +1,15 @@
 /** Compares what GitHub shows with what the state calls for. Pure: `--dry-run` prints what this returns. */
 import type { Draft } from '../../core/draft.ts';
 import type { GoalState } from '../../core/model.ts';
+import { isPausedByIssue } from '../../core/pull/issue.ts';
+import { isOurs } from '../../core/pull/standing.ts';
 import { oneLine } from '../../core/text.ts';
 import { type Notice, noticesOf, owed, postOn } from '../../core/wait/notices.ts';
 import type { Comment, CommitStatus } from '../api/model.ts';
 import { CHANNEL, candidateThreads, copiesOf, inDoubt } from '../comments/delivery.ts';
 import { differs, marked, notifies } from '../comments/markers.ts';
-import { goalIssue, pullStatus } from '../comments/status-text.ts';
-import { over, question, reminder } from '../comments/texts.ts';
+import { goalIssue, issueStatus, pullStatus } from '../comments/status-text.ts';
+import { dropped, over, question, reminder } from '../comments/texts.ts';
 import { askKey, type Thread, type Threads } from '../comments/threads.ts';
 
 /** One write to GitHub. `key` names it across the passes of a sync, and `what` says it in words. */
@@ -17,6 +19,8 @@ export type GitHubWrite = { key: string; what: string; thread?: number } & (
   | { action: 'delete_comment'; comment: number }
   | { action: 'open_issue'; title: string; body: string }
   | { action: 'edit_issue'; thread: number; body: string; state?: 'closed' }
+  | { action: 'remove_label'; thread: number; label: string }
+  | { action: 'merge'; thread: number; commit: string }
   | { action: 'set_status'; commit: string; status: CommitStatus }
 );
 
@@ -57,11 +61,13 @@ export function keep(world: Threads, thread: Thread, key: string, body: string, 
   return edit(posted, marked(key, body), `Update ${name} on #${thread.number}`);
 }
 
-/** Whether a notice needs a new comment, or a reminder. */
+/** Whether a notice needs a new comment, or a reminder. A Goal whose issue was closed or unlabelled asks nothing. */
 export function due(world: Threads, g: GoalState, notice: Notice, now: string): boolean {
   const [comment] = copiesOf(world, g, notice);
   return (
-    !inDoubt(world, notice) && (!comment || !notifies(comment) || owed(notice.delivery, CHANNEL, now) === 'reminder')
+    !isPausedByIssue(g) &&
+    !inDoubt(world, g, notice) &&
+    (!comment || !notifies(comment) || owed(notice.delivery, CHANNEL, now) === 'reminder')
   );
 }
 
@@ -88,13 +94,13 @@ function noticeSteps(
   }
   const issues = world.issuesOf(g.goal.id).map(({ number }) => number);
   const thread =
-    candidateThreads(notice).find((number) => world.usable(number) && !issues.includes(number)) ?? issues[0];
+    candidateThreads(g, notice).find((number) => world.usable(number) && !issues.includes(number)) ?? issues[0];
   const key = askKey(g, notice);
   if (thread) {
     const body = marked(key, question(tx, g, notice, audience));
     return [...steps, { action: 'comment', key, what: `Post ${name} on #${thread}${told}`, thread, body }];
   }
-  const title = `loopx: ${oneLine(g.goal.objective, 120).replaceAll('@', '@\u200b')}`;
+  const title = `loopx: ${oneLine(g.goal.objective.split('\n')[0] ?? '', 120).replaceAll('@', '@\u200b')}`;
   const body = marked(`goal ${g.goal.id}`, goalIssue(tx, g));
   return [
     {
@@ -121,21 +127,36 @@ function overSteps(tx: Draft, g: GoalState, world: Threads): GitHubWrite[] {
   });
 }
 
+/** Says why nobody works on a pull request any more. Closing it is left to a person. */
+function droppedSteps(tx: Draft, g: GoalState, world: Threads, thread: Thread): GitHubWrite[] {
+  const todo = g.progress.recent
+    .flatMap(({ id, status }) => (status === 'dropped' && tx.finished(g, id)) || [])
+    .findLast(({ pr }) => pr === thread.number);
+  return todo
+    ? once(world, thread, `dropped ${g.goal.id} ${todo.id}`, dropped(g, todo), 'Explain the dropped Todo')
+    : [];
+}
+
 function statusSteps(tx: Draft, g: GoalState, world: Threads): GitHubWrite[] {
   const onPulls = [...g.pulls.values()].flatMap((pull) => {
     const thread = world.threads.get(Number(pull.id));
     if (!thread?.pull) return [];
     const worthPosting = thread.open && pull.todos.length > 0 && g.goal.status !== 'closed';
     const steps = keep(world, thread, `status ${g.goal.id}`, pullStatus(tx, g, pull), 'the status comment');
-    return steps.filter(({ action }) => action !== 'comment' || worthPosting);
+    return [
+      ...steps.filter(({ action }) => action !== 'comment' || worthPosting),
+      ...(thread.open && !isOurs(g, pull) ? droppedSteps(tx, g, world, thread) : []),
+    ];
   });
+  const source = world.threads.get(g.goal.issue ?? 0);
+  const onSource = source ? keep(world, source, `status ${g.goal.id}`, issueStatus(tx, g), 'the status comment') : [];
   const onIssues = world.issuesOf(g.goal.id).flatMap(({ number: thread, issue }, index): GitHubWrite[] => {
     const body = marked(`goal ${g.goal.id}`, goalIssue(tx, g));
     const step = { action: 'edit_issue', key: `issue ${thread}`, thread, body } as const;
     if (index > 0 || g.goal.status === 'closed') return [{ ...step, what: `Close issue #${thread}`, state: 'closed' }];
     return differs(issue?.body ?? '', body) ? [{ ...step, what: `Update issue #${thread}` }] : [];
   });
-  return [...onPulls, ...onIssues];
+  return [...onPulls, ...onSource.filter(({ action }) => action !== 'comment' || source?.open), ...onIssues];
 }
 
 /** Where two syncs both posted, the lower id stays. Questions have a rule of their own, across threads. */

@@ -62,7 +62,7 @@ export function proposalSteps(
 export function movedSince(world: Threads, { comments, pull }: Thread, comment: Comment): boolean {
   const summaries = world
     .ours(comments)
-    .filter((each) => each.key.startsWith('proposal ') && each.comment.id < comment.id);
+    .filter((each) => each.key.startsWith('proposal ') && each.comment.id < comment.order);
   return summaries.length ? !summaries.some(({ key }) => key === `proposal ${pull?.head}`) : Boolean(pull?.fork);
 }
 

@@ -3,13 +3,15 @@ import { LoopxError } from '../../core/errors.ts';
 import { durationMs, msBetween } from '../../core/time.ts';
 import { text } from '../../render/markdown.ts';
 import { BRANCH } from '../../store/authority.ts';
+import { statuses } from '../api/ci.ts';
 import { PAGE, type PullSummary } from '../api/model.ts';
 import { decline } from '../comments/answers.ts';
 import { requireValidCommand } from '../comments/commands.ts';
+import type { Threads } from '../comments/threads.ts';
 import { duplicateSteps, type GitHubWrite } from './plan.ts';
 import { movedSince, proposalSteps, revertedSteps } from './proposal-plan.ts';
 import type { Publisher } from './publisher.ts';
-import { ThreadReader } from './read.ts';
+import { ThreadReader } from './read-threads.ts';
 import { type Handler, respond } from './respond.ts';
 import type { SyncState } from './state.ts';
 
@@ -36,14 +38,12 @@ export class Proposals {
     const merged = this.pulls
       .filter(({ state }) => state === 'merged')
       .sort((a, b) => msBetween(a.closedAt ?? '', b.closedAt ?? ''));
-    for (const [index, { number, closedAt = '', mergeCommit: commit }] of merged.entries()) {
-      if (
-        run.dry ||
-        !commit ||
-        this.verified.get(number) ||
-        (index > 0 && msBetween(closedAt, run.session.now()) > RECENT)
-      )
-        continue;
+    for (const [index, pull] of merged.entries()) {
+      const { number, closedAt = '' } = pull;
+      const isOld = index > 0 && msBetween(closedAt, run.session.now()) > RECENT;
+      if (run.dry || isOld || this.verified.get(number)) continue;
+      const commit = await run.guarded(number, () => this.publisher.github.mergeCommit(pull));
+      if (!commit) continue;
       const before = await run.session.store.head();
       const result = await run.guarded(number, () => revertBadMerge(run.session, { commit, ref: refOf(number) }));
       this.verified.set(number, result);
@@ -74,15 +74,15 @@ export class Proposals {
       await this.run.guarded(number, async () => {
         const judged = await diffProposal(this.run.session, { ref: refOf(number), head }).catch(unlessMoved);
         if (!judged || judged.proposal.status === 'merged') return;
-        steps.push(...proposalSteps(world, thread, judged.proposal, await this.publisher.github.statuses(head)));
+        steps.push(...proposalSteps(world, thread, judged.proposal, await statuses(this.publisher.github, head)));
       });
     }
     return steps;
   }
 
   /** A whole pass over a separate state repository. Its numbers are not those of the code's PRs, so it takes no answers. */
-  async apart(): Promise<GitHubWrite[]> {
-    const reader = await ThreadReader.open(this.run, this.publisher.github);
+  async apart(): Promise<{ world: Threads; steps: GitHubWrite[] }> {
+    const reader = await ThreadReader.open(this.run, this.publisher);
     await this.read(reader);
     for (const number of reader.commanded) await reader.read(number);
     const onlyAccept: Handler = async (...call) => {
@@ -92,8 +92,9 @@ export class Proposals {
         'This repository takes only `/loopx accept`, on a proposal. Send other commands in the repository of the code.',
       );
     };
-    const replies = await respond(this.run, reader.world, this.publisher.roleOf, onlyAccept);
-    return [...duplicateSteps(reader.world), ...replies, ...(await this.steps(reader))];
+    const replies = await respond(this.run, reader.world, this.publisher, [onlyAccept]);
+    const { world } = reader;
+    return { world, steps: [...duplicateSteps(world), ...replies, ...(await this.steps(reader))] };
   }
 
   readonly accept: Handler = async (session, request, command) => {

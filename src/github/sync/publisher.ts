@@ -3,8 +3,12 @@ import { type Access, isLogin, loginsIn, mayAnswer, sameLogin } from '../../core
 import { unique } from '../../core/model.ts';
 import type { Notice } from '../../core/wait/notices.ts';
 import type { GitHub } from '../api/api.ts';
+import { type MergeOutcome, mergePull } from '../api/merge.ts';
+import type { Comment } from '../api/model.ts';
 import { postersOf } from '../comments/markers.ts';
+import type { Threads } from '../comments/threads.ts';
 import type { GitHubWrite } from './plan.ts';
+import type { PostingLog } from './posting-log.ts';
 import { type SyncFailure, type SyncState, survivable } from './state.ts';
 
 const TRIES = 2;
@@ -15,38 +19,40 @@ export class Publisher {
   readonly done: GitHubWrite[] = [];
   /** Why steps failed, by key. */
   readonly failures = new Map<string, LoopxError>();
-  /** The issues that this sync opened. */
-  readonly opened: number[] = [];
+  /** The issues and comments that this sync made, or heard that another has made. Lists may not show them yet. */
+  readonly made = { issues: [] as number[], comments: [] as Pick<Comment, 'id' | 'thread'>[] };
+  /** How each merge went, by key. */
+  readonly merges = new Map<string, MergeOutcome>();
+  /** The reply to each comment whose commands this sync has taken, by `ref`. */
+  readonly replies = new Map<string, string[]>();
   private readonly failed: GitHubWrite[] = [];
-  private readonly roles = new Map<string, Access>();
-  private user?: { login?: string };
+  private readonly access = new Map<string, Access | undefined>();
 
   constructor(
     private readonly run: SyncState,
     readonly github: GitHub,
+    private readonly log: PostingLog,
   ) {}
 
-  readonly roleOf = async (login: string): Promise<Access> => {
-    this.roles.set(login, this.roles.get(login) ?? (await this.github.role(login)));
-    return this.roles.get(login) as Access;
-  };
-
-  /** The token's user. A workflow or an app has none. */
-  private async self(): Promise<string | undefined> {
-    this.user ??= { login: await this.github.user() };
-    return this.user.login;
+  private async accessOf(login: string): Promise<Access | undefined> {
+    if (!this.access.has(login)) this.access.set(login, await this.github.access(login));
+    return this.access.get(login);
   }
 
-  /** The people to mention: those named in the authority, and those set up who may answer; else the owner, if they may. */
+  readonly roleOf = async (login: string): Promise<Access> => (await this.accessOf(login)) ?? 'read';
+
+  /** Those who may answer and can see the repository, of the named and the set up. If there are none, the owner. */
   async audience({ gate }: Notice): Promise<string[]> {
     const authority = gate?.authority ?? ['write'];
-    const entitled = loginsIn(authority);
+    const entitled: string[] = [];
     const add = async (login: string) => {
-      if (isLogin(login) && mayAnswer(authority, login, await this.roleOf(login))) entitled.push(login);
+      const access = isLogin(login) && (await this.accessOf(login));
+      if (access && mayAnswer(authority, login, access)) entitled.push(login);
     };
-    for (const login of this.run.tx.state.settings.github?.notify ?? []) await add(login);
-    if (entitled.length === 0) await add(this.github.name.split('/')[0] ?? '');
-    const self = (await this.self()) ?? '';
+    for (const login of [...loginsIn(authority), ...(this.run.tx.state.settings.github?.notify ?? [])])
+      await add(login);
+    if (entitled.length === 0) await add(this.github.at.owner);
+    const self = (await this.github.user()) ?? '';
     return entitled.filter(
       (login, index) => !sameLogin(login, self) && entitled.findIndex((each) => sameLogin(each, login)) === index,
     );
@@ -69,10 +75,11 @@ export class Publisher {
   }
 
   /** Returns whether anything was left to try. */
-  async carryOut(needed: GitHubWrite[]): Promise<boolean> {
+  async carryOut(needed: GitHubWrite[], world: Threads): Promise<boolean> {
     const steps = needed.filter((step) => !this.spent(step));
     for (const step of steps) {
       try {
+        if (!this.run.dry && (await this.isPostedAlready(step, world))) continue;
         if (!this.run.dry) await this.write(step);
         this.done.push(step);
         this.failures.delete(step.key);
@@ -84,18 +91,45 @@ export class Publisher {
     return steps.length > 0;
   }
 
+  private logKey({ key }: GitHubWrite) {
+    return `${this.github.name.toLowerCase()} ${key}`;
+  }
+
+  /** Waits for the turn to post, and finds out whether another sync has made this post, unseen by this one's look. */
+  private async isPostedAlready(step: GitHubWrite, world: Threads): Promise<boolean> {
+    if (step.action !== 'comment' && step.action !== 'open_issue') return false;
+    await this.log.takeTurn();
+    const id = this.log.posted(this.logKey(step));
+    const { issues, comments } = this.made;
+    if (!id) return false;
+    if (step.action === 'open_issue') return !world.threads.has(id) && !issues.includes(id) && issues.push(id) > 0;
+    const isSeen = world.hasComment(id) || comments.some((comment) => comment.id === id);
+    const comment = isSeen ? undefined : await this.github.comment(id);
+    if (comment) comments.push(comment);
+    return !!comment;
+  }
+
   private async write(step: GitHubWrite) {
     const { github } = this;
     switch (step.action) {
-      case 'comment':
-        await this.trust(await this.self());
-        return this.trust((await github.createComment(step.thread, step.body)).author);
+      case 'comment': {
+        await this.trust(await github.user());
+        const comment = await github.createComment(step.thread, step.body);
+        this.made.comments.push(comment);
+        this.log.notePost(this.logKey(step), comment.id);
+        return this.trust(comment.author);
+      }
       case 'open_issue': {
-        await this.trust(await this.self());
+        await this.trust(await github.user());
         const issue = await github.createIssue(step.title, step.body);
-        this.opened.push(issue.number);
+        this.made.issues.push(issue.number);
+        this.log.notePost(this.logKey(step), issue.number);
         return this.trust(issue.author);
       }
+      case 'remove_label':
+        return github.removeLabel(step.thread, step.label);
+      case 'merge':
+        return void this.merges.set(step.key, await mergePull(github, step.thread, step.commit));
       case 'edit_comment':
         return github.editComment(step.comment, step.body);
       case 'delete_comment':

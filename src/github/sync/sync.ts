@@ -4,16 +4,23 @@ import { rulesOf, watchedConditions } from '../../core/condition/condition.ts';
 import { awaitedMerges } from '../../core/condition/polls.ts';
 import type { Draft } from '../../core/draft.ts';
 import { EXIT, LoopxError } from '../../core/errors.ts';
-import { describeProblem, unique } from '../../core/model.ts';
+import { describeProblem } from '../../core/model.ts';
 import { plural } from '../../core/text.ts';
-import { noticesOf } from '../../core/wait/notices.ts';
+import { after, durationMs, reached } from '../../core/time.ts';
+import { type Notice, noticesOf } from '../../core/wait/notices.ts';
 import { recordDeliveries } from '../comments/delivery.ts';
 import { askKey, type Threads } from '../comments/threads.ts';
 import { codeRepository, isSeparate, stateLocation, stateRepository } from '../connect.ts';
+import { Intake } from '../issues/intake.ts';
+import { IssueWatch } from '../issues/watch.ts';
+import { defaultConfigOf } from './default-config.ts';
+import { Merges } from './merges.ts';
 import { type Audiences, due, duplicateSteps, type GitHubWrite, goalSteps } from './plan.ts';
+import { PostingLog } from './posting-log.ts';
 import { Proposals } from './proposals.ts';
 import { Publisher } from './publisher.ts';
-import { lookAtPulls, lookAtThreads } from './read.ts';
+import { lookAtPulls } from './read.ts';
+import { lookAtThreads } from './read-threads.ts';
 import { respond } from './respond.ts';
 import { SyncState } from './state.ts';
 
@@ -43,11 +50,16 @@ async function readRemote(run: SyncState): Promise<Observed> {
   return (await run.guarded(undefined, () => observe(run.session, '', conditions))) ?? new Map();
 }
 
-async function plan(run: SyncState, publisher: Publisher, world: Threads): Promise<GitHubWrite[]> {
+/** A runner opens the pull request of a hand-over within seconds, so its own sync does not call for a merge by hand. */
+const isAboutToHavePull = ({ id, kind, since }: Notice, now: string) =>
+  kind === 'review' && id === 'merge' && !reached(after(since, durationMs('2m')), now);
+
+async function plan(run: SyncState, publisher: Publisher, world: Threads, byRunner = false): Promise<GitHubWrite[]> {
   const { tx } = run;
   const audiences: Audiences = new Map();
   for (const g of run.openGoals) {
     for (const notice of noticesOf(g, tx.now).filter((each) => due(world, g, each, tx.now))) {
+      if (byRunner && isAboutToHavePull(notice, tx.now)) continue;
       await run.guarded(notice.pr, async () => audiences.set(askKey(g, notice), await publisher.audience(notice)));
     }
   }
@@ -55,20 +67,41 @@ async function plan(run: SyncState, publisher: Publisher, world: Threads): Promi
   return [...tx.state.goals.values()].flatMap((g) => goalSteps(tx, g, world, audiences, spent));
 }
 
-/**
- * One reconcile: look, record, plan, write, and look again until a look calls for nothing. That last look is the
- * readback, and it is also what finds a write whose answer was lost and what a second sync wrote meanwhile.
- */
-export async function syncGitHub(session: Session, input: { dry_run?: boolean } = {}): Promise<Synced> {
+export interface SyncInput {
+  dry_run?: boolean;
+  /** @internal A runner makes this sync between its turns. */
+  byRunner?: boolean;
+}
+
+export async function syncGitHub(session: Session, input: SyncInput = {}): Promise<Synced> {
   const github = await codeRepository(session);
   const run = new SyncState(session.with({ postsToForge: true }), input.dry_run);
-  const code = new Publisher(run, github);
+  const log = new PostingLog(session);
+  const watch = new IssueWatch(run, github, log);
+  try {
+    return await reconcile(run, new Publisher(run, github, log), { log, watch, byRunner: input.byRunner });
+  } finally {
+    if (!run.dry) await log.close(watch.settled);
+  }
+}
+
+/**
+ * Look, record, plan, write, and look again until a look calls for nothing. That last look is the readback, and it is
+ * also what finds a write whose answer was lost and what a second sync wrote meanwhile.
+ */
+async function reconcile(
+  run: SyncState,
+  code: Publisher,
+  { log, watch, byRunner }: { log: PostingLog; watch: IssueWatch; byRunner?: boolean },
+): Promise<Synced> {
+  const [{ session }, { github }] = [run, code];
   const apart = isSeparate(session);
   const proposals =
     apart && !stateLocation(session)
       ? undefined
-      : new Proposals(run, apart ? new Publisher(run, await stateRepository(session)) : code);
-  const publishers = unique([code, proposals?.publisher ?? code]);
+      : new Proposals(run, apart ? new Publisher(run, await stateRepository(session), log) : code);
+  const defaultConfig = defaultConfigOf(github);
+  const intake = new Intake(run, code, watch, defaultConfig);
   let observed: Observed | undefined;
   for (let pass = 1; ; pass++) {
     run.problems = [];
@@ -76,7 +109,7 @@ export async function syncGitHub(session: Session, input: { dry_run?: boolean } 
     await proposals?.undoBadMerges(apart ? await proposals.publisher.github.pulls() : listed);
     await run.refresh();
     const news = await lookAtPulls(run, github, listed);
-    const reader = await lookAtThreads(run, github, news, code.opened);
+    const reader = await lookAtThreads(run, code, news, watch);
     if (!apart) await proposals?.read(reader);
     const { world } = reader;
     observed ??= await readRemote(run);
@@ -85,22 +118,31 @@ export async function syncGitHub(session: Session, input: { dry_run?: boolean } 
       tx.observe(observed ?? []);
       return deliveries(world)(tx);
     });
+    const merges = new Merges(run, code, news);
+    const own = apart ? undefined : proposals;
     const needed = [
       ...duplicateSteps(world),
-      ...(await respond(run, world, code.roleOf, apart ? undefined : proposals?.accept)),
-      ...((!apart && (await proposals?.steps(reader))) || []),
+      ...(await intake.follow(world)),
+      ...(await respond(run, world, code, [intake.command, merges.command, ...(own ? [own.accept] : [])])),
+      ...((await own?.steps(reader)) ?? []),
+      ...(await merges.byPolicy(world, defaultConfig)),
     ];
-    const elsewhere = apart && proposals ? await proposals.apart() : [];
-    needed.push(...(await plan(run, code, world)));
+    const work = [{ publisher: code, world, steps: needed }];
+    if (apart && proposals) work.push({ publisher: proposals.publisher, ...(await proposals.apart()) });
+    // Nobody is called to a pull request that this pass is about to merge.
+    const isMerging = !run.dry && needed.some((step) => step.action === 'merge' && !code.spent(step));
+    if (!isMerging) needed.push(...(await plan(run, code, world, byRunner)));
 
-    const work = publishers.map((publisher) => ({ publisher, steps: publisher === code ? needed : elsewhere }));
-    let wrote = false;
-    for (const { publisher, steps } of pass < MOST_PASSES ? work : [])
-      wrote = (await publisher.carryOut(steps)) || wrote;
-    if (wrote && !run.dry) continue;
+    let again = watch.review(world, needed) && pass < MOST_PASSES;
+    for (const { publisher, world, steps } of pass < MOST_PASSES ? work : [])
+      again = (await publisher.carryOut(steps, world)) || again;
+    if (again && !run.dry) continue;
     await run.apply('github sync', deliveries(world, code.failures));
     run.problems.push(...work.flatMap(({ publisher, steps }) => publisher.problemsAmong(steps)));
-    return report(run, publishers);
+    return report(
+      run,
+      work.map(({ publisher }) => publisher),
+    );
   }
 }
 

@@ -1,4 +1,4 @@
-import { BareRepository } from './git.ts';
+import { BareRepository, type MergeMethod } from './git.ts';
 
 export const BOT = 'github-actions[bot]';
 
@@ -27,7 +27,43 @@ export interface Pull {
   mergeCommit?: string;
   /** Overrides what git says; `null` is "still computing". */
   mergeable?: boolean | null;
-  reviews: { id: number; author: string; state: string; commit: string; body: string; remarks: Remark[] }[];
+  /** The head and base for which mergeability has been computed. The first request after a change only starts that. */
+  computedFor?: string;
+  queued?: boolean;
+  reviews: Review[];
+}
+
+export interface Review {
+  id: number;
+  author: string;
+  state: string;
+  commit: string;
+  body: string;
+  remarks: Remark[];
+  at: string;
+  edited?: string;
+}
+
+export interface IssueEvent {
+  id: number;
+  event: string;
+  actor: string;
+  at: string;
+  label?: string;
+  commit?: string;
+}
+
+/** A run of Actions. `result` is a conclusion, or a status such as `queued`. Its jobs are check runs too. */
+export interface WorkflowRun {
+  id: number;
+  sha: string;
+  name: string;
+  path: string;
+  event: string;
+  branch?: string;
+  result: string;
+  at: string;
+  jobs: { id: number; name: string; result: string; log?: string }[];
 }
 
 export interface Thread {
@@ -40,6 +76,14 @@ export interface Thread {
   closed?: string;
   /** Orders threads by their last change. */
   touched: number;
+  updated: string;
+  /** When its body was last edited. */
+  edited?: string;
+  events: IssueEvent[];
+  parent?: number;
+  blockedBy: number[];
+  /** It was deleted, or transferred to this issue of another repository. */
+  gone?: 'deleted' | { to: Forge; number: number };
   pull?: Pull;
 }
 
@@ -53,7 +97,9 @@ export interface ForgeOptions {
 
 /** What one repository on GitHub holds, and what people and CI do to it. The server shows it over HTTP. */
 export class Forge {
-  readonly name: string;
+  name: string;
+  /** Names from before a rename or a transfer, which redirect. */
+  readonly formerNames: string[] = [];
   readonly defaultBranch: string;
   readonly repository?: BareRepository;
   now: () => Date;
@@ -64,15 +110,23 @@ export class Forge {
     writer: 'write',
     triager: 'triage',
   };
+  /** The role that each custom role builds on. It is `write` unless set. */
+  readonly baseRoles: Record<string, string> = {};
   readonly threads: Thread[] = [];
   readonly comments: Comment[] = [];
   readonly runs: { id: number; sha: string; name: string; result: string; at: string; remarks: Remark[] }[] = [];
-  readonly statuses: { sha: string; context: string; state: string; description?: string }[] = [];
+  readonly workflowRuns: WorkflowRun[] = [];
+  readonly statuses: { sha: string; context: string; state: string; at: string; description?: string }[] = [];
   readonly dispatches: { workflow: string; ref: string }[] = [];
   /** File name to state. */
   readonly workflows: Record<string, string> = { 'loopx.yml': 'active' };
   hasIssues = true;
-  private serial = 1000;
+  hasMergeQueue = false;
+  /** Why the repository's rules refuse every merge, if they do. */
+  mergeRefusal?: string;
+  /** While set, lists of issues and comments show the repository as it was. */
+  lagging?: { serial: number; threads: Thread[] };
+  serial = 1000;
 
   constructor(options: ForgeOptions = {}) {
     this.name = options.name ?? 'example/project';
@@ -107,14 +161,67 @@ export class Forge {
       }
       const base = this.repository.tip(pull.base);
       if (base && this.repository.contains(base, head)) pull.mergeCommit = base;
+      if (pull.mergeCommit) this.record(number, 'merged', 'maintainer', { commit: base });
       if (pull.mergeCommit || !tip) this.close(number);
     }
     return pull;
   }
 
-  openIssue({ title = 'An issue', body = '', author = 'maintainer', labels = [] as string[] } = {}): number {
+  /** Its author applies `labels`, as an issue template does for anybody. */
+  openIssue({
+    title = 'An issue',
+    body = '',
+    author = 'maintainer',
+    labels = [] as string[],
+    parent = undefined as number | undefined,
+    blockedBy = [] as number[],
+  } = {}): number {
     const number = this.threads.length + 1;
-    return this.threads.push({ number, title, body, author, labels, locked: false, touched: ++this.serial });
+    const fresh = { labels: [], events: [], locked: false, touched: ++this.serial, updated: this.time() };
+    this.threads.push({ number, title, body, author, parent, blockedBy, ...fresh });
+    for (const label of labels) this.label(number, label, author);
+    return number;
+  }
+
+  private record(number: number, event: string, actor: string, facts: Partial<IssueEvent> = {}): void {
+    const thread = Object.assign(this.thread(number), { touched: ++this.serial, updated: this.time() });
+    thread.events.push({ id: this.serial, event, actor, at: this.time(), ...facts });
+  }
+
+  label(number: number, label: string, actor = 'maintainer'): void {
+    if (this.thread(number).labels.includes(label)) return;
+    this.thread(number).labels.push(label);
+    this.record(number, 'labeled', actor, { label });
+  }
+
+  unlabel(number: number, label: string, actor = 'maintainer'): void {
+    const thread = this.thread(number);
+    thread.labels = thread.labels.filter((each) => each.toLowerCase() !== label.toLowerCase());
+    this.record(number, 'unlabeled', actor, { label });
+  }
+
+  /** A new title leaves an event. A new body leaves none. */
+  editIssue(number: number, { title, body }: { title?: string; body?: string }): void {
+    const thread = this.thread(number);
+    if (body !== undefined) Object.assign(thread, { body, edited: this.time(), updated: this.time() });
+    if (title === undefined) return;
+    thread.title = title;
+    this.record(number, 'renamed', thread.author);
+  }
+
+  transferIssue(number: number, to: Forge): void {
+    const { title, body, author, labels } = this.thread(number);
+    this.thread(number).gone = { to, number: to.openIssue({ title, body, author, labels }) };
+  }
+
+  transferRepository(name: string): void {
+    this.formerNames.push(this.name);
+    this.name = name;
+  }
+
+  /** Freezes the lists of issues and comments, until `lagging` is unset. Single records stay up to date. */
+  lag(): void {
+    this.lagging = { serial: this.serial, threads: structuredClone(this.threads) };
   }
 
   /** For a fork's pull request, or with no remote, give `head`. */
@@ -135,23 +242,45 @@ export class Forge {
     return number;
   }
 
-  close(number: number): void {
-    Object.assign(this.thread(number), { closed: this.time(), touched: ++this.serial });
+  close(number: number, actor = 'maintainer'): void {
+    this.thread(number).closed = this.time();
+    this.record(number, 'closed', actor);
   }
 
-  /** The merge button. Returns the new commit on the base branch. */
-  merge(number: number, method: 'merge' | 'squash' = 'squash'): string {
+  reopen(number: number, actor = 'maintainer'): void {
+    this.thread(number).closed = undefined;
+    this.record(number, 'reopened', actor);
+  }
+
+  /** The merge button. Returns the new commit on the base branch. On the default branch, it closes the issues that the PR says it does. */
+  merge(number: number, method: MergeMethod = 'squash'): string {
     const pull = this.pull(number);
-    const message = method === 'merge' ? `Merge pull request #${number}` : `${this.thread(number).title} (#${number})`;
+    const { title, body } = this.thread(number);
+    const message = method === 'merge' ? `Merge pull request #${number}` : `${title} (#${number})`;
     pull.mergeCommit =
       this.repository?.merge(pull.base, pull.head, method, message) ?? String(number).padStart(40, 'e');
+    if (pull.queued) this.dequeue(number);
+    this.record(number, 'merged', 'maintainer', { commit: pull.mergeCommit });
     this.close(number);
+    const closing =
+      pull.base === this.defaultBranch ? body.matchAll(/\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?):? +#(\d+)/gi) : [];
+    for (const [, issue] of closing) if (this.threads[Number(issue) - 1]) this.close(Number(issue));
     return pull.mergeCommit;
+  }
+
+  enqueue(number: number, actor = 'maintainer'): void {
+    this.pull(number).queued = true;
+    this.record(number, 'added_to_merge_queue', actor);
+  }
+
+  dequeue(number: number, actor = 'github-merge-queue[bot]'): void {
+    this.pull(number).queued = false;
+    this.record(number, 'removed_from_merge_queue', actor);
   }
 
   comment(thread: number, author: string, body: string): Comment {
     const comment = { id: ++this.serial, thread, author, body, created: this.time(), updated: this.time() };
-    this.thread(thread).touched = comment.id;
+    Object.assign(this.thread(thread), { touched: comment.id, updated: comment.created });
     this.comments.push(comment);
     return comment;
   }
@@ -169,9 +298,29 @@ export class Forge {
     return this.comments.filter((comment) => comment.thread === thread && (!author || comment.author === author));
   }
 
-  review(number: number, author: string, state: string, body = '', remarks: Remark[] = []): void {
+  review(number: number, author: string, state: string, body = '', remarks: Remark[] = []): Review {
     const pull = this.pull(number);
-    pull.reviews.push({ id: ++this.serial, author, state, commit: pull.head, body, remarks });
+    const review = { id: ++this.serial, author, state, commit: pull.head, body, remarks, at: this.time() };
+    pull.reviews.push(review);
+    return review;
+  }
+
+  /** Adds a run of a workflow on a commit, or on a pull request's head. Jobs that are not listed do not exist yet. */
+  run(
+    target: number | string,
+    name: string,
+    result: string,
+    {
+      jobs = [],
+      ...rest
+    }: Partial<Omit<WorkflowRun, 'jobs'>> & { jobs?: Omit<WorkflowRun['jobs'][number], 'id'>[] } = {},
+  ): WorkflowRun {
+    const sha = typeof target === 'number' ? this.pull(target).head : target;
+    const usual = { path: `.github/workflows/${name}.yml`, event: 'pull_request', at: this.time() };
+    const numbered = jobs.map((job) => ({ ...job, id: ++this.serial }));
+    const run = { id: ++this.serial, sha, name, result, ...usual, ...rest, jobs: numbered };
+    this.workflowRuns.push(run);
+    return run;
   }
 
   /** Reports a check run on a commit, or on a pull request's head. `result` is a conclusion, or `in_progress`. */
@@ -187,6 +336,7 @@ export class Forge {
       sha: typeof target === 'number' ? this.pull(target).head : target,
       context,
       state,
+      at: this.time(),
       description,
     });
   }

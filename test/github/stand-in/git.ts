@@ -2,6 +2,8 @@ import { execFileSync, spawnSync } from 'node:child_process';
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 
+export type MergeMethod = 'merge' | 'squash' | 'rebase';
+
 /** The stand-in's side of a real bare repository: what GitHub does to git when someone presses a button. */
 export class BareRepository {
   private readonly merges = new Map<string, string | undefined>();
@@ -44,8 +46,9 @@ export class BareRepository {
     return this.merges.get(base + head);
   }
 
-  merge(branch: string, head: string, method: 'merge' | 'squash', message: string): string {
+  merge(branch: string, head: string, method: MergeMethod, message: string): string {
     const base = this.git('rev-parse', `refs/heads/${branch}`);
+    if (method === 'rebase') return this.rebase(branch, base, head);
     const tree = this.mergedTree(base, head);
     if (!tree) throw new Error(`the pull request conflicts with ${branch}`);
     const commit = this.git(
@@ -59,6 +62,24 @@ export class BareRepository {
     );
     this.git('update-ref', `refs/heads/${branch}`, commit, base);
     return commit;
+  }
+
+  /** Makes a new commit for each one of the pull request, even where the branch could just be moved. */
+  private rebase(branch: string, base: string, head: string): string {
+    let tip = base;
+    for (const commit of this.git('rev-list', '--reverse', '--no-merges', `${base}..${head}`).split('\n')) {
+      const tree = this.mergedTree(base, commit);
+      if (!tree) throw new Error(`the pull request conflicts with ${branch}`);
+      tip = this.git('commit-tree', tree, '-p', tip, '-m', this.git('log', '-1', '--format=%B', commit));
+    }
+    this.git('update-ref', `refs/heads/${branch}`, tip, base);
+    return tip;
+  }
+
+  /** The text of a file on a branch. */
+  file(branch: string, path: string): string | undefined {
+    const result = spawnSync('git', ['cat-file', 'blob', `refs/heads/${branch}:${path}`], this.options);
+    return result.status === 0 ? result.stdout : undefined;
   }
 
   /** Refuses pushes to the branch, as a protection rule does. The merge button still moves it. */

@@ -18,8 +18,12 @@ import { createServer, type IncomingMessage } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { text } from 'node:stream/consumers';
 import { BOT, Forge, type ForgeOptions } from './forge.ts';
-import { Refusal, routes } from './route.ts';
+import { found, Refusal, routes } from './route.ts';
+import './ci-routes.ts';
+import './issue-routes.ts';
+import './pull-routes.ts';
 import './routes.ts';
+import { lastEdited } from './graphql.ts';
 
 export { BOT };
 
@@ -54,6 +58,8 @@ export class GitHubStandIn extends Forge {
   before?: (request: Request) => unknown;
   /** Further repositories that the same server answers for. */
   readonly others: Forge[] = [];
+  /** An Enterprise Server may have only the first. */
+  versions = ['2022-11-28', '2026-03-10'];
   private readonly tokens = new Map<string, { login: string; permissions?: string[] }>();
   private readonly server = createServer(async (incoming, response) => {
     const url = new URL(incoming.url ?? '', this.url);
@@ -62,6 +68,7 @@ export class GitHubStandIn extends Forge {
     this.requests.push(request);
     if ((await this.before?.(request)) === false) return response.destroy();
     const { status, body, headers } = this.answer(incoming, url, sent);
+    if (typeof body === 'string') return response.writeHead(200, { 'content-type': 'text/plain' }).end(body);
     const json = JSON.stringify(body) ?? '';
     const etag = `"${createHash('sha1').update(json).digest('hex')}"`;
     request.status = status === 200 && incoming.headers['if-none-match'] === etag ? 304 : status;
@@ -118,13 +125,24 @@ export class GitHubStandIn extends Forge {
   }
 
   private serve({ method, headers: given }: IncomingMessage, url: URL, sent: string): Answer {
+    const forges = [this, ...this.others];
+    const log = /^\/logs\/(\d+)$/.exec(url.pathname)?.[1];
+    const jobs = this.workflowRuns.flatMap((run) => run.jobs);
+    if (log) return { status: 200, body: found(jobs.find(({ id }) => id === Number(log))?.log) };
     const caller = this.tokens.get(given.authorization?.split(' ')[1] ?? '');
     if (!caller) throw new Refusal(401, 'Bad credentials');
-    if (given['x-github-api-version'] !== '2022-11-28') throw new Refusal(400, 'The stand-in speaks 2022-11-28');
-    const route = routes.find((each) => each.method === method && each.pattern.test(url.pathname));
-    const groups = Object.entries(route?.pattern.exec(url.pathname)?.groups ?? {});
+    if (url.pathname === '/graphql') return { status: 200, body: lastEdited(forges, JSON.parse(sent)) };
+    const version = String(given['x-github-api-version']);
+    if (!this.versions.includes(version)) throw new Refusal(400, `"${version}" is not a supported version.`);
+    const [, name = '', rest] = /^\/repos\/([^/]+\/[^/]+)(.*)/.exec(url.pathname) ?? [];
+    const moved = forges.findIndex(({ formerNames }) => formerNames.includes(name));
+    const location = `${this.url}/repositories/${moved}${rest}${url.search}`;
+    if (moved >= 0) throw new Refusal(method === 'GET' ? 301 : 307, 'Moved Permanently', { location });
+    const path = url.pathname.replace(/^\/repositories\/(\d+)/, (_, id) => `/repos/${forges[id]?.name}`);
+    const route = routes.find((each) => each.method === method && each.pattern.test(path));
+    const groups = Object.entries(route?.pattern.exec(path)?.groups ?? {});
     const params = Object.fromEntries(groups.map(([name, value]) => [name, decodeURIComponent(value)]));
-    const forge = [this, ...this.others].find(({ name }) => !params.owner || name === `${params.owner}/${params.repo}`);
+    const forge = forges.find((each) => !params.owner || each.name === `${params.owner}/${params.repo}`);
     if (!route || !forge) throw new Refusal(404, 'Not Found');
     const granted = ['metadata=read', ...(caller.permissions ?? [route.needs])];
     if (!granted.includes(route.needs) && !granted.includes(route.needs.replace('=read', '=write'))) {
@@ -141,7 +159,15 @@ export class GitHubStandIn extends Forge {
       if (all.length > number * size) headers.link = `<${next}>; rel="next"`;
       return all.slice((number - 1) * size, number * size);
     };
-    const call = { forge, login: caller.login, params, query: url.searchParams, body: sent && JSON.parse(sent), page };
+    const call = {
+      forge,
+      login: caller.login,
+      version,
+      params,
+      query: url.searchParams,
+      body: sent && JSON.parse(sent),
+      page,
+    };
     const body = route.handle(call);
     return { status: body === undefined ? 204 : method === 'POST' ? 201 : 200, body, headers };
   }

@@ -13,6 +13,8 @@ type Sent<Operation> = Operation extends { requestBody?: infer Body } ? NonNulla
 export interface Call<Body = unknown> {
   forge: Forge;
   login: string;
+  /** The version of the API that was asked for. */
+  version: string;
   params: Record<string, string>;
   query: URLSearchParams;
   body: Body;
@@ -32,15 +34,17 @@ export class Refusal extends Error {
 
 export const routes: { method: string; pattern: RegExp; needs: string; handle(call: Call): unknown }[] = [];
 
-/** `needs` is the permission that GitHub asks of a workflow's token. */
+/** `needs` is the permission that GitHub asks of a workflow's token. A later route for a path replaces an earlier one. */
 export function route<Path extends keyof paths, Method extends keyof paths[Path] & string>(
   method: Method,
   path: Path,
   needs: string,
   handle: (call: Call<Sent<paths[Path][Method]>>) => Some<Success<paths[Path][Method]>>,
 ) {
-  const pattern = new RegExp(`^${path.replace(/\{(\w+)\}/g, '(?<$1>[^/]+)')}$`);
-  routes.push({ method: method.toUpperCase(), pattern, needs, handle: handle as (call: Call) => unknown });
+  const pattern = new RegExp(
+    `^${path.replace(/\{(\w+_number|\w+(?<!workflow)_id)\}/g, '(?<$1>\\d+)').replace(/\{(\w+)\}/g, '(?<$1>[^/]+)')}$`,
+  );
+  routes.unshift({ method: method.toUpperCase(), pattern, needs, handle: handle as (call: Call) => unknown });
 }
 
 export function found<T>(value: T | undefined): T {
