@@ -118,6 +118,13 @@ describe.for(Object.entries(AGENTS))('%s', ([name, { spec, cost, tokens, reset, 
     expect(result.usage.cost_usd).toBe(name === 'opencode over ACP' ? undefined : cost);
   });
 
+  test.runIf(asks)('copies a file within its work tree, and not out of it', async () => {
+    const { repo, home, run, log } = await prepared(name, spec);
+    const copies = [join(repo.dir, 'copy.js'), join(home, 'copy.js')];
+    await run([...copies.map((path) => shell(`cp check.js ${path}`)), { text: 'Copied.' }]);
+    expect(copies.map(existsSync), log()).toEqual([true, false]);
+  });
+
   test.runIf(asks)('refuses and names a command that is not allowed', async () => {
     const { repo, run, log } = await prepared(name, spec);
     writeFileSync(join(repo.dir, 'a.txt'), '');

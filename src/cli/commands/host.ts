@@ -1,9 +1,9 @@
-import { json } from 'node:stream/consumers';
 import type { HookEvent } from '../../app/host/hook.ts';
 import type { InstallInput, UninstallInput } from '../../app/host/install.ts';
 import { EXIT, LoopxError } from '../../core/errors.ts';
 import { oneLine } from '../../core/text.ts';
 import { openSession } from '../../open.ts';
+import { readUserFile } from '../../system/user-file.ts';
 import { command, toggle, value } from '../command.ts';
 import { filesText, hostsText, stepsText } from '../views/hosts.ts';
 
@@ -16,6 +16,15 @@ const WHERE = {
 
 /** For the commands that have an answer even where loopx is not in use. */
 const unlessRefused = (error: unknown) => (error instanceof LoopxError ? undefined : Promise.reject(error));
+
+/** A hook must not disturb its host, so input that cannot be read counts as none. */
+function hookEvent(): HookEvent {
+  try {
+    return JSON.parse(readUserFile(0, "the hook's input")) ?? {};
+  } catch {
+    return {};
+  }
+}
 
 export default [
   command({
@@ -82,7 +91,7 @@ export default [
     access: 'none',
     flags: { hook: toggle("take the thread from the hook's JSON on standard input") },
     async runBare({ hook }: { hook?: boolean }, { options }) {
-      const event = ((hook && (await json(process.stdin).catch(() => null))) || {}) as HookEvent;
+      const event = hook ? hookEvent() : {};
       const { packetForHook } = await import('../../app/host/hook.ts');
       const opened = openSession({ ...options, thread_id: event.session_id ?? options.thread_id, offline: true });
       return { packet: await opened.then((session) => packetForHook(session, event)).catch(unlessRefused) };

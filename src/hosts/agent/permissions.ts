@@ -8,7 +8,7 @@ const GIT_COMMANDS = 'add commit diff fetch log merge mv restore rm show status 
 const ALWAYS_ALLOWED = ['loopx', 'git loopx', ...GIT_COMMANDS.map((name) => `git ${name}`)];
 
 /** Programs that start no others, and touch only the files that their arguments name. */
-const FILE_PROGRAMS = 'cat cd cp diff echo grep head ls mkdir mv pwd rm rmdir tail touch wc'.split(' ');
+export const FILE_PROGRAMS = 'cat cd cp diff echo grep head ls mkdir mv pwd rm rmdir tail touch wc'.split(' ');
 
 type Commands = Pick<Access, 'checks' | 'allow'>;
 

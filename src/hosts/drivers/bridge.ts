@@ -1,4 +1,4 @@
-import { createInterface } from 'node:readline';
+import { lineSplitter } from '../../system/output-lines.ts';
 import type { Driver, Outcome } from './driver.ts';
 
 /**
@@ -14,14 +14,18 @@ export function bridge(
   // A line that comes while no turn is out follows the person's own conversation, and means nothing here.
   let settle: ((outcome: Outcome) => void) | undefined;
   const stopped = { ok: false, stop: true, summary: 'The person interrupted the session.' };
-  const lines = createInterface({ input, signal })
-    .on('line', (line) =>
-      settle?.(JSON.parse(line).ok ? { ok: true } : { ok: false, summary: 'The model call failed.' }),
-    )
-    .on('close', () => {
-      settle?.(stopped);
-      closed.abort();
-    });
+  const lines = lineSplitter((line) =>
+    settle?.(/^\{\s*"ok":\s*true\b/.test(line) ? { ok: true } : { ok: false, summary: 'The model call failed.' }),
+  );
+  const read = (chunk: Buffer | string) => lines.write(Buffer.from(chunk));
+  function close() {
+    input.off('data', read).pause();
+    settle?.(stopped);
+    closed.abort();
+  }
+  input.on('data', read).on('end', close);
+  if (signal?.aborted) close();
+  signal?.addEventListener('abort', close, { signal: closed.signal });
   // The session is the person's, so a turn that is cut short is not interrupted: the next waits until the model stops.
   const driver: Driver = ({ prompt }) =>
     new Promise((resolve) => {
@@ -29,5 +33,5 @@ export function bridge(
       settle = resolve;
       output.write(`${JSON.stringify({ prompt })}\n`);
     });
-  return { driver, closed: closed.signal, close: () => lines.close() };
+  return { driver, closed: closed.signal, close };
 }

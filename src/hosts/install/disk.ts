@@ -7,14 +7,24 @@ import {
   readFileSync,
   rmdirSync,
   rmSync,
+  statSync,
   writeFileSync,
 } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { invalid, messageOf } from '../../core/errors.ts';
+import { MAX_FILE_BYTES } from '../../system/user-file.ts';
 import type { Disk, Plan } from './plan.ts';
 
 // Fatal, because a file that is not UTF-8 would be damaged by being written back.
 const decoder = new TextDecoder('utf-8', { fatal: true, ignoreBOM: true });
+
+/** Unlike `readUserFile` it keeps a byte-order mark, since the text is written back. */
+function readSettings(file: string): string {
+  const stats = statSync(file);
+  if (!stats.isFile()) throw new Error('it is not a regular file');
+  if (stats.size > MAX_FILE_BYTES) throw new Error(`it is larger than the limit of ${MAX_FILE_BYTES / 2 ** 20} MB`);
+  return decoder.decode(readFileSync(file));
+}
 
 export function diskAt(root: string, user = false): Disk {
   const exists = (path: string) => existsSync(join(root, path));
@@ -22,7 +32,7 @@ export function diskAt(root: string, user = false): Disk {
     root,
     user,
     exists,
-    read: (path) => (exists(path) ? decoder.decode(readFileSync(join(root, path))) : undefined),
+    read: (path) => (exists(path) ? readSettings(join(root, path)) : undefined),
   };
 }
 

@@ -49,6 +49,7 @@ const SET_UP = {
     const config = `model = "m"
 model_provider = "mock"
 check_for_update_on_startup = false
+mcp_optional_startup_grace_ms = 30000
 analytics.enabled = false
 feedback.enabled = false
 features = { apps = false, plugins = false, daemon_auto_start = false, daemon_updates = false }

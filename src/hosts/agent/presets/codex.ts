@@ -25,7 +25,9 @@ export const CODEX_SERVER_SETTINGS = {
 /** `--config` takes TOML values. For text, numbers and lists of them, JSON is valid TOML. */
 function serverFlags({ env, ...server }: McpServer): string[] {
   const variables = Object.entries(env).map(([name, value]) => [`env.${name}`, value]);
-  const settings = [...Object.entries({ ...server, ...CODEX_SERVER_SETTINGS }), ...variables];
+  // Unless a server is required, a busy machine's Codex calls the model before it has the server's tools.
+  const awaited = { required: true, startup_timeout_sec: 60 };
+  const settings = [...Object.entries({ ...server, ...CODEX_SERVER_SETTINGS, ...awaited }), ...variables];
   return settings.flatMap(([key, value]) => ['--config', `mcp_servers.loopx.${key}=${JSON.stringify(value)}`]);
 }
 

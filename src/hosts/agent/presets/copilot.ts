@@ -1,4 +1,4 @@
-import { allowedPrefixes } from '../permissions.ts';
+import { allowedPrefixes, FILE_PROGRAMS } from '../permissions.ts';
 import type { Preset } from '../preset.ts';
 import { describeTool } from '../report.ts';
 
@@ -25,7 +25,9 @@ export const copilotPreset: Preset = {
   reportsCost: false,
   command({ writableFolders, mcpServer, ...commands }) {
     const servers = mcpServer && { mcpServers: { loopx: { ...mcpServer, tools: ['*'], timeout: 3600_000 } } };
-    const tools = ['write', 'loopx', ...allowedPrefixes(commands).map((prefix) => `shell(${prefix}:*)`)];
+    // Copilot CLI itself refuses a command that names a path outside its folders.
+    const prefixes = [...allowedPrefixes(commands), ...FILE_PROGRAMS];
+    const tools = ['write', 'loopx', ...prefixes.map((prefix) => `shell(${prefix}:*)`)];
     return {
       argv: [
         // The built-in MCP servers would let the agent act on GitHub as the user.
