@@ -1,0 +1,48 @@
+/** How many jobs the open Goals could keep busy now. */
+
+import { Draft, NO_HISTORY } from '../../core/draft.ts';
+import { openQuestion } from '../../core/gate/ask.ts';
+import { awaitedHandover, readyToLand } from '../../core/landing/standing.ts';
+import { activeLimits } from '../../core/limits/usage-limit.ts';
+import type { GoalState } from '../../core/model.ts';
+import { isMachineHeld, startJobTurn } from '../../core/turn/job.ts';
+import { openTurn } from '../../core/turn/open.ts';
+import { type Capacity, machineOf } from './job.ts';
+
+export interface Demand {
+  jobs: number;
+  /** The Goals with work that no job has taken. */
+  goals: GoalState[];
+}
+
+/** Starts turns on a copy, as jobs would, so that claims, write scopes, the quota and the budget all count. */
+function startableTurns(tx: Draft, original: GoalState, { jobs, agents }: Capacity): number {
+  if (activeLimits(original, tx.now).length >= agents || isMachineHeld(original, machineOf(1))) return 0;
+  const g = structuredClone(original);
+  const copy = new Draft({ ...tx.state, goals: new Map([[g.goal.id, g]]) }, tx.revision, NO_HISTORY, { ...tx.context });
+  const turn = { id: 'trial', host_surface: 'shell', process: { machine: 'trial', pid: 1 }, idlePeers: 0 };
+  let started = 0;
+  while (started < jobs && startJobTurn(copy, g, turn)) started++;
+  return started;
+}
+
+/** Landing and opening the pull request need a job, though no agent. */
+function hasChores(g: GoalState, now: string): boolean {
+  const handover = awaitedHandover(g);
+  return readyToLand(g, now).length > 0 || (!!handover && !handover.pr && !openQuestion(g, 'landing'));
+}
+
+const turnsOnActions = (g: GoalState, now: string) =>
+  [...g.agents.values()].filter((agent) => openTurn(agent, now)?.process?.machine.startsWith('actions/')).length;
+
+export function demandOf(tx: Draft, capacity: Capacity): Demand {
+  const all = [...tx.state.goals.values()];
+  const held = all.some((g) => openQuestion(g, 'dispatch')) ? (tx.state.settings.engine?.held ?? []) : [];
+  const demand: Demand = { jobs: 0, goals: [] };
+  for (const g of all.filter(({ goal }) => goal.status === 'active' && !held.includes(goal.id))) {
+    const startable = startableTurns(tx, g, capacity);
+    if (startable > 0 || hasChores(g, tx.now)) demand.goals.push(g);
+    demand.jobs += startable + turnsOnActions(g, tx.now);
+  }
+  return { ...demand, jobs: demand.goals.length ? Math.min(Math.max(demand.jobs, 1), capacity.jobs) : 0 };
+}
