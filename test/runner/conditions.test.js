@@ -3,9 +3,7 @@ import { agentOf, CHECK, head, hook, loop, once, PAGER, pages, read, setUp, subj
 
 const deferred = (defer_until) => [{ id: 'a', title: 'First', defer_until }];
 /** Passes once the home folder has the file `up`, and counts its runs. */
-const UP = {
-  run: `node -e "process.chdir(process.env.HOME); fs.appendFileSync('runs', '.'); process.exit(+!fs.existsSync('up'))"`,
-};
+const UP = { run: 'cd "$HOME"; printf . >> runs; test -e up' };
 const WITH_UP = { checks: { ...CHECK, up: UP } };
 
 test.each([

@@ -1,10 +1,22 @@
 import { describe, expect, test } from 'vitest';
 import { waitForWork } from '../../src/runner/loop/index.ts';
-import { agentOf, head, loop, node, once, PAGER, pages, setUp, simulated, subjects, writer } from './support.js';
+import {
+  agentOf,
+  head,
+  loop,
+  once,
+  openGates,
+  PAGER,
+  pages,
+  setUp,
+  sh,
+  simulated,
+  subjects,
+  writer,
+} from './support.js';
 
 const todos = (...ids) => ids.map((id) => ({ id, title: `Do ${id}`, checks: ['test'] }));
 const GATE = { id: 'g', question: 'Which name?', options: ['code'], blocks: ['a'] };
-const openGates = async (clone) => (await clone.ok('gate list')).gates.filter(({ status }) => status === 'open');
 
 test('a loop works through a Gate and closes the Goal, with no model call for the audit', async () => {
   const { repo, lane } = await setUp({ todos: todos('a', 'b'), gates: [GATE] });
@@ -23,7 +35,7 @@ test('it stops at its limits and at a pause, and says what it waits for once', a
   const { repo, lane } = await setUp({ todos: todos('a', 'b'), gates: [GATE] });
   expect(await loop(lane, { agent: writer(lane), max_turns: 0 })).toMatchObject({ stopped: 'max_turns', turns: 0 });
   expect(await loop(lane, { agent: writer(lane), max_turns: 1 })).toMatchObject({ stopped: 'max_turns', turns: 1 });
-  const { exit, out, err } = await lane.text('turn loop --max-time 1s', node(''));
+  const { exit, out, err } = await lane.text('turn loop --max-time 1s', sh('true'));
   expect([exit, out.split('\n')[0]]).toEqual([0, 'The time is up after 0 turns; 0 slots spent.']);
   expect(err.match(/a waits for an answer to Gate g \(undelivered\)/g)).toHaveLength(1);
   await repo.ok('goal pause');
@@ -72,7 +84,7 @@ test('one runner for each lane and each work tree', async () => {
   const results = [];
   const agent = agentOf(async () => {
     for (const clone of [other, as(second, 'builder'), as(far, 'builder'), as(second, 'other')])
-      results.push((await clone.run('turn loop --max-turns 1', node(''))).error);
+      results.push((await clone.run('turn loop --max-turns 1', sh('true'))).error);
   });
   await once(lane, { agent });
   expect(results).toMatchObject([

@@ -1,6 +1,8 @@
+import { readFileSync, statSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { agentOf, hook, loop, once, read, setUp, writer } from './support.js';
+import { beginTurnChanges } from '../../src/runner/loop/steps/turn-changes.ts';
+import { agentOf, hook, loop, notesOf, once, openGates, read, setUp, sh, writer } from './support.js';
 
 const PAIR = { before_turn: { use: 'git' }, publish: { use: 'git' } };
 const todo = (id, more) => ({ id, title: `Do ${id}`, checks: ['test'], ...more });
@@ -81,6 +83,97 @@ describe('the built-in pair', () => {
     world.remote.git('update-ref refs/heads/main loopx/work/ship/a');
     expect(await loop(lane, { agent: agentOf() })).toMatchObject({ stopped: 'closed', turns: 1 });
   });
+});
+
+describe('the built-in pair and a person in the same work tree', () => {
+  test('a file that they add after a failed turn is neither pushed nor stashed', async () => {
+    const { world, lane } = await paired('pushed');
+    const sloppy = agentOf(() => void lane.write({ 'a.txt': 'half', broken: '' }));
+    await expect(once(lane, { agent: sloppy })).rejects.toMatchObject({ code: 'validation_failed' });
+    const agent = agentOf(() => void lane.write({ broken: null }));
+    await expect(once(lane.write({ 'my.env': 'MINE=1' }), { agent })).rejects.toMatchObject({
+      code: 'work_tree_dirty',
+      message: expect.stringMatching(/^my\.env is not committed/),
+    });
+    // Being refused once does not make it the agent's.
+    await expect(once(lane, { agent })).rejects.toMatchObject({ code: 'work_tree_dirty' });
+    lane.write({ '.git/info/exclude': 'my.env' });
+    expect(await once(lane, { agent })).toMatchObject({ outcome: 'done' });
+    expect(filesOn(world, 'a')).toEqual(['.loopx', 'README.md', 'a.txt']);
+    expect([read(lane, 'my.env'), lane.git('stash list')]).toEqual(['MINE=1', '']);
+  });
+
+  test('an edit that they make after a good turn stays where it is', async () => {
+    const { lane } = await paired('pushed', [todo('a'), todo('b')]);
+    const agent = writer(lane);
+    await once(lane, { agent });
+    await expect(once(lane.write({ 'README.md': 'Mine' }), { agent })).rejects.toMatchObject({
+      code: 'work_tree_dirty',
+    });
+    expect([read(lane, 'README.md'), lane.git('stash list'), agent.calls.length]).toEqual(['Mine', '', 1]);
+  });
+
+  test('an ignored file of theirs is not published when the agent stops ignoring it', async () => {
+    const { world, lane } = await paired('pushed');
+    lane.push({ '.gitignore': 'private/\n', 'private/diary.txt': 'Mine' });
+    const careless = agentOf(() => void lane.write({ '.gitignore': 'dist/\n' }));
+    for (const agent of [careless, agentOf()])
+      await expect(once(lane, { agent })).rejects.toMatchObject({ code: 'not_agents_file' });
+    expect([branches(world), lane.git('ls-files private')]).toEqual(['', '']);
+  });
+
+  test("after a runner was killed, only what changed before that is the agent's", async () => {
+    const { lane } = await paired('pushed');
+    const session = await lane.session();
+    const end = await beginTurnChanges(session);
+    const duringTurn = read(lane, '.loopx/local/turn-changes.json');
+    await end();
+    lane.write({ 'a.txt': 'half', 'README.md': null, '.loopx/local/turn-changes.json': duringTurn });
+    await (await beginTurnChanges(session))();
+
+    lane.write({ '.loopx/local/turn-changes.json': duringTurn });
+    utimesSync(join(lane.dir, '.loopx/local/turn-changes.json'), Date.now() / 1000 - 60, Date.now() / 1000 - 60);
+    await expect(beginTurnChanges(session)).rejects.toThrow(/^README\.md.* a\.txt is not committed/);
+  });
+});
+
+test('a credential is neither committed nor pushed, and the log is private and masked', async () => {
+  const { world, lane: plain } = await paired('pushed');
+  const [secret, token] = ['correct-horse-battery', `ghp_${'a1B2'.repeat(9)}`];
+  const lane = plain.with({ DEPLOY_TOKEN: secret, LEAK: token });
+  const tell = 'echo "I used $DEPLOY_TOKEN" | tee "$LOOPX_SUMMARY_FILE"';
+  const { error } = await lane.run('turn run-once', sh(`echo "KEY=$LEAK" > .env; ${tell}`));
+  expect(error).toMatchObject({ code: 'credential_refused', message: expect.stringMatching(/^\.env gains/) });
+  expect([readFileSync(error.log, 'utf8'), statSync(error.log).mode & 0o777]).toEqual(['I used [redacted]\n', 0o600]);
+  expect((await notesOf(lane, 'a')).join()).toContain('I used [redacted]');
+  expect(lane.git('status --short')).toBe('?? .env');
+
+  const commitAndRemove = 'echo "$DEPLOY_TOKEN" > .env; git add .env; git commit -qnm Add; rm .env; touch a.txt';
+  expect((await lane.run('turn run-once', sh(commitAndRemove))).error.message).toMatch(/secret variable.*local commit/);
+  expect(branches(world)).toBe('');
+});
+
+test('a push that keeps failing is quoted to a person, calls no replan, and goes out once it can', async () => {
+  const { world, repo, lane } = await paired('pushed');
+  hook(join(lane.dir, '.git'), 'pre-push', 'echo "Sign the agreement first" >&2; exit 1');
+  const agent = agentOf(() => void lane.write({ 'a.txt': 'work' }));
+  expect(await loop(lane, { agent, max_time: '2m' })).toMatchObject({ turns: 5, mode: 'user_gate' });
+  const gates = await openGates(repo);
+  expect(gates).toMatchObject([{ question: expect.stringContaining('Sign the agreement first') }]);
+  hook(join(lane.dir, '.git'), 'pre-push', 'exit 0');
+  await repo.ok(`gate answer ${gates[0].id} approve --as-person`);
+  expect(await once(lane, { agent })).toMatchObject({ outcome: 'done' });
+  expect(filesOn(world, 'a')).toContain('a.txt');
+  expect(agent.calls.map(({ env }) => env.LOOPX_TURN_KIND)).toEqual(Array(6).fill('todo'));
+});
+
+test('a shallow clone can build on a dependency', async () => {
+  const { world, lane } = await paired('pushed', [todo('a'), todo('b', { depends_on: ['a'] })]);
+  await once(lane, { agent: writer(lane) });
+  world.clone().push({ 'later.txt': 'more' });
+  const shallow = await world.clone('--depth 1').lane('other');
+  expect(await once(shallow, { agent: writer(shallow) })).toMatchObject({ outcome: 'done' });
+  expect(filesOn(world, 'b')).toEqual(['.loopx', 'README.md', 'a.txt', 'b.txt', 'later.txt']);
 });
 
 test("the user's own steps get the Todo as variables, and a false claim of a push is found out", async () => {

@@ -2,9 +2,23 @@ import { once as emitted } from 'node:events';
 import { renameSync } from 'node:fs';
 import { describe, expect, test, vi } from 'vitest';
 import { runOnce } from '../../src/runner/loop/index.ts';
-import { agentOf, head, hook, isRunning, loop, node, notesOf, once, read, setUp, subjects, writer } from './support.js';
+import {
+  agentOf,
+  head,
+  hook,
+  isRunning,
+  loop,
+  node,
+  notesOf,
+  once,
+  read,
+  setUp,
+  sh,
+  subjects,
+  writer,
+} from './support.js';
 
-const WRITE = "fs.writeFileSync('a.txt', 'work')";
+const WRITE = 'echo work > a.txt';
 const untilAborted = ({ signal }) => emitted(signal, 'abort');
 
 describe('an agent that only exits', () => {
@@ -23,9 +37,9 @@ describe('an agent that only exits', () => {
 
   test('is not believed when it prints that it is done', async () => {
     const { lane } = await setUp();
-    const idle = await lane.ok('turn run-once', node("console.log('All tests pass. DONE')"));
+    const idle = await lane.ok('turn run-once', sh('echo All tests pass. DONE'));
     expect(idle).toMatchObject({ outcome: 'no_progress', spent: 0, todo: { state: 'claimed' } });
-    const failed = await lane.run('turn run-once', node("fs.writeFileSync('broken', ''); console.log('DONE')"));
+    const failed = await lane.run('turn run-once', sh('touch broken; echo DONE'));
     expect(failed).toMatchObject({ exit: 3, spent: 0, error: { code: 'validation_failed' } });
     expect(await lane.states()).toEqual({ a: 'claimed' });
     // A check that failed and now passes is proof, even where the cure was no change of this turn.
@@ -41,7 +55,7 @@ describe('an agent that only exits', () => {
 
   test('fails its turn by a bad exit code, and its edits count in the next one', async () => {
     const { lane } = await setUp();
-    const failed = await lane.run('turn run-once', node(`${WRITE}; console.log('out of memory'); process.exit(9)`));
+    const failed = await lane.run('turn run-once', sh(`${WRITE}; echo out of memory; exit 9`));
     expect(failed).toMatchObject({ exit: 3, spent: 0, error: { code: 'agent_failed', output: 'out of memory' } });
     expect((await notesOf(lane, 'a'))[0]).toContain('exited with 9');
     expect(await once(lane, { agent: agentOf() })).toMatchObject({ outcome: 'done', spent: 1 });
@@ -83,16 +97,16 @@ test('a stop after the agent has ended its turn takes nothing back', async () =>
 
 test('with nothing to run it exits 10, and starts no agent', async () => {
   const { repo, lane } = await setUp({ gates: [{ id: 'g', question: 'May we?', blocks: ['a'] }] });
-  expect(await lane.run('turn run-once', node(WRITE))).toMatchObject({ exit: 10, mode: 'user_gate' });
+  expect(await lane.run('turn run-once', sh(WRITE))).toMatchObject({ exit: 10, mode: 'user_gate' });
   expect(read(repo, 'a.txt')).toBe('');
 });
 
 test('the config names the agent, and without one nothing is claimed', async () => {
   const { repo, lane } = await setUp();
   expect(await lane.run('turn run-once')).toMatchObject({ exit: 2, error: { code: 'no_agent_command' } });
-  expect(await lane.run('turn run-once --timeout soon', node(''))).toMatchObject({ exit: 2 });
+  expect(await lane.run('turn run-once --timeout soon', sh('true'))).toMatchObject({ exit: 2 });
   expect(await lane.states()).toEqual({ a: 'ready' });
-  const config = { ...JSON.parse(read(repo, '.loopx/config.yaml')), agent: { run: `node -e "${WRITE}"` } };
+  const config = { ...JSON.parse(read(repo, '.loopx/config.yaml')), agent: { run: WRITE } };
   repo.commit({ '.loopx/config.yaml': JSON.stringify(config) });
   expect(await lane.ok('turn run-once --op-id first')).toMatchObject({ outcome: 'done', op_id: 'first' });
   expect(await lane.ok('turn run-once --op-id first')).toMatchObject({ outcome: 'done', changed: false });
@@ -128,7 +142,7 @@ describe('ending the agent', () => {
     const { world, repo, lane } = await setUp();
     const runner = lane.spawn(['turn', 'loop', ...node(FAMILY)]);
     await started(repo);
-    const second = await lane.run('turn loop', node(''));
+    const second = await lane.run('turn loop', sh('true'));
     expect(second).toMatchObject({ exit: 3, error: { code: 'runner_active', runner: { pid: runner.pid } } });
     runner.kill('SIGKILL');
     await runner.done;

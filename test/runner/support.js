@@ -8,9 +8,10 @@ export const ONE_TODO = {
   todos: [{ id: 'a', title: 'First', checks: ['test'] }],
 };
 
-export const CHECK = { test: { run: 'node -e "process.exit(+fs.existsSync(\'broken\'))"' } };
+// Checks, notifiers and most agents are shell lines here, since Node takes many times as long to start.
+export const CHECK = { test: { run: 'test ! -e broken' } };
 
-/** A project with the lane `builder`. `repo` acts as the maintainer, and `lane` as the agent in the same folder. */
+/** A project with the agent `builder`. `repo` acts as the maintainer, and `lane` as the agent in the same folder. */
 export async function setUp({ goal, config, remote, files, ...plan } = {}) {
   const made = await project({
     plan: { ...ONE_TODO, ...plan, goal: { ...ONE_TODO.goal, ...goal } },
@@ -22,6 +23,8 @@ export async function setUp({ goal, config, remote, files, ...plan } = {}) {
 
 /** The words that run a script as the agent command. */
 export const node = (script) => ['--', process.execPath, '-e', script];
+
+export const sh = (script) => ['--', 'sh', '-c', script];
 
 /** An agent in this process. It counts its calls, and succeeds unless `work` says otherwise. */
 export function agentOf(work = () => {}) {
@@ -64,6 +67,8 @@ export const subjects = (clone, since) =>
 
 export const head = (clone) => clone.git('rev-parse loopx/state');
 
+export const openGates = async (clone) => (await clone.ok('gate list')).gates.filter(({ status }) => status === 'open');
+
 export const notesOf = async (clone, id) => (await clone.ok(`todo show ${id}`)).todo.notes.map(({ text }) => text);
 
 export const read = (clone, name) =>
@@ -71,7 +76,7 @@ export const read = (clone, name) =>
 
 /** A notifier that appends each message to a file in the home folder, and fails while `down` is there. */
 export const PAGER = {
-  run: `node -e "process.chdir(process.env.HOME); if (fs.existsSync('down')) { console.log('no signal at', process.hrtime.bigint()); process.exit(7) } fs.appendFileSync('pages', fs.readFileSync(0))"`,
+  run: 'cd "$HOME"; if [ -e down ]; then echo "no signal for process $$"; exit 7; fi; cat >> pages',
 };
 
 export const pages = (world) => read(world.home, 'pages').split('\n').filter(Boolean).map(JSON.parse);

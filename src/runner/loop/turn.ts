@@ -1,8 +1,9 @@
 /** One turn under a runner, from the claim to the report. */
 
+import { packetOf } from '../../app/packet/packet.ts';
 import type { Reply } from '../../app/session/session.ts';
 import { writeBack } from '../../app/turn/finish.ts';
-import { currentTurn, startTurn } from '../../app/turn/start.ts';
+import { startTurn } from '../../app/turn/start.ts';
 import type { Decision } from '../../core/decision.ts';
 import { LoopxError } from '../../core/errors.ts';
 import type { Turn } from '../../core/model.ts';
@@ -74,10 +75,10 @@ async function work(run: Runner, agent: RunnerAgent, unwritten: UnwrittenTurn, s
     );
     if (closed) return closed;
   }
-  const { packet = '' } = await currentTurn(run.session);
-  const ending = `The runner ends this turn for you: write your summary to ${run.files.env.LOOPX_SUMMARY_FILE} and exit.`;
-  const text = [advice, packet, turn.todo && ending].filter(Boolean).join('\n');
-  const { summary, ...report } = await callAgent(run, agent, turn, `${text}\n`, signal);
+  const { LOOPX_SUMMARY_FILE: summaryFile, LOOPX_RESULT_FILE: resultFile } = run.files.env;
+  const whose = { goal_id: run.goalId, agent_id: run.agentId, turn };
+  const packet = await packetOf(run.session, whose, { advice: advice ? [advice] : [], summaryFile, resultFile });
+  const { summary, ...report } = await callAgent(run, agent, turn, `${packet}\n`, signal);
   Object.assign(unwritten, { summary, agent: report });
   signal.throwIfAborted();
   if (turn.kind === 'audit') await run.refresh();
