@@ -29,7 +29,7 @@ describe('an agent that only exits', () => {
     const result = await lane.ok('turn run-once', node(script));
     expect(result).toMatchObject({ outcome: 'done', spent: 1, todo: { id: 'a', summary: 'Kept the old names' } });
     const { env, stdin, file } = JSON.parse(read(repo, 'seen.json'));
-    expect(stdin).toContain('a: First');
+    expect(stdin).toContain('Todo "a":\nFirst');
     expect(file).toBe(stdin);
     expect(env).toMatchObject({ LOOPX_GOAL_ID: 'ship', LOOPX_TODO_ID: 'a', LOOPX_TURN_ID: result.turn.id });
     expect(subjects(repo, before)).toHaveLength(2);
