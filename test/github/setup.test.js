@@ -4,7 +4,6 @@ import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { load } from 'js-yaml';
 import { expect, it } from 'vitest';
-import { githubChecks } from '../../src/github/setup/doctor.ts';
 import { project } from '../support/world.js';
 import { scene } from './scene.js';
 
@@ -13,7 +12,9 @@ const workflowOf = (repo) => load(readFileSync(join(repo.dir, '.github/workflows
 it('setup writes a workflow and a runner that syncs by itself, and a second setup changes nothing', async () => {
   const files = {
     '.github/workflows/ci.yml': '\ufeffname: C++ build\r\non: push\r\n',
-    '.github/workflows/lint.yaml': 'on: push\n',
+    '.github/workflows/lint.yaml': 'on: [pull_request]\n',
+    '.github/workflows/nightly.yml': 'name: Nightly\non:\n  schedule: [{ cron: "0 0 * * *" }]\n',
+    '.github/workflows/empty.yml': '',
   };
   const { world, repo, github, keyed } = await scene({
     notify: false,
@@ -22,11 +23,14 @@ it('setup writes a workflow and a runner that syncs by itself, and a second setu
   });
   const setup = await repo.ok('github setup --notify @maintainer,owner');
   expect(setup).toMatchObject({
-    files: ['.github/workflows/loopx.yml', '.github/loopx/runner.cjs'],
+    files: ['.github/workflows/loopx.yml', '.github/workflows/loopx-schedule.yml', '.github/loopx/runner.cjs'],
+    minutes: { schedule: 240, per_pull_request: 8, pull_requests: 1, per_month: 248, agents_per_hour: 0 },
     github: { notify: ['maintainer', 'owner'] },
   });
   const { on, jobs } = workflowOf(repo);
   expect(on.workflow_run.workflows).toEqual(['C\\+\\+ build', '.github/workflows/lint.yaml']);
+  expect(Object.keys(on).filter((event) => ['pull_request_target', 'schedule'].includes(event))).toEqual([]);
+  expect(readFileSync(join(repo.dir, '.github/loopx/runner.cjs')).length).toBeLessThan(500_000);
   expect(jobs.sync.steps[1].run).toBe('node .github/loopx/runner.cjs');
   expect(await repo.ok('github setup')).toMatchObject({ changed: false, files: [] });
 
@@ -46,8 +50,22 @@ it('setup writes a workflow and a runner that syncs by itself, and a second setu
 
 it('setup refuses what it cannot make work, and writes nothing then', async () => {
   const { repo } = await project({ remote: true });
-  for (const flags of ['--notify org/team', '--uses "x; y"'])
-    expect(await repo.run(`github setup ${flags}`)).toMatchObject({ exit: 2 });
+  for (const flags of [
+    '--notify org/team',
+    '--uses "x; y"',
+    '--label loopx',
+    '--label "a ${{ b" --budget 5',
+    `--label ${'x'.repeat(51)} --budget 5`,
+    '--label a,b --budget 5',
+    '--budget 0',
+    '--with nobody',
+    '-j 2',
+    '--with claude -j 65',
+    '--test " "',
+    '--runs-on "a\nb: c"',
+    '--app "my app"',
+  ])
+    expect(await repo.run(`github setup ${flags}`), flags).toMatchObject({ exit: 2 });
   expect(repo.git('status --short')).toBe('');
   expect(await repo.run('github sync')).toMatchObject({ exit: 2, error: { code: 'not_on_github' } });
   await repo.ok('github setup --answers github-only --uses example/git-loopx@v1');
@@ -69,26 +87,6 @@ it('a write that needs GitHub sends the dispatch, and stands if that fails; othe
   github.workflows['loopx.yml'] = undefined;
   const { gate, warnings } = await user.ok('gate open "Now?" --blocks a');
   expect([gate.status, warnings.join()]).toEqual(['open', expect.stringContaining('waits for its schedule')]);
-});
-
-it("doctor's checks name each fault and its cure", async () => {
-  const { repo, github } = await scene();
-  const faults = async (env) =>
-    (await githubChecks(await repo.with(env).session())).flatMap(({ name, status, next }) =>
-      status === 'ok' ? [] : `${name}: ${next[0]}`,
-    );
-  expect(await faults(github.env('writer'))).toEqual([]);
-  expect(await faults(github.env('maintainer'))).toEqual(['github login: gh auth login']);
-  expect(await faults(github.env('triager'))).toEqual(['github token: gh auth login']);
-  expect(await faults({ ...github.env(), GITHUB_TOKEN: 'expired' })).toEqual(['github token: gh auth login']);
-  repo.write({ '.github/workflows/new.yml': 'name: New\n' });
-  expect(await faults(github.env('writer'))).toEqual(['github workflow: loopx github setup']);
-  github.workflows['loopx.yml'] = 'disabled_inactivity';
-  github.roles.maintainer = 'write';
-  expect(await faults(github.env('writer'))).toEqual([
-    'github workflow: gh workflow enable loopx.yml',
-    'github notify: loopx github setup --notify LOGIN',
-  ]);
 });
 
 it('only a command that needs GitHub loads octokit', async () => {

@@ -2,13 +2,14 @@ import { fileURLToPath } from 'node:url';
 import { expect, it } from 'vitest';
 import { startGitHub } from '../github/stand-in/index.ts';
 import { CONFIG, EXAMPLE, world as newWorld } from '../support/world.js';
-import { run, startGitea, tool } from './github-tools.js';
+import { run, startGitea } from './github-tools.js';
+import { program } from './installed.js';
 
 const RUNNER = fileURLToPath(new URL('../../dist/github-runner.cjs', import.meta.url));
 
 // Gitea holds the git repository and presses the buttons. Its API is not GitHub's, so the stand-in reports them.
 it("proposals go through Gitea's merge and squash buttons, and the runner pushes with its token", async (context) => {
-  const gitea = await startGitea(tool('gitea', context));
+  const gitea = await startGitea(program('gitea'));
   const github = await startGitHub({ name: 'maintainer/project' });
   context.onTestFinished(() => Promise.all([gitea.stop(), github.stop()]));
   await gitea.api('POST', '/user/repos', { name: 'project', private: true, default_branch: 'main' });

@@ -1,26 +1,13 @@
-/**
- * The outside programs that the GitHub tests run. Install them with
- *
- *   micromamba create -y -p ./tools -c conda-forge actionlint zizmor act gitea
- *
- * and name their folder in LOOPX_TEST_TOOLS (./tools/bin), or put them on the PATH.
- */
+// Runs the outside programs of the GitHub tests: any one in a sealed environment, and Gitea as a server.
 import { execFile, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { chownSync, existsSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { chownSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { tmpdir, userInfo } from 'node:os';
-import { delimiter, join, resolve } from 'node:path';
+import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 
 const NOBODY = 65534;
-
-/** The program's path. Where it is absent the test skips, and says why. */
-export function tool(name, { skip }) {
-  const folders = [process.env.LOOPX_TEST_TOOLS ?? [], process.env.PATH.split(delimiter)].flat();
-  const path = folders.map((folder) => resolve(folder, name)).find(existsSync);
-  return path ?? skip(`${name} is not installed: see test/real/github-tools.js`);
-}
 
 /** Runs a program with nothing of this machine's environment but the PATH. */
 export const run = (program, args, { env, ...options }) =>
@@ -29,21 +16,6 @@ export const run = (program, args, { env, ...options }) =>
       done({ code: error?.code ?? 0, output: stdout + stderr }),
     );
   });
-
-/** Runs a repository's workflows for one event, on this machine, with no Docker and no downloads. */
-export function act(program, { cwd, home, event, payload, token, env, flags = [] }) {
-  const file = join(home, 'event.json');
-  writeFileSync(file, JSON.stringify(payload));
-  const args = [
-    [event, '--eventpath', file, '--workflows', '.github/workflows/loopx.yml', '--secret', `GITHUB_TOKEN=${token}`],
-    ['--platform', 'ubuntu-latest=-self-hosted', '--no-cache-server', '--action-offline-mode'],
-    ['--container-daemon-socket', '-', '--artifact-server-addr', '127.0.0.1', '--cache-server-addr', '127.0.0.1'],
-    Object.entries(env).flatMap(([name, value]) => ['--env', `${name}=${value}`]),
-    flags,
-  ];
-  const sealed = { HOME: home, ACT_DISABLE_VERSION_CHECK: '1', DOCKER_HOST: `unix://${join(home, 'no-docker')}` };
-  return run(program, args.flat(), { cwd, env: sealed });
-}
 
 async function freePort() {
   const server = createServer().listen(0, '127.0.0.1');

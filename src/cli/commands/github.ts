@@ -1,15 +1,25 @@
 import type { SetupInput } from '../../github/setup/setup.ts';
-import { command, list, toggle, value } from '../command.ts';
+import { command, dollars, list, number, toggle, value } from '../command.ts';
 import { syncText } from '../views/github.ts';
+import { setupText } from '../views/github-setup.ts';
 
 export default [
   command({
     name: 'github setup',
-    summary: 'Write the workflow, and record whom questions mention',
-    example: 'loopx github setup --notify maintainer',
+    summary: 'Write the workflows that post questions, take issues and run agents on Actions',
+    example: `loopx github setup --notify maintainer
+loopx github setup --label loopx --budget 10 --with claude -j 2 --test "npm test" --setup "npm ci"`,
     access: 'write',
     flags: {
       notify: list('LOGIN', 'someone to mention'),
+      label: value('NAME', 'an issue that a writer gives this label becomes a Goal'),
+      budget_usd: dollars('each Goal asks before it spends more than this', { name: 'budget' }),
+      with: list('AGENT', 'run this agent on Actions; a second stands in while the first is at its limit'),
+      jobs: number('N', 'the most agent jobs at once; 1 unless set, and 0 for none', { short: 'j' }),
+      test: value('COMMAND', 'the check that all work must pass'),
+      setup: value('COMMAND', 'makes a new work tree ready, such as "npm ci"'),
+      runs_on: list('LABEL', 'the runner; ubuntu-latest unless set'),
+      app: value('NAME', "act as this GitHub App, so that agents' pushes and merges start CI"),
       answers: value('WHERE', 'any, or github-only to refuse answers from the command line', {
         choices: ['any', 'github-only'],
       }),
@@ -18,15 +28,7 @@ export default [
     },
     run: async (session, input: SetupInput) =>
       (await import('../../github/setup/setup.ts')).setupGitHub(session, input),
-    text: ({ github, files, next }) =>
-      [
-        ...files.map((file) => `Wrote ${file}`),
-        ...(github.notify.length ? [`Questions mention ${github.notify.join(', ')}.`] : []),
-        files.length
-          ? 'The workflow runs once it is on the default branch:'
-          : 'The files are up to date. Check the rest with:',
-        ...next.map((line) => `  ${line}`),
-      ].join('\n'),
+    text: setupText,
   }),
   command({
     name: 'github sync',

@@ -1,50 +1,49 @@
-import { existsSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import type { Session } from '../../app/session/session.ts';
 import { LoopxError } from '../../core/errors.ts';
 import { sameLogin } from '../../core/gate/authority.ts';
 import type { GitHubSettings } from '../../core/model.ts';
 import { listed } from '../../core/text.ts';
 import type { GitHub } from '../api/api.ts';
-import { codeLocation, codeRepository } from '../connect.ts';
-import { ciWorkflows } from './setup.ts';
-import { WORKFLOW_FILE, WORKFLOW_PATH, workflowPattern } from './workflow.ts';
+import { codeLocation, codeRepository, isSeparate, stateLocation, stateRepository } from '../connect.ts';
+import { type Check, check, ifShown } from './check.ts';
+import { mayOpenPullsCheck, policyChecks, secretChecks } from './doctor-actions.ts';
+import { rulesetChecks } from './doctor-rules.ts';
+import { readInstalled, workflowChecks } from './doctor-workflows.ts';
 
-export interface Check {
-  name: string;
-  status: 'ok' | 'warn' | 'fail';
-  message: string;
-  next: string[];
-}
-
-const check = (name: string, status: Check['status'], message: string, ...next: string[]): Check => ({
-  name: `github ${name}`,
-  status,
-  message,
-  next,
-});
-
-async function workflowCheck({ repo: { top } }: Session, github: GitHub, defaultBranch: string): Promise<Check> {
-  const state = await github.workflowState(WORKFLOW_FILE);
-  const file = top && join(top, WORKFLOW_PATH);
-  const here = file && existsSync(file) ? readFileSync(file, 'utf8') : undefined;
-  if (!state || state === 'deleted') {
-    const cure = here
-      ? ['git add .github && git commit -m "Add the loopx workflow" && git push']
-      : ['loopx github setup'];
+/** Tries the reads that a sync makes. Whether a token may write shows only when it does. */
+async function tokenCheck(
+  github: GitHub,
+  login: string | undefined,
+  canPush: boolean | undefined,
+  ref: string,
+): Promise<Check> {
+  if (login && !canPush)
     return check(
-      'workflow',
+      'token',
       'fail',
-      `${WORKFLOW_PATH} is not on ${defaultBranch}, and does nothing until it is merged there.`,
-      ...cure,
+      `${login} cannot write to ${github.name}, and so cannot start the workflow.`,
+      'gh auth login',
     );
-  }
-  if (state !== 'active')
-    return check('workflow', 'fail', `The workflow is off (${state}).`, `gh workflow enable ${WORKFLOW_FILE}`);
-  const missed = top && here ? ciWorkflows(top).filter((name) => !here.includes(workflowPattern(name))) : [];
-  if (missed.length)
-    return check('workflow', 'warn', `The end of ${listed(missed)} does not wake the workflow.`, 'loopx github setup');
-  return check('workflow', 'ok', `${WORKFLOW_FILE} is active.`);
+  const one = { per_page: 1 };
+  const reads = {
+    issues: await ifShown(github.request('GET /repos/{owner}/{repo}/issues', one)),
+    'pull requests': await ifShown(github.request('GET /repos/{owner}/{repo}/pulls', one)),
+    actions: await ifShown(github.request('GET /repos/{owner}/{repo}/actions/runs', one)),
+    'commit statuses': await ifShown(github.request('GET /repos/{owner}/{repo}/commits/{ref}/status', { ref, ...one })),
+  };
+  const whose = `The token of ${login ?? 'an app'}`;
+  const lacking = Object.entries(reads).flatMap(([name, answer]) => (answer ? [] : name));
+  if (lacking.length)
+    return check(
+      'token',
+      'fail',
+      `${whose} may not read ${listed(lacking)}. Grant it that, or use another.`,
+      'gh auth login',
+    );
+  if (await ifShown(github.request('GET /repos/{owner}/{repo}/commits/{ref}/check-runs', { ref, ...one })))
+    return check('token', 'ok', `${whose} reaches ${github.name}.`);
+  const message = `${whose} cannot read checks, as no fine-grained token can. A sync on this machine sees CI from Actions and commit statuses, but not from other Apps.`;
+  return check('token', 'warn', message, 'gh auth login');
 }
 
 async function peopleChecks(github: GitHub, { notify }: GitHubSettings, login: string | undefined): Promise<Check[]> {
@@ -67,7 +66,31 @@ async function peopleChecks(github: GitHub, { notify }: GitHubSettings, login: s
   return [told, check('login', 'warn', shared, 'gh auth login')];
 }
 
-/** Doctor's checks of the token, the workflow and who is told. There are none where GitHub is not in use. */
+async function* checksOn(session: Session, settings: GitHubSettings): AsyncGenerator<Check> {
+  const { config } = session;
+  const { jobs, app } = config.github ?? {};
+  const github = await codeRepository(session);
+  const login = await github.user();
+  const { defaultBranch, canPush, hasIssues } = await github.repository();
+  yield await tokenCheck(github, login, canPush, defaultBranch);
+  if (!hasIssues)
+    yield check(
+      'issues',
+      'warn',
+      'Issues are off, so a question with no pull request cannot be posted.',
+      'gh repo edit --enable-issues',
+    );
+  const installed = await readInstalled(session, defaultBranch);
+  yield* await workflowChecks(session, github, installed, settings.label);
+  yield* await peopleChecks(github, settings, login);
+  const state = stateLocation(session) && (await stateRepository(session));
+  yield* await rulesetChecks({ code: github, state, defaultBranch, app, hasAgents: !!jobs });
+  yield* await policyChecks(github, installed.workflows);
+  if (jobs) yield* await mayOpenPullsCheck(github, config);
+  yield* await secretChecks(github, config, isSeparate(session));
+}
+
+/** Doctor's checks of the token, the workflows, the repository's rules and who is told. There are none where GitHub is not in use. */
 export async function githubChecks(session: Session): Promise<Check[]> {
   const settings = await session.peek((tx) => tx.state.settings.github);
   if (!settings) {
@@ -76,29 +99,7 @@ export async function githubChecks(session: Session): Promise<Check[]> {
   }
   const checks: Check[] = [];
   try {
-    const github = await codeRepository(session);
-    const login = await github.user();
-    const { defaultBranch, canPush, hasIssues } = await github.repository();
-    checks.push(
-      login && !canPush
-        ? check(
-            'token',
-            'fail',
-            `${login} cannot write to ${github.name}, and so cannot start the workflow.`,
-            'gh auth login',
-          )
-        : check('token', 'ok', `The token of ${login ?? 'an app'} reaches ${github.name}.`),
-    );
-    if (!hasIssues)
-      checks.push(
-        check(
-          'issues',
-          'warn',
-          'Issues are off, so a question with no pull request cannot be posted.',
-          'gh repo edit --enable-issues',
-        ),
-      );
-    checks.push(await workflowCheck(session, github, defaultBranch), ...(await peopleChecks(github, settings, login)));
+    for await (const each of checksOn(session, settings)) checks.push(each);
   } catch (error) {
     if (!(error instanceof LoopxError)) throw error;
     const cure = error.next.filter((command) => command !== 'loopx doctor');

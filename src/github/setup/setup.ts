@@ -1,140 +1,139 @@
-import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { createRequire } from 'node:module';
+import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { readYaml } from '../../app/input/yaml-text.ts';
+import { CONFIG_PATH } from '../../app/config/loaded.ts';
+import { parseConfig } from '../../app/config/parse.ts';
+import { withYamlValues } from '../../app/input/yaml-edit.ts';
 import type { Session } from '../../app/session/session.ts';
 import type { Draft } from '../../core/draft.ts';
-import { invalid, refused } from '../../core/errors.ts';
-import { isLogin } from '../../core/gate/authority.ts';
-import { type GitHubSettings, same, unique } from '../../core/model.ts';
+import { invalid, LoopxError, refused } from '../../core/errors.ts';
+import { WORKFLOW_PATH } from '../../core/layout.ts';
+import { type Config, type GitHubSettings, same } from '../../core/model.ts';
 import { requirePerson } from '../../core/people.ts';
-import { clip } from '../../core/text.ts';
-import { postersOf } from '../comments/markers.ts';
+import { credentialIn } from '../../core/secrets.ts';
+import { shellWord } from '../../core/text.ts';
+import { CodeRemote } from '../../git/code-remote.ts';
+import { pushRefs } from '../../git/ref-update.ts';
+import { readUserFile } from '../../system/user-file.ts';
 import { isSeparate } from '../connect.ts';
-import { RUNNER_PATH, STATE_TOKEN, WORKFLOW_FILE, WORKFLOW_HEADER, WORKFLOW_PATH, workflow } from './workflow.ts';
+import { commitProgram, programRef } from '../engine/program.ts';
+import { adviceFor } from './advice.ts';
+import { checkedAction, configChanges, requireComplete, type SetupInput, settingsFrom } from './input.ts';
+import { estimateMinutes } from './minutes.ts';
+import { distFolder, plannedFiles } from './plan.ts';
+import { actionIn, ciWorkflows, textAt } from './read-workflows.ts';
 
-export interface SetupInput {
-  notify?: string[];
-  /** Replaces the list of logins whose comments are trusted as loopx's own. */
-  posters?: string[];
-  answers?: GitHubSettings['answers'];
-  /** `OWNER/REPO@REF` of the action, in place of the bundled runner. */
-  uses?: string;
-}
+export type { SetupInput };
 
-/** The names that `workflow_run` knows the other workflows by. One that has none, or does not parse, goes by its path. */
-export function ciWorkflows(top: string): string[] {
-  const folder = dirname(WORKFLOW_PATH);
-  const files = existsSync(join(top, folder)) ? readdirSync(join(top, folder)) : [];
-  const nameOf = (file: string) => {
-    try {
-      const read = readYaml(readFileSync(join(top, folder, file), 'utf8'));
-      return 'documents' in read ? (read.documents[0]?.value as { name?: unknown } | undefined)?.name : undefined;
-    } catch {
-      return undefined;
-    }
-  };
-  const others = files.filter((file) => /\.ya?ml$/.test(file) && file !== WORKFLOW_FILE).sort();
-  return unique(others.map((file) => String(nameOf(file) ?? `${folder}/${file}`)));
-}
-
-function logins(typed: string[] | undefined, { bots = false } = {}): string[] | undefined {
-  const names = typed
-    ?.flatMap((each) => each.split(/[\s,]+/))
-    .filter(Boolean)
-    .map((name) => name.replace(/^@/, ''));
-  const bad = names?.find((name) => !isLogin(bots ? name.replace(/\[bot\]$/, '') : name));
-  if (bad === undefined) return names && unique(names);
-  const why = bad.includes('/') ? " A workflow's token cannot mention a team, so name its members." : '';
-  throw invalid(
-    'invalid_login',
-    `"${clip(bad, 60)}" is not a GitHub login.${why}`,
-    'loopx github setup --notify LOGIN',
-  );
-}
-
-function configure(tx: Draft, input: SetupInput): GitHubSettings {
-  const old = tx.state.settings.github;
-  const github: GitHubSettings = {
-    notify: logins(input.notify) ?? old?.notify ?? [],
-    posters: postersOf(logins(input.posters, { bots: true }) ?? old?.posters),
-    answers: input.answers ?? old?.answers ?? 'any',
-  };
-  if (old?.answers === 'github-only' && github.answers === 'any')
-    requirePerson(tx, 'allow answers from the command line again');
-  if (!same(old, github)) tx.emit(undefined, 'github_set_up', { notify: github.notify });
-  tx.state.settings.github = github;
-  return github;
-}
-
-const bundledRunner = () =>
-  readFileSync(
-    join(dirname(createRequire(import.meta.url).resolve('git-loopx/package.json')), 'dist', 'github-runner.cjs'),
-    'utf8',
-  );
-
-/** Writes the workflow and its runner, and records whom to tell. It needs no network but the state's. */
-export async function setupGitHub(session: Session, input: SetupInput = {}) {
+function requireReachableState(session: Session): string {
   const { top } = session.repo;
   if (!top) throw invalid('no_work_tree', 'Set-up writes files, so it needs a work tree.', 'git worktree add DIR');
-  if (!session.store.authority.remote) {
+  if (!session.store.authority.remote)
     throw refused(
       'state_is_local',
       'The state is in this clone alone, where no workflow can reach it.',
       'loopx init --remote origin',
     );
-  }
-  const read = (path: string) =>
-    existsSync(join(top, path)) ? readFileSync(join(top, path), 'utf8').replaceAll('\r\n', '\n') : undefined;
-  const old = read(WORKFLOW_PATH);
-  if (old !== undefined && !old.includes(WORKFLOW_HEADER)) {
-    throw refused(
-      'file_exists',
-      `${WORKFLOW_PATH} exists, and set-up did not write it.`,
-      `git mv ${WORKFLOW_PATH} .github/workflows/OTHER.yml`,
-    );
-  }
-  const uses = (input.uses ?? /- uses: (?!actions\/checkout@)(\S+)/.exec(old ?? '')?.[1]) || undefined;
-  if (uses && !/^[\w.-]+\/[\w./-]+@[\w./-]+$/.test(uses)) {
-    throw invalid(
-      'invalid_input',
-      `"${clip(uses, 80)}" does not name an action. Write it as OWNER/REPO@REF.`,
-      'loopx github setup --help',
-    );
-  }
-  const separateState = isSeparate(session);
-  if (separateState && !session.config.state) {
+  if (isSeparate(session) && !session.config.state)
     throw refused(
       'state_url_missing',
       'The workflow must find the state repository. Name it as state.url in .loopx/config.yaml.',
       'git remote -v',
     );
+  return top;
+}
+
+/** The config with the flags applied. `text` is set where they change it. */
+async function editedConfig({ config, repo }: Session, top: string, input: SetupInput) {
+  const trackedPaths = async () => (await repo.git.at(top).text(['ls-files', '-z'])).split('\0');
+  const changes = await configChanges(input, config, trackedPaths);
+  if (changes.length === 0) return { config };
+  const kind = credentialIn(JSON.stringify([input.test, input.setup]));
+  if (kind)
+    throw refused(
+      'credential_refused',
+      `A command seems to hold ${kind}. Name a variable under "env" in ${CONFIG_PATH}.`,
+    );
+  const file = join(top, CONFIG_PATH);
+  const text = withYamlValues(existsSync(file) ? readUserFile(file, CONFIG_PATH) : '', changes);
+  return { config: parseConfig(text).config, text };
+}
+
+function configure(tx: Draft, input: SetupInput, config: Config): { github: GitHubSettings } {
+  const old = tx.state.settings.github;
+  const github = settingsFrom(input, old, config);
+  if (old?.answers === 'github-only' && github.answers === 'any')
+    requirePerson(tx, 'allow answers from the command line again');
+  if (github.label && github.label !== old?.label && tx.actor.kind === 'agent')
+    requirePerson(tx, 'let labelled issues start work');
+  if (!same(old, github)) tx.emit(undefined, 'github_set_up', { notify: github.notify });
+  tx.state.settings.github = github;
+  return { github };
+}
+
+/** A label needs format 2, which the runner on the default branch may not read until the new files have replaced it. */
+async function record(session: Session, input: SetupInput, config: Config) {
+  const write = (given: SetupInput) => session.write('github setup', given, (tx) => configure(tx, given, config));
+  try {
+    return { ...(await write(input)), isLabelPending: false };
+  } catch (error) {
+    if (!(error instanceof LoopxError && error.code === 'runner_too_old')) throw error;
+    return { ...(await write({ ...input, label: undefined })), isLabelPending: true };
   }
-  const files = {
-    [WORKFLOW_PATH]: workflow({ ciWorkflows: ciWorkflows(top), uses, separateState }),
-    ...(uses ? {} : { [RUNNER_PATH]: bundledRunner() }),
-  };
-  const written = await session.write('github setup', input, (tx) => ({ github: configure(tx, input) }));
-  const changed = Object.entries(files).filter(([path, text]) => read(path) !== text);
-  for (const [path, text] of changed) {
+}
+
+async function recentCommits(session: Session, remote: CodeRemote | undefined): Promise<number> {
+  const tip = await remote?.fetch(remote.defaultBranch);
+  const since = `--since=${new Date(Date.parse(session.now()) - 30 * 86_400_000).toISOString()}`;
+  return tip ? Number(await session.repo.git.text(['rev-list', '--count', '--first-parent', since, tip])) : 0;
+}
+
+/** Writes the workflows, their runner and the config, and records whom to tell. A refusal comes before any of that. */
+export async function setupGitHub(session: Session, input: SetupInput = {}) {
+  const { repo } = session;
+  const top = requireReachableState(session);
+  const uses = checkedAction(input.uses ?? actionIn(textAt(top, WORKFLOW_PATH)));
+  const { config, text } = await editedConfig(session, top, input);
+  const { settings } = await session.read((tx) => ({
+    settings: settingsFrom(input, tx.state.settings.github, config),
+  }));
+  requireComplete(settings, config);
+
+  const jobs = config.github?.jobs ?? 0;
+  const remote = CodeRemote.nameIn(repo) ? await CodeRemote.read(repo) : undefined;
+  const program = jobs && !uses ? await commitProgram(repo.git, distFolder()) : undefined;
+  const choices = { config, uses, program, label: settings.label, separateState: isSeparate(session) };
+  const files = plannedFiles(top, { ...choices, defaultBranch: remote?.defaultBranch });
+  const changed = [...files].filter(([path, planned]) => textAt(top, path) !== planned);
+  if (text !== undefined) changed.push([CONFIG_PATH, text]);
+
+  if (program)
+    await pushRefs(repo, (remote ?? (await CodeRemote.read(repo))).name, [{ ref: programRef(program), to: program }]);
+  const { isLabelPending, ...written } = await record(session, input, config);
+  for (const [path, planned] of changed) {
     mkdirSync(dirname(join(top, path)), { recursive: true });
-    writeFileSync(join(top, path), text);
+    writeFileSync(join(top, path), planned);
   }
-  const warnings = [
-    ...(written.github.notify.length
-      ? []
-      : ["Nobody is named with --notify, so questions can mention only the repository's owner."]),
-    ...(separateState
-      ? [
-          `State is in a separate repository. Add a secret ${STATE_TOKEN}: a token with write access to its contents, pull requests and commit statuses.`,
-        ]
-      : []),
-  ];
-  const commit = [`git add ${Object.keys(files).join(' ')}`, 'git commit -m "Add the loopx workflow"', 'git push'];
+
+  const advice = await adviceFor(session, settings, config);
+  const paths = [...files.keys(), ...(existsSync(join(top, CONFIG_PATH)) && (text || jobs) ? [CONFIG_PATH] : [])];
+  const commit = [`git add ${paths.join(' ')}`, 'git commit -m "Add the loopx workflow"', 'git push'];
+  const warnings = [...(written.warnings ?? []), ...advice.warnings];
+  if (isLabelPending)
+    warnings.push(
+      'The label is not set yet, since the runner on the default branch is too old. Push, then set it again.',
+    );
   return {
     ...written,
     files: changed.map(([path]) => path),
-    next: [...(changed.length ? commit : []), 'loopx doctor'],
+    jobs,
+    minutes: estimateMinutes(ciWorkflows(top), await recentCommits(session, remote), jobs),
+    notes: advice.notes,
+    next: [
+      ...advice.next,
+      ...(changed.length ? commit : []),
+      ...(isLabelPending ? [`loopx github setup --label ${shellWord(settings.label ?? '')}`] : []),
+      'loopx doctor',
+    ],
     warnings: warnings.length ? warnings : undefined,
   };
 }

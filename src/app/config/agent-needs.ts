@@ -1,0 +1,26 @@
+import type { Config } from '../../core/model.ts';
+import { unique } from '../../core/model.ts';
+import { presetOf } from '../../hosts/agent/catalog.ts';
+import { hostOf } from '../../hosts/catalog.ts';
+import { setupOf } from './setup.ts';
+
+/** The names of presets as the config holds them. An unknown one is refused. */
+export const presetNames = (typed: string[]) => unique(typed.map((name) => presetOf(name).name));
+
+/** What a fresh machine needs before it can run the config's agent. */
+export function agentNeeds(config: Config) {
+  const presets = (config.agent?.with ?? []).map(presetOf);
+  const named = [config.agent, setupOf(config), ...Object.values(config.checks ?? {})].flatMap(
+    (part) => part?.env ?? [],
+  );
+  return {
+    installs: presets.flatMap(({ program, surface }) => {
+      const install = hostOf(surface).program?.install;
+      return install ? { program, install } : [];
+    }),
+    /** For each preset, the variables of which one must hold the model's key. */
+    keys: presets.map(({ name, keyVariables }) => ({ agent: name, variables: keyVariables })),
+    variables: unique([...presets.flatMap(({ keyVariables }) => keyVariables), ...named]),
+    unmetered: presets.filter(({ reportsCost }) => !reportsCost).map(({ name }) => name),
+  };
+}

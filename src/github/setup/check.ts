@@ -1,0 +1,26 @@
+import { LoopxError } from '../../core/errors.ts';
+
+export interface Check {
+  name: string;
+  status: 'ok' | 'warn' | 'fail';
+  message: string;
+  next: string[];
+}
+
+export const check = (name: string, status: Check['status'], message: string, ...next: string[]): Check => ({
+  name: `github ${name}`,
+  status,
+  message,
+  next,
+});
+
+/** The faults, or else one line that says that all is well. */
+export const faultsOr = (faults: Check[], name: string, fine: string) =>
+  faults.length ? faults : [check(name, 'ok', fine)];
+
+/** Many settings show only to an admin, and an older server lacks some. */
+export const ifShown = <T>(request: Promise<T>): Promise<T | undefined> =>
+  request.catch((error: unknown) => {
+    const isHidden = error instanceof LoopxError && (error.code === 'github_forbidden' || error.facts.status === 404);
+    return isHidden ? undefined : Promise.reject(error);
+  });
