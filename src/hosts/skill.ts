@@ -8,9 +8,9 @@ export const SKILL = `# loopx
 
 loopx keeps this project's Goal, Todos and open questions on a git branch, so that any agent can go on where another stopped. Use the loopx MCP tools if you have them, and otherwise the commands.
 
-1. **Join**, with the tool \`join\` or \`loopx start-goal\`. Add \`--agent-id NAME\` to it and to each command below, and \`--host-surface shell\` if you run in no agent host that loopx knows.
+1. **Join**, with the tool \`join\` or \`loopx start-goal\`. Add \`--agent-id NAME\` to it and to the commands of the later steps, and \`--host-surface shell\` if you run in no agent host that loopx knows.
    - For a new Goal choose a name, and add \`--goal-id ID --objective TEXT --acceptance TEXT\`. The objective is the user's own words. Repeat the acceptance for each thing that somebody could try at the end. Add \`--check CHECK\` for each check in .loopx/config.yaml. Add \`--done-when pushed\` so that other clones get the code, unless there is no remote or the user wants nothing pushed.
-   - To go on with a Goal, the tool \`status\` or \`loopx agent list\` names its agents. Join as the one whose work the user asked you to continue. Otherwise choose a new name and add \`--new-peer\`. If you cannot tell which Goal or agent is meant, ask.
+   - To go on with a Goal, look first: the tool \`status\` or \`loopx agent list\` names its agents. Join as the one whose work the user asked you to continue. Otherwise choose a new name and add \`--new-peer\`. If you cannot tell which Goal or agent is meant, ask.
 2. **Start a turn**, with \`turn_start\` or \`loopx turn start\`. Add \`--resume\` when you continue another conversation's work. It prints a packet: plan, work on one Todo, or audit. Do what it says and nothing else, its git steps included. It spells out every command that you need.
 3. **Leave notes**, with \`note\` or \`loopx todo note TODO TEXT\`: what you decided and why, and what failed. A lesson for every Todo is \`loopx goal note TEXT\`. The next agent sees nothing else of this conversation.
 4. **Ask instead of guessing** about direction, credentials, production or public claims, with \`ask\` or \`loopx gate open QUESTION --blocks TODO\`. Then finish the turn. Only a person answers.

@@ -19,11 +19,12 @@ describe('correcting an answer', () => {
     const one = goal.agent('one');
     await answer(goal, 'snake', { note: 'Like the database' });
     for (const _ of ['a', 'b', 'apart']) await one.takeTurn({ changed: true });
+    await expect(one.closeGoal()).toBeRefused('acceptance_unconfirmed');
     await expect(answer(goal, 'camel')).toBeRefused('gate_answered');
 
     const { gate, revisit } = await answer(goal, 'camel', { replace: true, note: 'Like the API' });
     expect(gate).toMatchObject({ answer: { choice: 'camel' }, replaced: [{ choice: 'snake' }] });
-    expect(revisit).toEqual(['a', 'b']);
+    expect([revisit, openGates(goal)]).toEqual([['a', 'b'], []]);
     expect(goal.states()).toEqual({ a: 'ready', b: 'done', apart: 'done' });
     const { packet } = await one.startTurn();
     expect(packet).toMatch(/answered "camel"\. Note: Like the API.*"b" built on it/s);

@@ -80,6 +80,13 @@ describe('the audit', () => {
     expect(await audit(one)).toBeUndefined();
   });
 
+  test('findings that are too long for the reason of a replan reach its packet whole', async () => {
+    const { one } = await givenFinished();
+    await audit(one, { unmet: [1, 2, 3].map((item) => `${item}: ${'output '.repeat(70)}end-${item}`) });
+    const { packet } = await one.startTurn();
+    for (const item of [1, 2, 3]) expect(packet).toContain(`end-${item}`);
+  });
+
   test('in format 2 the findings stay on the Goal', async () => {
     const { goal, one } = await givenFinished();
     await one.write((tx, g) => {

@@ -10,6 +10,7 @@ import { pauseGoal as pause, resumeGoal as resume } from '../../core/goal/status
 import { typedId } from '../../core/ids.ts';
 import { byAge, type GoalPlan, type GoalState, type Plan, unique } from '../../core/model.ts';
 import { readUserFile } from '../../system/user-file.ts';
+import { withCheckFileWarnings } from '../proof/check-files.ts';
 import type { Session } from '../session/session.ts';
 
 const shown = (_: Draft, g: GoalState) => ({ goal: g.goal });
@@ -41,18 +42,20 @@ export const showGoal = (session: Session, input: { id?: string } = {}) =>
 
 /** `pin` takes the session's definition of those checks as the one that counts, and `config` names their commit. */
 export const editGoal = (session: Session, input: Omit<GoalPlan, 'id'> & { pin?: string[]; config?: string }) =>
-  session.change(
-    'goal edit',
-    input,
-    (tx, g) => {
-      edit(tx, g, input);
-      if (input.config) pinConfig(tx, g, input.config);
-      for (const name of input.pin ?? []) pinCheck(tx, g, typedId(name));
-      tx.emit(g, 'goal_edited', { pinned: input.pin });
-      return {};
-    },
-    shown,
-  );
+  session
+    .change(
+      'goal edit',
+      input,
+      (tx, g) => {
+        edit(tx, g, input);
+        if (input.config) pinConfig(tx, g, input.config);
+        for (const name of input.pin ?? []) pinCheck(tx, g, typedId(name));
+        tx.emit(g, 'goal_edited', { pinned: input.pin });
+        return {};
+      },
+      shown,
+    )
+    .then((answer) => withCheckFileWarnings(session, answer));
 
 export const pauseGoal = (session: Session, input: { reason?: string } = {}) =>
   session.change('goal pause', input, (tx, g) => pause(tx, g, input.reason) ?? {}, shown);
@@ -112,6 +115,7 @@ export async function applyPlan(session: Session, source: PlanSource) {
       (tx) => applyPlanTo(session, tx, file.value),
       (tx, result) => ({ ...result, ...afterPlan(healthyGoal(tx.state, result.goal_id), file.value) }),
     )
+    .then((answer) => withCheckFileWarnings(session, answer))
     .catch((error: unknown) => Promise.reject(file.locate(error)));
 }
 
@@ -127,5 +131,6 @@ export async function previewPlan(session: Session, source: PlanSource) {
       const warnings = tx.warnings.length ? { warnings: unique(tx.warnings) } : {};
       return { dry_run: true, changed: false, ...result, ...afterPlan(g, file.value), changes, ...warnings };
     })
+    .then((answer) => withCheckFileWarnings(session, answer))
     .catch((error: unknown) => Promise.reject(file.locate(error)));
 }

@@ -3,15 +3,25 @@ import { INSTEAD_HINT, takesInstead } from '../../core/gate/answer.ts';
 import { oneLine, quotedIds } from '../../core/text.ts';
 import { fields } from '../../render/layout.ts';
 import type { Paint } from '../../render/paint.ts';
-import { gateText } from './records.ts';
 
-export function gateInFull({ gate, revisit }: { gate: GateView; revisit?: string[] }, paint: Paint): string {
-  const more = fields({
+export const gateInFull = ({ gate, revisit }: { gate: GateView; revisit?: string[] }, paint: Paint) =>
+  `${paint.bold(`Gate ${gate.id}`)} (${gate.status})\n${fields({
+    Question: gate.question,
+    Authority: gate.authority.join(', '),
+    Scope: gate.scope,
+    Blocks:
+      gate.kind === 'user_gate' &&
+      [gate.blocks_goal ? 'the whole Goal' : gate.todos.join(', '), gate.blocks_lane && `agent ${gate.blocks_lane}`]
+        .filter(Boolean)
+        .join('; '),
+    Delivery:
+      gate.status === 'open' &&
+      [gate.delivery.status, gate.delivery.url, gate.delivery.error].filter(Boolean).join(' '),
+    Answer: gate.answer && `${gate.answer.choice}, by ${gate.answer.by} (${gate.answer.via}) at ${gate.answer.at}`,
+    Note: gate.answer?.note,
     Replaced: gate.replaced?.map(
       ({ choice, by, at, note }) => `${choice}, by ${by} at ${at}${note ? `: ${oneLine(note)}` : ''}`,
     ),
     'Looked at again': revisit && (quotedIds(revisit, 50) || 'no work rested on the old answer'),
-  });
-  const hint = gate.status === 'open' && takesInstead(gate) && INSTEAD_HINT;
-  return [gateText({ gate }, paint), more, hint].filter(Boolean).join('\n');
-}
+    'Answer with': gate.commands.map((line) => paint.cyan(line)),
+  })}${gate.status === 'open' && takesInstead(gate) ? `\n${INSTEAD_HINT}` : ''}`;

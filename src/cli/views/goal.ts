@@ -4,18 +4,22 @@ import type { Goal } from '../../core/model.ts';
 import { oneLine } from '../../core/text.ts';
 import { fields, table } from '../../render/layout.ts';
 import type { Paint } from '../../render/paint.ts';
-import { goalText } from './records.ts';
 
-export function goalInFull({ goal }: { goal: Goal }, paint: Paint): string {
-  const more = fields({
+export const goalInFull = ({ goal }: { goal: Goal }, paint: Paint) =>
+  `${paint.bold(goal.id)} (${goal.status}${goal.reason ? `: ${oneLine(goal.reason)}` : ''})\n${fields({
+    Objective: goal.objective,
+    Acceptance: goal.acceptance.map(({ text, check }) => `- ${text}${check ? ` (check: ${check})` : ''}`),
+    'Stop when': goal.stop_condition,
+    Checks: goal.checks.join(', '),
+    'Done when': goal.done_when,
+    Quota: `${goal.quota.slots} in ${goal.quota.window}`,
+    Card: Object.entries(goal.card ?? {}).map(([name, text]) => `${name}: ${text}`),
     Notes: goal.notes?.map(({ by, text }) => `${oneLine(by)}: ${text}`),
     Audit: goal.audit && [
       `as "${oneLine(goal.audit.by)}" reported it at ${goal.audit.at}`,
-      ...goal.audit.findings.map((each) => `- ${oneLine(each.item)} ${verdictInWords(each)}: ${oneLine(each.saw)}`),
+      ...goal.audit.findings.map((each) => `- ${oneLine(each.item)}\n  ${verdictInWords(each)}: ${oneLine(each.saw)}`),
     ],
-  });
-  return [goalText({ goal }, paint), more].filter(Boolean).join('\n');
-}
+  })}`;
 
 type Preview = Awaited<ReturnType<typeof previewPlan>>;
 type Applied = Pick<Preview, 'goal_id' | 'created' | 'applied' | 'not_in_plan'> &

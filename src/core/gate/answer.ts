@@ -91,6 +91,7 @@ const PAUSE_ON_REJECTION: (GateOrigin['kind'] | undefined)[] = [
   'start',
   'landing',
   'runner',
+  'dispatch',
 ];
 
 export const rejectionReason = (gate: Gate) => `${rejectedInWords(gate)}: ${oneLine(gate.question, 120)}`;

@@ -12,7 +12,9 @@ import { reopenTodo } from '../todo/retire.ts';
 import { fenceTurns } from '../turn/open.ts';
 import type { AnswerInput } from './answer.ts';
 import { answerFrom, answerGate, applyAnswer, recordAnswer, rejectionReason } from './answer.ts';
+import { openQuestion } from './ask.ts';
 import { coversTodo, isRejected, rejectedInWords } from './blocking.ts';
+import { withdrawGate } from './open.ts';
 
 /** Whether an agent has worked on a Todo, and may have done so after the answer. */
 const workedOnSince = (todo: Todo, { at }: Answer) =>
@@ -96,6 +98,9 @@ export function correctAnswer(tx: Draft, g: GoalState, gate: Gate, input: Answer
   recordAnswer(tx, g, gate, answer);
   if (old.choice === 'reject' && !isRejected(gate)) undoRejection(tx, g, gate);
   const revisit = revisitWork(tx, g, gate, old);
+  // The closing Gate says that all work is finished, which no longer holds.
+  const closing = revisit.length > 0 && openQuestion(g, 'acceptance');
+  if (closing) withdrawGate(tx, g, closing);
   if (gate.origin?.kind === 'stop' && isRejected(gate)) pauseGoal(tx, g, rejectedInWords(gate));
   if (answer.choice !== old.choice || isRejected(gate)) applyAnswer(tx, g, gate);
   return { revisit };

@@ -11,6 +11,7 @@ import { derivedId } from '../ids.ts';
 import type { AcceptanceItem, Code, Finding, GateOrigin, GoalState, TurnResult } from '../model.ts';
 import { unique } from '../model.ts';
 import { clip, oneLine, required } from '../text.ts';
+import { reached } from '../time.ts';
 
 /** Findings as an agent gives them. An item is named by its number in the acceptance, or by its text. */
 export interface TypedFindings {
@@ -98,4 +99,11 @@ export function recordFindings(tx: Draft, g: GoalState, findings: Finding[], { c
   const canStore = tx.state.settings.format > FIRST_FORMAT || !!g.goal.into;
   if (findings.length && canStore) g.goal.audit = { by: tx.actor.id, at: tx.now, commit, findings };
   else if (!isConfirmed(g)) g.goal.audit = undefined;
+}
+
+/** The unmet findings that have been recorded since a replan was called, in full. */
+export function unmetSinceReplan(tx: Draft, g: GoalState): string[] {
+  const since = g.progress.replan?.since;
+  const recorded = since ? tx.allEvidence(g).filter(({ todo, at }) => !todo && reached(since, at)) : [];
+  return recorded.map(({ summary }) => summary).filter((summary) => /^Audit of ".*"\. Not met: /.test(summary));
 }

@@ -2,6 +2,7 @@
 
 import type { Draft } from '../../draft.ts';
 import { describeObstacle, Frontier } from '../../frontier.ts';
+import { unmetSinceReplan } from '../../goal/audit.ts';
 import type { GoalState, Todo } from '../../model.ts';
 import { byAge } from '../../model.ts';
 import { replanReason } from '../../replan.ts';
@@ -14,11 +15,9 @@ import { indented, quoted, said } from './words.ts';
 
 const MOST_IN_FULL = 30;
 
-/** The reason for a replan is short, so what a failed audit saw is given in full. */
-const unmetFindings = ({ goal }: GoalState) =>
-  (goal.audit?.findings ?? []).flatMap(({ item, met, saw }) =>
-    met === false && saw.length > 400 ? `- The audit of "${oneLine(item, 60)}" saw: ${indented(saw)}` : [],
-  );
+/** The reason for a replan is short, so what a failed audit saw is added where it was cut. */
+const cutFindings = (tx: Draft, g: GoalState, reason: string) =>
+  reason.includes('…') ? unmetSinceReplan(tx, g).map((text) => `- ${indented(text)}`) : [];
 
 export function planSections(tx: Draft, g: GoalState, place: Place): Section[] {
   const frontier = new Frontier(g, tx.now);
@@ -37,7 +36,7 @@ export function planSections(tx: Draft, g: GoalState, place: Place): Section[] {
   return [
     {
       title: 'Why',
-      items: [reason, ...(output.length ? [quoted(output.join('\n'))] : []), ...unmetFindings(g)],
+      items: [reason, ...(output.length ? [quoted(output.join('\n'))] : []), ...cutFindings(tx, g, reason)],
       more: whereToRead(place, 'goal'),
       weight: 'urgent',
     },
