@@ -13,6 +13,8 @@ const PARTS = {
   refusals: lazily('./refusals.js'),
   store: lazily('./store.js'),
   runner: lazily('./runner.js'),
+  landing: lazily('./landing.js'),
+  proof: lazily('./proof.js'),
 };
 
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(PARTS);

@@ -11,7 +11,17 @@ export { addMonitor, listMonitors, pollMonitors, removeMonitor } from './app/con
 export { addEvidence, listEvidence, runEvidence } from './app/evidence/evidence.ts';
 export { answerGate, editGate, type GateView, listGates, openGate, showGate, withdrawGate } from './app/gate/gate.ts';
 export { closeGoal } from './app/goal/close.ts';
-export { applyPlan, editGoal, listGoals, type PlanSource, pauseGoal, resumeGoal, showGoal } from './app/goal/goal.ts';
+export {
+  applyPlan,
+  editGoal,
+  listGoals,
+  type PlanSource,
+  pauseGoal,
+  previewPlan,
+  resumeGoal,
+  showGoal,
+} from './app/goal/goal.ts';
+export { noteGoal, searchNotes } from './app/goal/notes.ts';
 export { qualifyGoal } from './app/goal/qualify.ts';
 export { type StartGoalInput, startGoal } from './app/goal/start.ts';
 export type { Status, StatusInput } from './app/goal/status.ts';
@@ -85,8 +95,7 @@ export { exportCsv, exportPlan, exportRecords } from './reports/export.ts';
 export { type GoalReport, goalReport } from './reports/goal-report.ts';
 export { reportMarkdown } from './reports/hand-over.ts';
 export { compareRuns } from './reports/run-files.ts';
-export { type LoopReport, runLoop, runOnce } from './runner/loop.ts';
-export type { AgentFunction, RunEvent, RunnerAgent, RunOptions, TurnReport, WaitOptions } from './runner/options.ts';
+export type { AgentFunction, RunEvent, RunnerAgent, RunOptions, TurnReport, WaitOptions } from './runner/loop/index.ts';
+export { type LoopReport, runLoop, runOnce, waitForWork } from './runner/loop/index.ts';
 export { runGoals } from './runner/run-goals.ts';
 export type { RunHooks, RunInput, RunReport, SupervisorEvent } from './runner/supervisor/options.ts';
-export { waitForWork } from './runner/wait.ts';

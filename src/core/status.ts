@@ -89,12 +89,12 @@ export function goalStatus(tx: Draft, g: GoalState): GoalStatus {
     ...standing(tx, g, decision),
     counts,
     todos: [
-      ...recent.map(({ id, title, status, self_reported }) => ({
+      ...recent.map(({ id, title, status, self_reported, proof }) => ({
         id,
         title,
         state: status,
         self_reported,
-        proof: self_reported ? ('self_reported' as const) : undefined,
+        proof: proof ?? (self_reported ? ('self_reported' as const) : undefined),
       })),
       ...shown
         .map(({ todo }) => todo)

@@ -86,7 +86,7 @@ export async function wholeNight({ files, test, setup }) {
   });
   await whileAlive(
     first,
-    () => /Metres or feet/.test(said) && /b3: .*no output/.test(said) && /b2: landed|b2, .*landed/.test(said),
+    () => /Metres or feet/.test(said) && /b3: .*no sign of work/.test(said) && /b2\b.*: landed/.test(said),
   );
   const [gate] = await openGates(repo);
   await repo.ok(`gate answer ${gate.id} metres --as-person`);

@@ -5,7 +5,7 @@ import type { Invocation } from '../command.ts';
 import { AGENT, START } from './project.ts';
 import { scratchFolder } from './scratch.ts';
 
-const GOAL = 'add-format-json-with';
+const GOAL = 'add-format-json';
 
 /** One night's work, with real commands on real repositories. Only the agent is a script. */
 export async function runDemo(call: Invocation) {

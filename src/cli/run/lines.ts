@@ -11,6 +11,8 @@ import type { RunView, SupervisorEvent } from '../../runner/supervisor/options.t
 
 const workName = ({ todo, kind }: Turn) => todo ?? (kind === 'replan' ? 'plan' : kind);
 
+const FAILURE_LINES = 5;
+
 const OUTCOMES = { done: 'done', in_review: 'ready to land', progress: 'progress', no_progress: 'no progress' };
 
 export function eventLines(event: SupervisorEvent, paint: Paint): string {
@@ -21,8 +23,14 @@ export function eventLines(event: SupervisorEvent, paint: Paint): string {
       return `${workName(event.turn)}: started ${paint.dim(`(${event.turn.id})`)}`;
     case 'ended': {
       const cost = event.usage?.cost_usd === undefined ? '' : ` (${dollars(event.usage.cost_usd)})`;
-      const how = event.turn.kind === 'replan' && event.outcome === 'progress' ? 'done' : OUTCOMES[event.outcome];
-      return `${workName(event.turn)}: ${event.failure ? paint.red(oneLine(event.failure.message, 600)) : how}${cost}`;
+      const { turn, failure, outcome, hasAsked } = event;
+      if (failure) {
+        const [first = '', ...more] = failure.message.split('\n').slice(0, FAILURE_LINES);
+        const output = more.map((line) => `\n  ${paint.dim(oneLine(line, 200))}`).join('');
+        return `${workName(turn)}: ${paint.red(oneLine(first, 600))}${cost}${output}`;
+      }
+      const isPlanned = turn.kind === 'replan' && outcome === 'progress';
+      return `${workName(turn)}: ${hasAsked ? 'has a question' : OUTCOMES[isPlanned ? 'done' : outcome]}${cost}`;
     }
     case 'landed':
       return paint.green(`${event.todos.join(', ')}: landed on ${event.into} at ${event.commit.slice(0, 10)}`);

@@ -74,11 +74,15 @@ export function applyRunSettings(tx: Draft, g: GoalState, { budget_usd, review, 
 /** An id from the first words of an objective. Every machine derives the same one. */
 export function goalIdFor(objective: string, isTaken: (id: string) => boolean): string {
   const words =
-    objective
+    (objective.split(/[,;\n]|[.:] /)[0] ?? '')
       .normalize('NFKD')
       .toLowerCase()
       .replace(/\p{M}/gu, '')
       .match(/[a-z0-9]+/g) ?? [];
-  const stem = words.slice(0, 4).join('-').slice(0, 30).replace(/-$/, '');
+  const stem = words
+    .slice(0, 4)
+    .join('-')
+    .slice(0, 30)
+    .replace(/(-(an?|and|for|in|of|on|the|to|with))*-?$/, '');
   return isId(stem) && !isTaken(stem) ? stem : derivedId(stem || 'goal', objective);
 }

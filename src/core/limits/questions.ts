@@ -4,6 +4,8 @@ import type { Draft } from '../draft.ts';
 import type { Question } from '../gate/ask.ts';
 import { ask, gatesAbout, openQuestion } from '../gate/ask.ts';
 import { isRejected } from '../gate/blocking.ts';
+import { itemsToTry } from '../goal/audit.ts';
+import { awaitedHandover } from '../landing/standing.ts';
 import type { GoalState } from '../model.ts';
 import { oneLine } from '../text.ts';
 import { hasWork } from '../wait/work.ts';
@@ -27,9 +29,13 @@ export function askAboutUnmetered(tx: Draft, g: GoalState) {
   if (needsConsentToUnmetered(g)) ask(tx, g, unmeteredQuestion(g));
 }
 
+/** An audit that needs an agent costs money too. */
+const awaitsAuditor = (g: GoalState) =>
+  g.todos.size === 0 && itemsToTry(g).length > 0 && !awaitedHandover(g) && !openQuestion(g, 'acceptance');
+
 export function* limitQuestions(tx: Draft, g: GoalState): Generator<Question> {
   const { budget_usd = 0, max_turns = Number.POSITIVE_INFINITY } = g.goal;
-  if (isBudgetSpent(g) && hasWork(g, tx.now)) {
+  if (isBudgetSpent(g) && (hasWork(g, tx.now) || awaitsAuditor(g))) {
     const question = `The budget of ${dollars(budget_usd)} is spent (${dollars(spentUsd(g))} so far), and work remains. Approve to raise it to ${dollars(raisedBudget(g))}, or reject to pause the Goal.`;
     yield { question, origin: { kind: 'budget', key: String(budget_usd) } };
   }

@@ -6,6 +6,7 @@ import type { RelayedCall, RelayReply } from '../../app/session/relay.ts';
 import { RELAY_FOLDER, RELAY_WORK_TREE } from '../../app/session/relay.ts';
 import type { Session } from '../../app/session/session.ts';
 import { EXIT, LoopxError, messageOf, refused } from '../../core/errors.ts';
+import { findingsIn, type TypedFindings } from '../../core/goal/audit.ts';
 import { typedId } from '../../core/ids.ts';
 import type { Usage } from '../../core/limits/usage.ts';
 import { usageIn } from '../../core/limits/usage.ts';
@@ -36,6 +37,7 @@ const STARTING = ['turn start', 'turn_start', 'start-goal', 'join'];
 
 /** Everything else is either a person's, or the supervisor's own business. */
 const RELAYED_COMMANDS = /^(status|log|(todo|gate|goal|evidence|effect|monitor|agent|quota|proposal) .+)$/;
+const READS = /^(status|log|notes)$|[ _](show|list|notes)$/;
 const SUPERVISORS_OWN = /^todo (claim|renew|release|handoff|takeover)$/;
 
 /** A folder for the agent's PATH whose `loopx` is this very program, also where it was started through npx. */
@@ -54,6 +56,9 @@ function commandFolder(folder: string, loopx: string[]): string {
   return bin;
 }
 
+/** The input of such a call. */
+type Offer = TurnResult & TypedFindings & Usage & { retry_at?: string };
+
 export interface AgentRequest {
   /** The packet, given the files through which the agent answers. */
   packet(files: TurnFiles): Promise<string>;
@@ -71,7 +76,7 @@ export async function runJobAgent(job: JobTurn, tree: WorkTree, request: AgentRe
   const prompt = await request.packet(files);
 
   const [lingered, stopCalls] = [new AbortController(), new AbortController()];
-  let offer: (TurnResult & Usage & { retry_at?: string }) | undefined;
+  let offer: Offer | undefined;
   let grace: AwakeTimer | undefined;
   const session: Session = tree.session.with({
     actor: { kind: 'agent', id: agentId, host: 'loopx run' },
@@ -79,6 +84,12 @@ export async function runJobAgent(job: JobTurn, tree: WorkTree, request: AgentRe
   });
 
   const answer = async (call: RelayedCall): Promise<RelayReply> => {
+    if (request.role === 'review' && !READS.test(call.name))
+      throw refused(
+        'runner_finishes',
+        'A reviewer changes nothing. Write your verdict to LOOPX_RESULT_FILE.',
+        'loopx status',
+      );
     if (STARTING.includes(call.name)) return { text: `Your turn has been started for you.\n\n${prompt}` };
     if (FINISHING.includes(call.name) && (call.name !== 'todo done' || typedId(String(call.input.id)) === turn.todo)) {
       offer = { done: call.name === 'todo done', ...call.input };
@@ -92,12 +103,6 @@ export async function runJobAgent(job: JobTurn, tree: WorkTree, request: AgentRe
       throw refused(
         'runner_finishes',
         `"loopx run" sees to that, so an agent cannot call "${call.name}".`,
-        'loopx status',
-      );
-    if (request.role === 'review' && !/^(status|log)$| (show|list)$/.test(call.name))
-      throw refused(
-        'runner_finishes',
-        'A reviewer changes nothing. Write your verdict to LOOPX_RESULT_FILE.',
         'loopx status',
       );
     return { result: await hooks.relay(session.with({ cwd: call.cwd }), call).finally(served.run.wake) };
@@ -164,17 +169,18 @@ export async function runJobAgent(job: JobTurn, tree: WorkTree, request: AgentRe
 }
 
 /** Once the agent has ended its turn, how its process ends changes nothing. */
-function withOffer(
-  outcome: AgentOutcome,
-  offer: TurnResult & Usage & { retry_at?: string },
-  signal: AbortSignal,
-): AgentOutcome {
+function withOffer(outcome: AgentOutcome, offer: Offer, signal: AbortSignal): AgentOutcome {
   const { summary, done, wip, check_change, retry_at } = offer;
+  const findings = findingsIn(offer);
   return {
     ...outcome,
     ok: !signal.aborted,
     summary: summary ? clip(redacted(summary), 8000) : outcome.summary,
-    result: { ...outcome.result, ...given({ done: !!done, wip, check_change }) },
+    result: {
+      ...outcome.result,
+      ...given({ done: !!done, wip, check_change }),
+      ...(findings.length ? { findings } : {}),
+    },
     usage: { ...outcome.usage, ...usageIn(offer) },
     limit: retry_at ? { message: 'The usage limit is reached.', retry_at: parseTime(retry_at) } : outcome.limit,
   };

@@ -14,8 +14,16 @@ export interface HeldWork {
   commit: string;
   /** The Todo's pushed commit at that time. */
   after?: string;
-  /** What the agent offered, if only an approval is missing. That turn needs no agent. */
-  offer?: { summary: string; result?: TurnResult; origin: GateOrigin };
+  offer?: HeldOffer;
+}
+
+/** What the agent offered, where only an approval is missing. */
+export interface HeldOffer {
+  summary: string;
+  result?: TurnResult;
+  waitsFor: 'person' | 'reviewer';
+  /** The question about a protected file. Without it, the person is asked about a reviewer's objection. */
+  origin?: GateOrigin;
 }
 
 const fileOf = ({ folder }: ServedGoal, todoId: string) => join(folder, HELD_FOLDER, `${todoId}.json`);
@@ -28,5 +36,9 @@ export function heldWork(served: ServedGoal, todo: Todo): HeldWork | undefined {
 
 export const holdWork = (served: ServedGoal, todo: Todo, held: Omit<HeldWork, 'after'>) =>
   replaceFile(fileOf(served, todo.id), JSON.stringify({ ...held, after: todo.code?.commit }));
+
+/** Remembers the offer that goes with a commit that has just been pushed. */
+export const holdOffer = (served: ServedGoal, todo: Todo, commit: string, offer: HeldOffer) =>
+  replaceFile(fileOf(served, todo.id), JSON.stringify({ commit, after: commit, offer } satisfies HeldWork));
 
 export const forgetHeldWork = (served: ServedGoal, todo: Todo) => rmSync(fileOf(served, todo.id), { force: true });

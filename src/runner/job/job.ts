@@ -70,7 +70,15 @@ export class Job {
       this.host.countFault(startedAtMs),
     );
     this.host.turnEnded(usage, !!fault);
-    job.served.run.emit({ kind: 'ended', goal_id: job.served.id, turn: job.turn, outcome, failure, usage });
+    job.served.run.emit({
+      kind: 'ended',
+      goal_id: job.served.id,
+      turn: job.turn,
+      hasAsked: !!conclusion.outcome?.result?.question,
+      outcome,
+      failure,
+      usage,
+    });
   }
 
   private async start(served: ServedGoal): Promise<StartedTurn | undefined> {

@@ -2,27 +2,54 @@
 
 import { acceptanceChecks } from '../../core/checks.ts';
 import type { Draft } from '../../core/draft.ts';
+import { findingFor, verdictInWords } from '../../core/goal/audit.ts';
 import { describeUsage } from '../../core/limits/usage.ts';
 import type { AcceptanceItem, Gate, GoalState, Todo } from '../../core/model.ts';
 import { byAge, unique } from '../../core/model.ts';
-import { clip } from '../../core/text.ts';
-import { code, list, oneLine, paragraphs, quote, text } from '../../render/markdown.ts';
+import { changedChecks } from '../../core/proof/check-change.ts';
+import { PROOF_TEXT, reviewText, todoLabel } from '../../core/proof/label.ts';
+import { clip, listed, printable } from '../../core/text.ts';
+import { block, code, list, oneLine, paragraphs, quote, text } from '../../render/markdown.ts';
 
 /** A body holds 65,536 characters, and `goal report` has the rest. */
-const MOST = { entries: 60, characters: 60_000 };
+const MOST = { entries: 40, changedChecks: 5, diffCharacters: 3000 };
 
 const section = (title: string, items: string[]) => items.length > 0 && `## ${title}\n\n${list(items, MOST.entries)}`;
 
 const decision = ({ question, answer }: Gate) =>
   `${text(question.split('\n')[0] ?? '', 300)} **${text(answer?.choice ?? '')}**, by ${text(answer?.by ?? '')}${answer?.note ? `: ${text(answer.note)}` : ''}`;
 
-function acceptanceLine({ text: item, check }: AcceptanceItem): string {
-  return `${text(item)} (${check ? `check ${code(check)} passed` : 'no check covers this, so it is for you to judge'})`;
+function acceptanceLine(g: GoalState, item: AcceptanceItem): string {
+  if (item.check) return `${text(item.text)}: check ${code(item.check)} passed.`;
+  const finding = findingFor(g, item);
+  const report =
+    finding && `**${verdictInWords(finding)}**, by an auditing agent's own report: ${text(finding.saw, 1000)}`;
+  return `${text(item.text)}: ${report ?? 'no check covers this, so it is for you to judge.'}`;
 }
 
 function workLine(todo: Todo): string {
-  const label = !todo.code ? 'no change' : todo.self_reported ? 'self-reported' : 'checks pass';
-  return `${text(todo.title, 200)} (${[todo.code?.merged?.slice(0, 10), label].filter(Boolean).join(', ')})${todo.summary ? `: ${text(todo.summary, 400)}` : ''}`;
+  const facts = [
+    todo.code?.merged?.slice(0, 10),
+    PROOF_TEXT[todoLabel(todo) ?? 'self_reported'],
+    todo.review && text(reviewText(todo.review)),
+  ];
+  return `${text(todo.title, 200)} (${facts.filter(Boolean).join('; ')})${todo.summary ? `: ${text(todo.summary, 400)}` : ''}`;
+}
+
+/** The old tests fail on this code, so a person must see each reason and diff before anything else. */
+function changedChecksParts(tx: Draft, g: GoalState): string[] {
+  const changes = changedChecks(tx, g);
+  const shown = changes
+    .slice(0, MOST.changedChecks)
+    .flatMap(({ todo, check, reason, paths, diff }) => [
+      `Todo ${code(todo)} changed ${listed(paths.map(code))}, and check ${code(check)} fails with the old version. The agent's reason:`,
+      quote(reason, 10),
+      block(printable(clip(diff, MOST.diffCharacters)).split('\n'), 'diff'),
+    ]);
+  const others = changes
+    .slice(MOST.changedChecks)
+    .map(({ todo, reason }) => `Todo ${code(todo)}: ${text(reason, 200)}`);
+  return changes.length ? ['## Changed tests: read this first', ...shown, list(others, MOST.entries)] : [];
 }
 
 export function goalPullText(tx: Draft, g: GoalState): { title: string; body: string } {
@@ -32,7 +59,8 @@ export function goalPullText(tx: Draft, g: GoalState): { title: string; body: st
     .filter(({ status }) => status === 'done')
     .sort((a, b) => (a.finished_at ?? '').localeCompare(b.finished_at ?? '') || byAge(a, b));
   const checks = unique([...goal.checks, ...acceptanceChecks(g)]);
-  const body = paragraphs(
+  const parts = [
+    ...changedChecksParts(tx, g),
     goal.issue ? `Closes #${goal.issue}` : undefined,
     `## Asked\n\n${quote(goal.objective)}`,
     section(
@@ -43,7 +71,7 @@ export function goalPullText(tx: Draft, g: GoalState): { title: string; body: st
         .map(decision),
     ),
     section('Proved', [
-      ...goal.acceptance.map(acceptanceLine),
+      ...goal.acceptance.map((item) => acceptanceLine(g, item)),
       checks.length
         ? `${checks.map(code).join(', ')} passed on ${progress.handover?.commit.slice(0, 10)}`
         : 'The Goal has no check.',
@@ -54,10 +82,10 @@ export function goalPullText(tx: Draft, g: GoalState): { title: string; body: st
         : []),
     ]),
     section('Done', done.map(workLine)),
-  );
+  ];
   const spent = `## Spent\n\n${text(describeUsage(progress.usage, goal.budget_usd))}\n\nMerging this closes Goal ${code(goal.id)}. ${code(`loopx goal report --goal-id ${goal.id}`)} has the whole record.`;
   return {
     title: oneLine(goal.objective.split('\n')[0] ?? '', 200),
-    body: paragraphs(clip(body, MOST.characters), spent),
+    body: `${paragraphs(...parts)}\n\n${spent}`,
   };
 }

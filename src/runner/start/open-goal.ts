@@ -2,6 +2,7 @@
 
 import { configTextAt } from '../../app/config/pin.ts';
 import { withYamlValues } from '../../app/input/yaml-edit.ts';
+import { checkFileWarnings } from '../../app/proof/check-files.ts';
 import type { Session } from '../../app/session/session.ts';
 import { init } from '../../app/state/init.ts';
 import { missingFrom } from '../../app/todo/work.ts';
@@ -71,6 +72,7 @@ async function tryStart(served: ServedGoal, commit: string, checks: string[]): P
   const tree = await served.tree(TRIAL_TREE, commit);
   await tree.checkOut(commit);
   await tree.prepare(run.signal);
+  run.notice(...(await checkFileWarnings(tree.session)));
   const { failure } = await tryCommit(served, commit, checks);
   if (!failure) return undefined;
   const why = `${failure.summary}.\n${failure.details}`;

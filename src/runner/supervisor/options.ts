@@ -57,7 +57,7 @@ export interface OtherPlan {
 export type SupervisorEvent =
   | { kind: 'notice'; text: string }
   | { kind: 'started'; goal_id: string; turn: Turn; log: string }
-  | ({ kind: 'ended'; goal_id: string; turn: Turn } & Pick<TurnEnd, 'outcome' | 'failure' | 'usage'>)
+  | ({ kind: 'ended'; goal_id: string; turn: Turn; hasAsked: boolean } & Pick<TurnEnd, 'outcome' | 'failure' | 'usage'>)
   | { kind: 'landed'; goal_id: string; todos: string[]; into: string; commit: string }
   | { kind: 'waiting'; goal_id: string; wait: Wait };
 

@@ -168,6 +168,8 @@ export class Supervisor {
       if (status === 'blocked_health')
         this.run.notice(`Goal "${goal_id}" is invalid, and waits for "loopx doctor": ${stopped_at}`);
       for (const wait of waiting_on) {
+        // The driver may be about to open the pull request, or to find that it has been merged.
+        if (wait.kind === 'review' && this.drivers.get(goal_id)?.working) continue;
         const key = JSON.stringify([goal_id, wait.kind, wait.id, wait.what]);
         if (wait.kind === 'agent' || wait.kind === 'runner' || this.announced.has(key)) continue;
         this.announced.add(key);
