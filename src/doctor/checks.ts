@@ -1,6 +1,7 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { CONFIG_PATH } from '../app/config/loaded.ts';
+import { checkFileWarnings } from '../app/proof/check-files.ts';
 import { indented } from '../app/proposal/review.ts';
 import type { Session } from '../app/session/session.ts';
 import { acceptanceChecks, requirePinned } from '../core/checks.ts';
@@ -74,10 +75,13 @@ export async function checkStorage({ repo }: Session): Promise<Finding> {
   return fail(`The file of the ref ${broken} is damaged. Delete it, and run doctor again.`, `rm ${file}`);
 }
 
-export async function checkConfig({ repo, config }: Session): Promise<Finding> {
+export async function checkConfig(session: Session): Promise<Finding> {
+  const { repo, config } = session;
   if (!repo.top || Object.keys(config).length === 0) return ok(`nothing is set in ${CONFIG_PATH}, which is optional`);
   if (!(await repo.git.text(['ls-files', '--', CONFIG_PATH])))
     return warn(`${CONFIG_PATH} is not in git, so other clones and CI lack it.`, `git add ${CONFIG_PATH}`);
+  const unmatched = await checkFileWarnings(session);
+  if (unmatched.length > 0) return warn(unmatched.join('\n'), 'git ls-files');
   const count = (group: object = {}) => Object.keys(group).length;
   return ok(`${plural(count(config.checks), 'check')}, ${plural(count(config.notify), 'notifier')}`);
 }

@@ -31,6 +31,8 @@ test('each fault of the set-up is named, with its cure', async () => {
   expect((await repo.run('doctor')).error.message).toMatch(/^config: \.loopx\/config\.yaml:2:/);
   repo.write({ '.loopx/config.yaml': 'checks:\n  test: { run: other }\n' });
   expect(await faults(repo)).toEqual(['warn checks: git log -p -- .loopx/config.yaml']);
+  repo.write({ '.loopx/config.yaml': `${CONFIG}  more: { run: other, files: [nothing/**] }\n` });
+  expect(await faults(repo)).toEqual(['warn config: git ls-files']);
   repo.write({ '.loopx/config.yaml': CONFIG }).git('rm -q --cached .loopx/config.yaml');
   expect(await faults(repo)).toEqual(['warn config: git add .loopx/config.yaml']);
   repo.git('reset -q');
