@@ -4,7 +4,6 @@ import { VERIFY_STATUS } from '../pulls/verdict.ts';
 import { WORKFLOW_HEADER } from './files.ts';
 import { indented, type JobOptions, syncJob } from './jobs.ts';
 
-
 export const HOURS_BETWEEN_SYNCS = 3;
 
 /** The events that run a workflow on a commit of a pull request or of the default branch. */
