@@ -53,8 +53,15 @@ git(root, 'clone', 'remote.git', theirs);
 await loopx.init(await loopx.open({ cwd: mine, env, clock }));
 const maintainer = await loopx.open({ cwd: mine, env, clock, as_person: true });
 await loopx.applyPlan(maintainer, { text: PLAN });
-const lane = await loopx.open({ cwd: theirs, env, clock, goal_id: 'json', agent_id: 'builder', host_surface: 'shell' });
-await loopx.startGoal(lane);
+const builder = await loopx.open({
+  cwd: theirs,
+  env,
+  clock,
+  goal_id: 'json',
+  agent_id: 'builder',
+  host_surface: 'shell',
+});
+await loopx.startGoal(builder);
 
 let calls = 0;
 async function agent({ packet }) {
@@ -90,7 +97,7 @@ function on_event({ kind, text, report }) {
 }
 
 try {
-  const { stopped, spent } = await loopx.runLoop(lane, { agent, sleep, on_event, poll: '1h', max_time: '7d' });
+  const { stopped, spent } = await loopx.runLoop(builder, { agent, sleep, on_event, poll: '1h', max_time: '7d' });
   console.log(`The Goal is ${stopped}. The agent ran ${calls} times, and ${spent} turns were spent.`);
 } finally {
   rmSync(root, { recursive: true, force: true });

@@ -34,17 +34,13 @@ export const isBlameless = ({ code }: LoopxError) => code === 'interrupted' || c
 export async function outcomeByAgent(run: Runner, unwritten: UnwrittenTurn): Promise<TurnOutcome | undefined> {
   const { session, agentId } = run;
   const head = await session.store.head({ offline: true });
-  const log = [
-    'log',
-    '--basic-regexp',
-    '--format=%(trailers:key=Loopx-Op,valueonly)',
-    `--grep=^Loopx-Actor: agent ${agentId}$`,
-  ];
-  const ops = await session.repo.git.text([...log, `${unwritten.revision}..${head}`]);
+  const messages = await session.repo.git.text(['rev-list', '--format=%B', `${unwritten.revision}..${head}`]);
   const history = await session.store.history(head);
-  const receipt = ops
-    .split('\n')
-    .flatMap((op) => (op && history.receipt(op)) || [])
+  const ofAgent = messages
+    .split(/^commit \w+$/m)
+    .filter((text) => text.split('\n').includes(`Loopx-Actor: agent ${agentId}`));
+  const receipt = ofAgent
+    .flatMap((text) => history.receipt(/^Loopx-Op: (.+)/m.exec(text)?.[1] ?? '') ?? [])
     .findLast(({ command }) => command === 'turn finish' || command === 'goal close');
   if (!receipt) return undefined;
   const result = receipt.result as Partial<TurnOutcome>;
