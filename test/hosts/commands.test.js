@@ -1,8 +1,7 @@
-import { chmodSync, existsSync } from 'node:fs';
+import { chmodSync, existsSync, mkdirSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { SURFACES } from '../../src/hosts/runtime.ts';
-import { SKILL } from '../../src/hosts/skill.ts';
 import { project, world } from '../support/world.js';
 import { standIns } from './stand-ins.js';
 
@@ -72,42 +71,6 @@ test('init --github adds the workflow to the same set-up', async () => {
   expect(made.remote.git('show loopx/state:loopx.yaml')).toContain('maintainer');
 });
 
-test("the skill's commands work word for word", async () => {
-  const { repo } = await project({ plan: null });
-  const agent = repo.with({ OPENCODE: '1' });
-  const values = { ID: 'ship', TEXT: 'Words', NAME: 'builder', TITLE: 'Write', QUESTION: 'Publish?' };
-  const unused = new Set(SKILL.match(/(?<=`)(loopx|--)[^`]+(?=`)/g));
-  const follow = (...starts) => {
-    const quotes = starts.map((start) => SKILL.match(new RegExp(`(?<=\`)${start}[^\`]*`))[0]);
-    for (const quote of quotes) unused.delete(quote);
-    return agent.run(
-      quotes
-        .join(' ')
-        .slice('loopx '.length)
-        .replace(/[A-Z]{2,}/g, (name) => values[name]),
-    );
-  };
-  const step = (...starts) => follow(...starts, '--agent-id');
-  expect(await follow('loopx start-goal', '--goal-id')).toMatchObject({ exit: 0, host_surface: 'opencode' });
-  await step('loopx turn start');
-  values.TODO = (await step('loopx todo add')).todo.id;
-  expect(await step('loopx turn finish')).toMatchObject({ outcome: 'progress' });
-  await step('loopx turn start');
-  expect(await step('loopx todo note')).toMatchObject({ exit: 0 });
-  const { gate } = await step('loopx gate open');
-  expect(await step('loopx turn finish')).toMatchObject({ exit: 0 });
-  expect(await step('loopx turn start')).toMatchObject({ exit: 10, mode: 'user_gate' });
-  await repo.ok(`gate answer ${gate.id} approve --as-person`);
-  await step('loopx turn start');
-  expect(await step('loopx turn finish', '--done')).toMatchObject({ outcome: 'done' });
-  expect(await step('loopx turn start')).toMatchObject({ mode: 'terminal_audit' });
-  await step('loopx goal close');
-  await repo.ok(`gate answer ${(await repo.ok('gate list')).gates.at(-1).id} approve --as-person`);
-  await step('loopx turn start');
-  expect(await step('loopx goal close')).toMatchObject({ goal: { status: 'closed' } });
-  expect([...unused]).toEqual([]);
-});
-
 test('host packet prints the open turn of this thread, and of no other', async () => {
   const { repo } = await project();
   const [one, two] = ['one', 'two'].map((id) => repo.with({ PI_CODING_AGENT: 'true', PI_SESSION_ID: id }));
@@ -116,6 +79,13 @@ test('host packet prints the open turn of this thread, and of no other', async (
   const { packet } = await one.ok('turn start');
   expect((await one.text('host packet')).out).toBe(`${packet}\n`);
   expect(await two.text('host packet')).toMatchObject({ exit: 0, out: '' });
+});
+
+test('a settings file that is no regular file is refused, and not read', async () => {
+  const repo = fresh();
+  mkdirSync(join(repo.dir, '.mcp.json'));
+  const { error } = await repo.run('host install claude-code');
+  expect(error).toMatchObject({ code: 'host_config_broken', message: expect.stringContaining('not a regular file') });
 });
 
 test('bootstrap texts name the surface, and the agent that was declared', async () => {

@@ -4,9 +4,10 @@ import { execFileSync } from 'node:child_process';
 import { createInterface } from 'node:readline';
 import { PassThrough } from 'node:stream';
 import { describe, expect, test } from 'vitest';
+import { presetOf } from '../../src/hosts/agent/index.ts';
 import { HOSTS, hostOf } from '../../src/hosts/catalog.ts';
-import { runBridge } from '../../src/runner/bridge.ts';
-import { runLoop } from '../../src/runner/loop.ts';
+import { runBridge } from '../../src/runner/loop/bridge.ts';
+import { runLoop } from '../../src/runner/loop/index.ts';
 import { BIN, project } from '../support/world.js';
 import { standIns } from './stand-ins.js';
 
@@ -34,7 +35,10 @@ test.each(CODEX_APPS)('%s is started as Codex CLI is', (id) => {
   expect(hostOf(id)).toMatchObject({ program, preset, headless });
 });
 
-test.each(HOSTS.map(({ id }) => id).filter((id) => !CODEX_APPS.includes(id)))(
+/** The stand-ins do not speak ACP. test/hosts/agent has an agent that does. */
+const STOOD_IN = HOSTS.filter(({ id, preset }) => !CODEX_APPS.includes(id) && !(preset && presetOf(preset).acp));
+
+test.each(STOOD_IN.map(({ id }) => id))(
   '%s waits for free, keeps to its own work, is validated, and stops when told',
   async (id) => {
     const { host, repo } = await hosted(id);

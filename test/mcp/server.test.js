@@ -73,7 +73,7 @@ test.each([
   ['note', { todo: 'nope', text: 'x' }, /no Todo "nope"/],
   ['note', { todo: 'a', text: ' ' }, /empty/],
   ['turn_finish', { summary: 'x', as_person: true }, /as_person/],
-  ['turn_finish', { summary: 'x' }, /no_open_turn/],
+  ['turn_finish', { summary: 'x' }, /no_open_turn.*\nnext: .*use the tool turn_start/],
   ['plan', { todos: [{ title: 'x', depend_on: ['a'] }] }, /depend_on/],
   ['turn_start', { rrule: 'often' }, /invalid_rrule/],
 ])('%s refuses %j and writes nothing', async (tool, args, message) => {

@@ -42,6 +42,7 @@ export const CONDA_PACKAGES = {
   act: 'act',
   gitea: 'gitea',
   pytest: 'pytest',
+  'detect-private-key': 'pre-commit-hooks',
   fish: 'fish',
   zsh: 'zsh',
 };

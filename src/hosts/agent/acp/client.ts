@@ -75,8 +75,8 @@ export function acpClient(turn: TurnRequest, report: TurnReport): AcpClient {
       additionalDirectories: agentCapabilities?.sessionCapabilities?.additionalDirectories
         ? turn.writableFolders
         : undefined,
-      // Without a title, Claude has its model write one after each turn, at a cost that it does not report.
-      _meta: { claudeCode: { options: { title: 'loopx turn', maxBudgetUsd: maxCostUsd } } },
+      // Claude would call its model once more after the turn, to suggest a prompt, and not report that cost.
+      _meta: { claudeCode: { options: { promptSuggestions: false, maxBudgetUsd: maxCostUsd } } },
     } satisfies NewSessionRequest);
     // In its default mode an agent asks us. Claude starts in another, in which a model decides.
     if (modes?.currentModeId !== 'default' && modes?.availableModes.some(({ id }) => id === 'default')) {
