@@ -1,1 +1,0 @@
-export { runBridge } from './loop/bridge.ts';

@@ -1,1 +1,0 @@
-export { type LoopReport, runLoop, runOnce } from './loop/index.ts';

@@ -1,1 +1,0 @@
-export type { AgentFunction, RunEvent, RunnerAgent, RunOptions, TurnReport, WaitOptions } from './loop/index.ts';

@@ -1,1 +1,0 @@
-export { waitForWork } from './loop/index.ts';
