@@ -1,10 +1,9 @@
-import { join } from 'node:path';
 import type { Session } from '../app/session/session.ts';
 import { redacted } from '../core/secrets.ts';
 import type { GoalSummary } from '../reports/overview.ts';
 import type { Reading } from '../reports/reading.ts';
 import { type TodoDiff, todoDiff } from '../reports/todo-diff.ts';
-import { privateFolder } from '../runner/clone/private-clone.ts';
+import { privateClonePath } from '../runner/clone/private-clone.ts';
 import type { RunControl } from '../runner/supervisor/options.ts';
 import { readLogEnd } from '../system/output-log.ts';
 import { graphLayout } from './graph-layout.ts';
@@ -59,7 +58,7 @@ export function liveViews(session: Session, reader: BoardReader, options: { run?
     const todo = goal?.todos.find((each) => each.id === route.todo);
     if (!goal || !todo) return { ...view, goal };
     const diff = await once(diffs, `${id} ${todo.id}`, () =>
-      todoDiff(session, goal, todo, [join(privateFolder(session), 'clone.git')]),
+      todoDiff(session, goal, todo, [privateClonePath(session)]),
     );
     return { ...view, goal, diff };
   };

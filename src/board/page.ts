@@ -31,6 +31,6 @@ export const documentOf = (view: View, snapshot?: Snapshot): string =>
     <style>${new Markup(STYLE)}</style></head>
     <body>${drawBoard(view)}
     <aside id="outcome" aria-label="Outcome of your last act" hidden><p role="status"></p><button type="button">Close</button></aside>
-    ${!view.readOnly && KEY_DIALOG}${snapshot && dataScript(snapshot)}
+    ${view.isLive && KEY_DIALOG}${snapshot && dataScript(snapshot)}
     <script>${new Markup(SCRIPT)}</script></body></html>
   `.text;

@@ -132,7 +132,7 @@ test("a run's jobs, logs and landing are shown, and no credential", async () => 
   });
   const words = await (await served(repo, { run: { view } })).words();
   expect(words).toMatch(
-    /Job 1 working 3m · \$0\.40 Formatter.*Live log Reading format\.js.*cost unknown.*Job 3 idle landing b and c/,
+    /Job 1 working 3m · \$0\.40 Formatter.*Live log Reading format\.js.*cost unknown.*Job 3 idle landing The checks are running on b and c/,
   );
   expect(words).not.toContain('a1B2');
 });

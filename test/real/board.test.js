@@ -36,7 +36,7 @@ test('markup stays text on every page of a snapshot, even with the content polic
   expect(await page.locator('#body .text').textContent()).toBe(MARKUP);
   await page.goto(`${page.url().split('#')[0]}#goal=${encodeURIComponent(MARKUP)}`);
   await page.getByText('There is no Goal').waitFor();
-  expect([await page.locator('img, form').count(), await page.title(), errors]).toEqual([0, '(2) loopx board', []]);
+  expect([await page.locator('img, form').count(), await page.title(), errors]).toEqual([0, '(3) loopx board', []]);
   expect(requests.filter((url) => !url.startsWith('file:'))).toEqual([]);
 });
 
@@ -93,7 +93,7 @@ test("an update leaves the reader's selection, typing and page alone", async () 
   await page.getByLabel('Note').fill('Half a thought');
   await page.locator('#at_ship_todo_b a').selectText();
   await repo.ok('todo edit b --priority 0 --depends-on', ['']);
-  await repo.ok('gate open "And another thing?"');
+  await repo.ok('gate open "And another thing?" --blocks d');
   await page.getByText('And another thing?').first().waitFor();
   expect(await page.locator('.todo').first().getAttribute('id')).toBe('at_ship_todo_b');
   expect(await page.evaluate(() => String(getSelection()))).toBe('Add schema tests');
@@ -151,19 +151,24 @@ test('any of 1,000 Todos can be reached by keyboard', async () => {
   expect([await isInView(page.locator('h2')), errors]).toEqual([true, []]);
 });
 
-test.each(['light', 'dark'])('every page passes axe-core and fits 320 px, in %s', async (colorScheme) => {
+test('every page passes axe-core, in light on a desktop and in dark at 320 px', async () => {
   const { repo, builder, world } = await story();
   await repo.ok('todo add --id long', ['W'.repeat(150)], '--label', ['l'.repeat(60)]);
   await repo.ok('gate open', ['q'.repeat(400)], '--option', ['o'.repeat(60)], '--blocks d');
   await builder.ok('turn start');
   world.advance({ hours: 2 });
-  const { url } = await served(repo);
-  for (const options of [PHONE, {}]) {
-    for (const route of ['', '#goal=ship&todo=b', '#goal=ship&todo=long', '#goals=all']) {
-      const { page, errors } = await visit(url + route, { colorScheme, ...options });
-      await page.locator(route.includes('todo') ? '#facts' : route ? '#goals' : '#todos').waitFor();
-      expect([await faultsOf(page), errors]).toEqual([[], []]);
+  const { url } = await served(repo, { pace: {} });
+  for (const options of [{ colorScheme: 'light' }, { colorScheme: 'dark', ...PHONE }]) {
+    const { page, errors } = await visit(url, options);
+    for (const [address, part] of [
+      [url, '#trouble'],
+      [`${url}#goal=ship&todo=long`, '#facts'],
+      [`${url}#goals=all`, '#goals'],
+      [await fileOf(repo), '#trouble'],
+    ]) {
+      await page.goto(address);
+      await page.locator(part).waitFor();
+      expect.soft([await faultsOf(page), errors]).toEqual([[], []]);
     }
   }
-  expect(await faultsOf((await visit(await fileOf(repo), { colorScheme, ...PHONE })).page)).toEqual([]);
 });

@@ -1,9 +1,10 @@
 import { Idiomorph } from 'idiomorph';
 import { element } from './dom.ts';
 
-/** What the reader has opened or typed is theirs, and so is the banner about a lost server. */
+/** What the reader has opened or typed is theirs. */
 const isReaders = (attribute: string, node: Element) =>
-  attribute === 'open' || (attribute === 'value' && node.matches('textarea, input:not([type=hidden], #find)'));
+  attribute === 'open' ||
+  (attribute === 'value' && node.matches('textarea, input:not([type=hidden], #find), #find:focus'));
 
 const isAtEnd = (log: Element) => log.scrollHeight - log.scrollTop - log.clientHeight < 20;
 
@@ -14,7 +15,6 @@ export function patch(markup: string) {
   const isSelecting = !!selection && !selection.isCollapsed;
   const following = [...document.querySelectorAll('.log')].filter(isAtEnd);
   Idiomorph.morph(element('#board'), markup, {
-    ignoreActiveValue: true,
     callbacks: {
       beforeAttributeUpdated: (attribute, node) => !isReaders(attribute, node),
       beforeNodeMorphed: (node) =>

@@ -1,4 +1,4 @@
-import { evidenceLabel, PROOF_TEXT } from '../../core/proof/label.ts';
+import { evidenceText } from '../../core/proof/label.ts';
 import type { BoardEvidence } from '../../reports/goal-detail.ts';
 import type { BoardGoal, View } from '../view.ts';
 import { html, link } from './html.ts';
@@ -7,15 +7,15 @@ import { ago, card, changed, elementId, joined, list, tag, todoLink } from './pa
 const FIRST_ROWS = 6;
 
 function row({ state, route }: View, { goal, todos }: BoardGoal, record: BoardEvidence) {
-  const { id, todo, tier, result, summary, url, fresh, commit, by, at } = record;
-  const proof = evidenceLabel(
+  const { id, todo, result, summary, url, fresh, commit, by, at } = record;
+  const proof = evidenceText(
     record,
     todos.find((each) => each.id === todo),
   );
   const facts = [
     todo && !route.todo && todoLink(goal.id, todo),
     html`${by}, ${ago(at, state.now)}`,
-    proof ? PROOF_TEXT[proof] : tier === 'readback' && 'read back',
+    result !== 'failed' && proof,
     commit && html`at <code>${commit.slice(0, 8)}</code>`,
     fresh === false && 'stale: the code has changed since',
   ];
