@@ -3,7 +3,7 @@
 import { spawnSync } from 'node:child_process';
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { CACHE, CONDA_PACKAGES, findProgram, NPM_EXTRAS, NPM_PACKAGES } from './installed.js';
+import { CACHE, CONDA_PACKAGES, findProgram, NPM_EXTRAS, NPM_PACKAGES, SAMPLE_PACKAGES } from './installed.js';
 
 function run(command, ...args) {
   console.log(`$ ${command} ${args.join(' ')}`);
@@ -48,12 +48,14 @@ const fromDebian = (name) =>
   findProgram(name) !== undefined ||
   (run('apt-get', 'update', '-qq') && run('apt-get', 'install', '-qqy', '--no-install-recommends', name));
 
+const FROM_NPM = { ...NPM_PACKAGES, ...SAMPLE_PACKAGES };
+
 function install(name) {
   if (name in CONDA_PACKAGES) return fromConda(name, CONDA_PACKAGES[name]);
-  return name in NPM_PACKAGES ? fromNpm(name, NPM_PACKAGES[name]) : fromDebian(name);
+  return name in FROM_NPM ? fromNpm(name, FROM_NPM[name]) : fromDebian(name);
 }
 
-const all = [...Object.keys(CONDA_PACKAGES), 'chromium', ...Object.keys(NPM_PACKAGES)];
+const all = [...Object.keys(CONDA_PACKAGES), 'chromium', ...Object.keys(FROM_NPM)];
 const names = process.argv.length > 2 ? process.argv.slice(2) : all;
 const unknown = names.find((name) => !all.includes(name));
 if (unknown) throw new Error(`There is no program "${unknown}". They are ${all.join(', ')}.`);

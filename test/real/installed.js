@@ -26,6 +26,7 @@ const DSH_PLUGINS = ['group@1.0.1', 'hmr@1.0.16', 'include@1.0.6', 'loader@1.0.2
 
 /** Further arguments for npm. DeepSeek Harness needs its peers named, and the releases of Cordis that it was made for. */
 export const NPM_EXTRAS = {
+  minimist: ['tape@5'],
   dsh: [
     '--legacy-peer-deps',
     '@deepseek-ai/cordis@4.0.1',
@@ -46,6 +47,16 @@ export const CONDA_PACKAGES = {
   fish: 'fish',
   zsh: 'zsh',
 };
+
+/** Real projects on which `loopx run` is tried, each with what its tests need. */
+export const SAMPLE_PACKAGES = { minimist: 'minimist@1.2.8' };
+
+/** The folder of an installed sample. */
+export function samplePackage(name) {
+  const folder = join(CACHE, name, 'node_modules', name);
+  if (!existsSync(folder)) throw new Error(`${name} is not installed. Run: node test/real/install.js ${name}`);
+  return folder;
+}
 
 /** The folders in which `name` is looked for. A host is never taken from PATH, so no test runs a person's own copy. */
 function foldersOf(name) {

@@ -112,7 +112,7 @@ export async function wholeNight({ files, test, setup }) {
   expect(said).toMatch(/b2: The agent has reached its usage limit/);
   expect(calls(world).filter((work) => ['replan', 'b1'].includes(work))).toEqual(['replan', 'b1']);
   expect(code.git('log -p loopx/state')).toMatch(/flaky/);
-  expect((await other.ok('gate list --all --goal-id ship')).gates).toHaveLength(1);
+  expect((await other.ok('gate list --goal-id ship')).gates).toHaveLength(1);
   expect(code.git('show main:NEWS').split('\n').toSorted()).toEqual(['News', 'a1', 'a2']);
   await other.ok('verify');
 

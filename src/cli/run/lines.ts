@@ -73,18 +73,20 @@ export function liveRows({ now, jobs, landing, goals }: RunView): string[] {
   ];
 }
 
+/** What may stand between a choice and its note. */
+const SEPARATOR = /^[,.:;!]?(\s+|$)/;
+
 /** The choice that a typed line starts with, by its number or its words, and the rest as a note. */
 export function parseAnswer(typed: string, choices: string[]): { choice: string; note?: string } | undefined {
   const line = typed.trim();
+  const isYesOrNo = choices.join() === 'yes,no';
   const spellings = [
-    ...choices.map((choice) => [choice, choice]),
-    ...choices.map((choice, index) => [String(index + 1), choice]),
+    ...choices.map((choice) => ({ choice, spelling: choice.toLowerCase() })),
+    ...choices.map((choice, index) => ({ choice, spelling: String(index + 1) })),
+    ...(isYesOrNo ? choices.map((choice) => ({ choice, spelling: choice.charAt(0) })) : []),
   ];
-  const [spelling = '', choice] = spellings
-    .filter(([each = '']) => `${line.toLowerCase()} `.startsWith(`${each.toLowerCase()} `))
-    .sort(([a = ''], [b = '']) => b.length - a.length)[0] ?? [
-    line,
-    choices.join() === 'yes,no' ? { y: 'yes', n: 'no' }[line.toLowerCase()] : undefined,
-  ];
-  return choice ? { choice, note: line.slice(spelling.length).trim() || undefined } : undefined;
+  const [found] = spellings
+    .filter(({ spelling }) => line.toLowerCase().startsWith(spelling) && SEPARATOR.test(line.slice(spelling.length)))
+    .sort((a, b) => b.spelling.length - a.spelling.length);
+  return found && { choice: found.choice, note: line.slice(found.spelling.length).replace(SEPARATOR, '') || undefined };
 }

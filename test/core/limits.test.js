@@ -1,0 +1,119 @@
+import { describe, expect, test } from 'vitest';
+import { parseAnswer } from '../../src/cli/run/lines.ts';
+import { countFailedAudit } from '../../src/core/limits/questions.ts';
+import { activeLimits, recordUsageLimit } from '../../src/core/limits/usage-limit.ts';
+import { freeAbandonedTurns } from '../../src/core/turn/job.ts';
+import { givenServedGoal } from '../support/served.js';
+
+describe('a usage limit', () => {
+  const hit = (goal, retryAt) => goal.runner((tx, g) => recordUsageLimit(tx, g, 'claude', retryAt));
+  const minutesLeft = (goal, name = 'claude') =>
+    goal.look((tx, g) =>
+      activeLimits(g, tx.now, name).map(({ until }) => (Date.parse(until) - goal.machine.time) / 6e4),
+    );
+
+  test('holds only that agent until the stated reset, and is no question', () => {
+    const goal = givenServedGoal();
+    hit(goal, '2030-01-01T03:00:00Z');
+    expect([minutesLeft(goal), minutesLeft(goal, 'codex'), goal.gates()]).toEqual([[180], [], []]);
+    expect(goal.status().waiting_on).toContainEqual(
+      expect.objectContaining({ kind: 'time', id: 'usage-limit-claude' }),
+    );
+  });
+
+  test('with no reset is a pause that doubles, up to an hour', () => {
+    const goal = givenServedGoal();
+    const pauses = Array.from({ length: 9 }, () => {
+      hit(goal);
+      const [minutes] = minutesLeft(goal);
+      goal.wait(`${minutes}m`);
+      return minutes;
+    });
+    expect(pauses).toEqual([1, 1, 2, 4, 8, 16, 32, 60, 60]);
+  });
+
+  test('is never longer than eight days', () => {
+    const goal = givenServedGoal();
+    hit(goal, '2031-01-01T00:00:00Z');
+    expect(minutesLeft(goal)).toEqual([8 * 24 * 60]);
+  });
+});
+
+describe('the budget', () => {
+  const usage = (goal) => goal.look((_, g) => g.progress.usage);
+
+  test('stops new turns once it is spent, and an approval raises it', async () => {
+    const goal = givenServedGoal({ todos: ['a', 'b'], budget_usd: 2 });
+    goal.takeTurn({ usage: { cost_usd: 2.5 } });
+    expect(goal.start()).toBeUndefined();
+    expect(goal.questions()).toEqual([expect.stringContaining('Approve to raise it to $5.00')]);
+    await goal.answer('approve');
+    expect(goal.start().turn.todo).toBe('b');
+  });
+
+  test('is never promised twice to open turns', () => {
+    const goal = givenServedGoal({ todos: ['a', 'b', 'c'], budget_usd: 4, jobs: 3 });
+    expect([2, 1, 0].map((idle) => goal.start(idle).turn.reserved_usd)).toEqual([1, 1, 1]);
+  });
+
+  test('charges a killed turn its share, as an estimate', () => {
+    const goal = givenServedGoal({ budget_usd: 4 });
+    goal.start();
+    goal.runner((tx, g) => freeAbandonedTurns(tx, g, () => true));
+    expect(usage(goal)).toMatchObject({ cost_usd: 2, estimated_usd: 2, turns: 1 });
+    expect(goal.states()).toEqual({ a: 'ready' });
+  });
+
+  test('cannot stop an agent that reports no cost, so a person is asked once', async () => {
+    const goal = givenServedGoal({ todos: ['a', 'b', 'c'], budget_usd: 4 });
+    goal.takeTurn({ usage: {} });
+    expect(usage(goal).cost_usd).toBeUndefined();
+    expect(goal.questions()).toEqual([expect.stringContaining('reports no cost')]);
+    await goal.answer('approve');
+    goal.takeTurn({ usage: {} });
+    expect(goal.questions()).toEqual([]);
+  });
+});
+
+describe('work that does not end', () => {
+  test('a Todo that has had max_turns is a question, and an approval gives it as many again', async () => {
+    const goal = givenServedGoal({ config: { max_turns: 2 } });
+    for (let round = 0; round < 2; round++) {
+      goal.takeTurn({ done: false });
+      expect(goal.questions()).toEqual([]);
+      goal.takeTurn({ done: false });
+      expect(goal.questions()).toEqual([expect.stringContaining('has had 2 turns')]);
+      await goal.answer('approve');
+    }
+  });
+
+  test('the second failed audit is a question', () => {
+    const goal = givenServedGoal();
+    const fail = () => goal.runner((tx, g) => countFailedAudit(tx, g, 'No docs') ?? tx.emit(g, 'audit_failed', {}));
+    fail();
+    expect(goal.questions()).toEqual([]);
+    fail();
+    expect(goal.questions()).toEqual([expect.stringContaining('failed 2 times: No docs')]);
+  });
+
+  test('ready work waits for a person once it has had no runner for an hour', () => {
+    const goal = givenServedGoal();
+    const waits = () => goal.status().waiting_on.filter(({ kind }) => kind === 'runner');
+    goal.wait('59m');
+    expect(waits()).toEqual([]);
+    goal.wait('1m');
+    expect(waits()).toEqual([expect.objectContaining({ delivery: { status: 'undelivered' } })]);
+  });
+});
+
+test.each([
+  ['2', { choice: 'no way' }],
+  ['NO WAY, really', { choice: 'no way', note: 'really' }],
+  ['1.5', undefined],
+  ['no way  it is late', { choice: 'no way', note: 'it is late' }],
+  ['no it is late', { choice: 'no', note: 'it is late' }],
+  ['3', undefined],
+  ['', undefined],
+])('the answer "%s" on a terminal', (typed, answer) => {
+  expect(parseAnswer(typed, ['no', 'no way'])).toEqual(answer);
+});
