@@ -2,6 +2,7 @@ import { execFileSync, spawnSync } from 'node:child_process';
 import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { delimiter, dirname, join, resolve } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { parseConfig } from '../src/app/config/parse.ts';
 import { parse } from '../src/cli/parse.ts';
 import { allCommands, reference } from './support/reference.js';
 import { BIN, project, world } from './support/world.js';
@@ -13,7 +14,8 @@ const blocks = (page, language) =>
   );
 
 /** Examples that install something, or need an agent host or GitHub. Their `loopx` lines are still parsed. */
-const NEEDS_OUTSIDE = /^(npm|claude|gh|micromamba|loopx-kunluncode) |loopx (turn loop|github|doctor --)/m;
+const NEEDS_OUTSIDE =
+  /^(npm|claude|gh|micromamba|loopx-kunluncode)\s|loopx (turn loop|github|doctor --|run .*--(with|acp))/m;
 
 /** Runs a script with `loopx` on the PATH, and stops at the first line that fails. */
 function shell(at, script) {
@@ -40,6 +42,17 @@ const expectParses = (line) => {
   return expect(parse(words, { cwd: '.', out() {} }), line).resolves.not.toBeNull();
 };
 
+async function expectLinesParse(block) {
+  for (const line of block.replaceAll('\\\n', '').match(/^loopx .*/gm) ?? []) await expectParses(line);
+}
+
+/** The lines of a transcript, without the times and ids that differ from run to run. */
+const steadyLines = (text) =>
+  text
+    .replace(/^\d\d:\d\d:\d\d |\b(turn-\w{8}|g-\w{5}|[\da-f]{10})\b/gm, '*')
+    .split('\n')
+    .filter((line) => line && line !== '…');
+
 describe('the manual', () => {
   test('the command reference is current', async () => {
     await expect(await reference()).toMatchFileSnapshot('../docs/commands.md');
@@ -53,9 +66,12 @@ describe('the manual', () => {
     }
   });
 
-  test('the guide runs from an empty folder', () => {
-    const output = shell(world().home, blocks('docs/guide.md', 'sh').join(''));
-    expect(output).toMatch(/undelivered.*Note: The law requires it.*tax goes above it.*closed: achieved/s);
+  test('the guide runs from an empty folder', async () => {
+    const examples = blocks('docs/guide.md', 'sh');
+    for (const block of examples) await expectLinesParse(block);
+    const script = examples.filter((block) => !NEEDS_OUTSIDE.test(block)).join('');
+    const output = shell(world().home, script.replace(/# exits (\d+)$/gm, '&& exit 1 || test $? = $1'));
+    expect(output).toMatch(/undelivered.*The law requires it.*landed on loopx\/goal\/show-tax.*closed: achieved/s);
   });
 
   test.each(PAGES.filter((page) => page !== 'docs/guide.md' && blocks(page, 'sh').length))(
@@ -69,7 +85,7 @@ describe('the manual', () => {
       });
       repo.write({ 'plan.yaml': 'todos: [{ id: e, title: Write the docs }]\n' });
       for (const block of blocks(page, 'sh')) {
-        for (const line of block.replaceAll('\\\n', '').match(/^loopx .*/gm) ?? []) await expectParses(line);
+        await expectLinesParse(block);
         if (!NEEDS_OUTSIDE.test(block)) shell(repo, block);
       }
     },
@@ -85,13 +101,15 @@ describe('the manual', () => {
     );
   });
 
-  test("the README's status is what the command prints", async () => {
-    const { repo, world: made } = await project({ plan: null });
-    made.setTime('2027-01-08T16:20Z');
-    await repo.ok('goal apply', repo.plan(blocks('docs/format.md', 'yaml')[0].replace('done_when: pushed', '')));
-    for (const id of ['a', 'b']) await repo.ok(`todo done ${id} --summary Built`);
-    made.advance({ hours: 22, minutes: 5 });
-    expect(blocks('README.md', 'console')).toEqual([`$ loopx status\n${(await repo.text('status')).out}`]);
+  test("the README's transcript is what the demo prints", () => {
+    const { home, root } = world();
+    const printed = steadyLines(shell(home, `TMPDIR='${root}' loopx demo`));
+    const shown = steadyLines(blocks('README.md', 'console')[0]);
+    expect(shown.filter((line) => !printed.includes(line))).toEqual([]);
+  });
+
+  test('the config of the page on `loopx run` is valid', () => {
+    expect(parseConfig(blocks('docs/run.md', 'yaml')[0]).config.checks.test.retries).toBe(1);
   });
 
   test('every link to a file leads somewhere', () => {
