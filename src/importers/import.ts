@@ -6,8 +6,8 @@ import { brokenGoalIds, openGoalIds } from '../core/goal/select.ts';
 import { typedId } from '../core/ids.ts';
 import { plural } from '../core/text.ts';
 import { importItems } from './apply.ts';
-import { loadTracker, requireItems } from './load.ts';
-import { idFrom, redactedFindings, storableText } from './todo-text.ts';
+import { loadTracker, objectiveOf, requireItems } from './load.ts';
+import { idFrom, redactedFindings } from './todo-text.ts';
 import { type Finding, TOOLS, type Tool } from './tracker.ts';
 
 export interface ImportInput {
@@ -30,10 +30,7 @@ export async function importTracker(session: Session, input: ImportInput, progre
     const joinsOpenGoal = !tracker.isOwnGoal && openGoalIds(tx.state).length > 0;
     const id = namedGoal ? typedId(namedGoal) : joinsOpenGoal ? session.goal(tx).goal.id : idFrom(tracker.name);
     if (tx.state.goals.has(id) || brokenGoalIds(tx.state).includes(id)) return session.goal(tx, id);
-    return createGoal(tx, {
-      id,
-      objective: storableText(tracker.objective || `Finish the work imported from ${tool}.`),
-    });
+    return createGoal(tx, { id, objective: objectiveOf(input.tool, tracker) });
   };
   // What `decide` returns is stored in the commit. Findings can be many, so they are passed out here instead.
   let importFindings: Finding[] = [];

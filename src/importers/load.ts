@@ -12,6 +12,7 @@ import { parseYamlFields } from './sources/front-matter.ts';
 import { readLoopx } from './sources/loopx.ts';
 import { readMarkdown } from './sources/markdown.ts';
 import { readTaskmaster } from './sources/taskmaster.ts';
+import { storableText } from './todo-text.ts';
 import { TOOLS, type Tool, type Tracker } from './tracker.ts';
 
 const MAX_BYTES = 64 * 2 ** 20;
@@ -20,6 +21,8 @@ const LOOPX_STATE = 'ACTIVE_GOAL_STATE.md';
 export interface LoadedTracker extends Tracker {
   /** What to call a Goal that is created for these items. */
   name: string;
+  /** The name of the one file that holds them. */
+  file?: string;
   /** The items are a Goal of their own, and do not join one that is open. */
   isOwnGoal?: boolean;
 }
@@ -37,6 +40,10 @@ export function loadTracker(tool: Tool, path: string, goalId?: string): LoadedTr
   if (!existsSync(path)) throw invalid('not_found', `${path} does not exist.`, `loopx import ${tool} PATH`);
   return LOADERS[tool](path, goalId);
 }
+
+/** The objective of a Goal that is created for these items. By it, `run --plan` knows a Goal that `import` has made. */
+export const objectiveOf = (tool: Tool, { objective, file }: LoadedTracker) =>
+  storableText(objective || (file ? `Finish the tasks in ${file}.` : `Finish the work imported from ${TOOLS[tool]}.`));
 
 /** Refuses a tracker with no items, and gives the first thing that could not be read as the reason. */
 export function requireItems(tool: Tool, path: string, { items, findings }: Tracker): void {
@@ -125,7 +132,8 @@ function loadTaskmaster(path: string): LoadedTracker {
   const stateFile = join(file, '../../../.taskmaster/state.json');
   const state: unknown = isFile(stateFile) ? parseFile(stateFile, JSON.parse) : undefined;
   const currentTag = isRecord(state) ? textOf(state.currentTag) : undefined;
-  return { name: 'taskmaster', ...readTaskmaster(basename(file), parseFile(file, parseEditedJson), currentTag) };
+  const tracker = readTaskmaster(basename(file), parseFile(file, parseEditedJson), currentTag);
+  return { name: 'taskmaster', file: basename(file), ...tracker };
 }
 
 function loadMarkdown(path: string): LoadedTracker {
@@ -137,6 +145,7 @@ function loadMarkdown(path: string): LoadedTracker {
   const text = readText(file);
   // Spec-kit gives each feature a folder such as specs/001-login, and numbers the tasks of each from T001.
   const [featurePath, feature] = /specs\/(\d+-[^/]+)\/[^/]+$/.exec(file.replaceAll(sep, '/')) ?? [];
-  const tracker = readMarkdown({ path: featurePath ?? basename(file), text });
-  return { name: feature ?? parsePath(file).name, isOwnGoal: feature !== undefined, ...tracker };
+  const shownPath = featurePath ?? basename(file);
+  const tracker = readMarkdown({ path: shownPath, text });
+  return { name: feature ?? parsePath(file).name, file: shownPath, isOwnGoal: feature !== undefined, ...tracker };
 }

@@ -12,9 +12,17 @@ export interface Match {
   isNew: boolean;
 }
 
+const allTodos = (tx: Draft, g: GoalState) => [...g.todos.values(), ...tx.allFinished(g)].sort(byAge);
+
+/** The items that no earlier import has brought into the Goal. */
+export function itemsNotIn(tx: Draft, g: GoalState, items: Item[]): Item[] {
+  const earlier = findEarlierTodos(g, allTodos(tx, g), items);
+  return items.filter((item) => !earlier.has(item));
+}
+
 /** Gives each item its Todo: the one that an earlier import made from it, or a new one with only a title so far. */
 export function matchOrCreateTodos(tx: Draft, g: GoalState, items: Item[], findings: Finding[]): Match[] {
-  const todos = [...g.todos.values(), ...tx.allFinished(g)].sort(byAge);
+  const todos = allTodos(tx, g);
   const earlier = findEarlierTodos(g, todos, items);
   const freeId = idAllocator([...todos.map(({ id }) => id), ...g.gates.keys()]);
   const firstWithSource = new Map(items.toReversed().map((item) => [item.source.toLowerCase(), item]));

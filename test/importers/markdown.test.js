@@ -102,6 +102,7 @@ describe('a checklist', () => {
     [['- [ ] a', '```', '- [ ] b'], 'a code fence starts here and never ends'],
     [['- [ ] a', '<!--', '- [ ] b'], 'a comment starts here and never ends'],
     [['```markdown', '- [ ] a', '```'], 'inside a code fence'],
+    [['```markdown', '- [ ] a', '```sh', 'make', '```', '- [ ] b'], 'inside a code fence'],
   ])('in %j, the second line is named as unreadable', (lines, message) => {
     expect(read(...lines).findings[0]).toEqual({
       kind: 'unreadable',

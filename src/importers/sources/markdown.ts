@@ -14,9 +14,11 @@ export function readMarkdown(file: SourceFile): Tracker {
   const findings: Finding[] = [];
   const lines = markdownLines(file, findings);
   const { checkboxes, sections } = findCheckboxes(lines);
-  const fenced = checkboxes.length === 0 && lines.find(({ text, isCode }) => isCode && checkboxIn(text));
+  // A fence around a whole plan ends early if the plan has a block of code, so some checkboxes may be outside it.
+  const mayBeWrapped = checkboxes.length === 0 || lines.find(({ text }) => text)?.isCode;
+  const fenced = mayBeWrapped && lines.find(({ text, isCode }) => isCode && checkboxIn(text));
   if (fenced) {
-    const message = 'its only checkboxes are inside a code fence. Remove the fence if they are the plan.';
+    const message = 'the checkboxes here are inside a code fence. Remove the fence if they are the plan.';
     findings.push({ kind: 'unreadable', where: fenced.where, message });
   }
   for (const { where, text } of checkboxes)

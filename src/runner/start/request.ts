@@ -12,7 +12,7 @@ import { chosenId } from '../../core/ids.ts';
 import { goalIdFor } from '../../core/landing/prepare.ts';
 import type { GoalPlan, GoalState, Plan } from '../../core/model.ts';
 import { unique } from '../../core/model.ts';
-import { required } from '../../core/text.ts';
+import { plural, required } from '../../core/text.ts';
 import type { RunContext } from '../supervisor/context.ts';
 import { commandLine } from './input.ts';
 
@@ -28,10 +28,11 @@ export interface GoalRequest {
 
 const exists = (tx: Draft, id: string) => tx.state.goals.has(id) || brokenGoalIds(tx.state).includes(id);
 
-/** The Goal with this objective, an open one first, or else a new id. So the same command never makes a second Goal. */
+/** The Goal with this objective, an open one first and then the newest, or else a new id. So the same command never makes a second Goal. */
 function idForObjective(tx: Draft, objective: string, suggested?: string): string {
   const same = [...tx.state.goals.values()].map(({ goal }) => goal).filter((goal) => goal.objective === objective);
-  const known = same.find(({ status }) => status !== 'closed') ?? same[0];
+  const newestFirst = same.sort((a, b) => (b.created_at ?? '').localeCompare(a.created_at ?? ''));
+  const known = newestFirst.find(({ status }) => status !== 'closed') ?? newestFirst[0];
   return known?.id ?? goalIdFor(suggested ?? objective, (id) => exists(tx, id));
 }
 
@@ -59,8 +60,6 @@ export async function readRequest(
   const file = input.plan && !other ? await readPlan(user, { file: input.plan }) : undefined;
   const plan: Plan = file?.value ?? {};
   const objective = typed ?? plan.goal?.objective?.trim() ?? other?.objective;
-  for (const { where, message } of other?.findings.slice(0, 10) ?? [])
-    notice(`Left out of the plan: ${message} (${where})`);
   if (named && plan.goal?.id && named !== plan.goal.id)
     throw invalid(
       'goal_mismatch',
@@ -68,13 +67,32 @@ export async function readRequest(
       commandLine(input),
     );
 
+  /** A closed Goal takes no new items, and a run that ended at once would leave them undone without a word. */
+  function requireRoomForItems(tx: Draft, id: string): string {
+    const g = tx.state.goals.get(id);
+    const count = g?.goal.status === 'closed' && other?.unfinishedNotIn(tx, g);
+    if (!count) return id;
+    throw refused(
+      'goal_closed',
+      `Goal "${id}" is closed, and the plan has ${plural(count, 'new item')}. Mark in the file what is done, and give the rest a new Goal.`,
+      commandLine(
+        input,
+        goalIdFor(id, (each) => exists(tx, each)),
+      ),
+    );
+  }
+
+  let isReported = false;
   return {
     hasOwnQuota: !!plan.goal?.quota,
     locate: (error) => file?.locate(error) ?? error,
     idIn(tx) {
       const id = named ?? plan.goal?.id;
       if (objective !== undefined)
-        return id ? chosenId(id) : idForObjective(tx, objective, typed ? undefined : other?.name);
+        return requireRoomForItems(
+          tx,
+          id ? chosenId(id) : idForObjective(tx, objective, typed ? undefined : other?.name),
+        );
       if (tx.state.goals.size + tx.state.problems.length > 0) return selectGoalId(tx.state, id, commandLine(input));
       throw invalid(
         'no_goal',
@@ -94,7 +112,10 @@ export async function readRequest(
           }
         : {};
       if (file) applyPlan(tx, g, { ...plan, goal: { ...plan.goal, objective, ...fixed } });
-      other?.addTo(tx, g);
+      const report = other?.addTo(tx, g) ?? [];
+      // The plan is applied several times: to try it, to write it, and again after a lost race.
+      if (!isReported) for (const line of report) notice(line);
+      isReported = true;
       return g;
     },
   };

@@ -49,9 +49,12 @@ export interface RunHooks {
 
 export interface OtherPlan {
   objective: string;
+  /** What to call a Goal that is created for it. */
   name: string;
-  findings: { where: string; message: string }[];
-  addTo(tx: Draft, g: GoalState): unknown;
+  /** How many of its unfinished items the Goal lacks. */
+  unfinishedNotIn(tx: Draft, g: GoalState): number;
+  /** Adds the items that the Goal lacks. Gives lines that tell the user what came in and what did not. */
+  addTo(tx: Draft, g: GoalState): string[];
 }
 
 export type SupervisorEvent =
