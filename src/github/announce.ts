@@ -9,6 +9,7 @@ import { WORKFLOW_FILE } from '../core/layout.ts';
 import type { GoalState, Todo } from '../core/model.ts';
 import { noticesOf, postOn } from '../core/wait/notices.ts';
 import { codeRepository } from './connect.ts';
+import { announceWork } from './engine/announce.ts';
 
 const hasUnpostedNotice = (tx: Draft, g: GoalState) =>
   noticesOf(g, tx.now).some(({ delivery }) => !postOn(delivery, 'github'));
@@ -78,5 +79,6 @@ export async function announce(session: Session, tx: Draft): Promise<string[]> {
   const isNews = [...tx.state.goals.values()].some((g) =>
     tx.events.some((event) => (event.goal ?? g.goal.id) === g.goal.id && concernsGitHub(tx, g, event)),
   );
-  return isNews ? wakeWorkflow(session) : [];
+  const { wantsSync, warnings } = await announceWork(session, tx);
+  return [...warnings, ...(isNews || wantsSync ? await wakeWorkflow(session) : [])];
 }

@@ -49,6 +49,7 @@ export function pollsOf(tx: Draft, g: GoalState, { onGitHub }: { onGitHub: boole
   for (const condition of others) if (!condition.startsWith('monitor:')) add(pollKey(g, condition));
   for (const key of awaitedMerges(g)) add(key);
   const awaitsAnswer = tx.state.settings.github && noticesOf(g, tx.now).length > 0;
-  if (onGitHub && (awaitsAnswer || followsPulls(tx, g))) add(GITHUB_POLL);
+  const followsIssue = g.goal.issue && g.goal.status === 'active';
+  if (onGitHub && (awaitsAnswer || followsIssue || followsPulls(tx, g))) add(GITHUB_POLL);
   return [...polls.values()];
 }

@@ -95,11 +95,16 @@ export class PostingLog {
     const began = Date.now();
     if (this.isMine && began - (this.entries.holder?.at ?? 0) < TURN.renewMs) return;
     let seen = { tip: this.tip, since: began };
-    for (let tries = 0; this.remote && Date.now() - began < TURN.patienceMs; tries++) {
+    let refusals = 0;
+    for (let tries = 0; this.remote && refusals < 4 && Date.now() - began < TURN.patienceMs; tries++) {
       if (tries > 0 || !this.isMine) await this.read();
-      if (this.tip !== seen.tip) seen = { tip: this.tip, since: Date.now() };
+      if (this.tip !== seen.tip) [seen, refusals] = [{ tip: this.tip, since: Date.now() }, 0];
       const holder = { id: this.id, machine: thisMachine(), pid: process.pid, at: Date.now() };
-      if (!this.isTaken(seen.since) && (await this.write({ ...this.entries, holder }))) return;
+      if (!this.isTaken(seen.since)) {
+        if (await this.write({ ...this.entries, holder })) return;
+        // A race that is lost again and again, with no winner in sight, is no race.
+        refusals++;
+      }
       await sleep(Math.min(50 * 2 ** tries, 2000));
     }
     this.remote = undefined;

@@ -14,6 +14,7 @@ import { codeRepository, isSeparate, stateLocation, stateRepository } from '../c
 import { Intake } from '../issues/intake.ts';
 import { IssueWatch } from '../issues/watch.ts';
 import { defaultConfigOf } from './default-config.ts';
+import { Engine } from './engine.ts';
 import { Merges } from './merges.ts';
 import { type Audiences, due, duplicateSteps, type GitHubWrite, goalSteps } from './plan.ts';
 import { PostingLog } from './posting-log.ts';
@@ -30,7 +31,7 @@ export interface Synced extends Reply {
   /** What changed in the state, in words. */
   recorded: string[];
   /** What was written to GitHub. */
-  actions: { action: GitHubWrite['action']; thread?: number; what: string; body?: string }[];
+  actions: { action: GitHubWrite['action'] | 'dispatch'; thread?: number; what: string; body?: string }[];
 }
 
 /** An issue, its question, and the status take a pass each; the rest are for retries and races. */
@@ -102,6 +103,7 @@ async function reconcile(
       : new Proposals(run, apart ? new Publisher(run, await stateRepository(session), log) : code);
   const defaultConfig = defaultConfigOf(github);
   const intake = new Intake(run, code, watch, defaultConfig);
+  const engine = new Engine(run, github);
   let observed: Observed | undefined;
   for (let pass = 1; ; pass++) {
     run.problems = [];
@@ -129,6 +131,8 @@ async function reconcile(
     ];
     const work = [{ publisher: code, world, steps: needed }];
     if (apart && proposals) work.push({ publisher: proposals.publisher, ...(await proposals.apart()) });
+    // This comes before the questions are planned, since it may open a Gate.
+    await engine.attend();
     // Nobody is called to a pull request that this pass is about to merge.
     const isMerging = !run.dry && needed.some((step) => step.action === 'merge' && !code.spent(step));
     if (!isMerging) needed.push(...(await plan(run, code, world, byRunner)));
@@ -138,15 +142,16 @@ async function reconcile(
       again = (await publisher.carryOut(steps, world)) || again;
     if (again && !run.dry) continue;
     await run.apply('github sync', deliveries(world, code.failures));
-    run.problems.push(...work.flatMap(({ publisher, steps }) => publisher.problemsAmong(steps)));
+    run.problems.push(...engine.failures, ...work.flatMap(({ publisher, steps }) => publisher.problemsAmong(steps)));
     return report(
       run,
       work.map(({ publisher }) => publisher),
+      engine.started,
     );
   }
 }
 
-function report(run: SyncState, publishers: Publisher[]): Synced {
+function report(run: SyncState, publishers: Publisher[], started: string[]): Synced {
   const { tx, problems } = run;
   const undelivered = run.dry
     ? []
@@ -164,14 +169,17 @@ function report(run: SyncState, publishers: Publisher[]): Synced {
     repository: publishers[0]?.github.name ?? '',
     dry_run: run.dry || undefined,
     recorded: run.recorded,
-    actions: publishers
-      .flatMap(({ done }) => done)
-      .map((step) => ({
-        action: step.action,
-        thread: step.thread,
-        what: step.what,
-        body: 'body' in step ? step.body : undefined,
-      })),
+    actions: [
+      ...publishers
+        .flatMap(({ done }) => done)
+        .map((step) => ({
+          action: step.action,
+          thread: step.thread,
+          what: step.what,
+          body: 'body' in step ? step.body : undefined,
+        })),
+      ...started.map((what) => ({ action: 'dispatch' as const, what })),
+    ],
     warnings: warnings.length ? warnings : undefined,
   };
   const [first] = problems;

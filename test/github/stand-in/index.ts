@@ -19,6 +19,7 @@ import type { AddressInfo } from 'node:net';
 import { text } from 'node:stream/consumers';
 import { BOT, Forge, type ForgeOptions } from './forge.ts';
 import { found, Refusal, routes } from './route.ts';
+import './actions.ts';
 import './ci-routes.ts';
 import './issue-routes.ts';
 import './pull-routes.ts';

@@ -1,4 +1,4 @@
-/** The repository itself: its people, files and workflows. */
+/** The repository itself: its people and its files. */
 import { BOT } from './forge.ts';
 import { found, Refusal, route } from './route.ts';
 import { user } from './shapes.ts';
@@ -36,15 +36,4 @@ route('get', '/repos/{owner}/{repo}/compare/{basehead}', 'contents=read', ({ for
   const [base = '', head = ''] = found(params.basehead).split('...');
   const git = found(forge.repository);
   return { status: git.contains(head, base) ? 'ahead' : git.contains(base, head) ? 'behind' : 'diverged' } as const;
-});
-
-route('get', '/repos/{owner}/{repo}/actions/workflows/{workflow_id}', 'actions=read', ({ forge, params }) => ({
-  state: found(forge.workflows[params.workflow_id ?? '']) as 'active',
-}));
-
-route('post', '/repos/{owner}/{repo}/actions/workflows/{workflow_id}/dispatches', 'actions=write', (call) => {
-  const workflow = call.params.workflow_id ?? '';
-  if (found(call.forge.workflows[workflow]) !== 'active') throw new Refusal(422, 'Cannot trigger a disabled workflow');
-  call.forge.dispatches.push({ workflow, ref: call.body.ref });
-  return undefined;
 });
