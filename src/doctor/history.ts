@@ -11,12 +11,9 @@ import { headOf, moveBranch } from '../store/branches.ts';
 import { fetchPast } from '../store/deepen.ts';
 import { holdsState } from '../store/edits.ts';
 import { chooseRemote, hasHeldState, trackingRef } from '../store/location.ts';
-import { SEEN_REF } from '../store/remote.ts';
+import { SEEN_REF, SET_ASIDE } from '../store/remote.ts';
 import { cachedSnapshot } from '../store/snapshot.ts';
 import { commitWithReceipt } from '../store/transition.ts';
-
-/** Where a repair leaves the commit that it turns away from, so that nothing is lost. */
-const SET_ASIDE = 'refs/loopx/set-aside/';
 
 /** The state branch no longer holds what this clone saw on it. */
 export interface Rewrite {

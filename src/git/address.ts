@@ -19,10 +19,14 @@ function rewritten({ settings }: Repo, url: string, rule: 'insteadof' | 'pushins
 export const fetchUrlOf = (repo: Repo, remote: string) =>
   rewritten(repo, urlOf(repo, remote), 'insteadof') ?? urlOf(repo, remote);
 
+/** Git pushes to every one of these. */
 export function pushUrlsOf(repo: Repo, remote: string): string[] {
   const own = valuesOf(repo, `remote.${remote}.pushurl`);
   if (own.length > 0) return own.map((url) => rewritten(repo, url, 'insteadof') ?? url);
-  return [rewritten(repo, urlOf(repo, remote), 'pushinsteadof') ?? fetchUrlOf(repo, remote)];
+  const named = valuesOf(repo, `remote.${remote}.url`);
+  const urls = named.length > 0 ? named : [remote];
+  const forPushes = urls.flatMap((url) => rewritten(repo, url, 'pushinsteadof') ?? []);
+  return forPushes.length > 0 ? forPushes : urls.map((url) => rewritten(repo, url, 'insteadof') ?? url);
 }
 
 interface Address {
@@ -51,18 +55,33 @@ export function addressOf(repo: Repo, remote: string): string {
 
 /** The folder that a push goes to, if the remote is on this machine. */
 export function folderOf(repo: Repo, remote: string): string | undefined {
-  const addresses = pushUrlsOf(repo, remote).map((url) => parse(repo, url));
-  return addresses.some(({ host }) => host !== undefined) ? undefined : addresses[0]?.path;
+  const { host, path } = parse(repo, pushUrlOfFetched(repo, remote) ?? (pushUrlsOf(repo, remote)[0] as string));
+  return host === undefined ? path : undefined;
 }
 
-/** Whether a push reaches the repository that a fetch reads. An SSH host may be an alias, so only its path counts. */
-export function pushesWhereItFetches(repo: Repo, remote: string): boolean {
-  const read = parse(repo, fetchUrlOf(repo, remote));
-  return pushUrlsOf(repo, remote).some((url) => {
-    const written = parse(repo, url);
-    return (
-      withoutSuffix(written.path) === withoutSuffix(read.path) &&
-      (written.host === read.host || written.ssh || read.ssh)
-    );
-  });
+/** The last two parts of a host's name. A name that does not end like a domain has none. */
+const domainOf = (host = '') => /[^.]+\.[a-z]{2,}$/.exec(host)?.[0];
+
+/** SSH may reach a server by an alias such as `github-work`, or by another name in its domain. */
+function mayBeOneServer(a: Address, b: Address): boolean {
+  const [domain, other] = [domainOf(a.host), domainOf(b.host)];
+  return !!a.host && !!b.host && !!(a.ssh || b.ssh) && (!domain || !other || domain === other);
 }
+
+/** The push URL that reaches the repository which a fetch reads, if any does. */
+export function pushUrlOfFetched(repo: Repo, remote: string): string | undefined {
+  const read = parse(repo, fetchUrlOf(repo, remote));
+  const urls = pushUrlsOf(repo, remote).filter(
+    (url) => withoutSuffix(parse(repo, url).path) === withoutSuffix(read.path),
+  );
+  return (
+    urls.find((url) => parse(repo, url).host === read.host) ??
+    urls.find((url) => mayBeOneServer(parse(repo, url), read))
+  );
+}
+
+export const pushesWhereItFetches = (repo: Repo, remote: string) => pushUrlOfFetched(repo, remote) !== undefined;
+
+/** What to give `git push`. A remote's further URLs, such as a public mirror's, get nothing of ours. */
+export const pushTargetOf = (repo: Repo, remote: string) =>
+  (pushUrlsOf(repo, remote).length > 1 && pushUrlOfFetched(repo, remote)) || remote;

@@ -16,6 +16,9 @@ export const QUIET_FETCH = [
   '--refmap=',
 ];
 
+/** The whole history of the branch that is fetched. `--unshallow`, or a depth one higher, would bring all the code's too. */
+export const WHOLE_HISTORY = `--depth=${2 ** 31 - 2}`;
+
 /** Git's own lines, without those that it relays from the server. */
 export const ownWords = (stderr: string) => stderr.replace(/^remote:.*/gm, '');
 

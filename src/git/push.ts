@@ -1,4 +1,4 @@
-import { folderOf } from './address.ts';
+import { folderOf, pushTargetOf } from './address.ts';
 import { ownWords } from './fetch.ts';
 import { type GitResult, gitMessage } from './git.ts';
 import { clearRefLock, gitDirIn } from './ref-lock.ts';
@@ -51,7 +51,7 @@ export async function push(repo: Repo, remote: string, updates: RefUpdate[], ext
   const settings = config.has(mirror) ? ['-c', `${mirror}=false`] : [];
   const refspecs = updates.map(({ ref, to, from }) => `${to && from === undefined ? '+' : ''}${to ?? ''}:${ref}`);
   const run = (...more: string[]) =>
-    git.run([...settings, ...more, 'push', ...flags, '--', remote, ...refspecs], { network: true });
+    git.run([...settings, ...more, 'push', ...flags, '--', pushTargetOf(repo, remote), ...refspecs], { network: true });
   let result = await run();
   if (result.stderr.includes('does not support push options')) result = await run('-c', 'push.pushOption=');
   const verdicts = result.stdout.toString().matchAll(/^!\t\S*:(\S+)\t(\[(?:remote )?rejected\].*)/gm);

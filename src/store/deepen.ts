@@ -1,12 +1,9 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { QUIET_FETCH, unreachable } from '../git/fetch.ts';
+import { QUIET_FETCH, unreachable, WHOLE_HISTORY } from '../git/fetch.ts';
 import { isPartial, type Repo } from '../git/repo.ts';
 import { STATE_REF } from './authority.ts';
 import type { Store } from './store.ts';
-
-/** Git's own "infinite" depth, one higher, would also fetch the whole history of the code. */
-const ALL_OF_IT = `--depth=${2 ** 31 - 2}`;
 
 /** The commit at which a shallow clone's copy of a history is cut off. It looks like a root that added every file. */
 export async function cutAt({ git, commonDir }: Repo, head: string): Promise<string | undefined> {
@@ -29,7 +26,7 @@ export async function fetchPast(
   if (!remote) return;
   const partial = isPartial(repo);
   const listing = files && partial ? await repo.git.text(['rev-list', '--objects', '--missing=print', head, '--']) : '';
-  const flags = [...((await cutAt(repo, head)) ? [ALL_OF_IT] : []), ...(/^\?/m.test(listing) ? ['--refetch'] : [])];
+  const flags = [...((await cutAt(repo, head)) ? [WHOLE_HISTORY] : []), ...(/^\?/m.test(listing) ? ['--refetch'] : [])];
   if (flags.length === 0) return;
   const args = [...QUIET_FETCH, ...flags, ...(partial ? ['--no-filter'] : []), '--', remote, ref];
   const result = await repo.git.run(args, { network: true });

@@ -1,7 +1,7 @@
 import { EXIT, LoopxError } from '../core/errors.ts';
 import { redacted } from '../core/secrets.ts';
 import { folderOf } from '../git/address.ts';
-import { ownWords, QUIET_FETCH, unreachable } from '../git/fetch.ts';
+import { ownWords, QUIET_FETCH, unreachable, WHOLE_HISTORY } from '../git/fetch.ts';
 import { clearLocksOf, type Pushed, push, type RefUpdate, wasBusy, wordsAbout } from '../git/push.ts';
 import { clearRefLock, STALE_REF_LOCK_MS } from '../git/ref-lock.ts';
 import {
@@ -22,9 +22,8 @@ import { noteLocation, requireOneRepository, trackingRef } from './location.ts';
 export const SEEN_REF = 'refs/loopx/seen';
 /** What the last fetch brought, before it is known to descend from that. */
 export const FETCHED_REF = 'refs/loopx/fetched';
-
-/** The whole history of the branch that is fetched. `--unshallow` would bring that of the user's code too. */
-const WHOLE_HISTORY = `--depth=${2 ** 30}`;
+/** Where a repair leaves the commit that it turns away from, so that nothing is lost. */
+export const SET_ASIDE = 'refs/loopx/set-aside/';
 
 export class RemoteAuthority implements Authority {
   private readonly tracking: string;
@@ -119,7 +118,7 @@ export class RemoteAuthority implements Authority {
 
   /**
    * Once anything was sent, no failure is taken at its word: the reply may be lost, and a refusal may answer a second
-   * copy of a push that landed, since HTTP clients resend and a remote can have several addresses. So it is read back.
+   * copy of a push that landed, since HTTP clients resend. So it is read back.
    */
   private async afterDoubtfulPush(pushed: Pushed, from: string | undefined, to: string, refs: RefUpdate[]) {
     const { repo, remote } = this;

@@ -4,6 +4,7 @@
  * The line only orders tries. The compare-and-swap alone keeps the state safe.
  */
 import { join } from 'node:path';
+import { pushesWhereItFetches } from '../git/address.ts';
 import { push, type RefUpdate, wasBusy } from '../git/push.ts';
 import type { Repo } from '../git/repo.ts';
 import { sleep } from '../system/lock.ts';
@@ -53,8 +54,9 @@ export class WaitingLine {
       Object.assign(this.note, { writesSinceLook: 0, sawOthers: false });
   }
 
+  /** A ticket points at the state, and so would publish it if it were pushed to another repository. */
   private get isUsable() {
-    return since(this.note.refusedAt) > REFUSED_MS;
+    return since(this.note.refusedAt) > REFUSED_MS && pushesWhereItFetches(this.repo, this.remote);
   }
 
   /** Whether others are known to wait. Most writes have no reason to ask the remote. */

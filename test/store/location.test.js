@@ -139,6 +139,8 @@ test('all the spellings of a URL have one address', () => {
 
 test.each([
   ['remote.origin.pushurl', 'git@example-work:team/app.git', true],
+  ['remote.origin.pushurl', 'ssh://git@ssh.example.com:443/team/app.git', true],
+  ['remote.origin.pushurl', 'git@example.org:team/app.git', false],
   ['remote.origin.pushurl', 'git@example.com:me/app.git', false],
   ['remote.origin.pushurl', 'https://example.org/team/app', false],
   ['url.git@example.com:.pushinsteadof', 'https://example.com/', true],

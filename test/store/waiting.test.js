@@ -73,3 +73,13 @@ test('a remote that takes no tickets is asked once, and the write still lands', 
   await repo.ok('todo add Second');
   expect([asked, await titles(repo)]).toEqual([1, ['First', 'Second']]);
 });
+
+test('no ticket, which points at the state, goes to a push URL for another repository', async () => {
+  const { world, repo } = await small({ remote: true });
+  const other = world.repo('public.git', '--bare');
+  repo.git('remote set-url --push origin', [other.dir]);
+  world.remote.git('update-ref refs/loopx/waiting/000000000-dead-100 loopx/state');
+  // Within a run of writes, the clone looks at the line.
+  for (let n = 0; n < 7; n++) expect((await repo.run('todo add Second')).error.code).toBe('state_location_unclear');
+  expect(other.git('count-objects')).toMatch(/^0 objects/);
+});

@@ -76,12 +76,14 @@ test('a stale clone reports neither a refusal nor a no-op from what it last saw'
   expect(await stale.ok('todo edit a --title First')).toMatchObject({ changed: true });
 });
 
-test('a write is not doubled when the second of two push addresses refuses it', async () => {
+test.each(['url', 'pushurl'])("a remote's further %s, such as a public mirror's, gets nothing", async (key) => {
   const { world, repo } = await small({ remote: true });
   const mirror = world.repo('mirror.git', '--bare');
-  for (const { dir } of [world.remote, mirror]) repo.git('remote set-url --add --push origin', [dir]);
+  for (const { dir } of key === 'url' ? [mirror] : [mirror, world.remote])
+    repo.git(`config --add remote.origin.${key}`, [dir]);
   await repo.ok('todo add Once');
-  expect(await titles(repo)).toEqual(['First', 'Once']);
+  await repo.ok('proposal open --name more', repo.plan('goal: { id: ship }\ntodos: [{ title: More }]\n'));
+  expect([await titles(repo), mirror.git('for-each-ref')]).toEqual([['First', 'Once'], '']);
 });
 
 test('a local state branch is not moved under a work tree that has it checked out', async () => {

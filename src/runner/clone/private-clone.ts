@@ -11,7 +11,7 @@ import { QUIET_FETCH } from '../../git/fetch.ts';
 import { Git } from '../../git/git.ts';
 import { isPartial, isShallow } from '../../git/repo.ts';
 import { STATE_REF } from '../../store/authority.ts';
-import { SEEN_REF } from '../../store/remote.ts';
+import { SEEN_REF, SET_ASIDE } from '../../store/remote.ts';
 import { digest } from '../../system/digest.ts';
 import { renameWhenFree } from '../../system/files.ts';
 import { withLock } from '../../system/lock.ts';
@@ -63,14 +63,22 @@ async function createClone({ repo }: Session, git: Git, path: string, hasRemote:
   renameWhenFree(draft, path);
 }
 
-/** A rewritten state can be restored or accepted only in the user's clone, so that takes over what the last run saw. */
+/**
+ * A rewritten state can be restored or accepted only in the user's clone, so that takes over what earlier runs saw.
+ * The private clone keeps its note, on which a live run relies, until a person has set that history aside.
+ */
 async function handOverSeenState({ repo, store }: Session, own: Git) {
   const seen = await own.maybe(['rev-parse', '-q', '--verify', SEEN_REF]);
   if (!seen) return;
-  const isNews = store.authority.remote && !(await repo.git.has(seen));
-  if (isNews) await repo.git.run([...QUIET_FETCH, '--', own.cwd, `${SEEN_REF}:${SEEN_REF}`]);
-  await own.run(['update-ref', '-d', SEEN_REF]);
-  if (isNews) await store.head();
+  const { git } = repo;
+  const { authority } = store;
+  const isIn = async (head: string | undefined) => !!head && git.contains(head, seen);
+  if ((await isIn(await authority.known())) || (await isIn(await store.locked(() => authority.fresh())))) return;
+  if (authority.remote && !(await git.maybe(['for-each-ref', `--contains=${seen}`, SET_ASIDE]))) {
+    await store.locked(() => git.text([...QUIET_FETCH, '--', own.cwd, `+${SEEN_REF}:${SEEN_REF}`]));
+    // This throws `history_rewritten`, unless the state has been restored in this very moment.
+    await store.head();
+  } else await own.run(['update-ref', '-d', SEEN_REF, seen]);
 }
 
 export async function openPrivateClone(user: Session): Promise<PrivateClone> {

@@ -6,7 +6,7 @@ import { refused } from '../../core/errors.ts';
 import { same } from '../../core/model.ts';
 import { redacted } from '../../core/secrets.ts';
 import { shellWord } from '../../core/text.ts';
-import { fetchUrlOf, pushesWhereItFetches, pushUrlsOf } from '../../git/address.ts';
+import { fetchUrlOf, pushesWhereItFetches, pushUrlOfFetched, pushUrlsOf } from '../../git/address.ts';
 import type { Git } from '../../git/git.ts';
 import type { Repo } from '../../git/repo.ts';
 import { defaultRemote } from '../../git/repo.ts';
@@ -22,7 +22,8 @@ const CAREFUL = ['receive.autoGc=false', 'receive.denyCurrentBranch=refuse', 're
 const CAREFUL_RECEIVE = `git ${asFlags(['core.hooksPath=/dev/null', ...DURABLE, ...CAREFUL]).join(' ')} receive-pack`;
 
 /** The settings of one remote of the user's clone, given by name or URL. With none, that clone is the remote. */
-function remoteSettings({ config, top, commonDir }: Repo, remote: string | undefined): GitSetting[] {
+function remoteSettings(repo: Repo, remote: string | undefined): GitSetting[] {
+  const { config, top, commonDir } = repo;
   if (!remote)
     return [
       ['url', commonDir],
@@ -32,7 +33,7 @@ function remoteSettings({ config, top, commonDir }: Repo, remote: string | undef
   const own = (key: string) => config.get(`remote.${remote}.${key}`);
   const settings = {
     url: absolute(own('url') ?? remote),
-    pushurl: own('pushurl') && absolute(own('pushurl') as string),
+    pushurl: own('pushurl') && absolute(pushUrlOfFetched(repo, remote) ?? (own('pushurl') as string)),
     receivepack: own('receivepack'),
     uploadpack: own('uploadpack'),
     proxy: own('proxy'),

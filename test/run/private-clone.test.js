@@ -1,0 +1,29 @@
+import { expect, test } from 'vitest';
+import { addTodo } from '../../src/index.ts';
+import { openPrivateClone } from '../../src/runner/clone/private-clone.ts';
+import { small, tip } from '../store/support.js';
+
+const opened = async (repo) => (await openPrivateClone(await repo.session())).session;
+
+test('a second run leaves a live one what it has seen, and a rewrite stops both until a person accepts it', async () => {
+  const { world, repo } = await small({ remote: true });
+  const live = await opened(repo);
+  const { revision } = await addTodo(live, { title: 'Second' });
+  await opened(repo);
+  expect(await live.store.head({ offline: true })).toBe(revision);
+
+  await addTodo(live, { title: 'Third' });
+  world.remote.git('update-ref refs/heads/loopx/state', [revision]);
+  await expect(opened(repo)).rejects.toMatchObject({ code: 'history_rewritten' });
+  await expect(live.store.head()).rejects.toMatchObject({ code: 'history_rewritten' });
+  await repo.ok('doctor --accept-rewrite --as-person');
+  expect(await (await opened(repo)).store.head()).toBe(revision);
+});
+
+test('of several push URLs, the private clone uses the one that it fetches from', async () => {
+  const { world, repo } = await small({ remote: true });
+  const mirror = world.repo('mirror.git', '--bare');
+  for (const { dir } of [world.remote, mirror]) repo.git('remote set-url --add --push origin', [dir]);
+  const { revision } = await addTodo(await opened(repo), { title: 'Second' });
+  expect([tip(world.remote), mirror.git('for-each-ref')]).toEqual([revision, '']);
+});
