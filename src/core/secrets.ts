@@ -68,3 +68,13 @@ export const secretValuesIn = (env: Record<string, string | undefined>): string[
   Object.entries(env).flatMap(([name, value = '']) =>
     isSecretName(name) && value.length >= SHORTEST_SECRET ? value : [],
   );
+
+/** Those of the values that no honest code or plan holds. A short word, such as the password "postgres", is left out. */
+export const unmistakable = (secrets: string[]) => secrets.filter((secret) => !/^[a-z]{1,11}$/.test(secret));
+
+/** A copy of data, such as what an agent reports, in which no text holds one of the secrets. */
+export function withoutSecrets<T>(data: T, secrets: string[]): T {
+  const values = unmistakable(secrets);
+  const masked = (text: string) => values.reduce((rest, value) => rest.replaceAll(value, REDACTED), text);
+  return data && JSON.parse(JSON.stringify(data), (_, each) => (typeof each === 'string' ? masked(each) : each));
+}

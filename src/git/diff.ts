@@ -1,3 +1,4 @@
+import { SUBMODULE_MODE } from './changes.ts';
 import type { Git } from './git.ts';
 
 export interface FileChange {
@@ -9,9 +10,11 @@ export interface FileChange {
   added: string[];
 }
 
+const LARGEST_READ = 8 * 2 ** 20;
+
 const PLAIN_DIFF = [
   '-c',
-  'core.bigFileThreshold=8m',
+  `core.bigFileThreshold=${LARGEST_READ}`,
   'diff-tree',
   '-r',
   '--no-renames',
@@ -19,18 +22,52 @@ const PLAIN_DIFF = [
   '--no-textconv',
 ];
 
-/** What differs between two trees, with one process. */
+/** The lines of a file that git takes for binary. It may be text all the same: in UTF-16, or marked `-diff`. */
+function linesIn(content = ''): string[] {
+  const isUtf16 = /^\ufffd\ufffd(?:[^\0]\0|\0[^\0]){2}/.test(content);
+  return isUtf16 || !content.includes('\0') ? content.replaceAll('\0', '').split('\n') : [];
+}
+
+/** The lines that each of these files gains. Only one file at a time is in memory. */
+async function addedToBinaries(git: Git, files: { old: string; oid: string }[]): Promise<Map<string, string[]>> {
+  const input = files.flatMap(({ old, oid }) => `${old}\n${oid}\n`).join('');
+  const sizes = input ? await git.text(['cat-file', '--batch-check=%(objectname) %(objectsize)'], { input }) : '';
+  const small = new Set(
+    [...sizes.matchAll(/^(\w+) (\d+)$/gm)].flatMap(([, oid, size]) => (Number(size) <= LARGEST_READ ? oid : [])),
+  );
+  const linesOf = (oid: string) => (small.has(oid) ? linesIn(git.blobs([oid])[0]) : []);
+  return new Map(
+    files.map(({ old, oid }) => {
+      const lines = linesOf(oid);
+      const before = new Set(lines.length > 0 ? linesOf(old) : []);
+      return [old + oid, lines.filter((line) => !before.has(line))];
+    }),
+  );
+}
+
+/** What differs between two trees. */
 export async function changesBetween(git: Git, from: string, to: string): Promise<FileChange[]> {
   const output = await git.text([...PLAIN_DIFF, '--ignore-submodules=none', '-z', '--raw', '-p', '-U0', from, to]);
   const [, raw = '', patch = ''] = /^(.*?\0)\0(.*)$/s.exec(output) ?? [];
-  const patches = patch.split(/^diff --git .*\n/m).slice(1);
-  return [...raw.matchAll(/:\d+ (\d+) \w+ (\w+) (\w)\0([^\0]+)/g)].map(([, mode, oid = '', status, path = '']) => {
+  const patches = patch.split(/(?:^|\n)diff --git /).slice(1);
+  const entries = [...raw.matchAll(/:\d+ (\d+) (\w+) (\w+) (\w)\0([^\0]+)/g)];
+  const files = entries.map(([, mode, old = '', oid = '', status, path = '']) => {
     // A file that changes its type is shown as a deletion and then an addition.
     const own = patches.splice(0, status === 'T' ? 2 : 1).at(-1) ?? '';
     const hunks = own.slice(Math.max(0, own.indexOf('\n@@')));
     const added = hunks.split('\n').flatMap((line) => (line.startsWith('+') ? line.slice(1) : []));
-    return { path, oid, isSubmodule: mode === '160000', added };
+    return { path, old, oid, mode, added, isBinary: own.includes('\nBinary files ') };
   });
+  const inBinaries = await addedToBinaries(
+    git,
+    files.filter(({ isBinary }) => isBinary),
+  );
+  return files.map(({ path, old, oid, mode, added }) => ({
+    path,
+    oid,
+    isSubmodule: mode === SUBMODULE_MODE,
+    added: inBinaries.get(old + oid) ?? added,
+  }));
 }
 
 /** The diff of some paths, or of all, for a person or a reviewer to read. */

@@ -84,7 +84,12 @@ loopx turn finish --done --summary "Said through loopx"; sleep 600`;
 test('an agent has no forge token, a check has no key, and a credential is never pushed', async () => {
   const made = fresh({ config: { checks: { test: { run: 'test -z "$MODEL_API_KEY$GH_TOKEN"' } } } });
   const repo = made.repo.with({ MODEL_API_KEY: 'model-key-0123456789', GH_TOKEN: 'forge-token-0123456789' });
-  const steps = { a: ['echo "$MODEL_API_KEY $GH_TOKEN." | tee .env "$HOME/seen"', 'rm .env; touch a.txt'] };
+  const steps = {
+    a: [
+      'echo "$MODEL_API_KEY $GH_TOKEN." | tee .env "$HOME/seen" "$LOOPX_SUMMARY_FILE"',
+      'rm .env; touch a.txt; loopx turn finish --done --summary "Used $MODEL_API_KEY"',
+    ],
+  };
   const { said, events } = await run(repo, { plan: planFile(repo, ['a']), command: scripted(made.world, steps) });
 
   expect(homeFile(made.world, 'seen')).toBe('model-key-0123456789 .\n');

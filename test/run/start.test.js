@@ -140,7 +140,11 @@ test('setup runs once for a work tree and again for a new lock file, and what it
     config: { setup: 'basename "$PWD" >> "$HOME/setups"; touch installed', copy: ['.env'] },
   });
   made.repo.write({ '.env': 'PORT=1\n' });
-  const command = scripted(made.world, { a: 'test -e installed && cp .env a.txt', b: 'echo 1 > deps.lock' });
+  const command = scripted(made.world, {
+    a: 'test -e installed && cp .env a.txt',
+    b: 'echo 1 > deps.lock',
+    c: 'echo installed > .gitignore; touch c.txt',
+  });
   await run(made.repo, { plan: planFile(made.repo, ['a', 'b', 'c']), command });
 
   expect(filesOn(made.code)).toEqual(['.gitignore', '.loopx/config.yaml', 'README.md', 'a.txt', 'c.txt', 'deps.lock']);

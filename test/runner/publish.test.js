@@ -1,6 +1,8 @@
 import { readFileSync, statSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { credentialFailure } from '../../src/core/landing/guards.ts';
+import { changesBetween } from '../../src/git/diff.ts';
 import { beginTurnChanges } from '../../src/runner/loop/steps/turn-changes.ts';
 import { agentOf, hook, loop, notesOf, once, openGates, read, setUp, sh, writer } from './support.js';
 
@@ -122,6 +124,15 @@ describe('the built-in pair and a person in the same work tree', () => {
     expect([branches(world), lane.git('ls-files private')]).toEqual(['', '']);
   });
 
+  test('their tag is not pushed, and a folder with only ignored files is not theirs', async () => {
+    const { world, lane } = await paired('pushed');
+    lane.push({ '.gitignore': '*.pyc\n', 'pkg/old.pyc': '' });
+    lane.git('config push.followTags true');
+    lane.git('tag -m Private mine');
+    await once(lane, { agent: agentOf(() => void lane.write({ 'pkg/new.py': '' })) });
+    expect([filesOn(world, 'a'), world.remote.git('tag')]).toEqual([expect.arrayContaining(['pkg']), '']);
+  });
+
   test("after a runner was killed, only what changed before that is the agent's", async () => {
     const { lane } = await paired('pushed');
     const session = await lane.session();
@@ -151,6 +162,23 @@ test('a credential is neither committed nor pushed, and the log is private and m
   const commitAndRemove = 'echo "$DEPLOY_TOKEN" > .env; git add .env; git commit -qnm Add; rm .env; touch a.txt';
   expect((await lane.run('turn run-once', sh(commitAndRemove))).error.message).toMatch(/secret variable.*local commit/);
   expect(branches(world)).toBe('');
+});
+
+test('a credential is found in a file that git takes for binary, and an ordinary word is none', async () => {
+  const { lane } = await paired('pushed');
+  const { git } = (await lane.session()).repo;
+  const line = `KEY=ghp_${'a1B2'.repeat(9)}\r\n`;
+  const base = lane.commit({ '.gitattributes': '*.cfg -diff\n', 'fixture.cfg': line });
+  const head = lane.commit({
+    'a-log.txt': 'postgres\rdiff --git a b\n',
+    'fixture.cfg': `${line}more\n`,
+    'image.png': '\0PNG',
+    'marked.cfg': line,
+    'powershell.env': Buffer.from(`\ufeff${line}`, 'utf16le'),
+  });
+  const changes = await changesBetween(git, base, head);
+  const refused = changes.filter((change) => credentialFailure([change], { secrets: ['postgres'] }));
+  expect(refused.map(({ path }) => path)).toEqual(['marked.cfg', 'powershell.env']);
 });
 
 test('a push that keeps failing is quoted to a person, calls no replan, and goes out once it can', async () => {

@@ -4,7 +4,7 @@ import type { Draft } from '../draft.ts';
 import { ask, gatesAbout } from '../gate/ask.ts';
 import type { GateOrigin, GoalState, Todo } from '../model.ts';
 import { matchesAny } from '../scope.ts';
-import { credentialIn, redacted } from '../secrets.ts';
+import { credentialIn, redacted, unmistakable } from '../secrets.ts';
 import { clip, listed } from '../text.ts';
 import type { Failure } from '../todo/done.ts';
 
@@ -21,11 +21,14 @@ export function credentialFailure(
 ): Failure | undefined {
   for (const { path, added } of changes) {
     const text = added.join('\n');
-    const isSecret = how.secrets.some((secret) => text.includes(secret));
+    const isSecret = unmistakable(how.secrets).some((secret) => text.includes(secret));
     const isFixture = matchesAny(how.allowed ?? [], path);
     const kind = isSecret ? 'the value of a secret variable' : isFixture ? undefined : credentialIn(text);
     if (!kind) continue;
-    const message = `${path} gains a line that seems to hold ${kind}, so nothing was committed or pushed. Take it out, or ignore the file. A person can list a fixture under allow_credentials in .loopx/config.yaml.`;
+    const ifHarmless = isSecret
+      ? 'If it is no secret, a person can start loopx without that variable.'
+      : 'A person can list a fixture under allow_credentials in .loopx/config.yaml.';
+    const message = `${path} gains a line that seems to hold ${kind}, so nothing was committed or pushed. Take it out, or ignore the file. ${ifHarmless}`;
     return { code: 'credential_refused', message };
   }
   return undefined;

@@ -6,6 +6,7 @@ import { invalid, LoopxError } from '../../core/errors.ts';
 import type { TurnUsage } from '../../core/limits/usage.ts';
 import { isKnown, usageIn } from '../../core/limits/usage.ts';
 import type { Config } from '../../core/model.ts';
+import { secretValuesIn } from '../../core/secrets.ts';
 import { clip, listed, oneLine } from '../../core/text.ts';
 import type { Repo } from '../../git/repo.ts';
 import { presetOf } from '../../hosts/agent/catalog.ts';
@@ -53,7 +54,7 @@ export async function runAgentProgram(spec: AgentSpec, launch: AgentLaunch): Pro
   files.reset(launch.prompt);
   const stall = stallMs ? { ms: stallMs, isBusy: () => changedWithin(repo, stallMs) } : undefined;
   const ended = await runAgentTurn(spec, { ...launch, cwd, stall, env: { ...launch.env, ...files.env } });
-  return withLeftFiles(ended, files.read());
+  return withLeftFiles(ended, files.read([...secretValuesIn(launch.env), ...(launch.secrets ?? [])]));
 }
 
 /** Why the agent's program failed, in its own words where it gave any. */

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { TypedFile } from '../../app/input/typed-file.ts';
 import { LoopxError, messageOf } from '../../core/errors.ts';
 import type { TurnResult, UsageFile } from '../../core/model.ts';
-import { redacted } from '../../core/secrets.ts';
+import { redacted, withoutSecrets } from '../../core/secrets.ts';
 import type { Format } from '../../core/shape.ts';
 import { parseTime } from '../../core/time.ts';
 import resultFormat from '../../generated/result.ts';
@@ -52,7 +52,8 @@ export class TurnFiles {
     return text ? new TypedFile(format, name, redacted(text), 'invalid_result').value : undefined;
   }
 
-  read(): LeftByAgent {
+  /** `secrets` are kept out of what may go into the state or a commit message. */
+  read(secrets: string[]): LeftByAgent {
     const left: LeftByAgent = {};
     try {
       const usage = this.parsed('LOOPX_USAGE_FILE', usageFormat);
@@ -61,10 +62,10 @@ export class TurnFiles {
       left.warning = `The usage of the turn is unknown. ${messageOf(error)}`;
     }
     try {
-      left.summary = redacted(this.text('LOOPX_SUMMARY_FILE')) || undefined;
-      left.result = this.parsed('LOOPX_RESULT_FILE', resultFormat);
+      left.summary = withoutSecrets(redacted(this.text('LOOPX_SUMMARY_FILE')), secrets) || undefined;
+      left.result = withoutSecrets(this.parsed('LOOPX_RESULT_FILE', resultFormat), secrets);
     } catch (error) {
-      left.resultError = new LoopxError('invalid_result', messageOf(error));
+      left.resultError = new LoopxError('invalid_result', withoutSecrets(messageOf(error), secrets));
     }
     return left;
   }

@@ -5,6 +5,7 @@ import type { SimpleGit } from 'simple-git';
 import { runSetup } from '../../app/config/setup.ts';
 import type { Session } from '../../app/session/session.ts';
 import { unique } from '../../core/model.ts';
+import { pathsIn } from '../../git/changes.ts';
 import type { Git } from '../../git/git.ts';
 import { porcelain } from '../../git/porcelain.ts';
 import { openRepo } from '../../git/repo.ts';
@@ -20,7 +21,7 @@ const GIT_TIMEOUT_MS = 600_000;
 
 /** A work tree of the private clone. It is reused from turn to turn, so that ignored files such as installs stay. */
 export class WorkTree {
-  /** Files that `copy` and `setup` put here and git does not ignore. They are nobody's work. */
+  /** The files of `copy`, and those of `setup` that git did not ignore. They are nobody's work. */
   private foreign: string[] = [];
   /** The lock files and the setup command as they were when `setup` last succeeded. */
   private setUpFor?: string;
@@ -87,7 +88,7 @@ export class WorkTree {
   }
 
   private async listFiles(...flags: string[]): Promise<string[]> {
-    return (await this.session.repo.git.text(['ls-files', '-z', ...flags])).split('\0').filter(Boolean);
+    return pathsIn(await this.session.repo.git.text(['ls-files', '-z', ...flags]));
   }
 
   private untracked() {
@@ -108,6 +109,14 @@ export class WorkTree {
     await this.setUp(signal);
   }
 
+  /** The copies stay the user's own even if the agent has git stop ignoring them. */
+  private async copy(paths: string[]) {
+    if (paths.length === 0) return;
+    copyFiles(this.clone.userTop, this.top, paths);
+    const copies = await this.listFiles('--others', '--directory', '--', ...paths.map((path) => `:(literal)${path}`));
+    this.foreign = unique([...this.foreign, ...copies]);
+  }
+
   /** Copies files and runs `setup`, unless that was done for these lock files. */
   async setUp(signal?: AbortSignal) {
     const { config } = this.session;
@@ -116,11 +125,12 @@ export class WorkTree {
     if (wanted === this.setUpFor) return;
     const before = await this.untracked();
     try {
-      if (this.setUpFor === undefined) copyFiles(this.clone.userTop, this.top, config.copy ?? []);
+      if (this.setUpFor === undefined) await this.copy(config.copy ?? []);
       await runSetup(this.session.with({ signal }), this.top, `${this.top}.logs/setup.log`);
       this.setUpFor = wanted;
     } finally {
-      this.foreign = unique([...this.foreign, ...(await this.untracked()).filter((path) => !before.includes(path))]);
+      const made = (await this.untracked()).filter((path) => !before.includes(path));
+      this.foreign = unique([...this.foreign, ...made]);
       // What setup changed in tracked files, such as a lock file, is not the agent's work either.
       await this.session.repo.git.run(['checkout-index', '--force', '--all']);
     }
@@ -130,10 +140,13 @@ export class WorkTree {
   async stage(base: string): Promise<string> {
     this.clearLocks();
     const { git } = this.session.repo;
-    const others = this.foreign.map((path) => `:(exclude,literal)${path}`);
+    // Git refuses a pathspec that names an ignored file, even one that excludes it.
+    const input = this.foreign.join('\0');
+    const ignored = pathsIn(input && (await git.maybe(['check-ignore', '--no-index', '-z', '--stdin'], { input })));
+    const others = this.foreign.flatMap((path) => (ignored.includes(path) ? [] : `:(exclude,literal)${path}`));
     await this.git().raw(['add', '--all', '--verbose', '--', '.', ...others]);
     // The agent may have added them itself.
-    if (others.length) await git.text(['--literal-pathspecs', 'reset', '--quiet', base, '--', ...this.foreign]);
+    if (input) await git.text(['--literal-pathspecs', 'reset', '--quiet', base, '--', ...this.foreign]);
     return git.text(['write-tree']);
   }
 }

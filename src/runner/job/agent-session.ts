@@ -12,7 +12,7 @@ import type { Usage } from '../../core/limits/usage.ts';
 import { usageIn } from '../../core/limits/usage.ts';
 import type { TurnResult } from '../../core/model.ts';
 import { given } from '../../core/model.ts';
-import { redacted } from '../../core/secrets.ts';
+import { redacted, withoutSecrets } from '../../core/secrets.ts';
 import { clip, shellWord } from '../../core/text.ts';
 import { durationMs, parseTime } from '../../core/time.ts';
 import { replaceFile } from '../../system/files.ts';
@@ -74,6 +74,7 @@ export async function runJobAgent(job: JobTurn, tree: WorkTree, request: AgentRe
   const folder = `${tree.top}.files`;
   const files = new TurnFiles(folder);
   const prompt = await request.packet(files);
+  const { env, secrets } = agentEnvironment(clone.userEnv, config.agent?.env);
 
   const [lingered, stopCalls] = [new AbortController(), new AbortController()];
   let offer: Offer | undefined;
@@ -108,7 +109,7 @@ export async function runJobAgent(job: JobTurn, tree: WorkTree, request: AgentRe
     return { result: await hooks.relay(session.with({ cwd: call.cwd }), call).finally(served.run.wake) };
   };
   const stopServing = serveRequests<RelayedCall>(join(folder, 'relay'), (call) =>
-    answer(call).catch((thrown: unknown) => {
+    answer({ ...call, input: withoutSecrets(call.input, secrets) }).catch((thrown: unknown) => {
       const { code, message, exit, next, action, facts } =
         thrown instanceof LoopxError
           ? thrown
@@ -117,7 +118,6 @@ export async function runJobAgent(job: JobTurn, tree: WorkTree, request: AgentRe
     }),
   );
 
-  const { env, secrets } = agentEnvironment(clone.userEnv, config.agent?.env);
   const { name, email } = tree.session.identity.author(tree.session.repo);
   const identity = {
     LOOPX_GOAL_ID: served.id,

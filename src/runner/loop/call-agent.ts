@@ -4,6 +4,7 @@ import { setTimeout as delay } from 'node:timers/promises';
 import { LoopxError, messageOf } from '../../core/errors.ts';
 import { isKnown } from '../../core/limits/usage.ts';
 import type { Turn } from '../../core/model.ts';
+import { secretValuesIn } from '../../core/secrets.ts';
 import { clip, oneLine } from '../../core/text.ts';
 import { durationMs } from '../../core/time.ts';
 import { presetRunBy } from '../../hosts/agent/catalog.ts';
@@ -66,7 +67,7 @@ async function callFunction(run: Runner, agent: AgentFunction, { turn, packet, s
     usage: {},
     denied: [],
   };
-  return withLeftFiles(ended, run.files.read());
+  return withLeftFiles(ended, run.files.read(secretValuesIn(run.session.options.env)));
 }
 
 async function callProgram(run: Runner, agent: AgentSpec, { turn, packet, ...call }: Call) {

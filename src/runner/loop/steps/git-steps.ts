@@ -114,7 +114,12 @@ export class GitSteps {
     await requireCommittable(this.run);
     const message = `${oneLine(this.context.todo?.title ?? '', 72)}\n\n${clip(summary, 4000)}\n`;
     await this.git.add('-A');
-    await this.git.raw(['commit', '--file', this.run.session.local.writeText('commit-message', message)]);
+    await this.git.raw([
+      'commit',
+      '--cleanup=whitespace',
+      '--file',
+      this.run.session.local.writeText('commit-message', message),
+    ]);
   }
 
   /** Git's word on a push is not final, so the remote is asked. Returns the branch that the work has yet to be merged into. */
@@ -125,6 +130,9 @@ export class GitSteps {
     const words = [
       'push',
       '--porcelain',
+      // Whatever the settings say, a person's tags and the commits of submodules stay here.
+      '--no-follow-tags',
+      '--recurse-submodules=no',
       '-u',
       CodeRemote.nameIn(repo, branch) ?? 'origin',
       `HEAD:refs/heads/${branch}`,
