@@ -2,7 +2,7 @@ import { spawn, spawnSync } from 'node:child_process';
 import { LoopxError } from '../core/errors.ts';
 import { redacted } from '../core/secrets.ts';
 import { oneLine } from '../core/text.ts';
-import { findOnPath } from '../system/process-path.ts';
+import { programNamed } from '../system/process-path.ts';
 import { storageError } from '../system/storage-error.ts';
 import { asFlags, FIXED_ENV, FIXED_SETTINGS } from './settings.ts';
 
@@ -59,8 +59,7 @@ export class Git {
       ...env,
       ...FIXED_ENV,
     };
-    // Windows looks for a bare name in the working folder first, where a project could hold a git.exe of its own.
-    this.program = (process.platform === 'win32' && findOnPath('git.exe', env)) || 'git';
+    this.program = programNamed('git', env);
   }
 
   /** The same git in another folder, with further settings as `KEY=VALUE`. */

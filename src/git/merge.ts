@@ -7,6 +7,7 @@ import { storageError } from '../system/storage-error.ts';
 import type { Git } from './git.ts';
 import { gitMessage } from './git.ts';
 import type { Repo } from './repo.ts';
+import { isOn } from './settings.ts';
 
 export interface MergeResult {
   /** With conflicts, it holds their markers. */
@@ -34,8 +35,7 @@ export const treeOf = (git: Git, commit: string) => git.text(['rev-parse', `${co
 
 /** Writes a commit, signed if the user's git would sign it. No ref moves. */
 export async function commitTree({ git, config }: Repo, commit: { tree: string; parents: string[]; message: string }) {
-  const signing =
-    config.has('commit.gpgsign') && (await git.maybe(['config', '--type=bool', 'commit.gpgsign'])) === 'true';
+  const signing = isOn(config.get('commit.gpgsign'));
   const parents = commit.parents.flatMap((parent) => ['-p', parent]);
   return git.text(['commit-tree', ...(signing ? ['-S'] : []), ...parents, commit.tree], { input: commit.message });
 }

@@ -6,6 +6,9 @@ export const NO_HOOKS = process.platform === 'win32' ? process.execPath : '/dev/
 /** What is written reaches the disk. On macOS, git's default method leaves it in the drive's cache. */
 export const DURABLE = ['core.fsync=objects,reference', 'core.fsyncMethod=fsync'];
 
+/** Git for Windows otherwise stops at paths of 260 characters. */
+export const LONG_PATHS = 'core.longpaths=true';
+
 export const FIXED_SETTINGS = [
   ...DURABLE,
   `core.hooksPath=${NO_HOOKS}`,
@@ -14,8 +17,7 @@ export const FIXED_SETTINGS = [
   'push.negotiate=false',
   // A scratch index would leave a shared part in the user's git directory.
   'core.splitIndex=false',
-  // Git for Windows otherwise stops at paths of 260 characters.
-  'core.longpaths=true',
+  LONG_PATHS,
   // These would change how git reads our patterns and paths, or what it prints.
   'color.ui=never',
   'color.diff=never',

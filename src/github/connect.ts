@@ -2,6 +2,7 @@ import { execFile } from 'node:child_process';
 import type { Session } from '../app/session/session.ts';
 import { EXIT, invalid, LoopxError } from '../core/errors.ts';
 import { defaultRemote } from '../git/repo.ts';
+import { programNamed } from '../system/process-path.ts';
 import type { GitHub } from './api/api.ts';
 import { locate, type RepositoryAddress } from './api/locate.ts';
 import { STATE_TOKEN } from './setup/files.ts';
@@ -30,7 +31,9 @@ async function tokenFor({ options: { env } }: Session, { api }: RepositoryAddres
   const fromCli = () =>
     new Promise<string>((resolve) => {
       const args = ['auth', 'token', '--hostname', new URL(api).hostname.replace(/^api\./, '')];
-      execFile('gh', args, { env, timeout: 10_000, windowsHide: true }, (error, out) => resolve(error ? '' : out));
+      execFile(programNamed('gh', env), args, { env, timeout: 10_000, windowsHide: true }, (error, out) =>
+        resolve(error ? '' : out),
+      );
     });
   // These are for an Enterprise Server, as in gh, and are never sent to GitHub's own hosts.
   const isServer = !/(^|\.)(github|ghe)\.com$/.test(new URL(api).hostname);

@@ -2,9 +2,9 @@ import { createHash } from 'node:crypto';
 import { rmSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { oneLine } from '../core/text.ts';
-import { type Git, gitMessage } from '../git/git.ts';
+import { gitMessage } from '../git/git.ts';
 import { removeStaleRefLocks } from '../git/ref-lock.ts';
-import { openRepo, type Repo } from '../git/repo.ts';
+import type { Repo } from '../git/repo.ts';
 import { isOn } from '../git/settings.ts';
 import { hasRoomForPack } from '../git/upkeep.ts';
 import { digest } from '../system/digest.ts';
@@ -106,6 +106,3 @@ export function writeCommits(repo: Repo, parents: string[], commits: NewCommit[]
   warnings.push(notSigned(signed.failure));
   return ids;
 }
-
-export const writeCommit = async (git: Git, commit: NewCommit & { parents: string[] }) =>
-  writeCommits(await openRepo(git), commit.parents, [commit])[0] as string;

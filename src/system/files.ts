@@ -1,9 +1,18 @@
-import { existsSync, mkdirSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, renameSync, rmSync, type Stats, statSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 
+/** Nothing if there is no such path, also where a file stands in place of one of its folders. */
+export function statsOf(path: string, stat: (path: string) => Stats = statSync): Stats | undefined {
+  try {
+    return stat(path);
+  } catch (error) {
+    if (/^(ENOENT|ENOTDIR)$/.test((error as NodeJS.ErrnoException).code ?? '')) return undefined;
+    throw error;
+  }
+}
+
 /** Not a number for a file that is gone. A time in the future counts as old, since the clock must have been set back. */
-export const ageOf = (file: string) =>
-  Math.abs(Date.now() - (statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? Number.NaN));
+export const ageOf = (file: string) => Math.abs(Date.now() - (statsOf(file)?.mtimeMs ?? Number.NaN));
 
 /** One level at a time: on a read-only disk, a recursive `mkdir` reports that the folder is missing. */
 export function makeFolder(path: string) {

@@ -8,7 +8,7 @@ import { existsSync, readdirSync, readFileSync, rmSync, watch } from 'node:fs';
 import { join } from 'node:path';
 import { replaceFile } from './files.ts';
 import { sleep } from './lock.ts';
-import { readUserFile } from './user-file.ts';
+import { readRegularFile } from './user-file.ts';
 
 const [REQUEST, REPLY, OPEN] = ['.request', '.reply', 'open'];
 
@@ -30,9 +30,9 @@ export async function sendRequest<Reply>(folder: string, request: unknown): Prom
 export function serveRequests<Request>(folder: string, answer: (request: Request) => Promise<unknown>) {
   const running = new Set<Promise<unknown>>();
   const take = async (file: string) => {
-    const text = readUserFile(file, 'the request');
+    const text = readRegularFile(file, 'the request');
     rmSync(file);
-    replaceFile(file.replace(REQUEST, REPLY), JSON.stringify(await answer(JSON.parse(text))));
+    replaceFile(file.slice(0, -REQUEST.length) + REPLY, JSON.stringify(await answer(JSON.parse(text))));
   };
   const look = () => {
     for (const name of existsSync(folder) ? readdirSync(folder) : []) {

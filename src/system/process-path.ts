@@ -19,6 +19,16 @@ export const findOnPath = (name: string, env: Env): string | undefined =>
     .map((folder) => join(folder, name))
     .find(isProgram);
 
+/** Whether a program can be started: by its full path, or from a folder of PATH. */
+export const isOnPath = (program: string, env: Env): boolean =>
+  (process.platform === 'win32' ? ['', '.exe', '.cmd', '.bat'] : ['']).some((ending) =>
+    isAbsolute(program) ? isProgram(program + ending) : findOnPath(program + ending, env),
+  );
+
+/** What to start for a program's name. Windows would look in the working folder first, where a project could hold its own. */
+export const programNamed = (name: string, env: Env, platform = process.platform) =>
+  (platform === 'win32' && findOnPath(`${name}.exe`, env)) || name;
+
 /** Windows spells the variable `Path`. Only `process.env` itself ignores the letter case, and a copy of it does not. */
 export function withUsualPathName(env: Env, platform = process.platform): Env {
   if (platform !== 'win32') return env;

@@ -2,7 +2,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { rowsInPs } from '../../src/system/process-list.ts';
-import { withUsualPathName } from '../../src/system/process-path.ts';
+import { isOnPath, programNamed, withUsualPathName } from '../../src/system/process-path.ts';
 import { membersOf } from '../../src/system/process-tree.ts';
 import { asOneCmdLine, withoutShim } from '../../src/system/process-windows.ts';
 import { gone, isAlive, programUsing, run, scratch, start, written } from './support.js';
@@ -109,6 +109,13 @@ describe('for Windows', () => {
       'a\nb',
     ]);
     expect(withoutShim(['agent', 'a b'], '.', { PATH })).toEqual(['agent', 'a b']);
+  });
+
+  test('a program is taken from PATH, and never from the working folder', () => {
+    const PATH = scratch();
+    writeFileSync(join(PATH, 'git.exe'), '', { mode: 0o755 });
+    expect(programNamed('git', { PATH }, 'win32')).toBe(join(PATH, 'git.exe'));
+    expect(isOnPath('git', { PATH: join(PATH, 'git.exe') })).toBe(false);
   });
 
   test('every line of a command runs', () => {

@@ -5,6 +5,7 @@ import { rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { ageOf } from '../../system/files.ts';
+import { isAlive } from '../../system/lock.ts';
 import { ScratchTree } from './scratch-tree.ts';
 
 const PREFIX = 'loopx-proof-';
@@ -24,14 +25,6 @@ async function remove(tree: ScratchTree) {
   if (trees.size === 0) process.off('exit', removeAllAtExit);
 }
 
-function hasEnded(pid: number): boolean {
-  try {
-    return !process.kill(pid, 0);
-  } catch (error) {
-    return (error as NodeJS.ErrnoException).code === 'ESRCH';
-  }
-}
-
 /** Removes the trees of processes that were killed. Another user's cannot be removed, and stay. */
 async function removeAbandoned() {
   for (const name of readdirSync(tmpdir())) {
@@ -39,7 +32,7 @@ async function removeAbandoned() {
       name.startsWith(PREFIX) && Number.parseInt(name.slice(PREFIX.length), 10),
       join(tmpdir(), name),
     ];
-    if (pid && hasEnded(pid) && ageOf(folder) > ABANDONED_AFTER_MS) await rm(folder, WHOLE).catch(() => undefined);
+    if (pid && !isAlive(pid) && ageOf(folder) > ABANDONED_AFTER_MS) await rm(folder, WHOLE).catch(() => undefined);
   }
 }
 

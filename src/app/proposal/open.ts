@@ -6,7 +6,7 @@ import { clip, oneLine } from '../../core/text.ts';
 import { STATE_REF } from '../../store/authority.ts';
 import { headOf, moveBranch, PROPOSALS } from '../../store/branches.ts';
 import { changesIn, checkedYaml } from '../../store/changes.ts';
-import { type Files, writeCommit } from '../../store/commit.ts';
+import { type Files, writeCommits } from '../../store/commit.ts';
 import type { StoredHistory } from '../../store/history.ts';
 import type { Snapshot } from '../../store/snapshot.ts';
 import { draftOf } from '../../store/store.ts';
@@ -97,13 +97,13 @@ export async function openProposal(session: Session, input: OpenProposalInput) {
   } catch (error) {
     throw file.locate(error);
   }
-  const head = await writeCommit(repo.git, {
-    parents: [revision],
+  const commit = {
     files: planFiles(tx, snapshot, history),
     message: `Propose ${name}\n\n[skip ci]\n\nLoopx-Plan: ${plan}\nLoopx-Actor: ${kind} ${oneLine(id)}\n`,
     author,
     at: context.now,
-  });
+  };
+  const head = writeCommits(repo, [revision], [commit], tx.warnings)[0] as string;
   const proposal = await review(head);
   if (proposal.problems.length) throw failing(name, proposal.problems);
   await moveBranch(store, ref, old, head);

@@ -1,9 +1,10 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { messageOf } from '../../core/errors.ts';
 import type { Repo } from '../../git/repo.ts';
 import { replaceFile } from '../../system/files.ts';
 import { storageError } from '../../system/storage-error.ts';
+import { readRegularFile } from '../../system/user-file.ts';
 
 /** `.loopx/local/`: what belongs to one work tree on one machine. The folder ignores itself. */
 export class LocalFiles {
@@ -16,7 +17,7 @@ export class LocalFiles {
   /** Nothing here is the only copy of anything, so an unreadable file counts as none. */
   read<T>(name: string): T | undefined {
     try {
-      return JSON.parse(readFileSync(join(this.folder, name), 'utf8')) ?? undefined;
+      return JSON.parse(readRegularFile(join(this.folder, name))) ?? undefined;
     } catch {
       return undefined;
     }

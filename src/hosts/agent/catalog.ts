@@ -1,8 +1,8 @@
 import { parse } from 'node:path';
 import { invalid } from '../../core/errors.ts';
 import { clip } from '../../core/text.ts';
-import { isOnPath } from '../../system/paths.ts';
 import type { Env } from '../../system/process.ts';
+import { isOnPath } from '../../system/process-path.ts';
 import { hostOf } from '../catalog.ts';
 import { programProblem } from '../program.ts';
 import type { Preset } from './preset.ts';

@@ -1,5 +1,6 @@
 /** What an agent may do with nobody to ask. This prevents accidents and is no sandbox: a check runs the agent's code. */
-import { isAbsolute, relative, resolve, sep } from 'node:path';
+import { resolve } from 'node:path';
+import { isWithin } from '../../system/paths.ts';
 import { parseShell, type SimpleCommand } from './shell.ts';
 import type { Access } from './turn.ts';
 
@@ -42,10 +43,7 @@ export interface Permissions extends Commands {
 
 function isWritable(path: string, from: string, { cwd, writableFolders }: Permissions): boolean {
   if (path.startsWith('~')) return false;
-  return [cwd, ...writableFolders].some((folder) => {
-    const route = relative(folder, resolve(from, path));
-    return !isAbsolute(route) && route.split(sep)[0] !== '..';
-  });
+  return [cwd, ...writableFolders].some((folder) => isWithin(folder, resolve(from, path)));
 }
 
 /** The path that an argument may name. An option can hold one, as in `--target-directory=DIR` and `-t/DIR`. */

@@ -1,5 +1,5 @@
-import { createInterface } from 'node:readline';
 import spawn from 'cross-spawn';
+import { lineSplitter } from '../../system/output-lines.ts';
 
 /** A JSON-RPC connection to a program, one message a line over its standard streams. */
 export function appServer(
@@ -17,7 +17,7 @@ export function appServer(
   };
   child.on('error', fail).on('close', (code) => fail(new Error(`its app-server exited with ${code}`)));
   child.stdin?.on('error', () => {});
-  createInterface({ input: child.stdout as NodeJS.ReadableStream }).on('line', (line) => {
+  const lines = lineSplitter((line) => {
     try {
       const { id, method, result, error } = JSON.parse(line || '{}');
       if (method && id !== undefined) fail(new Error(`it asked for a person (${method}), and none is there`));
@@ -27,6 +27,7 @@ export function appServer(
       fail(new Error(`its app-server printed something that is not JSON-RPC: ${line.slice(0, 80)}`));
     }
   });
+  child.stdout?.on('data', lines.write).on('end', lines.end);
   return {
     /** One request at a time. */
     request: <T>(method: string, params: object) =>

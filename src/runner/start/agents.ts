@@ -10,7 +10,7 @@ import { clip, shellWord } from '../../core/text.ts';
 import { PRESETS, presetOf, presetProblem, presetsOnPath } from '../../hosts/agent/catalog.ts';
 import type { AgentSpec } from '../../hosts/agent/index.ts';
 import { replaceFile } from '../../system/files.ts';
-import { isOnPath } from '../../system/paths.ts';
+import { isOnPath } from '../../system/process-path.ts';
 import { configuredAgents } from '../agent/run-agent.ts';
 import type { RunContext } from '../supervisor/context.ts';
 import type { RunInput } from '../supervisor/options.ts';

@@ -7,7 +7,9 @@ import { LoopxError } from '../../../core/errors.ts';
 import { unique } from '../../../core/model.ts';
 import { listed } from '../../../core/text.ts';
 import { pathsIn } from '../../../git/changes.ts';
+import type { Git } from '../../../git/git.ts';
 import { pathsBetween, readWorkTree, type WorkTreeState } from '../../../git/worktree.ts';
+import { statsOf } from '../../../system/files.ts';
 
 const RECORD = 'turn-changes.json';
 
@@ -26,8 +28,7 @@ interface TurnChanges {
 const recordOf = ({ local }: Session) => local.read<TurnChanges>(RECORD);
 
 /** A deleted file has changed when its folder has. */
-const changedAtMs = (path: string): number =>
-  lstatSync(path, { throwIfNoEntry: false })?.ctimeMs ?? changedAtMs(dirname(path));
+const changedAtMs = (path: string): number => statsOf(path, lstatSync)?.ctimeMs ?? changedAtMs(dirname(path));
 
 /** The uncommitted paths that no turn has left as they are now. */
 async function personsChanges(session: Session, seen: WorkTreeState, uncommitted: string[]): Promise<string[]> {
@@ -48,20 +49,25 @@ export function wasIgnored(session: Session): (path: string) => boolean {
   return (path) => ignored.some((entry) => (entry.endsWith('/') ? path.startsWith(entry) : path === entry));
 }
 
+/** What the rules for ignoring match. `ls-files` would add every folder that happens to hold nothing else. */
+async function ignoredPaths(git: Git): Promise<string[]> {
+  const flags = ['--porcelain', '-z', '--no-renames', '--ignored=matching', '--untracked-files=normal'];
+  return pathsIn(await git.text(['status', ...flags])).flatMap((entry) =>
+    entry.startsWith('!! ') ? entry.slice(3) : [],
+  );
+}
+
 /** Refuses a work tree that holds changes of a person. Otherwise what changes is the turn's, until the returned call. */
 export async function beginTurnChanges(session: Session): Promise<() => Promise<void>> {
   const { repo, local } = session;
-  const [seen, ignoredNow] = await Promise.all([
-    readWorkTree(repo),
-    repo.git.text(['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory']),
-  ]);
+  const [seen, ignoredNow] = await Promise.all([readWorkTree(repo), ignoredPaths(repo.git)]);
   const uncommitted = await pathsBetween(repo, seen.committed, seen.tree);
   const persons = uncommitted.length ? await personsChanges(session, seen, uncommitted) : [];
   if (persons.length) {
     const message = `${listed(persons)} is not committed, and no turn made that change, so the runner leaves it alone. Commit, stash or ignore it, or give the runner a work tree of its own.`;
     throw new LoopxError('work_tree_dirty', message, { next: ['git status', 'git worktree add --detach ../runner'] });
   }
-  const ignored = unique([...(uncommitted.length ? (recordOf(session)?.ignored ?? []) : []), ...pathsIn(ignoredNow)]);
+  const ignored = unique([...(uncommitted.length ? (recordOf(session)?.ignored ?? []) : []), ...ignoredNow]);
   local.write(RECORD, { ignored });
   const file = join(local.folder, RECORD);
   const touching = setInterval(() => existsSync(file) && utimesSync(file, new Date(), new Date()), TOUCH_MS).unref();
