@@ -1,5 +1,6 @@
 import { Graph, layout } from '@dagrejs/dagre';
-import type { BoardTodo, GoalDetail } from '../reports/goal-detail.ts';
+import type { TodoView } from '../core/todo/view.ts';
+import type { GoalDetail } from '../reports/goal-detail.ts';
 
 interface Node {
   id: string;
@@ -26,7 +27,7 @@ export interface GraphLayout {
 
 /** Past these a drawing is neither quick to lay out nor possible to read. Up to `whole` nodes, nothing is left out. */
 const MOST = { whole: 20, nodes: 40, neighbours: 6 };
-const [WIDTH, HEIGHT] = [216, 46];
+const [WIDTH, HEIGHT] = [200, 46];
 
 /** Most pressing first: work in hand, questions, then the other live Todos and the few that finished last. */
 function nodesOf({ todos: all, gates, progress }: GoalDetail): Node[] {
@@ -34,9 +35,9 @@ function nodesOf({ todos: all, gates, progress }: GoalDetail): Node[] {
   const blocking = new Set(todos.flatMap((todo) => todo.gates));
   const byId = new Map(todos.map((todo) => [todo.id, todo]));
   // A Gate that blocks a whole chain needs an arrow only to its start.
-  const ownGates = ({ gates, depends_on }: BoardTodo) =>
+  const ownGates = ({ gates, depends_on }: TodoView) =>
     gates.filter((gate) => !depends_on.some((id) => byId.get(id)?.gates.includes(gate)));
-  const nodeOf = (todo: BoardTodo) => ({
+  const nodeOf = (todo: TodoView) => ({
     id: todo.id,
     after: [...ownGates(todo), ...todo.depends_on, ...(/^todo_done:(.*)/.exec(todo.defer_until ?? '')?.slice(1) ?? [])],
   });
@@ -75,7 +76,7 @@ export function graphLayout(detail: GoalDetail): GraphLayout {
 }
 
 function layOutGroup(nodes: Node[]): GraphGroup {
-  const graph = new Graph().setGraph({ rankdir: 'LR', nodesep: 14, ranksep: 48, marginx: 6, marginy: 6 });
+  const graph = new Graph().setGraph({ rankdir: 'LR', nodesep: 14, ranksep: 36, marginx: 6, marginy: 6 });
   for (const { id } of nodes) graph.setNode(id, { width: WIDTH, height: HEIGHT });
   const links = nodes.flatMap(({ id, after }) =>
     [...new Set(after)]

@@ -8,8 +8,6 @@ import type { Past } from './overview.ts';
 import { type Timeline, timelineOf } from './timeline.ts';
 import { gateVersion } from './versions.ts';
 
-export type BoardTodo = TodoView;
-
 export interface BoardGate extends Gate {
   choices: string[];
   seen: string;
@@ -22,7 +20,7 @@ export interface BoardEvidence extends Evidence {
 /** All of one Goal that the board shows. */
 export interface GoalDetail extends Pick<GoalState, 'goal' | 'progress'> {
   /** Live ones first, then the finished ones, newest first. */
-  todos: BoardTodo[];
+  todos: TodoView[];
   /** Newest first. */
   gates: BoardGate[];
   pulls: Record<string, ReturnType<GoalState['pulls']['get']>>;
@@ -44,7 +42,7 @@ export function goalDetail(
   { withHistory, code }: { withHistory: boolean; code?: Code },
 ): GoalDetail {
   const frontier = new Frontier(g, tx.now);
-  const viewOf = (todo: Todo): BoardTodo => todoView(frontier, g, todo);
+  const viewOf = (todo: Todo) => todoView(frontier, g, todo);
   const live = [...g.todos.values()]
     .map(viewOf)
     .sort((a, b) => ORDER.indexOf(a.state) - ORDER.indexOf(b.state) || a.priority - b.priority || byAge(a, b));

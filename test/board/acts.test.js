@@ -31,7 +31,7 @@ test("each act is recorded as the person's own command", async () => {
     replaced: [{ choice: 'code', note: 'Shorter\nand clearer' }],
   });
   expect((await repo.ok('goal show')).goal).toMatchObject({ status: 'active', budget_usd: 7.5 });
-  expect(await board.words()).toMatch(/nothing yet of \$7\.50.*Announce.*code replaced/);
+  expect(await board.words()).toMatch(/nothing yet of \$7\.50.*Announce.*error_code maintainer.*code replaced/);
 });
 
 test('without the key, from another site, or with a bad form, nothing is written', async () => {
@@ -74,6 +74,17 @@ test('a stale page is refused, and told what has happened', async () => {
   expect(await refusal('budget', { usd: '20' })).toContain('the budget is $50.00 now');
   await repo.ok('proposal open', proposal('Delete everything'), '--replace');
   expect(await refusal('accept')).toContain('Review it again');
+});
+
+test('a question can be answered on the page of a Todo that it blocks, and of no other', async () => {
+  const todos = ['a', 'b'].map((id) => ({ id, title: id }));
+  const gates = [{ id: 'g', question: `${'Is it so? '.repeat(30)}The end.`, blocks: ['a'] }];
+  const { repo } = await project({ plan: { goal: { id: 'ship', objective: 'Ship it' }, todos, gates } });
+  const board = await served(repo);
+  expect(await board.view('goal=ship&todo=b')).not.toContain('<form');
+  const page = await board.view('goal=ship&todo=a');
+  expect(page).toContain(gates[0].question);
+  expect(await board.act({ ...formOf(page, 'answer'), choice: 'approve' })).toMatchObject({ status: 200 });
 });
 
 test('where answers come only from GitHub, the board takes none', async () => {

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { BoardReader } from '../../src/board/reader.ts';
 import { link } from '../../src/board/views/html.ts';
+import { elementId } from '../../src/board/views/parts.ts';
 import { MARKUP, START } from '../people/story.js';
 import { project } from '../support/world.js';
 import { served, wordsOf } from './served.js';
@@ -139,8 +140,14 @@ test("a run's jobs, logs and landing are shown, and no credential", async () => 
 
 test("a Todo's page has its proof and its diff", async () => {
   const { repo } = await started({ plan: plan([{ id: 'a', title: 'A', checks: ['test'] }]) });
-  await (await repo.lane('builder')).turn({ 'format.js': 'export const json = true;\n' });
-  expect(await (await served(repo)).words('goal=ship&todo=a')).toMatch(/done checks pass.*\+export const json = true;/);
+  await (await repo.lane('builder')).turn({ 'format.js': 'export const json = true;\n++ count;\n' });
+  const page = await (await served(repo)).view('goal=ship&todo=a');
+  expect(wordsOf(page)).toMatch(/done checks pass.*\+export const json = true;/);
+  expect(page).toMatch(/"file">\+\+\+ b\/format\.js.*"added">\+\+\+ count;/);
+});
+
+test('elements get different ids, whatever text names them', () => {
+  expect(new Set([elementId('a_b', 'c'), elementId('a', 'b_c'), elementId('a', 'half \ud83d')]).size).toBe(3);
 });
 
 test('a snapshot needs no other file, has no form, keeps markup as text, and can go to standard output', async () => {

@@ -68,22 +68,13 @@ test('it shows each job with its live log, what is landing, the spend, and the d
   await job.getByText('Writing test/json.test.js').first().waitFor();
 
   async function look(name) {
-    for (const [colorScheme, width] of [
-      ['light', 1200],
-      ['dark', 320],
-      ...(process.env.BOARD_PICTURES
-        ? [
-            ['dark', 1200],
-            ['light', 390],
-          ]
-        : []),
-    ]) {
+    for (const [colorScheme, width] of Object.entries({ light: 1200, dark: 320 })) {
       await page.emulateMedia({ colorScheme });
       await page.setViewportSize({ width, height: 800 });
       const path =
         process.env.BOARD_PICTURES && join(process.env.BOARD_PICTURES, `${name}-${colorScheme}-${width}.png`);
       if (path) await page.screenshot({ path, fullPage: true });
-      if (width !== 390) expect.soft(await faultsOf(page)).toEqual([]);
+      expect.soft(await faultsOf(page)).toEqual([]);
     }
   }
   await look('run');

@@ -51,6 +51,14 @@ function askCard(view: View, ask: BoardAsk) {
   return waitCard(elementId(goal_id, ask.kind, ask.id), ask.since, view.state.now, content);
 }
 
+/** The open ones among these Gates, so that they can be answered on the page of a Todo that they block. */
+export function questionsAbout(view: View, goalId: string, gates: string[]) {
+  const asks = view.state.asks.filter(
+    ({ goal_id, id, choices }) => goal_id === goalId && choices && gates.includes(id),
+  );
+  return asks.length > 0 && html`<ul class="cards">${asks.map((ask) => askCard(view, ask))}</ul>`;
+}
+
 function proposalCard({ state, readOnly }: View, { name, head, by, at, changes, problems }: Review) {
   const [summary, ...lines] = changes;
   const accept = readOnly

@@ -13,7 +13,8 @@ const waitsIn = ({ state }: View) => state.asks.length + state.proposals.length;
 
 export function titleOf(view: View) {
   const number = waitsIn(view) + view.state.troubles.length;
-  return `${view.state.doubt ? '(?) ' : number ? `(${number}) ` : ''}loopx board`;
+  const mark = `${number || ''}${view.state.doubt ? '?' : ''}`;
+  return `${mark && `(${mark}) `}loopx board`;
 }
 
 function doubtBanner({ state: { doubt, changed_at, now } }: View) {

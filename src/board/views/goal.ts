@@ -62,7 +62,7 @@ function acceptanceCard({ state }: View, { goal: { acceptance, audit } }: BoardG
 function controls({ readOnly }: View, { goal_id: goal, status, seen, budget_usd }: GoalSummary) {
   if (readOnly || !seen || status === 'closed') return undefined;
   const budget = html`<label>Budget $ <input name="usd" type="number" min="0.01" step="0.01" required placeholder="${budget_usd}"></label>
-    <button>${budget_usd === undefined ? 'Set' : 'Raise'}</button>`;
+    <button>Set</button>`;
   return html`<div class="controls">${actForm({ act: 'budget', goal, seen: seen.budget }, budget)}
     ${status === 'active' && actForm({ act: 'pause', goal, seen: seen.status }, html`<button>Pause</button>`)}</div>`;
 }

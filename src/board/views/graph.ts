@@ -2,13 +2,13 @@ import type { GraphGroup, Point } from '../graph-layout.ts';
 import { routeHash } from '../route.ts';
 import type { BoardGoal } from '../view.ts';
 import { html } from './html.ts';
-import { card, count } from './parts.ts';
+import { card, count, stateInWords } from './parts.ts';
 import { toneOf } from './todos.ts';
 
 function describe({ goal, todos, gates }: BoardGoal, id: string) {
   const todo = todos.find((each) => each.id === id);
   if (todo) {
-    const state = todo.state === 'claimed' ? `held by ${todo.claim?.agent_id}` : todo.state.replace('_', ' ');
+    const state = todo.state === 'claimed' ? `held by ${todo.claim?.agent_id}` : stateInWords(todo.state);
     return { title: todo.title, caption: `${state} · ${id}`, tone: toneOf(todo), route: { goal: goal.id, todo: id } };
   }
   const { question = '', answer, authority = [] } = gates.find((each) => each.id === id) ?? {};
@@ -26,7 +26,7 @@ const curve = (points: Point[]) =>
     .join('');
 
 /** SVG text neither wraps nor ends in an ellipsis by itself. East Asian letters and emoji take two columns. */
-function shortened(text: string, columns = 27): string {
+function shortened(text: string, columns = 25): string {
   let used = 0;
   const kept = [...text].filter((letter) => {
     used += letter >= '\u2e80' ? 2 : 1;

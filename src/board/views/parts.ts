@@ -4,21 +4,24 @@ import type { View } from '../view.ts';
 import { html, type Markup, type Part } from './html.ts';
 
 /** An element keeps its id from one update to the next, and with it the reader's selection, focus and typing. */
-export const elementId = (...ids: string[]) => `at_${ids.map(encodeURIComponent).join('_')}`;
+export const elementId = (...ids: string[]) =>
+  `at_${ids.map((id) => id.replace(/[^a-z\d-]/gi, (sign) => `%${sign.charCodeAt(0)}`)).join('_')}`;
 
 export const when = (time: string) => `${time.slice(0, 16).replace('T', ' ')} UTC`;
 
 /** To the minute, so that a page at rest stays the same from one update to the next. */
-export const length = (ms: number) => (ms < 60_000 ? '<1m' : span(ms));
+export const duration = (ms: number) => (ms < 60_000 ? '<1m' : span(ms));
 
-export const age = (since: string, now: string) => length(msBetween(since, now));
+export const age = (since: string, now: string) => duration(msBetween(since, now));
 
 export const ago = (time: string, now: string) =>
   html`<time datetime="${time}" title="${when(time)}">${age(time, now)} ago</time>`;
 
 export const count = (number: number) => number.toLocaleString('en');
 
-export const tag = (words: string, tone = words) => html`<span class="tag ${tone}">${words.replace('_', ' ')}</span>`;
+export const tag = (words: string, tone = words) => html`<span class="tag ${tone}">${words}</span>`;
+
+export const stateInWords = (state: string) => state.replace('_', ' ');
 
 export const command = (line: string) => html`<code class="command">${line}</code>`;
 

@@ -27,5 +27,5 @@ export function runSection(view: View) {
   const busy = run.jobs.filter(({ turn }) => turn).length;
   return html`<section id="run"><h2>Jobs <span class="soft">${busy} of ${run.jobs.length} at work</span></h2>
     <ul class="jobs">${run.jobs.map((job) => jobCard(view, run, job))}</ul>
-    ${run.landing.map(({ goal_id, what }) => html`<p class="card outside" id="${elementId(goal_id, 'landing')}">${tag('landing', 'outside')} The checks are running on ${what}. <span class="soft">in ${goalLink(goal_id)}</span></p>`)}</section>`;
+    ${run.landing.map(({ goal_id, what }) => html`<p class="card outside" id="${elementId(goal_id, 'landing')}">${tag('landing', 'outside')} The checks are running on ${what}${view.state.goals.length > 1 && html`, in ${goalLink(goal_id)}`}.</p>`)}</section>`;
 }

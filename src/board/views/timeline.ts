@@ -1,7 +1,7 @@
 import { msBetween } from '../../core/time.ts';
 import { type Span, type Timeline, USES, type Use } from '../../reports/timeline.ts';
 import { html } from './html.ts';
-import { length, when } from './parts.ts';
+import { duration, when } from './parts.ts';
 
 /** A row for each agent and for each kind of wait, on one time axis. */
 export function drawTimeline({ from, to, spans, seconds }: Timeline) {
@@ -15,10 +15,10 @@ export function drawTimeline({ from, to, spans, seconds }: Timeline) {
   const bar = (span: Span) => {
     const ms = msBetween(span.from, span.to);
     const [x, width] = [Math.min(percent(msBetween(from, span.from)), 99.6), Math.max(percent(ms), 0.4)];
-    return html`<rect class="${span.use}" x="${x.toFixed(1)}%" width="${width.toFixed(1)}%" height="100%"><title>${span.what}: ${length(ms)}, from ${when(span.from)}</title></rect>`;
+    return html`<rect class="${span.use}" x="${x.toFixed(1)}%" width="${width.toFixed(1)}%" height="100%"><title>${span.what}: ${duration(ms)}, from ${when(span.from)}</title></rect>`;
   };
   const totals = (Object.keys(USES) as Use[]).filter((use) => seconds[use] > 0);
-  return html`<p>${totals.map((use) => html`<span class="tag ${use}">${USES[use]}: ${length(seconds[use] * 1000)}</span> `)}</p>
+  return html`<p>${totals.map((use) => html`<span class="tag ${use}">${USES[use]}: ${duration(seconds[use] * 1000)}</span> `)}</p>
     ${[...rows].map(([name, own]) => html`<div class="agent"><span>${name}</span><svg aria-hidden="true">${own.map(bar)}</svg></div>`)}
     <div class="agent soft"><span></span><p class="ends"><span>${when(from)}</span><span>${when(to)}</span></p></div>`;
 }

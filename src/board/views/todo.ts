@@ -1,27 +1,30 @@
 /** The page of one Todo, with nothing cut short. */
 
 import type { CheckChange, Note } from '../../core/model.ts';
-import type { BoardTodo } from '../../reports/goal-detail.ts';
+import type { TodoView } from '../../core/todo/view.ts';
 import type { BoardGoal, View } from '../view.ts';
+import { questionsAbout } from './attention.ts';
 import { evidenceCard } from './evidence.ts';
 import { decisions } from './gates.ts';
 import { html, type Part } from './html.ts';
 import { ago, card, command, elementId, goalLink, joined, list, tag, todoLink } from './parts.ts';
-import { proofTag, pullLink, toneOf } from './todos.ts';
+import { proofTag, pullLink, stateTag } from './todos.ts';
 
-const LINE_TONES: [start: RegExp, tone: string][] = [
-  [/^(diff --git|index |--- |\+\+\+ |(new|deleted) file)/, 'file'],
-  [/^@@/, 'hunk'],
-  [/^\+/, 'added'],
-  [/^-/, 'removed'],
-];
+const LINE_TONES: Record<string, string> = { '@': 'hunk', '+': 'added', '-': 'removed' };
 
-const drawDiff = (text: string) =>
-  html`<pre class="diff">${text.split('\n').map((line) => html`<span class="${LINE_TONES.find(([start]) => start.test(line))?.[1]}">${line || ' '}</span>`)}</pre>`;
+/** A file's header runs to its first hunk. After that, "--- x" is a removed line. */
+function drawDiff(text: string) {
+  let isHeader = /^(?:diff|---) /.test(text);
+  const lines = text.split('\n').map((line) => {
+    isHeader = line.startsWith('diff ') || (isHeader && !line.startsWith('@@'));
+    return html`<span class="${isHeader ? 'file' : LINE_TONES[line.charAt(0)]}">${line || ' '}</span>`;
+  });
+  return html`<pre class="diff">${lines}</pre>`;
+}
 
-function diffCard({ diff, isLive }: View, { code }: BoardTodo) {
+function diffCard({ diff, isLive }: View, { code }: TodoView) {
   if (code && !isLive)
-    return card('diff', 'Diff', html`<p class="soft">A snapshot holds no code. <code>loopx board</code> shows it.</p>`);
+    return card('diff', 'Diff', html`<p class="soft">A snapshot leaves it out. <code>loopx board</code> shows it.</p>`);
   if (!diff) return undefined;
   const content = html`<p class="soft">${diff.what}</p>${diff.text && drawDiff(diff.text)}
     <p class="soft">${diff.isCut && 'This is only its start. '}${command(diff.command)}</p>`;
@@ -32,7 +35,7 @@ const checkChange = ({ check, reason, diff }: CheckChange) =>
   html`<section class="card person"><h3>It changed the check "${check}"</h3>
     <p class="soft">The agent's reason:</p><p class="text quote">${reason}</p>${drawDiff(diff)}</section>`;
 
-function reviewCard({ state }: View, { review }: BoardTodo) {
+function reviewCard({ state }: View, { review }: TodoView) {
   if (!review) return undefined;
   const verdict = review.verdict === 'approve' ? tag('approved', 'good') : tag('changes requested', 'person');
   const content = html`<p>${verdict} <span class="soft">A model's opinion: ${review.by}, round ${review.round}, ${ago(review.at, state.now)}</span></p>
@@ -48,7 +51,7 @@ export function notesCard(view: View, notes: Note[] = []) {
   return items.length > 0 && card('notes', 'Notes', list(view, { name: 'notes', items, first: 20, row }));
 }
 
-function facts({ state }: View, goal: BoardGoal, todo: BoardTodo) {
+function facts({ state }: View, goal: BoardGoal, todo: TodoView) {
   const { id, claim, pr, branch, successor, finished_at } = todo;
   const links = (ids: string[]) =>
     ids.length > 0 &&
@@ -56,7 +59,7 @@ function facts({ state }: View, goal: BoardGoal, todo: BoardTodo) {
       ids.map((each) => todoLink(goal.goal.id, each)),
       ', ',
     );
-  const idsOf = (test: (other: BoardTodo) => boolean) => goal.todos.filter(test).map((other) => other.id);
+  const idsOf = (test: (other: TodoView) => boolean) => goal.todos.filter(test).map((other) => other.id);
   const pull = pr ? goal.pulls[pr] : undefined;
   const rows: [string, Part][] = [
     ['Priority', `P${todo.priority}`],
@@ -75,13 +78,13 @@ function facts({ state }: View, goal: BoardGoal, todo: BoardTodo) {
   return html`<dl>${rows.map(([name, value]) => !!value && html`<dt>${name}</dt><dd>${value}</dd>`)}</dl>`;
 }
 
-export function todoPage(view: View, goal: BoardGoal, todo: BoardTodo) {
-  const { id, title, state, why, body, summary } = todo;
+export function todoPage(view: View, goal: BoardGoal, todo: TodoView) {
+  const { id, title, why, body, summary } = todo;
   const gates = goal.gates.filter((gate) => gate.blocks.includes(id) || todo.gates.includes(gate.id));
   return html`<section id="${elementId(goal.goal.id, 'page', id)}">
     <p class="crumbs soft">${goalLink(goal.goal.id)} / <code>${id}</code></p>
-    <h2 class="name">${title}</h2><p>${tag(state, toneOf(todo))} ${proofTag(todo)} ${why && `It ${why}.`}</p>
-    ${todo.check_changes?.map(checkChange)}
+    <h2 class="name">${title}</h2><p>${stateTag(todo)} ${proofTag(todo)} ${why && `It ${why}.`}</p>
+    ${questionsAbout(view, goal.goal.id, todo.gates)}${todo.check_changes?.map(checkChange)}
     <div class="columns"><div>
       ${summary && card('result', 'Result', html`<p class="text">${summary}</p>`)}
       ${body && card('body', 'What was asked', html`<p class="text">${body}</p>`)}
