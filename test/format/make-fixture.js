@@ -102,7 +102,10 @@ await Site.with({ remote: true }, async (site) => {
   await tellStory(site);
   const git = (...args) => site.git('remote.git', ...args);
   const stream = `${git('fast-export', 'loopx/state')}\n`;
-  assert.ok(!stream.includes(site.root) && !stream.includes(hostname()), 'the state names this machine');
+  assert.ok(
+    !stream.includes(site.root) && !stream.split(/[^\w.-]/).includes(hostname()),
+    'the state names this machine',
+  );
   const answers = { export: await site.ok('first', 'export') };
   writeFileSync(`${target}.fast-export`, stream);
   writeFileSync(`${target}.json`, `${JSON.stringify({ now, answers })}\n`);

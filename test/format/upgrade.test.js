@@ -18,15 +18,22 @@ const changedBy = (repo, commit) =>
     .replace(/^receipts.*/m, 'receipt')
     .split('\n');
 
-function releasedState() {
+function releasedState(format = 1) {
   const made = world();
   const repo = made.repo();
-  const input = readFileSync('test/fixtures/format-1.fast-export');
+  const input = readFileSync(`test/fixtures/format-${format}.fast-export`);
   execFileSync('git', ['fast-import', '--quiet'], { cwd: repo.dir, env: repo.env, input });
-  const { now, answers } = JSON.parse(readFileSync('test/fixtures/format-1.json', 'utf8'));
+  const { now, answers } = JSON.parse(readFileSync(`test/fixtures/format-${format}.json`, 'utf8'));
   made.setTime(now);
   return { repo, answers };
 }
+
+test('a state of format 2 opens whole, and takes a write', async () => {
+  const { repo, answers } = releasedState(2);
+  expect((await repo.ok('export')).goals).toMatchObject(answers.export.goals);
+  await repo.ok('todo add Later --goal-id ship');
+  expect((await repo.ok('verify')).problems).toEqual([]);
+});
 
 test('the released state moves to format 2 with the first write that needs it, and loses nothing', async () => {
   const { repo } = releasedState();
