@@ -1,37 +1,47 @@
 import modules from '../generated/commands.ts';
 import type { Command } from './command.ts';
 
-/** The first word of every command, in the order of the help page. */
-const SUMMARIES = {
-  run: 'Have agents work on a Goal until it is one pull request',
-  status: 'Where work stands, whom it waits for and who acts next',
-  init: 'Create or adopt the state branch',
-  'start-goal': 'Start or join a Goal as an agent',
-  goal: 'Plan, show, pause and close Goals',
-  todo: 'Add, claim and finish work',
-  gate: 'Ask a person, and answer',
-  turn: 'Take one bounded turn, or run agents unattended',
-  quota: 'Decide whether to run, and set the budget',
-  evidence: 'Record and list what was seen',
-  effect: 'Declare outside effects and read them back',
-  monitor: 'Watch outside Conditions',
-  agent: 'List agents and set a Vision',
-  proposal: 'Put a plan change under review',
-  github: 'Connect GitHub: delivery, answers and CI',
-  host: 'Set up agent hosts',
-  mcp: 'Serve the MCP tools over standard input and output',
-  board: 'Show the state as a web page',
-  log: 'List transitions',
-  import: 'Bring work in from another tracker',
-  export: 'Write the state out as JSON, CSV or a plan',
-  compare: 'Set runs of one task side by side',
-  verify: 'Check every record and every commit',
-  doctor: 'Find and mend faults in the set-up and the state',
-  completion: 'Print a shell completion script',
-  demo: 'Play the worked example in a scratch folder',
+/** The first word of every command, under the headings of the help page and in its order. */
+export const NOUN_GROUPS: Record<string, Record<string, string>> = {
+  'Start here:': {
+    run: 'Have agents work on a Goal until it is one pull request',
+    status: 'Where work stands, whom it waits for and who acts next',
+    gate: 'Answer a question, or ask one',
+    board: 'Watch the work and answer questions in a browser',
+    demo: 'Play a night of work in a scratch folder, with no account',
+  },
+  'Steer the work:': {
+    goal: 'Plan, show, pause and close Goals',
+    todo: 'Add, claim and finish work',
+    proposal: 'Put a plan change under review',
+    import: 'Bring work in from another tracker',
+  },
+  'Set up and repair:': {
+    init: 'Create or adopt the state branch',
+    github: 'Connect GitHub: issues, questions, CI and agents on Actions',
+    host: 'Set up agent hosts',
+    completion: 'Print a shell completion script',
+    doctor: 'Find and mend faults in the set-up and the state',
+    verify: 'Check every record and every commit',
+  },
+  'Read the record:': {
+    log: 'List every step that was recorded',
+    export: 'Write the state out as JSON, CSV or a plan',
+    compare: 'Set runs of one task side by side',
+  },
+  'For agents and scripts:': {
+    'start-goal': 'Start or join a Goal as an agent',
+    turn: 'Take one bounded turn, or run agents unattended',
+    quota: 'Decide whether to run, and limit the number of turns',
+    evidence: 'Record and list what was seen',
+    effect: 'Declare outside effects and read them back',
+    monitor: 'Watch outside Conditions',
+    agent: 'List agents and set a Vision',
+    mcp: 'Serve the MCP tools over standard input and output',
+  },
 };
 
-export const NOUNS = Object.entries(SUMMARIES).filter(([noun]) => noun in modules);
+export const NOUNS = Object.values(NOUN_GROUPS).flatMap((nouns) => Object.entries(nouns));
 
 export async function commandsOf(noun: string): Promise<Command[]> {
   return (await Promise.all((modules[noun] ?? []).map((load) => load()))).flatMap((module) => module.default);

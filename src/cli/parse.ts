@@ -5,7 +5,7 @@ import { shellWord } from '../core/text.ts';
 import { VERSION } from '../generated/version.ts';
 import { readUserFile } from '../system/user-file.ts';
 import { ACCESS_FLAGS, type Command, type Flag, flagName, GLOBAL_FLAGS, type Io } from './command.ts';
-import { commandsOf, NOUNS } from './nouns.ts';
+import { commandsOf, NOUN_GROUPS } from './nouns.ts';
 
 type Values = Record<string, unknown>;
 
@@ -157,9 +157,13 @@ export async function parse(argv: string[], io: Io): Promise<Parsed | undefined>
       getOutHelpWidth: () => 100,
       getOutHasColors: () => false,
     })
-    .addHelpText('after', '\nStart with "loopx demo". Every command has --help, with an example.');
+    .addHelpText(
+      'after',
+      '\nExample:\n  loopx run "Add --format json, with tests" --with claude -j 4\n\nEvery command has --help, with an example.',
+    );
   addShared(program, everyShared, shared, true);
-  for (const [noun, summary] of NOUNS) program.command(noun).description(summary);
+  for (const [heading, nouns] of Object.entries(NOUN_GROUPS))
+    for (const [noun, summary] of Object.entries(nouns)) program.command(noun).description(summary).helpGroup(heading);
   program.hook('preSubcommand', async (_, noun) => {
     reached = `loopx ${noun.name()}`;
     const commands = await commandsOf(noun.name());
