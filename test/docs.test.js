@@ -58,6 +58,13 @@ describe('the manual', () => {
     await expect(await reference()).toMatchFileSnapshot('../docs/commands.md');
   });
 
+  test('the help page lists every command, and leads with those that a person needs', async () => {
+    const { out } = await world().home.text('--help');
+    const listed = (text) => text.match(/(?<=^ {2})[a-z-]+(?= {2})/gm);
+    expect(listed(out.match(/^Start here:\n.*?\n\n/ms)[0])).toEqual(['run', 'status', 'gate', 'board', 'demo']);
+    expect(listed(out)).toEqual([...new Set((await allCommands()).map(({ name }) => name.split(' ')[0]))]);
+  });
+
   test('every command has help with an example that parses', async () => {
     const { home } = world();
     for (const { name, example } of await allCommands()) {
@@ -71,7 +78,7 @@ describe('the manual', () => {
     for (const block of examples) await expectLinesParse(block);
     const script = examples.filter((block) => !NEEDS_OUTSIDE.test(block)).join('');
     const output = shell(world().home, script.replace(/# exits (\d+)$/gm, '&& exit 1 || test $? = $1'));
-    expect(output).toMatch(/undelivered.*The law requires it.*landed on loopx\/goal\/show-tax.*closed: achieved/s);
+    expect(output).toMatch(/undelivered.*The law requires it.*Fast-forward.*receipt.txt.*closed: achieved/s);
   });
 
   test.each(PAGES.filter((page) => page !== 'docs/guide.md' && blocks(page, 'sh').length))(
@@ -112,12 +119,22 @@ describe('the manual', () => {
     expect(parseConfig(blocks('docs/run.md', 'yaml')[0]).config.checks.test.retries).toBe(1);
   });
 
-  test('every link to a file leads somewhere', () => {
-    const links = PAGES.flatMap((page) =>
-      [...readFileSync(page, 'utf8').matchAll(/\]\((?!https?:|#|…)([^)#]+)/g)].map(([, target]) =>
-        join(dirname(page), target),
+  test('every link leads to a file, and to a heading of it if it names one', () => {
+    const anchorsOf = (page) =>
+      (readFileSync(page, 'utf8').match(/(?<=^#+ ).*/gm) ?? []).map((heading) =>
+        heading
+          .toLowerCase()
+          .replace(/[^\w -]/g, '')
+          .replaceAll(' ', '-'),
+      );
+    const broken = PAGES.flatMap((page) =>
+      [...readFileSync(page, 'utf8').matchAll(/\]\((?!https?:|…)([^)#]*)#?([^)]*)\)/g)].flatMap(
+        ([link, path, anchor]) => {
+          const file = path ? join(dirname(page), path) : page;
+          return existsSync(file) && (!anchor || anchorsOf(file).includes(anchor)) ? [] : `${page}: ${link}`;
+        },
       ),
     );
-    expect(links.filter((file) => !existsSync(file))).toEqual([]);
+    expect(broken).toEqual([]);
   });
 });
