@@ -175,3 +175,9 @@ test('several Todos are dropped in one commit, and nobody is asked about one tha
     [],
   ]);
 });
+
+test('in a Goal with `--review`, only a job or a person completes a Todo', async () => {
+  const goal = givenGoal().withTodo('a');
+  goal.given((_, g) => Object.assign(g.goal, { review: true }));
+  await expect(goal.agent('one').takeTurn({ changed: true })).rejects.toMatchObject({ code: 'review_missing' });
+});

@@ -36,3 +36,13 @@ test('a reviewer that fails or gives no verdict is no approval, and two objectio
   await again();
   expect([calls(world).length, code.git('show', `${INTO}:a.txt`)]).toEqual([6, '2']);
 });
+
+test('an approval of earlier work does not stand in for a reviewer that fails on later work', async () => {
+  const { world, repo, again } = await night({
+    input: { review: true },
+    steps: { a: 'echo $call > a.txt', review: [APPROVE, 'exit 1', APPROVE] },
+  });
+  await repo.ok('todo reopen a');
+  await again();
+  expect(calls(world)).toEqual(['a', 'review', 'a', 'review', 'review']);
+});

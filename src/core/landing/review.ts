@@ -1,6 +1,8 @@
 /** `--review`: what a reviewing agent's verdict means for a Todo. It is a model's opinion, so a person has the last word. */
 
+import { actingAgent } from '../agent.ts';
 import type { Draft } from '../draft.ts';
+import { refused } from '../errors.ts';
 import { ask, gatesAbout } from '../gate/ask.ts';
 import type { GoalState, Todo, TodoReview } from '../model.ts';
 import { clip, oneLine } from '../text.ts';
@@ -18,6 +20,19 @@ export const isAcceptedOverReview = (g: GoalState, todo: Todo) =>
 export function needsReview(g: GoalState, todo: Todo, isAsReviewed: boolean): boolean {
   if (!g.goal.review || todo.merges_base) return false;
   return !(isAsReviewed && (todo.review?.verdict === 'approve' || isAcceptedOverReview(g, todo)));
+}
+
+/** Only a job of `loopx run` starts a reviewer, so no other agent may complete work that needs one. */
+export function requireReviewable(tx: Draft, g: GoalState, todo: Todo) {
+  const turn = actingAgent(tx, g)?.turn;
+  if (!g.goal.review || tx.actor.confirmed || (turn?.process && turn.todo === todo.id)) return;
+  throw refused(
+    'review_missing',
+    `Goal "${g.goal.id}" has each Todo reviewed, and only "loopx run" starts a reviewer. Push the work, and leave Todo "${todo.id}" to it.`,
+    ...(turn ? ['loopx turn finish --summary "SUMMARY" --wip', `loopx todo release ${todo.id}`] : []),
+    `loopx run --goal-id ${g.goal.id}`,
+    `loopx todo done ${todo.id} --summary "SUMMARY" --as-person`,
+  );
 }
 
 /** Stores a verdict. Every second objection in a row goes to a person. */

@@ -5,6 +5,7 @@ import type { Draft } from '../draft.ts';
 import { refused } from '../errors.ts';
 import { type CheckRun, hasPassed, recordRun } from '../evidence.ts';
 import { Frontier } from '../frontier.ts';
+import { requireReviewable } from '../landing/review.ts';
 import { awaitsLanding } from '../landing/standing.ts';
 import type { GoalState, Todo } from '../model.ts';
 import { byAgent } from '../people.ts';
@@ -37,6 +38,7 @@ export interface Submission {
 export function requireSubmittable(tx: Draft, g: GoalState, todo: Todo, { done, strict, work }: Submission) {
   requireNoOtherHolder(tx, todo);
   if (done) new Frontier(g, tx.now).requireUnblocked(todo, actingAgent(tx, g));
+  if (done) requireReviewable(tx, g, todo);
   if (done && strict && checksOf(g, todo).length === 0) {
     throw refused(
       'no_checks',

@@ -39,6 +39,11 @@ export async function holdBack(offered: Offered, cut: Conclusion | undefined): P
   };
   return hold(
     { outcome, end },
-    { summary, result: given({ done: result.done, check_change: result.check_change }), waitsFor: 'person', origin },
+    {
+      summary,
+      result: given({ done: result.done, wip: result.wip, check_change: result.check_change }),
+      waitsFor: 'person',
+      origin,
+    },
   );
 }

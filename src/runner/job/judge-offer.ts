@@ -40,7 +40,7 @@ async function judge(offered: Offered): Promise<Conclusion> {
     if (!own.todo || !isJudged(tx, g, own)) return { checks: [], done: false, isReviewed: false };
     const done = result.done ?? (!result.wip && !outcome?.reachedMaxCost && !!captured.commit);
     requireSubmittable(tx, g, own.todo, { summary, done, work });
-    const isAsReviewed = !outcome || own.todo.review?.tree === captured.tree;
+    const isAsReviewed = offered.isAccepted || own.todo.review?.tree === captured.tree;
     return { checks: checksOf(g, own.todo), done, isReviewed: needsReview(g, own.todo, isAsReviewed) };
   });
   if (captured.unfinished && checks.length + Number(done) > 0) return sentBack(offered, captured.unfinished);

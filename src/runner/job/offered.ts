@@ -23,6 +23,8 @@ export interface Offered {
   summary: string;
   outcome?: AgentOutcome;
   result: TurnResult;
+  /** A person has accepted this very offer over a reviewer's objection. */
+  isAccepted?: boolean;
 }
 
 export function workOf({ served, turn }: JobTurn, todo: Todo, placed: PlacedWork, captured: CapturedWork): Work {

@@ -38,7 +38,8 @@ export async function takeTodoTurn(job: JobTurn, todo: Todo): Promise<Conclusion
   const captured = await captureWork(job, todo, placed, summary).catch((error: unknown) => cutShort(error, outcome));
   if ('end' in captured) return captured;
   const work = workOf(job, todo, placed, captured);
-  const offered = { job, todo, placed, captured, work, summary, outcome, result };
+  const isAccepted = standing?.waitsFor === 'person' && !standing.origin;
+  const offered = { job, todo, placed, captured, work, summary, outcome, result, isAccepted };
   const reason = outcome && reasonNotToJudge(job, outcome, work.changed);
   const cut = reason ? cutShort(reason, outcome) : undefined;
   return (await holdBack(offered, cut)) ?? withPushedWork(offered, cut ?? (await judgeOffer(offered)));
