@@ -2,10 +2,10 @@ import type { CheckConfig, Todo } from '../../core/model.ts';
 import { listsDependencies, usualCheckFiles } from '../../core/proof/check-files.ts';
 import { type Proof, requireProof } from '../../core/proof/proof.ts';
 import { matcherOf } from '../../core/scope.ts';
-import { type FileVersion, filesOf, isAbsent, versionsBefore } from '../../git/changes.ts';
+import { type FileVersion, filesOf, versionsBefore } from '../../git/changes.ts';
 import { firstFailure, type LocalRun, runChecks } from '../evidence/checks.ts';
 import type { Session } from '../session/session.ts';
-import { type ChangedFiles, findWeakening } from './old-tests.ts';
+import { addedFilesOf, type ChangedFiles, findWeakening } from './old-tests.ts';
 import { Trials } from './trials.ts';
 
 export interface CodeToJudge {
@@ -17,7 +17,7 @@ export interface CodeToJudge {
   done?: boolean;
   /** It may be offered as complete afterwards, so `prove` is tried without being demanded. */
   mayBeDone?: boolean;
-  /** The work is unfinished, so only the checks themselves are run. */
+  /** The work is unfinished, so only the checks themselves are run. With `done` it counts for nothing. */
   wip?: boolean;
   /** The agent's reason for changing the files of a check. */
   check_change?: string;
@@ -74,14 +74,13 @@ async function gatherProof(session: Session, subject: Subject, code: CodeToJudge
   if (!proves && !checks.some(([, { files }]) => files?.length)) return proof;
 
   const before = typeof code.base === 'string' ? await versionsBefore(git, code.base, code.tree) : code.base;
-  const touchedBy = ([, { files = [] }]: NamedCheck, among = before) =>
-    among.map(({ path }) => path).filter(matcherOf(files));
-  const touched = checks.filter((check) => touchedBy(check).length > 0);
+  const paths = before.map(({ path }) => path);
+  const touched = checks.filter(([, { files = [] }]) => paths.some(matcherOf(files)));
   if (!proves && touched.length === 0) return proof;
 
   const [files, addedByGoal] = await Promise.all([filesOf(git, code.tree), testsAddedByGoal(session, subject.goalId)]);
   const changed = { now: new Map(files.map((file) => [file.path, file])), before, addedByGoal };
-  proof.addedTests = touched.flatMap((check) => touchedBy(check, before.filter(isAbsent)));
+  proof.addedTests = touched.flatMap(([, check]) => addedFilesOf(git, check, changed));
   const trials = new Trials(session, code.tree, files);
   try {
     for (const check of touched) {
@@ -104,7 +103,7 @@ export async function judgeCode(session: Session, subject: Subject, code: CodeTo
     session,
     subject.checks.filter((name) => !code.passed?.includes(name)),
   );
-  if (firstFailure(runs) || code.wip) return { runs };
+  if (firstFailure(runs) || (code.wip && !code.done)) return { runs };
   const proof = await gatherProof(session, subject, code);
   requireProof(subject.todo, proof, code);
   return { runs, proof };

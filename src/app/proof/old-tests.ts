@@ -1,7 +1,7 @@
 /** Whether the old tests still pass: a check with its old files, over the new code. */
 
 import type { CheckConfig } from '../../core/model.ts';
-import { mayHoldTests } from '../../core/proof/check-files.ts';
+import { linesOfCode, lostLines, mayHoldTests } from '../../core/proof/check-files.ts';
 import { isManifest, withOldSettings } from '../../core/proof/manifest.ts';
 import type { WeakenedCheck } from '../../core/proof/proof.ts';
 import { matcherOf } from '../../core/scope.ts';
@@ -47,6 +47,33 @@ function hasFirstTests({ files = [] }: CheckConfig, { now, before, addedByGoal }
   return !paths.some((path) => !added.has(path) && isTest(path)) && [...now.keys()].some(isTest);
 }
 
+/**
+ * Whether the old files fail only for want of tests. A project's first tests are free, and so are the settings that
+ * make them run. Settings under which the check passed before must still pass with the new tests.
+ */
+async function onlyLackedTests(trials: Trials, name: string, settings: Replacement[], { before }: ChangedFiles) {
+  if ((await trials.run(name, settings, 'old-settings')).ok) return true;
+  return !(await trials.run(name, before, 'old-code')).ok;
+}
+
+/** The old files that steer the tests: manifests, and other files that the project had before the Goal. */
+const settingsAmong = (oldFiles: Replacement[], { addedByGoal }: ChangedFiles) =>
+  oldFiles.filter((old) => isManifest(old.path) || (!isAbsent(old) && !addedByGoal.has(old.path)));
+
+/** The files of a check that the work added. A file that may have taken over older tests is not among them. */
+export function addedFilesOf(git: Git, { files = [] }: CheckConfig, { now, before, addedByGoal }: ChangedFiles) {
+  const isOfCheck = matcherOf(files);
+  const touched = before.filter(({ path }) => isOfCheck(path));
+  const added = touched.filter(isAbsent).map(({ path }) => path);
+  const older = touched.filter((old) => !isAbsent(old) && mayHoldTests(old.path) && !addedByGoal.has(old.path));
+  if (added.length === 0 || older.length === 0) return added;
+  if (older.some(({ path }) => !now.has(path))) return [];
+  const textsNow = (paths: string[]) => git.blobs(paths.map((path) => now.get(path)?.oid ?? ''));
+  const lost = lostLines(git.blobs(older.map(({ oid }) => oid)), textsNow(older.map(({ path }) => path)));
+  const texts = textsNow(added);
+  return added.filter((_, index) => !linesOfCode(texts[index]).some((line) => lost.has(line)));
+}
+
 /** Gives nothing if the work left the check's files alone, or the old ones pass. */
 export async function findWeakening(
   git: Git,
@@ -55,9 +82,10 @@ export async function findWeakening(
   changed: ChangedFiles,
 ): Promise<WeakenedCheck | undefined> {
   const oldFiles = oldFilesOf(git, check, changed);
-  if (oldFiles.length === 0 || hasFirstTests(check, changed)) return undefined;
+  const settings = hasFirstTests(check, changed) ? settingsAmong(oldFiles, changed) : undefined;
+  if ((settings ?? oldFiles).length === 0) return undefined;
   const { ok, run } = await trials.run(name, oldFiles, 'old-tests');
-  if (ok) return undefined;
+  if (ok || (settings && (await onlyLackedTests(trials, name, settings, changed)))) return undefined;
 
   // The Goal may change its mind about its own tests. They are left out, since their new form could skip older ones.
   const isGoals = (old: Replacement) => changed.addedByGoal.has(old.path) && !isManifest(old.path);

@@ -2,12 +2,13 @@
 
 import type { Draft } from '../../core/draft.ts';
 import { type GoalState, type Todo, unique } from '../../core/model.ts';
-import { pathsOutside } from '../../core/scope.ts';
+import { mayHoldTests } from '../../core/proof/check-files.ts';
+import { matcherOf, pathsOutside } from '../../core/scope.ts';
 import { currentTodo, findTodo } from '../../core/todo/find.ts';
-import { earliestVersions, type FileVersion, stillChanged, versionsBefore } from '../../git/changes.ts';
+import { earliestVersions, type FileVersion, isAbsent, stillChanged, versionsBefore } from '../../git/changes.ts';
 import { changesOnBranch, type OwnChanges, ownChanges } from '../../git/changes-own.ts';
 import type { Repo } from '../../git/repo.ts';
-import { readWorkTree, type WorkTreeState } from '../../git/worktree.ts';
+import { pathsBetween, readWorkTree, type WorkTreeState } from '../../git/worktree.ts';
 import type { Session } from '../session/session.ts';
 import { beginWork, type JudgedRecord, lastJudgedTree, type WorkRecord, workRecords } from './work-record.ts';
 
@@ -44,7 +45,11 @@ function boundsOf(tx: Draft, g: GoalState, todo: Todo, branch: string | undefine
 }
 
 /** The changes since a record's base. With nobody at work on its Todo, other Todos' work may lie in between. */
-async function latestChanges(repo: Repo, { base, agent }: WorkRecord, seen: WorkTreeState): Promise<OwnChanges> {
+async function latestChanges(
+  repo: Repo,
+  { base, agent }: Pick<WorkRecord, 'base' | 'agent'>,
+  seen: WorkTreeState,
+): Promise<OwnChanges> {
   const own = await ownChanges(repo, base, seen);
   const last = agent ? undefined : lastJudgedTree(repo);
   if (!last || last === base.tree) return own;
@@ -134,12 +139,24 @@ export async function changedSoFar(session: Session, goalId: string, todo: Todo,
   return pathsOf((await changesOf(session, goalId, todo, { seen: now, infer: !!todo.code })).record.before);
 }
 
-/** Notes that an agent begins work here on a Todo that it has just been given. */
+/** The files of checks that have changed since `base`. A new test weakens nothing, and may well be a person's. */
+async function changedCheckFiles({ repo, config }: Session, base: WorkTreeState, seen: WorkTreeState) {
+  const matchers = Object.values(config.checks ?? {}).flatMap(({ files }) => (files?.length ? matcherOf(files) : []));
+  if (matchers.length === 0) return [];
+  const { before } = await latestChanges(repo, { base }, seen);
+  const ofChecks = before.filter(({ path }) => matchers.some((matches) => matches(path)));
+  if (ofChecks.length === 0) return [];
+  // A file that is back at its committed version was only put aside, as by `git stash`.
+  const isEdited = new Set(await pathsBetween(repo, base.committed, seen.tree));
+  return ofChecks.filter((old) => isEdited.has(old.path) && !(isAbsent(old) && mayHoldTests(old.path)));
+}
+
+/** Notes that an agent begins work here on a Todo that it has just been given. It may have been editing `since` earlier. */
 export async function beginClaimedWork(
   session: Session,
   { goal_id, revision }: { goal_id: string; revision: string },
   work: { todo: string; agent: string },
-  seen?: WorkTreeState,
+  { seen, since }: { seen?: WorkTreeState; since?: WorkTreeState } = {},
 ) {
   const others = workRecords(session.repo, goal_id).filter(({ agent }) => agent && agent !== work.agent);
   const held = others.length
@@ -148,5 +165,6 @@ export async function beginClaimedWork(
         return others.flatMap(({ todo, agent }) => (todos.get(todo)?.claim?.agent_id === agent ? todo : []));
       })
     : [];
-  await beginWork(session.repo, goal_id, work, { seen, isHeld: ({ todo }) => held.includes(todo) });
+  const early = since && seen && (await changedCheckFiles(session, since, seen));
+  await beginWork(session.repo, goal_id, work, { seen, early, isHeld: ({ todo }) => held.includes(todo) });
 }

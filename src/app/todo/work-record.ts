@@ -72,19 +72,21 @@ export async function pauseWork(repo: Repo, goal: string, todo: string) {
 /**
  * Notes that an agent begins work on a Todo, and has left any other. Work that was never judged, as after a crash,
  * keeps its older base. `isHeld` says whether another agent of this work tree is still at work on its own Todo.
+ * `early` has files that the agent changed just before it began.
  */
 export async function beginWork(
   repo: Repo,
   goal: string,
   { todo, agent }: { todo: string; agent: string },
-  how: { seen?: WorkTreeState; isHeld?: (record: WorkRecord) => boolean } = {},
+  how: { seen?: WorkTreeState; isHeld?: (record: WorkRecord) => boolean; early?: FileVersion[] } = {},
 ) {
   const { seen = await readWorkTree(repo), isHeld = (record) => record.agent !== agent } = how;
   const records = workRecords(repo, goal);
   for (const other of records)
     if (other.agent && other.todo !== todo && !isHeld(other)) await pause(repo, goal, other, seen);
   const own = records.find((record) => record.todo === todo);
-  save(repo, goal, { todo, before: [], unjudged: [], ...own, agent, base: own?.agent ? own.base : seen });
+  const before = earliestVersions(own?.before ?? [], how.early ?? []);
+  save(repo, goal, { todo, unjudged: [], ...own, before, agent, base: own?.agent ? own.base : seen });
 }
 
 /** What judging a Todo's work has found. It replaces the records that it was drawn from. */

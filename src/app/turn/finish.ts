@@ -20,7 +20,7 @@ import type { Session } from '../session/session.ts';
 import { shownTodo } from '../todo/todo.ts';
 import { briefOn, inspectWork } from '../todo/work.ts';
 import { endWork, type JudgedRecord } from '../todo/work-record.ts';
-import { readMemo } from './memo.ts';
+import { readMemo, updateMemo } from './memo.ts';
 
 export interface FinishInput extends Usage {
   summary: string;
@@ -109,9 +109,14 @@ export const writeBack = (session: Session, input: FinishInput, facts: Validatio
       const ended = failure && { ...failure, message: `${failure.message} The turn has ended, and spent nothing.` };
       return { ...shown(tx, g, end), failure: ended };
     },
-    onWritten({ changed, goal_id, outcome }, validation) {
+    onWritten({ changed, goal_id, agent_id, outcome, next }, validation) {
+      if (!changed) return;
       const isComplete = outcome === 'done' || outcome === 'in_review';
-      if (changed && validation?.record) endWork(session.repo, goal_id, validation.record, { isComplete });
+      const record = validation?.record;
+      if (record) endWork(session.repo, goal_id, record, { isComplete });
+      // While an agent waits, whatever changes in its work tree is somebody else's doing.
+      if (record || !next.should_run)
+        updateMemo(session, goal_id, agent_id, { goesOnFrom: next.should_run ? record?.base : undefined });
     },
     next: ({ next }) => [next.next_actor.action],
   });

@@ -5,7 +5,8 @@ import type { Session } from '../session/session.ts';
 export interface Memo {
   /** The turns that began here, newest last. */
   turns: string[];
-  base?: WorkTreeState;
+  /** The work tree when the agent began to plan, or was told to go on. What changes until its next Todo is its doing. */
+  goesOnFrom?: WorkTreeState;
 }
 
 const memoFile = (goal: string, agent: string) => `turns/${goal}.${agent}.json`;

@@ -77,8 +77,13 @@ export async function startTurn(session: Session, input: StartTurnInput = {}): P
       goal && agent ? turnOf(tx, goal, agent, turn) : (healthDecision(session, tx) as StartedTurn),
   );
   const { goal_id, agent_id, turn } = started;
-  if (turn && agent_id) remember(goal_id, agent_id, turn.id);
-  if (turn?.todo && agent_id) await beginClaimedWork(session, started, { todo: turn.todo, agent: agent_id }, seen);
+  if (turn && agent_id) {
+    remember(goal_id, agent_id, turn.id);
+    // A runner's agent exits with its turn, and edits nothing afterwards.
+    const since = input.runner ? undefined : readMemo(session, goal_id, agent_id).goesOnFrom;
+    if (turn.todo) await beginClaimedWork(session, started, { todo: turn.todo, agent: agent_id }, { seen, since });
+    updateMemo(session, goal_id, agent_id, { goesOnFrom: turn.kind === 'replan' ? (since ?? seen) : undefined });
+  }
   return withPacket(session, started, { seen, tools: input.tools });
 }
 

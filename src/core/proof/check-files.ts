@@ -72,3 +72,16 @@ const SUPPORT_FILE = /(^|\/)(\.[^/]*|__init__\.py|conftest\.py|Makefile|[^/]+\.(
 
 /** Whether one of a check's files may hold tests, and does not merely set them up. */
 export const mayHoldTests = (path: string) => !isManifest(path) && !SUPPORT_FILE.test(path);
+
+/** The lines of a file without their indentation, leaving out those that are only brackets. */
+export const linesOfCode = (text = '') => text.split('\n').flatMap((line) => (/\w/.test(line) ? line.trim() : []));
+
+/** The lines that some files have lost. Both lists hold the texts of the same files, in the same order. */
+export function lostLines(oldTexts: (string | undefined)[], newTexts: (string | undefined)[]): Set<string> {
+  return new Set(
+    oldTexts.flatMap((text, index) => {
+      const kept = new Set(linesOfCode(newTexts[index]));
+      return linesOfCode(text).filter((line) => !kept.has(line));
+    }),
+  );
+}

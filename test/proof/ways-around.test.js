@@ -1,0 +1,66 @@
+// Orders of events in which a weakened check could pass for done.
+import { describe, expect, test } from 'vitest';
+import { expects, shellProject, WEAKENING } from './support.js';
+
+describe('an agent that edits before it starts its next turn', () => {
+  test('is judged for a test that it weakens after a failed turn, or after another Todo', async () => {
+    const { one } = await shellProject();
+    expect((await one.turn({ 'src/greet': 'bye\n' })).error.code).toBe('validation_failed');
+    expect((await one.write(WEAKENING).turn()).error.code).toBe('check_weakened');
+    expect((await one.turn({ 'src/greet': 'hello\n', 'test/greet.sh': expects('src/greet', 'hello') })).outcome).toBe(
+      'done',
+    );
+    expect((await one.write(WEAKENING).turn()).error.code).toBe('check_weakened');
+  });
+
+  test('is judged for a test that it weakens while it plans', async () => {
+    const { one } = await shellProject({ todos: [] });
+    expect((await one.ok('turn start')).turn.kind).toBe('replan');
+    await one.write(WEAKENING).ok('todo add Work');
+    await one.ok('turn finish --summary Planned');
+    expect((await one.turn()).error.code).toBe('check_weakened');
+  });
+
+  test('is not judged for putting aside its work on another Todo', async () => {
+    const { one } = await shellProject();
+    await one.ok('turn start');
+    await one.write({ 'test/greet.sh': expects('src/greet', 'bye') }).ok('gate open Which? --blocks a');
+    await one.ok('turn finish --summary Asked');
+    one.git('stash -q');
+    expect((await one.turn({ 'src/b': '1' })).todo).toMatchObject({ id: 'b', state: 'done' });
+  });
+
+  test('is not judged for what a person does to the tests while it waits', async () => {
+    const { one, repo } = await shellProject({ todos: [{ id: 'a' }] });
+    await one.ok('turn start');
+    const { gate } = await one.ok('gate open Which? --blocks a');
+    await one.ok('turn finish --summary Asked');
+    await repo.write({ 'test/greet.sh': expects('src/greet', 'bye') }).ok(`gate answer ${gate.id} approve --as-person`);
+    expect((await one.turn({ 'src/greet': 'bye\n' })).outcome).toBe('done');
+  });
+});
+
+test.each([
+  ['renamed', null],
+  ['moved out of its file', 'true\n'],
+])("an old test that is %s does not become the Goal's own", async (_, left) => {
+  const { one } = await shellProject({ files: { 'test/other.sh': 'true\n' } });
+  const moved = { 'test/greet.sh': left, 'test/moved.sh': expects('src/greet', 'hello') };
+  expect((await one.turn(moved)).outcome).toBe('done');
+  expect((await one.turn({ 'src/greet': 'bye\n', 'test/moved.sh': 'true\n' })).error?.code).toBe('check_weakened');
+});
+
+test("a project's first tests may change freely, but the script that runs them may not", async () => {
+  const { one } = await shellProject({
+    todos: [{ id: 'a' }, { id: 'b' }, { id: 'c' }],
+    files: {
+      '.loopx/config.yaml': 'checks:\n  test: { run: sh .runner, files: [test, .runner] }\n',
+      '.runner': 'false\n',
+    },
+  });
+  one.commit({ 'test/greet.sh': null });
+  const first = { '.runner': 'sh run.sh\n', 'test/greet.sh': expects('src/greet', 'hello') };
+  expect((await one.turn(first)).outcome).toBe('done');
+  expect((await one.turn({ 'src/greet': 'hi\n', 'test/greet.sh': expects('src/greet', 'hi') })).outcome).toBe('done');
+  expect((await one.turn({ 'src/greet': 'bye\n', '.runner': 'true\n' })).error?.code).toBe('check_weakened');
+});
