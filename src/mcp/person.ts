@@ -35,7 +35,7 @@ export class Person {
 
   /** A headless host cancels or declines by itself, so only an accepted form shows that a person was there. */
   private async dialog({ id, question, authority, choices }: Question, signal?: AbortSignal) {
-    const message = `loopx Gate ${id}, for ${authority.join(' or ')}: ${printable(question)}\nAn answer is final. Dismiss this to leave it open.`;
+    const message = `loopx Gate ${id}, for ${authority.join(' or ')}: ${printable(question)}\nWork goes on from your answer at once. Dismiss this to leave it open.`;
     const properties = {
       choice: { type: 'string' as const, title: 'Answer', enum: choices },
       note: { type: 'string' as const, title: 'Note for the agent' },

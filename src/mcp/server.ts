@@ -3,7 +3,6 @@ import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
 import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
 import { z } from 'zod';
 import { relayCall, relayFolder } from '../app/session/relay.ts';
-
 import type { SessionOptions } from '../app/session/session.ts';
 import { LoopxError, messageOf, refused } from '../core/errors.ts';
 import { redacted } from '../core/secrets.ts';

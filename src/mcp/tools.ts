@@ -12,6 +12,7 @@ import { noteTodo, showTodo, supersedeTodo } from '../app/todo/todo.ts';
 import { finishTurn } from '../app/turn/finish.ts';
 import { type StartedTurn, startTurn } from '../app/turn/start.ts';
 import { LoopxError } from '../core/errors.ts';
+import { PROOF_TEXT } from '../core/proof/label.ts';
 import { quotedIds } from '../core/text.ts';
 import { decisionText } from '../render/decision.ts';
 import { notesText } from '../render/notes.ts';
@@ -177,8 +178,9 @@ export const TOOLS: Record<string, Tool> = {
     },
     async run(session, input) {
       const ended = await finishTurn(asLane(session), input);
+      const label = ended.todo?.proof ? ` (${PROOF_TEXT[ended.todo.proof]})` : '';
       return [
-        `Outcome: ${ended.outcome}${ended.todo ? ` on ${ended.todo.id}` : ''}. ${ended.next.reason}. Call turn_start.`,
+        `Outcome: ${ended.outcome}${ended.todo ? ` on ${ended.todo.id}` : ''}${label}. ${ended.next.reason}. Call turn_start.`,
         ...notes(ended),
       ];
     },

@@ -1,10 +1,12 @@
 /** The status comments, and the body of the issue that loopx opens for a Goal. They name no age, so that time alone edits nothing. */
+
 import type { Draft } from '../../core/draft.ts';
 import { isFresh } from '../../core/evidence.ts';
 import { Frontier } from '../../core/frontier.ts';
 import { coversTodo, openGates } from '../../core/gate/blocking.ts';
 import { describeUsage } from '../../core/limits/usage.ts';
 import { byAge, type GoalState, type Pull, type Todo } from '../../core/model.ts';
+import { evidenceText } from '../../core/proof/label.ts';
 import { isPausedByIssue } from '../../core/pull/issue.ts';
 import { goalStatus } from '../../core/status.ts';
 import { code, type GraphNode, graph, link, list, paragraphs, text } from '../../render/markdown.ts';
@@ -62,12 +64,12 @@ function evidenceLines(pull: Pull, todos: Todo[]): string[] {
   const now = ci
     ? [`${link(`CI ${ci.status === 'pending' ? 'is pending' : ci.status}`, ci.url)}${at(ci.commit)}${failed}`]
     : [];
-  const earlier = todos.flatMap(({ id, evidence }) =>
-    evidence.flatMap((ref) => {
+  const earlier = todos.flatMap((todo) =>
+    todo.evidence.flatMap((ref) => {
       if (ref.id === ci?.evidence) return [];
       const fresh = isFresh({ commit: ref.commit }, { commit: pull.head });
       const freshness = fresh === undefined ? '' : fresh ? ', fresh' : ', stale';
-      return `${code(id)} ${link(ref.tier, ref.url)}${at(ref.commit)}${freshness}: ${text(ref.summary, 120)}`;
+      return `${code(todo.id)} ${link(evidenceText(ref, todo), ref.url)}${at(ref.commit)}${freshness}: ${text(ref.summary, 120)}`;
     }),
   );
   return [...now, ...earlier];

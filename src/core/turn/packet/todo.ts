@@ -6,6 +6,7 @@ import type { Draft } from '../../draft.ts';
 import { isFresh } from '../../evidence.ts';
 import { coversTodo, isRejected } from '../../gate/blocking.ts';
 import type { Gate, GoalState, Note, Todo } from '../../model.ts';
+import { evidenceText } from '../../proof/label.ts';
 import { pullOf } from '../../pull/standing.ts';
 import { listed } from '../../text.ts';
 import type { Section } from '../budget.ts';
@@ -109,7 +110,7 @@ const evidenceLines = (todo: Todo, place: Place) =>
     )
     .map((ref) => {
       const text = ref.check ? ref.summary : quoted(ref.summary);
-      return `- ${ref.tier}${isFresh(ref, place) === false ? ', stale' : ''}: ${text}${ref.url ? ` ${ref.url}` : ''}`;
+      return `- ${evidenceText(ref)}${isFresh(ref, place) === false ? ', stale' : ''}: ${text}${ref.url ? ` ${ref.url}` : ''}`;
     })
     .reverse();
 
