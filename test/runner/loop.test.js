@@ -1,3 +1,5 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { waitForWork } from '../../src/runner/loop/index.ts';
 import {
@@ -41,6 +43,24 @@ test('it stops at its limits and at a pause, and says what it waits for once', a
   await repo.ok('goal pause');
   expect(await loop(lane, { agent: agentOf() })).toMatchObject({ stopped: 'paused' });
   expect(await loop(lane, { agent: agentOf(), stay: true, max_time: '2h' })).toMatchObject({ stopped: 'max_time' });
+});
+
+test('a loop waits through a state that is invalid, and goes on once it is mended', async () => {
+  const { repo, lane } = await setUp({ todos: todos('a') });
+  const [events, work] = [[], writer(lane)];
+  let sound;
+  const agent = (turn) => {
+    sound = head(repo);
+    repo.git('worktree add -q --detach ../state loopx/state');
+    writeFileSync(join(repo.dir, '../state/loopx.yaml'), 'format: [\n');
+    repo.git('-C ../state commit -qam Break');
+    repo.git(`update-ref refs/heads/loopx/state ${repo.git('-C ../state rev-parse HEAD')}`);
+    return work(turn);
+  };
+  const each = () => repo.git(`update-ref refs/heads/loopx/state ${sound}`);
+  const on_event = (event) => events.push(event.text);
+  expect(await loop(lane, { agent, each, on_event, max_turns: 1 })).toMatchObject({ turns: 1, spent: 1 });
+  expect(events).toContainEqual(expect.stringMatching(/^loopx\.yaml:.* The runner keeps trying\.$/));
 });
 
 test('a wait wakes on a write from another clone, long before its hint', async () => {

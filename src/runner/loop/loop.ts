@@ -102,7 +102,7 @@ export function runLoop(session: Session, options: RunOptions = {}): Promise<Loo
         else if (run.memory.failures && !reasonToEnd()) await run.backOff(run.memory.failures);
       } catch (error) {
         if (run.signal?.aborted) continue;
-        if (!isOutage(error) && (error as LoopxError).code !== 'bwithRunner_health') throw error;
+        if (!isOutage(error) && (error as LoopxError).code !== 'blocked_health') throw error;
         run.notice(`${messageOf(error)} The runner keeps trying.`);
         await run.backOff(++outages);
       }
