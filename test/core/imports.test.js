@@ -1,5 +1,5 @@
 import { spawnSync } from 'node:child_process';
-import { readFileSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { expect, test } from 'vitest';
 import { world } from '../support/world.js';
@@ -26,4 +26,19 @@ test('the linter refuses an import circle, and an import that points the wrong w
     1,
     ['ping.ts noImportCycles', 'pong.ts noImportCycles', 'wrong-way.ts noRestrictedImports'],
   ]);
+});
+
+test('the linter knows every folder of src, and lets no two import each other', () => {
+  const entries = readdirSync(new URL('../../src', import.meta.url), { withFileTypes: true });
+  const folders = entries.flatMap((entry) => (entry.isDirectory() && entry.name !== 'generated' ? entry.name : []));
+  const { overrides } = JSON.parse(readFileSync(new URL('../../biome.json', import.meta.url)));
+  const forbids = (from, to) =>
+    overrides
+      .filter(({ includes }) => includes.includes(`src/${from}/**`))
+      .flatMap(({ linter }) => linter.rules.style?.noRestrictedImports?.options.patterns ?? [])
+      .some(({ group }) => group.includes(`../**/${to}/**`));
+  const unguarded = folders.flatMap((a) =>
+    folders.flatMap((b) => (a < b && !forbids(a, b) && !forbids(b, a) ? `${a} ${b}` : [])),
+  );
+  expect(unguarded).toEqual([]);
 });

@@ -1,5 +1,4 @@
-import type { GateView } from '../../app/gate/gate.ts';
-import type { Code, Goal } from '../../core/model.ts';
+import type { Code } from '../../core/model.ts';
 import { evidenceText, PROOF_TEXT, reviewText } from '../../core/proof/label.ts';
 import { listed, oneLine } from '../../core/text.ts';
 import type { TodoView } from '../../core/todo/view.ts';
@@ -40,33 +39,4 @@ export const todoText = ({ todo }: { todo: TodoView }, paint: Paint) =>
     ),
     Summary: todo.summary,
     Successor: todo.successor,
-  })}`;
-
-export const gateText = ({ gate }: { gate: GateView }, paint: Paint) =>
-  `${paint.bold(`Gate ${gate.id}`)} (${gate.status})\n${fields({
-    Question: gate.question,
-    Authority: gate.authority.join(', '),
-    Scope: gate.scope,
-    Blocks:
-      gate.kind === 'user_gate' &&
-      [gate.blocks_goal ? 'the whole Goal' : gate.todos.join(', '), gate.blocks_lane && `agent ${gate.blocks_lane}`]
-        .filter(Boolean)
-        .join('; '),
-    Delivery:
-      gate.status === 'open' &&
-      [gate.delivery.status, gate.delivery.url, gate.delivery.error].filter(Boolean).join(' '),
-    Answer: gate.answer && `${gate.answer.choice}, by ${gate.answer.by} (${gate.answer.via}) at ${gate.answer.at}`,
-    Note: gate.answer?.note,
-    'Answer with': gate.commands.map((line) => paint.cyan(line)),
-  })}`;
-
-export const goalText = ({ goal }: { goal: Goal }, paint: Paint) =>
-  `${paint.bold(goal.id)} (${goal.status}${goal.reason ? `: ${oneLine(goal.reason)}` : ''})\n${fields({
-    Objective: goal.objective,
-    Acceptance: goal.acceptance.map(({ text, check }) => `- ${text}${check ? ` (check: ${check})` : ''}`),
-    'Stop when': goal.stop_condition,
-    Checks: goal.checks.join(', '),
-    'Done when': goal.done_when,
-    Quota: `${goal.quota.slots} in ${goal.quota.window}`,
-    Card: Object.entries(goal.card ?? {}).map(([name, text]) => `${name}: ${text}`),
   })}`;
