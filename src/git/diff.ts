@@ -1,3 +1,4 @@
+import { LoopxError, refused } from '../core/errors.ts';
 import { SUBMODULE_MODE } from './changes.ts';
 import type { Git } from './git.ts';
 
@@ -10,11 +11,12 @@ export interface FileChange {
   added: string[];
 }
 
-const LARGEST_READ = 8 * 2 ** 20;
+const LARGEST_FILE = 8 * 2 ** 20;
+const LARGEST_DIFF = 128 * 2 ** 20;
 
 const PLAIN_DIFF = [
   '-c',
-  `core.bigFileThreshold=${LARGEST_READ}`,
+  `core.bigFileThreshold=${LARGEST_FILE}`,
   'diff-tree',
   '-r',
   '--no-renames',
@@ -33,7 +35,7 @@ async function addedToBinaries(git: Git, files: { old: string; oid: string }[]):
   const input = files.flatMap(({ old, oid }) => `${old}\n${oid}\n`).join('');
   const sizes = input ? await git.text(['cat-file', '--batch-check=%(objectname) %(objectsize)'], { input }) : '';
   const small = new Set(
-    [...sizes.matchAll(/^(\w+) (\d+)$/gm)].flatMap(([, oid, size]) => (Number(size) <= LARGEST_READ ? oid : [])),
+    [...sizes.matchAll(/^(\w+) (\d+)$/gm)].flatMap(([, oid, size]) => (Number(size) <= LARGEST_FILE ? oid : [])),
   );
   const linesOf = (oid: string) => (small.has(oid) ? linesIn(git.blobs([oid])[0]) : []);
   return new Map(
@@ -46,8 +48,18 @@ async function addedToBinaries(git: Git, files: { old: string; oid: string }[]):
 }
 
 /** What differs between two trees. */
-export async function changesBetween(git: Git, from: string, to: string): Promise<FileChange[]> {
-  const output = await git.text([...PLAIN_DIFF, '--ignore-submodules=none', '-z', '--raw', '-p', '-U0', from, to]);
+export async function changesBetween(
+  git: Git,
+  from: string,
+  to: string,
+  mostBytes = LARGEST_DIFF,
+): Promise<FileChange[]> {
+  const args = [...PLAIN_DIFF, '--ignore-submodules=none', '-z', '--raw', '-p', '-U0', from, to];
+  const output = await git.text(args, { mostBytes }).catch((error: unknown) => {
+    if (!(error instanceof LoopxError && error.facts.most_bytes)) throw error;
+    const message = `The diff is larger than the limit of ${mostBytes / 2 ** 20} MB, so nothing was pushed. Have git ignore what is generated or installed.`;
+    throw refused('change_refused', message, 'git status');
+  });
   const [, raw = '', patch = ''] = /^(.*?\0)\0(.*)$/s.exec(output) ?? [];
   const patches = patch.split(/(?:^|\n)diff --git /).slice(1);
   const entries = [...raw.matchAll(/:\d+ (\d+) (\w+) (\w+) (\w)\0([^\0]+)/g)];

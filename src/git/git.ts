@@ -1,5 +1,5 @@
 import { spawn, spawnSync } from 'node:child_process';
-import { LoopxError } from '../core/errors.ts';
+import { EXIT, LoopxError } from '../core/errors.ts';
 import { redacted } from '../core/secrets.ts';
 import { oneLine } from '../core/text.ts';
 import { programNamed } from '../system/process-path.ts';
@@ -13,6 +13,8 @@ export interface GitOptions {
   env?: Env;
   /** The command waits for something outside, such as a remote, and is ended when it has been silent for too long. */
   network?: boolean;
+  /** A command that prints more than this is ended, and throws `git_failed`. */
+  mostBytes?: number;
 }
 
 export interface GitResult {
@@ -38,6 +40,15 @@ export const gitMessage = (stderr: string) =>
 const gitMissing = (error: Error) =>
   new LoopxError('git_missing', `Git could not be started (${error.message}). Install git 2.36 or later.`, {
     next: ['git --version'],
+  });
+
+const MOST_BYTES = 2 ** 30;
+
+const tooMuchOutput = (mostBytes: number) =>
+  new LoopxError('git_failed', `What git has to read here is larger than the limit of ${mostBytes / 2 ** 20} MB.`, {
+    exit: EXIT.unreachable,
+    facts: { most_bytes: mostBytes },
+    next: ['loopx doctor'],
   });
 
 /** These commands end in less time than Node needs to set up streams for them, so they are run synchronously. */
@@ -68,23 +79,24 @@ export class Git {
   }
 
   /** Blocks until the command ends. It is for short local commands. */
-  runSync(args: string[], { input, env, network }: GitOptions = {}): GitResult {
+  runSync(args: string[], { input, env, network, mostBytes = MOST_BYTES }: GitOptions = {}): GitResult {
     const options = {
       cwd: this.cwd,
       env: { ...this.env, ...env },
       input,
       timeout: network ? this.limits.silenceMs : undefined,
-      maxBuffer: Number.POSITIVE_INFINITY,
+      maxBuffer: mostBytes,
       windowsHide: true,
     };
     const { pid, status, stdout, stderr, error } = spawnSync(this.program, [...this.flags, ...args], options);
     if (error && !pid) throw gitMissing(error);
-    const timedOut = (error as NodeJS.ErrnoException | undefined)?.code === 'ETIMEDOUT';
-    return { ok: status === 0, code: status, stdout, stderr: stderr.toString(), timedOut };
+    const cause = (error as NodeJS.ErrnoException | undefined)?.code;
+    if (cause === 'ENOBUFS') throw tooMuchOutput(mostBytes);
+    return { ok: status === 0, code: status, stdout, stderr: stderr.toString(), timedOut: cause === 'ETIMEDOUT' };
   }
 
-  async run(args: string[], { input, env, network }: GitOptions = {}): Promise<GitResult> {
-    if (BLOCKING.has(args[args[0] === '-c' ? 2 : 0])) return this.runSync(args, { input, env });
+  async run(args: string[], { input, env, network, mostBytes = MOST_BYTES }: GitOptions = {}): Promise<GitResult> {
+    if (BLOCKING.has(args[args[0] === '-c' ? 2 : 0])) return this.runSync(args, { input, env, mostBytes });
     return new Promise((resolve, reject) => {
       // Its own process group lets a timeout end ssh and the like too, but would cut it off from a terminal's prompts.
       const detached = !!network && !this.limits.interactive && process.platform !== 'win32';
@@ -115,8 +127,17 @@ export class Git {
         finish(child.exitCode, child.exitCode === null);
       };
       const timer = network ? setTimeout(giveUp, this.limits.silenceMs) : undefined;
-      child.stdout?.on('data', (chunk: Buffer) => out.push(chunk) && timer?.refresh());
-      child.stderr?.on('data', (chunk: Buffer) => err.push(chunk) && timer?.refresh());
+      let size = 0;
+      const keepIn = (chunks: Buffer[]) => (chunk: Buffer) => {
+        size += chunk.length;
+        timer?.refresh();
+        if (size <= mostBytes) return void chunks.push(chunk);
+        reject(tooMuchOutput(mostBytes));
+        out.length = err.length = 0;
+        giveUp();
+      };
+      child.stdout?.on('data', keepIn(out));
+      child.stderr?.on('data', keepIn(err));
       child.stdin?.on('error', () => undefined).end(input);
       child.on('close', (code) => finish(code));
       child.on('error', (error) => {

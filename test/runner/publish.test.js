@@ -179,6 +179,8 @@ test('a credential is found in a file that git takes for binary, and an ordinary
   const changes = await changesBetween(git, base, head);
   const refused = changes.filter((change) => credentialFailure([change], { secrets: ['postgres'] }));
   expect(refused.map(({ path }) => path)).toEqual(['marked.cfg', 'powershell.env']);
+  await expect(changesBetween(git, base, head, 100)).rejects.toMatchObject({ code: 'change_refused' });
+  expect(() => git.runSync(['log'], { mostBytes: 100 })).toThrow('larger than the limit');
 });
 
 test('a push that keeps failing is quoted to a person, calls no replan, and goes out once it can', async () => {
