@@ -108,6 +108,13 @@ test('a clone stays with its state when origin is renamed and a fork takes its n
   expect((await repo.ok('todo add Second')).revision).toBe(tip(world.remote));
 });
 
+test("a clone of the first release goes on beside a contributor's fork", async () => {
+  const { world, repo } = await small({ remote: true });
+  repo.git('config --unset loopx.seenat');
+  repo.git('remote add -f contributor', [forkOf(world).dir]);
+  expect((await repo.ok('todo add Second')).revision).toBe(tip(world.remote));
+});
+
 test('a push URL for another repository is refused before anything is pushed, and reads go on', async () => {
   const { world, repo } = await small({ remote: true });
   const fork = forkOf(world);
