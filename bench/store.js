@@ -28,6 +28,10 @@ export async function contention() {
   const rates = `${many.perSecond.toFixed(1)} and ${one.perSecond.toFixed(1)} writes a second`;
   return [
     {
+      work: 'one clone that never pauses',
+      measured: `${one.perSecond.toFixed(1)} writes a second; the slowest took ${ms(one.slowestSeconds * 1000)}`,
+    },
+    {
       work: `2 contending clones for ${SECONDS} s, one with 0.4 s of latency`,
       measured: shares(two),
       target: 'no write over 8 s',
