@@ -15,6 +15,7 @@ const PARTS = {
   runner: lazily('./runner.js'),
   landing: lazily('./landing.js'),
   proof: lazily('./proof.js'),
+  board: lazily('./board.js'),
 };
 
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(PARTS);
