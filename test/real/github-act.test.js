@@ -38,7 +38,7 @@ async function withAgents(flags = '') {
     github.comment(thread, 'maintainer', body);
     return platform.fire('issue_comment', { action: 'created', comment: { body } });
   };
-  const logs = () => platform.runs.map(({ output }) => output).join('\n');
+  const logs = () => platform.runs.flatMap(({ output }) => output.match(/^.* {3}\| .*/gm) ?? []).join('\n');
   const posted = (thread, text) => github.commentsOn(thread, BOT).filter(({ body }) => body.includes(text));
   return Object.assign(platform, { label, say, logs, posted });
 }

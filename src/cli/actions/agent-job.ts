@@ -17,6 +17,14 @@ import { endJob } from '../../github/engine/rules.ts';
 const STEP_FILES = /^GITHUB_(ENV|PATH|OUTPUT|STATE|STEP_SUMMARY)$/;
 const KEPT_OUTPUT = 100_000;
 
+/** A hosted runner's git knows no author. GitHub shows commits with this one as made by Actions. */
+const BOT_IDENTITY = Object.fromEntries(
+  ['AUTHOR', 'COMMITTER'].flatMap((role) => [
+    [`GIT_${role}_NAME`, 'github-actions[bot]'],
+    [`GIT_${role}_EMAIL`, '41898282+github-actions[bot]@users.noreply.github.com'],
+  ]),
+);
+
 interface Outcome {
   ok: boolean;
   /** The job is being cancelled, and has only seconds left. */
@@ -35,7 +43,13 @@ async function programFolder({ repo, options: { env } }: Session): Promise<strin
 function environmentOf(session: Session, job: number): NodeJS.ProcessEnv {
   // A secret that is not set arrives as empty text, which some agents would take for their key.
   const kept = Object.entries(session.options.env).filter(([name, value]) => value && !STEP_FILES.test(name));
-  return { ...Object.fromEntries(kept), LOOPX_MACHINE: machineOf(job), LOOPX_JOBS: String(capacityOf(session).jobs) };
+  const identity = session.repo.config.has('user.email') ? {} : BOT_IDENTITY;
+  return {
+    ...identity,
+    ...Object.fromEntries(kept),
+    LOOPX_MACHINE: machineOf(job),
+    LOOPX_JOBS: String(capacityOf(session).jobs),
+  };
 }
 
 async function runLoopx(session: Session, job: number, args: string[]): Promise<Outcome> {

@@ -29,7 +29,7 @@ export async function startJobs({ session, write, dry }: Writer, github: GitHub,
   const [capacity, dispatch] = [capacityOf(session), newDispatchId()];
   const { jobs } = await write((tx) => planDispatch(tx, capacity, dispatch, ended));
   if (jobs.length === 0) return [];
-  const started = [`start ${plural(jobs.length, 'agent job')}`];
+  const started = [`Start ${plural(jobs.length, 'agent job')}`];
   if (dry) return started;
   try {
     await github.request('POST /repos/{owner}/{repo}/actions/workflows/{workflow_id}/dispatches', {
