@@ -12,7 +12,7 @@ async function onGitHub(options) {
 const PAIRED = { config: { before_turn: { use: 'git' }, publish: { use: 'git' } }, goal: { done_when: 'merged' } };
 
 test('the pull request is opened once through an outage, linked, and read back as an effect', async () => {
-  const todos = [{ id: 'a', title: 'First', effects: ['pr_open:loopx/work/ship/a'] }];
+  const todos = [{ id: 'a', title: 'First', issue: 11, effects: ['pr_open:loopx/work/ship/a'] }];
   const { github, lane } = await onGitHub({ ...PAIRED, todos });
   const edit = writer(lane);
   const agent = async (turn) => ({ ...(await edit(turn)), summary: 'Ask @everyone. Fixes #7' });
@@ -21,6 +21,7 @@ test('the pull request is opened once through an outage, linked, and read back a
   expect(await once(lane, { agent })).toMatchObject({ outcome: 'in_review', todo: { pr: 1 } });
   expect([edit.calls.length, github.threads.length]).toEqual([1, 1]);
   expect(github.notified(github.thread(1))).toEqual([]);
+  expect(github.thread(1).body.match(/(closes|fixes) #\d+/gi)).toEqual(['Closes #11']);
   expect((await lane.ok('effect list')).effects).toMatchObject([{ status: 'confirmed' }]);
 });
 

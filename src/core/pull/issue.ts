@@ -4,13 +4,20 @@ import { createGoal } from '../goal/edit.ts';
 import { setStatus } from '../goal/status.ts';
 import { findCycle } from '../invariants.ts';
 import { goalBranchName } from '../landing/standing.ts';
-import type { GoalState } from '../model.ts';
+import { type GoalState, type Todo, unique } from '../model.ts';
 import { addTodo } from '../todo/edit.ts';
 import { idTaken } from '../todo/find.ts';
 import { closeRepair } from './repair.ts';
 
 /** The id of an issue's Goal, or of a sub-issue's Todo. */
 export const issueId = (number: number) => `issue-${number}`;
+
+/** The issues that merging the work of these Todos settles: those that no other unfinished Todo names. */
+export function issuesSettledBy(g: GoalState, todos: Todo[]): number[] {
+  const others = [...g.todos.values()].filter((other) => !todos.some(({ id }) => id === other.id));
+  const named = unique(todos.flatMap(({ issue }) => issue ?? []));
+  return named.filter((number) => number !== g.goal.issue && !others.some(({ issue }) => issue === number));
+}
 
 export interface IssueRequest {
   number: number;

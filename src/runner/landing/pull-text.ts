@@ -8,6 +8,7 @@ import type { AcceptanceItem, Gate, GoalState, Todo } from '../../core/model.ts'
 import { byAge, unique } from '../../core/model.ts';
 import { changedChecks } from '../../core/proof/check-change.ts';
 import { PROOF_TEXT, reviewText, todoLabel } from '../../core/proof/label.ts';
+import { issuesSettledBy } from '../../core/pull/issue.ts';
 import { clip, listed, printable } from '../../core/text.ts';
 import { block, code, list, oneLine, paragraphs, quote, text } from '../../render/markdown.ts';
 
@@ -61,7 +62,10 @@ export function goalPullText(tx: Draft, g: GoalState): { title: string; body: st
   const checks = unique([...goal.checks, ...acceptanceChecks(g)]);
   const parts = [
     ...changedChecksParts(tx, g),
-    goal.issue ? `Closes #${goal.issue}` : undefined,
+    [goal.issue ?? [], issuesSettledBy(g, done)]
+      .flat()
+      .map((number) => `Closes #${number}`)
+      .join(', '),
     `## Asked\n\n${quote(goal.objective)}`,
     section(
       'Decided',

@@ -1,4 +1,5 @@
 import { LoopxError } from '../../../core/errors.ts';
+import { issuesSettledBy } from '../../../core/pull/issue.ts';
 import { shellWord } from '../../../core/text.ts';
 import { code, oneLine, paragraphs, quote } from '../../../render/markdown.ts';
 import { isForgeOutage } from '../../outage.ts';
@@ -12,8 +13,10 @@ import type { TurnContext } from './context.ts';
 export async function openPull(run: Runner, { goal, todo, branch }: TurnContext, base: string, summary: string) {
   if (!todo || !branch) return undefined;
   try {
+    const issues = await run.session.peek((tx) => issuesSettledBy(run.session.goal(tx), [todo]));
     const body = paragraphs(
       `Todo ${code(todo.id)} of Goal ${code(goal.id)}, by agent ${code(run.agentId)}.`,
+      ...issues.map((number) => `Closes #${number}`),
       quote(summary),
     );
     const forge = await run.session.forge();
