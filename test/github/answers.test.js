@@ -220,3 +220,33 @@ it("when the Goal closes, so does its issue, and its PR's status and question sa
   expect(keyed('status')[0].body).toContain('is closed: abandoned');
   expect(await github.during(sync)).toHaveLength(3);
 });
+
+it('/loopx todo on an issue brings its title and body into the packet', async () => {
+  const { repo, github, say } = await scene({ plan: { goal: { id: 'ship', objective: 'Ship' } } });
+  const issue = github.openIssue({ title: 'Crash on empty input', body: 'Run it with no file.', author: 'stranger' });
+  expect(await say('writer', '/loopx todo fix this', issue)).toContain('Added to Goal');
+  const { packet } = await (await repo.lane('builder')).ok('turn start');
+  expect(packet).toMatch(/Crash on empty input[\s\S]*Run it with no file/);
+});
+
+it('a named login with no access is not mentioned, and that is no delivery', async () => {
+  const gates = [{ id: 'g', question: 'May we?', authority: ['ghost'], blocks_goal: true }];
+  const { github, sync, gate, keyed } = await scene({ plan: { goal: { id: 'ship', objective: 'Ship' }, gates } });
+  await sync();
+  expect(keyed('ask ').flatMap((each) => github.notified(each))).toEqual([]);
+  expect((await gate()).delivery).toMatchObject({ status: 'undelivered', error: expect.stringContaining('access') });
+  github.roles.ghost = 'read';
+  await sync();
+  expect((await gate()).delivery.status).toBe('delivered');
+});
+
+it("a transferred repository is followed from its old name, with an Enterprise Server's own token", async () => {
+  const { bot, github, pr, gate, keyed } = await asked();
+  const stale = bot.with({ GITHUB_TOKEN: 'for-another-host', GH_ENTERPRISE_TOKEN: github.token() });
+  github.transferRepository('company/product');
+  github.comment(pr, 'maintainer', '/loopx answer code');
+  const issue = github.openIssue();
+  github.comment(issue, 'maintainer', '/loopx status');
+  await stale.ok('github sync');
+  expect([(await gate()).answer.choice, keyed('reply').map(({ thread }) => thread)]).toEqual(['code', [pr, issue]]);
+});

@@ -34,10 +34,22 @@ it.each([
 
 it('reads roles from the permission endpoint, custom ones and 404 included', async () => {
   github.roles.releaser = 'release-manager';
+  github.roles.steward = 'steward';
+  github.roles.helper = 'labeller';
+  Object.assign(github.baseRoles, { steward: 'maintain', labeller: 'triage' });
   const roles = [];
-  for (const login of ['owner', 'maintainer', 'writer', 'releaser', 'triager', 'stranger'])
+  for (const login of ['owner', 'maintainer', 'writer', 'releaser', 'triager', 'stranger', 'steward', 'helper'])
     roles.push(await api.role(login));
-  expect(roles).toEqual(['admin', 'maintain', 'write', 'write', 'read', 'read']);
+  expect(roles).toEqual(['admin', 'maintain', 'write', 'write', 'read', 'read', 'maintain', 'read']);
+});
+
+it('asks for the newest version of the API, and keeps to the older where a server lacks it', async () => {
+  github.versions = ['2026-03-10'];
+  expect(await api.issue(1)).toMatchObject({ number: 1 });
+  github.versions = ['2022-11-28'];
+  const older = client(github.token());
+  const requests = await github.during(async () => [await older.issue(1), await older.comments(1)]);
+  expect(requests.map(({ status }) => status)).toEqual([400, 200, 200]);
 });
 
 it('pages through comments, check runs and statuses', async () => {

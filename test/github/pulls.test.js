@@ -225,8 +225,85 @@ it('todo add --issue takes the title, body and labels of an issue, as quoted dat
   const { todo } = await user.ok(`todo add --issue ${issue} --priority 1`);
   expect(todo).toMatchObject({ title: 'Crash on empty input', labels: ['bug'], issue, priority: 1, quoted: true });
   expect(todo.body).toMatch(/^Steps\nhere\n\nhttps:/);
+  expect(await user.ok(`todo add --issue ${issue}`)).toMatchObject({ changed: false, todo: { id: todo.id } });
   for (const number of [99, pull('json')]) {
     expect(await user.run(`todo add --issue ${number}`)).toMatchObject({ exit: 2, error: { code: 'unknown_issue' } });
   }
   expect(await repo.run('todo add')).toMatchObject({ exit: 2 });
+});
+
+it('a passing labeler is not green while the tests are queued, and tests that cannot start are red', async () => {
+  const { github, pr, sync, states } = await submitted('pushed', { id: 'b', title: 'b', defer_until: 'ci_passed:1' });
+  github.run(pr, 'labeler', 'success', { jobs: [{ name: 'label', result: 'success' }] });
+  const tests = github.run(pr, 'tests', 'queued');
+  await sync();
+  expect(await states()).toEqual({ a: 'done', b: 'deferred' });
+  tests.result = 'startup_failure';
+  await sync();
+  expect(await states()).toEqual({ a: 'done', b: 'deferred', 'repair-1-1': 'ready' });
+});
+
+it("a token that cannot read checks finds the log's failure and the merge, and no schedule is blamed on it", async () => {
+  const { repo, bot, github, pr, sync, states } = await submitted('merged');
+  const fineGrained = ['issues=write', 'pull_requests=write', 'statuses=read', 'actions=read', 'contents=write'];
+  const weakSync = () => bot.with(github.env('writer', fineGrained)).ok('github sync');
+  const lines = ['##[group]Run npm test', 'shell: bash', '##[endgroup]', 'AssertionError: expected 1 to be 2'];
+  const log = [...lines, '##[error]Process completed with exit code 1.', 'Cleaning up']
+    .map((line) => `2027-01-01T00:00:00.0000000Z ${line}\n`)
+    .join('');
+  github.run(pr, 'tests', 'failure', { jobs: [{ name: 'test', result: 'failure', log }] });
+  await weakSync();
+  const { body } = (await repo.ok('todo show repair-1-1')).todo;
+  expect(body).toContain('AssertionError: expected 1 to be 2');
+  expect(body).not.toMatch(/2027-|shell: bash|Cleaning up/);
+
+  github.run(pr, 'tests', 'success', { jobs: [{ name: 'test', result: 'success' }] });
+  await weakSync();
+  const merge = github.merge(pr);
+  github.run(merge, 'nightly', 'failure', { event: 'schedule', jobs: [{ name: 'fuzz', result: 'failure' }] });
+  await weakSync();
+  expect(await states()).toEqual({ a: 'done', 'repair-1-1': 'done' });
+  await sync();
+  expect(await states()).toEqual({ a: 'done', 'repair-1-1': 'done' });
+});
+
+it('a command counts in the body of a review and in a remark on a line, unless it was edited', async () => {
+  const { repo, github, pr, sync, keyed } = await submitted('merged');
+  github.review(pr, 'writer', 'COMMENTED', '/loopx fix Rename the flag');
+  github.review(pr, 'writer', 'COMMENTED', '', [{ path: 'format.js', line: 3, text: '/loopx fix Name this' }]);
+  github.review(pr, 'writer', 'COMMENTED', '/loopx fix Add a miner').edited = github.time();
+  await sync();
+  await sync();
+  const { todos } = await repo.ok('todo list --state ready');
+  expect(todos.map(({ title }) => title)).toEqual(['Rename the flag', 'Name this']);
+  expect((await repo.ok('todo show repair-1-2')).todo.body).toContain('format.js:3');
+  expect(keyed('reply').map(({ body }) => body.includes('An edited comment'))).toEqual([false, false, true]);
+});
+
+it('a draft is not ready, an approved PR waits for a merge, and a merge into another branch finishes nothing', async () => {
+  const { repo, github, pr, sync, states, waits, keyed } = await submitted('merged');
+  github.pull(pr).draft = true;
+  github.check(pr, 'test', 'success');
+  await sync();
+  expect(await waits()).toMatchObject([{ what: expect.stringContaining('draft') }]);
+  expect(keyed('ask ')).toMatchObject([{ body: expect.not.stringContaining('Merge it') }]);
+  github.pull(pr).draft = false;
+  github.review(pr, 'writer', 'APPROVED');
+  await sync();
+  expect(await waits()).toMatchObject([{ what: expect.stringMatching(/^(?!.*review).*merge/i) }]);
+  repo.git('push -q origin main:refs/heads/side');
+  github.pull(pr).base = 'side';
+  github.merge(pr);
+  await sync();
+  expect(await states()).toEqual({ a: 'in_review' });
+});
+
+it("a dropped Todo's PR is told so, once", async () => {
+  const { repo, github, pr, sync, keyed } = await submitted('merged');
+  await sync();
+  await repo.ok('todo drop a --reason "We use YAML" --as-person');
+  await sync();
+  await sync();
+  expect(keyed('dropped', pr)).toMatchObject([{ body: expect.stringContaining('We use YAML') }]);
+  expect(github.thread(pr).closed).toBeUndefined();
 });

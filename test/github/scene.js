@@ -24,15 +24,15 @@ async function restore({ copy, root, time, forge }) {
 
 /**
  * The state and the stand-in share one clock, which `world.advance` moves. `bot` is a shallow clone with the
- * workflow's token. `prelude` takes further steps, and is told from others by its name.
+ * workflow's token. `flags` go to set-up. `prelude` takes further steps, and is told from others by its name.
  */
-export async function scene({ notify = 'maintainer', ...options } = {}, prelude = undefined) {
-  const key = JSON.stringify([notify, options, prelude?.name]);
+export async function scene({ notify = 'maintainer', flags = '', ...options } = {}, prelude = undefined) {
+  const key = JSON.stringify([notify, flags, options, prelude?.name]);
   if (saved.has(key)) return restore(saved.get(key));
   const { world, repo } = await project({ remote: true, ...options });
   world.advance({ minutes: 1 });
   // The action needs no bundled runner, and so these tests need no build.
-  if (notify) await repo.ok(`github setup --notify ${notify} --uses example/git-loopx@v1`);
+  if (notify) await repo.ok(`github setup --notify ${notify} --uses example/git-loopx@v1`, flags);
   if (notify) repo.push({}, 'Add the workflow');
   world.clone('--depth 1');
   const made = await around(world);
@@ -56,6 +56,7 @@ async function around(world) {
   const bot = world.at('clone-2').with({ ...github.env(), GITHUB_ACTIONS: 'true' });
   const keyed = (kind, thread) =>
     github.comments.filter((each) => each.body.startsWith(`<!-- loopx:${kind}`) && (!thread || each.thread === thread));
+  const repliesTo = (comment) => keyed(`reply ${comment.id} `).map(({ body }) => body);
   return {
     world,
     repo,
@@ -66,7 +67,13 @@ async function around(world) {
     gate: async (id = 'g') => (await repo.ok(`gate show ${id}`)).gate,
     /** Our comments of one kind, such as `ask ` or `status`. */
     keyed,
-    repliesTo: (comment) => keyed(`reply ${comment.id} `).map(({ body }) => body),
+    repliesTo,
+    /** Comments, syncs, and gives the replies as one text. */
+    async say(author, body, thread = 1) {
+      const comment = github.comment(thread, author, body);
+      await bot.ok('github sync');
+      return repliesTo(comment).join('\nSECOND REPLY\n');
+    },
     /** Pushes a branch with one commit, opens its PR, and goes back to main. */
     pull(branch, files = { [`${branch}.txt`]: branch }) {
       repo.git(`switch -q -c ${branch}`);
@@ -84,13 +91,14 @@ export async function asked(options) {
     await repo.ok(`todo edit c --pr ${pull('json')}`);
     await sync();
   });
-  /** Comments, syncs, and gives the replies as one text. */
-  const say = async (author, body, thread = pr) => {
-    const comment = made.github.comment(thread, author, body);
-    await made.sync();
-    return made.repliesTo(comment).join('\nSECOND REPLY\n');
-  };
-  return { ...made, pr, say };
+  return { ...made, pr };
 }
+
+export const issueConfig = (more) => ({
+  '.loopx/config.yaml': JSON.stringify({ checks: { test: { run: 'test ! -e broken' } }, budget_usd: 5, ...more }),
+});
+
+/** A project with no Goal, in which the label `loopx` makes one of an issue. */
+export const withLabel = (prelude) => scene({ plan: null, files: issueConfig(), flags: '--label loopx' }, prelude);
 
 export const writes = (requests) => requests.filter(({ method }) => method !== 'GET');

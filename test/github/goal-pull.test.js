@@ -1,0 +1,128 @@
+// The one pull request of an issue's Goal: `loopx run` opens and repairs it, and a command or a policy merges it.
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, it } from 'vitest';
+import { homeFile, run, scripted } from '../run/support.js';
+import { issueConfig, withLabel } from './scene.js';
+
+const TITLE = 'Add $(touch "$HOME/ran") `x` for @everyone';
+const pr = 2;
+
+const STEPS = {
+  replan: 'result "todos: [{ id: a, title: Add it }]"',
+  audit: `result 'findings: [{ item: "1", met: true, saw: It is there }]'`,
+};
+
+const WITH_COST = ['sh', '-c', `echo '{"cost_usd": 0.1}' > "$LOOPX_USAGE_FILE"; exec "$@"`, 'sh'];
+
+const work = ({ world, repo, github }) =>
+  run(repo.with(github.env('writer')), { all: true, command: [...WITH_COST, ...scripted(world, STEPS)] });
+
+async function handedOver() {
+  const made = await withLabel(async function handOver(scene) {
+    scene.github.openIssue({ title: TITLE, body: 'Fixes #7\n/loopx merge', author: 'stranger' });
+    scene.github.label(1, 'loopx');
+    await scene.sync();
+    scene.repo.git('config loopx.issues true');
+    const { said } = await work(scene);
+    expect(scene.github.threads, said).toHaveLength(2);
+  });
+  const { world, repo, github } = made;
+  world.advance({ minutes: 5 });
+  return {
+    ...made,
+    goal: async () => (await repo.ok('goal show --goal-id issue-1')).goal,
+    merge: (author = 'maintainer') => made.say(author, '/loopx merge', pr),
+    ci: (result, log) => github.run(pr, 'CI', result, { jobs: [{ name: 'test', result, log }] }),
+    isMerged: () => !!github.pull(pr).mergeCommit,
+  };
+}
+
+it('red CI and an objection become repairs, and the merge closes the issue and its Goal', async () => {
+  const made = await handedOver();
+  const { world, github, ci, merge, goal, isMerged, keyed } = made;
+  const { body } = github.thread(pr);
+  expect(body.match(/(closes|fixes) #\d+/gi)).toEqual(['Closes #1']);
+  expect(github.notified({ body })).toEqual([]);
+  expect(homeFile(world, 'packet-replan-1')).toContain(TITLE);
+  expect(existsSync(join(world.root, 'ran'))).toBe(false);
+
+  ci('failure', '2027-01-01T00:00:00.0000000Z AssertionError: no newline\n');
+  github.review(pr, 'writer', 'CHANGES_REQUESTED', 'Name the constant');
+  expect(await merge()).toContain('was not merged');
+  await work(made);
+  const packets = [1, 2].map((n) => homeFile(world, `packet-repair-2-${n}-1`)).join();
+  expect(packets).toContain('AssertionError: no newline');
+  expect(packets).toContain('Name the constant');
+
+  world.advance({ minutes: 5 });
+  ci('success');
+  expect(await merge()).toContain('a request for changes by writer stands');
+  github.review(pr, 'writer', 'APPROVED');
+  expect([await merge('writer'), isMerged()]).toEqual([expect.stringContaining('maintain or admin'), false]);
+  expect(await merge()).toContain('is merged');
+  expect(await goal()).toMatchObject({ status: 'closed', outcome: 'achieved' });
+  expect(github.threads.map(({ closed }) => !!closed)).toEqual([true, true]);
+  expect(keyed('status', 1)).toMatchObject([{ body: expect.stringContaining('is closed: achieved') }]);
+  expect(world.remote.git('ls-tree --name-only main')).toMatch(/a.txt\nrepair-2-1.txt\nrepair-2-2.txt/);
+});
+
+it('/loopx merge takes only the judged head, once CI has ended, and says what the rules refuse', async () => {
+  const { world, github, ci, merge, isMerged } = await handedOver();
+  const running = ci('queued');
+  expect(await merge()).toContain('CI has not finished');
+  running.result = running.jobs[0].result = 'success';
+  github.mergeRefusal = 'Two reviews are required.';
+  expect(await merge()).toContain('Two reviews are required');
+  github.mergeRefusal = undefined;
+
+  const other = world.clone('-b loopx/goal/issue-1');
+  github.before = ({ method }) => void (method === 'PUT' && other.push({ late: '' }));
+  expect(await merge()).toContain('Head branch was modified');
+  github.before = undefined;
+  expect([await merge(), isMerged()]).toEqual([expect.stringContaining('was not merged, because'), false]);
+});
+
+it('a policy is read from the default branch, and `approved` waits for a writer', async () => {
+  const { repo, bot, github, sync, ci, goal, isMerged } = await handedOver();
+  ci('success');
+  bot.write(issueConfig({ merge: 'green' }));
+  await sync();
+  expect(isMerged()).toBe(false);
+
+  repo.push(issueConfig({ merge: 'approved' }));
+  github.review(pr, 'stranger', 'APPROVED');
+  await sync();
+  expect(isMerged()).toBe(false);
+  github.review(pr, 'writer', 'APPROVED');
+  // An Enterprise Server may lack the newer request.
+  github.faults.push({ on: /merge-async$/, status: 404 });
+  await sync();
+  expect([isMerged(), (await goal()).status]).toEqual([true, 'closed']);
+});
+
+it('`green` goes through the merge queue once, and what the queue ejects is repaired', async () => {
+  const { repo, github, sync, ci, isMerged } = await handedOver();
+  const asked = () => github.requests.filter(({ method }) => method === 'PUT').length;
+  repo.push(issueConfig({ merge: 'green' }));
+  github.hasMergeQueue = true;
+  await sync();
+  expect(asked()).toBe(0);
+  ci('success');
+  await sync();
+  await sync();
+  expect([github.pull(pr).queued, isMerged(), asked()]).toEqual([true, false, 1]);
+
+  github.dequeue(pr, 'maintainer');
+  await sync();
+  expect([await repo.states(), asked()]).toEqual([{ a: 'done' }, 1]);
+
+  github.enqueue(pr);
+  const jobs = [{ name: 'test', result: 'failure', log: 'Error: breaks with #5\n' }];
+  github.run('f'.repeat(40), 'CI', 'failure', { event: 'merge_group', branch: 'gh-readonly-queue/main/pr-2-f', jobs });
+  github.dequeue(pr);
+  await sync();
+  const { todo } = await repo.ok('todo show repair-2-1');
+  expect([todo.title, asked()]).toEqual(['Repair CI on PR #2: merge queue: test', 1]);
+  expect(todo.body).toContain('breaks with #5');
+});
