@@ -40,7 +40,7 @@ function expectDemo(made, bin) {
     true,
     'achieved',
   ]);
-  expect(run('git', ['log', '--format=%s', 'loopx/state'], { cwd: repository, env })).toContain('Answer g: code');
+  expect(run('git', ['log', '--format=%s', 'loopx/state'], { cwd: repository, env })).toMatch(/Answer g-\w+: code/);
 }
 
 function expectTypedLibrary(app) {
