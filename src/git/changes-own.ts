@@ -4,20 +4,25 @@ import { earliestVersions, type FileVersion, pathsIn, RAW_DIFF, versionsBefore, 
 import { CodeRemote } from './code-remote.ts';
 import type { Git } from './git.ts';
 import type { Repo } from './repo.ts';
-import { pathsBetween, submodulesOf, type WorkTreeState } from './worktree.ts';
+import { pathsBetween, REFLOG, submodulesOf, type WorkTreeState } from './worktree.ts';
 
 const MAKES_A_COMMIT =
-  /^(\w+) (?:commit|cherry-pick|revert|am|.*\((?:pick|reword|squash|fixup|continue)\)|.*: Merge made)/;
+  /^(\w+) \S+\t(?:commit|cherry-pick|revert|am|.*\((?:pick|reword|squash|fixup|continue)\)|.*: Merge made)/;
 
 const linesOf = (output = '') => output.split('\n').filter(Boolean);
 
-/** The commits that a work tree has created, leaving out the oldest entries of its reflog. */
-async function madeHere(git: Git, skipped = 0): Promise<string[]> {
-  const newestFirst = linesOf(await git.maybe(['log', '--walk-reflogs', '--format=%H %gs', 'HEAD', '--']));
-  return newestFirst
-    .reverse()
-    .slice(skipped)
-    .flatMap((entry) => MAKES_A_COMMIT.exec(entry)?.[1] ?? []);
+/** Where git keeps no reflog, a commit under this work tree's address is taken to have been made here. */
+async function committedAsUser(git: Git, range: string[]): Promise<string[]> {
+  const address = /<.*>/.exec((await git.maybe(['var', 'GIT_COMMITTER_IDENT'])) ?? '')?.[0];
+  return address ? linesOf(await git.maybe(['rev-list', '--fixed-strings', `--committer=${address}`, ...range])) : [];
+}
+
+/** The commits that a work tree has created after `lastMove`. Those in `range` are all that the caller cares about. */
+async function madeHere(git: Git, range: string[], lastMove = ''): Promise<string[]> {
+  const moves = linesOf(await git.maybe([...REFLOG, 'HEAD', '--'])).reverse();
+  if (moves.length === 0) return committedAsUser(git, range);
+  // Git drops the oldest entries first, so if that one has gone, all that are left are newer.
+  return moves.slice(moves.indexOf(lastMove) + 1).flatMap((entry) => MAKES_A_COMMIT.exec(entry)?.[1] ?? []);
 }
 
 export interface OwnChanges {
@@ -32,12 +37,12 @@ export async function ownChanges(repo: Repo, base: WorkTreeState, now: WorkTreeS
   const differing = await versionsBefore(git, base.tree, now.tree);
   if (differing.length === 0 || !now.commit || now.commit === base.commit)
     return { changed: differing.length > 0, before: differing };
-  const range = ['rev-list', '--ignore-missing', now.commit, '--not', ...(base.commit ? [base.commit] : [])];
+  const range = ['--ignore-missing', now.commit, '--not', ...(base.commit ? [base.commit] : [])];
   const elsewhere = [...(now.branch ? [`--exclude=${now.branch}`] : []), '--branches', '--remotes'];
   const [all, onlyHere, made] = await Promise.all([
-    git.text(range),
-    git.text([...range, ...elsewhere]),
-    madeHere(git, base.reflogEntries),
+    git.text(['rev-list', ...range]),
+    git.text(['rev-list', ...range, ...elsewhere]),
+    madeHere(git, range, base.lastMove),
   ]);
   const mine = new Set([...made, ...linesOf(onlyHere)]);
   const own = linesOf(all).filter((commit) => mine.has(commit));
@@ -54,8 +59,10 @@ export async function ownChanges(repo: Repo, base: WorkTreeState, now: WorkTreeS
 export async function unpushedSubmodules(git: Git): Promise<string[]> {
   const unpushed: string[] = [];
   for (const { path, git: inner } of await submodulesOf(git)) {
-    const unshared = linesOf(await inner.maybe(['rev-list', 'HEAD', '--not', '--remotes']));
-    if (unshared.length && (await madeHere(inner)).some((commit) => unshared.includes(commit))) unpushed.push(path);
+    const range = ['HEAD', '--not', '--remotes'];
+    const unshared = linesOf(await inner.maybe(['rev-list', ...range]));
+    if (unshared.length && (await madeHere(inner, range)).some((commit) => unshared.includes(commit)))
+      unpushed.push(path);
     unpushed.push(...(await unpushedSubmodules(inner)).map((nested) => `${path}/${nested}`));
   }
   return unpushed;

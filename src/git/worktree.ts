@@ -12,9 +12,12 @@ import type { Repo } from './repo.ts';
 export interface WorkTreeState extends Code {
   /** The tree of HEAD. It differs from `tree` when something is not committed. */
   committed?: string;
-  /** The length of HEAD's reflog, which tells later which commits were made here since. */
-  reflogEntries: number;
+  /** The newest entry of HEAD's reflog, which tells later which commits were made here since. */
+  lastMove?: string;
 }
+
+/** Lists HEAD's reflog, newest first: the commit, the time, and after a tab what moved HEAD there. */
+export const REFLOG = ['log', '--walk-reflogs', '--date=unix', '--format=%H %gd%x09%gs'];
 
 /** A file above this size that is not committed is hashed, and not copied into the repository. */
 const LARGEST_COPIED = 2 * 1024 * 1024;
@@ -91,9 +94,9 @@ async function hashFiles(git: Git, gitDir: string, home: string): Promise<string
 }
 
 export async function readWorkTree({ git, gitDir, home, top }: Repo): Promise<WorkTreeState> {
-  const [tree, entries, head] = await Promise.all([
+  const [tree, lastMove, head] = await Promise.all([
     top ? hashFiles(git, gitDir, home) : git.text(['hash-object', '-w', '-t', 'tree', '--stdin'], { input: '' }),
-    git.maybe(['rev-list', '--walk-reflogs', '--count', 'HEAD', '--']),
+    git.maybe([...REFLOG, '-1', 'HEAD', '--']),
     git.maybe(['rev-parse', 'HEAD', 'HEAD^{tree}', '--symbolic-full-name', 'HEAD']),
   ]);
   const [commit, committed, ref] = head?.split('\n') ?? [
@@ -102,7 +105,7 @@ export async function readWorkTree({ git, gitDir, home, top }: Repo): Promise<Wo
     await git.maybe(['symbolic-ref', '-q', 'HEAD']),
   ];
   const branch = /^refs\/heads\/(.+)/.exec(ref ?? '')?.[1];
-  return { branch, commit, tree, committed, reflogEntries: Number(entries ?? 0) };
+  return { branch, commit, tree, committed, lastMove };
 }
 
 export const codeOf = ({ branch, commit, tree }: WorkTreeState): Code => ({ branch, commit, tree });

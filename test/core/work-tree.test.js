@@ -44,6 +44,19 @@ describe('the write scope', () => {
     expect((await one.ok('turn finish --summary x --done')).outcome).toBe('done');
   });
 
+  test.each([
+    ['has lost its older entries', false],
+    ['is empty', true],
+  ])('a stray commit that is pushed is refused though the reflog %s', async (_, isEmpty) => {
+    const { repo } = await project({ plan: SCOPED, remote: true });
+    const one = await repo.lane('one');
+    await one.ok('turn start');
+    one.git('reflog expire --expire=all --all');
+    one.push({ 'lib/b.js': '1' });
+    if (isEmpty) one.git('reflog expire --expire=all --all');
+    expect((await one.run('turn finish --summary x --done')).error?.code).toBe('write_scope_violation');
+  });
+
   test.each(['merge --no-edit origin/main', 'rebase origin/main'])('git %s is no breach', async (update) => {
     const { repo, world } = await project({ plan: SCOPED, remote: true });
     const one = await repo.lane('one');
