@@ -1,6 +1,6 @@
 import { describeUsage } from '../core/limits/usage.ts';
 import type { Gate } from '../core/model.ts';
-import { PROOF_TEXT, todoLabel } from '../core/proof/label.ts';
+import { evidenceText, PROOF_TEXT, todoLabel } from '../core/proof/label.ts';
 import { plural } from '../core/text.ts';
 import { msBetween, span } from '../core/time.ts';
 import type { TodoView } from '../core/todo/view.ts';
@@ -50,20 +50,21 @@ function work(todo: TodoView): string {
   ]);
 }
 
-function evidence({ evidence: all }: GoalReport): string[] {
+function evidence({ evidence: all, todos }: GoalReport): string[] {
+  const todosById = new Map(todos.map((todo) => [todo.id, todo]));
   const rows = all
     .slice(-MOST.entries)
-    .map(({ at, todo, tier, summary, url, commit, fresh }) => [
+    .map(({ at, todo, summary, url, commit, fresh, ...record }) => [
       when(at),
       todo ? code(todo) : 'the Goal',
-      tier,
+      evidenceText(record, todosById.get(todo ?? '')),
       link(text(summary, 200), url),
       [commit && code(commit.slice(0, 8)), fresh === undefined ? '' : fresh ? 'fresh' : 'stale'].join(' ').trim(),
     ]);
   if (rows.length === 0) return ['None was recorded.'];
   return [
     `${all.length > rows.length ? `The last ${rows.length} of ${all.length} records. ` : ''}Fresh evidence saw the code of the work tree in which this page was made, or the head of its PR.`,
-    table(['When', 'For', 'Tier', 'What', 'Code'], rows),
+    table(['When', 'For', 'Proof', 'What', 'Code'], rows),
   ];
 }
 

@@ -18,7 +18,7 @@ describe('goal report', () => {
       '**error_code**, by maintainer, 2027-01-08 17:00 UTC, after 8h\n  - Reason: Clients already read it',
     );
     expect(markdown).toContain('Result: Kept the default output as it was');
-    expect(markdown).toMatch(/\| `b` \| validated \| check test passed \| `\w+` fresh \|/);
+    expect(markdown).toMatch(/\| `b` \| checks pass \| check test passed \| `\w+` fresh \|/);
     expect(markdown).toContain('| Paused | 4h | 40% |');
     expect(markdown).not.toMatch(/<|\[b\]\(/);
     expect(run.measures).toEqual({
