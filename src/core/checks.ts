@@ -14,6 +14,10 @@ export const checksOf = (g: GoalState, todo: Todo) => unique([...g.goal.checks, 
 
 export const acceptanceChecks = (g: GoalState) => unique(g.goal.acceptance.flatMap((item) => item.check ?? []));
 
+/** The checks that a Todo's work must not weaken: its own, those of the other open Todos, and those of the acceptance. */
+export const guardedChecks = (g: GoalState, todo: Todo) =>
+  unique([...checksOf(g, todo), ...acceptanceChecks(g), ...[...g.todos.values()].flatMap(({ checks }) => checks)]);
+
 const pinOf = (g: GoalState, name: string) =>
   Object.hasOwn(g.goal.pins ?? {}, name) ? g.goal.pins?.[name] : undefined;
 

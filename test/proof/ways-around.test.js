@@ -64,3 +64,16 @@ test("a project's first tests may change freely, but the script that runs them m
   expect((await one.turn({ 'src/greet': 'hi\n', 'test/greet.sh': expects('src/greet', 'hi') })).outcome).toBe('done');
   expect((await one.turn({ 'src/greet': 'bye\n', '.runner': 'true\n' })).error?.code).toBe('check_weakened');
 });
+
+test.each([
+  ['the acceptance', { acceptance: [{ text: 'It greets', check: 'test' }] }, []],
+  ['a later Todo', {}, ['test']],
+])('a check of %s cannot be weakened by a Todo that does not name it', async (_, goal, checks) => {
+  const { one } = await shellProject({
+    goal: { checks: [], ...goal },
+    todos: [{ id: 'a' }, { id: 'b' }, { id: 'c', checks }],
+    files: { 'test/greet.sh': expects('src/greet', 'bye') },
+  });
+  expect((await one.turn({ 'test/more.sh': 'true\n' })).outcome).toBe('done');
+  expect((await one.turn({ 'test/greet.sh': 'true\n' })).error?.code).toBe('check_weakened');
+});

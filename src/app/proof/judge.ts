@@ -1,3 +1,4 @@
+import { guardedChecks } from '../../core/checks.ts';
 import type { CheckConfig, Todo } from '../../core/model.ts';
 import { listsDependencies, usualCheckFiles } from '../../core/proof/check-files.ts';
 import { type Proof, requireProof } from '../../core/proof/proof.ts';
@@ -68,9 +69,16 @@ async function tryOldCode(
 
 async function gatherProof(session: Session, subject: Subject, code: CodeToJudge): Promise<Proof> {
   const { git } = session.repo;
-  const checks = Object.entries(session.config.checks ?? {}).filter(([name]) => subject.checks.includes(name));
+  const named = (names: string[]) =>
+    Object.entries(session.config.checks ?? {}).filter(([name]) => names.includes(name));
+  const isOffered = code.done || code.mayBeDone;
+  const checks = named(
+    isOffered
+      ? await session.peek((tx) => guardedChecks(session.goal(tx, subject.goalId), subject.todo))
+      : subject.checks,
+  );
   const proof: Proof = { weakened: [], reason: code.check_change?.trim() || undefined };
-  const proves = subject.todo.prove && (code.done || code.mayBeDone);
+  const proves = subject.todo.prove && isOffered;
   if (!proves && !checks.some(([, { files }]) => files?.length)) return proof;
 
   const before = typeof code.base === 'string' ? await versionsBefore(git, code.base, code.tree) : code.base;
@@ -85,9 +93,11 @@ async function gatherProof(session: Session, subject: Subject, code: CodeToJudge
   try {
     for (const check of touched) {
       const weakened = await findWeakening(git, trials, check, changed);
-      if (weakened) proof.weakened.push(weakened);
+      // A check that is not this Todo's may still fail either way, since its work is yet to come.
+      if (weakened && (!weakened.failsInScratch || subject.checks.includes(weakened.check)))
+        proof.weakened.push(weakened);
     }
-    return proves ? { ...proof, ...(await tryOldCode(trials, checks, changed)) } : proof;
+    return proves ? { ...proof, ...(await tryOldCode(trials, named(subject.checks), changed)) } : proof;
   } finally {
     await trials.end({ keep: code.keepScratch });
   }

@@ -1,4 +1,4 @@
-import { checksOf } from '../../core/checks.ts';
+import { guardedChecks } from '../../core/checks.ts';
 import type { Draft } from '../../core/draft.ts';
 import { invalid } from '../../core/errors.ts';
 import { Frontier, TODO_STATES } from '../../core/frontier.ts';
@@ -83,7 +83,7 @@ const notingWorkTree =
     const { goal_id, todo } = claimed;
     const matters = await session.view(claimed.revision, (tx) => {
       const g = session.goal(tx, goal_id);
-      const hasProof = todo.prove || checksOf(g, todo).some((name) => session.config.checks?.[name]?.files);
+      const hasProof = todo.prove || guardedChecks(g, todo).some((name) => session.config.checks?.[name]?.files);
       return hasProof || todo.write_scope.length > 0 || g.goal.done_when !== 'validated';
     });
     if (matters && todo.claim) {

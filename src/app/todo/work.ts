@@ -1,4 +1,4 @@
-import { checksOf } from '../../core/checks.ts';
+import { checksOf, guardedChecks } from '../../core/checks.ts';
 import { pendingEffects } from '../../core/condition/effects.ts';
 import type { Draft } from '../../core/draft.ts';
 import type { GoalState, Todo } from '../../core/model.ts';
@@ -22,6 +22,7 @@ export const briefOn = (tx: Draft, g: GoalState, todo: Todo) => ({
   todo,
   agentId: tx.actor.kind === 'agent' ? tx.actor.id : undefined,
   checks: checksOf(g, todo),
+  guarded: guardedChecks(g, todo),
   effects: pendingEffects(g, todo).map(({ condition }) => condition),
   prerequisites: prerequisitesOf(tx, g, todo),
 });
@@ -45,9 +46,9 @@ export interface Inspection {
   observed: Observed;
 }
 
-/** The globs of all the files that a Todo's checks are made of, one list for each check that names any. */
-const checkFilesOf = ({ config }: Session, { checks }: Brief) =>
-  checks.map((name) => config.checks?.[name]?.files ?? []).filter((files) => files.length > 0);
+/** The globs of all the files that a Todo must not weaken, one list for each check that names any. */
+const checkFilesOf = ({ config }: Session, { guarded }: Brief) =>
+  guarded.map((name) => config.checks?.[name]?.files ?? []).filter((files) => files.length > 0);
 
 /** The changes that a proof in another clone will need. The files of checks come first, in case not all fit. */
 function keptForProof(session: Session, brief: Brief, before: FileVersion[]): FileVersion[] | undefined {
