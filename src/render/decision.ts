@@ -19,8 +19,11 @@ export function decisionText(
   paint: Paint,
 ): string {
   const verdict = should_run ? paint.green('Run') : paint.yellow(scheduler.action === 'stop' ? 'Stop' : 'Wait');
+  const gate = !should_run && wait?.kind === 'gate' ? wait : undefined;
   return `${verdict}: ${oneLine(reason, 400)}\n${fields({
-    Question: !should_run && wait?.kind === 'gate' && oneLine(wait.what, 1000),
+    Question: gate && oneLine(gate.what, 1000),
+    'In full': gate?.what.endsWith('…') && `loopx gate show ${gate.id}`,
+    Answers: gate?.choices && oneLine(gate.choices.join(' | ')),
     'Waits for':
       !should_run &&
       wait &&
@@ -28,5 +31,5 @@ export function decisionText(
     Quota: mode !== 'blocked_health' && `${quota.spent} of ${quota.slots} spent in ${quota.window}`,
     'Ask again': scheduler.action === 'wait' && `in ${span(scheduler.wake_after_s * 1000)}`,
     Next: nextText(next_actor, paint),
-  })}${agent_id && !should_run ? '\nTell the user this, and stop. Do not poll, and do not act for a person.' : ''}`;
+  })}${agent_id && !should_run ? '\nTell the user this, and stop. Ask again only if your host wakes you, and do not act for a person.' : ''}`;
 }

@@ -97,6 +97,7 @@ export default [
     example: 'loopx todo note b "The Windows leg fails until paths are normalised"',
     args: [id, { field: 'text', help: 'the note', text: true }],
     run: todos.noteTodo,
+    text: ({ todo }) => `Noted on Todo "${todo.id}".`,
   }),
   command({
     ...write,

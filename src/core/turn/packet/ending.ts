@@ -85,7 +85,7 @@ function planEnding(ending: Ending): Lines {
   const needsAcceptance = g.goal.acceptance.length === 0 && g.todos.size + g.progress.done === 0;
   const steps = [terms.add, g.todos.size > 0 && terms.change, needsAcceptance && terms.accept];
   const advice = [
-    'Read the code, and change no file. Plan small Todos that can run side by side: each is one turn of work, with its own tests, in files that the others leave alone where they can. Its body is all that a new agent knows, so say what to change, where, and how to tell that it works. Give it the dependencies that it really has, and a check. Ids are lower-case words with hyphens.',
+    'Read the code, and change no file. Plan small Todos that can run side by side: each is one turn of work, with its own tests, in files that the others leave alone where they can. Its body is all that a new agent knows, so say what to change, where, and how to tell that it works. Give it a check, if none applies yet, and only the dependencies whose work it needs: sharing a file is none. Ids are lower-case words with hyphens.',
     needsAcceptance && 'The Goal has no acceptance yet. Write a few items that somebody could try at the end.',
     rejectionAdvice(g),
   ];
