@@ -10,6 +10,7 @@ import { hasSlot, type Quota, quotaOf } from './quota.ts';
 import { replanReason } from './replan.ts';
 import { backOff, RUN_NOW, type SchedulerHint, STOP, waitFor } from './scheduler.ts';
 import { oneLine } from './text.ts';
+import { liveClaim } from './todo/lease.ts';
 import { type TodoRow, todoRow } from './todo/view.ts';
 import { openTurn } from './turn/open.ts';
 import { readySince } from './wait/outside.ts';
@@ -60,7 +61,14 @@ export const unhealthy = (goal_id: string, problem: StateProblem | string): Deci
 
 type AvailableWork = { mode: Mode; reason: string; todo?: Todo };
 
-/** The work that an agent could do now, quota aside. Without an agent: that a newcomer could do. */
+/** The end of a sentence about a Todo that is free to start. */
+export function canRunInWords(todo: Todo, mode: Mode, now: string, agent?: Agent): string {
+  const beside = mode === 'scoped_user_gate_fallback' ? ' while a Gate blocks other work' : '';
+  const holder = liveClaim(todo, now) ? undefined : todo.claim?.agent_id;
+  return `can run${beside}${holder && holder !== agent?.id ? `; the lease of "${holder}" has ended` : ''}`;
+}
+
+/** The work that an agent could do now, quota aside. With no agent given, the work that a new agent could do. */
 function availableWork(
   g: GoalState,
   frontier: Frontier,
@@ -81,10 +89,8 @@ function availableWork(
     const beside =
       [...g.gates.values()].find((gate) => gate.status === 'open' && gate.kind === 'user_gate') ??
       [...g.todos.values()].find((other) => frontier.gates.of(other).length);
-    const offer =
-      todo.claim && todo.claim.agent_id !== agent?.id ? `; the lease of "${todo.claim.agent_id}" has ended` : '';
-    const reason = `Todo "${todo.id}" can run${beside ? ' while a Gate blocks other work' : ''}${offer}`;
-    return { mode: beside ? 'scoped_user_gate_fallback' : 'bounded_delivery', reason, todo };
+    const mode = beside ? 'scoped_user_gate_fallback' : 'bounded_delivery';
+    return { mode, reason: `Todo "${todo.id}" ${canRunInWords(todo, mode, now, agent)}`, todo };
   }
   return !replan && stillOpen(g).length === 0 && free('audit')
     ? { mode: 'terminal_audit', reason: 'Nothing is open: run the final audit' }
@@ -214,7 +220,7 @@ export function decide(tx: Draft, g: GoalState, agent: Agent | undefined): Decis
         id: theirs.todo?.id ?? 'replan',
         who: other.id,
         since,
-        what: `"${other.id}" to start`,
+        what: `agent "${other.id}" to start`,
         todos: theirs.todo ? [theirs.todo.id] : [],
         action: startCommand(g, other),
       });

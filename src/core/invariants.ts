@@ -65,7 +65,7 @@ function todoFault(
   if ((todo.status === 'deferred') !== (todo.defer_until !== undefined))
     return ['defer_until', 'needs both "status: deferred" and defer_until, or neither'];
   if (todo.claim && !g.agents.has(todo.claim.agent_id))
-    return ['claim', `is held by the unknown agent ${todo.claim.agent_id}`];
+    return ['claim', `is held by the unknown agent "${todo.claim.agent_id}"`];
   if (todo.claim && todo.claim.epoch !== todo.epoch) return ['claim', 'has a claim from another epoch'];
   if (g.gates.has(todo.id)) return ['id', 'has the id of a Gate'];
   const unknown = todo.depends_on.find((id) => !g.todos.has(id) && !wasFinished(id));

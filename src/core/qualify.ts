@@ -1,7 +1,7 @@
 import { isCondition, splitCondition, watchedConditions } from './condition/condition.ts';
 import { openGates } from './gate/blocking.ts';
 import { type Card, type GoalState, given } from './model.ts';
-import { listed, oneLine, plural } from './text.ts';
+import { listed, oneLine, plural, quotedIds } from './text.ts';
 import { durationMs } from './time.ts';
 
 /** What a host and the configured channels can do. */
@@ -35,18 +35,21 @@ export interface Qualification {
   fields: Finding[];
 }
 
-/** The decisions that the Goal will need from a person. */
-export function decisionsIn(g: GoalState): string[] {
+/** The decisions that the Goal will need from a person, each in words or else false. */
+function decisionsByKind(g: GoalState) {
   const { card, done_when, acceptance, acceptance_by_agent } = g.goal;
   const gates = openGates(g).map(({ id }) => id);
   const confirms = acceptance.length === 0 || acceptance_by_agent || acceptance.some(({ check }) => !check);
-  return [
-    gates.length > 0 && `Gate ${listed(gates)}`,
-    says(card?.authority) && `its decisions (${oneLine(card?.authority ?? '', 80)})`,
-    done_when === 'merged' && 'reviews',
-    confirms && 'the confirmation of its acceptance',
-  ].filter((need) => typeof need === 'string');
+  return {
+    gates: gates.length > 0 && `Gate ${quotedIds(gates)}`,
+    onCard: isAffirmed(card?.authority) && `its decisions (${oneLine(card?.authority ?? '', 80)})`,
+    reviews: done_when === 'merged' && 'reviews',
+    confirmation: confirms && 'the confirmation of its acceptance',
+  };
 }
+
+export const decisionsIn = (g: GoalState): string[] =>
+  Object.values(decisionsByKind(g)).filter((need) => need !== false);
 
 /** The Goal's card, with what it leaves out taken from the plan. */
 export function cardOf(g: GoalState): Card {
@@ -55,14 +58,11 @@ export function cardOf(g: GoalState): Card {
     (each) => each !== stop_condition && splitCondition(each)[0] !== 'todo_done',
   );
   const waits = [...outside, ...(done_when === 'merged' ? ['CI and review'] : [])];
+  const { gates, reviews } = decisionsByKind(g);
   const derived = {
     external_wait: listed(waits, 3) || 'none',
     handoff: g.agents.size > 1 ? plural(g.agents.size, 'agent') : undefined,
-    authority:
-      listed(
-        decisionsIn(g).filter((need) => !need.includes('its ')),
-        3,
-      ) || 'none',
+    authority: [gates, reviews].filter(Boolean).join(', ') || 'none',
     acceptance:
       listed(
         acceptance.map(({ text }) => oneLine(text, 60)),
@@ -73,7 +73,8 @@ export function cardOf(g: GoalState): Card {
   return { ...given(derived), ...card };
 }
 
-const says = (text?: string) =>
+/** Whether a field of the card says something other than "none". */
+const isAffirmed = (text?: string) =>
   !!text?.trim() && !/^((no|none|nothing|nobody|never|false|n\/a)(?![\w-])|[0-]$)/i.test(text.trim());
 
 const HOUR = 3_600_000;
@@ -130,15 +131,15 @@ export function qualify(card: Card, means: Means): Qualification {
       : long
         ? waking('duration')
         : finding('duration', 'none', 'It fits in one conversation.'),
-    !says(card.external_wait)
+    !isAffirmed(card.external_wait)
       ? finding('external_wait', 'none', 'Nothing outside is waited for.')
       : means.read_back
         ? waking('external_wait')
         : finding('external_wait', 'gap', `Nothing outside can be read back from inside ${host}.`, loop),
-    says(card.handoff)
+    isAffirmed(card.handoff)
       ? finding('handoff', 'met', 'The state branch carries notes and claims to the next agent.')
       : finding('handoff', 'none', 'One agent does all of it.'),
-    !says(card.authority)
+    !isAffirmed(card.authority)
       ? finding('authority', 'none', 'No decision is needed on the way.')
       : channels.length
         ? finding('authority', 'met', `A question reaches a person by ${listed(channels)}.`)
@@ -160,9 +161,11 @@ export function qualify(card: Card, means: Means): Qualification {
   ];
 
   const signs = [
-    says(card.external_wait) && 'It waits for something outside, which a host would poll with model calls.',
-    says(card.handoff) && 'It changes hands, and a conversation does not carry over.',
-    says(card.authority) && (long || length === undefined) && 'It needs a decision from a person who may be away.',
+    isAffirmed(card.external_wait) && 'It waits for something outside, which a host would poll with model calls.',
+    isAffirmed(card.handoff) && 'It changes hands, and a conversation does not carry over.',
+    isAffirmed(card.authority) &&
+      (long || length === undefined) &&
+      'It needs a decision from a person who may be away.',
     long &&
       (days
         ? 'It lasts longer than a working day, so it must survive a lost session.'

@@ -1,11 +1,11 @@
 import { cadenceStatus } from './cadence.ts';
-import { type Decision, decide, type Mode, startCommand, unhealthy } from './decision.ts';
+import { canRunInWords, type Decision, decide, type Mode, startCommand, unhealthy } from './decision.ts';
 import type { Draft } from './draft.ts';
 import { Frontier, type TodoState } from './frontier.ts';
 import { lastChange } from './goal/last-change.ts';
 import { brokenGoalIds, selectGoalId } from './goal/select.ts';
 import { activeLimits } from './limits/usage-limit.ts';
-import type { UsageTotal } from './model.ts';
+import type { Todo, UsageTotal } from './model.ts';
 import { type Agent, byAge, type Goal, type GoalState, type Progress, type StateProblem } from './model.ts';
 import type { Quota } from './quota.ts';
 import { oneLine } from './text.ts';
@@ -13,7 +13,7 @@ import { type TodoRow, todoRow } from './todo/view.ts';
 import { openTurn } from './turn/open.ts';
 import { readySince } from './wait/outside.ts';
 import type { NextActor, Wait } from './wait/waits.ts';
-import { actorFor } from './wait/waits.ts';
+import { actorFor, awaitedInWords } from './wait/waits.ts';
 
 export interface AgentStatus extends Pick<Agent, 'id' | 'host_surface' | 'capabilities' | 'cadence'> {
   /** `lapsed`: its lease ended in mid-turn, so the agent or its runner has probably died. */
@@ -57,8 +57,11 @@ export function agentStatus(agent: Agent, now: string): AgentStatus {
   return { id, host_surface, capabilities, cadence, activity, turn: activity === 'idle' ? undefined : turn };
 }
 
-/** The decision for a newcomer. When a Gate or a usage limit stops each agent there is, theirs says more: nobody is about to come. */
-function outlook(tx: Draft, g: GoalState, frontier: Frontier): Decision {
+/**
+ * The decision that `status` shows: the one for a new agent. If a Gate or a usage limit stops every agent that the
+ * Goal has, one of their decisions is shown instead, since "work can run" would hide that nobody will run it.
+ */
+function decisionToShow(tx: Draft, g: GoalState, frontier: Frontier): Decision {
   const agents = [...g.agents.values()].sort(byAge);
   const own = agents.every(({ id }) => frontier.gates.ofAgent(id).length || activeLimits(g, tx.now, id).length)
     ? agents.map((agent) => decide(tx, g, agent))
@@ -68,7 +71,7 @@ function outlook(tx: Draft, g: GoalState, frontier: Frontier): Decision {
 
 export function goalStatus(tx: Draft, g: GoalState): GoalStatus {
   const frontier = new Frontier(g, tx.now);
-  const decision = outlook(tx, g, frontier);
+  const decision = decisionToShow(tx, g, frontier);
   const { done, superseded, dropped, recent, unpushed } = g.progress;
   const counts: GoalStatus['counts'] = { done, superseded, dropped };
   const held = new Set(decision.waiting_on.flatMap((wait) => wait.todos));
@@ -86,7 +89,7 @@ export function goalStatus(tx: Draft, g: GoalState): GoalStatus {
     outcome: g.goal.outcome,
     objective: g.goal.objective,
     mode: decision.mode,
-    ...standing(tx, g, decision),
+    ...whereStopped(tx, g, decision),
     counts,
     todos: [
       ...recent.map(({ id, title, status, self_reported, proof }) => ({
@@ -115,8 +118,16 @@ export function goalStatus(tx: Draft, g: GoalState): GoalStatus {
   };
 }
 
-/** The Goal as an onlooker sees it: work that could start is a wait as well, for an agent to come. */
-function standing(
+function stoppedAtTodo(todo: Todo, decision: Decision, now: string): string {
+  const subject = `Todo "${todo.id}" (${oneLine(todo.title, 100)})`;
+  const [wait] = decision.waiting_on;
+  if (decision.todo) return `${subject} ${canRunInWords(todo, decision.mode, now)}`;
+  if (!decision.should_run && wait?.todos.length === 1) return `${subject} waits for ${awaitedInWords(wait)}`;
+  return `${subject}: ${decision.reason}`;
+}
+
+/** Where the Goal has stopped, and who must act. Work that could start counts as a wait too: for an agent to take it. */
+function whereStopped(
   tx: Draft,
   g: GoalState,
   decision: Decision,
@@ -125,9 +136,7 @@ function standing(
   const todo = g.todos.get(
     decision.todo?.id ?? (decision.mode === 'goal_inactive' ? '' : (waiting_on[0]?.todos[0] ?? '')),
   );
-  const stopped_at = todo
-    ? `${todo.id} (${oneLine(todo.title, 100)})${decision.reason.startsWith(`${todo.id} `) ? decision.reason.slice(todo.id.length) : `: ${decision.reason}`}`
-    : decision.reason;
+  const stopped_at = todo ? stoppedAtTodo(todo, decision, tx.now) : decision.reason;
   let { next_actor } = decision;
   const since = todo ? readySince(g, todo, tx.now) : (lastChange(g) ?? tx.now);
   const unattended = waiting_on.find(({ kind }) => kind === 'runner');
@@ -141,7 +150,7 @@ function standing(
       id,
       who: next_actor.who,
       since,
-      what: `a turn ${todo ? 'on' : 'to'} ${id}`,
+      what: todo ? `a turn on Todo "${id}"` : `a turn to ${id}`,
       todos: todo ? [id] : [],
       action: next_actor.action,
     });

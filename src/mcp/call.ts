@@ -37,7 +37,7 @@ export function sessionFor(
 }
 
 /** A model makes every tool call, so none may be recorded as a person's, even in a folder that a person shares. */
-export function asLane(session: Session): Session {
+export function asAgent(session: Session): Session {
   const { actor } = session.context();
   if (actor.kind !== 'agent') throw refused('agent_required', 'This conversation has no agent yet. Call join first.');
   return session.with({ actor: { kind: 'agent', id: actor.id, host: actor.host ?? 'mcp', thread: actor.thread } });

@@ -18,7 +18,7 @@ import { decisionText } from '../render/decision.ts';
 import { notesText } from '../render/notes.ts';
 import { paintFor } from '../render/paint.ts';
 import { statusText } from '../render/status.ts';
-import { asLane } from './call.ts';
+import { asAgent } from './call.ts';
 import type { Person } from './person.ts';
 
 export interface Tool<Shape extends z.ZodRawShape = z.ZodRawShape> {
@@ -105,7 +105,7 @@ export const TOOLS: Record<string, Tool> = {
       });
       const { actor } = as.context();
       const joined = await startGoal(as.with({ actor: { ...actor, host: actor.host ?? 'mcp' } }), input);
-      return [`You are agent ${joined.agent_id} of Goal ${joined.goal_id}. Call turn_start.`, ...notes(joined)];
+      return [`You are agent "${joined.agent_id}" of Goal "${joined.goal_id}". Call turn_start.`, ...notes(joined)];
     },
   }),
   status: tool({
@@ -143,7 +143,7 @@ export const TOOLS: Record<string, Tool> = {
       supersede: z.array(z.strictObject({ id: z.string(), by: z.string() })).optional(),
     },
     async run(caller, { todos = [], acceptance, supersede = [] }) {
-      const session = asLane(caller);
+      const session = asAgent(caller);
       const { applied, ...reply } = await applyPlan(session, { plan: { todos, goal: acceptance && { acceptance } } });
       for (const pair of supersede) await supersedeTodo(session, pair);
       return [
@@ -157,7 +157,7 @@ export const TOOLS: Record<string, Tool> = {
       'Claim the next work and get its packet, or learn that you must wait or stop. Repeats the packet of an open turn. resume takes over your turn from another work tree. rrule acknowledges what you read back from your heartbeat.',
     input: { resume: flag, rrule: text },
     async run(caller, { rrule, resume }, person) {
-      const session = asLane(caller);
+      const session = asAgent(caller);
       if (rrule) await ackHost(session, { rrule });
       const how = { resume, tools: true };
       const first = await startTurn(session, how);
@@ -177,7 +177,7 @@ export const TOOLS: Record<string, Tool> = {
       check_change: text.describe('Why an old test had to change or go.'),
     },
     async run(session, input) {
-      const ended = await finishTurn(asLane(session), input);
+      const ended = await finishTurn(asAgent(session), input);
       const label = ended.todo?.proof ? ` (${PROOF_TEXT[ended.todo.proof]})` : '';
       return [
         `Outcome: ${ended.outcome}${ended.todo ? ` on ${ended.todo.id}` : ''}${label}. ${ended.next.reason}. Call turn_start.`,
@@ -190,7 +190,7 @@ export const TOOLS: Record<string, Tool> = {
       'Note a decision, its reason or a failure on a todo, for the next agent. With no todo: a lesson for the whole Goal.',
     input: { todo: text, text: z.string() },
     async run(caller, { todo, text }) {
-      const session = asLane(caller);
+      const session = asAgent(caller);
       return ['Noted.', ...notes(await (todo ? noteTodo(session, { id: todo, text }) : noteGoal(session, { text })))];
     },
   }),
@@ -199,14 +199,14 @@ export const TOOLS: Record<string, Tool> = {
       'Ask a person, and block the Todos in blocks, or the whole Goal, until they answer. With neither it blocks nothing. You cannot answer it yourself.',
     input: { question: z.string(), options: texts, blocks: texts, blocks_goal: flag },
     async run(caller, input, person) {
-      const session = asLane(caller);
+      const session = asAgent(caller);
       const kind = input.blocks?.length || input.blocks_goal ? 'user_gate' : 'user_action';
       const opened = await openGate(session, { ...input, kind });
       const answers = await person.ask(session, opened.revision, [opened.gate.id]);
       return answers.length
         ? answers
         : [
-            `Gate ${opened.gate.id} is open. Do not guess its answer.${opened.gate.kind === 'user_gate' ? ' End your turn.' : ''}`,
+            `Gate "${opened.gate.id}" is open. Do not guess its answer.${opened.gate.kind === 'user_gate' ? ' End your turn.' : ''}`,
             ...notes(opened),
           ];
     },
@@ -221,8 +221,8 @@ export const TOOLS: Record<string, Tool> = {
     },
     async run(session, input) {
       try {
-        const closed = await closeGoal(asLane(session), input);
-        return [`Goal ${closed.goal_id} is ${closed.goal.status}.`, ...notes(closed)];
+        const closed = await closeGoal(asAgent(session), input);
+        return [`Goal "${closed.goal_id}" is ${closed.goal.status}.`, ...notes(closed)];
       } catch (error) {
         // An auditor whose findings were recorded has done its part, whatever follows from them.
         if (!(input.findings?.length && error instanceof LoopxError && error.facts.recorded)) throw error;

@@ -67,10 +67,10 @@ export const nextText = ({ kind, who, action }: NextActor, paint: Paint) =>
 
 function agentText({ id, activity, turn, cadence_status }: AgentStatus, paint: Paint) {
   if (activity === 'idle' && cadence_status === 'unconfirmed')
-    return paint.yellow(`the heartbeat cadence of ${id} is unconfirmed`);
+    return paint.yellow(`the heartbeat cadence of "${id}" is unconfirmed`);
   if (activity !== 'lapsed' || !turn) return [];
   return paint.red(
-    `${turn.runner ? `the runner of ${id}` : id} went silent on ${turn.todo ?? `the ${turn.kind}`}; its lease ended at ${turn.expires_at}`,
+    `${turn.runner ? 'the runner of ' : ''}"${id}" went silent on ${turn.todo ? `"${turn.todo}"` : `the ${turn.kind}`}; its lease ended at ${turn.expires_at}`,
   );
 }
 

@@ -34,7 +34,7 @@ export const exportRecords = (session: Session) =>
       format: tx.state.settings.format,
       goals: goals.map((g) => recordsOf(tx, g)).sort(byAge),
       ...(broken.length > 0 && {
-        warnings: broken.map((id) => `Goal ${id} is left out: its state is invalid. Run loopx doctor.`),
+        warnings: broken.map((id) => `Goal "${id}" is left out: its state is invalid. Run loopx doctor.`),
       }),
     };
   });

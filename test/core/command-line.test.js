@@ -30,7 +30,7 @@ describe('flags reach the rules', () => {
     const { epoch } = (await repo.ok('todo show a')).todo.claim;
     expect((await there.ok('turn start --resume')).todo.claim.epoch).toBe(epoch + 1);
     world.advance({ minutes: 46 });
-    expect((await repo.text('status')).out).toContain('one went silent on a');
+    expect((await repo.text('status')).out).toContain('"one" went silent on "a"');
     await repo.ok('start-goal --host-surface shell --thread-id t2 --agent-id one');
     expect((await repo.ok('agent list')).agents[1].capabilities).toEqual(['gpu']);
   });

@@ -15,7 +15,7 @@ const GATED = {
 async function joined(options, setUp) {
   const { repo } = await project(setUp);
   const call = await connect(repo, options);
-  expect(await call('join', BUILDER)).toContain('You are agent builder of Goal ship');
+  expect(await call('join', BUILDER)).toContain('You are agent "builder" of Goal "ship"');
   return { repo, call };
 }
 
@@ -49,7 +49,7 @@ test('over stdio, a Goal runs from an empty repository to its audit', async () =
   // The agent wrote this acceptance itself, so a person must confirm it.
   expect(await call('close')).not.toContain('is closed');
   expect(await call('turn_start')).toMatch(/A person answered[\s\S]*final audit/);
-  expect(await call('close')).toBe('Goal ship is closed.');
+  expect(await call('close')).toBe('Goal "ship" is closed.');
   expect(await call('turn_start')).toContain('No turn. Stop.');
   expect(await call('status')).toContain('closed, achieved');
 });

@@ -41,9 +41,9 @@ describe('what has happened since a proposal is never overwritten', () => {
       },
       ({ person }) => person.call(editTodo, { id: 'b', depends_on: ['c'] }),
     ],
-    ['Todo a is done by now', { todos: [{ id: 'a', priority: 0 }] }, ({ person }) => person.complete('a')],
+    ['Todo "a" is done by now', { todos: [{ id: 'a', priority: 0 }] }, ({ person }) => person.complete('a')],
     [
-      'Gate g is answered by now',
+      'Gate "g" is answered by now',
       { gates: [{ id: 'g', options: ['x'] }] },
       ({ person }) => person.call(answerGate, { id: 'g', choice: 'code' }),
     ],

@@ -37,7 +37,7 @@ test.for([
   const { repo, agent, headless } = await hosted(id);
   const ended = headless(entry);
   expect((await agent.asked()).prompt).toContain(SKILL_TEXT);
-  expect(await agent.mcp('join', { agent_id: 'builder', ...surface })).toContain('You are agent builder');
+  expect(await agent.mcp('join', { agent_id: 'builder', ...surface })).toContain('You are agent "builder"');
   expect(await agent.mcp('turn_start')).toContain('work on a');
   expect(await agent.mcp('turn_finish', { summary: 'A lie', done: true })).toContain('made failed');
   await agent.mcp('turn_start');
@@ -57,7 +57,7 @@ test.for(['gemini-cli', 'copilot-cli'])(
     const ended = headless('/loopx');
     if (id === 'copilot-cli') await agent.call(/^skill$/, () => ({ skill: 'loopx' }));
     expect((await agent.asked()).prompt).toContain(SKILL_TEXT);
-    expect(await agent.mcp('join', { agent_id: 'builder' })).toContain('You are agent builder');
+    expect(await agent.mcp('join', { agent_id: 'builder' })).toContain('You are agent "builder"');
     expect(await agent.mcp('turn_start')).toContain('work on a');
     await agent.write(join(repo.dir, 'a.txt'), 'made');
     expect(await agent.mcp('turn_finish', { summary: 'Made it', done: true })).toContain('Outcome: done');

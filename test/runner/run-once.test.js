@@ -148,7 +148,7 @@ describe('ending the agent', () => {
     await runner.done;
     await ended(repo);
     world.advance({ minutes: 46 });
-    expect((await repo.text('status')).out).toContain('the runner of builder went silent on a');
+    expect((await repo.text('status')).out).toContain('the runner of "builder" went silent on "a"');
     expect(await once(lane, { agent: writer(lane) })).toMatchObject({ outcome: 'done' });
   });
 

@@ -15,7 +15,7 @@ export interface Owed {
   reminder: number;
 }
 
-/** What each notifier of the config file owes the Goal's people now. */
+/** The first messages and the reminders that each notifier of the config file should send now. */
 export function owedNotices({ config }: Session, tx: Draft, g: GoalState): Owed[] {
   return Object.keys(config.notify ?? {}).flatMap((channel) =>
     noticesOf(g, tx.now).flatMap((notice) => {
@@ -62,21 +62,21 @@ async function send(session: Session, each: Owed) {
     timeoutMs: durationMs(timeout),
     signal,
   };
-  let { ok, how } = await runCommand({
+  let exit = await runCommand({
     ...launch,
     run,
     under: sandbox,
     cwd: notifierFolder ?? session.repo.top ?? cwd,
   });
-  if (!ok && sandbox) {
+  if (!exit.ok && sandbox) {
     // A sandbox may have no network. The agent could have edited the notifier, so only the committed one runs outside.
     const { asCommitted } = await import('./committed.ts');
     const outside = await asCommitted(session, each.channel, (run, cwd) => runCommand({ ...launch, run, cwd }));
-    ({ ok, how } = outside ?? { ok, how: `${how} in the agent's sandbox, which only a committed notifier may leave` });
+    exit = outside ?? { ...exit, how: `${exit.how} in the agent's sandbox, which only a committed notifier may leave` };
   }
-  // The address of a webhook is its credential.
+  // Addresses are left out of the error, since whoever knows a webhook's address can post to it.
   const said = oneLine(tailOf(log, 1).replace(/\w+:\/\/\S+/g, '[url]'), 200);
-  return { ...each, how: ok ? undefined : `it ${how}`, said };
+  return { ...each, how: exit.ok ? undefined : `it ${exit.how}`, said, hasTimedOut: exit.stopped === 'timeout' };
 }
 
 /**
@@ -87,7 +87,7 @@ export async function sendAll(session: Session, due: Owed[], also?: Draft): Prom
   const sent: Awaited<ReturnType<typeof send>>[] = [];
   for (const each of due) {
     // A notifier that is down would make every further question wait for its timeout.
-    const down = sent.find(({ channel, how }) => channel === each.channel && how?.includes('timed out'));
+    const down = sent.find(({ channel, hasTimedOut }) => channel === each.channel && hasTimedOut);
     sent.push(down ? { ...down, ...each } : await send(session, each));
   }
   const record = (tx: Draft) => {

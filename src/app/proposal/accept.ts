@@ -44,7 +44,7 @@ export async function acceptProposal(session: Session, input: ProposalInput): Pr
       if (problems.length) throw failing(name, problems.map(describeProblem));
       const [summary = '', ...lines] = changes;
       const result = { proposal: { name, head: proposal.head, summary } };
-      requirePerson(tx, `accept proposal ${name}, which ${summary}`);
+      requirePerson(tx, `accept proposal "${name}", which ${summary}`);
       if (merged) return { value: { revision: head, ...result } };
       tx.emit(undefined, 'proposal_accepted', { name, summary });
       for (const change of lines) tx.emit(undefined, 'proposed_change_applied', { change });
@@ -75,7 +75,7 @@ export async function rejectProposal(session: Session, input: ProposalInput) {
     throw refused('branch_holds_code', `The branch ${name} holds code, and is no proposal.`, 'loopx proposal list');
   const [{ actor }, { by }] = [session.context(), await aboutCommit(session, head)];
   if (byAgent(actor) && by !== `${actor.kind} ${actor.id}`) {
-    const message = `Proposal ${name} is by ${by}, and an agent may take back only its own.`;
+    const message = `Proposal "${name}" is by ${by}, and an agent may take back only its own.`;
     throw refused('person_required', message, `loopx proposal reject ${shellWord(name)} --as-person`);
   }
   await moveBranch(session.store, ref, head, undefined);

@@ -27,7 +27,7 @@ async function lookUp({ store, options }: Session, input: ProposalInput): Promis
   if (head) return { name: name ?? ref.replace(/^refs\/(heads\/)?(loopx\/proposal\/)?/, ''), ref, head };
   const known = heads.size ? ` There is ${listed([...heads.keys()], 10)}.` : '';
   const hint = store.authority.remote ? ' A branch written by hand counts once it is pushed.' : '';
-  throw invalid('unknown_proposal', `There is no proposal ${clip(typed, 80)}.${known}${hint}`, 'loopx proposal list');
+  throw invalid('unknown_proposal', `There is no proposal "${clip(typed, 80)}".${known}${hint}`, 'loopx proposal list');
 }
 
 export async function findProposal(session: Session, input: ProposalInput): Promise<Proposal> {
@@ -38,7 +38,7 @@ export async function findProposal(session: Session, input: ProposalInput): Prom
   if (!reviewed || proposal.head.startsWith(reviewed)) return proposal;
   throw refused(
     'proposal_moved',
-    `Proposal ${proposal.name} is at ${proposal.head.slice(0, 10)} now, not at ${reviewed.slice(0, 10)}. Review it again.`,
+    `Proposal "${proposal.name}" is at ${proposal.head.slice(0, 10)} now, not at ${reviewed.slice(0, 10)}. Review it again.`,
     `loopx proposal diff ${proposal.name}`,
   );
 }

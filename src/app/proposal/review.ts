@@ -100,7 +100,7 @@ export async function listProposals(session: Session) {
 }
 
 export const failing = (name: string, problems: string[], code = 'proposal_failed') =>
-  new LoopxError(code, `Proposal ${name} cannot be accepted:${indented(problems)}`, {
+  new LoopxError(code, `Proposal "${name}" cannot be accepted:${indented(problems)}`, {
     exit: EXIT.refused,
     next: ['loopx proposal open PLAN.yaml --name NAME --replace', `loopx proposal reject ${shellWord(name)}`],
     facts: { problems: problems.slice(0, 200) },

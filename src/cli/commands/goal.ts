@@ -111,7 +111,7 @@ gates:
     access: 'write',
     flags: { reason: text('why') },
     run: (session, input: { reason?: string }) => pauseGoal(session, input),
-    text: ({ goal_id }) => `Goal ${goal_id} is paused.`,
+    text: ({ goal_id }) => `Goal "${goal_id}" is paused.`,
   }),
   command({
     name: 'goal resume',
@@ -119,7 +119,7 @@ gates:
     example: 'loopx goal resume',
     access: 'write',
     run: resumeGoal,
-    text: ({ goal }) => `Goal ${goal.id} is ${goal.status}.`,
+    text: ({ goal }) => `Goal "${goal.id}" is ${goal.status}.`,
   }),
   command({
     name: 'goal close',
@@ -133,6 +133,6 @@ gates:
       unmet: list('FINDING', 'the same for one that is not met, which calls a replan'),
     },
     run: async (session, input: CloseInput) => (await import('../../app/goal/close.ts')).closeGoal(session, input),
-    text: ({ goal }) => `Goal ${goal.id} is closed: ${goal.outcome}.`,
+    text: ({ goal }) => `Goal "${goal.id}" is closed: ${goal.outcome}.`,
   }),
 ];

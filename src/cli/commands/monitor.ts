@@ -54,6 +54,6 @@ export default [
     access: 'write',
     args: [{ field: 'id', help: 'the monitor' }],
     run: removeMonitor,
-    text: ({ removed }) => `Monitor ${removed} is removed.`,
+    text: ({ removed }) => `Monitor "${removed}" is removed.`,
   }),
 ];

@@ -17,6 +17,6 @@ export default [
     },
     run: (session, input: StartGoalInput) => startGoal(session, input),
     text: ({ goal_id, agent_id, host_surface, decision }, paint) =>
-      `Agent ${paint.bold(agent_id)} works on Goal ${paint.bold(goal_id)} from ${host_surface}.\n${decisionText(decision, paint)}`,
+      `Agent "${paint.bold(agent_id)}" works on Goal "${paint.bold(goal_id)}" from ${host_surface}.\n${decisionText(decision, paint)}`,
   }),
 ];

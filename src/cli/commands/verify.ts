@@ -15,7 +15,7 @@ export default [
     run: (session, input: VerifyInput) => verify(session, input),
     text: ({ commits, revision, proposal }) =>
       proposal
-        ? `Proposal ${proposal.name} is sound: it ${proposal.changes[0]}.`
+        ? `Proposal "${proposal.name}" is sound: it ${proposal.changes[0]}.`
         : `The state at ${revision.slice(0, 10)} is sound: every record, and ${plural(commits, 'commit')}.`,
   }),
 ];

@@ -51,7 +51,7 @@ function progressLine({ goal_id, counts, usage, budget_usd, waiting_on }: GoalSt
   return [
     `${goal_id}: ${total ? `${done} of ${total} done` : 'planning'}`,
     usage?.cost_usd !== undefined && `${dollars(usage.cost_usd)}${budget_usd ? ` of ${dollars(budget_usd)}` : ''}`,
-    wait && `waits for ${wait.kind === 'gate' ? `an answer to Gate ${wait.id}` : wait.what}`,
+    wait && `waits for ${wait.kind === 'gate' ? `an answer to Gate "${wait.id}"` : wait.what}`,
   ]
     .filter(Boolean)
     .join(', ');

@@ -94,7 +94,7 @@ function guardLoosening(tx: Draft, old: Goal, goal: Goal) {
   const lost = old.acceptance.find((item) => !goal.acceptance.some((each) => same(each, item)));
   if (lost) requirePerson(tx, `remove or change the acceptance item "${oneLine(lost.text, 60)}"`);
   const check = old.checks.find((name) => !goal.checks.includes(name));
-  if (check) requirePerson(tx, `remove the check ${check} from the Goal`);
+  if (check) requirePerson(tx, `remove the check "${check}" from the Goal`);
   if (lowersDoneWhen(old.done_when, goal.done_when) && old.into === goal.into)
     requirePerson(tx, `lower done_when to ${goal.done_when}`);
   if (raisesLimit(old.budget_usd, goal.budget_usd)) requirePerson(tx, 'raise the budget');

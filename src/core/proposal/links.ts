@@ -3,8 +3,11 @@ import type { Draft } from '../draft.ts';
 import { type Violation, violationIn } from '../invariants.ts';
 import type { GoalState } from '../model.ts';
 
-/** Commands check these as they write, so only records written by hand can break them. Some need history. */
-function* looseEnds(tx: Draft, g: GoalState): Generator<[Violation['kind'], id: string, field: string, fault: string]> {
+/** References to records that do not exist, and ids that are in use. Commands prevent these, but a hand edit may not. */
+function* brokenReferences(
+  tx: Draft,
+  g: GoalState,
+): Generator<[Violation['kind'], id: string, field: string, fault: string]> {
   const known = (id: string) => g.todos.has(id) || !!tx.finished(g, id);
   const dangles = (condition = '') => {
     const [kind, id] = splitCondition(condition);
@@ -17,9 +20,9 @@ function* looseEnds(tx: Draft, g: GoalState): Generator<[Violation['kind'], id: 
   }
   for (const { id, blocks, blocks_lane, ...gate } of g.gates.values()) {
     if (tx.finished(g, id)) yield ['gates', id, 'id', 'has the id of a finished Todo'];
-    for (const todo of blocks) if (!known(todo)) yield ['gates', id, 'blocks', lacks(`the Todo ${todo}`)];
+    for (const todo of blocks) if (!known(todo)) yield ['gates', id, 'blocks', lacks(`the Todo "${todo}"`)];
     if (blocks_lane && !g.agents.has(blocks_lane))
-      yield ['gates', id, 'blocks_lane', lacks(`the agent ${blocks_lane}`)];
+      yield ['gates', id, 'blocks_lane', lacks(`the agent "${blocks_lane}"`)];
     if (gate.kind === 'user_gate' && !(gate.origin || blocks.length || gate.scope || blocks_lane || gate.blocks_goal))
       yield ['gates', id, 'id', 'is a user_gate that blocks nothing'];
   }
@@ -36,6 +39,6 @@ export const NOUN = { goal: 'Goal', todos: 'Todo', gates: 'Gate', effects: 'effe
 export function brokenRule(tx: Draft, g: GoalState): Violation | undefined {
   const violation = violationIn(g, (id) => !!tx.finished(g, id));
   if (violation) return violation;
-  const [[kind, id = '', field = '', fault] = []] = looseEnds(tx, g);
-  return kind && { code: 'invalid_state', kind, id, field, message: `${NOUN[kind]} ${id} ${fault}` };
+  const [[kind, id = '', field = '', fault] = []] = brokenReferences(tx, g);
+  return kind && { code: 'invalid_state', kind, id, field, message: `${NOUN[kind]} "${id}" ${fault}` };
 }

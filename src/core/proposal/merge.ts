@@ -4,6 +4,7 @@ import { recordPath } from '../layout.ts';
 import {
   byAge,
   emptyGoalState,
+  type Gate,
   type Goal,
   type GoalState,
   lastOrder,
@@ -13,9 +14,9 @@ import {
 } from '../model.ts';
 import { differingKeys, type Fields, isFinal, STAMPS } from '../protected.ts';
 import type { RecordChange } from './change.ts';
-import { mergeFields } from './fields.ts';
+import { mergeFields, without } from './fields.ts';
 import { brokenRule, NOUN } from './links.ts';
-import { inWords } from './words.ts';
+import { type GateBlock, inWords } from './words.ts';
 
 export interface Merged {
   /** What the merge does to today's state, in words: a summary, then a line for each change. */
@@ -26,20 +27,19 @@ export interface Merged {
 const recordsOf = (g: GoalState, kind: Exclude<RecordChange['kind'], 'goal'>) =>
   g[kind] as unknown as Map<string, Fields>;
 
-/** Each pair of a Gate and something that it holds up. */
-function holds(g: GoalState | undefined): string[] {
+/** Each pair of a Gate and something that it blocks. */
+function blocksIn(g: GoalState | undefined): GateBlock[] {
   if (!g) return [];
   const blocking = blockingGates(g);
+  const pairs = (gates: Gate[], blocked: string) => gates.map(({ id }) => ({ gate: id, blocked }));
   return [
-    ...[...g.todos.values()].flatMap((todo) => blocking.of(todo).map(({ id }) => `Gate ${id} from ${todo.id}`)),
-    ...[...g.agents.keys()].flatMap((agent) =>
-      blocking.ofAgent(agent).map(({ id }) => `Gate ${id} from agent ${agent}`),
-    ),
-    ...blocking.ofGoal().map(({ id }) => `Gate ${id} from the Goal`),
+    ...[...g.todos.values()].flatMap((todo) => pairs(blocking.of(todo), todo.id)),
+    ...[...g.agents.keys()].flatMap((agent) => pairs(blocking.ofAgent(agent), `agent ${agent}`)),
+    ...pairs(blocking.ofGoal(), 'the Goal'),
   ];
 }
 
-/** A new record counts from the day that it is accepted, and comes after those that are there. */
+/** A new record gets the time at which the proposal is accepted, and an order after that of the existing records. */
 function stamped(tx: Draft, { kind, after }: RecordChange, order: number): Fields {
   const stamps = {
     goal: { created_at: tx.now },
@@ -77,19 +77,19 @@ export function mergeProposal(tx: Draft, proposed: RecordChange[]): Merged {
     .map((problem) => ({ ...problem, message: `the state is invalid already: ${problem.message}` }));
   if (problems.length) return { changes: inWords(proposed, []), problems };
 
-  const held = new Map(touched.map((goal) => [goal, holds(goals.get(goal))]));
+  const blockedBefore = new Map(touched.map((goal) => [goal, blocksIn(goals.get(goal))]));
   const orders = new Map<object, number>();
   const done: RecordChange[] = [];
   const age = ({ kind, id, after }: RecordChange) => ({ id, order: kind === 'goal' ? -1 : (after?.order as number) });
   for (const change of proposed.toSorted((a, b) => byAge(age(a), age(b)))) {
     const { file, goal, kind, id, before, after } = change;
     const refuse = (why: string) => {
-      problems.push({ goal, file, line: 1, message: `${NOUN[kind]} ${id} ${why}` });
+      problems.push({ goal, file, line: 1, message: `${NOUN[kind]} "${id}" ${why}` });
       done.push(change);
     };
     const g = goals.get(goal);
     if (!g) {
-      if (kind !== 'goal') refuse(`belongs to Goal ${goal}, which does not exist`);
+      if (kind !== 'goal') refuse(`belongs to Goal "${goal}", which does not exist`);
       else {
         goals.set(goal, emptyGoalState(stamped(tx, change, 0) as unknown as Goal));
         done.push(change);
@@ -108,7 +108,7 @@ export function mergeProposal(tx: Draft, proposed: RecordChange[]): Merged {
     }
     if (same(next, today)) continue;
     if (typeof next === 'string') refuse(next);
-    else if (g.goal.status === 'closed') refuse(`belongs to Goal ${goal}, which is closed`);
+    else if (g.goal.status === 'closed') refuse(`belongs to Goal "${goal}", which is closed`);
     else {
       if (!next) records.delete(id);
       else if (kind === 'goal') g.goal = next as unknown as Goal;
@@ -129,8 +129,7 @@ export function mergeProposal(tx: Draft, proposed: RecordChange[]): Merged {
         message: rule.message,
       });
     }
-    const still = new Set(holds(g));
-    return held.get(goal)?.filter((pair) => !still.has(pair)) ?? [];
+    return without(blockedBefore.get(goal) ?? [], blocksIn(g));
   });
   return { changes: inWords(done, lifted), problems };
 }

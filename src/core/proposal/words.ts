@@ -14,6 +14,7 @@ interface Line {
   loosens?: boolean;
 }
 
+/** Fields and default values that a description of a change leaves out. */
 const UNSAID = [...STAMPS, 'id', 'status', 'delivery'];
 const USUAL = ['priority 2', 'kind user_gate'];
 
@@ -85,8 +86,14 @@ function linesOf({ kind, id, before, after }: RecordChange): Line[] {
   return [{ text: `adds ${name}: ${quoted(after[lead])}${details.length ? ` (${details.join('; ')})` : ''}` }];
 }
 
+/** A Gate, and in words one thing that it blocks. */
+export interface GateBlock {
+  gate: string;
+  blocked: string;
+}
+
 /** A summary, then what loosens, then the rest. `lifted` names each Gate that stops holding something up. */
-export function inWords(changes: RecordChange[], lifted: string[]): string[] {
+export function inWords(changes: RecordChange[], lifted: GateBlock[]): string[] {
   if (changes.length === 0) return ['changes nothing'];
   const verbOf = ({ before, after }: RecordChange) => (!before ? 'adds' : after ? 'changes' : 'removes');
   const counts = ['adds', 'changes', 'removes'].flatMap((verb) => {
@@ -101,12 +108,12 @@ export function inWords(changes: RecordChange[], lifted: string[]): string[] {
     linesOf(change).map((line) => (several ? { ...line, text: `in ${change.goal}, ${line.text}` } : line)),
   );
   const loosening = lines.filter(({ loosens }) => loosens).map(({ text }) => `loosens: ${text}`);
-  const gates = unique(lifted.map((pair) => pair.split(' from ')[0])).length;
+  const gates = unique(lifted.map(({ gate }) => gate)).length;
   const summary = [...counts, `lifts ${gates ? plural(gates, 'Gate') : 'no Gate'}`];
   if (loosening.length) summary.push(`loosens ${plural(loosening.length, 'requirement')}`);
   return [
     summary.join(', '),
-    ...lifted.map((pair) => `lifts ${pair}`),
+    ...lifted.map(({ gate, blocked }) => `lifts Gate ${gate} from ${blocked}`),
     ...loosening,
     ...lines.flatMap(({ loosens, text }) => (loosens ? [] : text)),
   ];

@@ -63,7 +63,7 @@ const EDITABLE: { [Field in Editable]: EditableRules<Field> } = {
     parse: (names, tx, g) => namedChecks(tx, g, trimmed(names)),
     loosening(old, now, id) {
       const lost = old.find((name) => !now.includes(name));
-      return lost && `remove the check ${lost} from "${id}"`;
+      return lost && `remove the check "${lost}" from "${id}"`;
     },
     inherit: both,
   },

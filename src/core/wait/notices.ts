@@ -78,7 +78,7 @@ export function noticesOf(g: GoalState, now: string): Notice[] {
   for (const todo of g.todos.values()) {
     if (todo.status !== 'in_review' || !awaitsMerge(g, todo) || (pullOf(g, todo) && !pullOf(g, todo)?.dismissed))
       continue;
-    const text = `${todo.id} (${oneLine(todo.title, 80)}) waits for ${todo.branch ?? todo.code?.commit} to be reviewed and merged into the default branch`;
+    const text = `Todo "${todo.id}" (${oneLine(todo.title, 80)}) waits for ${todo.branch ?? todo.code?.commit} to be reviewed and merged into the default branch`;
     add({
       key: `review:${todo.id}:${todo.code?.commit}`,
       kind: 'review',
@@ -162,7 +162,7 @@ export const postOn = (delivery: Delivery, channel: string) => delivery.posts?.f
 export const reminderAt = (post: Post) =>
   after(post.reminded_at ?? post.at, Math.min(durationMs('4h') * 2 ** (post.reminders ?? 0), durationMs('7d')));
 
-/** What a channel owes a notice now. */
+/** What a channel should send about a notice now: the first message, a reminder, or nothing. */
 export function owed(delivery: Delivery, channel: string, now: string): 'first' | 'reminder' | undefined {
   const post = postOn(delivery, channel);
   return !post ? 'first' : reached(reminderAt(post), now) ? 'reminder' : undefined;

@@ -3,7 +3,7 @@ import { choicesOf } from '../gate/answer.ts';
 import { readyToLand } from '../landing/standing.ts';
 import { activeLimits } from '../limits/usage-limit.ts';
 import type { Delivery, GoalState } from '../model.ts';
-import { listed, oneLine } from '../text.ts';
+import { oneLine, quotedIds } from '../text.ts';
 import { liveClaim } from '../todo/lease.ts';
 import { openTurn } from '../turn/open.ts';
 import { noticesOf } from './notices.ts';
@@ -65,7 +65,7 @@ export function waitsOf(tx: Draft, g: GoalState): Wait[] {
     waits.push({ kind, id, who, since, what, todos: firstIds(todos), action });
   }
   for (const { id, name, since, until } of activeLimits(g, tx.now)) {
-    const what = `the usage limit of ${name} to reset at ${until}`;
+    const what = `the usage limit of "${name}" to reset at ${until}`;
     waits.push({ kind: 'time', id, who: 'the clock', since, what, todos: [], action: 'loopx turn wait' });
   }
   for (const todo of readyToLand(g, tx.now)) {
@@ -87,7 +87,7 @@ export function waitsOf(tx: Draft, g: GoalState): Wait[] {
         id: todo.id,
         who: claim.agent_id,
         since: claim.since,
-        what: `work on ${todo.id}, leased until ${claim.expires_at}`,
+        what: `work on Todo "${todo.id}", leased until ${claim.expires_at}`,
         todos: [todo.id],
       });
   }
@@ -114,5 +114,16 @@ export function actorFor(g: GoalState, wait: Wait): NextActor {
   return { kind, who: wait.who, action: wait.action ?? (g.agents.get(wait.who)?.turn ? finish : done) };
 }
 
-export const describeWait = (wait: Wait) =>
-  `${wait.todos.length ? listed(wait.todos, 3) : 'the Goal'} waits for ${wait.kind === 'gate' ? `an answer to Gate ${wait.id}` : wait.delivery ? `${wait.who}: ${wait.what}` : wait.kind === 'agent' && !wait.action ? `${wait.who} to finish` : wait.what}`;
+/** What a wait is for, to follow the words "waits for". */
+export function awaitedInWords({ kind, id, who, what, delivery, action }: Wait): string {
+  if (kind === 'gate') return `an answer to Gate "${id}"`;
+  if (delivery) return `${who}: ${what}`;
+  return kind === 'agent' && !action ? `agent "${who}" to finish` : what;
+}
+
+export function describeWait(wait: Wait): string {
+  const { todos } = wait;
+  const subject =
+    todos.length > 1 ? `Todos ${quotedIds(todos, 3)} wait` : todos[0] ? `Todo "${todos[0]}" waits` : 'the Goal waits';
+  return `${subject} for ${awaitedInWords(wait)}`;
+}

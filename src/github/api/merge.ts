@@ -8,7 +8,7 @@ export type MergeOutcome = { status: 'merged' | 'enqueued' | 'pending' } | { sta
 /** How GitHub says that it will not merge, as opposed to being out of order. */
 const REFUSALS = [400, 403, 405, 409, 422];
 
-/** Enterprise Servers may lack the newer request. This one serves no merge queue. */
+/** For an Enterprise Server that cannot merge in the background. This way does not work with a merge queue. */
 async function mergeDirectly(github: GitHub, pull_number: number, sha: string): Promise<MergeOutcome> {
   const { mergeMethod: merge_method } = await github.repository();
   await github.request('PUT /repos/{owner}/{repo}/pulls/{pull_number}/merge', { pull_number, sha, merge_method });
@@ -31,15 +31,20 @@ async function mergeInBackground(github: GitHub, pull_number: number, sha: strin
   return result.status === 'failed' ? { status: 'failed', why: result.details.message } : { status: result.status };
 }
 
+/** GitHub answers 409 while another request for the same merge is under way. */
+function pendingIfUnderWay(error: unknown): MergeOutcome {
+  if (statusOf(error) !== 409) throw error;
+  return { status: 'pending' };
+}
+
 /** Merges a pull request, or puts it in the merge queue, provided that its head is still `sha`. No rule is bypassed. */
 export async function mergePull(github: GitHub, number: number, sha: string): Promise<MergeOutcome> {
   try {
-    return (await mergeInBackground(github, number, sha)) ?? (await mergeDirectly(github, number, sha));
+    const outcome = await mergeInBackground(github, number, sha).catch(pendingIfUnderWay);
+    return outcome ?? (await mergeDirectly(github, number, sha));
   } catch (error) {
     const isRefusal = error instanceof LoopxError && error.code !== 'github_rate_limited';
     if (!isRefusal || !REFUSALS.includes(statusOf(error) ?? 0)) throw error;
-    // Another request for this merge is under way.
-    if (statusOf(error) === 409 && error.message.includes('merge-async')) return { status: 'pending' };
     return { status: 'failed', why: error.message };
   }
 }

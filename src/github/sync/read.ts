@@ -30,7 +30,8 @@ const sighting = ({ number, url, state, head, branch, base, fork, defaultBranch 
 async function readWatched(run: SyncState, github: GitHub, g: GoalState, record: Pull, news: Omit<PullNews, 'record'>) {
   const [number, ours] = [Number(record.id), isOurs(g, record)];
   const pull = news.details.get(number) ?? (await github.pull(number, { mergeability: ours }));
-  if (!pull) return void run.warnings.add(`Goal ${g.goal.id} names PR #${number}, which ${github.name} does not have.`);
+  if (!pull)
+    return void run.warnings.add(`Goal "${g.goal.id}" names PR #${number}, which ${github.name} does not have.`);
   pull.mergeCommit ??= record.merge_commit ?? (await github.mergeCommit(pull));
   news.details.set(number, pull);
   if (pull.state === 'merged' && !pull.mergeCommit)

@@ -160,8 +160,8 @@ function report(run: SyncState, publishers: Publisher[], started: string[]): Syn
     ...run.warnings,
     ...tx.state.problems
       .slice(0, 5)
-      .map((problem) => `Goal ${problem.goal} is left out, and its commands wait: ${describeProblem(problem)}`),
-    ...undelivered.map(({ kind, id, delivery }) => `The ${kind} ${id} has reached nobody. ${delivery.error}.`),
+      .map((problem) => `Goal "${problem.goal}" is left out, and its commands wait: ${describeProblem(problem)}`),
+    ...undelivered.map(({ kind, id, delivery }) => `The ${kind} "${id}" has reached nobody. ${delivery.error}.`),
   ];
   const synced: Synced = {
     ok: true,
