@@ -26,7 +26,7 @@ const curve = (points: Point[]) =>
     .join('');
 
 /** SVG text neither wraps nor ends in an ellipsis by itself. East Asian letters and emoji take two columns. */
-function shortened(text: string, columns = 25): string {
+function shortened(text: string, columns: number): string {
   let used = 0;
   const kept = [...text].filter((letter) => {
     used += letter >= '\u2e80' ? 2 : 1;
@@ -41,7 +41,7 @@ function drawGroup(goal: BoardGoal, group: GraphGroup, arrow: string) {
     return html`<a href="${routeHash(route)}" class="${tone}"><title>${title} (${caption})</title>
       <svg x="${x}" y="${y}" width="${width}" height="${height}">
       <rect x="1" y="1" width="${width - 2}" height="${height - 2}" rx="7"/>
-      <text x="10" y="19">${shortened(title)}</text><text x="10" y="36" class="state">${shortened(caption)}</text></svg></a>`;
+      <text x="10" y="19">${shortened(title, 25)}</text><text x="10" y="36" class="state">${shortened(caption, 28)}</text></svg></a>`;
   });
   return html`<svg width="${group.width}" height="${group.height}" role="group" aria-label="Linked Todos">
     <marker id="${arrow}" markerWidth="7" markerHeight="6" refX="7" refY="3" orient="auto"><path d="M0 0L7 3L0 6z"/></marker>
