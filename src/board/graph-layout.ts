@@ -1,4 +1,5 @@
 import { Graph, layout } from '@dagrejs/dagre';
+import { todoNamedBy } from '../core/condition/condition.ts';
 import type { TodoView } from '../core/todo/view.ts';
 import type { GoalDetail } from '../reports/goal-detail.ts';
 
@@ -39,7 +40,7 @@ function nodesOf({ todos: all, gates, progress }: GoalDetail): Node[] {
     gates.filter((gate) => !depends_on.some((id) => byId.get(id)?.gates.includes(gate)));
   const nodeOf = (todo: TodoView) => ({
     id: todo.id,
-    after: [...ownGates(todo), ...todo.depends_on, ...(/^todo_done:(.*)/.exec(todo.defer_until ?? '')?.slice(1) ?? [])],
+    after: [...ownGates(todo), ...todo.depends_on, ...[todoNamedBy(todo.defer_until) ?? []].flat()],
   });
   return [
     ...todos.filter(({ state }) => state === 'claimed').map(nodeOf),

@@ -90,3 +90,10 @@ export function pinConfig(tx: Draft, g: GoalState, commit: string) {
   for (const name of Object.keys(g.goal.pins ?? {})) pinCheck(tx, g, name);
   tx.emit(g, 'config_pinned', { commit });
 }
+
+/** The checks of the Goal as a whole: those for every Todo, and those of its acceptance. */
+export const checksOfGoal = (g: GoalState) => unique([...g.goal.checks, ...acceptanceChecks(g)]);
+
+/** Every check that the Goal or one of its live Todos names. */
+export const checksNamedIn = (g: GoalState) =>
+  unique([...checksOfGoal(g), ...[...g.todos.values()].flatMap(({ checks }) => checks)]);

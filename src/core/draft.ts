@@ -102,6 +102,11 @@ export class Draft {
     return [...stored, ...[...moved.values()].filter((todo) => todo !== undefined)];
   }
 
+  /** The live Todos, then the finished ones. It reads all of history. */
+  allTodos(g: GoalState): Todo[] {
+    return [...g.todos.values(), ...this.allFinished(g)];
+  }
+
   setFinished(g: GoalState, id: string, todo: Todo | undefined) {
     this.archive.set(g.goal.id, (this.archive.get(g.goal.id) ?? new Map()).set(id, todo));
   }

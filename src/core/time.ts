@@ -66,3 +66,6 @@ export function span(ms: number): string {
   const hours = Math.floor(minutes / 60);
   return hours < 48 ? `${hours}h${minutes % 60 ? ` ${minutes % 60}m` : ''}` : `${Math.floor(hours / 24)}d`;
 }
+
+/** A stored time for people: `2027-01-31 09:00`, in UTC. */
+export const toMinute = (time: string) => time.slice(0, 16).replace('T', ' ');

@@ -1,7 +1,7 @@
 /** Git settings that every command of ours overrides, so that the user's own change no answer. */
 
 /** A hooks folder that cannot exist. On Windows, Git LFS would create `/dev/null` inside the work tree. */
-export const NO_HOOKS = process.platform === 'win32' ? process.execPath : '/dev/null';
+const NO_HOOKS = process.platform === 'win32' ? process.execPath : '/dev/null';
 
 /** What is written reaches the disk. On macOS, git's default method leaves it in the drive's cache. */
 export const DURABLE = ['core.fsync=objects,reference', 'core.fsyncMethod=fsync'];

@@ -1,3 +1,5 @@
+import type { Surface } from './runtime.ts';
+
 /** One thing that `host install` puts in a file: the whole file, a JSON key or list item, or a TOML table. */
 export type Piece = {
   /** From the root of the project. */
@@ -22,7 +24,7 @@ export interface Part {
 
 /** An agent host. It is a description: rules and state live elsewhere. */
 export interface Host {
-  id: string;
+  id: Surface;
   name: string;
   /** What the user types to begin. */
   entry: string;
@@ -36,6 +38,8 @@ export interface Host {
     /** loopx can reach the remote and other outside systems from inside it. */
     read_back: boolean;
   };
+  /** It has a feature of its own that keeps a goal going, without loopx. */
+  hasOwnGoal?: boolean;
   /** How long it goes on waking the model, if not for ever. */
   wakesForDays?: number;
   tested: { against: 'real' | 'stand-in'; detail: string };

@@ -1,3 +1,4 @@
+/** The ids of the hosts. They stand apart from the catalog, since every command needs them and few need the rest. */
 export const SURFACES = [
   'codex-app',
   'codex-app-ssh',
@@ -13,6 +14,7 @@ export const SURFACES = [
   'shell',
   'other-agent',
 ] as const;
+export type Surface = (typeof SURFACES)[number];
 
 /** What a host's own environment says about where a command runs. */
 export interface Runtime {

@@ -2,7 +2,7 @@ import { resolve } from 'node:path';
 import type { Session } from '../app/session/session.ts';
 import type { Draft } from '../core/draft.ts';
 import { createGoal } from '../core/goal/edit.ts';
-import { brokenGoalIds, openGoalIds } from '../core/goal/select.ts';
+import { goalExists, openGoalIds } from '../core/goal/select.ts';
 import { typedId } from '../core/ids.ts';
 import { plural } from '../core/text.ts';
 import { importItems } from './apply.ts';
@@ -29,7 +29,7 @@ export async function importTracker(session: Session, input: ImportInput, progre
   const targetGoal = (tx: Draft) => {
     const joinsOpenGoal = !tracker.isOwnGoal && openGoalIds(tx.state).length > 0;
     const id = namedGoal ? typedId(namedGoal) : joinsOpenGoal ? session.goal(tx).goal.id : idFrom(tracker.name);
-    if (tx.state.goals.has(id) || brokenGoalIds(tx.state).includes(id)) return session.goal(tx, id);
+    if (goalExists(tx.state, id)) return session.goal(tx, id);
     return createGoal(tx, { id, objective: objectiveOf(input.tool, tracker) });
   };
   // What `decide` returns is stored in the commit. Findings can be many, so they are passed out here instead.

@@ -12,7 +12,7 @@ export interface Match {
   isNew: boolean;
 }
 
-const allTodos = (tx: Draft, g: GoalState) => [...g.todos.values(), ...tx.allFinished(g)].sort(byAge);
+const allTodos = (tx: Draft, g: GoalState) => tx.allTodos(g).sort(byAge);
 
 /** The items that no earlier import has brought into the Goal. */
 export function itemsNotIn(tx: Draft, g: GoalState, items: Item[]): Item[] {

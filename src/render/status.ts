@@ -3,7 +3,7 @@ import { describeUsage } from '../core/limits/usage.ts';
 import { PROOF_TEXT } from '../core/proof/label.ts';
 import type { AgentStatus, GoalStatus } from '../core/status.ts';
 import { listed, oneLine } from '../core/text.ts';
-import { msBetween, span } from '../core/time.ts';
+import { msBetween, span, toMinute } from '../core/time.ts';
 import type { NextActor, Wait } from '../core/wait/waits.ts';
 import { fields, table } from './layout.ts';
 import type { Paint } from './paint.ts';
@@ -49,8 +49,7 @@ function tree({ todos, counts }: GoalStatus, paint: Paint): string[] {
   return lines.map((line, index) => `${paint.dim(index === lines.length - 1 ? '└─' : '├─')} ${line}`);
 }
 
-const sinceText = (since: string, now: string) =>
-  `since ${since.slice(0, 16).replace('T', ' ')} UTC (${span(msBetween(since, now))})`;
+const sinceText = (since: string, now: string) => `since ${toMinute(since)} UTC (${span(msBetween(since, now))})`;
 
 export function waitText(wait: Wait, now: string, paint: Paint): string {
   const { delivery } = wait;

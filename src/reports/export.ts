@@ -15,7 +15,10 @@ function recordsOf(tx: Draft, g: GoalState) {
   const all = <T extends { id: string }>(records: Map<string, T>) => [...records.values()].sort(byAge);
   return {
     ...g.goal,
-    todos: [...g.todos.values(), ...tx.allFinished(g)].sort(byAge).map((todo) => todoView(frontier, g, todo)),
+    todos: tx
+      .allTodos(g)
+      .sort(byAge)
+      .map((todo) => todoView(frontier, g, todo)),
     gates: all(g.gates),
     agents: all(g.agents),
     monitors: all(g.monitors),

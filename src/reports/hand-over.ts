@@ -2,7 +2,7 @@ import { describeUsage } from '../core/limits/usage.ts';
 import type { Gate } from '../core/model.ts';
 import { evidenceText, PROOF_TEXT, todoLabel } from '../core/proof/label.ts';
 import { plural } from '../core/text.ts';
-import { msBetween, span } from '../core/time.ts';
+import { msBetween, span, toMinute } from '../core/time.ts';
 import type { TodoView } from '../core/todo/view.ts';
 import { code, link, list, text } from '../render/markdown.ts';
 import type { GoalReport } from './goal-report.ts';
@@ -11,7 +11,7 @@ import { USES, type Use } from './timeline.ts';
 /** A hand-over is for reading. The JSON form has everything. */
 const MOST = { entries: 50, notes: 5, text: 1500 };
 
-const when = (time: string) => `${time.slice(0, 16).replace('T', ' ')} UTC`;
+const when = (time: string) => `${toMinute(time)} UTC`;
 const prose = (value: string) => text(value, MOST.text);
 const section = (title: string, ...parts: string[]) => (parts.some(Boolean) ? [`## ${title}`, ...parts] : []);
 const table = (head: string[], rows: string[][]) =>

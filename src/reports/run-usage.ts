@@ -1,5 +1,6 @@
 /** What a Goal's turns have used, for reports. A turn that reported nothing is unknown, and never counts as zero. */
 
+import { isStartOfAudit } from '../core/events/turn.ts';
 import type { GoalState, Receipt, UsageTotal } from '../core/model.ts';
 import type { TurnEnd } from '../core/turn/finish.ts';
 import { startsTurn } from './timeline.ts';
@@ -7,8 +8,7 @@ import { startsTurn } from './timeline.ts';
 /** The failures of a turn in which no model worked. */
 const BEFORE_ANY_WORK = ['usage_limit', 'agent_not_started', 'work_tree_dirty', 'before_turn_failed', 'setup_failed'];
 
-const startsAgentTurn = (receipt: Receipt) =>
-  startsTurn(receipt) && !/^Start a turn of \S+ to audit/.test(receipt.summary);
+const startsAgentTurn = (receipt: Receipt) => startsTurn(receipt) && !isStartOfAudit(receipt.summary);
 
 function endsUnusedTurn({ command, result }: Receipt): boolean {
   const { failure, usage } = (result ?? {}) as Partial<TurnEnd>;

@@ -2,6 +2,7 @@
 
 import { Frontier } from '../core/frontier.ts';
 import { byAge, describeProblem, type GoalState, type Receipt, type Turn } from '../core/model.ts';
+import { BLAMELESS_FAILURES } from '../core/runner.ts';
 import { agentStatus, type GoalStatus } from '../core/status.ts';
 import { oneLine, plural, quotedIds } from '../core/text.ts';
 import { liveClaim } from '../core/todo/lease.ts';
@@ -37,14 +38,11 @@ const AGENT_STATES = ['silent', 'failing', 'working', 'idle'] as const;
 /** One failed turn is ordinary: the next one reads the failure and mends it. */
 const FAILURES_IN_A_ROW = 2;
 
-/** A turn that was stopped from outside says nothing about its agent, either way. */
-const NOT_ITS_FAULT = ['interrupted', 'usage_limit', 'turn_stopped'];
-
 /** The failure of each turn since the last one that had none, oldest first. */
 function latestFailures(own: Receipt[]): string[] {
   const ends = own
     .flatMap(({ result }) => (result && 'spent' in result ? [result as Partial<TurnEnd>] : []))
-    .filter(({ failure }) => !NOT_ITS_FAULT.includes(failure?.code ?? ''));
+    .filter(({ failure }) => !BLAMELESS_FAILURES.includes(failure?.code ?? ''));
   return ends.slice(ends.findLastIndex(({ failure }) => !failure) + 1).flatMap(({ failure }) => failure?.message ?? []);
 }
 

@@ -1,5 +1,5 @@
 /** Large enough for an agent's JSON event that holds a whole file. */
-export const MAX_LINE_BYTES = 8 * 2 ** 20;
+const MAX_LINE_BYTES = 8 * 2 ** 20;
 const NEWLINE = 10;
 
 /** Takes a stream's chunks, and then its end. */

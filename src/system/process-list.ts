@@ -49,7 +49,7 @@ export const startOf = (pid: number) => statOf(pid)?.start ?? 0;
  * The processes on Linux that started at `since` or later. A daemon may fork and exit between the listing and the look
  * at it, and has an empty environment while it changes programs, so the list is read until it shows nothing new.
  */
-export async function listFromProc(mark: string, since: number): Promise<ProcessRow[]> {
+async function listFromProc(mark: string, since: number): Promise<ProcessRow[]> {
   const rows = new Map<number, ProcessRow>();
   const settled = new Set<number>();
   for (let pass = 0; pass < MOST_PASSES; pass++) {

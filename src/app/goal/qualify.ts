@@ -9,8 +9,13 @@ import type { Session } from '../session/session.ts';
 /** Judges a card on one host. With no session there are no channels and no Goal. */
 export function qualifyCard(card: Card, surface = 'shell', channels: string[] = []) {
   const host = hostOf(surface);
-  const own_goal = host.driver.includes('/goal') || /^(claude-code|codex|kunluncode)/.test(host.id);
-  const means = { host: host.id, own_goal, ...host.abilities, wake_days: host.wakesForDays, channels };
+  const means = {
+    host: host.id,
+    own_goal: !!host.hasOwnGoal,
+    ...host.abilities,
+    wake_days: host.wakesForDays,
+    channels,
+  };
   return { ok: true as const, ...qualify(card, means), means };
 }
 

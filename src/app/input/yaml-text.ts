@@ -1,6 +1,6 @@
 import { hasTooManySeparators, LIMITS } from '../../store/yaml/limits.ts';
 import { normalized, parseDocuments, type Scalars } from '../../store/yaml/parse.ts';
-import { offsetAt, type Position, positionAt, YamlFault } from '../../store/yaml/position.ts';
+import { BrokenYaml, offsetAt, type Position, positionAt, YamlFault } from '../../store/yaml/position.ts';
 import { tooManyParts } from '../../store/yaml/tokens.ts';
 import { valuesOf } from '../../store/yaml/value.ts';
 
@@ -37,7 +37,7 @@ export function readYaml(typed: string, scalars: Scalars = 'as-typed'): YamlRead
     return { documents: documents.filter(({ value }) => value !== null && value !== '') };
   } catch (error) {
     if (!(error instanceof YamlFault)) throw error;
-    const { offset, message } = error.message.startsWith('broken YAML') ? (pastingFault(text) ?? error) : error;
+    const { offset, message } = error instanceof BrokenYaml ? (pastingFault(text) ?? error) : error;
     return { ...positionAt(text, offset), message };
   }
 }

@@ -7,9 +7,7 @@ import { changedSoFar } from '../todo/changes.ts';
 
 /** The commits that hold the work of other Todos. They are needed only where this one has pushed some. */
 export const othersCommits = (tx: Draft, g: GoalState, todo: Todo | undefined) =>
-  todo?.code?.pushed
-    ? [...g.todos.values(), ...tx.allFinished(g)].flatMap(({ id, code }) => (id !== todo.id && code?.commit) || [])
-    : [];
+  todo?.code?.pushed ? tx.allTodos(g).flatMap(({ id, code }) => (id !== todo.id && code?.commit) || []) : [];
 
 /** The files that a Todo's earlier turns changed. For work made elsewhere, they are read from its pushed commits. */
 export async function filesChanged(

@@ -47,7 +47,7 @@ type NamedCheck = [name: string, check: CheckConfig];
 const testsAddedByGoal = (session: Session, goalId: string) =>
   session.peek((tx) => {
     const g = session.goal(tx, goalId);
-    return new Set([...g.todos.values(), ...tx.allFinished(g)].flatMap((todo) => todo.added_tests ?? []));
+    return new Set(tx.allTodos(g).flatMap((todo) => todo.added_tests ?? []));
   });
 
 /** Looks for a check that fails over the old code. Dependencies stay new, or a missing one would pass for proof. */

@@ -32,7 +32,7 @@ const replacedBy = (tx: Draft, g: GoalState, todo: Todo, records: WorkRecord[]) 
 
 /** What tells this Todo's commits on a branch from those of other Todos. */
 function boundsOf(tx: Draft, g: GoalState, todo: Todo, branch: string | undefined) {
-  const all = [...g.todos.values(), ...tx.allFinished(g)];
+  const all = tx.allTodos(g);
   const isOwn = (each: Todo) => currentTodo(tx, g, each).id === todo.id;
   const [own, others] = [all.filter(isOwn), all.filter((each) => !isOwn(each))];
   return {

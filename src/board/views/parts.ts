@@ -1,4 +1,4 @@
-import { msBetween, span } from '../../core/time.ts';
+import { msBetween, span, toMinute } from '../../core/time.ts';
 import { type Route, routeHash } from '../route.ts';
 import type { View } from '../view.ts';
 import { html, type Markup, type Part } from './html.ts';
@@ -7,7 +7,7 @@ import { html, type Markup, type Part } from './html.ts';
 export const elementId = (...ids: string[]) =>
   `at_${ids.map((id) => id.replace(/[^a-z\d-]/gi, (sign) => `%${sign.charCodeAt(0)}`)).join('_')}`;
 
-export const when = (time: string) => `${time.slice(0, 16).replace('T', ' ')} UTC`;
+export const when = (time: string) => `${toMinute(time)} UTC`;
 
 /** To the minute, so that a page at rest stays the same from one update to the next. */
 export const duration = (ms: number) => (ms < 60_000 ? '<1m' : span(ms));

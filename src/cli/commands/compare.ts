@@ -1,3 +1,4 @@
+import { dollars } from '../../core/limits/usage.ts';
 import { listed, oneLine, plural } from '../../core/text.ts';
 import { table } from '../../render/layout.ts';
 import type { Paint } from '../../render/paint.ts';
@@ -11,7 +12,7 @@ const FEW = 10;
 function amount(name: Measure, value: number): string {
   const { unit } = MEASURES[name];
   if (unit === 'rate') return `${Math.round(value * 100)} points`;
-  if (unit === 'usd') return `$${value.toFixed(value > 0 && value < 0.1 ? 4 : 2)}`;
+  if (unit === 'usd') return dollars(value);
   if (unit === 'count') return String(value);
   const [size, letter] = value >= 7200 ? [3600, 'h'] : value >= 120 ? [60, 'm'] : [1, 's'];
   return `${Number((value / size).toFixed(1))}${letter}`;

@@ -2,6 +2,7 @@ import { addEvidence, listEvidence, runEvidence } from '../../app/evidence/evide
 import type { Evidence } from '../../core/model.ts';
 import { evidenceText, PROOF_TEXT } from '../../core/proof/label.ts';
 import { oneLine } from '../../core/text.ts';
+import { toMinute } from '../../core/time.ts';
 import { table } from '../../render/layout.ts';
 import { command, value } from '../command.ts';
 
@@ -44,7 +45,7 @@ export default [
     text: ({ evidence }) =>
       table(
         evidence.map(({ at, todo, proof, fresh, summary, ...record }) => [
-          at.slice(0, 16).replace('T', ' '),
+          toMinute(at),
           todo ?? '-',
           proof ? PROOF_TEXT[proof] : evidenceText(record),
           fresh === undefined ? '-' : fresh ? 'fresh' : 'stale',

@@ -1,5 +1,6 @@
 import { type LogFilter, log } from '../../app/state/log.ts';
 import { oneLine } from '../../core/text.ts';
+import { toMinute } from '../../core/time.ts';
 import { table } from '../../render/layout.ts';
 import { command, number, value } from '../command.ts';
 
@@ -21,7 +22,7 @@ export default [
       table(
         entries.map(({ revision, at, actor, summary }) => [
           revision.slice(0, 8),
-          at.slice(0, 16).replace('T', ' '),
+          toMinute(at),
           oneLine(actor.id, 24),
           oneLine(summary, 140),
         ]),

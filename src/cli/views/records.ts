@@ -1,6 +1,7 @@
 import type { Code } from '../../core/model.ts';
 import { evidenceText, PROOF_TEXT, reviewText } from '../../core/proof/label.ts';
 import { listed, oneLine } from '../../core/text.ts';
+import { toMinute } from '../../core/time.ts';
 import type { TodoView } from '../../core/todo/view.ts';
 import { fields } from '../../render/layout.ts';
 import type { Paint } from '../../render/paint.ts';
@@ -34,8 +35,7 @@ export const todoText = ({ todo }: { todo: TodoView }, paint: Paint) =>
     Code: todo.code && codeText(todo.code),
     Evidence: todo.evidence.map((ref) => `${evidenceText(ref, todo)}: ${ref.summary}${ref.url ? ` ${ref.url}` : ''}`),
     Notes: todo.notes.map(
-      ({ at, by, text }) =>
-        `${paint.dim(`${at.slice(0, 16).replace('T', ' ')} ${oneLine(by)}:`)} ${text.replaceAll('\n', '\n  ')}`,
+      ({ at, by, text }) => `${paint.dim(`${toMinute(at)} ${oneLine(by)}:`)} ${text.replaceAll('\n', '\n  ')}`,
     ),
     Summary: todo.summary,
     Successor: todo.successor,

@@ -84,3 +84,6 @@ export function watchedConditions(g: GoalState, { effects = (_: Effect): boolean
   if (g.goal.stop_condition !== g.progress.stop_met) found.add(g.goal.stop_condition);
   return [...found].filter((text): text is string => text !== undefined && isCondition(text));
 }
+
+/** The id of the Todo that a Condition waits for, if it waits for one. */
+export const todoNamedBy = (condition: string | undefined) => condition?.match(/^todo_done:(.+)/)?.[1];

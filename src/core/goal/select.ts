@@ -78,3 +78,6 @@ export function requireActive(g: GoalState) {
   if (g.goal.status === 'paused')
     throw refused('goal_inactive', `Goal "${g.goal.id}" is paused.`, `loopx goal resume --goal-id ${g.goal.id}`);
 }
+
+/** Whether a Goal has this id, even one whose records are invalid. */
+export const goalExists = (state: State, id: string) => state.goals.has(id) || brokenGoalIds(state).includes(id);

@@ -4,7 +4,7 @@ import { refused } from '../errors.ts';
 import { chosenId, typedId } from '../ids.ts';
 import { type Agent, type GoalPlan, type GoalState, unique } from '../model.ts';
 import { createGoal, editGoal } from './edit.ts';
-import { brokenGoalIds, healthyGoal, openGoalIds, requireUnclosed, selectGoalId, selectionGate } from './select.ts';
+import { goalExists, healthyGoal, openGoalIds, requireUnclosed, selectGoalId, selectionGate } from './select.ts';
 
 export interface StartRequest {
   goal: GoalPlan;
@@ -24,8 +24,7 @@ export interface StartRequest {
 }
 
 function chooseGoal(tx: Draft, { goal }: StartRequest, command: string): GoalState {
-  const known = (id: string) => tx.state.goals.has(id) || brokenGoalIds(tx.state).includes(id);
-  const isNew = goal.id === undefined ? openGoalIds(tx.state).length === 0 : !known(typedId(goal.id));
+  const isNew = goal.id === undefined ? openGoalIds(tx.state).length === 0 : !goalExists(tx.state, typedId(goal.id));
   if (isNew && goal.objective !== undefined) {
     const g = createGoal(tx, goal);
     editGoal(tx, g, goal);

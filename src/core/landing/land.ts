@@ -20,7 +20,7 @@ export interface Offer {
   commit: string;
 }
 
-export const offeredTodo = (tx: Draft, g: GoalState, { todo, commit }: Offer) =>
+const offeredTodo = (tx: Draft, g: GoalState, { todo, commit }: Offer) =>
   readyToLand(g, tx.now).find(({ id, code }) => id === todo && code?.commit === commit);
 
 export interface Landed {

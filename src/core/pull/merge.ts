@@ -8,7 +8,7 @@ import { type GoalState, type Pull, type Todo, unique } from '../model.ts';
 import { changedChecks } from '../proof/check-change.ts';
 import { listed, quotedIds } from '../text.ts';
 import type { PullReading } from './record.ts';
-import { objectors } from './standing.ts';
+import { linkedTodos, objectors } from './standing.ts';
 
 export type MergePolicy = 'approved' | 'green';
 
@@ -19,13 +19,13 @@ export interface MergeFacts
   ci?: 'none' | 'pending' | 'passed' | 'failed';
 }
 
-const linkedTodos = (tx: Draft, g: GoalState, pull: Pull): Todo[] =>
-  isGoalPull(g, pull) ? [...g.todos.values()] : pull.todos.flatMap((id) => g.todos.get(id) ?? tx.finished(g, id) ?? []);
+const todosBehind = (tx: Draft, g: GoalState, pull: Pull): Todo[] =>
+  isGoalPull(g, pull) ? [...g.todos.values()] : linkedTodos(tx, g, pull);
 
 /** Since when the PR's head has been the commit that passed the checks, and the audit where there is one. */
 export function judgedSince(tx: Draft, g: GoalState, pull: Pull, head: string): string | undefined {
   if (isGoalPull(g, pull)) return awaitedHandover(g)?.commit === head ? awaitedHandover(g)?.since : undefined;
-  const offered = linkedTodos(tx, g, pull).find(({ code, status }) => code?.commit === head && status !== 'open');
+  const offered = todosBehind(tx, g, pull).find(({ code, status }) => code?.commit === head && status !== 'open');
   return offered && (offered.waiting_since ?? offered.finished_at);
 }
 
@@ -36,7 +36,7 @@ export function mergeObstacle(tx: Draft, g: GoalState, pull: Pull, facts: MergeF
   if (facts.base !== facts.target) return `it would be merged into ${facts.base}, and not into ${facts.target}`;
   if (facts.conflict) return `it conflicts with ${facts.base}`;
   if (objectors(pull).length) return `a request for changes by ${listed(objectors(pull))} stands`;
-  const todos = linkedTodos(tx, g, pull).filter(({ id }) => g.todos.has(id));
+  const todos = todosBehind(tx, g, pull).filter(({ id }) => g.todos.has(id));
   const unfinished = todos.filter(({ status }) => status !== 'in_review').map(({ id }) => id);
   if (unfinished.length) return `work on ${quotedIds(unfinished)} is not finished`;
   const gates = openGates(g).filter(

@@ -8,7 +8,7 @@ import { redacted } from '../secrets.ts';
 import { clip, listed, oneLine } from '../text.ts';
 import { unlink } from './link.ts';
 import { closeRepair, heal, liveRepairs, openRepair } from './repair.ts';
-import { draftNotice, isDraft, isOurs, objectors, watchPull } from './standing.ts';
+import { draftNotice, isDraft, isOurs, linkedTodos, objectors, watchPull } from './standing.ts';
 import { isGreen } from './verdict.ts';
 
 /** What GitHub said of a pull request. Details are fetched only for what the record does not hold yet. */
@@ -111,7 +111,7 @@ function recordCi(
     pull.ci = { commit, status, failed: failed.length ? failed : undefined, url };
     if (status !== 'pending') {
       const summary = clip(redacted([verdict, details].filter(Boolean).join('\n')), 8000);
-      const [todo] = pull.todos.flatMap((id) => g.todos.get(id) ?? tx.finished(g, id) ?? []);
+      const [todo] = linkedTodos(tx, g, pull);
       pull.ci.evidence = recordEvidence(
         tx,
         g,

@@ -10,6 +10,7 @@ import { idTaken } from '../todo/find.ts';
 import { liveClaim } from '../todo/lease.ts';
 import { retire, supersedeTodo } from '../todo/retire.ts';
 import { unlink } from './link.ts';
+import { linkedTodos } from './standing.ts';
 
 /** Something wrong with a PR. `key` tells one occurrence from the next: a commit, a review or a comment. */
 export interface Fault {
@@ -57,7 +58,7 @@ export function openRepair(tx: Draft, g: GoalState, pull: Pull, fault: Fault): T
 function addRepair(tx: Draft, g: GoalState, pull: Pull, title: string): Todo {
   let count = 1;
   while (idTaken(tx, g, `repair-${pull.id}-${count}`)) count++;
-  const mended = pull.todos.flatMap((id) => g.todos.get(id) ?? tx.finished(g, id) ?? []);
+  const mended = linkedTodos(tx, g, pull);
   const todo = createTodo(tx, g, { id: `repair-${pull.id}-${count}`, title });
   Object.assign(todo, {
     priority: 0,

@@ -59,3 +59,7 @@ export function watchPulls(tx: Draft, g: GoalState) {
   }
   for (const number of watchedConditions(g).map(pullNamedBy)) if (number) watch(number);
 }
+
+/** The Todos that a pull request carries, finished ones too. */
+export const linkedTodos = (tx: Draft, g: GoalState, pull: Pull): Todo[] =>
+  pull.todos.flatMap((id) => g.todos.get(id) ?? tx.finished(g, id) ?? []);

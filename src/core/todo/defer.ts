@@ -1,4 +1,4 @@
-import { checkedCondition, judge } from '../condition/condition.ts';
+import { checkedCondition, judge, todoNamedBy } from '../condition/condition.ts';
 import type { Draft } from '../draft.ts';
 import { refused } from '../errors.ts';
 import { blockingGates } from '../gate/blocking.ts';
@@ -7,18 +7,16 @@ import { requirePerson } from '../people.ts';
 import { notePlanChange } from '../turn/open.ts';
 import { requireNoOtherHolder } from './claim.ts';
 
-const awaitedTodo = (condition: string | undefined) => condition?.match(/^todo_done:(.+)/)?.[1];
-
 /** The open Gates that must be answered before a Condition can be met, through the Todos that it waits for. */
 export function gatesBehind(g: GoalState, condition: string | undefined): Gate[] {
   const blocking = blockingGates(g);
   const gates: Gate[] = [];
-  const reached = new Set([awaitedTodo(condition)]);
+  const reached = new Set([todoNamedBy(condition)]);
   for (const id of reached) {
     const todo = g.todos.get(id ?? '');
     if (!todo) continue;
     gates.push(...blocking.of(todo).filter(({ status }) => status === 'open'));
-    for (const next of [...todo.depends_on, awaitedTodo(todo.defer_until)]) reached.add(next);
+    for (const next of [...todo.depends_on, todoNamedBy(todo.defer_until)]) reached.add(next);
   }
   return gates;
 }

@@ -8,14 +8,12 @@ import { describeUsage } from '../../core/limits/usage.ts';
 import { byAge, type GoalState, type Pull, type Todo } from '../../core/model.ts';
 import { evidenceText } from '../../core/proof/label.ts';
 import { isPausedByIssue } from '../../core/pull/issue.ts';
+import { linkedTodos } from '../../core/pull/standing.ts';
 import { goalStatus } from '../../core/status.ts';
 import { code, type GraphNode, graph, link, list, paragraphs, text } from '../../render/markdown.ts';
 import { todoName } from './texts.ts';
 
 const MOST_NODES = 25;
-
-const linked = (tx: Draft, g: GoalState, pull: Pull) =>
-  pull.todos.flatMap((id) => g.todos.get(id) ?? tx.finished(g, id) ?? []);
 
 function todoGraph(tx: Draft, g: GoalState, first: Todo[]): string | undefined {
   const frontier = new Frontier(g, tx.now);
@@ -76,7 +74,7 @@ function evidenceLines(pull: Pull, todos: Todo[]): string[] {
 }
 
 export function pullStatus(tx: Draft, g: GoalState, pull: Pull): string {
-  const todos = linked(tx, g, pull);
+  const todos = linkedTodos(tx, g, pull);
   const notes = todos.flatMap((todo) => [
     ...todo.notes.map((note) => `${code(todo.id)} ${text(note.by, 60)}: ${text(note.text)}`),
     ...(todo.summary ? [`${todoName(todo)}: ${text(todo.summary)}`] : []),

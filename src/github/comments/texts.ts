@@ -1,9 +1,11 @@
 /** The wording of questions and reminders. */
+
 import type { Draft } from '../../core/draft.ts';
 import { Frontier } from '../../core/frontier.ts';
 import { choicesOf, INSTEAD_HINT } from '../../core/gate/answer.ts';
 import { authorityInWords } from '../../core/gate/authority.ts';
 import type { Gate, GoalState, Todo } from '../../core/model.ts';
+import { toMinute } from '../../core/time.ts';
 import type { Notice } from '../../core/wait/notices.ts';
 import { block, code, link, paragraphs, quote, text } from '../../render/markdown.ts';
 
@@ -22,7 +24,7 @@ export const HELP = block([
 
 export const todoName = ({ id, title }: Pick<Todo, 'id' | 'title'>) => `${code(id)} ${text(title, 100)}`;
 
-export function todoNames(todos: Todo[]): string {
+function todoNames(todos: Todo[]): string {
   const more = todos.length > 5 ? `; and ${todos.length - 5} more` : '';
   return todos.slice(0, 5).map(todoName).join('; ') + more;
 }
@@ -70,7 +72,7 @@ export function question(tx: Draft, g: GoalState, notice: Notice, audience: stri
 
 export const reminder = (notice: Notice, audience: string[], url: string) =>
   paragraphs(
-    `${mentions(audience)}${link('This', url)} has waited since ${notice.since.slice(0, 16).replace('T', ' ')} UTC.`,
+    `${mentions(audience)}${link('This', url)} has waited since ${toMinute(notice.since)} UTC.`,
     quote(notice.text, 3),
     notice.gate && replyForms(notice.gate),
   );

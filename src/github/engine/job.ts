@@ -2,7 +2,7 @@
 
 import type { Session } from '../../app/session/session.ts';
 
-export const AGENT_JOB = 'loopx-agent';
+const AGENT_JOB = 'loopx-agent';
 
 /** Jobs are numbered from 1, and the workflow lets one job of each number run at a time. */
 export const jobName = (job: number | string) => `${AGENT_JOB} (${job})`;

@@ -24,7 +24,7 @@ export const REFUSALS = {
 
 export type Refusal = keyof typeof REFUSALS;
 
-export function configRefusal({ config }: LoadedConfig): Refusal | undefined {
+function configRefusal({ config }: LoadedConfig): Refusal | undefined {
   if (config.budget_usd === undefined) return 'budget';
   return Object.keys(config.checks ?? {}).length ? undefined : 'checks';
 }

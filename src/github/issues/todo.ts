@@ -24,9 +24,9 @@ export async function addTodoFromIssue(session: Session, input: TodoPlan & { iss
     labels: input.labels ?? issue.labels,
   };
   const rule = (tx: Draft, g: GoalState) => {
-    const known = [...g.todos.values(), ...tx.allFinished(g)].find(
-      ({ issue: number, status }) => number === input.issue && status !== 'dropped' && status !== 'superseded',
-    );
+    const known = tx
+      .allTodos(g)
+      .find(({ issue: number, status }) => number === input.issue && status !== 'dropped' && status !== 'superseded');
     if (known) tx.warnings.push(`Issue #${input.issue} is Todo "${known.id}" already, so none was added.`);
     return { todo: (known ?? Object.assign(addTodo(tx, g, todo), { quoted: true })).id };
   };

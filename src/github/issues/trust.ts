@@ -4,7 +4,7 @@ import type { GitHub } from '../api/api.ts';
 import type { Issue, IssueEvent } from '../api/model.ts';
 import type { Publisher } from '../sync/publisher.ts';
 
-export const sameLabel = (a: string | undefined, b: string) => a?.toLowerCase() === b.toLowerCase();
+const sameLabel = (a: string | undefined, b: string) => a?.toLowerCase() === b.toLowerCase();
 
 export const hasLabel = ({ labels }: Issue, label: string) => labels.some((each) => sameLabel(each, label));
 

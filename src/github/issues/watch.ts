@@ -1,6 +1,6 @@
 /** Decides which issues a sync must read. One that has not changed, of a Goal that has not either, costs no request. */
 import type { Draft } from '../../core/draft.ts';
-import { brokenGoalIds } from '../../core/goal/select.ts';
+import { goalExists } from '../../core/goal/select.ts';
 import type { GoalState } from '../../core/model.ts';
 import { isPausedByIssue, issueId } from '../../core/pull/issue.ts';
 import { isWatched } from '../../core/pull/link.ts';
@@ -20,8 +20,7 @@ export type IssueGoal = GoalState & { goal: { issue: number } };
 
 export const issueGoals = ({ state }: Draft) => [...state.goals.values()].filter((g): g is IssueGoal => !!g.goal.issue);
 
-export const hasGoal = ({ state }: Draft, number: number) =>
-  state.goals.has(issueId(number)) || brokenGoalIds(state).includes(issueId(number));
+export const hasGoal = ({ state }: Draft, number: number) => goalExists(state, issueId(number));
 
 export class IssueWatch {
   /** The open issues with the label, as last listed. */
@@ -69,7 +68,7 @@ export class IssueWatch {
     const family = [...this.labelled.values()]
       .filter(({ number, parent }) => g.goal.issue === number || g.goal.issue === parent)
       .map(({ number, updatedAt, comments, locked, subIssues }) => [number, updatedAt, comments, locked, subIssues]);
-    return digest(JSON.stringify([issueStatus(tx, g), notices, family, tx.state.settings.github])).slice(0, 16);
+    return digest(JSON.stringify([issueStatus(tx, g), notices, family, tx.state.settings.github]));
   }
 
   needsReading(g: IssueGoal): boolean {

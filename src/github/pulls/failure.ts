@@ -19,7 +19,7 @@ export const webUrl = (url: string | undefined) =>
   url && /^https?:\/\/\S{1,1900}$/.test(url) ? redacted(url) : undefined;
 
 /** What the first step that failed has printed, without the runner's times and headers. */
-export function failedStep(log: string): string {
+function failedStep(log: string): string {
   const plain = log.replace(/^\ufeff?\d{4}-\d\d-\d\dT[\d:.]+Z /gm, '');
   const end = plain.search(/^##\[error\]Process completed with exit code/m);
   const before = end < 0 ? plain : plain.slice(0, end);

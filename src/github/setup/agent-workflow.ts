@@ -32,7 +32,7 @@ const SHORT_LIVED_RUNNER = 'ubuntu-slim';
  * How long agents work before the job hands over. GitHub ends a job after 6 hours, and an App's token after one. What
  * is left is for the steps before, and for saving the work.
  */
-export const workMinutes = ({ app }: JobOptions) => (app ? 50 : 330);
+const workMinutes = ({ app }: JobOptions) => (app ? 50 : 330);
 
 export interface AgentWorkflowOptions extends JobOptions {
   /** The commit that holds loopx, unless `uses` names an action. */

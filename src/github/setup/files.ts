@@ -2,7 +2,7 @@
 
 import { WORKFLOW_PATH } from '../../core/layout.ts';
 
-export const SCHEDULE_WORKFLOW_FILE = 'loopx-schedule.yml';
+const SCHEDULE_WORKFLOW_FILE = 'loopx-schedule.yml';
 export const AGENT_WORKFLOW_FILE = 'loopx-agent.yml';
 
 export const WORKFLOW_FOLDER = '.github/workflows';

@@ -1,12 +1,10 @@
 /** The flags of `github setup`, checked and turned into settings and into changes of the config file. */
 
-import { presetNames } from '../../app/config/agent-needs.ts';
-import { setupOf } from '../../app/config/setup.ts';
+import { editsForFlags } from '../../app/config/flags.ts';
 import { invalid } from '../../core/errors.ts';
 import { isLogin } from '../../core/gate/authority.ts';
 import { type Config, type GitHubSettings, given, same, unique } from '../../core/model.ts';
-import { usualCheckFiles } from '../../core/proof/check-files.ts';
-import { clip, printable, required } from '../../core/text.ts';
+import { clip, printable } from '../../core/text.ts';
 import { postersOf } from '../comments/markers.ts';
 
 export interface SetupInput {
@@ -87,24 +85,10 @@ function workflowSettings(input: SetupInput, old: Config['github']): Config['git
   return given({ jobs, runs_on, app });
 }
 
-type Change = [path: string[], value: unknown];
-
 /** `trackedPaths` is asked only for a new check. */
 export async function configChanges(input: SetupInput, config: Config, trackedPaths: () => Promise<string[]>) {
-  const changes: Change[] = [];
+  const changes = await editsForFlags(input, config, trackedPaths);
   const set = (path: string[], value: unknown, old: unknown) => same(value, old) || changes.push([path, value]);
-  if (input.test !== undefined) {
-    const old = config.checks?.test;
-    set(['checks', 'test', 'run'], required(input.test, '--test'), old?.run.trim());
-    const files = old?.files || changes.length === 0 ? [] : usualCheckFiles(input.test, await trackedPaths());
-    if (files.length) changes.push([['checks', 'test', 'files'], files]);
-  }
-  if (input.setup !== undefined)
-    set(['setup'], { ...setupOf(config), run: required(input.setup, '--setup') }, setupOf(config));
-  if (input.with?.length) {
-    const agent = given({ ...config.agent, run: undefined, acp: undefined, with: presetNames(input.with) });
-    set(['agent'], agent, config.agent);
-  }
   if (input.budget_usd !== undefined && !(input.budget_usd > 0)) throw usage('--budget must be more than 0.');
   if (input.budget_usd !== undefined) set(['budget_usd'], input.budget_usd, config.budget_usd);
   set(['github'], workflowSettings(input, config.github), config.github ?? {});

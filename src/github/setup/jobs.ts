@@ -1,14 +1,14 @@
 /** The parts that the three workflows share, as lines of YAML. */
 
 import { RUNNER_PATH } from '../../core/layout.ts';
+import { SYNC_JOB } from '../pulls/verdict.ts';
 import { APP_ID_VARIABLE, APP_KEY_SECRET, STATE_TOKEN } from './files.ts';
 
 /** Pinned by commit, since the jobs hold a token that can write. */
 const CHECKOUT = 'actions/checkout@de0fac2e4500dabe0009e67214ff5f5447ce83dd # v6.0.2';
 const APP_TOKEN = 'actions/create-github-app-token@1b10c78c7865c340bc4f6099eb2f838309f1e8c3 # v3.1.1';
 
-const SYNC_JOB = 'loopx-sync';
-export const USUAL_RUNNER = 'ubuntu-latest';
+const USUAL_RUNNER = 'ubuntu-latest';
 
 export interface JobOptions {
   /** `OWNER/REPO@REF` of the action. Without it the jobs run the file at RUNNER_PATH. */

@@ -12,7 +12,7 @@ import { push, wasBusy, wordsAbout } from '../../git/push.ts';
 import { digest } from '../../system/digest.ts';
 import { isAlive, sleep } from '../../system/lock.ts';
 
-export const POSTING_REF = 'refs/loopx/posting';
+const POSTING_REF = 'refs/loopx/posting';
 
 /** A turn that is not renewed within `leaseMs` is over. No sync waits longer than `patienceMs` for its own. */
 const TURN = { leaseMs: 60_000, renewMs: 15_000, patienceMs: 300_000 };
@@ -27,8 +27,7 @@ interface Entries {
   settled: Record<string, string>;
 }
 
-const thisMachine = () => digest(hostname()).slice(0, 16);
-const short = (key: string) => digest(key).slice(0, 16);
+const thisMachine = () => digest(hostname());
 
 function parse(message: string): Entries {
   try {
@@ -112,12 +111,12 @@ export class PostingLog {
 
   /** What a sync last posted under a key. */
   posted(key: string): number | undefined {
-    const wanted = short(key);
+    const wanted = digest(key);
     return this.entries.posts.findLast(([each]) => each === wanted)?.[1];
   }
 
   notePost(key: string, id: number) {
-    this.entries.posts = [...this.entries.posts, [short(key), id] as [string, number]].slice(-MOST_POSTS);
+    this.entries.posts = [...this.entries.posts, [digest(key), id] as [string, number]].slice(-MOST_POSTS);
   }
 
   async settled(): Promise<Record<string, string>> {

@@ -19,6 +19,7 @@ export const claudeCode: Host = {
   entry: '/loopx',
   driver: 'native /loop',
   abilities: { wake: true, push: true, read_back: true },
+  hasOwnGoal: true,
   wakesForDays: 7,
   tested: { against: 'real', detail: 'Claude Code 2.1.358' },
   program: { command: 'claude', oldest: '2.1.72', install: 'npm install -g @anthropic-ai/claude-code' },

@@ -23,9 +23,10 @@ const server: Piece = {
 };
 
 /** What the three Codex surfaces have in common. */
-const codex = (id: string) =>
+const codex = (id: Host['id']) =>
   ({
     id,
+    hasOwnGoal: true,
     program: { command: 'codex', oldest: '0.128.0', install: 'npm install -g @openai/codex' },
     ...startedBy(codexPreset),
     parts: () => ({

@@ -6,6 +6,7 @@ export const kunluncode: Host = {
   entry: 'loopx-kunluncode',
   driver: 'its app-server',
   abilities: { wake: true, push: false, read_back: true },
+  hasOwnGoal: true,
   tested: { against: 'stand-in', detail: 'an app-server written from the protocol that LoopX publishes' },
   program: { command: 'kunluncode' },
   parts: () => ({

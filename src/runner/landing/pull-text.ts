@@ -1,11 +1,11 @@
 /** The text of a Goal's pull request. It is the hand-over: what was asked, decided, proved and spent. */
 
-import { acceptanceChecks } from '../../core/checks.ts';
+import { checksOfGoal } from '../../core/checks.ts';
 import type { Draft } from '../../core/draft.ts';
 import { findingFor, verdictInWords } from '../../core/goal/audit.ts';
 import { describeUsage } from '../../core/limits/usage.ts';
 import type { AcceptanceItem, Gate, GoalState, Todo } from '../../core/model.ts';
-import { byAge, unique } from '../../core/model.ts';
+import { byAge } from '../../core/model.ts';
 import { changedChecks } from '../../core/proof/check-change.ts';
 import { PROOF_TEXT, reviewText, todoLabel } from '../../core/proof/label.ts';
 import { issuesSettledBy } from '../../core/pull/issue.ts';
@@ -59,7 +59,7 @@ export function goalPullText(tx: Draft, g: GoalState): { title: string; body: st
     .allFinished(g)
     .filter(({ status }) => status === 'done')
     .sort((a, b) => (a.finished_at ?? '').localeCompare(b.finished_at ?? '') || byAge(a, b));
-  const checks = unique([...goal.checks, ...acceptanceChecks(g)]);
+  const checks = checksOfGoal(g);
   const parts = [
     ...changedChecksParts(tx, g),
     [goal.issue ?? [], issuesSettledBy(g, done)]

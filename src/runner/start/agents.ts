@@ -2,12 +2,12 @@
 
 import { existsSync, readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
+import { presetNames } from '../../app/config/agent-needs.ts';
 import type { Session } from '../../app/session/session.ts';
 import { invalid } from '../../core/errors.ts';
 import type { Config } from '../../core/model.ts';
-import { unique } from '../../core/model.ts';
 import { clip, shellWord } from '../../core/text.ts';
-import { PRESETS, presetOf, presetProblem, presetsOnPath } from '../../hosts/agent/catalog.ts';
+import { PRESETS, presetProblem, presetsOnPath } from '../../hosts/agent/catalog.ts';
 import type { AgentSpec } from '../../hosts/agent/index.ts';
 import { replaceFile } from '../../system/files.ts';
 import { isOnPath } from '../../system/process-path.ts';
@@ -63,7 +63,7 @@ export async function chooseAgents(run: RunContext, user: Session, config: Confi
   const { input } = run;
   const typed: AgentSpec[] = input.command?.length
     ? [commandAgent(input, user.options.cwd)]
-    : unique((input.with ?? []).map((name) => presetOf(name).name)).map((preset) => ({ preset }));
+    : presetNames(input.with ?? []).map((preset) => ({ preset }));
   const remembered = (): AgentSpec[] =>
     existsSync(rememberedFile(run)) ? JSON.parse(readFileSync(rememberedFile(run), 'utf8')) : [];
   const agents =

@@ -2,27 +2,24 @@
 
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { type ConfigEdit, editsForFlags } from '../../app/config/flags.ts';
 import type { LoadedConfig } from '../../app/config/loaded.ts';
 import { CONFIG_PATH } from '../../app/config/loaded.ts';
 import { parseConfig } from '../../app/config/parse.ts';
 import { configTextAt } from '../../app/config/pin.ts';
-import { setupOf } from '../../app/config/setup.ts';
 import { withYamlValues } from '../../app/input/yaml-edit.ts';
 import type { Session } from '../../app/session/session.ts';
 import { invalid, refused } from '../../core/errors.ts';
 import type { Config } from '../../core/model.ts';
-import { given, same, unique } from '../../core/model.ts';
-import { usualCheckFiles } from '../../core/proof/check-files.ts';
+import { same } from '../../core/model.ts';
 import { credentialIn } from '../../core/secrets.ts';
+import { filesOf } from '../../git/changes.ts';
 import { commitTree, treeWithFile } from '../../git/merge.ts';
-import { presetOf } from '../../hosts/agent/catalog.ts';
 import { readUserFile } from '../../system/user-file.ts';
 import type { RunContext } from '../supervisor/context.ts';
 import { chooseAgents } from './agents.ts';
 import { commandLine } from './input.ts';
 import { usualCommands } from './usual-commands.ts';
-
-type Change = [path: string[], value: unknown];
 
 export const loadedFrom = (text: string | undefined): LoadedConfig =>
   text === undefined ? { config: {}, digests: [] } : parseConfig(text);
@@ -40,25 +37,14 @@ export function reportOtherConfig(run: RunContext, user: Session, config: Config
 }
 
 /** The edits that `--test` and `--setup` ask for. With `isNew`, `--with` is written too; later it holds for one run. */
-export async function flagChanges(
+export function flagChanges(
   { input, clone }: RunContext,
   config: Config,
   commit: string,
   isNew: boolean,
-): Promise<Change[]> {
-  const changes: Change[] = [];
-  if (input.test && input.test.trim() !== config.checks?.test?.run.trim()) {
-    changes.push([['checks', 'test', 'run'], input.test]);
-    const tracked = (await clone.session.repo.git.text(['ls-tree', '-r', '-z', '--name-only', commit])).split('\0');
-    const files = usualCheckFiles(input.test, tracked);
-    if (files.length && !config.checks?.test?.files) changes.push([['checks', 'test', 'files'], files]);
-  }
-  if (input.setup && input.setup.trim() !== setupOf(config)?.run.trim())
-    changes.push([['setup'], { ...setupOf(config), run: input.setup }]);
-  const presets = unique((input.with ?? []).map((name) => presetOf(name).name));
-  if (isNew && presets.length && !same(presets, config.agent?.with))
-    changes.push([['agent'], given({ ...config.agent, run: undefined, acp: undefined, with: presets })]);
-  return changes;
+): Promise<ConfigEdit[]> {
+  const trackedPaths = async () => (await filesOf(clone.session.repo.git, commit)).map(({ path }) => path);
+  return editsForFlags({ ...input, with: isNew ? input.with : undefined }, config, trackedPaths);
 }
 
 /** Without a check, "done" would be only the agent's word. */

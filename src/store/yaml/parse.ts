@@ -1,7 +1,7 @@
 import { Composer, type Document, type ErrorCode } from 'yaml';
 import { clip } from '../../core/text.ts';
 import { LIMITS } from './limits.ts';
-import { YamlFault } from './position.ts';
+import { BrokenYaml, YamlFault } from './position.ts';
 import { syntaxTrees } from './tokens.ts';
 
 /** With `as-typed`, `012` and `1.10` are the text that was typed. With `core`, they are numbers, as in JSON. */
@@ -28,7 +28,7 @@ export function parseDocuments(text: string, scalars: Scalars, mostAliases = 0):
   stopAtFirstError(composer);
   const documents = [...composer.compose(syntaxTrees(text, mostAliases), true, text.length)];
   const [error] = documents.flatMap(({ errors }) => errors);
-  if (error) throw new YamlFault(`broken YAML: ${error.message}`, error.pos[0]);
+  if (error) throw new BrokenYaml(error.message, error.pos[0]);
   return documents;
 }
 
@@ -45,8 +45,8 @@ function stopAtFirstError(composer: Composer) {
     if (isWarning && !unknownTag) return;
     const reason = unknownTag ? 'unknown tag; put text that starts with "!" in quotes' : clip(message, 200);
     // The composer catches what is thrown inside a collection, and reports it again.
-    first ??= new YamlFault(
-      `broken YAML: ${reason}`,
+    first ??= new BrokenYaml(
+      reason,
       typeof place === 'number' ? place : Array.isArray(place) ? place[0] : place.offset,
     );
     throw first;

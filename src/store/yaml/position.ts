@@ -15,6 +15,13 @@ export class YamlFault extends Error {
   }
 }
 
+/** A fault of syntax, as opposed to a limit that was passed. */
+export class BrokenYaml extends YamlFault {
+  constructor(reason: string, offset?: number) {
+    super(`broken YAML: ${reason}`, offset);
+  }
+}
+
 /** The line and column of an offset, both counted from 1. */
 export function positionAt(text: string, offset: number): Position {
   const before = text.slice(0, offset);

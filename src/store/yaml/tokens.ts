@@ -1,6 +1,6 @@
 import { CST, Lexer, Parser } from 'yaml';
 import { LIMITS } from './limits.ts';
-import { YamlFault } from './position.ts';
+import { BrokenYaml, YamlFault } from './position.ts';
 
 /** Beside spaces, valid YAML has only a few tokens for each separator. */
 const MOST_TOKENS = 3 * LIMITS.separators;
@@ -15,8 +15,7 @@ export const tooDeep = (offset: number) =>
 
 function requirePrintable(token: string, offset: number) {
   const index = token.search(/[^\t\n -\uffff]/);
-  if (index >= 0)
-    throw new YamlFault('broken YAML: a control character; remove it, or save the file as UTF-8', offset + index);
+  if (index >= 0) throw new BrokenYaml('a control character; remove it, or save the file as UTF-8', offset + index);
 }
 
 /** The syntax tree of each document. The parser is fed one token at a time, so that it stops where a limit is passed. */
@@ -35,7 +34,7 @@ export function* syntaxTrees(text: string, mostAliases: number): Generator<CST.T
     isText = token === CST.SCALAR;
     for (const tree of parser.next(token)) {
       yield tree;
-      if (tree.type === 'error') throw new YamlFault(`broken YAML: ${tree.message}`, tree.offset);
+      if (tree.type === 'error') throw new BrokenYaml(tree.message, tree.offset);
     }
     if (stack.length > LIMITS.depth && stack.filter(CST.isCollection).length > LIMITS.depth) throw tooDeep(offset);
   }

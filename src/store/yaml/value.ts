@@ -1,10 +1,10 @@
 import { type Document, isAlias, isMap, isScalar, isSeq, type Node, visit, type YAMLMap } from 'yaml';
 import { clip } from '../../core/text.ts';
 import { LIMITS } from './limits.ts';
-import { offsetOf, YamlFault } from './position.ts';
+import { BrokenYaml, offsetOf, YamlFault } from './position.ts';
 import { tooDeep } from './tokens.ts';
 
-const broken = (reason: string, node: unknown) => new YamlFault(`broken YAML: ${reason}`, offsetOf(node));
+const broken = (reason: string, node: unknown) => new BrokenYaml(reason, offsetOf(node));
 
 /** The node that each alias stands for. */
 export function aliasTargets(document: Document): Map<Node, Node> {
