@@ -22,8 +22,8 @@ const PACE: Pace = { freshMs: 5000, patienceMs: 1500, staleMs: 20_000, rereadMs:
 const LOCAL_FRESH_MS = 1000;
 
 /**
- * Follows the state for the board, and knows how sure it is. It asks only while a page asks, and once for all pages,
- * so a board that nobody looks at costs the remote nothing.
+ * Keeps the board's copy of the state, and notes when that may be out of date. It asks the remote only while a page
+ * asks, and once for all pages, so a board that nobody looks at costs the remote nothing.
  */
 export class BoardReader {
   private readonly pace: Pace;

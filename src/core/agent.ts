@@ -16,7 +16,7 @@ export function findAgent(g: GoalState, typed: string, surface?: string): Agent 
 const registerCommand = (g: GoalState, surface: string | undefined) =>
   `loopx start-goal --goal-id ${g.goal.id}${surface ? ` --host-surface ${surface}` : ''} --new-peer --agent-id NAME`;
 
-/** A command that no host runs comes from a shell. A host that leaves several surfaces open proves none. */
+/** The caller's host surface, where it is certain. With no host it is `shell`. */
 const surfaceOf = ({ host = 'shell' }: Actor) => (host === 'mcp' || host.includes(' or ') ? undefined : host);
 
 /** The agent behind this command, if there is one. */

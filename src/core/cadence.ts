@@ -33,7 +33,10 @@ export function ackCadence(agent: Agent, rrule: string, now: string): boolean {
   return true;
 }
 
-/** Whether a heartbeat beats as the hint asks. Nothing, for an agent that has none or a Goal that needs none. */
+/**
+ * Whether the host wakes the agent as often as the scheduler asks. Unset if the agent has no such schedule, or the Goal
+ * has stopped.
+ */
 export function cadenceStatus(agent: Agent, hint: () => SchedulerHint): 'confirmed' | 'unconfirmed' | undefined {
   const wanted = (agent.cadence || agent.host_surface === 'codex-app') && hint().rrule;
   if (!wanted) return undefined;

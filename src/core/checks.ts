@@ -27,7 +27,10 @@ function unknownCheck(tx: Draft, name: string) {
   return invalid('unknown_check', `.loopx/config.yaml defines no check named "${name}". ${hint}`);
 }
 
-/** Typed check names. A plan may come before the config file; beside other checks, an unknown name is a slip. */
+/**
+ * Check names as they are stored. An unknown name is refused if the config defines any check. If it defines none, the
+ * plan may simply have been written first, so that is only a warning.
+ */
 export function namedChecks(tx: Draft, g: GoalState, typed: string[]): string[] {
   const names = unique(typed.map(typedId));
   for (const name of names) {

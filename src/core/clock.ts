@@ -19,7 +19,7 @@ export function discardFutureLeases(tx: Draft, g: GoalState) {
     return ms > TOLERANCE_MS;
   };
   const isLong = (lease: { expires_at: string }) => msBetween(tx.now, lease.expires_at) > TOLERANCE_MS;
-  // A renewal leaves its time only in `updated_at`.
+  // A claim's `since` is not changed by a renewal, so `updated_at` is looked at too.
   for (const { claim, updated_at } of g.todos.values())
     if (claim && isLong(claim) && (isAhead(claim.since) || isAhead(updated_at))) claim.expires_at = tx.now;
   for (const agent of g.agents.values()) {
@@ -36,7 +36,9 @@ export function discardFutureLeases(tx: Draft, g: GoalState) {
   );
 }
 
-/** Tells a writer whose clock is far past everything that the state has seen. It is said once, since the write ends the gap. */
+/**
+ * Warns when this machine's clock is far past the last change. The write records that time, so the warning comes once.
+ */
 export function warnOfLongGap(tx: Draft) {
   let latest = '';
   for (const g of tx.state.goals.values())

@@ -42,7 +42,7 @@ export interface Decision {
 
 const MOST_WAITS = 50;
 
-/** The agent's open turn, unless its work has been parked since. */
+/** The agent's open turn, unless the agent has lost its claim on the Todo since, as when a Gate blocked it. */
 export function resumableTurn(g: GoalState, agent: Agent, now: string): Turn | undefined {
   const turn = openTurn(agent, now);
   return turn?.kind !== 'todo' || g.todos.get(turn.todo ?? '')?.claim?.agent_id === agent.id ? turn : undefined;
@@ -175,7 +175,7 @@ export function decide(tx: Draft, g: GoalState, agent: Agent | undefined): Decis
   const hold = step && !(agent && resumableTurn(g, agent, tx.now)) && holdOnNewTurns(tx, g, agent, step, waits);
   if (hold) return waiting(hold.kind === 'gate' ? 'user_gate' : 'quota_exhausted', hold);
   if (step) {
-    // The agent's own turn gives its slot to the one that continues or replaces it.
+    // An open turn holds a quota slot. The agent's own is not counted, since its next turn takes that one's place.
     const own = agent && openTurn(agent, tx.now);
     const slot = hasSlot({ ...quota, open_turns: quota.open_turns - (own && own.kind !== 'audit' ? 1 : 0) });
     const blocker =

@@ -87,7 +87,7 @@ export const MONITOR_FIELDS: Record<keyof Monitor, FieldRules> = {
   met_at: FACT,
 };
 
-/** An agent's record holds only facts. A revert merges it, so the fields that merge are listed. */
+/** No field of an agent is part of the plan. Only those are listed that a revert must merge item by item. */
 export const AGENT_FIELDS: Partial<Record<keyof Agent, FieldRules>> = {
   capabilities: { ...FACT, merge: 'set' },
   spends: { ...FACT, merge: 'set' },

@@ -47,7 +47,7 @@ export class Frontier {
     return ids.length ? { kind: 'dependency', ids } : undefined;
   }
 
-  /** What stops every agent, or a Gate on this one. While there is such a thing, it may not work on the Todo. */
+  /** Why this agent may not even go on with the Todo: something that stops every agent, or a Gate on this agent. */
   blockFor(todo: Todo, agentId: string | undefined): Obstacle | undefined {
     const general = this.obstacle(todo);
     if (general) return general;
@@ -55,7 +55,9 @@ export class Frontier {
     return gates.length ? { kind: 'gate', gates } : undefined;
   }
 
-  /** What keeps this agent from starting the Todo. No agent stands for a newcomer with no capabilities. */
+  /**
+   * What keeps this agent from starting the Todo. With no agent given, it is judged for one that has no capabilities.
+   */
   obstacleFor(todo: Todo, agent: Agent | undefined): Obstacle | undefined {
     const block = this.blockFor(todo, agent?.id);
     if (block) return block;
@@ -74,7 +76,11 @@ export class Frontier {
     return this.obstacle(todo) ? 'blocked' : liveClaim(todo, this.now) ? 'claimed' : 'ready';
   }
 
-  /** The agent's own claim, then work that it parked, then by priority and age. Work that just came back to another agent goes last. */
+  /**
+   * The Todo that this agent should take. First comes the one that it has claimed, then one that it worked on before a
+   * wait, then the rest by priority and age. A Todo that another agent has only just left comes last, so that this
+   * other agent gets it back.
+   */
   next(agent: Agent | undefined): Todo | undefined {
     const rank = (todo: Todo) => {
       if (agent && todo.claim?.agent_id === agent.id) return 0;

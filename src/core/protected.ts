@@ -50,7 +50,7 @@ const FACT_FILES: Partial<Record<Kind, string>> = {
 /** Why a file of this kind never changes without a receipt, if it holds no plan at all. */
 export const protectedFile = (kind: Kind) => (planFields(kind) ? undefined : `changes ${FACT_FILES[kind] ?? kind}`);
 
-/** An answered Gate, a confirmed effect and the like are on record, plan fields included. */
+/** Whether a record may no longer be edited at all, such as an answered Gate or a confirmed effect. */
 export const isFinal = (record: Fields) =>
   ['answered', 'withdrawn', 'confirmed', 'met', 'closed'].includes(String(record.status));
 
@@ -64,7 +64,7 @@ export function protectedChange(kind: Kind, before: Fields | undefined, after: F
   if (!after) return kind === 'effects' || kind === 'monitors' ? undefined : 'deletes a record';
   const old = before ?? UNTOUCHED[kind] ?? {};
   const parks = kind === 'todos' && [old, after].every(({ status }) => status === 'open' || status === 'deferred');
-  // A reworded question has reached nobody, and saying so claims nothing.
+  // A hand edit may set a Gate back to undelivered, as rewording its question should.
   const asksAgain = kind === 'gates' && same(after.delivery, UNTOUCHED.gates?.delivery);
   const free = [...fields, ...STAMPS, ...(parks ? ['status'] : []), ...(asksAgain ? ['delivery'] : [])];
   const changed = differingKeys(old, after).filter((key) => isFinal(old) || !free.includes(key));

@@ -11,7 +11,7 @@ export interface Quota {
   window: string;
   spent: number;
   open_turns: number;
-  /** When the window next gives a slot back. */
+  /** When the next spent slot leaves the window, and so is free again. */
   frees_at?: string;
 }
 

@@ -14,9 +14,9 @@ import type { OwnTurn } from './turn/finish.ts';
 export const FAILURE_LIMIT = 5;
 
 /**
- * Whether an agent that only exited has offered its Todo as complete. Checks that pass on untouched code prove
- * nothing, so there must be new code, a check that failed before, or an effect to read back, unless its result
- * file says whether it is done.
+ * Whether an agent that exited without ending its turn is taken to offer its Todo as complete. Its result file decides,
+ * if it says so. Otherwise there must be new code, a check that failed before, or an effect to read back, since checks
+ * that pass on untouched code prove nothing.
  */
 export function looksDone(
   tx: Draft,

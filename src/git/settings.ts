@@ -1,4 +1,4 @@
-/** Git settings that every command of ours overrides, so that the user's own change no answer. */
+/** Git settings that loopx overrides in every command, so that the user's own settings cannot change its results. */
 
 /** A hooks folder that cannot exist. On Windows, Git LFS would create `/dev/null` inside the work tree. */
 const NO_HOOKS = process.platform === 'win32' ? process.execPath : '/dev/null';

@@ -22,7 +22,7 @@ function packsOf({ commonDir }: Repo): string[] {
 
 const isOff = ({ config }: Repo) => config.get('gc.auto') === '0';
 
-/** Many packs slow every git command, so a commit is written as one only while they are being joined. */
+/** Whether a commit may be written as a pack. Many packs slow git down, so only while `tidyUp` keeps joining them. */
 export const hasRoomForPack = (repo: Repo) => !isOff(repo) && !isPartial(repo) && packsOf(repo).length < PACKS.most;
 
 const REPACK = 'git repack -d -l -n -q --no-write-bitmap-index';

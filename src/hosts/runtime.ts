@@ -19,7 +19,7 @@ export type Surface = (typeof SURFACES)[number];
 /** What a host's own environment says about where a command runs. */
 export interface Runtime {
   name: string;
-  /** The surfaces that it leaves open. One alone is proof. */
+  /** The surfaces that the command may be running on. If there is only one, it is certain. */
   surfaces: string[];
   thread?: string;
 }

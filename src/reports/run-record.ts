@@ -4,7 +4,7 @@ import { msBetween } from '../core/time.ts';
 import { measuredCost, usageOf } from './run-usage.ts';
 import { startsTurn, type Timeline } from './timeline.ts';
 
-/** Polls and syncs also run under a person's name, and steer nothing. Answers are counted from the Gates. */
+/** The commands that count as a person's intervention. Answers to Gates are counted apart. */
 const STEERS = /^(goal (apply|edit|pause|resume)|todo |gate (open|edit|withdraw)|quota set|proposal accept|import )/;
 
 /** The Goal as `compare` reads it. What state cannot know is null: its own checks are no independent verifier. */

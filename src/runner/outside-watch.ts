@@ -75,7 +75,7 @@ export class OutsideWatch {
 
   private async sendOwed({ id, session }: Watched) {
     const { firstPauseMs = Number.POSITIVE_INFINITY, beforeSending, notice } = this.settings;
-    // That no runner is left is not for a runner to say.
+    // The notice that no runner is left is not sent from here, since this is a runner.
     const owed = () =>
       session.peek((tx) =>
         owedNotices(session, tx, session.goal(tx, id)).filter((each) => each.notice.kind !== 'runner'),

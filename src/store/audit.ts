@@ -15,8 +15,8 @@ const BATCH = 200;
 type Texts = ReturnType<typeof textsOf>;
 
 /**
- * A commit is a transition when it adds a receipt that names exactly its changes. The receipt is taken from the
- * commit itself, so that tampering with it later puts no blame on honest work.
+ * The receipt that a commit adds, if it names exactly the commit's changes. Only such a commit was made by loopx. It is
+ * read from that commit and not from the head, so that a later edit of it cannot make the commit look forged.
  */
 function receiptOf({ op, changes }: StateCommit, textOf: Texts): Receipt | undefined {
   const bucket = op && changes.get(receiptPath(op));

@@ -4,9 +4,13 @@ import type { WaitingLine } from './waiting.ts';
 
 /** Races are retried for this long. A count would starve the unlucky writer. */
 const PATIENCE_MS = 300_000;
-/** A ticket costs a push, so a write first simply tries again. */
+/**
+ * A place in the waiting line (waiting.ts) costs a push, so a write takes one only after this many losses or this long.
+ */
 const BEFORE_TICKET = { losses: 2, ms: 1000 };
-/** Without a line, the pause grows to this many tries, and never past a time that a person will wait. */
+/**
+ * Where the remote has no waiting line, the pause doubles up to the time of this many tries, or this many milliseconds.
+ */
 const LONGEST_PAUSE = { tries: 24, ms: 12_000 };
 
 /** What one write does between a lost race and its next try. */

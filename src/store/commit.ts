@@ -43,9 +43,8 @@ export const blobId = (text: string, algorithm: string) =>
     .digest('hex');
 
 /**
- * A commit that comes in a pack of its own costs one sync, where its loose objects cost ten. But `git repack -ad`
- * deletes a pack that no ref needs, so this ref holds the commit until the branch does. Git sets it before it lets go
- * of the pack. Deltas are left to the upkeep, which sees the earlier versions.
+ * Commits are written as a pack, which needs one fsync where loose objects need ten. `git repack -ad` would delete a
+ * pack that no ref reaches, so LATEST_REF points at the commit until the branch does. Deltas are left to git/upkeep.ts.
  */
 const AS_PACK = ['-c', 'fastimport.unpackLimit=0', 'fast-import', '--depth=0', '--force'];
 export const LATEST_REF = 'refs/loopx/latest';

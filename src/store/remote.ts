@@ -22,7 +22,7 @@ import { noteLocation, requireOneRepository, trackingRef } from './location.ts';
 export const SEEN_REF = 'refs/loopx/seen';
 /** What the last fetch brought, before it is known to descend from that. */
 export const FETCHED_REF = 'refs/loopx/fetched';
-/** Where a repair leaves the commit that it turns away from, so that nothing is lost. */
+/** Where a repair keeps the commit that it replaces, so that nothing is lost. */
 export const SET_ASIDE = 'refs/loopx/set-aside/';
 
 export class RemoteAuthority implements Authority {

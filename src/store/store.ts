@@ -43,7 +43,7 @@ const needHistory = () => {
 /** Lets the calls that are being made in this tick arrive, so that they can share a fetch or a push. */
 export const nextTick = () => new Promise((resolve) => setImmediate(resolve));
 
-/** A command saves each of its few snapshots for the next process. A process that goes on writing saves only some. */
+/** How often the snapshot cache is written: after each of the first few writes, and then at most every few seconds. */
 const SAVES = { always: 4, thenEveryMs: 5000 };
 
 /** The state branch of one clone. */

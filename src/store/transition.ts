@@ -23,7 +23,7 @@ export interface Transition<R> {
   effect: 'written' | 'unchanged' | 'replayed';
 }
 
-/** Checks a change that moves the state to a newer format. */
+/** Refuses a move to a newer format that the GitHub workflow could not read. */
 async function checkUpgrade(store: Store, { files, history, warnings }: Change) {
   const settings = files.get(SETTINGS_PATH);
   if (!settings || !history || declaredFormat(settings) <= declaredFormat(history.text(SETTINGS_PATH))) return;

@@ -114,7 +114,9 @@ export class WaitingLine {
     this.lookMs = since(began);
   }
 
-  /** A write that has not looked at the line has lost races instead, and goes to the front. */
+  /**
+   * Takes the last place that is known. A write that has not seen the line gets number 1, as it has lost races already.
+   */
   private async takeTicket(head: string, tryMs: number): Promise<boolean> {
     const number = (Math.max(0, ...this.others.map(numberOn)) + 1) % 1e9;
     const id = Math.random().toString(36).slice(2, 10).padEnd(8, '0');

@@ -25,7 +25,10 @@ export const isOnPath = (program: string, env: Env): boolean =>
     isAbsolute(program) ? isProgram(program + ending) : findOnPath(program + ending, env),
   );
 
-/** What to start for a program's name. Windows would look in the working folder first, where a project could hold its own. */
+/**
+ * The program to start for a name. On Windows it is the full path from PATH, since Windows would otherwise look in the
+ * working folder first, where a project could hold a program of that name.
+ */
 export const programNamed = (name: string, env: Env, platform = process.platform) =>
   (platform === 'win32' && findOnPath(`${name}.exe`, env)) || name;
 

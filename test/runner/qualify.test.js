@@ -47,5 +47,5 @@ test("a Goal's card is filled in from its plan", async () => {
   const { repo, lane } = await setUp({ goal, gates: [{ id: 'g', question: 'Which name?', blocks: ['a'] }] });
   const result = await lane.ok('goal qualify');
   expect(result).toMatchObject({ goal_id: 'ship', recommendation: 'loopx', revision: head(repo) });
-  expect(result.fields.find(({ field }) => field === 'authority')).toMatchObject({ value: 'Gate g, reviews' });
+  expect(result.fields.find(({ field }) => field === 'authority')).toMatchObject({ value: 'Gate "g", reviews' });
 });

@@ -21,7 +21,9 @@ function select(g: GoalState, typed?: string): Effect[] {
   );
 }
 
-/** An effect leaves the live state with its Todo, which completes only once it is confirmed. */
+/**
+ * An effect that is no longer live was confirmed: it is removed only with its Todo, which completes only after that.
+ */
 const asOfNow = (g: GoalState, effect: Effect): Effect =>
   g.effects.get(effect.id) ?? { ...effect, status: 'confirmed' };
 

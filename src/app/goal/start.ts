@@ -17,7 +17,9 @@ export interface StartGoalInput extends Omit<GoalPlan, 'id'> {
   capabilities?: string[];
 }
 
-/** The call as a command line, less its identity, so that each gate can list the exact command for each choice. */
+/**
+ * The call as a command line without its identity flags, so that a refusal can list the exact command for each choice.
+ */
 function commandFor(session: Session, input: StartGoalInput): string {
   const flag = (name: string, values: (string | undefined)[] = []) =>
     values.flatMap((value) => (value === undefined ? [] : ` --${name} ${shellWord(value)}`)).join('');
@@ -80,7 +82,7 @@ export async function startGoal(session: Session, input: StartGoalInput = {}) {
     );
   const started = await write(session).catch(async (error: unknown) => {
     if (!(error instanceof LoopxError && error.code === 'not_initialized' && input.objective)) throw error;
-    // The gates are read-only, so they are passed on an empty state before anything is created.
+    // The request is tried on an empty state first, so that one which would be refused creates no state branch.
     joinGoal(new Draft(assemble(new Map(), []), undefined, NO_HISTORY, session.context()), request);
     await (await import('../state/init.ts')).init(session.with({ op_id: undefined }));
     return write(await session.reopen());

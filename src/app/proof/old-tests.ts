@@ -87,7 +87,8 @@ export async function findWeakening(
   const { ok, run } = await trials.run(name, oldFiles, 'old-tests');
   if (ok || (settings && (await onlyLackedTests(trials, name, settings, changed)))) return undefined;
 
-  // The Goal may change its mind about its own tests. They are left out, since their new form could skip older ones.
+  // Tests that this Goal added may be changed freely. So the check is tried once more without them: their new form is
+  // not used, since it could skip the older tests.
   const isGoals = (old: Replacement) => changed.addedByGoal.has(old.path) && !isManifest(old.path);
   const withoutGoals = oldFiles.map((old) => (isGoals(old) ? absent(old) : old));
   if (oldFiles.some(isGoals) && (await trials.run(name, withoutGoals, 'oldest-tests')).ok) return undefined;

@@ -135,7 +135,7 @@ export class Identity {
     if (workTree) this.local.write(WORK_TREE, binding(this.workTreeBinding));
   }
 
-  /** Leaves this thread, whose session is ending, to the next session of the same host process. */
+  /** Notes this thread as its session ends, so that the next session of the same host process can go on as it. */
   offerThread() {
     if (this.threadBinding) this.local.write(this.offerFile, { continues: this.thread });
   }

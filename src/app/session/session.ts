@@ -199,7 +199,10 @@ export class Session {
     });
   }
 
-  /** @internal Looks ahead of a write, at the last state seen. Only a refusal costs a fetch, since the write decides again anyway. */
+  /**
+   * @internal Looks at the state as it was last fetched, to prepare a write. If `look` throws, it is tried again on a
+   * fresh state. A stale success does no harm, since the write decides again.
+   */
   async peek<T>(look: (tx: Draft) => T): Promise<T> {
     try {
       return await this.view(await this.store.head({ offline: true }), look);

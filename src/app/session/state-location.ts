@@ -13,7 +13,7 @@ import { CONFIG_PATH } from '../config/loaded.ts';
 export interface StateLocation {
   /** A remote's name or URL. Unset when the state is in this clone. */
   remote?: string;
-  /** Nobody has chosen this remote, and the state has not been found there yet. */
+  /** The remote is only the default one: nobody has chosen it, and the state has not been found there yet. */
   assumed?: boolean;
   /** Why the sources disagree. It is thrown only when the state is needed, so that `init` can settle it. */
   problem?: LoopxError;

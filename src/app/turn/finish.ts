@@ -54,7 +54,10 @@ export interface Validation {
 export const ownTurn = (session: Session, tx: Draft, g = session.goal(tx)) =>
   turns.ownTurn(tx, g, readMemo(session, g.goal.id, requireAgent(tx, g).id).turns);
 
-/** Judges the work tree and runs the checks. A refusal comes before any check runs, and leaves the turn open. */
+/**
+ * Judges the work tree and runs the checks. What the rules refuse is found before any check runs, and the turn stays
+ * open.
+ */
 export async function validateTurn(session: Session, input: FinishInput): Promise<Validation> {
   const brief = await session.peek((tx) => {
     const { todo } = ownTurn(session, tx);

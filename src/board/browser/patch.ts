@@ -1,7 +1,7 @@
 import { Idiomorph } from 'idiomorph';
 import { element } from './dom.ts';
 
-/** What the reader has opened or typed is theirs. */
+/** Whether an attribute holds what the reader has opened or typed, which an update must leave alone. */
 const isReaders = (attribute: string, node: Element) =>
   attribute === 'open' ||
   (attribute === 'value' && node.matches('textarea, input:not([type=hidden], #find), #find:focus'));

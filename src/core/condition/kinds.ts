@@ -10,8 +10,8 @@ export interface KindRules {
   /** What follows the colon. */
   argument: 'ID' | 'NAME' | 'N' | 'TIME' | 'BRANCH' | 'TAG';
   /**
-   * Where its truth comes from. `state` and `clock` need no asking, a sync reads `github`, and each kind of `remote`
-   * or `check` has a reader in app/condition/observe.ts.
+   * Where its truth comes from. The rules judge `state` and `clock` by themselves, a sync reads `github`, and each kind
+   * with `remote` or `check` has a reader in app/condition/observe.ts.
    */
   source: 'state' | 'clock' | 'github' | 'remote' | 'check';
   /** An agent can bring it about in its own turn, where it can only wait for the other kinds. */

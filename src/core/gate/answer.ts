@@ -54,7 +54,8 @@ export function recordAnswer(tx: Draft, g: GoalState, gate: Gate, answer: Answer
   const [first] = gate.blocks.flatMap((id) => g.todos.get(id) ?? []);
   recordEvidence(tx, g, { tier: 'validated', summary, url: answer.url }, first);
   if (!redirects(gate)) return;
-  // What is rejected now stays so, while a successor that inherits the scope does not.
+  // The Todos that are in the scope now are listed by id, so they stay blocked, and a later Todo in that scope does
+  // not.
   const scoped = [...g.todos.values()].filter((todo) => inScope(gate, todo));
   gate.blocks = unique([...gate.blocks, ...scoped.map(({ id }) => id)]);
 }
@@ -83,7 +84,7 @@ function restartCounts(g: GoalState, gate: Gate) {
   if (kind === 'audit') g.progress.failed_audits = undefined;
 }
 
-/** These questions ask whether to go on at all, so no other plan would answer a rejection. */
+/** Rejecting one of these questions pauses the Goal and calls no replan, since each asks whether to go on at all. */
 const PAUSE_ON_REJECTION: (GateOrigin['kind'] | undefined)[] = [
   'budget',
   'unmetered',

@@ -22,7 +22,9 @@ export const rejectedInWords = (gate: Gate) => `Gate "${gate.id}" was rejected`;
 /** A rejection whose note says what to do instead. The person has decided, so what replaces the work may go on. */
 export const redirects = (gate: Gate) => isRejected(gate) && /\binstead\b/i.test(gate.answer?.note ?? '');
 
-/** Such a rejection holds the Todos that there were when it was given, and not those planned for it. */
+/**
+ * A rejection with "instead" blocks the Todos that existed when it was given, and not those that were added after it.
+ */
 const isRejectedWork = (gate: Gate, todo: Todo) =>
   gate.blocks.includes(todo.id) ||
   (inScope(gate, todo) && Date.parse(todo.created_at ?? '') < Date.parse(gate.answer?.at ?? ''));
@@ -35,7 +37,7 @@ export function blockingGates(g: GoalState): Blocking {
   const approved = gates.filter(
     (gate) => gate.answer && !isRejected(gate) && (gate.origin?.kind ?? 'rejected') === 'rejected',
   );
-  // Until its replan has been made, a rejection that redirects holds all that the Gate covered.
+  // A rejection with "instead" blocks all that the Gate covered only until its replan is done. Any other does for good.
   const awaitsReplan = (gate: Gate) => !redirects(gate) || !!g.progress.replan?.reason.includes(rejectedInWords(gate));
   const holds = (gate: Gate, todo: Todo) => (awaitsReplan(gate) ? coversTodo(gate, todo) : isRejectedWork(gate, todo));
   const blocking = (covers: (gate: Gate) => boolean) =>

@@ -66,7 +66,7 @@ export function openGate(tx: Draft, g: GoalState, input: GatePlan): Gate {
 /** Changes an open Gate. Anyone may make it block more; every other change is a person's. Returns whether anything changed. */
 export function editGate(tx: Draft, g: GoalState, gate: Gate, input: GatePlan): boolean {
   const next = { ...gate, ...planFields(tx, g, input, gate.blocks) };
-  // Finished Todos and their successors stay listed, so a plan that still names the old ids changes nothing.
+  // Finished Todos stay in `blocks` whatever the input says, so that applying an old plan again changes nothing.
   const kept = gate.blocks.filter((id) => next.blocks.includes(id) || !g.todos.has(id));
   next.blocks = unique([...kept, ...next.blocks]);
   if (same(next, gate)) return false;

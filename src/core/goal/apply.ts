@@ -24,7 +24,10 @@ function at<T>(path: (string | number)[], step: () => T): T {
   }
 }
 
-/** Gives each entry its id. One without an id gets the same id on every run, from its text and its turn among equals. */
+/**
+ * Gives each entry its id. One without an id gets the same id on every run, derived from its text and from how many
+ * entries with that text come before it.
+ */
 function identified<T extends { id?: string }>(
   list: 'todos' | 'gates',
   entries: T[],

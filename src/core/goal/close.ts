@@ -34,7 +34,10 @@ export function requireAuditable(tx: Draft, g: GoalState) {
 
 const FAILED = 'the final audit failed';
 
-/** A Goal without `max_turns` may be stored in format 1, which can count failed audits only as evidence. */
+/**
+ * Counts failed audits by their evidence, and asks a person after every second one. This is for a Goal without
+ * `max_turns`: it may be stored in format 1, which has no field for the count.
+ */
 function countInEvidence(tx: Draft, g: GoalState, why: string) {
   recordEvidence(tx, g, { tier: 'observation', summary: `${FAILED}: ${why}` });
   const count = tx.allEvidence(g).filter(({ todo, summary }) => !todo && summary.startsWith(FAILED)).length;
@@ -43,7 +46,9 @@ function countInEvidence(tx: Draft, g: GoalState, why: string) {
   ask(tx, g, { question, origin: { kind: 'empty_replan', key: 'audit' } });
 }
 
-/** A replan's reason holds 1,000 characters, and the log's path at the end of a check's output must survive. */
+/**
+ * Shortens a check's output to fit a replan's reason of 1,000 characters. The last line, with the log's path, is kept.
+ */
 function withinReason(output: string): string {
   const lines = output.split('\n');
   const log = lines.length > 1 ? [clip(lines.pop() ?? '', 250)] : [];

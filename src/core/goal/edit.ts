@@ -39,7 +39,10 @@ function setInto(tx: Draft, { goal, progress }: GoalState, into: string) {
   Object.assign(goal, { into, done_when: 'pushed' });
 }
 
-/** Adds a bare Goal; `editGoal` sets the rest. A person who writes the first quota is not raising one. */
+/**
+ * Adds a bare Goal; `editGoal` sets the rest. A person's quota is set here, since `editGoal` would take it for a raise
+ * of the default one, which needs confirming.
+ */
 export function createGoal(tx: Draft, input: GoalPlan): GoalState {
   const id = input.id === undefined ? tx.newId('goal', (each) => tx.state.goals.has(each)) : chosenId(input.id);
   const objective = required(input.objective, `The objective of the new Goal "${id}"`);

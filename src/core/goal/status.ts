@@ -19,7 +19,7 @@ export function pauseGoal(tx: Draft, g: GoalState, reason?: string) {
   if (g.goal.status === 'active' || overrulesAgent) setStatus(tx, g, 'paused', reason);
 }
 
-/** A person's stop stays a stop: an agent resumes only what an agent paused. */
+/** An agent may resume only a Goal that an agent paused. */
 export function resumeGoal(tx: Draft, g: GoalState) {
   if (g.goal.status !== 'paused') return;
   const asked = openGates(g).filter((gate) => gate.origin?.kind === 'stop');

@@ -47,7 +47,10 @@ export function conflictFailure(changes: Change[]): Failure | undefined {
 export const protectedChanges = <T extends Change>(changes: T[]) =>
   changes.filter(({ path }) => /^(\.loopx|\.github|\.github\/workflows)$|^(\.loopx|\.github\/workflows)\//i.test(path));
 
-/** An approval holds for exactly this content of these files. `digest` must be one that an agent cannot steer. */
+/**
+ * An approval holds for exactly this content of these files. `digest` must be a cryptographic hash of it, or an agent
+ * could find other content with the same digest.
+ */
 export const protectedOrigin = (todoId: string, digest: string) =>
   ({ kind: 'protected', key: `${todoId} ${digest}` }) as const;
 

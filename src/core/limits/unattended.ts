@@ -10,7 +10,10 @@ import { after, durationMs, reached } from '../time.ts';
 import { hasWork } from '../wait/work.ts';
 import { usageLimitsOf } from './usage-limit.ts';
 
-/** The key of that notice. A runner's turn puts an empty delivery under it, which marks the Goal as a runner's. */
+/**
+ * The key of the notice that no runner is left. When a runner starts a turn, an undelivered entry is stored under this
+ * key. That entry is how the state records that the Goal is worked on by runners.
+ */
 export const RUNNER_NOTICE = 'runner';
 
 const PATIENCE_MS = 3_600_000;

@@ -19,7 +19,7 @@ export function todoLabel(todo: Todo): ProofLabel | undefined {
   return todo.code ? 'checks_pass' : 'no_change';
 }
 
-/** A failure, a readback and a person's answer say what they are themselves, and have none. */
+/** The label of a piece of evidence. A failure, a readback and a person's answer have none. */
 export function evidenceLabel(
   { tier, check, result, proves }: Pick<Evidence, 'tier' | 'check' | 'result' | 'proves'>,
   todo?: Todo,

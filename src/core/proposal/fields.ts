@@ -9,7 +9,10 @@ export function without<T>(items: T[], others: T[]): T[] {
   return items.filter((item) => !gone.has(JSON.stringify(item)));
 }
 
-/** Carries the change from `before` to `after` over to `today`. A field that both changed stays as it is, and is named. */
+/**
+ * A three-way merge: applies to `today` what changed from `before` to `after`. A field that both sides changed keeps
+ * today's value, and is listed in `conflicts`.
+ */
 export function mergeFields(before: Fields, after: Fields, today: Fields): { merged: Fields; conflicts: string[] } {
   const merged = { ...today };
   const conflicts: string[] = [];

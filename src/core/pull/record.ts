@@ -28,7 +28,10 @@ export interface PullReading extends Pick<Pull, 'state' | 'url' | 'branch' | 'me
   leftOut: string[];
 }
 
-/** A reading is dropped if this has changed meanwhile: the other sync may have read later than ours did. */
+/**
+ * A fingerprint of what the record says. A reading is dropped if this has changed since it began, because another sync
+ * has then recorded one that may be newer.
+ */
 export const basisOf = (pull: Pull | undefined) =>
   JSON.stringify([
     pull?.state ?? 'unknown',

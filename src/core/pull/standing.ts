@@ -26,7 +26,10 @@ export function pullWaitsFor(g: GoalState, pull: Pull): 'ci' | 'review' | 'reope
 /** Whether a fault of this PR is the Goal's to repair. One that a Condition merely names is somebody else's. */
 export const isOurs = (g: GoalState, pull: Pull) => pull.todos.length > 0 || isGoalPull(g, pull);
 
-/** The key of the notice that a PR is a draft. A delivery under it, even an empty one, is what marks the PR as one. */
+/**
+ * The key of the notice that a PR is a draft. The record of a PR has no field for that, so an entry under this key,
+ * delivered or not, is how the state records it.
+ */
 export const draftNotice = (pull: Pull) => `draft:${pull.id}`;
 
 export const isDraft = (g: GoalState, pull: Pull) => !!g.progress.notices?.[draftNotice(pull)];

@@ -27,7 +27,7 @@ function heldError(tx: Draft, todo: Todo) {
   );
 }
 
-/** An agent keeps off another agent's work, even after its lease. A person needs no claim. */
+/** Refuses an agent that acts on a Todo which another agent has claimed, even if that lease has ended. A person may. */
 export function requireNoOtherHolder(tx: Draft, todo: Todo) {
   if (tx.actor.kind === 'agent' && todo.claim && todo.claim.agent_id !== tx.actor.id) throw heldError(tx, todo);
 }
@@ -96,7 +96,7 @@ export function takeOver(
   tx.emit(g, 'claim_taken_over', { todo: todo.id, from });
 }
 
-/** Work that waits holds no lease. The epoch stays, so its agent can still end the turn with a note. */
+/** Ends the claim on each Todo that is blocked or deferred. The epoch stays, so its agent can still end the turn. */
 export function parkWaitingWork(g: GoalState, now: string) {
   const frontier = new Frontier(g, now);
   for (const todo of g.todos.values()) {

@@ -2,7 +2,7 @@ import type { Actor, Draft } from '../draft.ts';
 import type { Agent, GoalState, Todo, Turn } from '../model.ts';
 import { reached } from '../time.ts';
 
-/** A turn is open until its lease ends or it is fenced out. */
+/** A turn is open until its lease ends or it is fenced: barred from writing back, since its work has moved on. */
 export const openTurn = ({ turn }: Agent, now: string): Turn | undefined =>
   turn && !turn.fenced && !turn.lapsed && !reached(turn.expires_at, now) ? turn : undefined;
 

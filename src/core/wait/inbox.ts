@@ -42,8 +42,8 @@ export function asksOf(tx: Draft, goals: GoalStatus[]): Ask[] {
 }
 
 /**
- * What waits for these logins or roles. State knows no one's role, so a question for a role is also the business of
- * the logins that are told about it. `for_roles` counts such questions for anyone else, so that none waits unseen.
+ * What waits for these logins or roles. The state does not know who holds a role, so a question for a role is also
+ * listed for each login that `github setup --notify` named. For anyone else, `for_roles` counts those questions.
  */
 export function inboxOf(tx: Draft, goals: GoalStatus[], who: string[]) {
   const login = (name: string) => typedId(name).replace(/^@/, '');

@@ -5,7 +5,7 @@ import { Frontier } from '../frontier.ts';
 import type { GoalState, Todo } from '../model.ts';
 import { pullWaitsFor } from '../pull/standing.ts';
 
-/** A wait for something that no agent and no person has been asked for. */
+/** A wait for CI, the clock, a Condition, or an agent with a capability that none has. */
 export interface OutsideWait {
   /** Names the wait for as long as it lasts. */
   key: string;
@@ -24,7 +24,7 @@ export interface OutsideWait {
 function conditionWait(tx: Draft, g: GoalState, condition: string, since: string): OutsideWait | undefined {
   const [kind, argument] = splitCondition(condition);
   const impossible = judge(tx, g, condition) === 'impossible';
-  // A live Todo has waits of its own, which say more.
+  // Waiting for a live Todo is not listed, since whatever that Todo waits for is listed already.
   if (kind === 'todo_done' && !impossible) return undefined;
   return {
     ...rulesOf(condition).wait(argument, condition),

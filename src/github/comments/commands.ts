@@ -89,7 +89,7 @@ function addWork(tx: Draft, g: GoalState, request: Request, { verb }: Command, t
   return todo ? `An agent will repair this pull request: ${todoName(todo)}` : 'That repair is done already.';
 }
 
-/** Nothing, for an answer in mid-line where no question is open: that is talk about commands. */
+/** Carries out a command, and returns its reply. An answer in mid-line gets none where no question is open. */
 export function applyCommand(tx: Draft, request: Request, command: Command): string | undefined {
   const { verb } = command;
   if (verb === 'misplaced') {

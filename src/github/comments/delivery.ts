@@ -14,7 +14,10 @@ export function candidateThreads({ goal }: GoalState, { delivery, pr, todos }: N
   return unique(numbers.flatMap((number) => number ?? []));
 }
 
-/** A notice's comments in threads where it can be answered. The first one stays: the oldest that told somebody. */
+/**
+ * The comments that ask about a notice, in threads where it can be answered. The first is the one to keep: the oldest
+ * that mentions somebody.
+ */
 export function copiesOf(world: Threads, g: GoalState, notice: Notice): Comment[] {
   const surplus = world
     .issuesOf(g.goal.id)
@@ -30,7 +33,7 @@ export function copiesOf(world: Threads, g: GoalState, notice: Notice): Comment[
     .sort((a, b) => Number(notifies(b)) - Number(notifies(a)));
 }
 
-/** Whether this look may have missed the notice's comment, or a better place for it. */
+/** Whether one of the threads that could hold the notice was not read, so that nothing can be concluded about it. */
 export const inDoubt = (world: Threads, g: GoalState, notice: Notice) =>
   candidateThreads(g, notice).some((number) => world.unread.has(number));
 

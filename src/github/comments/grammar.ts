@@ -91,7 +91,10 @@ export function parseCommands(comment: string): Command[] {
   return inLine || onlyCode ? [{ verb: 'misplaced', text: '' }] : [];
 }
 
-/** Such a comment may never get a reply, so it must cost no request of its own. */
+/**
+ * Whether a comment only mentions commands and gives none. It may never get a reply, and so is seen again by every
+ * sync: no request is spent on it.
+ */
 export const isTalk = (commands: Command[]) => commands.every(({ verb }) => verb === 'misplaced');
 
 const QUOTES = '`"\'“”‘’*';

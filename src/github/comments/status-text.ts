@@ -1,4 +1,7 @@
-/** The status comments, and the body of the issue that loopx opens for a Goal. They name no age, so that time alone edits nothing. */
+/**
+ * The status comments, and the body of the issue that loopx opens for a Goal. They never say how long ago something
+ * was, since every sync would then have to edit them.
+ */
 
 import type { Draft } from '../../core/draft.ts';
 import { isFresh } from '../../core/evidence.ts';

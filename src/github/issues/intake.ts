@@ -47,7 +47,7 @@ export class Intake {
     const steps: GitHubWrite[] = [];
     const attend = async (number: number, work: () => Promise<GitHubWrite[]>) => {
       const thread = world.threads.get(number);
-      // That command decides, whoever has applied the label.
+      // A `/loopx start` on the issue is handled as a command, and then the label does not matter.
       if (thread && hasStartCommand(world, thread)) return;
       steps.push(...((await run.guarded(number, work)) ?? []));
     };
@@ -155,7 +155,8 @@ export class Intake {
     const issue = await this.publisher.github.issue(number);
     if (issue?.open && (!watch.label || hasLabel(issue, watch.label))) return false;
     const what = !issue ? 'was deleted or transferred' : issue.open ? 'has lost its label' : 'is closed';
-    // A person who resumes the Goal of an issue that is gone has no other way to go on, so that pause is made once.
+    // For an issue that is gone, the operation id makes this pause happen only once, so that a person can resume the
+    // Goal.
     const op_id = issue ? undefined : `github-issue-${number}-gone`;
     const pause = inGoal(id, (tx, g) => pauseForIssue(tx, g, what));
     if (!op_id || !run.receipt(op_id)) await run.apply('github pause', pause, run.session.with({ op_id }));

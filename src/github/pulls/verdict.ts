@@ -41,7 +41,10 @@ export function judgingRuns(runs: WorkflowRun[], { isMerge }: { isMerge: boolean
   return [...new Map(latest).values()];
 }
 
-/** Leaves out the jobs of other runs, and adds a job for each run whose own jobs do not show yet, or never will, how it stands. */
+/**
+ * The jobs of the judging runs. A run whose result none of its jobs shows, as when it could not start, is added as a
+ * job itself.
+ */
 export function withRuns(jobs: Job[], runs: WorkflowRun[], judging: WorkflowRun[]): Job[] {
   const ignored = runs.filter((run) => !judging.includes(run)).flatMap(({ suite }) => suite ?? []);
   const kept = jobs.filter(({ run }) => !ignored.includes(run?.suite ?? Number.NaN));

@@ -55,7 +55,7 @@ function triggersOf({ ciWorkflows, defaultBranch = 'main', label }: WorkflowOpti
     filters: [`workflows: [${ciWorkflows.map(workflowPattern).join(', ')}]`, ...types('completed')],
     when: `contains(fromJSON('${JSON.stringify(CI_EVENTS)}'), github.event.workflow_run.event)`,
   };
-  // Where there is CI, its end follows every push to a pull request.
+  // With CI, its end wakes the sync after every push to a pull request, so the push itself need not.
   const pushes = ciWorkflows.length ? '' : 'synchronize, ';
   const isPushToo =
     'github.event.pull_request.merged && github.event.pull_request.base.ref == github.event.repository.default_branch';

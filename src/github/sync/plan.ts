@@ -159,7 +159,7 @@ function statusSteps(tx: Draft, g: GoalState, world: Threads): GitHubWrite[] {
   return [...onPulls, ...onSource.filter(({ action }) => action !== 'comment' || source?.open), ...onIssues];
 }
 
-/** Where two syncs both posted, the lower id stays. Questions have a rule of their own, across threads. */
+/** Deletes the later of two comments with one key in a thread. Duplicate questions are left to `noticeSteps`. */
 export function duplicateSteps(world: Threads): GitHubWrite[] {
   return [...world.threads.values()].flatMap((thread) => {
     const ours = thread.locked ? [] : world.ours(thread.comments).filter(({ key }) => !key.startsWith('ask'));

@@ -101,7 +101,7 @@ export class PostingLog {
       const holder = { id: this.id, machine: thisMachine(), pid: process.pid, at: Date.now() };
       if (!this.isTaken(seen.since)) {
         if (await this.write({ ...this.entries, holder })) return;
-        // A race that is lost again and again, with no winner in sight, is no race.
+        // If pushes keep failing while the ref does not move, the remote refuses them, and the log is given up.
         refusals++;
       }
       await sleep(Math.min(50 * 2 ** tries, 2000));

@@ -80,7 +80,10 @@ export class Proposals {
     return steps;
   }
 
-  /** A whole pass over a separate state repository. Its numbers are not those of the code's PRs, so it takes no answers. */
+  /**
+   * One pass over a separate state repository. Only `/loopx accept` is taken there, since Gates are asked in the
+   * code's.
+   */
   async apart(): Promise<{ world: Threads; steps: GitHubWrite[] }> {
     const reader = await ThreadReader.open(this.run, this.publisher);
     await this.read(reader);
@@ -115,7 +118,7 @@ export class Proposals {
   };
 }
 
-/** The push that moved it wakes another sync. */
+/** Passes over a proposal that was pushed to meanwhile. That push starts another sync, which judges it. */
 function unlessMoved(error: unknown): undefined {
   if (!(error instanceof LoopxError && error.code === 'proposal_moved')) throw error;
 }

@@ -34,7 +34,9 @@ export interface Synced extends Reply {
   actions: { action: GitHubWrite['action'] | 'dispatch'; thread?: number; what: string; body?: string }[];
 }
 
-/** An issue, its question, and the status take a pass each; the rest are for retries and races. */
+/**
+ * Opening an issue, posting its question and posting the status need one pass each. The rest are for retries and races.
+ */
 const MOST_PASSES = 8;
 
 const deliveries = (world: Threads, failures?: Map<string, Error>) => (tx: Draft) => {

@@ -64,8 +64,9 @@ async function createClone({ repo }: Session, git: Git, path: string, hasRemote:
 }
 
 /**
- * A rewritten state can be restored or accepted only in the user's clone, so that takes over what earlier runs saw.
- * The private clone keeps its note, on which a live run relies, until a person has set that history aside.
+ * Makes sure that a force-push which only the private clone has noticed is not missed. Its last seen head is copied to
+ * the user's clone, where `loopx doctor` can restore or accept it. The private clone forgets that head only once a
+ * person has set it aside.
  */
 async function handOverSeenState({ repo, store }: Session, own: Git) {
   const seen = await own.maybe(['rev-parse', '-q', '--verify', SEEN_REF]);

@@ -122,7 +122,7 @@ function reportOf(run: Runner, agent: RunnerAgent, outcome: AgentOutcome, log: s
   return {
     preset: presetNameOf(agent),
     summary: hasSummary ? clip(mask(recordedSummary(outcome)), 8000) : undefined,
-    // A turn that the host turned away used nothing, unless it says so.
+    // A turn that ran into a usage limit, or never started, is charged nothing unless it reported usage.
     usage: unstarted || (limit && !isKnown(usage)) ? undefined : usage,
     limit,
     result: reachedMaxCost ? { ...result, done: false } : result,

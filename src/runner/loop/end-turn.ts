@@ -1,4 +1,4 @@
-/** The endings of a turn other than a verdict on its work, and the report on any ending. */
+/** Recording a turn that failed or that its agent ended itself, and the report on a turn however it ended. */
 
 import { noteTodo, shownTodo } from '../../app/todo/todo.ts';
 import { ownTurn } from '../../app/turn/finish.ts';

@@ -21,5 +21,5 @@ export const thisProcess = (env: Env): RunProcess => ({
   pid: process.pid,
 });
 
-/** Whether the `loopx run` that holds a turn is known to be gone. Of one on another machine, only its lease tells. */
+/** Whether the `loopx run` that holds a turn is known to be gone. For a run on another machine that is never known. */
 export const hasDied = (own: RunProcess, { machine, pid }: RunProcess) => machine === own.machine && !isAlive(pid);

@@ -45,7 +45,10 @@ const isLost = ({ inClone, tree }: Place, { code }: Todo) =>
 const merges = (lacking: Prerequisite[]) =>
   lacking.map(({ todo, commits }) => `git merge --no-edit ${commits[0]}  # the work of "${todo}"`);
 
-/** A runner never has its agent move a work tree that the Goal does not share. */
+/**
+ * Whether the agent must fetch and switch branches itself. Under a runner it need not if the runner has done so, or if
+ * the Goal does not ask for pushed code.
+ */
 const movesItself = ({ goal }: GoalState, { isPrepared, way }: Place) =>
   !isPrepared && !(way === 'runner' && goal.done_when === 'validated');
 

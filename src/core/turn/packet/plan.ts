@@ -15,7 +15,7 @@ import { indented, quoted, said } from './words.ts';
 
 const MOST_IN_FULL = 30;
 
-/** The reason for a replan is short, so what a failed audit saw is added where it was cut. */
+/** A replan's reason is cut at 1,000 characters. If it was, the failed audit's findings are given in full. */
 const cutFindings = (tx: Draft, g: GoalState, reason: string) =>
   reason.includes('…') ? unmetSinceReplan(tx, g).map((text) => `- ${indented(text)}`) : [];
 

@@ -73,7 +73,7 @@ export class GitSteps {
     const pushed = await remote.fetch(branch);
     const start = pushed ?? base ?? 'HEAD';
     const exists = branch && (await repo.git.maybe(['rev-parse', '-q', '--verify', `refs/heads/${branch}`]));
-    // A branch that another work tree of this clone still has is one whose agent has lost the Todo.
+    // Another work tree may still have the branch checked out. Its agent has lost the Todo, so that is ignored.
     const place = !branch ? ['--detach', start] : exists ? [branch] : ['--no-track', '-c', branch, start];
     const current = await repo.git.maybe(['symbolic-ref', '-q', '--short', 'HEAD']);
     if (!branch || current !== branch)

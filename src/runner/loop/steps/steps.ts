@@ -25,7 +25,10 @@ async function withGit<T>(
   });
 }
 
-/** Where a built-in step will run, refuses changes that are a person's. Gives the call that ends the turn's own changes. */
+/**
+ * If a built-in step will run, refuses a work tree with a person's uncommitted changes. Returns a function to call when
+ * the turn is over.
+ */
 export async function takeWorkTree({ config, session }: Runner) {
   if (!config.before_turn?.use && !config.publish?.use) return undefined;
   const isResting = await session.peek((tx) => session.goal(tx).goal.done_when === 'validated');
