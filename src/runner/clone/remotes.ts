@@ -10,7 +10,7 @@ import { fetchUrlOf, pushesWhereItFetches, pushUrlOfFetched, pushUrlsOf } from '
 import type { Git } from '../../git/git.ts';
 import type { Repo } from '../../git/repo.ts';
 import { defaultRemote } from '../../git/repo.ts';
-import { asFlags, DURABLE } from '../../git/settings.ts';
+import { asFlags, DURABLE, NO_HOOKS } from '../../git/settings.ts';
 import type { GitSetting } from './environment.ts';
 
 /** The names of the remotes in the private clone. */
@@ -19,7 +19,7 @@ const STATE_REMOTE = 'state';
 
 /** Where the user's own repository is the remote, its hooks stay quiet and what is checked out there never moves. */
 const CAREFUL = ['receive.autoGc=false', 'receive.denyCurrentBranch=refuse', 'receive.denyDeleteCurrent=refuse'];
-const CAREFUL_RECEIVE = `git ${asFlags(['core.hooksPath=/dev/null', ...DURABLE, ...CAREFUL]).join(' ')} receive-pack`;
+const CAREFUL_RECEIVE = `git ${asFlags([shellWord(`core.hooksPath=${NO_HOOKS}`), ...DURABLE, ...CAREFUL]).join(' ')} receive-pack`;
 
 /** The settings of one remote of the user's clone, given by name or URL. With none, that clone is the remote. */
 function remoteSettings(repo: Repo, remote: string | undefined): GitSetting[] {

@@ -18,6 +18,8 @@ import { copyFiles, lockFilesDigest } from './set-up-files.ts';
 const adding = oneAtATime();
 
 const GIT_TIMEOUT_MS = 600_000;
+/** Whatever the user prefers, a conflict has only the markers that agents expect. */
+const PLAIN_CONFLICTS = 'merge.conflictStyle=merge';
 
 /** A work tree of the private clone. It is reused from turn to turn, so that ignored files such as installs stay. */
 export class WorkTree {
@@ -63,6 +65,7 @@ export class WorkTree {
     for (const name of readdirSync(gitDir))
       if (/\.lock$|^(rebase-merge|rebase-apply|sequencer)$/.test(name))
         rmSync(join(gitDir, name), { recursive: true, force: true });
+    rmSync(join(gitDir, 'reftable', 'tables.list.lock'), { force: true });
   }
 
   /** Makes the files those of a commit, and nothing else but what is ignored. */
@@ -77,7 +80,7 @@ export class WorkTree {
   async merge(commit: string): Promise<string[]> {
     const merge = ['merge', '--no-commit', '--no-ff', '--no-verify-signatures', '--no-rerere-autoupdate', commit];
     const failure = await this.git()
-      .raw(merge)
+      .raw(['-c', PLAIN_CONFLICTS, ...merge])
       .then(
         () => undefined,
         (error: unknown) => error,
