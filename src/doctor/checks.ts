@@ -15,6 +15,7 @@ import { type Git, gitMessage } from '../git/git.ts';
 import { push } from '../git/push.ts';
 import { defaultRemote } from '../git/repo.ts';
 import { isOn } from '../git/settings.ts';
+import { gitVersion } from '../git/version.ts';
 import { BRANCH, STATE_REF } from '../store/authority.ts';
 import { chooseRemote, requireOneRepository, staleBranch } from '../store/location.ts';
 import { commitsIn } from '../store/log.ts';
@@ -50,9 +51,8 @@ export const failure = ({ code, message, next }: LoopxError) =>
 const OLDEST_GIT = [2, 36] as const;
 
 export async function checkGit(git: Git): Promise<Finding> {
-  const said = await git.text(['--version']);
-  const [major = 0, minor = 0] = said.match(/\d+/g)?.map(Number) ?? [];
-  if ((major - OLDEST_GIT[0] || minor - OLDEST_GIT[1]) >= 0) return ok(said);
+  const { text: said, isNewEnough } = await gitVersion(git, OLDEST_GIT);
+  if (isNewEnough) return ok(said);
   return fail(`${said} is too old. Install git ${OLDEST_GIT.join('.')} or later.`, 'git --version');
 }
 

@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { applyPlan, completeTodo } from '../../src/index.ts';
 import { gitCommandsOf, small } from './support.js';
 
-test('verify, export and doctor start no more git processes for more Goals', async () => {
+test('verify, export and doctor start no more git processes for more Goals, and status gives each a line', async () => {
   const { repo } = await small();
   const session = await repo.session();
   const countsAfterAdding = async (prefix) => {
@@ -25,4 +25,5 @@ test('verify, export and doctor start no more git processes for more Goals', asy
   };
   const first = await countsAfterAdding('x');
   expect(await countsAfterAdding('y')).toEqual(first);
+  expect((await repo.text('status')).out.match(/^.*\b[xy]\d\b/gm)).toHaveLength(12);
 });

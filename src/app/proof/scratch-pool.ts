@@ -43,7 +43,7 @@ export async function borrowScratchTree(commonDir: string, key: string): Promise
   const tree =
     idle.find(({ readyFor }) => readyFor === key) ??
     idle[0] ??
-    new ScratchTree(realpathSync(mkdtempSync(join(tmpdir(), `${PREFIX}${process.pid}-`))));
+    new ScratchTree(realpathSync.native(mkdtempSync(join(tmpdir(), `${PREFIX}${process.pid}-`))));
   trees.set(tree, { commonDir, isIdle: false });
   if (isFirst) {
     process.on('exit', removeAllAtExit);

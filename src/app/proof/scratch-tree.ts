@@ -1,10 +1,11 @@
 import { copyFileSync, cpSync, existsSync, mkdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
-import { dirname, join, relative, resolve } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import { listsDependencies } from '../../core/proof/check-files.ts';
 import { type FileVersion, filesOf, indexInfo, isAbsent, pathsIn, SUBMODULE_MODE } from '../../git/changes.ts';
 import type { Env, Git } from '../../git/git.ts';
 import { unstagedFiles } from '../../git/worktree.ts';
 import { digest } from '../../system/digest.ts';
+import { isWithin } from '../../system/paths.ts';
 import { runSetup, setupOf } from '../config/setup.ts';
 import { emptyLog } from '../evidence/checks.ts';
 import type { Session } from '../session/session.ts';
@@ -135,7 +136,7 @@ export class ScratchTree {
     this.readyFor = undefined;
     for (const path of config.copy ?? []) {
       const [from, to] = [resolve(repo.git.cwd, path), resolve(this.top, path)];
-      if (existsSync(from) && !relative(this.top, to).startsWith('..'))
+      if (existsSync(from) && isWithin(this.top, to))
         cpSync(from, to, { recursive: true, force: false, verbatimSymlinks: true });
     }
     if (setupOf(config)) await runSetup(session, this.top, emptyLog(session, 'setup-scratch'));

@@ -3,6 +3,7 @@ import { redacted } from '../../core/secrets.ts';
 import { clip, required, shellWord } from '../../core/text.ts';
 import { durationMs } from '../../core/time.ts';
 import type { Git } from '../../git/git.ts';
+import { gitVersion } from '../../git/version.ts';
 import { presetOf } from '../../hosts/agent/catalog.ts';
 import type { RunInput } from '../supervisor/options.ts';
 
@@ -31,9 +32,8 @@ export function requireValidInput(input: RunInput, goalId: string | undefined) {
 
 /** Landing merges without a work tree, which older versions of git cannot. */
 export async function requireNewEnoughGit(git: Git) {
-  const version = await git.text(['--version']);
-  const [major = 0, minor = 0] = version.match(/\d+/g)?.map(Number) ?? [];
-  if ((major - OLDEST_GIT[0] || minor - OLDEST_GIT[1]) < 0)
+  const { text: version, isNewEnough } = await gitVersion(git, OLDEST_GIT);
+  if (!isNewEnough)
     throw invalid(
       'git_missing',
       `"loopx run" needs git ${OLDEST_GIT.join('.')} or later, and this is ${version}.`,
