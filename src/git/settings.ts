@@ -1,7 +1,7 @@
 /** Git settings that loopx overrides in every command, so that the user's own settings cannot change its results. */
 
 /** A hooks folder that cannot exist. On Windows, Git LFS would create `/dev/null` inside the work tree. */
-const NO_HOOKS = process.platform === 'win32' ? process.execPath : '/dev/null';
+export const NO_HOOKS = process.platform === 'win32' ? process.execPath : '/dev/null';
 
 /** What is written reaches the disk. On macOS, git's default method leaves it in the drive's cache. */
 export const DURABLE = ['core.fsync=objects,reference', 'core.fsyncMethod=fsync'];
