@@ -40,6 +40,11 @@ export function endReplan(tx: Draft, g: GoalState, turn: Turn, summary: string) 
   ask(tx, g, { question, origin: { kind: 'empty_replan', key: 'replan' } });
 }
 
+/** A planner that was stopped midway may have added only some of its Todos, and they must not pass for the whole plan. */
+export function resumeCutPlan(tx: Draft, g: GoalState, { kind, changed_plan }: Turn) {
+  if (kind === 'replan' && changed_plan) requestReplan(tx, g, 'the last turn that planned was cut short');
+}
+
 export function fireVisionTriggers(tx: Draft, g: GoalState) {
   for (const { id, vision } of g.agents.values()) {
     const trigger = vision?.replan_when;

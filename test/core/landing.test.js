@@ -6,10 +6,25 @@ import { todoCommitMessage } from '../../src/core/landing/messages.ts';
 import { goalIdFor } from '../../src/core/landing/prepare.ts';
 import { needsReview, recordReview } from '../../src/core/landing/review.ts';
 import { awaitedHandover } from '../../src/core/landing/standing.ts';
+import { reopenTodo } from '../../src/index.ts';
 import { goalPullText } from '../../src/runner/landing/pull-text.ts';
 import { givenServedGoal, oid, passed } from '../support/served.js';
 
 describe('landing', () => {
+  test('a Todo that is reopened after it landed starts from into, and not from its old commit', async () => {
+    const goal = givenServedGoal();
+    goal.takeTurn();
+    goal.land();
+    await goal.person.call(reopenTodo, { id: 'a' });
+    expect(goal.look((_, g) => g.todos.get('a').code)).toBeUndefined();
+  });
+
+  test('a Todo that was begun on a branch before the Goal had into can still be finished', () => {
+    const goal = givenServedGoal();
+    goal.given((_, g) => Object.assign(g.todos.get('a'), { branch: 'main' }));
+    expect(goal.takeTurn().outcome).toBe('in_review');
+  });
+
   test('a Todo is done, and its dependent is ready, only once it has landed', () => {
     const goal = givenServedGoal({ todos: ['a', ['b', { depends_on: ['a'] }]] });
     expect(goal.takeTurn().outcome).toBe('in_review');
@@ -139,6 +154,18 @@ describe('text', () => {
     expect(message).toBe(
       'A (skip ci)\n\nDone\n\n> Loopx-Todo: b\n\nLoopx-Goal: ship\nLoopx-Todo: a\nLoopx-Turn: turn-1\n',
     );
+  });
+
+  test.each([
+    ['Fixes #12, and CLOSES: o/r#3', 'Fixes (#12), and CLOSES: (o/r#3)'],
+    ['resolved GH-4', 'resolved (GH-4)'],
+    ['Closing issue #5', 'Closing (issue #5)'],
+    ['fix https://github.com/o/r/issues/6.', 'fix (https://github.com/o/r/issues/6).'],
+    ['Ask @ann or @org/team, at a@b.example', 'Ask @\u200bann or @\u200borg/team, at a@b.example'],
+    [' Signed-off-by: Ann\nskip-checks: true', '> Signed-off-by: Ann\n> skip-checks: true'],
+    ['Fix the prefix #1, as in #2', 'Fix the prefix #1, as in #2'],
+  ])('no forge acts on %j in a commit message', (said, written) => {
+    expect(todoCommitMessage('ship', { id: 'a', title: 'A' }, said, 'turn-1').split('\n\n')[1]).toBe(written);
   });
 
   test.each([

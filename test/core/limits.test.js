@@ -1,9 +1,14 @@
 import { describe, expect, test } from 'vitest';
 import { parseAnswer } from '../../src/cli/run/lines.ts';
+import { applyRunSettings } from '../../src/core/landing/prepare.ts';
 import { countFailedAudit } from '../../src/core/limits/questions.ts';
 import { activeLimits, recordUsageLimit } from '../../src/core/limits/usage-limit.ts';
+import { addTodo } from '../../src/core/todo/edit.ts';
+import { failTurn, ownTurn } from '../../src/core/turn/finish.ts';
 import { freeAbandonedTurns } from '../../src/core/turn/job.ts';
 import { givenServedGoal } from '../support/served.js';
+
+const LIMIT = { code: 'usage_limit', message: 'The usage limit is reached.' };
 
 describe('a usage limit', () => {
   const hit = (goal, retryAt) => goal.runner((tx, g) => recordUsageLimit(tx, g, 'claude', retryAt));
@@ -39,6 +44,18 @@ describe('a usage limit', () => {
   });
 });
 
+test.each([
+  ['meets a usage limit', (tx, g, { id }) => failTurn(tx, g, ownTurn(tx, g, [id]), LIMIT, { excused: true })],
+  ['is killed', (tx, g) => freeAbandonedTurns(tx, g, () => true)],
+])('the plan is taken up again when its planner has added one Todo and %s', (_, cutShort) => {
+  const goal = givenServedGoal({ todos: [] });
+  const { agent, turn } = goal.start();
+  const actor = { kind: 'agent', id: agent.id };
+  goal.machine.commit(actor, (tx) => addTodo(tx, tx.state.goals.get(goal.id), { id: 'a', title: 'A' }));
+  goal.machine.commit(actor, (tx) => cutShort(tx, tx.state.goals.get(goal.id), turn));
+  expect(goal.start().turn).toMatchObject({ kind: 'replan', reason: 'the last turn that planned was cut short' });
+});
+
 describe('the budget', () => {
   const usage = (goal) => goal.look((_, g) => g.progress.usage);
 
@@ -49,6 +66,24 @@ describe('the budget', () => {
     expect(goal.questions()).toEqual([expect.stringContaining('Approve to raise it to $5.00')]);
     await goal.answer('approve');
     expect(goal.start().turn.todo).toBe('b');
+  });
+
+  test('stays raised when the same command is given again, and takes any other amount', async () => {
+    const goal = givenServedGoal({ todos: ['a', 'b'], budget_usd: 2 });
+    goal.takeTurn({ usage: { cost_usd: 2.5 } });
+    await goal.answer('approve');
+    const budgetAfter = (budget_usd) => {
+      goal.runner((tx, g) => applyRunSettings(tx, g, { jobs: 1, checks: [], budget_usd }));
+      return goal.look((_, g) => g.goal.budget_usd);
+    };
+    expect([budgetAfter(2), budgetAfter(4)]).toEqual([5, 4]);
+  });
+
+  test('charges a crash what a turn has cost so far, and does not take it for an agent that reports no cost', () => {
+    const goal = givenServedGoal({ todos: ['a', 'b', 'c'], budget_usd: 20 });
+    goal.takeTurn({ usage: { cost_usd: 2 } });
+    goal.takeTurn({ done: false, usage: { failed: true } });
+    expect([usage(goal), goal.questions()]).toEqual([{ turns: 2, cost_usd: 4, estimated_usd: 2 }, []]);
   });
 
   test('is never promised twice to open turns', () => {

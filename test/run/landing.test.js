@@ -12,6 +12,7 @@ import {
   planFile,
   run,
   scripted,
+  until,
 } from './support.js';
 
 test('work that fails only in combination is found by halving, and goes back with the output', async () => {
@@ -104,4 +105,34 @@ test('--all serves every open Goal, and their configs do not conflict', async ()
   merge('loopx/goal/other');
   expect((await run(repo, { all: true })).stopped).toBe('closed');
   expect(filesOn(code, 'main')).toEqual(expect.arrayContaining(['a.txt', 'b.txt']));
+});
+
+test('under --all, a Goal that waits for an answer and then cannot be served holds no other up', async () => {
+  const { world, repo, code } = fresh();
+  const command = scripted(world, { a: ['result "question: Go on?"', 'touch a.txt'] });
+  await run(repo, { plan: planFile(repo, ['a']), command, test: 'true' });
+  await repo.ok(`gate answer ${(await openGates(repo))[0].id} approve --as-person`);
+  await repo.ok('goal apply', [planFile(repo, ['b'], { id: 'other', objective: 'Other' })]);
+  const ask = () => until(() => landed(code).length).then(() => 'no');
+  repo.push({ 'package.json': '{}' });
+
+  const { stopped, goals, said } = await run(repo, { all: true }, { ask });
+
+  expect([stopped, goals.map(({ goal_id }) => goal_id).toSorted(), landed(code)]).toEqual([
+    'idle',
+    ['other', 'ship'],
+    ['a'],
+  ]);
+  expect(said).toContain('Goal "other" is left alone. There is no check');
+});
+
+test('a forced push to into is reported and adopted, and a deleted into comes back with its work', async () => {
+  const { world, code, again } = await night({ todos: ['a', 'b'] });
+  code.git('update-ref', [`refs/heads/${INTO}`, `${INTO}^`]);
+  expect((await again()).said).toContain(`${INTO} was rewritten`);
+
+  code.git('branch -D', INTO);
+  world.clone().push({ later: '' });
+  const { stopped } = await run(world.clone(), { command: scripted(world) });
+  expect([stopped, landed(code)]).toEqual(['idle', ['a']]);
 });

@@ -66,11 +66,26 @@ test('an agent that keeps failing is quoted in a Gate, and nothing is replanned'
   expect(new Set(calls(world))).toEqual(new Set(['a']));
 });
 
+test('a planner is told why its last plan was refused', async () => {
+  const replan = [`result 'todos: [{ id: a, title: A, depends_on: [zz] }]'`, 'result "question: Why?"'];
+  const { world } = await night({ todos: [], steps: { replan } });
+  expect(homeFile(world, 'packet-replan-2')).toContain('has no Todo "zz"');
+});
+
+test('an agent that removes or replaces .git loses no work, and a repository around the work tree is left alone', async () => {
+  const { world, code } = await night({
+    todos: ['a', 'b'],
+    steps: { a: 'git init -q "$HOME/.cache"; rm .git; touch a.txt', b: 'rm .git; git init -q; touch b.txt' },
+  });
+  expect([landed(code), calls(world), world.at('.cache').git('ls-files')]).toEqual([['a', 'b'], ['a', 'b'], '']);
+});
+
 test('an agent may commit, call loopx and linger, and what it leaves running is ended', async () => {
   const { world, repo, code } = fresh({ config: {} });
   const step = `touch a.txt; git add -A; git commit -qm Mine; touch "$(git rev-parse --git-dir)/index.lock"
 setsid sleep 600 & echo $! > "$HOME/daemon"
 loopx todo note a "Chose the short name"; loopx gate answer g approve 2> "$HOME/refusal"
+loopx turn finish --summary Early --retry-at soon 2> "$HOME/bad-time"
 loopx turn finish --done --summary "Said through loopx"; sleep 600`;
   await started(repo, ['run', '--until-idle', '--plan', planFile(repo, ['a']), '--', ...scripted(world, { a: step })])
     .done;
@@ -78,6 +93,7 @@ loopx turn finish --done --summary "Said through loopx"; sleep 600`;
   expect(code.git('log -1 --format=%B', INTO)).toMatch(/^Do a\n\nSaid through loopx/);
   expect((await repo.ok('todo show a')).todo.notes[0]).toMatchObject({ by: 'job-1', text: 'Chose the short name' });
   expect(homeFile(world, 'refusal')).not.toBe('');
+  expect(homeFile(world, 'bad-time')).toContain('soon');
   expect(isRunning(Number(homeFile(world, 'daemon')))).toBe(false);
 });
 

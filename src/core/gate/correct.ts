@@ -38,11 +38,8 @@ function builtOn(todos: Todo[], all: Todo[]): Todo[] {
 }
 
 function lookAgain(tx: Draft, g: GoalState, todo: Todo, text: string) {
-  if (todo.status !== 'open') {
-    // Work that has landed is part of the Goal's branch, from which the next turn starts.
-    if (g.goal.into && todo.code?.merged) todo.code = undefined;
-    reopenTodo(tx, g, todo);
-  } else fenceTurns(g, todo, 'a person has corrected an answer that it rests on');
+  if (todo.status !== 'open') reopenTodo(tx, g, todo);
+  else fenceTurns(g, todo, 'a person has corrected an answer that it rests on');
   addNote(tx, g, todo, text);
 }
 

@@ -6,11 +6,23 @@ import { clip, oneLine, printable } from '../text.ts';
 /** Names one offer of a Todo. After a crash, finding it on `into` shows that the offer has landed. */
 export const offerMark = ({ code }: Pick<Todo, 'code'>) => code?.turn ?? code?.commit ?? '';
 
-/** Git would read such lines of an agent's text as trailers, and GitHub would act on the words. */
+/** Git or a forge would take such a line for a trailer, or for the end of the message. */
+const TRAILER_LINE = /^(?=(?:Loopx-\w+|[\w-]+-by|skip-checks) *:|---)/gim;
+const SKIP_CI = /\[((?:skip|no) (?:ci|actions)|(?:ci|actions) skip)\]/gi;
+/** "Fixes #12" closes that issue once the commit reaches the default branch, and "Fixes (#12)" does not. */
+const CLOSING_WORD = /\b((?:clos|fix|resolv|implement)(?:e|es|ed|s|ing)?[:\s]{1,10})/.source;
+const ISSUE = /((?:issues? )?(?:[\w./-]{0,200}#|GH-|https?:\/\/\S{1,200}\/(?:issues|pull)\/)\d+)/.source;
+const CLOSES_ISSUE = new RegExp(CLOSING_WORD + ISSUE, 'gi');
+/** A commit message has no code spans, so only a zero-width space keeps a name from being a mention. */
+const MENTION = /(?<!\w)@(?=\w)/g;
+
+/** An agent's text, with nothing in it on which git or a forge would act. */
 const inert = (text: string) =>
   printable(text)
-    .replace(/^(?=Loopx-\w+:|---)/gim, '> ')
-    .replace(/\[((?:skip|no) (?:ci|actions)|(?:ci|actions) skip)\]/gi, '($1)');
+    .replace(TRAILER_LINE, '> ')
+    .replace(SKIP_CI, '($1)')
+    .replace(CLOSES_ISSUE, '$1($2)')
+    .replace(MENTION, '@\u200b');
 
 export function todoCommitMessage(
   goalId: string,
@@ -19,5 +31,5 @@ export function todoCommitMessage(
   mark: string,
 ) {
   const trailers = `Loopx-Goal: ${goalId}\nLoopx-Todo: ${todo.id}\nLoopx-Turn: ${mark}`;
-  return `${[inert(oneLine(todo.title, 200)), inert(clip(summary ?? '', 4000)).trim(), trailers].filter(Boolean).join('\n\n')}\n`;
+  return `${[inert(oneLine(todo.title, 200)), inert(clip(summary ?? '', 4000).trim()), trailers].filter(Boolean).join('\n\n')}\n`;
 }

@@ -5,6 +5,7 @@ import type { Draft } from '../draft.ts';
 import { ask } from '../gate/ask.ts';
 import { editGoal } from '../goal/edit.ts';
 import { derivedId, isId } from '../ids.ts';
+import { unlessRaised } from '../limits/questions.ts';
 import type { Config, GoalState } from '../model.ts';
 import { same, unique } from '../model.ts';
 import { byAgent, requirePerson } from '../people.ts';
@@ -67,7 +68,10 @@ export function prepareGoal(tx: Draft, g: GoalState, how: Preparation) {
 export function applyRunSettings(tx: Draft, g: GoalState, { budget_usd, review, checks }: RunSettings) {
   const turnsOnReview = review && !g.goal.review;
   if (turnsOnReview) g.goal.review = true;
-  const changed = editGoal(tx, g, { budget_usd, checks: unique([...g.goal.checks, ...checks]) });
+  const changed = editGoal(tx, g, {
+    budget_usd: unlessRaised(g, budget_usd),
+    checks: unique([...g.goal.checks, ...checks]),
+  });
   if (changed || turnsOnReview) tx.emit(g, 'goal_edited', {});
 }
 

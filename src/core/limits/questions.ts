@@ -29,6 +29,14 @@ export function askAboutUnmetered(tx: Draft, g: GoalState) {
   if (needsConsentToUnmetered(g)) ask(tx, g, unmeteredQuestion(g));
 }
 
+const budgetOrigin = (usd: number) => ({ kind: 'budget', key: String(usd) }) as const;
+
+/** A budget from a command line or plan, unless a person has raised it since. So the same command can be given again. */
+export const unlessRaised = (g: GoalState, usd: number | undefined) =>
+  usd !== undefined && gatesAbout(g, budgetOrigin(usd)).some((gate) => gate.answer && !isRejected(gate))
+    ? undefined
+    : usd;
+
 /** An audit that needs an agent costs money too. */
 const awaitsAuditor = (g: GoalState) =>
   g.todos.size === 0 && itemsToTry(g).length > 0 && !awaitedHandover(g) && !openQuestion(g, 'acceptance');
@@ -37,7 +45,7 @@ export function* limitQuestions(tx: Draft, g: GoalState): Generator<Question> {
   const { budget_usd = 0, max_turns = Number.POSITIVE_INFINITY } = g.goal;
   if (isBudgetSpent(g) && (hasWork(g, tx.now) || awaitsAuditor(g))) {
     const question = `The budget of ${dollars(budget_usd)} is spent (${dollars(spentUsd(g))} so far), and work remains. Approve to raise it to ${dollars(raisedBudget(g))}, or reject to pause the Goal.`;
-    yield { question, origin: { kind: 'budget', key: String(budget_usd) } };
+    yield { question, origin: budgetOrigin(budget_usd) };
   }
   const wasAsked = openQuestion(g, 'unmetered');
   if (needsConsentToUnmetered(g) && (wasAsked || (g.progress.usage?.unmetered_turns && hasWork(g, tx.now))))

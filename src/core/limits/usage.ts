@@ -15,6 +15,8 @@ export interface Usage {
 export interface TurnUsage extends Usage {
   /** The agent was stopped before it could report. */
   killed?: boolean;
+  /** The agent's program failed, perhaps before it could report. */
+  failed?: boolean;
   /** It was read from a host's output, and nobody asked for it. That alone does not move the state to format 2. */
   unasked?: boolean;
 }
@@ -58,9 +60,22 @@ export function unreservedUsd(g: GoalState, now: string, except?: Agent): number
 export function shareOfBudget(g: GoalState, agent: Agent, now: string, peers: number): number | undefined {
   if (g.goal.budget_usd === undefined) return undefined;
   const free = Math.max(0, unreservedUsd(g, now, agent));
+  return rounded(Math.min(free, Math.max(free / (peers + 2), averageUsd(g))));
+}
+
+function averageUsd(g: GoalState): number {
   const { turns = 0, unmetered_turns = 0 } = g.progress.usage ?? {};
-  const average = spentUsd(g) / Math.max(1, turns - unmetered_turns);
-  return rounded(Math.min(free, Math.max(free / (peers + 2), average)));
+  return rounded(spentUsd(g) / Math.max(1, turns - unmetered_turns));
+}
+
+/**
+ * What a turn under a budget is charged when it could not report. One crash of an agent that has reported before does
+ * not show that it reports no cost.
+ */
+function estimateFor(g: GoalState, { reserved_usd: share }: Turn, { cost_usd, killed, failed }: TurnUsage) {
+  if (cost_usd !== undefined || share === undefined) return undefined;
+  if (killed) return share;
+  return failed && spentUsd(g) > 0 ? Math.min(share, averageUsd(g)) : undefined;
 }
 
 function addToTotal(g: GoalState, usage: Usage, more: { turns: number; estimated_usd?: number; unmetered?: boolean }) {
@@ -78,14 +93,13 @@ export function chargeTurn(tx: Draft, g: GoalState, turn: Turn, usage: TurnUsage
   const known = isKnown(usage) ? usageIn(usage) : undefined;
   const isAskedFor = known && (!usage.unasked || tx.state.settings.format > 1);
   if (!(isAskedFor || g.progress.usage || g.goal.into || g.goal.budget_usd !== undefined)) return known;
-  const share = turn.reserved_usd;
   if (turn.charged) {
     // The turn has turned up after all, so its real cost replaces the estimate.
-    const estimate = usage.cost_usd === undefined ? 0 : (share ?? 0);
+    const estimate = usage.cost_usd === undefined ? 0 : (turn.reserved_usd ?? 0);
     addToTotal(g, { ...known, cost_usd: (usage.cost_usd ?? 0) - estimate }, { turns: 0, estimated_usd: -estimate });
     return known;
   }
-  const estimated_usd = usage.killed && usage.cost_usd === undefined ? share : undefined;
+  const estimated_usd = estimateFor(g, turn, usage);
   const charged = given({ ...known, cost_usd: usage.cost_usd ?? estimated_usd });
   addToTotal(g, charged, { turns: 1, estimated_usd, unmetered: charged.cost_usd === undefined });
   return isKnown(charged) ? charged : undefined;

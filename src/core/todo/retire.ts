@@ -118,6 +118,8 @@ export function reopenTodo(tx: Draft, g: GoalState, todo: Todo, reason?: string)
   todo.waiting_since = tx.now;
   for (const key of ['defer_until', 'finished_at', 'summary', 'self_reported', 'successor'] as const) delete todo[key];
   todo.evidence = todo.evidence.filter(({ proves }) => !proves);
+  // Work that has landed is part of the Goal's branch, from which the next turn starts.
+  if (g.goal.into && todo.code?.merged) todo.code = undefined;
   if (todo.code) todo.code.merged = undefined;
   fenceTurns(g, todo, `"${todo.id}" was reopened`);
   notePlanChange(tx, g);

@@ -77,7 +77,8 @@ export const hasCode = (todo: Todo, work: Work) => work.changed || work.hasEarli
 
 /** Refuses work on the wrong branch, without its dependencies, or outside its write scope. */
 export function requireInPlace(g: GoalState, todo: Todo, work: Work) {
-  if (g.goal.done_when !== 'validated' && todo.branch && work.code.branch !== todo.branch) {
+  // Work that lands on `into` can do so from any branch.
+  if (g.goal.done_when !== 'validated' && !g.goal.into && todo.branch && work.code.branch !== todo.branch) {
     const branch = shellWord(todo.branch);
     throw refused(
       'code_missing',

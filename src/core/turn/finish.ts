@@ -8,7 +8,7 @@ import { chargeTurn } from '../limits/usage.ts';
 import type { Agent, GoalState, Todo, Turn } from '../model.ts';
 import { failureText } from '../proof/failure.ts';
 import { hasSlot, quotaOf, spend } from '../quota.ts';
-import { countTurn, endReplan } from '../replan.ts';
+import { countTurn, endReplan, resumeCutPlan } from '../replan.ts';
 import { renewClaim } from '../todo/claim.ts';
 import { type Failure, type Submission, submitWork } from '../todo/done.ts';
 import { findTodo } from '../todo/find.ts';
@@ -144,6 +144,7 @@ function endTurn(
   if (todo && counts && g.goal.max_turns && g.todos.has(todo.id)) todo.turns = (todo.turns ?? 0) + 1;
   if (turn.kind === 'replan') {
     if (!failure || turn.changed_plan) endReplan(tx, g, turn, summary);
+    if (end.excused) resumeCutPlan(tx, g, turn);
   } else if (progress || counts) countTurn(tx, g, progress);
   if (progress) spend(tx, g, agent);
   // Under a runner, the usage of a turn that its agent ends is known only once that agent has exited.

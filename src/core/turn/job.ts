@@ -7,10 +7,10 @@ import { decide } from '../decision.ts';
 import type { Draft } from '../draft.ts';
 import { ask, gatesAbout } from '../gate/ask.ts';
 import { blockingGates } from '../gate/blocking.ts';
-import type { TurnUsage } from '../limits/usage.ts';
 import { chargeLostTurn } from '../limits/usage.ts';
 import { forgetUsageLimit, recordUsageLimit } from '../limits/usage-limit.ts';
 import type { Agent, GoalState, Turn } from '../model.ts';
+import { resumeCutPlan } from '../replan.ts';
 import { FAILURE_LIMIT } from '../runner.ts';
 import { oneLine } from '../text.ts';
 import { moveClaim } from '../todo/claim.ts';
@@ -56,6 +56,7 @@ export function freeAbandonedTurns(tx: Draft, g: GoalState, hasDied: (process: J
     if (!turn?.process || !hasDied(turn.process)) continue;
     tx.emit(g, 'turn_abandoned', { turn: turn.id, agent: agent.id });
     chargeLostTurn(tx, g, turn);
+    resumeCutPlan(tx, g, turn);
     agent.turn = undefined;
     const todo = g.todos.get(turn.todo ?? '');
     if (todo?.claim?.agent_id === agent.id) moveClaim(tx, g, todo, undefined, 'its runner died');
@@ -65,7 +66,6 @@ export function freeAbandonedTurns(tx: Draft, g: GoalState, hasDied: (process: J
 export interface JobEnd {
   /** The preset or command that ran. Its usage limit goes by this name. */
   ran?: string;
-  usage?: TurnUsage;
   /** Set when it ran into its usage limit. */
   limit?: { retry_at?: string; firstPauseMs?: number };
 }

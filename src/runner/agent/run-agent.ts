@@ -44,7 +44,13 @@ export function withLeftFiles(ended: AgentResult, left: LeftByAgent): AgentOutco
     ...ended,
     ...rest,
     summary: clip(left.result?.summary?.trim() || summary || ended.summary?.trim() || '', 8000) || undefined,
-    usage: { ...usageIn(ended.usage), ...usageIn(stated), killed: !!ended.stopped, unasked: !isKnown(stated) },
+    usage: {
+      ...usageIn(ended.usage),
+      ...usageIn(stated),
+      killed: !!ended.stopped,
+      failed: !ended.ok,
+      unasked: !isKnown(stated),
+    },
     limit: isLimited ? { message: ended.limit?.message ?? 'The usage limit is reached.', retry_at } : undefined,
   };
 }

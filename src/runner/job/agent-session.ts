@@ -24,6 +24,7 @@ import type { AgentOutcome } from '../agent/run-agent.ts';
 import { agentFailure, configuredCommands, runAgentProgram } from '../agent/run-agent.ts';
 import { TurnFiles } from '../agent/turn-files.ts';
 import { agentEnvironment } from '../clone/environment.ts';
+import { restoreGitLink } from '../clone/git-link.ts';
 import type { WorkTree } from '../clone/work-tree.ts';
 import type { JobTurn } from './job-turn.ts';
 
@@ -93,7 +94,8 @@ export async function runJobAgent(job: JobTurn, tree: WorkTree, request: AgentRe
       );
     if (STARTING.includes(call.name)) return { text: `Your turn has been started for you.\n\n${prompt}` };
     if (FINISHING.includes(call.name) && (call.name !== 'todo done' || typedId(String(call.input.id)) === turn.todo)) {
-      offer = { done: call.name === 'todo done', ...call.input };
+      const { retry_at } = call.input as Offer;
+      offer = { done: call.name === 'todo done', ...call.input, retry_at: retry_at && parseTime(retry_at) };
       grace ??= awakeTimer(GRACE_MS['preset' in spec || 'acp' in spec ? 'host' : 'command'], () => lingered.abort());
       return { text: 'Noted. Stop now: loopx runs the checks and records the turn once you have exited.' };
     }
@@ -161,6 +163,7 @@ export async function runJobAgent(job: JobTurn, tree: WorkTree, request: AgentRe
     grace?.cancel();
     stopCalls.abort();
     await stopServing();
+    restoreGitLink(tree.session.repo);
   });
   if (outcome.warning) served.run.notice(outcome.warning);
   // A plain command's last message is the end of what it printed.
@@ -182,7 +185,7 @@ function withOffer(outcome: AgentOutcome, offer: Offer, signal: AbortSignal): Ag
       ...(findings.length ? { findings } : {}),
     },
     usage: { ...outcome.usage, ...usageIn(offer) },
-    limit: retry_at ? { message: 'The usage limit is reached.', retry_at: parseTime(retry_at) } : outcome.limit,
+    limit: retry_at ? { message: 'The usage limit is reached.', retry_at } : outcome.limit,
   };
 }
 

@@ -6,7 +6,7 @@ import { type AuditReport, auditGoal } from '../../core/goal/close.ts';
 import type { GoalDiff } from '../../core/goal/confirmation.ts';
 import { stillOpen } from '../../core/goal/still-open.ts';
 import { chargeTurn } from '../../core/limits/usage.ts';
-import type { Code, GoalState } from '../../core/model.ts';
+import type { Code } from '../../core/model.ts';
 import { unique } from '../../core/model.ts';
 import { listed } from '../../core/text.ts';
 import { treeOf } from '../../git/merge.ts';
@@ -26,7 +26,8 @@ export async function takeAuditTurn(job: JobTurn, lander: Lander): Promise<Concl
     const g = session.goal(tx);
     return {
       recorded: g.progress.tip,
-      checks: auditChecks(g),
+      // Every landing has passed the Goal's checks, but a person may have pushed since.
+      checks: unique([...g.goal.checks, ...acceptanceChecks(g)]),
       isDue: stillOpen(g).length === 0,
       needsAgent: itemsToTry(g).length > 0,
       origin: originOf(tx, g),
@@ -91,6 +92,3 @@ const leaveAudit: Conclusion['end'] = (tx, g, { agent }) => {
   tx.emit(g, 'turn_ended', { agent: agent.id, work: 'audit', outcome: 'no_progress', summary: 'new work has come up' });
   return { outcome: 'no_progress', spent: 0 };
 };
-
-/** Every landing has passed the Goal's checks, but a person may have pushed since. */
-const auditChecks = (g: GoalState) => unique([...g.goal.checks, ...acceptanceChecks(g)]);

@@ -69,6 +69,7 @@ export class Job {
     const { outcome, failure, usage, fault } = await writeBack(job, conclusion, () =>
       this.host.countFault(startedAtMs),
     );
+    if (!job.todo) job.served.lastFaults.set(job.turn.kind, fault?.message);
     this.host.turnEnded(usage, !!fault);
     job.served.run.emit({
       kind: 'ended',

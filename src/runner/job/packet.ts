@@ -26,11 +26,12 @@ async function changedEarlier({ tree, earlier, parents }: PlacedWork): Promise<s
 /** The packet of a job's turn, as of now. `diff` is the command that shows an auditor the Goal's changes. */
 export async function jobPacket(job: JobTurn, files: TurnFiles, placed?: PlacedWork, diff?: string): Promise<string> {
   const { session, served, turn } = job;
+  const fault = served.lastFaults.get(turn.kind);
   const place = {
     way: 'edits',
     isPrepared: true,
     checks: served.session.config.checks,
-    advice: placed?.advice,
+    advice: fault ? [`The last turn of this kind failed, and its result file was not used: ${fault}`] : placed?.advice,
     changed: placed && (await changedEarlier(placed)),
     diff,
     requestFile: writeRequest(job.goal, files),

@@ -13,7 +13,7 @@ import { cutShort, failureOf, limitNameOf } from './job-turn.ts';
 
 type Written = Pick<TurnEnd, 'outcome' | 'failure' | 'usage'>;
 
-function write(job: JobTurn, conclusion: Conclusion, asksPerson: boolean) {
+async function write(job: JobTurn, conclusion: Conclusion, asksPerson: boolean) {
   const { served, turn, spec } = job;
   const { outcome, fault } = conclusion;
   const limit = outcome?.limit && { ...outcome.limit, firstPauseMs: served.run.pauseAfter(1) };
@@ -26,6 +26,9 @@ function write(job: JobTurn, conclusion: Conclusion, asksPerson: boolean) {
       return ended;
     });
   const session = job.session.with({ op_id: `finish-${turn.id}` });
+  // Where the push comes first, a turn that has lost its Todo would overwrite the work of the one that took it over.
+  if (conclusion.refs && !served.run.clone.sharesRemote)
+    await served.run.persist(() => job.session.read((tx) => ownTurn(tx, job.session.goal(tx), [turn.id]) && {}));
   return served.run.persist(() => served.run.branches.moveWith(session, conclusion.refs ?? [], end));
 }
 

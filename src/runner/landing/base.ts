@@ -67,10 +67,10 @@ export async function mergeBase(
 }
 
 /** Records a merge that was made without a forge, or that no sync has read yet. */
-async function recordIfMerged({ run, session, branches }: ServedGoal, g: GoalState, baseTip: string): Promise<boolean> {
+async function recordIfMerged(served: ServedGoal, g: GoalState, baseTip: string): Promise<boolean> {
+  const { session } = served;
   const { tip } = g.progress;
-  if (!tip || !(await run.branches.fetch(tip, branches.into)) || !(await mergedAs(session.repo.git, tip, baseTip)))
-    return false;
+  if (!tip || !(await served.fetchLanded(tip)) || !(await mergedAs(session.repo.git, tip, baseTip))) return false;
   await session.change(
     'run merged',
     { tip },

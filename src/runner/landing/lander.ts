@@ -1,7 +1,8 @@
 import { resultsOf } from '../../app/evidence/checks.ts';
 import type { Session } from '../../app/session/session.ts';
 import { checksOf } from '../../core/checks.ts';
-import { LoopxError } from '../../core/errors.ts';
+import type { Draft } from '../../core/draft.ts';
+import { LoopxError, refused } from '../../core/errors.ts';
 import type { CheckRun } from '../../core/evidence.ts';
 import type { Offer } from '../../core/landing/land.ts';
 import { recordLanding, recordTip, requireLandable, returnToAgent } from '../../core/landing/land.ts';
@@ -11,6 +12,7 @@ import { unique } from '../../core/model.ts';
 import { listed } from '../../core/text.ts';
 import { treeOf } from '../../git/merge.ts';
 import type { RefUpdate } from '../../git/push.ts';
+import { branchMoved } from '../../git/ref-update.ts';
 import { oneAtATime } from '../../system/one-at-a-time.ts';
 import { branchRef } from '../clone/branches.ts';
 import type { ServedGoal } from '../supervisor/served-goal.ts';
@@ -125,10 +127,15 @@ export class Lander {
 
   /** Takes in what others have put on `into`: a landing whose record was lost, or a person's own push. Returns whether Todos were found. */
   private async adopt(recorded: string | undefined, tip: string, ready: Todo[]): Promise<boolean> {
-    const { session } = this.served;
-    // A tip that is older than the recorded one comes from a look that a landing has overtaken.
-    const isStale = !!recorded && recorded !== tip && (await session.repo.git.contains(recorded, tip));
-    if (isStale) return false;
+    const { run, session, branches } = this.served;
+    if (recorded && recorded !== tip && !(await session.repo.git.contains(tip, recorded))) {
+      // Either a landing has overtaken the look that gave this tip, or a person has forced a push.
+      const now = await run.branches.freshTip(branches.into);
+      if (now !== tip) throw branchMoved(branchRef(branches.into), now);
+      run.notice(
+        `${branches.into} was rewritten, and no longer holds ${recorded.slice(0, 10)}. Work goes on from it as it is. To have work done again that was taken out, run: loopx todo reopen TODO`,
+      );
+    }
     const offers = await landedAlready(this.served, tip, ready);
     if (offers.length) await this.land({ offers, commit: tip, tree: await treeOf(session.repo.git, tip) }, [], []);
     else if (tip !== recorded)
@@ -148,14 +155,19 @@ export class Lander {
       branch === workBranchName(served.id, todo) ? { ref: branchRef(branch) } : [],
     );
     const isOnePush = moves.length > 0 && run.clone.sharesRemote;
+    const requireStanding = (tx: Draft) => {
+      const g = served.session.goal(tx);
+      if (g.goal.config !== served.pinned.commit)
+        throw refused('landing_outdated', 'Another config was pinned while the checks ran.');
+      requireLandable(tx, g, offers, runs);
+    };
     const record = (session: Session) =>
       session.change('run land', { commit }, (tx, g) => {
-        if (isOnePush) requireLandable(tx, g, offers, runs);
+        if (isOnePush) requireStanding(tx);
         return recordLanding(tx, g, { offers, code: { commit, tree }, runs }) ?? {};
       });
     // The offers may have changed while the checks ran. Where the push comes first, the write would say so too late.
-    if (moves.length && !isOnePush)
-      await served.session.read((tx) => requireLandable(tx, served.session.goal(tx), offers, runs) ?? {});
+    if (moves.length && !isOnePush) await served.session.read((tx) => requireStanding(tx) ?? {});
     await run.branches.moveWith(served.session, [...moves, ...deletions], record);
     served.noteReached(commit);
     run.emit({

@@ -1,7 +1,9 @@
 import type { Session } from '../../app/session/session.ts';
+import type { Draft } from '../../core/draft.ts';
 import { LoopxError, refused } from '../../core/errors.ts';
 import { healthyGoal, openGoalIds } from '../../core/goal/select.ts';
 import type { Goal } from '../../core/model.ts';
+import { oneAtATime } from '../../system/one-at-a-time.ts';
 import { tryGoalLock } from '../clone/tidy.ts';
 import { blocksWrites } from '../outage.ts';
 import type { RunContext } from '../supervisor/context.ts';
@@ -73,21 +75,24 @@ export class OpenedGoals {
   /** Serves every open Goal. One that cannot be served is reported, and holds no other up. */
   all(): GoalSource {
     const { run, user } = this;
+    // A new Goal runs `setup` and may ask a question, and one that has been prepared does not wait for that.
+    const [consenting, preparing, resuming] = [oneAtATime(), oneAtATime(), oneAtATime()];
     return {
       isOpenEnded: true,
       wanted: (tx) => openGoalIds(tx.state),
       open: async (id) => {
         const { goal } = await run.clone.session.peek((tx) => healthyGoal(tx.state, id));
-        if (goal.issue && !(await mayTakeIssues(run, user, goal))) {
+        if (goal.issue && !(await consenting(() => mayTakeIssues(run, user, goal)))) {
           run.notice(
             `Goal "${id}" comes from an issue, and is left alone. To take such Goals, run: git config ${ISSUES_SETTING} true`,
           );
           return undefined;
         }
-        return this.open(requestFor(id), id).catch((error: unknown) => {
-          const concernsAll =
-            !(error instanceof LoopxError) || blocksWrites(error) || AGENT_ERRORS.includes(error.code);
-          if (concernsAll) throw error;
+        const inTurn = goal.config ? resuming : preparing;
+        return inTurn(() => this.open(requestFor(id), id)).catch(async (error: unknown) => {
+          if (!(error instanceof LoopxError) || (blocksWrites(error) && !error.facts.ref)) throw error;
+          if (SET_UP_ERRORS.includes(error.code) && !(await run.clone.session.peek((tx) => isAnotherPrepared(tx, id))))
+            throw error;
           run.notice(`Goal "${id}" is left alone. ${error.message}${error.next[0] ? ` Next: ${error.next[0]}` : ''}`);
           return undefined;
         });
@@ -96,5 +101,8 @@ export class OpenedGoals {
   }
 }
 
-/** Without an agent or a check, no Goal can be served. */
-const AGENT_ERRORS = ['no_agent_command', 'agent_not_started', 'host_missing', 'host_version', 'no_checks'];
+/** Without an agent or a check no Goal can be served, except one that has pinned a config of its own. */
+const SET_UP_ERRORS = ['no_agent_command', 'agent_not_started', 'host_missing', 'host_version', 'no_checks'];
+
+const isAnotherPrepared = (tx: Draft, id: string) =>
+  openGoalIds(tx.state).some((other) => other !== id && tx.state.goals.get(other)?.goal.config);

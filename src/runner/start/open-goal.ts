@@ -164,7 +164,11 @@ async function prepare(run: RunContext, user: Session, request: GoalRequest, id:
 function explainRefusal(error: unknown, into: string): unknown {
   if (!(error instanceof LoopxError) || error.code !== 'push_refused') return error;
   const message = `Work cannot land on ${into}, and nothing was changed. ${error.message}`;
-  return new LoopxError(error.code, message, { exit: error.exit, next: ['loopx run --into BRANCH'] });
+  return new LoopxError(error.code, message, {
+    exit: error.exit,
+    facts: error.facts,
+    next: ['loopx run --into BRANCH'],
+  });
 }
 
 /** Reads the pinned config of a Goal that has been prepared, and pins a new one if the flags change it. */

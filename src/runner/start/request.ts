@@ -10,6 +10,7 @@ import { createGoal } from '../../core/goal/edit.ts';
 import { brokenGoalIds, healthyGoal, selectGoalId } from '../../core/goal/select.ts';
 import { chosenId } from '../../core/ids.ts';
 import { goalIdFor } from '../../core/landing/prepare.ts';
+import { unlessRaised } from '../../core/limits/questions.ts';
 import type { GoalPlan, GoalState, Plan } from '../../core/model.ts';
 import { unique } from '../../core/model.ts';
 import { plural, required } from '../../core/text.ts';
@@ -108,6 +109,7 @@ export async function readRequest(
         ? {
             into: undefined,
             done_when: undefined,
+            budget_usd: unlessRaised(g, plan.goal?.budget_usd),
             checks: plan.goal?.checks && unique([...g.goal.checks, ...plan.goal.checks]),
           }
         : {};

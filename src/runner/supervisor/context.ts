@@ -1,7 +1,8 @@
-import { setMaxListeners } from 'node:events';
+import { once, setMaxListeners } from 'node:events';
 import { setTimeout as delay } from 'node:timers/promises';
 import { LoopxError } from '../../core/errors.ts';
 import { desktopNotifier } from '../../system/desktop.ts';
+import { oneAtATime } from '../../system/one-at-a-time.ts';
 import { RemoteBranches } from '../clone/branches.ts';
 import type { PrivateClone } from '../clone/private-clone.ts';
 import { blocksWrites } from '../outage.ts';
@@ -12,11 +13,20 @@ import type { RunHooks, RunInput, SupervisorEvent } from './options.ts';
 const LEASE = '10m';
 const LONGEST_PAUSE_MS = 300_000;
 
+/** Asks one question at a time, and none outlasts the run: the person may have left the terminal. */
+function askingInTurn(ask: NonNullable<RunHooks['ask']>, signal: AbortSignal): RunHooks['ask'] {
+  const inTurn = oneAtATime();
+  const stopped = signal.aborted ? Promise.resolve(undefined) : once(signal, 'abort').then(() => undefined);
+  return (question, choices) =>
+    inTurn(() => (signal.aborted ? stopped : Promise.race([ask(question, choices), stopped])));
+}
+
 /** What all parts of one `loopx run` share. */
 export class RunContext {
   readonly branches: RemoteBranches;
   /** Aborted by Ctrl-C and by `stop`. */
   readonly signal: AbortSignal;
+  readonly hooks: RunHooks;
   readonly lease: string;
   readonly process: RunProcess;
   /** Shows a desktop notification, where this machine can. */
@@ -29,12 +39,13 @@ export class RunContext {
   constructor(
     readonly clone: PrivateClone,
     readonly input: RunInput,
-    readonly hooks: RunHooks,
+    hooks: RunHooks,
     interrupt: AbortSignal | undefined,
   ) {
     this.branches = new RemoteBranches(clone);
     this.signal = AbortSignal.any([this.stopping.signal, ...(interrupt ? [interrupt] : [])]);
     setMaxListeners(0, this.signal);
+    this.hooks = { ...hooks, ask: hooks.ask && askingInTurn(hooks.ask, this.signal) };
     this.desktop = desktopNotifier(clone.userEnv);
     this.process = thisProcess(clone.userEnv);
     this.lease = hooks.pace?.lease ?? LEASE;

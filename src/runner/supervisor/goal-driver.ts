@@ -21,6 +21,8 @@ export interface Chores {
   awaitsMerge: boolean;
   isLandingHeld: boolean;
   recordedTip?: string;
+  /** The commit whose config is pinned now. */
+  config?: string;
 }
 
 export function choresOf(tx: Draft, g: GoalState, own: RunProcess): Chores {
@@ -31,6 +33,7 @@ export function choresOf(tx: Draft, g: GoalState, own: RunProcess): Chores {
     awaitsMerge: !!g.progress.handover,
     isLandingHeld: g.goal.status !== 'active' || !!openQuestion(g, 'landing'),
     recordedTip: g.progress.tip,
+    config: g.goal.config,
   };
 }
 
@@ -60,7 +63,8 @@ export class GoalDriver {
           {},
           (tx, g) => freeAbandonedTurns(tx, g, (other) => hasDied(run.process, other)) ?? {},
         );
-    if (chores.isLandingHeld) return undefined;
+    // With another config pinned, this driver's commands are out of date, and a new one will take its place.
+    if (chores.isLandingHeld || chores.config !== this.served.pinned.commit) return undefined;
     if (chores.hasReadyWork) return () => this.lander.landOnce();
     const comparing = `${baseTip} ${chores.awaitsMerge ? `${tip} ${chores.recordedTip}` : ''}`;
     if (comparing !== this.compared)

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import type { LoadedConfig } from '../../app/config/loaded.ts';
 import type { Session } from '../../app/session/session.ts';
 import { refused } from '../../core/errors.ts';
+import type { Turn } from '../../core/model.ts';
 import type { AgentSpec } from '../../hosts/agent/index.ts';
 import { branchRef } from '../clone/branches.ts';
 import { goalFolder } from '../clone/private-clone.ts';
@@ -15,6 +16,8 @@ export class ServedGoal {
   readonly folder: string;
   /** A session for this Goal, which has no work tree. */
   readonly session: Session;
+  /** Why the last plan or audit turn here failed. They have no Todo on which a note could tell the next agent. */
+  readonly lastFaults = new Map<Turn['kind'], string | undefined>();
   private readonly trees = new Map<string, Promise<WorkTree>>();
   /** Commits that are known to be on `into`, at or before its tip. */
   private readonly reached = new Set<string>();
@@ -50,17 +53,28 @@ export class ServedGoal {
     return tip;
   }
 
+  /** Brings a commit of `into` here, also when that branch has been deleted. Returns whether the remote still has it. */
+  async fetchLanded(commit: string): Promise<boolean> {
+    return (await this.run.branches.fetch(commit, this.branches.into)) || this.run.branches.fetch(commit, undefined);
+  }
+
   noteReached(...commits: (string | undefined)[]) {
     for (const commit of commits) if (commit) this.reached.add(commit);
   }
 
-  /** A forge may delete the branch when it is merged, though work remains. */
+  /** A forge may delete the branch when it is merged, though work remains. Only then does the base branch hold its work. */
   private async recreateBranch(recorded: string | undefined): Promise<string> {
     const { branches } = this.run;
     const { into, base } = this.branches;
-    const start = recorded && (await branches.fetch(recorded, base)) ? recorded : await branches.freshTip(base);
+    const isHere = recorded && ((await branches.fetch(recorded, base)) || (await this.fetchLanded(recorded)));
+    const isMerged = await this.session.peek((tx) => this.session.goal(tx).progress.handover?.merged);
+    const start = isHere ? recorded : isMerged && (await branches.freshTip(base));
     if (!start)
-      throw refused('code_missing', `Neither ${into} nor ${base} is on the remote any more.`, 'git ls-remote');
+      throw refused(
+        'code_missing',
+        `${into} was deleted, and the remote no longer has its work. Push it again from a clone that has it or, if it was merged, from ${base}.`,
+        'git ls-remote',
+      );
     await branches.push([{ ref: branchRef(into), from: null, to: start }]);
     return start;
   }

@@ -34,6 +34,9 @@ export interface GoalSource {
 export class Supervisor {
   private readonly jobs: Jobs;
   private readonly drivers = new Map<string, GoalDriver>();
+  /** Opening a Goal can take long, or wait for an answer, and the others go on meanwhile. */
+  private readonly opening = new Map<string, Promise<void>>();
+  private failedToOpen?: { error: unknown };
   private readonly passedOver = new Set<string>();
   private readonly closed = new Set<string>();
   private readonly watcher: Watcher;
@@ -52,6 +55,11 @@ export class Supervisor {
 
   private get openDrivers(): GoalDriver[] {
     return [...this.drivers.values()].filter(({ served }) => !this.closed.has(served.id));
+  }
+
+  /** All that is being done beside the jobs' turns. */
+  private get underWay(): Promise<void>[] {
+    return [...this.opening.values(), ...this.openDrivers.flatMap(({ working }) => working ?? [])];
   }
 
   view(): RunView {
@@ -73,13 +81,13 @@ export class Supervisor {
       for (let hasLookedAgain = false; !run.signal.aborted; ) {
         this.woken = new AbortController();
         const wakeAt = await run.persist(() => this.dispatch());
-        const isActive =
-          this.jobs.isAnyBusy || this.openDrivers.some(({ working }) => working) || this.woken.signal.aborted;
+        if (this.failedToOpen) throw this.failedToOpen.error;
+        const isActive = this.jobs.isAnyBusy || this.underWay.length > 0 || this.woken.signal.aborted;
         const isRetrying = [this.jobs, ...this.openDrivers].some(({ pausedUntil }) => pausedUntil > Date.now());
         if (!isActive && this.openDrivers.length === 0 && !this.source.isOpenEnded) return 'closed';
         if (isActive) hasLookedAgain = false;
         else if (run.input.until_idle && !isRetrying) {
-          if (hasLookedAgain) return this.openDrivers.length ? 'idle' : 'closed';
+          if (hasLookedAgain) return this.openDrivers.length + this.passedOver.size ? 'idle' : 'closed';
           // What seems idle may have news: an answer, a merge, or a question that has yet to be sent.
           await this.watcher.lookNow();
           hasLookedAgain = true;
@@ -94,7 +102,7 @@ export class Supervisor {
       throw error;
     } finally {
       run.stop();
-      await Promise.all([this.jobs.stop(), stopWatching(), ...this.openDrivers.map(({ working }) => working)]);
+      await Promise.all([this.jobs.stop(), stopWatching(), ...this.underWay]);
     }
   }
 
@@ -107,21 +115,33 @@ export class Supervisor {
         goal: tx.state.goals.get(id)?.goal,
       })),
     );
+    for (const id of this.passedOver) if (!goals.some((each) => each.id === id)) this.passedOver.delete(id);
     for (const { id, goal } of goals) {
       const driver = this.drivers.get(id);
-      const isInUse = driver?.working || this.jobs.all.some(({ current }) => current?.served.id === id);
-      if (!goal || isInUse || this.passedOver.has(id) || this.closed.has(id)) continue;
+      const isInUse =
+        this.opening.has(id) || driver?.working || this.jobs.all.some(({ current }) => current?.served.id === id);
+      if (!goal || isInUse || this.failedToOpen || this.passedOver.has(id) || this.closed.has(id)) continue;
       if (driver && goal.status === 'closed') {
         this.closed.add(id);
         await driver.served.removeTrees();
         await removeAbandonedWorkTrees(session.repo.git, this.run.clone.folder, id);
-      } else if (!driver || driver.served.pinned.commit !== goal.config) {
-        const served = await this.source.open(id);
-        if (served) this.drivers.set(id, new GoalDriver(served));
-        else this.passedOver.add(id);
-        if (!served) this.drivers.delete(id);
-        this.run.wake();
+      } else if (!driver || driver.served.pinned.commit !== goal.config) this.opening.set(id, this.open(id));
+    }
+  }
+
+  private async open(id: string) {
+    try {
+      const served = await this.run.persist(() => this.source.open(id));
+      if (served) this.drivers.set(id, new GoalDriver(served));
+      else {
+        this.passedOver.add(id);
+        this.drivers.delete(id);
       }
+    } catch (error) {
+      this.failedToOpen = { error };
+    } finally {
+      this.opening.delete(id);
+      this.run.wake();
     }
   }
 
@@ -182,7 +202,9 @@ export class Supervisor {
   async report(stopped: RunReport['stopped']): Promise<RunReport> {
     const { session } = this.run.clone;
     const all = await session.peek((tx) => statusOf(tx));
-    const goals = all.filter(({ goal_id }) => this.drivers.has(goal_id)).map(reportedGoal);
+    const goals = all
+      .filter(({ goal_id }) => this.drivers.has(goal_id) || this.passedOver.has(goal_id))
+      .map(reportedGoal);
     return { ok: true, stopped, turns: this.jobs.turns, cost_usd: this.jobs.usage.cost_usd ?? null, goals };
   }
 }
