@@ -32,6 +32,9 @@ export class SimulatedSupervisor {
     };
     this.served = {
       ...{ id: GOAL, session, run, branches: w.branches, noteReached: ignore },
+      get pinned() {
+        return { commit: w.stored.goal.config };
+      },
       tip(recorded) {
         const seen = branches.tip(w.branches.into);
         return w.git.contains(seen, recorded) ? seen : branches.freshTip(w.branches.into);
