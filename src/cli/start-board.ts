@@ -15,15 +15,15 @@ export async function startBoard(session: Session, io: Io, options: Pick<BoardOp
 }
 
 /** The board of `loopx run --board`. The run goes on without one that cannot be served. */
-export async function startRunBoard(session: Session, io: Io, run: RunControl, say: (text: string) => void) {
+export async function startRunBoard(session: Session, io: Io, run: RunControl, showNotice: (text: string) => void) {
   try {
     // The run may just have created the state.
     const board = await startBoard(await session.reopen(), io, { run });
-    say(`The board is at ${board.url}`);
-    say(board.keyLine);
+    showNotice(`The board is at ${board.url}`);
+    showNotice(board.keyLine);
     return board;
   } catch (error) {
-    say(`The board cannot be served: ${messageOf(error)}`);
+    showNotice(`The board cannot be served: ${messageOf(error)}`);
     return undefined;
   }
 }

@@ -1,3 +1,4 @@
+import type { Env } from '../system/process-launch.ts';
 /** The ids of the hosts. They stand apart from the catalog, since every command needs them and few need the rest. */
 export const SURFACES = [
   'codex-app',
@@ -23,8 +24,6 @@ export interface Runtime {
   surfaces: string[];
   thread?: string;
 }
-
-type Env = Record<string, string | undefined>;
 
 /** Its editor extensions set `CLAUDECODE` in a person's terminals too. Only Claude Code itself sets the others. */
 function isClaudeCode(env: Env): boolean {

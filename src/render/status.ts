@@ -2,7 +2,7 @@ import type { TodoState } from '../core/frontier.ts';
 import { describeUsage } from '../core/limits/usage.ts';
 import { PROOF_TEXT } from '../core/proof/label.ts';
 import type { AgentStatus, GoalStatus } from '../core/status.ts';
-import { listed, oneLine } from '../core/text.ts';
+import { listed, oneLine, quotedIds } from '../core/text.ts';
 import { msBetween, span, toMinute } from '../core/time.ts';
 import type { NextActor, Wait } from '../core/wait/waits.ts';
 import { fields, table } from './layout.ts';
@@ -84,7 +84,7 @@ export function goalText(goal: GoalStatus, now: string, paint: Paint): string {
     ],
     Agents: goal.agents.flatMap((agent) => agentText(agent, paint)),
     'Not pushed':
-      unpushed && paint.yellow(`the code of ${listed(unpushed.todos)} had reached no remote when it was checked`),
+      unpushed && paint.yellow(`the code of ${quotedIds(unpushed.todos)} had reached no remote when it was checked`),
     'Lands on': goal.status !== 'closed' && goal.into,
     'Left out':
       goal.failing_base &&

@@ -53,7 +53,7 @@ export const unstarted = (why: string): CommandExit => ({
 });
 
 /** Starts a command in a session of its own, marked and watched. Rejects if it cannot be started. */
-export async function startCommand(launch: Launch): Promise<Started> {
+export async function startProcess(launch: Launch): Promise<Started> {
   const out = await takePipe();
   const err = launch.onLine || launch.talk ? await takePipe() : out;
   const pipes = [...new Set([out, err])].filter((pipe) => pipe !== undefined);

@@ -3,7 +3,7 @@ import { followOutput } from './output-follow.ts';
 import type { Sink } from './output-lines.ts';
 import { openCappedLog } from './output-log.ts';
 import type { CommandExit, Launch } from './process-launch.ts';
-import { type Started, startCommand, unstarted } from './process-start.ts';
+import { type Started, startProcess, unstarted } from './process-start.ts';
 import { talkTo } from './process-talk.ts';
 import { awakeTimer, stallTimer } from './process-timer.ts';
 
@@ -56,7 +56,7 @@ export async function runCommand(launch: Launch): Promise<CommandExit> {
   if (launch.signal?.aborted) return { ok: false, how: INTERRUPTED, stopped: 'abort' };
   const log = openCappedLog(launch.log);
   try {
-    return await startCommand(launch).then(
+    return await startProcess(launch).then(
       (command) => supervise(launch, command, log),
       (error) => unstarted(messageOf(error)),
     );

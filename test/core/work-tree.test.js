@@ -74,7 +74,7 @@ describe('where the code is', () => {
   test('validated: status flags code until it is pushed', async () => {
     const { repo } = await project({ remote: true });
     await (await repo.lane('one')).turn({ 'a.js': '1' });
-    expect((await repo.text('status')).out).toMatch(/Not pushed +the code of a/);
+    expect((await repo.text('status')).out).toMatch(/Not pushed +the code of "a"/);
     repo.push({});
     expect((await repo.text('status')).out).not.toContain('Not pushed');
   });

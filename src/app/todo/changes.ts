@@ -112,9 +112,9 @@ export async function changesOf(
     };
   });
   const earlier = [...inherited, ...(own ? [own] : []), ...(unseen ? [unseen] : [])];
-  const carried = earliestVersions(todo.changed_files ?? [], ...earlier.map(({ before }) => before));
-  const all = earliestVersions(carried, latest?.before ?? []);
-  const before = carried.length ? await stillChanged(repo.git, all, seen.tree) : all;
+  const ofEarlierTurns = earliestVersions(todo.changed_files ?? [], ...earlier.map(({ before }) => before));
+  const all = earliestVersions(ofEarlierTurns, latest?.before ?? []);
+  const before = ofEarlierTurns.length ? await stillChanged(repo.git, all, seen.tree) : all;
   const changed = new Set(pathsOf(before));
   const toJudge = unique([...earlier.flatMap(({ unjudged }) => unjudged), ...pathsOf(latest?.before ?? [])]);
   return {

@@ -1,5 +1,6 @@
 import { hasPassed } from '../../core/evidence.ts';
 import { failureText } from '../../core/proof/failure.ts';
+import { MARK } from '../../core/stored-marks.ts';
 import { required } from '../../core/text.ts';
 import { awaitsHandMerge, confirmMerge, landedKey, requireSubmittable, submitWork } from '../../core/todo/done.ts';
 import { findTodo, liveTodo } from '../../core/todo/find.ts';
@@ -80,7 +81,7 @@ export async function completeTodo(session: Session, input: CompleteInput) {
       tx.observe(observed);
       const failure = submitWork(tx, g, todo, submission, resultsOf(runs));
       if (failure) tx.emit(g, 'completion_failed', { todo: todo.id, text: failure.message });
-      if (failure?.details) addNote(tx, g, todo, `The turn failed: ${failureText(failure)}`);
+      if (failure?.details) addNote(tx, g, todo, `${MARK.failed}${failureText(failure)}`);
       return { todo: todo.id, failure };
     },
     present: (tx, g, result) => ({ ...shownTodo(tx, g, result), failure: result.failure }),

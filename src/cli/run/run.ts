@@ -24,7 +24,7 @@ export async function runFromCommandLine(
 ): Promise<RunReport> {
   const { io } = call;
   const screen = new RunScreen(call, () => session.now());
-  const say = (text: string) => screen.show({ kind: 'notice', text });
+  const showNotice = (text: string) => screen.show({ kind: 'notice', text });
   let served: Promise<BoardServer | undefined> | undefined;
   io.holdExit?.();
   return runGoals(session, input, {
@@ -32,7 +32,9 @@ export async function runFromCommandLine(
     on_start(control) {
       screen.start(control);
       if (board)
-        served = import('../start-board.ts').then(({ startRunBoard }) => startRunBoard(session, io, control, say));
+        served = import('../start-board.ts').then(({ startRunBoard }) =>
+          startRunBoard(session, io, control, showNotice),
+        );
     },
     ask: io.readKeys && ((question, choices) => screen.ask(question, choices)),
     loopx: io.self,

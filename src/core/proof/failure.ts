@@ -1,6 +1,7 @@
 /** What the next attempt is told about a check that failed. */
 
 import type { CheckRun } from '../evidence.ts';
+import { MARK } from '../stored-marks.ts';
 
 /** Why work that was submitted did not pass. Unlike a refusal, it is recorded. */
 export interface Failure {
@@ -16,9 +17,7 @@ export const failureText = ({ message, details }: Failure) => (details ? `${mess
 export function failureOfRuns(runs: CheckRun[]): Failure | undefined {
   const failed = runs.filter((run) => run.result === 'failed');
   if (failed.length === 0) return undefined;
-  const details = failed.flatMap(({ output, log }) =>
-    output ? [output, ...(log ? [`The whole log: ${log}`] : [])] : [],
-  );
+  const details = failed.flatMap(({ output, log }) => (output ? [output, ...(log ? [`${MARK.log}${log}`] : [])] : []));
   return {
     code: 'validation_failed',
     message: `${failed.map((run) => run.summary).join('; ')}.`,

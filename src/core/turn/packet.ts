@@ -1,9 +1,9 @@
 import type { Draft } from '../draft.ts';
 import type { Agent, GoalState, Turn } from '../model.ts';
-import { layOut } from './budget.ts';
 import { auditSections } from './packet/audit.ts';
 import { endingOf } from './packet/ending.ts';
 import { goalSections } from './packet/goal.ts';
+import { layOut } from './packet/layout.ts';
 import type { Place } from './packet/place.ts';
 import { planSections } from './packet/plan.ts';
 import { todoSections } from './packet/todo.ts';

@@ -5,6 +5,7 @@ import { Frontier } from '../../core/frontier.ts';
 import { choicesOf, INSTEAD_HINT } from '../../core/gate/answer.ts';
 import { authorityInWords } from '../../core/gate/authority.ts';
 import type { Gate, GoalState, Todo } from '../../core/model.ts';
+import { MARK } from '../../core/stored-marks.ts';
 import { toMinute } from '../../core/time.ts';
 import type { Notice } from '../../core/wait/notices.ts';
 import { block, code, link, paragraphs, quote, text } from '../../render/markdown.ts';
@@ -88,7 +89,7 @@ export function over(gate: Gate, now: string | undefined): string {
 }
 
 export function dropped(g: GoalState, todo: Todo): string {
-  const reason = todo.notes.findLast((note) => note.text.startsWith('Dropped: '))?.text;
+  const reason = todo.notes.findLast((note) => note.text.startsWith(MARK.dropped))?.text;
   return paragraphs(
     `Goal ${code(g.goal.id)} has dropped ${todoName(todo)}, so no agent works on this pull request. Close it, or take it over.`,
     reason && quote(reason),

@@ -110,7 +110,9 @@ export async function lookAtThreads(
     if (watch.needsReading(g) || watch.hasPull(g) || active.includes(number)) active.push(number);
     else for (const set of [world.unread, world.passedOver]) set.add(number);
   }
-  const homes = run.openGoals.flatMap((g) => noticesOf(g, run.tx.now).flatMap((notice) => candidateThreads(g, notice)));
+  const noticeThreads = run.openGoals.flatMap((g) =>
+    noticesOf(g, run.tx.now).flatMap((notice) => candidateThreads(g, notice)),
+  );
   // What we posted lately, and may have to take back: a question, or the status of a Goal that has closed since.
   const outdated = world.ours(latest).filter(({ key, comment }) => {
     const [kind, goal = '', notice] = key.split(' ');
@@ -120,7 +122,7 @@ export async function lookAtThreads(
     return kind === 'status' && left && !comment.body.includes(standing(run.tx, g));
   });
   const candidates = watch.candidates.map(({ number }) => number);
-  for (const number of [...active, ...candidates, ...homes, ...outdated.map(({ comment }) => comment.thread)])
+  for (const number of [...active, ...candidates, ...noticeThreads, ...outdated.map(({ comment }) => comment.thread)])
     await reader.read(number, { issue: watch.labelled.get(number) });
   return reader;
 }

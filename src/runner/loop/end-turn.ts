@@ -8,6 +8,7 @@ import { LoopxError } from '../../core/errors.ts';
 import type { Turn } from '../../core/model.ts';
 import { askAboutRunner, FAILURE_LIMIT, giveUpClaim } from '../../core/runner.ts';
 import { redacted } from '../../core/secrets.ts';
+import { agentHadSaid } from '../../core/stored-marks.ts';
 import { clip } from '../../core/text.ts';
 import { failTurn, type TurnEnd } from '../../core/turn/finish.ts';
 import { countCrashedTurn } from '../../core/turn/job.ts';
@@ -63,7 +64,7 @@ export async function recordFailure(
   const failure = { code: error.code, message: clip(redacted(error.message), 2000) };
   const leavesTodo = isBlameless(error) || isSetUpFault(error);
   const hint = error.next.length && !leavesTodo ? ` Next: ${error.next.join('; ')}` : '';
-  const said = summary && !agent?.limit ? `\nThe agent had said: ${summary}` : '';
+  const said = agent?.limit ? '' : agentHadSaid(summary);
   const noted = { ...failure, message: redacted(`${failure.message}${hint}${said}`) };
   run.remember({ unwritten: { ...unwritten, result: undefined, failure: { ...failure, next: error.next } } });
   try {

@@ -3,9 +3,9 @@
 import type { Draft } from '../../draft.ts';
 import { auditChecks, itemsToTry } from '../../goal/audit.ts';
 import type { GoalState, Turn } from '../../model.ts';
-import type { Section } from '../budget.ts';
 import { checkoutSteps, foundationOf, lostWork } from './code.ts';
 import { answersSection, checksSection, lessonsSection } from './goal.ts';
+import type { Section } from './layout.ts';
 import type { Place } from './place.ts';
 import { whereToRead } from './place.ts';
 import { indented } from './words.ts';

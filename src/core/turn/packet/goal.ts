@@ -3,7 +3,7 @@
 import type { Agent, Gate, Goal, GoalState } from '../../model.ts';
 import { byAge } from '../../model.ts';
 import { clip, oneLine } from '../../text.ts';
-import type { Section } from '../budget.ts';
+import type { Section } from './layout.ts';
 import type { Place } from './place.ts';
 import { whereToRead } from './place.ts';
 import { indented, noteLine, quotedWish } from './words.ts';

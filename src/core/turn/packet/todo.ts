@@ -8,15 +8,17 @@ import { coversTodo, isRejected } from '../../gate/blocking.ts';
 import type { Gate, GoalState, Note, Todo } from '../../model.ts';
 import { evidenceText } from '../../proof/label.ts';
 import { pullOf } from '../../pull/standing.ts';
+import { MARK } from '../../stored-marks.ts';
 import { listed } from '../../text.ts';
-import type { Section } from '../budget.ts';
 import { checkoutSteps, codeLines, MOST_DEPENDENCIES, nearDependencies, sharingRule } from './code.ts';
 import { answersSection, checksSection, lessonsSection } from './goal.ts';
+import type { Section } from './layout.ts';
 import type { Place } from './place.ts';
 import { whereToRead } from './place.ts';
 import { indented, noteLine, quoted, said } from './words.ts';
 
-const isFailure = ({ text, quoted }: Note) => !quoted && /^(The turn failed|The work is unfinished): /.test(text);
+const isFailure = ({ text, quoted }: Note) =>
+  !quoted && (text.startsWith(MARK.failed) || text.startsWith(MARK.unfinished));
 
 /** The note on the newest failure, unless its agent has had a better turn since. */
 function lastFailure({ notes, evidence }: Todo): Note | undefined {
@@ -27,14 +29,14 @@ function lastFailure({ notes, evidence }: Todo): Note | undefined {
 
 /** The cause and the log's path come before the output, so that a cut loses neither. */
 function failureItems({ text }: Note): string[] {
-  const [report = '', ...words] = text.split('\nThe agent had said: ');
+  const [report = '', ...words] = text.split(`\n${MARK.agentSaid}`);
   const [cause = '', ...lines] = report.split('\n');
-  const isLog = (line: string) => line.startsWith('The whole log: ');
+  const isLog = (line: string) => line.startsWith(MARK.log);
   const output = lines.filter((line) => !isLog(line)).join('\n');
   return [
     indented([cause, ...lines.filter(isLog)].join('\n')),
     ...(output.trim() ? [quoted(output)] : []),
-    ...(words.length ? [`The agent had said: ${indented(words.join('\n'))}`] : []),
+    ...(words.length ? [`${MARK.agentSaid}${indented(words.join('\n'))}`] : []),
   ];
 }
 
@@ -43,7 +45,7 @@ const shortened = (note: Note) =>
   isFailure(note)
     ? {
         ...note,
-        text: note.text.replace(/\n.*?(?=\nThe agent had said: |$)/s, (cut) =>
+        text: note.text.replace(new RegExp(`\n.*?(?=\n${MARK.agentSaid}|$)`, 's'), (cut) =>
           cut.startsWith('\nThe agent had') ? cut : '',
         ),
       }
@@ -106,7 +108,7 @@ function rulesFor(g: GoalState, todo: Todo, place: Place): string[] {
 const evidenceLines = (todo: Todo, place: Place) =>
   todo.evidence
     .filter(({ tier, check, url, summary }) =>
-      check ? url : !(tier === 'validated' && / answered Gate /.test(summary)),
+      check ? url : !(tier === 'validated' && summary.includes(MARK.answered)),
     )
     .map((ref) => {
       const text = ref.check ? ref.summary : quoted(ref.summary);

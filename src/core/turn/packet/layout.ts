@@ -1,4 +1,4 @@
-import { printable } from '../text.ts';
+import { printable } from '../../text.ts';
 
 export interface Section {
   title: string;
