@@ -87,7 +87,7 @@ export const TOOLS: Record<string, Tool> = {
     input: {
       goal_id: text,
       agent_id: text,
-      host_surface: text.describe('Your agent host, if loopx cannot tell; else shell.'),
+      host_surface: text.describe('Your agent host, if loopx asks for it.'),
       new_peer: flag,
       objective: text,
       acceptance,
@@ -97,11 +97,13 @@ export const TOOLS: Record<string, Tool> = {
       capabilities: texts,
     },
     async run(session, { goal_id, agent_id, host_surface, ...input }) {
-      const declared = session.identity.declared;
+      const { declared, markedBy, surface } = session.identity;
+      // A client that is none of the known hosts has only one surface to choose from.
+      const unknownHost = agent_id && !surface && markedBy.length === 0 ? 'shell' : undefined;
       const as = session.with({
         goal_id: goal_id ?? declared.goal_id,
         agent_id: declared.agent_id ?? agent_id,
-        host_surface: host_surface ?? declared.host_surface,
+        host_surface: host_surface ?? declared.host_surface ?? unknownHost,
       });
       const { actor } = as.context();
       const joined = await startGoal(as.with({ actor: { ...actor, host: actor.host ?? 'mcp' } }), input);

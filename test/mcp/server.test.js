@@ -5,7 +5,7 @@ import { describe, expect, test } from 'vitest';
 import { BIN, CONFIG, project, world } from '../support/world.js';
 import { connect } from './client.js';
 
-const BUILDER = { agent_id: 'builder', host_surface: 'shell' };
+const BUILDER = { agent_id: 'builder' };
 const GATED = {
   goal: { id: 'ship', objective: 'Ship' },
   todos: [{ id: 'c', title: 'Name the field' }],

@@ -4,7 +4,7 @@ import { decisionsIn } from '../../core/qualify.ts';
 import type { Session } from '../session/session.ts';
 
 const ADD_CHANNEL =
-  'Add one with "loopx github setup --notify LOGIN", or put "notify: { NAME: { run: COMMAND } }" in .loopx/config.yaml.';
+  'The user can add one with "loopx github setup --notify LOGIN", or put "notify: { NAME: { run: COMMAND } }" in .loopx/config.yaml.';
 
 /** The channels that carry a question to a person who is not in the conversation. */
 export const channelsOf = ({ config }: Session, tx?: Draft) => [
@@ -15,5 +15,9 @@ export const channelsOf = ({ config }: Session, tx?: Draft) => [
 /** Warns of a Goal that will need a person and cannot reach one. */
 export function channelWarning(session: Session, tx: Draft, g: GoalState | undefined): string[] {
   const [need] = g && g.goal.status !== 'closed' && channelsOf(session, tx).length === 0 ? decisionsIn(g) : [];
-  return need ? [`Goal "${g?.goal.id}" needs a person for ${need}, and no channel reaches one. ${ADD_CHANNEL}`] : [];
+  return need
+    ? [
+        `Goal "${g?.goal.id}" needs a person for ${need}, and no channel reaches one. Work can go on meanwhile. ${ADD_CHANNEL}`,
+      ]
+    : [];
 }
