@@ -18,6 +18,7 @@ async function proposing(options) {
 it('a proposal gets a PR, a summary and a status, and a comment accepts the commit that was summed up', async () => {
   const { repo, github, sync, propose, verdict, keyed, repliesTo } = await proposing();
   const pr = await propose('docs', todos({ id: 'e', title: 'Write docs for @owner' }));
+  expect(github.dispatches).toEqual([{ workflow: 'loopx.yml', ref: 'main' }]);
   await sync();
   expect(keyed('proposal', pr).map(({ body }) => body)).toEqual([expect.stringContaining('This proposal adds 1 Todo')]);
   expect(github.notified(keyed('proposal', pr)[0])).toEqual([]);

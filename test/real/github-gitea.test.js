@@ -37,8 +37,7 @@ it("proposals go through Gitea's merge and squash buttons, and the runner pushes
   };
   const press = async (number, button) => {
     await gitea.api('POST', `${pulls}/${number}/merge`, { Do: button });
-    github.pull(number).mergeCommit = (await gitea.api('GET', `${pulls}/${number}`)).merge_commit_sha;
-    github.close(number);
+    github.merged(number, (await gitea.api('GET', `${pulls}/${number}`)).merge_commit_sha);
   };
   /** As in a job: a fresh shallow checkout that holds no credential. */
   const sync = async () => {

@@ -257,15 +257,21 @@ export class Forge {
     const pull = this.pull(number);
     const { title, body } = this.thread(number);
     const message = method === 'merge' ? `Merge pull request #${number}` : `${title} (#${number})`;
-    pull.mergeCommit =
-      this.repository?.merge(pull.base, pull.head, method, message) ?? String(number).padStart(40, 'e');
-    if (pull.queued) this.dequeue(number);
-    this.record(number, 'merged', 'maintainer', { commit: pull.mergeCommit });
-    this.close(number);
+    const commit = this.repository?.merge(pull.base, pull.head, method, message) ?? String(number).padStart(40, 'e');
+    this.merged(number, commit);
     const closing =
       pull.base === this.defaultBranch ? body.matchAll(/\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?):? +#(\d+)/gi) : [];
     for (const [, issue] of closing) if (this.threads[Number(issue) - 1]) this.close(Number(issue));
-    return pull.mergeCommit;
+    return commit;
+  }
+
+  /** Shows a pull request as merged by this commit. */
+  merged(number: number, commit: string): void {
+    const { pull } = this.thread(number);
+    if (pull) pull.mergeCommit = commit;
+    if (pull?.queued) this.dequeue(number);
+    this.record(number, 'merged', 'maintainer', { commit });
+    this.close(number);
   }
 
   enqueue(number: number, actor = 'maintainer'): void {
