@@ -7,7 +7,7 @@ import { boardGoal, liveViews } from './live-view.ts';
 import { documentOf } from './page.ts';
 import { BoardReader, type Pace } from './reader.ts';
 import { type BoardServer, serve } from './server.ts';
-import { type Snapshot, snapshotView } from './view.ts';
+import { type BoardSnapshot, snapshotView } from './view.ts';
 import { drawBoard } from './views/board.ts';
 
 export async function snapshotPage(session: Session) {
@@ -16,7 +16,7 @@ export async function snapshotPage(session: Session) {
   const reader = new BoardReader(session, { freshMs: Number.POSITIVE_INFINITY, staleMs: Number.POSITIVE_INFINITY });
   await reader.refresh();
   const { state, reading } = await reader.read();
-  const snapshot: Snapshot = { state, goals: [] };
+  const snapshot: BoardSnapshot = { state, goals: [] };
   for (const { goal_id } of state.goals) {
     const goal = await boardGoal(reading, goal_id, true);
     if (goal) snapshot.goals.push(goal);

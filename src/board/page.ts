@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { SCRIPT, STYLE } from '../generated/board-assets.ts';
-import type { Snapshot, View } from './view.ts';
+import type { BoardSnapshot, View } from './view.ts';
 import { drawBoard, titleOf } from './views/board.ts';
 import { html, Markup } from './views/html.ts';
 
@@ -17,11 +17,11 @@ const KEY_DIALOG = html`<dialog id="key" aria-labelledby="key-title"><form>
   <p class="buttons"><button class="primary">Go on</button> <button type="button">Cancel</button></p></form></dialog>`;
 
 /** With no "<" in it, no text of a user can end the script element. */
-const dataScript = (snapshot: Snapshot) =>
+const dataScript = (snapshot: BoardSnapshot) =>
   html`<script type="application/json" id="snapshot">${new Markup(JSON.stringify(snapshot).replaceAll('<', '\\u003c'))}</script>`;
 
 /** The board as one document that needs no other file. With a `snapshot` in it, it needs no server either. */
-export const documentOf = (view: View, snapshot?: Snapshot): string =>
+export const documentOf = (view: View, snapshot?: BoardSnapshot): string =>
   html`<!doctype html>
     <html lang="en"><head><meta charset="utf-8">
     <meta http-equiv="Content-Security-Policy" content="${POLICY}">

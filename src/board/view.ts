@@ -25,7 +25,7 @@ export interface BoardRun extends Pick<RunView, 'now' | 'landing' | 'goals'> {
 }
 
 /** All that a snapshot holds. */
-export interface Snapshot {
+export interface BoardSnapshot {
   state: BoardState;
   goals: BoardGoal[];
 }
@@ -50,7 +50,7 @@ export function goalIdOf({ goals }: Overview, route: Route, run?: Pick<RunView, 
   return another ? undefined : only?.goal_id;
 }
 
-export function snapshotView({ state, goals }: Snapshot, route: Route): View {
+export function snapshotView({ state, goals }: BoardSnapshot, route: Route): View {
   const id = goalIdOf(state, route);
   const goal = goals.find((each) => each.goal.id === id);
   return { state, route, goal, isLive: false, readOnly: 'A snapshot is read-only.' };

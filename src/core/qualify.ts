@@ -17,7 +17,7 @@ export interface Means {
   channels: string[];
 }
 
-export interface Finding {
+export interface FieldVerdict {
   field: keyof Card;
   value?: string;
   /** `none`: it asks nothing of the set-up. `met`: the set-up can do it. `gap`: it cannot. `unknown`: it was not said. */
@@ -32,7 +32,7 @@ export interface Qualification {
   reasons: string[];
   /** Nothing that the work needs is missing. */
   ready: boolean;
-  fields: Finding[];
+  fields: FieldVerdict[];
 }
 
 /** The decisions that the Goal will need from a person, each in words or else false. */
@@ -107,7 +107,7 @@ export function qualify(card: Card, means: Means): Qualification {
   const length = card.duration ? lengthOf(card.duration) : undefined;
   const [long, days] = [(length ?? 0) > HOUR, (length ?? 0) > 8 * HOUR];
   const loop = 'loopx turn loop -- AGENT COMMAND';
-  const finding = (field: keyof Card, verdict: Finding['verdict'], reason: string, next?: string): Finding =>
+  const finding = (field: keyof Card, verdict: FieldVerdict['verdict'], reason: string, next?: string): FieldVerdict =>
     card[field] === undefined
       ? { field, verdict: 'unknown', reason: [QUESTIONS[field], DEFAULTS[field]].filter(Boolean).join(' ') }
       : { field, value: card[field], verdict, reason, next };
@@ -182,7 +182,7 @@ export function qualify(card: Card, means: Means): Qualification {
       : []),
     ...(signs.length < 2 && open.length ? [`The card leaves ${listed(open)} open, which could change that.`] : []),
   ];
-  const needed = (each: Finding) => NEEDED_FIRST.includes(each.field) || each.verdict !== 'unknown';
+  const needed = (each: FieldVerdict) => NEEDED_FIRST.includes(each.field) || each.verdict !== 'unknown';
   const ready =
     recommendation === 'conversation' ||
     fields.filter(needed).every(({ verdict }) => verdict === 'none' || verdict === 'met');

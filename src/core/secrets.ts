@@ -36,12 +36,12 @@ export const credentialIn = (text: string) => CREDENTIALS.find(([, pattern]) => 
 export const redacted = (text: string) =>
   CREDENTIALS.reduce((rest, [, pattern]) => rest.replace(pattern, REDACTED), text);
 
-export type Span = [start: number, end: number];
+export type TextRange = [start: number, end: number];
 
 /** Where the text holds credentials. The spans come in no order, and may overlap. */
-export const credentialSpans = (text: string): Span[] =>
+export const credentialSpans = (text: string): TextRange[] =>
   CREDENTIALS.flatMap(([, pattern]) =>
-    Array.from(text.matchAll(pattern), ({ 0: found, index }): Span => [index, index + found.length]),
+    Array.from(text.matchAll(pattern), ({ 0: found, index }): TextRange => [index, index + found.length]),
   );
 
 /** Where a private key starts whose footer has not come yet. */

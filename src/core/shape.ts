@@ -17,7 +17,7 @@ export interface Format<T> {
   additions?: Additions;
 }
 
-export interface Fault {
+export interface ShapeFault {
   /** The keys and indexes that lead to the fault. */
   path: string[];
   message: string;
@@ -55,7 +55,7 @@ export function tidied(value: unknown, shape: Shape): unknown {
 }
 
 /** Validates a value, and explains the first fault in words. */
-export function faultIn<T>(format: Format<T>, value: unknown): Fault | undefined {
+export function faultIn<T>(format: Format<T>, value: unknown): ShapeFault | undefined {
   const error = format.validate(value) ? undefined : format.validate.errors?.[0];
   if (!error) return undefined;
   const path = error.instancePath.split('/').slice(1);

@@ -7,7 +7,7 @@ import { openHeldGate, openItemGate, separateGateItems } from './gates.ts';
 import { Linker } from './links.ts';
 import { type Match, matchOrCreateTodos } from './match.ts';
 import { textFields } from './todo-text.ts';
-import { type Finding, type Item, isFinished } from './tracker.ts';
+import { type ImportFinding, type Item, isFinished } from './tracker.ts';
 
 /** `read` is always the sum of `existing` and of what was added. */
 export interface ImportCounts {
@@ -21,7 +21,7 @@ export interface ImportCounts {
 
 /** Adds the items that the Goal does not have yet. `tool` is the other tool's name. */
 export function importItems(tx: Draft, g: GoalState, tool: string, items: Item[]) {
-  const findings: Finding[] = [];
+  const findings: ImportFinding[] = [];
   const added = { open: 0, held: 0, deferred: 0, done: 0, superseded: 0, dropped: 0, gates: 0 };
   // The steps below change the items, and a write that loses a race runs them again, so they work on a copy.
   const { gateItems, todoItems } = separateGateItems(g, structuredClone(items));

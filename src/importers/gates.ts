@@ -8,7 +8,7 @@ import { idTaken } from '../core/todo/find.ts';
 import { paragraphs } from './fields.ts';
 import type { Linker } from './links.ts';
 import { idFrom, storableText, unmappedFields } from './todo-text.ts';
-import type { Finding, Item } from './tracker.ts';
+import type { ImportFinding, Item } from './tracker.ts';
 
 /** Separates the items that are Gates from those that are Todos. A dependency on a Gate becomes an entry in its `blocks`. */
 export function separateGateItems(g: GoalState, items: Item[]) {
@@ -26,7 +26,7 @@ export function separateGateItems(g: GoalState, items: Item[]) {
 }
 
 /** Opens the Gate for an item, and returns true. Returns false if an earlier import brought the item in. */
-export function openItemGate(tx: Draft, g: GoalState, item: Item, linker: Linker, findings: Finding[]): boolean {
+export function openItemGate(tx: Draft, g: GoalState, item: Item, linker: Linker, findings: ImportFinding[]): boolean {
   const id = idFrom(item.source);
   if (idTaken(tx, g, id)) return false;
   const targets = (item.gate?.blocks ?? []).flatMap((source) => linker.latest(source)?.todo.id ?? []);

@@ -8,7 +8,7 @@ import { plural } from '../core/text.ts';
 import { importItems } from './apply.ts';
 import { loadTracker, objectiveOf, requireItems } from './load.ts';
 import { idFrom, redactedFindings } from './todo-text.ts';
-import { type Finding, TOOLS, type Tool } from './tracker.ts';
+import { type ImportFinding, TOOLS, type Tool } from './tracker.ts';
 
 export interface ImportInput {
   tool: Tool;
@@ -33,7 +33,7 @@ export async function importTracker(session: Session, input: ImportInput, progre
     return createGoal(tx, { id, objective: objectiveOf(input.tool, tracker) });
   };
   // What `decide` returns is stored in the commit. Findings can be many, so they are passed out here instead.
-  let importFindings: Finding[] = [];
+  let importFindings: ImportFinding[] = [];
   const decide = (tx: Draft) => {
     const g = targetGoal(tx);
     const { counts, heldGate, findings } = importItems(tx, g, tool, items);

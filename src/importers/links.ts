@@ -2,7 +2,7 @@ import { findCycle } from '../core/invariants.ts';
 import { type GoalState, unique } from '../core/model.ts';
 import { listed } from '../core/text.ts';
 import type { Match } from './match.ts';
-import type { Finding } from './tracker.ts';
+import type { ImportFinding } from './tracker.ts';
 
 /** Turns the other tool's ids into dependencies between Todos. A link that is left out is reported, and named in the body. */
 export class Linker {
@@ -13,7 +13,7 @@ export class Linker {
 
   constructor(
     private readonly matches: Match[],
-    private readonly findings: Finding[],
+    private readonly findings: ImportFinding[],
   ) {
     // Reversed, so that the first of two items with one id gets the links to it.
     this.bySource = new Map(matches.toReversed().map((each) => [each.item.source.toLowerCase(), each]));
@@ -101,7 +101,7 @@ export class Linker {
     );
   }
 
-  private leaveOut({ item }: Match, kind: Finding['kind'], source: string, message: string) {
+  private leaveOut({ item }: Match, kind: ImportFinding['kind'], source: string, message: string) {
     this.findings.push({ kind, where: item.where, message: `"${item.source}" ${message}` });
     item.otherFields['links left out'] = [item.otherFields['links left out'] ?? [], source].flat();
   }

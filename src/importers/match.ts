@@ -3,7 +3,7 @@ import { byAge, type GoalState, lastOrder, type Todo } from '../core/model.ts';
 import { createTodo } from '../core/todo/edit.ts';
 import { groupBy } from './group-by.ts';
 import { idFrom, storedSource, storedTitle } from './todo-text.ts';
-import { type Finding, type Item, isFinished } from './tracker.ts';
+import { type ImportFinding, type Item, isFinished } from './tracker.ts';
 
 /** An item and the Todo that stands for it. `isNew` unless an earlier import made that Todo. */
 export interface Match {
@@ -21,7 +21,7 @@ export function itemsNotIn(tx: Draft, g: GoalState, items: Item[]): Item[] {
 }
 
 /** Gives each item its Todo: the one that an earlier import made from it, or a new one with only a title so far. */
-export function matchOrCreateTodos(tx: Draft, g: GoalState, items: Item[], findings: Finding[]): Match[] {
+export function matchOrCreateTodos(tx: Draft, g: GoalState, items: Item[], findings: ImportFinding[]): Match[] {
   const todos = allTodos(tx, g);
   const earlier = findEarlierTodos(g, todos, items);
   const freeId = idAllocator([...todos.map(({ id }) => id), ...g.gates.keys()]);
@@ -29,7 +29,7 @@ export function matchOrCreateTodos(tx: Draft, g: GoalState, items: Item[], findi
   let order = lastOrder(g.todos);
 
   return items.map((item) => {
-    const report = (kind: Finding['kind'], message: string) =>
+    const report = (kind: ImportFinding['kind'], message: string) =>
       findings.push({ kind, where: item.where, message: `"${item.source}" ${message}` });
     const known = earlier.get(item);
     if (known) {

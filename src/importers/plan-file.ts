@@ -13,7 +13,7 @@ import { checkboxIn } from './sources/checkboxes.ts';
 import { markdownLines } from './sources/markdown-lines.ts';
 import { isTaskmasterJson } from './sources/taskmaster.ts';
 import { idFrom, redactedFindings } from './todo-text.ts';
-import { type Finding, isFinished, TOOLS, type Tool } from './tracker.ts';
+import { type ImportFinding, isFinished, TOOLS, type Tool } from './tracker.ts';
 
 /** A key of a loopx plan at the start of a line, with its value nested below or in brackets. */
 const PLAN_KEY = /^(?:goal|todos|gates):\s*(?:$|[[{#])/;
@@ -43,8 +43,8 @@ function countLine(path: string, { read, added, existing }: ImportCounts): strin
 }
 
 /** What could not be read comes first. Prose that is not work comes last, since most checklists have some. */
-function findingLines(tool: Tool, path: string, findings: Finding[]): string[] {
-  const rank = ({ kind }: Finding) => (kind === 'unreadable' ? 0 : kind === 'not_work' ? 2 : 1);
+function findingLines(tool: Tool, path: string, findings: ImportFinding[]): string[] {
+  const rank = ({ kind }: ImportFinding) => (kind === 'unreadable' ? 0 : kind === 'not_work' ? 2 : 1);
   const shown = redactedFindings(findings.toSorted((a, b) => rank(a) - rank(b)).slice(0, FINDINGS_SHOWN));
   const lines = shown.map(({ kind, where, message }) =>
     oneLine(`${kind === 'unreadable' || kind === 'not_work' ? 'Left out' : 'Note'}: ${message} (${where})`),

@@ -4,7 +4,7 @@ import { redacted } from '../core/secrets.ts';
 import { textOf } from '../core/shape.ts';
 import { clip, oneLine } from '../core/text.ts';
 import { listOf, paragraphs } from './fields.ts';
-import type { Finding, Item } from './tracker.ts';
+import type { ImportFinding, Item } from './tracker.ts';
 
 /** The limits that the schemas set, in characters. */
 const MAX_LINE = 500;
@@ -12,7 +12,7 @@ const MAX_TEXT = 64_000;
 
 export const storableText = (text: string) => clip(redacted(text), MAX_TEXT);
 
-export const redactedFindings = (findings: Finding[]) =>
+export const redactedFindings = (findings: ImportFinding[]) =>
   findings.map((finding) => ({ ...finding, message: redacted(finding.message) }));
 
 /** A valid id that looks like the other tool's, so that people still know it: `BACK-4.1` becomes `back-4-1`. */
@@ -39,8 +39,8 @@ export function unmappedFields(item: Item): string[] {
 }
 
 /** The body, labels, notes and summary of an item's Todo. Text that is redacted or shortened is reported. */
-export function textFields(item: Item, tool: string, now: string, findings: Finding[]) {
-  const report = (kind: Finding['kind'], message: string) =>
+export function textFields(item: Item, tool: string, now: string, findings: ImportFinding[]) {
+  const report = (kind: ImportFinding['kind'], message: string) =>
     findings.push({ kind, where: item.where, message: `"${storedSource(item)}": ${message}` });
   const storable = (what: string, text: string, most = MAX_TEXT) => {
     const clean = redacted(text);

@@ -54,7 +54,7 @@ export interface Item {
 export const isFinished = ({ status }: Item) => status === 'done' || status === 'dropped';
 
 /** Something that did not come in as it was. None stops an import. */
-export interface Finding {
+export interface ImportFinding {
   kind: 'unreadable' | 'not_work' | 'duplicate_id' | 'dangling_link' | 'cycle' | 'shortened' | 'credential' | 'changed';
   where: string;
   message: string;
@@ -64,5 +64,5 @@ export interface Finding {
 export interface Tracker {
   objective?: string;
   items: Item[];
-  findings: Finding[];
+  findings: ImportFinding[];
 }

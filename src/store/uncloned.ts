@@ -9,14 +9,14 @@ import { BRANCH } from './authority.ts';
 import { StoredHistory } from './history.ts';
 import { buildSnapshot } from './load.ts';
 
-export interface Access {
+export interface FetchOptions {
   /** Sent only if the server asks for credentials. */
   token?: string;
   timeoutMs: number;
 }
 
 /** The state of a repository that is not cloned here: its last commit alone, over HTTP, with no git program. */
-export async function readUncloned(url: string, access: Access) {
+export async function readUncloned(url: string, access: FetchOptions) {
   const gitdir = fs.mkdtempSync(join(tmpdir(), 'loopx-'));
   try {
     const revision = await fetchHead(gitdir, url, access);
@@ -28,7 +28,7 @@ export async function readUncloned(url: string, access: Access) {
   }
 }
 
-async function fetchHead(gitdir: string, url: string, { token, timeoutMs }: Access): Promise<string> {
+async function fetchHead(gitdir: string, url: string, { token, timeoutMs }: FetchOptions): Promise<string> {
   const signal = AbortSignal.timeout(timeoutMs);
   const http: HttpClient = { request: (request) => web.request({ ...request, fetchOptions: { signal } }) };
   const noState = invalid('not_initialized', `It has no ${BRANCH} branch.`, 'loopx init');

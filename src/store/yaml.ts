@@ -6,13 +6,13 @@ import { valuesOf } from './yaml/value.ts';
 
 export { LIMITS } from './yaml/limits.ts';
 
-export type Parsed<T> = { value: T } | { line: number; message: string };
+export type ParsedYaml<T> = { value: T } | { line: number; message: string };
 
 /** Block style and a fixed key order keep a transition to a diff of a few lines. */
 export const toYaml = <T>(format: Format<T>, value: T) => stringifyYaml(ordered(value, format.shape, true));
 
 /** Parses and validates one stored record, and fills in its defaults. Files that people type are read in app/input. */
-export function fromYaml<T>(format: Format<T>, stored: string): Parsed<T> {
+export function fromYaml<T>(format: Format<T>, stored: string): ParsedYaml<T> {
   const text = normalized(stored);
   let values: unknown[];
   try {

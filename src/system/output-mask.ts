@@ -3,8 +3,8 @@ import {
   LONGEST_CREDENTIAL,
   REDACTED,
   SHORTEST_SECRET,
-  type Span,
   secretValuesIn,
+  type TextRange,
   unfinishedKeyAt,
 } from '../core/secrets.ts';
 import type { Sink } from './output-lines.ts';
@@ -25,8 +25,8 @@ function spellingsOf(values: string[]): string[] {
     .map((spelling) => Buffer.from(spelling).toString('latin1'));
 }
 
-function spansOf(text: string, value: string): Span[] {
-  const spans: Span[] = [];
+function spansOf(text: string, value: string): TextRange[] {
+  const spans: TextRange[] = [];
   for (let at = text.indexOf(value); at >= 0; at = text.indexOf(value, at + value.length))
     spans.push([at, at + value.length]);
   return spans;

@@ -1,7 +1,7 @@
 /** Keeps the page in step with its route and with the state, and says so when it cannot. */
 
 import { pageOf, parseRoute, type Route, routeHash } from '../route.ts';
-import { type Snapshot, snapshotView } from '../view.ts';
+import { type BoardSnapshot, snapshotView } from '../view.ts';
 import { drawBoard } from '../views/board.ts';
 import { when } from '../views/parts.ts';
 import { element } from './dom.ts';
@@ -12,7 +12,7 @@ const EVERY_MS = { visible: 1500, hidden: 30_000 };
 const PATIENCE_MS = 5000;
 
 const data = document.getElementById('snapshot')?.textContent;
-const snapshot: Snapshot | undefined = data ? JSON.parse(data) : undefined;
+const snapshot: BoardSnapshot | undefined = data ? JSON.parse(data) : undefined;
 
 let shown = { markup: '', page: pageOf({}) };
 let heardAt = new Date();

@@ -7,7 +7,7 @@ import type { Trouble } from '../../reports/trouble.ts';
 import { routeHash } from '../route.ts';
 import type { View } from '../view.ts';
 import { answerForm } from './gates.ts';
-import { html, link, type Part } from './html.ts';
+import { type HtmlPart, html, link } from './html.ts';
 import { actForm, age, ago, command, count, elementId, goalLink, joined, list, tag, todoLink, when } from './parts.ts';
 
 const FIRST = { troubles: 10, asks: 5, todos: 5 };
@@ -23,7 +23,7 @@ function troubleRow({ state }: View, { goal_id, key, label, what, heard_at, todo
     <span class="soft">${joined(facts)}</span></li>`;
 }
 
-const waitCard = (id: string, since: string, now: string, content: Part) =>
+const waitCard = (id: string, since: string, now: string, content: HtmlPart) =>
   html`<li class="card person wait" id="${id}"><p class="age" title="Since ${when(since)}">${age(since, now)}</p>
     <div>${content}</div></li>`;
 

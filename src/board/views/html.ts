@@ -8,9 +8,9 @@ export class Markup {
   }
 }
 
-export type Part = Markup | string | number | false | undefined | Part[];
+export type HtmlPart = Markup | string | number | false | undefined | HtmlPart[];
 
-function render(part: Part): string {
+function render(part: HtmlPart): string {
   if (part instanceof Markup) return part.text;
   if (Array.isArray(part)) return part.map(render).join('');
   return part === false || part === undefined
@@ -19,7 +19,7 @@ function render(part: Part): string {
 }
 
 /** A template that escapes everything put into it. `false` and `undefined` leave nothing. */
-export const html = (strings: TemplateStringsArray, ...parts: Part[]) =>
+export const html = (strings: TemplateStringsArray, ...parts: HtmlPart[]) =>
   new Markup(strings.map((text, index) => text.replace(/\n\s*/g, '\n') + render(parts[index])).join(''));
 
 /** A link, if the address is a web address: state may hold any text there, `javascript:` included. */

@@ -1,7 +1,7 @@
 import { msBetween, span, toMinute } from '../../core/time.ts';
 import { type Route, routeHash } from '../route.ts';
 import type { View } from '../view.ts';
-import { html, type Markup, type Part } from './html.ts';
+import { type HtmlPart, html, type Markup } from './html.ts';
 
 /** An element keeps its id from one update to the next, and with it the reader's selection, focus and typing. */
 export const elementId = (...ids: string[]) =>
@@ -30,14 +30,14 @@ export const goalLink = (goal: string) => html`<a href="${routeHash({ goal })}">
 export const todoLink = (goal: string, todo: string, text = todo) =>
   html`<a href="${routeHash({ goal, todo })}">${text}</a>`;
 
-export const joined = (parts: Part[], separator = ' · ') =>
+export const joined = (parts: HtmlPart[], separator = ' · ') =>
   parts.filter(Boolean).map((part, index) => html`${index > 0 && separator}${part}`);
 
 /** The address of the same page with some settings changed. It names its Goal, so that a new Goal cannot move it. */
 export const changed = ({ route, goal }: View, settings: Route) =>
   routeHash({ goal: goal?.goal.id, ...route, ...settings });
 
-export const card = (name: string, title: Part, content: Part) =>
+export const card = (name: string, title: HtmlPart, content: HtmlPart) =>
   html`<section class="card" id="${name}"><h3>${title}</h3>${content}</section>`;
 
 const MORE_ROWS = 100;
@@ -75,6 +75,6 @@ export function found<Item>({ route }: View, items: Item[], textOf: (item: Item)
 }
 
 /** A form that sends one act. `seen` is the version of the record that it shows. */
-export const actForm = (fields: { act: string; goal?: string; id?: string; seen: string }, content: Part) =>
+export const actForm = (fields: { act: string; goal?: string; id?: string; seen: string }, content: HtmlPart) =>
   html`<form class="act" id="${elementId('form', fields.act, fields.goal ?? '', fields.id ?? '')}">
     ${Object.entries(fields).map(([name, value]) => html`<input type="hidden" name="${name}" value="${value}">`)}${content}</form>`;

@@ -6,7 +6,7 @@ import type { BoardGoal, View } from '../view.ts';
 import { questionsAbout } from './attention.ts';
 import { evidenceCard } from './evidence.ts';
 import { decisions } from './gates.ts';
-import { html, type Part } from './html.ts';
+import { type HtmlPart, html } from './html.ts';
 import { ago, card, command, elementId, goalLink, joined, list, tag, todoLink } from './parts.ts';
 import { proofTag, pullLink, stateTag } from './todos.ts';
 
@@ -61,7 +61,7 @@ function facts({ state }: View, goal: BoardGoal, todo: TodoView) {
     );
   const idsOf = (test: (other: TodoView) => boolean) => goal.todos.filter(test).map((other) => other.id);
   const pull = pr ? goal.pulls[pr] : undefined;
-  const rows: [string, Part][] = [
+  const rows: [string, HtmlPart][] = [
     ['Priority', `P${todo.priority}`],
     ['Labels', todo.labels.join(', ')],
     ['Held by', claim && html`${claim.agent_id}, who took it ${ago(claim.since, state.now)}`],

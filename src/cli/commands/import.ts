@@ -1,6 +1,6 @@
 import { oneLine, plural } from '../../core/text.ts';
 import type { ImportInput, importTracker } from '../../importers/import.ts';
-import { type Finding, TOOLS, type Tool } from '../../importers/tracker.ts';
+import { type ImportFinding, TOOLS, type Tool } from '../../importers/tracker.ts';
 import { fields } from '../../render/layout.ts';
 import type { Paint } from '../../render/paint.ts';
 import { command, toggle } from '../command.ts';
@@ -13,12 +13,12 @@ const PATH_HELP: Record<Tool, string> = {
   markdown: 'a file with checkboxes, such as a spec-kit tasks.md, or the folder of a tasks.md or TODO.md',
 };
 
-const HEADINGS: Record<Finding['kind'], string> = {
+const HEADINGS: Record<ImportFinding['kind'], string> = {
   unreadable: 'Unreadable, and left out',
   duplicate_id: 'Duplicate ids',
   cycle: 'Cycles',
   dangling_link: 'Dangling links',
-  credential: 'Credentials',
+  credential: 'FetchOptions',
   shortened: 'Shortened',
   changed: 'Different from the earlier import',
   not_work: 'Not work, and left out',

@@ -15,12 +15,12 @@ export function planIn({ plan, goal, todos, gates }: TurnResult): object | undef
   return Array.isArray(plan) ? { todos: plan } : (plan ?? (Object.keys(parts).length ? parts : undefined));
 }
 
-export interface Requests extends Pick<TurnResult, 'question' | 'options' | 'supersede'> {
+export interface ResultRequests extends Pick<TurnResult, 'question' | 'options' | 'supersede'> {
   plan?: Plan;
 }
 
 /** Does what the agent could have done with `goal apply`, `todo supersede` and `gate open`. A question blocks the work of its turn. */
-export function applyRequests(tx: Draft, g: GoalState, { todo }: OwnTurn, requests: Requests) {
+export function applyRequests(tx: Draft, g: GoalState, { todo }: OwnTurn, requests: ResultRequests) {
   const { plan, supersede = [], question, options } = requests;
   if (plan) applyPlan(tx, g, plan);
   for (const { id, by } of supersede) supersedeTodo(tx, g, liveTodo(tx, g, id), liveTodo(tx, g, by));

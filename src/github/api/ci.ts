@@ -1,7 +1,7 @@
 /** The requests that read CI. */
 import type { components } from '@octokit/openapi-types';
 import { LoopxError } from '../../core/errors.ts';
-import type { Job, Remark, WorkflowRun } from './model.ts';
+import type { CiJob, Remark, WorkflowRun } from './model.ts';
 import { PAGE } from './model.ts';
 import { orNothing, type Requests } from './requests.ts';
 
@@ -21,7 +21,7 @@ export async function ifAllowed<T>(request: Promise<T>): Promise<T | undefined> 
   }
 }
 
-export const checkRuns = (github: Requests, ref: string): Promise<Job[]> =>
+export const checkRuns = (github: Requests, ref: string): Promise<CiJob[]> =>
   github.list('GET /repos/{owner}/{repo}/commits/{ref}/check-runs', { ref }, (page) =>
     page.check_runs.map((raw) => ({
       name: raw.name,
@@ -41,7 +41,7 @@ export const checkRuns = (github: Requests, ref: string): Promise<Job[]> =>
   );
 
 /** The latest status of each context. The combined `state` is no use: it is `pending` when there are none. */
-export const statuses = (github: Requests, ref: string): Promise<Job[]> =>
+export const statuses = (github: Requests, ref: string): Promise<CiJob[]> =>
   github.list('GET /repos/{owner}/{repo}/commits/{ref}/status', { ref }, (page) =>
     page.statuses.map(({ context, state, target_url, description, created_at }) => ({
       name: context,
@@ -75,7 +75,7 @@ export async function mergeGroupRuns(github: Requests): Promise<WorkflowRun[]> {
 }
 
 /** A run's jobs, for a token that cannot read them as check runs. */
-export const jobsOf = (github: Requests, { id: run_id, suite }: WorkflowRun): Promise<Job[]> =>
+export const jobsOf = (github: Requests, { id: run_id, suite }: WorkflowRun): Promise<CiJob[]> =>
   github.list('GET /repos/{owner}/{repo}/actions/runs/{run_id}/jobs', { run_id }, (page) =>
     page.jobs.map((raw) => ({
       name: raw.name,

@@ -85,7 +85,7 @@ export interface PullDetail extends PullSummary {
 }
 
 /** A check run or a commit status. */
-export interface Job {
+export interface CiJob {
   name: string;
   /** GitHub's conclusion or state; `pending` until there is one. */
   result: string;

@@ -8,7 +8,7 @@ import { PAGE } from './model.ts';
 type Method = 'get' | 'post' | 'put' | 'patch' | 'delete';
 
 /** Such as `GET /repos/{owner}/{repo}/issues`. */
-export type Route = { [Path in keyof paths]: `${Uppercase<keyof paths[Path] & Method>} ${Path}` }[keyof paths];
+export type ApiRoute = { [Path in keyof paths]: `${Uppercase<keyof paths[Path] & Method>} ${Path}` }[keyof paths];
 
 type Operation<R> = R extends `${infer Verb} ${infer Path extends keyof paths}`
   ? paths[Path][Lowercase<Verb> & keyof paths[Path]]
@@ -18,11 +18,14 @@ type Part<T, Key extends string> = Key extends keyof T ? NonNullable<T[Key]> : u
 type Sent<Op> = 'requestBody' extends keyof Op ? NonNullable<Json<Op['requestBody' & keyof Op]>> : unknown;
 
 /** A route's parameters and body, without the repository. */
-export type Params<R extends Route, Op = Operation<R>> = Omit<Part<Part<Op, 'parameters'>, 'path'>, 'owner' | 'repo'> &
+export type Params<R extends ApiRoute, Op = Operation<R>> = Omit<
+  Part<Part<Op, 'parameters'>, 'path'>,
+  'owner' | 'repo'
+> &
   Part<Part<Op, 'parameters'>, 'query'> &
   Sent<Op>;
 
-export type Answer<R extends Route> =
+export type Answer<R extends ApiRoute> =
   Operation<R> extends { responses: infer All } ? Json<All[keyof All & (200 | 201 | 202 | 204)]> : never;
 
 /** For requests to which "there is none" is an answer. */
@@ -64,12 +67,12 @@ export class Requests {
     return response;
   }
 
-  async request<R extends Route>(route: R, params?: Params<R>): Promise<Answer<R>> {
+  async request<R extends ApiRoute>(route: R, params?: Params<R>): Promise<Answer<R>> {
     return (await this.send(route, params ?? {})).data;
   }
 
   /** Each page of a list in turn. */
-  async *pages<R extends Route>(route: R, params: Params<R>): AsyncGenerator<Answer<R>> {
+  async *pages<R extends ApiRoute>(route: R, params: Params<R>): AsyncGenerator<Answer<R>> {
     for (let page = 1; ; page++) {
       const { data, headers } = await this.send(route, { ...params, per_page: PAGE, ...(page > 1 && { page }) });
       yield data;
@@ -78,7 +81,11 @@ export class Requests {
   }
 
   /** A whole list. `items` takes them from a page. */
-  async list<R extends Route, Item>(route: R, params: Params<R>, items: (page: Answer<R>) => Item[]): Promise<Item[]> {
+  async list<R extends ApiRoute, Item>(
+    route: R,
+    params: Params<R>,
+    items: (page: Answer<R>) => Item[],
+  ): Promise<Item[]> {
     const all: Item[] = [];
     for await (const page of this.pages(route, params)) all.push(...items(page));
     return all;

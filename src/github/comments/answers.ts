@@ -14,7 +14,7 @@ import { postOn } from '../../core/wait/notices.ts';
 import { code, link, paragraphs, text } from '../../render/markdown.ts';
 import type { Comment } from '../api/model.ts';
 import { CHANNEL } from './delivery.ts';
-import { type Command, takePhrase } from './grammar.ts';
+import { type CommentCommand, takePhrase } from './grammar.ts';
 import { correctionForms, outcome, replyForms } from './texts.ts';
 import { type Thread, type Threads, wordingOf } from './threads.ts';
 
@@ -23,7 +23,7 @@ export interface Request {
   world: Threads;
   thread: Thread;
   comment: Comment;
-  commands: Command[];
+  commands: CommentCommand[];
   role: Access;
   /** A later pause or resume on this thread has been taken already. */
   overtaken: boolean;
@@ -37,9 +37,9 @@ interface Target {
 export const DECLINED = 'command_declined';
 export const decline = (...parts: (string | false | undefined)[]) => refused(DECLINED, paragraphs(...parts));
 
-export const isAnswer = ({ verb }: Command) => ['approve', 'answer', 'reject', 'correct'].includes(verb);
+export const isAnswer = ({ verb }: CommentCommand) => ['approve', 'answer', 'reject', 'correct'].includes(verb);
 
-const namesChoice = ({ verb }: Command) => verb === 'answer' || verb === 'correct';
+const namesChoice = ({ verb }: CommentCommand) => verb === 'answer' || verb === 'correct';
 
 const allGates = (tx: Draft) =>
   [...tx.state.goals.values()].flatMap((g) => [...g.gates.values()].map((gate) => ({ g, gate })));
@@ -71,7 +71,7 @@ const forms = (targets: Target[]) =>
 /** A mistyped id must not pass for a note, and so approve whatever is open. */
 const LIKE_AN_ID = /^`?(g(ate)?(-[a-z\d]|\d)[\w-]*|[a-z\d]+(-[a-z\d]+)+(?=\W*$))/i;
 
-function findTarget(tx: Draft, request: Request, command: Command): Target & { rest: string } {
+function findTarget(tx: Draft, request: Request, command: CommentCommand): Target & { rest: string } {
   const all = allGates(tx);
   const here = gatesHere(tx, request);
   // As the author saw them: a sync that was cut short may have taken later comments already.
@@ -116,7 +116,7 @@ function findTarget(tx: Draft, request: Request, command: Command): Target & { r
   );
 }
 
-function findChoice(gate: Gate, command: Command, rest: string): { phrase: string; rest: string } {
+function findChoice(gate: Gate, command: CommentCommand, rest: string): { phrase: string; rest: string } {
   const { verb } = command;
   const choices = gate.options.length ? gate.options : ['approve'];
   if (verb === 'reject' || (verb === 'approve' && choices.includes('approve'))) return { phrase: verb, rest };
@@ -156,7 +156,7 @@ function contradicted(tx: Draft, request: Request, gate: Gate, choice: string): 
   });
 }
 
-export function takeAnswer(tx: Draft, request: Request, command: Command): string {
+export function takeAnswer(tx: Draft, request: Request, command: CommentCommand): string {
   const { comment, role } = request;
   const target = findTarget(tx, request, command);
   const { g, gate } = target;

@@ -12,14 +12,14 @@ import { block, code, paragraphs } from '../../render/markdown.ts';
 import { visibleText } from '../issues/request-text.ts';
 import { remarkLine } from '../pulls/failure.ts';
 import { decline, gatesHere, isAnswer, type Request, takeAnswer } from './answers.ts';
-import { type Command, takePhrase } from './grammar.ts';
+import { type CommentCommand, takePhrase } from './grammar.ts';
 import { standing } from './status-text.ts';
 import { HELP, replyForms, todoName } from './texts.ts';
 
 const MOST_COMMANDS = 10;
 
 /** Refusals that need no look at the state. */
-export function requireValidCommand({ comment, commands, role }: Request, command: Command) {
+export function requireValidCommand({ comment, commands, role }: Request, command: CommentCommand) {
   if (comment.edited)
     throw decline('An edited comment is never taken, since anyone with write access can edit it. Post a new one.');
   if (commands.length > MOST_COMMANDS) throw decline(`A comment may hold at most ${MOST_COMMANDS} commands.`);
@@ -30,7 +30,11 @@ export function requireValidCommand({ comment, commands, role }: Request, comman
 }
 
 /** The Goal that the command names first, else the one that this thread belongs to, else the only one. */
-function findGoal(tx: Draft, { world, thread }: Request, { verb, text }: Command): { g: GoalState; rest: string } {
+function findGoal(
+  tx: Draft,
+  { world, thread }: Request,
+  { verb, text }: CommentCommand,
+): { g: GoalState; rest: string } {
   const open = [...tx.state.goals.values()].filter(({ goal }) => goal.status !== 'closed');
   const asked = world.asks(thread.comments).map(({ goal }) => goal);
   const here = open.filter(
@@ -66,7 +70,7 @@ function context(g: GoalState, { world, thread, comment }: Request): string {
   return `On issue #${issue.number}: ${visibleText(issue.title)}\n${clip(visibleText(issue.body), 8000)}`;
 }
 
-function addWork(tx: Draft, g: GoalState, request: Request, { verb }: Command, typed: string): string {
+function addWork(tx: Draft, g: GoalState, request: Request, { verb }: CommentCommand, typed: string): string {
   const { thread, comment } = request;
   const text = clip(redacted(typed), 8000);
   if (!text) throw decline(`Say what to do: ${code(`/loopx ${verb} TEXT`)}`);
@@ -90,7 +94,7 @@ function addWork(tx: Draft, g: GoalState, request: Request, { verb }: Command, t
 }
 
 /** Carries out a command, and returns its reply. An answer in mid-line gets none where no question is open. */
-export function applyCommand(tx: Draft, request: Request, command: Command): string | undefined {
+export function applyCommand(tx: Draft, request: Request, command: CommentCommand): string | undefined {
   const { verb } = command;
   if (verb === 'misplaced') {
     const forms = gatesHere(tx, request).flatMap(({ gate }) => (gate.status === 'open' ? replyForms(gate) : []));

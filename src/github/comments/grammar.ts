@@ -17,7 +17,7 @@ export const VERBS = [
 ] as const;
 export type Verb = (typeof VERBS)[number];
 
-export interface Command {
+export interface CommentCommand {
   /** `misplaced` is an answer in mid-line or alone in a code block: never taken, but worth a reply. */
   verb: Verb | 'unknown' | 'misplaced';
   /** What follows the verb, up to the next command, quotation or signature. */
@@ -62,7 +62,7 @@ const COMMAND = /^(`{1,3}|\*\*)?\s?\/loopx(?![\w/-])[:,]?(.*)$/is;
 const ANSWER = /\/loopx\s+(approve|answer|reject)\b/i;
 
 /** The same line in backticks or bold is the same command, unless the sentence goes on: then it is about one. */
-function commandOn(line: string): Command | undefined {
+function commandOn(line: string): CommentCommand | undefined {
   const [, wrapper, rest] = COMMAND.exec(line) ?? [];
   if (rest === undefined) return undefined;
   const end = wrapper ? rest.lastIndexOf(wrapper) : -1;
@@ -73,12 +73,12 @@ function commandOn(line: string): Command | undefined {
   return verb ? { verb, text: text.trim() } : { verb: 'unknown', text: word };
 }
 
-export function parseCommands(comment: string): Command[] {
+export function parseCommands(comment: string): CommentCommand[] {
   const body = comment.replace(/[\u200b\u2060\ufeff]/g, '').replace(/\u00a0/g, ' ');
   if (!/\/loopx/i.test(body)) return [];
-  const commands: Command[] = [];
+  const commands: CommentCommand[] = [];
   const lines = proseLines(body);
-  let current: Command | undefined;
+  let current: CommentCommand | undefined;
   for (const line of lines) {
     const command = line === undefined ? undefined : commandOn(line);
     if (command) commands.push(command);
@@ -95,7 +95,7 @@ export function parseCommands(comment: string): Command[] {
  * Whether a comment only mentions commands and gives none. It may never get a reply, and so is seen again by every
  * sync: no request is spent on it.
  */
-export const isTalk = (commands: Command[]) => commands.every(({ verb }) => verb === 'misplaced');
+export const isTalk = (commands: CommentCommand[]) => commands.every(({ verb }) => verb === 'misplaced');
 
 const QUOTES = '`"\'“”‘’*';
 

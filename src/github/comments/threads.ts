@@ -2,7 +2,7 @@ import { derivedId } from '../../core/ids.ts';
 import type { Gate, GoalState } from '../../core/model.ts';
 import type { Notice } from '../../core/wait/notices.ts';
 import type { Comment, Issue, PullDetail } from '../api/model.ts';
-import { type Command, parseCommands } from './grammar.ts';
+import { type CommentCommand, parseCommands } from './grammar.ts';
 import { keyOf } from './markers.ts';
 
 /** An issue or a pull request, with all its comments. */
@@ -13,7 +13,7 @@ export interface Thread extends Pick<Issue, 'number' | 'url' | 'open' | 'locked'
 }
 
 /** A comment of ours that asks, or asked, for a person. */
-export interface Ask {
+export interface AskingComment {
   comment: Comment;
   goal: string;
   notice: string;
@@ -49,7 +49,7 @@ export class Threads {
     return keyed.filter(({ key }) => key).sort((a, b) => a.comment.id - b.comment.id);
   }
 
-  asks(comments?: Comment[]): Ask[] {
+  asks(comments?: Comment[]): AskingComment[] {
     return this.ours(comments).flatMap(({ key, comment }) => {
       const [kind, goal = '', notice = '', wording = ''] = key.split(' ');
       return kind === 'ask' || kind === 'asked' ? { comment, goal, notice, wording, over: kind === 'asked' } : [];
@@ -57,7 +57,7 @@ export class Threads {
   }
 
   /** Comments with commands that have had no response, oldest first. */
-  unanswered(comments: Comment[]): { comment: Comment; commands: Command[] }[] {
+  unanswered(comments: Comment[]): { comment: Comment; commands: CommentCommand[] }[] {
     const keys = new Set(this.ours(comments).map(({ key }) => key));
     return comments
       .filter((comment) => !comment.bot && !keys.has(`reply ${comment.ref}`) && !keyOf(comment, this.posters))

@@ -4,14 +4,14 @@ import { oneLine } from '../../core/text.ts';
 import { failureIn } from '../../system/output-failure.ts';
 import type { GitHub } from '../api/api.ts';
 import { annotations, jobLog } from '../api/ci.ts';
-import type { Job, Remark } from '../api/model.ts';
+import type { CiJob, Remark } from '../api/model.ts';
 
 const SHOWN = { jobs: 5, annotations: 3, logBytes: 1200 };
 
 /** Actions gives every failed job this annotation. */
 const ONLY_AN_EXIT_CODE = /^Process completed with exit code \d+\.?$/;
 
-/** Credentials go first, since a clipped one is no longer recognised. */
+/** FetchOptions go first, since a clipped one is no longer recognised. */
 export const remarkLine = ({ path, line, text }: Remark, limit: number) =>
   `  ${path}${line ? `:${line}` : ''}: ${oneLine(redacted(text), limit)}`;
 
@@ -28,7 +28,7 @@ function failedStep(log: string): string {
   return output.replace(/^##\[\w+\]/gm, '');
 }
 
-async function clues(github: GitHub, { run }: Job): Promise<string[]> {
+async function clues(github: GitHub, { run }: CiJob): Promise<string[]> {
   const all = run?.annotations ? await annotations(github, run.id) : [];
   const telling = all.filter(({ text }) => !ONLY_AN_EXIT_CODE.test(text));
   // A log may have expired, or be out of the token's reach. The repair is worth having without it.
@@ -38,7 +38,7 @@ async function clues(github: GitHub, { run }: Job): Promise<string[]> {
   return (telling.length ? telling : all).slice(0, SHOWN.annotations).map((remark) => remarkLine(remark, 300));
 }
 
-export async function failureDetails(github: GitHub, failed: Job[]): Promise<string> {
+export async function failureDetails(github: GitHub, failed: CiJob[]): Promise<string> {
   const lines: string[] = [];
   for (const job of failed.slice(0, SHOWN.jobs)) {
     const { name, url, summary } = job;

@@ -3,7 +3,7 @@ import { type Pull, same } from '../../core/model.ts';
 import { jobNames, type PullReading } from '../../core/pull/record.ts';
 import type { GitHub } from '../api/api.ts';
 import { checkRuns, ifAllowed, jobsOf, mergeGroupRuns, statuses, workflowRuns } from '../api/ci.ts';
-import type { IssueEvent, Job, PullDetail, WorkflowRun } from '../api/model.ts';
+import type { CiJob, IssueEvent, PullDetail, WorkflowRun } from '../api/model.ts';
 import { failureDetails, webUrl } from './failure.ts';
 import { ciVerdict, FAILED, judgingRuns, withRuns } from './verdict.ts';
 
@@ -15,14 +15,14 @@ export interface CiReading {
   queue?: 'queued' | 'withdrawn';
 }
 
-async function jobsOfRuns(github: GitHub, runs: WorkflowRun[]): Promise<Job[]> {
-  const jobs: Job[] = [];
+async function jobsOfRuns(github: GitHub, runs: WorkflowRun[]): Promise<CiJob[]> {
+  const jobs: CiJob[] = [];
   for (const run of runs) jobs.push(...(await jobsOf(github, run)));
   return jobs;
 }
 
 /** A fine-grained token cannot read check runs, and the token of an older workflow cannot read workflow runs. */
-async function jobsOn(github: GitHub, commit: string, isMerge: boolean): Promise<Job[]> {
+async function jobsOn(github: GitHub, commit: string, isMerge: boolean): Promise<CiJob[]> {
   const runs = await ifAllowed(workflowRuns(github, commit));
   const judging = judgingRuns(runs ?? [], { isMerge });
   const checks = await (runs ? ifAllowed(checkRuns(github, commit)) : checkRuns(github, commit));
@@ -31,7 +31,12 @@ async function jobsOn(github: GitHub, commit: string, isMerge: boolean): Promise
 }
 
 /** The queue tests a commit of its own, so the head stays green when the queue turns it away. */
-async function queueFailures(github: GitHub, pull: PullDetail, added: IssueEvent, removed: IssueEvent): Promise<Job[]> {
+async function queueFailures(
+  github: GitHub,
+  pull: PullDetail,
+  added: IssueEvent,
+  removed: IssueEvent,
+): Promise<CiJob[]> {
   const runs = ((await ifAllowed(mergeGroupRuns(github))) ?? []).filter(
     ({ branch, at }) => branch.includes(`/pr-${pull.number}-`) && at >= added.at,
   );
@@ -42,7 +47,7 @@ async function queueFailures(github: GitHub, pull: PullDetail, added: IssueEvent
   return pull.conflict || !removed.bot ? [] : [{ name: 'merge queue', result: 'failure', summary, url: pull.url }];
 }
 
-async function readQueue(github: GitHub, pull: PullDetail, jobs: Job[]) {
+async function readQueue(github: GitHub, pull: PullDetail, jobs: CiJob[]) {
   const events = await github.events(pull.number);
   const added = events.findLast(({ kind }) => kind === 'added_to_merge_queue');
   // Only a head whose CI has run can be queued, so an earlier entry was that of an earlier head.

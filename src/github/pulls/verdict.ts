@@ -1,4 +1,4 @@
-import type { Job, Review, WorkflowRun } from '../api/model.ts';
+import type { CiJob, Review, WorkflowRun } from '../api/model.ts';
 
 /** The names under which loopx itself reports. Counting them would have a sync wait for itself. */
 export const SYNC_JOB = 'loopx-sync';
@@ -12,7 +12,7 @@ const SETTLED = ['success', 'neutral', 'skipped', ...FAILED];
 
 export interface CiVerdict {
   status: 'passed' | 'failed' | 'pending';
-  failed: Job[];
+  failed: CiJob[];
   /** Whether any CI has taken the commit up. */
   reported: boolean;
 }
@@ -21,7 +21,7 @@ export interface CiVerdict {
  * A workflow that runs again on one commit leaves its old jobs in the list. Two workflows may also share a job name,
  * and neither may hide the other's failure, so a job counts as replaced only by one that began after it ended.
  */
-function replaced({ name, result, run }: Job, jobs: Job[]): boolean {
+function replaced({ name, result, run }: CiJob, jobs: CiJob[]): boolean {
   return jobs.some(({ name: other, result: next, run: later }) => {
     if (!run || !later || other !== name || later.id <= run.id || next === 'skipped') return false;
     return result === 'cancelled' || Boolean(run.completedAt && later.startedAt && later.startedAt > run.completedAt);
@@ -45,7 +45,7 @@ export function judgingRuns(runs: WorkflowRun[], { isMerge }: { isMerge: boolean
  * The jobs of the judging runs. A run whose result none of its jobs shows, as when it could not start, is added as a
  * job itself.
  */
-export function withRuns(jobs: Job[], runs: WorkflowRun[], judging: WorkflowRun[]): Job[] {
+export function withRuns(jobs: CiJob[], runs: WorkflowRun[], judging: WorkflowRun[]): CiJob[] {
   const ignored = runs.filter((run) => !judging.includes(run)).flatMap(({ suite }) => suite ?? []);
   const kept = jobs.filter(({ run }) => !ignored.includes(run?.suite ?? Number.NaN));
   const unshown = judging.filter(({ suite, result }) => {
@@ -60,7 +60,7 @@ export function withRuns(jobs: Job[], runs: WorkflowRun[], judging: WorkflowRun[
 }
 
 /** Green needs a pass and nothing open. What code cannot mend (cancelled, awaiting approval, unknown) is pending. */
-export function ciVerdict(all: Job[], required: readonly string[] = []): CiVerdict {
+export function ciVerdict(all: CiJob[], required: readonly string[] = []): CiVerdict {
   const jobs = all.filter((job) => !OWN_JOB.test(job.name) && !replaced(job, all));
   const counted = jobs.filter((job) => required.length === 0 || required.includes(job.name));
   const failed = counted.filter((job) => FAILED.includes(job.result)).sort((a, b) => (a.name < b.name ? -1 : 1));

@@ -1,13 +1,13 @@
 import { LoopxError } from '../../core/errors.ts';
 
-export interface Check {
+export interface SetupCheck {
   name: string;
   status: 'ok' | 'warn' | 'fail';
   message: string;
   next: string[];
 }
 
-export const check = (name: string, status: Check['status'], message: string, ...next: string[]): Check => ({
+export const check = (name: string, status: SetupCheck['status'], message: string, ...next: string[]): SetupCheck => ({
   name: `github ${name}`,
   status,
   message,
@@ -15,7 +15,7 @@ export const check = (name: string, status: Check['status'], message: string, ..
 });
 
 /** The faults, or else one line that says that all is well. */
-export const faultsOr = (faults: Check[], name: string, fine: string) =>
+export const faultsOr = (faults: SetupCheck[], name: string, fine: string) =>
   faults.length ? faults : [check(name, 'ok', fine)];
 
 /** Many settings show only to an admin, and an older server lacks some. */

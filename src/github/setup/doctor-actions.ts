@@ -9,12 +9,12 @@ import { listed, oneLine } from '../../core/text.ts';
 import type { GitHub } from '../api/api.ts';
 import { PAGE } from '../api/model.ts';
 import { orNothing } from '../api/requests.ts';
-import { type Check, check, faultsOr, ifShown } from './check.ts';
+import { check, faultsOr, ifShown, type SetupCheck } from './check.ts';
 import { APP_ID_VARIABLE, APP_KEY_SECRET, STATE_TOKEN } from './files.ts';
 import { actionIn, eventsOf, parseWorkflow } from './read-workflows.ts';
 
 /** An App's token does not need this setting. */
-export async function mayOpenPullsCheck(github: GitHub, config: Config): Promise<Check[]> {
+export async function mayOpenPullsCheck(github: GitHub, config: Config): Promise<SetupCheck[]> {
   if (config.github?.app) return [];
   const shown = await ifShown(github.request('GET /repos/{owner}/{repo}/actions/permissions/workflow', {}));
   if (shown?.can_approve_pull_request_reviews) return [check('pull requests', 'ok', 'Actions may open pull requests.')];
@@ -46,7 +46,7 @@ async function secretNames(github: GitHub): Promise<string[] | undefined> {
   return [...own.secrets, ...(shared?.secrets ?? [])].map(({ name }) => name);
 }
 
-export async function secretChecks(github: GitHub, config: Config, separateState: boolean): Promise<Check[]> {
+export async function secretChecks(github: GitHub, config: Config, separateState: boolean): Promise<SetupCheck[]> {
   const { jobs, app } = config.github ?? {};
   const needs = [
     ...(jobs
@@ -74,7 +74,7 @@ export async function secretChecks(github: GitHub, config: Config, separateState
 }
 
 /** The settings under "General": whether Actions runs at all, and which actions it may use. */
-async function generalFaults(github: GitHub, workflows: Map<string, string>): Promise<Check[] | undefined> {
+async function generalFaults(github: GitHub, workflows: Map<string, string>): Promise<SetupCheck[] | undefined> {
   const general = await ifShown(github.request('GET /repos/{owner}/{repo}/actions/permissions', {}));
   if (!general) return undefined;
   const put = `gh api -X PUT repos/${github.name}/actions/permissions`;
@@ -85,7 +85,7 @@ async function generalFaults(github: GitHub, workflows: Map<string, string>): Pr
       ? await ifShown(github.request('GET /repos/{owner}/{repo}/actions/permissions/selected-actions', {}))
       : undefined;
   const namesCheckout = selected?.patterns_allowed?.some((pattern) => /^(\*|actions\/(\*|checkout))/.test(pattern));
-  const faults: Check[] = [];
+  const faults: SetupCheck[] = [];
   if (general.allowed_actions === 'local_only' || (selected && !selected.github_owned_allowed && !namesCheckout)) {
     const cure = [
       `${put} -F enabled=true -f allowed_actions=selected`,
@@ -116,10 +116,10 @@ async function generalFaults(github: GitHub, workflows: Map<string, string>): Pr
 const covers = (patterns: string[], path: string) => patterns.includes('~ALL') || matchesAny(patterns, path);
 
 /** The workflow execution protections, which limit the events and the people that may start a run. */
-async function protectionFaults(github: GitHub, workflows: Map<string, string>): Promise<Check[]> {
+async function protectionFaults(github: GitHub, workflows: Map<string, string>): Promise<SetupCheck[]> {
   const query = { has_parents: true, per_page: PAGE };
   const { policies = [] } = (await ifShown(github.request('GET /repos/{owner}/{repo}/actions/policies', query))) ?? {};
-  const faults: Check[] = [];
+  const faults: SetupCheck[] = [];
   for (const listedPolicy of policies.filter(({ enforcement }) => enforcement === 'active')) {
     const details = listedPolicy.rules
       ? undefined
@@ -157,7 +157,7 @@ async function protectionFaults(github: GitHub, workflows: Map<string, string>):
 }
 
 /** `workflows` holds the text of our workflows on the default branch, by path. */
-export async function policyChecks(github: GitHub, workflows: Map<string, string>): Promise<Check[]> {
+export async function policyChecks(github: GitHub, workflows: Map<string, string>): Promise<SetupCheck[]> {
   const general = await generalFaults(github, workflows);
   const faults = [...(general ?? []), ...(await protectionFaults(github, workflows))];
   if (!general && faults.length === 0) return [];

@@ -6,7 +6,7 @@ import { listed } from '../../core/text.ts';
 import { BRANCH } from '../../store/authority.ts';
 import type { GitHub } from '../api/api.ts';
 import { PAGE } from '../api/model.ts';
-import { type Check, check, faultsOr, ifShown } from './check.ts';
+import { check, faultsOr, ifShown, type SetupCheck } from './check.ts';
 
 /** These refuse every direct push, and every commit that a workflow makes, since it has no key to sign with. */
 const REFUSE_PUSHES = [
@@ -39,8 +39,8 @@ interface Where {
   hasAgents: boolean;
 }
 
-export async function rulesetChecks({ code, state, defaultBranch, app, hasAgents }: Where): Promise<Check[]> {
-  const faults: Check[] = [];
+export async function rulesetChecks({ code, state, defaultBranch, app, hasAgents }: Where): Promise<SetupCheck[]> {
+  const faults: SetupCheck[] = [];
   const targets = [...(state ? [{ ...STATE, github: state }] : []), ...WORK.map((each) => ({ ...each, github: code }))];
   for (const { github, branch, what, more } of targets) {
     const refuses = (type: string) => REFUSE_PUSHES.includes(type) || more.includes(type);

@@ -9,7 +9,7 @@ import { CodeRemote } from '../../git/code-remote.ts';
 import type { GitHub } from '../api/api.ts';
 import { orNothing } from '../api/requests.ts';
 import { programRef } from '../engine/program.ts';
-import { type Check, check, faultsOr } from './check.ts';
+import { check, faultsOr, type SetupCheck } from './check.ts';
 import { AGENT_WORKFLOW_PATH, OWN_WORKFLOWS, SCHEDULE_WORKFLOW_PATH } from './files.ts';
 import { actionIn, ciWorkflows, eventsOf, parseWorkflow, textAt } from './read-workflows.ts';
 import { quotedLabel, workflowPattern } from './workflow.ts';
@@ -100,7 +100,7 @@ export async function workflowChecks(
   github: GitHub,
   installed: Installed,
   label?: string,
-): Promise<Check[]> {
+): Promise<SetupCheck[]> {
   const { branch, workflows } = installed;
   const main = await stateFault(session, github, installed, WORKFLOW_PATH);
   if (eventsOf(parseWorkflow(workflows.get(WORKFLOW_PATH) ?? '') ?? {}).includes('pull_request_target')) {

@@ -5,7 +5,7 @@ import type { GitHubSettings } from '../../core/model.ts';
 import { listed } from '../../core/text.ts';
 import type { GitHub } from '../api/api.ts';
 import { codeLocation, codeRepository, isSeparate, stateLocation, stateRepository } from '../connect.ts';
-import { type Check, check, ifShown } from './check.ts';
+import { check, ifShown, type SetupCheck } from './check.ts';
 import { mayOpenPullsCheck, policyChecks, secretChecks } from './doctor-actions.ts';
 import { rulesetChecks } from './doctor-rules.ts';
 import { readInstalled, workflowChecks } from './doctor-workflows.ts';
@@ -16,7 +16,7 @@ async function tokenCheck(
   login: string | undefined,
   canPush: boolean | undefined,
   ref: string,
-): Promise<Check> {
+): Promise<SetupCheck> {
   if (login && !canPush)
     return check(
       'token',
@@ -46,7 +46,11 @@ async function tokenCheck(
   return check('token', 'warn', message, 'gh auth login');
 }
 
-async function peopleChecks(github: GitHub, { notify }: GitHubSettings, login: string | undefined): Promise<Check[]> {
+async function peopleChecks(
+  github: GitHub,
+  { notify }: GitHubSettings,
+  login: string | undefined,
+): Promise<SetupCheck[]> {
   const maintainers: string[] = [];
   for (const name of notify) if (['admin', 'maintain'].includes(await github.role(name))) maintainers.push(name);
   const told = maintainers.length
@@ -66,7 +70,7 @@ async function peopleChecks(github: GitHub, { notify }: GitHubSettings, login: s
   return [told, check('login', 'warn', shared, 'gh auth login')];
 }
 
-async function* checksOn(session: Session, settings: GitHubSettings): AsyncGenerator<Check> {
+async function* checksOn(session: Session, settings: GitHubSettings): AsyncGenerator<SetupCheck> {
   const { config } = session;
   const { jobs, app } = config.github ?? {};
   const github = await codeRepository(session);
@@ -91,13 +95,13 @@ async function* checksOn(session: Session, settings: GitHubSettings): AsyncGener
 }
 
 /** Doctor's checks of the token, the workflows, the repository's rules and who is told. There are none where GitHub is not in use. */
-export async function githubChecks(session: Session): Promise<Check[]> {
+export async function githubChecks(session: Session): Promise<SetupCheck[]> {
   const settings = await session.peek((tx) => tx.state.settings.github);
   if (!settings) {
     const message = 'GitHub is not set up, so no question is posted there and no CI result comes back.';
     return codeLocation(session) ? [check('setup', 'warn', message, 'loopx github setup --notify LOGIN')] : [];
   }
-  const checks: Check[] = [];
+  const checks: SetupCheck[] = [];
   try {
     for await (const each of checksOn(session, settings)) checks.push(each);
   } catch (error) {

@@ -1,13 +1,13 @@
 /** What sync shows on a pull request against the state branch. */
 import { oneLine } from '../../core/text.ts';
 import { code, list, paragraphs, text } from '../../render/markdown.ts';
-import type { Comment, CommitStatus, Job } from '../api/model.ts';
+import type { CiJob, Comment, CommitStatus } from '../api/model.ts';
 import type { Thread, Threads } from '../comments/threads.ts';
 import { VERIFY_STATUS } from '../pulls/verdict.ts';
 import { type GitHubWrite, keep, once } from './plan.ts';
 
 /** A proposal against today's state. The first change sums up the rest. */
-export interface Judgement {
+export interface ProposalVerdict {
   head: string;
   changes: string[];
   problems: string[];
@@ -26,8 +26,8 @@ export const changeInWords = ([summary = 'changes nothing', ...changes]: string[
 export function proposalSteps(
   world: Threads,
   thread: Thread,
-  { head, changes, problems }: Judgement,
-  statuses: Job[],
+  { head, changes, problems }: ProposalVerdict,
+  statuses: CiJob[],
 ): GitHubWrite[] {
   const at = `Commit ${code(head.slice(0, 7))}`;
   const body = problems.length

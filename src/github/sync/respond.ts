@@ -6,14 +6,14 @@ import { link, paragraphs, text } from '../../render/markdown.ts';
 import type { Comment } from '../api/model.ts';
 import { DECLINED, type Request } from '../comments/answers.ts';
 import { applyCommand } from '../comments/commands.ts';
-import { type Command, isTalk, parseCommands } from '../comments/grammar.ts';
+import { type CommentCommand, isTalk, parseCommands } from '../comments/grammar.ts';
 import type { Thread, Threads } from '../comments/threads.ts';
 import { type GitHubWrite, once } from './plan.ts';
 import type { Publisher } from './publisher.ts';
 import type { SyncState } from './state.ts';
 
 /** Carries out a command that is not a rule on the state, and gives its reply; or nothing, if it is not its own. */
-export type Handler = (session: Session, request: Request, command: Command) => Promise<string | undefined>;
+export type Handler = (session: Session, request: Request, command: CommentCommand) => Promise<string | undefined>;
 
 /** A command's receipt is what keeps it from being taken twice, even if its reply is deleted. */
 const opId = (comment: Comment, index: number) => `github-comment-${comment.ref}-${index + 1}`;
@@ -26,7 +26,7 @@ const pausedOrResumed = (run: SyncState, comment: Comment) =>
 async function take(
   run: SyncState,
   request: Request,
-  command: Command,
+  command: CommentCommand,
   index: number,
   handlers: Handler[],
 ): Promise<string | undefined> {

@@ -1,6 +1,6 @@
 import { stripVTControlCharacters } from 'node:util';
 import type { Preset } from './preset.ts';
-import type { TurnReport } from './report.ts';
+import type { HostReport } from './report.ts';
 
 const CLOSING_LINES = 8;
 const LONGEST_LINE = 2000;
@@ -21,9 +21,9 @@ export class OutputReader {
   /** The lines so far of a JSON object that is printed over several. */
   private openObject?: string[];
   private readonly presets: readonly Preset[];
-  private readonly report: TurnReport;
+  private readonly report: HostReport;
 
-  constructor(presets: readonly Preset[], report: TurnReport) {
+  constructor(presets: readonly Preset[], report: HostReport) {
     this.presets = presets;
     this.report = report;
   }

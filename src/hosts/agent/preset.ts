@@ -1,5 +1,5 @@
 import type { Env } from '../../system/process.ts';
-import type { TurnReport } from './report.ts';
+import type { HostReport } from './report.ts';
 import type { Access } from './turn.ts';
 
 export interface HeadlessCommand {
@@ -27,9 +27,9 @@ export interface Preset {
   /** Variables that make the host say more. They are set however it is started. */
   env?: Env;
   /** Reads one JSON event of standard output. It must pass over the events of other hosts. */
-  readEvent?(event: never, report: TurnReport): void;
+  readEvent?(event: never, report: HostReport): void;
   /** Reads one line of standard error. */
-  readErrorLine?(line: string, report: TurnReport): void;
+  readErrorLine?(line: string, report: HostReport): void;
 }
 
 /** The keys of the common providers, for hosts that work with any of them. */

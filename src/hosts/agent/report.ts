@@ -26,7 +26,7 @@ export function describeTool(name: string | undefined, input: Record<string, unk
 }
 
 /** What a host has said so far about one turn. The readers of its output fill it in. */
-export class TurnReport {
+export class HostReport {
   /** `waiting` means that the host met a usage limit, and means to try again by itself. */
   state: 'working' | 'waiting' | 'finished' = 'working';
   lastMessage?: string;

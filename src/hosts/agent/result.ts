@@ -1,7 +1,7 @@
 import { clip, oneLine, printable } from '../../core/text.ts';
 import type { CommandExit } from '../../system/process.ts';
 import { isLimitError, isLimitLine, LIMIT_EXIT_CODE } from './limit.ts';
-import type { TurnReport } from './report.ts';
+import type { HostReport } from './report.ts';
 import { resetTimeIn } from './reset-time.ts';
 import type { AgentResult } from './turn.ts';
 
@@ -10,7 +10,7 @@ const LONGEST_WAIT_MS = 32 * 24 * 3600_000;
 
 export interface EndedTurn {
   exit: CommandExit;
-  report: TurnReport;
+  report: HostReport;
   closingLines: string[];
   now: number;
   /** The agent's `TZ`. */

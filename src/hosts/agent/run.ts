@@ -3,7 +3,7 @@ import { type CommandExit, type Launch, maskerFor, runCommand } from '../../syst
 import { PRESETS, presetOf, presetRunBy } from './catalog.ts';
 import { watchLingering } from './lingering.ts';
 import { OutputReader } from './output.ts';
-import { TurnReport } from './report.ts';
+import { HostReport } from './report.ts';
 import { resultOf } from './result.ts';
 import type { AgentResult, AgentSpec, TurnRequest } from './turn.ts';
 
@@ -21,7 +21,7 @@ function commandFor(spec: AgentSpec, turn: TurnRequest): Pick<Launch, 'run' | 'i
 }
 
 /** A host's own word on how the turn went outranks its exit code: Pi exits with 0 after a failed model call. */
-function asReported(exit: CommandExit, { failure }: TurnReport, lingered: boolean): CommandExit {
+function asReported(exit: CommandExit, { failure }: HostReport, lingered: boolean): CommandExit {
   if (failure && (exit.ok || lingered)) return { ok: false, how: 'reported a failure' };
   return lingered ? { ok: true, how: 'finished, and was stopped because it did not exit' } : exit;
 }
@@ -37,7 +37,7 @@ export async function runAgentTurn(spec: AgentSpec, turn: TurnRequest): Promise<
   const env = { ...preset?.env, ...turn.env, ...commandEnv, PWD: cwd };
   const mask = maskerFor(env, secrets);
   const showLine = (line: string) => onProgress?.({ line: oneLine(mask(line), 200) });
-  const report = new TurnReport((progress) => (progress.line ? showLine(progress.line) : onProgress?.(progress)));
+  const report = new HostReport((progress) => (progress.line ? showLine(progress.line) : onProgress?.(progress)));
   const output = new OutputReader(preset ? [preset] : PRESETS, report);
   const acp = 'acp' in spec ? (await import('./acp/client.ts')).acpClient(turn, report) : undefined;
   // A host that prints events has only warnings in its other lines.

@@ -34,13 +34,13 @@ export interface TurnRequest
   onProgress?(progress: { line?: string; cost_usd?: number }): void;
 }
 
-export interface UsageLimit {
+export interface ReportedLimit {
   message: string;
   /** When the limit resets, if the host said. */
   retry_at?: string;
 }
 
-/** How a turn went. Credentials are masked in all its text. */
+/** How a turn went. FetchOptions are masked in all its text. */
 export interface AgentResult extends Pick<CommandExit, 'ok' | 'how' | 'unstarted' | 'stopped'> {
   /** The agent's last message. */
   summary?: string;
@@ -49,7 +49,7 @@ export interface AgentResult extends Pick<CommandExit, 'ok' | 'how' | 'unstarted
   /** A figure that the host did not report is left out. Input tokens include cached ones, and output tokens reasoning. */
   usage: Usage;
   /** The turn failed because of a usage limit. */
-  limit?: UsageLimit;
+  limit?: ReportedLimit;
   /** The turn failed because the host had spent `maxCostUsd`. */
   reachedMaxCost?: boolean;
   /** The permission requests that were refused. */

@@ -15,14 +15,14 @@ export interface Disk {
   exists(path: string): boolean;
 }
 
-export interface Change {
+export interface PlannedChange {
   path: string;
   action: 'create' | 'update' | 'delete' | 'unchanged';
   text?: string;
 }
 
 export interface Plan {
-  changes: Change[];
+  changes: PlannedChange[];
   /** Folders that we made and that may now be empty, deepest first. */
   folders: string[];
   /** What was left as the user has it. */
@@ -92,13 +92,13 @@ export function planHosts(disk: Disk, hosts: Host[], extras?: Extra[]): Plan {
   }
 
   const folders = new Set<string>();
-  const changes = [...texts].map(([path, text]): Change => {
+  const changes = [...texts].map(([path, text]): PlannedChange => {
     if (text) for (const each of [path, ...foldersOf(path)]) if (!disk.exists(each)) created.add(each);
     if (text || !created.has(path)) return changeOf(path, text);
     for (const folder of foldersOf(path)) if (created.has(folder)) folders.add(folder);
     return changeOf(path, undefined);
   });
-  function changeOf(path: string, text: string | undefined): Change {
+  function changeOf(path: string, text: string | undefined): PlannedChange {
     const before = disk.read(path);
     if (before === text || (before === undefined && !text)) return { path, action: 'unchanged' };
     return { path, text, action: text === undefined ? 'delete' : before === undefined ? 'create' : 'update' };

@@ -1,11 +1,11 @@
 import type { Line } from './markdown-lines.ts';
 
 /** A heading, and what stands between it and the next heading. What precedes the first has the level 0. */
-export interface Section {
+export interface HeadedSection {
   heading: string;
   level: number;
   /** The section of the next larger heading above. */
-  parent?: Section;
+  parent?: HeadedSection;
   /** Lines that belong to no checkbox. */
   prose: Line[];
 }
@@ -20,7 +20,7 @@ export interface Checkbox {
   indent: number;
   /** The checkbox under which it is indented. */
   parent?: Checkbox;
-  section: Section;
+  section: HeadedSection;
 }
 
 const BULLET = /^(?:[-*+•]|\d+[.)])(?:\s+|(?=\[))/;
@@ -35,8 +35,8 @@ export const checkboxIn = (text: string) => BOX.exec(text.replace(/^#+\s+/, '').
  * Finds the checkboxes and headings of a document. Nesting follows indentation of any width, which is more lenient
  * than CommonMark: there, a checkbox that is indented too far becomes code or part of the line above.
  */
-export function findCheckboxes(lines: Line[]): { checkboxes: Checkbox[]; sections: Section[] } {
-  let section: Section = { heading: '', level: 0, prose: [] };
+export function findCheckboxes(lines: Line[]): { checkboxes: Checkbox[]; sections: HeadedSection[] } {
+  let section: HeadedSection = { heading: '', level: 0, prose: [] };
   const sections = [section];
   const checkboxes: Checkbox[] = [];
   /** The innermost checkbox that the next line may belong to. */
@@ -85,5 +85,5 @@ function headingAt({ text }: Line, next?: Line): { heading: string; level: numbe
 }
 
 /** The headings above a section's text, from the largest down. */
-export const headingsOf = (section?: Section): string[] =>
+export const headingsOf = (section?: HeadedSection): string[] =>
   section?.level ? [...headingsOf(section.parent), section.heading] : [];

@@ -1,4 +1,4 @@
-import type { Finding, SourceFile } from '../tracker.ts';
+import type { ImportFinding, SourceFile } from '../tracker.ts';
 import { splitFrontMatter } from './front-matter.ts';
 
 export interface Line {
@@ -17,7 +17,7 @@ const FENCE = /^(`{3,}(?=[^`]*$)|~{3,})/;
 const INLINE_CODE_OR_COMMENT = /`[^`]*`|<!--.*?(-->|$)/g;
 
 /** The lines of a Markdown file, less its front matter and HTML comments. A fence or comment that never ends is reported. */
-export function markdownLines({ path, text }: SourceFile, findings: Finding[]): Line[] {
+export function markdownLines({ path, text }: SourceFile, findings: ImportFinding[]): Line[] {
   // A file may also start with `---` as a rule. Front matter starts with a field.
   const body = /^\s*---\s+[\w-]+:/.test(text) ? splitFrontMatter(text).body : text;
   const firstNumber = text.slice(0, text.length - body.length).split('\n').length;

@@ -1,7 +1,7 @@
 import { redacted } from '../../core/secrets.ts';
 import { oneLine, plural } from '../../core/text.ts';
-import type { Finding, Item, SourceFile, Tracker } from '../tracker.ts';
-import { type Checkbox, checkboxIn, findCheckboxes, headingsOf, type Section } from './checkboxes.ts';
+import type { ImportFinding, Item, SourceFile, Tracker } from '../tracker.ts';
+import { type Checkbox, checkboxIn, findCheckboxes, type HeadedSection, headingsOf } from './checkboxes.ts';
 import { markdownLines } from './markdown-lines.ts';
 import { isSpecKit, linkSpecKitTasks, specKitFields, specKitTasks } from './spec-kit.ts';
 
@@ -11,7 +11,7 @@ const GENERIC_TITLE =
 
 /** Reads each checkbox of a Markdown file as an item. One that is indented under another is its child. */
 export function readMarkdown(file: SourceFile): Tracker {
-  const findings: Finding[] = [];
+  const findings: ImportFinding[] = [];
   const lines = markdownLines(file, findings);
   const { checkboxes, sections } = findCheckboxes(lines);
   // A fence around a whole plan ends early if the plan has a block of code, so some checkboxes may be outside it.
@@ -46,14 +46,14 @@ export function readMarkdown(file: SourceFile): Tracker {
 }
 
 /** The only top-level heading, provided that no checkbox comes before it. */
-function documentTitle(sections: Section[], firstBox?: Checkbox): string | undefined {
+function documentTitle(sections: HeadedSection[], firstBox?: Checkbox): string | undefined {
   const [first, second] = sections.filter(({ level }) => level === 1);
   return second || headingsOf(firstBox?.section)[0] !== first?.heading ? undefined : first?.heading;
 }
 
 function itemOf(box: Checkbox, path: string, documentTitle?: string, parent?: Item): Item {
   const headings = headingsOf(box.section).filter((heading) => heading !== documentTitle);
-  // Credentials go first, because one that is cut short is no longer recognized.
+  // FetchOptions go first, because one that is cut short is no longer recognized.
   const shortened = (text: string, length: number) => oneLine(redacted(text), length);
   const place = [headings.at(-1), parent?.title, box.text].flatMap((text) => (text ? shortened(text, 120) : []));
   const margin = box.details.reduce((least, { text, indent }) => (text ? Math.min(least, indent) : least), Infinity);
@@ -86,7 +86,7 @@ function statusOf({ mark, text }: Checkbox): Pick<Item, 'status' | 'sourceStatus
 }
 
 /** Links name an item by its source, so the second `T004` becomes `T004 (2)`. */
-function numberRepeatedSource(item: Item, timesUsed: Map<string, number>, findings: Finding[]): void {
+function numberRepeatedSource(item: Item, timesUsed: Map<string, number>, findings: ImportFinding[]): void {
   const { source, where } = item;
   const count = (timesUsed.get(source.toLowerCase()) ?? 0) + 1;
   timesUsed.set(source.toLowerCase(), count);

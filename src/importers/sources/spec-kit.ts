@@ -3,8 +3,8 @@ import { invalid } from '../../core/errors.ts';
 import { unique } from '../../core/model.ts';
 import { plural } from '../../core/text.ts';
 import { groupBy } from '../group-by.ts';
-import { type Finding, type Item, isFinished } from '../tracker.ts';
-import { type Checkbox, headingsOf, type Section } from './checkboxes.ts';
+import { type ImportFinding, type Item, isFinished } from '../tracker.ts';
+import { type Checkbox, type HeadedSection, headingsOf } from './checkboxes.ts';
 
 const ID = String.raw`T\d+(?:[a-z]|[.-]\d{1,2})?\b`;
 /** The id, which may be bold or in brackets, and then the marks for parallel work and user stories. */
@@ -28,7 +28,7 @@ export function isSpecKit(boxes: Checkbox[]): boolean {
 }
 
 /** Leaves out the sections that have no task id. Their checkboxes are a review of the plan, not steps of it. */
-export function specKitTasks(boxes: Checkbox[], findings: Finding[]): Checkbox[] {
+export function specKitTasks(boxes: Checkbox[], findings: ImportFinding[]): Checkbox[] {
   const taskSections = new Set(boxes.filter(hasId).map(({ section }) => section));
   const others = boxes.filter(({ section }) => !taskSections.has(section));
   for (const [{ heading }, group] of groupBy(others, ({ section }) => section)) {
@@ -76,7 +76,7 @@ export function linkSpecKitTasks(items: Map<Checkbox, Item>): void {
 /** A step is one task, or the `[P]` tasks that follow each other under one heading. */
 function stepsOf(tasks: [Checkbox, Item][]): Item[][] {
   const steps: Item[][] = [];
-  let parallelIn: Section | undefined;
+  let parallelIn: HeadedSection | undefined;
   for (const [box, item] of tasks) {
     if (isParallel(box) && box.section === parallelIn) steps.at(-1)?.push(item);
     else steps.push([item]);

@@ -1,6 +1,6 @@
 import { isRecord, textOf } from '../../core/shape.ts';
 import { listOf, paragraphs, priorityOf, section, takeField } from '../fields.ts';
-import type { Finding, Item, Tracker } from '../tracker.ts';
+import type { ImportFinding, Item, Tracker } from '../tracker.ts';
 
 /** The tag that Task Master starts with. A file from before it had tags counts as this one. */
 const DEFAULT_TAG = 'master';
@@ -24,7 +24,7 @@ interface Tag {
   /** False where the project is working on another tag. */
   isActive: boolean;
   items: Item[];
-  findings: Finding[];
+  findings: ImportFinding[];
 }
 
 const hasTasks = (value: unknown): value is { tasks: unknown[] } => isRecord(value) && Array.isArray(value.tasks);

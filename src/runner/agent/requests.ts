@@ -1,6 +1,6 @@
 import { readPlan } from '../../app/goal/goal.ts';
 import type { Session } from '../../app/session/session.ts';
-import type { Requests } from '../../core/turn/result.ts';
+import type { ResultRequests } from '../../core/turn/result.ts';
 import { planIn } from '../../core/turn/result.ts';
 import type { LeftByAgent } from './turn-files.ts';
 
@@ -8,7 +8,7 @@ import type { LeftByAgent } from './turn-files.ts';
 export async function requestsOf(
   session: Session,
   { result = {}, resultError }: Pick<LeftByAgent, 'result' | 'resultError'>,
-): Promise<Requests> {
+): Promise<ResultRequests> {
   if (resultError) throw resultError;
   const typed = planIn(result);
   const plan = typed && (await readPlan(session, { plan: typed })).value;

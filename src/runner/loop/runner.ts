@@ -11,7 +11,7 @@ import type { TurnUsage } from '../../core/limits/usage.ts';
 import type { Config, Turn, TurnResult } from '../../core/model.ts';
 import { durationMs } from '../../core/time.ts';
 import type { Failure } from '../../core/todo/done.ts';
-import type { UsageLimit } from '../../hosts/agent/index.ts';
+import type { ReportedLimit } from '../../hosts/agent/index.ts';
 import { TurnFiles } from '../agent/turn-files.ts';
 import { openTurnLog, turnLogPath } from '../agent/turn-log.ts';
 import { isOutage } from '../outage.ts';
@@ -23,7 +23,7 @@ export interface AgentReport {
   summary?: string;
   /** Unset when no model worked. */
   usage?: TurnUsage;
-  limit?: UsageLimit;
+  limit?: ReportedLimit;
   /** The content of its result file, or why that cannot be used. */
   result?: TurnResult;
   resultError?: string;

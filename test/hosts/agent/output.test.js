@@ -3,7 +3,7 @@ import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { PRESETS, presetOf } from '../../../src/hosts/agent/index.ts';
 import { watchLingering } from '../../../src/hosts/agent/lingering.ts';
 import { OutputReader } from '../../../src/hosts/agent/output.ts';
-import { TurnReport } from '../../../src/hosts/agent/report.ts';
+import { HostReport } from '../../../src/hosts/agent/report.ts';
 import { resetTimeIn } from '../../../src/hosts/agent/reset-time.ts';
 import { resultOf } from '../../../src/hosts/agent/result.ts';
 import { claudeResult, LIMITS, opencode, opencodeStep, SUCCESSES } from './events.js';
@@ -13,7 +13,7 @@ const exited = (code) => ({ ok: code === 0, code, how: `exited with ${code}` });
 
 /** The result of a command that printed these lines and events. */
 function judged(printed, exit = exited(1), presets = PRESETS) {
-  const report = new TurnReport();
+  const report = new HostReport();
   const output = new OutputReader(presets, report);
   for (const each of printed) output.read(typeof each === 'string' ? each : JSON.stringify(each), 'stdout');
   const result = resultOf({ exit, report, closingLines: output.closingLines, now, timeZone: 'UTC', mask: String });
@@ -122,7 +122,7 @@ test("a failure has the host's own words, or else the last lines", () => {
 test('OpenCode is stopped when it sleeps at a limit, but not when it gets through within a minute', () => {
   vi.useFakeTimers();
   onTestFinished(() => void vi.useRealTimers());
-  const [report, stop] = [new TurnReport(), vi.fn()];
+  const [report, stop] = [new HostReport(), vi.fn()];
   const [output, watch] = [new OutputReader(PRESETS, report), watchLingering(report, stop)];
   const prints = (line, stream, seconds) => {
     output.read(line, stream);

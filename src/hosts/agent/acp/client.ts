@@ -11,7 +11,7 @@ import {
 } from '@agentclientprotocol/sdk';
 import { messageOf } from '../../../core/errors.ts';
 import type { CommandExit } from '../../../system/process.ts';
-import { type HostFailure, type TurnReport, total } from '../report.ts';
+import { type HostFailure, type HostReport, total } from '../report.ts';
 import type { TurnRequest } from '../turn.ts';
 import { SessionReader } from './session.ts';
 
@@ -44,7 +44,7 @@ export interface AcpClient {
   close(): void;
 }
 
-export function acpClient(turn: TurnRequest, report: TurnReport): AcpClient {
+export function acpClient(turn: TurnRequest, report: HostReport): AcpClient {
   const { cwd, signal, mcpServer, maxCostUsd } = turn;
   const cancelled = new AbortController();
   let sendCancel: (() => void) | undefined;

@@ -7,7 +7,7 @@ import type {
 } from '@agentclientprotocol/sdk';
 import { isGranted } from '../permissions.ts';
 import { type RateLimitInfo, readRateLimit } from '../presets/claude.ts';
-import type { TurnReport } from '../report.ts';
+import type { HostReport } from '../report.ts';
 import type { TurnRequest } from '../turn.ts';
 import { describeRequest, requestOf } from './request.ts';
 
@@ -19,10 +19,10 @@ export class SessionReader {
   lastChunk?: string;
   private messageId?: string | null;
   private readonly turn: TurnRequest;
-  private readonly report: TurnReport;
+  private readonly report: HostReport;
   private readonly log: (line: string) => void;
 
-  constructor(turn: TurnRequest, report: TurnReport, log: (line: string) => void) {
+  constructor(turn: TurnRequest, report: HostReport, log: (line: string) => void) {
     this.turn = turn;
     this.report = report;
     this.log = log;

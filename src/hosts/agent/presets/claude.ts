@@ -1,6 +1,6 @@
 import { allowedPrefixes } from '../permissions.ts';
 import type { Preset } from '../preset.ts';
-import { describeTool, type TurnReport, total } from '../report.ts';
+import { describeTool, type HostReport, total } from '../report.ts';
 
 export interface RateLimitInfo {
   status?: string;
@@ -29,11 +29,11 @@ interface ClaudeEvent {
   permission_denials?: { tool_name: string; tool_input?: ToolInput }[];
 }
 
-export function readRateLimit({ status, resetsAt, isUsingOverage }: RateLimitInfo, report: TurnReport) {
+export function readRateLimit({ status, resetsAt, isUsingOverage }: RateLimitInfo, report: HostReport) {
   report.limitResetsAt = status === 'rejected' && !isUsingOverage && resetsAt ? resetsAt * 1000 : undefined;
 }
 
-function readResult(event: ClaudeEvent, report: TurnReport) {
+function readResult(event: ClaudeEvent, report: HostReport) {
   const models = Object.values(event.modelUsage ?? {});
   const tokens = (...kinds: string[]) => total(...models.flatMap((model) => kinds.map((kind) => model[kind])));
   const input_tokens = tokens('inputTokens', 'cacheReadInputTokens', 'cacheCreationInputTokens');

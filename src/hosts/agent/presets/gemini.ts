@@ -1,6 +1,6 @@
 import { allowedPrefixes } from '../permissions.ts';
 import type { Preset } from '../preset.ts';
-import { describeTool, type TurnReport, total } from '../report.ts';
+import { describeTool, type HostReport, total } from '../report.ts';
 import type { Access } from '../turn.ts';
 
 interface GeminiEvent {
@@ -22,7 +22,7 @@ interface GeminiEvent {
 }
 
 /** Gemini's count of output leaves out thinking, so the output is taken from the total. */
-function bill(input: number | undefined, all: number | undefined, report: TurnReport) {
+function bill(input: number | undefined, all: number | undefined, report: HostReport) {
   if (input !== undefined && all !== undefined) report.bill({ input_tokens: input, output_tokens: all - input });
 }
 
