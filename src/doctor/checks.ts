@@ -4,7 +4,7 @@ import { CONFIG_PATH } from '../app/config/loaded.ts';
 import { checkFileWarnings } from '../app/proof/check-files.ts';
 import { indented } from '../app/proposal/review.ts';
 import type { Session } from '../app/session/session.ts';
-import { acceptanceChecks, requirePinned } from '../core/checks.ts';
+import { checksNamedIn, requirePinned } from '../core/checks.ts';
 import { TOLERANCE_MS } from '../core/clock.ts';
 import { LoopxError, messageOf } from '../core/errors.ts';
 import { describeProblem, unique } from '../core/model.ts';
@@ -177,12 +177,7 @@ export async function checkState({ store }: Session): Promise<Finding> {
 export async function checkPins(session: Session): Promise<Finding | undefined> {
   const faults = await session.peek((tx) =>
     [...tx.state.goals.values()].flatMap((g) => {
-      const names = [
-        ...g.goal.checks,
-        ...acceptanceChecks(g),
-        ...[...g.todos.values()].flatMap(({ checks }) => checks),
-      ];
-      return (g.goal.status === 'closed' ? [] : unique(names)).flatMap((name) => {
+      return (g.goal.status === 'closed' ? [] : checksNamedIn(g)).flatMap((name) => {
         try {
           requirePinned(tx, g, name);
           return [];

@@ -50,7 +50,7 @@ test('starting a Goal that needs a person warns unless a channel reaches one', a
   const gates = [{ id: 'g', question: 'Which name?', blocks: ['a'] }];
   const warningsOf = async (options) =>
     (await (await setUp(options)).repo.ok('start-goal --host-surface shell --new-peer --agent-id second')).warnings;
-  expect(await warningsOf({ gates })).toEqual([expect.stringMatching(/Gate g.*loopx github setup --notify/)]);
+  expect(await warningsOf({ gates })).toEqual([expect.stringMatching(/Gate "g".*loopx github setup --notify/)]);
   expect(await warningsOf({ gates, config })).toBeUndefined();
   expect(await warningsOf({})).toBeUndefined();
 });

@@ -18,7 +18,7 @@ const HEADINGS: Record<ImportFinding['kind'], string> = {
   duplicate_id: 'Duplicate ids',
   cycle: 'Cycles',
   dangling_link: 'Dangling links',
-  credential: 'FetchOptions',
+  credential: 'Credentials',
   shortened: 'Shortened',
   changed: 'Different from the earlier import',
   not_work: 'Not work, and left out',

@@ -45,7 +45,7 @@ function lookAgain(tx: Draft, g: GoalState, todo: Todo, text: string) {
 
 /** Sends the work that rested on the old answer back to an agent, and returns its ids. */
 function revisitWork(tx: Draft, g: GoalState, gate: Gate, old: Answer): string[] {
-  const all = [...g.todos.values(), ...tx.allFinished(g)];
+  const all = tx.allTodos(g);
   const corrected = `The answer to Gate "${gate.id}" was corrected`;
   const named = namedBy(gate, all);
   if (gate.origin) {

@@ -7,7 +7,7 @@ import { openGates } from '../gate/blocking.ts';
 import { withdrawGate } from '../gate/open.ts';
 import { handOver, notePullMerged } from '../landing/handover.ts';
 import { hasOwnBranch } from '../landing/standing.ts';
-import { countFailedAudit } from '../limits/questions.ts';
+import { countFailedAudit, failedAuditsQuestion } from '../limits/questions.ts';
 import type { Code, GoalState } from '../model.ts';
 import { requirePerson } from '../people.ts';
 import { failureOfRuns } from '../proof/failure.ts';
@@ -42,7 +42,7 @@ function countInEvidence(tx: Draft, g: GoalState, why: string) {
   recordEvidence(tx, g, { tier: 'observation', summary: `${FAILED}: ${why}` });
   const count = tx.allEvidence(g).filter(({ todo, summary }) => !todo && summary.startsWith(FAILED)).length;
   if (count % 2) return;
-  const question = `The final audit has failed ${count} times: ${oneLine(why, 2000)}\nApprove to have it planned again, with advice as a note, or reject to pause the Goal.`;
+  const question = failedAuditsQuestion(count, oneLine(why, 2000));
   ask(tx, g, { question, origin: { kind: 'empty_replan', key: 'audit' } });
 }
 

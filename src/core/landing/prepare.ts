@@ -1,6 +1,6 @@
 /** Making a Goal one that `loopx run` serves. */
 
-import { acceptanceChecks, pinConfig, requirePinned } from '../checks.ts';
+import { checksNamedIn, pinConfig, requirePinned } from '../checks.ts';
 import type { Draft } from '../draft.ts';
 import { ask } from '../gate/ask.ts';
 import { editGoal } from '../goal/edit.ts';
@@ -11,7 +11,7 @@ import { same, unique } from '../model.ts';
 import { byAgent, requirePerson } from '../people.ts';
 import { DEFAULT_QUOTA } from '../quota.ts';
 
-export const DEFAULT_MAX_TURNS = 10;
+const DEFAULT_MAX_TURNS = 10;
 
 /** What the command line and the config ask for. */
 export interface RunSettings {
@@ -35,19 +35,14 @@ export interface Preparation extends RunSettings {
   failure?: string;
 }
 
-const namesACheck = (g: GoalState) =>
-  g.goal.checks.length > 0 ||
-  acceptanceChecks(g).length > 0 ||
-  [...g.todos.values()].some(({ checks }) => checks.length);
-
 /** The checks that every Todo must pass: those that the plan chose or, where it names none at all, every one. */
-export const goalChecksFor = (g: GoalState, config: Config, added: string[]) =>
-  unique([...g.goal.checks, ...added, ...(namesACheck(g) ? [] : Object.keys(config.checks ?? {}))]);
+const goalChecksFor = (g: GoalState, config: Config, added: string[]) =>
+  unique([...g.goal.checks, ...added, ...(checksNamedIn(g).length ? [] : Object.keys(config.checks ?? {}))]);
 
 export function prepareGoal(tx: Draft, g: GoalState, how: Preparation) {
   const { goal, progress } = g;
   const { into, base, remote, commit, config } = how;
-  // Another machine has been quicker.
+  // Another machine has prepared the Goal meanwhile.
   if (goal.config) return;
   if (into === base && byAgent(tx.actor)) requirePerson(tx, `land work straight on ${into}`);
   Object.assign(goal, { into, base, remote, done_when: 'pushed', checks: goalChecksFor(g, config, how.checks) });

@@ -63,6 +63,9 @@ export function countFailedAudit(tx: Draft, g: GoalState, why: string) {
   if (!g.goal.max_turns) return;
   g.progress.failed_audits = (g.progress.failed_audits ?? 0) + 1;
   if (g.progress.failed_audits < MOST_FAILED_AUDITS) return;
-  const question = `The final audit has failed ${g.progress.failed_audits} times: ${oneLine(why)}\nApprove to have it planned again, with advice as a note, or reject to pause the Goal.`;
+  const question = failedAuditsQuestion(g.progress.failed_audits, oneLine(why));
   ask(tx, g, { question, origin: { kind: 'audit', key: 'audit' } });
 }
+
+export const failedAuditsQuestion = (count: number, why: string) =>
+  `The final audit has failed ${count} times: ${why}\nApprove to have it planned again, with advice as a note, or reject to pause the Goal.`;

@@ -17,7 +17,7 @@ export interface TurnUsage extends Usage {
   killed?: boolean;
   /** The agent's program failed, perhaps before it could report. */
   failed?: boolean;
-  /** It was read from a host's output, and nobody asked for it. That alone does not move the state to format 2. */
+  /** It was read from a host's output, and no flag or file gave it. Such usage is not stored in a state of format 1. */
   unasked?: boolean;
 }
 
@@ -94,7 +94,7 @@ export function chargeTurn(tx: Draft, g: GoalState, turn: Turn, usage: TurnUsage
   const isAskedFor = known && (!usage.unasked || tx.state.settings.format > 1);
   if (!(isAskedFor || g.progress.usage || g.goal.into || g.goal.budget_usd !== undefined)) return known;
   if (turn.charged) {
-    // The turn has turned up after all, so its real cost replaces the estimate.
+    // The turn was charged an estimate when it seemed lost. It has reported after all, so its real cost replaces that.
     const estimate = usage.cost_usd === undefined ? 0 : (turn.reserved_usd ?? 0);
     addToTotal(g, { ...known, cost_usd: (usage.cost_usd ?? 0) - estimate }, { turns: 0, estimated_usd: -estimate });
     return known;

@@ -8,6 +8,7 @@ import { type GoalState, type RecentTodo, type Todo, unique } from '../model.ts'
 import { requirePerson } from '../people.ts';
 import { todoLabel } from '../proof/label.ts';
 import { pullOf, watchPulls } from '../pull/standing.ts';
+import { MARK } from '../stored-marks.ts';
 import { oneLine } from '../text.ts';
 import { fenceTurns, notePlanChange } from '../turn/open.ts';
 import { requireNoOtherHolder } from './claim.ts';
@@ -35,7 +36,7 @@ export function retire(tx: Draft, g: GoalState, todo: Todo, status: RecentTodo['
   for (const effect of effectsOf(g, todo)) g.effects.delete(effect.id);
   fenceTurns(g, todo, `"${todo.id}" is ${status}`, tx.actor);
   const { id, self_reported, branch } = todo;
-  // The label alone is no reason to leave the first format.
+  // Format 1 has no field for the label, and a state is not moved to format 2 only for that.
   const proof = tx.state.settings.format > FIRST_FORMAT ? todoLabel(todo) : undefined;
   g.progress[status] += 1;
   g.progress.recent = [
@@ -46,7 +47,7 @@ export function retire(tx: Draft, g: GoalState, todo: Todo, status: RecentTodo['
 
 function giveUp(tx: Draft, g: GoalState, todo: Todo, reason?: string) {
   requirePerson(tx, `drop Todo "${todo.id}"`);
-  if (reason) addNote(tx, g, todo, `Dropped: ${reason}`);
+  if (reason) addNote(tx, g, todo, `${MARK.dropped}${reason}`);
   tx.emit(g, 'todo_dropped', { todo: todo.id, text: todo.title });
   retire(tx, g, todo, 'dropped');
   const pull = pullOf(g, todo);

@@ -1,3 +1,4 @@
+import { todoNamedBy } from '../condition/condition.ts';
 import type { Draft } from '../draft.ts';
 import { refused } from '../errors.ts';
 import { workBranchName } from '../landing/standing.ts';
@@ -47,7 +48,7 @@ export function prerequisitesIn(g: GoalState, finished: Todo[]): Prerequisite[] 
 }
 
 export const dependenciesOf = (tx: Draft, g: GoalState, todo: Todo) => {
-  const resumedBy = todo.resumed_on?.match(/^todo_done:(.+)/)?.[1];
+  const resumedBy = todoNamedBy(todo.resumed_on);
   const ids = new Set(resumedBy ? [...todo.depends_on, resumedBy] : todo.depends_on);
   return [...ids].flatMap((id) => (g.todos.has(id) ? [] : (tx.finished(g, id) ?? [])));
 };
@@ -130,6 +131,6 @@ export function requireShipped(g: GoalState, todo: Todo, work: Work) {
 export function recordCode(g: GoalState, todo: Todo, { code, changedFiles }: Work) {
   todo.code = { ...code };
   if (changedFiles) todo.changed_files = changedFiles.length ? changedFiles : undefined;
-  // A branch on a Todo stands for a pull request of its own, which work that lands has no need of.
+  // A Todo with a `branch` gets a pull request of its own. With `into`, the Goal has one for all, so none is set.
   if (code.pushed && !g.goal.into) todo.branch ??= code.branch;
 }

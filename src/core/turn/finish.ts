@@ -9,6 +9,7 @@ import type { Agent, GoalState, Todo, Turn } from '../model.ts';
 import { failureText } from '../proof/failure.ts';
 import { hasSlot, quotaOf, spend } from '../quota.ts';
 import { countTurn, endReplan, resumeCutPlan } from '../replan.ts';
+import { agentHadSaid, MARK } from '../stored-marks.ts';
 import { renewClaim } from '../todo/claim.ts';
 import { type Failure, type Submission, submitWork } from '../todo/done.ts';
 import { findTodo } from '../todo/find.ts';
@@ -32,7 +33,10 @@ export interface OwnTurn {
   todo?: Todo;
 }
 
-/** The turn that began in this work tree, if it may still write back. A late one may, while nobody has taken its place. */
+/**
+ * The turn that began in this work tree, if it may still write back. One whose lease has ended may, unless its Todo or
+ * its quota slot has gone to another turn.
+ */
 export function ownTurn(tx: Draft, g: GoalState, known: string[]): OwnTurn {
   const agent = requireAgent(tx, g);
   const { turn } = agent;
@@ -131,12 +135,7 @@ function endTurn(
   const todo = turn.todo ? findTodo(tx, g, turn.todo) : undefined;
   const progress = !!(turn.completed || (!failure && (turn.changed_plan || end.changedCode)));
   if (todo && todo.summary !== summary) {
-    addNote(
-      tx,
-      g,
-      todo,
-      failure ? `The turn failed: ${failureText(failure)}${summary && `\nThe agent had said: ${summary}`}` : summary,
-    );
+    addNote(tx, g, todo, failure ? `${MARK.failed}${failureText(failure)}${agentHadSaid(summary)}` : summary);
   }
   if (todo && end.stillFailing) addNote(tx, g, todo, `The work is unfinished: ${failureText(end.stillFailing)}`);
   const counts = !end.excused && !(todo && end.parked);

@@ -29,7 +29,7 @@ export interface JobStart extends Pick<StartInput, 'id' | 'lease'> {
 }
 
 /** The first job agent that is free. It may be one that is not registered yet. */
-export function freeJobAgent(tx: Draft, g: GoalState): Agent {
+function freeJobAgent(tx: Draft, g: GoalState): Agent {
   const blocking = blockingGates(g);
   for (let number = 1; ; number++) {
     const id = `job-${number}`;
@@ -106,3 +106,6 @@ export function renewJobTurn(tx: Draft, g: GoalState, agentId: string, turnId: s
   if (todo?.claim?.agent_id === agentId) todo.claim.expires_at = turn.expires_at;
   tx.emit(g, 'turn_renewed', { turn: turnId });
 }
+
+/** The most agents that `-j` may ask for, here or on Actions. */
+export const MOST_JOBS = 64;

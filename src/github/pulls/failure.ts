@@ -11,7 +11,7 @@ const SHOWN = { jobs: 5, annotations: 3, logBytes: 1200 };
 /** Actions gives every failed job this annotation. */
 const ONLY_AN_EXIT_CODE = /^Process completed with exit code \d+\.?$/;
 
-/** FetchOptions go first, since a clipped one is no longer recognised. */
+/** Credentials go first, since a clipped one is no longer recognised. */
 export const remarkLine = ({ path, line, text }: Remark, limit: number) =>
   `  ${path}${line ? `:${line}` : ''}: ${oneLine(redacted(text), limit)}`;
 

@@ -5,6 +5,7 @@ import { invalid } from '../../core/errors.ts';
 import { isLogin } from '../../core/gate/authority.ts';
 import { type Config, type GitHubSettings, given, same, unique } from '../../core/model.ts';
 import { clip, printable } from '../../core/text.ts';
+import { MOST_JOBS } from '../../core/turn/job.ts';
 import { postersOf } from '../comments/markers.ts';
 
 export interface SetupInput {
@@ -28,7 +29,6 @@ export interface SetupInput {
   app?: string;
 }
 
-const MOST_JOBS = 64;
 const LONGEST_LABEL = 50;
 
 const usage = (message: string) => invalid('invalid_input', message, 'loopx github setup --help');

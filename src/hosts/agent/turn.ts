@@ -40,7 +40,7 @@ export interface ReportedLimit {
   retry_at?: string;
 }
 
-/** How a turn went. FetchOptions are masked in all its text. */
+/** How a turn went. Credentials are masked in all its text. */
 export interface AgentResult extends Pick<CommandExit, 'ok' | 'how' | 'unstarted' | 'stopped'> {
   /** The agent's last message. */
   summary?: string;

@@ -53,7 +53,7 @@ function documentTitle(sections: HeadedSection[], firstBox?: Checkbox): string |
 
 function itemOf(box: Checkbox, path: string, documentTitle?: string, parent?: Item): Item {
   const headings = headingsOf(box.section).filter((heading) => heading !== documentTitle);
-  // FetchOptions go first, because one that is cut short is no longer recognized.
+  // Credentials go first, because one that is cut short is no longer recognized.
   const shortened = (text: string, length: number) => oneLine(redacted(text), length);
   const place = [headings.at(-1), parent?.title, box.text].flatMap((text) => (text ? shortened(text, 120) : []));
   const margin = box.details.reduce((least, { text, indent }) => (text ? Math.min(least, indent) : least), Infinity);

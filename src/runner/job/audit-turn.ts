@@ -1,13 +1,12 @@
 import { firstFailure, resultsOf, runChecks } from '../../app/evidence/checks.ts';
 import { goalDiff, originOf } from '../../app/goal/diff.ts';
-import { acceptanceChecks } from '../../core/checks.ts';
+import { checksOfGoal } from '../../core/checks.ts';
 import { findingsIn, itemsToTry, matchFindings } from '../../core/goal/audit.ts';
 import { type AuditReport, auditGoal } from '../../core/goal/close.ts';
 import type { GoalDiff } from '../../core/goal/confirmation.ts';
 import { stillOpen } from '../../core/goal/still-open.ts';
 import { chargeTurn } from '../../core/limits/usage.ts';
 import type { Code } from '../../core/model.ts';
-import { unique } from '../../core/model.ts';
 import { listed } from '../../core/text.ts';
 import { treeOf } from '../../git/merge.ts';
 import type { AgentOutcome } from '../agent/run-agent.ts';
@@ -27,7 +26,7 @@ export async function takeAuditTurn(job: JobTurn, lander: Lander): Promise<Concl
     return {
       recorded: g.progress.tip,
       // Every landing has passed the Goal's checks, but a person may have pushed since.
-      checks: unique([...g.goal.checks, ...acceptanceChecks(g)]),
+      checks: checksOfGoal(g),
       isDue: stillOpen(g).length === 0,
       needsAgent: itemsToTry(g).length > 0,
       origin: originOf(tx, g),

@@ -32,7 +32,7 @@ async function write(job: JobTurn, conclusion: Conclusion, asksPerson: boolean) 
   return served.run.persist(() => served.run.branches.moveWith(session, conclusion.refs ?? [], end));
 }
 
-/** A turn that is no longer this job's has still cost something. */
+/** Records the usage of a turn that may no longer write back, as when its claim was taken over. */
 async function recordLostTurn(
   { served, session, turn, agentId }: JobTurn,
   { outcome }: Conclusion,

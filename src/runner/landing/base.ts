@@ -14,7 +14,10 @@ import { branchRef } from '../clone/branches.ts';
 import type { ServedGoal } from '../supervisor/served-goal.ts';
 import type { Trial } from './trial.ts';
 
-/** Two Goals may each have added the config file. The one that was merged first stands, and a Goal keeps its pin anyway. */
+/**
+ * Merges the two tips. If both added the config file, that of the base branch wins; the Goal goes on with its pinned
+ * one.
+ */
 async function mergeWithBase({ session: { repo } }: ServedGoal, tip: string, baseTip: string) {
   const merged = await mergeTrees(repo.git, tip, baseTip);
   const theirs = merged.conflicts.includes(CONFIG_PATH) ? configTextAt(repo.git, baseTip) : undefined;
@@ -39,7 +42,7 @@ export async function mergeBase(
   const tip = await served.tip(g.progress.tip);
   if (await repo.git.contains(tip, baseTip)) return;
   const { tree, conflicts, differsFromPlainMerge } = await mergeWithBase(served, tip, baseTip);
-  // Once a person has been asked to merge, each push would cost them a new look. So only a conflict is worth one.
+  // After the hand-over, each push would make the person review again. So the base is merged in only if it conflicts.
   if (handover ? conflicts.length === 0 && !differsFromPlainMerge : baseTip === failing_base) return;
 
   const message = `Merge ${branches.base} into ${branches.into}\n\nLoopx-Goal: ${served.id}\n`;

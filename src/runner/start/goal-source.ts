@@ -63,7 +63,7 @@ export class OpenedGoals {
       isOpenEnded: false,
       wanted: () => [first.id],
       open: async (id) => {
-        // The flags have been applied. Whoever pins another config later has the last word.
+        // The flags apply only to the first opening, so that they do not undo a config that somebody pins later.
         const served = unused ?? (await this.open(requestFor(id), id));
         Object.assign(this.run.input, { test: undefined, setup: undefined, budget_usd: undefined });
         unused = undefined;

@@ -2,12 +2,12 @@ import { invalid } from '../../core/errors.ts';
 import { redacted } from '../../core/secrets.ts';
 import { clip, required, shellWord } from '../../core/text.ts';
 import { durationMs } from '../../core/time.ts';
+import { MOST_JOBS } from '../../core/turn/job.ts';
 import type { Git } from '../../git/git.ts';
 import { gitVersion } from '../../git/version.ts';
 import { presetOf } from '../../hosts/agent/catalog.ts';
 import type { RunInput } from '../supervisor/options.ts';
 
-const MOST_JOBS = 64;
 const OLDEST_GIT = [2, 38] as const;
 
 const usage = (message: string) => invalid('invalid_input', message, 'loopx run --help');

@@ -6,7 +6,7 @@ import { checkFileWarnings } from '../../app/proof/check-files.ts';
 import type { Session } from '../../app/session/session.ts';
 import { init } from '../../app/state/init.ts';
 import { missingFrom } from '../../app/todo/work.ts';
-import { acceptanceChecks, pinConfig, requirePinned } from '../../core/checks.ts';
+import { checksNamedIn, pinConfig, requirePinned } from '../../core/checks.ts';
 import type { Actor } from '../../core/draft.ts';
 import { Draft, NO_HISTORY } from '../../core/draft.ts';
 import { LoopxError, refused } from '../../core/errors.ts';
@@ -126,12 +126,7 @@ async function prepare(run: RunContext, user: Session, request: GoalRequest, id:
   // Whatever the rules would refuse is found out here, before anything is pushed.
   const { checks, finished, format } = await peekOrEmpty(session, (tx) => {
     const g = rule(tx);
-    for (const name of unique([
-      ...g.goal.checks,
-      ...acceptanceChecks(g),
-      ...[...g.todos.values()].flatMap((todo) => todo.checks),
-    ]))
-      requirePinned(tx, g, name);
+    for (const name of checksNamedIn(g)) requirePinned(tx, g, name);
     if (run.input.objective) new CredentialGuard().check(g.goal.objective, 'The objective');
     return { checks: g.goal.checks, finished: prerequisitesIn(g, tx.allFinished(g)), format: tx.state.settings.format };
   });

@@ -7,7 +7,7 @@ import type { Draft } from '../../core/draft.ts';
 import { invalid, refused } from '../../core/errors.ts';
 import { applyPlan } from '../../core/goal/apply.ts';
 import { createGoal } from '../../core/goal/edit.ts';
-import { brokenGoalIds, healthyGoal, selectGoalId } from '../../core/goal/select.ts';
+import { goalExists, healthyGoal, selectGoalId } from '../../core/goal/select.ts';
 import { chosenId } from '../../core/ids.ts';
 import { goalIdFor } from '../../core/landing/prepare.ts';
 import { unlessRaised } from '../../core/limits/questions.ts';
@@ -27,18 +27,16 @@ export interface GoalRequest {
   locate(error: unknown): unknown;
 }
 
-const exists = (tx: Draft, id: string) => tx.state.goals.has(id) || brokenGoalIds(tx.state).includes(id);
-
 /** The Goal with this objective, an open one first and then the newest, or else a new id. So the same command never makes a second Goal. */
 function idForObjective(tx: Draft, objective: string, suggested?: string): string {
   const same = [...tx.state.goals.values()].map(({ goal }) => goal).filter((goal) => goal.objective === objective);
   const newestFirst = same.sort((a, b) => (b.created_at ?? '').localeCompare(a.created_at ?? ''));
   const known = newestFirst.find(({ status }) => status !== 'closed') ?? newestFirst[0];
-  return known?.id ?? goalIdFor(suggested ?? objective, (id) => exists(tx, id));
+  return known?.id ?? goalIdFor(suggested ?? objective, (id) => goalExists(tx.state, id));
 }
 
 function findOrCreate(tx: Draft, id: string, plan: GoalPlan, typedObjective?: string): GoalState {
-  if (!exists(tx, id)) return createGoal(tx, { ...plan, id });
+  if (!goalExists(tx.state, id)) return createGoal(tx, { ...plan, id });
   const g = healthyGoal(tx.state, id);
   if (typedObjective === undefined || typedObjective === g.goal.objective) return g;
   throw refused(
@@ -78,7 +76,7 @@ export async function readRequest(
       `Goal "${id}" is closed, and the plan has ${plural(count, 'new item')}. Mark in the file what is done, and give the rest a new Goal.`,
       commandLine(
         input,
-        goalIdFor(id, (each) => exists(tx, each)),
+        goalIdFor(id, (each) => goalExists(tx.state, each)),
       ),
     );
   }
@@ -104,7 +102,7 @@ export async function readRequest(
     apply(tx, id) {
       const g = findOrCreate(tx, id, { ...plan.goal, objective }, typed);
       if (g.goal.status === 'closed') return g;
-      // Once work lands, it is for the Goal to say where, so that the same plan can be given again.
+      // A prepared Goal keeps its `into` and `done_when`, and loses no check, so that the same plan can be given again.
       const fixed = g.goal.config
         ? {
             into: undefined,
