@@ -64,6 +64,7 @@ export class Git {
     env: Env,
     private readonly limits: { silenceMs: number; interactive?: boolean },
     private readonly flags = asFlags(FIXED_SETTINGS),
+    private readonly localEnv?: Env,
   ) {
     this.env = {
       ...(limits.interactive ? {} : { GIT_TERMINAL_PROMPT: '0' }),
@@ -75,14 +76,23 @@ export class Git {
 
   /** The same git in another folder, with further settings as `KEY=VALUE`. */
   at(cwd: string, settings: string[] = []) {
-    return new Git(cwd, this.env, this.limits, [...this.flags, ...asFlags(settings)]);
+    return new Git(cwd, this.env, this.limits, [...this.flags, ...asFlags(settings)], this.localEnv);
+  }
+
+  /** The same git, whose commands get this environment instead unless they reach the network. */
+  withLocalEnv(env: Env) {
+    return new Git(this.cwd, this.env, this.limits, this.flags, { ...env, ...FIXED_ENV });
+  }
+
+  private envOf({ env, network }: GitOptions): Env {
+    return { ...((!network && this.localEnv) || this.env), ...env };
   }
 
   /** Blocks until the command ends. It is for short local commands. */
   runSync(args: string[], { input, env, network, mostBytes = MOST_BYTES }: GitOptions = {}): GitResult {
     const options = {
       cwd: this.cwd,
-      env: { ...this.env, ...env },
+      env: this.envOf({ env, network }),
       input,
       timeout: network ? this.limits.silenceMs : undefined,
       maxBuffer: mostBytes,
@@ -103,7 +113,7 @@ export class Git {
       const stdin = input === undefined ? 'ignore' : 'pipe';
       const child = spawn(this.program, [...this.flags, ...args], {
         cwd: this.cwd,
-        env: { ...this.env, ...env },
+        env: this.envOf({ env, network }),
         stdio: [stdin, 'pipe', 'pipe'],
         detached,
         windowsHide: true,

@@ -153,6 +153,33 @@ test('setup runs once for a work tree and again for a new lock file, and what it
   expect(existsSync(join(made.repo.dir, 'installed'))).toBe(false);
 });
 
+test('work starts --from HEAD with its submodules, an exclusive check runs alone, and a filter gets no key', async () => {
+  const check = 'test -e lib/code && mkdir "$HOME/busy" && sleep 0.3 && rmdir "$HOME/busy"';
+  const filter = 'echo "[$MODEL_API_KEY]" >> "$HOME/filtered"; cat';
+  const { world, repo, code } = fresh({
+    files: { '.gitattributes': 'README.md filter=mine\n' },
+    config: {
+      checks: { test: { run: check, exclusive: true } },
+      setup: `git config filter.mine.smudge >/dev/null || git config filter.mine.smudge '${filter}'; rm README.md`,
+    },
+  });
+  world.repo('lib').commit({ code: '' });
+  world.home.git('config --global protocol.file.allow always');
+  repo.git('submodule --quiet add ../lib lib');
+  repo.git('commit -qm Library');
+  const together = (id) => `touch ${id}.txt; await '[ $(wc -l < "$HOME/calls") -ge 2 ]'`;
+  const command = scripted(world, { a: together('a'), b: together('b') });
+
+  const input = { plan: planFile(repo, ['a', 'b']), command, jobs: 2, from: 'HEAD' };
+  await run(repo.with({ MODEL_API_KEY: 'model-key-0123456789' }), input);
+
+  expect([landed(code).toSorted(), calls(world).toSorted()]).toEqual([
+    ['a', 'b'],
+    ['a', 'b'],
+  ]);
+  expect(new Set(homeFile(world, 'filtered').trim().split('\n'))).toEqual(new Set(['[]']));
+});
+
 test('a Markdown checklist is a plan', async () => {
   const { world, repo, code } = fresh({ config: {} });
   world.home.write({ 'tasks.md': '# Tidy up\r\n\r\n- [x] Done before\r\n- [ ] Sweep\r\n' });

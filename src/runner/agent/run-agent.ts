@@ -9,7 +9,7 @@ import type { Config } from '../../core/model.ts';
 import { secretValuesIn } from '../../core/secrets.ts';
 import { clip, listed, oneLine } from '../../core/text.ts';
 import type { Repo } from '../../git/repo.ts';
-import { presetOf } from '../../hosts/agent/catalog.ts';
+import { presetOf, presetRunBy } from '../../hosts/agent/catalog.ts';
 import { type AgentResult, type AgentSpec, runAgentTurn, type TurnRequest } from '../../hosts/agent/index.ts';
 import { ageOf } from '../../system/files.ts';
 import { tailOf } from '../../system/output-log.ts';
@@ -28,6 +28,19 @@ export interface AgentOutcome
     Pick<LeftByAgent, 'result' | 'resultError' | 'warning'> {
   usage: TurnUsage;
 }
+
+export const DEFAULT_TURN_TIMEOUT = '1h';
+
+/** How long an agent that has ended its turn may go on. A host gets that much silence, since it still reports its cost. */
+export const GRACE_MS = { command: 3000, host: 20_000 };
+
+/** Whether the program is a known host or speaks ACP, and is not a plain command. */
+export const isHostProgram = (spec: AgentSpec) =>
+  'run' in spec ? !!presetRunBy(spec.run) : 'argv' in spec ? !!presetRunBy(spec.argv) : true;
+
+/** A turn that never started, or that the host turned away, used nothing unless it says so. */
+export const usageToCharge = ({ usage, limit, unstarted }: AgentOutcome) =>
+  unstarted || (limit && !isKnown(usage)) ? undefined : usage;
 
 /** Whether a file that git does not ignore has been written lately. */
 async function changedWithin({ git, top = '' }: Repo, ms: number): Promise<boolean> {

@@ -42,7 +42,10 @@ export class WorkTree {
     await adding(async () => {
       await git.text(['worktree', 'add', '--force', '--force', '--detach', '--no-checkout', '--quiet', top, commit]);
     });
-    const session = goalSession.inWorkTree(await openRepo(git.at(top)), { logFolder: `${top}.logs` });
+    const repo = await openRepo(git.at(top));
+    // Git runs the project's filters here, and an agent may have written those.
+    const keyless = repo.git.withLocalEnv(keylessEnvironment(clone.session.options.env).env);
+    const session = goalSession.inWorkTree({ ...repo, git: keyless }, { logFolder: `${top}.logs` });
     return new WorkTree(session, top, clone);
   }
 
@@ -101,7 +104,7 @@ export class WorkTree {
   /** Checks submodules out, which may need the user's credentials. */
   private async updateSubmodules() {
     if (!existsSync(join(this.top, '.gitmodules'))) return;
-    const { git } = this.session.repo;
+    const git = this.clone.session.repo.git.at(this.top);
     await git.text(['submodule', 'update', '--init', '--recursive', '--force', '--checkout']);
     await git.text(['submodule', 'foreach', '--quiet', '--recursive', 'git clean -ffdq']);
   }

@@ -21,15 +21,20 @@ import { tailOf } from '../../system/output-log.ts';
 import type { AwakeTimer } from '../../system/process-timer.ts';
 import { awakeTimer } from '../../system/process-timer.ts';
 import type { AgentOutcome } from '../agent/run-agent.ts';
-import { agentFailure, configuredCommands, runAgentProgram } from '../agent/run-agent.ts';
+import {
+  agentFailure,
+  configuredCommands,
+  DEFAULT_TURN_TIMEOUT,
+  GRACE_MS,
+  isHostProgram,
+  runAgentProgram,
+} from '../agent/run-agent.ts';
 import { TurnFiles } from '../agent/turn-files.ts';
 import { agentEnvironment } from '../clone/environment.ts';
 import { restoreGitLink } from '../clone/git-link.ts';
 import type { WorkTree } from '../clone/work-tree.ts';
 import type { JobTurn } from './job-turn.ts';
 
-/** How long an agent that has ended its turn may stay silent before it is stopped. A host still has its cost to report. */
-const GRACE_MS = { command: 3000, host: 20_000 };
 const DEFAULT_STALL = '10m';
 
 /** The calls by which an agent ends its turn. Its work is judged once it has exited, so they are only noted. */
@@ -96,7 +101,7 @@ export async function runJobAgent(job: JobTurn, tree: WorkTree, request: AgentRe
     if (FINISHING.includes(call.name) && (call.name !== 'todo done' || typedId(String(call.input.id)) === turn.todo)) {
       const { retry_at } = call.input as Offer;
       offer = { done: call.name === 'todo done', ...call.input, retry_at: retry_at && parseTime(retry_at) };
-      grace ??= awakeTimer(GRACE_MS['preset' in spec || 'acp' in spec ? 'host' : 'command'], () => lingered.abort());
+      grace ??= awakeTimer(GRACE_MS[isHostProgram(spec) ? 'host' : 'command'], () => lingered.abort());
       return { text: 'Noted. Stop now: loopx runs the checks and records the turn once you have exited.' };
     }
     const isAllowed =
@@ -147,7 +152,7 @@ export async function runJobAgent(job: JobTurn, tree: WorkTree, request: AgentRe
     },
     secrets,
     log: job.log,
-    timeoutMs: durationMs(input.timeout ?? config.agent?.timeout ?? '1h'),
+    timeoutMs: durationMs(input.timeout ?? config.agent?.timeout ?? DEFAULT_TURN_TIMEOUT),
     stallMs: durationMs(job.goal.stall ?? config.stall ?? DEFAULT_STALL),
     signal: AbortSignal.any([job.signal, lingered.signal]),
     checks: configuredCommands(config),
@@ -156,7 +161,7 @@ export async function runJobAgent(job: JobTurn, tree: WorkTree, request: AgentRe
     mcpServer: command ? { command, args: [...args, 'mcp'], env: identity } : undefined,
     maxCostUsd: request.maxCostUsd ?? turn.reserved_usd,
     onProgress(progress) {
-      if ('preset' in spec || 'acp' in spec) grace?.restart();
+      if (isHostProgram(spec)) grace?.restart();
       job.show(progress);
     },
   }).finally(async () => {

@@ -1,7 +1,6 @@
 import type { Session } from '../../app/session/session.ts';
 import type { Draft } from '../../core/draft.ts';
 import { LoopxError, messageOf } from '../../core/errors.ts';
-import { isKnown } from '../../core/limits/usage.ts';
 import type { Goal, GoalState, Todo, Turn } from '../../core/model.ts';
 import { redacted } from '../../core/secrets.ts';
 import { clip } from '../../core/text.ts';
@@ -11,7 +10,7 @@ import { failTurn } from '../../core/turn/finish.ts';
 import { countCrashedTurn } from '../../core/turn/job.ts';
 import type { RefUpdate } from '../../git/push.ts';
 import type { AgentSpec } from '../../hosts/agent/index.ts';
-import type { AgentOutcome } from '../agent/run-agent.ts';
+import { type AgentOutcome, usageToCharge } from '../agent/run-agent.ts';
 import type { ServedGoal } from '../supervisor/served-goal.ts';
 
 /** A turn that a job has started, with what the state said at that moment. */
@@ -65,8 +64,7 @@ export function cutShort(error: unknown, outcome?: AgentOutcome): Conclusion {
   const failure = failureOf(error);
   const fault = BLAMELESS.includes(failure.code) ? undefined : failure;
   const said = outcome?.summary && !outcome.limit ? `\nThe agent had said: ${outcome.summary}` : '';
-  // A turn that the host turned away used nothing, unless it says so.
-  const usage = outcome && (!outcome.limit || isKnown(outcome.usage)) && !outcome.unstarted ? outcome.usage : undefined;
+  const usage = outcome && usageToCharge(outcome);
   return {
     outcome,
     fault,

@@ -2,12 +2,10 @@
 
 import { setTimeout as delay } from 'node:timers/promises';
 import { LoopxError, messageOf } from '../../core/errors.ts';
-import { isKnown } from '../../core/limits/usage.ts';
 import type { Turn } from '../../core/model.ts';
 import { secretValuesIn } from '../../core/secrets.ts';
 import { clip, oneLine } from '../../core/text.ts';
 import { durationMs } from '../../core/time.ts';
-import { presetRunBy } from '../../hosts/agent/catalog.ts';
 import type { AgentResult, AgentSpec } from '../../hosts/agent/index.ts';
 import { isLimitError } from '../../hosts/agent/limit.ts';
 import { resetTimeIn } from '../../hosts/agent/reset-time.ts';
@@ -17,8 +15,12 @@ import type { AgentOutcome } from '../agent/run-agent.ts';
 import {
   agentFailure,
   configuredCommands,
+  DEFAULT_TURN_TIMEOUT,
+  GRACE_MS,
+  isHostProgram,
   recordedSummary,
   runAgentProgram,
+  usageToCharge,
   withLeftFiles,
 } from '../agent/run-agent.ts';
 import { presetNameOf } from './choose-agent.ts';
@@ -26,8 +28,6 @@ import { clearGitLocks } from './git-locks.ts';
 import type { AgentFunction, RunnerAgent } from './options.ts';
 import type { AgentReport, Runner } from './runner.ts';
 
-/** How long an agent that has ended its turn may go on. A host gets that much silence, since it still reports its cost. */
-const GRACE_MS = { command: 3000, host: 20_000 };
 /** How often this clone's copy of the state is read, to see whether the agent has ended its turn. */
 const LOOK_MS = 1000;
 
@@ -39,8 +39,7 @@ interface Call {
   onProgress(): void;
 }
 
-const isHost = (agent: RunnerAgent) =>
-  'run' in agent ? !!presetRunBy(agent.run) : 'argv' in agent ? !!presetRunBy(agent.argv) : true;
+const isHost = (agent: RunnerAgent) => typeof agent === 'function' || isHostProgram(agent);
 
 async function callFunction(run: Runner, agent: AgentFunction, { turn, packet, signal, timeoutMs }: Call) {
   run.files.reset(packet);
@@ -115,15 +114,14 @@ function watchForOverstay(run: Runner, agent: RunnerAgent, turn: Turn) {
 }
 
 function reportOf(run: Runner, agent: RunnerAgent, outcome: AgentOutcome, log: string): AgentReport {
-  const { ok, usage, limit, unstarted, result, resultError, stopped, reachedMaxCost } = outcome;
+  const { ok, limit, result, resultError, stopped, reachedMaxCost } = outcome;
   const { code, message } = agentFailure(outcome, log);
   const mask = maskerFor(run.session.options.env);
   const hasSummary = outcome.summary || outcome.denied.length > 0;
   return {
     preset: presetNameOf(agent),
     summary: hasSummary ? clip(mask(recordedSummary(outcome)), 8000) : undefined,
-    // A turn that ran into a usage limit, or never started, is charged nothing unless it reported usage.
-    usage: unstarted || (limit && !isKnown(usage)) ? undefined : usage,
+    usage: usageToCharge(outcome),
     limit,
     result: reachedMaxCost ? { ...result, done: false } : result,
     resultError: resultError?.message,
@@ -139,7 +137,7 @@ export async function callAgent(run: Runner, agent: RunnerAgent, turn: Turn, pac
     turn,
     packet,
     signal: AbortSignal.any([signal, overstay.signal]),
-    timeoutMs: durationMs(run.options.timeout ?? run.config.agent?.timeout ?? '1h'),
+    timeoutMs: durationMs(run.options.timeout ?? run.config.agent?.timeout ?? DEFAULT_TURN_TIMEOUT),
     onProgress: overstay.onProgress,
   };
   const running = typeof agent === 'function' ? callFunction(run, agent, call) : callProgram(run, agent, call);
