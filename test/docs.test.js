@@ -79,6 +79,9 @@ describe('the manual', () => {
     const script = examples.filter((block) => !NEEDS_OUTSIDE.test(block)).join('');
     const output = shell(world().home, script.replace(/# exits (\d+)$/gm, '&& exit 1 || test $? = $1'));
     expect(output).toMatch(/undelivered.*The law requires it.*Fast-forward.*receipt.txt.*closed: achieved/s);
+    const [, landed] = output.match(/Updating \w+\.\.(\w{7})/);
+    expect(output).toContain('- Status: closed, achieved\n');
+    expect(output).toContain(`branch loopx/goal/show-tax, commit ${landed}`);
   });
 
   test.each(PAGES.filter((page) => page !== 'docs/guide.md' && blocks(page, 'sh').length))(

@@ -29,15 +29,21 @@ function decision({ id, question, answer, opened_at, blocks }: Gate): string {
   ]);
 }
 
-function work(todo: TodoView): string {
+/** Where a Todo's code is. Landing makes a new commit, and deletes the branch that the work was done on. */
+function placeOf({ branch, code }: TodoView, into: string | undefined) {
+  const place =
+    into && code?.merged ? { branch: into, commit: code.merged } : { ...code, branch: branch ?? code?.branch };
+  return [place.branch && `branch ${place.branch}`, place.commit && `commit ${place.commit.slice(0, 8)}`];
+}
+
+function work(todo: TodoView, into: string | undefined): string {
   const label = todoLabel(todo);
   const facts = [
     todo.why?.replace(/^is | \(.*\)$/gs, '') ??
       (todo.state === 'claimed' ? `held by ${todo.claim?.agent_id}` : todo.state.replace('_', ' ')),
     todo.successor && `by ${todo.successor}`,
     label && PROOF_TEXT[label],
-    (todo.branch ?? todo.code?.branch) && `branch ${todo.branch ?? todo.code?.branch}`,
-    todo.code?.commit && `commit ${todo.code.commit.slice(0, 8)}`,
+    ...placeOf(todo, into),
     todo.pr && `PR ${todo.pr}`,
   ];
   const earlier = todo.notes.length - MOST.notes;
@@ -68,21 +74,28 @@ function evidence({ evidence: all, todos }: GoalReport): string[] {
   ];
 }
 
-function time({ timeline: { from, to, seconds }, turns }: GoalReport): string[] {
+function time({ timeline: { from, to, seconds } }: GoalReport): string[] {
   const total = msBetween(from, to);
   const rows = (Object.keys(USES) as Use[])
     .filter((use) => seconds[use] > 0)
     .map((use) => [USES[use], span(seconds[use] * 1000), `${Math.round((seconds[use] * 100_000) / total)}%`]);
   return [
-    `${span(total)} from ${when(from)} to ${when(to)}, with ${plural(turns, 'turn')}.`,
+    `${span(total)} from ${when(from)} to ${when(to)}.`,
     rows.length ? table(['Use', 'Time', 'Share'], rows) : '',
   ];
+}
+
+function status({ status, outcome, reason }: GoalReport['goal']): string {
+  // A closed Goal's stored reason starts with its outcome.
+  const why = outcome ? reason?.replace(new RegExp(`^${outcome}(: |$)`), '') : reason;
+  return `${status}${outcome ? `, ${outcome}` : ''}${why ? ` (${prose(why)})` : ''}`;
 }
 
 /** The hand-over page. */
 export function reportMarkdown(report: GoalReport): string {
   const { goal, now, next_actor: next } = report;
   const many = (items: string[]) => list(items, MOST.entries);
+  const works = (todos: TodoView[]) => many(todos.map((todo) => work(todo, goal.into)));
   const waits = report.waiting_on.map(
     ({ who, what, since, delivery }) =>
       `${text(who)}, for ${span(msBetween(since, now))}${delivery ? ` (${link(delivery.status, delivery.url)})` : ''}: ${text(what)}`,
@@ -91,7 +104,7 @@ export function reportMarkdown(report: GoalReport): string {
     `# Hand-over: ${goal.id}`,
     prose(goal.objective),
     list([
-      `Status: ${goal.status}${goal.outcome ? `, ${goal.outcome}` : ''}${goal.reason ? ` (${prose(goal.reason)})` : ''}`,
+      `Status: ${status(goal)}`,
       ...(goal.status === 'closed' ? [] : [`Stopped at: ${text(report.stopped_at)}`]),
       ...(next.kind === 'none' ? [] : [`Next: ${text(next.who)}, with ${code(next.action)}`]),
       ...(goal.stop_condition ? [`Stop condition: ${prose(goal.stop_condition)}`] : []),
@@ -112,8 +125,8 @@ export function reportMarkdown(report: GoalReport): string {
           .reverse(),
       ),
     ),
-    ...section('Open work', many(report.todos.filter(({ finished_at }) => !finished_at).map(work))),
-    ...section('Finished work, latest first', many(report.todos.filter(({ finished_at }) => finished_at).map(work))),
+    ...section('Open work', works(report.todos.filter(({ finished_at }) => !finished_at))),
+    ...section('Finished work, latest first', works(report.todos.filter(({ finished_at }) => finished_at))),
     ...section('Evidence', ...evidence(report)),
     ...section('Where the time went', ...time(report)),
   ]

@@ -65,6 +65,19 @@ describe('goal report', () => {
     expect((await repo.ok('compare report.json')).approaches[0].measures.cost_usd.value).toBe(measured);
   });
 
+  test.each([
+    ['goal close --abandon --as-person', 'closed, abandoned'],
+    ['goal close --abandon --as-person --reason Outdated', 'closed, abandoned (Outdated)'],
+    ['goal pause --reason Holiday', 'paused (Holiday)'],
+  ])('after `%s` the status is "%s", and turns are counted in one place', async (command, status) => {
+    const { repo } = await project();
+    await (await repo.lane('builder')).ok('turn start');
+    await repo.ok(command);
+    const { markdown } = await repo.ok('goal report');
+    expect(markdown).toContain(`- Status: ${status}\n`);
+    expect(markdown.match(/\d+ turns?/g)).toEqual(['1 turn']);
+  });
+
   test("a closed Goal's report is a run that compare takes", async () => {
     const { repo, world } = await story();
     await repo.ok('goal close --abandon --as-person');
