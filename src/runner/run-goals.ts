@@ -64,6 +64,8 @@ export async function runGoals(session: Session, given: RunInput = {}, hooks: Ru
   try {
     await readState(run.clone.session);
     const source = request && target ? goals.only(await goals.open(request, target.id)) : goals.all();
+    if (source.isOpenEnded && (await run.clone.session.peek((tx) => source.wanted(tx).length === 0)))
+      run.notice('No Goal is open yet. This run takes each one as it is opened.');
     const supervisor = new Supervisor(run, source);
     hooks.on_start?.({
       view: () => supervisor.view(),

@@ -6,15 +6,17 @@ import { workBranchName } from '../../core/landing/standing.ts';
 import { redacted } from '../../core/secrets.ts';
 import { listed, oneLine } from '../../core/text.ts';
 import { BRANCH } from '../../store/authority.ts';
+import { usableChannels } from '../supervisor/desktop.ts';
 import type { ServedGoal } from '../supervisor/served-goal.ts';
 import { describeAgent } from './agents.ts';
 
 async function channelSentence(served: ServedGoal): Promise<string> {
   const { session, run } = served;
-  const channels = await session.peek((tx) => channelsOf(session, tx)).catch(() => channelsOf(session));
+  const channels = await usableChannels(session).catch(() => channelsOf(session));
   if (channels.length) return `A question will reach you by ${listed(channels)}.`;
   if (await run.desktop) return 'A question will reach you as a desktop notification, and here.';
-  return 'A question will show only here and in "loopx status". To be told elsewhere, see "loopx github setup --notify LOGIN", or "notify" in the config.';
+  const gitHub = (await session.forge()).hostsCode ? '"loopx github setup --notify LOGIN", or ' : '';
+  return `A question will show only here and in "loopx status". To be told elsewhere, see ${gitHub}"notify" in the config.`;
 }
 
 /** Says, before any model is called, what will run, what will be pushed, and how a question will reach the user. */

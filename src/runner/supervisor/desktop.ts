@@ -8,14 +8,20 @@ const CHANNEL = 'desktop';
 
 type ShowNotification = (title: string, text: string) => Promise<boolean>;
 
+/** The channels, less GitHub where it is set up and the remote is somewhere else. */
+export async function usableChannels(session: Session): Promise<string[]> {
+  const { hostsCode } = await session.forge();
+  return hostsCode ? session.peek((tx) => channelsOf(session, tx)) : channelsOf(session);
+}
+
 /** Shows what waits for a person as a desktop notification, where the Goal has no other channel. */
 export async function notifyOnDesktop(session: Session, show: ShowNotification) {
+  if ((await usableChannels(session)).length) return;
   const { id, due } = await session.peek((tx) => {
     const g = session.goal(tx);
-    const notices = channelsOf(session, tx).length ? [] : noticesOf(g, tx.now);
     const isDue = ({ kind, delivery }: Notice) =>
       kind !== 'runner' && !delivery.error && owed(delivery, CHANNEL, tx.now);
-    return { id: g.goal.id, due: notices.filter(isDue) };
+    return { id: g.goal.id, due: noticesOf(g, tx.now).filter(isDue) };
   });
   for (const { key, who, text, delivery } of due) {
     const wasShown = await show(`loopx: ${id} waits for ${who}`, oneLine(text, 300));
