@@ -117,10 +117,12 @@ function goalList(goals: GoalStatus[], now: string, paint: Paint): string {
   return `${rows}\nNext: ${paint.cyan('loopx status --goal-id ID')} shows one Goal in full`;
 }
 
+export const waysToStart = (paint: Paint) =>
+  `${paint.cyan('loopx run "WHAT TO ACHIEVE"')}, or ${paint.cyan('loopx goal apply PLAN.yaml')}`;
+
 /** Closed Goals take one line each while any is open. */
 export function statusText({ goals, now }: { goals: GoalStatus[]; now: string }, paint: Paint): string {
-  if (goals.length === 0)
-    return `There is no Goal yet.\nNext: ${paint.cyan('loopx goal apply PLAN.yaml')} (see loopx goal apply --help)`;
+  if (goals.length === 0) return `There is no Goal yet.\nNext: ${waysToStart(paint)}`;
   const brief = (goal: GoalStatus) => goal.status === 'closed' && goals.length > 1;
   const closed = goals.filter(brief).map((goal) => paint.dim(`${goal.goal_id} (closed, ${goal.outcome})`));
   const open = goals.filter((goal) => !brief(goal));

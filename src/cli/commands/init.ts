@@ -1,4 +1,5 @@
 import type { SetUpInput } from '../../app/state/set-up.ts';
+import { waysToStart } from '../../render/status.ts';
 import { command, list, toggle, value } from '../command.ts';
 import { filesText, stepsText } from '../views/hosts.ts';
 
@@ -23,8 +24,8 @@ export default [
     text(done, paint) {
       const { result, authority, steps } = done;
       const state = `${VERBS[result]} loopx/state ${authority === 'local' ? 'in this clone' : `on ${authority}`}.`;
-      const next = result === 'created' ? 'loopx goal apply PLAN.yaml' : 'loopx status';
-      return steps.length ? `${state}\n${filesText(done)}${stepsText(steps)}` : `${state}\nNext: ${paint.cyan(next)}`;
+      const next = result === 'created' ? waysToStart(paint) : paint.cyan('loopx status');
+      return steps.length ? `${state}\n${filesText(done)}${stepsText(steps)}` : `${state}\nNext: ${next}`;
     },
   }),
 ];
