@@ -73,7 +73,7 @@ function agentText({ id, activity, turn, cadence_status }: AgentStatus, paint: P
   );
 }
 
-export function goalText(goal: GoalStatus, now: string, paint: Paint): string {
+function goalText(goal: GoalStatus, now: string, paint: Paint): string {
   const { waiting_on: waits, unpushed } = goal;
   const title = `${paint.bold(goal.goal_id)} (${goal.outcome ? `closed, ${goal.outcome}` : goal.status})${goal.objective ? `: ${oneLine(goal.objective, 200)}` : ''}`;
   const summary = fields({

@@ -1,11 +1,11 @@
 import { describe, expect, it } from 'vitest';
 import { answerGate } from '../../src/app/gate/gate.ts';
+import { machineOf } from '../../src/core/engine/capacity.ts';
+import { planDispatch } from '../../src/core/engine/dispatch.ts';
 import { createGoal } from '../../src/core/goal/edit.ts';
 import { pauseGoal } from '../../src/core/goal/status.ts';
 import { recordUsageLimit } from '../../src/core/limits/usage-limit.ts';
 import { askAboutMachine, startJobTurn } from '../../src/core/turn/job.ts';
-import { machineOf } from '../../src/github/engine/job.ts';
-import { planDispatch } from '../../src/github/engine/rules.ts';
 import { givenGoal } from '../support/rules.js';
 
 const withTodos = (ids, goal) => [...ids].reduce((scenario, id) => scenario.withTodo(id), givenGoal(goal));

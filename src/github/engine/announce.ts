@@ -1,9 +1,9 @@
 import type { Session } from '../../app/session/session.ts';
 import type { Draft } from '../../core/draft.ts';
+import { missingJobs } from '../../core/engine/dispatch.ts';
 import { LoopxError } from '../../core/errors.ts';
 import { codeRepository } from '../connect.ts';
 import { capacityOf } from './job.ts';
-import { missingJobs } from './rules.ts';
 
 /**
  * After a write that has made work ready, as a plan or a landing does. An agent job starts further jobs itself, which

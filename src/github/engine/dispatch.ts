@@ -1,5 +1,6 @@
 import type { Session } from '../../app/session/session.ts';
 import type { Draft } from '../../core/draft.ts';
+import { type EndedJob, liveDispatches, planDispatch } from '../../core/engine/dispatch.ts';
 import { LoopxError } from '../../core/errors.ts';
 import { randomId } from '../../core/ids.ts';
 import { plural } from '../../core/text.ts';
@@ -7,7 +8,6 @@ import type { GitHub } from '../api/api.ts';
 import { AGENT_WORKFLOW_FILE } from '../setup/files.ts';
 import type { SyncState } from '../sync/state.ts';
 import { capacityOf } from './job.ts';
-import { type EndedJob, liveDispatches, planDispatch } from './rules.ts';
 import { endedJobs } from './runs.ts';
 
 type Plan = (tx: Draft) => { jobs: number[] };

@@ -1,6 +1,7 @@
 /** How an agent job on Actions is named: in its workflow, in its environment and in the state. */
 
 import type { Session } from '../../app/session/session.ts';
+import type { Capacity } from '../../core/engine/capacity.ts';
 
 const AGENT_JOB = 'loopx-agent';
 
@@ -8,16 +9,6 @@ const AGENT_JOB = 'loopx-agent';
 export const jobName = (job: number | string) => `${AGENT_JOB} (${job})`;
 
 export const runTitle = (dispatch: string) => `loopx agents ${dispatch}`;
-
-/** What the job's turns name as their machine. Hosted runners are copies of one image, so they have no name of their own. */
-export const machineOf = (job: number) => `actions/${job}`;
-
-export interface Capacity {
-  /** The most jobs that may be live. */
-  jobs: number;
-  /** How many presets a job can choose from. */
-  agents: number;
-}
 
 /**
  * A `loopx run` sees the config that its Goal has pinned, which may be out of date. Inside an agent job it is told the

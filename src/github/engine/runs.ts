@@ -1,5 +1,6 @@
 /** Asks GitHub which of the dispatched jobs have ended without saying so: cancelled, lost, or failed before loopx ran. */
 
+import type { EndedJob } from '../../core/engine/dispatch.ts';
 import type { Dispatch } from '../../core/model.ts';
 import { msBetween } from '../../core/time.ts';
 import type { GitHub } from '../api/api.ts';
@@ -7,7 +8,6 @@ import { PAGE } from '../api/model.ts';
 import { orNothing } from '../api/requests.ts';
 import { AGENT_WORKFLOW_FILE } from '../setup/files.ts';
 import { jobName, runTitle } from './job.ts';
-import type { EndedJob } from './rules.ts';
 
 /** The list of runs lags, and a dispatch is recorded a moment before it is sent. */
 const SHOWS_WITHIN_MS = 300_000;

@@ -23,7 +23,9 @@ const PLAIN_CONFLICTS = 'merge.conflictStyle=merge';
 
 /** A work tree of the private clone. It is reused from turn to turn, so that ignored files such as installs stay. */
 export class WorkTree {
-  /** The files of `copy`, and those of `setup` that git did not ignore. They are nobody's work. */
+  /**
+   * The files of `copy`, and those of `setup` that git did not ignore. They are never committed as the agent's work.
+   */
   private foreign: string[] = [];
   /** The lock files and the setup command as they were when `setup` last succeeded. */
   private setUpFor?: string;

@@ -2,7 +2,9 @@ import type { Session } from '../../app/session/session.ts';
 import type { Draft } from '../../core/draft.ts';
 import { LoopxError, messageOf } from '../../core/errors.ts';
 import type { Goal, GoalState, Todo, Turn } from '../../core/model.ts';
+import { BLAMELESS_FAILURES } from '../../core/runner.ts';
 import { redacted } from '../../core/secrets.ts';
+import { agentHadSaid } from '../../core/stored-marks.ts';
 import { clip } from '../../core/text.ts';
 import type { Failure } from '../../core/todo/done.ts';
 import type { OwnTurn, TurnEnd } from '../../core/turn/finish.ts';
@@ -51,9 +53,6 @@ export interface Conclusion {
   fault?: Failure;
 }
 
-/** Errors that say nothing against the machine either. */
-const BLAMELESS = ['interrupted', 'usage_limit', 'turn_stopped'];
-
 export const failureOf = (error: unknown): Failure => ({
   code: error instanceof LoopxError ? error.code : 'git_failed',
   message: clip(redacted(messageOf(error)), 2000),
@@ -62,8 +61,8 @@ export const failureOf = (error: unknown): Failure => ({
 /** Ends a turn that was cut short. It counts against neither the Todo nor the plan. */
 export function cutShort(error: unknown, outcome?: AgentOutcome): Conclusion {
   const failure = failureOf(error);
-  const fault = BLAMELESS.includes(failure.code) ? undefined : failure;
-  const said = outcome?.summary && !outcome.limit ? `\nThe agent had said: ${outcome.summary}` : '';
+  const fault = BLAMELESS_FAILURES.includes(failure.code) ? undefined : failure;
+  const said = outcome?.limit ? '' : agentHadSaid(outcome?.summary);
   const usage = outcome && usageToCharge(outcome);
   return {
     outcome,

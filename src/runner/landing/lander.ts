@@ -129,7 +129,7 @@ export class Lander {
   private async adopt(recorded: string | undefined, tip: string, ready: Todo[]): Promise<boolean> {
     const { run, session, branches } = this.served;
     if (recorded && recorded !== tip && !(await session.repo.git.contains(tip, recorded))) {
-      // Either a landing has overtaken the look that gave this tip, or a person has forced a push.
+      // Either a landing has moved the branch since this tip was read, or a person has forced a push.
       const now = await run.branches.freshTip(branches.into);
       if (now !== tip) throw branchMoved(branchRef(branches.into), now);
       run.notice(

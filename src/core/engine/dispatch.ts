@@ -3,17 +3,17 @@
  * want the same jobs, only the one whose write wins sends it.
  */
 
-import type { Draft } from '../../core/draft.ts';
-import { ask, openQuestion } from '../../core/gate/ask.ts';
-import { withdrawGate } from '../../core/gate/open.ts';
-import { derivedId } from '../../core/ids.ts';
-import { usageLimitsOf } from '../../core/limits/usage-limit.ts';
-import type { Dispatch, Engine, GoalState } from '../../core/model.ts';
-import { redacted } from '../../core/secrets.ts';
-import { oneLine } from '../../core/text.ts';
-import { freeAbandonedTurns } from '../../core/turn/job.ts';
+import type { Draft } from '../draft.ts';
+import { ask, openQuestion } from '../gate/ask.ts';
+import { withdrawGate } from '../gate/open.ts';
+import { derivedId } from '../ids.ts';
+import { usageLimitsOf } from '../limits/usage-limit.ts';
+import type { Dispatch, Engine, GoalState } from '../model.ts';
+import { redacted } from '../secrets.ts';
+import { oneLine } from '../text.ts';
+import { freeAbandonedTurns } from '../turn/job.ts';
+import { type Capacity, machineOf } from './capacity.ts';
 import { demandOf } from './demand.ts';
-import { type Capacity, machineOf } from './job.ts';
 
 const MOST_FRUITLESS = 3;
 

@@ -1,13 +1,13 @@
 /** How many jobs the open Goals could keep busy now. */
 
-import { Draft, NO_HISTORY } from '../../core/draft.ts';
-import { openQuestion } from '../../core/gate/ask.ts';
-import { awaitedHandover, readyToLand } from '../../core/landing/standing.ts';
-import { activeLimits } from '../../core/limits/usage-limit.ts';
-import type { GoalState } from '../../core/model.ts';
-import { isMachineHeld, startJobTurn } from '../../core/turn/job.ts';
-import { openTurn } from '../../core/turn/open.ts';
-import { type Capacity, machineOf } from './job.ts';
+import { Draft, NO_HISTORY } from '../draft.ts';
+import { openQuestion } from '../gate/ask.ts';
+import { awaitedHandover, readyToLand } from '../landing/standing.ts';
+import { activeLimits } from '../limits/usage-limit.ts';
+import type { GoalState } from '../model.ts';
+import { isMachineHeld, startJobTurn } from '../turn/job.ts';
+import { openTurn } from '../turn/open.ts';
+import { type Capacity, machineOf } from './capacity.ts';
 
 export interface Demand {
   jobs: number;

@@ -1,0 +1,9 @@
+/** What the turns of an agent job on Actions name as their machine. Hosted runners are copies of one image, so they have no name of their own. */
+export const machineOf = (job: number) => `actions/${job}`;
+
+export interface Capacity {
+  /** The most jobs that may be live. */
+  jobs: number;
+  /** How many presets a job can choose from. */
+  agents: number;
+}
