@@ -307,3 +307,13 @@ it("a dropped Todo's PR is told so, once", async () => {
   expect(keyed('dropped', pr)).toMatchObject([{ body: expect.stringContaining('We use YAML') }]);
   expect(github.thread(pr).closed).toBeUndefined();
 });
+
+it("while an agent works on something else, a PR's status is edited only for news of its own", async () => {
+  const { github, agent, pr, sync, keyed } = await submitted('merged', { id: 'b', title: 'Next' });
+  await sync();
+  await agent.ok('turn start');
+  expect(writes(await github.during(sync))).toEqual([]);
+  github.check(pr, 'test', 'failure');
+  await sync();
+  expect(keyed('status')[0].body).toContain('CI failed');
+});

@@ -76,20 +76,27 @@ function evidenceLines(pull: Pull, todos: Todo[]): string[] {
   return [...now, ...earlier];
 }
 
-export function pullStatus(tx: Draft, g: GoalState, pull: Pull): string {
+/** The part of a pull request's status that is about itself, and not about the whole Goal. */
+export function pullRecord(tx: Draft, g: GoalState, pull: Pull): string {
   const todos = linkedTodos(tx, g, pull);
   const notes = todos.flatMap((todo) => [
     ...todo.notes.map((note) => `${code(todo.id)} ${text(note.by, 60)}: ${text(note.text)}`),
     ...(todo.summary ? [`${todoName(todo)}: ${text(todo.summary)}`] : []),
   ]);
   const evidence = evidenceLines(pull, todos);
+  return paragraphs(
+    notes.length > 0 && `**Notes, newest first**\n\n${list(notes.reverse())}`,
+    evidence.length > 0 && `**Evidence**\n\n${list(evidence)}`,
+  );
+}
+
+export function pullStatus(tx: Draft, g: GoalState, pull: Pull): string {
   const open = pull.state === 'open';
   return paragraphs(
     // This comment is no longer kept up once the PR has ended, so it then says nothing that could go stale.
     open ? standing(tx, g) : `**This pull request of Goal ${code(g.goal.id)} was ${pull.state}.**`,
-    open && todoGraph(tx, g, todos),
-    notes.length > 0 && `**Notes, newest first**\n\n${list(notes.reverse())}`,
-    evidence.length > 0 && `**Evidence**\n\n${list(evidence)}`,
+    open && todoGraph(tx, g, linkedTodos(tx, g, pull)),
+    pullRecord(tx, g, pull),
     open && '<sub>loopx keeps this comment up to date. Comment `/loopx help` for the commands.</sub>',
   );
 }

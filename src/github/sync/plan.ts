@@ -1,14 +1,15 @@
 /** Compares what GitHub shows with what the state calls for. Pure: `--dry-run` prints what this returns. */
 import type { Draft } from '../../core/draft.ts';
-import type { GoalState } from '../../core/model.ts';
+import type { GoalState, Pull } from '../../core/model.ts';
 import { isPausedByIssue } from '../../core/pull/issue.ts';
 import { isOurs } from '../../core/pull/standing.ts';
 import { oneLine } from '../../core/text.ts';
+import { openTurn } from '../../core/turn/open.ts';
 import { type Notice, noticesOf, owed, postOn } from '../../core/wait/notices.ts';
 import type { Comment, CommitStatus } from '../api/model.ts';
 import { CHANNEL, candidateThreads, copiesOf, inDoubt } from '../comments/delivery.ts';
 import { differs, marked, notifies } from '../comments/markers.ts';
-import { goalIssue, issueStatus, pullStatus } from '../comments/status-text.ts';
+import { goalIssue, issueStatus, pullRecord, pullStatus } from '../comments/status-text.ts';
 import { dropped, over, question, reminder } from '../comments/texts.ts';
 import { askKey, type Thread, type Threads } from '../comments/threads.ts';
 
@@ -137,12 +138,21 @@ function droppedSteps(tx: Draft, g: GoalState, world: Threads, thread: Thread): 
     : [];
 }
 
+/** Each turn changes how the Goal stands. While agents work, that alone is no reason to edit every pull request. */
+function isCurrentEnough(tx: Draft, g: GoalState, world: Threads, pull: Pull, thread: Thread): boolean {
+  const posted = world.ours(thread.comments).find(({ key }) => key === `status ${g.goal.id}`)?.comment;
+  const isBusy = g.goal.status === 'active' && [...g.agents.values()].some((agent) => openTurn(agent, tx.now));
+  return isBusy && thread.open && !!posted?.body.includes(pullRecord(tx, g, pull));
+}
+
 function statusSteps(tx: Draft, g: GoalState, world: Threads): GitHubWrite[] {
   const onPulls = [...g.pulls.values()].flatMap((pull) => {
     const thread = world.threads.get(Number(pull.id));
     if (!thread?.pull) return [];
     const worthPosting = thread.open && pull.todos.length > 0 && g.goal.status !== 'closed';
-    const steps = keep(world, thread, `status ${g.goal.id}`, pullStatus(tx, g, pull), 'the status comment');
+    const steps = isCurrentEnough(tx, g, world, pull, thread)
+      ? []
+      : keep(world, thread, `status ${g.goal.id}`, pullStatus(tx, g, pull), 'the status comment');
     return [
       ...steps.filter(({ action }) => action !== 'comment' || worthPosting),
       ...(thread.open && !isOurs(g, pull) ? droppedSteps(tx, g, world, thread) : []),
