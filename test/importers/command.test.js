@@ -61,3 +61,9 @@ test('a wrong path is refused, a dry run writes nothing, an import is one commit
   });
   await repo.ok('verify');
 });
+
+test('counts one link in the singular', async () => {
+  const { repo } = await project({ plan: null });
+  repo.write({ 'tasks.md': '- [ ] Parent\n  - [ ] Child\n' });
+  expect((await repo.text('import markdown tasks.md --dry-run')).out).toMatch(/^With +1 link$/m);
+});

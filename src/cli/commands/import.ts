@@ -47,7 +47,9 @@ function importText(result: Awaited<ReturnType<typeof importTracker>>, paint: Pa
   const summary = fields({
     Read: `${read}: ${tally(result.source_statuses)}`,
     Added: tally(result.added),
-    With: tally({ links: result.links, notes: result.notes }),
+    With: [result.links && plural(result.links, 'link'), result.notes && plural(result.notes, 'note')]
+      .filter(Boolean)
+      .join(', '),
     'Here already': existing || undefined,
     Held: held_gate && `Gate "${held_gate}" blocks the held Todos until a person approves it`,
     Next: !dry_run && paint.cyan(`loopx status --goal-id ${goal_id}`),
