@@ -55,6 +55,9 @@ function explain(thrown: unknown, typed: string | undefined, help: string): Loop
   return thrown;
 }
 
+/** The audit has passed, and the command fails only in that a person has yet to close the Goal. */
+const WAITS_FOR_PERSON = ['acceptance_unconfirmed', 'merge_pending'];
+
 function report(error: LoopxError, io: Io, json: boolean) {
   const { recorded, ...shown } = error.toJSON() as ReturnType<LoopxError['toJSON']> & {
     recorded?: object;
@@ -65,8 +68,9 @@ function report(error: LoopxError, io: Io, json: boolean) {
   const paint = paintFor(io.env, io.terminal);
   const { message, next, output, log } = safe(shown);
   if (output) io.err(`${output.replace(/^/gm, '  | ')}\n`);
+  const label = WAITS_FOR_PERSON.includes(error.code) ? paint.yellow('waiting:') : paint.red('error:');
   io.err(
-    `${paint.red('error:')} ${message}\n${log ? `  log: ${log}\n` : ''}${next.map((line) => `  ${paint.dim('next:')} ${line}\n`).join('')}`,
+    `${label} ${message}\n${log ? `  log: ${log}\n` : ''}${next.map((line) => `  ${paint.dim('next:')} ${line}\n`).join('')}`,
   );
 }
 

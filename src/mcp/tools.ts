@@ -45,6 +45,7 @@ async function turnLines(session: Session, started: StartedTurn & Reply): Promis
   const cadence = started.agent_id && (await cadenceAt(session, started.revision)).cadence_status;
   return [
     decisionText(started, plain),
+    ...(started.waiting_on[0]?.kind === 'gate' ? ['The tool status, with goal: true, has each question in full.'] : []),
     `No turn. Wait: end your reply. A host that can wake you should do so in ${wake_after_s} seconds.`,
     ...(cadence ? [`The cadence is ${cadence}: ${rrule}`] : []),
   ];
@@ -69,6 +70,7 @@ async function goalInFull(session: Session): Promise<string> {
 /** A new conversation must learn here which agents there are to continue. */
 async function statusLines(session: Session): Promise<string[]> {
   const now = await status(session);
+  if (now.goals.length === 0) return ['There is no Goal yet. Call join to start one.'];
   const staffed = now.goals.filter((each) => each.status !== 'closed' && each.agents.length > 0);
   const agents = staffed.map(
     (each) =>

@@ -28,7 +28,7 @@ export function decisionText(
       !should_run &&
       wait &&
       `${oneLine(wait.who)} since ${wait.since}${wait.delivery ? `, ${wait.delivery.status}` : ''}`,
-    Quota: mode !== 'blocked_health' && `${quota.spent} of ${quota.slots} spent in ${quota.window}`,
+    Quota: mode !== 'blocked_health' && `${quota.spent} of ${quota.slots} turns that make progress, in ${quota.window}`,
     'Ask again': scheduler.action === 'wait' && `in ${span(scheduler.wake_after_s * 1000)}`,
     Next: nextText(next_actor, paint),
   })}${agent_id && !should_run ? '\nTell the user this, and stop. Ask again only if your host wakes you, and do not act for a person.' : ''}`;

@@ -45,7 +45,7 @@ test("the skill's commands work word for word, and lead to code that a fresh clo
     expect(result.error).toBeUndefined();
     return result;
   };
-  await ok(repo, 'loopx start-goal', '--host-surface', '--goal-id', '--check', '--done-when');
+  await ok(repo, 'loopx start-goal --goal-id', '--host-surface');
   expect((await ok(repo, 'loopx turn start')).packet).toContain('test: node check.js');
   await repo.ok('todo add Write --id a --agent-id builder');
   await ok(repo, 'loopx turn finish');
@@ -58,7 +58,7 @@ test("the skill's commands work word for word, and lead to code that a fresh clo
 
   const fresh = world.clone();
   expect((await ok(fresh, 'loopx agent list')).agents).toMatchObject([{ id: 'builder' }]);
-  await ok(fresh, 'loopx start-goal', '--host-surface');
+  await ok(fresh, 'loopx start-goal(?! )', '--host-surface');
   const { packet } = await ok(fresh, 'loopx turn start', '--resume');
   expect(packet).toMatch(
     /check-test\.log.*> AssertionError at f:3.*pushed, on branch work.*Changed so far: a\.js, broken/s,
@@ -75,7 +75,7 @@ test("the skill's commands work word for word, and lead to code that a fresh clo
 
   const auditor = world.clone().with({ LOOPX_AGENT_ID: 'auditor' });
   values.NAME = 'auditor';
-  await ok(auditor, 'loopx start-goal', '--host-surface', '--new-peer');
+  await ok(auditor, 'loopx start-goal(?! )', '--host-surface', '--new-peer');
   runFirstSteps(auditor, await packetIn(auditor));
   const report = 'goal close --met "1: a.js holds whole"';
   expect((await auditor.write({ 'a.js': 'mended' }).run(report)).error.code).toBe('audit_changed_code');
