@@ -116,8 +116,9 @@ function holdOnNewTurns(tx: Draft, g: GoalState, agent: Agent | undefined, work:
   return waits.at(-1);
 }
 
-const anyAgent = ({ agents }: GoalState) =>
-  agents.size > 0 && agents.size < 5 ? [...agents.keys()].sort().join(' or ') : 'any agent';
+/** The agents of `loopx run` are only names for its jobs, so none of them is the one to act. */
+const anyAgent = ({ agents, goal }: GoalState) =>
+  !goal.config && agents.size > 0 && agents.size < 5 ? [...agents.keys()].sort().join(' or ') : 'any agent';
 
 export function startCommand(g: GoalState, agent: Agent | undefined) {
   const goal = `--goal-id ${g.goal.id}`;

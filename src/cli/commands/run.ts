@@ -20,7 +20,7 @@ loopx run`,
     flags: {
       with: list(
         'AGENT',
-        'claude, codex, gemini, copilot, opencode or pi; a second stands in while the first is at its limit',
+        'claude, codex, gemini, copilot, opencode, opencode2, pi or dsh; a second stands in while the first is at its limit',
       ),
       jobs: number('N', 'how many agents work at once; 1 unless set', { short: 'j' }),
       test: value('COMMAND', 'the check that all work must pass'),

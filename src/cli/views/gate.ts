@@ -17,7 +17,9 @@ export const gateInFull = ({ gate, revisit }: { gate: GateView; revisit?: string
     Delivery:
       gate.status === 'open' &&
       [gate.delivery.status, gate.delivery.url, gate.delivery.error].filter(Boolean).join(' '),
-    Answer: gate.answer && `${gate.answer.choice}, by ${gate.answer.by} (${gate.answer.via}) at ${gate.answer.at}`,
+    Answer:
+      gate.answer &&
+      `${gate.answer.choice}, by ${gate.answer.by}${gate.answer.via === 'cli' ? '' : ` (${gate.answer.via})`} at ${gate.answer.at}`,
     Note: gate.answer?.note,
     Replaced: gate.replaced?.map(
       ({ choice, by, at, note }) => `${choice}, by ${by} at ${at}${note ? `: ${oneLine(note)}` : ''}`,

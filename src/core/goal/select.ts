@@ -42,7 +42,13 @@ export function selectGoalId(state: State, typed: string | undefined, command = 
   const open = openGoalIds(state);
   const [first, ...others] = open.length ? open : all;
   if (first === undefined)
-    throw invalid('no_goal', 'There is no Goal yet.', 'loopx goal apply PLAN.yaml', START_EXAMPLE);
+    throw invalid(
+      'no_goal',
+      'There is no Goal yet.',
+      'loopx goal apply PLAN.yaml',
+      START_EXAMPLE,
+      'loopx run "WHAT TO ACHIEVE"',
+    );
   if (others.length === 0) return first;
   const choices = [first, ...others].map((id) => ({ id, command: `${command} --goal-id ${id}` }));
   throw selectionGate(
