@@ -97,7 +97,7 @@ export function auditGoal(
   if (gate)
     return {
       code: 'acceptance_unconfirmed',
-      message: `The audit is recorded, and a person must confirm the acceptance. Gate "${gate.id}" asks them.`,
+      message: `The audit is recorded, and a person must confirm the acceptance. Gate "${gate.id}" asks them, and "loopx gate show ${gate.id}" says how to answer.`,
     };
   close(tx, g, 'achieved');
   return undefined;

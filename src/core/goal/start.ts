@@ -108,7 +108,7 @@ export function startGoal(tx: Draft, request: StartRequest): { g: GoalState; age
     throw selectionGate(
       'host_selection_gate',
       'select_host_surface',
-      'Nothing proves which host this is. Declare it with --host-surface.',
+      'Nothing proves which host this is. Declare it with --host-surface; shell serves for any that is not listed.',
       choices,
     );
   }
