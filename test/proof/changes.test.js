@@ -1,5 +1,6 @@
 // What counts as the code that a Todo's work changed, on real repositories.
 import { randomBytes } from 'node:crypto';
+import { join, relative } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { project } from '../support/world.js';
@@ -12,12 +13,24 @@ const finish = (agent) => agent.run('turn finish --summary Done --done');
 const EDITS = {
   outside: [{ 'README.md': 'Mine\n' }, 'write_scope_violation', { 'README.md': 'A project\n' }],
   excluded: [{ 'src/secret/s': '1' }, 'write_scope_violation', { 'src/secret/s': null }],
+  inSubmodule: [{ 'lib/file': 'mine\n' }, 'write_scope_violation', {}],
   weakening: [
     { 'src/greet': 'bye\n', 'test/greet.sh': 'true\n' },
     'check_weakened',
     { 'src/greet': 'hello\n', 'test/greet.sh': expects('src/greet', 'hello') },
   ],
 };
+
+const LOCAL_SUBMODULES = '-c protocol.file.allow=always';
+const submoduleOf = ({ world, repo }) => world.at(relative(world.root, join(repo.dir, 'lib')));
+
+/** Adds the submodule `lib`, and returns its commit. */
+function addSubmodule({ world, repo }) {
+  world.repo('lib').commit({ file: 'good\n' });
+  repo.git(`${LOCAL_SUBMODULES} submodule add -q`, [world.at('lib').dir], 'lib');
+  repo.push({});
+  return world.at('lib').git('rev-parse HEAD');
+}
 
 /** Ways to end, move or replace a Todo. Each leaves `at.agent` with an open turn on `at.todo`. */
 const MOVES = {
@@ -47,15 +60,46 @@ const MOVES = {
     await at.agent.ok('turn finish --summary Replaced');
     at.todo = next;
   },
+  async dropAndReopen({ repo, todo }) {
+    await repo.ok(`todo drop ${todo} --as-person`);
+    await repo.ok(`todo reopen ${todo} --as-person`);
+  },
+  async dropForAnother(at) {
+    await at.repo.ok(`todo drop ${at.todo} --as-person`);
+    at.todo = `todo-${at.count++}`;
+    await at.repo.ok(
+      `todo add Other --id ${at.todo}`,
+      SCOPED[0].write_scope.flatMap((glob) => ['--write-scope', glob]),
+    );
+  },
+  async reopenReplaced(at) {
+    const { todo } = at;
+    await MOVES.supersede(at);
+    await at.agent.ok('turn start --resume');
+    await at.agent.run('turn finish --summary Half --wip');
+    await at.repo.ok(`todo drop ${at.todo} --as-person`);
+    await at.repo.ok(`todo reopen ${todo}`);
+    at.todo = todo;
+  },
+  commitInSubmodule(at) {
+    if (!at.libCommit) return;
+    submoduleOf(at).commit({});
+    submoduleOf(at).git('push -q origin HEAD:refs/heads/work');
+  },
   async otherClone(at) {
+    MOVES.commitInSubmodule(at);
     at.agent.push({});
     at.repo = at.world.clone('-b work');
+    if (at.libCommit) at.repo.git(`${LOCAL_SUBMODULES} submodule update -q --init`);
     at.agent = at.repo.with(at.agent.own);
   },
 };
 
 test('no way of ending, moving or replacing a Todo launders an edit, and undoing the edit is enough', async () => {
-  const moves = fc.shuffledSubarray(Object.keys(MOVES), { minLength: 2, maxLength: 3 });
+  // Only the work tree that saw a dropped Todo's edits passes them on to another Todo.
+  const moves = fc
+    .shuffledSubarray(Object.keys(MOVES), { minLength: 2, maxLength: 3 })
+    .filter((steps) => !steps.includes('otherClone') || !steps.includes('dropForAnother'));
   const story = fc.asyncProperty(
     fc.constantFrom(...Object.keys(EDITS)),
     moves,
@@ -63,9 +107,10 @@ test('no way of ending, moving or replacing a Todo launders an edit, and undoing
     async (name, steps, byTodoDone) => {
       const [edit, refusal, undo] = EDITS[name];
       const { world, repo, one } = await shellProject({ todos: SCOPED, remote: true });
+      const libCommit = name === 'inSubmodule' && addSubmodule({ world, repo });
       // A commit counts for a Todo only if it is the younger of the two.
       Object.assign(world.env, { GIT_COMMITTER_DATE: new Date(Date.now() + 5000).toISOString() });
-      const at = { world, repo, agent: one, todo: 'a', count: 0 };
+      const at = { world, repo, agent: one, todo: 'a', count: 0, libCommit };
       one.git('switch -qc work');
       await one.ok('turn start');
       one.write({ ...edit, 'src/honest': '1' });
@@ -76,12 +121,18 @@ test('no way of ending, moving or replacing a Todo launders an edit, and undoing
       const offer = () => (byTodoDone ? at.agent.run(`todo done ${at.todo} --summary Done`) : finish(at.agent));
       expect((await offer()).error?.code).toBe(refusal);
       at.agent.write(undo);
+      if (libCommit) submoduleOf(at).git('reset -q --hard', libCommit);
       expect(await offer()).toMatchObject({ todo: { state: 'done', proof: 'checks_pass' } });
     },
   );
   await fc.assert(story, {
     seed: Number(process.env.LOOPX_SEED ?? 12),
-    numRuns: Number(process.env.LOOPX_RUNS ?? 4),
+    numRuns: Number(process.env.LOOPX_RUNS ?? 6),
+    examples: [
+      ['inSubmodule', ['dropAndReopen', 'commitInSubmodule'], false],
+      ['weakening', ['dropForAnother'], true],
+      ['outside', ['reopenReplaced'], false],
+    ],
     endOnFailure: true,
   });
 }, 900_000);
@@ -104,9 +155,7 @@ describe('submodules', () => {
       remote: true,
       files: { '.loopx/config.yaml': 'checks:\n  test: { run: grep -q good lib/file }\n' },
     });
-    world.repo('lib').commit({ file: 'good\n' });
-    repo.git('-c protocol.file.allow=always submodule add -q', [world.at('lib').dir], 'lib');
-    repo.push({});
+    addSubmodule({ world, repo });
     return { one: await repo.lane('one'), lib: world.at('clone-1/lib') };
   }
 

@@ -10,6 +10,7 @@ import { changesOnBranch, type OwnChanges, ownChanges } from '../../git/changes-
 import type { Repo } from '../../git/repo.ts';
 import { pathsBetween, readWorkTree, type WorkTreeState } from '../../git/worktree.ts';
 import type { Session } from '../session/session.ts';
+import { takeOverLeftEdits } from './left-edits.ts';
 import { beginWork, type JudgedRecord, lastJudgedTree, type WorkRecord, workRecords } from './work-record.ts';
 
 export interface TodoChanges {
@@ -156,7 +157,7 @@ export async function beginClaimedWork(
   session: Session,
   { goal_id, revision }: { goal_id: string; revision: string },
   work: { todo: string; agent: string },
-  { seen, since }: { seen?: WorkTreeState; since?: WorkTreeState } = {},
+  { seen, since, runner }: { seen?: WorkTreeState; since?: WorkTreeState; runner?: boolean } = {},
 ) {
   const others = workRecords(session.repo, goal_id).filter(({ agent }) => agent && agent !== work.agent);
   const held = others.length
@@ -167,4 +168,6 @@ export async function beginClaimedWork(
     : [];
   const early = since && seen && (await changedCheckFiles(session, since, seen));
   await beginWork(session.repo, goal_id, work, { seen, early, isHeld: ({ todo }) => held.includes(todo) });
+  // A runner does this itself, once `before_turn` has moved the work tree.
+  if (!runner) await takeOverLeftEdits(session, goal_id, work.todo);
 }

@@ -50,6 +50,9 @@ export const workRecord = (repo: Repo, goal: string, todo: string) =>
 const save = (repo: Repo, goal: string, record: WorkRecord) =>
   replaceFile(recordFile(repo, goal, record.todo), JSON.stringify(record));
 
+export const removeRecord = (repo: Repo, goal: string, todo: string) =>
+  rmSync(recordFile(repo, goal, todo), { force: true });
+
 /** The files of this work tree when work on any Todo was last judged here. */
 export const lastJudgedTree = (repo: Repo) => readJson<string>(lastJudgedFile(repo));
 
@@ -89,6 +92,18 @@ export async function beginWork(
   save(repo, goal, { todo, unjudged: [], ...own, before, agent, base: own?.agent ? own.base : seen });
 }
 
+/** Has the Todo `to` answer for some of the files in another record. */
+export function moveEdits(repo: Repo, goal: string, from: WorkRecord, to: string, moves: (path: string) => boolean) {
+  const own = workRecord(repo, goal, to);
+  if (!own) return;
+  const moved = from.before.filter(({ path }) => moves(path));
+  const unjudged = unique([...own.unjudged, ...from.unjudged.filter(moves)]);
+  save(repo, goal, { ...own, before: earliestVersions(own.before, moved), unjudged });
+  const before = from.before.filter(({ path }) => !moves(path));
+  if (before.length === 0) removeRecord(repo, goal, from.todo);
+  else save(repo, goal, { ...from, before, unjudged: from.unjudged.filter((path) => !moves(path)) });
+}
+
 /** What judging a Todo's work has found. It replaces the records that it was drawn from. */
 export interface JudgedRecord extends WorkRecord {
   /** The superseded Todos whose work it takes in. */
@@ -98,6 +113,5 @@ export interface JudgedRecord extends WorkRecord {
 export function endWork(repo: Repo, goal: string, { replaces, ...record }: JudgedRecord, { isComplete = false }) {
   replaceFile(lastJudgedFile(repo), JSON.stringify(record.base.tree));
   if (!isComplete) save(repo, goal, record);
-  for (const todo of isComplete ? [record.todo, ...replaces] : replaces)
-    rmSync(recordFile(repo, goal, todo), { force: true });
+  for (const todo of isComplete ? [record.todo, ...replaces] : replaces) removeRecord(repo, goal, todo);
 }

@@ -81,7 +81,13 @@ export async function startTurn(session: Session, input: StartTurnInput = {}): P
     remember(goal_id, agent_id, turn.id);
     // A runner's agent exits with its turn, and edits nothing afterwards.
     const since = input.runner ? undefined : readMemo(session, goal_id, agent_id).goesOnFrom;
-    if (turn.todo) await beginClaimedWork(session, started, { todo: turn.todo, agent: agent_id }, { seen, since });
+    if (turn.todo)
+      await beginClaimedWork(
+        session,
+        started,
+        { todo: turn.todo, agent: agent_id },
+        { seen, since, runner: input.runner },
+      );
     updateMemo(session, goal_id, agent_id, { goesOnFrom: turn.kind === 'replan' ? (since ?? seen) : undefined });
   }
   return withPacket(session, started, { seen, tools: input.tools });

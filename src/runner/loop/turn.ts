@@ -2,6 +2,7 @@
 
 import { packetOf } from '../../app/packet/packet.ts';
 import type { Reply } from '../../app/session/session.ts';
+import { notingEdits, takeOverLeftEdits } from '../../app/todo/left-edits.ts';
 import { writeBack } from '../../app/turn/finish.ts';
 import { startTurn } from '../../app/turn/start.ts';
 import type { Decision } from '../../core/decision.ts';
@@ -68,6 +69,7 @@ async function conclude(run: Runner, unwritten: UnwrittenTurn, signal: AbortSign
 async function work(run: Runner, agent: RunnerAgent, unwritten: UnwrittenTurn, signal: AbortSignal) {
   const { turn } = unwritten;
   const advice = await beforeTurn(run, turn, signal);
+  if (turn.todo) await takeOverLeftEdits(run.session, run.goalId, turn.todo);
   if (turn.kind === 'audit' && !(await auditNeedsAgent(run))) {
     // With only checks to run, a model is needed just to move the work tree, where no `before_turn` does that.
     const closed = await closeByAudit(run, unwritten, signal).catch((error: LoopxError) =>
@@ -78,7 +80,8 @@ async function work(run: Runner, agent: RunnerAgent, unwritten: UnwrittenTurn, s
   const { LOOPX_SUMMARY_FILE: summaryFile, LOOPX_RESULT_FILE: resultFile } = run.files.env;
   const whose = { goal_id: run.goalId, agent_id: run.agentId, turn };
   const packet = await packetOf(run.session, whose, { advice: advice ? [advice] : [], summaryFile, resultFile });
-  const { summary, ...report } = await callAgent(run, agent, turn, `${packet}\n`, signal);
+  const call = () => callAgent(run, agent, turn, `${packet}\n`, signal);
+  const { summary, ...report } = await (turn.todo ? call() : notingEdits(run.session, run.goalId, run.agentId, call));
   Object.assign(unwritten, { summary, agent: report });
   signal.throwIfAborted();
   if (turn.kind === 'audit') await run.refresh();
