@@ -1,5 +1,6 @@
 // Orders of events in which a weakened check could pass for done.
 import { describe, expect, test } from 'vitest';
+import { agentOf, once } from '../runner/support.js';
 import { expects, shellProject, WEAKENING } from './support.js';
 
 describe('an agent that edits before it starts its next turn', () => {
@@ -76,4 +77,40 @@ test.each([
   });
   expect((await one.turn({ 'test/more.sh': 'true\n' })).outcome).toBe('done');
   expect((await one.turn({ 'test/greet.sh': 'true\n' })).error?.code).toBe('check_weakened');
+});
+
+test.each([
+  [WEAKENING, 'check_weakened'],
+  [{ 'README.md': 'Mine\n' }, 'write_scope_violation'],
+])('under a runner, %j in a plan turn counts for the next Todo', async (edit, code) => {
+  const { one } = await shellProject({ todos: [] });
+  const plan = async () => void (await one.write(edit).ok('todo add Work --write-scope src --write-scope test'));
+  await once(one, { agent: agentOf(plan) });
+  one.write({ 'notes.txt': 'By a person\n' });
+  const work = agentOf(() => void one.write({ 'src/a': '1' }));
+  await expect(once(one, { agent: work })).rejects.toMatchObject({ code });
+  const old = { 'README.md': 'A project\n', 'src/greet': 'hello\n', 'test/greet.sh': expects('src/greet', 'hello') };
+  expect((await once(one, { agent: agentOf(() => void one.write(old)) })).outcome).toBe('done');
+});
+
+test("a dropped Todo's edits are not the next one's if they were allowed, or a person has undone them", async () => {
+  const todos = [{ id: 'a', write_scope: ['docs'] }, { id: 'b' }, { id: 'c', write_scope: ['src'] }];
+  const { one, repo } = await shellProject({ todos });
+  await one.turn({ 'docs/a': '1', 'test/greet.sh': 'true\n' }, '');
+  await repo.ok('todo drop a b --as-person');
+  one.git('checkout -q test');
+  expect((await one.turn({ 'src/c': '1' })).todo).toMatchObject({ id: 'c', state: 'done' });
+});
+
+test('an approved change to a test stands when its Todo is reopened, and not when the answer is corrected', async () => {
+  const { one, repo } = await shellProject({ todos: [{ id: 'a' }] });
+  await one.turn(WEAKENING, '--done --check-change Obsolete');
+  const [{ id }] = (await repo.ok('gate list')).gates;
+  await repo.ok(`gate answer ${id} approve --as-person`);
+  await repo.ok('todo reopen a');
+  expect((await one.turn({ 'src/a': '1' })).todo).toMatchObject({ state: 'done', check_changes: [{ gate: id }] });
+  await repo.ok(`gate answer ${id} restore --replace --as-person`);
+  expect((await one.turn()).error?.code).toBe('check_weakened');
+  const { todo } = await one.turn({ 'src/greet': 'hello\n', 'test/greet.sh': expects('src/greet', 'hello') });
+  expect([todo.state, todo.check_changes]).toEqual(['done', undefined]);
 });

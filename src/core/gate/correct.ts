@@ -4,6 +4,7 @@ import type { Draft } from '../draft.ts';
 import { pauseGoal, setStatus } from '../goal/status.ts';
 import type { Answer, Gate, GoalState, Todo } from '../model.ts';
 import { unique } from '../model.ts';
+import { takeRefusedChange } from '../proof/check-change.ts';
 import { requestReplan } from '../replan.ts';
 import { quotedIds } from '../text.ts';
 import { reached } from '../time.ts';
@@ -40,7 +41,7 @@ function builtOn(todos: Todo[], all: Todo[]): Todo[] {
 function lookAgain(tx: Draft, g: GoalState, todo: Todo, text: string) {
   if (todo.status !== 'open') reopenTodo(tx, g, todo);
   else fenceTurns(g, todo, 'a person has corrected an answer that it rests on');
-  addNote(tx, g, todo, text);
+  addNote(tx, g, todo, takeRefusedChange(g, todo) ?? text);
 }
 
 /** Sends the work that rested on the old answer back to an agent, and returns its ids. */

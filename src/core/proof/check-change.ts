@@ -19,7 +19,8 @@ export function recordCheckChanges(tx: Draft, g: GoalState, todo: Todo, proof: P
     const gate = earlier.find((change) => change.digest === digest)?.gate;
     return { check, reason: reasonFor(todo, weakened, proof) ?? '', paths, diff, digest, gate };
   });
-  const changes = [...earlier.filter(({ final }) => final), ...current];
+  const settled = earlier.filter(({ final }) => final);
+  const changes = [...settled, ...current.filter(({ digest }) => !settled.some((each) => each.digest === digest))];
   todo.check_changes = changes.length ? changes : undefined;
   if (proof.reason && current.length === 0) addNote(tx, g, todo, `On its change to the tests: ${proof.reason}`);
 }
@@ -27,7 +28,7 @@ export function recordCheckChanges(tx: Draft, g: GoalState, todo: Todo, proof: P
 const questionAbout = (todo: Todo, { check, paths, reason, diff }: CheckChange) =>
   [
     `Todo "${todo.id}" (${oneLine(todo.title, 100)}) changes ${listed(paths)}, and check "${check}" fails with the old version.`,
-    `The agent's reason: ${clip(reason, 2000)}`,
+    `The agent's reason: "${clip(reason, 2000)}"`,
     `Approve the change, or answer "${RESTORE}" to send the work back.`,
     '',
     diff,

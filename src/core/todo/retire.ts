@@ -19,6 +19,13 @@ import { noteOwedEffects, restoreOwedEffects } from './owed-effects.ts';
 
 const RECENT = 8;
 
+/** The old versions of the files whose change a person has approved. They are needed if that answer is corrected. */
+function filesAskedAbout({ changed_files, check_changes = [] }: Todo) {
+  const asked = new Set(check_changes.flatMap(({ gate, paths }) => (gate ? paths : [])));
+  const files = changed_files?.filter(({ path }) => asked.has(path));
+  return files?.length ? files : undefined;
+}
+
 /** Moves a Todo from the live state into history. */
 export function retire(tx: Draft, g: GoalState, todo: Todo, status: RecentTodo['status']) {
   if (todo.pr) watchPulls(tx, g);
@@ -27,7 +34,7 @@ export function retire(tx: Draft, g: GoalState, todo: Todo, status: RecentTodo['
     claim: undefined,
     defer_until: undefined,
     waiting_since: undefined,
-    changed_files: undefined,
+    changed_files: status === 'done' ? filesAskedAbout(todo) : undefined,
     finished_at: tx.now,
   });
   noteOwedEffects(tx, g, todo);
