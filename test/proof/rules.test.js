@@ -129,6 +129,9 @@ describe('no edit of a Todo is a way around it', () => {
       .withTodo('b');
     const one = goal.agent('one');
     await expect(one.call(editTodo, { id: 'b', prove: true })).toBeRefused('no_checks');
+    await expect(one.call(addTodo, { id: 'c', title: 'C', prove: true })).rejects.toMatchObject({
+      next: ['loopx todo add "TITLE" --id c --prove --check NAME'],
+    });
     await expect(one.call(editTodo, { id: 'a', prove: false })).toBeRefused('person_required');
     expect((await one.call(supersedeTodo, { id: 'a', by: 'b' })) && goal.todo('b').prove).toBe(true);
     await expect(one.complete('b', { changed: true })).toBeRefused('not_proved', { exit: 3 });

@@ -30,3 +30,12 @@ test('unfinished work stays unfinished when a person approves its change to a wo
   await again();
   expect(filesOn(code)).toContain('rest');
 });
+
+test('with no pull request, the call to merge names a changed test and an item that the audit left out', async () => {
+  const { repo } = await night({
+    ...GUARDED,
+    goal: { ...GUARDED.goal, acceptance: ['It is polite'] },
+    steps: { a: `${WEAKEN}; result 'check_change: It says bye now'`, audit: `result 'findings: [It is rude]'` },
+  });
+  expect((await repo.text('status')).out).toMatch(/old tests fail on the work of "a".*no verdict on "It is polite"/);
+});

@@ -45,4 +45,5 @@ test('an approval of earlier work does not stand in for a reviewer that fails on
   await repo.ok('todo reopen a');
   await again();
   expect(calls(world)).toEqual(['a', 'review', 'a', 'review', 'review']);
+  expect((await repo.text('todo show a')).out).toMatch(/The review failed.*exited with 1/);
 });

@@ -1,12 +1,15 @@
 /** The end of a Goal with a branch of its own: it passes the audit, waits for a merge, and sees that merge. */
 
 import type { Draft } from '../draft.ts';
-import type { GoalState } from '../model.ts';
+import { type GoalState, unique } from '../model.ts';
+import { changedChecks } from '../proof/check-change.ts';
 
 const branchOf = (g: GoalState) => ({ branch: g.goal.into ?? '' });
 
 export function handOver(tx: Draft, g: GoalState, commit: string) {
   g.progress.handover = { commit, since: tx.now, pr: g.progress.handover?.pr };
+  const todos = unique(changedChecks(tx, g).map(({ todo }) => todo));
+  if (todos.length) g.progress.handover.changed_checks = todos;
   tx.emit(g, 'handed_over', branchOf(g));
 }
 

@@ -52,7 +52,7 @@ function weakenedError({ check, paths, output, failsInScratch }: WeakenedCheck, 
 function notProvedError(todo: Todo, proof: Proof | undefined) {
   const message = proof?.scratchFailure
     ? `Todo "${todo.id}" cannot be proved, since its check fails in a fresh copy of the new code too. ${ADD_SETUP}\n${proof.scratchFailure}`
-    : `Todo "${todo.id}" must be proved, and no check fails without this work. Add a test that fails on the old code and passes on the new.`;
+    : `Todo "${todo.id}" must be proved, and no check fails without this work. Add a test that fails on the old code and passes on the new. It counts only if it is among the check's "files".`;
   const next = [`loopx gate open 'May Todo "${todo.id}" be done without proof?' --blocks ${todo.id}`];
   return new LoopxError('not_proved', message, { exit: EXIT.refused, next });
 }

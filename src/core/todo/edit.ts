@@ -43,13 +43,13 @@ export function createTodo(
 
 export function addTodo(tx: Draft, g: GoalState, input: TodoPlan): Todo {
   const todo = createTodo(tx, g, input);
-  editTodo(tx, g, todo, input);
+  editTodo(tx, g, todo, input, { isNew: true });
   tx.emit(g, 'todo_added', { todo: todo.id, text: todo.title });
   return todo;
 }
 
 /** Sets the plan fields that are given. Empty text and empty lists clear a field. Returns whether anything changed. */
-export function editTodo(tx: Draft, g: GoalState, todo: Todo, input: TodoPlan): boolean {
+export function editTodo(tx: Draft, g: GoalState, todo: Todo, input: TodoPlan, { isNew = false } = {}): boolean {
   const asText = () => JSON.stringify([todo, input.effects && effectsOf(g, todo)]);
   const before = asText();
   const old = { ...todo };
@@ -71,7 +71,7 @@ export function editTodo(tx: Draft, g: GoalState, todo: Todo, input: TodoPlan): 
     throw invalid(
       'no_checks',
       `Todo "${todo.id}" is to be proved, and has no check that could fail. Give it one.`,
-      `loopx todo edit ${todo.id} --prove --check NAME`,
+      `loopx todo ${isNew ? 'add "TITLE" --id' : 'edit'} ${todo.id} --prove --check NAME`,
     );
   if (todo.status === 'in_review' && asksMore(old, todo)) {
     reopenTodo(tx, g, todo, 'what it asks for has changed');

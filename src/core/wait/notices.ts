@@ -1,13 +1,14 @@
 import type { Draft } from '../draft.ts';
 import { answerCommands } from '../gate/answer.ts';
 import { coveredTodos, openGates } from '../gate/blocking.ts';
+import { findingFor, itemsToTry } from '../goal/audit.ts';
 import { awaitedHandover } from '../landing/standing.ts';
 import { RUNNER_NOTICE, unattendedSince } from '../limits/unattended.ts';
 import type { Goal } from '../model.ts';
 import { byAge, type Delivery, type Gate, type GoalState, type Post, type Pull, type Todo } from '../model.ts';
 import { draftNotice, isApproved, isDraft, pullOf, pullWaitsFor } from '../pull/standing.ts';
 import { quotaOf, spendsOf } from '../quota.ts';
-import { listed, oneLine, shellWord } from '../text.ts';
+import { listed, oneLine, quotedIds, shellWord } from '../text.ts';
 import { after, durationMs, reached } from '../time.ts';
 import { awaitsMerge } from '../todo/done.ts';
 import { hasWork } from './work.ts';
@@ -129,6 +130,17 @@ function mergeCommand({ into = '', base = '', remote }: Goal): string {
   return `git fetch ${shellWord(remote)} && ${merge} ${shellWord(`${remote}/${into}`)} && git push`;
 }
 
+/** What a person must know before merging. A pull request says it itself. */
+function cautions(g: GoalState): string {
+  const todos = g.progress.handover?.changed_checks ?? [];
+  const items = itemsToTry(g).filter((item) => findingFor(g, item)?.met !== true);
+  const unconfirmed = listed(items.map(({ text }) => `"${oneLine(text, 60)}"`));
+  return [
+    todos.length ? `. The old tests fail on the work of ${quotedIds(todos, 5)}: "loopx todo show" has the reason` : '',
+    items.length ? `. The auditor gave no verdict on ${unconfirmed}` : '',
+  ].join('');
+}
+
 function handoverNotice(g: GoalState): Omit<Notice, 'who' | 'delivery'> | undefined {
   const handover = awaitedHandover(g);
   const pull = g.pulls.get(String(handover?.pr));
@@ -137,7 +149,7 @@ function handoverNotice(g: GoalState): Omit<Notice, 'who' | 'delivery'> | undefi
   const common = { kind: 'review' as const, since: handover.since, todos: [] };
   const lead = 'All work has passed the audit';
   if (!pull || pull.state === 'closed') {
-    const text = `${lead}, and ${into} waits to be merged into ${base}`;
+    const text = `${lead}, and ${into} waits to be merged into ${base}${cautions(g)}`;
     return { ...common, key: `review:goal:${handover.commit}`, id: 'merge', text, commands: [mergeCommand(g.goal)] };
   }
   const isRed = pull.ci?.status === 'failed' && pull.ci.commit === handover.commit;

@@ -76,8 +76,12 @@ function afterReview(offered: Offered, reviewer: AgentOutcome, finish: Conclusio
     reasonNotToJudge(job, reviewer, !!verdict) ??
     reviewer.resultError ??
     (objection && !verdict ? new LoopxError(objection.code, objection.message) : undefined);
-  if (error || !verdict)
+  if (error || !verdict) {
+    // These messages speak of "the agent", which would be read as the author.
+    if (error instanceof LoopxError && /^(agent_|invalid_result)/.test(error.code))
+      error.message = `The review failed, and will be tried again. ${error.message}`;
     return { ...cutShort(error, { ...reviewer, summary: undefined }), onWritten: keepOffer('reviewer') };
+  }
 
   const review = {
     verdict,
