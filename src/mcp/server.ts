@@ -4,9 +4,10 @@ import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js'
 import { z } from 'zod';
 import { relayCall, relayFolder } from '../app/session/relay.ts';
 import type { SessionOptions } from '../app/session/session.ts';
-import { LoopxError, messageOf, refused } from '../core/errors.ts';
+import { invalid, LoopxError, messageOf, refused } from '../core/errors.ts';
 import { redacted } from '../core/secrets.ts';
 import { VERSION } from '../generated/version.ts';
+import { MAX_FILE_BYTES } from '../system/user-file.ts';
 import { CODEX_SANDBOX, sessionFor } from './call.ts';
 import { Person } from './person.ts';
 import { type CallContext, withProgress } from './progress.ts';
@@ -80,8 +81,18 @@ export function createServer(options: SessionOptions): McpServer {
 /** Serves until the client closes standard input. */
 export async function serve(options: SessionOptions): Promise<void> {
   const mcp = createServer(options);
-  const ended = new Promise((resolve) => process.stdin.on('end', resolve).on('close', resolve));
-  await mcp.connect(new StdioServerTransport());
+  const ended = new Promise((resolve, reject) => {
+    process.stdin.on('end', resolve).on('close', resolve);
+    // The transport closes by itself only when a line outgrows its buffer.
+    mcp.server.onclose = () =>
+      reject(
+        invalid(
+          'unreadable_file',
+          `Cannot read standard input: a line is longer than the limit of ${MAX_FILE_BYTES / 2 ** 20} MB. An MCP client sends one JSON message on each line.`,
+        ),
+      );
+  });
+  await mcp.connect(new StdioServerTransport(process.stdin, process.stdout, { maxBufferSize: MAX_FILE_BYTES }));
   await ended;
   await mcp.close();
 }

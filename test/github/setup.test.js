@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { load } from 'js-yaml';
 import { expect, it } from 'vitest';
+import { ciWorkflows } from '../../src/github/setup/read-workflows.ts';
 import { project } from '../support/world.js';
 import { scene } from './scene.js';
 
@@ -108,4 +109,10 @@ it('only a command that needs GitHub loads octokit', async () => {
   });
   for (const line of ['status', 'todo add Docs']) expect((await user.spawn(line).done).err).toContain('SPARED');
   expect((await user.spawn('gate open "Go?" --blocks a').done).err).toContain('LOADED');
+});
+
+it('a workflow file past the limit is refused by name', async () => {
+  const { repo } = await project();
+  repo.write({ '.github/workflows/big.yml': '#'.repeat(2 ** 23 + 1) });
+  expect(() => ciWorkflows(repo.dir)).toThrow(/big\.yml: it is larger than the limit of 8 MB/);
 });

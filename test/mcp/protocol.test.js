@@ -81,3 +81,10 @@ describe.skipIf(process.platform === 'win32')("a notifier that fails in Codex's 
     expect(await ask(made)).toEqual({ said: expect.stringContaining('only a committed notifier'), sent: false });
   });
 });
+
+test('a line past the limit ends the server with an error, and the end of input with none', async () => {
+  const { repo } = await project();
+  const flooded = repo.spawn('mcp', { input: 'a'.repeat(2 ** 23 + 1) });
+  expect(await flooded.done).toMatchObject({ exit: 2, out: '', err: expect.stringContaining('limit of 8 MB') });
+  expect(await repo.spawn('mcp').done).toEqual({ exit: 0, out: '', err: '' });
+});

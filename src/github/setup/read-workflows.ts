@@ -3,13 +3,21 @@
 import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { readYaml } from '../../app/input/yaml-text.ts';
+import { invalid } from '../../core/errors.ts';
 import { isRecord } from '../../core/shape.ts';
+import { MAX_FILE_BYTES } from '../../system/user-file.ts';
 import { OWN_WORKFLOWS, WORKFLOW_FOLDER } from './files.ts';
 import { CI_EVENTS } from './workflow.ts';
 
 /** The text of a file, however an editor or git has saved its line ends. */
 export function textAt(top: string, path: string): string | undefined {
-  if (!statSync(join(top, path), { throwIfNoEntry: false })?.isFile()) return undefined;
+  const stats = statSync(join(top, path), { throwIfNoEntry: false });
+  if (!stats?.isFile()) return undefined;
+  if (stats.size > MAX_FILE_BYTES)
+    throw invalid(
+      'unreadable_file',
+      `Cannot read ${path}: it is larger than the limit of ${MAX_FILE_BYTES / 2 ** 20} MB.`,
+    );
   return readFileSync(join(top, path), 'utf8')
     .replace(/^\ufeff/, '')
     .replace(/\r\n?/g, '\n');

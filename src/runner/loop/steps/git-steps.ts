@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { SimpleGit } from 'simple-git';
 import { missingFrom } from '../../../app/todo/work.ts';
@@ -7,6 +7,7 @@ import { clip, listed, oneLine } from '../../../core/text.ts';
 import { durationMs } from '../../../core/time.ts';
 import { CodeRemote } from '../../../git/code-remote.ts';
 import { porcelain } from '../../../git/porcelain.ts';
+import { hasLineStarting } from '../../../system/file-search.ts';
 import type { Runner } from '../runner.ts';
 import type { TurnContext } from './context.ts';
 import { requireCommittable, requirePushable } from './outgoing.ts';
@@ -105,10 +106,8 @@ export class GitSteps {
         'code_missing',
         `The work belongs on ${this.context.branch}, and the agent left ${current}.`,
       );
-    const marked = conflicted.filter((path) => {
-      const file = join(this.top, path);
-      return existsSync(file) && /^<{7} /m.test(readFileSync(file, 'utf8'));
-    });
+    const marked: string[] = [];
+    for (const path of conflicted) if (await hasLineStarting(join(this.top, path), '<<<<<<< ')) marked.push(path);
     if (marked.length) throw new LoopxError('merge_conflict', `${listed(marked)} still holds conflict markers.`);
     if (files.length === 0 && !this.merging) return;
     await requireCommittable(this.run);
