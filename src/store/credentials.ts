@@ -1,5 +1,5 @@
 import { refused } from '../core/errors.ts';
-import { credentialIn, credentialSpans } from '../core/secrets.ts';
+import { credentialIn, credentialSpans, unmistakable } from '../core/secrets.ts';
 
 const textsIn = (value: unknown): string[] =>
   typeof value === 'string'
@@ -15,24 +15,32 @@ export class CredentialGuard {
 
   /**
    * `stored` gives texts that the state holds already. What they contain was let through before, and rules may copy it.
-   * With `byPerson`, a person has said that the text is no secret.
+   * With `byPerson`, a person has said that the text is no secret. `secrets` are values that are refused too.
    */
   constructor(
     private readonly stored: () => Iterable<string> = () => [],
     private readonly byPerson = false,
+    private readonly secrets: string[] = [],
   ) {}
 
   /** `where` names the value in the refusal, and `old` is its earlier text. */
   check(value: unknown, where: string, old = '') {
     const text = textsIn(value).join('\n"\n');
-    if (!credentialIn(text)) return;
+    const suspects = [
+      ...credentialSpans(text).map(([start, end]) => ({
+        found: text.slice(start, end),
+        kind: credentialIn(text.slice(Math.max(0, start - 3), end + 1)) ?? 'a credential',
+      })),
+      ...unmistakable(this.secrets)
+        .filter((secret) => text.includes(secret))
+        .map((found) => ({ found, kind: 'the value of a secret variable' })),
+    ];
+    if (suspects.length === 0) return;
     const known = [old, ...this.stored()];
-    for (const [start, end] of credentialSpans(text)) {
-      const found = text.slice(start, end);
+    for (const { found, kind } of suspects) {
       // Live records are kept as JSON, in which line breaks are escaped.
       const spellings = [found, JSON.stringify(found).slice(1, -1)];
       if (known.some((each) => spellings.some((spelling) => each.includes(spelling)))) continue;
-      const kind = credentialIn(text.slice(Math.max(0, start - 3), end + 1)) ?? 'a credential';
       if (!this.byPerson) {
         throw refused(
           'credential_refused',

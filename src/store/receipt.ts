@@ -21,6 +21,8 @@ export interface Operation {
   context: () => Context;
   /** The caller gave `--as-person`, with which a person lets through text that looks like a credential. */
   asPerson?: boolean;
+  /** Values that the write must not add to the state. */
+  secrets?: string[];
   /** Branches of the code that move in the same push as the transition, or not at all. */
   refs?: RefUpdate[];
 }

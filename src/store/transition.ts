@@ -90,7 +90,7 @@ export function transition<R extends object>(
     const result = decide(tx);
     const { records } = chain.state;
     const byPerson = op.asPerson && context.actor.kind === 'person' && !byAgent(context.actor);
-    const guard = new CredentialGuard(() => [...records.values(), ...history.textsRead()], byPerson);
+    const guard = new CredentialGuard(() => [...records.values(), ...history.textsRead()], byPerson, op.secrets);
     const { files, next } = changesIn(tx, chain.state, history, guard);
     const effect = files.size > 0 ? 'written' : 'unchanged';
     if (effect === 'written') {

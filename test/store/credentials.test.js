@@ -27,3 +27,16 @@ test('only a person can let through text that looks like a credential, and agent
   await agent.ok('todo note a Later');
   await repo.ok('verify');
 });
+
+test("in a runner's turn, an agent cannot write the value of a secret variable", async () => {
+  const { repo } = await small();
+  const env = { LOOPX_TURN_ID: 'turn-1', SHOP_SECRET: 'zebra-quartz-8172', DB_PASSWORD: 'postgres' };
+  const agent = (await repo.lane('one')).with(env);
+  for (const command of ['todo note a', 'goal note', 'todo add']) {
+    const result = await agent.run(command, [`Use ${env.SHOP_SECRET}`]);
+    expect(result).toMatchObject(failure(3, 'credential_refused', /value of a secret variable/));
+    expect(JSON.stringify(result.error)).not.toContain(env.SHOP_SECRET);
+  }
+  await agent.ok('todo note a', ['Use postgres']);
+  expect(repo.git('log -p loopx/state')).not.toContain(env.SHOP_SECRET);
+});

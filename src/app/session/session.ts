@@ -5,6 +5,7 @@ import { invalid, LoopxError } from '../../core/errors.ts';
 import { healthyGoal, requireUnclosed, selectGoalId } from '../../core/goal/select.ts';
 import { randomId } from '../../core/ids.ts';
 import { type Config, type GoalState, unique } from '../../core/model.ts';
+import { secretValuesIn } from '../../core/secrets.ts';
 import { settle, settledAround } from '../../core/settle.ts';
 import { durationMs, parseTime } from '../../core/time.ts';
 import { type Env, Git } from '../../git/git.ts';
@@ -230,6 +231,8 @@ export class Session {
       context: () => this.context(),
       refs: this.options.refs,
       asPerson: this.options.as_person && !this.options.actor,
+      // An agent that a runner started has the user's keys, and nobody reads what it writes before it is pushed.
+      secrets: this.options.env.LOOPX_TURN_ID ? secretValuesIn(this.options.env) : [],
     };
   }
 
