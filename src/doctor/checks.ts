@@ -65,14 +65,18 @@ export async function checkStorage({ repo }: Session): Promise<Finding> {
     throw storageError(messageOf(error));
   }
   const { stderr } = await repo.git.run(['for-each-ref', 'refs/loopx/', 'refs/heads/loopx/']);
-  const broken = /broken ref (refs\/\S+)/.exec(stderr)?.[1];
-  if (!broken) {
+  const broken = unique(stderr.match(/(?<=broken ref )refs\/\S+/g) ?? []);
+  if (broken.length === 0) {
     const lost = await refsToLostCommits(repo);
     if (lost.length === 0) return ok(`${repo.commonDir} can be written`);
     return fail(`Git no longer has the commit at ${lost.join(' and ')}.`, 'loopx doctor --restore');
   }
-  const file = shellWord(join(repo.commonDir, broken));
-  return fail(`The file of the ref ${broken} is damaged. Delete it, and run doctor again.`, `rm ${file}`);
+  const files = broken.map((ref) => shellWord(join(repo.commonDir, ref)));
+  const damaged = broken.map((ref) => `The file of the ref ${ref} is damaged.`);
+  return fail(
+    `${damaged.join(' ')} Delete ${files.length > 1 ? 'them' : 'it'}, and run doctor again.`,
+    `rm ${files.join(' ')}`,
+  );
 }
 
 export async function checkConfig(session: Session): Promise<Finding> {
@@ -177,7 +181,8 @@ export async function checkState({ store }: Session): Promise<Finding> {
 export async function checkPins(session: Session): Promise<Finding | undefined> {
   const faults = await session.peek((tx) =>
     [...tx.state.goals.values()].flatMap((g) => {
-      return (g.goal.status === 'closed' ? [] : checksNamedIn(g)).flatMap((name) => {
+      // A Goal that pins a config takes its checks from that commit, whatever this work tree has.
+      return (g.goal.status === 'closed' || g.goal.config ? [] : checksNamedIn(g)).flatMap((name) => {
         try {
           requirePinned(tx, g, name);
           return [];

@@ -180,3 +180,9 @@ test.skipIf(REFTABLE)(
     }
   },
 );
+
+test.skipIf(REFTABLE)('doctor names all damaged refs in one command', async () => {
+  const { repo } = await small({ remote: true });
+  for (const name of ['fetched', 'seen']) writeFileSync(join(repo.dir, '.git/refs/loopx', name), '');
+  expect(JSON.stringify(await repo.run('doctor'))).toMatch(/"rm [^"]*loopx\/fetched [^"]*loopx\/seen"/);
+});

@@ -174,3 +174,13 @@ test('a code branch that only bears the name is left alone', async () => {
   expect(tip(repo)).toBe(code);
   expect(repo.git('config --list')).not.toContain('loopx.');
 });
+
+test('a state that is created away from origin comes with the way for other clones to find it', async () => {
+  const world = emptyWorld();
+  const repo = world.repo();
+  for (const name of ['origin', 'private']) addRemote(repo, name);
+  expect(await repo.ok('init --remote private')).toMatchObject({
+    result: 'created',
+    warnings: [expect.stringMatching(/look for the state on origin.*state\.url/)],
+  });
+});

@@ -3,6 +3,7 @@ import { mkdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { addTodo } from '../../src/index.ts';
+import { CHECK, fresh, INTO, landed, planFile, run as runGoal, scripted } from '../run/support.js';
 import { failure, hook, small, tip } from './support.js';
 
 const run = ({ env }, program, ...args) => execFileSync(program, args, { env, stdio: 'pipe' });
@@ -56,6 +57,19 @@ test.for(Object.keys(KEYS))(
     expect((await repo.ok('doctor')).checks).toContainEqual(expect.objectContaining({ name: 'signing', status: 'ok' }));
   },
 );
+
+test("a run's code commits are signed, and doctor finds no fault with its check", async ({ skip }) => {
+  skip(!isInstalled('ssh-keygen'), 'ssh-keygen is not installed');
+  const { world, repo, code } = fresh();
+  const settings = { ...KEYS['ssh-keygen'](world), 'commit.gpgSign': 'true' };
+  for (const setting of Object.entries(settings)) repo.git('config --global', setting);
+  hook(code, 'update', `case $3 in *[!0]*) ${DEMAND_SIGNATURES};; esac`);
+  await runGoal(repo, { plan: planFile(repo, ['a']), test: CHECK, command: scripted(world) });
+  expect(landed(code)).toEqual(['a']);
+  expect(new Set(code.git(`log --no-show-signature --format=%G? main..${INTO}`).split('\n'))).toEqual(new Set('G'));
+  // The check came from --test, so the work tree has no config that defines it.
+  expect((await repo.ok('doctor')).checks.filter(({ status }) => status !== 'ok')).toEqual([]);
+});
 
 test('a key that is out of reach gives a warning, and is named when the remote insists', async () => {
   const { world, repo } = await small({ remote: true });

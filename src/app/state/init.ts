@@ -11,6 +11,7 @@ import { chooseRemote, hasHeldState, locationUnclear, STATE_URL, staleBranch } f
 import { FETCHED_REF, RemoteAuthority, SEEN_REF } from '../../store/remote.ts';
 import { type Attempt, Store } from '../../store/store.ts';
 import { commitWithReceipt } from '../../store/transition.ts';
+import { CONFIG_PATH } from '../config/loaded.ts';
 import type { Session, Written } from '../session/session.ts';
 import { authorityAt, findStateLocation, type StateLocation } from '../session/state-location.ts';
 
@@ -161,6 +162,10 @@ export async function init(session: Session, input: InitInput = {}): Promise<Ini
   await recordChoice(repo, remote, input, outcome.revision);
   if (before && before !== remote && earlierState && outcome.result === 'published')
     warnings.push(`Other clones go on using ${redacted(before)} until they run loopx init --remote too.`);
+  if (before && remote && before !== remote && outcome.result === 'created')
+    warnings.push(
+      `Other clones look for the state on ${redacted(before)}. Run loopx init --remote in each, or commit its URL as state.url in ${CONFIG_PATH}.`,
+    );
   return {
     ok: true,
     op_id,
