@@ -27,6 +27,14 @@ describe('the start contract', () => {
     await expect(first.finishTurn({ done: true })).toBeRefused('stale_epoch', { exit: 3 });
   });
 
+  test('an agent in a plain shell is continued there, unless another host shows itself', async () => {
+    const goal = givenExample();
+    goal.agent('one');
+    const start = (env) => goal.caller({ agent_id: 'one', env }).call(startGoal);
+    expect((await start({})).host_surface).toBe('shell');
+    await expect(start({ CODEX_THREAD_ID: 'x' })).toBeRefused('host_selection_gate');
+  });
+
   test('metadata proves a host, a family only narrows the gate, and a name proves nothing', async () => {
     const goal = givenExample();
     const start = (agent_id, env = {}) => goal.caller({ agent_id, env }).call(startGoal);

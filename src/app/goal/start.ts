@@ -87,6 +87,6 @@ export async function startGoal(session: Session, input: StartGoalInput = {}) {
     await (await import('../state/init.ts')).init(session.with({ op_id: undefined }));
     return write(await session.reopen());
   });
-  identity.bind(started.goal_id, started.agent_id, request.host_surface as string, { workTree: bind_worktree });
+  identity.bind(started.goal_id, started.agent_id, started.host_surface as string, { workTree: bind_worktree });
   return started;
 }

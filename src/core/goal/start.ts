@@ -95,6 +95,12 @@ function chooseAgent(tx: Draft, g: GoalState, request: StartRequest, command: st
   return agent;
 }
 
+/** An agent that runs in a plain shell stays there, as long as nothing points to another host. */
+function surfaceOf(g: GoalState, { host_surface, agent_id = '', surfaces }: StartRequest): string | undefined {
+  const staysInShell = g.agents.get(typedId(agent_id))?.host_surface === 'shell' && surfaces.includes('shell');
+  return host_surface ?? (staysInShell ? 'shell' : undefined);
+}
+
 /** The start contract: Goal, host surface and agent are each declared or bound, never guessed. */
 export function startGoal(tx: Draft, request: StartRequest): { g: GoalState; agent: Agent } {
   const flag = (name: string, value?: string) => (value ? ` --${name} ${typedId(value)}` : '');
@@ -103,7 +109,8 @@ export function startGoal(tx: Draft, request: StartRequest): { g: GoalState; age
   const identity = `${peer}${flag('agent-id', request.agent_id)}`;
   const g = chooseGoal(tx, request, `${request.command}${host}${identity}`);
   const command = `${request.command} --goal-id ${g.goal.id}`;
-  if (!request.host_surface) {
+  const host_surface = surfaceOf(g, request);
+  if (!host_surface) {
     const choices = request.surfaces.map((id) => ({ id, command: `${command}${identity} --host-surface ${id}` }));
     throw selectionGate(
       'host_selection_gate',
@@ -113,11 +120,11 @@ export function startGoal(tx: Draft, request: StartRequest): { g: GoalState; age
     );
   }
   const agent = chooseAgent(tx, g, request, `${command}${host}`);
-  if (agent.thread !== request.thread || agent.host_surface !== request.host_surface) {
+  if (agent.thread !== request.thread || agent.host_surface !== host_surface) {
     if (agent.turn) agent.turn.fenced ??= `agent "${agent.id}" was continued from another thread`;
-    if (agent.host_surface !== request.host_surface) agent.cadence = undefined;
-    Object.assign(agent, { thread: request.thread, host_surface: request.host_surface });
-    tx.emit(g, 'agent_continued', { agent: agent.id, host: request.host_surface });
+    if (agent.host_surface !== host_surface) agent.cadence = undefined;
+    Object.assign(agent, { thread: request.thread, host_surface });
+    tx.emit(g, 'agent_continued', { agent: agent.id, host: host_surface });
   }
   if (request.capabilities) agent.capabilities = unique(request.capabilities.map(typedId).filter(Boolean));
   return { g, agent };

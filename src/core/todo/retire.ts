@@ -44,7 +44,8 @@ export function retire(tx: Draft, g: GoalState, todo: Todo, status: RecentTodo['
   fenceTurns(g, todo, `"${todo.id}" is ${status}`, tx.actor);
   const { id, self_reported, branch } = todo;
   // Format 1 has no field for the label, and a state is not moved to format 2 only for that.
-  const proof = tx.state.settings.format > FIRST_FORMAT ? todoLabel(todo) : undefined;
+  const isPastFirstFormat = tx.state.settings.format > FIRST_FORMAT || !!todo.added_tests?.length;
+  const proof = isPastFirstFormat ? todoLabel(todo) : undefined;
   g.progress[status] += 1;
   g.progress.recent = [
     ...g.progress.recent,

@@ -34,7 +34,7 @@ function failureItems({ text }: Note): string[] {
   const isLog = (line: string) => line.startsWith(MARK.log);
   const output = lines.filter((line) => !isLog(line)).join('\n');
   return [
-    indented([cause, ...lines.filter(isLog)].join('\n')),
+    indented([cause, ...lines.filter(isLog).map((line) => `${line} (only where that turn ran)`)].join('\n')),
     ...(output.trim() ? [quoted(output)] : []),
     ...(words.length ? [`${MARK.agentSaid}${indented(words.join('\n'))}`] : []),
   ];
