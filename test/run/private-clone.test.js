@@ -1,7 +1,10 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { addTodo } from '../../src/index.ts';
 import { openPrivateClone } from '../../src/runner/clone/private-clone.ts';
 import { small, tip } from '../store/support.js';
+import { calls, fresh, landed, planFile, run, scripted } from './support.js';
 
 const opened = async (repo) => (await openPrivateClone(await repo.session())).session;
 
@@ -26,4 +29,15 @@ test('of several push URLs, the private clone uses the one that it fetches from'
   for (const { dir } of [world.remote, mirror]) repo.git('remote set-url --add --push origin', [dir]);
   const { revision } = await addTodo(await opened(repo), { title: 'Second' });
   expect([tip(world.remote), mirror.git('for-each-ref')]).toEqual([revision, '']);
+});
+
+test('where git knows no author, a run is refused before its first turn, and in CI it commits as loopx', async () => {
+  const { world, repo, code } = fresh({ config: {} });
+  writeFileSync(join(world.root, '.gitconfig'), '[user]\nuseConfigOnly = true\n');
+  const input = { plan: planFile(repo, ['a']), command: scripted(world) };
+  await expect(run(repo, input)).rejects.toMatchObject({ code: 'no_git_identity' });
+  expect(calls(world)).toEqual([]);
+  await run(repo.with({ CI: 'true' }), input);
+  expect([calls(world), landed(code)]).toEqual([['a'], ['a']]);
+  expect(code.git('log -1 --format=%ae loopx/goal/ship')).toBe('loopx@ci.invalid');
 });
