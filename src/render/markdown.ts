@@ -13,6 +13,9 @@ export function oneLine(value: string, limit: number): string {
   return characters.length > limit ? `${characters.slice(0, limit - 1).join('')}…` : plain;
 }
 
+/** In a pull request's body, such a word before an issue's address closes that issue. */
+const CLOSES_BY_ADDRESS = /\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?)(?=[: ]+https?:)/gi;
+
 /** Text with no markup, mention, issue reference or command in it. A zero-width space breaks the last three. */
 export const text = (value: string, limit = 500): string =>
   oneLine(value, limit)
@@ -20,7 +23,8 @@ export const text = (value: string, limit = 500): string =>
     .replace(/&/g, '&amp;')
     .replace(/</g, '&lt;')
     .replace(/>/g, '&gt;')
-    .replace(/@|(?<!&)#(?=\d)|^\/|\/(?=loopx)|\bGH-(?=\d)/gi, '$&&#8203;');
+    .replace(/@|(?<!&)#(?=\d)|^\/|\/(?=loopx)|\bGH-(?=\d)/gi, '$&&#8203;')
+    .replace(CLOSES_BY_ADDRESS, '$&&#8203;');
 
 const fenceFor = (value: string, least: number) =>
   '`'.repeat(Math.max(least, ...(value.match(/`+/g) ?? []).map((run) => run.length + 1)));

@@ -31,6 +31,7 @@ it.each([
   ['ping @owner, fixes #12', 'ping @&#8203;owner, fixes #&#8203;12'],
   ['<img src=x> & [a](b)', '&lt;img src=x&gt; &amp; \\[a\\](b)'],
   ['# _big_\n\n1. one', '\\# \\_big\\_ 1. one'],
+  ['Fixes: https://github.com/o/r/issues/7', 'Fixes&#8203;: https://github.com/o/r/issues/7'],
   ['/deploy now', '/&#8203;deploy now'],
   ['\u001b[31mred\u001b[0m', 'red'],
 ])('%j stays text', (given, shown) => expect(text(given)).toBe(shown));

@@ -16,8 +16,8 @@ const CLOSES_ISSUE = new RegExp(CLOSING_WORD + ISSUE, 'gi');
 /** A commit message has no code spans, so only a zero-width space keeps a name from being a mention. */
 const MENTION = /(?<!\w)@(?=\w)/g;
 
-/** An agent's text, with nothing in it on which git or a forge would act. */
-const inert = (text: string) =>
+/** Text for a commit message, with nothing in it on which git or a forge would act. */
+export const inert = (text: string) =>
   printable(text)
     .replace(TRAILER_LINE, '> ')
     .replace(SKIP_CI, '($1)')

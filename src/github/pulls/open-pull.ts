@@ -1,6 +1,7 @@
 import type { PullRequest } from '../../app/session/forge.ts';
 import type { Session } from '../../app/session/session.ts';
 import { LoopxError } from '../../core/errors.ts';
+import { inert } from '../../core/landing/messages.ts';
 import { BRANCH } from '../../store/authority.ts';
 import type { GitHub } from '../api/api.ts';
 import { differs } from '../comments/markers.ts';
@@ -11,7 +12,8 @@ export async function findOrOpenPull(github: GitHub, { branch, base, title, body
   // A request that failed may have opened it all the same.
   const create = () =>
     github
-      .createPull({ title, body, head: branch, base })
+      // A merge puts the title into a commit message.
+      .createPull({ title: inert(title), body, head: branch, base })
       .catch(async (error) => (await find()) ?? Promise.reject(error));
   const { number, url, body: shown } = (await find()) ?? (await create());
   if (update && differs(shown, body)) await github.editPull(number, { body });
