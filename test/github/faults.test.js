@@ -28,6 +28,55 @@ it('three syncs at once post each thing once, though no list shows what the othe
   expectSettled();
 });
 
+/** Holds the next request whose path matches, until `work` is done. */
+function overtake(github, path, work) {
+  github.before = (request) => {
+    if (!path.test(request.path)) return;
+    github.before = undefined;
+    return work();
+  };
+}
+
+it('a slow sync does not ask again what another has meanwhile taken the answer to', async () => {
+  const { world, github, pr, sync, keyed } = await asked();
+  overtake(github, /pulls\/1$/, async () => {
+    github.comment(pr, 'maintainer', '/loopx answer code');
+    await world.clone().with(github.env()).ok('github sync');
+  });
+  await sync();
+  expect(keyed('ask')).toHaveLength(1);
+});
+
+it('a question that is opened during a sync goes to its own thread, though the look did not read that', async () => {
+  const { repo, github, pr, pull, sync, keyed } = await asked();
+  const other = pull('other');
+  github.comment(pr, 'writer', '/loopx status');
+  overtake(github, /pulls\/1$/, () => repo.ok(`gate open "Late?" --id late --blocks d --pr ${other}`));
+  await sync();
+  expect([keyed('ask ship gate:late').map(({ thread }) => thread), github.threads.length]).toEqual([[other], 2]);
+});
+
+it('the readback does not read a pull request again that has not changed', async () => {
+  const { repo, github, sync, keyed } = await asked();
+  await repo.ok('gate open "Publish?" --id publish --blocks d');
+  const requests = await github.during(sync);
+  expect(keyed('ask ship gate:publish')).toHaveLength(1);
+  expect(requests.filter(({ path }) => path.endsWith('/check-runs'))).toHaveLength(1);
+});
+
+it('a sync looks again when it takes the turn from one that never said what it posted', async () => {
+  const { world, github, pr, sync } = await asked();
+  github.comment(pr, 'writer', '/loopx status');
+  overtake(github, /permission$/, async () => {
+    await world.clone().with(github.env()).ok('github sync');
+    const lapsed = JSON.stringify({ holder: { id: 'other', machine: 'other', pid: 1, at: 0 }, posts: [] });
+    const commit = world.remote.git('commit-tree refs/loopx/posting^{tree} -m', [lapsed]);
+    world.remote.git('update-ref refs/loopx/posting', [commit]);
+  });
+  const posts = writes(await github.during(sync)).filter(({ method }) => method !== 'PATCH');
+  expect(posts).toMatchObject([{ method: 'POST' }]);
+});
+
 it('where syncs cannot take turns, two at once still take each command once, and leave one of each comment', async () => {
   const { world, github, sync, expectSettled } = await busy();
   world.remote.git('config receive.hideRefs refs/loopx');

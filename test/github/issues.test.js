@@ -105,16 +105,19 @@ it('/loopx start works for a writer, once, and its text joins the request', asyn
   expect(github.thread(1).labels).toEqual(labels);
 });
 
-it("sub-issues and their dependencies become Todos, and a stranger's needs a label of its own", async () => {
+it('sub-issues and their dependencies become Todos, and one that a stranger wrote or attached needs a label of its own', async () => {
   const { repo, github, sync, goals, keyed } = await issues();
   const parent = github.openIssue({ labels });
   github.openIssue({ parent, title: 'First', blockedBy: [3] });
   github.openIssue({ parent, title: 'Second', blockedBy: [2], labels });
   github.openIssue({ parent, title: 'Mine', author: 'stranger', labels });
   github.close(github.openIssue({ parent }));
+  github.attach(github.openIssue({ title: 'For another day' }), parent, 'triager');
   await sync();
   expect(await repo.states()).toEqual({ 'issue-2': 'blocked', 'issue-3': 'ready' });
-  expect(keyed('left-out', parent)).toMatchObject([{ body: expect.stringContaining('#4 is left out') }]);
+  expect(keyed('left-out', parent)).toMatchObject(
+    [4, 6].map((n) => ({ body: expect.stringContaining(`#${n} is left out`) })),
+  );
 
   github.unlabel(4, 'loopx');
   github.label(4, 'loopx');
@@ -151,6 +154,24 @@ it('a Goal pauses when its issue is closed, unlabelled, deleted or transferred, 
   await sync();
   expect(Object.values(await goals())).toEqual(['paused', 'active', 'paused', 'paused']);
   expect(writes(await github.during(sync))).toEqual([]);
+});
+
+it('a `/loopx start` on a locked issue, which gets no reply, does not keep its Goal from pausing', async () => {
+  const { world, github, sync, goals } = await issues();
+  for (const number of [1, 2]) {
+    github.openIssue({ body: 'Do it', labels: number === 1 ? [] : labels });
+    github.thread(number).locked = true;
+  }
+  github.comment(1, 'writer', '/loopx start');
+  await sync();
+  github.comment(2, 'writer', '/loopx start');
+  await sync();
+  expect(await goals()).toEqual({ 'issue-1': 'active', 'issue-2': 'active' });
+  world.advance({ minutes: 1 });
+  github.close(1);
+  github.unlabel(2, 'loopx');
+  await sync();
+  expect([await goals(), github.thread(2).labels]).toEqual([{ 'issue-1': 'paused', 'issue-2': 'paused' }, []]);
 });
 
 it('a list that lags starts no Goal for an issue that has lost its label or is gone', async () => {

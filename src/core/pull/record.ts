@@ -32,14 +32,14 @@ export interface PullReading extends Pick<Pull, 'state' | 'url' | 'branch' | 'me
  * A fingerprint of what the record says. A reading is dropped if this has changed since it began, because another sync
  * has then recorded one that may be newer.
  */
-export const basisOf = (pull: Pull | undefined) =>
+export const basisOf = (pull: Pick<Pull, 'state' | 'head' | 'ci' | 'reviews'> | undefined) =>
   JSON.stringify([
     pull?.state ?? 'unknown',
     pull?.head,
     pull?.ci?.commit,
     pull?.ci?.status,
-    pull?.ci?.failed,
-    pull?.reviews?.map(({ id }) => id),
+    pull?.ci?.failed ?? [],
+    pull?.reviews?.map(({ id }) => id) ?? [],
   ]);
 
 export const jobNames = (names: string[]) =>

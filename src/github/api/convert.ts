@@ -66,6 +66,7 @@ export const toPull = (raw: Raw<'pull-request'> | Raw<'pull-request-simple'>): P
   // Before the merge, this field names a trial merge that is on no branch. Newer API versions lack it.
   mergeCommit: (raw.merged_at && raw.merge_commit_sha) || undefined,
   closedAt: raw.closed_at ?? undefined,
+  updatedAt: raw.updated_at,
 });
 
 export const toReview = (raw: Raw<'pull-request-review'>): Review => ({
@@ -98,4 +99,5 @@ export const toEvent = (raw: Raw<'issue-event-for-issue'>): IssueEvent => ({
   at: raw.created_at,
   label: 'label' in raw ? raw.label.name : undefined,
   commit: raw.commit_id ?? undefined,
+  subIssue: 'sub_issue' in raw ? raw.sub_issue?.number : undefined,
 });

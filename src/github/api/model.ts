@@ -55,6 +55,8 @@ export interface IssueEvent extends Byline {
   at: string;
   label?: string;
   commit?: string;
+  /** The issue that was made a sub-issue, or ceased to be one. */
+  subIssue?: number;
 }
 
 export interface PullSummary {
@@ -73,6 +75,7 @@ export interface PullSummary {
   defaultBranch: string;
   mergeCommit?: string;
   closedAt?: string;
+  updatedAt: string;
 }
 
 export interface PullDetail extends PullSummary {

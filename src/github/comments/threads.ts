@@ -66,6 +66,11 @@ export class Threads {
       .sort((a, b) => a.comment.order - b.comment.order);
   }
 
+  /** Whether the look found the thread, or found it gone. */
+  knows(number: number): boolean {
+    return this.threads.has(number) || this.gone.has(number);
+  }
+
   hasComment(id: number): boolean {
     return this.ours().some(({ comment }) => comment.id === id);
   }

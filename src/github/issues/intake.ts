@@ -18,7 +18,7 @@ import type { Handler } from '../sync/respond.ts';
 import type { SyncState } from '../sync/state.ts';
 import { REFUSALS, type Refusal, readRequest } from './request.ts';
 import { readSubIssues, type SubIssueNews } from './sub-issues.ts';
-import { changedBehindWriter, hasLabel, isWriter, labelling } from './trust.ts';
+import { changedBehindWriter, hasLabel, isWriter, labelling, unlabelledAfter } from './trust.ts';
 import { hasGoal, type IssueGoal, type IssueWatch, issueGoals } from './watch.ts';
 
 const inGoal = (id: string, rule: (tx: Draft, g: GoalState) => void) => (tx: Draft) => {
@@ -27,8 +27,9 @@ const inGoal = (id: string, rule: (tx: Draft, g: GoalState) => void) => (tx: Dra
   return {};
 };
 
-const hasStartCommand = (world: Threads, { comments }: Thread) =>
-  world.unanswered(comments).some(({ commands }) => commands.some(({ verb }) => verb === 'start'));
+/** On a locked issue no command gets a reply, so one would seem to be waiting for ever. */
+const hasStartCommand = (world: Threads, { comments, locked }: Thread) =>
+  !locked && world.unanswered(comments).some(({ commands }) => commands.some(({ verb }) => verb === 'start'));
 
 export class Intake {
   /** By the parent's number. They are read once in a sync. */
@@ -54,8 +55,7 @@ export class Intake {
     for (const { number } of watch.candidates) await attend(number, () => this.takeLabelled(world, number));
     for (const g of issueGoals(run.tx)) {
       const { issue, status } = g.goal;
-      const wasRead = world.threads.has(issue) || world.gone.has(issue);
-      if (status !== 'closed' && wasRead) await attend(issue, () => this.followIssue(world, g));
+      if (status !== 'closed' && world.knows(issue)) await attend(issue, () => this.followIssue(world, g));
     }
     return steps;
   }
@@ -144,7 +144,7 @@ export class Intake {
     const { record, leftOut } = await this.subIssuesOf(thread.issue);
     await run.apply('github sync', inGoal(id, record));
     return leftOut.flatMap((sub) => {
-      const body = `Sub-issue #${sub} is left out, because its author has no write access. To add it, someone with write access reads it, and gives it the label ${code(watch.label ?? '')}.`;
+      const body = `Sub-issue #${sub} is left out, because whoever wrote or attached it has no write access. To add it, someone with write access reads it, and gives it the label ${code(watch.label ?? '')}.`;
       return once(world, thread, `left-out ${sub}`, body, `Say that #${sub} is left out`);
     });
   }
@@ -188,6 +188,8 @@ export class Intake {
     if (g ? g.goal.issue !== issue.number : hasGoal(run.tx, issue.number))
       throw decline(`The id ${code(id)} is taken.`);
     if (g?.goal.status === 'closed') throw decline(`Goal ${code(id)} is closed. For more work, open another issue.`);
+    if (g && !hasLabel(issue, label) && unlabelledAfter(await publisher.github.events(issue.number), label, comment.at))
+      throw decline('The label was taken off after that comment. To go on, ask again.');
     const asked = g ? undefined : await this.requestOf({ ...thread, issue }, comment.at);
     if (typeof asked === 'string') throw refused(asked);
 

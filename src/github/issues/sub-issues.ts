@@ -2,7 +2,7 @@
 import type { Draft } from '../../core/draft.ts';
 import type { GoalState } from '../../core/model.ts';
 import { addSubIssues, dropSubIssue, issueId, type SubIssue } from '../../core/pull/issue.ts';
-import type { Issue } from '../api/model.ts';
+import type { Issue, IssueEvent } from '../api/model.ts';
 import type { Publisher } from '../sync/publisher.ts';
 import { titleOf, todoBodyOf } from './request-text.ts';
 import { changedBehindWriter, hasLabel, isWriter, labelling } from './trust.ts';
@@ -14,9 +14,18 @@ export interface SubIssueNews {
   leftOut: number[];
 }
 
-/** A writer wrote it, or has labelled the text as it stands. */
-async function isVouchedFor(publisher: Publisher, issue: Issue, label: string): Promise<boolean> {
-  if (await isWriter(publisher, issue)) return true;
+/** Writers wrote it and made it a sub-issue, or one has labelled the text as it stands. A triager too can attach one. */
+async function isVouchedFor(
+  publisher: Publisher,
+  issue: Issue,
+  label: string,
+  parentEvents: IssueEvent[],
+): Promise<boolean> {
+  // An older Enterprise Server has no such event.
+  const attaching = parentEvents.findLast(
+    ({ kind, subIssue }) => kind === 'sub_issue_added' && subIssue === issue.number,
+  );
+  if ((await isWriter(publisher, issue)) && (!attaching || (await isWriter(publisher, attaching)))) return true;
   const event = hasLabel(issue, label) && labelling(await publisher.github.events(issue.number), label);
   return !!event && (await isWriter(publisher, event)) && !(await changedBehindWriter(publisher, issue, event.at));
 }
@@ -32,9 +41,11 @@ export async function readSubIssues(
   const all = parent.subIssues.total ? (await github.subIssues(parent.number)).filter((each) => !each.elsewhere) : [];
   const taken: SubIssue[] = [];
   const leftOut: number[] = [];
-  for (const issue of all.filter(({ open, number }) => open && !isKnown(issueId(number)))) {
+  const fresh = all.filter(({ open, number }) => open && !isKnown(issueId(number)));
+  const events = fresh.length ? await github.events(parent.number) : [];
+  for (const issue of fresh) {
     const { number } = issue;
-    if (!(await isVouchedFor(publisher, issue, label))) {
+    if (!(await isVouchedFor(publisher, issue, label, events))) {
       leftOut.push(number);
       continue;
     }

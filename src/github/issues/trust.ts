@@ -25,6 +25,9 @@ export function labelling(events: IssueEvent[], label: string, { orReopening = f
   return last?.kind === 'labeled' || last?.kind === 'reopened' ? last : undefined;
 }
 
+export const unlabelledAfter = (events: IssueEvent[], label: string, time: string) =>
+  events.some((event) => event.kind === 'unlabeled' && sameLabel(event.label, label) && event.at > time);
+
 async function editedSince(github: GitHub, issue: Issue, time: string): Promise<boolean> {
   const renamed = (await github.events(issue.number)).findLast(({ kind }) => kind === 'renamed')?.at;
   // Times are whole seconds, so an edit within the same second may have come later.

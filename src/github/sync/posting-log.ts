@@ -89,8 +89,11 @@ export class PostingLog {
     return Date.now() - Math.min(holder.at, seenSince) < TURN.leaseMs;
   }
 
-  /** Waits for this sync's turn to post, or renews it. */
-  async takeTurn() {
+  /**
+   * Waits for this sync's turn to post, or renews it. `seized` says that the sync before it never ended its turn, and so
+   * may have posted what the log does not hold.
+   */
+  async takeTurn(): Promise<'seized' | undefined> {
     const began = Date.now();
     if (this.isMine && began - (this.entries.holder?.at ?? 0) < TURN.renewMs) return;
     let seen = { tip: this.tip, since: began };
@@ -100,7 +103,8 @@ export class PostingLog {
       if (this.tip !== seen.tip) [seen, refusals] = [{ tip: this.tip, since: Date.now() }, 0];
       const holder = { id: this.id, machine: thisMachine(), pid: process.pid, at: Date.now() };
       if (!this.isTaken(seen.since)) {
-        if (await this.write({ ...this.entries, holder })) return;
+        const isSeizing = !!this.entries.holder && !this.isMine;
+        if (await this.write({ ...this.entries, holder })) return isSeizing ? 'seized' : undefined;
         // If pushes keep failing while the ref does not move, the remote refuses them, and the log is given up.
         refusals++;
       }

@@ -79,7 +79,11 @@ export class Publisher {
     const steps = needed.filter((step) => !this.spent(step));
     for (const step of steps) {
       try {
-        if (!this.run.dry && (await this.isPostedAlready(step, world))) continue;
+        if (!this.run.dry && (step.action === 'comment' || step.action === 'open_issue')) {
+          // The next look shows what is still needed.
+          if ((await this.log.takeTurn()) === 'seized') break;
+          if (await this.isPostedAlready(step, world)) continue;
+        }
         if (!this.run.dry) await this.write(step);
         this.done.push(step);
         this.failures.delete(step.key);
@@ -95,10 +99,8 @@ export class Publisher {
     return `${this.github.name.toLowerCase()} ${key}`;
   }
 
-  /** Waits for the turn to post, and finds out whether another sync has made this post, unseen by this one's look. */
+  /** Whether another sync has made this post, unseen by this one's look. */
   private async isPostedAlready(step: GitHubWrite, world: Threads): Promise<boolean> {
-    if (step.action !== 'comment' && step.action !== 'open_issue') return false;
-    await this.log.takeTurn();
     const id = this.log.posted(this.logKey(step));
     const { issues, comments } = this.made;
     if (!id) return false;

@@ -5,7 +5,7 @@ import { candidateThreads } from '../comments/delivery.ts';
 import { isTalk } from '../comments/grammar.ts';
 import { reviewComments } from '../comments/reviews.ts';
 import { standing } from '../comments/status-text.ts';
-import { Threads } from '../comments/threads.ts';
+import { type AskingComment, Threads } from '../comments/threads.ts';
 import { type IssueWatch, issueGoals } from '../issues/watch.ts';
 import type { Publisher } from './publisher.ts';
 import type { PullNews } from './read.ts';
@@ -59,7 +59,7 @@ export class ThreadReader {
   async read(number: number, known: { issue?: Issue; pull?: PullDetail } = {}) {
     const { world } = this;
     const { github } = this.publisher;
-    if (world.threads.has(number) || world.unread.has(number) || world.gone.has(number)) return;
+    if (world.knows(number) || world.unread.has(number)) return;
     world.unread.add(number);
     await this.run.guarded(number, async () => {
       const issue = known.pull ? undefined : (known.issue ?? (await github.issue(number)));
@@ -81,6 +81,19 @@ function wakingPull({ session }: SyncState): number[] {
   const { GITHUB_EVENT_NAME = '', GITHUB_REF = '' } = session.options.env;
   const number = GITHUB_EVENT_NAME.startsWith('pull_request_review') && /^refs\/pull\/(\d+)\//.exec(GITHUB_REF)?.[1];
   return number ? [Number(number)] : [];
+}
+
+const noticeThreads = ({ openGoals, tx }: SyncState) =>
+  openGoals.flatMap((g) => noticesOf(g, tx.now).flatMap((notice) => candidateThreads(g, notice)));
+
+/**
+ * The state may have moved since the look, and have a notice for a thread that the look had no reason to read. Such
+ * threads are marked as unread, so that the notice is not posted elsewhere. Returns whether there were any.
+ */
+export function markMissedThreads(run: SyncState, world: Threads): boolean {
+  const missed = noticeThreads(run).filter((number) => !world.knows(number) && !world.unread.has(number));
+  for (const number of missed) world.unread.add(number);
+  return missed.length > 0;
 }
 
 /** Reads every thread that holds, or could hold, something of the Goals. */
@@ -110,9 +123,6 @@ export async function lookAtThreads(
     if (watch.needsReading(g) || watch.hasPull(g) || active.includes(number)) active.push(number);
     else for (const set of [world.unread, world.passedOver]) set.add(number);
   }
-  const noticeThreads = run.openGoals.flatMap((g) =>
-    noticesOf(g, run.tx.now).flatMap((notice) => candidateThreads(g, notice)),
-  );
   // What we posted lately, and may have to take back: a question, or the status of a Goal that has closed since.
   const outdated = world.ours(latest).filter(({ key, comment }) => {
     const [kind, goal = '', notice] = key.split(' ');
@@ -122,7 +132,16 @@ export async function lookAtThreads(
     return kind === 'status' && left && !comment.body.includes(standing(run.tx, g));
   });
   const candidates = watch.candidates.map(({ number }) => number);
-  for (const number of [...active, ...candidates, ...noticeThreads, ...outdated.map(({ comment }) => comment.thread)])
+  for (const number of [
+    ...active,
+    ...candidates,
+    ...noticeThreads(run),
+    ...outdated.map(({ comment }) => comment.thread),
+  ])
     await reader.read(number, { issue: watch.labelled.get(number) });
+  // Another sync may have taken an answer since the state was read. Its question must not be asked again.
+  const isOpen = ({ goal, notice }: AskingComment) =>
+    goals.get(goal)?.gates.get(notice.replace('gate:', ''))?.status === 'open';
+  if (world.asks().some((ask) => ask.over && isOpen(ask))) await run.refresh();
   return reader;
 }

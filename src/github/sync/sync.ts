@@ -20,8 +20,8 @@ import { type Audiences, due, duplicateSteps, type GitHubWrite, goalSteps } from
 import { PostingLog } from './posting-log.ts';
 import { Proposals } from './proposals.ts';
 import { Publisher } from './publisher.ts';
-import { lookAtPulls } from './read.ts';
-import { lookAtThreads } from './read-threads.ts';
+import { lookAtPulls, type PullNews } from './read.ts';
+import { lookAtThreads, markMissedThreads } from './read-threads.ts';
 import { respond } from './respond.ts';
 import { SyncState } from './state.ts';
 
@@ -107,12 +107,13 @@ async function reconcile(
   const intake = new Intake(run, code, watch, defaultConfig);
   const engine = new Engine(run, github);
   let observed: Observed | undefined;
+  let earlier: PullNews | undefined;
   for (let pass = 1; ; pass++) {
     run.problems = [];
     const listed = await github.pulls();
     await proposals?.undoBadMerges(apart ? await proposals.publisher.github.pulls() : listed);
     await run.refresh();
-    const news = await lookAtPulls(run, github, listed);
+    const news = await lookAtPulls(run, github, listed, earlier);
     const reader = await lookAtThreads(run, code, news, watch);
     if (!apart) await proposals?.read(reader);
     const { world } = reader;
@@ -135,13 +136,17 @@ async function reconcile(
     if (apart && proposals) work.push({ publisher: proposals.publisher, ...(await proposals.apart()) });
     // This comes before the questions are planned, since it may open a Gate.
     await engine.attend();
+    const hasMissedThreads = markMissedThreads(run, world);
     // Nobody is called to a pull request that this pass is about to merge.
     const isMerging = !run.dry && needed.some((step) => step.action === 'merge' && !code.spent(step));
     if (!isMerging) needed.push(...(await plan(run, code, world, byRunner)));
 
-    let again = watch.review(world, needed) && pass < MOST_PASSES;
+    let again = (watch.review(world, needed) || hasMissedThreads) && pass < MOST_PASSES;
     for (const { publisher, world, steps } of pass < MOST_PASSES ? work : [])
       again = (await publisher.carryOut(steps, world)) || again;
+    // A merge can put any other pull request in conflict, and a new comment outdates the count of its thread.
+    earlier = code.merges.size ? undefined : news;
+    for (const { thread } of code.made.comments) news.details.delete(thread);
     if (again && !run.dry) continue;
     await run.apply('github sync', deliveries(world, code.failures));
     run.problems.push(...engine.failures, ...work.flatMap(({ publisher, steps }) => publisher.problemsAmong(steps)));

@@ -51,6 +51,7 @@ export interface IssueEvent {
   at: string;
   label?: string;
   commit?: string;
+  subIssue?: number;
 }
 
 /** A run of Actions. `result` is a conclusion, or a status such as `queued`. Its jobs are check runs too. */
@@ -122,6 +123,8 @@ export class Forge {
   readonly workflows: Record<string, string> = { 'loopx.yml': 'active' };
   hasIssues = true;
   hasMergeQueue = false;
+  /** The ways to merge that the repository's settings allow. */
+  mergeMethods: MergeMethod[] = ['squash'];
   /** Why the repository's rules refuse every merge, if they do. */
   mergeRefusal?: string;
   /** While set, lists of issues and comments show the repository as it was. */
@@ -178,9 +181,16 @@ export class Forge {
   } = {}): number {
     const number = this.threads.length + 1;
     const fresh = { labels: [], events: [], locked: false, touched: ++this.serial, updated: this.time() };
-    this.threads.push({ number, title, body, author, parent, blockedBy, ...fresh });
+    this.threads.push({ number, title, body, author, blockedBy, ...fresh });
+    if (parent) this.attach(number, parent);
     for (const label of labels) this.label(number, label, author);
     return number;
+  }
+
+  /** Makes an issue a sub-issue. The triage role is enough for that. */
+  attach(number: number, parent: number, actor = 'maintainer'): void {
+    this.thread(number).parent = parent;
+    this.record(parent, 'sub_issue_added', actor, { subIssue: number });
   }
 
   private record(number: number, event: string, actor: string, facts: Partial<IssueEvent> = {}): void {

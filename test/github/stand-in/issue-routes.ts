@@ -74,13 +74,14 @@ route('delete', '/repos/{owner}/{repo}/issues/{issue_number}/labels/{name}', 'is
 });
 
 route('get', '/repos/{owner}/{repo}/issues/{issue_number}/events', 'issues=read', (call) =>
-  call.page(threadOf(call).events).map(({ id, event, actor, at, label, commit }) => ({
+  call.page(threadOf(call).events).map(({ id, event, actor, at, label, commit, subIssue }) => ({
     id,
     event,
     actor: user(actor),
     created_at: at,
     commit_id: commit ?? null,
     ...(label && { label: { name: label } }),
+    ...(subIssue && { sub_issue: { number: subIssue, repository: { full_name: call.forge.name } } }),
   })),
 );
 
