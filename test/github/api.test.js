@@ -1,8 +1,10 @@
 import { inspect } from 'node:util';
-import { afterEach, beforeEach, expect, it } from 'vitest';
+import { afterEach, beforeEach, expect, it, vi } from 'vitest';
 import { GitHub } from '../../src/github/api/api.ts';
 import { checkRuns, statuses } from '../../src/github/api/ci.ts';
 import { locate } from '../../src/github/api/locate.ts';
+import { mergePull } from '../../src/github/api/merge.ts';
+import { actionsOf } from './stand-in/actions.ts';
 import { BOT, startGitHub } from './stand-in/index.ts';
 
 let github;
@@ -69,6 +71,40 @@ it('repeats a read with its ETag, and sees a change', async () => {
   github.comment(1, 'writer', 'two');
   expect(await api.comments(1)).toHaveLength(2);
   expect(github.requests.map(({ status }) => status)).toEqual([200, 304, 200]);
+});
+
+it('sees a new page after a full one that has not changed', async () => {
+  for (let n = 0; n < 100; n++) github.comment(1, 'writer', `${n}`);
+  expect(await api.comments(1)).toHaveLength(100);
+  github.comment(1, 'writer', 'one more');
+  expect(await api.comments(1)).toHaveLength(101);
+});
+
+const ALL_METHODS = ['merge', 'squash', 'rebase'];
+
+it.for([
+  ['merge', 'all are allowed', ALL_METHODS],
+  ['squash', 'the settings allow no other', ['squash']],
+  ['squash', 'the history must be linear', ALL_METHODS, { type: 'required_linear_history' }],
+  [
+    'rebase',
+    'a ruleset allows no other',
+    ALL_METHODS,
+    { type: 'pull_request', parameters: { allowed_merge_methods: ['rebase'] } },
+  ],
+])('merges by %s where %s', async ([method, , mergeMethods, rule]) => {
+  Object.assign(github, { mergeMethods });
+  if (rule) actionsOf(github).rules.push({ branches: /^main$/, rule });
+  const merge = vi.spyOn(github, 'merge');
+  const number = github.openPull({ branch: 'work', head: 'abc' });
+  expect(await mergePull(api, number, 'abc')).toEqual({ status: 'merged' });
+  expect(merge.mock.calls).toEqual([[number, method]]);
+});
+
+it('leaves the way to merge to a merge queue, also to one that no ruleset shows', async () => {
+  github.hasMergeQueue = true;
+  const number = github.openPull({ branch: 'work', head: 'abc' });
+  expect(await mergePull(api, number, 'abc')).toEqual({ status: 'enqueued' });
 });
 
 it('repeats a read after a 502, but never a create', async () => {

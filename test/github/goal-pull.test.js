@@ -4,8 +4,9 @@ import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import { homeFile, run, scripted } from '../run/support.js';
 import { issueConfig, withLabel } from './scene.js';
+import { actionsOf } from './stand-in/actions.ts';
 
-const TITLE = 'Add $(touch "$HOME/ran") `x` for @everyone';
+const TITLE = 'Add $(touch "$HOME/ran") `x` for @everyone, fixes #8 [skip ci]';
 const pr = 2;
 
 const STEPS = {
@@ -41,7 +42,8 @@ async function handedOver() {
 it('red CI and an objection become repairs, and the merge closes the issue and its Goal', async () => {
   const made = await handedOver();
   const { world, github, ci, merge, goal, isMerged, keyed } = made;
-  const { body } = github.thread(pr);
+  const { title, body } = github.thread(pr);
+  expect(title).toContain('for @\u200beveryone, fixes (#8) (skip ci)');
   expect(body.match(/(closes|fixes) #\d+/gi)).toEqual(['Closes #1']);
   expect(github.notified({ body })).toEqual([]);
   expect(homeFile(world, 'packet-replan-1')).toContain(TITLE);
@@ -106,6 +108,7 @@ it('`green` goes through the merge queue once, and what the queue ejects is repa
   const asked = () => github.requests.filter(({ method }) => method === 'PUT').length;
   repo.push(issueConfig({ merge: 'green' }));
   github.hasMergeQueue = true;
+  actionsOf(github).rules.push({ branches: /^main$/, rule: { type: 'merge_queue' } });
   await sync();
   expect(asked()).toBe(0);
   ci('success');

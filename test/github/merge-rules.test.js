@@ -34,6 +34,7 @@ it.for([
   ['CI has not finished', { facts: { ci: 'pending' } }],
   ['CI could not be read', { facts: { ci: undefined } }],
   ['a request for changes', { change: (_, pull) => (pull.reviews = [{ by: 'writer', verdict: 'changes_requested' }]) }],
+  ['changes by writer', { facts: { reviews: [{ id: 1, by: 'writer', verdict: 'changes_requested' }] } }],
   ['is not finished', {}, (goal) => goal.withTodo('a')],
   ['is open', {}, (goal) => goal.withGate('g', { blocks_goal: true })],
 ])('nothing is merged when "%s"', ([why, given, more = (goal) => goal]) =>

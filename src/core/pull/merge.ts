@@ -35,7 +35,9 @@ export function mergeObstacle(tx: Draft, g: GoalState, pull: Pull, facts: MergeF
   if (facts.draft) return 'it is a draft';
   if (facts.base !== facts.target) return `it would be merged into ${facts.base}, and not into ${facts.target}`;
   if (facts.conflict) return `it conflicts with ${facts.base}`;
-  if (objectors(pull).length) return `a request for changes by ${listed(objectors(pull))} stands`;
+  // Either of the two may be the newer, where syncs overlap.
+  const objecting = unique([...objectors(pull), ...objectors(facts)]);
+  if (objecting.length) return `a request for changes by ${listed(objecting)} stands`;
   const todos = todosBehind(tx, g, pull).filter(({ id }) => g.todos.has(id));
   const unfinished = todos.filter(({ status }) => status !== 'in_review').map(({ id }) => id);
   if (unfinished.length) return `work on ${quotedIds(unfinished)} is not finished`;

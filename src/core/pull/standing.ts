@@ -34,7 +34,7 @@ export const draftNotice = (pull: Pull) => `draft:${pull.id}`;
 
 export const isDraft = (g: GoalState, pull: Pull) => !!g.progress.notices?.[draftNotice(pull)];
 
-export const objectors = (pull: Pull) =>
+export const objectors = (pull: Pick<Pull, 'reviews'>) =>
   (pull.reviews ?? []).flatMap(({ by, verdict }) => (verdict === 'changes_requested' ? by : []));
 
 export const isApproved = (pull: Pull) =>

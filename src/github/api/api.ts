@@ -3,7 +3,7 @@ import type { Access } from '../../core/gate/authority.ts';
 import { toComment, toEvent, toIssue, toPull, toReview, toReviewRemark } from './convert.ts';
 import type { Comment, CommitStatus, Issue, IssueEvent, PullDetail, PullSummary, ReviewRemark } from './model.ts';
 import { PAGE } from './model.ts';
-import { type Answer, orNothing, Requests } from './requests.ts';
+import { type Answer, ifAllowed, orNothing, Requests } from './requests.ts';
 
 export { orNothing };
 
@@ -35,7 +35,8 @@ export class GitHub extends Requests {
       canPush: raw.permissions?.push,
       hasIssues: raw.has_issues,
       isPrivate: raw.private,
-      mergeMethod: (['merge', 'squash', 'rebase'] as const).find((method) => allowed[method]),
+      // Only a token that may write is shown these settings.
+      mergeMethods: (['merge', 'squash', 'rebase'] as const).filter((method) => allowed[method] !== false),
     };
   }
 
@@ -43,6 +44,12 @@ export class GitHub extends Requests {
   async defaultBranch(): Promise<string> {
     this.knownDefaultBranch ??= (await this.repository()).defaultBranch;
     return this.knownDefaultBranch;
+  }
+
+  /** The rules of the rulesets that cover a branch, even one that does not exist yet. Branch protection is not among them. */
+  async rules(branch: string) {
+    const route = 'GET /repos/{owner}/{repo}/rules/branches/{branch}';
+    return (await ifAllowed(this.list(route, { branch }, (page) => page))) ?? [];
   }
 
   /** Nothing, for a login that cannot see the repository. */

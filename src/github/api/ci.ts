@@ -1,25 +1,14 @@
 /** The requests that read CI. */
 import type { components } from '@octokit/openapi-types';
-import { LoopxError } from '../../core/errors.ts';
 import type { CiJob, Remark, WorkflowRun } from './model.ts';
 import { PAGE } from './model.ts';
-import { orNothing, type Requests } from './requests.ts';
+import type { Requests } from './requests.ts';
 
 /** How much of a job's log is read at most, and how much of its end is kept. */
 const LOG = { readBytes: 50_000_000, keptCharacters: 1_000_000 };
 
 const resultOf = (raw: { status: string | null; conclusion: string | null }) =>
   (raw.status === 'completed' && raw.conclusion) || 'pending';
-
-/** Nothing, where the token may not ask or the server has no such API. */
-export async function ifAllowed<T>(request: Promise<T>): Promise<T | undefined> {
-  try {
-    return await orNothing(request);
-  } catch (error) {
-    if (error instanceof LoopxError && error.code === 'github_forbidden') return undefined;
-    throw error;
-  }
-}
 
 export const checkRuns = (github: Requests, ref: string): Promise<CiJob[]> =>
   github.list('GET /repos/{owner}/{repo}/commits/{ref}/check-runs', { ref }, (page) =>

@@ -1,11 +1,16 @@
 import { Octokit, RequestError } from 'octokit';
 import { EXIT, LoopxError } from '../../core/errors.ts';
+import { PAGE } from './model.ts';
 
 /** The newest version that loopx knows, and the one for an Enterprise Server that lacks it. */
 const API_VERSIONS = { newest: '2026-03-10', oldest: '2022-11-28' };
 const REQUEST_TIMEOUT_MS = 30_000;
 /** A longer rate limit is left to the next sync, since waiting in a workflow is billed. */
 const LONGEST_WAIT_S = 90;
+
+/** Such a page stays the same when the list grows, so its ETag would hide that another page now follows. */
+const isFullLastPage = (body: string, headers: Headers) =>
+  !headers.get('link')?.includes('rel="next"') && body.startsWith('[') && JSON.parse(body).length === PAGE;
 
 /** Repeats each read with its ETag: an answer of "not modified" costs no rate limit. */
 function conditionalFetch(): typeof fetch {
@@ -21,7 +26,8 @@ function conditionalFetch(): typeof fetch {
     }
     const isJson = response.headers.get('content-type')?.includes('json');
     if (init?.method === 'GET' && response.status === 200 && isJson && response.headers.has('etag')) {
-      known.set(String(url), { body: await response.clone().text(), headers: response.headers });
+      const body = await response.clone().text();
+      if (!isFullLastPage(body, response.headers)) known.set(String(url), { body, headers: response.headers });
     }
     return response;
   };

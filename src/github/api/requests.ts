@@ -1,5 +1,6 @@
 import type { paths } from '@octokit/openapi-types';
 import type { Octokit } from 'octokit';
+import { LoopxError } from '../../core/errors.ts';
 import { sleep } from '../../system/lock.ts';
 import { connect, isLoopback, statusOf } from './client.ts';
 import type { RepositoryAddress } from './locate.ts';
@@ -34,6 +35,16 @@ export async function orNothing<T>(request: Promise<T>, statuses = [404, 410]): 
     return await request;
   } catch (error) {
     if (statuses.includes(statusOf(error) ?? 0)) return undefined;
+    throw error;
+  }
+}
+
+/** Nothing, where the token may not ask or the server has no such API. */
+export async function ifAllowed<T>(request: Promise<T>): Promise<T | undefined> {
+  try {
+    return await orNothing(request);
+  } catch (error) {
+    if (error instanceof LoopxError && error.code === 'github_forbidden') return undefined;
     throw error;
   }
 }

@@ -2,8 +2,9 @@
 import { type Pull, same } from '../../core/model.ts';
 import { jobNames, type PullReading } from '../../core/pull/record.ts';
 import type { GitHub } from '../api/api.ts';
-import { checkRuns, ifAllowed, jobsOf, mergeGroupRuns, statuses, workflowRuns } from '../api/ci.ts';
+import { checkRuns, jobsOf, mergeGroupRuns, statuses, workflowRuns } from '../api/ci.ts';
 import type { CiJob, IssueEvent, PullDetail, WorkflowRun } from '../api/model.ts';
+import { ifAllowed } from '../api/requests.ts';
 import { failureDetails, webUrl } from './failure.ts';
 import { ciVerdict, FAILED, judgingRuns, withRuns } from './verdict.ts';
 

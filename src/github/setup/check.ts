@@ -1,5 +1,3 @@
-import { LoopxError } from '../../core/errors.ts';
-
 export interface SetupCheck {
   name: string;
   status: 'ok' | 'warn' | 'fail';
@@ -17,10 +15,3 @@ export const check = (name: string, status: SetupCheck['status'], message: strin
 /** The faults, or else one line that says that all is well. */
 export const faultsOr = (faults: SetupCheck[], name: string, fine: string) =>
   faults.length ? faults : [check(name, 'ok', fine)];
-
-/** Many settings show only to an admin, and an older server lacks some. */
-export const ifShown = <T>(request: Promise<T>): Promise<T | undefined> =>
-  request.catch((error: unknown) => {
-    const isHidden = error instanceof LoopxError && (error.code === 'github_forbidden' || error.facts.status === 404);
-    return isHidden ? undefined : Promise.reject(error);
-  });

@@ -8,15 +8,15 @@ import { matchesAny } from '../../core/scope.ts';
 import { listed, oneLine } from '../../core/text.ts';
 import type { GitHub } from '../api/api.ts';
 import { PAGE } from '../api/model.ts';
-import { orNothing } from '../api/requests.ts';
-import { check, faultsOr, ifShown, type SetupCheck } from './check.ts';
+import { ifAllowed, orNothing } from '../api/requests.ts';
+import { check, faultsOr, type SetupCheck } from './check.ts';
 import { APP_ID_VARIABLE, APP_KEY_SECRET, STATE_TOKEN } from './files.ts';
 import { actionIn, eventsOf, parseWorkflow } from './read-workflows.ts';
 
 /** An App's token does not need this setting. */
 export async function mayOpenPullsCheck(github: GitHub, config: Config): Promise<SetupCheck[]> {
   if (config.github?.app) return [];
-  const shown = await ifShown(github.request('GET /repos/{owner}/{repo}/actions/permissions/workflow', {}));
+  const shown = await ifAllowed(github.request('GET /repos/{owner}/{repo}/actions/permissions/workflow', {}));
   if (shown?.can_approve_pull_request_reviews) return [check('pull requests', 'ok', 'Actions may open pull requests.')];
   const cure = `gh api -X PUT repos/${github.name}/actions/permissions/workflow -F can_approve_pull_request_reviews=true`;
   return [
@@ -38,11 +38,11 @@ export async function mayOpenPullsCheck(github: GitHub, config: Config): Promise
 
 /** The names of the repository's secrets and of those that its organization shares. Nothing, if the token may not ask. */
 async function secretNames(github: GitHub): Promise<string[] | undefined> {
-  const own = await ifShown(github.request('GET /repos/{owner}/{repo}/actions/secrets', { per_page: PAGE }));
+  const own = await ifAllowed(github.request('GET /repos/{owner}/{repo}/actions/secrets', { per_page: PAGE }));
   if (!own || own.total_count > PAGE) return undefined;
   const route = 'GET /repos/{owner}/{repo}/actions/organization-secrets';
   // The repository of a person answers this with 422.
-  const shared = await orNothing(ifShown(github.request(route, { per_page: PAGE })), [422]);
+  const shared = await orNothing(ifAllowed(github.request(route, { per_page: PAGE })), [422]);
   return [...own.secrets, ...(shared?.secrets ?? [])].map(({ name }) => name);
 }
 
@@ -75,14 +75,14 @@ export async function secretChecks(github: GitHub, config: Config, separateState
 
 /** The settings under "General": whether Actions runs at all, and which actions it may use. */
 async function generalFaults(github: GitHub, workflows: Map<string, string>): Promise<SetupCheck[] | undefined> {
-  const general = await ifShown(github.request('GET /repos/{owner}/{repo}/actions/permissions', {}));
+  const general = await ifAllowed(github.request('GET /repos/{owner}/{repo}/actions/permissions', {}));
   if (!general) return undefined;
   const put = `gh api -X PUT repos/${github.name}/actions/permissions`;
   if (!general.enabled)
     return [check('policy', 'fail', 'Actions is turned off for this repository.', `${put} -F enabled=true`)];
   const selected =
     general.allowed_actions === 'selected'
-      ? await ifShown(github.request('GET /repos/{owner}/{repo}/actions/permissions/selected-actions', {}))
+      ? await ifAllowed(github.request('GET /repos/{owner}/{repo}/actions/permissions/selected-actions', {}))
       : undefined;
   const namesCheckout = selected?.patterns_allowed?.some((pattern) => /^(\*|actions\/(\*|checkout))/.test(pattern));
   const faults: SetupCheck[] = [];
@@ -118,12 +118,13 @@ const covers = (patterns: string[], path: string) => patterns.includes('~ALL') |
 /** The workflow execution protections, which limit the events and the people that may start a run. */
 async function protectionFaults(github: GitHub, workflows: Map<string, string>): Promise<SetupCheck[]> {
   const query = { has_parents: true, per_page: PAGE };
-  const { policies = [] } = (await ifShown(github.request('GET /repos/{owner}/{repo}/actions/policies', query))) ?? {};
+  const { policies = [] } =
+    (await ifAllowed(github.request('GET /repos/{owner}/{repo}/actions/policies', query))) ?? {};
   const faults: SetupCheck[] = [];
   for (const listedPolicy of policies.filter(({ enforcement }) => enforcement === 'active')) {
     const details = listedPolicy.rules
       ? undefined
-      : await ifShown(
+      : await ifAllowed(
           github.request('GET /repos/{owner}/{repo}/actions/policies/{policy_id}', { policy_id: listedPolicy.id }),
         );
     const { name, source, conditions, rules = [] } = details ?? listedPolicy;

@@ -5,8 +5,7 @@ import { unique } from '../../core/model.ts';
 import { listed } from '../../core/text.ts';
 import { BRANCH } from '../../store/authority.ts';
 import type { GitHub } from '../api/api.ts';
-import { PAGE } from '../api/model.ts';
-import { check, faultsOr, ifShown, type SetupCheck } from './check.ts';
+import { check, faultsOr, type SetupCheck } from './check.ts';
 
 /** These refuse every direct push, and every commit that a workflow makes, since it has no key to sign with. */
 const REFUSE_PUSHES = [
@@ -25,10 +24,6 @@ const WORK = [
   },
 ];
 
-const rulesFor = async (github: GitHub, branch: string) =>
-  (await ifShown(github.request('GET /repos/{owner}/{repo}/rules/branches/{branch}', { branch, per_page: PAGE }))) ??
-  [];
-
 interface Where {
   code: GitHub;
   /** Unset where the state is not on GitHub. */
@@ -44,7 +39,7 @@ export async function rulesetChecks({ code, state, defaultBranch, app, hasAgents
   const targets = [...(state ? [{ ...STATE, github: state }] : []), ...WORK.map((each) => ({ ...each, github: code }))];
   for (const { github, branch, what, more } of targets) {
     const refuses = (type: string) => REFUSE_PUSHES.includes(type) || more.includes(type);
-    const rules = (await rulesFor(github, branch)).filter(({ type }) => refuses(type) || MAY_REFUSE.test(type));
+    const rules = (await github.rules(branch)).filter(({ type }) => refuses(type) || MAY_REFUSE.test(type));
     for (const id of unique(rules.map(({ ruleset_id }) => ruleset_id))) {
       const own = rules.filter(({ ruleset_id }) => ruleset_id === id);
       const isCertain = !app && own.some(({ type }) => refuses(type));
@@ -60,7 +55,7 @@ export async function rulesetChecks({ code, state, defaultBranch, app, hasAgents
       );
     }
   }
-  for (const rule of await rulesFor(code, defaultBranch)) {
+  for (const rule of await code.rules(defaultBranch)) {
     const required = rule.type === 'required_status_checks' ? rule.parameters?.required_status_checks : [];
     const ours = required?.find(({ context }) => /^loopx-(sync|agent)\b/.test(context));
     const message = `Ruleset ${rule.ruleset_id} requires the check ${ours?.context}, which is often skipped or cancelled. Take it off the list.`;

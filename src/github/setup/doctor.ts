@@ -4,8 +4,9 @@ import { sameLogin } from '../../core/gate/authority.ts';
 import type { GitHubSettings } from '../../core/model.ts';
 import { listed } from '../../core/text.ts';
 import type { GitHub } from '../api/api.ts';
+import { ifAllowed } from '../api/requests.ts';
 import { codeLocation, codeRepository, isSeparate, stateLocation, stateRepository } from '../connect.ts';
-import { check, ifShown, type SetupCheck } from './check.ts';
+import { check, type SetupCheck } from './check.ts';
 import { mayOpenPullsCheck, policyChecks, secretChecks } from './doctor-actions.ts';
 import { rulesetChecks } from './doctor-rules.ts';
 import { readInstalled, workflowChecks } from './doctor-workflows.ts';
@@ -26,10 +27,12 @@ async function tokenCheck(
     );
   const one = { per_page: 1 };
   const reads = {
-    issues: await ifShown(github.request('GET /repos/{owner}/{repo}/issues', one)),
-    'pull requests': await ifShown(github.request('GET /repos/{owner}/{repo}/pulls', one)),
-    actions: await ifShown(github.request('GET /repos/{owner}/{repo}/actions/runs', one)),
-    'commit statuses': await ifShown(github.request('GET /repos/{owner}/{repo}/commits/{ref}/status', { ref, ...one })),
+    issues: await ifAllowed(github.request('GET /repos/{owner}/{repo}/issues', one)),
+    'pull requests': await ifAllowed(github.request('GET /repos/{owner}/{repo}/pulls', one)),
+    actions: await ifAllowed(github.request('GET /repos/{owner}/{repo}/actions/runs', one)),
+    'commit statuses': await ifAllowed(
+      github.request('GET /repos/{owner}/{repo}/commits/{ref}/status', { ref, ...one }),
+    ),
   };
   const whose = `The token of ${login ?? 'an app'}`;
   const lacking = Object.entries(reads).flatMap(([name, answer]) => (answer ? [] : name));
@@ -40,7 +43,7 @@ async function tokenCheck(
       `${whose} may not read ${listed(lacking)}. Grant it that, or use another.`,
       'gh auth login',
     );
-  if (await ifShown(github.request('GET /repos/{owner}/{repo}/commits/{ref}/check-runs', { ref, ...one })))
+  if (await ifAllowed(github.request('GET /repos/{owner}/{repo}/commits/{ref}/check-runs', { ref, ...one })))
     return check('token', 'ok', `${whose} reaches ${github.name}.`);
   const message = `${whose} cannot read checks, as no fine-grained token can. A sync on this machine sees CI from Actions and commit statuses, but not from other Apps.`;
   return check('token', 'warn', message, 'gh auth login');

@@ -1,3 +1,4 @@
+import type { MergeMethod } from './git.ts';
 import { type Call, found, Refusal, route, type Schema } from './route.ts';
 import { checkedBody, pull, threadOf, threadUrl, user } from './shapes.ts';
 
@@ -83,14 +84,17 @@ route('get', '/repos/{owner}/{repo}/pulls/{pull_number}/comments', 'pull_request
 type Result = Schema<'pull-request-merge-async-result'>;
 
 /** Merges or queues, if the head is the one that was asked for and the rules allow it. */
-function merge(call: Call, sha: string | undefined): Result {
+function merge(call: Call, sha: string | undefined, method: MergeMethod = 'merge'): Result {
   const { forge } = call;
   const { number } = threadOf(call);
   const { head, mergeCommit } = forge.pull(number);
   if (mergeCommit) return { status: 'merged', details: { message: 'Merged', sha: mergeCommit } };
   const message = sha && sha !== head ? 'Head branch was modified.' : forge.mergeRefusal;
   if (message) return { status: 'failed', details: { message } };
-  if (!forge.hasMergeQueue) return { status: 'merged', details: { message: 'Merged', sha: forge.merge(number) } };
+  if (!forge.hasMergeQueue)
+    return forge.mergeMethods.includes(method)
+      ? { status: 'merged', details: { message: 'Merged', sha: forge.merge(number, method) } }
+      : { status: 'failed', details: { message: `The method ${method} is not allowed on this repository.` } };
   if (!forge.pull(number).queued) forge.enqueue(number, call.login);
   return { status: 'enqueued', details: { message: 'Enqueued' } };
 }
@@ -99,17 +103,19 @@ route('put', '/repos/{owner}/{repo}/pulls/{pull_number}/merge-async', 'contents=
   const { closed, pull: state } = threadOf(call);
   if (state?.mergeCommit || state?.queued) return merge(call, undefined);
   if (closed || found(state).draft) throw new Refusal(400, 'The pull request cannot be merged.');
+  const { sha = found(state).head, merge_method } = call.body;
+  if (merge_method && call.forge.hasMergeQueue) throw new Refusal(422, 'A merge queue takes no merge_method.');
   // Nothing happens until the result is asked for, so the head can move in between.
-  return { status: 'pending', details: { message: 'Accepted', uuid: call.body.sha ?? found(state).head } };
+  return { status: 'pending', details: { message: 'Accepted', uuid: `${sha}-${merge_method ?? 'merge'}` } };
 });
 
 route('get', '/repos/{owner}/{repo}/pulls/{pull_number}/merge-async/{uuid}', 'contents=read', (call) =>
-  merge(call, call.params.uuid),
+  merge(call, ...(found(call.params.uuid).split('-') as [string, MergeMethod])),
 );
 
 route('put', '/repos/{owner}/{repo}/pulls/{pull_number}/merge', 'contents=write', (call) => {
   if (call.forge.hasMergeQueue) throw new Refusal(405, 'Changes must be made through the merge queue');
-  const { status, details } = merge(call, call.body.sha);
+  const { status, details } = merge(call, call.body.sha, call.body.merge_method);
   if (status === 'failed') throw new Refusal(405, details?.message ?? '');
   return { merged: true };
 });

@@ -11,7 +11,9 @@ route('get', '/user', 'metadata=read', ({ login }) => {
 route('get', '/repos/{owner}/{repo}', 'metadata=read', ({ forge, login }) => ({
   full_name: forge.name,
   private: true,
-  allow_squash_merge: true,
+  allow_merge_commit: forge.mergeMethods.includes('merge'),
+  allow_squash_merge: forge.mergeMethods.includes('squash'),
+  allow_rebase_merge: forge.mergeMethods.includes('rebase'),
   default_branch: forge.defaultBranch,
   has_issues: forge.hasIssues,
   permissions: { push: login !== BOT && ['admin', 'maintain', 'write'].includes(forge.roles[login] ?? '') },
