@@ -86,6 +86,14 @@ describe('the budget', () => {
     expect([usage(goal), goal.questions()]).toEqual([{ turns: 2, cost_usd: 4, estimated_usd: 2 }, []]);
   });
 
+  test('does not take a crash on the first turn for an agent that reports no cost', () => {
+    const goal = givenServedGoal({ todos: ['a', 'b', 'c'], budget_usd: 20 });
+    goal.takeTurn({ done: false, usage: { failed: true } });
+    expect(goal.questions()).toEqual([]);
+    goal.takeTurn({ usage: {} });
+    expect(goal.questions()).toHaveLength(1);
+  });
+
   test('is never promised twice to open turns', () => {
     const goal = givenServedGoal({ todos: ['a', 'b', 'c'], budget_usd: 4, jobs: 3 });
     expect([2, 1, 0].map((idle) => goal.start(idle).turn.reserved_usd)).toEqual([1, 1, 1]);

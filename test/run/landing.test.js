@@ -126,6 +126,24 @@ test('under --all, a Goal that waits for an answer and then cannot be served hol
   expect(said).toContain('Goal "other" is left alone. There is no check');
 });
 
+test('--all tries a Goal again once it or the default branch has changed, and not before', async () => {
+  const { world, repo, code } = fresh({ config: { setup: 'test -e mended || { echo >> "$HOME/tries"; exit 1; }' } });
+  await repo.ok('init');
+  await repo.ok('goal apply', [planFile(repo, ['a'])]);
+  const stop = new AbortController();
+  const on_event = ({ kind }) => kind === 'landed' && stop.abort();
+  const tries = () => homeFile(world, 'tries').length;
+  const input = { all: true, until_idle: false, command: scripted(world) };
+
+  const running = run(repo, input, { on_event, signal: stop.signal });
+  await until(() => tries() >= 1);
+  await repo.ok('goal edit --objective Reworded --as-person');
+  await until(() => tries() >= 2);
+  repo.push({ mended: '' });
+  await running;
+  expect([tries(), landed(code)]).toEqual([2, ['a']]);
+});
+
 test('a forced push to into is reported and adopted, and a deleted into comes back with its work', async () => {
   const { world, code, again } = await night({ todos: ['a', 'b'] });
   code.git('update-ref', [`refs/heads/${INTO}`, `${INTO}^`]);

@@ -108,6 +108,14 @@ describe('bad input is refused before an agent starts, and leaves nothing behind
     expect(landed(code, 'main')).toEqual([]);
   });
 
+  test('a config that would reach the default branch while the checks fail', async () => {
+    const { world, repo, code } = fresh();
+    const before = code.git('rev-parse main');
+    const { error } = await repo.run('run Ship --until-idle --into main --test false --', scripted(world));
+    expect(error).toMatchObject({ code: 'validation_failed', next: [expect.not.stringContaining('--into')] });
+    expect([code.git('rev-parse main'), branches(code), calls(world)]).toEqual([before, ['main'], []]);
+  });
+
   test('a branch that is checked out is never moved', async () => {
     const { world, repo } = fresh({ remote: false, config: {} });
     expect((await repo.run('run Ship --into main --', scripted(world))).error.code).toBe('branch_in_use');
@@ -121,8 +129,9 @@ test('checks that fail on the starting commit are a question', async () => {
   expect(calls(world)).toEqual([]);
 
   await repo.ok(`gate answer ${gate.id} approve --as-person`);
-  await again();
+  expect((await again({ from: 'HEAD' })).said).toContain('--from changes nothing');
   expect(landed(code)).toEqual(['a']);
+  await expect(again({ setup: 'exit 3' })).rejects.toThrow('the setup command (exit 3) exited with 3. The config');
 });
 
 test('on a terminal, the usual check is offered', async () => {
@@ -137,7 +146,7 @@ test('on a terminal, the usual check is offered', async () => {
 test('setup runs once for a work tree and again for a new lock file, and what it makes is not committed', async () => {
   const made = fresh({
     files: { '.gitignore': '.env\n' },
-    config: { setup: 'basename "$PWD" >> "$HOME/setups"; touch installed', copy: ['.env'] },
+    config: { setup: 'basename "$PWD" >> "$HOME/setups"; mkdir -p made; touch installed made/x', copy: ['.env'] },
   });
   made.repo.write({ '.env': 'PORT=1\n' });
   const command = scripted(made.world, {
@@ -145,8 +154,9 @@ test('setup runs once for a work tree and again for a new lock file, and what it
     b: 'echo 1 > deps.lock',
     c: 'echo installed > .gitignore; touch c.txt',
   });
-  await run(made.repo, { plan: planFile(made.repo, ['a', 'b', 'c']), command });
+  const { said } = await run(made.repo, { plan: planFile(made.repo, ['a', 'b', 'c']), command });
 
+  for (const text of [said, homeFile(made.world, 'packet-a-1')]) expect(text).toContain('setup command made made/,');
   expect(filesOn(made.code)).toEqual(['.gitignore', '.loopx/config.yaml', 'README.md', 'a.txt', 'c.txt', 'deps.lock']);
   const setups = homeFile(made.world, 'setups').split('\n');
   expect(setups.filter((tree) => tree === 'landing')).toHaveLength(2);

@@ -39,7 +39,7 @@ function questionFor(tx: Draft, { goal }: GoalState, items: AcceptanceItem[], au
   const { code, runs, findings, summary, diff } = audit;
   const lead = goal.acceptance.length
     ? `${goal.acceptance_by_agent ? 'An agent wrote this acceptance. ' : ''}Is it met?`
-    : `It has no acceptance items. Is this achieved: ${oneLine(goal.objective)}`;
+    : `It has no acceptance items. Is this achieved: "${oneLine(goal.objective)}"?`;
   const lines = [
     `All work on Goal "${goal.id}" is finished. ${lead}`,
     ...items.slice(0, MOST_ITEMS).map((item) => itemLines(item, findings)),

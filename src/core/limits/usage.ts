@@ -101,7 +101,10 @@ export function chargeTurn(tx: Draft, g: GoalState, turn: Turn, usage: TurnUsage
   }
   const estimated_usd = estimateFor(g, turn, usage);
   const charged = given({ ...known, cost_usd: usage.cost_usd ?? estimated_usd });
-  addToTotal(g, charged, { turns: 1, estimated_usd, unmetered: charged.cost_usd === undefined });
+  const unmetered = charged.cost_usd === undefined;
+  // A crash before any turn has been counted gives no average to charge, and no sign that the agent reports no cost.
+  const isEarlyCrash = unmetered && usage.failed && turn.reserved_usd !== undefined && !g.progress.usage?.turns;
+  addToTotal(g, charged, isEarlyCrash ? { turns: 0 } : { turns: 1, estimated_usd, unmetered });
   return isKnown(charged) ? charged : undefined;
 }
 

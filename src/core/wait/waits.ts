@@ -66,7 +66,8 @@ export function waitsOf(tx: Draft, g: GoalState): Wait[] {
   }
   for (const { id, name, since, until } of activeLimits(g, tx.now)) {
     const what = `the usage limit of "${name}" to reset at ${until}`;
-    waits.push({ kind: 'time', id, who: 'the clock', since, what, todos: [], action: 'loopx turn wait' });
+    const action = g.goal.into ? `loopx run --goal-id ${g.goal.id}` : 'loopx turn wait';
+    waits.push({ kind: 'time', id, who: 'the clock', since, what, todos: [], action });
   }
   for (const todo of readyToLand(g, tx.now)) {
     waits.push({

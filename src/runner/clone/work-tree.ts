@@ -5,6 +5,7 @@ import type { SimpleGit } from 'simple-git';
 import { runSetup } from '../../app/config/setup.ts';
 import type { Session } from '../../app/session/session.ts';
 import { unique } from '../../core/model.ts';
+import { listed } from '../../core/text.ts';
 import { pathsIn } from '../../git/changes.ts';
 import type { Git } from '../../git/git.ts';
 import { porcelain } from '../../git/porcelain.ts';
@@ -27,6 +28,8 @@ export class WorkTree {
    * The files of `copy`, and those of `setup` that git did not ignore. They are never committed as the agent's work.
    */
   private foreign: string[] = [];
+  /** The folders among those of `setup`. */
+  private setUpFolders: string[] = [];
   /** The lock files and the setup command as they were when `setup` last succeeded. */
   private setUpFor?: string;
 
@@ -139,9 +142,18 @@ export class WorkTree {
     } finally {
       const made = (await this.untracked()).filter((path) => !before.includes(path));
       this.foreign = unique([...this.foreign, ...made]);
+      this.setUpFolders = unique([...this.setUpFolders, ...made.filter((path) => path.endsWith('/'))]);
       // What setup changed in tracked files, such as a lock file, is not the agent's work either.
       await this.session.repo.git.run(['checkout-index', '--force', '--all']);
     }
+  }
+
+  /** Git would show an agent's files in such a folder as its work, so it must be told that they are left out. */
+  get setUpWarnings(): string[] {
+    if (this.setUpFolders.length === 0) return [];
+    return [
+      `The setup command made ${listed(this.setUpFolders)}, which git does not ignore. Nothing in there is committed, not even what an agent writes.`,
+    ];
   }
 
   /** Stages all that the agent made, and gives the tree. `base` has the files that are not its to change. */

@@ -58,6 +58,7 @@ export async function placeWork(job: JobTurn, todo: Todo): Promise<PlacedWork> {
     if (!(error instanceof LoopxError && error.code === 'setup_failed' && (earlier || toMerge))) throw error;
     advice.push(`${error.message} It printed:\n${failureLines(String(error.facts.log), 600)}`);
   });
+  advice.push(...tree.setUpWarnings);
   const base = baseTip ? (await mergeTrees(git, tip, baseTip)).tree : tip;
   return { tree, parents, base, earlier, conflicts, advice };
 }

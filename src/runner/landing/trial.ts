@@ -9,7 +9,7 @@ export const TRIAL_TREE = 'landing';
 
 export interface Trial {
   runs: LocalRun[];
-  /** What failed, and the lines of output that name the failure. */
+  /** What failed, as part of a sentence, and the lines of output that name the failure. */
   failure?: { summary: string; details: string };
 }
 
@@ -29,8 +29,10 @@ export async function tryCommit(
     .catch((error: unknown) =>
       error instanceof LoopxError && error.code === 'setup_failed' ? error : Promise.reject(error),
     );
-  if (failedSetup)
-    return { runs, failure: { summary: failedSetup.message, details: failureLines(String(failedSetup.facts.log)) } };
+  if (failedSetup) {
+    const summary = failedSetup.message.replace(/^The /, 'the ').replace(/\.$/, '');
+    return { runs, failure: { summary, details: failureLines(String(failedSetup.facts.log)) } };
+  }
   for (const name of checks) {
     const result = await runCheck(tree.session.with({ signal }), name);
     runs.push(result);

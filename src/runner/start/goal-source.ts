@@ -17,11 +17,15 @@ import { requestFor } from './request.ts';
 const ISSUES_SETTING = 'loopx.issues';
 
 /** Whether `--all` may take Goals made from issues, whose text anybody could have written. */
-async function mayTakeIssues({ hooks }: RunContext, { repo, options: { env } }: Session, goal: Goal): Promise<boolean> {
+async function mayTakeIssues(
+  ask: RunContext['hooks']['ask'],
+  { repo, options: { env } }: Session,
+  goal: Goal,
+): Promise<boolean> {
   if (env.GITHUB_ACTIONS === 'true' || (await repo.git.maybe(['config', '--type=bool', ISSUES_SETTING])) === 'true')
     return true;
   const question = `Goal "${goal.id}" comes from issue #${goal.issue}. May agents on this machine work on Goals from issues, now and later?`;
-  const agreed = (await hooks.ask?.(question, ['yes', 'no'])) === 'yes';
+  const agreed = (await ask?.(question, ['yes', 'no'])) === 'yes';
   if (agreed) await repo.git.text(['config', ISSUES_SETTING, 'true']);
   return agreed;
 }
@@ -77,12 +81,16 @@ export class OpenedGoals {
     const { run, user } = this;
     // A new Goal runs `setup` and may ask a question, and one that has been prepared does not wait for that.
     const [consenting, preparing, resuming] = [oneAtATime(), oneAtATime(), oneAtATime()];
+    // A further try of one of these neither asks about issues again nor ends the run.
+    const leftAlone = new Set<string>();
     return {
       isOpenEnded: true,
       wanted: (tx) => openGoalIds(tx.state),
       open: async (id) => {
         const { goal } = await run.clone.session.peek((tx) => healthyGoal(tx.state, id));
-        if (goal.issue && !(await consenting(() => mayTakeIssues(run, user, goal)))) {
+        const ask = leftAlone.has(id) ? undefined : run.hooks.ask;
+        if (goal.issue && !(await consenting(() => mayTakeIssues(ask, user, goal)))) {
+          leftAlone.add(id);
           run.notice(
             `Goal "${id}" comes from an issue, and is left alone. To take such Goals, run: git config ${ISSUES_SETTING} true`,
           );
@@ -91,8 +99,9 @@ export class OpenedGoals {
         const inTurn = goal.config ? resuming : preparing;
         return inTurn(() => this.open(requestFor(id), id)).catch(async (error: unknown) => {
           if (!(error instanceof LoopxError) || (blocksWrites(error) && !error.facts.ref)) throw error;
-          if (SET_UP_ERRORS.includes(error.code) && !(await run.clone.session.peek((tx) => isAnotherPrepared(tx, id))))
-            throw error;
+          const mayConcernAll = SET_UP_ERRORS.includes(error.code) && !leftAlone.has(id);
+          if (mayConcernAll && !(await run.clone.session.peek((tx) => isAnotherPrepared(tx, id)))) throw error;
+          leftAlone.add(id);
           run.notice(`Goal "${id}" is left alone. ${error.message}${error.next[0] ? ` Next: ${error.next[0]}` : ''}`);
           return undefined;
         });

@@ -72,7 +72,7 @@ async function tryStart(served: ServedGoal, commit: string, checks: string[]): P
   const tree = await served.tree(TRIAL_TREE, commit);
   await tree.checkOut(commit);
   await tree.prepare(run.signal);
-  run.notice(...(await checkFileWarnings(tree.session)));
+  run.notice(...tree.setUpWarnings, ...(await checkFileWarnings(tree.session)));
   const { failure } = await tryCommit(served, commit, checks);
   if (!failure) return undefined;
   const why = `${failure.summary}.\n${failure.details}`;
@@ -138,6 +138,15 @@ async function prepare(run: RunContext, user: Session, request: GoalRequest, id:
     throw error;
   });
 
+  // A Gate needs a pinned config, and pinning this one would put a failing commit on the default branch unasked.
+  if (failure && point.into === point.base && commit !== point.commit) {
+    await served.removeTrees();
+    throw refused(
+      'validation_failed',
+      `The checks fail before any work is done, so the config was not pushed to ${point.into}, and nothing was changed. If mending them is part of the job, leave --into out, or push .loopx/config.yaml yourself. On the starting commit, ${failure}`.trimEnd(),
+      commandLine({ ...run.input, into: undefined }),
+    );
+  }
   const move = { ref: branchRef(point.into), from: point.exists ? point.commit : null, to: commit };
   if (!point.exists || commit !== point.commit)
     await branches.push([move]).catch(async (error: unknown) => {
@@ -176,6 +185,7 @@ async function resume(run: RunContext, user: Session, request: GoalRequest, g: G
       `The work of Goal "${id}" gathers on ${into} already, and cannot move.`,
       commandLine({ ...input, into: undefined }, id),
     );
+  if (input.from) run.notice(`Goal "${id}" has started already, so --from changes nothing.`);
   if (!(await branches.fetch(pinnedCommit, into)) && !(await branches.fetch(pinnedCommit, undefined)))
     throw refused(
       'code_missing',

@@ -2,7 +2,7 @@ import { setTimeout as delay } from 'node:timers/promises';
 import type { Draft } from '../../core/draft.ts';
 import { choicesOf } from '../../core/gate/answer.ts';
 import { openGates } from '../../core/gate/blocking.ts';
-import type { GoalState } from '../../core/model.ts';
+import type { Goal, GoalState } from '../../core/model.ts';
 import { byAge, unique } from '../../core/model.ts';
 import { backOff } from '../../core/scheduler.ts';
 import type { GoalStatus } from '../../core/status.ts';
@@ -17,6 +17,7 @@ import { choresOf, GoalDriver } from './goal-driver.ts';
 import { Jobs } from './jobs.ts';
 import type { RunReport, RunView } from './options.ts';
 import { reportedGoal } from './options.ts';
+import { PassedOver } from './passed-over.ts';
 import type { ServedGoal } from './served-goal.ts';
 import { Watcher } from './watcher.ts';
 
@@ -37,7 +38,7 @@ export class Supervisor {
   /** Opening a Goal can take long, or wait for an answer, and the others go on meanwhile. */
   private readonly opening = new Map<string, Promise<void>>();
   private failedToOpen?: { error: unknown };
-  private readonly passedOver = new Set<string>();
+  private readonly passedOver: PassedOver;
   private readonly closed = new Set<string>();
   private readonly watcher: Watcher;
   private readonly announced = new Set<string>();
@@ -49,7 +50,8 @@ export class Supervisor {
     private readonly source: GoalSource,
   ) {
     this.jobs = new Jobs(run);
-    this.watcher = new Watcher(run, () => this.openDrivers);
+    this.passedOver = new PassedOver(run.branches);
+    this.watcher = new Watcher(run, () => this.openDrivers, this.passedOver);
     run.wake = () => this.woken.abort();
   }
 
@@ -115,26 +117,30 @@ export class Supervisor {
         goal: tx.state.goals.get(id)?.goal,
       })),
     );
-    for (const id of this.passedOver) if (!goals.some((each) => each.id === id)) this.passedOver.delete(id);
+    for (const id of this.passedOver.keys()) if (!goals.some((each) => each.id === id)) this.passedOver.delete(id);
     for (const { id, goal } of goals) {
       const driver = this.drivers.get(id);
       const isInUse =
         this.opening.has(id) || driver?.working || this.jobs.all.some(({ current }) => current?.served.id === id);
-      if (!goal || isInUse || this.failedToOpen || this.passedOver.has(id) || this.closed.has(id)) continue;
+      if (!goal || isInUse || this.failedToOpen || this.passedOver.stillHolds(goal) || this.closed.has(id)) continue;
       if (driver && goal.status === 'closed') {
         this.closed.add(id);
         await driver.served.removeTrees();
         await removeAbandonedWorkTrees(session.repo.git, this.run.clone.folder, id);
-      } else if (!driver || driver.served.pinned.commit !== goal.config) this.opening.set(id, this.open(id));
+      } else if (!driver || driver.served.pinned.commit !== goal.config) this.opening.set(id, this.open(goal));
     }
   }
 
-  private async open(id: string) {
+  private async open(goal: Goal) {
+    const { id } = goal;
     try {
+      const attempt = this.source.isOpenEnded && (await this.run.persist(() => this.passedOver.attemptAt(goal)));
       const served = await this.run.persist(() => this.source.open(id));
-      if (served) this.drivers.set(id, new GoalDriver(served));
-      else {
-        this.passedOver.add(id);
+      if (served) {
+        this.drivers.set(id, new GoalDriver(served));
+        this.passedOver.delete(id);
+      } else if (attempt) {
+        this.passedOver.set(id, attempt);
         this.drivers.delete(id);
       }
     } catch (error) {

@@ -8,6 +8,7 @@ import { lookingPause, OutsideWatch } from '../outside-watch.ts';
 import type { RunContext } from './context.ts';
 import { notifyOnDesktop } from './desktop.ts';
 import type { GoalDriver } from './goal-driver.ts';
+import type { PassedOver } from './passed-over.ts';
 import type { ServedGoal } from './served-goal.ts';
 
 /** Keeps a run up to date with the remote and with what its Goals wait for, and wakes the supervisor when there is news. */
@@ -22,6 +23,7 @@ export class Watcher {
   constructor(
     private readonly run: RunContext,
     private readonly drivers: () => GoalDriver[],
+    private readonly passedOver: PassedOver,
   ) {
     this.outside = new OutsideWatch({
       now: Date.now,
@@ -67,8 +69,8 @@ export class Watcher {
     const { session, sharesRemote } = run.clone;
     const drivers = this.drivers();
     const began = performance.now();
-    const names = unique(drivers.flatMap(({ served: { branches } }) => [branches.into, branches.base]));
-    const hasMoved = await run.branches.look([...names, BRANCH]);
+    const names = drivers.flatMap(({ served: { branches } }) => [branches.into, branches.base]);
+    const hasMoved = await run.branches.look(unique([...names, ...this.passedOver.branches, BRANCH]));
     const known = await session.store.head({ offline: true });
     const head = sharesRemote && run.branches.tip(BRANCH) === known ? known : await session.store.head();
     this.costMs = Math.min(this.costMs, performance.now() - began);
