@@ -13,7 +13,7 @@ export function requestReplan(tx: Draft, g: GoalState, reason: string) {
   g.progress.replan = { reason: clip(old ? `${reason}; ${old.reason}` : reason, 1000), since: old?.since ?? tx.now };
 }
 
-const hasNoTodoYet = ({ todos, progress }: GoalState) =>
+export const hasNoTodoYet = ({ todos, progress }: GoalState) =>
   todos.size + progress.done + progress.superseded + progress.dropped === 0;
 
 /** Why the plan needs an agent's attention, unless a person is being asked about it. */

@@ -153,7 +153,9 @@ it('reminders come after 4 hours, then 8, and a deleted question is posted again
 it('a comment that mentions only its author is no delivery, until the workflow posts it', async () => {
   const { repo, github, sync, gate, keyed } = await scene();
   const laptop = repo.with(github.env('maintainer'));
-  expect((await laptop.ok('github sync')).warnings).toEqual([expect.stringContaining('reached nobody')]);
+  expect((await laptop.ok('github sync')).warnings).toEqual([
+    expect.stringMatching(/reached nobody.*posted as maintainer/),
+  ]);
   expect((await gate()).delivery.status).toBe('undelivered');
   expect(writes(await github.during(() => laptop.ok('github sync')))).toEqual([]);
   await sync();

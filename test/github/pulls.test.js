@@ -104,7 +104,7 @@ it('under done_when: merged, work goes through review, changes, a squash and the
   expect(await work('json', { 'format.js': '2' })).toMatch(/Nearly[\s\S]*format.js:3: Name this constant/);
   github.status(pr, 'build', 'success');
   await sync();
-  expect(keyed('ask ship review:1', pr)).toHaveLength(2);
+  expect(['asked', 'ask'].map((kind) => keyed(`${kind} ship review:1`, pr).length)).toEqual([1, 1]);
 
   const merge = github.merge(pr, 'squash');
   await sync();

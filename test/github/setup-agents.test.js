@@ -17,7 +17,11 @@ it('setup edits the config, pushes the program, and says what is left to do; lat
   const owner = repo.with(github.env('owner'));
   const flags = '--notify owner --label loopx --budget 5 --with Claude -j 3 --test "npm test" --setup "npm ci"';
   const setup = await owner.ok(`github setup ${flags} --runs-on ubuntu-slim`);
-  expect(setup).toMatchObject({ github: { label: 'loopx' }, jobs: 3, notes: [expect.stringContaining('--app')] });
+  expect(setup).toMatchObject({
+    github: { label: 'loopx' },
+    jobs: 3,
+    notes: [expect.stringContaining('--app'), expect.stringContaining('Agents run on ubuntu-latest')],
+  });
   expect(setup.next.slice(0, 2)).toEqual([
     expect.stringContaining('can_approve_pull_request_reviews=true'),
     'gh secret set ANTHROPIC_API_KEY',
@@ -56,6 +60,7 @@ it('over the runner of the last release, setup writes the files and says when to
   ]);
   repo.push({});
   expect(await repo.ok('github setup --label loopx')).toMatchObject({ github: { label: 'loopx' }, files: [] });
+  expect((await repo.text('github setup')).out).toMatch(/No agent runs on Actions.*loopx run --all/);
 });
 
 const fresh = (own) => agentWorkflow({ program: 'abc', installs: [], secrets: [], own });

@@ -1,5 +1,6 @@
 /** Where a notice belongs, and what GitHub's copy of it means for the state. */
 import type { Draft } from '../../core/draft.ts';
+import { sameLogin } from '../../core/gate/authority.ts';
 import { type GoalState, unique } from '../../core/model.ts';
 import { type Notice, noticesOf, postOn, recordDelivery } from '../../core/wait/notices.ts';
 import type { Comment } from '../api/model.ts';
@@ -40,6 +41,11 @@ export const inDoubt = (world: Threads, g: GoalState, notice: Notice) =>
 const NOBODY =
   'the comment notifies nobody who may answer and has access to the repository. Name someone with `loopx github setup --notify LOGIN`, and let the workflow post it';
 
+const whyUnheard = (tx: Draft, { author }: Comment) =>
+  tx.state.settings.github?.notify.some((login) => sameLogin(login, author))
+    ? `it was posted as ${author}, and GitHub tells nobody of their own comment. The workflow posts it again when it next runs`
+    : NOBODY;
+
 /**
  * Records each question and reminder that read back. `failures` comes with the last look of a sync, when what is
  * still missing will not be posted: it holds the reasons, by key.
@@ -58,7 +64,8 @@ export function recordDeliveries(tx: Draft, g: GoalState, world: Threads, failur
       }
     } else if (failures && !inDoubt(world, g, notice)) {
       const error =
-        (failures.get(askKey(g, notice)) ?? failures.get(`goal ${g.goal.id}`))?.message ?? (comment && NOBODY);
+        (failures.get(askKey(g, notice)) ?? failures.get(`goal ${g.goal.id}`))?.message ??
+        (comment && whyUnheard(tx, comment));
       const known =
         notice.delivery.status === 'delivered' ||
         notice.delivery.error?.startsWith(`${CHANNEL}: ${error?.slice(0, 60)}`);

@@ -12,6 +12,7 @@ import { byAge, type GoalState, type Pull, type Todo } from '../../core/model.ts
 import { evidenceText } from '../../core/proof/label.ts';
 import { isPausedByIssue } from '../../core/pull/issue.ts';
 import { linkedTodos } from '../../core/pull/standing.ts';
+import { hasNoTodoYet } from '../../core/replan.ts';
 import { goalStatus } from '../../core/status.ts';
 import { code, type GraphNode, graph, link, list, paragraphs, text } from '../../render/markdown.ts';
 import { todoName } from './texts.ts';
@@ -52,6 +53,10 @@ export function standing(tx: Draft, g: GoalState): string {
       : '';
     return `${text(who, 80)}: ${text(what, 200)}${asked}`;
   });
+  const only = waiting_on.length === 1 ? waiting_on[0] : undefined;
+  if (only?.kind === 'agent' && hasNoTodoYet(g)) return `**Goal ${code(g.goal.id)}** waits for an agent to plan it.`;
+  // A heading would only say the same again.
+  if (only && stopped_at.endsWith(only.what)) return `**Goal ${code(g.goal.id)}** waits for ${waits[0]}`;
   return paragraphs(
     `**Goal ${code(g.goal.id)}:** ${text(stopped_at)}`,
     waits.length > 0 && `**Waits for**\n\n${list(waits, 10)}`,
@@ -114,12 +119,14 @@ export function issueStatus(tx: Draft, g: GoalState): string {
   const { goal, progress } = g;
   const pull = g.pulls.get(String(progress.handover?.pr));
   const open = goal.status !== 'closed';
+  const steering = isPausedByIssue(g)
+    ? 'The work goes on once a writer reopens or labels the issue.'
+    : 'Closing the issue or removing its label pauses the work.';
   return paragraphs(
     standing(tx, g),
     open && todoGraph(tx, g, []),
     pull && `**Pull request:** #${pull.id}`,
     `**Spent:** ${text(describeUsage(progress.usage, goal.budget_usd))}`,
-    open &&
-      '<sub>loopx keeps this comment up to date. Closing the issue or removing its label pauses the work. Comment `/loopx help` for the commands.</sub>',
+    open && `<sub>loopx keeps this comment up to date. ${steering} Comment \`/loopx help\` for the commands.</sub>`,
   );
 }

@@ -5,7 +5,9 @@ import { Frontier } from '../../core/frontier.ts';
 import { choicesOf, INSTEAD_HINT } from '../../core/gate/answer.ts';
 import { authorityInWords } from '../../core/gate/authority.ts';
 import type { Gate, GoalState, Todo } from '../../core/model.ts';
+import { objectors } from '../../core/pull/standing.ts';
 import { MARK } from '../../core/stored-marks.ts';
+import { listed } from '../../core/text.ts';
 import { toMinute } from '../../core/time.ts';
 import type { Notice } from '../../core/wait/notices.ts';
 import { block, code, link, paragraphs, quote, text } from '../../render/markdown.ts';
@@ -49,13 +51,23 @@ function blocked({ gate, todos }: Notice): string {
   return [todoNames(todos), agent, scope].filter(Boolean).join('; ') || 'nothing';
 }
 
+function howToMerge(g: GoalState, pr: number): string {
+  const pull = g.pulls.get(String(pr));
+  const against = pull ? objectors(pull) : [];
+  return paragraphs(
+    against.length > 0 &&
+      `A request for changes by ${text(listed(against))} still stands. It needs their approval, or to be dismissed, before the merge.`,
+    'Merge it, with the button or `/loopx merge`. For changes, request them in a review, or comment `/loopx fix` and what to change.',
+  );
+}
+
 export function question(tx: Draft, g: GoalState, notice: Notice, audience: string[]): string {
   const { gate } = notice;
   const lead = `${mentions(audience)}Goal ${code(g.goal.id)}`;
   if (!gate && notice.pr) {
     const next = notice.key.startsWith('draft:')
       ? 'Mark it as ready for review, or comment `/loopx fix` and what it lacks.'
-      : 'Merge it, with the button or `/loopx merge`. For changes, request them in a review, or comment `/loopx fix` and what to change.';
+      : howToMerge(g, notice.pr);
     return paragraphs(`${lead} waits for you. ${text(notice.text)}.`, next);
   }
   if (!gate) return paragraphs(`${lead} waits for you.`, quote(notice.text), block(notice.commands, 'sh'));
@@ -79,14 +91,23 @@ export const reminder = (notice: Notice, audience: string[], url: string) =>
   );
 
 /** How a Gate ended, as a clause. */
-export const outcome = ({ id, answer }: Gate) =>
-  `Gate ${code(id)} was ${answer ? `${link('answered', answer.url)} ${code(answer.choice)} by ${text(answer.by)}` : 'withdrawn'}`;
+export const outcome = ({ id, answer, replaced }: Gate) =>
+  `Gate ${code(id)} was ${answer ? `${link(replaced ? 'corrected to' : 'answered', answer.url)} ${code(answer.choice)} by ${text(answer.by)}` : 'withdrawn'}`;
 
 /** Takes the place of a question that can no longer be answered there. */
 export function over(gate: Gate, now: string | undefined): string {
   if (gate.status === 'open') return `Gate ${code(gate.id)} is now asked ${link('in another comment', now)}.`;
   return paragraphs(`${outcome(gate)}.`, quote(gate.question));
 }
+
+/** Takes the place of a call to merge. `work` is what has come up since. */
+export const outdatedCall = (work: Todo[]) =>
+  work.length
+    ? paragraphs(
+        `More work came up after this call to merge: ${todoNames(work)}`,
+        'A new comment says when it is done.',
+      )
+    : 'A later comment replaces this call to merge.';
 
 export function dropped(g: GoalState, todo: Todo): string {
   const reason = todo.notes.findLast((note) => note.text.startsWith(MARK.dropped))?.text;

@@ -16,7 +16,7 @@ const LONGEST_REQUEST = 60_000;
 export const REFUSALS = {
   stranger: 'only a person with write access can start work',
   edited: 'its author has no write access, and the text was edited after work was asked for. Read it again first',
-  empty: 'the issue has no text. Describe what is wanted, in its body or in a comment',
+  empty: 'the issue has no text besides its title. Describe what is wanted, in its body or in a comment',
   huge: `the issue and its writers' comments have more than ${LONGEST_REQUEST.toLocaleString('en')} characters. Shorten it, or open one that sums it up`,
   budget: '`.loopx/config.yaml` on the default branch sets no `budget_usd`',
   checks: '`.loopx/config.yaml` on the default branch has no `checks`, so nothing could show that the work is done',

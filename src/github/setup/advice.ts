@@ -8,6 +8,7 @@ import { listed } from '../../core/text.ts';
 import type { GitHub } from '../api/api.ts';
 import { orNothing } from '../api/requests.ts';
 import { codeRepository, isSeparate } from '../connect.ts';
+import { SHORT_LIVED_RUNNER } from './agent-workflow.ts';
 import { mayOpenPullsCheck, secretChecks } from './doctor-actions.ts';
 import { APP_ID_VARIABLE, APP_KEY_SECRET, STATE_TOKEN } from './files.ts';
 import { permissionsOf } from './jobs.ts';
@@ -22,7 +23,7 @@ const OWN_TOKEN =
   "What the workflow's own token does starts no other workflow. CI on an agent's pull request waits until you approve its runs, and a merge by loopx starts no CI or deployment on the default branch. To have them start by themselves, use --app.";
 
 function offlineAdvice(session: Session, { notify }: GitHubSettings, config: Config): Advice {
-  const { jobs, app } = config.github ?? {};
+  const { jobs, app, runs_on } = config.github ?? {};
   const advice: Advice = { warnings: [], notes: [], next: [] };
   if (notify.length === 0)
     advice.warnings.push("Nobody is named with --notify, so questions can mention only the repository's owner.");
@@ -36,6 +37,10 @@ function offlineAdvice(session: Session, { notify }: GitHubSettings, config: Con
       `Install the App ${app} on this repository, with ${needs.join(', ')}. The workflows read its client id from the variable ${APP_ID_VARIABLE}, and its private key from the secret ${APP_KEY_SECRET}.`,
     );
   } else if (jobs || config.merge) advice.notes.push(OWN_TOKEN);
+  if (jobs && runs_on?.includes(SHORT_LIVED_RUNNER))
+    advice.notes.push(
+      `Only syncs run on ${SHORT_LIVED_RUNNER}, which ends a job after 15 minutes. Agents run on ubuntu-latest.`,
+    );
   const { unmetered } = agentNeeds(config);
   if (jobs && config.budget_usd && unmetered.length)
     advice.warnings.push(

@@ -26,7 +26,7 @@ const FIRST_PARTS: OwnParts = {
 };
 
 /** GitHub ends a job on this runner after 15 minutes, so it serves only syncs. */
-const SHORT_LIVED_RUNNER = 'ubuntu-slim';
+export const SHORT_LIVED_RUNNER = 'ubuntu-slim';
 
 /**
  * How long agents work before the job hands over. GitHub ends a job after 6 hours, and an App's token after one. What

@@ -1,16 +1,18 @@
 /** Compares what GitHub shows with what the state calls for. Pure: `--dry-run` prints what this returns. */
 import type { Draft } from '../../core/draft.ts';
+import { isGoalPull } from '../../core/landing/standing.ts';
 import type { GoalState, Pull } from '../../core/model.ts';
 import { isPausedByIssue } from '../../core/pull/issue.ts';
 import { isOurs } from '../../core/pull/standing.ts';
 import { oneLine } from '../../core/text.ts';
+import { reached } from '../../core/time.ts';
 import { openTurn } from '../../core/turn/open.ts';
 import { type Notice, noticesOf, owed, postOn } from '../../core/wait/notices.ts';
 import type { Comment, CommitStatus } from '../api/model.ts';
 import { CHANNEL, candidateThreads, copiesOf, inDoubt } from '../comments/delivery.ts';
 import { differs, marked, notifies } from '../comments/markers.ts';
 import { goalIssue, issueStatus, pullRecord, pullStatus } from '../comments/status-text.ts';
-import { dropped, over, question, reminder } from '../comments/texts.ts';
+import { dropped, outdatedCall, over, question, reminder } from '../comments/texts.ts';
 import { askKey, type Thread, type Threads } from '../comments/threads.ts';
 
 /** One write to GitHub. `key` names it across the passes of a sync, and `what` says it in words. */
@@ -114,17 +116,38 @@ function noticeSteps(
   ];
 }
 
-/** A question that was answered, withdrawn, reworded or moved says so, in place of its reply forms. */
+/** A question that was answered, corrected, withdrawn, reworded or moved says so, in place of its reply forms. */
 function overSteps(tx: Draft, g: GoalState, world: Threads): GitHubWrite[] {
   const notices = noticesOf(g, tx.now);
   return world.asks().flatMap(({ comment, goal, notice: key, wording, over: ended }) => {
     const gate = goal === g.goal.id && key.startsWith('gate:') ? g.gates.get(key.slice('gate:'.length)) : undefined;
-    if (!gate || ended || world.threads.get(comment.thread)?.locked) return [];
+    if (!gate || (ended && !gate.replaced) || world.threads.get(comment.thread)?.locked) return [];
     const notice = notices.find((each) => each.key === key);
     const copies = notice ? copiesOf(world, g, notice) : [];
     if (notice && (copies.length === 0 || copies.includes(comment))) return [];
     const body = marked(`asked ${goal} ${key} ${wording}`, over(gate, copies[0]?.url));
     return edit(comment, body, `Mark the question of gate ${gate.id} on #${comment.thread} as over`);
+  });
+}
+
+/**
+ * A call to merge says when more work or a later call has overtaken it. That its notice is missing is not enough:
+ * another sync may have posted it from a newer state.
+ */
+function outdatedCallSteps(tx: Draft, g: GoalState, world: Threads, pull: Pull, thread: Thread): GitHubWrite[] {
+  const calls = world
+    .asks(thread.comments)
+    .filter(({ goal, notice }) => goal === g.goal.id && notice.startsWith('review:'));
+  if (calls.length === 0 || !thread.open || thread.locked || g.goal.status !== 'active') return [];
+  const current = noticesOf(g, tx.now).map(({ key }) => key);
+  const work = [...g.todos.values()].filter(
+    ({ id, status }) => status === 'open' && (isGoalPull(g, pull) || pull.todos.includes(id)),
+  );
+  return calls.flatMap(({ comment, notice, wording, over: ended }, index) => {
+    const newWork = work.filter(({ updated_at }) => reached(comment.at, updated_at ?? tx.now));
+    if (ended || current.includes(notice) || (newWork.length === 0 && index === calls.length - 1)) return [];
+    const body = marked(`asked ${g.goal.id} ${notice} ${wording}`, outdatedCall(newWork));
+    return edit(comment, body, `Mark the call to merge #${thread.number} as out of date`);
   });
 }
 
@@ -155,6 +178,7 @@ function statusSteps(tx: Draft, g: GoalState, world: Threads): GitHubWrite[] {
       : keep(world, thread, `status ${g.goal.id}`, pullStatus(tx, g, pull), 'the status comment');
     return [
       ...steps.filter(({ action }) => action !== 'comment' || worthPosting),
+      ...outdatedCallSteps(tx, g, world, pull, thread),
       ...(thread.open && !isOurs(g, pull) ? droppedSteps(tx, g, world, thread) : []),
     ];
   });
