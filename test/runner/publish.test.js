@@ -1,4 +1,4 @@
-import { readFileSync, statSync, utimesSync } from 'node:fs';
+import { readFileSync, statSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { credentialFailure } from '../../src/core/landing/guards.ts';
@@ -20,6 +20,13 @@ describe('the built-in pair', () => {
     expect(world.remote.git('log -1 --format=%s loopx/work/ship/c')).toBe('Do c');
     expect(world.remote.git('rev-list --count main')).toBe('1');
     expect(['a', 'b', 'c'].map((id) => read(lane, `${id}.txt`))).not.toContain('');
+  });
+
+  test('commits in CI where git knows no author, with a message on which no forge would act', async () => {
+    const { world, lane } = await paired('pushed', [todo('a', { title: 'Fixes #7 [skip ci]' })]);
+    writeFileSync(join(world.root, '.gitconfig'), '[user]\nuseConfigOnly = true\n');
+    await once(lane.with({ CI: 'true' }), { agent: writer(lane) });
+    expect(world.remote.git('log -1 --format=%ae:%s loopx/work/ship/a')).toBe('loopx@ci.invalid:Fixes (#7) (skip ci)');
   });
 
   test('does not take its own switching and merging for work', async () => {

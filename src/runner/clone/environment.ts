@@ -1,4 +1,5 @@
 /** The environments of a `loopx run`: its own, which has the user's keys, and those of what it starts, which have not. */
+import type { Session } from '../../app/session/session.ts';
 import { isSecretName, secretValuesIn } from '../../core/secrets.ts';
 import { PRESETS } from '../../hosts/agent/catalog.ts';
 import type { Env } from '../../system/process.ts';
@@ -32,6 +33,12 @@ export function withGitSettings(env: Env, more: GitSetting[]): Env {
   ]);
   return all.length ? { ...env, ...Object.fromEntries(numbered), GIT_CONFIG_COUNT: String(all.length) } : env;
 }
+
+/** In CI, loopx has an author where git has none. Without these settings, git would refuse to commit a turn's work. */
+export const missingAuthor = ({ identity, repo }: Session): GitSetting[] =>
+  Object.entries(identity.author(repo))
+    .map(([key, value]): GitSetting => [`user.${key}`, value])
+    .filter(([key]) => !repo.config.get(key));
 
 export const ownEnvironment = (user: Env) => without(user, (name) => MISLEADING.test(name));
 

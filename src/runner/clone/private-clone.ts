@@ -17,7 +17,7 @@ import { renameWhenFree } from '../../system/files.ts';
 import { withLock } from '../../system/lock.ts';
 import { isWithin } from '../../system/paths.ts';
 import type { Env } from '../../system/process.ts';
-import { type GitSetting, keylessEnvironment, ownEnvironment, withGitSettings } from './environment.ts';
+import { keylessEnvironment, missingAuthor, ownEnvironment, withGitSettings } from './environment.ts';
 import { borrowedSettings, privateRemotes } from './remotes.ts';
 
 export interface PrivateClone {
@@ -95,13 +95,9 @@ export async function openPrivateClone(user: Session): Promise<PrivateClone> {
   );
   await handOverSeenState(user, git.at(path));
   const borrowed = await borrowedSettings(user.repo.git, git.at(path));
-  // In CI, loopx has an author where git has none, and git must know it before the first turn's work is committed.
-  const author = Object.entries(user.identity.author(user.repo))
-    .map(([key, value]): GitSetting => [`user.${key}`, value])
-    .filter(([key]) => !user.repo.config.get(key));
   const session = await user.reopen({
     cwd: path,
-    env: withGitSettings(env, [...borrowed, ...author, ...settings]),
+    env: withGitSettings(env, [...borrowed, ...missingAuthor(user), ...settings]),
     actor: { kind: 'ci', id: 'loopx run' },
     keyless: (named) => keylessEnvironment(user.options.env, named),
     notifierFolder: user.repo.top,

@@ -3,11 +3,13 @@ import { join } from 'node:path';
 import type { SimpleGit } from 'simple-git';
 import { missingFrom } from '../../../app/todo/work.ts';
 import { LoopxError } from '../../../core/errors.ts';
+import { inert } from '../../../core/landing/messages.ts';
 import { clip, listed, oneLine } from '../../../core/text.ts';
 import { durationMs } from '../../../core/time.ts';
 import { CodeRemote } from '../../../git/code-remote.ts';
 import { porcelain } from '../../../git/porcelain.ts';
 import { hasLineStarting } from '../../../system/file-search.ts';
+import { missingAuthor, withGitSettings } from '../../clone/environment.ts';
 import type { Runner } from '../runner.ts';
 import type { TurnContext } from './context.ts';
 import { requireCommittable, requirePushable } from './outgoing.ts';
@@ -28,7 +30,8 @@ export class GitSteps {
   ) {
     this.top = run.session.repo.top as string;
     const timeoutMs = durationMs(run.config[step]?.timeout ?? '10m');
-    this.git = porcelain(this.top, run.session.options.env, { what: `The built-in ${step}`, signal, timeoutMs });
+    const env = withGitSettings(run.session.options.env, missingAuthor(run.session));
+    this.git = porcelain(this.top, env, { what: `The built-in ${step}`, signal, timeoutMs });
   }
 
   private get merging() {
@@ -111,7 +114,7 @@ export class GitSteps {
     if (marked.length) throw new LoopxError('merge_conflict', `${listed(marked)} still holds conflict markers.`);
     if (files.length === 0 && !this.merging) return;
     await requireCommittable(this.run);
-    const message = `${oneLine(this.context.todo?.title ?? '', 72)}\n\n${clip(summary, 4000)}\n`;
+    const message = `${inert(oneLine(this.context.todo?.title ?? '', 72))}\n\n${inert(clip(summary, 4000))}\n`;
     await this.git.add('-A');
     await this.git.raw([
       'commit',
