@@ -1,13 +1,24 @@
 import { expect, test } from 'vitest';
 import { BRANCH_EVENTS } from '../../src/core/events/branch.ts';
+import { ENGINE_EVENTS } from '../../src/core/events/engine.ts';
 import { eventSentence } from '../../src/core/events/events.ts';
 import { GATE_EVENTS } from '../../src/core/events/gate.ts';
 import { GOAL_EVENTS } from '../../src/core/events/goal.ts';
+import { LANDING_EVENTS } from '../../src/core/events/landing.ts';
 import { PULL_EVENTS } from '../../src/core/events/pull.ts';
 import { TODO_EVENTS } from '../../src/core/events/todo.ts';
 import { TURN_EVENTS } from '../../src/core/events/turn.ts';
 
-const KINDS = [GOAL_EVENTS, TODO_EVENTS, GATE_EVENTS, TURN_EVENTS, PULL_EVENTS, BRANCH_EVENTS].flatMap(Object.keys);
+const KINDS = [
+  GOAL_EVENTS,
+  TODO_EVENTS,
+  GATE_EVENTS,
+  TURN_EVENTS,
+  PULL_EVENTS,
+  BRANCH_EVENTS,
+  LANDING_EVENTS,
+  ENGINE_EVENTS,
+].flatMap(Object.keys);
 
 /** A fact reads as its own name in capitals, unless its value matters to the sentence. */
 const VALUES = {
