@@ -6,7 +6,7 @@ import { acceptProposal } from '../app/proposal/accept.ts';
 import type { Session } from '../app/session/session.ts';
 import type { Draft } from '../core/draft.ts';
 import { invalid, refused } from '../core/errors.ts';
-import { findGate } from '../core/gate/open.ts';
+import { findGate } from '../core/gate/find.ts';
 import { dollars } from '../core/limits/usage.ts';
 import type { GoalState } from '../core/model.ts';
 import { clip, quotedIds, required } from '../core/text.ts';

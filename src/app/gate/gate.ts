@@ -2,6 +2,7 @@ import type { Draft } from '../../core/draft.ts';
 import { type AnswerInput, answerGate as answer, answerCommands, withdrawByPerson } from '../../core/gate/answer.ts';
 import { coveredTodos } from '../../core/gate/blocking.ts';
 import { correctAnswer } from '../../core/gate/correct.ts';
+import { findGate } from '../../core/gate/find.ts';
 import * as gates from '../../core/gate/open.ts';
 import { byAge, type Gate, type GatePlan, type GoalState } from '../../core/model.ts';
 import type { Session } from '../session/session.ts';
@@ -15,7 +16,7 @@ const gateView = (g: GoalState, gate: Gate) => ({
 
 export type GateView = ReturnType<typeof gateView>;
 
-const shown = (_: Draft, g: GoalState, { gate }: { gate: string }) => ({ gate: gateView(g, gates.findGate(g, gate)) });
+const shown = (_: Draft, g: GoalState, { gate }: { gate: string }) => ({ gate: gateView(g, findGate(g, gate)) });
 
 const onGate =
   <Input extends object>(command: string, rule: (tx: Draft, g: GoalState, gate: Gate, input: Input) => unknown) =>
@@ -24,7 +25,7 @@ const onGate =
       `gate ${command}`,
       input,
       (tx, g) => {
-        const gate = gates.findGate(g, input.id);
+        const gate = findGate(g, input.id);
         rule(tx, g, gate, input);
         return { gate: gate.id };
       },
@@ -47,7 +48,7 @@ export const answerGate = (session: Session, input: AnswerGateInput) =>
     input,
     (tx, g): { gate: string; revisit?: string[] } => {
       const { choice, note, via = 'cli' } = input;
-      const gate = gates.findGate(g, input.id);
+      const gate = findGate(g, input.id);
       if (input.replace) return { gate: gate.id, ...correctAnswer(tx, g, gate, { choice, note, via }) };
       answer(tx, g, gate, { choice, note, via });
       return { gate: gate.id };

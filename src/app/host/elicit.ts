@@ -1,6 +1,6 @@
 import { answerGate, choicesOf } from '../../core/gate/answer.ts';
 import { openGates } from '../../core/gate/blocking.ts';
-import { findGate } from '../../core/gate/open.ts';
+import { findGate } from '../../core/gate/find.ts';
 import { byAge } from '../../core/model.ts';
 import { oneLine } from '../../core/text.ts';
 import { recordDelivery } from '../../core/wait/notices.ts';

@@ -4,20 +4,10 @@ import { invalid, refused } from '../errors.ts';
 import { typedId } from '../ids.ts';
 import { type Gate, type GatePlan, type GoalState, given, lastOrder, same, unique } from '../model.ts';
 import { requirePerson } from '../people.ts';
-import { clip, required } from '../text.ts';
+import { required } from '../text.ts';
 import { currentTodo, findTodo, liveTodo, newRecordId } from '../todo/find.ts';
 import { notePlanChange } from '../turn/open.ts';
 import { parseAuthority } from './authority.ts';
-
-export function findGate(g: GoalState, typed: string): Gate {
-  const gate = g.gates.get(typedId(typed));
-  if (gate) return gate;
-  throw invalid(
-    'unknown_gate',
-    `Goal "${g.goal.id}" has no Gate "${clip(typed, 80)}".`,
-    `loopx gate list --goal-id ${g.goal.id}`,
-  );
-}
 
 export function requireOpen(gate: Gate) {
   if (gate.status === 'open') return;
