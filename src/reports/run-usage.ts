@@ -1,7 +1,7 @@
 /** What a Goal's turns have used, for reports. A turn that reported nothing is unknown, and never counts as zero. */
 
-import { isStartOfAudit } from '../core/events/turn.ts';
 import type { GoalState, Receipt, UsageTotal } from '../core/model.ts';
+import { isStartOfAudit } from '../core/stored-marks.ts';
 import type { TurnEnd } from '../core/turn/finish.ts';
 import { startsTurn } from './timeline.ts';
 

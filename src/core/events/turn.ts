@@ -16,6 +16,3 @@ export const TURN_EVENTS = {
   turn_renewed: (e: { turn: string }) => `Renew the lease of turn ${e.turn}`,
   turn_lapsed: (e: { agent: string; todo: string }) => `See the lease of ${e.agent} on ${e.todo} end in mid-turn`,
 };
-
-/** Reads the sentence above back from a receipt's summary, which is the only record of a turn's kind. */
-export const isStartOfAudit = (summary: string) => /^Start a turn of \S+ to audit/.test(summary);

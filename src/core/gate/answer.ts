@@ -8,10 +8,10 @@ import type { GateOrigin } from '../model.ts';
 import { type Answer, type Gate, type GoalState, lastOrder, unique } from '../model.ts';
 import { requirePerson } from '../people.ts';
 import { requestReplan } from '../replan.ts';
-import { MARK } from '../stored-marks.ts';
+import { MARK, rejectedInWords } from '../stored-marks.ts';
 import { clip, oneLine, shellWord } from '../text.ts';
 import { dropTodo } from '../todo/retire.ts';
-import { coveredTodos, inScope, isRejected, redirects, rejectedInWords } from './blocking.ts';
+import { coveredTodos, inScope, isRejected, redirects } from './blocking.ts';
 import { requireOpen, withdrawGate } from './open.ts';
 
 export const choicesOf = (gate: Gate) => [...(gate.options.length ? gate.options : ['approve']), 'reject'];

@@ -1,4 +1,5 @@
 import type { Gate, GoalState, Todo } from '../model.ts';
+import { rejectedInWords } from '../stored-marks.ts';
 
 export interface Blocking {
   of(todo: Todo): Gate[];
@@ -16,8 +17,6 @@ export const inScope = (gate: Gate, todo: Todo) =>
 
 export const coversTodo = (gate: Gate, todo: Todo) =>
   !!gate.blocks_goal || gate.blocks.includes(todo.id) || inScope(gate, todo);
-
-export const rejectedInWords = (gate: Gate) => `Gate "${gate.id}" was rejected`;
 
 /** A rejection whose note says what to do instead. The person has decided, so what replaces the work may go on. */
 export const redirects = (gate: Gate) => isRejected(gate) && /\binstead\b/i.test(gate.answer?.note ?? '');

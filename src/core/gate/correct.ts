@@ -6,6 +6,7 @@ import type { Answer, Gate, GoalState, Todo } from '../model.ts';
 import { unique } from '../model.ts';
 import { takeRefusedChange } from '../proof/check-change.ts';
 import { requestReplan } from '../replan.ts';
+import { rejectedInWords } from '../stored-marks.ts';
 import { quotedIds } from '../text.ts';
 import { reached } from '../time.ts';
 import { addNote } from '../todo/note.ts';
@@ -14,7 +15,7 @@ import { fenceTurns } from '../turn/open.ts';
 import type { AnswerInput } from './answer.ts';
 import { answerFrom, answerGate, applyAnswer, recordAnswer, rejectionReason } from './answer.ts';
 import { openQuestion } from './ask.ts';
-import { coversTodo, isRejected, rejectedInWords } from './blocking.ts';
+import { coversTodo, isRejected } from './blocking.ts';
 import { withdrawGate } from './open.ts';
 
 /** Whether an agent has worked on a Todo, and may have done so after the answer. */

@@ -10,6 +10,7 @@ import { isRejected } from '../gate/blocking.ts';
 import { derivedId } from '../ids.ts';
 import type { AcceptanceItem, Code, Finding, GateOrigin, GoalState, TurnResult } from '../model.ts';
 import { unique } from '../model.ts';
+import { findingInWords, isUnmetFinding, MARK } from '../stored-marks.ts';
 import { clip, oneLine, required } from '../text.ts';
 import { reached } from '../time.ts';
 
@@ -88,12 +89,12 @@ export function matchFindings(g: GoalState, typed: TypedFindings): Finding[] {
 }
 
 export const verdictInWords = (finding: Finding | undefined) =>
-  !finding ? 'Not tried' : finding.met === undefined ? 'No verdict' : finding.met ? 'Met' : 'Not met';
+  !finding ? 'Not tried' : finding.met === undefined ? 'No verdict' : finding.met ? 'Met' : MARK.notMet;
 
 /** Findings are a model's word, so they are observations. They never move a state to format 2 by themselves. */
 export function recordFindings(tx: Draft, g: GoalState, findings: Finding[], { commit, tree }: Code) {
   for (const finding of findings) {
-    const summary = `Audit of "${oneLine(finding.item, 200)}". ${verdictInWords(finding)}: ${finding.saw}`;
+    const summary = findingInWords(finding, verdictInWords(finding));
     recordEvidence(tx, g, { tier: 'observation', summary, commit, tree });
   }
   const canStore = tx.state.settings.format > FIRST_FORMAT || !!g.goal.into;
@@ -105,5 +106,5 @@ export function recordFindings(tx: Draft, g: GoalState, findings: Finding[], { c
 export function unmetSinceReplan(tx: Draft, g: GoalState): string[] {
   const since = g.progress.replan?.since;
   const recorded = since ? tx.allEvidence(g).filter(({ todo, at }) => !todo && reached(since, at)) : [];
-  return recorded.map(({ summary }) => summary).filter((summary) => /^Audit of ".*"\. Not met: /.test(summary));
+  return recorded.map(({ summary }) => summary).filter(isUnmetFinding);
 }

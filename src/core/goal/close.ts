@@ -12,6 +12,7 @@ import type { Code, GoalState } from '../model.ts';
 import { requirePerson } from '../people.ts';
 import { failureOfRuns } from '../proof/failure.ts';
 import { requestReplan } from '../replan.ts';
+import { MARK } from '../stored-marks.ts';
 import { clip, oneLine } from '../text.ts';
 import type { Failure } from '../todo/done.ts';
 import { matchFindings, recordFindings, type TypedFindings } from './audit.ts';
@@ -32,15 +33,13 @@ export function requireAuditable(tx: Draft, g: GoalState) {
   for (const name of acceptanceChecks(g)) requirePinned(tx, g, name);
 }
 
-const FAILED = 'the final audit failed';
-
 /**
  * Counts failed audits by their evidence, and asks a person after every second one. This is for a Goal without
  * `max_turns`: it may be stored in format 1, which has no field for the count.
  */
 function countInEvidence(tx: Draft, g: GoalState, why: string) {
-  recordEvidence(tx, g, { tier: 'observation', summary: `${FAILED}: ${why}` });
-  const count = tx.allEvidence(g).filter(({ todo, summary }) => !todo && summary.startsWith(FAILED)).length;
+  recordEvidence(tx, g, { tier: 'observation', summary: `${MARK.auditFailed}: ${why}` });
+  const count = tx.allEvidence(g).filter(({ todo, summary }) => !todo && summary.startsWith(MARK.auditFailed)).length;
   if (count % 2) return;
   const question = failedAuditsQuestion(count, oneLine(why, 2000));
   ask(tx, g, { question, origin: { kind: 'empty_replan', key: 'audit' } });
@@ -57,10 +56,10 @@ function withinReason(output: string): string {
 
 function failAudit(tx: Draft, g: GoalState, faults: string, output?: string): Failure {
   const why = clip(faults, 8000);
-  requestReplan(tx, g, `${FAILED}: ${why}${output ? `\n${withinReason(output)}` : ''}`);
+  requestReplan(tx, g, `${MARK.auditFailed}: ${why}${output ? `\n${withinReason(output)}` : ''}`);
   tx.emit(g, 'audit_failed', {});
   (g.goal.max_turns ? countFailedAudit : countInEvidence)(tx, g, why);
-  return { code: 'audit_failed', message: `Goal "${g.goal.id}" stays open, because ${FAILED}: ${why}.` };
+  return { code: 'audit_failed', message: `Goal "${g.goal.id}" stays open, because ${MARK.auditFailed}: ${why}.` };
 }
 
 /** What the auditor reports, and what git says that the Goal has changed. */
