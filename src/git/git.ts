@@ -2,11 +2,10 @@ import { spawn, spawnSync } from 'node:child_process';
 import { EXIT, LoopxError } from '../core/errors.ts';
 import { redacted } from '../core/secrets.ts';
 import { oneLine } from '../core/text.ts';
+import type { Env } from '../system/process-launch.ts';
 import { programNamed } from '../system/process-path.ts';
 import { storageError } from '../system/storage-error.ts';
 import { asFlags, FIXED_ENV, FIXED_SETTINGS } from './settings.ts';
-
-export type Env = Record<string, string | undefined>;
 
 export interface GitOptions {
   input?: string | Buffer;

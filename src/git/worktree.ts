@@ -3,9 +3,10 @@ import { join } from 'node:path';
 import { LoopxError, messageOf } from '../core/errors.ts';
 import type { Code } from '../core/model.ts';
 import { makeFolder } from '../system/files.ts';
+import type { Env } from '../system/process-launch.ts';
 import { storageError } from '../system/storage-error.ts';
 import { type FileVersion, indexInfo, pathsIn, SUBMODULE_MODE, versionsBefore } from './changes.ts';
-import { type Env, type Git, gitMessage } from './git.ts';
+import { type Git, gitMessage } from './git.ts';
 import type { Repo } from './repo.ts';
 
 /** The work tree at one moment. */

@@ -2,6 +2,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { parseCondition } from '../../src/core/condition/condition.ts';
 import { CONDITION_KINDS } from '../../src/core/condition/kinds.ts';
+import { listsDependencies } from '../../src/core/proof/dependency-files.ts';
 
 const schema = JSON.parse(readFileSync(new URL('../../schemas/common.schema.json', import.meta.url), 'utf8'));
 const { pattern } = schema.definitions.condition;
@@ -25,4 +26,17 @@ test('each error code that the source looks for is spelled the same somewhere el
   const rest = source.replace(comparison, '');
   expect(codes).toContain('blocked_health');
   expect(codes.filter((code) => !rest.includes(`'${code}'`))).toEqual([]);
+});
+
+test('lock files and manifests list dependencies, and code that is named like one does not', () => {
+  const lists = [
+    'a/package.json',
+    'pnpm-lock.yaml',
+    'Cargo.lock',
+    '.terraform.lock.hcl',
+    'requirements-dev.txt',
+    'go.mod',
+  ];
+  const code = ['src/ref-lock.ts', 'file.lock.test.js', 'requirements/notes.txt', 'Gemfile/a.rb'];
+  expect([...lists, ...code].filter(listsDependencies)).toEqual(lists);
 });

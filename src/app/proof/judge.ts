@@ -1,6 +1,7 @@
 import { guardedChecks } from '../../core/checks.ts';
 import type { CheckConfig, Todo } from '../../core/model.ts';
-import { listsDependencies, usualCheckFiles } from '../../core/proof/check-files.ts';
+import { usualCheckFiles } from '../../core/proof/check-files.ts';
+import { listsDependencies } from '../../core/proof/dependency-files.ts';
 import { type Proof, requireProof } from '../../core/proof/proof.ts';
 import { matcherOf } from '../../core/scope.ts';
 import { type FileVersion, filesOf, versionsBefore } from '../../git/changes.ts';

@@ -1,11 +1,12 @@
 import { copyFileSync, cpSync, existsSync, mkdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import { listsDependencies } from '../../core/proof/check-files.ts';
+import { listsDependencies } from '../../core/proof/dependency-files.ts';
 import { type FileVersion, filesOf, indexInfo, isAbsent, pathsIn, SUBMODULE_MODE } from '../../git/changes.ts';
-import type { Env, Git } from '../../git/git.ts';
+import type { Git } from '../../git/git.ts';
 import { unstagedFiles } from '../../git/worktree.ts';
 import { digest } from '../../system/digest.ts';
 import { isWithin } from '../../system/paths.ts';
+import type { Env } from '../../system/process-launch.ts';
 import { runSetup, setupOf } from '../config/setup.ts';
 import { emptyLog } from '../evidence/checks.ts';
 import type { Session } from '../session/session.ts';

@@ -9,8 +9,8 @@ import { moveBranch, PROPOSALS } from '../../store/branches.ts';
 import { changesIn } from '../../store/changes.ts';
 import { commitWithReceipt, replay } from '../../store/transition.ts';
 import type { Session, Written } from '../session/session.ts';
+import { advanceState } from './advance.ts';
 import { aboutCommit, baseOf, findProposal, type ProposalInput } from './find.ts';
-import { publish } from './publish.ts';
 import { failing, tryProposal } from './review.ts';
 
 const COMMAND = 'proposal accept';
@@ -34,7 +34,7 @@ export async function acceptProposal(session: Session, input: ProposalInput): Pr
 
   const proposal = await findProposal(session, input);
   const { name, ref } = proposal;
-  const { written, ...outcome } = await publish<Accepted & { revision: string; written?: Draft }>(
+  const { written, ...outcome } = await advanceState<Accepted & { revision: string; written?: Draft }>(
     session,
     op,
     async (head) => {

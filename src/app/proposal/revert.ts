@@ -14,7 +14,7 @@ import { commitWithReceipt, type Operation } from '../../store/transition.ts';
 import { undoneFiles } from '../../store/undo.ts';
 import { firstToBreak, problemsAt, touches, type Verified, verifyRevision } from '../../store/verify.ts';
 import type { Session } from '../session/session.ts';
-import { publish } from './publish.ts';
+import { advanceState } from './advance.ts';
 import { indented } from './review.ts';
 
 export interface Reverted {
@@ -102,7 +102,7 @@ const blamed = ({ byHand, problems }: Verified) =>
 /** Finds every commit that breaks a rule, and takes them back in one new commit. The caller decides who may. */
 export function revertBadCommits(session: Session): Promise<Reverted> {
   const op = session.operation(REVERT, {});
-  return publish<Reverted>(session, op, async (head) => {
+  return advanceState<Reverted>(session, op, async (head) => {
     const found = await verifyRevision(session.store, head, { resume: true });
     const bad = blamed(found);
     return bad.length ? revertCommit(session, op, head, found, bad) : { value: { problems: [], reverted: [] } };
@@ -138,7 +138,7 @@ export async function revertBadMerge(session: Session, input: { commit: string; 
   const [base, merged] = [commits[0]?.parent, commits.map(({ revision }) => revision)];
   if (!base) return sound;
   const op = { ...session.operation(REVERT, input.commit), opId: `revert-${input.commit.slice(0, 16)}` };
-  return publish<Reverted>(session, op, async (head) => {
+  return advanceState<Reverted>(session, op, async (head) => {
     const found = await verifyRevision(store, head, { base, proposed, past: false });
     const revert = merged.map((revision) => found.reverts.get(revision)).find(Boolean);
     if (revert) {

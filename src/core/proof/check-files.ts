@@ -62,12 +62,6 @@ export function usualCheckFiles(command: string, trackedPaths: string[]): string
   return unique([...present, ...pickedUp, ...scripts]);
 }
 
-const LOCK_FILE =
-  /(^|\/)([^/]+\.(lock|lockb|lockfile)|[^/]+[-.]lock\.(json|ya?ml|toml)|npm-shrinkwrap\.json|go\.(mod|sum)|requirements[^/]*\.txt|Gemfile)$/;
-
-/** Whether a file says which dependencies a project installs. */
-export const listsDependencies = (path: string) => isManifest(path) || LOCK_FILE.test(path);
-
 const SUPPORT_FILE = /(^|\/)(\.[^/]*|__init__\.py|conftest\.py|Makefile|[^/]+\.(config\.\w+|ini|toml|md))$/;
 
 /** Whether one of a check's files may hold tests, and does not merely set them up. */

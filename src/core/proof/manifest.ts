@@ -9,9 +9,11 @@ const SECTIONS = new Map([
   ['Cargo.toml', /^(test|profile\.test)\b/],
 ]);
 
-const nameOf = (path: string) => path.slice(path.lastIndexOf('/') + 1);
+export const MANIFESTS = ['package.json', ...SECTIONS.keys()];
 
-export const isManifest = (path: string) => nameOf(path) === 'package.json' || SECTIONS.has(nameOf(path));
+export const nameOf = (path: string) => path.slice(path.lastIndexOf('/') + 1);
+
+export const isManifest = (path: string) => MANIFESTS.includes(nameOf(path));
 
 type Scripts = Record<string, unknown>;
 

@@ -1,28 +1,15 @@
 import { cpSync, existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { invalid } from '../../core/errors.ts';
+import { DEPENDENCY_FILES } from '../../core/proof/dependency-files.ts';
 import { clip } from '../../core/text.ts';
 import type { Repo } from '../../git/repo.ts';
 import { digest } from '../../system/digest.ts';
 import { isWithin } from '../../system/paths.ts';
 
-/** Files that say which dependencies a project installs. A manifest counts too, for projects that keep no lock file. */
-const LOCK_FILES = [
-  '*.lock',
-  '*.lockb',
-  '*.lockfile',
-  '*-lock.*',
-  '*.lock.*',
-  'npm-shrinkwrap.json',
-  'go.sum',
-  'requirements*.txt',
-  'package.json',
-  'pyproject.toml',
-];
-
-/** Changes when one of those files does, as staged. */
+/** Changes when a lock file or a manifest does, as staged. */
 export const lockFilesDigest = async ({ git }: Repo) =>
-  digest(await git.text(['ls-files', '--stage', '--', ...LOCK_FILES.map((name) => `:(glob)**/${name}`)]));
+  digest(await git.text(['ls-files', '--stage', '--', ...DEPENDENCY_FILES.map((name) => `:(glob)**/${name}`)]));
 
 /** Copies the user's ignored files into a work tree. One that this machine lacks is passed over. */
 export function copyFiles(from: string | undefined, to: string, paths: string[]) {

@@ -29,6 +29,7 @@ import {
   isHostProgram,
   runAgentProgram,
 } from '../agent/run-agent.ts';
+import { turnEnv } from '../agent/turn-env.ts';
 import { TurnFiles } from '../agent/turn-files.ts';
 import { agentEnvironment } from '../clone/environment.ts';
 import { restoreGitLink } from '../clone/git-link.ts';
@@ -127,11 +128,7 @@ export async function runJobAgent(job: JobTurn, tree: WorkTree, request: AgentRe
 
   const { name, email } = tree.session.identity.author(tree.session.repo);
   const identity = {
-    LOOPX_GOAL_ID: served.id,
-    LOOPX_AGENT_ID: agentId,
-    LOOPX_TURN_ID: turn.id,
-    LOOPX_TURN_KIND: request.role ?? turn.kind,
-    LOOPX_TODO_ID: turn.todo ?? '',
+    ...turnEnv(served.id, agentId, turn, request.role),
     [RELAY_FOLDER]: join(folder, 'relay'),
     [RELAY_WORK_TREE]: tree.top,
   };

@@ -17,7 +17,7 @@ import type { Conclusion, JobTurn } from './job-turn.ts';
 import { cutShort, limitNameOf } from './job-turn.ts';
 import { takePlanTurn } from './plan-turn.ts';
 import { takeTodoTurn } from './todo-turn.ts';
-import { writeBack } from './write-back.ts';
+import { endJobTurn } from './write-back.ts';
 
 /** What a job needs from its supervisor. */
 export interface JobHost {
@@ -66,7 +66,7 @@ export class Job {
   }
 
   private async finish(job: JobTurn, conclusion: Conclusion, startedAtMs: number) {
-    const { outcome, failure, usage, fault } = await writeBack(job, conclusion, () =>
+    const { outcome, failure, usage, fault } = await endJobTurn(job, conclusion, () =>
       this.host.countFault(startedAtMs),
     );
     if (!job.todo) job.served.lastFaults.set(job.turn.kind, fault?.message);

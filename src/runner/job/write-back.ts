@@ -56,7 +56,7 @@ const TURN_IS_LOST = ['no_open_turn', 'stale_turn', 'stale_epoch', 'turn_expired
  * Ends the turn in the state. If the rules refuse what the agent asked for, or the remote refuses its branch, the turn
  * ends with that reason. `asksPerson` counts a fault, and says whether it is time to ask a person.
  */
-export async function writeBack(
+export async function endJobTurn(
   job: JobTurn,
   conclusion: Conclusion,
   asksPerson: () => boolean,
@@ -71,6 +71,6 @@ export async function writeBack(
     if (TURN_IS_LOST.includes(error.code))
       return recordLostTurn(job, conclusion, failureOf(job.signal.reason ?? error));
     if (conclusion.fault?.message === failureOf(error).message) throw error;
-    return writeBack(job, cutShort(error, conclusion.outcome), asksPerson);
+    return endJobTurn(job, cutShort(error, conclusion.outcome), asksPerson);
   }
 }

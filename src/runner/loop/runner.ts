@@ -12,6 +12,7 @@ import type { Config, Turn, TurnResult } from '../../core/model.ts';
 import { durationMs } from '../../core/time.ts';
 import type { Failure } from '../../core/todo/done.ts';
 import type { ReportedLimit } from '../../hosts/agent/index.ts';
+import { turnEnv } from '../agent/turn-env.ts';
 import { TurnFiles } from '../agent/turn-files.ts';
 import { openTurnLog, turnLogPath } from '../agent/turn-log.ts';
 import { isOutage } from '../outage.ts';
@@ -109,15 +110,8 @@ export class Runner {
     this.session.local.write(this.memoryFile, { ...this.memory, ...change });
   }
 
-  /** What the agent and the steps around it are told. With these, their own `loopx` commands act as the agent. */
   envOf(turn: Turn) {
-    return {
-      LOOPX_GOAL_ID: this.goalId,
-      LOOPX_AGENT_ID: this.agentId,
-      LOOPX_TURN_ID: turn.id,
-      LOOPX_TURN_KIND: turn.kind,
-      LOOPX_TODO_ID: turn.todo ?? '',
-    };
+    return turnEnv(this.goalId, this.agentId, turn);
   }
 
   private get logFolder() {

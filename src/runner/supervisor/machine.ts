@@ -1,9 +1,9 @@
 import { existsSync, readFileSync, readlinkSync } from 'node:fs';
 import { hostname } from 'node:os';
 import type { Turn } from '../../core/model.ts';
-import type { Env } from '../../git/git.ts';
 import { digest } from '../../system/digest.ts';
 import { isAlive } from '../../system/lock.ts';
+import type { Env } from '../../system/process-launch.ts';
 
 export type RunProcess = NonNullable<Turn['process']>;
 

@@ -13,7 +13,7 @@ import { addTodo } from '../../../src/core/todo/edit.ts';
 import { finishTurn, isJudged } from '../../../src/core/turn/finish.ts';
 import { freeAbandonedTurns, startJobTurn } from '../../../src/core/turn/job.ts';
 import { cutShort } from '../../../src/runner/job/job-turn.ts';
-import { writeBack } from '../../../src/runner/job/write-back.ts';
+import { endJobTurn } from '../../../src/runner/job/write-back.ts';
 import { GOAL } from '../machine.js';
 import { BOT, MINUTE, PERSON, World } from '../world.js';
 import { SimulatedGit } from './git.js';
@@ -171,7 +171,7 @@ export class RunWorld extends World {
   async finish(supervisor, job, how) {
     const { turn } = job;
     supervisor.jobs.splice(supervisor.jobs.indexOf(job), 1);
-    if (turn.kind === 'audit') return writeBack(job, this.#auditConclusion(job, how), () => false);
+    if (turn.kind === 'audit') return endJobTurn(job, this.#auditConclusion(job, how), () => false);
     if (how.error === 'usage_limit') return this.#hitLimit(job);
     const outcome = { usage: { cost_usd: how.cost_usd } };
     const conclusion = how.error
@@ -183,7 +183,7 @@ export class RunWorld extends World {
     const wasJudged = this.machine.look(BOT, (tx, g) =>
       isJudged(tx, g, { todo: g.todos.get(turn.todo), agent: { id: job.agentId } }),
     );
-    const written = await writeBack(job, conclusion, () => false);
+    const written = await endJobTurn(job, conclusion, () => false);
     if (wasJudged && written.outcome === 'progress')
       this.turnsOn.set(turn.todo, (this.turnsOn.get(turn.todo) ?? 0) + 1);
     return written;
@@ -194,7 +194,7 @@ export class RunWorld extends World {
     const retry_at = waitMs && new Date(this.machine.time + waitMs).toISOString();
     const outcome = { usage: {}, limit: { message: 'The usage limit is reached.', retry_at } };
     const before = this.machine.look(BOT, (_, g) => g);
-    const { fault, failure } = await writeBack(
+    const { fault, failure } = await endJobTurn(
       job,
       cutShort(new LoopxError('usage_limit', 'Limit.'), outcome),
       () => true,

@@ -5,7 +5,7 @@ import type { Operation } from '../../store/transition.ts';
 import type { Session } from '../session/session.ts';
 
 /** Moves the state branch for a write that builds its own commit: a merge, or a revert. */
-export function publish<T>({ store }: Session, op: Operation, attempt: (head: string) => Promise<Attempt<T>>) {
+export function advanceState<T>({ store }: Session, op: Operation, attempt: (head: string) => Promise<Attempt<T>>) {
   return store
     .advance<T>((head) => (head ? attempt(head) : Promise.reject(notInitialized(store.authority.remote))))
     .catch((error: unknown) => {
