@@ -167,7 +167,7 @@ export class AgentsWorld extends World {
       const failed = ci === 'failed' ? ['unit'] : [];
       const mine = record.todos.flatMap((id) => g.todos.get(id)?.code?.commit ?? []);
       recordPull(tx, g, {
-        ...{ number, state, branch, head, merge_commit, base: 'main', basis: basisOf(record) },
+        ...{ number, state, branch, head, merge_commit, base: 'main', target: 'main', basis: basisOf(record) },
         ci: {
           commit: merge_commit ?? head,
           status: ci,
