@@ -22,7 +22,7 @@ function shell(at, script) {
   const bin = join(at.world.root, 'bin');
   mkdirSync(bin, { recursive: true });
   writeFileSync(join(bin, 'loopx'), `#!/bin/sh\nexec "${process.execPath}" "${BIN}" "$@"\n`, { mode: 0o755 });
-  const { status, stdout, stderr } = spawnSync('bash', ['-exc', script], {
+  const { status, stdout, stderr } = spawnSync('bash', ['--norc', '-exc', script], {
     cwd: at.dir,
     env: { ...at.env, PATH: bin + delimiter + at.env.PATH },
     encoding: 'utf8',
@@ -33,7 +33,9 @@ function shell(at, script) {
 
 /** The words that a shell makes of the first command on a line. */
 const wordsOf = (line) =>
-  execFileSync('bash', ['-fc', `printf '%s\\0' ${line.replace(/ (?:[<>|#]|&&|\$\().*/s, '')}`], { encoding: 'utf8' })
+  execFileSync('bash', ['--norc', '-fc', `printf '%s\\0' ${line.replace(/ (?:[<>|#]|&&|\$\().*/s, '')}`], {
+    encoding: 'utf8',
+  })
     .split('\0')
     .slice(1, -1);
 

@@ -92,7 +92,7 @@ test('records written by hand must name things that exist, and can be taken back
   const cases = [
     [todoFile('a'), 'id: a\ntitle: Again\n', 'has the id of a finished Todo'],
     [todoFile('e'), 'id: e\ntitle: E\nstatus: deferred\ndefer_until: todo_done:x\n', 'names todo_done:x'],
-    [gate, 'id: h\nquestion: Why?\nblocks: [x]\n', 'names the Todo x'],
+    [gate, 'id: h\nquestion: Why?\nblocks: [x]\n', 'names the Todo "x"'],
     [gate, 'id: h\nquestion: Why?\n', 'blocks nothing'],
   ];
   const clone = world.clone('-b loopx/state');

@@ -3,6 +3,7 @@ import { receiptsUpTo } from '../app/state/past.ts';
 import { isCurrent } from '../core/evidence.ts';
 import { Frontier } from '../core/frontier.ts';
 import { byAge } from '../core/model.ts';
+import { changedChecks } from '../core/proof/check-change.ts';
 import { goalStatus } from '../core/status.ts';
 import { todoView } from '../core/todo/view.ts';
 import { readWorkTree } from '../git/worktree.ts';
@@ -31,6 +32,7 @@ export async function goalReport(session: Session) {
       stopped_at,
       waiting_on,
       next_actor,
+      changed_checks: changedChecks(tx, g),
       gates: [...g.gates.values()].sort(byAge),
       todos: [...live, ...finished].map((todo) => todoView(frontier, g, todo)),
       evidence: tx.allEvidence(g).map((record) => ({ ...record, fresh: isCurrent(g, record, code) })),

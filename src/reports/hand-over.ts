@@ -1,10 +1,12 @@
+import { findingFor } from '../core/goal/audit.ts';
 import { describeUsage } from '../core/limits/usage.ts';
-import type { Gate } from '../core/model.ts';
-import { evidenceText, PROOF_TEXT, todoLabel } from '../core/proof/label.ts';
+import type { AcceptanceItem, Gate, Goal } from '../core/model.ts';
+import { evidenceText, PROOF_TEXT, reviewText, todoLabel } from '../core/proof/label.ts';
 import { plural } from '../core/text.ts';
 import { msBetween, span, toMinute } from '../core/time.ts';
 import type { TodoView } from '../core/todo/view.ts';
 import { code, link, list, text } from '../render/markdown.ts';
+import { changedChecksParts, findingText } from '../render/proof.ts';
 import type { GoalReport } from './goal-report.ts';
 import { USES, type Use } from './timeline.ts';
 
@@ -43,6 +45,7 @@ function work(todo: TodoView, into: string | undefined): string {
       (todo.state === 'claimed' ? `held by ${todo.claim?.agent_id}` : todo.state.replace('_', ' ')),
     todo.successor && `by ${todo.successor}`,
     label && PROOF_TEXT[label],
+    todo.review && reviewText(todo.review),
     ...placeOf(todo, into),
     todo.pr && `PR ${todo.pr}`,
   ];
@@ -53,6 +56,13 @@ function work(todo: TodoView, into: string | undefined): string {
       .slice(-MOST.notes)
       .map(({ by, at, text: note, quoted }) => `${text(by)}${quoted ? ' (quoted)' : ''}, ${when(at)}: ${prose(note)}`),
     todo.summary && `Result: ${prose(todo.summary)}`,
+  ]);
+}
+
+function acceptance(item: AcceptanceItem, goal: Goal): string {
+  const finding = findingFor({ goal }, item);
+  return nested(`${prose(item.text)}${item.check ? ` (check ${code(item.check)})` : ''}`, [
+    finding && findingText(finding),
   ]);
 }
 
@@ -111,11 +121,9 @@ export function reportMarkdown(report: GoalReport): string {
       `Spent: ${describeUsage(report.usage, goal.budget_usd)}`,
       `As of ${when(now)}, state revision ${code(report.revision.slice(0, 8))}`,
     ]),
+    ...changedChecksParts(report.changed_checks),
     ...section('Waiting for', many(waits)),
-    ...section(
-      'Acceptance',
-      many(goal.acceptance.map((item) => `${prose(item.text)}${item.check ? ` (check ${code(item.check)})` : ''}`)),
-    ),
+    ...section('Acceptance', many(goal.acceptance.map((item) => acceptance(item, goal)))),
     ...section(
       'Decisions',
       many(

@@ -115,6 +115,7 @@ it('sub-issues and their dependencies become Todos, and one that a stranger wrot
   github.attach(github.openIssue({ title: 'For another day' }), parent, 'triager');
   await sync();
   expect(await repo.states()).toEqual({ 'issue-2': 'blocked', 'issue-3': 'ready' });
+  expect((await repo.ok('goal show')).goal.acceptance).toEqual([{ text: 'What issue #1 asks for is there' }]);
   expect(keyed('left-out', parent)).toMatchObject(
     [4, 6].map((n) => ({ body: expect.stringContaining(`#${n} is left out`) })),
   );

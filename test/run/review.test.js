@@ -18,6 +18,7 @@ test("a reviewer's findings go back to the author, and the reviewer changes noth
   expect(homeFile(world, 'refusal')).toContain('A reviewer changes nothing');
   expect([code.git('show', `${INTO}:a.txt`), filesOn(code).includes('extra')]).toEqual(['Hello.', false]);
   expect((await repo.text('todo show a')).out).toContain("approved by agent (a model's opinion)");
+  expect((await repo.text('goal report')).out).toContain('approved by agent');
 });
 
 test('a reviewer that fails or gives no verdict is no approval, and two objections are a question', async () => {

@@ -102,7 +102,7 @@ describe('the built-in pair and a person in the same work tree', () => {
     const agent = agentOf(() => void lane.write({ broken: null }));
     await expect(once(lane.write({ 'my.env': 'MINE=1' }), { agent })).rejects.toMatchObject({
       code: 'work_tree_dirty',
-      message: expect.stringMatching(/^my\.env is not committed/),
+      message: expect.stringMatching(/^A change to my\.env is not committed/),
     });
     // Being refused once does not make it the agent's.
     await expect(once(lane, { agent })).rejects.toMatchObject({ code: 'work_tree_dirty' });
@@ -151,7 +151,7 @@ describe('the built-in pair and a person in the same work tree', () => {
 
     lane.write({ '.loopx/local/turn-changes.json': duringTurn });
     utimesSync(join(lane.dir, '.loopx/local/turn-changes.json'), Date.now() / 1000 - 60, Date.now() / 1000 - 60);
-    await expect(beginTurnChanges(session)).rejects.toThrow(/^README\.md.* a\.txt is not committed/);
+    await expect(beginTurnChanges(session)).rejects.toThrow(/^A change to README\.md.* a\.txt is not committed/);
   });
 });
 

@@ -42,7 +42,7 @@ export const itemsToTry = (g: GoalState): AcceptanceItem[] => (isConfirmed(g) ? 
 export const auditChecks = (g: GoalState) =>
   unique([...acceptanceChecks(g), ...(itemsToTry(g).length ? g.goal.checks : [])]);
 
-export const findingFor = (g: GoalState, { text }: AcceptanceItem) =>
+export const findingFor = (g: Pick<GoalState, 'goal'>, { text }: AcceptanceItem) =>
   g.goal.audit?.findings.find(({ item }) => item === text);
 
 /** The plain items that the last audit did not find met, tried or not. */

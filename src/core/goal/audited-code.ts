@@ -21,7 +21,7 @@ export function requireAuditedCode(goal: Goal, code: AuditedCode) {
   const { remote, uncommitted, defaultBranch } = code;
   if (goal.done_when === 'pushed') requirePrerequisites(code);
   if (uncommitted.length) {
-    const message = `The audit judges committed code, and ${listed(uncommitted)} is not committed.`;
+    const message = `The audit judges committed code, and a change to ${listed(uncommitted)} is not committed.`;
     throw refused('code_missing', message, 'git status');
   }
   if (defaultBranch && !defaultBranch.isCheckedOut) {

@@ -75,6 +75,9 @@ export function addSubIssues(tx: Draft, g: GoalState, subIssues: SubIssue[]) {
       if (findCycle(g)) todo.depends_on.pop();
     }
   }
+  // Sub-issues take the place of a plan, which would have given the audit something to try.
+  if (added.length > 0 && g.goal.acceptance.length === 0)
+    g.goal.acceptance = [{ text: `What issue #${g.goal.issue} asks for is there` }];
 }
 
 /** A closed issue blocks nothing on GitHub, so its Todo's dependents go on. Work that has begun is left to finish. */

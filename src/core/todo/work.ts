@@ -116,7 +116,7 @@ export function requireShipped(g: GoalState, todo: Todo, work: Work) {
   if (work.uncommitted.length) {
     throw refused(
       'code_not_pushed',
-      `Todo "${todo.id}" is done only once its code is pushed, and ${listed(work.uncommitted)} is not committed.`,
+      `Todo "${todo.id}" is done only once its code is pushed, and a change to ${listed(work.uncommitted)} is not committed.`,
       'git add -A && git commit',
       push,
     );

@@ -2,20 +2,20 @@
 
 import { checksOfGoal } from '../../core/checks.ts';
 import type { Draft } from '../../core/draft.ts';
-import { findingFor, verdictInWords } from '../../core/goal/audit.ts';
+import { findingFor } from '../../core/goal/audit.ts';
 import { describeUsage } from '../../core/limits/usage.ts';
 import type { AcceptanceItem, Gate, GoalState, Todo } from '../../core/model.ts';
 import { byAge } from '../../core/model.ts';
 import { changedChecks } from '../../core/proof/check-change.ts';
 import { PROOF_TEXT, reviewText, todoLabel } from '../../core/proof/label.ts';
 import { issuesSettledBy } from '../../core/pull/issue.ts';
-import { clip, listed, printable } from '../../core/text.ts';
-import { block, code, list, oneLine, paragraphs, quote, text } from '../../render/markdown.ts';
+import { code, list, oneLine, paragraphs, quote, text } from '../../render/markdown.ts';
+import { changedChecksParts, findingText } from '../../render/proof.ts';
 
 /** A body holds 65,536 characters, and `goal report` has the rest. */
-const MOST = { entries: 40, changedChecks: 5, diffCharacters: 3000 };
+const MOST_ENTRIES = 40;
 
-const section = (title: string, items: string[]) => items.length > 0 && `## ${title}\n\n${list(items, MOST.entries)}`;
+const section = (title: string, items: string[]) => items.length > 0 && `## ${title}\n\n${list(items, MOST_ENTRIES)}`;
 
 const decision = ({ question, answer }: Gate) =>
   `${text(question.split('\n')[0] ?? '', 300)} **${text(answer?.choice ?? '')}**, by ${text(answer?.by ?? '')}${answer?.note ? `: ${text(answer.note)}` : ''}`;
@@ -23,9 +23,7 @@ const decision = ({ question, answer }: Gate) =>
 function acceptanceLine(g: GoalState, item: AcceptanceItem): string {
   if (item.check) return `${text(item.text)}: check ${code(item.check)} passed.`;
   const finding = findingFor(g, item);
-  const report =
-    finding && `**${verdictInWords(finding)}**, by an auditing agent's own report: ${text(finding.saw, 1000)}`;
-  return `${text(item.text)}: ${report ?? 'no check covers this, so it is for you to judge.'}`;
+  return `${text(item.text)}: ${finding ? findingText(finding) : 'no check covers this, so it is for you to judge.'}`;
 }
 
 function workLine(todo: Todo): string {
@@ -37,22 +35,6 @@ function workLine(todo: Todo): string {
   return `${text(todo.title, 200)} (${facts.filter(Boolean).join('; ')})${todo.summary ? `: ${text(todo.summary, 400)}` : ''}`;
 }
 
-/** The old tests fail on this code, so a person must see each reason and diff before anything else. */
-function changedChecksParts(tx: Draft, g: GoalState): string[] {
-  const changes = changedChecks(tx, g);
-  const shown = changes
-    .slice(0, MOST.changedChecks)
-    .flatMap(({ todo, check, reason, paths, diff }) => [
-      `Todo ${code(todo)} changed ${listed(paths.map(code))}, and check ${code(check)} fails with the old version. The agent's reason:`,
-      quote(reason, 10),
-      block(printable(clip(diff, MOST.diffCharacters)).split('\n'), 'diff'),
-    ]);
-  const others = changes
-    .slice(MOST.changedChecks)
-    .map(({ todo, reason }) => `Todo ${code(todo)}: ${text(reason, 200)}`);
-  return changes.length ? ['## Changed tests: read this first', ...shown, list(others, MOST.entries)] : [];
-}
-
 export function goalPullText(tx: Draft, g: GoalState): { title: string; body: string } {
   const { goal, progress } = g;
   const done = tx
@@ -61,7 +43,7 @@ export function goalPullText(tx: Draft, g: GoalState): { title: string; body: st
     .sort((a, b) => (a.finished_at ?? '').localeCompare(b.finished_at ?? '') || byAge(a, b));
   const checks = checksOfGoal(g);
   const parts = [
-    ...changedChecksParts(tx, g),
+    ...changedChecksParts(changedChecks(tx, g)),
     [goal.issue ?? [], issuesSettledBy(g, done)]
       .flat()
       .map((number) => `Closes #${number}`)

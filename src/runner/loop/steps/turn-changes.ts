@@ -64,7 +64,7 @@ export async function beginTurnChanges(session: Session): Promise<() => Promise<
   const uncommitted = await pathsBetween(repo, seen.committed, seen.tree);
   const persons = uncommitted.length ? await personsChanges(session, seen, uncommitted) : [];
   if (persons.length) {
-    const message = `${listed(persons)} is not committed, and no turn made that change, so the runner leaves it alone. Commit, stash or ignore it, or give the runner a work tree of its own.`;
+    const message = `A change to ${listed(persons)} is not committed, and no turn made it, so the runner leaves it alone. Commit, stash or ignore it, or give the runner a work tree of its own.`;
     throw new LoopxError('work_tree_dirty', message, { next: ['git status', 'git worktree add --detach ../runner'] });
   }
   const ignored = unique([...(uncommitted.length ? (recordOf(session)?.ignored ?? []) : []), ...ignoredNow]);

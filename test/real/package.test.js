@@ -5,7 +5,7 @@ import { delimiter, join, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import spawn from 'cross-spawn';
 import { expect, test } from 'vitest';
-import { world } from './support/world.js';
+import { world } from '../support/world.js';
 
 const WINDOWS = process.platform === 'win32';
 
