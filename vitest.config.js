@@ -4,10 +4,13 @@ import { scratchInMemory } from './test/support/scratch.js';
 
 const scratch = process.env.TMPDIR ?? scratchInMemory();
 
-export default defineConfig({
+// Starting a process copies the page tables of the worker, whose memory grows. Huge pages keep those small on Linux.
+process.env.GLIBC_TUNABLES ??= 'glibc.malloc.hugetlb=1:glibc.malloc.arena_max=1';
+
+export default defineConfig(({ mode }) => ({
   test: {
     include: ['test/**/*.test.{js,ts}'],
-    exclude: ['test/real/**'],
+    exclude: ['test/real/**', ...(mode === 'soak' ? [] : ['test/runner/week.test.js'])],
     // The tests often wait for git, so there is a worker more than there are cores.
     maxWorkers: availableParallelism() + 1,
     // No module is mocked, and loading the source anew for each file would take a third of the run.
@@ -19,4 +22,4 @@ export default defineConfig({
     testTimeout: 180_000,
     hookTimeout: 120_000,
   },
-});
+}));

@@ -7,7 +7,7 @@ import { project } from '../support/world.js';
 import { read, subjects } from './support.js';
 
 /** What each Todo depends on. */
-const FULL_WEEK = {
+const NEEDS = {
   parse: [],
   format: [],
   colour: [],
@@ -22,18 +22,6 @@ const FULL_WEEK = {
   release: ['version'],
 };
 
-/** Each Todo that something happens to, and one that needs them all. */
-const SHORT_WEEK = {
-  format: [],
-  colour: [],
-  quiet: [],
-  paging: [],
-  errors: [],
-  version: ['format', 'colour', 'quiet', 'paging', 'errors'],
-  release: ['version'],
-};
-
-const NEEDS = import.meta.env.MODE === 'soak' ? FULL_WEEK : SHORT_WEEK;
 const TODOS = Object.keys(NEEDS).length;
 
 const PLAN = {
