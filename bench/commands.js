@@ -36,10 +36,10 @@ export async function start() {
     'at todo done': (round) => time(dir, finishing['todo done'](round)),
   });
   const rows = Object.entries({
-    'should-run': 2.5,
+    'should-run': 2.2,
     status: 2.5,
     list: undefined,
-    write: 4,
+    write: 3.6,
     'todo done': undefined,
   }).map(([name, most]) => {
     const [ratio, memory] = [t[`at ${name}`] / t.node, peakMemory(dir, (COMMANDS[name] ?? finishing[name])(100))];

@@ -1,6 +1,7 @@
 import type { Draft } from './draft.ts';
 import { Frontier } from './frontier.ts';
 import { questionHoldingTurns } from './gate/ask.ts';
+import { holdPlanning } from './gate/blocking.ts';
 import { itemsToTry } from './goal/audit.ts';
 import { stillOpen } from './goal/still-open.ts';
 import { unreservedUsd } from './limits/usage.ts';
@@ -76,9 +77,7 @@ function availableWork(
   now: string,
 ): AvailableWork | undefined {
   const own = agent && resumableTurn(g, agent, now);
-  const stopped =
-    frontier.gates.ofAgent(agent?.id).some((gate) => !gate.answer) ||
-    frontier.gates.ofGoal().some((gate) => !gate.answer);
+  const stopped = holdPlanning([...frontier.gates.ofAgent(agent?.id), ...frontier.gates.ofGoal()]);
   const free = (kind: Turn['kind']) =>
     !stopped && ![...g.agents.values()].some((other) => other !== agent && openTurn(other, now)?.kind === kind);
   const replan = replanReason(g);

@@ -139,6 +139,13 @@ describe('work that does not end', () => {
     expect(goal.questions()).toEqual([expect.stringContaining('failed 2 times: No docs')]);
   });
 
+  test('a replan that a rejection calls for is work too, and so is missed when no runner comes', async () => {
+    const goal = givenServedGoal().withGate('g', { blocks_goal: true });
+    await goal.answer('reject');
+    goal.wait('1h');
+    expect(goal.status().waiting_on.map(({ kind }) => kind)).toContain('runner');
+  });
+
   test('ready work waits for a person once it has had no runner for an hour', () => {
     const goal = givenServedGoal();
     const waits = () => goal.status().waiting_on.filter(({ kind }) => kind === 'runner');

@@ -52,6 +52,9 @@ export function blockingGates(g: GoalState): Blocking {
   };
 }
 
+/** Whether Gates hold a replan or an audit too. A rejected Gate does not, since it calls for a replan. */
+export const holdPlanning = (gates: Gate[]) => gates.some((gate) => !gate.answer);
+
 /** The live Todos that a Gate names, by id, scope or the whole Goal. */
 export const coveredTodos = (g: GoalState, gate: Gate) =>
   [...g.todos.values()].filter((todo) => coversTodo(gate, todo));

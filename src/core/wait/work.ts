@@ -1,4 +1,5 @@
 import { Frontier } from '../frontier.ts';
+import { holdPlanning } from '../gate/blocking.ts';
 import type { GoalState } from '../model.ts';
 import { replanReason } from '../replan.ts';
 
@@ -6,5 +7,6 @@ import { replanReason } from '../replan.ts';
 export function hasWork(g: GoalState, now: string): boolean {
   const frontier = new Frontier(g, now);
   const agents = g.agents.size ? [...g.agents.values()] : [undefined];
-  return (!!replanReason(g) && frontier.gates.ofGoal().length === 0) || agents.some((agent) => frontier.next(agent));
+  const mayReplan = !holdPlanning(frontier.gates.ofGoal());
+  return (!!replanReason(g) && mayReplan) || agents.some((agent) => frontier.next(agent));
 }
