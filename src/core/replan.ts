@@ -4,8 +4,10 @@ import { ask, openQuestion } from './gate/ask.ts';
 import { openGates } from './gate/blocking.ts';
 import type { GoalState, Turn } from './model.ts';
 import { clip } from './text.ts';
+import { reached } from './time.ts';
 
 const IDLE_LIMIT = 3;
+const CUT_SHORT = 'the last turn that planned was cut short';
 
 export function requestReplan(tx: Draft, g: GoalState, reason: string) {
   const old = g.progress.replan;
@@ -35,14 +37,26 @@ export function endReplan(tx: Draft, g: GoalState, turn: Turn, summary: string) 
   // A trigger that fired during the turn has not been looked at.
   if (g.progress.replan && g.progress.replan.reason !== turn.reason) return;
   g.progress.replan = undefined;
-  if (turn.changed_plan || !reason) return;
+  // A plan that was cut short may have been whole already, so nothing need change.
+  if (turn.changed_plan || !reason || reason === CUT_SHORT) return;
   const question = `A replan changed nothing. It was called because ${reason}. The agent said: ${clip(summary, 1000)}\nApprove with a note that says what to do.`;
   ask(tx, g, { question, origin: { kind: 'empty_replan', key: 'replan' } });
 }
 
 /** A planner that was stopped midway may have added only some of its Todos, and they must not pass for the whole plan. */
 export function resumeCutPlan(tx: Draft, g: GoalState, { kind, changed_plan }: Turn) {
-  if (kind === 'replan' && changed_plan) requestReplan(tx, g, 'the last turn that planned was cut short');
+  if (kind === 'replan' && changed_plan) requestReplan(tx, g, CUT_SHORT);
+}
+
+/** A runner whose machine is lost ends no turn, so only the end of its lease shows that its plan was cut short. */
+export function resumeLapsedPlans(tx: Draft, g: GoalState) {
+  for (const { id, turn } of g.agents.values()) {
+    if (turn?.kind !== 'replan' || !turn.runner || !turn.changed_plan) continue;
+    if (turn.lapsed || turn.fenced || !reached(turn.expires_at, tx.now)) continue;
+    turn.lapsed = true;
+    resumeCutPlan(tx, g, turn);
+    tx.emit(g, 'turn_lapsed', { agent: id });
+  }
 }
 
 export function fireVisionTriggers(tx: Draft, g: GoalState) {

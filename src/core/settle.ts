@@ -9,7 +9,7 @@ import { stopIfConditionMet } from './goal/status.ts';
 import { chargeLostTurns } from './limits/usage.ts';
 import type { GoalState } from './model.ts';
 import { watchPulls } from './pull/standing.ts';
-import { fireVisionTriggers } from './replan.ts';
+import { fireVisionTriggers, resumeLapsedPlans } from './replan.ts';
 import { parkWaitingWork } from './todo/claim.ts';
 import { resumeDeferred } from './todo/defer.ts';
 import { completeIfLanded } from './todo/done.ts';
@@ -27,6 +27,7 @@ function settleGoal(tx: Draft, g: GoalState) {
   discardFutureLeases(tx, g);
   watchPulls(tx, g);
   countLapsedTurns(tx, g);
+  resumeLapsedPlans(tx, g);
   chargeLostTurns(tx, g);
   // One event can meet the Condition of another rule, so the rules run again until they emit none.
   while (tx.eventsFrom(() => drawConsequences(tx, g)).length > 0);

@@ -44,16 +44,35 @@ describe('a usage limit', () => {
   });
 });
 
-test.each([
-  ['meets a usage limit', (tx, g, { id }) => failTurn(tx, g, ownTurn(tx, g, [id]), LIMIT, { excused: true })],
-  ['is killed', (tx, g) => freeAbandonedTurns(tx, g, () => true)],
-])('the plan is taken up again when its planner has added one Todo and %s', (_, cutShort) => {
-  const goal = givenServedGoal({ todos: [] });
-  const { agent, turn } = goal.start();
-  const actor = { kind: 'agent', id: agent.id };
-  goal.machine.commit(actor, (tx) => addTodo(tx, tx.state.goals.get(goal.id), { id: 'a', title: 'A' }));
-  goal.machine.commit(actor, (tx) => cutShort(tx, tx.state.goals.get(goal.id), turn));
-  expect(goal.start().turn).toMatchObject({ kind: 'replan', reason: 'the last turn that planned was cut short' });
+describe.each([
+  [
+    'meets a usage limit',
+    (_, write) => write((tx, g, id) => failTurn(tx, g, ownTurn(tx, g, [id]), LIMIT, { excused: true })),
+  ],
+  ['is killed', (_, write) => write((tx, g) => freeAbandonedTurns(tx, g, () => true))],
+  ['is lost with its machine', (goal) => goal.wait('2h')],
+])('when a planner has added one Todo and %s', (_, cutShort) => {
+  function givenHalfPlan() {
+    const goal = givenServedGoal({ todos: [] });
+    const { agent, turn } = goal.start();
+    const write = (change) =>
+      goal.machine.commit({ kind: 'agent', id: agent.id }, (tx) => change(tx, tx.state.goals.get(goal.id), turn.id));
+    write((tx, g) => addTodo(tx, g, { id: 'a', title: 'A' }));
+    cutShort(goal, write);
+    return goal;
+  }
+
+  test('the plan is taken up again', () => {
+    const { turn } = givenHalfPlan().start();
+    expect(turn).toMatchObject({ kind: 'replan', reason: 'the last turn that planned was cut short' });
+  });
+
+  test('the next planner may find the plan whole, and nobody is asked', () => {
+    const goal = givenHalfPlan();
+    goal.takeTurn();
+    expect(goal.questions()).toEqual([]);
+    expect(goal.start().turn).toMatchObject({ kind: 'todo', todo: 'a' });
+  });
 });
 
 describe('the budget', () => {

@@ -42,7 +42,7 @@ export function givenServedGoal({ todos = ['a'], goal: fields, config, ...how } 
       const facts = { changed: true, hasEarlierCode: true, uncommitted: [], outsideScope: [], missing: [] };
       return write({ kind: 'agent', id: agent.id }, (tx, g) => {
         const own = ownTurn(tx, g, [turn.id]);
-        const runs = checksOf(g, own.todo).map(passed);
+        const runs = own.todo ? checksOf(g, own.todo).map(passed) : [];
         const ended = finishTurn(tx, g, own, { summary, done, usage }, { ...facts, code, remote: 'origin' }, runs);
         closeJobTurn(tx, g, own, { ran: 'agent' });
         return ended;

@@ -14,5 +14,6 @@ export const TURN_EVENTS = {
   turn_ended: (e: OnTurn<{ outcome: string; summary: string; failure?: string }>) =>
     `End ${whose(e)}, ${e.failure ? `failed: ${e.failure}` : `${e.outcome.replace('_', ' ')}: ${e.summary}`}`,
   turn_renewed: (e: { turn: string }) => `Renew the lease of turn ${e.turn}`,
-  turn_lapsed: (e: { agent: string; todo: string }) => `See the lease of ${e.agent} on ${e.todo} end in mid-turn`,
+  turn_lapsed: (e: { agent: string; todo?: string }) =>
+    `See the lease of ${e.agent} on ${e.todo ?? 'the plan'} end in mid-turn`,
 };

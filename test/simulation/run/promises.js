@@ -50,10 +50,11 @@ export function checkStart(w, turn, base) {
 }
 
 export function limitIsNoFailure(before, after, fault) {
+  const leftHalfPlan = [...before.agents.values()].some(({ turn }) => turn?.kind === 'replan' && turn.changed_plan);
   const counts = ({ todos, progress, gates }) => ({
     todos: [...todos.values()].map(({ strikes, turns }) => [strikes, turns]),
     idle: progress.idle_turns,
-    replan: progress.replan,
+    replan: leftHalfPlan || progress.replan,
     gates: gates.size,
   });
   assert(!fault, 'A limit is a wait: it counted against the machine');

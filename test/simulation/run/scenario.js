@@ -26,8 +26,8 @@ function finishAnyTurn(w) {
 
 function everyRunnerLeaves(w) {
   for (const supervisor of [...w.supervisors]) w.restart(supervisor);
-  // Sync runs on a schedule. Its first pass may itself end a lease or a deferral.
-  for (const hours of [72, 2]) {
+  // Sync runs on a schedule. Its first pass may end a lease or a deferral, and so start a wait that is not yet overdue.
+  for (const hours of [72, 72]) {
     w.machine.time += hours * 60 * MINUTE;
     w.reconcile();
   }
