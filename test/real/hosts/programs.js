@@ -63,6 +63,8 @@ projects.${JSON.stringify(project)}.trust_level = "trusted"
       general: { enableAutoUpdate: false, enableAutoUpdateNotification: false },
       privacy: { usageStatisticsEnabled: false },
       telemetry: { enabled: false },
+      // With a base URL and no chosen way to sign in, Gemini CLI refuses to start outside ACP.
+      security: { auth: { selectedType: 'gemini-api-key' } },
       model: { name: 'gemini-2.5-pro' },
     });
     write(home, '.gemini/trustedFolders.json', { [project]: 'TRUST_FOLDER' });
