@@ -48,7 +48,12 @@ describe('the old tests over the new code', () => {
     expect(todo.notes.at(-1).text).toMatch(/unfinished.*AssertionError: src\/greet lacks hello/s);
     await one.ok('turn start');
     one.push(WEAKENING);
-    await one.ok('turn finish --summary More --wip');
+    expect((await one.ok('turn finish --summary More --wip')).warnings ?? []).toEqual([]);
+    await one.ok('turn start');
+    one.write({ 'src/more': 'half' });
+    expect((await one.ok('turn finish --summary Unsaved --wip')).warnings).toEqual([
+      expect.stringContaining('only in this clone'),
+    ]);
     expect((await one.run('turn finish --summary x --wip --done')).error.code).toBe('invalid_input');
     expect((await world.clone().with({ LOOPX_AGENT_ID: 'one' }).turn()).error.code).toBe('check_weakened');
   });

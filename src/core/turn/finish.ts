@@ -94,6 +94,11 @@ export function finishTurn(
   const judged = isJudged(tx, g, own, offer.done);
   const failure = todo && work && judged ? submitWork(tx, g, todo, { ...offer, work }, runs) : undefined;
   if (todo && work && !judged && hasCode(todo, work)) recordCode(g, todo, work);
+  const mustBePushed = offer.wip && !own.turn.runner && g.goal.done_when !== 'validated';
+  if (mustBePushed && work?.changed && (work.uncommitted.length > 0 || !work.code.pushed))
+    tx.warnings.push(
+      'The unfinished work is only in this clone. Commit and push it, or no other clone can go on with it.',
+    );
   return endTurn(tx, g, own, {
     summary: offer.summary,
     stillFailing: offer.wip ? failure : undefined,
