@@ -93,13 +93,16 @@ test('work that was never pushed is said to be missing in a fresh clone, and not
   const plan = { goal: { id: 'ship', objective: `Ship ${'it '.repeat(400)}today` }, todos: [{ id: 'a', title: 'A' }] };
   const { repo, world } = await project({ plan, remote: true, files: FILES });
   const here = await repo.lane('one');
+  here.git('switch -q -c work');
   await here.turn({ 'a.js': 'half' }, '--wip');
   const packet = await packetIn(here.write({ 'a.js': 'more' }));
   expect(packet).toContain('Changed so far: a.js');
   expect(packet).not.toContain('missing');
   expect(readFileSync(/Read all of it in (.*)\. It begins/.exec(packet)[1], 'utf8')).toContain('it today');
   const there = world.clone().with({ LOOPX_AGENT_ID: 'one' });
-  expect(await packetIn(there, '--resume')).toContain('was not pushed, and is missing from this clone');
+  const resumed = await packetIn(there, '--resume');
+  expect(resumed).toContain('was not pushed, and is missing from this clone');
+  expect(resumed).toContain('git switch work || git switch -c work');
 });
 
 test('over MCP, an audit whose checks fail asks nobody, and its replan has the output', async () => {

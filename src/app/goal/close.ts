@@ -76,9 +76,10 @@ export function closeGoal(session: Session, input: CloseInput = {}) {
     facts: () => gatherAuditFacts(session.with({ offline: false }), input),
     decide: (tx, g, { code, runs, diff }) => ({ failure: auditGoal(tx, g, code, resultsOf(runs), { ...input, diff }) }),
     present: (_, g, { failure }) => ({ goal: g.goal, failure }),
-    next({ goal_id }) {
+    next({ goal_id, failure }) {
       const { actor } = session.context();
-      const goOn = actor.kind === 'agent' ? [`loopx turn start --goal-id ${goal_id} --agent-id ${actor.id}`] : [];
+      const mayGoOn = actor.kind === 'agent' && failure?.code !== 'acceptance_unconfirmed';
+      const goOn = mayGoOn ? [`loopx turn start --goal-id ${goal_id} --agent-id ${actor.id}`] : [];
       return [...goOn, `loopx status --goal-id ${goal_id}`];
     },
   });

@@ -96,7 +96,7 @@ export function auditGoal(
   if (gate)
     return {
       code: 'acceptance_unconfirmed',
-      message: `The audit is recorded, and a person must confirm the acceptance. Gate "${gate.id}" asks them, and "loopx gate show ${gate.id}" says how to answer.`,
+      message: `The audit is recorded, and a person must confirm the acceptance. They read it with "loopx gate show ${gate.id}", and answer with "loopx gate answer ${gate.id} approve" or "reject".`,
     };
   close(tx, g, 'achieved');
   return undefined;

@@ -52,12 +52,18 @@ const merges = (lacking: Prerequisite[]) =>
 const movesItself = ({ goal }: GoalState, { isPrepared, way }: Place) =>
   !isPrepared && !(way === 'runner' && goal.done_when === 'validated');
 
+/** Lost work is done again on the branch that it was on, so that a fresh clone does not push it to the default branch. */
+function branchToWorkOn(g: GoalState, todo: Todo, place: Place): string | undefined {
+  const named = g.goal.done_when !== 'validated' ? branchFor(g, todo) : undefined;
+  return named ?? (place.way !== 'runner' && isLost(place, todo) ? todo.code?.branch : undefined);
+}
+
 /** The git commands that bring in what the work tree lacks. */
 export function checkoutSteps(g: GoalState, todo: Todo | undefined, foundation: Todo[], place: Place): string[] {
   if (!movesItself(g, place) || !place.remote) return [];
   const fetch = `git fetch ${shellWord(place.remote)}`;
   if (!todo && g.goal.done_when === 'merged') return [`${fetch} HEAD && git switch --detach FETCH_HEAD`];
-  const branch = todo && g.goal.done_when !== 'validated' ? branchFor(g, todo) : undefined;
+  const branch = todo && branchToWorkOn(g, todo, place);
   const switches = !!branch && branch !== place.branch;
   const own = todo?.code?.pushed && todo.code.commit ? [{ todo: todo.id, commits: [todo.code.commit] }] : [];
   const lacking = [...own, ...pushedIn(g, foundation)].filter(({ commits }) => switches || !isInHead(place, commits));
