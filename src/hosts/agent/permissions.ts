@@ -13,17 +13,17 @@ export const FILE_PROGRAMS = 'cat cd cp diff echo grep head ls mkdir mv pwd rm r
 
 type Commands = Pick<Access, 'checks' | 'allow'>;
 
-/** The words with which each allowed command starts. A check made of several commands allows each of them. */
-const allowedWords = ({ checks, allow }: Commands) =>
+/** A command is allowed if it starts as one of these does. A check made of several commands allows each of them. */
+const allowedCommands = ({ checks, allow }: Commands) =>
   [...ALWAYS_ALLOWED, ...checks, ...allow]
     .flatMap((line) => parseShell(line) ?? [])
-    .map(({ words }) => words)
-    .filter((words) => words.length > 0);
+    .filter(({ words }) => words.length > 0);
 
 /** The allowed commands for a host's own rules. Those cannot hold quotes, commas or brackets, so each ends before one. */
 export function allowedPrefixes(commands: Commands): string[] {
   const unparsed = [...commands.checks, ...commands.allow].filter((line) => !parseShell(line));
-  const prefixes = [...allowedWords(commands), ...unparsed.map((line) => line.trim().split(/\s+/))].map((words) => {
+  const parsed = allowedCommands(commands).map(({ typed }) => typed);
+  const prefixes = [...parsed, ...unparsed.map((line) => line.trim().split(/\s+/))].map((words) => {
     const end = words.findIndex((word) => !/^[\w@%+=:./-]+$/.test(word));
     return words.slice(0, end < 0 ? undefined : end).join(' ');
   });
@@ -55,7 +55,8 @@ const mayMatchParent = (path: string) => /(^|\/)\.\.?[*?[]/.test(path);
 function isCommandAllowed({ words, files }: SimpleCommand, from: string, permissions: Permissions): boolean {
   const staysInside = (path: string) => isWritable(path, from, permissions) && !mayMatchParent(path);
   if (!files.every((file) => file === '/dev/null' || staysInside(file))) return false;
-  if (allowedWords(permissions).some((prefix) => prefix.every((word, index) => word === words[index]))) return true;
+  if (allowedCommands(permissions).some((allowed) => allowed.words.every((word, index) => word === words[index])))
+    return true;
   const [program = '', ...args] = words;
   // Without a folder, `cd` goes to the home folder or the previous one.
   if (program === 'cd' && (args.length !== 1 || args[0]?.startsWith('-'))) return false;

@@ -2,6 +2,8 @@
 export interface SimpleCommand {
   /** The program and its arguments, without quotes. */
   words: string[];
+  /** The same words, with their quotes. */
+  typed: string[];
   /** The files that it reads or writes with `<` and `>`. */
   files: string[];
 }
@@ -31,12 +33,13 @@ export function parseShell(line: string): SimpleCommand[] | undefined {
   if (line.length > LONGEST_LINE) return undefined;
   const tokens = [...line.matchAll(TOKEN)];
   if (tokens.map(([text]) => text).join('') !== line) return undefined;
-  const commands: SimpleCommand[] = [{ words: [], files: [] }];
+  const commands: SimpleCommand[] = [{ words: [], typed: [], files: [] }];
   let awaitsFile = false;
   for (const { groups: { separator, redirection, word } = {} } of tokens) {
     if (awaitsFile && (separator || redirection)) return undefined;
-    if (separator) commands.push({ words: [], files: [] });
+    if (separator) commands.push({ words: [], typed: [], files: [] });
     if (word) commands.at(-1)?.[awaitsFile ? 'files' : 'words'].push(unquoted(word));
+    if (word && !awaitsFile) commands.at(-1)?.typed.push(word);
     if (word || redirection) awaitsFile = !word;
   }
   return awaitsFile ? undefined : commands.filter(({ words, files }) => words.length + files.length > 0);

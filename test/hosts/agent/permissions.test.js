@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { requestOf } from '../../../src/hosts/agent/acp/request.ts';
 import { allowedPrefixes, isGranted } from '../../../src/hosts/agent/permissions.ts';
+import { copilotPreset } from '../../../src/hosts/agent/presets/copilot.ts';
 
 const permissions = {
   cwd: '/work/tree',
@@ -105,4 +106,14 @@ test("a host's own rules get each part of a check, up to what those rules cannot
   ]);
   expect(prefixes).toContain('git commit');
   expect(prefixes).not.toContain('git push');
+});
+
+test('a rule for a host ends before a word that is typed in quotes, since the host compares the text', () => {
+  expect(allowedPrefixes({ checks: ['node check.js "last"'], allow: [] })).toContain('node check.js');
+});
+
+test("Copilot CLI's rules name a check's program, and leave other git commands out", () => {
+  const { argv } = copilotPreset.command({ checks: ['CI=1 node check.js'], allow: [], writableFolders: [] });
+  expect(argv).toEqual(expect.arrayContaining(['--allow-tool=shell(node)', '--allow-tool=shell(git commit:*)']));
+  expect(argv).not.toContain('--allow-tool=shell(git:*)');
 });

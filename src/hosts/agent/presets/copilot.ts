@@ -17,6 +17,17 @@ interface CopilotEvent {
 }
 
 /** Copilot CLI bills in requests and credits, and its events give neither dollars nor tokens. */
+/**
+ * Copilot CLI knows a command by its program, and only for some programs, such as git, by a subcommand too. So each
+ * start of an allowed command gets a rule. It allows other arguments only where Copilot CLI cannot tell them apart.
+ */
+function shellRules(prefix: string): string[] {
+  const words = prefix.replace(/^(\w+=\S* ?)+/, '').match(/\S+/g) ?? [];
+  return words.map(
+    (_, index) => `shell(${words.slice(0, index + 1).join(' ')}${index === words.length - 1 ? ':*' : ''})`,
+  );
+}
+
 export const copilotPreset: Preset = {
   name: 'copilot',
   surface: 'copilot-cli',
@@ -27,7 +38,7 @@ export const copilotPreset: Preset = {
     const servers = mcpServer && { mcpServers: { loopx: { ...mcpServer, tools: ['*'], timeout: 3600_000 } } };
     // Copilot CLI itself refuses a command that names a path outside its folders.
     const prefixes = [...allowedPrefixes(commands), ...FILE_PROGRAMS];
-    const tools = ['write', 'loopx', ...prefixes.map((prefix) => `shell(${prefix}:*)`)];
+    const tools = ['write', 'loopx', ...new Set(prefixes.flatMap(shellRules))];
     return {
       argv: [
         // The built-in MCP servers would let the agent act on GitHub as the user.
