@@ -53,7 +53,8 @@ export function limitIsNoFailure(before, after, fault) {
   const leftHalfPlan = [...before.agents.values()].some(({ turn }) => turn?.kind === 'replan' && turn.changed_plan);
   const counts = ({ todos, progress, gates }) => ({
     todos: [...todos.values()].map(({ strikes, turns }) => [strikes, turns]),
-    idle: progress.idle_turns,
+    // A plan that changed during the turn starts this count again.
+    idle: Math.max(progress.idle_turns, before.progress.idle_turns),
     replan: leftHalfPlan || progress.replan,
     gates: gates.size,
   });
