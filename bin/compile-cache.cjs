@@ -8,11 +8,14 @@ const { crc32 } = require('node:zlib');
 const DIST = join(dirname(__dirname), 'dist');
 const ENTRY = './cli.cjs';
 
+/** Each command has a cache of its own, since loading bytecode that it never runs would slow it down. */
+const COMMAND = process.argv.slice(2, 4).filter((word) => /^[a-z][a-z-]{0,15}$/.test(word));
+
 /** The cache folder for this installation and Node version. Its files are run, so nobody else may have access to it. */
 function privateFolder({ NODE_DISABLE_COMPILE_CACHE, XDG_CACHE_HOME, LOCALAPPDATA, HOME }) {
   const caches = XDG_CACHE_HOME || LOCALAPPDATA || (HOME && join(HOME, '.cache'));
   if (NODE_DISABLE_COMPILE_CACHE || !caches || !isAbsolute(caches)) return undefined;
-  const folder = join(caches, 'git-loopx', `${process.version}-${process.arch}-${crc32(DIST)}`);
+  const folder = join(caches, 'git-loopx', [process.version, process.arch, crc32(DIST), ...COMMAND].join('-'));
   try {
     fs.mkdirSync(folder, { recursive: true, mode: 0o700 });
     const { uid, mode } = fs.lstatSync(folder);
@@ -46,29 +49,29 @@ function writeBytecode(file, source, script) {
   }
 }
 
-function compile(filename, cacheFile) {
+function compile(filename, cacheFile, unsaved) {
   const source = fs.readFileSync(filename);
   const code = `(function (exports, require, module, __filename, __dirname) {${source}\n})`;
   const cachedData = readBytecode(cacheFile, source);
   if (cachedData) return new Script(code, { filename, cachedData });
-  // Every function is compiled now, not at its first call, so that the cache serves other commands too.
-  const { setFlagsFromString } = require('node:v8');
-  setFlagsFromString('--no-lazy');
   const script = new Script(code, { filename });
-  setFlagsFromString('--lazy');
-  writeBytecode(cacheFile, source, script);
+  unsaved.push([cacheFile, source, script]);
   return script;
 }
 
 /** A `require` that takes the chunks in dist/ through the cache. */
 function requireThrough(folder) {
-  const chunks = new Map();
+  const [chunks, unsaved] = [new Map(), []];
+  // V8 compiles a function at its first call, so only at the end does a script hold what this command needs.
+  process.on('exit', () => {
+    for (const each of unsaved) writeBytecode(...each);
+  });
   return function load(name) {
     if (!name.startsWith('./')) return require(name);
     if (!chunks.has(name)) {
       const [file, chunk] = [join(DIST, name), { exports: {} }];
       chunks.set(name, chunk);
-      compile(file, join(folder, name)).runInThisContext()(chunk.exports, load, chunk, file, DIST);
+      compile(file, join(folder, name), unsaved).runInThisContext()(chunk.exports, load, chunk, file, DIST);
     }
     return chunks.get(name).exports;
   };

@@ -137,6 +137,12 @@ function complete({ command, input, shared }: Parsed, words: unknown[]) {
   }
 }
 
+/** The commands that were not typed are needed only for a help page, and to suggest one after a typing mistake. */
+function typedOrAll<T extends { name: string }>(commands: T[], typed: string | undefined): T[] {
+  const match = commands.find(({ name }) => name === typed);
+  return match ? [match] : commands;
+}
+
 /** Reads a command line. Only the noun that was typed is loaded. Returns nothing once help or the version is printed. */
 export async function parse(argv: string[], io: Io): Promise<Parsed | undefined> {
   const shared = { cwd: io.cwd };
@@ -162,8 +168,11 @@ export async function parse(argv: string[], io: Io): Promise<Parsed | undefined>
       '\nExample:\n  loopx run "Add --format json, with tests" --with claude -j 4\n\nEvery command has --help, with an example.',
     );
   addShared(program, everyShared, shared, true);
-  for (const [heading, nouns] of Object.entries(NOUN_GROUPS))
-    for (const [noun, summary] of Object.entries(nouns)) program.command(noun).description(summary).helpGroup(heading);
+  const nouns = Object.entries(NOUN_GROUPS).flatMap(([heading, group]) =>
+    Object.entries(group).map(([name, summary]) => ({ name, summary, heading })),
+  );
+  for (const { name, summary, heading } of typedOrAll(nouns, argv[0]))
+    program.command(name).description(summary).helpGroup(heading);
   program.hook('preSubcommand', async (_, noun) => {
     reached = `loopx ${noun.name()}`;
     const commands = await commandsOf(noun.name());
@@ -178,7 +187,7 @@ export async function parse(argv: string[], io: Io): Promise<Parsed | undefined>
     noun.hook('preSubcommand', (_, verb) => {
       reached += ` ${verb.name()}`;
     });
-    for (const command of commands) {
+    for (const command of typedOrAll(commands, argv.slice(0, 2).join(' '))) {
       const target = verbs.length ? noun.command(command.name.slice(noun.name().length + 1)) : noun;
       const input = {};
       describe(target, command, input, shared);

@@ -16,8 +16,11 @@ function installation() {
     });
   build('one');
   const caches = join(root, '.cache/git-loopx');
-  const start = (more) =>
-    execFileSync(process.execPath, [join(root, 'bin/loopx.cjs')], { env: { ...env, ...more }, encoding: 'utf8' });
+  const start = (more, words = []) =>
+    execFileSync(process.execPath, [join(root, 'bin/loopx.cjs'), ...words], {
+      env: { ...env, ...more },
+      encoding: 'utf8',
+    });
   return { home, build, start, caches, folder: () => join(caches, readdirSync(caches)[0]) };
 }
 
@@ -53,4 +56,12 @@ test.skipIf(nodeModule.enableCompileCache)('on Node 20, a sound cache file is ke
   damaged.write('bad', damaged.lastIndexOf('one'));
   writeFileSync(file, damaged);
   expect([start(), readFileSync(file).equals(damaged)]).toEqual(['one', false]);
+});
+
+test('each command has a cache of its own, and text that a user typed names no folder', () => {
+  const { start, caches } = installation();
+  for (const words of [['status'], ['todo', 'add', 'one'], ['todo', 'add', 'two'], ['run', '../A sentence']])
+    start({}, words);
+  const commands = readdirSync(caches).map((name) => name.replace(/^.*-\d+-/, ''));
+  expect(commands.sort()).toEqual(['run', 'status', 'todo-add']);
 });

@@ -17,6 +17,8 @@ const PLAIN_CHECKOUT = ['sparseCheckout', 'splitIndex', 'fsmonitor', 'untrackedC
   `core.${name}=false`,
 ]);
 
+const ON_ALL_CORES = ['-c', 'checkout.workers=0'];
+
 const NO_REPOSITORY = { GIT_DIR: undefined, GIT_WORK_TREE: undefined, GIT_INDEX_FILE: undefined };
 
 /** Ignored folders that hold a project's dependencies. */
@@ -113,7 +115,7 @@ export class ScratchTree {
   /** Makes the files those of a tree. What an earlier run left, such as compiled files, would hide the difference. */
   async checkOut(session: Session, tree: string, submodules: FileVersion[]) {
     const isUsed = existsSync(join(this.gitDir, 'index'));
-    await this.git(session, ['read-tree', '--reset', '-u', '--no-recurse-submodules', tree]);
+    await this.git(session, [...ON_ALL_CORES, 'read-tree', '--reset', '-u', '--no-recurse-submodules', tree]);
     for (const path of isUsed ? await this.untracked(session) : [])
       if (!this.installed.some((kept) => kept.startsWith(path) || path.startsWith(kept)))
         rmSync(join(this.top, path), { recursive: true, force: true });

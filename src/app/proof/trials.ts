@@ -1,4 +1,5 @@
 import { type FileVersion, SUBMODULE_MODE } from '../../git/changes.ts';
+import { setupOf } from '../config/setup.ts';
 import { type LocalRun, runCheck } from '../evidence/checks.ts';
 import type { Session } from '../session/session.ts';
 import { borrowScratchTree, returnScratchTree } from './scratch-pool.ts';
@@ -10,6 +11,7 @@ export type Replacement = FileVersion & { text?: string };
 /** Runs checks over the new code with some files replaced. It takes a scratch tree only once it needs one. */
 export class Trials {
   private scratch?: ScratchTree;
+  private readonly key: string;
   /** The checks that are known to be able to pass in the scratch tree. */
   private readonly passed = new Set<string>();
 
@@ -17,7 +19,9 @@ export class Trials {
     private readonly session: Session,
     private readonly tree: string,
     private readonly files: FileVersion[],
-  ) {}
+  ) {
+    this.key = setupKey(session, files);
+  }
 
   private submodules(replacements: Replacement[]) {
     return [...this.files, ...replacements].filter(({ mode }) => mode === SUBMODULE_MODE);
@@ -25,15 +29,21 @@ export class Trials {
 
   private async ready(): Promise<ScratchTree> {
     if (this.scratch) return this.scratch;
-    const { session } = this;
-    const key = setupKey(session, this.files);
-    this.scratch = await borrowScratchTree(session.repo.commonDir, key);
-    await this.scratch.open(session);
-    if (this.scratch.readyFor !== key) {
-      await this.scratch.checkOut(session, this.tree, this.submodules([]));
-      await this.scratch.setUp(session, key);
-    }
+    this.scratch = await borrowScratchTree(this.session.repo.commonDir, this.key);
+    await this.scratch.open(this.session);
     return this.scratch;
+  }
+
+  /** The config's `setup` must run on the new code. Without one, the files need to be written only once. */
+  private async checkOut(scratch: ScratchTree, replacements: Replacement[]) {
+    const { session, key } = this;
+    const hasSetup = !!setupOf(session.config);
+    if (hasSetup && scratch.readyFor !== key) {
+      await scratch.checkOut(session, this.tree, this.submodules([]));
+      await scratch.setUp(session, key);
+    }
+    await scratch.checkOut(session, await this.treeWith(replacements), this.submodules(replacements));
+    if (!hasSetup) await scratch.setUp(session, key);
   }
 
   private async treeWith(replacements: Replacement[]): Promise<string> {
@@ -48,7 +58,7 @@ export class Trials {
   /** `purpose` goes into the name of the log. */
   async run(check: string, replacements: Replacement[], purpose: string): Promise<LocalRun & { ok: boolean }> {
     const scratch = await this.ready();
-    await scratch.checkOut(this.session, await this.treeWith(replacements), this.submodules(replacements));
+    await this.checkOut(scratch, replacements);
     const result = await runCheck(this.session, check, { folder: scratch.top, purpose });
     const ok = result.run.result === 'passed';
     if (ok) this.passed.add(check);

@@ -16,8 +16,9 @@ export class LocalFiles {
 
   /** Nothing here is the only copy of anything, so an unreadable file counts as none. */
   read<T>(name: string): T | undefined {
+    const file = join(this.folder, name);
     try {
-      return JSON.parse(readRegularFile(join(this.folder, name))) ?? undefined;
+      return existsSync(file) ? (JSON.parse(readRegularFile(file)) ?? undefined) : undefined;
     } catch {
       return undefined;
     }
