@@ -13,22 +13,38 @@ const flagRows = (flags = {}) =>
 
 const table = (rows) => (rows.length ? ['| | |\n|---|---|', ...rows, ''] : []);
 
-function section({ name, summary, example, access, args = [], flags }) {
+/** The flags that a command shares with an earlier one of its noun, such as `edit` with `add`. */
+function sharedFlags(command, earlier) {
+  const nounOf = ({ name }) => name.split(' ')[0];
+  const own = flagRows(command.flags);
+  return earlier
+    .filter((each) => nounOf(each) === nounOf(command))
+    .map(({ name, flags }) => ({ name, rows: flagRows(flags).filter((row) => own.includes(row)) }))
+    .find(({ rows }) => rows.length > 1);
+}
+
+function section(command, index, commands) {
+  const { name, summary, example, access, args = [], flags } = command;
   const words = args.map(({ field, optional, rest }) =>
     optional ? ` [${field.toUpperCase()}${rest ? '…' : ''}]` : ` ${field.toUpperCase()}${rest ? '…' : ''}`,
   );
-  const rows = [...args.map(({ field, help }) => `| \`${field.toUpperCase()}\` | ${cell(help)} |`), ...flagRows(flags)];
+  const shared = sharedFlags(command, commands.slice(0, index));
+  const sharedNames = shared?.rows.map((row) => `\`${row.match(/--[\w-]+/)}\``).join(', ');
+  // Help such as "the Todo" says no more than the heading.
+  const explained = args.filter(({ help }) => !/^the \w+$/.test(help));
+  const rows = [
+    ...explained.map(({ field, help }) => `| \`${field.toUpperCase()}\` | ${cell(help)} |`),
+    ...flagRows(flags).filter((row) => !shared?.rows.includes(row)),
+  ];
   const kind = { read: ' A read.', write: ' A write.', none: '' }[access];
+  const [shown] = example.split('\n\n');
   return [
     `## loopx ${name}${words.join('')}`,
     '',
-    `${summary}.${kind}`,
+    `${summary}.${kind}${shared ? ` Like \`${shared.name}\`, it takes ${sharedNames}.` : ''}`,
     '',
     ...table(rows),
-    '```text',
-    example.split('\n\n')[0],
-    '```',
-    '',
+    ...(shown === `loopx ${name}` ? [] : ['```text', shown, '```', '']),
   ];
 }
 
