@@ -118,7 +118,10 @@ test.for(['claude', 'codex', 'gemini', 'opencode'])('two jobs of %s work side by
   model.script = byTurn({ a: [meet('a'), { text: 'Made a.' }], b: [meet('b'), { text: 'Made b.' }] });
   const plan = repo.plan({ goal: GOAL, todos: [A, { ...B, depends_on: [] }] });
   const { ended, printed } = run('--plan', ...plan, '--until-idle', '--with', name, '-j', '2');
-  expect(await ended, printed()).toMatchObject({ exit: 10, turns: 3 });
+  const report = await ended;
+  // When two OpenCodes start in a new home, one can fail to create their database. Its turn is then taken again.
+  const repeated = printed().includes('database is locked') ? 1 : 0;
+  expect(report, printed()).toMatchObject({ exit: 10, turns: 3 + repeated });
   expect(landed()).toEqual(expect.arrayContaining(['a.txt', 'b.txt']));
 });
 
