@@ -2,7 +2,7 @@ import { isCondition, judge } from './condition/condition.ts';
 import type { Draft } from './draft.ts';
 import { ask, openQuestion } from './gate/ask.ts';
 import { openGates } from './gate/blocking.ts';
-import type { GoalState, Turn } from './model.ts';
+import type { Gate, GoalState, Turn } from './model.ts';
 import { clip } from './text.ts';
 import { reached } from './time.ts';
 
@@ -18,12 +18,15 @@ export function requestReplan(tx: Draft, g: GoalState, reason: string) {
 export const hasNoTodoYet = ({ todos, progress }: GoalState) =>
   todos.size + progress.done + progress.superseded + progress.dropped === 0;
 
+/** A question about money is asked because work remains, so it must not make that work seem to be gone. */
+const delaysFirstPlan = ({ kind, origin }: Gate) =>
+  kind === 'user_gate' && origin?.kind !== 'budget' && origin?.kind !== 'unmetered';
+
 /** Why the plan needs an agent's attention, unless a person is being asked about it. */
 export function replanReason(g: GoalState): string | undefined {
-  const open = openGates(g);
   if (openQuestion(g, 'empty_replan', 'audit')) return undefined;
   if (g.progress.replan) return g.progress.replan.reason;
-  return hasNoTodoYet(g) && !open.some((gate) => gate.kind === 'user_gate') ? 'the Goal has no Todo yet' : undefined;
+  return hasNoTodoYet(g) && !openGates(g).some(delaysFirstPlan) ? 'the Goal has no Todo yet' : undefined;
 }
 
 export function countTurn(tx: Draft, g: GoalState, progress: boolean) {

@@ -23,6 +23,9 @@ export function settle(tx: Draft) {
   for (const g of tx.state.goals.values()) if (g.goal.status !== 'closed') settleGoal(tx, g);
 }
 
+/** A chain of Conditions takes at most a round for each Todo and monitor. Rules that need more would never stop. */
+const SPARE_ROUNDS = 100;
+
 function settleGoal(tx: Draft, g: GoalState) {
   discardFutureLeases(tx, g);
   watchPulls(tx, g);
@@ -30,7 +33,10 @@ function settleGoal(tx: Draft, g: GoalState) {
   resumeLapsedPlans(tx, g);
   chargeLostTurns(tx, g);
   // One event can meet the Condition of another rule, so the rules run again until they emit none.
-  while (tx.eventsFrom(() => drawConsequences(tx, g)).length > 0);
+  let roundsLeft = SPARE_ROUNDS + g.todos.size + g.monitors.size;
+  while (tx.eventsFrom(() => drawConsequences(tx, g)).length > 0)
+    if (roundsLeft-- === 0)
+      throw new Error(`the rules undo each other in Goal "${g.goal.id}": ${tx.events.at(-1)?.kind}`);
   parkWaitingWork(g, tx.now);
   pinNewChecks(tx, g);
   closeIfMerged(tx, g);

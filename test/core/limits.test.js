@@ -87,6 +87,26 @@ describe('the budget', () => {
     expect(goal.start().turn.todo).toBe('b');
   });
 
+  test('that is spent before there is a plan is asked about once, and an approval lets the planner go on', async () => {
+    const goal = givenServedGoal({ todos: [], budget_usd: 2 });
+    const { agent, turn } = goal.start();
+    goal.machine.commit({ kind: 'agent', id: agent.id }, (tx) => {
+      const g = tx.state.goals.get(goal.id);
+      return failTurn(
+        tx,
+        g,
+        ownTurn(tx, g, [turn.id]),
+        { code: 'agent_failed', message: 'It crashed.' },
+        { usage: { cost_usd: 2 } },
+      );
+    });
+    expect(goal.start()).toBeUndefined();
+    expect(goal.gates()).toMatchObject([{ status: 'open', question: expect.stringContaining('raise it to $4.00') }]);
+    expect(goal.status().next_actor.kind).toBe('user');
+    await goal.answer('approve');
+    expect(goal.start().turn.kind).toBe('replan');
+  });
+
   test('stays raised when the same command is given again, and takes any other amount', async () => {
     const goal = givenServedGoal({ todos: ['a', 'b'], budget_usd: 2 });
     goal.takeTurn({ usage: { cost_usd: 2.5 } });
