@@ -3,6 +3,7 @@ import { EventEmitter, once } from 'node:events';
 import { describe, expect, test } from 'vitest';
 import { byTurn, night, result, shell, write } from './hosts/night.js';
 import { inThreeHours, mcpCall } from './hosts/replies.js';
+import { start } from './hosts/start.js';
 
 /** `cost` is that of one answer, where the host reports it. `mcp`: it takes our server. */
 const AGENTS = {
@@ -108,7 +109,9 @@ test.for([
 });
 
 test.for(['claude', 'codex', 'gemini', 'opencode'])('two jobs of %s work side by side', async (name) => {
-  const { repo, model, run, landed } = await night(name);
+  const { repo, model, env, run, landed } = await night(name);
+  // In a new home, two OpenCodes race to create their database, and the turn of the loser has to be taken again.
+  if (name === 'opencode') await once(start(name, ['session', 'list'], { cwd: repo.dir, env }), 'exit');
   const [arrived, both] = [new Set(), new EventEmitter()];
   const meet = (id) => async (request, turn) => {
     if (arrived.add(id).size < 2) await once(both, 'there');
@@ -118,10 +121,7 @@ test.for(['claude', 'codex', 'gemini', 'opencode'])('two jobs of %s work side by
   model.script = byTurn({ a: [meet('a'), { text: 'Made a.' }], b: [meet('b'), { text: 'Made b.' }] });
   const plan = repo.plan({ goal: GOAL, todos: [A, { ...B, depends_on: [] }] });
   const { ended, printed } = run('--plan', ...plan, '--until-idle', '--with', name, '-j', '2');
-  const report = await ended;
-  // When two OpenCodes start in a new home, one can fail to create their database. Its turn is then taken again.
-  const repeated = printed().includes('database is locked') ? 1 : 0;
-  expect(report, printed()).toMatchObject({ exit: 10, turns: 3 + repeated });
+  expect(await ended, printed()).toMatchObject({ exit: 10, turns: 3 });
   expect(landed()).toEqual(expect.arrayContaining(['a.txt', 'b.txt']));
 });
 

@@ -53,5 +53,5 @@ export async function night(programs, { adapter } = {}) {
     return { child, ended, printed: () => err };
   }
   const landed = () => made.remote.git('ls-tree --name-only loopx/goal/ship').split('\n');
-  return { repo, model, run, landed };
+  return { repo, model, env, run, landed };
 }
