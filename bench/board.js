@@ -81,8 +81,8 @@ async function mediansOf(round) {
 
 const row = (work, { load, search, open }, before) => ({
   work,
-  measured: `loads in ${ms(load)}, searches in ${ms(search)}, opens one in ${ms(open)}; ${before}`,
-  target: '1 s each, in the page',
+  measured: `load ${ms(load)}, search ${ms(search)}, open ${ms(open)}; ${before}`,
+  target: '1 s each',
   ok: Math.max(load, search, open) < 1000,
 });
 
@@ -92,7 +92,7 @@ async function rowsOf(browser, state) {
   const written = time(state.dir, loopx('board', '--out', file));
   const size = `${(statSync(file).size / 2 ** 20).toFixed(1)} MB, written in ${ms(written)}`;
   return [
-    row(`the board, ${state.name}`, served, `the command prints its address after ${ms(served.start)}`),
+    row(`the board, ${state.name}`, served, `server start ${ms(served.start)}`),
     row(`the board as one file, ${state.name}`, await mediansOf(() => fromFile(browser, state, file)), size),
   ];
 }

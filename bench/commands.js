@@ -45,7 +45,7 @@ export async function start() {
     const [ratio, memory] = [t[`at ${name}`] / t.node, peakMemory(dir, (COMMANDS[name] ?? finishing[name])(100))];
     return {
       work: `${name}, 10,000 Todos`,
-      measured: `${ms(t[`at ${name}`])}, ${ratio.toFixed(1)} × a bare node (${ms(t.node)}); ${memory} MB`,
+      measured: `${ms(t[`at ${name}`])}, ${ratio.toFixed(1)} × Node; ${memory} MB`,
       target: most && `${most} ×, 150 MB`,
       ok: !most || (ratio <= most && memory < 150),
     };
@@ -58,6 +58,7 @@ export async function start() {
   time(dir, loopx('init', '--remote', 'origin'));
   const remote = sideBySide(jobs('at', dir, ['should-run', 'write']));
   return [
+    { work: 'a bare Node start', measured: ms(t.node) },
     ...rows,
     { work: 'the packet, 10,000 Todos', measured: `${bytes} bytes`, target: '4 KB', ok: bytes < 4096 },
     {

@@ -1,4 +1,6 @@
-// Other tools are measured where they are installed. docs/speed.md says how to point the benchmark at them.
+// Other tools are measured where they are installed. Set BENCH_BACKLOG or BENCH_LOOPX to the program, and
+// BENCH_BACKLOG_PROJECT or BENCH_LOOPX_PROJECT to a project of theirs with 1,000 open items. For LoopX, those must be
+// in a Goal named "bench".
 import { COMMANDS } from './commands.js';
 import { ms, sideBySide, time } from './measure.js';
 import { state } from './states.js';

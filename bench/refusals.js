@@ -25,7 +25,7 @@ export default function refusals() {
   const [slowest, largest] = [0, 1].map((index) => Math.max(...costs.map((cost) => cost[index])));
   return [
     {
-      work: `refusing a plan past a limit (the worst of ${Object.keys(FILES).join(', ')})`,
+      work: `refusing a plan, the worst of ${costs.length} limits`,
       measured: `${ms(slowest)}, ${largest} MB`,
       target: '1 s, 200 MB',
       ok: slowest < 1000 && largest < 200,

@@ -26,12 +26,10 @@ if (unknown) throw new Error(`There is no part "${unknown}". The parts are ${Obj
 console.log(
   `Node ${process.version}, ${git(root, ['--version'])}, ${cpus().length} × ${cpus()[0].model}, load ${loadavg()[0].toFixed(1)}\n`,
 );
-console.log('| work | measured | target | met |\n|---|---|---|---|');
+console.log('| work | measured | target |\n|---|---|---|');
 for (const name of chosen) {
   for (const { work, measured, target, ok } of await PARTS[name]()) {
-    console.log(
-      `| ${work} | ${measured} | ${target ?? ''} | ${target && ok !== undefined ? (ok ? 'yes' : '**no**') : ''} |`,
-    );
+    console.log(`| ${work} | ${measured} | ${target ?? ''}${ok === false ? ' **(missed)**' : ''} |`);
     if (ok === false) process.exitCode = 1;
   }
 }

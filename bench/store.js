@@ -1,7 +1,7 @@
 // Contention, many Goals and growth of the state branch. Needs a build.
 import { spawnSync } from 'node:child_process';
 import { readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
-import { loadavg } from 'node:os';
+
 import { join } from 'node:path';
 import { addEvidence, addTodo, applyPlan, completeTodo, noteTodo, open } from '../dist/index.js';
 import { BIN, Site } from '../test/faults/site.js';
@@ -19,7 +19,6 @@ const shares = ({ fewest, most, counted, slowestSeconds }) =>
 
 /** Whole processes, each clone writing again as soon as it can, to a remote on the same disk. */
 export async function contention() {
-  const [load] = loadavg();
   const one = await crowd({ writers: 1, apart: true, total: 40 });
   const two = await crowd({ writers: 2, apart: true, seconds: SECONDS, latency: 0.4 });
   const eight = await crowd({ writers: 8, apart: true, seconds: SECONDS });
@@ -51,8 +50,8 @@ export async function contention() {
     },
     {
       work: '32 contending clones, in total',
-      measured: `${share.toFixed(2)} of one writer (${rates}; load ${load.toFixed(1)} beforehand)`,
-      target: "a third of one writer's throughput",
+      measured: `${share.toFixed(2)} of one writer (${rates})`,
+      target: 'a third',
       ok: share >= 1 / 3,
     },
   ];

@@ -12,7 +12,11 @@ export const NEWEST_FORMAT = formatReadBy('loopx-reads-format:2');
 /** The format that the text of loopx.yaml declares. It must be found even if the rest cannot be understood. */
 export const declaredFormat = (settings: string) => Number(/^format: *(\d+)/m.exec(settings)?.[1] ?? FIRST_FORMAT);
 
-/** The parts of a schema that format 1 lacks. The build collects them from `x-format` and `x-format-values`. */
+/**
+ * The parts of a schema that format 1 lacks, which the build collects from two marks. A property that format 2 added
+ * has `"x-format": 2` and no default, and the added choices of an `enum` are listed in `"x-format-values"`. Without
+ * what these mark, the schemas are exactly those of format 1.
+ */
 export interface Additions {
   /** The format that added this whole field. */
   since?: number;

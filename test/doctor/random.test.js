@@ -49,6 +49,7 @@ test('after any mix of edits by hand and honest work, one revert leaves a sound 
   await fc.assert(property, {
     seed: 7,
     examples: [oneFaultHidesAnother],
+    // LOOPX_TEST_RUNS=80 makes a long trial of it.
     numRuns: Number(process.env.LOOPX_TEST_RUNS ?? 2),
     endOnFailure: true,
   });

@@ -1,6 +1,14 @@
 // Real trackers, kept outside this repository. LOOPX_TRACKERS names a folder of projects whose names start with
 // "beads", "backlog", "loopx", "taskmaster" or "markdown". What is expected is taken from the files here, without the
 // importer's readers. A "markdown" project holds one tasks.md or TODO.md, with no checkbox in a fence or comment.
+//
+// These public trackers pass, with their commits and numbers of items:
+// - steveyegge/beads: 051aeb0a6 (485) and 385c0c031 (704)
+// - MrLesk/Backlog.md: 6286bf972 (674)
+// - eyaltoledano/claude-task-master: c0c98d36 (1,096) and 6a8a68e1 (545)
+// - dwalleck/budget-balancer: 1d8e41de0 (219)
+// - jwasham/coding-interview-university: 717298bf2 (463)
+// So do 11 items written by LoopX 0.5.1.
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';

@@ -1,4 +1,14 @@
 // Rule tests in memory, as given, when, then. docs/testing.md has an example.
+//
+// Given: `givenGoal(fields)` or `givenExample()`, then `withTodo`, `withGate`, `agent`, `wait`, and `given(rule)` for
+// any other fact. `givenServedGoal()` in served.js adds the jobs and landings of `loopx run`.
+//
+// When: a caller's `call(useCase, input)` for a use case that needs no git, and `write(rule)` for any rule. `claim`,
+// `startTurn`, `finishTurn`, `takeTurn`, `complete` and `closeGoal` stand in for those that do, and the test says what
+// git and the checks report. test/core/command-line.test.js shows that flags reach the rules.
+//
+// Then: the answer, `toBeRefused(code)`, and the Goal's `events`, `commits`, `todo(id)`, `states()`, `gates()`,
+// `status()` and `look(rule)`.
 import { expect } from 'vitest';
 import { checkedWrite } from '../../src/app/evidence/checked-write.ts';
 import { applyPlan } from '../../src/app/goal/goal.ts';
