@@ -72,6 +72,8 @@ export async function wholeNight({ files, test, setup }) {
     config: { checks: { test: { run: test, files: ['test/**'], retries: 1 } }, setup, stall: '4s' },
   });
   keepTips(code);
+  // The run that is killed leaves its scratch trees, which then go with this world.
+  world.env.TMPDIR = world.root;
   const typed = ['run', 'Ship', '-j', '4', '--json', '--', ...scripted(world, STEPS)];
   const whileAlive = async (child, isSo) => {
     await until(async () => child.exitCode !== null || (await isSo()));
