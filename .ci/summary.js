@@ -1,31 +1,16 @@
-/**
- * Reads vitest's JSON reports, repeats each failure, and counts the tests.
- * The failures come last, because a CI service may keep only the end of a long log.
- */
+/** Repeats the failures that reporter.js saved, because a CI service may keep only the end of a log, and counts the tests. */
 
-import { readFileSync } from 'node:fs';
-import { basename, relative } from 'node:path';
+import { existsSync, readFileSync } from 'node:fs';
+import { basename } from 'node:path';
 
-const LINES_OF_A_FAILURE = 25;
+const UNFINISHED = { passed: 0, skipped: 0, failures: ['The tests did not run to their end.'] };
 
-const count = { passed: 0, failed: 0, skipped: 0 };
-
-function reportFailure(title, message) {
-  count.failed += 1;
-  console.log(`FAILED ${title}\n${message.split('\n').slice(0, LINES_OF_A_FAILURE).join('\n')}\n`);
+let [passed, failed, skipped] = [0, 0, 0];
+for (const file of process.argv.slice(2)) {
+  const results = existsSync(file) ? JSON.parse(readFileSync(file, 'utf8')) : UNFINISHED;
+  for (const failure of results.failures) console.log(`FAILED in the ${basename(file, '.json')} pass: ${failure}\n`);
+  passed += results.passed;
+  failed += results.failures.length;
+  skipped += results.skipped;
 }
-
-for (const report of process.argv.slice(2)) {
-  for (const file of JSON.parse(readFileSync(report, 'utf8')).testResults) {
-    const place = `in the ${basename(report, '.json')} pass: ${relative('.', file.name)}`;
-    const failedBefore = count.failed;
-    for (const test of file.assertionResults) {
-      if (test.status === 'failed') reportFailure(`${place}: ${test.fullName}`, test.failureMessages.join('\n'));
-      else count[test.status === 'passed' ? 'passed' : 'skipped'] += 1;
-    }
-    // A file also fails when it cannot be loaded, or when one of its hooks throws.
-    if (file.status === 'failed' && count.failed === failedBefore) reportFailure(place, file.message);
-  }
-}
-
-console.log(`${count.passed} passed, ${count.failed} failed${count.skipped ? `, ${count.skipped} skipped` : ''}`);
+console.log(`${passed} passed, ${failed} failed${skipped ? `, ${skipped} skipped` : ''}`);
