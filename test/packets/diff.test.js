@@ -1,8 +1,19 @@
 import { expect, test } from 'vitest';
 import { goalDiff } from '../../src/app/goal/diff.ts';
-import { project } from '../support/world.js';
+import { project, world } from '../support/world.js';
 
 const GOAL_CREATED = '2040-01-08T09:00:05.700Z';
+
+const commitAt = (repo, second, name) =>
+  repo.with({ GIT_COMMITTER_DATE: `2040-01-08T09:00:${second}Z` }).commit({ [name]: '' });
+
+const filesIn = (stat) => stat.match(/\w+(?= +\|)/g);
+
+/** The Goal's diff up to a clone's HEAD. */
+async function diffIn(clone) {
+  const code = { commit: clone.git('rev-parse HEAD'), tree: clone.git('rev-parse HEAD^{tree}') };
+  return goalDiff((await clone.session()).repo.git, { since: GOAL_CREATED }, code);
+}
 
 test.each([
   ['a commit from the second before the Goal is left out', '04', ['late']],
@@ -10,23 +21,32 @@ test.each([
   ['a commit from the second after it is shown', '06', ['early', 'late']],
 ])("in a Goal's diff, %s", async (_, second, files) => {
   const { repo } = await project();
-  const commitAt = (time, name) =>
-    repo.with({ GIT_COMMITTER_DATE: `2040-01-08T09:00:${time}Z` }).commit({ [name]: '' });
-  commitAt(second, 'early');
-  const commit = commitAt('30', 'late');
-  const { git } = (await repo.session()).repo;
+  commitAt(repo, second, 'early');
+  commitAt(repo, '30', 'late');
 
-  const { stat } = await goalDiff(git, { since: GOAL_CREATED }, { commit, tree: repo.git('rev-parse HEAD^{tree}') });
-
-  expect(stat.match(/\w+(?= +\|)/g)).toEqual(files);
+  expect(filesIn((await diffIn(repo)).stat)).toEqual(files);
 });
 
-test('where no commit is older than the Goal, its diff starts from the first one', async () => {
-  const { repo } = await project();
-  repo.commit({ early: '' });
-  const code = { commit: repo.commit({ late: '' }), tree: repo.git('rev-parse HEAD^{tree}') };
+test.each([
+  ['is work of the Goal if it is younger', '06', ['first', 'second']],
+  ['is not, if a script made it in the same second as the Goal', '05', ['second']],
+])("a repository's first commit %s", async (_, second, files) => {
+  const repo = world().repo();
+  commitAt(repo, second, 'first');
+  commitAt(repo, '30', 'second');
 
-  const { stat } = await goalDiff((await repo.session()).repo.git, { since: '2020-01-01T00:00:00.000Z' }, code);
+  const { stat, command } = await diffIn(repo);
 
-  expect(stat.match(/\w+(?= +\|)/g)).toEqual(['early', 'late']);
+  expect(filesIn(stat)).toEqual(files);
+  expect(filesIn(repo.git(command.replace('git diff', 'diff --stat')))).toEqual(files);
+});
+
+test('a shallow clone gives no diff unless it reaches back to before the Goal', async () => {
+  const { world, repo } = await project({ remote: true });
+  commitAt(repo, '20', 'early');
+  commitAt(repo, '30', 'late');
+  repo.git('push -q');
+
+  expect(await diffIn(world.clone('--depth=2'))).toBeUndefined();
+  expect(filesIn((await diffIn(world.clone('--depth=3'))).stat)).toEqual(['early', 'late']);
 });

@@ -20,23 +20,30 @@ export function originOf(tx: Draft, g: GoalState): GoalOrigin {
 }
 
 /**
- * The last commit up to `start` that is surely older than `time`, or else the first commit of all. Git keeps whole
- * seconds, so a commit from the same second may be work of the Goal, which its diff must not leave out.
+ * The code as it was before `time`, among the commits up to `start`. Git keeps whole seconds, so a commit from the same
+ * second may be work of the Goal. Only a repository's first commit is then taken to be older.
  */
-async function lastCommitBefore(git: Git, start: string, time: string): Promise<string | undefined> {
-  const firstWith = (limit: string) => git.maybe(['rev-list', '-1', '--first-parent', limit, start]);
-  return (await firstWith(`--before=${after(time, -1000)}`)) || firstWith('--max-parents=0');
+async function codeBefore(git: Git, start: string, time: string): Promise<string | undefined> {
+  const newest = (...limits: string[]) => git.maybe(['rev-list', '-1', '--first-parent', ...limits, start]);
+  const older = await newest(`--before=${after(time, -1000)}`);
+  if (older) return older;
+  if ((await git.text(['rev-parse', '--is-shallow-repository'])) === 'true') return undefined;
+  const emptyTree = () => git.text(['hash-object', '-t', 'tree', '--stdin'], { input: '' });
+  return (await newest('--max-parents=0', `--before=${time}`)) || emptyTree();
 }
 
-/** The change from the last commit that is older than the Goal to the audited code. Nothing, if that has no commit. */
+/** The change from before the Goal to the audited code. Nothing, if that has no commit or a shallow clone lacks the start. */
 export async function goalDiff(git: Git, { since, first }: GoalOrigin, code: Code): Promise<GoalDiff | undefined> {
   if (!code.commit) return undefined;
   const start = (first && (await git.maybe(['rev-parse', '-q', '--verify', `${first}^`]))) || code.commit;
-  const base = (since && (await lastCommitBefore(git, start, since))) || start;
+  const base = since ? await codeBefore(git, start, since) : start;
+  if (!base) return undefined;
   const [stat, committed] = await Promise.all([
     git.maybe(['diff-tree', '-r', '-M', '--stat=100,70,30', '--no-color', base, code.tree]),
     git.maybe(['rev-parse', `${code.commit}^{tree}`]),
   ]);
   const end = committed === code.tree ? code.commit : code.tree;
-  return stat === undefined ? undefined : { stat, command: `git diff ${base.slice(0, 10)} ${end.slice(0, 10)}` };
+  // Git knows the empty tree only by its full id.
+  const from = (await git.has(base)) ? base.slice(0, 10) : base;
+  return stat === undefined ? undefined : { stat, command: `git diff ${from} ${end.slice(0, 10)}` };
 }
