@@ -1,7 +1,6 @@
 // Contention, many Goals and growth of the state branch. Needs a build.
 import { spawnSync } from 'node:child_process';
 import { readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
-
 import { join } from 'node:path';
 import { addEvidence, addTodo, applyPlan, completeTodo, noteTodo, open } from '../dist/index.js';
 import { BIN, Site } from '../test/faults/site.js';
@@ -51,7 +50,7 @@ export async function contention() {
     {
       work: '32 contending clones, in total',
       measured: `${share.toFixed(2)} of one writer (${rates})`,
-      target: 'a third',
+      target: 'at least a third',
       ok: share >= 1 / 3,
     },
   ];

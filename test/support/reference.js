@@ -7,7 +7,7 @@ export const allCommands = async () => (await Promise.all(NOUNS.map(([noun]) => 
 const FAMILIES = {
   import:
     "Bring in [another tool's items](import-export.md#import), in one commit. --goal-id names or creates the Goal.",
-  completion: 'Print the script for [tab completion](guide.md#tab-completion), which passes the words typed so far.',
+  completion: 'Print the script for [tab completion](guide.md#tab-completion). Only that script passes WORDS.',
 };
 
 const nounOf = ({ name }) => name.split(' ')[0];

@@ -24,7 +24,7 @@ loopx github setup --label loopx --budget 10 --with claude -j 2 --test "npm test
         choices: ['any', 'github-only'],
       }),
       uses: value('ACTION', 'OWNER/REPO@REF of the action to run, in place of the bundled runner'),
-      posters: list('LOGIN', "an account whose comments count as loopx's own", { name: 'poster' }),
+      posters: list('LOGIN', "an account whose comments count as loopx's own; replaces the list", { name: 'poster' }),
     },
     run: async (session, input: SetupInput) =>
       (await import('../../github/setup/setup.ts')).setupGitHub(session, input),
