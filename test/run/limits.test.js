@@ -1,5 +1,6 @@
 import { readFileSync, statSync } from 'node:fs';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { Jobs } from '../../src/runner/supervisor/jobs.ts';
 import { isRunning } from '../runner/support.js';
 import {
   branches,
@@ -64,6 +65,28 @@ test('an agent that keeps failing is quoted in a Gate, and nothing is replanned'
   const { world, repo } = await night({ steps: { a: 'echo "Invalid API key"; exit 1' } });
   expect(await openGates(repo)).toMatchObject([{ question: expect.stringContaining('Invalid API key') }]);
   expect(new Set(calls(world))).toEqual(new Set(['a']));
+});
+
+test('a pause that ends while the supervisor looks at the state is not slept through', async () => {
+  const { mayStart } = Jobs.prototype;
+  const spy = vi.spyOn(Jobs.prototype, 'mayStart').mockImplementation(function () {
+    const answer = mayStart.call(this);
+    while (!this.isAnyBusy && Date.now() <= this.pausedUntil);
+    return answer;
+  });
+  onTestFinished(() => spy.mockRestore());
+  const stop = new AbortController();
+  const { code } = await night({
+    steps: { a: ['exit 1', 'touch a.txt'] },
+    // With nothing to wake it, the supervisor sleeps for at least a minute.
+    input: { until_idle: false, max_time: '55s' },
+    hooks: {
+      pace: { backoffMs: 1500, pollMs: 600_000 },
+      signal: stop.signal,
+      on_event: ({ kind }) => kind === 'landed' && stop.abort(),
+    },
+  });
+  expect(landed(code)).toEqual(['a']);
 });
 
 test('a planner is told why its last plan was refused', async () => {

@@ -82,10 +82,9 @@ export class Supervisor {
     try {
       for (let hasLookedAgain = false; !run.signal.aborted; ) {
         this.woken = new AbortController();
-        const wakeAt = await run.persist(() => this.dispatch());
+        const { wakeAt, isRetrying } = await run.persist(() => this.dispatch());
         if (this.failedToOpen) throw this.failedToOpen.error;
         const isActive = this.jobs.isAnyBusy || this.underWay.length > 0 || this.woken.signal.aborted;
-        const isRetrying = [this.jobs, ...this.openDrivers].some(({ pausedUntil }) => pausedUntil > Date.now());
         if (!isActive && this.openDrivers.length === 0 && !this.source.isOpenEnded) return 'closed';
         if (isActive) hasLookedAgain = false;
         else if (run.input.until_idle && !isRetrying) {
@@ -152,7 +151,7 @@ export class Supervisor {
   }
 
   /** One look at the state, and all that follows from it. Returns when to look again if nothing happens. */
-  private async dispatch(): Promise<number> {
+  private async dispatch(): Promise<{ wakeAt: number; isRetrying: boolean }> {
     const { run, jobs } = this;
     const { session } = run.clone;
     await this.reviewGoals();
@@ -161,6 +160,8 @@ export class Supervisor {
     if (renewals.length) await session.write('turn renew', {}, (tx) => renewAll(tx, renewals, run.lease));
 
     const drivers = this.openDrivers;
+    // A pause that ends after this moment may still hold work back below, and so must wake the next round.
+    const lookedAt = Date.now();
     const seen = await session.peek((tx) => {
       const goals = statusOf(tx).filter(({ goal_id }) => this.drivers.has(goal_id));
       const healthy = drivers.flatMap((driver) => {
@@ -183,9 +184,10 @@ export class Supervisor {
     for (const driver of seen.starts) jobs.assign(driver);
     this.announceWaits(seen.goals);
 
-    const pauses = [jobs, ...drivers].map(({ pausedUntil }) => pausedUntil).filter((until) => until > Date.now());
+    const pauses = [jobs, ...drivers].map(({ pausedUntil }) => pausedUntil).filter((until) => until > lookedAt);
     const leaseCheck = jobs.isAnyBusy ? durationMs(run.lease) / 4 : Number.POSITIVE_INFINITY;
-    return Math.min(Date.now() + Math.min(seen.waitS * 1000, leaseCheck), ...pauses);
+    const wakeAt = Math.min(Date.now() + Math.min(seen.waitS * 1000, leaseCheck), ...pauses);
+    return { wakeAt, isRetrying: pauses.length > 0 };
   }
 
   /** Reports each wait for a person, the clock or the outside once. */
