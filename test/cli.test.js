@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { main } from '../src/cli/main.ts';
+import { after } from '../src/core/time.ts';
 import { EXAMPLE, project } from './support/world.js';
 
 describe('the command line', () => {
@@ -93,7 +94,8 @@ describe('the command line', () => {
 
   test('the log filters by Goal, Todo, agent and time', async () => {
     const { repo, world } = await project();
-    world.setTime('2030-01-01T00:00Z');
+    world.advance({ hours: 24 });
+    const anHourLater = after(world.env.LOOPX_NOW, 3_600_000);
     const one = await repo.lane('one');
     await one.turn();
     world.advance({ hours: 5 });
@@ -103,6 +105,6 @@ describe('the command line', () => {
     expect(await commands('--goal-id ship --todo a')).toEqual(['turn finish', 'turn start', 'goal apply']);
     expect(await commands('--agent ONE')).toEqual(['turn finish', 'turn start', 'start-goal']);
     expect(await commands('--since 2h --goal-id ship')).toEqual(['todo note']);
-    expect(await commands('--until 2030-01-01T01:00Z --limit 1')).toEqual(['turn finish']);
+    expect(await commands(`--until ${anHourLater} --limit 1`)).toEqual(['turn finish']);
   });
 });

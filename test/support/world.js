@@ -188,9 +188,10 @@ export class World {
       GIT_TEST_FSYNC: '0',
     };
     for (const name of ['hooks', 'info']) mkdirSync(join(this.env.GIT_TEMPLATE_DIR, name), { recursive: true });
+    // Newer git would leave its upkeep running, and remove its lock file while a test copies the repository.
     writeFileSync(
       join(this.root, '.gitconfig'),
-      `[user]\nname = maintainer\nemail = maintainer@example.com\n[init]\ndefaultBranch = main\n`,
+      `[user]\nname = maintainer\nemail = maintainer@example.com\n[init]\ndefaultBranch = main\n[maintenance]\nautoDetach = false\n`,
     );
     if (EXTRA_GITCONFIG) writeFileSync(this.env.GIT_CONFIG_SYSTEM, EXTRA_GITCONFIG);
     this.home = new Clone(this, this.root);

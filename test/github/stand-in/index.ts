@@ -12,7 +12,7 @@
  *
  * It runs in the test's own process, so spawn the CLI asynchronously.
  */
-import { createHash } from 'node:crypto';
+import { createHash, randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer, type IncomingMessage } from 'node:http';
 import type { AddressInfo } from 'node:net';
@@ -77,6 +77,9 @@ export class GitHubStandIn extends Forge {
     response.end(request.status === 304 ? undefined : json);
   });
 
+  /** Makes the tokens this server's own. loopx keeps a client for each address and token, and ports are used again. */
+  private readonly salt = randomUUID();
+
   async start(): Promise<this> {
     await once(this.server.listen(0, '127.0.0.1'), 'listening');
     this.url = `http://127.0.0.1:${(this.server.address() as AddressInfo).port}`;
@@ -90,7 +93,8 @@ export class GitHubStandIn extends Forge {
 
   /** A token for a login, with every permission or only those listed, such as `issues=write`. */
   token(login = BOT, permissions?: string[]): string {
-    const token = `stand-in-token-${createHash('sha1').update(`${login}${permissions}`).digest('hex').slice(0, 12)}`;
+    const digest = createHash('sha1').update(`${this.salt}${login}${permissions}`).digest('hex');
+    const token = `stand-in-token-${digest.slice(0, 12)}`;
     this.tokens.set(token, { login, permissions });
     return token;
   }
