@@ -85,3 +85,6 @@ export async function changesBetween(
 /** The diff of some paths, or of all, for a person or a reviewer to read. */
 export const diffText = (git: Git, from: string, to: string, paths: string[] = []) =>
   git.text(['--literal-pathspecs', ...PLAIN_DIFF, '-p', from, to, '--', ...paths]);
+
+/** The id of the tree with no files, which differs by hash function. Git can compare with it without storing it. */
+export const emptyTree = (git: Git) => git.text(['hash-object', '-t', 'tree', '--stdin'], { input: '' });

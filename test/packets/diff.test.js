@@ -12,7 +12,7 @@ const filesIn = (stat) => stat.match(/\w+(?= +\|)/g);
 /** The Goal's diff up to a clone's HEAD. */
 async function diffIn(clone) {
   const code = { commit: clone.git('rev-parse HEAD'), tree: clone.git('rev-parse HEAD^{tree}') };
-  return goalDiff((await clone.session()).repo.git, { since: GOAL_CREATED }, code);
+  return goalDiff((await clone.session()).repo, { since: GOAL_CREATED }, code);
 }
 
 test.each([

@@ -61,7 +61,7 @@ async function gatherAuditFacts(session: Session, input: CloseInput) {
   if (turn) await requireUnchangedByAudit(session, turn, seen);
   if (needed.length) requireAuditedCode(goal, await inspectCode(session, goal, seen, needed));
   const code = codeOf(seen);
-  return { code, diff: await goalDiff(session.repo.git, origin, code), runs: await runChecks(session, checks) };
+  return { code, diff: await goalDiff(session.repo, origin, code), runs: await runChecks(session, checks) };
 }
 
 /** Closes the Goal as achieved through the final audit or, for a person, abandons it. */

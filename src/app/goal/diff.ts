@@ -2,7 +2,8 @@ import type { Draft } from '../../core/draft.ts';
 import type { GoalDiff } from '../../core/goal/confirmation.ts';
 import type { Code, GoalState } from '../../core/model.ts';
 import { after } from '../../core/time.ts';
-import type { Git } from '../../git/git.ts';
+import { emptyTree } from '../../git/diff.ts';
+import { isShallow, type Repo } from '../../git/repo.ts';
 
 /** What is known of the code before the Goal: when it began, and the first commit that it is known to have shared. */
 export interface GoalOrigin {
@@ -20,30 +21,29 @@ export function originOf(tx: Draft, g: GoalState): GoalOrigin {
 }
 
 /**
- * The code as it was before `time`, among the commits up to `start`. Git keeps whole seconds, so a commit from the same
- * second may be work of the Goal. Only a repository's first commit is then taken to be older.
+ * The last commit up to `start` that is older than `time`. Git keeps whole seconds, so a commit from the same second
+ * may be work of the Goal. Only a repository's first commit is then taken to be older, which a shallow clone cannot tell.
  */
-async function codeBefore(git: Git, start: string, time: string): Promise<string | undefined> {
-  const newest = (...limits: string[]) => git.maybe(['rev-list', '-1', '--first-parent', ...limits, start]);
+async function commitBefore(repo: Repo, start: string, time: string): Promise<string | undefined> {
+  const newest = (...limits: string[]) => repo.git.maybe(['rev-list', '-1', '--first-parent', ...limits, start]);
   const older = await newest(`--before=${after(time, -1000)}`);
-  if (older) return older;
-  if ((await git.text(['rev-parse', '--is-shallow-repository'])) === 'true') return undefined;
-  const emptyTree = () => git.text(['hash-object', '-t', 'tree', '--stdin'], { input: '' });
-  return (await newest('--max-parents=0', `--before=${time}`)) || emptyTree();
+  return older || isShallow(repo) ? older : newest('--max-parents=0', `--before=${time}`);
 }
 
 /** The change from before the Goal to the audited code. Nothing, if that has no commit or a shallow clone lacks the start. */
-export async function goalDiff(git: Git, { since, first }: GoalOrigin, code: Code): Promise<GoalDiff | undefined> {
+export async function goalDiff(repo: Repo, { since, first }: GoalOrigin, code: Code): Promise<GoalDiff | undefined> {
+  const { git } = repo;
   if (!code.commit) return undefined;
   const start = (first && (await git.maybe(['rev-parse', '-q', '--verify', `${first}^`]))) || code.commit;
-  const base = since ? await codeBefore(git, start, since) : start;
-  if (!base) return undefined;
+  const older = since ? await commitBefore(repo, start, since) : start;
+  if (!older && isShallow(repo)) return undefined;
+  const base = older || (await emptyTree(git));
   const [stat, committed] = await Promise.all([
     git.maybe(['diff-tree', '-r', '-M', '--stat=100,70,30', '--no-color', base, code.tree]),
     git.maybe(['rev-parse', `${code.commit}^{tree}`]),
   ]);
   const end = committed === code.tree ? code.commit : code.tree;
   // Git knows the empty tree only by its full id.
-  const from = (await git.has(base)) ? base.slice(0, 10) : base;
+  const from = older ? older.slice(0, 10) : base;
   return stat === undefined ? undefined : { stat, command: `git diff ${from} ${end.slice(0, 10)}` };
 }

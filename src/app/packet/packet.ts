@@ -66,7 +66,7 @@ export async function packetOf(
   const [found, changed, diff] = await Promise.all([
     findCode(repo.git, seen.commit, toFind),
     todo && filesChanged(session, goal_id, todo, seen, others),
-    origin && goalDiff(repo.git, origin, seen),
+    origin && goalDiff(repo, origin, seen),
   ]);
   const { advice, resultFile, summaryFile } = options;
   const place: Place = {

@@ -40,7 +40,7 @@ export async function takeAuditTurn(job: JobTurn, lander: Lander): Promise<Concl
   job.show({ line: 'running the checks' });
   const runs = await runChecks(tree.session.with({ signal }), checks);
   const code = { branch: served.branches.into, commit, tree: await treeOf(served.session.repo.git, commit) };
-  const diff = await goalDiff(served.session.repo.git, origin, code);
+  const diff = await goalDiff(served.session.repo, origin, code);
   const tried = needsAgent && !firstFailure(runs) ? await tryItems(job, tree, code, diff) : {};
   if ('end' in tried) return tried;
   const { outcome, ...report } = tried;

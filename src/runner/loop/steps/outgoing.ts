@@ -4,7 +4,7 @@ import { LoopxError } from '../../../core/errors.ts';
 import { credentialFailure } from '../../../core/landing/guards.ts';
 import { secretValuesIn } from '../../../core/secrets.ts';
 import { listed } from '../../../core/text.ts';
-import { changesBetween, type FileChange } from '../../../git/diff.ts';
+import { changesBetween, emptyTree, type FileChange } from '../../../git/diff.ts';
 import type { Git } from '../../../git/git.ts';
 import { readWorkTree, unstagedFiles } from '../../../git/worktree.ts';
 import type { Runner } from '../runner.ts';
@@ -12,7 +12,7 @@ import { wasIgnored } from './turn-changes.ts';
 
 /** What a commit adds by itself. What a merge only takes from one side was looked at where it was made. */
 async function addedBy(git: Git, tree: string, parents: string[]): Promise<FileChange[]> {
-  const sides = parents.length ? parents : [await git.text(['hash-object', '-t', 'tree', '--stdin'], { input: '' })];
+  const sides = parents.length ? parents : [await emptyTree(git)];
   const [first = [], ...others] = await Promise.all(sides.map((side) => changesBetween(git, side, tree)));
   return first.filter(
     ({ path, oid }) => /[^0]/.test(oid) && others.every((changes) => changes.some((other) => other.path === path)),
