@@ -71,6 +71,13 @@ export type { GoalStatus } from './core/status.ts';
 export type { TodoRow, TodoView } from './core/todo/view.ts';
 export type { NextActor, Wait } from './core/wait/waits.ts';
 export { type DoctorInput, doctor } from './doctor/doctor.ts';
+export type { AgentFunction, RunEvent, RunnerAgent, RunOptions, TurnReport, WaitOptions } from './engine/loop/index.ts';
+export { type LoopReport, runLoop, runOnce, waitForWork } from './engine/loop/index.ts';
+export { runGoals } from './engine/run-goals.ts';
+export type { RunHooks, RunInput, RunReport, SupervisorEvent } from './engine/supervisor/options.ts';
+export { addTodoFromIssue } from './forge/github/issues/todo.ts';
+export { setupGitHub } from './forge/github/setup/setup.ts';
+export { syncGitHub } from './forge/github/sync/sync.ts';
 export type {
   Agent,
   Config,
@@ -87,15 +94,8 @@ export type {
   TodoPlan,
   Turn,
 } from './generated/types.ts';
-export { addTodoFromIssue } from './github/issues/todo.ts';
-export { setupGitHub } from './github/setup/setup.ts';
-export { syncGitHub } from './github/sync/sync.ts';
 export { type ImportInput, importTracker } from './importers/import.ts';
 export { exportCsv, exportPlan, exportRecords } from './reports/export.ts';
 export { type GoalReport, goalReport } from './reports/goal-report.ts';
 export { reportMarkdown } from './reports/hand-over.ts';
 export { compareRuns } from './reports/run-files.ts';
-export type { AgentFunction, RunEvent, RunnerAgent, RunOptions, TurnReport, WaitOptions } from './runner/loop/index.ts';
-export { type LoopReport, runLoop, runOnce, waitForWork } from './runner/loop/index.ts';
-export { runGoals } from './runner/run-goals.ts';
-export type { RunHooks, RunInput, RunReport, SupervisorEvent } from './runner/supervisor/options.ts';

@@ -1,6 +1,6 @@
 import type { Session } from '../app/session/session.ts';
 import { byAgent } from '../core/people.ts';
-import type { RunControl } from '../runner/supervisor/options.ts';
+import type { RunControl } from '../engine/supervisor/options.ts';
 import { act, type Form } from './acts.ts';
 import { newKey } from './key.ts';
 import { boardGoal, liveViews } from './live-view.ts';

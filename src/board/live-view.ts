@@ -1,10 +1,10 @@
 import type { Session } from '../app/session/session.ts';
 import { redacted } from '../core/secrets.ts';
+import { privateClonePath } from '../engine/clone/private-clone.ts';
+import type { RunControl } from '../engine/supervisor/options.ts';
 import type { GoalSummary } from '../reports/overview.ts';
 import type { Reading } from '../reports/reading.ts';
 import { type TodoDiff, todoDiff } from '../reports/todo-diff.ts';
-import { privateClonePath } from '../runner/clone/private-clone.ts';
-import type { RunControl } from '../runner/supervisor/options.ts';
 import { readLogEnd } from '../system/output-log.ts';
 import { graphLayout } from './graph-layout.ts';
 import type { BoardReader } from './reader.ts';

@@ -1,10 +1,10 @@
 /** What the functions in views/ are given. They are pure, and run in the server and, for a snapshot, in the browser. */
 
 import type { Review } from '../app/proposal/review.ts';
+import type { JobView, RunView } from '../engine/supervisor/options.ts';
 import type { GoalDetail } from '../reports/goal-detail.ts';
 import type { Overview } from '../reports/overview.ts';
 import type { TodoDiff } from '../reports/todo-diff.ts';
-import type { JobView, RunView } from '../runner/supervisor/options.ts';
 import type { GraphLayout } from './graph-layout.ts';
 import type { Route } from './route.ts';
 

@@ -6,8 +6,8 @@
 import { EXIT, LoopxError, messageOf } from '../core/errors.ts';
 import { redacted } from '../core/secrets.ts';
 import { oneLine, printable } from '../core/text.ts';
-import { STATE_TOKEN } from '../github/setup/files.ts';
-import { syncGitHub } from '../github/sync/sync.ts';
+import { STATE_TOKEN } from '../forge/github/setup/files.ts';
+import { syncGitHub } from '../forge/github/sync/sync.ts';
 import { openSession } from '../open.ts';
 import { runAgentJob } from './actions/agent-job.ts';
 import { basicCredential, gitCredentials } from './actions/credentials.ts';

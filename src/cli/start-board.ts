@@ -1,7 +1,7 @@
 import type { Session } from '../app/session/session.ts';
 import { type BoardOptions, serveBoard } from '../board/board.ts';
 import { messageOf } from '../core/errors.ts';
-import type { RunControl } from '../runner/supervisor/options.ts';
+import type { RunControl } from '../engine/supervisor/options.ts';
 import type { Io } from './command.ts';
 
 /**

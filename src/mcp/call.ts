@@ -1,6 +1,6 @@
+import { runtimesIn } from '../agents/runtime.ts';
 import type { Session, SessionOptions } from '../app/session/session.ts';
 import { refused } from '../core/errors.ts';
-import { runtimesIn } from '../hosts/runtime.ts';
 import { openSession } from '../open.ts';
 
 /** A server that announces this gets Codex's sandbox with each call. */

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
+import { ENGINE_EVENTS } from '../../src/core/events/agent-jobs.ts';
 import { BRANCH_EVENTS } from '../../src/core/events/branch.ts';
-import { ENGINE_EVENTS } from '../../src/core/events/engine.ts';
 import { eventSentence } from '../../src/core/events/events.ts';
 import { GATE_EVENTS } from '../../src/core/events/gate.ts';
 import { GOAL_EVENTS } from '../../src/core/events/goal.ts';

@@ -15,6 +15,7 @@ test('the linter refuses an import circle, and an import that points the wrong w
       'src/app/ping.ts': "import { pong } from './pong.ts';\nexport const ping = () => pong;\n",
       'src/app/pong.ts': "import { ping } from './ping.ts';\nexport const pong = () => ping;\n",
       'src/core/wrong-way.ts': "import { ping } from '../app/ping.ts';\nexport const wrong = ping;\n",
+      'src/core/todo/wrong-way-too.ts': "import { ping } from '../../app/ping.ts';\nexport const wrong = ping;\n",
       'src/cli/right-way.ts': "import { ping } from '../app/ping.ts';\nexport const right = ping;\n",
     });
   const options = { cwd: dir, env, encoding: 'utf8' };
@@ -24,13 +25,20 @@ test('the linter refuses an import circle, and an import that points the wrong w
   );
   expect([status, found.sort()], stdout + stderr).toEqual([
     1,
-    ['ping.ts noImportCycles', 'pong.ts noImportCycles', 'wrong-way.ts noRestrictedImports'],
+    [
+      'ping.ts noImportCycles',
+      'pong.ts noImportCycles',
+      'wrong-way-too.ts noRestrictedImports',
+      'wrong-way.ts noRestrictedImports',
+    ],
   ]);
 });
 
-test('the linter knows every folder of src, and lets no two import each other', () => {
+test('the linter knows every folder of src above core, and lets no two import each other', () => {
   const entries = readdirSync(new URL('../../src', import.meta.url), { withFileTypes: true });
-  const folders = entries.flatMap((entry) => (entry.isDirectory() && entry.name !== 'generated' ? entry.name : []));
+  const folders = entries.flatMap((entry) =>
+    entry.isDirectory() && !['generated', 'core'].includes(entry.name) ? entry.name : [],
+  );
   const { overrides } = JSON.parse(readFileSync(new URL('../../biome.json', import.meta.url)));
   const forbids = (from, to) =>
     overrides

@@ -6,8 +6,8 @@ import { todoCommitMessage } from '../../src/core/landing/messages.ts';
 import { goalIdFor } from '../../src/core/landing/prepare.ts';
 import { needsReview, recordReview } from '../../src/core/landing/review.ts';
 import { awaitedHandover } from '../../src/core/landing/standing.ts';
+import { goalPullText } from '../../src/engine/landing/pull-text.ts';
 import { reopenTodo } from '../../src/index.ts';
-import { goalPullText } from '../../src/runner/landing/pull-text.ts';
 import { givenServedGoal, oid, passed } from '../support/served.js';
 
 describe('landing', () => {

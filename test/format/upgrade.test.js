@@ -5,7 +5,7 @@ import { expect, test } from 'vitest';
 import { parseAllDocuments } from 'yaml';
 import { formatReadBy, NEWEST_FORMAT } from '../../src/core/format.ts';
 import { locate, RUNNER_PATH, WORKFLOW_PATH } from '../../src/core/layout.ts';
-import { workflow } from '../../src/github/setup/workflow.ts';
+import { workflow } from '../../src/forge/github/setup/workflow.ts';
 import { failure, small, tip } from '../store/support.js';
 import { project, world } from '../support/world.js';
 import released from './format-1-schemas.json' with { type: 'json' };

@@ -1,9 +1,9 @@
 import { inspect } from 'node:util';
 import { afterEach, beforeEach, expect, it, vi } from 'vitest';
-import { GitHub } from '../../src/github/api/api.ts';
-import { checkRuns, statuses } from '../../src/github/api/ci.ts';
-import { locate } from '../../src/github/api/locate.ts';
-import { mergePull } from '../../src/github/api/merge.ts';
+import { GitHub } from '../../src/forge/github/api/api.ts';
+import { checkRuns, statuses } from '../../src/forge/github/api/ci.ts';
+import { locate } from '../../src/forge/github/api/locate.ts';
+import { mergePull } from '../../src/forge/github/api/merge.ts';
 import { actionsOf } from './stand-in/actions.ts';
 import { BOT, startGitHub } from './stand-in/index.ts';
 

@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { answerGate } from '../../src/app/gate/gate.ts';
-import { machineOf } from '../../src/core/engine/capacity.ts';
-import { planDispatch } from '../../src/core/engine/dispatch.ts';
+import { machineOf } from '../../src/core/agent-jobs/capacity.ts';
+import { planDispatch } from '../../src/core/agent-jobs/dispatch.ts';
 import { createGoal } from '../../src/core/goal/edit.ts';
 import { pauseGoal } from '../../src/core/goal/status.ts';
 import { recordUsageLimit } from '../../src/core/limits/usage-limit.ts';

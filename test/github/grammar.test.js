@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { parseCommands, takePhrase, VERBS } from '../../src/github/comments/grammar.ts';
+import { parseCommands, takePhrase, VERBS } from '../../src/forge/github/comments/grammar.ts';
 
 const QUESTION = ['Reply with one of:', '', '/loopx answer g error_code', '/loopx answer g code', '/loopx reject g'];
 const quoted = QUESTION.map((line) => `> ${line}`).join('\n');

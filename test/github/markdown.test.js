@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { parseCommands } from '../../src/github/comments/grammar.ts';
+import { parseCommands } from '../../src/forge/github/comments/grammar.ts';
 import { block, code, graph, link, paragraphs, text } from '../../src/render/markdown.ts';
 
 const pieces = [

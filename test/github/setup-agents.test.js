@@ -2,8 +2,8 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { load } from 'js-yaml';
 import { expect, it } from 'vitest';
-import { agentWorkflow } from '../../src/github/setup/agent-workflow.ts';
-import { ownPartsOf, requireNothingLost } from '../../src/github/setup/own-parts.ts';
+import { agentWorkflow } from '../../src/forge/github/setup/agent-workflow.ts';
+import { ownPartsOf, requireNothingLost } from '../../src/forge/github/setup/own-parts.ts';
 import { scene } from './scene.js';
 import { actionsOf } from './stand-in/actions.ts';
 

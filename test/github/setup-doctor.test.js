@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { githubChecks } from '../../src/github/setup/doctor.ts';
+import { githubChecks } from '../../src/forge/github/setup/doctor.ts';
 import { scene } from './scene.js';
 import { actionsOf } from './stand-in/actions.ts';
 

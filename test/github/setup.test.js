@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { load } from 'js-yaml';
 import { expect, it } from 'vitest';
-import { ciWorkflows } from '../../src/github/setup/read-workflows.ts';
+import { ciWorkflows } from '../../src/forge/github/setup/read-workflows.ts';
 import { project } from '../support/world.js';
 import { scene } from './scene.js';
 

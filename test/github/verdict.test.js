@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { ciVerdict, standingReviews } from '../../src/github/pulls/verdict.ts';
+import { ciVerdict, standingReviews } from '../../src/forge/github/pulls/verdict.ts';
 
 const jobs = (results) => Object.entries(results).map(([name, result]) => ({ name, result }));
 const run = (id, result, from, to) => ({

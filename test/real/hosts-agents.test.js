@@ -3,7 +3,7 @@ import { execFileSync } from 'node:child_process';
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { presetOf, runAgentTurn } from '../../src/hosts/agent/index.ts';
+import { presetOf, runAgentTurn } from '../../src/agents/agent/index.ts';
 import { BIN, project } from '../support/world.js';
 import { inSteps, inThreeHours, mcpCall, shellCall, writeCall } from './hosts/replies.js';
 import { realHost } from './hosts/stage.js';

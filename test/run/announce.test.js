@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { notifyOnDesktop, usableChannels } from '../../src/runner/supervisor/desktop.ts';
+import { notifyOnDesktop, usableChannels } from '../../src/engine/supervisor/desktop.ts';
 import { fresh, planFile, run, scripted } from './support.js';
 
 test('GitHub counts as a way to reach a person only where the remote is on GitHub', async () => {

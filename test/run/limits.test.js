@@ -1,6 +1,6 @@
 import { readFileSync, statSync } from 'node:fs';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { Jobs } from '../../src/runner/supervisor/jobs.ts';
+import { Jobs } from '../../src/engine/supervisor/jobs.ts';
 import { isRunning } from '../runner/support.js';
 import {
   branches,

@@ -1,8 +1,8 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { openPrivateClone } from '../../src/engine/clone/private-clone.ts';
 import { addTodo } from '../../src/index.ts';
-import { openPrivateClone } from '../../src/runner/clone/private-clone.ts';
 import { small, tip } from '../store/support.js';
 import { calls, fresh, landed, planFile, run, scripted } from './support.js';
 

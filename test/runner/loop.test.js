@@ -1,7 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { waitForWork } from '../../src/runner/loop/index.ts';
+import { waitForWork } from '../../src/engine/loop/index.ts';
 import {
   agentOf,
   head,

@@ -2,8 +2,8 @@ import { readFileSync, statSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { credentialFailure } from '../../src/core/landing/guards.ts';
+import { beginTurnChanges } from '../../src/engine/loop/steps/turn-changes.ts';
 import { changesBetween } from '../../src/git/diff.ts';
-import { beginTurnChanges } from '../../src/runner/loop/steps/turn-changes.ts';
 import { agentOf, hook, loop, notesOf, once, openGates, read, setUp, sh, writer } from './support.js';
 
 const PAIR = { before_turn: { use: 'git' }, publish: { use: 'git' } };

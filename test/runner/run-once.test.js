@@ -1,7 +1,7 @@
 import { once as emitted } from 'node:events';
 import { renameSync } from 'node:fs';
 import { describe, expect, test, vi } from 'vitest';
-import { runOnce } from '../../src/runner/loop/index.ts';
+import { runOnce } from '../../src/engine/loop/index.ts';
 import {
   agentOf,
   head,

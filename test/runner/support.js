@@ -1,6 +1,6 @@
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { runLoop, runOnce } from '../../src/runner/loop/index.ts';
+import { runLoop, runOnce } from '../../src/engine/loop/index.ts';
 import { project } from '../support/world.js';
 
 export const ONE_TODO = {

@@ -1,7 +1,7 @@
 // A maintainer's week. Git, the remote and the checks are real; GitHub is the stand-in, and the agents are scripts.
 import { rmSync } from 'node:fs';
 import { expect, onTestFinished, test } from 'vitest';
-import { runLoop } from '../../src/runner/loop/index.ts';
+import { runLoop } from '../../src/engine/loop/index.ts';
 import { startGitHub } from '../github/stand-in/index.ts';
 import { project } from '../support/world.js';
 import { read, subjects } from './support.js';

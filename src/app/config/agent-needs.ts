@@ -1,7 +1,7 @@
+import { presetOf } from '../../agents/agent/catalog.ts';
+import { hostOf } from '../../agents/catalog.ts';
 import type { Config } from '../../core/model.ts';
 import { unique } from '../../core/model.ts';
-import { presetOf } from '../../hosts/agent/catalog.ts';
-import { hostOf } from '../../hosts/catalog.ts';
 import { setupOf } from './setup.ts';
 
 /** The names of presets as the config holds them. An unknown one is refused. */

@@ -1,8 +1,8 @@
+import { hostOf } from '../../agents/catalog.ts';
 import { LoopxError } from '../../core/errors.ts';
 import { openGoalIds } from '../../core/goal/select.ts';
 import { type Card, given } from '../../core/model.ts';
 import { cardOf, qualify } from '../../core/qualify.ts';
-import { hostOf } from '../../hosts/catalog.ts';
 import { channelsOf } from '../notice/channels.ts';
 import type { Session } from '../session/session.ts';
 

@@ -1,6 +1,6 @@
+import { hostOf } from '../../agents/catalog.ts';
 import { invalid } from '../../core/errors.ts';
 import { chosenId } from '../../core/ids.ts';
-import { hostOf } from '../../hosts/catalog.ts';
 import type { Session } from '../session/session.ts';
 
 /** The text that a user pastes into a host to make it keep going. It names only the Goal and agent that they declared. */

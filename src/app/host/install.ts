@@ -1,12 +1,12 @@
 import { homedir } from 'node:os';
+import { HOSTS, hostOf } from '../../agents/catalog.ts';
+import { EXTRAS, type Extra, type Host } from '../../agents/host.ts';
+import { applyPlan, diskAt } from '../../agents/install/disk.ts';
+import { MANIFEST, readManifest } from '../../agents/install/manifest.ts';
+import { type Disk, type Plan, planHosts } from '../../agents/install/plan.ts';
+import { output, programProblem } from '../../agents/program.ts';
 import { invalid } from '../../core/errors.ts';
 import { unique } from '../../core/model.ts';
-import { HOSTS, hostOf } from '../../hosts/catalog.ts';
-import { EXTRAS, type Extra, type Host } from '../../hosts/host.ts';
-import { applyPlan, diskAt } from '../../hosts/install/disk.ts';
-import { MANIFEST, readManifest } from '../../hosts/install/manifest.ts';
-import { type Disk, type Plan, planHosts } from '../../hosts/install/plan.ts';
-import { output, programProblem } from '../../hosts/program.ts';
 import type { Session } from '../session/session.ts';
 
 export interface UninstallInput {

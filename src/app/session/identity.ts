@@ -1,11 +1,11 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { runtimesIn, SURFACES } from '../../agents/runtime.ts';
 import type { Actor } from '../../core/draft.ts';
 import { invalid, refused } from '../../core/errors.ts';
 import { derivedId, typedId } from '../../core/ids.ts';
 import { clip, oneLine } from '../../core/text.ts';
 import type { Repo } from '../../git/repo.ts';
-import { runtimesIn, SURFACES } from '../../hosts/runtime.ts';
 import type { Author } from '../../store/commit.ts';
 import type { Env } from '../../system/process-launch.ts';
 import type { LocalFiles } from './local.ts';

@@ -7,12 +7,12 @@ import { mkdtempSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import type { Session } from '../../app/session/session.ts';
-import { machineOf } from '../../core/engine/capacity.ts';
-import { endJob } from '../../core/engine/dispatch.ts';
+import { machineOf } from '../../core/agent-jobs/capacity.ts';
+import { endJob } from '../../core/agent-jobs/dispatch.ts';
 import { EXIT, messageOf } from '../../core/errors.ts';
 import { REDACTED, redacted, secretValuesIn } from '../../core/secrets.ts';
-import { capacityOf } from '../../github/engine/job.ts';
-import { fetchProgram, PROGRAM_ENTRY } from '../../github/engine/program.ts';
+import { capacityOf } from '../../forge/github/agent-jobs/job.ts';
+import { fetchProgram, PROGRAM_ENTRY } from '../../forge/github/agent-jobs/program.ts';
 
 /** Through these files, one step changes the steps after it, which hold tokens. */
 const STEP_FILES = /^GITHUB_(ENV|PATH|OUTPUT|STATE|STEP_SUMMARY)$/;

@@ -1,4 +1,4 @@
-import { STATE_TOKEN } from '../../github/setup/files.ts';
+import { STATE_TOKEN } from '../../forge/github/setup/files.ts';
 
 export const basicCredential = (token: string | undefined) => btoa(`x-access-token:${token}`);
 

@@ -1,4 +1,4 @@
-import type { SetupInput } from '../../github/setup/setup.ts';
+import type { SetupInput } from '../../forge/github/setup/setup.ts';
 import { command, dollars, list, number, toggle, value } from '../command.ts';
 import { syncText } from '../views/github.ts';
 import { setupText } from '../views/github-setup.ts';
@@ -27,7 +27,7 @@ loopx github setup --label loopx --budget 10 --with claude -j 2 --test "npm test
       posters: list('LOGIN', "an account whose comments count as loopx's own; replaces the list", { name: 'poster' }),
     },
     run: async (session, input: SetupInput) =>
-      (await import('../../github/setup/setup.ts')).setupGitHub(session, input),
+      (await import('../../forge/github/setup/setup.ts')).setupGitHub(session, input),
     text: setupText,
   }),
   command({
@@ -37,7 +37,7 @@ loopx github setup --label loopx --budget 10 --with claude -j 2 --test "npm test
     access: 'none',
     flags: { dry_run: toggle('say what would be done, and write nothing') },
     run: async (session, input: { dry_run?: boolean }) =>
-      (await import('../../github/sync/sync.ts')).syncGitHub(session, input),
+      (await import('../../forge/github/sync/sync.ts')).syncGitHub(session, input),
     text: syncText,
   }),
 ];

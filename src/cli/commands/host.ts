@@ -107,7 +107,7 @@ export default [
     async run(session, _input: object, { io }) {
       io.holdExit?.();
       const notify = (line: string) => io.err(`${oneLine(line, 300)}\n`);
-      const { runBridge } = await import('../../runner/loop/bridge.ts');
+      const { runBridge } = await import('../../engine/loop/bridge.ts');
       return runBridge(session, { input: process.stdin, output: process.stdout, notify });
     },
     text: () => '',

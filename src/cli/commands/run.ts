@@ -1,5 +1,5 @@
 import { EXIT } from '../../core/errors.ts';
-import type { RunInput } from '../../runner/supervisor/options.ts';
+import type { RunInput } from '../../engine/supervisor/options.ts';
 import { command, dollars, list, number, toggle, value } from '../command.ts';
 import { runReportText } from '../views/run-report.ts';
 

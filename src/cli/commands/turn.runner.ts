@@ -1,9 +1,9 @@
 import type { Session } from '../../app/session/session.ts';
 import { EXIT } from '../../core/errors.ts';
 import { oneLine, plural } from '../../core/text.ts';
+import { describeEvent, type RunOptions } from '../../engine/loop/options.ts';
 import { decisionText } from '../../render/decision.ts';
 import { nextText } from '../../render/status.ts';
-import { describeEvent, type RunOptions } from '../../runner/loop/options.ts';
 import { command, type Invocation, number, toggle, value } from '../command.ts';
 import { liveLine } from '../views/run.ts';
 
@@ -62,7 +62,7 @@ export default [
     args: [AGENT],
     flags: TURN_FLAGS,
     async run(session, input: Input, call) {
-      const { runOnce } = await import('../../runner/loop/loop.ts');
+      const { runOnce } = await import('../../engine/loop/loop.ts');
       return shown(session, input, call, ({ on_event, ...options }) =>
         runOnce(session, { ...options, on_event: (event) => event.kind !== 'ended' && on_event?.(event) }),
       );
@@ -86,7 +86,7 @@ export default [
       backoff: value('DURATION', 'the pause after a failure, which doubles each time; 5s unless set'),
     },
     async run(session, input: Input, call) {
-      const { runLoop } = await import('../../runner/loop/loop.ts');
+      const { runLoop } = await import('../../engine/loop/loop.ts');
       return shown(session, input, call, (options) => runLoop(session, options));
     },
     text: (result, paint) =>
@@ -100,7 +100,7 @@ export default [
     access: 'none',
     flags: { ...WAIT_FLAGS, timeout: value('DURATION', 'the same as --max-time') },
     async run(session, input: Input, call) {
-      const { waitForWork } = await import('../../runner/loop/wait.ts');
+      const { waitForWork } = await import('../../engine/loop/wait.ts');
       return shown(session, { max_time: input.timeout, ...input }, call, (options) => waitForWork(session, options));
     },
     text: decisionText,

@@ -5,9 +5,9 @@ import type { Turn } from '../../core/model.ts';
 import type { GoalStatus } from '../../core/status.ts';
 import { oneLine, printable } from '../../core/text.ts';
 import { msBetween, span } from '../../core/time.ts';
+import type { RunView, SupervisorEvent } from '../../engine/supervisor/options.ts';
 import { table } from '../../render/layout.ts';
 import type { Paint } from '../../render/paint.ts';
-import type { RunView, SupervisorEvent } from '../../runner/supervisor/options.ts';
 
 const workName = ({ todo, kind }: Turn) => todo ?? (kind === 'replan' ? 'plan' : kind);
 

@@ -3,8 +3,8 @@ import type { Session } from '../../app/session/session.ts';
 import type { BoardServer } from '../../board/server.ts';
 import { invalid } from '../../core/errors.ts';
 import { clip } from '../../core/text.ts';
-import { runGoals } from '../../runner/run-goals.ts';
-import type { RunInput, RunReport } from '../../runner/supervisor/options.ts';
+import { runGoals } from '../../engine/run-goals.ts';
+import type { RunInput, RunReport } from '../../engine/supervisor/options.ts';
 import type { Invocation } from '../command.ts';
 import { RunScreen } from './screen.ts';
 

@@ -1,6 +1,6 @@
 import { messageOf } from '../../core/errors.ts';
 import { clip, oneLine, printable } from '../../core/text.ts';
-import type { RunControl, RunView, SupervisorEvent } from '../../runner/supervisor/options.ts';
+import type { RunControl, RunView, SupervisorEvent } from '../../engine/supervisor/options.ts';
 import type { Invocation } from '../command.ts';
 import { eventLines, liveRows, parseAnswer } from './lines.ts';
 

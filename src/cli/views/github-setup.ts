@@ -1,5 +1,5 @@
 import { plural } from '../../core/text.ts';
-import type { setupGitHub } from '../../github/setup/setup.ts';
+import type { setupGitHub } from '../../forge/github/setup/setup.ts';
 
 type SetUp = Awaited<ReturnType<typeof setupGitHub>>;
 

@@ -1,5 +1,5 @@
 import { oneLine } from '../../core/text.ts';
-import type { Synced } from '../../github/sync/sync.ts';
+import type { Synced } from '../../forge/github/sync/sync.ts';
 
 export function syncText({ repository, dry_run, recorded, actions }: Synced): string {
   const lines = [

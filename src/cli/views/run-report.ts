@@ -1,9 +1,9 @@
 import { dollars } from '../../core/limits/usage.ts';
 import { oneLine, plural } from '../../core/text.ts';
+import type { RunReport } from '../../engine/supervisor/options.ts';
 import { fields } from '../../render/layout.ts';
 import type { Paint } from '../../render/paint.ts';
 import { nextText } from '../../render/status.ts';
-import type { RunReport } from '../../runner/supervisor/options.ts';
 
 const STOPPED = {
   closed: 'Finished',

@@ -1,6 +1,6 @@
 import { clip } from '../../core/text.ts';
 import { msBetween, span } from '../../core/time.ts';
-import { describeEvent, type RunEvent } from '../../runner/loop/options.ts';
+import { describeEvent, type RunEvent } from '../../engine/loop/options.ts';
 import type { Invocation } from '../command.ts';
 
 const CLEAR = '\r\x1b[2K';

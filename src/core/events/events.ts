@@ -3,8 +3,8 @@
  * this folder alone puts them into words, for commit messages and the output of a sync.
  */
 
+import { ENGINE_EVENTS } from './agent-jobs.ts';
 import { BRANCH_EVENTS } from './branch.ts';
-import { ENGINE_EVENTS } from './engine.ts';
 import { GATE_EVENTS } from './gate.ts';
 import { GOAL_EVENTS } from './goal.ts';
 import { LANDING_EVENTS } from './landing.ts';

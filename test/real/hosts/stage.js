@@ -4,7 +4,7 @@ import { mkdirSync, mkdtempSync, rmSync, symlinkSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { onTestFinished } from 'vitest';
-import { hostOf } from '../../../src/hosts/catalog.ts';
+import { hostOf } from '../../../src/agents/catalog.ts';
 import { BIN } from '../../support/world.js';
 import { program as installed, SEALED_PATH } from '../installed.js';
 import { startModel } from './model.js';

@@ -1,7 +1,7 @@
 // One `loopx run` process. Its lander, its view of the branches and its write-back are the product's own code.
 import { requireUnclosed } from '../../../src/core/goal/select.ts';
-import { RemoteBranches } from '../../../src/runner/clone/branches.ts';
-import { Lander } from '../../../src/runner/landing/lander.ts';
+import { RemoteBranches } from '../../../src/engine/clone/branches.ts';
+import { Lander } from '../../../src/engine/landing/lander.ts';
 import { GOAL } from '../machine.js';
 import { BOT, MINUTE } from '../world.js';
 

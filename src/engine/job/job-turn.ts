@@ -1,0 +1,76 @@
+import type { AgentSpec } from '../../agents/agent/index.ts';
+import type { Session } from '../../app/session/session.ts';
+import type { Draft } from '../../core/draft.ts';
+import { LoopxError, messageOf } from '../../core/errors.ts';
+import type { Goal, GoalState, Todo, Turn } from '../../core/model.ts';
+import { BLAMELESS_FAILURES } from '../../core/runner.ts';
+import { redacted } from '../../core/secrets.ts';
+import { agentHadSaid } from '../../core/stored-marks.ts';
+import { clip } from '../../core/text.ts';
+import type { Failure } from '../../core/todo/done.ts';
+import type { OwnTurn, TurnEnd } from '../../core/turn/finish.ts';
+import { failTurn } from '../../core/turn/finish.ts';
+import { countCrashedTurn } from '../../core/turn/job.ts';
+import type { RefUpdate } from '../../git/push.ts';
+import { type AgentOutcome, usageToCharge } from '../agent/run-agent.ts';
+import type { ServedGoal } from '../supervisor/served-goal.ts';
+
+/** A turn that a job has started, with what the state said at that moment. */
+export interface JobTurn {
+  served: ServedGoal;
+  /** The name of the job's work tree. */
+  treeName: string;
+  /** Acts as the turn's agent. */
+  session: Session;
+  agentId: string;
+  turn: Turn;
+  goal: Goal;
+  todo?: Todo;
+  /** The tip of `into` as the state had it. */
+  recordedTip?: string;
+  spec: AgentSpec;
+  log: string;
+  /** Aborted when the run stops, and when the work is taken from this job. Its reason is a LoopxError. */
+  signal: AbortSignal;
+  /** Updates the job's row in the live view. */
+  show(progress: { line?: string; cost_usd?: number }): void;
+}
+
+/** The name by which an agent's usage limit is recorded. */
+export const limitNameOf = (spec: AgentSpec) => ('preset' in spec ? spec.preset : 'agent');
+
+/** How a turn ended, ready to be written. */
+export interface Conclusion {
+  /** Branches that move with the write. */
+  refs?: RefUpdate[];
+  /** The rule that ends the turn. It is pure, and runs again after a lost race. */
+  end(tx: Draft, g: GoalState, own: OwnTurn): Pick<TurnEnd, 'outcome' | 'spent' | 'failure' | 'usage' | 'todo'>;
+  /** Called once the write stands. */
+  onWritten?(): void;
+  /** What the agent's program did, if it ran. */
+  outcome?: AgentOutcome;
+  /** Set when the machine, the agent's program or git is at fault, and not the work. */
+  fault?: Failure;
+}
+
+export const failureOf = (error: unknown): Failure => ({
+  code: error instanceof LoopxError ? error.code : 'git_failed',
+  message: clip(redacted(messageOf(error)), 2000),
+});
+
+/** Ends a turn that was cut short. It counts against neither the Todo nor the plan. */
+export function cutShort(error: unknown, outcome?: AgentOutcome): Conclusion {
+  const failure = failureOf(error);
+  const fault = BLAMELESS_FAILURES.includes(failure.code) ? undefined : failure;
+  const said = outcome?.limit ? '' : agentHadSaid(outcome?.summary);
+  const usage = outcome && usageToCharge(outcome);
+  return {
+    outcome,
+    fault,
+    end(tx, g, own) {
+      if (fault && outcome) countCrashedTurn(g, own);
+      const noted = { ...failure, message: `${failure.message}${said}` };
+      return { ...failTurn(tx, g, own, noted, { excused: true, usage }), failure };
+    },
+  };
+}

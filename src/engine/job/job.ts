@@ -1,0 +1,152 @@
+import { join } from 'node:path';
+import { presetOf } from '../../agents/agent/catalog.ts';
+import type { Session } from '../../app/session/session.ts';
+import type { Draft } from '../../core/draft.ts';
+import { LoopxError, messageOf } from '../../core/errors.ts';
+import { randomId } from '../../core/ids.ts';
+import type { Usage } from '../../core/limits/usage.ts';
+import { activeLimits } from '../../core/limits/usage-limit.ts';
+import type { GoalState } from '../../core/model.ts';
+import { isMachineHeld, startJobTurn } from '../../core/turn/job.ts';
+import { openTurnLog } from '../agent/turn-log.ts';
+import type { Lander } from '../landing/lander.ts';
+import type { JobView } from '../supervisor/options.ts';
+import type { ServedGoal } from '../supervisor/served-goal.ts';
+import { takeAuditTurn } from './audit-turn.ts';
+import type { Conclusion, JobTurn } from './job-turn.ts';
+import { cutShort, limitNameOf } from './job-turn.ts';
+import { takePlanTurn } from './plan-turn.ts';
+import { takeTodoTurn } from './todo-turn.ts';
+import { endJobTurn } from './write-back.ts';
+
+/** What a job needs from its supervisor. */
+export interface JobHost {
+  /** How many other jobs have no turn. */
+  idlePeers(job: Job): number;
+  /** Whether this machine may start turns now. */
+  mayStart(): boolean;
+  /** Counts a fault of a turn that began at that time. Returns whether a person must be asked. */
+  countFault(startedAtMs: number): boolean;
+  turnEnded(usage: Usage | undefined, isFault: boolean): void;
+}
+
+type StartedTurn = Pick<JobTurn, 'agentId' | 'turn' | 'goal' | 'todo' | 'recordedTip' | 'spec'>;
+
+/** One of the `-j` places for a turn. It goes on with one Goal for as long as that has work for it. */
+export class Job {
+  isBusy = false;
+  current?: JobTurn & { stop(reason: LoopxError): void };
+  view: JobView['turn'];
+
+  constructor(
+    readonly number: number,
+    private readonly host: JobHost,
+  ) {}
+
+  /** Takes turns until there is none. Ending one turn and starting the next share a push. */
+  async serve(served: ServedGoal, lander: Lander) {
+    for (let next = await this.start(served); next; ) {
+      const [job, startedAtMs] = [this.begin(served, next), Date.now()];
+      const conclusion = await this.work(job, lander).catch((error: unknown) => cutShort(job.signal.reason ?? error));
+      const goesOn = !conclusion.fault && !conclusion.outcome?.limit;
+      const [ended, started] = await Promise.allSettled([
+        this.finish(job, conclusion, startedAtMs),
+        goesOn ? this.start(served) : undefined,
+      ]);
+      next = started.status === 'fulfilled' ? started.value : undefined;
+      if (!next) this.current = this.view = undefined;
+      for (const each of [ended, started]) if (each.status === 'rejected') served.run.notice(messageOf(each.reason));
+      served.run.wake();
+    }
+  }
+
+  private work(job: JobTurn, lander: Lander): Promise<Conclusion> {
+    if (job.todo) return takeTodoTurn(job, job.todo);
+    return job.turn.kind === 'audit' ? takeAuditTurn(job, lander) : takePlanTurn(job);
+  }
+
+  private async finish(job: JobTurn, conclusion: Conclusion, startedAtMs: number) {
+    const { outcome, failure, usage, fault } = await endJobTurn(job, conclusion, () =>
+      this.host.countFault(startedAtMs),
+    );
+    if (!job.todo) job.served.lastFaults.set(job.turn.kind, fault?.message);
+    this.host.turnEnded(usage, !!fault);
+    job.served.run.emit({
+      kind: 'ended',
+      goal_id: job.served.id,
+      turn: job.turn,
+      hasAsked: !!conclusion.outcome?.result?.question,
+      outcome,
+      failure,
+      usage,
+    });
+  }
+
+  private async start(served: ServedGoal): Promise<StartedTurn | undefined> {
+    const { run } = served;
+    if (!this.host.mayStart()) return undefined;
+    const id = randomId('turn', Math.random, 8);
+    const decide = (tx: Draft) => {
+      const g = served.session.goal(tx);
+      const started = startTurnOf(tx, g, served, { id, idlePeers: this.host.idlePeers(this) });
+      return started ? { goal: served.id, lane: started.agent.id, turn: id } : {};
+    };
+    const present = (tx: Draft) => {
+      const g = served.session.goal(tx);
+      const agent = [...g.agents.values()].find(({ turn }) => turn?.id === id);
+      const spec = usableAgent(g, served, tx.now) ?? served.agents[0];
+      const found = agent?.turn &&
+        spec && {
+          agentId: agent.id,
+          turn: agent.turn,
+          goal: g.goal,
+          todo: g.todos.get(agent.turn.todo ?? ''),
+          recordedTip: g.progress.tip,
+          spec,
+        };
+      return { found };
+    };
+    const session: Session = served.session.with({ op_id: `start-${id}` });
+    const { found } = await run.persist(() => session.write('turn start', { turn: id }, decide, present));
+    return found;
+  }
+
+  private begin(served: ServedGoal, found: StartedTurn): JobTurn {
+    const { run } = served;
+    const log = openTurnLog(join(served.folder, 'logs'), found.turn);
+    const view = { ...found.turn, goal_id: served.id, title: found.todo?.title, log };
+    const taken = new AbortController();
+    const interrupt = () => taken.abort(new LoopxError('interrupted', 'The run was stopped.'));
+    if (run.signal.aborted) interrupt();
+    this.view = view;
+    this.current = {
+      ...found,
+      served,
+      treeName: `job-${this.number}`,
+      session: served.session.with({ actor: { kind: 'agent', id: found.agentId } }),
+      log,
+      signal: taken.signal,
+      show: (progress) => Object.assign(view, progress),
+      stop: (reason) => taken.abort(reason),
+    };
+    run.emit({ kind: 'started', goal_id: served.id, turn: found.turn, log });
+    return this.current;
+  }
+}
+
+/** The first of the Goal's agents that is not at its usage limit. */
+const usableAgent = (g: GoalState, { agents }: ServedGoal, now: string) =>
+  agents.find((spec) => activeLimits(g, now, limitNameOf(spec)).length === 0);
+
+/** Starts a turn for this run, if it may and there is work. */
+export function startTurnOf(
+  tx: Draft,
+  g: GoalState,
+  served: ServedGoal,
+  { id, idlePeers }: { id: string; idlePeers: number },
+) {
+  const spec = usableAgent(g, served, tx.now);
+  if (!spec || g.goal.config !== served.pinned.commit || isMachineHeld(g, served.run.process.machine)) return undefined;
+  const host_surface = 'preset' in spec ? presetOf(spec.preset).surface : 'shell';
+  return startJobTurn(tx, g, { id, idlePeers, host_surface, lease: served.run.lease, process: served.run.process });
+}

@@ -1,0 +1,79 @@
+/** Which agent a run uses. It is named on the command line, in the config or by the person, and never guessed. */
+
+import { existsSync, readFileSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { PRESETS, presetProblem, presetsOnPath } from '../../agents/agent/catalog.ts';
+import type { AgentSpec } from '../../agents/agent/index.ts';
+import { presetNames } from '../../app/config/agent-needs.ts';
+import type { Session } from '../../app/session/session.ts';
+import { invalid } from '../../core/errors.ts';
+import type { Config } from '../../core/model.ts';
+import { clip, shellWord } from '../../core/text.ts';
+import { replaceFile } from '../../system/files.ts';
+import { isOnPath } from '../../system/process-path.ts';
+import { configuredAgents } from '../agent/run-agent.ts';
+import type { RunContext } from '../supervisor/context.ts';
+import type { RunInput } from '../supervisor/options.ts';
+import { commandLine } from './input.ts';
+
+/** The agent runs in a work tree of its own, so a path that was typed from the user's folder is made absolute. */
+function commandAgent({ command = [], acp }: RunInput, cwd: string): AgentSpec {
+  const isPath = (word: string, index: number) =>
+    (index === 0 ? /[/\\]/ : /^\.\.?[/\\]/).test(word) && existsSync(resolve(cwd, word));
+  const argv = command.map((word, index) => (isPath(word, index) ? resolve(cwd, word) : word));
+  return acp ? { acp: argv } : { argv };
+}
+
+/** A command after `--` may hold paths and keys of this machine, so it is remembered here and not in the config. */
+const rememberedFile = ({ clone }: RunContext) => join(clone.folder, 'command.json');
+
+async function askForPreset(run: RunContext, user: Session): Promise<AgentSpec[]> {
+  const found = presetsOnPath(user.options.env).map(({ name }) => name);
+  const chosen = found.length ? await run.hooks.ask?.('Which agent should do the work?', found) : undefined;
+  if (chosen) {
+    run.input.with = [chosen];
+    return [{ preset: chosen }];
+  }
+  const line = (more: RunInput) => commandLine({ ...run.input, ...more }, user.options.goal_id);
+  const onPath = found.length
+    ? `These are on PATH: ${found.join(', ')}.`
+    : `None of ${PRESETS.map(({ name }) => name).join(', ')} is on PATH.`;
+  throw invalid(
+    'no_agent_command',
+    `No agent is named or configured. ${onPath}`,
+    ...found.map((name) => line({ with: [name] })),
+    line({ command: ['COMMAND'] }),
+  );
+}
+
+async function requireRunnable(spec: AgentSpec, { options: { cwd, env } }: Session) {
+  const problem = 'preset' in spec ? await presetProblem(spec.preset, cwd, env) : undefined;
+  if (problem) throw problem;
+  const words = 'argv' in spec ? spec.argv : 'acp' in spec ? spec.acp : undefined;
+  const [program] = Array.isArray(words) ? words : [];
+  if (program && !isOnPath(program, env))
+    throw invalid(
+      'agent_not_started',
+      `The agent command "${clip(program, 200)}" is no program on PATH.`,
+      'loopx run --help',
+    );
+}
+
+export async function chooseAgents(run: RunContext, user: Session, config: Config): Promise<AgentSpec[]> {
+  const { input } = run;
+  const typed: AgentSpec[] = input.command?.length
+    ? [commandAgent(input, user.options.cwd)]
+    : presetNames(input.with ?? []).map((preset) => ({ preset }));
+  const remembered = (): AgentSpec[] =>
+    existsSync(rememberedFile(run)) ? JSON.parse(readFileSync(rememberedFile(run), 'utf8')) : [];
+  const agents =
+    [typed, configuredAgents(config), remembered()].find(({ length }) => length) ?? (await askForPreset(run, user));
+  for (const spec of agents) await requireRunnable(spec, user);
+  if (input.command?.length) replaceFile(rememberedFile(run), JSON.stringify(typed));
+  return agents;
+}
+
+export function describeAgent(spec: AgentSpec): string {
+  const command = 'preset' in spec ? spec.preset : 'acp' in spec ? spec.acp : 'run' in spec ? spec.run : spec.argv;
+  return Array.isArray(command) ? command.map(shellWord).join(' ') : command;
+}

@@ -1,0 +1,242 @@
+/** Does whatever is missing before a Goal can be served: its config, its branch, the state branch and the Goal itself. */
+
+import { presetOf } from '../../agents/agent/catalog.ts';
+import { configTextAt } from '../../app/config/pin.ts';
+import { withYamlValues } from '../../app/input/yaml-edit.ts';
+import { checkFileWarnings } from '../../app/proof/check-files.ts';
+import type { Session } from '../../app/session/session.ts';
+import { init } from '../../app/state/init.ts';
+import { missingFrom } from '../../app/todo/work.ts';
+import { checksNamedIn, pinConfig, requirePinned } from '../../core/checks.ts';
+import type { Actor } from '../../core/draft.ts';
+import { Draft, NO_HISTORY } from '../../core/draft.ts';
+import { LoopxError, refused } from '../../core/errors.ts';
+import { recordTip } from '../../core/landing/land.ts';
+import type { RunSettings } from '../../core/landing/prepare.ts';
+import { applyRunSettings, prepareGoal } from '../../core/landing/prepare.ts';
+import { assemble } from '../../core/layout.ts';
+import { askAboutUnmetered } from '../../core/limits/questions.ts';
+import type { GoalState } from '../../core/model.ts';
+import { unique } from '../../core/model.ts';
+import { quotedIds, shellWord } from '../../core/text.ts';
+import type { Prerequisite } from '../../core/todo/work.ts';
+import { prerequisitesIn } from '../../core/todo/work.ts';
+import type { RefUpdate } from '../../git/push.ts';
+import { CredentialGuard } from '../../store/credentials.ts';
+import { requireWorkflowReads } from '../../store/upgrade.ts';
+import { branchRef } from '../clone/branches.ts';
+import { TRIAL_TREE, tryCommit } from '../landing/trial.ts';
+import type { RunContext } from '../supervisor/context.ts';
+import { ServedGoal } from '../supervisor/served-goal.ts';
+import { chooseAgents } from './agents.ts';
+import { announce } from './announce.ts';
+import { startingPoint } from './branches.ts';
+import { commitConfig, flagChanges, loadedFrom, reportOtherConfig, startingConfig } from './config.ts';
+import { commandLine } from './input.ts';
+import type { GoalRequest } from './request.ts';
+
+/** The user who typed the command. Its flags are their own acts, unless an agent host has started it. */
+export function typedBy(user: Session): Actor {
+  const { id, kind, host } = user.identity.actor(user.repo);
+  return kind === 'agent' ? { kind: 'person', id, host: host ?? 'an agent' } : { kind, id, host, confirmed: true };
+}
+
+/** Looks at the state as last seen, or at an empty one where there is no state branch yet. */
+export function peekOrEmpty<T>(session: Session, look: (tx: Draft) => T): Promise<T> {
+  return session.peek(look).catch((error: unknown) => {
+    if (!(error instanceof LoopxError && error.code === 'not_initialized')) throw error;
+    return look(new Draft(assemble(new Map(), []), undefined, NO_HISTORY, session.context()));
+  });
+}
+
+const settingsOf = ({ input, clone }: RunContext): RunSettings => ({
+  // The agent workflow spreads its jobs over machines, and says in LOOPX_JOBS how many there are.
+  jobs: Math.max(input.jobs ?? 1, Number.parseInt(clone.userEnv.LOOPX_JOBS ?? '', 10) || 1),
+  budget_usd: input.budget_usd,
+  review: input.review,
+  checks: input.test ? ['test'] : [],
+});
+
+function applyFlags(tx: Draft, g: GoalState, { run, agents }: ServedGoal) {
+  if (g.goal.status === 'closed') return;
+  applyRunSettings(tx, g, settingsOf(run));
+  if (agents.some((spec) => 'preset' in spec && !presetOf(spec.preset).reportsCost)) askAboutUnmetered(tx, g);
+}
+
+/** Runs `setup` and the checks on the starting commit. Gives the failure, if a person has yet to be asked about it. */
+async function tryStart(served: ServedGoal, commit: string, checks: string[]): Promise<string | undefined> {
+  const { run } = served;
+  run.notice(
+    `Running ${[...(served.session.config.setup ? ['setup'] : []), ...checks].join(', ') || 'nothing'} on the starting commit.`,
+  );
+  const tree = await served.tree(TRIAL_TREE, commit);
+  await tree.checkOut(commit);
+  await tree.prepare(run.signal);
+  run.notice(...tree.setUpWarnings, ...(await checkFileWarnings(tree.session)));
+  const { failure } = await tryCommit(served, commit, checks);
+  if (!failure) return undefined;
+  const why = `${failure.summary}.\n${failure.details}`;
+  if (!run.hooks.ask || run.input.all) return why;
+  if (
+    (await run.hooks.ask(
+      `The checks fail before any work is done: ${why}\nGo on, since mending them is part of the job?`,
+      ['yes', 'no'],
+    )) === 'yes'
+  )
+    return undefined;
+  throw refused(
+    'validation_failed',
+    `On the starting commit, ${failure.summary}. Nothing was changed.`,
+    commandLine({ ...run.input, setup: run.input.setup ?? 'COMMAND' }),
+  );
+}
+
+/** Finished work that was pushed before the Goal had a branch must be in the starting commit, since later work builds on it. */
+async function requireFinishedWork({ session }: ServedGoal, commit: string, finished: Prerequisite[]) {
+  const missing = await missingFrom(session.repo, commit, finished);
+  if (missing.length === 0) return;
+  const message = `The starting commit lacks the finished work of ${quotedIds(missing.map(({ todo }) => todo))}. Merge that work, or start from a branch that has it.`;
+  throw refused('code_missing', message, `loopx run --from ${shellWord(missing[0]?.branch ?? 'BRANCH')}`);
+}
+
+async function prepare(run: RunContext, user: Session, request: GoalRequest, id: string): Promise<ServedGoal> {
+  const { clone, branches } = run;
+  const asUser = { actor: typedBy(user), goal_id: id };
+  const planned = await peekOrEmpty(clone.session.with(asUser), (tx) => request.apply(tx, id).goal);
+  const point = await startingPoint(run, user, planned);
+  const { text, isCommitted, loaded, agents } = await startingConfig(run, user, point.commit);
+  const commit = isCommitted ? point.commit : await commitConfig(run, point.commit, text);
+  const served = new ServedGoal(run, id, point, { ...loaded, commit }, agents);
+  const session = served.session.with(asUser);
+  const rule = (tx: Draft, failure?: string) => {
+    const g = request.apply(tx, id);
+    const how = {
+      ...settingsOf(run),
+      ...point,
+      commit,
+      remote: clone.codeRemote,
+      config: loaded.config,
+      hasOwnQuota: request.hasOwnQuota,
+      failure,
+    };
+    prepareGoal(tx, g, how);
+    applyFlags(tx, g, served);
+    return g;
+  };
+  // Whatever the rules would refuse is found out here, before anything is pushed.
+  const { checks, finished, format } = await peekOrEmpty(session, (tx) => {
+    const g = rule(tx);
+    for (const name of checksNamedIn(g)) requirePinned(tx, g, name);
+    if (run.input.objective) new CredentialGuard().check(g.goal.objective, 'The objective');
+    return { checks: g.goal.checks, finished: prerequisitesIn(g, tx.allFinished(g)), format: tx.state.settings.format };
+  });
+  if (format < 2) await requireWorkflowReads(user.store, 2);
+  await requireFinishedWork(served, commit, finished);
+  await announce(served, user);
+  const failure = await tryStart(served, commit, checks).catch(async (error: unknown) => {
+    await served.removeTrees();
+    throw error;
+  });
+
+  // A Gate needs a pinned config, and pinning this one would put a failing commit on the default branch unasked.
+  if (failure && point.into === point.base && commit !== point.commit) {
+    await served.removeTrees();
+    throw refused(
+      'validation_failed',
+      `The checks fail before any work is done, so the config was not pushed to ${point.into}, and nothing was changed. If mending them is part of the job, leave --into out, or push .loopx/config.yaml yourself. On the starting commit, ${failure}`.trimEnd(),
+      commandLine({ ...run.input, into: undefined }),
+    );
+  }
+  const move = { ref: branchRef(point.into), from: point.exists ? point.commit : null, to: commit };
+  if (!point.exists || commit !== point.commit)
+    await branches.push([move]).catch(async (error: unknown) => {
+      await served.removeTrees();
+      throw explainRefusal(error, point.into);
+    });
+  await user.store
+    .head()
+    .catch((error: LoopxError) =>
+      error.code === 'not_initialized' ? init(user.with({ op_id: undefined })) : Promise.reject(error),
+    );
+  const { warnings = [] } = await session.write('run start', { id, commit }, (tx) => ({
+    goal_id: rule(tx, failure).goal.id,
+  }));
+  run.notice(...warnings);
+  return served;
+}
+
+function explainRefusal(error: unknown, into: string): unknown {
+  if (!(error instanceof LoopxError) || error.code !== 'push_refused') return error;
+  const message = `Work cannot land on ${into}, and nothing was changed. ${error.message}`;
+  return new LoopxError(error.code, message, {
+    exit: error.exit,
+    facts: error.facts,
+    next: ['loopx run --into BRANCH'],
+  });
+}
+
+/** Reads the pinned config of a Goal that has been prepared, and pins a new one if the flags change it. */
+async function resume(run: RunContext, user: Session, request: GoalRequest, g: GoalState): Promise<ServedGoal> {
+  const { id, into = '', base = into, config: pinnedCommit = '' } = g.goal;
+  const { input, branches, clone } = run;
+  if (input.into && input.into.replace(/^refs\/heads\//, '') !== into)
+    throw refused(
+      'into_fixed',
+      `The work of Goal "${id}" gathers on ${into} already, and cannot move.`,
+      commandLine({ ...input, into: undefined }, id),
+    );
+  if (input.from) run.notice(`Goal "${id}" has started already, so --from changes nothing.`);
+  if (!(await branches.fetch(pinnedCommit, into)) && !(await branches.fetch(pinnedCommit, undefined)))
+    throw refused(
+      'code_missing',
+      `The config of Goal "${id}" is pinned at ${pinnedCommit.slice(0, 10)}, which the remote no longer has.`,
+      `loopx goal edit --goal-id ${id} --config HEAD`,
+    );
+  const text = configTextAt(clone.session.repo.git, pinnedCommit);
+  const pinned = { ...loadedFrom(text), commit: pinnedCommit };
+  const agents = await chooseAgents(run, user, pinned.config);
+  let served = new ServedGoal(run, id, { into, base }, pinned, agents);
+  const changes = input.all ? [] : await flagChanges(run, pinned.config, pinnedCommit, false);
+  const moves: RefUpdate[] = [];
+  if (changes.length) {
+    const [tip, changed] = [await served.tip(g.progress.tip), withYamlValues(text ?? '', changes)];
+    const commit = await commitConfig(run, tip, changed);
+    served = new ServedGoal(run, id, { into, base }, { ...loadedFrom(changed), commit }, agents);
+    const { failure } = await tryCommit(served, commit, unique([...g.goal.checks, ...settingsOf(run).checks]));
+    if (failure)
+      throw refused(
+        'validation_failed',
+        `With the new commands, ${failure.summary}. The config stays as it was.\n${failure.details}`,
+        `loopx run --goal-id ${id}`,
+      );
+    moves.push({ ref: branchRef(into), from: tip, to: commit });
+  } else reportOtherConfig(run, user, pinned.config, pinnedCommit);
+
+  const rule = (tx: Draft) => {
+    const now = request.apply(tx, id);
+    const [move] = moves;
+    if (move?.to) pinConfig(tx, now, move.to);
+    if (move?.to) recordTip(tx, now, move.to);
+    applyFlags(tx, now, served);
+    return { goal_id: id };
+  };
+  await branches.moveWith(served.session.with({ actor: typedBy(user) }), moves, (session) =>
+    session.write('run start', { id }, rule),
+  );
+  await announce(served, user);
+  return served;
+}
+
+export async function openGoal(run: RunContext, user: Session, request: GoalRequest, id: string): Promise<ServedGoal> {
+  const prepared = () =>
+    peekOrEmpty(run.clone.session, (tx) => (tx.state.goals.get(id)?.goal.config ? tx.state.goals.get(id) : undefined));
+  try {
+    const known = await prepared();
+    return await (known ? resume(run, user, request, known) : prepare(run, user, request, id));
+  } catch (error) {
+    if (!(error instanceof LoopxError && error.code === 'branch_moved')) throw request.locate(error);
+    // Another machine has moved the branch meanwhile, so this starts again from what is there now.
+    await run.clone.session.store.head().catch(() => undefined);
+    return openGoal(run, user, request, id);
+  }
+}

@@ -1,0 +1,20 @@
+/** How an agent job on Actions is named: in its workflow, in its environment and in the state. */
+
+import type { Session } from '../../../app/session/session.ts';
+import type { Capacity } from '../../../core/agent-jobs/capacity.ts';
+
+const AGENT_JOB = 'loopx-agent';
+
+/** Jobs are numbered from 1, and the workflow lets one job of each number run at a time. */
+export const jobName = (job: number | string) => `${AGENT_JOB} (${job})`;
+
+export const runTitle = (dispatch: string) => `loopx agents ${dispatch}`;
+
+/**
+ * A `loopx run` sees the config that its Goal has pinned, which may be out of date. Inside an agent job it is told the
+ * present number of jobs. Elsewhere it does the work itself, and starts none.
+ */
+export function capacityOf({ config, options: { env, pinnedConfig } }: Session): Capacity {
+  const configured = pinnedConfig ? undefined : config.github?.jobs;
+  return { jobs: configured ?? (Number(env.LOOPX_JOBS) || 0), agents: config.agent?.with?.length || 1 };
+}

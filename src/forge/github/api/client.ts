@@ -1,0 +1,109 @@
+import { Octokit, RequestError } from 'octokit';
+import { EXIT, LoopxError } from '../../../core/errors.ts';
+import { PAGE } from './model.ts';
+
+/** The newest version that loopx knows, and the one for an Enterprise Server that lacks it. */
+const API_VERSIONS = { newest: '2026-03-10', oldest: '2022-11-28' };
+const REQUEST_TIMEOUT_MS = 30_000;
+/** A longer rate limit is left to the next sync, since waiting in a workflow is billed. */
+const LONGEST_WAIT_S = 90;
+
+/** Such a page stays the same when the list grows, so its ETag would hide that another page now follows. */
+const isFullLastPage = (body: string, headers: Headers) =>
+  !headers.get('link')?.includes('rel="next"') && body.startsWith('[') && JSON.parse(body).length === PAGE;
+
+/** Repeats each read with its ETag: an answer of "not modified" costs no rate limit. */
+function conditionalFetch(): typeof fetch {
+  const known = new Map<string, { body: string; headers: Headers }>();
+  return async (url, init) => {
+    const last = init?.method === 'GET' ? known.get(String(url)) : undefined;
+    const headers = new Headers(init?.headers);
+    if (last) headers.set('if-none-match', last.headers.get('etag') ?? '');
+    const response = await fetch(url, { ...init, headers, signal: AbortSignal.timeout(REQUEST_TIMEOUT_MS) });
+    if (last && response.status === 304) {
+      // The address shows whether the request was redirected.
+      return Object.defineProperty(new Response(last.body, { headers: last.headers }), 'url', { value: response.url });
+    }
+    const isJson = response.headers.get('content-type')?.includes('json');
+    if (init?.method === 'GET' && response.status === 200 && isJson && response.headers.has('etag')) {
+      const body = await response.clone().text();
+      if (!isFullLastPage(body, response.headers)) known.set(String(url), { body, headers: response.headers });
+    }
+    return response;
+  };
+}
+
+/** Turns octokit's failure into ours. Octokit's own error holds the request, so it goes no further. */
+function explain(error: Error, request: string): LoopxError {
+  const response = error instanceof RequestError ? error.response : undefined;
+  const status = response?.status;
+  const fail = (code: string, message: string, ...next: string[]) =>
+    new LoopxError(code, message, { exit: EXIT.unreachable, next, facts: { status } });
+  const { details } = (response?.data ?? {}) as { details?: { message?: string } };
+  const reason = (details?.message ?? error.message).replace(/ - https:\S+$/, '').slice(0, 300);
+  if (!response) return fail('github_unreachable', `GitHub could not be reached: ${reason}`, 'loopx doctor');
+  if (status === 401) return fail('github_token_invalid', 'GitHub rejects the token.', 'gh auth login');
+  if (status === 429 || (status === 403 && /rate limit/i.test(reason))) {
+    const reset = Number(response.headers['x-ratelimit-reset']);
+    const spent = response.headers['x-ratelimit-remaining'] === '0' && reset;
+    const until = spent ? ` until ${new Date(reset * 1000).toISOString()}` : '';
+    return fail('github_rate_limited', `GitHub is limiting this token's requests${until}.`, 'loopx github sync');
+  }
+  if (status === 403) {
+    const needs = response.headers['x-accepted-github-permissions'];
+    const cure = needs ? ` The token needs ${needs}.` : '';
+    return fail('github_forbidden', `GitHub refuses ${request}: ${reason}.${cure}`, 'loopx doctor');
+  }
+  return fail('github_failed', `GitHub answered ${request} with ${status}: ${reason}`, 'loopx doctor');
+}
+
+export const statusOf = (error: unknown): number | undefined =>
+  error instanceof LoopxError ? (error.facts.status as number | undefined) : undefined;
+
+export const isLoopback = (api: string) => ['127.0.0.1', 'localhost', '[::1]'].includes(new URL(api).hostname);
+
+export function connect(api: string, token: string): Octokit {
+  const waitOnce = (seconds: number, _request: unknown, _octokit: unknown, tries: number) =>
+    seconds <= LONGEST_WAIT_S && tries === 0;
+  // The pauses between writes are a courtesy to GitHub's servers, which a server on this machine is not.
+  const local = isLoopback(api);
+  const unpaced = { key: () => ({ schedule: async () => {} }) } as never;
+  const quiet = () => {};
+  const octokit = new Octokit({
+    auth: token,
+    baseUrl: api,
+    userAgent: 'git-loopx',
+    log: { debug: quiet, info: quiet, warn: quiet, error: quiet },
+    request: { fetch: conditionalFetch() },
+    retry: {
+      retries: 2,
+      doNotRetry: [400, 401, 403, 404, 405, 409, 410, 422, 429, 451],
+      ...(local && { retryAfterBaseValue: 5 }),
+    },
+    throttle: {
+      onRateLimit: waitOnce,
+      onSecondaryRateLimit: waitOnce,
+      ...(local && { write: unpaced, notifications: unpaced }),
+    },
+  });
+  let version: string | undefined;
+  octokit.hook.wrap('request', async (request, options) => {
+    // A create that fails with 502 may have happened. The caller looks before it tries again.
+    options.request = { ...options.request, ...(options.method === 'POST' && { retries: 0 }) };
+    const inVersion = async (tried: string) => {
+      options.headers['x-github-api-version'] = tried;
+      const response = await request(options);
+      version = tried;
+      return response;
+    };
+    try {
+      return await inVersion(version ?? API_VERSIONS.newest).catch((error: unknown) => {
+        const isUnknownVersion = !version && error instanceof RequestError && error.status === 400;
+        return isUnknownVersion ? inVersion(API_VERSIONS.oldest) : Promise.reject(error);
+      });
+    } catch (error) {
+      throw explain(error as Error, `${options.method} ${new URL(octokit.request.endpoint(options).url).pathname}`);
+    }
+  });
+  return octokit;
+}

@@ -1,0 +1,139 @@
+import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { CONFIG_PATH } from '../../../app/config/loaded.ts';
+import { parseConfig } from '../../../app/config/parse.ts';
+import { withYamlValues } from '../../../app/input/yaml-edit.ts';
+import type { Session } from '../../../app/session/session.ts';
+import type { Draft } from '../../../core/draft.ts';
+import { invalid, LoopxError, refused } from '../../../core/errors.ts';
+import { WORKFLOW_PATH } from '../../../core/layout.ts';
+import { type Config, type GitHubSettings, same } from '../../../core/model.ts';
+import { requirePerson } from '../../../core/people.ts';
+import { credentialIn } from '../../../core/secrets.ts';
+import { shellWord } from '../../../core/text.ts';
+import { CodeRemote } from '../../../git/code-remote.ts';
+import { pushRefs } from '../../../git/ref-update.ts';
+import { readUserFile } from '../../../system/user-file.ts';
+import { commitProgram, programRef } from '../agent-jobs/program.ts';
+import { isSeparate } from '../connect.ts';
+import { adviceFor } from './advice.ts';
+import { checkedAction, configChanges, requireComplete, type SetupInput, settingsFrom } from './input.ts';
+import { estimateMinutes } from './minutes.ts';
+import { distFolder, plannedFiles } from './plan.ts';
+import { actionIn, ciWorkflows, textAt } from './read-workflows.ts';
+
+export type { SetupInput };
+
+function requireReachableState(session: Session): string {
+  const { top } = session.repo;
+  if (!top) throw invalid('no_work_tree', 'Set-up writes files, so it needs a work tree.', 'git worktree add DIR');
+  if (!session.store.authority.remote)
+    throw refused(
+      'state_is_local',
+      'The state is in this clone alone, where no workflow can reach it.',
+      'loopx init --remote origin',
+    );
+  if (isSeparate(session) && !session.config.state)
+    throw refused(
+      'state_url_missing',
+      'The workflow must find the state repository. Name it as state.url in .loopx/config.yaml.',
+      'git remote -v',
+    );
+  return top;
+}
+
+/** The config with the flags applied. `text` is set where they change it. */
+async function editedConfig({ config, repo }: Session, top: string, input: SetupInput) {
+  const trackedPaths = async () => (await repo.git.at(top).text(['ls-files', '-z'])).split('\0');
+  const changes = await configChanges(input, config, trackedPaths);
+  if (changes.length === 0) return { config };
+  const kind = credentialIn(JSON.stringify([input.test, input.setup]));
+  if (kind)
+    throw refused(
+      'credential_refused',
+      `A command seems to hold ${kind}. Name a variable under "env" in ${CONFIG_PATH}.`,
+    );
+  const file = join(top, CONFIG_PATH);
+  const text = withYamlValues(existsSync(file) ? readUserFile(file, CONFIG_PATH) : '', changes);
+  return { config: parseConfig(text).config, text };
+}
+
+function configure(tx: Draft, input: SetupInput, config: Config): { github: GitHubSettings } {
+  const old = tx.state.settings.github;
+  const github = settingsFrom(input, old, config);
+  if (old?.answers === 'github-only' && github.answers === 'any')
+    requirePerson(tx, 'allow answers from the command line again');
+  if (github.label && github.label !== old?.label && tx.actor.kind === 'agent')
+    requirePerson(tx, 'let labelled issues start work');
+  if (!same(old, github)) tx.emit(undefined, 'github_set_up', { notify: github.notify });
+  tx.state.settings.github = github;
+  return { github };
+}
+
+/** A label needs format 2, which the runner on the default branch may not read until the new files have replaced it. */
+async function record(session: Session, input: SetupInput, config: Config) {
+  const write = (given: SetupInput) => session.write('github setup', given, (tx) => configure(tx, given, config));
+  try {
+    return { ...(await write(input)), isLabelPending: false };
+  } catch (error) {
+    if (!(error instanceof LoopxError && error.code === 'runner_too_old')) throw error;
+    return { ...(await write({ ...input, label: undefined })), isLabelPending: true };
+  }
+}
+
+async function recentCommits(session: Session, remote: CodeRemote | undefined): Promise<number> {
+  const tip = await remote?.fetch(remote.defaultBranch);
+  const since = `--since=${new Date(Date.parse(session.now()) - 30 * 86_400_000).toISOString()}`;
+  return tip ? Number(await session.repo.git.text(['rev-list', '--count', '--first-parent', since, tip])) : 0;
+}
+
+/** Writes the workflows, their runner and the config, and records whom to tell. A refusal comes before any of that. */
+export async function setupGitHub(session: Session, input: SetupInput = {}) {
+  const { repo } = session;
+  const top = requireReachableState(session);
+  const uses = checkedAction(input.uses ?? actionIn(textAt(top, WORKFLOW_PATH)));
+  const { config, text } = await editedConfig(session, top, input);
+  const { settings } = await session.read((tx) => ({
+    settings: settingsFrom(input, tx.state.settings.github, config),
+  }));
+  requireComplete(settings, config);
+
+  const jobs = config.github?.jobs ?? 0;
+  const remote = CodeRemote.nameIn(repo) ? await CodeRemote.read(repo) : undefined;
+  const program = jobs && !uses ? await commitProgram(repo.git, distFolder()) : undefined;
+  const choices = { config, uses, program, label: settings.label, separateState: isSeparate(session) };
+  const files = plannedFiles(top, { ...choices, defaultBranch: remote?.defaultBranch });
+  const changed = [...files].filter(([path, planned]) => textAt(top, path) !== planned);
+  if (text !== undefined) changed.push([CONFIG_PATH, text]);
+
+  if (program)
+    await pushRefs(repo, (remote ?? (await CodeRemote.read(repo))).name, [{ ref: programRef(program), to: program }]);
+  const { isLabelPending, ...written } = await record(session, input, config);
+  for (const [path, planned] of changed) {
+    mkdirSync(dirname(join(top, path)), { recursive: true });
+    writeFileSync(join(top, path), planned);
+  }
+
+  const advice = await adviceFor(session, settings, config);
+  const paths = [...files.keys(), ...(existsSync(join(top, CONFIG_PATH)) && (text || jobs) ? [CONFIG_PATH] : [])];
+  const commit = [`git add ${paths.join(' ')}`, 'git commit -m "Add the loopx workflow"', 'git push'];
+  const warnings = [...(written.warnings ?? []), ...advice.warnings];
+  if (isLabelPending)
+    warnings.push(
+      'The label is not set yet, since the runner on the default branch is too old. Push, then set it again.',
+    );
+  return {
+    ...written,
+    files: changed.map(([path]) => path),
+    jobs,
+    minutes: estimateMinutes(ciWorkflows(top), await recentCommits(session, remote), jobs),
+    notes: advice.notes,
+    next: [
+      ...advice.next,
+      ...(changed.length ? commit : []),
+      ...(isLabelPending ? [`loopx github setup --label ${shellWord(settings.label ?? '')}`] : []),
+      'loopx doctor',
+    ],
+    warnings: warnings.length ? warnings : undefined,
+  };
+}
