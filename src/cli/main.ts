@@ -1,5 +1,6 @@
 import { relayFolder } from '../app/session/relay.ts';
 import type { SessionOptions } from '../app/session/session.ts';
+import { kindOf } from '../core/error-codes.ts';
 import { EXIT, LoopxError, messageOf } from '../core/errors.ts';
 import { redacted } from '../core/secrets.ts';
 import { printable, shellWord } from '../core/text.ts';
@@ -55,9 +56,6 @@ function explain(thrown: unknown, typed: string | undefined, help: string): Loop
   return thrown;
 }
 
-/** The audit has passed, and the command fails only in that a person has yet to close the Goal. */
-const WAITS_FOR_PERSON = ['acceptance_unconfirmed', 'merge_pending'];
-
 function report(error: LoopxError, io: Io, json: boolean) {
   const { recorded, ...shown } = error.toJSON() as ReturnType<LoopxError['toJSON']> & {
     recorded?: object;
@@ -68,7 +66,7 @@ function report(error: LoopxError, io: Io, json: boolean) {
   const paint = paintFor(io.env, io.terminal);
   const { message, next, output, log } = safe(shown);
   if (output) io.err(`${output.replace(/^/gm, '  | ')}\n`);
-  const label = WAITS_FOR_PERSON.includes(error.code) ? paint.yellow('waiting:') : paint.red('error:');
+  const label = kindOf(error).stops === 'closing' ? paint.yellow('waiting:') : paint.red('error:');
   io.err(
     `${label} ${message}\n${log ? `  log: ${log}\n` : ''}${next.map((line) => `  ${paint.dim('next:')} ${line}\n`).join('')}`,
   );

@@ -132,7 +132,7 @@ const CODES = {
   claim: 'claim_held',
   write_scope: 'write_scope_conflict',
   capability: 'capability_missing',
-};
+} as const;
 
 const refusal = (todo: Todo, obstacle: Obstacle): LoopxError =>
   refused(CODES[obstacle.kind], `Todo "${todo.id}" ${describeObstacle(todo, obstacle, quotedIds)}.`, 'loopx status');

@@ -1,11 +1,12 @@
 import { behindMonitor, parseCondition, splitCondition, watchedConditions } from './condition/condition.ts';
+import type { ErrorCode } from './error-codes.ts';
 import { messageOf, refused } from './errors.ts';
 import type { GoalState, Todo } from './model.ts';
 import { durationMs } from './time.ts';
 
 /** A broken rule that no schema can see, and the record to look at. */
 export interface Violation {
-  code: string;
+  code: ErrorCode;
   kind: 'goal' | 'todos' | 'gates' | 'effects' | 'monitors';
   id: string;
   field: string;
@@ -74,7 +75,13 @@ function todoFault(
 
 /** The first rule that the live records of a Goal break together. */
 export function violationIn(g: GoalState, wasFinished: (id: string) => boolean): Violation | undefined {
-  const broken = (kind: Violation['kind'], id: string, field: string, message: string, code = 'invalid_state') => ({
+  const broken = (
+    kind: Violation['kind'],
+    id: string,
+    field: string,
+    message: string,
+    code: ErrorCode = 'invalid_state',
+  ) => ({
     code,
     kind,
     id,

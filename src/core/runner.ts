@@ -63,6 +63,3 @@ export function askAboutRunner(tx: Draft, g: GoalState, { agent }: OwnTurn, fail
   const question = `The runner of agent "${agent.id}" failed ${FAILURE_LIMIT} times in a row. ${oneLine(failure.message, 700)} Its logs are in .loopx/local/logs on its machine. Approve to try again.`;
   ask(tx, g, { question, blocks_lane: agent.id, origin: { kind: 'runner', key: agent.id } });
 }
-
-/** The codes of turns that were stopped from outside. They say nothing against the work, the agent or its machine. */
-export const BLAMELESS_FAILURES = ['interrupted', 'usage_limit', 'turn_stopped'];

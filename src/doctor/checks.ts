@@ -6,6 +6,7 @@ import { indented } from '../app/proposal/review.ts';
 import type { Session } from '../app/session/session.ts';
 import { checksNamedIn, requirePinned } from '../core/checks.ts';
 import { TOLERANCE_MS } from '../core/clock.ts';
+import type { ErrorCode } from '../core/error-codes.ts';
 import { LoopxError, messageOf } from '../core/errors.ts';
 import { describeProblem, unique } from '../core/model.ts';
 import { redacted } from '../core/secrets.ts';
@@ -39,7 +40,7 @@ const finding =
 const [ok, warn, fail] = [finding('ok'), finding('warn'), finding('fail')];
 
 /** Cures for errors whose own advice is to come here. */
-const CURES: Record<string, string[]> = {
+const CURES: Partial<Record<ErrorCode, string[]>> = {
   git_failed: ['git fsck', 'git clone URL NEW-FOLDER'],
   disk_full: ['git gc'],
 };

@@ -1,18 +1,16 @@
 /** What a Goal's turns have used, for reports. A turn that reported nothing is unknown, and never counts as zero. */
 
+import { kindOfStored } from '../core/error-codes.ts';
 import type { GoalState, Receipt, UsageTotal } from '../core/model.ts';
 import { isStartOfAudit } from '../core/stored-marks.ts';
 import type { TurnEnd } from '../core/turn/finish.ts';
 import { startsTurn } from './timeline.ts';
 
-/** The failures of a turn in which no model worked. */
-const BEFORE_ANY_WORK = ['usage_limit', 'agent_not_started', 'work_tree_dirty', 'before_turn_failed', 'setup_failed'];
-
 const startsAgentTurn = (receipt: Receipt) => startsTurn(receipt) && !isStartOfAudit(receipt.summary);
 
 function endsUnusedTurn({ command, result }: Receipt): boolean {
   const { failure, usage } = (result ?? {}) as Partial<TurnEnd>;
-  return command === 'turn fail' && !usage && BEFORE_ANY_WORK.includes(failure?.code ?? '');
+  return command === 'turn fail' && !usage && !!kindOfStored(failure?.code)?.beforeWork;
 }
 
 /** The Goal's total, with the turns that it lacks as unknown: those before the first report, lost ones and open ones. */

@@ -1,8 +1,8 @@
 /** What has gone wrong in a Goal, though nobody may have been asked about it yet. */
 
+import { kindOfStored, wasStopped } from '../core/error-codes.ts';
 import { Frontier } from '../core/frontier.ts';
 import { byAge, describeProblem, type GoalState, type Receipt, type Turn } from '../core/model.ts';
-import { BLAMELESS_FAILURES } from '../core/runner.ts';
 import { agentStatus, type GoalStatus } from '../core/status.ts';
 import { oneLine, plural, quotedIds } from '../core/text.ts';
 import { liveClaim } from '../core/todo/lease.ts';
@@ -42,7 +42,7 @@ const FAILURES_IN_A_ROW = 2;
 function latestFailures(own: Receipt[]): string[] {
   const ends = own
     .flatMap(({ result }) => (result && 'spent' in result ? [result as Partial<TurnEnd>] : []))
-    .filter(({ failure }) => !BLAMELESS_FAILURES.includes(failure?.code ?? ''));
+    .filter(({ failure }) => !wasStopped(kindOfStored(failure?.code)));
   return ends.slice(ends.findLastIndex(({ failure }) => !failure) + 1).flatMap(({ failure }) => failure?.message ?? []);
 }
 

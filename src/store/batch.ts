@@ -1,4 +1,5 @@
 /** Writes that wait together on one store share one push. */
+import { lostRace } from '../core/error-codes.ts';
 import { EXIT, LoopxError } from '../core/errors.ts';
 import { receiptPath } from '../core/layout.ts';
 import { tidyUp } from '../git/upkeep.ts';
@@ -103,11 +104,10 @@ async function pushNext(store: Store, queue: Write[]) {
 
 /** The writes of a failed push that its error answers. If a refusal may be any one's fault, none: each tries alone. */
 function failedBy(error: unknown, writes: Write[]): Write[] {
-  if (!(error instanceof LoopxError) || !['branch_moved', 'push_refused'].includes(error.code)) return writes;
+  if (!(error instanceof LoopxError) || !(lostRace(error) || error.code === 'push_refused')) return writes;
   const movers = writes.filter(({ op }) => op.refs?.some(({ ref }) => ref === error.facts.ref));
   const suspects = movers.length > 0 ? movers : writes;
-  if (error.code === 'branch_moved' || writes.length === 1 || suspects.every(({ alone }) => alone))
-    return suspects.slice(0, 1);
+  if (lostRace(error) || writes.length === 1 || suspects.every(({ alone }) => alone)) return suspects.slice(0, 1);
   for (const write of suspects) write.alone = true;
   return [];
 }

@@ -55,7 +55,7 @@ export async function runEvidence(session: Session, input: { check: string; todo
     },
     present(tx, g, result) {
       const { evidence } = shown(tx, g, result);
-      const failure = { code: 'validation_failed', message: `${evidence.summary}. That is recorded.` };
+      const failure = { code: 'validation_failed', message: `${evidence.summary}. That is recorded.` } as const;
       return { evidence, failure: evidence.result === 'passed' ? undefined : failure };
     },
     next: () => ['loopx evidence list'],

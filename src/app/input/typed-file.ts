@@ -1,3 +1,4 @@
+import type { ErrorCode } from '../../core/error-codes.ts';
 import { LoopxError } from '../../core/errors.ts';
 import { type Format, faultIn, ordered, tidied } from '../../core/shape.ts';
 import type { Position } from '../../store/yaml/position.ts';
@@ -13,7 +14,7 @@ export class TypedFile<T> {
     format: Format<T>,
     readonly name: string,
     private readonly text: string,
-    code: string,
+    code: ErrorCode,
   ) {
     const refuse = (at: Position, message: string) => this.placed(at, new LoopxError(code, `${message}.`));
     const read = readYaml(text);

@@ -1,4 +1,5 @@
 import type { Draft } from '../../core/draft.ts';
+import type { ErrorCode } from '../../core/error-codes.ts';
 import { EXIT, LoopxError } from '../../core/errors.ts';
 import { locate } from '../../core/layout.ts';
 import { describeProblem, type StateProblem } from '../../core/model.ts';
@@ -99,7 +100,7 @@ export async function listProposals(session: Session) {
   return { ok: true as const, revision, proposals };
 }
 
-export const failing = (name: string, problems: string[], code = 'proposal_failed') =>
+export const failing = (name: string, problems: string[], code: ErrorCode = 'proposal_failed') =>
   new LoopxError(code, `Proposal "${name}" cannot be accepted:${indented(problems)}`, {
     exit: EXIT.refused,
     next: ['loopx proposal open PLAN.yaml --name NAME --replace', `loopx proposal reject ${shellWord(name)}`],

@@ -1,3 +1,4 @@
+import type { ErrorCode } from '../error-codes.ts';
 import { EXIT, invalid, LoopxError, refused } from '../errors.ts';
 import { typedId } from '../ids.ts';
 import { describeProblem, type GoalState, type State, unique } from '../model.ts';
@@ -16,7 +17,7 @@ export const openGoalIds = (state: State) =>
 
 /** A read-only refusal that lists the choices, with the exact command for each. */
 export const selectionGate = (
-  code: string,
+  code: ErrorCode,
   action: string,
   message: string,
   choices: { id: string; command: string }[],

@@ -1,11 +1,12 @@
 /** What the next attempt is told about a check that failed. */
 
+import type { ErrorCode } from '../error-codes.ts';
 import type { CheckRun } from '../evidence.ts';
 import { MARK } from '../stored-marks.ts';
 
 /** Why work that was submitted did not pass. Unlike a refusal, it is recorded. */
 export interface Failure {
-  code: string;
+  code: ErrorCode;
   message: string;
   /** Lines of output, and where the rest is. They go into the Todo's note, and not into commit messages. */
   details?: string;

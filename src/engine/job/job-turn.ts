@@ -1,9 +1,9 @@
 import type { AgentSpec } from '../../agents/agent/index.ts';
 import type { Session } from '../../app/session/session.ts';
 import type { Draft } from '../../core/draft.ts';
+import { kindOf, wasStopped } from '../../core/error-codes.ts';
 import { LoopxError, messageOf } from '../../core/errors.ts';
 import type { Goal, GoalState, Todo, Turn } from '../../core/model.ts';
-import { BLAMELESS_FAILURES } from '../../core/runner.ts';
 import { redacted } from '../../core/secrets.ts';
 import { agentHadSaid } from '../../core/stored-marks.ts';
 import { clip } from '../../core/text.ts';
@@ -61,7 +61,7 @@ export const failureOf = (error: unknown): Failure => ({
 /** Ends a turn that was cut short. It counts against neither the Todo nor the plan. */
 export function cutShort(error: unknown, outcome?: AgentOutcome): Conclusion {
   const failure = failureOf(error);
-  const fault = BLAMELESS_FAILURES.includes(failure.code) ? undefined : failure;
+  const fault = wasStopped(kindOf(failure)) ? undefined : failure;
   const said = outcome?.limit ? '' : agentHadSaid(outcome?.summary);
   const usage = outcome && usageToCharge(outcome);
   return {

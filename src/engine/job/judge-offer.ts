@@ -3,6 +3,7 @@
 import { firstFailure, resultsOf } from '../../app/evidence/checks.ts';
 import { judgeCode } from '../../app/proof/judge.ts';
 import { checksOf } from '../../core/checks.ts';
+import { blocksWrites, kindOf } from '../../core/error-codes.ts';
 import { LoopxError } from '../../core/errors.ts';
 import { needsReview, recordReview } from '../../core/landing/review.ts';
 import type { TurnUsage } from '../../core/limits/usage.ts';
@@ -14,7 +15,6 @@ import { reviewFailure, reviewFindings } from '../../core/turn/packet/review.ts'
 import { applyRequests } from '../../core/turn/result.ts';
 import { requestsOf } from '../agent/requests.ts';
 import type { AgentOutcome } from '../agent/run-agent.ts';
-import { blocksWrites } from '../outage.ts';
 import { reasonNotToJudge } from './agent-session.ts';
 import { holdOffer } from './held-work.ts';
 import type { Conclusion } from './job-turn.ts';
@@ -77,8 +77,8 @@ function afterReview(offered: Offered, reviewer: AgentOutcome, finish: Conclusio
     reviewer.resultError ??
     (objection && !verdict ? new LoopxError(objection.code, objection.message) : undefined);
   if (error || !verdict) {
-    // These messages speak of "the agent", which would be read as the author.
-    if (error instanceof LoopxError && /^(agent_|invalid_result)/.test(error.code))
+    // A message that speaks of "the agent" would be read as the author.
+    if (error instanceof LoopxError && kindOf(error).fault === 'agent')
       error.message = `The review failed, and will be tried again. ${error.message}`;
     return { ...cutShort(error, { ...reviewer, summary: undefined }), onWritten: keepOffer('reviewer') };
   }

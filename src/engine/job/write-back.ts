@@ -1,13 +1,13 @@
 import type { Session } from '../../app/session/session.ts';
 import { findAgent } from '../../core/agent.ts';
 import type { Draft } from '../../core/draft.ts';
+import { blocksWrites, kindOf } from '../../core/error-codes.ts';
 import { LoopxError } from '../../core/errors.ts';
 import { chargeTurn } from '../../core/limits/usage.ts';
 import type { Failure } from '../../core/todo/done.ts';
 import type { TurnEnd } from '../../core/turn/finish.ts';
 import { ownTurn } from '../../core/turn/finish.ts';
 import { askAboutMachine, closeJobTurn } from '../../core/turn/job.ts';
-import { blocksWrites } from '../outage.ts';
 import type { Conclusion, JobTurn } from './job-turn.ts';
 import { cutShort, failureOf, limitNameOf } from './job-turn.ts';
 
@@ -50,8 +50,6 @@ async function recordLostTurn(
   return { outcome: 'no_progress', failure, usage };
 }
 
-const TURN_IS_LOST = ['no_open_turn', 'stale_turn', 'stale_epoch', 'turn_expired', 'goal_closed'];
-
 /**
  * Ends the turn in the state. If the rules refuse what the agent asked for, or the remote refuses its branch, the turn
  * ends with that reason. `asksPerson` counts a fault, and says whether it is time to ask a person.
@@ -68,8 +66,7 @@ export async function endJobTurn(
     return { ...written, fault: conclusion.fault };
   } catch (error) {
     if (!(error instanceof LoopxError) || (blocksWrites(error) && !error.facts.ref)) throw error;
-    if (TURN_IS_LOST.includes(error.code))
-      return recordLostTurn(job, conclusion, failureOf(job.signal.reason ?? error));
+    if (kindOf(error).stops === 'turn') return recordLostTurn(job, conclusion, failureOf(job.signal.reason ?? error));
     if (conclusion.fault?.message === failureOf(error).message) throw error;
     return endJobTurn(job, cutShort(error, conclusion.outcome), asksPerson);
   }

@@ -1,7 +1,6 @@
-import { LoopxError } from '../../core/errors.ts';
+import { isForgeOutage, LoopxError } from '../../core/errors.ts';
 import { linkHandoverPull } from '../../core/landing/handover.ts';
 import { shellWord } from '../../core/text.ts';
-import { isForgeOutage } from '../outage.ts';
 import type { ServedGoal } from '../supervisor/served-goal.ts';
 import { goalPullText } from './pull-text.ts';
 /** Opens the one pull request of a Goal that has passed its audit, or brings its text up to date. */

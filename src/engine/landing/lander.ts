@@ -2,6 +2,7 @@ import { resultsOf } from '../../app/evidence/checks.ts';
 import type { Session } from '../../app/session/session.ts';
 import { checksOf } from '../../core/checks.ts';
 import type { Draft } from '../../core/draft.ts';
+import { lostRace } from '../../core/error-codes.ts';
 import { LoopxError, refused } from '../../core/errors.ts';
 import type { CheckRun } from '../../core/evidence.ts';
 import type { Offer } from '../../core/landing/land.ts';
@@ -105,7 +106,7 @@ export class Lander {
   private exclusively(work: () => Promise<void>): Promise<void> {
     const { run, branches, session } = this.served;
     return this.inTurn(work).catch(async (error: unknown) => {
-      if (!(error instanceof LoopxError) || !['branch_moved', 'landing_outdated'].includes(error.code)) throw error;
+      if (!(error instanceof LoopxError) || !lostRace(error)) throw error;
       await Promise.all([run.branches.look([branches.into]), session.store.head()]);
     });
   }

@@ -1,10 +1,9 @@
 import { channelWarning } from '../../app/notice/channels.ts';
 import type { Reply, Session } from '../../app/session/session.ts';
 import type { Decision } from '../../core/decision.ts';
-import { EXIT, invalid, LoopxError, messageOf } from '../../core/errors.ts';
+import { EXIT, invalid, isOutage, LoopxError, messageOf } from '../../core/errors.ts';
 import type { TurnEnd } from '../../core/turn/finish.ts';
 import { tailOf } from '../../system/process.ts';
-import { isOutage } from '../outage.ts';
 import { chooseAgent } from './choose-agent.ts';
 import { isSetUpFault } from './end-turn.ts';
 import { lockRunner } from './lock.ts';

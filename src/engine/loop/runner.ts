@@ -7,7 +7,7 @@ import type { Session } from '../../app/session/session.ts';
 import type { FinishInput, Validation } from '../../app/turn/finish.ts';
 import { actingAgent, requireAgent } from '../../core/agent.ts';
 import type { Draft } from '../../core/draft.ts';
-import { invalid, LoopxError } from '../../core/errors.ts';
+import { invalid, isOutage, LoopxError } from '../../core/errors.ts';
 import type { TurnUsage } from '../../core/limits/usage.ts';
 import type { Config, Turn, TurnResult } from '../../core/model.ts';
 import { durationMs } from '../../core/time.ts';
@@ -15,7 +15,6 @@ import type { Failure } from '../../core/todo/done.ts';
 import { turnEnv } from '../agent/turn-env.ts';
 import { TurnFiles } from '../agent/turn-files.ts';
 import { openTurnLog, turnLogPath } from '../agent/turn-log.ts';
-import { isOutage } from '../outage.ts';
 import type { RunEvent, RunnerAgent, RunOptions } from './options.ts';
 
 /** What is known of an agent that has ended. It is plain data, so that it can be saved. */

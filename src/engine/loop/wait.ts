@@ -1,9 +1,9 @@
 import { shouldRun } from '../../app/quota/quota.ts';
 import type { Reply, Session } from '../../app/session/session.ts';
 import type { Decision } from '../../core/decision.ts';
+import { isOutage } from '../../core/errors.ts';
 import { durationMs } from '../../core/time.ts';
 import { STATE_REF } from '../../store/authority.ts';
-import { isOutage } from '../outage.ts';
 import { lookingPause, OutsideWatch } from '../outside-watch.ts';
 import type { WaitOptions } from './options.ts';
 import { Runner } from './runner.ts';

@@ -1,11 +1,11 @@
 import type { Session } from '../../app/session/session.ts';
 import type { Draft } from '../../core/draft.ts';
+import { blocksWrites, kindOf } from '../../core/error-codes.ts';
 import { LoopxError, refused } from '../../core/errors.ts';
 import { healthyGoal, openGoalIds } from '../../core/goal/select.ts';
 import type { Goal } from '../../core/model.ts';
 import { oneAtATime } from '../../system/one-at-a-time.ts';
 import { tryGoalLock } from '../clone/tidy.ts';
-import { blocksWrites } from '../outage.ts';
 import type { RunContext } from '../supervisor/context.ts';
 import type { ServedGoal } from '../supervisor/served-goal.ts';
 import type { GoalSource } from '../supervisor/supervisor.ts';
@@ -99,7 +99,8 @@ export class OpenedGoals {
         const inTurn = goal.config ? resuming : preparing;
         return inTurn(() => this.open(requestFor(id), id)).catch(async (error: unknown) => {
           if (!(error instanceof LoopxError) || (blocksWrites(error) && !error.facts.ref)) throw error;
-          const mayConcernAll = SET_UP_ERRORS.includes(error.code) && !leftAlone.has(id);
+          // Without an agent or a check no Goal can be served, except one that has pinned a config of its own.
+          const mayConcernAll = kindOf(error).stops === 'run' && !leftAlone.has(id);
           if (mayConcernAll && !(await run.clone.session.peek((tx) => isAnotherPrepared(tx, id)))) throw error;
           leftAlone.add(id);
           run.notice(`Goal "${id}" is left alone. ${error.message}${error.next[0] ? ` Next: ${error.next[0]}` : ''}`);
@@ -109,9 +110,6 @@ export class OpenedGoals {
     };
   }
 }
-
-/** Without an agent or a check no Goal can be served, except one that has pinned a config of its own. */
-const SET_UP_ERRORS = ['no_agent_command', 'agent_not_started', 'host_missing', 'host_version', 'no_checks'];
 
 const isAnotherPrepared = (tx: Draft, id: string) =>
   openGoalIds(tx.state).some((other) => other !== id && tx.state.goals.get(other)?.goal.config);

@@ -1,11 +1,11 @@
 import { once, setMaxListeners } from 'node:events';
 import { setTimeout as delay } from 'node:timers/promises';
+import { blocksWrites } from '../../core/error-codes.ts';
 import { LoopxError } from '../../core/errors.ts';
 import { desktopNotifier } from '../../system/desktop.ts';
 import { oneAtATime } from '../../system/one-at-a-time.ts';
 import { RemoteBranches } from '../clone/branches.ts';
 import type { PrivateClone } from '../clone/private-clone.ts';
-import { blocksWrites } from '../outage.ts';
 import { type RunProcess, thisProcess } from './machine.ts';
 import type { RunHooks, RunInput, SupervisorEvent } from './options.ts';
 

@@ -1,4 +1,5 @@
 import type { Draft } from '../../core/draft.ts';
+import { blocksWrites, kindOf } from '../../core/error-codes.ts';
 import { LoopxError, messageOf } from '../../core/errors.ts';
 import { openQuestion } from '../../core/gate/ask.ts';
 import { askAboutLanding } from '../../core/landing/land.ts';
@@ -104,10 +105,8 @@ export class GoalDriver {
     run.notice(message);
     this.pausedUntil = Date.now() + run.pauseAfter(++this.failures);
     const isRefusal = error instanceof LoopxError && !!error.facts.ref;
-    const isOutage =
-      error instanceof LoopxError &&
-      /^(remote_unreachable|outcome_unknown|contention|github_.*|blocked_health|history_rewritten)$/.test(error.code);
-    if (!isRefusal && (isOutage || this.failures < FAILURE_LIMIT)) return;
+    const isWaitedOut = error instanceof LoopxError && blocksWrites(error) && kindOf(error).fault !== 'machine';
+    if (!isRefusal && (isWaitedOut || this.failures < FAILURE_LIMIT)) return;
     [this.failures, this.pausedUntil] = [0, 0];
     await session
       .change('run fail', { message }, (tx, g) => askAboutLanding(tx, g, message) ?? {})

@@ -2,6 +2,7 @@
 
 import type { Forge, PullRequest } from '../../app/session/forge.ts';
 import type { Session } from '../../app/session/session.ts';
+import { kindOf } from '../../core/error-codes.ts';
 import { LoopxError } from '../../core/errors.ts';
 import { readyToLand } from '../../core/landing/standing.ts';
 import type { GoalState } from '../../core/model.ts';
@@ -37,7 +38,7 @@ async function sync(session: Session): Promise<string[]> {
   try {
     return (await (await import('./sync/sync.ts')).syncGitHub(session, { byRunner: true })).warnings ?? [];
   } catch (error) {
-    if (!(error instanceof LoopxError) || !error.code.startsWith('github_')) throw error;
+    if (!(error instanceof LoopxError) || kindOf(error).fault !== 'forge') throw error;
     return [error.message];
   }
 }

@@ -1,8 +1,7 @@
-import { LoopxError } from '../../../core/errors.ts';
+import { isForgeOutage, LoopxError } from '../../../core/errors.ts';
 import { issuesSettledBy } from '../../../core/pull/issue.ts';
 import { shellWord } from '../../../core/text.ts';
 import { code, oneLine, paragraphs, quote } from '../../../render/markdown.ts';
-import { isForgeOutage } from '../../outage.ts';
 import type { Runner } from '../runner.ts';
 import type { TurnContext } from './context.ts';
 

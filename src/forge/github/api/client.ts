@@ -1,4 +1,5 @@
 import { Octokit, RequestError } from 'octokit';
+import type { ErrorCode } from '../../../core/error-codes.ts';
 import { EXIT, LoopxError } from '../../../core/errors.ts';
 import { PAGE } from './model.ts';
 
@@ -37,7 +38,7 @@ function conditionalFetch(): typeof fetch {
 function explain(error: Error, request: string): LoopxError {
   const response = error instanceof RequestError ? error.response : undefined;
   const status = response?.status;
-  const fail = (code: string, message: string, ...next: string[]) =>
+  const fail = (code: ErrorCode, message: string, ...next: string[]) =>
     new LoopxError(code, message, { exit: EXIT.unreachable, next, facts: { status } });
   const { details } = (response?.data ?? {}) as { details?: { message?: string } };
   const reason = (details?.message ?? error.message).replace(/ - https:\S+$/, '').slice(0, 300);

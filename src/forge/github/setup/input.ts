@@ -1,6 +1,7 @@
 /** The flags of `github setup`, checked and turned into settings and into changes of the config file. */
 
 import { editsForFlags } from '../../../app/config/flags.ts';
+import type { ErrorCode } from '../../../core/error-codes.ts';
 import { invalid } from '../../../core/errors.ts';
 import { isLogin } from '../../../core/gate/authority.ts';
 import { type Config, type GitHubSettings, given, same, unique } from '../../../core/model.ts';
@@ -98,7 +99,7 @@ export async function configChanges(input: SetupInput, config: Config, trackedPa
 /** Refuses a set-up under which every Goal would stop at its start, or spend without a limit. */
 export function requireComplete({ label }: GitHubSettings, config: Config) {
   const { agent, checks = {}, github, budget_usd } = config;
-  const needs: [isMissing: unknown, code: string, why: string, flag: string][] = [
+  const needs: [isMissing: unknown, code: ErrorCode, why: string, flag: string][] = [
     [
       label && !budget_usd,
       'no_budget',

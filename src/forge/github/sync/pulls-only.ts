@@ -1,4 +1,5 @@
 import type { Session } from '../../../app/session/session.ts';
+import { kindOf } from '../../../core/error-codes.ts';
 import { EXIT, LoopxError } from '../../../core/errors.ts';
 import { followsPulls } from '../../../core/pull/link.ts';
 import { codeLocation, codeRepository } from '../connect.ts';
@@ -37,7 +38,7 @@ export async function readPulls(session: Session, { strict = false } = {}): Prom
       throw new LoopxError(problem.code, problem.message, { exit: EXIT.unreachable, next: ['loopx doctor'] });
     return [...run.warnings];
   } catch (error) {
-    if ((strict && linked) || !(error instanceof LoopxError) || !error.code.startsWith('github_')) throw error;
+    if ((strict && linked) || !(error instanceof LoopxError) || kindOf(error).fault !== 'forge') throw error;
     return [`Pull requests were not read. ${error.message}`];
   }
 }

@@ -1,5 +1,6 @@
 import type { Session } from '../../../app/session/session.ts';
 import type { Draft } from '../../../core/draft.ts';
+import { type ErrorCode, kindOf } from '../../../core/error-codes.ts';
 import { LoopxError } from '../../../core/errors.ts';
 import { eventSentence } from '../../../core/events/events.ts';
 import type { GoalState, Receipt } from '../../../core/model.ts';
@@ -10,16 +11,13 @@ import { postersOf } from '../comments/markers.ts';
 export interface SyncFailure {
   /** The issue or pull request that it concerns. */
   thread?: number;
-  code: string;
+  code: ErrorCode;
   message: string;
 }
 
-/** After one of these, every further request would fail too. */
-const FATAL = ['github_unreachable', 'github_token_invalid', 'github_rate_limited'];
-
 /** The error, if the rest of the sync can go on after it. */
 export function survivable(error: unknown): LoopxError {
-  if (error instanceof LoopxError && !FATAL.includes(error.code)) return error;
+  if (error instanceof LoopxError && kindOf(error).stops !== 'forge') return error;
   throw error;
 }
 
