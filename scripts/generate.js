@@ -1,10 +1,11 @@
-// Writes src/generated/: types, validators and shapes from schemas/, and the index of commands.
+// Writes src/generated/: types, validators and shapes from schemas/, and the indexes of commands and hosts.
 import { createHash } from 'node:crypto';
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import Ajv from 'ajv';
 import standalone from 'ajv/dist/standalone/index.js';
 import { compile } from 'json-schema-to-typescript';
 import './board-assets.js';
+import './host-table.js';
 
 /** Stored records are taken as they are. Every other schema describes a typed file, whose scalars are coerced. */
 const STORED = 'settings goal progress agent todo gate monitor effect pull evidence receipt'.split(' ');

@@ -1,56 +1,31 @@
-import type { Surface } from './runtime.ts';
+import type { Chat } from './chat/types.ts';
+import type { HostPreset } from './preset.ts';
 
-/** One thing that `host install` puts in a file: the whole file, a JSON key or list item, or a TOML table. */
-export type Piece = {
-  /** From the root of the project. */
-  path: string;
-  /** From the home folder, for `--user`. */
-  userPath: string;
-} & (
-  | { format: 'file'; text: string }
-  | { format: 'json'; at: string[]; value: unknown /** `at` names a list, and `value` is one item. */; item?: true }
-  | { format: 'toml'; at: string[]; value: Record<string, unknown> }
-);
-
-/** What is installed only on request: the loop that wakes the model, and the hook that follows a compaction. */
-export const EXTRAS = ['loop', 'hooks'] as const;
-export type Extra = (typeof EXTRAS)[number];
-
-/** Files to install, and what the user should know or do afterwards. */
-export interface Part {
-  pieces: Piece[];
-  notes?: string[];
+/** How a command can tell from its environment that a host started it. It is plain data, which the build copies. */
+export interface Marks {
+  /** The name to show, if it is not the host's own. Hosts with the same marks cannot be told apart. */
+  name?: string;
+  /** One of these must hold: each variable of `set` has a value, and none of `unset` has. */
+  anyOf: { set: string[]; unset?: string[] }[];
+  /** The variable that holds the id of the conversation. */
+  thread?: string;
 }
 
-/** An agent host. It is a description: rules and state live elsewhere. */
+/**
+ * All that loopx knows of an agent host. Each file in `hosts/` exports one as its default, or a list where a product
+ * comes in several forms. The build finds those files, so nothing else lists them.
+ */
 export interface Host {
-  id: Surface;
+  /** What `--host-surface` and `host install` take. */
+  id: string;
   name: string;
-  /** What the user types to begin. */
-  entry: string;
-  /** What keeps the work going. */
-  driver: string;
-  abilities: {
-    /** It can start the model again after a wait, with nobody typing. */
-    wake: boolean;
-    /** It can put a Gate to the person in the session, and return the answer. */
-    push: boolean;
-    /** loopx can reach the remote and other outside systems from inside it. */
-    read_back: boolean;
-  };
-  /** It has a feature of its own that keeps a goal going, without loopx. */
-  hasOwnGoal?: boolean;
-  /** How long it goes on waking the model, if not for ever. */
-  wakesForDays?: number;
   tested: { against: 'real' | 'stand-in'; detail: string };
   /** The program on PATH, and the versions that have what we use: from `oldest`, and under `below`. */
   program?: { command: string; oldest?: string; below?: string; install?: string };
-  /** The name of the preset that runs it with no terminal. */
-  preset?: string;
-  /** That preset's plain command, with no check allowed. The packet goes to standard input, or is the last argument. */
-  headless?: { argv: string[]; packet: 'stdin' | 'argument' };
-  /** What to install under `root`. */
-  parts(root: string): { base: Part } & Partial<Record<Extra, Part>>;
-  /** The text that a user pastes into the host to make it keep going. `join` says which agent to join as. */
-  bootstrap?(join: string): string;
+  marks?: Marks;
+  /** How its messages about a usage limit begin, besides the common ones in `turn/limit.ts`. Case is ignored. */
+  limitMessages?: RegExp[];
+  /** How `--with` starts its `program`. Where hosts share a preset, its turns are recorded as the first one's. */
+  preset?: HostPreset;
+  chat?: Chat;
 }

@@ -1,4 +1,5 @@
 import type { Session, SessionOptions } from '../app/session/session.ts';
+import { HOST_IDS } from '../generated/host-table.ts';
 import type { Paint } from '../render/paint.ts';
 
 /** The process around a command. Tests pass their own. */
@@ -114,7 +115,7 @@ export const GLOBAL_FLAGS: Record<string, Flag> = {
   json: toggle('short for --format json'),
   goal_id: value('ID', 'the Goal; may be left out while one is open'),
   agent_id: value('ID', 'the agent that acts'),
-  host_surface: value('HOST', 'the agent host, or shell'),
+  host_surface: value('HOST', `the agent host: ${HOST_IDS.join(', ')}`),
   thread_id: value('ID', "the host's conversation"),
 };
 

@@ -4,7 +4,6 @@ import { execFileSync } from 'node:child_process';
 import { createInterface } from 'node:readline';
 import { PassThrough } from 'node:stream';
 import { describe, expect, test } from 'vitest';
-import { presetOf } from '../../src/agents/agent/index.ts';
 import { HOSTS, hostOf } from '../../src/agents/catalog.ts';
 import { runBridge } from '../../src/engine/loop/bridge.ts';
 import { runLoop } from '../../src/engine/loop/index.ts';
@@ -31,12 +30,12 @@ async function hosted(id, plan = PLAN, settings = {}) {
 const CODEX_APPS = ['codex-app', 'codex-app-ssh'];
 
 test.each(CODEX_APPS)('%s is started as Codex CLI is', (id) => {
-  const { program, preset, headless } = hostOf('codex-cli-tui');
-  expect(hostOf(id)).toMatchObject({ program, preset, headless });
+  const { program, preset } = hostOf('codex-cli-tui');
+  expect(hostOf(id)).toMatchObject({ program, preset });
 });
 
-/** The stand-ins do not speak ACP. test/agents/agent has an agent that does. */
-const STOOD_IN = HOSTS.filter(({ id, preset }) => !CODEX_APPS.includes(id) && !(preset && presetOf(preset).acp));
+/** The stand-ins do not speak ACP. test/agents/turn has an agent that does. */
+const STOOD_IN = HOSTS.filter(({ id, preset }) => !CODEX_APPS.includes(id) && !preset?.acp);
 
 test.each(STOOD_IN.map(({ id }) => id))(
   '%s waits for free, keeps to its own work, is validated, and stops when told',

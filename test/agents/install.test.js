@@ -6,8 +6,8 @@ import { parse as parseJsonc } from 'jsonc-parser';
 import { parse as parseToml } from 'smol-toml';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { HOSTS, hostOf } from '../../src/agents/catalog.ts';
-import { applyPlan, diskAt } from '../../src/agents/install/disk.ts';
-import { planHosts } from '../../src/agents/install/plan.ts';
+import { applyPlan, diskAt } from '../../src/agents/chat/install/disk.ts';
+import { planHosts } from '../../src/agents/chat/install/plan.ts';
 
 function project(files = {}, user = false) {
   const root = mkdtempSync(join(tmpdir(), 'loopx-install-'));

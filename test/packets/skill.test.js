@@ -2,7 +2,7 @@
 import { execSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { SKILL, skillFile } from '../../src/agents/skill.ts';
+import { SKILL, skillFile } from '../../src/agents/chat/skill.ts';
 import { connect } from '../mcp/client.js';
 import { project } from '../support/world.js';
 

@@ -1,5 +1,4 @@
-import { presetOf } from '../../agents/agent/catalog.ts';
-import { hostOf } from '../../agents/catalog.ts';
+import { hostOf, presetOf } from '../../agents/catalog.ts';
 import type { Config } from '../../core/model.ts';
 import { unique } from '../../core/model.ts';
 import { setupOf } from './setup.ts';

@@ -1,4 +1,4 @@
-import { hostOf } from '../../agents/catalog.ts';
+import { chatOf, hostOf } from '../../agents/catalog.ts';
 import { LoopxError } from '../../core/errors.ts';
 import { openGoalIds } from '../../core/goal/select.ts';
 import { type Card, given } from '../../core/model.ts';
@@ -9,11 +9,12 @@ import type { Session } from '../session/session.ts';
 /** Judges a card on one host. With no session there are no channels and no Goal. */
 export function qualifyCard(card: Card, surface = 'shell', channels: string[] = []) {
   const host = hostOf(surface);
+  const { hasOwnGoal, abilities, wakesForDays } = chatOf(host);
   const means = {
     host: host.id,
-    own_goal: !!host.hasOwnGoal,
-    ...host.abilities,
-    wake_days: host.wakesForDays,
+    own_goal: !!hasOwnGoal,
+    ...abilities,
+    wake_days: wakesForDays,
     channels,
   };
   return { ok: true as const, ...qualify(card, means), means };

@@ -1,4 +1,4 @@
-import { hostOf } from '../../agents/catalog.ts';
+import { chatOf, hostOf } from '../../agents/catalog.ts';
 import { invalid } from '../../core/errors.ts';
 import { chosenId } from '../../core/ids.ts';
 import type { Session } from '../session/session.ts';
@@ -6,8 +6,9 @@ import type { Session } from '../session/session.ts';
 /** The text that a user pastes into a host to make it keep going. It names only the Goal and agent that they declared. */
 export function bootstrapHost({ identity: { declared } }: Session, input: { host: string }) {
   const host = hostOf(input.host);
-  if (!host.bootstrap) {
-    const message = `${host.name} needs no pasted text: it starts with ${host.entry}, and its driver is ${host.driver}.`;
+  const { bootstrap, entry, keptGoingBy } = chatOf(host);
+  if (!bootstrap) {
+    const message = `${host.name} needs no pasted text: it starts with ${entry}, and its driver is ${keptGoingBy}.`;
     throw invalid('no_bootstrap', message, `loopx host install ${host.id} --dry-run`);
   }
   const named = (['goal_id', 'agent_id'] as const).flatMap((key) =>
@@ -16,6 +17,6 @@ export function bootstrapHost({ identity: { declared } }: Session, input: { host
   return {
     ok: true as const,
     host: host.id,
-    text: host.bootstrap(`Join with ${[`host_surface ${host.id}`, ...named].join(', ')}.`),
+    text: bootstrap(`Join with ${[`host_surface ${host.id}`, ...named].join(', ')}.`),
   };
 }

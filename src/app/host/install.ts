@@ -1,9 +1,10 @@
 import { homedir } from 'node:os';
-import { HOSTS, hostOf } from '../../agents/catalog.ts';
-import { EXTRAS, type Extra, type Host } from '../../agents/host.ts';
-import { applyPlan, diskAt } from '../../agents/install/disk.ts';
-import { MANIFEST, readManifest } from '../../agents/install/manifest.ts';
-import { type Disk, type Plan, planHosts } from '../../agents/install/plan.ts';
+import { chatOf, HOSTS, headlessCommand, hostOf } from '../../agents/catalog.ts';
+import { applyPlan, diskAt } from '../../agents/chat/install/disk.ts';
+import { MANIFEST, readManifest } from '../../agents/chat/install/manifest.ts';
+import { type Disk, type Plan, planHosts } from '../../agents/chat/install/plan.ts';
+import { EXTRAS, type Extra } from '../../agents/chat/types.ts';
+import type { Host } from '../../agents/host.ts';
 import { output, programProblem } from '../../agents/program.ts';
 import { invalid } from '../../core/errors.ts';
 import { unique } from '../../core/model.ts';
@@ -88,7 +89,7 @@ export async function planInstall(session: Session, input: InstallInput) {
   const plan = planHosts(disk, hosts, extras);
   const warnings = [...(await obstacles(hosts, disk, extras, session.options.env, input.force)), ...plan.kept];
   const steps = hosts.flatMap((host) => {
-    const parts = host.parts(disk.root);
+    const parts = chatOf(host).parts(disk.root);
     for (const extra of extras.filter((each) => !parts[each])) {
       warnings.push(`${host.name} has no files for --${extra}.`);
     }
@@ -120,11 +121,15 @@ export async function uninstallHost(session: Session, input: UninstallInput) {
 export function listHosts(session?: Session) {
   const top = session?.repo.top;
   const installed = readManifest(top && diskAt(top).read(MANIFEST)).hosts;
-  const hosts = HOSTS.map(({ id, name, entry, driver, abilities, tested, headless, parts }) => ({
-    ...{ id, name, entry, driver, abilities, tested },
-    headless: headless?.argv,
-    extras: EXTRAS.filter((extra) => extra in parts('.')),
-    installed: installed.has(id),
-  }));
+  const hosts = HOSTS.map((host) => {
+    const { id, name, tested } = host;
+    const { entry, keptGoingBy, abilities, parts } = chatOf(host);
+    return {
+      ...{ id, name, entry, driver: keptGoingBy, abilities, tested },
+      headless: headlessCommand(host)?.argv,
+      extras: EXTRAS.filter((extra) => extra in parts('.')),
+      installed: installed.has(id),
+    };
+  });
   return { ok: true as const, hosts };
 }

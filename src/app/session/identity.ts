@@ -63,7 +63,7 @@ export class Identity {
       flags[key] ?? (env[`LOOPX_${key.toUpperCase()}`] || undefined);
     const lower = (text?: string) => text && typedId(text);
     const surface = lower(value('host_surface'));
-    if (surface !== undefined && !(SURFACES as readonly string[]).includes(surface)) {
+    if (surface !== undefined && !SURFACES.includes(surface)) {
       throw invalid(
         'unknown_host_surface',
         `"${clip(surface, 60)}" is no host surface. They are ${SURFACES.join(', ')}.`,

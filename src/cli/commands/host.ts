@@ -2,6 +2,7 @@ import type { HookEvent } from '../../app/host/hook.ts';
 import type { InstallInput, UninstallInput } from '../../app/host/install.ts';
 import { EXIT, LoopxError } from '../../core/errors.ts';
 import { oneLine } from '../../core/text.ts';
+import { BOOTSTRAP_HOSTS } from '../../generated/host-table.ts';
 import { openSession } from '../../open.ts';
 import { readUserFile } from '../../system/user-file.ts';
 import { command, toggle, value } from '../command.ts';
@@ -66,7 +67,7 @@ export default [
     summary: 'Print the text that starts a Codex /goal or heartbeat',
     example: 'loopx host bootstrap codex-cli-tui --agent-id builder',
     access: 'none',
-    args: [{ field: 'host', help: 'codex-cli-tui, codex-app or codex-app-ssh' }],
+    args: [{ field: 'host', help: `one of ${BOOTSTRAP_HOSTS.join(', ')}` }],
     run: async (session, input: { host: string }) =>
       (await import('../../app/host/bootstrap.ts')).bootstrapHost(session, input),
     text: ({ text }) => text,

@@ -1,5 +1,6 @@
 import { EXIT } from '../../core/errors.ts';
 import type { RunInput } from '../../engine/supervisor/options.ts';
+import { PRESET_NAMES } from '../../generated/host-table.ts';
 import { command, dollars, list, number, toggle, value } from '../command.ts';
 import { runReportText } from '../views/run-report.ts';
 
@@ -18,10 +19,7 @@ loopx run`,
       { field: 'command', help: "the agent's own command, after --", optional: true, rest: true, afterDashes: true },
     ],
     flags: {
-      with: list(
-        'AGENT',
-        'claude, codex, gemini, copilot, opencode, opencode2, pi or dsh; a second stands in while the first is at its limit',
-      ),
+      with: list('AGENT', `one of ${PRESET_NAMES.join(', ')}; a second stands in while the first is at its limit`),
       jobs: number('N', 'how many agents work at once; 1 unless set', { short: 'j' }),
       test: value('COMMAND', 'the check that all work must pass'),
       setup: value('COMMAND', 'makes a new work tree ready, such as "npm ci"'),

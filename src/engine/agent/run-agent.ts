@@ -1,8 +1,9 @@
 /** Runs an agent's program for one turn, for `loopx run` and `turn loop` alike. */
 
 import { join } from 'node:path';
-import { presetOf, presetRunBy } from '../../agents/agent/catalog.ts';
-import { type AgentResult, type AgentSpec, runAgentTurn, type TurnRequest } from '../../agents/agent/index.ts';
+import { presetOf, presetRunBy } from '../../agents/catalog.ts';
+import { runAgentTurn } from '../../agents/turn/run.ts';
+import type { AgentResult, AgentSpec, TurnRequest } from '../../agents/turn/types.ts';
 import { setupOf } from '../../app/config/setup.ts';
 import { invalid, LoopxError } from '../../core/errors.ts';
 import type { TurnUsage } from '../../core/limits/usage.ts';

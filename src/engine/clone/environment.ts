@@ -1,6 +1,6 @@
 /** The environments of a `loopx run`: its own, which has the user's keys, and those of what it starts, which have not. */
 
-import { PRESETS } from '../../agents/agent/catalog.ts';
+import { PRESETS } from '../../agents/catalog.ts';
 import type { Session } from '../../app/session/session.ts';
 import { isSecretName, secretValuesIn } from '../../core/secrets.ts';
 import type { Env } from '../../system/process.ts';

@@ -1,4 +1,4 @@
-import type { AgentSpec } from '../../agents/agent/index.ts';
+import type { AgentSpec } from '../../agents/turn/types.ts';
 import type { Session } from '../../app/session/session.ts';
 import type { Draft } from '../../core/draft.ts';
 import { kindOf, wasStopped } from '../../core/error-codes.ts';

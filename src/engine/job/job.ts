@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { presetOf } from '../../agents/agent/catalog.ts';
+import { presetOf } from '../../agents/catalog.ts';
 import type { Session } from '../../app/session/session.ts';
 import type { Draft } from '../../core/draft.ts';
 import { LoopxError, messageOf } from '../../core/errors.ts';

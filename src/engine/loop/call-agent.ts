@@ -1,9 +1,9 @@
 /** Hands the packet to the agent and waits for it. A program is run by the same code as under `loopx run`. */
 
 import { setTimeout as delay } from 'node:timers/promises';
-import type { AgentResult, AgentSpec } from '../../agents/agent/index.ts';
-import { isLimitError } from '../../agents/agent/limit.ts';
-import { resetTimeIn } from '../../agents/agent/reset-time.ts';
+import { isLimitError } from '../../agents/turn/limit.ts';
+import { resetTimeIn } from '../../agents/turn/reset-time.ts';
+import type { AgentResult, AgentSpec } from '../../agents/turn/types.ts';
 import { LoopxError, messageOf } from '../../core/errors.ts';
 import type { Turn } from '../../core/model.ts';
 import { secretValuesIn } from '../../core/secrets.ts';

@@ -1,6 +1,6 @@
 /** Which agent takes the next turn. */
 
-import { presetProblem } from '../../agents/agent/catalog.ts';
+import { presetProblem } from '../../agents/catalog.ts';
 import { invalid } from '../../core/errors.ts';
 import { activeLimits } from '../../core/limits/usage-limit.ts';
 import { configuredAgents } from '../agent/run-agent.ts';

@@ -1,9 +1,9 @@
 import { hostOf } from '../../agents/catalog.ts';
+import { promptFor } from '../../agents/chat/skill.ts';
 import type { Driver } from '../../agents/drivers/driver.ts';
 import { kunluncodeDriver } from '../../agents/drivers/kunluncode.ts';
 import { opencode2Worker } from '../../agents/drivers/opencode2.ts';
 import { programProblem } from '../../agents/program.ts';
-import { promptFor } from '../../agents/skill.ts';
 import { RUNNER_FINISHES } from '../../app/session/identity.ts';
 import type { Session } from '../../app/session/session.ts';
 import { requireAgent } from '../../core/agent.ts';
@@ -56,5 +56,5 @@ export async function hostAgent(session: Session, surface: string): Promise<Runn
     const sessionId = identity.declared.thread_id ?? identity.threadIdOf((await threadAndWorkOf(session)).thread);
     if (sessionId?.startsWith('ses')) return driverAgent(session, opencode2Worker(cwd, sessionId));
   }
-  return host.preset ? { preset: host.preset } : host.headless;
+  return host.preset && { preset: host.preset.name };
 }

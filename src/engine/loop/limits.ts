@@ -1,6 +1,6 @@
 /** The Goal's limits under `turn loop`: taking them from the config, and recording what a turn used. */
 
-import { presetOf } from '../../agents/agent/catalog.ts';
+import { presetOf } from '../../agents/catalog.ts';
 import { requireAgent } from '../../core/agent.ts';
 import type { Draft } from '../../core/draft.ts';
 import { askAboutUnmetered } from '../../core/limits/questions.ts';

@@ -1,4 +1,4 @@
-import type { AgentSpec } from '../../agents/agent/index.ts';
+import type { AgentSpec } from '../../agents/turn/types.ts';
 import type { Decision } from '../../core/decision.ts';
 import type { Turn } from '../../core/model.ts';
 import { PROOF_TEXT, todoLabel } from '../../core/proof/label.ts';

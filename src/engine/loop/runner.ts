@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
-import type { ReportedLimit } from '../../agents/agent/index.ts';
+import type { ReportedLimit } from '../../agents/turn/types.ts';
 import { healthDecision } from '../../app/quota/quota.ts';
 import type { Session } from '../../app/session/session.ts';
 import type { FinishInput, Validation } from '../../app/turn/finish.ts';

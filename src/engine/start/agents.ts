@@ -2,8 +2,8 @@
 
 import { existsSync, readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { PRESETS, presetProblem, presetsOnPath } from '../../agents/agent/catalog.ts';
-import type { AgentSpec } from '../../agents/agent/index.ts';
+import { PRESETS, presetProblem, presetsOnPath } from '../../agents/catalog.ts';
+import type { AgentSpec } from '../../agents/turn/types.ts';
 import { presetNames } from '../../app/config/agent-needs.ts';
 import type { Session } from '../../app/session/session.ts';
 import { invalid } from '../../core/errors.ts';

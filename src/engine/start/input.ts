@@ -1,4 +1,4 @@
-import { presetOf } from '../../agents/agent/catalog.ts';
+import { presetOf } from '../../agents/catalog.ts';
 import { invalid } from '../../core/errors.ts';
 import { redacted } from '../../core/secrets.ts';
 import { clip, required, shellWord } from '../../core/text.ts';

@@ -1,6 +1,6 @@
 /** Does whatever is missing before a Goal can be served: its config, its branch, the state branch and the Goal itself. */
 
-import { presetOf } from '../../agents/agent/catalog.ts';
+import { presetOf } from '../../agents/catalog.ts';
 import { configTextAt } from '../../app/config/pin.ts';
 import { withYamlValues } from '../../app/input/yaml-edit.ts';
 import { checkFileWarnings } from '../../app/proof/check-files.ts';

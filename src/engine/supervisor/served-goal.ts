@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import type { AgentSpec } from '../../agents/agent/index.ts';
+import type { AgentSpec } from '../../agents/turn/types.ts';
 import type { LoadedConfig } from '../../app/config/loaded.ts';
 import type { Session } from '../../app/session/session.ts';
 import { refused } from '../../core/errors.ts';

@@ -4,7 +4,7 @@ import { mkdirSync, mkdtempSync, rmSync, symlinkSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { onTestFinished } from 'vitest';
-import { hostOf } from '../../../src/agents/catalog.ts';
+import { headlessCommand, hostOf } from '../../../src/agents/catalog.ts';
 import { BIN } from '../../support/world.js';
 import { program as installed, SEALED_PATH } from '../installed.js';
 import { startModel } from './model.js';
@@ -46,7 +46,7 @@ export async function stage(repo, id) {
   }
   /** The host with no terminal, given what a user would type. */
   const headless = (prompt, ...flags) => {
-    const { argv, packet } = hostOf(id).headless;
+    const { argv, packet } = headlessCommand(hostOf(id));
     return packet === 'stdin' ? run([...argv, ...flags], prompt) : run([...argv, ...flags, prompt]);
   };
   return { model, options, run, headless, agent: play(model) };

@@ -1,0 +1,147 @@
+import { MCP_SERVER, packetHook } from '../chat/scripts.ts';
+import { file, skillFile } from '../chat/skill.ts';
+import type { Host } from '../host.ts';
+import type { HostPreset } from '../preset.ts';
+import { allowedPrefixes } from '../turn/permissions.ts';
+import { describeTool, type HostReport, total } from '../turn/report.ts';
+
+export interface RateLimitInfo {
+  status?: string;
+  /** In seconds. */
+  resetsAt?: number;
+  /** The user pays for use past the limit, so work goes on. */
+  isUsingOverage?: boolean;
+}
+
+type ToolInput = Record<string, unknown>;
+
+interface ClaudeEvent {
+  type: string;
+  session_id?: string;
+  /** Set on the messages of a subagent. */
+  parent_tool_use_id?: string | null;
+  message?: { content: { type: string; text?: string; name?: string; input?: ToolInput }[] };
+  rate_limit_info?: RateLimitInfo;
+  subtype?: string;
+  is_error?: boolean;
+  api_error_status?: number;
+  result?: string;
+  errors?: string[];
+  total_cost_usd?: number;
+  modelUsage?: Record<string, Record<string, number>>;
+  permission_denials?: { tool_name: string; tool_input?: ToolInput }[];
+}
+
+export function readRateLimit({ status, resetsAt, isUsingOverage }: RateLimitInfo, report: HostReport) {
+  report.limitResetsAt = status === 'rejected' && !isUsingOverage && resetsAt ? resetsAt * 1000 : undefined;
+}
+
+function readResult(event: ClaudeEvent, report: HostReport) {
+  const models = Object.values(event.modelUsage ?? {});
+  const tokens = (...kinds: string[]) => total(...models.flatMap((model) => kinds.map((kind) => model[kind])));
+  const input_tokens = tokens('inputTokens', 'cacheReadInputTokens', 'cacheCreationInputTokens');
+  report.bill(
+    { cost_usd: event.total_cost_usd, input_tokens, output_tokens: tokens('outputTokens') },
+    event.session_id,
+  );
+  for (const { tool_name, tool_input } of event.permission_denials ?? [])
+    report.deny(describeTool(tool_name, tool_input));
+  if (!event.is_error && event.subtype === 'success') {
+    report.message(event.result);
+    return report.finish();
+  }
+  report.finish({
+    message: event.result || event.errors?.join('\n') || event.subtype,
+    isLimit: event.api_error_status === 429,
+    reachedMaxCost: event.subtype === 'error_max_budget_usd',
+  });
+}
+
+const preset: HostPreset = {
+  name: 'claude',
+  keyVariables: ['ANTHROPIC_API_KEY', 'ANTHROPIC_AUTH_TOKEN', 'CLAUDE_CODE_OAUTH_TOKEN', 'AWS_BEARER_TOKEN_BEDROCK'],
+  reportsCost: true,
+  command: ({ writableFolders, mcpServer, maxCostUsd, ...commands }) => ({
+    argv: [
+      ...['claude', '--print', '--output-format', 'stream-json', '--verbose', '--include-partial-messages'],
+      ...writableFolders.flatMap((folder) => ['--add-dir', folder]),
+      ...(mcpServer ? ['--mcp-config', JSON.stringify({ mcpServers: { loopx: mcpServer } })] : []),
+      ...(maxCostUsd === undefined ? [] : ['--max-budget-usd', String(maxCostUsd)]),
+      ...['--permission-mode', 'acceptEdits', '--allowedTools'],
+      ['mcp__loopx', ...allowedPrefixes(commands).map((prefix) => `Bash(${prefix} *)`)].join(','),
+    ],
+    packet: 'stdin',
+  }),
+  readEvent(event: ClaudeEvent, report) {
+    if (!event.session_id) return;
+    if (event.type === 'result') readResult(event, report);
+    if (event.type === 'stream_event') report.working();
+    if (event.rate_limit_info) readRateLimit(event.rate_limit_info, report);
+    if (event.type !== 'assistant') return;
+    for (const { type, text, name, input } of event.message?.content ?? []) {
+      if (type === 'tool_use') report.toolCall(describeTool(name, input));
+      if (type === 'text' && !event.parent_tool_use_id) report.message(text);
+    }
+  },
+};
+
+const SETTINGS = '.claude/settings.json';
+
+const LOOP = `Use the loopx skill to take the next turn of the Goal that this session has joined. If it has joined none, ask the user to run /loopx, and end this loop.
+
+- After a turn, go straight on to the next.
+- When loopx says to wait, do nothing else: say in one line what it waits for, and schedule the next wake-up after the seconds that it gives.
+- When loopx says to stop, say why and end this loop.
+`;
+
+export default {
+  id: 'claude-code',
+  name: 'Claude Code',
+  tested: { against: 'real', detail: 'Claude Code 2.1.358' },
+  program: { command: 'claude', oldest: '2.1.72', install: 'npm install -g @anthropic-ai/claude-code' },
+  marks: {
+    // Its editor extensions set `CLAUDECODE` in a person's terminals too. Only Claude Code itself sets the others.
+    anyOf: [
+      { set: ['CLAUDECODE', 'CLAUDE_CODE_CHILD_SESSION'] },
+      { set: ['CLAUDECODE', 'CLAUDE_CODE_ENTRYPOINT'] },
+      { set: ['CLAUDECODE', 'CLAUDE_CODE_SESSION_ID'] },
+      { set: ['CLAUDECODE'], unset: ['CLAUDE_CODE_SSE_PORT', 'TERM_PROGRAM', 'TERMINAL_EMULATOR'] },
+    ],
+    thread: 'CLAUDE_CODE_SESSION_ID',
+  },
+  limitMessages: [
+    /you['’]re out of (?:extra )?usage/,
+    /claude (?:ai )?usage limit reached/,
+    /request rejected \(429\)/,
+  ],
+  preset,
+  chat: {
+    entry: '/loopx',
+    keptGoingBy: 'native /loop',
+    abilities: { wake: true, push: true, read_back: true },
+    hasOwnGoal: true,
+    wakesForDays: 7,
+    parts: () => ({
+      base: {
+        pieces: [
+          skillFile('.claude'),
+          {
+            format: 'json',
+            path: '.mcp.json',
+            userPath: '.claude.json',
+            at: ['mcpServers', 'loopx'],
+            value: MCP_SERVER,
+          },
+        ],
+        notes: [
+          'Start `claude`, approve the loopx MCP server, and type /loopx.',
+          "Claude Code has no sandbox command, so checks that the MCP server runs execute the agent's code outside its sandbox.",
+        ],
+      },
+      loop: { pieces: [file('.claude/loop.md', LOOP)], notes: ['After /loopx, type /loop to keep going.'] },
+      hooks: {
+        pieces: [packetHook(SETTINGS, 'SessionStart', 'compact|clear'), packetHook(SETTINGS, 'SessionEnd', 'clear')],
+      },
+    }),
+  },
+} satisfies Host;

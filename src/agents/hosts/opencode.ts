@@ -1,0 +1,169 @@
+import { bridgeScript, PACKET_SCRIPT } from '../chat/scripts.ts';
+import { file, SLASH_COMMAND, skillFile } from '../chat/skill.ts';
+import type { Host } from '../host.ts';
+import { type HostPreset, PROVIDER_KEYS } from '../preset.ts';
+import { describeTool, total } from '../turn/report.ts';
+
+interface OpencodeEvent {
+  type: string;
+  sessionID?: string;
+  part?: {
+    id?: string;
+    text?: string;
+    tool?: string;
+    state?: { input?: Record<string, unknown>; error?: string };
+    reason?: string;
+    cost?: number;
+    tokens?: { input?: number; output?: number; reasoning?: number; cache?: { read?: number; write?: number } };
+  };
+  /** Version 1 has the details under `data`. */
+  error?: {
+    message?: string;
+    status?: number;
+    retryAfterMs?: number;
+    data?: { message?: string; statusCode?: number };
+  };
+}
+
+/** OpenCode may run any command, unless the user's own settings say otherwise. */
+const opencodePreset: HostPreset = {
+  name: 'opencode',
+  keyVariables: PROVIDER_KEYS,
+  reportsCost: true,
+  command({ writableFolders }) {
+    // Other folders are denied outright, since a question that nobody answers would end the run.
+    const folders = [['*', 'deny'], ...writableFolders.map((folder) => [`${folder}/*`, 'allow'])];
+    return {
+      argv: ['opencode', 'run', '--format', 'json', '--thinking'],
+      packet: 'stdin',
+      env: { OPENCODE_PERMISSION: JSON.stringify({ external_directory: Object.fromEntries(folders) }) },
+    };
+  },
+  // At a usage limit version 1 sleeps until the reset, and says so only in its log.
+  env: { OPENCODE_PRINT_LOGS: '1', OPENCODE_LOG_LEVEL: 'ERROR' },
+  retriedErrorIn: (line) =>
+    /^timestamp=\S+ level=ERROR .* small=false .*error\.error="(?:\w+: )?(.*)"/.exec(line.slice(0, 4000))?.[1],
+  readEvent({ type, sessionID, part = {}, error }: OpencodeEvent, report) {
+    if (!sessionID) return;
+    if (type === 'step_start' || type === 'reasoning') report.working();
+    if (type === 'text') report.message(part.text);
+    if (type === 'tool_use') {
+      const call = describeTool(part.tool, part.state?.input);
+      report.toolCall(call);
+      if (/^The user (rejected|has specified a rule)|^Permission denied: /.test(part.state?.error ?? ''))
+        report.deny(call);
+    }
+    if (type === 'step_finish') {
+      const { input, output, reasoning, cache } = part.tokens ?? {};
+      const input_tokens = total(input, cache?.read, cache?.write);
+      report.bill({ cost_usd: part.cost, input_tokens, output_tokens: total(output, reasoning) }, part.id);
+      if (part.reason === 'stop') report.finish();
+    }
+    if (type === 'error' && error) {
+      report.finish({
+        message: error.message ?? error.data?.message,
+        isLimit: (error.status ?? error.data?.statusCode) === 429,
+      });
+      if (error.retryAfterMs) report.limitResetsAt = Date.now() + error.retryAfterMs;
+    }
+  },
+};
+
+/** Version 2 prints the same events. */
+const opencode2Preset: HostPreset = {
+  name: 'opencode2',
+  keyVariables: PROVIDER_KEYS,
+  reportsCost: true,
+  command: (access) => ({
+    ...opencodePreset.command(access),
+    argv: ['opencode2', 'run', '--standalone', '--format', 'json', '--thinking'],
+  }),
+  readEvent: opencodePreset.readEvent,
+};
+
+const own = (path: string, text: string) => file(`.opencode/${path}`, text, `.config/opencode/${path}`);
+const entry = [skillFile(), own('commands/loopx.md', SLASH_COMMAND)];
+
+/** OpenCode 1 does not tell a command which session runs it, and a thread binding needs that. */
+const THREAD_ID = `'shell.env': async ({ sessionID }, { env }) => sessionID && (env.LOOPX_THREAD_ID ??= sessionID),`;
+
+const PLUGIN = `${bridgeScript('opencode')}
+export const Loopx = async ({ client, directory }) => {
+  const failed = new Set();
+  return {
+    ${THREAD_ID}
+    'command.execute.before': async ({ command, sessionID }) => {
+      if (command === 'loopx') loop.arm(sessionID);
+    },
+    event: async ({ event: { type, properties } }) => {
+      const id = properties?.sessionID ?? properties?.info?.id;
+      if (type === 'session.deleted' || properties?.error?.name === 'MessageAbortedError') loop.stop(id);
+      else if (type === 'session.error') failed.add(id);
+      else if (type === 'session.idle') {
+        const notify = (message) => client.tui.showToast({ body: { message, variant: 'info' } });
+        const prompt = (text) => client.session.promptAsync({ path: { id }, body: { parts: [{ type: 'text', text }] } });
+        loop.idle(id, { ok: !failed.delete(id), cwd: directory, prompt, notify });
+      }
+    },
+  };
+};
+`;
+
+const HOOK = `${PACKET_SCRIPT}
+export const LoopxPacket = async ({ client, directory }) => ({
+  ${THREAD_ID}
+  event: async ({ event }) => {
+    const text = event.type === 'session.compacted' && (await openPacket(directory, event.properties.sessionID));
+    if (!text) return;
+    const body = { noReply: true, parts: [{ type: 'text', text }] };
+    await client.session.prompt({ path: { id: event.properties.sessionID }, body });
+  },
+});
+`;
+
+const opencode: Host = {
+  id: 'opencode',
+  name: 'OpenCode 1',
+  tested: { against: 'real', detail: 'OpenCode 1.19.5' },
+  program: { command: 'opencode', oldest: '1.0.0', below: '2.0.0', install: 'npm install -g opencode-ai' },
+  marks: { name: 'OpenCode', anyOf: [{ set: ['OPENCODE'], unset: ['OPENCODE_SESSION_ID'] }] },
+  preset: opencodePreset,
+  chat: {
+    entry: '/loopx',
+    keptGoingBy: 'idle plugin',
+    abilities: { wake: true, push: false, read_back: true },
+    parts: () => ({
+      base: { pieces: entry, notes: ['Start `opencode` and type /loopx.'] },
+      loop: {
+        pieces: [own('plugins/loopx.js', PLUGIN)],
+        notes: ['The loop goes on after /loopx until you interrupt it; /loopx starts it again.'],
+      },
+      hooks: { pieces: [own('plugins/loopx-packet.js', HOOK)] },
+    }),
+  },
+};
+
+const opencode2: Host = {
+  id: 'opencode2',
+  name: 'OpenCode 2',
+  tested: { against: 'real', detail: 'OpenCode 2.2.5' },
+  program: { command: 'opencode2', install: 'npm install -g @opencode/cli' },
+  marks: { name: 'OpenCode', anyOf: [{ set: ['OPENCODE', 'OPENCODE_SESSION_ID'] }], thread: 'OPENCODE_SESSION_ID' },
+  preset: opencode2Preset,
+  chat: {
+    entry: '/loopx',
+    keptGoingBy: 'worker over its API',
+    abilities: { wake: true, push: false, read_back: true },
+    parts: () => ({
+      base: {
+        pieces: entry,
+        notes: [
+          'Start `opencode2` and type /loopx.',
+          'To keep going in that session, run: loopx turn loop --host-surface opencode2 --agent-id NAME',
+        ],
+      },
+    }),
+  },
+};
+
+export default [opencode, opencode2];

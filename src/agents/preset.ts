@@ -1,0 +1,44 @@
+import type { Env } from '../system/process.ts';
+import type { HostReport } from './turn/report.ts';
+import type { Access } from './turn/types.ts';
+
+export interface HeadlessCommand {
+  argv: string[];
+  /** The packet goes to standard input, or is the last argument. */
+  packet: 'stdin' | 'argument';
+  env?: Env;
+}
+
+/** How to run one turn on a host with nobody at a terminal, and how to read what it prints. */
+export interface HostPreset {
+  /** What `--with` takes. */
+  name: string;
+  /** The environment variables that may hold the model's key. */
+  keyVariables: string[];
+  reportsCost: boolean;
+  command(access: Access): HeadlessCommand;
+  /** Where this is set, turns run over ACP with this command, and `command` is only for users' own scripts. */
+  acp?: string[];
+  /** Added to a command that starts this host over ACP, for what it does not take through the protocol. */
+  acpFlags?(access: Access): string[];
+  /** Variables that make the host say more. They are set however it is started. */
+  env?: Env;
+  /** Reads one JSON event of standard output. It must pass over the events of other hosts. */
+  readEvent?(event: never, report: HostReport): void;
+  /** The error that a line of standard error reports, after which the host will try again by itself. */
+  retriedErrorIn?(line: string): string | undefined;
+}
+
+/** A preset with what the catalog adds from its host. */
+export interface Preset extends HostPreset {
+  /** The host's id. */
+  surface: string;
+  program: string;
+}
+
+/** The keys of the common providers, for hosts that work with any of them. */
+export const PROVIDER_KEYS = [
+  ...['ANTHROPIC_API_KEY', 'ANTHROPIC_AUTH_TOKEN', 'ANTHROPIC_OAUTH_TOKEN', 'OPENAI_API_KEY', 'AZURE_OPENAI_API_KEY'],
+  ...['GEMINI_API_KEY', 'GOOGLE_GENERATIVE_AI_API_KEY', 'OPENROUTER_API_KEY', 'OPENCODE_API_KEY', 'DEEPSEEK_API_KEY'],
+  ...['GROQ_API_KEY', 'MISTRAL_API_KEY', 'XAI_API_KEY', 'AWS_BEARER_TOKEN_BEDROCK'],
+];

@@ -1,0 +1,70 @@
+import { stripVTControlCharacters } from 'node:util';
+import type { Preset } from '../preset.ts';
+import { isLimitError } from './limit.ts';
+import type { HostReport } from './report.ts';
+
+const CLOSING_LINES = 8;
+const LONGEST_LINE = 2000;
+const MOST_JSON_LINES = 2000;
+
+function parsed(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
+/** Reads a command's output, line by line, as that of any of `presets`. */
+export class OutputReader {
+  /** The last lines that were not a host's events. Indented ones, such as those of a stack trace, are left out. */
+  readonly closingLines: string[] = [];
+  /** The lines so far of a JSON object that is printed over several. */
+  private openObject?: string[];
+  private readonly presets: readonly Preset[];
+  private readonly report: HostReport;
+
+  constructor(presets: readonly Preset[], report: HostReport) {
+    this.presets = presets;
+    this.report = report;
+  }
+
+  /** Returns the line's text, unless it was an event. */
+  read(line: string, stream: 'stdout' | 'stderr'): string | undefined {
+    if (stream === 'stderr') this.readErrorLine(line);
+    else if (this.readEvents(this.wholeJson(line))) return undefined;
+    const text = stripVTControlCharacters(line.slice(0, LONGEST_LINE)).trimEnd();
+    if (/^[^\s{}]/.test(text) && this.closingLines.push(text) > CLOSING_LINES) this.closingLines.shift();
+    return text;
+  }
+
+  private readErrorLine(line: string) {
+    for (const preset of this.presets) {
+      const error = preset.retriedErrorIn?.(line);
+      if (error && isLimitError(error)) this.report.waitAtLimit(error);
+    }
+  }
+
+  /** The JSON value that this line holds or completes. */
+  private wholeJson(line: string): unknown {
+    if (line === '{') this.openObject = [];
+    if (!this.openObject || /^[{[]./.test(line)) return /^[{[]/.test(line) ? parsed(line) : undefined;
+    const lines = this.openObject;
+    if (lines.push(line.slice(0, 64_000)) > MOST_JSON_LINES || line === '}') this.openObject = undefined;
+    return line === '}' ? parsed(lines.join('\n')) : undefined;
+  }
+
+  private readEvents(json: unknown): boolean {
+    if (!json) return false;
+    for (const event of [json].flat()) {
+      for (const preset of this.presets) {
+        try {
+          preset.readEvent?.(event as never, this.report);
+        } catch {
+          // Any program may print JSON that only looks like this host's event.
+        }
+      }
+    }
+    return true;
+  }
+}
