@@ -1,4 +1,4 @@
-import type { Env } from '../system/process.ts';
+import type { Env } from '../system/env.ts';
 import type { HostReport } from './turn/report.ts';
 import type { Access } from './turn/types.ts';
 

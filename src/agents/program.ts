@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import { text } from 'node:stream/consumers';
+// biome-ignore lint/style/noRestrictedImports: it asks the user's own host program
 import spawn from 'cross-spawn';
 import { invalid, type LoopxError } from '../core/errors.ts';
 import type { Host } from './host.ts';

@@ -1,6 +1,6 @@
 /** Which host a command runs inside. Every command asks, so this reads a small table that the build makes. */
 import { HOST_IDS, MARKS } from '../generated/host-table.ts';
-import type { Env } from '../system/process-launch.ts';
+import type { Env } from '../system/env.ts';
 
 /** What `--host-surface` takes. */
 export const SURFACES = [...HOST_IDS, 'other-agent'];

@@ -5,7 +5,7 @@ import type { RunControl } from '../engine/supervisor/options.ts';
 import type { GoalSummary } from '../reports/overview.ts';
 import type { Reading } from '../reports/reading.ts';
 import { type TodoDiff, todoDiff } from '../reports/todo-diff.ts';
-import { readLogEnd } from '../system/output-log.ts';
+import { readLogEnd } from '../system/log-file.ts';
 import { graphLayout } from './graph-layout.ts';
 import type { BoardReader } from './reader.ts';
 import type { Route } from './route.ts';

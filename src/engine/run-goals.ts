@@ -5,7 +5,7 @@ import { LoopxError } from '../core/errors.ts';
 import { statusOf } from '../core/status.ts';
 import { durationMs } from '../core/time.ts';
 import { keepAwake } from '../system/awake.ts';
-import { awakeTimer } from '../system/process-timer.ts';
+import { awakeTimer } from '../system/timer.ts';
 import { openPrivateClone, privateFolder } from './clone/private-clone.ts';
 import { removeAbandonedWorkTrees } from './clone/tidy.ts';
 import { OpenedGoals } from './start/goal-source.ts';

@@ -1,9 +1,10 @@
+// biome-ignore lint/style/noRestrictedImports: this is plain git, with hooks turned off
 import { spawn, spawnSync } from 'node:child_process';
 import { EXIT, LoopxError } from '../core/errors.ts';
 import { redacted } from '../core/secrets.ts';
 import { oneLine } from '../core/text.ts';
-import type { Env } from '../system/process-launch.ts';
-import { programNamed } from '../system/process-path.ts';
+import type { Env } from '../system/env.ts';
+import { programNamed } from '../system/programs.ts';
 import { storageError } from '../system/storage-error.ts';
 import { asFlags, FIXED_ENV, FIXED_SETTINGS } from './settings.ts';
 

@@ -1,5 +1,7 @@
 /** Git settings that loopx overrides in every command, so that the user's own settings cannot change its results. */
 
+import type { Env } from '../system/env.ts';
+
 /** A hooks folder that cannot exist. On Windows, Git LFS would create `/dev/null` inside the work tree. */
 export const NO_HOOKS = process.platform === 'win32' ? process.execPath : '/dev/null';
 
@@ -52,3 +54,30 @@ export const asFlags = (settings: string[]) => settings.flatMap((setting) => ['-
 
 /** Whether git takes a setting's value for true. */
 export const isOn = (value: string | undefined) => /^(true|yes|on|[1-9]\d*)$/i.test(value ?? '');
+
+export type GitSetting = [key: string, value: string];
+
+/** The settings that an environment gives git. */
+export const settingsIn = (env: Env): GitSetting[] =>
+  Array.from({ length: Number(env.GIT_CONFIG_COUNT) || 0 }, (_, n) => [
+    env[`GIT_CONFIG_KEY_${n}`] ?? '',
+    env[`GIT_CONFIG_VALUE_${n}`] ?? '',
+  ]);
+
+/** Git takes these settings from the environment, so that they stand in no file. */
+export function withGitSettings(env: Env, more: GitSetting[]): Env {
+  const all = [...settingsIn(env), ...more];
+  const numbered = all.flatMap(([key, value], n) => [
+    [`GIT_CONFIG_KEY_${n}`, key],
+    [`GIT_CONFIG_VALUE_${n}`, value],
+  ]);
+  return all.length ? { ...env, ...Object.fromEntries(numbered), GIT_CONFIG_COUNT: String(all.length) } : env;
+}
+
+/** Makes git commit under this name. */
+export const authorVariables = ({ name, email }: { name: string; email: string }) => ({
+  GIT_AUTHOR_NAME: name,
+  GIT_AUTHOR_EMAIL: email,
+  GIT_COMMITTER_NAME: name,
+  GIT_COMMITTER_EMAIL: email,
+});

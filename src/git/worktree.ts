@@ -2,8 +2,8 @@ import { copyFileSync, existsSync, lstatSync, rmSync, statSync, utimesSync } fro
 import { join } from 'node:path';
 import { LoopxError, messageOf } from '../core/errors.ts';
 import type { Code } from '../core/model.ts';
+import type { Env } from '../system/env.ts';
 import { makeFolder } from '../system/files.ts';
-import type { Env } from '../system/process-launch.ts';
 import { storageError } from '../system/storage-error.ts';
 import { type FileVersion, indexInfo, pathsIn, SUBMODULE_MODE, versionsBefore } from './changes.ts';
 import { type Git, gitMessage } from './git.ts';

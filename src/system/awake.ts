@@ -1,7 +1,7 @@
+// biome-ignore lint/style/noRestrictedImports: the system's own helper keeps the machine awake
 import { spawn } from 'node:child_process';
-import type { Env } from './process-launch.ts';
-import { findOnPath } from './process-path.ts';
-import { powerShellArguments } from './process-windows.ts';
+import type { Env } from './env.ts';
+import { findOnPath, powerShellArguments } from './programs.ts';
 
 /** 2147483649 is ES_CONTINUOUS with ES_SYSTEM_REQUIRED: the system stays up, and the screen may go dark. */
 const WINDOWS_SCRIPT = `

@@ -1,10 +1,10 @@
+// biome-ignore lint/style/noRestrictedImports: the system's own helper shows the notification
 import { execFile } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { clip, oneLine, printable } from '../core/text.ts';
-import type { Env } from './process-launch.ts';
-import { findOnPath } from './process-path.ts';
-import { powerShellArguments } from './process-windows.ts';
+import type { Env } from './env.ts';
+import { findOnPath, powerShellArguments } from './programs.ts';
 
 /** Shows a notification, and says whether the desktop took it. */
 export type DesktopNotifier = (title: string, text: string) => Promise<boolean>;

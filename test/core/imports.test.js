@@ -6,7 +6,7 @@ import { world } from '../support/world.js';
 
 const BIOME = createRequire(import.meta.url).resolve('@biomejs/biome/bin/biome');
 
-test('the linter refuses an import circle, and an import that points the wrong way', () => {
+test('the linter refuses an import circle, an import that points the wrong way, and a launch outside exec', () => {
   const { dir, env } = world()
     .repo()
     .write({
@@ -16,6 +16,10 @@ test('the linter refuses an import circle, and an import that points the wrong w
       'src/app/pong.ts': "import { ping } from './ping.ts';\nexport const pong = () => ping;\n",
       'src/core/wrong-way.ts': "import { ping } from '../app/ping.ts';\nexport const wrong = ping;\n",
       'src/core/todo/wrong-way-too.ts': "import { ping } from '../../app/ping.ts';\nexport const wrong = ping;\n",
+      'src/engine/spawns.ts': "export { spawn } from 'node:child_process';\n",
+      'src/cli/spawns-too.ts': "export { simpleGit } from 'simple-git';\n",
+      'src/app/no-role.ts': "export { runCommand } from '../exec/process/run.ts';\n",
+      'src/exec/may-spawn.ts': "export { spawn } from 'cross-spawn';\n",
       'src/cli/right-way.ts': "import { ping } from '../app/ping.ts';\nexport const right = ping;\n",
     });
   const options = { cwd: dir, env, encoding: 'utf8' };
@@ -26,8 +30,11 @@ test('the linter refuses an import circle, and an import that points the wrong w
   expect([status, found.sort()], stdout + stderr).toEqual([
     1,
     [
+      'no-role.ts noRestrictedImports',
       'ping.ts noImportCycles',
       'pong.ts noImportCycles',
+      'spawns-too.ts noRestrictedImports',
+      'spawns.ts noRestrictedImports',
       'wrong-way-too.ts noRestrictedImports',
       'wrong-way.ts noRestrictedImports',
     ],

@@ -31,7 +31,7 @@ describe('keeping the machine awake', () => {
     ['is killed', 'setInterval(() => 0, 1000)', (child) => child.kill('SIGKILL')],
   ])('it ends when our process %s', async (_, wait, end) => {
     const env = standIn('systemd-inhibit', KEEPER);
-    const program = await programUsing('awake', `system.keepAwake(process.env, 'linux'); ${wait}`);
+    const program = await programUsing('system/awake', `system.keepAwake(process.env, 'linux'); ${wait}`);
     const child = start(process.execPath, [program], { env });
     const pid = await written(join(env.HERE, 'pid'));
     expect(isAlive(pid)).toBe(true);

@@ -1,7 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { failureIn, failureLines } from '../../src/system/output-failure.ts';
+import { failureIn, failureLines } from '../../src/system/failure-lines.ts';
 import { run, scratch } from './support.js';
 
 const numbered = (count, line) => Array.from({ length: count }, (_, index) => line(index)).join('\n');

@@ -1,10 +1,11 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { rowsInPs } from '../../src/system/process-list.ts';
-import { isOnPath, programNamed, withUsualPathName } from '../../src/system/process-path.ts';
-import { membersOf } from '../../src/system/process-tree.ts';
-import { asOneCmdLine, withoutShim } from '../../src/system/process-windows.ts';
+import { rowsInPs } from '../../src/exec/process/list.ts';
+import { membersOf } from '../../src/exec/process/tree.ts';
+import { asOneCmdLine, withoutShim } from '../../src/exec/process/windows.ts';
+import { withUsualPathName } from '../../src/system/env.ts';
+import { isOnPath, programNamed } from '../../src/system/programs.ts';
 import { gone, isAlive, programUsing, run, scratch, start, written } from './support.js';
 
 /** Starts a daemon in a session of its own, whose parent is gone, and waits until it has written its id to a file. */
@@ -14,7 +15,7 @@ const daemon = (file, first = '', launcher = 'setsid') =>
 /** A runner that passes its command a bare environment. */
 const runner = () =>
   programUsing(
-    'process',
+    'exec/process/run',
     `system.runCommand({ run: process.argv[2], cwd: '.', env: { PATH: process.env.PATH }, log: 'inner.log', timeoutMs: 100_000 })
        .then(({ how }) => console.log(how));`,
   );

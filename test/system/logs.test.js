@@ -3,8 +3,9 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { credentialIn, isSecretName, redacted, secretValuesIn } from '../../src/core/secrets.ts';
-import { MAX_LOG_BYTES, openCappedLog } from '../../src/system/output-log.ts';
-import { masker, maskerFor } from '../../src/system/output-mask.ts';
+import { openCappedLog } from '../../src/exec/output/capped-log.ts';
+import { masker, maskerFor } from '../../src/exec/output/mask.ts';
+import { MAX_LOG_BYTES } from '../../src/system/log-file.ts';
 import { run, scratch, written } from './support.js';
 
 // Put together here, so that secret scanners accept this file.

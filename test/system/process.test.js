@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import { lineSplitter } from '../../src/system/output-lines.ts';
-import { awakeTimer, stallTimer } from '../../src/system/process-timer.ts';
+import { lineSplitter } from '../../src/exec/output/lines.ts';
+import { awakeTimer, stallTimer } from '../../src/system/timer.ts';
 import { run } from './support.js';
 
 describe('how a command ends', () => {

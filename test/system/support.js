@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'rolldown';
 import { onTestFinished, vi } from 'vitest';
-import { runCommand } from '../../src/system/process.ts';
+import { runCommand } from '../../src/exec/process/run.ts';
 
 /** A folder that is removed when the test ends. */
 export function scratch() {
@@ -37,10 +37,10 @@ export const isAlive = (pid) => /^\s*[^Z\s]/.test(spawnSync('ps', ['-o', 'stat='
 
 export const gone = (pid) => vi.waitUntil(() => !isAlive(pid), { timeout: 60_000, interval: 100 });
 
-/** Writes a program that Node can run, in which `system` is one module of src/system. Returns its path. */
+/** Writes a program that Node can run, in which `system` is one module, given by its path in src. Returns its path. */
 export async function programUsing(module, source) {
   const folder = scratch();
-  const input = fileURLToPath(new URL(`../../src/system/${module}.ts`, import.meta.url));
+  const input = fileURLToPath(new URL(`../../src/${module}.ts`, import.meta.url));
   await build({ input, platform: 'node', output: { file: join(folder, 'system.cjs'), format: 'cjs' } });
   writeFileSync(join(folder, 'main.cjs'), `const system = require('./system.cjs');\n${source}`);
   return join(folder, 'main.cjs');

@@ -9,7 +9,7 @@ import { programUsing, run, scratch, start } from './support.js';
 /** Like the command line, it handles SIGINT itself. */
 const reader = () =>
   programUsing(
-    'user-file',
+    'system/user-file',
     `process.on('SIGINT', () => undefined);
      const file = process.argv[2] ?? 0;
      console.log('reading');

@@ -1,5 +1,6 @@
+// biome-ignore lint/style/noRestrictedImports: it talks to the user's own host program
 import spawn from 'cross-spawn';
-import { lineSplitter } from '../../system/output-lines.ts';
+import { lineSplitter } from '../../exec/output/lines.ts';
 
 /** A JSON-RPC connection to a program, one message a line over its standard streams. */
 export function appServer(

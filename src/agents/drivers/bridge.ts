@@ -1,4 +1,4 @@
-import { lineSplitter } from '../../system/output-lines.ts';
+import { lineSplitter } from '../../exec/output/lines.ts';
 import type { Driver, Outcome } from './driver.ts';
 
 /**

@@ -1,5 +1,5 @@
 import { clip, oneLine, printable } from '../../core/text.ts';
-import type { CommandExit } from '../../system/process.ts';
+import type { CommandExit } from '../../exec/command.ts';
 import { isLimitError, isLimitLine, LIMIT_EXIT_CODE } from './limit.ts';
 import type { HostReport } from './report.ts';
 import { resetTimeIn } from './reset-time.ts';

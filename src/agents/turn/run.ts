@@ -1,5 +1,8 @@
 import { oneLine, shellWord } from '../../core/text.ts';
-import { type CommandExit, type Launch, maskerFor, runCommand } from '../../system/process.ts';
+import type { CommandExit, PreparedCommand } from '../../exec/command.ts';
+import { maskerFor } from '../../exec/output/mask.ts';
+// biome-ignore lint/style/noRestrictedImports: its caller has the environment from the launcher
+import { runCommand } from '../../exec/process/run.ts';
 import { PRESETS, presetOf, presetRunBy } from '../catalog.ts';
 import { watchLingering } from './lingering.ts';
 import { OutputReader } from './output.ts';
@@ -8,7 +11,10 @@ import { resultOf } from './result.ts';
 import type { AgentResult, AgentSpec, TurnRequest } from './types.ts';
 
 /** What to start for an agent, and how it gets the prompt. */
-function commandFor(spec: AgentSpec, turn: TurnRequest): Pick<Launch, 'run' | 'input'> & Partial<Pick<Launch, 'env'>> {
+function commandFor(
+  spec: AgentSpec,
+  turn: TurnRequest,
+): Pick<PreparedCommand, 'run' | 'input'> & Partial<Pick<PreparedCommand, 'env'>> {
   if ('acp' in spec) {
     const flags = presetRunBy(spec.acp)?.acpFlags?.(turn) ?? [];
     return {

@@ -1,5 +1,5 @@
 import type { Usage } from '../../core/limits/usage.ts';
-import type { CommandExit, Launch } from '../../system/process.ts';
+import type { CommandExit, PreparedCommand } from '../../exec/command.ts';
 
 /** How to start an agent. A string is a shell command, and a list is a program with its arguments. */
 export type AgentSpec =
@@ -28,7 +28,7 @@ export interface Access {
 
 export interface TurnRequest
   extends Access,
-    Pick<Launch, 'cwd' | 'env' | 'log' | 'timeoutMs' | 'stall' | 'secrets' | 'signal'> {
+    Pick<PreparedCommand, 'cwd' | 'env' | 'log' | 'timeoutMs' | 'stall' | 'secrets' | 'signal'> {
   prompt: string;
   /** Gets one line on what the agent is doing, or its cost so far. */
   onProgress?(progress: { line?: string; cost_usd?: number }): void;

@@ -4,19 +4,18 @@ import type { Config } from '../../core/model.ts';
 import { redacted } from '../../core/secrets.ts';
 import { oneLine } from '../../core/text.ts';
 import { replaceFile } from '../../system/files.ts';
-import { runCommand, tailOf } from '../../system/process.ts';
+import { tailOf } from '../../system/log-file.ts';
 import type { Session } from '../session/session.ts';
 
 export const setupOf = ({ setup }: Config) => (typeof setup === 'string' ? { run: setup } : setup);
 
 /** Runs the config's `setup`, such as `npm ci`, in a work tree that loopx has made. Throws with its output. */
-export async function runSetup({ config, options }: Session, workTree: string, log: string) {
+export async function runSetup({ config, launcher, options: { signal } }: Session, workTree: string, log: string) {
   const setup = setupOf(config);
   if (!setup) return;
-  const { env, signal, sandbox, keyless } = options;
   replaceFile(log, '');
-  const launch = { run: setup.run, under: sandbox, cwd: workTree, log, timeoutMs: timeoutOf(setup), signal };
-  const { ok, how } = await runCommand({ ...launch, ...(keyless?.(setup.env) ?? { env }) });
+  const launch = { run: setup.run, cwd: workTree, log, timeoutMs: timeoutOf(setup), signal };
+  const { ok, how } = await launcher.run({ ...launch, role: 'setup', keep: setup.env });
   signal?.throwIfAborted();
   if (ok) return;
   throw new LoopxError('setup_failed', `The setup command (${oneLine(redacted(setup.run), 200)}) ${how}.`, {

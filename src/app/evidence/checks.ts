@@ -5,10 +5,10 @@ import { timeoutOf } from '../../core/checks.ts';
 import { invalid } from '../../core/errors.ts';
 import type { CheckRun } from '../../core/evidence.ts';
 import type { CheckConfig } from '../../core/model.ts';
+import { failureLines } from '../../system/failure-lines.ts';
 import { replaceFile } from '../../system/files.ts';
+import { tailOf } from '../../system/log-file.ts';
 import { oneAtATime } from '../../system/one-at-a-time.ts';
-import { failureLines } from '../../system/output-failure.ts';
-import { runCommand, tailOf } from '../../system/process.ts';
 import type { Session } from '../session/session.ts';
 
 export interface LocalRun {
@@ -31,17 +31,16 @@ export function emptyLog({ options: { logFolder }, local }: Session, title: stri
 
 /** Runs a check until it passes or has used up its retries. */
 async function tryCheck(session: Session, check: CheckConfig, cwd: string, log: string) {
-  const { env, signal, sandbox, keyless } = session.options;
+  const { signal } = session.options;
   const launch = {
     run: check.run,
-    under: sandbox,
     cwd,
     log,
     timeoutMs: timeoutOf(check),
     signal,
   };
   for (let tries = 1; ; tries++) {
-    const exit = await runCommand({ ...launch, ...(keyless?.(check.env) ?? { env }) });
+    const exit = await session.launcher.run({ ...launch, role: 'check', keep: check.env });
     signal?.throwIfAborted();
     if (exit.ok || tries > (check.retries ?? 0)) return { ...exit, tries };
   }

@@ -4,7 +4,7 @@ import type { GoalState } from '../../core/model.ts';
 import { listed, oneLine, printable } from '../../core/text.ts';
 import { durationMs } from '../../core/time.ts';
 import { type Notice, noticesOf, owed, postOn, recordDelivery } from '../../core/wait/notices.ts';
-import { runCommand, tailOf } from '../../system/process.ts';
+import { tailOf } from '../../system/log-file.ts';
 import type { Session } from '../session/session.ts';
 
 export interface Owed {
@@ -51,27 +51,30 @@ function messageFor({ goal, notice, reminder }: Owed) {
 }
 
 async function send(session: Session, each: Owed) {
-  const { env, signal, sandbox, cwd, notifierFolder } = session.options;
+  const { launcher } = session;
+  const { signal, cwd, notifierFolder } = session.options;
   const { run = '', timeout = '1m' } = session.config.notify?.[each.channel] ?? {};
   const message = messageFor(each);
   const log = session.local.writeText(`logs/notify-${encodeURIComponent(each.channel)}.log`, '');
   const launch = {
-    env: { ...env, LOOPX_TITLE: oneLine(message.title), LOOPX_QUESTION: oneLine(message.question) },
+    variables: { LOOPX_TITLE: oneLine(message.title), LOOPX_QUESTION: oneLine(message.question) },
     input: `${JSON.stringify(message)}\n`,
     log,
     timeoutMs: durationMs(timeout),
     signal,
   };
-  let exit = await runCommand({
+  let exit = await launcher.run({
     ...launch,
     run,
-    under: sandbox,
+    role: 'notifier',
     cwd: notifierFolder ?? session.repo.top ?? cwd,
   });
-  if (!exit.ok && sandbox) {
+  if (!exit.ok && launcher.policy.callersSandbox) {
     // A sandbox may have no network. The agent could have edited the notifier, so only the committed one runs outside.
     const { asCommitted } = await import('./committed.ts');
-    const outside = await asCommitted(session, each.channel, (run, cwd) => runCommand({ ...launch, run, cwd }));
+    const outside = await asCommitted(session, each.channel, (run, cwd) =>
+      launcher.run({ ...launch, role: 'committed_notifier', run, cwd }),
+    );
     exit = outside ?? { ...exit, how: `${exit.how} in the agent's sandbox, which only a committed notifier may leave` };
   }
   // Addresses are left out of the error, since whoever knows a webhook's address can post to it.

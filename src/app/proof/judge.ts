@@ -106,7 +106,7 @@ async function gatherProof(session: Session, subject: Subject, code: CodeToJudge
 
 /**
  * Runs a Todo's checks in the work tree and, if they pass, the extra runs that their `files` and `prove` call for.
- * Those take place in a scratch tree with its own `setup`, and with the session's `keyless`, `sandbox` and `signal`.
+ * Those take place in a scratch tree with its own `setup`, and with the session's launcher and `signal`.
  * A failed check is in the result. `check_weakened`, `not_proved` and `setup_failed` are thrown.
  */
 export async function judgeCode(session: Session, subject: Subject, code: CodeToJudge): Promise<Judgement> {

@@ -5,8 +5,8 @@ import { type FileVersion, filesOf, indexInfo, isAbsent, pathsIn, SUBMODULE_MODE
 import type { Git } from '../../git/git.ts';
 import { unstagedFiles } from '../../git/worktree.ts';
 import { digest } from '../../system/digest.ts';
+import type { Env } from '../../system/env.ts';
 import { isWithin } from '../../system/paths.ts';
-import type { Env } from '../../system/process-launch.ts';
 import { runSetup, setupOf } from '../config/setup.ts';
 import { emptyLog } from '../evidence/checks.ts';
 import type { Session } from '../session/session.ts';

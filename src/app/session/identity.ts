@@ -6,8 +6,9 @@ import { invalid, refused } from '../../core/errors.ts';
 import { derivedId, typedId } from '../../core/ids.ts';
 import { clip, oneLine } from '../../core/text.ts';
 import type { Repo } from '../../git/repo.ts';
+import type { GitSetting } from '../../git/settings.ts';
 import type { Author } from '../../store/commit.ts';
-import type { Env } from '../../system/process-launch.ts';
+import type { Env } from '../../system/env.ts';
 import type { LocalFiles } from './local.ts';
 
 export interface Declared {
@@ -126,6 +127,13 @@ export class Identity {
       'git config user.name "YOUR NAME"',
       'git config user.email "YOUR ADDRESS"',
     );
+  }
+
+  /** In CI, loopx has an author where git has none. Without these settings, git would refuse to commit a turn's work. */
+  missingAuthor(repo: Repo): GitSetting[] {
+    return Object.entries(this.author(repo))
+      .map(([key, value]): GitSetting => [`user.${key}`, value])
+      .filter(([key]) => !repo.config.get(key));
   }
 
   bind(goal: string, agent: string, host_surface: string, { workTree = false } = {}) {

@@ -8,13 +8,15 @@ import { type Config, type GoalState, unique } from '../../core/model.ts';
 import { secretValuesIn } from '../../core/secrets.ts';
 import { settle, settledAround } from '../../core/settle.ts';
 import { durationMs, parseTime } from '../../core/time.ts';
+import { Launcher } from '../../exec/launcher.ts';
+import type { LaunchPolicy } from '../../exec/policy.ts';
 import { Git } from '../../git/git.ts';
 import type { RefUpdate } from '../../git/ref-update.ts';
 import { openRepo, type Repo } from '../../git/repo.ts';
 import { Store } from '../../store/store.ts';
 import type { Operation } from '../../store/transition.ts';
-import type { Env } from '../../system/process-launch.ts';
-import { withUsualPathName } from '../../system/process-path.ts';
+import type { Env } from '../../system/env.ts';
+import { withUsualPathName } from '../../system/env.ts';
 import { loadConfig } from '../config/load.ts';
 import type { LoadedConfig } from '../config/loaded.ts';
 import type { Forge } from './forge.ts';
@@ -46,8 +48,8 @@ export interface CallOptions extends Declared {
   precondition?: (tx: Draft) => void;
   /** @internal Replaces the config file of the work tree, for a Goal that has pinned another. */
   pinnedConfig?: LoadedConfig;
-  /** @internal Gives checks an environment without the user's keys, except for the variables that are named. */
-  keyless?: (named?: string[]) => { env: Env; secrets: string[] };
+  /** @internal Replaces the policy by which commands get the caller's whole environment. */
+  launchPolicy?: LaunchPolicy;
   /** @internal Where checks write their logs, if not in the work tree. */
   logFolder?: string;
   /** @internal Where notifiers run, if not in the work tree. They have the user's keys, so never among an agent's files. */
@@ -158,6 +160,12 @@ export class Session {
   get store(): Store {
     this.state.store ??= new Store(this.repo, authorityAt(this.repo, this.state.location));
     return this.state.store;
+  }
+
+  /** @internal */
+  get launcher(): Launcher {
+    const { env, sandbox, launchPolicy } = this.options;
+    return new Launcher({ env, callersSandbox: sandbox, ...launchPolicy });
   }
 
   now(): string {

@@ -1,5 +1,6 @@
 /** One job of the agent workflow: it gets loopx, runs it, and records that it has ended. */
 
+// biome-ignore lint/style/noRestrictedImports: it starts loopx itself
 import { spawn } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';

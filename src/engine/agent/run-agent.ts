@@ -13,7 +13,7 @@ import { secretValuesIn } from '../../core/secrets.ts';
 import { clip, listed, oneLine } from '../../core/text.ts';
 import type { Repo } from '../../git/repo.ts';
 import { ageOf } from '../../system/files.ts';
-import { tailOf } from '../../system/output-log.ts';
+import { tailOf } from '../../system/log-file.ts';
 import type { LeftByAgent, TurnFiles } from './turn-files.ts';
 
 export interface AgentLaunch extends Omit<TurnRequest, 'cwd' | 'stall'> {

@@ -6,18 +6,20 @@
 import { existsSync, mkdirSync, realpathSync, rmSync } from 'node:fs';
 import { homedir, tmpdir } from 'node:os';
 import { basename, join } from 'node:path';
+import { PRESETS } from '../../agents/catalog.ts';
 import type { Session } from '../../app/session/session.ts';
+import { awayFromCheckout } from '../../exec/environment.ts';
 import { QUIET_FETCH } from '../../git/fetch.ts';
 import { Git } from '../../git/git.ts';
 import { isPartial, isShallow } from '../../git/repo.ts';
+import { withGitSettings } from '../../git/settings.ts';
 import { STATE_REF } from '../../store/authority.ts';
 import { SEEN_REF, SET_ASIDE } from '../../store/remote.ts';
 import { digest } from '../../system/digest.ts';
+import type { Env } from '../../system/env.ts';
 import { renameWhenFree } from '../../system/files.ts';
 import { withLock } from '../../system/lock.ts';
 import { isWithin } from '../../system/paths.ts';
-import type { Env } from '../../system/process.ts';
-import { keylessEnvironment, missingAuthor, ownEnvironment, withGitSettings } from './environment.ts';
 import { borrowedSettings, privateRemotes } from './remotes.ts';
 
 export interface PrivateClone {
@@ -87,7 +89,8 @@ export async function openPrivateClone(user: Session): Promise<PrivateClone> {
   mkdirSync(privateFolder(user), { recursive: true, mode: 0o700 });
   const folder = realpathSync.native(privateFolder(user));
   const path = join(folder, CLONE_NAME);
-  const env = withGitSettings(ownEnvironment(user.options.env), [['safe.bareRepository', 'all']]);
+  const userEnv = awayFromCheckout(user.options.env);
+  const env = withGitSettings(userEnv, [['safe.bareRepository', 'all']]);
   const git = new Git(folder, env, { silenceMs: 0 });
   await withLock(
     join(folder, 'locks', 'clone'),
@@ -97,9 +100,9 @@ export async function openPrivateClone(user: Session): Promise<PrivateClone> {
   const borrowed = await borrowedSettings(user.repo.git, git.at(path));
   const session = await user.reopen({
     cwd: path,
-    env: withGitSettings(env, [...borrowed, ...missingAuthor(user), ...settings]),
+    env: withGitSettings(env, [...borrowed, ...user.identity.missingAuthor(user.repo), ...settings]),
     actor: { kind: 'ci', id: 'loopx run' },
-    keyless: (named) => keylessEnvironment(user.options.env, named),
+    launchPolicy: { env: userEnv, withhold: { modelKeys: PRESETS.flatMap(({ keyVariables }) => keyVariables) } },
     notifierFolder: user.repo.top,
     interactive: false,
     ...{ goal_id: undefined, agent_id: undefined, op_id: undefined, command: undefined },

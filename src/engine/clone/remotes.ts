@@ -10,8 +10,8 @@ import { fetchUrlOf, pushesWhereItFetches, pushUrlOfFetched, pushUrlsOf } from '
 import type { Git } from '../../git/git.ts';
 import type { Repo } from '../../git/repo.ts';
 import { defaultRemote } from '../../git/repo.ts';
+import type { GitSetting } from '../../git/settings.ts';
 import { asFlags, DURABLE, NO_HOOKS } from '../../git/settings.ts';
-import type { GitSetting } from './environment.ts';
 
 /** The names of the remotes in the private clone. */
 export const CODE_REMOTE = 'origin';

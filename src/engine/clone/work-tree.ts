@@ -1,17 +1,16 @@
 import { existsSync, readdirSync, rmSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import type { SimpleGit } from 'simple-git';
 import { runSetup } from '../../app/config/setup.ts';
 import type { Session } from '../../app/session/session.ts';
 import { unique } from '../../core/model.ts';
 import { listed } from '../../core/text.ts';
+import { type Porcelain, porcelain } from '../../exec/porcelain.ts';
 import { pathsIn } from '../../git/changes.ts';
 import type { Git } from '../../git/git.ts';
-import { porcelain } from '../../git/porcelain.ts';
 import { openRepo } from '../../git/repo.ts';
+import { authorVariables, settingsIn } from '../../git/settings.ts';
 import { oneAtATime } from '../../system/one-at-a-time.ts';
-import { keylessEnvironment } from './environment.ts';
 import type { PrivateClone } from './private-clone.ts';
 import { copyFiles, lockFilesDigest } from './set-up-files.ts';
 
@@ -49,22 +48,18 @@ export class WorkTree {
     });
     const repo = await openRepo(git.at(top));
     // Git runs the project's filters here, and an agent may have written those.
-    const keyless = repo.git.withLocalEnv(keylessEnvironment(clone.session.options.env).env);
+    const keyless = clone.session.launcher.gitWithFilters(repo.git, {
+      gitSettings: settingsIn(clone.session.options.env),
+    });
     const session = goalSession.inWorkTree({ ...repo, git: keyless }, { logFolder: `${top}.logs` });
     return new WorkTree(session, top, clone);
   }
 
   /** Git as the agent would run it, so that filters and hooks of the project get no keys. */
-  private git(): SimpleGit {
-    const { env } = keylessEnvironment(this.clone.userEnv);
-    const { name, email } = this.session.identity.author(this.session.repo);
-    const identity = {
-      GIT_COMMITTER_NAME: name,
-      GIT_COMMITTER_EMAIL: email,
-      GIT_AUTHOR_NAME: name,
-      GIT_AUTHOR_EMAIL: email,
-    };
-    return porcelain(this.top, { ...env, ...identity }, { what: 'Git', timeoutMs: GIT_TIMEOUT_MS });
+  private git(): Porcelain {
+    const { launcher, identity, repo } = this.session;
+    const variables = authorVariables(identity.author(repo));
+    return porcelain(launcher, { role: 'filter', cwd: this.top, variables, what: 'Git', timeoutMs: GIT_TIMEOUT_MS });
   }
 
   /** Whatever ran here has ended, so a lock that is still there was left by a killed process. */

@@ -1,7 +1,7 @@
 /** Runs a job's agent in its work tree, and makes its loopx calls for it meanwhile. */
 
 import { chmodSync, existsSync, readFileSync } from 'node:fs';
-import { delimiter, join } from 'node:path';
+import { join } from 'node:path';
 import type { RelayedCall, RelayReply } from '../../app/session/relay.ts';
 import { RELAY_FOLDER, RELAY_WORK_TREE } from '../../app/session/relay.ts';
 import type { Session } from '../../app/session/session.ts';
@@ -15,11 +15,12 @@ import { given } from '../../core/model.ts';
 import { redacted, withoutSecrets } from '../../core/secrets.ts';
 import { clip, shellWord } from '../../core/text.ts';
 import { durationMs, parseTime } from '../../core/time.ts';
+import { authorVariables } from '../../git/settings.ts';
 import { replaceFile } from '../../system/files.ts';
+import { tailOf } from '../../system/log-file.ts';
 import { serveRequests } from '../../system/mailbox.ts';
-import { tailOf } from '../../system/output-log.ts';
-import type { AwakeTimer } from '../../system/process-timer.ts';
-import { awakeTimer } from '../../system/process-timer.ts';
+import type { AwakeTimer } from '../../system/timer.ts';
+import { awakeTimer } from '../../system/timer.ts';
 import type { AgentOutcome } from '../agent/run-agent.ts';
 import {
   agentFailure,
@@ -31,7 +32,6 @@ import {
 } from '../agent/run-agent.ts';
 import { turnEnv } from '../agent/turn-env.ts';
 import { TurnFiles } from '../agent/turn-files.ts';
-import { agentEnvironment } from '../clone/environment.ts';
 import { restoreGitLink } from '../clone/git-link.ts';
 import type { WorkTree } from '../clone/work-tree.ts';
 import type { JobTurn } from './job-turn.ts';
@@ -77,11 +77,11 @@ export interface AgentRequest {
 export async function runJobAgent(job: JobTurn, tree: WorkTree, request: AgentRequest): Promise<AgentOutcome> {
   const { served, turn, agentId, spec } = job;
   const { clone, hooks, input } = served.run;
-  const { config } = served.session;
+  const { config, launcher } = served.session;
   const folder = `${tree.top}.files`;
   const files = new TurnFiles(folder);
   const prompt = await request.packet(files);
-  const { env, secrets } = agentEnvironment(clone.userEnv, config.agent?.env);
+  const { secrets } = launcher;
 
   const [lingered, stopCalls] = [new AbortController(), new AbortController()];
   let offer: Offer | undefined;
@@ -126,27 +126,23 @@ export async function runJobAgent(job: JobTurn, tree: WorkTree, request: AgentRe
     }),
   );
 
-  const { name, email } = tree.session.identity.author(tree.session.repo);
   const identity = {
     ...turnEnv(served.id, agentId, turn, request.role),
     [RELAY_FOLDER]: join(folder, 'relay'),
     [RELAY_WORK_TREE]: tree.top,
   };
   const [command, ...args] = hooks.loopx ?? [];
-  const path = [hooks.loopx && commandFolder(clone.folder, hooks.loopx), env.PATH].filter(Boolean).join(delimiter);
   const outcome = await runAgentProgram(spec, {
     prompt,
     repo: tree.session.repo,
     files,
-    env: {
-      GIT_AUTHOR_NAME: name,
-      GIT_AUTHOR_EMAIL: email,
-      GIT_COMMITTER_NAME: name,
-      GIT_COMMITTER_EMAIL: email,
-      ...env,
-      ...identity,
-      PATH: path,
-    },
+    env: launcher.environment({
+      role: 'agent',
+      keep: config.agent?.env,
+      defaults: authorVariables(tree.session.identity.author(tree.session.repo)),
+      variables: identity,
+      firstOnPath: hooks.loopx && commandFolder(clone.folder, hooks.loopx),
+    }),
     secrets,
     log: job.log,
     timeoutMs: durationMs(input.timeout ?? config.agent?.timeout ?? DEFAULT_TURN_TIMEOUT),

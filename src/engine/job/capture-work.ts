@@ -6,15 +6,12 @@ import { conflictFailure, credentialFailure } from '../../core/landing/guards.ts
 import { todoCommitMessage } from '../../core/landing/messages.ts';
 import type { Todo } from '../../core/model.ts';
 import { unique } from '../../core/model.ts';
-import { secretValuesIn } from '../../core/secrets.ts';
 import { listed } from '../../core/text.ts';
 import type { Failure } from '../../core/todo/done.ts';
 import type { FileChange } from '../../git/diff.ts';
 import { changesBetween } from '../../git/diff.ts';
 import { commitTree } from '../../git/merge.ts';
-import { tailOf } from '../../system/output-log.ts';
-import { runCommand } from '../../system/process.ts';
-import { keylessEnvironment } from '../clone/environment.ts';
+import { tailOf } from '../../system/log-file.ts';
 import type { WorkTree } from '../clone/work-tree.ts';
 import type { JobTurn } from './job-turn.ts';
 import type { PlacedWork } from './place-work.ts';
@@ -39,7 +36,7 @@ async function runPreCommit({ served, log, signal }: JobTurn, { top }: WorkTree)
     timeoutMs: 600_000,
     signal,
   };
-  const { ok, how } = await runCommand({ ...launch, ...keylessEnvironment(served.run.clone.userEnv) });
+  const { ok, how } = await served.session.launcher.run({ ...launch, role: 'hook' });
   return ok ? undefined : { code: 'hook_failed', message: `The pre-commit hook ${how}:\n${tailOf(log, 15)}` };
 }
 
@@ -75,7 +72,7 @@ export async function captureWork(
   if (mayHaveHooks(placed.tree)) tree = await placed.tree.stage(placed.parents[0]);
 
   const changes = await changesBetween(repo.git, placed.base, tree);
-  const secrets = secretValuesIn(served.run.clone.userEnv);
+  const { secrets } = served.session.launcher;
   const unpushable =
     credentialFailure(changes, { allowed: config.allow_credentials, secrets }) ??
     (await submoduleFailure(placed.tree, changes));

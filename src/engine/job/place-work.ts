@@ -2,7 +2,7 @@ import { LoopxError } from '../../core/errors.ts';
 import type { Todo } from '../../core/model.ts';
 import { listed } from '../../core/text.ts';
 import { mergeTrees } from '../../git/merge.ts';
-import { failureLines } from '../../system/output-failure.ts';
+import { failureLines } from '../../system/failure-lines.ts';
 import type { WorkTree } from '../clone/work-tree.ts';
 import { heldWork } from './held-work.ts';
 import type { JobTurn } from './job-turn.ts';

@@ -1,7 +1,7 @@
 import type { LocalRun } from '../../app/evidence/checks.ts';
 import { runCheck } from '../../app/evidence/checks.ts';
 import { LoopxError } from '../../core/errors.ts';
-import { failureLines } from '../../system/output-failure.ts';
+import { failureLines } from '../../system/failure-lines.ts';
 import type { ServedGoal } from '../supervisor/served-goal.ts';
 
 /** The name of the work tree in which commits are tried before `into` moves to them. */

@@ -9,8 +9,8 @@ import type { Turn } from '../../core/model.ts';
 import { secretValuesIn } from '../../core/secrets.ts';
 import { clip, oneLine } from '../../core/text.ts';
 import { durationMs } from '../../core/time.ts';
-import { maskerFor } from '../../system/process.ts';
-import { type AwakeTimer, awakeTimer } from '../../system/process-timer.ts';
+import { maskerFor } from '../../exec/output/mask.ts';
+import { type AwakeTimer, awakeTimer } from '../../system/timer.ts';
 import type { AgentOutcome } from '../agent/run-agent.ts';
 import {
   agentFailure,
@@ -82,7 +82,7 @@ async function callProgram(run: Runner, agent: AgentSpec, { turn, packet, ...cal
     // The words after -- may hold paths from the folder in which they were typed.
     cwd: 'argv' in agent && !isHost(agent) ? options.cwd : repo.top,
     files: run.files,
-    env: { ...options.env, ...run.envOf(turn) },
+    env: session.launcher.environment({ role: 'agent', variables: run.envOf(turn) }),
     log: run.logOf(turn),
     stallMs: stall ? durationMs(stall) : undefined,
     checks: configuredCommands(config),

@@ -3,7 +3,7 @@ import type { Reply, Session } from '../../app/session/session.ts';
 import type { Decision } from '../../core/decision.ts';
 import { EXIT, invalid, isOutage, LoopxError, messageOf } from '../../core/errors.ts';
 import type { TurnEnd } from '../../core/turn/finish.ts';
-import { tailOf } from '../../system/process.ts';
+import { tailOf } from '../../system/log-file.ts';
 import { chooseAgent } from './choose-agent.ts';
 import { isSetUpFault } from './end-turn.ts';
 import { lockRunner } from './lock.ts';

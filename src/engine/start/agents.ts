@@ -10,7 +10,7 @@ import { invalid } from '../../core/errors.ts';
 import type { Config } from '../../core/model.ts';
 import { clip, shellWord } from '../../core/text.ts';
 import { replaceFile } from '../../system/files.ts';
-import { isOnPath } from '../../system/process-path.ts';
+import { isOnPath } from '../../system/programs.ts';
 import { configuredAgents } from '../agent/run-agent.ts';
 import type { RunContext } from '../supervisor/context.ts';
 import type { RunInput } from '../supervisor/options.ts';

@@ -2,8 +2,8 @@ import { existsSync, readFileSync, readlinkSync } from 'node:fs';
 import { hostname } from 'node:os';
 import type { Turn } from '../../core/model.ts';
 import { digest } from '../../system/digest.ts';
+import type { Env } from '../../system/env.ts';
 import { isAlive } from '../../system/lock.ts';
-import type { Env } from '../../system/process-launch.ts';
 
 export type RunProcess = NonNullable<Turn['process']>;
 

@@ -1,8 +1,9 @@
+// biome-ignore lint/style/noRestrictedImports: it asks the user's gh for their token
 import { execFile } from 'node:child_process';
 import type { Session } from '../../app/session/session.ts';
 import { EXIT, invalid, LoopxError } from '../../core/errors.ts';
 import { defaultRemote } from '../../git/repo.ts';
-import { programNamed } from '../../system/process-path.ts';
+import { programNamed } from '../../system/programs.ts';
 import type { GitHub } from './api/api.ts';
 import { locate, type RepositoryAddress } from './api/locate.ts';
 import { STATE_TOKEN } from './setup/files.ts';

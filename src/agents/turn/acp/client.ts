@@ -10,7 +10,7 @@ import {
   RequestError,
 } from '@agentclientprotocol/sdk';
 import { messageOf } from '../../../core/errors.ts';
-import type { CommandExit } from '../../../system/process.ts';
+import type { CommandExit } from '../../../exec/command.ts';
 import { type HostFailure, type HostReport, total } from '../report.ts';
 import type { TurnRequest } from '../types.ts';
 import { SessionReader } from './session.ts';

@@ -4,7 +4,7 @@ import { workBranchName } from '../../../core/landing/standing.ts';
 import type { Goal, Todo, Turn } from '../../../core/model.ts';
 import { oneLine } from '../../../core/text.ts';
 import { branchFor, type Prerequisite, prerequisitesIn, prerequisitesOf } from '../../../core/todo/work.ts';
-import { runCommand, tailOf } from '../../../system/process.ts';
+import { tailOf } from '../../../system/log-file.ts';
 import type { Runner } from '../runner.ts';
 
 /** What `before_turn` and `publish` know about a turn. */
@@ -41,11 +41,11 @@ export async function runStep(
   more = {},
 ) {
   const { run: command = '', timeout } = run.config[name] ?? {};
-  const { ok, how } = await runCommand({
+  const { ok, how } = await run.session.launcher.run({
+    role: 'step',
     run: command,
     cwd: run.session.repo.top as string,
-    env: {
-      ...run.session.options.env,
+    variables: {
       ...run.envOf(context.turn),
       LOOPX_TODO_TITLE: context.todo?.title.replaceAll('\0', '') ?? '',
       LOOPX_BRANCH: context.branch ?? '',

@@ -1,15 +1,13 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import type { SimpleGit } from 'simple-git';
 import { missingFrom } from '../../../app/todo/work.ts';
 import { LoopxError } from '../../../core/errors.ts';
 import { inert } from '../../../core/landing/messages.ts';
 import { clip, listed, oneLine } from '../../../core/text.ts';
 import { durationMs } from '../../../core/time.ts';
+import { type Porcelain, porcelain } from '../../../exec/porcelain.ts';
 import { CodeRemote } from '../../../git/code-remote.ts';
-import { porcelain } from '../../../git/porcelain.ts';
 import { hasLineStarting } from '../../../system/file-search.ts';
-import { missingAuthor, withGitSettings } from '../../clone/environment.ts';
 import type { Runner } from '../runner.ts';
 import type { TurnContext } from './context.ts';
 import { requireCommittable, requirePushable } from './outgoing.ts';
@@ -19,7 +17,7 @@ const stashName = (branch: string) => `loopx: unfinished work on ${branch}`;
 
 /** The built-in `before_turn` and `publish`. This is porcelain on the user's code, so their hooks and settings apply. */
 export class GitSteps {
-  private readonly git: SimpleGit;
+  private readonly git: Porcelain;
   private readonly top: string;
 
   constructor(
@@ -30,8 +28,15 @@ export class GitSteps {
   ) {
     this.top = run.session.repo.top as string;
     const timeoutMs = durationMs(run.config[step]?.timeout ?? '10m');
-    const env = withGitSettings(run.session.options.env, missingAuthor(run.session));
-    this.git = porcelain(this.top, env, { what: `The built-in ${step}`, signal, timeoutMs });
+    const { launcher, identity, repo } = run.session;
+    this.git = porcelain(launcher, {
+      role: 'step',
+      cwd: this.top,
+      gitSettings: identity.missingAuthor(repo),
+      what: `The built-in ${step}`,
+      signal,
+      timeoutMs,
+    });
   }
 
   private get merging() {

@@ -1,7 +1,7 @@
 /** Says why CI failed, in the few lines that a repair needs. */
 import { redacted } from '../../../core/secrets.ts';
 import { oneLine } from '../../../core/text.ts';
-import { failureIn } from '../../../system/output-failure.ts';
+import { failureIn } from '../../../system/failure-lines.ts';
 import type { GitHub } from '../api/api.ts';
 import { annotations, jobLog } from '../api/ci.ts';
 import type { CiJob, Remark } from '../api/model.ts';

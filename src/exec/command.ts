@@ -1,33 +1,37 @@
 import type { Readable, Writable } from 'node:stream';
-import type { Stall } from './process-timer.ts';
+import type { Env } from '../system/env.ts';
+import type { Stall } from '../system/timer.ts';
 
-export type Env = Record<string, string | undefined>;
-
-export interface Launch {
+/** A command, and how it is watched. */
+export interface Command {
   /** A shell command from the config file, or a program with its arguments. */
   run: string | string[];
-  /** A command that runs the rest of its arguments, such as a sandbox. */
-  under?: string[];
   cwd: string;
-  env: Env;
   input?: string;
-  /** The file to which both output streams are appended. It is private, masked and capped. */
-  log: string;
-  /** Values to mask in the log besides those of secret-looking variables in `env`. */
-  secrets?: string[];
+  /** The file to which both output streams are appended. It is private, masked and capped. Without one, none is kept. */
+  log?: string;
   /** Time for which the machine is suspended counts neither here nor toward `stall`. */
   timeoutMs: number;
   stall?: Stall;
   signal?: AbortSignal;
-  /** Gets each line of output, unmasked. If it throws, the command is ended and `runCommand` rejects. */
+  /** Gets each line of output, unmasked. If it throws, the command is ended and the launch rejects. */
   onLine?(line: string, stream: 'stdout' | 'stderr'): void;
   /**
    * Speaks a protocol with the program, whose standard output then goes neither to the log nor to `onLine`. When the
    * promise settles, the program's input is closed and it is ended after a short grace. That counts as ok, unless the
-   * promise rejected: then `runCommand` rejects too. After a timeout, stall or abort the promise is ignored.
+   * promise rejected: then the launch rejects too. After a timeout, stall or abort the promise is ignored.
    * `log` adds a line to the log, masked like the program's own output.
    */
   talk?(streams: { input: Writable; output: Readable; log(line: string): void }): Promise<void>;
+}
+
+/** A command with what the launcher has decided for it. */
+export interface PreparedCommand extends Command {
+  env: Env;
+  /** Values to mask in the log besides those of secret-looking variables in `env`. */
+  secrets?: string[];
+  /** A command that runs the rest of its arguments, such as a sandbox. */
+  under?: string[];
 }
 
 export interface CommandExit {

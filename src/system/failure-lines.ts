@@ -1,7 +1,7 @@
 import { stripVTControlCharacters } from 'node:util';
 import { redacted } from '../core/secrets.ts';
 import { clip, printable } from '../core/text.ts';
-import { MAX_LOG_BYTES, readLogEnd } from './output-log.ts';
+import { MAX_LOG_BYTES, readLogEnd } from './log-file.ts';
 
 const LINE_LENGTH = 240;
 /** How many lines after an error are searched for its details, and how many of them are kept. */

@@ -1,6 +1,6 @@
 import { execFile } from 'node:child_process';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { listProcesses, type ProcessRow } from './process-list.ts';
+import { listProcesses, type ProcessRow } from './list.ts';
 
 /** Between the request to end and the kill, so that git can drop its locks and an agent can save its session. */
 export const GRACE_MS = 2000;

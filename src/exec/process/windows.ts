@@ -1,16 +1,8 @@
 import { execFile } from 'node:child_process';
 import { existsSync, readFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import type { Env } from './process-launch.ts';
-import { findOnPath } from './process-path.ts';
-
-/** The arguments with which PowerShell runs a script. Encoded, it needs no quoting. */
-export const powerShellArguments = (script: string) => [
-  '-NoProfile',
-  '-NonInteractive',
-  '-EncodedCommand',
-  Buffer.from(script, 'utf16le').toString('base64'),
-];
+import type { Env } from '../../system/env.ts';
+import { findOnPath, powerShellArguments } from '../../system/programs.ts';
 
 /**
  * Ends the children of processes that have exited by LOOPX_ENDED, each given in LOOPX_PARENTS as PID:STARTED.

@@ -1,21 +1,17 @@
-import { messageOf } from '../core/errors.ts';
-import { followOutput } from './output-follow.ts';
-import type { Sink } from './output-lines.ts';
-import { openCappedLog } from './output-log.ts';
-import type { CommandExit, Launch } from './process-launch.ts';
-import { type Started, startProcess, unstarted } from './process-start.ts';
-import { talkTo } from './process-talk.ts';
-import { awakeTimer, stallTimer } from './process-timer.ts';
-
-export { tailOf } from './output-log.ts';
-export { maskerFor } from './output-mask.ts';
-export type { CommandExit, Env, Launch } from './process-launch.ts';
-export { killTree } from './process-tree.ts';
+import { messageOf } from '../../core/errors.ts';
+import { awakeTimer, stallTimer } from '../../system/timer.ts';
+import type { CommandExit, PreparedCommand } from '../command.ts';
+import { openCappedLog } from '../output/capped-log.ts';
+import { followOutput } from '../output/follow.ts';
+import type { Sink } from '../output/lines.ts';
+import { type Started, startProcess, unstarted } from './start.ts';
+import { talkTo } from './talk.ts';
 
 const INTERRUPTED = 'was interrupted';
+const NO_LOG: Sink = { write() {}, end() {} };
 
 /** Waits for whatever ends a started command first, and then ends all its processes. */
-async function supervise(launch: Launch, command: Started, log: Sink): Promise<CommandExit> {
+async function supervise(launch: PreparedCommand, command: Started, log: Sink): Promise<CommandExit> {
   const { timeoutMs, stall, signal, talk } = launch;
   let settle: (exit?: CommandExit) => void;
   const settled = new Promise<CommandExit | undefined>((resolve) => {
@@ -52,9 +48,9 @@ async function supervise(launch: Launch, command: Started, log: Sink): Promise<C
 }
 
 /** Runs a command to its end, its timeout, a stall or an abort, and leaves no process of it behind. */
-export async function runCommand(launch: Launch): Promise<CommandExit> {
+export async function runCommand(launch: PreparedCommand): Promise<CommandExit> {
   if (launch.signal?.aborted) return { ok: false, how: INTERRUPTED, stopped: 'abort' };
-  const log = openCappedLog(launch.log);
+  const log = launch.log === undefined ? NO_LOG : openCappedLog(launch.log);
   try {
     return await startProcess(launch).then(
       (command) => supervise(launch, command, log),

@@ -1,19 +1,21 @@
 import { type SimpleGit, simpleGit } from 'simple-git';
 import { messageOf } from '../core/errors.ts';
-import type { Env } from '../system/process.ts';
-import { programNamed } from '../system/process-path.ts';
-import { gitMessage } from './git.ts';
-import { LONG_PATHS } from './settings.ts';
+import { gitMessage } from '../git/git.ts';
+import { LONG_PATHS } from '../git/settings.ts';
+import { programNamed } from '../system/programs.ts';
+import type { Launcher } from './launcher.ts';
+import type { Purpose } from './policy.ts';
+
+export type Porcelain = SimpleGit;
 
 /** simple-git in a work tree of the user's code. Every exit but 0 is an error that quotes git, after `what` failed. */
 export function porcelain(
-  baseDir: string,
-  given: Env,
-  how: { what: string; signal?: AbortSignal; timeoutMs: number },
-): SimpleGit {
-  const env = { GIT_TERMINAL_PROMPT: '0', ...given };
+  launcher: Launcher,
+  how: Purpose & { cwd: string; what: string; signal?: AbortSignal; timeoutMs: number },
+): Porcelain {
+  const env = { GIT_TERMINAL_PROMPT: '0', ...launcher.environment(how) };
   return simpleGit({
-    baseDir,
+    baseDir: how.cwd,
     binary: programNamed('git', env),
     config: [LONG_PATHS],
     abort: how.signal,

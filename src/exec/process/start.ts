@@ -4,12 +4,12 @@ import { closeSync } from 'node:fs';
 import { Socket } from 'node:net';
 import type { Readable, Writable } from 'node:stream';
 import spawn from 'cross-spawn';
-import { type Pipe, takePipe } from './output-pipes.ts';
-import type { CommandExit, Launch } from './process-launch.ts';
-import { startOf } from './process-list.ts';
-import { endTree } from './process-tree.ts';
-import { watchCommand } from './process-watchdog.ts';
-import { asOneCmdLine, endWindowsTree, withoutShim } from './process-windows.ts';
+import type { CommandExit, PreparedCommand } from '../command.ts';
+import { type Pipe, takePipe } from '../output/pipes.ts';
+import { startOf } from './list.ts';
+import { endTree } from './tree.ts';
+import { watchCommand } from './watchdog.ts';
+import { asOneCmdLine, endWindowsTree, withoutShim } from './windows.ts';
 
 export interface Started {
   input?: Writable;
@@ -23,7 +23,7 @@ export interface Started {
 
 const WINDOWS = process.platform === 'win32';
 
-function wordsOf({ run, under = [], cwd, env }: Launch): { words: string[]; shell: boolean } {
+function wordsOf({ run, under = [], cwd, env }: PreparedCommand): { words: string[]; shell: boolean } {
   if (typeof run !== 'string') {
     const words = under.concat(run);
     return { words: WINDOWS ? withoutShim(words, cwd, env) : words, shell: false };
@@ -53,7 +53,7 @@ export const unstarted = (why: string): CommandExit => ({
 });
 
 /** Starts a command in a session of its own, marked and watched. Rejects if it cannot be started. */
-export async function startProcess(launch: Launch): Promise<Started> {
+export async function startProcess(launch: PreparedCommand): Promise<Started> {
   const out = await takePipe();
   const err = launch.onLine || launch.talk ? await takePipe() : out;
   const pipes = [...new Set([out, err])].filter((pipe) => pipe !== undefined);

@@ -1,9 +1,9 @@
-import { secretValuesIn } from '../core/secrets.ts';
-import { lineSplitter, type Sink } from './output-lines.ts';
-import { masker } from './output-mask.ts';
-import type { Launch } from './process-launch.ts';
-import type { Started } from './process-start.ts';
-import { waitAtMost } from './process-timer.ts';
+import { secretValuesIn } from '../../core/secrets.ts';
+import { waitAtMost } from '../../system/timer.ts';
+import type { PreparedCommand } from '../command.ts';
+import type { Started } from '../process/start.ts';
+import { lineSplitter, type Sink } from './lines.ts';
+import { masker } from './mask.ts';
 
 /** How long output may stay open after the command's processes were ended. One that we could not find may hold it. */
 const DRAIN_MS = 500;
@@ -15,7 +15,7 @@ interface Listeners {
 }
 
 /** Passes a command's output to its log and to `onLine`. */
-export function followOutput(launch: Launch, command: Started, log: Sink, { onOutput, onError }: Listeners) {
+export function followOutput(launch: PreparedCommand, command: Started, log: Sink, { onOutput, onError }: Listeners) {
   const secrets = [...secretValuesIn(launch.env), ...(launch.secrets ?? [])];
   const follow = (name: 'stdout' | 'stderr') => {
     const stream = command[name];

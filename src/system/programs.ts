@@ -1,6 +1,6 @@
 import { accessSync, constants, statSync } from 'node:fs';
 import { delimiter, isAbsolute, join } from 'node:path';
-import type { Env } from './process-launch.ts';
+import type { Env } from './env.ts';
 
 function isProgram(path: string): boolean {
   try {
@@ -32,11 +32,10 @@ export const isOnPath = (program: string, env: Env): boolean =>
 export const programNamed = (name: string, env: Env, platform = process.platform) =>
   (platform === 'win32' && findOnPath(`${name}.exe`, env)) || name;
 
-/** Windows spells the variable `Path`. Only `process.env` itself ignores the letter case, and a copy of it does not. */
-export function withUsualPathName(env: Env, platform = process.platform): Env {
-  if (platform !== 'win32') return env;
-  const isPath = (name: string) => name.toUpperCase() === 'PATH';
-  const entries = Object.entries(env);
-  const PATH = env.PATH ?? entries.find(([name]) => isPath(name))?.[1];
-  return { ...Object.fromEntries(entries.filter(([name]) => !isPath(name))), PATH };
-}
+/** The arguments with which PowerShell runs a script. Encoded, it needs no quoting. */
+export const powerShellArguments = (script: string) => [
+  '-NoProfile',
+  '-NonInteractive',
+  '-EncodedCommand',
+  Buffer.from(script, 'utf16le').toString('base64'),
+];

@@ -1,8 +1,9 @@
 import { spawn } from 'node:child_process';
 import type { Writable } from 'node:stream';
-import { PS_ARGUMENTS } from './process-list.ts';
-import { GRACE_MS } from './process-tree.ts';
-import { END_ORPHANS, powerShellArguments } from './process-windows.ts';
+import { powerShellArguments } from '../../system/programs.ts';
+import { PS_ARGUMENTS } from './list.ts';
+import { GRACE_MS } from './tree.ts';
+import { END_ORPHANS } from './windows.ts';
 
 const MARK_PREFIX = 'LOOPX_PROCESS_';
 /** Each loopx process marks with a variable of its own, so the commands of a nested one carry both marks. */

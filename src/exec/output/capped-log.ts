@@ -1,18 +1,12 @@
-import { closeSync, fchmodSync, fstatSync, openSync, readSync, truncateSync, writeFileSync } from 'node:fs';
-import { redacted } from '../core/secrets.ts';
-import type { Sink } from './output-lines.ts';
+import { closeSync, fchmodSync, fstatSync, openSync, truncateSync, writeFileSync } from 'node:fs';
+import { MAX_LOG_BYTES, readAt } from '../../system/log-file.ts';
+import type { Sink } from './lines.ts';
 
-export const MAX_LOG_BYTES = 10 * 2 ** 20;
 /** How far a cut may move so that it falls between two lines. */
 const SLACK = 1024;
 
 const gapLine = (bytes: number) => `\n[loopx left out ${bytes} bytes here]\n`;
 const GAP_LINE = /\n\[loopx left out (\d+) bytes here\]\n/;
-
-function readAt(file: number, position: number, length: number): Buffer {
-  const bytes = Buffer.allocUnsafe(length);
-  return bytes.subarray(0, readSync(file, bytes, 0, length, position));
-}
 
 /**
  * Keeps about `kept` bytes at each end of a log, with a line between them that counts what is gone. The count so far
@@ -57,21 +51,3 @@ export function openCappedLog(path: string, mostBytes = MAX_LOG_BYTES): Sink {
     end: () => closeSync(file),
   };
 }
-
-/** The last bytes of a log as text. A log that is gone is empty. */
-export function readLogEnd(path: string, mostBytes: number): string {
-  let file: number | undefined;
-  try {
-    file = openSync(path, 'r');
-    const { size } = fstatSync(file);
-    return readAt(file, Math.max(0, size - mostBytes), Math.min(size, mostBytes)).toString();
-  } catch {
-    return '';
-  } finally {
-    if (file !== undefined) closeSync(file);
-  }
-}
-
-/** The last lines of a log, without credentials. */
-export const tailOf = (log: string, lines = 20): string =>
-  redacted(readLogEnd(log, 3000).trimEnd().split('\n').slice(-lines).join('\n'));

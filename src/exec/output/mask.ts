@@ -6,9 +6,9 @@ import {
   secretValuesIn,
   type TextRange,
   unfinishedKeyAt,
-} from '../core/secrets.ts';
-import type { Sink } from './output-lines.ts';
-import type { Env } from './process-launch.ts';
+} from '../../core/secrets.ts';
+import type { Env } from '../../system/env.ts';
+import type { Sink } from './lines.ts';
 
 /** The most characters that a credential's pattern looks at before the credential, such as "://". */
 const CONTEXT = 16;

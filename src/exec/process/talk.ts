@@ -1,13 +1,13 @@
 import { PassThrough, type Writable } from 'node:stream';
-import type { CommandExit, Launch } from './process-launch.ts';
-import type { Started } from './process-start.ts';
-import { waitAtMost } from './process-timer.ts';
-import { GRACE_MS } from './process-tree.ts';
+import { waitAtMost } from '../../system/timer.ts';
+import type { CommandExit, PreparedCommand } from '../command.ts';
+import type { Started } from './start.ts';
+import { GRACE_MS } from './tree.ts';
 
 /** Lets `talk` speak with a program, and then gives the program time to exit. `onDone` is called between the two. */
 export async function talkTo(
   command: Started,
-  talk: NonNullable<Launch['talk']>,
+  talk: NonNullable<PreparedCommand['talk']>,
   log: (line: string) => void,
   onDone: () => void,
 ): Promise<CommandExit> {

@@ -1,0 +1,39 @@
+/** What is taken out of the user's environment, and what is added, for the commands that loopx starts. */
+
+import { delimiter } from 'node:path';
+import { isSecretName } from '../core/secrets.ts';
+import { settingsIn, withGitSettings } from '../git/settings.ts';
+import type { Env } from '../system/env.ts';
+import type { LaunchPolicy, Purpose } from './policy.ts';
+import { ROLES } from './roles.ts';
+
+/** Variables that would point a command at the user's repository, or make it act as somebody else. */
+const MISLEADING =
+  /^(GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|PREFIX|NAMESPACE)|LOOPX_(GOAL_ID|AGENT_ID|HOST_SURFACE|THREAD_ID|RELAY|WORK_TREE))$/;
+
+/** What reaches a forge or a remote: tokens, the means to ask for one, and git settings that may hold one. */
+const FORGE_ACCESS =
+  /^((GITHUB|GH|GITLAB|GL|GITEA|FORGEJO|BITBUCKET|CI_JOB|LOOPX)_\w*(TOKEN|PAT|PASSWORD)|ACTIONS_\w*(TOKEN|URL)|SSH_AUTH_SOCK|(GIT|SSH)_ASKPASS|GIT_SSH(_COMMAND)?|GIT_CONFIG_(PARAMETERS|COUNT|KEY_\d+|VALUE_\d+))$/i;
+const ACCESS_SETTING = /^(http|credential|url|remote)\.|^core\.(sshcommand|askpass)$/i;
+
+const without = (env: Env, isLeftOut: (name: string) => boolean): Env =>
+  Object.fromEntries(Object.entries(env).filter(([name]) => !isLeftOut(name)));
+
+/** The user's environment for work that takes place outside their own checkout. */
+export const awayFromCheckout = (user: Env) => without(user, (name) => MISLEADING.test(name));
+
+/** As much of the user's environment as a role may have. Any secret-looking variable may be a model's key. */
+function permitted({ env, withhold }: LaunchPolicy, { role, keep = [], gitSettings = [] }: Purpose): Env {
+  const { withheld } = ROLES[role];
+  if (!withhold || withheld === 'nothing') return withGitSettings(env, gitSettings);
+  const isKey = (name: string) => withheld === 'keys' && (isSecretName(name) || withhold.modelKeys.includes(name));
+  const kept = without(env, (name) => !keep.includes(name) && (FORGE_ACCESS.test(name) || isKey(name)));
+  const harmless = [...settingsIn(env), ...gitSettings].filter(([key]) => !ACCESS_SETTING.test(key));
+  return withGitSettings(kept, harmless);
+}
+
+export function environmentFor(policy: LaunchPolicy, purpose: Purpose): Env {
+  const { defaults, variables, firstOnPath } = purpose;
+  const env = { ...defaults, ...permitted(policy, purpose), ...variables };
+  return firstOnPath ? { ...env, PATH: [firstOnPath, env.PATH].filter(Boolean).join(delimiter) } : env;
+}

@@ -1,0 +1,37 @@
+import { secretValuesIn } from '../core/secrets.ts';
+import type { Git } from '../git/git.ts';
+import type { Env } from '../system/env.ts';
+import type { Command, CommandExit } from './command.ts';
+import { environmentFor } from './environment.ts';
+import type { LaunchPolicy, Purpose } from './policy.ts';
+import { ROLES } from './roles.ts';
+
+export type Launch = Command & Purpose;
+
+/** The one way to start code that is not ours. */
+export class Launcher {
+  constructor(readonly policy: LaunchPolicy) {}
+
+  /** The user's secret values, which must reach no log, record or commit. */
+  get secrets(): string[] {
+    return secretValuesIn(this.policy.env);
+  }
+
+  /** The environment that a command gets when it is started for this purpose. */
+  environment(purpose: Purpose): Env {
+    return environmentFor(this.policy, purpose);
+  }
+
+  /** Runs a command to its end, its timeout, a stall or an abort, and leaves no process of it behind. */
+  async run(launch: Launch): Promise<CommandExit> {
+    // Most calls of loopx start nothing, and must not wait for this to load.
+    const { runCommand } = await import('./process/run.ts');
+    const under = ROLES[launch.role].inCallersSandbox ? this.policy.callersSandbox : undefined;
+    return runCommand({ ...launch, env: this.environment(launch), secrets: this.secrets, under });
+  }
+
+  /** The same git for a work tree in which an agent may have written filters. Only its network commands keep their keys. */
+  gitWithFilters(git: Git, given: Omit<Purpose, 'role'> = {}): Git {
+    return git.withLocalEnv(this.environment({ ...given, role: 'filter' }));
+  }
+}

@@ -1,0 +1,26 @@
+/** The kinds of code that loopx starts and did not write, and what each is trusted with. */
+
+interface Trust {
+  /** What it does without, where the policy withholds at all. `keys` includes whatever reaches a forge. */
+  withheld: 'nothing' | 'forge_access' | 'keys';
+  /** It runs in the sandbox of the agent that called loopx, where there is one. */
+  inCallersSandbox: boolean;
+}
+
+export const ROLES = {
+  /** An agent's program, also when it is only asked for its version. It keeps its model's key. */
+  agent: { withheld: 'forge_access', inCallersSandbox: false },
+  // An agent may have written the code that these four run.
+  check: { withheld: 'keys', inCallersSandbox: true },
+  setup: { withheld: 'keys', inCallersSandbox: true },
+  hook: { withheld: 'keys', inCallersSandbox: false },
+  /** Git in a work tree, where it runs the project's filters and merge drivers. */
+  filter: { withheld: 'keys', inCallersSandbox: false },
+  notifier: { withheld: 'nothing', inCallersSandbox: true },
+  /** A notifier as HEAD has it, which a sandboxed agent cannot have changed. */
+  committed_notifier: { withheld: 'nothing', inCallersSandbox: false },
+  /** The user's own `before_turn` or `publish` command. */
+  step: { withheld: 'nothing', inCallersSandbox: false },
+} as const satisfies Record<string, Trust>;
+
+export type Role = keyof typeof ROLES;
