@@ -28,25 +28,6 @@ function shapeOf(schema) {
   return Object.fromEntries(Object.entries(schema.properties).map(([key, value]) => [key, shapeOf(value)]));
 }
 
-/** What format 1 lacks of a schema, or nothing. See src/core/format.ts. */
-function additionsOf(schema, known) {
-  if (schema['x-format'] && 'default' in schema)
-    throw new Error(`A field with x-format cannot have a default: ${JSON.stringify(schema)}`);
-  const inner = schema.$ref ? known[refName(schema)] : schema.items;
-  const children = schema.propertyNames ? { '*': schema.additionalProperties } : (schema.properties ?? {});
-  const fields = Object.entries(children).flatMap(([key, child]) => {
-    const found = additionsOf(child, known);
-    return found ? [[key, found]] : [];
-  });
-  const additions = {
-    ...(inner && additionsOf(inner, known)),
-    ...(schema['x-format'] && { since: schema['x-format'] }),
-    ...(schema['x-format-values'] && { values: schema['x-format-values'] }),
-    ...(fields.length > 0 && { fields: Object.fromEntries(fields) }),
-  };
-  return Object.keys(additions).length > 0 ? additions : undefined;
-}
-
 /** Validation fills in defaults, so a field that has one is always there for the type checker. */
 function forTypes(_key, schema) {
   if (schema?.$ref) {
@@ -76,12 +57,11 @@ function validator(name) {
   const code = standalone(ajv, ajv.compile(JSON.parse(bare)))
     .replace(/schemaPath:"[^"]*",/g, '')
     .replace(/export const validate =/, 'const validate =');
-  const additions = STORED.includes(name) ? additionsOf(schema, schema.definitions) : undefined;
   return `// @ts-nocheck
 import type { Format } from '../core/shape.ts';
 import type { ${schema.title} } from './types.ts';
 ${code.replace(/export default \w+;/, '')}
-export default { validate, shape: ${JSON.stringify(shapeOf(schema))}, additions: ${JSON.stringify(additions)} } as Format<${schema.title}>;
+export default { validate, shape: ${JSON.stringify(shapeOf(schema))} } as Format<${schema.title}>;
 `;
 }
 

@@ -1,4 +1,4 @@
-import { FIRST_FORMAT } from './format.ts';
+import { FORMAT } from './format.ts';
 import { hash } from './ids.ts';
 import { emptyGoalState, type Goal, type GoalState, type State, type StateProblem } from './model.ts';
 
@@ -66,7 +66,7 @@ export function eachRecord(state: State, visit: (path: string, kind: LiveKind, r
 
 /** Builds a state from valid records, given as JSON by path. It shares nothing with any other. */
 export function assemble(records: Map<string, string>, known: StateProblem[]): State {
-  const state: State = { settings: { format: FIRST_FORMAT }, goals: new Map(), problems: [...known] };
+  const state: State = { settings: { format: FORMAT }, goals: new Map(), problems: [...known] };
   const goals = new Map<string, GoalState>();
   // Every command runs this for every live record, so a folder of many is located only once.
   const folders = new Map<string, Map<string, unknown>>();

@@ -1,5 +1,4 @@
 import hints from '../generated/hints.ts';
-import type { Additions } from './format.ts';
 
 /** The outline of a schema: keys in their fixed order (`*` for a map), down to scalars. `lower` ignores letter case. */
 export type Shape = 'any' | 'lower' | { [key: string]: Shape };
@@ -14,7 +13,6 @@ interface SchemaError {
 export interface Format<T> {
   validate: ((value: unknown) => value is T) & { errors?: SchemaError[] | null };
   shape: Shape;
-  additions?: Additions;
 }
 
 export interface ShapeFault {

@@ -1,9 +1,11 @@
+import { FORMAT } from '../core/format.ts';
 import { locate, receiptPath } from '../core/layout.ts';
 import type { Receipt, StateProblem } from '../core/model.ts';
 import type { Git } from '../git/git.ts';
 import { changesDigest } from './commit.ts';
 import { isAppendOnly, judgeEdit, REWRITES } from './edits.ts';
 import { splitBucket } from './history.ts';
+import { formatAt } from './load.ts';
 import { mainline, type StateCommit, textsOf } from './mainline.ts';
 import { FORMATS } from './records.ts';
 import { fromYaml } from './yaml.ts';
@@ -42,17 +44,18 @@ export interface Audit {
 class Auditor {
   readonly byHand = new Map<string, StateCommit>();
   readonly reverts = new Map<string, string>();
-  /** Files that hold a fault, with the text that they should have. */
-  readonly spoiled = new Map<string, { good?: string; problems: StateProblem[] }>();
+  /** Files that hold a fault, with the text that they should have and its format. */
+  readonly spoiled = new Map<string, { good?: string; format: number; problems: StateProblem[] }>();
 
   constructor(private readonly git: Git) {}
 
   handCommit(commit: StateCommit, textOf: Texts) {
     this.byHand.set(commit.revision, commit);
+    const format = commit.parent ? formatAt(this.git, commit.parent) : FORMAT;
     for (const [file, { before, after }] of commit.changes) {
       const [old, text, spoiled] = [textOf(before), textOf(after), this.spoiled.get(file)];
-      if (spoiled && !judgeEdit(file, spoiled.good, text)) this.spoiled.delete(file);
-      else this.blame(commit, old, judgeEdit(file, old, text));
+      if (spoiled && !judgeEdit(file, spoiled.good, text, spoiled.format)) this.spoiled.delete(file);
+      else this.blame(commit, old, judgeEdit(file, old, text, format), format);
     }
   }
 
@@ -89,9 +92,9 @@ class Auditor {
     return files;
   }
 
-  private blame(commit: StateCommit, good: string | undefined, problem: StateProblem | undefined) {
+  private blame(commit: StateCommit, good: string | undefined, problem: StateProblem | undefined, format = FORMAT) {
     if (!problem) return;
-    const spoiled = this.spoiled.get(problem.file) ?? { good, problems: [] };
+    const spoiled = this.spoiled.get(problem.file) ?? { good, format, problems: [] };
     spoiled.problems.push({ ...problem, commit: commit.revision });
     this.spoiled.set(problem.file, spoiled);
     this.byHand.set(commit.revision, commit);

@@ -1,13 +1,12 @@
 import type { Draft } from '../core/draft.ts';
 import { invalid } from '../core/errors.ts';
-import { formatNeeded } from '../core/format.ts';
 import { rejectViolation, violationIn } from '../core/invariants.ts';
-import { donePath, eachRecord, evidencePath, locate, type RecordLocation, SETTINGS_PATH } from '../core/layout.ts';
-import { faultIn, ordered } from '../core/shape.ts';
+import { donePath, eachRecord, evidencePath, locate, type RecordLocation } from '../core/layout.ts';
+import { faultIn } from '../core/shape.ts';
 import type { Files } from './commit.ts';
 import { CredentialGuard } from './credentials.ts';
 import { joinBucket, type StoredHistory, splitBucket } from './history.ts';
-import { formatOf } from './records.ts';
+import { asJson, formatOf } from './records.ts';
 import type { Snapshot } from './snapshot.ts';
 import { LIMITS, toYaml } from './yaml.ts';
 
@@ -32,18 +31,13 @@ export function checkedYaml(
   return text;
 }
 
-const asJson = (kind: RecordLocation['kind'], record: object) => JSON.stringify(ordered(record, formatOf(kind).shape));
-
 export interface Changes {
   files: Files;
   /** The snapshot that the files lead to, short of its revision. */
   next: Omit<Snapshot, 'revision'>;
 }
 
-/**
- * Finds what a draft changed by comparing it with its snapshot, so that no rule has to report its own writes. If a
- * changed record needs a newer format than the state has, the draft's settings move to it as one more change.
- */
+/** Finds what a draft changed by comparing it with its snapshot, so that no rule has to report its own writes. */
 export function changesIn(
   tx: Draft,
   base: Snapshot,
@@ -53,12 +47,7 @@ export function changesIn(
   const files: Files = new Map();
   const records = new Map(base.records);
   const seen = new Set<string>();
-  const { settings } = tx.state;
-  let format = settings.format;
-  const stored = (kind: RecordLocation['kind'], record: object, old?: string) => {
-    format = Math.max(format, formatNeeded(record, formatOf(kind).additions));
-    return checkedYaml(kind, record, old, guard);
-  };
+  const stored = (kind: RecordLocation['kind'], record: object, old?: string) => checkedYaml(kind, record, old, guard);
   eachRecord(tx.state, (path, kind, record) => {
     const old = base.records.get(path);
     if (old !== undefined) seen.add(path);
@@ -98,10 +87,5 @@ export function changesIn(
   }
   for (const { path, record } of appends)
     files.set(path, (files.get(path) ?? history.text(path)) + joinBucket([stored('evidence', record)]));
-  if (format > settings.format) {
-    settings.format = format;
-    files.set(SETTINGS_PATH, checkedYaml('settings', settings, '', guard));
-    records.set(SETTINGS_PATH, asJson('settings', settings));
-  }
   return { files, next: { ...base, records, settled: [...settled] } };
 }

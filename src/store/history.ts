@@ -1,9 +1,10 @@
 import type { History } from '../core/draft.ts';
 import { EXIT, LoopxError } from '../core/errors.ts';
-import { bucketPaths, donePath, receiptPath } from '../core/layout.ts';
+import { declaredFormat } from '../core/format.ts';
+import { bucketPaths, donePath, type HistoryKind, receiptPath, SETTINGS_PATH } from '../core/layout.ts';
 import type { Evidence, Receipt, Todo } from '../core/model.ts';
-import type { Format } from '../core/shape.ts';
-import { FORMATS } from './records.ts';
+import { formatOf } from './records.ts';
+import { upgradeOf } from './upgrade/read.ts';
 import { fromYaml } from './yaml.ts';
 
 /** Reads files of one revision by path. */
@@ -46,8 +47,9 @@ export class StoredHistory implements History {
     private readonly readAllGoals?: () => Map<string, string>,
   ) {}
 
+  /** The settings come along with the first read, since they say which format the buckets are in. */
   load(paths: string[]) {
-    const missing = paths.filter((path) => !this.texts.has(path));
+    const missing = [...paths, SETTINGS_PATH].filter((path) => !this.texts.has(path));
     for (const [index, text] of this.read(missing).entries()) this.texts.set(missing[index] as string, text);
   }
 
@@ -94,29 +96,30 @@ export class StoredHistory implements History {
     const document = this.documents(path).get(id);
     const todo =
       this.todos.get(`${goal}/${id}`) ??
-      (document === undefined ? undefined : this.parse(FORMATS.done, path, document));
+      (document === undefined ? undefined : this.parse<Todo>('done', path, document));
     if (todo) this.todos.set(`${goal}/${id}`, todo);
     return todo;
   }
 
   receipt(opId: string): Receipt | undefined {
     const document = this.documents(receiptPath(opId)).get(opId);
-    return document === undefined ? undefined : this.parse(FORMATS.receipts, receiptPath(opId), document);
+    return document === undefined ? undefined : this.parse<Receipt>('receipts', receiptPath(opId), document);
   }
 
-  allFinished = (goal: string): Todo[] => this.all(FORMATS.done, `goals/${goal}/done`);
-  allEvidence = (goal: string): Evidence[] => this.all(FORMATS.evidence, `goals/${goal}/evidence`);
-  allReceipts = (): Receipt[] => this.all(FORMATS.receipts, 'receipts');
+  allFinished = (goal: string): Todo[] => this.all('done', `goals/${goal}/done`);
+  allEvidence = (goal: string): Evidence[] => this.all('evidence', `goals/${goal}/evidence`);
+  allReceipts = (): Receipt[] => this.all('receipts', 'receipts');
 
-  private all<T>(format: Format<T>, folder: string): T[] {
+  private all<T>(kind: HistoryKind, folder: string): T[] {
     return this.loadFolder(folder).flatMap((path) =>
-      [...splitBucket(this.text(path)).values()].map((document) => this.parse(format, path, document)),
+      [...splitBucket(this.text(path)).values()].map((document) => this.parse<T>(kind, path, document)),
     );
   }
 
-  private parse<T>(format: Format<T>, file: string, document: string): T {
-    const parsed = fromYaml(format, document);
-    if ('value' in parsed) return parsed.value;
+  private parse<T>(kind: HistoryKind, file: string, document: string): T {
+    const format = declaredFormat(this.text(SETTINGS_PATH));
+    const parsed = fromYaml(formatOf(kind), document, upgradeOf(kind, format));
+    if ('value' in parsed) return parsed.value as T;
     const line = this.text(file).slice(0, this.text(file).indexOf(document)).split('\n').length + parsed.line - 1;
     throw new LoopxError('blocked_health', `${file}:${line}: ${parsed.message}`, {
       exit: EXIT.refused,

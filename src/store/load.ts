@@ -1,3 +1,4 @@
+import { declaredFormat, FORMAT } from '../core/format.ts';
 import { violationIn } from '../core/invariants.ts';
 import { assemble, donePath, isLive, locate, recordPath, SETTINGS_PATH } from '../core/layout.ts';
 import type { StateProblem } from '../core/model.ts';
@@ -6,14 +7,17 @@ import { type Git, gitMessage } from '../git/git.ts';
 import { isPartial, type Repo } from '../git/repo.ts';
 import { storageError } from '../system/storage-error.ts';
 import { type ReadFiles, StoredHistory } from './history.ts';
-import { parseRecord } from './records.ts';
+import { asJson, parseRecord } from './records.ts';
 import { problemsOf, type Snapshot } from './snapshot.ts';
+import { upgradeGoals } from './upgrade/read.ts';
 import { lineOf } from './yaml.ts';
 
 export const filesAt =
   (git: Git, revision: string): ReadFiles =>
   (paths) =>
     git.blobs(paths.map((path) => `${revision}:${path}`));
+
+export const formatAt = (git: Git, revision: string) => declaredFormat(filesAt(git, revision)([SETTINGS_PATH])[0]);
 
 /** Every bucket of finished Todos and evidence at a revision, read with two processes. */
 export function goalHistoryAt(git: Git, revision: string): Map<string, string> {
@@ -28,6 +32,9 @@ export function goalHistoryAt(git: Git, revision: string): Map<string, string> {
 
 const isLivePath = (path: string) => isLive(locate(path)?.kind ?? 'done');
 
+const formatAfter = (base: Snapshot | undefined, texts: Map<string, string | undefined>) =>
+  base && !texts.has(SETTINGS_PATH) ? base.format : declaredFormat(texts.get(SETTINGS_PATH));
+
 /** Applies changed files to an earlier snapshot, or to none. `texts` has every changed path; only live records need their text. */
 export function buildSnapshot(
   revision: string,
@@ -35,11 +42,12 @@ export function buildSnapshot(
   texts: Map<string, string | undefined>,
   read: ReadFiles,
 ): Snapshot {
+  const format = formatAfter(base, texts);
   const records = new Map(base?.records);
   const faults = (base?.faults ?? []).filter(({ file }) => !texts.has(file));
   for (const [path, text] of texts) {
     records.delete(path);
-    const parsed = text === undefined ? undefined : parseRecord(path, text);
+    const parsed = text === undefined ? undefined : parseRecord(path, text, format);
     if (parsed && 'record' in parsed) records.set(path, JSON.stringify(parsed.record));
     else if (parsed) faults.push(parsed.problem);
   }
@@ -47,6 +55,7 @@ export function buildSnapshot(
     faults.push({ file: SETTINGS_PATH, line: 1, message: 'the file is missing, so this is no state branch' });
   }
   faults.sort((a, b) => (a.file < b.file ? -1 : 1));
+  if (format < FORMAT) upgradeGoals(records, faults, asJson);
 
   const history = new StoredHistory(read);
   const known = new Set(base?.settled);
@@ -67,11 +76,11 @@ export function buildSnapshot(
       recordPath(kind, goal, id);
     violations.push({ goal, file, line: lineOf(read([file])[0] ?? '', [field]), message });
   }
-  return { revision, records, faults, violations, settled: [...settled] };
+  return { revision, format, records, faults, violations, settled: [...settled] };
 }
 
 /** The blob at each path that differs between two revisions, or `undefined` where it is gone. */
-async function changedBlobs(
+export async function changedBlobs(
   git: Git,
   from: string | undefined,
   to: string,
@@ -100,6 +109,8 @@ async function fetchMissing({ git, config }: Repo, revision: string) {
 /** Reads what changed since `base`, or everything that is live when `base` is of no use. */
 export async function loadSnapshot(repo: Repo, revision: string, base: Snapshot | undefined): Promise<Snapshot> {
   const { git } = repo;
+  // An upgrade moves facts between records, so an older state is always read whole.
+  if (base && base.format < FORMAT) return loadSnapshot(repo, revision, undefined);
   if (isPartial(repo)) await fetchMissing(repo, revision);
   const changed = await changedBlobs(git, base?.revision, revision);
   if (!changed && base) return loadSnapshot(repo, revision, undefined);
@@ -110,6 +121,7 @@ export async function loadSnapshot(repo: Repo, revision: string, base: Snapshot 
     if (text === undefined) throw storageError(`the object for ${live[index]?.path} is missing`);
     texts.set(live[index]?.path as string, text);
   }
+  if (base && formatAfter(base, texts) < FORMAT) return loadSnapshot(repo, revision, undefined);
   const snapshot = buildSnapshot(revision, base, texts, filesAt(git, revision));
   for (const problem of problemsOf(snapshot).slice(0, 20)) {
     problem.commit =

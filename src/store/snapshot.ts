@@ -4,6 +4,8 @@ import { readCache, writeCache } from './cache.ts';
 /** The live state at one revision, parsed and validated. It never changes; drafts are built from it. */
 export interface Snapshot {
   revision: string;
+  /** The format in which it is stored. Its records here are in today's. */
+  format: number;
   /** Each valid live record as JSON, by path. */
   records: Map<string, string>;
   /** Files that break their schema. */

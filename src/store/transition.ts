@@ -1,10 +1,11 @@
 import type { Draft } from '../core/draft.ts';
 import { refused } from '../core/errors.ts';
-import { declaredFormat } from '../core/format.ts';
-import { locate, SETTINGS_PATH } from '../core/layout.ts';
+import { FORMAT } from '../core/format.ts';
+import { locate } from '../core/layout.ts';
 import { unique } from '../core/model.ts';
 import { byAgent } from '../core/people.ts';
 import { inNextPush } from './batch.ts';
+import type { Chain } from './chain.ts';
 import { changesIn } from './changes.ts';
 import { type Files, writeCommits } from './commit.ts';
 import { CredentialGuard } from './credentials.ts';
@@ -23,20 +24,17 @@ export interface Transition<R> {
   effect: 'written' | 'unchanged' | 'replayed';
 }
 
-/** Refuses a move to a newer format that the GitHub workflow could not read. */
-async function checkUpgrade(store: Store, { files, history, warnings }: Change) {
-  const settings = files.get(SETTINGS_PATH);
-  if (!settings || !history || declaredFormat(settings) <= declaredFormat(history.text(SETTINGS_PATH))) return;
-  const { requireWorkflowReads } = await import('./upgrade.ts');
-  const found = await requireWorkflowReads(store, declaredFormat(settings));
-  warnings?.push(...found);
-}
-
 /** Commits files with their receipt, on top of the first parent. No branch moves. */
 export async function commitWithReceipt(store: Store, op: Operation, change: Change & { parents: string[] }) {
   const { repo } = store;
-  await checkUpgrade(store, change);
   return writeCommits(repo, change.parents, [withReceipt(repo, op, change)], change.warnings)[0] as string;
+}
+
+/** Begins a chain on an older state with the commit that upgrades it. */
+export async function addUpgrade(store: Store, chain: Chain, op: Operation, warnings: string[]) {
+  const { UPGRADE_WARNING, upgradeCommit } = await import('./upgrade/write.ts');
+  chain.add(await upgradeCommit(store.repo, chain.state, op), { ...chain.state, format: FORMAT });
+  warnings.push(UPGRADE_WARNING);
 }
 
 /** The first result of an operation that has been done, as of its own commit. */
@@ -82,7 +80,7 @@ export function transition<R extends object>(
   { repeatable = true } = {},
 ): Promise<Transition<R>> {
   return inNextPush<Transition<R>>(store, op, async (chain) => {
-    const history = chain.history();
+    let history = chain.history();
     const replayed = repeatable && history.receipt(op.opId) && (await replay<R>(store, op, chain.revision(), history));
     if (replayed) return () => replayed;
     const context = op.context();
@@ -90,13 +88,18 @@ export function transition<R extends object>(
     const result = decide(tx);
     const { records } = chain.state;
     const byPerson = op.asPerson && context.actor.kind === 'person' && !byAgent(context.actor);
-    const guard = new CredentialGuard(() => [...records.values(), ...history.textsRead()], byPerson, op.secrets);
+    const newGuard = () =>
+      new CredentialGuard(() => [...records.values(), ...history.textsRead()], byPerson, op.secrets);
+    if (chain.state.format < FORMAT && changesIn(tx, chain.state, history, newGuard()).files.size > 0) {
+      await addUpgrade(store, chain, op, tx.warnings);
+      history = chain.history();
+    }
+    const guard = newGuard();
     const { files, next } = changesIn(tx, chain.state, history, guard);
     const effect = files.size > 0 ? 'written' : 'unchanged';
     if (effect === 'written') {
       const { events, warnings } = tx;
       const change = { files, history, events, context, todos: changedTodos(tx, files), result, warnings, guard };
-      await checkUpgrade(store, change);
       chain.add(withReceipt(store.repo, op, change), next, op.refs);
       warnings.push(...guard.warnings);
     }

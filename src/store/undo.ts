@@ -1,3 +1,4 @@
+import { FORMAT } from '../core/format.ts';
 import { isLive, locate } from '../core/layout.ts';
 import { mergeFields } from '../core/proposal/fields.ts';
 import { withoutFacts } from '../core/protected.ts';
@@ -6,9 +7,10 @@ import type { Git } from '../git/git.ts';
 import type { Files } from './commit.ts';
 import { fieldsIn, isAppendOnly } from './edits.ts';
 import { joinBucket, splitBucket } from './history.ts';
-import { filesAt } from './load.ts';
+import { filesAt, formatAt } from './load.ts';
 import { type StateCommit, textsOf } from './mainline.ts';
 import { formatOf } from './records.ts';
+import { upgradedText } from './upgrade/text.ts';
 import { toYaml } from './yaml.ts';
 
 type Text = string | undefined;
@@ -22,16 +24,22 @@ function undoBucket(before: Text, after: Text, today: Text): Text {
 }
 
 /** One file without one commit's change to it. What was written to it since then stays. */
-function undoFile(file: string, before: Text, after: Text, today: Text, keepNew: boolean): Text {
+function undoFile(
+  file: string,
+  before: Text,
+  after: Text,
+  today: Text,
+  { keepNew, format }: { keepNew: boolean; format: number },
+): Text {
   const kind = locate(file)?.kind;
   const adopted = keepNew && before === undefined && kind && isLive(kind);
   if (!kind || (today === after && !adopted)) return before;
   if (isAppendOnly(file) && today?.startsWith(after ?? '')) return (before ?? '') + today.slice(after?.length);
   if (!isLive(kind)) return undoBucket(before, after, today);
-  const [bad, now] = [fieldsIn(file, after), fieldsIn(file, today)];
+  const [bad, now] = [fieldsIn(file, after, format), fieldsIn(file, today, format)];
   if (!now) return today === undefined ? today : before;
   if (!bad) return today;
-  const { merged } = mergeFields(bad, fieldsIn(file, before) ?? withoutFacts(kind, bad), now);
+  const { merged } = mergeFields(bad, fieldsIn(file, before, format) ?? withoutFacts(kind, bad), now);
   return faultIn(formatOf(kind), merged) ? today : toYaml(formatOf(kind), merged);
 }
 
@@ -40,7 +48,12 @@ function undoFile(file: string, before: Text, after: Text, today: Text, keepNew:
  * because later work may name them.
  */
 export function undoneFiles(git: Git, head: string, commits: StateCommit[], { keepNew = false } = {}): Files {
-  const changes = commits.toReversed().flatMap((commit) => [...commit.changes]);
+  const format = formatAt(git, head);
+  const changes = commits.toReversed().flatMap(({ parent, changes }) => {
+    // What was edited before the state was upgraded is put back in today's format.
+    const from = parent && format === FORMAT ? formatAt(git, parent) : FORMAT;
+    return [...changes].map(([file, oids]) => [file, oids, from] as const);
+  });
   const textOf = textsOf(
     git,
     changes.map(([, oids]) => oids),
@@ -49,9 +62,10 @@ export function undoneFiles(git: Git, head: string, commits: StateCommit[], { ke
   const paths = [...new Set(changes.map(([file]) => file))].filter((file) => !file.includes('\n'));
   const today: Files = new Map(filesAt(git, head)(paths).map((text, index) => [paths[index] as string, text]));
   const files: Files = new Map();
-  for (const [file, { before, after }] of changes) {
+  for (const [file, oids, from] of changes) {
+    const [before, after] = [oids.before, oids.after].map((oid) => upgradedText(file, textOf(oid), from));
     const current = files.has(file) ? files.get(file) : today.get(file);
-    files.set(file, undoFile(file, textOf(before), textOf(after), current, keepNew));
+    files.set(file, undoFile(file, before, after, current, { keepNew, format }));
   }
   return new Map(
     [...files].filter(([file, text]) =>

@@ -11,8 +11,11 @@ export type ParsedYaml<T> = { value: T } | { line: number; message: string };
 /** Block style and a fixed key order keep a transition to a diff of a few lines. */
 export const toYaml = <T>(format: Format<T>, value: T) => stringifyYaml(ordered(value, format.shape, true));
 
-/** Parses and validates one stored record, and fills in its defaults. Files that people type are read in app/input. */
-export function fromYaml<T>(format: Format<T>, stored: string): ParsedYaml<T> {
+/**
+ * Parses and validates one stored record, and fills in its defaults. `upgrade` changes it before it is validated.
+ * Files that people type are read in app/input.
+ */
+export function fromYaml<T>(format: Format<T>, stored: string, upgrade?: (record: unknown) => void): ParsedYaml<T> {
   const text = normalized(stored);
   let values: unknown[];
   try {
@@ -22,6 +25,7 @@ export function fromYaml<T>(format: Format<T>, stored: string): ParsedYaml<T> {
     throw error;
   }
   if (values.length > 1) return { line: 1, message: 'the file holds several YAML documents; join them into one' };
+  upgrade?.(values[0]);
   const fault = faultIn(format, values[0]);
   return fault
     ? { line: lineOf(text, fault.path), message: fault.message }

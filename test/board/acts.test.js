@@ -91,7 +91,7 @@ test('where answers come only from GitHub, the board takes none', async () => {
   const { repo, world } = await project({ remote: true });
   const board = await served(repo);
   const form = formOf(await board.view(), 'answer');
-  world.byHand({ 'loopx.yaml': 'format: 1\ngithub:\n  answers: github-only\n' });
+  world.byHand({ 'loopx.yaml': 'format: 3\ngithub:\n  answers: github-only\n' });
   expect(await board.view()).not.toContain('name="choice"');
   for (const act of ['answer', 'correct'])
     expect((await board.act({ ...form, act, choice: 'code' })).body).toContain('only as GitHub comments');

@@ -50,16 +50,11 @@ it('setup edits the config, pushes the program, and says what is left to do; lat
   expect([env.GITHUB_TOKEN, run]).toEqual([expect.stringContaining('loopx-app'), expect.stringMatching(/ 50m$/)]);
 });
 
-it('over the runner of the last release, setup writes the files and says when to set the label', async () => {
-  const files = { '.github/loopx/runner.cjs': '// The first release.\n' };
+it('over the runner of an older release, setup writes the files and the label', async () => {
+  const files = { '.github/loopx/runner.cjs': '// An older release.\n' };
   const { repo } = await scene({ notify: false, files, plan: null });
-  const first = await repo.ok('github setup --label loopx --budget 5');
-  expect([first.github.label, first.next]).toEqual([
-    undefined,
-    expect.arrayContaining(['loopx github setup --label loopx']),
-  ]);
+  expect((await repo.ok('github setup --label loopx --budget 5')).github.label).toBe('loopx');
   repo.push({});
-  expect(await repo.ok('github setup --label loopx')).toMatchObject({ github: { label: 'loopx' }, files: [] });
   expect((await repo.text('github setup')).out).toMatch(/No agent runs on Actions.*loopx run --all/);
 });
 

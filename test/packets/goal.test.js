@@ -69,10 +69,6 @@ describe('the audit', () => {
     expect(gate.question).toMatch(
       /Met: it printed \{\}.*Met: exit 2.*Is fast\n {2}Not tried.*branch work.*a\.js.*git diff x y/s,
     );
-    expect(
-      goal.look((_, g) => g.goal.audit),
-      'findings alone need no format 2',
-    ).toBeUndefined();
 
     await goal.person.call(answerGate, { id: gate.id, choice: 'approve' });
     expect(goal.look((_, g) => itemsToTry(g))).toEqual([]);
@@ -87,10 +83,9 @@ describe('the audit', () => {
     for (const item of [1, 2, 3]) expect(packet).toContain(`end-${item}`);
   });
 
-  test('in format 2 the findings stay on the Goal', async () => {
+  test('the findings stay on the Goal', async () => {
     const { goal, one } = await givenFinished();
     await one.write((tx, g) => {
-      tx.state.settings.format = 2;
       return auditGoal(tx, g, CODE, [], { met: ['1: fine', '2: fine'] });
     });
     expect(goal.look((_, g) => g.goal.audit)).toMatchObject({

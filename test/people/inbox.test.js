@@ -59,7 +59,7 @@ test('status --for prints the inbox, with the commands that answer', async () =>
 
 test('a login that is told about questions has those for roles, and a broken Goal is in the inbox too', async () => {
   const { repo, world } = await project({ remote: true });
-  world.byHand({ 'loopx.yaml': 'format: 1\ngithub:\n  notify: [on-call]\n', 'goals/broken/goal.yaml': 'id: [' });
+  world.byHand({ 'loopx.yaml': 'format: 3\ngithub:\n  notify: [on-call]\n', 'goals/broken/goal.yaml': 'id: [' });
   const { inbox } = await repo.ok('status --for on-call');
   expect(inbox.map(({ goal_id }) => goal_id).sort()).toEqual(['broken', 'ship']);
 });

@@ -17,8 +17,8 @@ function proposed({ machine, id: goalId }, plan) {
     .map(([file, text]) => ({
       file,
       ...locate(file),
-      before: fieldsIn(file, machine.files.get(file)),
-      after: fieldsIn(file, text),
+      before: fieldsIn(file, machine.files.get(file), machine.snapshot.format),
+      after: fieldsIn(file, text, machine.snapshot.format),
     }))
     .filter(({ kind }) => kind !== 'progress');
 }

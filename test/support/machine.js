@@ -21,7 +21,7 @@ export function seededRandom() {
 }
 
 export class Machine {
-  files = new Map([['loopx.yaml', 'format: 1\n']]);
+  files = new Map([['loopx.yaml', 'format: 3\n']]);
   read = (paths) => paths.map((path) => this.files.get(path));
   commits = 0;
   time = Date.parse('2030-01-01T00:00Z');

@@ -1,13 +1,15 @@
 import type { Draft } from '../../core/draft.ts';
 import { messageOf, refused } from '../../core/errors.ts';
+import { FORMAT } from '../../core/format.ts';
 import { locate } from '../../core/layout.ts';
 import { describeProblem, unique } from '../../core/model.ts';
 import { byAgent, requirePerson } from '../../core/people.ts';
 import { settle } from '../../core/settle.ts';
 import { shellWord } from '../../core/text.ts';
 import { moveBranch, PROPOSALS } from '../../store/branches.ts';
+import { Chain } from '../../store/chain.ts';
 import { changesIn } from '../../store/changes.ts';
-import { commitWithReceipt, replay } from '../../store/transition.ts';
+import { addUpgrade, commitWithReceipt, replay } from '../../store/transition.ts';
 import type { Session, Written } from '../session/session.ts';
 import { advanceState } from './advance.ts';
 import { aboutCommit, baseOf, findProposal, type ProposalInput } from './find.ts';
@@ -49,11 +51,21 @@ export async function acceptProposal(session: Session, input: ProposalInput): Pr
       tx.emit(undefined, 'proposal_accepted', { name, summary });
       for (const change of lines) tx.emit(undefined, 'proposed_change_applied', { change });
       settle(tx);
-      const history = await store.history(head);
-      const { files } = changesIn(tx, await store.snapshot(head), history);
+      const chain = new Chain(store.repo, await store.snapshot(head), []);
+      if (chain.state.format < FORMAT) await addUpgrade(store, chain, op, tx.warnings);
+      const history = chain.history();
+      const { files } = changesIn(tx, chain.state, history);
       const todos = [...files.keys()].map(locate).flatMap((place) => (place?.kind === 'todos' && place.id) || []);
       const { events, context } = tx;
-      const change = { parents: [head, proposal.head], files, history, events, context, todos: unique(todos), result };
+      const change = {
+        parents: [chain.revision(), proposal.head],
+        files,
+        history,
+        events,
+        context,
+        todos: unique(todos),
+        result,
+      };
       const commit = await commitWithReceipt(store, op, { ...change, warnings: tx.warnings });
       return { commit, value: { revision: commit, written: tx, ...result } };
     },

@@ -1,7 +1,7 @@
 import type { Draft } from '../../core/draft.ts';
 import { invalid, refused } from '../../core/errors.ts';
 import { chosenId } from '../../core/ids.ts';
-import { locate, SETTINGS_PATH } from '../../core/layout.ts';
+import { locate } from '../../core/layout.ts';
 import { clip, oneLine } from '../../core/text.ts';
 import { STATE_REF } from '../../store/authority.ts';
 import { headOf, moveBranch, PROPOSALS } from '../../store/branches.ts';
@@ -27,8 +27,6 @@ export type OpenProposalInput = PlanSource & {
 /** Every transition changes `updated_at`, so a proposal that changed it too would rarely merge as text. */
 function planFiles(tx: Draft, base: Snapshot, history: StoredHistory): Files {
   const { files, next } = changesIn(tx, base, history);
-  // The format moves only when the proposal is accepted.
-  files.delete(SETTINGS_PATH);
   for (const [path, text] of files) {
     const [old, now, kind] = [base.records.get(path), next.records.get(path), locate(path)?.kind];
     if (text && old && now && (kind === 'todos' || kind === 'goal'))

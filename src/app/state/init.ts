@@ -1,6 +1,6 @@
 import { EXIT, invalid, LoopxError, refused } from '../../core/errors.ts';
 import type { StateEvent } from '../../core/events/events.ts';
-import { FIRST_FORMAT } from '../../core/format.ts';
+import { FORMAT } from '../../core/format.ts';
 import { SETTINGS_PATH } from '../../core/layout.ts';
 import { redacted } from '../../core/secrets.ts';
 import { shellWord } from '../../core/text.ts';
@@ -89,7 +89,7 @@ async function firstCommit(session: Session, store: Store, input: InitInput, opI
   const files = new Map([
     ['.gitattributes', ATTRIBUTES],
     ['README.md', README],
-    [SETTINGS_PATH, `format: ${FIRST_FORMAT}\n`],
+    [SETTINGS_PATH, `format: ${FORMAT}\n`],
   ]);
   const op = { ...session.operation('init', input), opId };
   const warnings: string[] = [];

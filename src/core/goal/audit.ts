@@ -4,7 +4,6 @@ import { acceptanceChecks } from '../checks.ts';
 import type { Draft } from '../draft.ts';
 import { invalid } from '../errors.ts';
 import { recordEvidence } from '../evidence.ts';
-import { FIRST_FORMAT } from '../format.ts';
 import { gatesAbout } from '../gate/ask.ts';
 import { isRejected } from '../gate/blocking.ts';
 import { derivedId } from '../ids.ts';
@@ -91,14 +90,13 @@ export function matchFindings(g: GoalState, typed: TypedFindings): Finding[] {
 export const verdictInWords = (finding: Finding | undefined) =>
   !finding ? 'Not tried' : finding.met === undefined ? 'No verdict' : finding.met ? 'Met' : MARK.notMet;
 
-/** Findings are a model's word, so they are observations. They never move a state to format 2 by themselves. */
+/** Findings are a model's word, so they are observations. */
 export function recordFindings(tx: Draft, g: GoalState, findings: Finding[], { commit, tree }: Code) {
   for (const finding of findings) {
     const summary = findingInWords(finding, verdictInWords(finding));
     recordEvidence(tx, g, { tier: 'observation', summary, commit, tree });
   }
-  const canStore = tx.state.settings.format > FIRST_FORMAT || !!g.goal.into;
-  if (findings.length && canStore) g.goal.audit = { by: tx.actor.id, at: tx.now, commit, findings };
+  if (findings.length) g.goal.audit = { by: tx.actor.id, at: tx.now, commit, findings };
   else if (!isConfirmed(g)) g.goal.audit = undefined;
 }
 

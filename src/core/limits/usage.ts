@@ -17,7 +17,6 @@ export interface TurnUsage extends Usage {
   killed?: boolean;
   /** The agent's program failed, perhaps before it could report. */
   failed?: boolean;
-  /** It was read from a host's output, and no flag or file gave it. Such usage is not stored in a state of format 1. */
   unasked?: boolean;
 }
 
@@ -89,10 +88,9 @@ function addToTotal(g: GoalState, usage: Usage, more: { turns: number; estimated
 }
 
 /** Adds an ended turn to the Goal's total. Returns what it was charged. */
-export function chargeTurn(tx: Draft, g: GoalState, turn: Turn, usage: TurnUsage): Usage | undefined {
+export function chargeTurn(_tx: Draft, g: GoalState, turn: Turn, usage: TurnUsage): Usage | undefined {
   const known = isKnown(usage) ? usageIn(usage) : undefined;
-  const isAskedFor = known && (!usage.unasked || tx.state.settings.format > 1);
-  if (!(isAskedFor || g.progress.usage || g.goal.into || g.goal.budget_usd !== undefined)) return known;
+  if (!(known || g.progress.usage || g.goal.into || g.goal.budget_usd !== undefined)) return known;
   if (turn.charged) {
     // The turn was charged an estimate when it seemed lost. It has reported after all, so its real cost replaces that.
     const estimate = usage.cost_usd === undefined ? 0 : (turn.reserved_usd ?? 0);

@@ -1,7 +1,6 @@
 import { declareEffect, effectsOf } from '../condition/effects.ts';
 import type { Draft } from '../draft.ts';
 import { invalid, refused } from '../errors.ts';
-import { FIRST_FORMAT } from '../format.ts';
 import { askAboutDropped } from '../gate/ask.ts';
 import { redirects } from '../gate/blocking.ts';
 import { type GoalState, type RecentTodo, type Todo, unique } from '../model.ts';
@@ -43,9 +42,7 @@ export function retire(tx: Draft, g: GoalState, todo: Todo, status: RecentTodo['
   for (const effect of effectsOf(g, todo)) g.effects.delete(effect.id);
   fenceTurns(g, todo, `"${todo.id}" is ${status}`, tx.actor);
   const { id, self_reported, branch } = todo;
-  // Format 1 has no field for the label, and a state is not moved to format 2 only for that.
-  const isPastFirstFormat = tx.state.settings.format > FIRST_FORMAT || !!todo.added_tests?.length;
-  const proof = isPastFirstFormat ? todoLabel(todo) : undefined;
+  const proof = todoLabel(todo);
   g.progress[status] += 1;
   g.progress.recent = [
     ...g.progress.recent,

@@ -2,7 +2,7 @@
 
 import { basename } from 'node:path';
 import type { Session } from '../../../app/session/session.ts';
-import { formatReadBy, NEWEST_FORMAT } from '../../../core/format.ts';
+import { FORMAT, formatReadBy } from '../../../core/format.ts';
 import { RUNNER_PATH, WORKFLOW_PATH } from '../../../core/layout.ts';
 import { listed } from '../../../core/text.ts';
 import { CodeRemote } from '../../../git/code-remote.ts';
@@ -81,9 +81,7 @@ function outdatedParts(
     !woken.includes(workflowPattern(branch)) && `A push to ${branch} does not wake the workflow.`,
     label && !text.includes(quotedLabel(label)) && `The label "${label}" does not wake the workflow.`,
     config.github?.jobs && !/actions: write/.test(text) && 'The workflow may not start agent jobs.',
-    !actionIn(text) &&
-      formatReadBy(runner ?? '') < NEWEST_FORMAT &&
-      `${RUNNER_PATH} is missing, or from an older release.`,
+    !actionIn(text) && formatReadBy(runner ?? '') < FORMAT && `${RUNNER_PATH} is missing, or from an older release.`,
   ].filter((part) => typeof part === 'string' && part !== '') as string[];
 }
 

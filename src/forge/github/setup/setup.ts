@@ -5,12 +5,11 @@ import { parseConfig } from '../../../app/config/parse.ts';
 import { withYamlValues } from '../../../app/input/yaml-edit.ts';
 import type { Session } from '../../../app/session/session.ts';
 import type { Draft } from '../../../core/draft.ts';
-import { invalid, LoopxError, refused } from '../../../core/errors.ts';
+import { invalid, refused } from '../../../core/errors.ts';
 import { WORKFLOW_PATH } from '../../../core/layout.ts';
 import { type Config, type GitHubSettings, same } from '../../../core/model.ts';
 import { requirePerson } from '../../../core/people.ts';
 import { credentialIn } from '../../../core/secrets.ts';
-import { shellWord } from '../../../core/text.ts';
 import { CodeRemote } from '../../../git/code-remote.ts';
 import { pushRefs } from '../../../git/ref-update.ts';
 import { readUserFile } from '../../../system/user-file.ts';
@@ -70,17 +69,6 @@ function configure(tx: Draft, input: SetupInput, config: Config): { github: GitH
   return { github };
 }
 
-/** A label needs format 2, which the runner on the default branch may not read until the new files have replaced it. */
-async function record(session: Session, input: SetupInput, config: Config) {
-  const write = (given: SetupInput) => session.write('github setup', given, (tx) => configure(tx, given, config));
-  try {
-    return { ...(await write(input)), isLabelPending: false };
-  } catch (error) {
-    if (!(error instanceof LoopxError && error.code === 'runner_too_old')) throw error;
-    return { ...(await write({ ...input, label: undefined })), isLabelPending: true };
-  }
-}
-
 async function recentCommits(session: Session, remote: CodeRemote | undefined): Promise<number> {
   const tip = await remote?.fetch(remote.defaultBranch);
   const since = `--since=${new Date(Date.parse(session.now()) - 30 * 86_400_000).toISOString()}`;
@@ -108,7 +96,7 @@ export async function setupGitHub(session: Session, input: SetupInput = {}) {
 
   if (program)
     await pushRefs(repo, (remote ?? (await CodeRemote.read(repo))).name, [{ ref: programRef(program), to: program }]);
-  const { isLabelPending, ...written } = await record(session, input, config);
+  const written = await session.write('github setup', input, (tx) => configure(tx, input, config));
   for (const [path, planned] of changed) {
     mkdirSync(dirname(join(top, path)), { recursive: true });
     writeFileSync(join(top, path), planned);
@@ -118,22 +106,13 @@ export async function setupGitHub(session: Session, input: SetupInput = {}) {
   const paths = [...files.keys(), ...(existsSync(join(top, CONFIG_PATH)) && (text || jobs) ? [CONFIG_PATH] : [])];
   const commit = [`git add ${paths.join(' ')}`, 'git commit -m "Add the loopx workflow"', 'git push'];
   const warnings = [...(written.warnings ?? []), ...advice.warnings];
-  if (isLabelPending)
-    warnings.push(
-      'The label is not set yet, since the runner on the default branch is too old. Push, then set it again.',
-    );
   return {
     ...written,
     files: changed.map(([path]) => path),
     jobs,
     minutes: estimateMinutes(ciWorkflows(top), await recentCommits(session, remote), jobs),
     notes: advice.notes,
-    next: [
-      ...advice.next,
-      ...(changed.length ? commit : []),
-      ...(isLabelPending ? [`loopx github setup --label ${shellWord(settings.label ?? '')}`] : []),
-      'loopx doctor',
-    ],
+    next: [...advice.next, ...(changed.length ? commit : []), 'loopx doctor'],
     warnings: warnings.length ? warnings : undefined,
   };
 }
