@@ -3,7 +3,15 @@
 import { spawnSync } from 'node:child_process';
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { CACHE, CONDA_PACKAGES, findProgram, NPM_EXTRAS, NPM_PACKAGES, SAMPLE_PACKAGES } from './installed.js';
+import {
+  CACHE,
+  CONDA_PACKAGES,
+  findProgram,
+  NPM_EXTRAS,
+  NPM_PACKAGES,
+  NPM_TOOLS,
+  SAMPLE_PACKAGES,
+} from './installed.js';
 
 function run(command, ...args) {
   console.log(`$ ${command} ${args.join(' ')}`);
@@ -48,7 +56,7 @@ const fromDebian = (name) =>
   findProgram(name) !== undefined ||
   (run('apt-get', 'update', '-qq') && run('apt-get', 'install', '-qqy', '--no-install-recommends', name));
 
-const FROM_NPM = { ...NPM_PACKAGES, ...SAMPLE_PACKAGES };
+const FROM_NPM = { ...NPM_PACKAGES, ...NPM_TOOLS, ...SAMPLE_PACKAGES };
 
 function install(name) {
   if (name in CONDA_PACKAGES) return fromConda(name, CONDA_PACKAGES[name]);

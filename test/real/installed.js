@@ -43,10 +43,14 @@ export const CONDA_PACKAGES = {
   act: 'act',
   gitea: 'gitea',
   pytest: 'pytest',
+  go: 'go-nocgo',
   'detect-private-key': 'pre-commit-hooks',
   fish: 'fish',
   zsh: 'zsh',
 };
+
+/** The npm package of each test runner and package manager. */
+export const NPM_TOOLS = { jest: 'jest@30', mocha: 'mocha@12', pnpm: 'pnpm@10' };
 
 /** Real projects on which `loopx run` is tried, each with what its tests need. */
 export const SAMPLE_PACKAGES = { minimist: 'minimist@1.2.8' };
@@ -60,9 +64,9 @@ export function samplePackage(name) {
 
 /** The folders in which `name` is looked for. A host is never taken from PATH, so no test runs a person's own copy. */
 function foldersOf(name) {
-  if (name in NPM_PACKAGES) return [join(CACHE, name, 'node_modules/.bin')];
+  if (name in NPM_PACKAGES || name in NPM_TOOLS) return [join(CACHE, name, 'node_modules/.bin')];
   if (name in CONDA_PACKAGES) return [join(CACHE, name, 'bin')];
-  return name === 'chromium' ? process.env.PATH.split(delimiter) : [];
+  return ['chromium', 'cargo'].includes(name) ? process.env.PATH.split(delimiter) : [];
 }
 
 export const findProgram = (name) =>
