@@ -1,3 +1,4 @@
+import type { ReadStream } from 'node:tty';
 import type { Session, SessionOptions } from '../app/session/session.ts';
 import { HOST_IDS } from '../generated/host-table.ts';
 import type { Paint } from '../render/paint.ts';
@@ -12,9 +13,9 @@ export interface Io {
   terminal: boolean;
   /** Asks the person at the terminal. Unset where there is none. */
   confirm?(question: string): Promise<boolean>;
-  /** The person's keyboard, where there is one. It is read a key at a time until the returned function is called. */
-  readKeys?(onKey: (key: string) => void): () => void;
-  /** The size of the terminal on which standard error is shown. Unset where it is none. */
+  /** The person's keyboard, where there is one. */
+  keyboard?(): ReadStream;
+  /** The size of the terminal on which standard error is shown. Unset where it is none, or cannot move its cursor. */
   screen?(): { columns: number; rows: number };
   /** The command that starts this program again. */
   self?: string[];

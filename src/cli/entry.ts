@@ -32,13 +32,6 @@ async function confirm(question: string): Promise<boolean> {
   return /^y(es)?$/i.test(answer.trim());
 }
 
-function readKeys(onKey: (key: string) => void) {
-  // In raw mode the terminal no longer turns Ctrl-C into a signal.
-  const listener = (keys: string) => (keys.includes('\x03') ? process.emit('SIGINT', 'SIGINT') : onKey(keys));
-  process.stdin.setRawMode(true).setEncoding('utf8').on('data', listener).resume();
-  return () => void process.stdin.off('data', listener).setRawMode(false).pause();
-}
-
 const interruption = new AbortController();
 let held = false;
 for (const [signal, code] of [
@@ -59,10 +52,11 @@ const io: Io = {
   out: writer(1),
   err: writer(2),
   terminal: isTerminal(1),
-  ...(isTerminal(2) && isTerminal(0) && { confirm, readKeys }),
-  screen: isTerminal(2)
-    ? () => ({ columns: process.stderr.columns || 80, rows: process.stderr.rows || 24 })
-    : undefined,
+  ...(isTerminal(2) && isTerminal(0) && { confirm, keyboard: () => process.stdin }),
+  screen:
+    isTerminal(2) && process.env.TERM !== 'dumb'
+      ? () => ({ columns: process.stderr.columns || 80, rows: process.stderr.rows || 24 })
+      : undefined,
   self: [process.execPath, process.argv[1] ?? ''],
   signal: interruption.signal,
   holdExit: () => {

@@ -6,8 +6,22 @@ const CONTROL = /[\u0000-\u0008\u000b-\u001f\u007f-\u009f\u2028\u2029\u202a-\u20
 /** Text that cannot steer a terminal or reorder what is shown. Line feeds and tabs stay. */
 export const printable = (text: string) => text.replaceAll('\r\n', '\n').replace(CONTROL, '\ufffd');
 
-export const clip = (text: string, length: number) =>
-  text.length > length ? `${text.slice(0, length - 1).replace(/[\ud800-\udbff]$/, '')}…` : text;
+let segmenter: Intl.Segmenter | undefined;
+
+/** The characters as a reader counts them: a letter with its accents, or an emoji of several parts, is one. */
+export function characters(text: string) {
+  segmenter ??= new Intl.Segmenter();
+  return segmenter.segment(text);
+}
+
+/** Text whose `length` is at most this. A longer one is cut between two characters and ends in an ellipsis. */
+export function clip(text: string, length: number): string {
+  if (text.length <= length) return text;
+  const most = length - 1;
+  // The segmenter is slow to start, and text can always be cut before an ASCII character.
+  const end = text.charCodeAt(most) < 0x80 ? most : characters(text.slice(0, length + 1)).containing(most)?.index;
+  return `${text.slice(0, end ?? 0)}…`;
+}
 
 /** Lists run this for each cell, and most text is plain already. */
 export const oneLine = (text: string, length = 500) =>

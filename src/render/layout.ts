@@ -1,3 +1,5 @@
+import { widthOf } from './width.ts';
+
 /** Rows in aligned columns. Cells are plain text; `colour` may dress each once it has its width. */
 export function table(
   rows: string[][],
@@ -5,11 +7,12 @@ export function table(
 ): string {
   const widths: number[] = [];
   for (const row of rows)
-    for (const [column, cell] of row.entries()) widths[column] = Math.max(widths[column] ?? 0, cell.length);
+    for (const [column, cell] of row.slice(0, -1).entries())
+      widths[column] = Math.max(widths[column] ?? 0, widthOf(cell));
   const line = (cells: string[], row: number) =>
     cells.map(
       (cell, column) =>
-        colour(cell, column, row) + ' '.repeat(column < cells.length - 1 ? (widths[column] ?? 0) - cell.length : 0),
+        colour(cell, column, row) + ' '.repeat(column < cells.length - 1 ? (widths[column] ?? 0) - widthOf(cell) : 0),
     );
   return rows.map((cells, row) => line(cells, row).join('  ').trimEnd()).join('\n');
 }
@@ -20,6 +23,8 @@ export function fields(values: Record<string, string | number | string[] | undef
     const text = Array.isArray(value) ? value.join('\n') : value === undefined || value === false ? '' : String(value);
     return text ? [[name, text] as const] : [];
   });
-  const width = Math.max(...shown.map(([name]) => name.length)) + 2;
-  return shown.map(([name, text]) => name.padEnd(width) + text.replaceAll('\n', `\n${' '.repeat(width)}`)).join('\n');
+  const width = Math.max(...shown.map(([name]) => widthOf(name))) + 2;
+  return shown
+    .map(([name, text]) => name + ' '.repeat(width - widthOf(name)) + text.replaceAll('\n', `\n${' '.repeat(width)}`))
+    .join('\n');
 }

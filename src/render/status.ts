@@ -7,6 +7,7 @@ import { msBetween, span, toMinute } from '../core/time.ts';
 import type { NextActor, Wait } from '../core/wait/waits.ts';
 import { fields, table } from './layout.ts';
 import type { Paint } from './paint.ts';
+import { cell } from './width.ts';
 
 const MARKS: Record<TodoState, [mark: string, colour: keyof Paint]> = {
   done: ['✓', 'green'],
@@ -34,7 +35,7 @@ function tree({ todos, counts }: GoalStatus, paint: Paint): string[] {
   const hidden = Object.values(counts).reduce((sum, count) => sum + count, 0) - todos.length;
   const rows = todos.map((todo) => [
     `${MARKS[todo.state][0]} ${todo.id}`,
-    oneLine(todo.title, 60),
+    cell(todo.title, 60),
     oneLine(stateText(todo), 100),
   ]);
   const colour = (cell: string, column: number, row: number) =>
@@ -107,7 +108,7 @@ function goalRow(goal: GoalStatus, now: string): string[] {
   const waiting = wait && `waits for ${oneLine(wait.who, 40)} (${span(msBetween(wait.since, now))}${undelivered})`;
   const standing = [goal.status === 'active' ? '' : goal.status, waiting].filter(Boolean).join(', ');
   const progress = `${goal.counts.done ?? 0} of ${total} done`;
-  return [goal.goal_id, oneLine(goal.objective ?? '', 40), progress, standing || oneLine(goal.stopped_at, 60)];
+  return [goal.goal_id, cell(goal.objective ?? '', 40), progress, standing || oneLine(goal.stopped_at, 60)];
 }
 
 /** The Goals that wait for a person come last, where a terminal leaves them in view. */

@@ -2,9 +2,9 @@ import type { CloseInput } from '../../app/goal/close.ts';
 import { applyPlan, editGoal, listGoals, pauseGoal, previewPlan, resumeGoal, showGoal } from '../../app/goal/goal.ts';
 import { noteGoal, searchNotes } from '../../app/goal/notes.ts';
 import type { GoalPlan } from '../../core/model.ts';
-import { oneLine } from '../../core/text.ts';
 import { table } from '../../render/layout.ts';
 import { notesText } from '../../render/notes.ts';
+import { cell } from '../../render/width.ts';
 import { command, dollars, list, number, text, toggle, value } from '../command.ts';
 import { GOAL_FLAGS } from '../goal-flags.ts';
 import { appliedText, goalInFull } from '../views/goal.ts';
@@ -46,7 +46,7 @@ gates:
           id,
           status,
           `${open} open, ${done} done`,
-          oneLine(objective, 80),
+          cell(objective, 80),
         ]),
       ) || 'There is no Goal yet.',
   }),

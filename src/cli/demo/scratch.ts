@@ -55,7 +55,7 @@ export function scratchFolder({ io, json, paint, program }: Invocation) {
         out: take,
         err: take,
         confirm: undefined,
-        readKeys: undefined,
+        keyboard: undefined,
         screen: undefined,
       });
       if (exit !== expect)

@@ -36,7 +36,7 @@ export async function runFromCommandLine(
           startRunBoard(session, io, control, showNotice),
         );
     },
-    ask: io.readKeys && ((question, choices) => screen.ask(question, choices)),
+    ask: io.keyboard && ((question, choices) => screen.ask(question, choices)),
     loopx: io.self,
     relay: (agent, relayed) => makeRelayedCall(agent, relayed, call),
     readOtherPlan: async (path) => (await import('../../importers/plan-file.ts')).readOtherPlan(path),

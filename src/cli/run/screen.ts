@@ -1,8 +1,11 @@
 import { messageOf } from '../../core/errors.ts';
-import { clip, oneLine, printable } from '../../core/text.ts';
+import { oneLine, printable } from '../../core/text.ts';
 import type { RunControl, RunView, SupervisorEvent } from '../../engine/supervisor/options.ts';
+import { clipToWidth } from '../../render/width.ts';
 import type { Invocation } from '../command.ts';
+import { LineEditor } from './line-editor.ts';
 import { eventLines, liveRows, parseAnswer } from './lines.ts';
+import { LiveArea } from './live-area.ts';
 
 const REDRAW_MS = 500;
 
@@ -21,9 +24,9 @@ interface Prompt {
 export class RunScreen {
   private control?: RunControl;
   private ticking?: NodeJS.Timeout;
-  private stopKeys?: () => void;
-  private drawnRows = 0;
-  private typed = '';
+  private readonly area: LiveArea;
+  /** Opened for the first question. It stays open, so that what is typed between questions is dropped. */
+  private editor?: LineEditor;
   private shownPrompt?: string;
   /** A question of the run itself, which comes before any Gate. */
   private asked?: Prompt;
@@ -33,17 +36,19 @@ export class RunScreen {
   constructor(
     private readonly call: Invocation,
     private readonly now: () => string,
-  ) {}
+  ) {
+    this.area = new LiveArea(call.io);
+  }
 
   private get isLive() {
-    return !!this.call.io.screen && this.call.io.env.TERM !== 'dumb';
+    return !!this.call.io.screen;
   }
 
   show(event: SupervisorEvent) {
     const time = this.call.paint.dim(
       this.isLive ? new Date(this.now()).toTimeString().slice(0, 8) : `${this.now().slice(0, 19)}Z`,
     );
-    this.print(`${time} ${eventLines(event, this.call.paint)}`);
+    this.area.print(`${time} ${eventLines(event, this.call.paint)}`);
     this.draw();
   }
 
@@ -66,31 +71,25 @@ export class RunScreen {
 
   stop() {
     clearInterval(this.ticking);
-    this.stopKeys?.();
-    this.erase();
-    this.control = this.asked = this.stopKeys = undefined;
+    this.area.erase();
+    this.editor?.close();
+    this.control = this.asked = this.editor = undefined;
   }
 
-  private erase() {
-    if (this.drawnRows) this.call.io.err(`\r${'\x1b[A'.repeat(this.drawnRows - 1)}\x1b[J`);
-    this.drawnRows = 0;
-  }
-
-  private print(text: string) {
-    this.erase();
-    this.call.io.err(`${text}\n`);
+  private view() {
+    return this.isLive ? this.control?.view() : undefined;
   }
 
   private prompt(view: RunView | undefined): Prompt | undefined {
     const gate = view?.gates.find(({ goal_id, id }) => !this.answered.has(`${goal_id} ${id}`));
-    if (this.asked || !gate || !this.call.io.readKeys) return this.asked;
+    if (this.asked || !gate || !this.call.io.keyboard) return this.asked;
     const { goal_id, id, question, choices } = gate;
     const key = `${goal_id} ${id}`;
     const take: Prompt['take'] = (answer) => {
       this.answered.add(key);
       this.control?.answer({ goal_id, id, ...answer }).catch((error: unknown) => {
         this.answered.delete(key);
-        this.print(this.call.paint.red(printable(messageOf(error))));
+        this.area.print(this.call.paint.red(printable(messageOf(error))));
       });
     };
     return { key, question: `Gate ${id}: ${question}`, choices, take };
@@ -98,41 +97,33 @@ export class RunScreen {
 
   private draw() {
     const { io, paint } = this.call;
-    const view = this.isLive ? this.control?.view() : undefined;
+    const view = this.view();
     const prompt = this.prompt(view);
-    if (prompt && prompt.key !== this.shownPrompt) {
+    if (prompt && io.keyboard && prompt.key !== this.shownPrompt) {
       const choices = prompt.choices.map((choice, index) => `  ${index + 1}. ${oneLine(choice)}`);
-      this.print(['', paint.bold(printable(prompt.question)), ...choices].join('\n'));
-      this.typed = '';
-      this.stopKeys ??= io.readKeys?.((keys) => this.onKeys(keys));
+      this.area.print(['', paint.bold(printable(prompt.question)), ...choices].join('\n'));
+      this.editor ??= new LineEditor(io, io.keyboard(), {
+        onLine: (line) => this.submit(line),
+        onChange: () => this.draw(),
+      });
+      this.editor.clear();
     }
     this.shownPrompt = prompt?.key;
-    if (!view && !prompt) return this.erase();
-    const { columns, rows } = io.screen?.() ?? { columns: 80, rows: 24 };
-    const live = (view ? liveRows(view) : []).slice(-(rows - 2)).map((row) => paint.dim(clip(row, columns - 1)));
     const label = this.asked ? 'Your answer: ' : 'Your answer, and a note if you like: ';
-    const lines = [...live, ...(prompt ? [`${label}${this.typed}`.slice(-(columns - 1))] : [])];
-    this.erase();
-    // Wrapping is off while the rows are written, so that each takes one line however wide its characters are.
-    io.err(`\x1b[?7l${lines.join('\n')}\x1b[?7h`);
-    this.drawnRows = lines.length;
+    this.area.draw((columns) => [
+      ...(view ? liveRows(view) : []).map((row) => paint.dim(clipToWidth(row, columns))),
+      ...((prompt && this.editor?.rows(label, columns)) ?? []),
+    ]);
   }
 
-  private onKeys(keys: string) {
-    for (const key of keys.startsWith('\x1b') ? [] : keys) {
-      const prompt = this.prompt(this.control?.view());
-      if (!prompt || prompt.key !== this.shownPrompt) continue;
-      if (key === '\r' || key === '\n') this.submit(prompt);
-      else if (key === '\x7f' || key === '\b') this.typed = [...this.typed].slice(0, -1).join('');
-      else if (key >= ' ') this.typed += printable(key);
-    }
-    this.draw();
-  }
-
-  private submit({ choices, take }: Prompt) {
-    const answer = parseAnswer(this.typed, choices);
-    this.print(answer ? `> ${oneLine(this.typed)}` : `Start with a number from 1 to ${choices.length}.`);
-    this.typed = '';
-    if (answer) take(answer);
+  private submit(line: string) {
+    const prompt = this.prompt(this.view());
+    // A line that was typed for one question must not answer the next.
+    if (!prompt || prompt.key !== this.shownPrompt) return;
+    const answer = parseAnswer(line, prompt.choices);
+    this.area.print(answer ? `> ${oneLine(line)}` : `Start with a number from 1 to ${prompt.choices.length}.`);
+    if (!answer) return;
+    this.editor?.clear();
+    prompt.take(answer);
   }
 }
