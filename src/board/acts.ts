@@ -21,7 +21,11 @@ export interface Acted {
 }
 
 /** A session in the form's Goal, whose write is refused if the record is no longer as the page showed it. */
-function unchanged(session: Session, form: Form, look: (g: GoalState) => [version: string, news: string]) {
+function sessionRefusingStaleForm(
+  session: Session,
+  form: Form,
+  look: (g: GoalState) => [version: string, news: string],
+) {
   const goal_id = required(form.goal, 'The Goal');
   const precondition = (tx: Draft) => {
     const [version, news] = look(session.goal(tx, goal_id));
@@ -31,9 +35,9 @@ function unchanged(session: Session, form: Form, look: (g: GoalState) => [versio
   return session.with({ goal_id, precondition });
 }
 
-const answering = (replace: boolean) => async (session: Session, form: Form) => {
+const answerAction = (replace: boolean) => async (session: Session, form: Form) => {
   const [id, choice] = [required(form.id, 'The Gate'), required(form.choice, 'The answer')];
-  const current = unchanged(session, form, (g) => {
+  const current = sessionRefusingStaleForm(session, form, (g) => {
     const gate = findGate(g, id);
     const { answer, status } = gate;
     const news = answer ? `${answer.by} has answered Gate "${id}" with "${answer.choice}"` : undefined;
@@ -45,29 +49,32 @@ const answering = (replace: boolean) => async (session: Session, form: Form) => 
   return { message: `${replace ? 'Corrected' : 'Answered'} Gate "${id}": ${choice}.${again}`, warnings };
 };
 
-const ofStatus = ({ goal }: GoalState): [string, string] => [statusVersion(goal), `the Goal is ${goal.status} now`];
+const statusVersionAndText = ({ goal }: GoalState): [string, string] => [
+  statusVersion(goal),
+  `the Goal is ${goal.status} now`,
+];
 
 const ACTS: Record<string, (session: Session, form: Form) => Promise<Acted>> = {
-  answer: answering(false),
-  correct: answering(true),
+  answer: answerAction(false),
+  correct: answerAction(true),
   async accept(session, form) {
     const input = { name: required(form.id, 'The proposal'), head: required(form.seen, 'Its commit') };
     const { proposal, warnings } = await acceptProposal(session, input);
     return { message: `Accepted proposal "${proposal.name}", which ${proposal.summary}.`, warnings };
   },
   async pause(session, form) {
-    const { goal_id, warnings } = await pauseGoal(unchanged(session, form, ofStatus));
+    const { goal_id, warnings } = await pauseGoal(sessionRefusingStaleForm(session, form, statusVersionAndText));
     return { message: `Paused Goal "${goal_id}". No new turn starts until you resume it.`, warnings };
   },
   async resume(session, form) {
-    const { goal_id, warnings } = await resumeGoal(unchanged(session, form, ofStatus));
+    const { goal_id, warnings } = await resumeGoal(sessionRefusingStaleForm(session, form, statusVersionAndText));
     return { message: `Resumed Goal "${goal_id}".`, warnings };
   },
   async budget(session, form) {
     const budget_usd = Number(form.usd);
     if (!/^\d{1,9}(\.\d+)?$/.test(form.usd ?? '') || budget_usd === 0)
       throw invalid('invalid_input', 'The budget must be an amount of dollars above 0, such as 20 or 7.50.');
-    const current = unchanged(session, form, ({ goal }) => [
+    const current = sessionRefusingStaleForm(session, form, ({ goal }) => [
       budgetVersion(goal),
       `the budget is ${goal.budget_usd === undefined ? 'unset' : dollars(goal.budget_usd)} now`,
     ]);

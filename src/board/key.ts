@@ -7,8 +7,9 @@ const LETTERS = '0123456789ABCDEFGHJKMNPQRSTVWXYZ';
 export const newKey = () =>
   Array.from({ length: 4 }, () => Array.from({ length: 4 }, () => LETTERS[randomInt(32)]).join('')).join('-');
 
-const plain = (key: string) => key.toUpperCase().replace(/[\s-]/g, '').replace(/[IL]/g, '1').replaceAll('O', '0');
-const hashOf = (key: string) => createHash('sha256').update(plain(key)).digest();
+const normalisedKey = (key: string) =>
+  key.toUpperCase().replace(/[\s-]/g, '').replace(/[IL]/g, '1').replaceAll('O', '0');
+const hashOf = (key: string) => createHash('sha256').update(normalisedKey(key)).digest();
 
 /** Letter case, spaces and dashes do not matter. */
 export const isKey = (key: string, typed: string) => timingSafeEqual(hashOf(key), hashOf(typed));

@@ -28,10 +28,10 @@ const LOCAL_FRESH_MS = 1000;
 export class BoardReader {
   private readonly pace: Pace;
   private readonly transitions: Transitions;
-  private known: { revision: string; proposals: Review[] } = { revision: '', proposals: [] };
-  private confirmed?: { at: string; ms: number };
+  private proposalsAtRevision: { revision: string; proposals: Review[] } = { revision: '', proposals: [] };
+  private lastRefresh?: { at: string; ms: number };
   private failure?: string;
-  private asking?: Promise<void>;
+  private pendingRefresh?: Promise<void>;
   private askedMs = 0;
   private latest?: { revision: string; ms: number; reading: Promise<Reading> };
 
@@ -45,39 +45,41 @@ export class BoardReader {
 
   /** Asks the state's authority for its head. Where that fails, the last head that this clone saw stands in. */
   async refresh() {
-    await this.asking?.catch(() => undefined);
-    this.asking ??= this.ask().finally(() => {
-      this.asking = undefined;
+    await this.pendingRefresh?.catch(() => undefined);
+    this.pendingRefresh ??= this.ask().finally(() => {
+      this.pendingRefresh = undefined;
       this.askedMs = Date.now();
     });
-    return this.asking;
+    return this.pendingRefresh;
   }
 
   private async ask() {
     const { session } = this;
     const began = { at: session.now(), ms: Date.now() };
     try {
-      this.known = await listProposals(session);
+      this.proposalsAtRevision = await listProposals(session);
       const isOffline = session.options.offline && session.store.authority.remote;
       this.failure = isOffline ? 'The board was started with --offline.' : undefined;
-      if (!isOffline) this.confirmed = began;
+      if (!isOffline) this.lastRefresh = began;
     } catch (error) {
       this.failure = redacted(messageOf(error));
-      this.known = await listProposals(session.with({ offline: true })).catch(() => Promise.reject(error));
+      this.proposalsAtRevision = await listProposals(session.with({ offline: true })).catch(() =>
+        Promise.reject(error),
+      );
     }
   }
 
   private doubt(): BoardState['doubt'] {
-    const isStale = Date.now() - (this.confirmed?.ms ?? 0) > this.pace.staleMs;
+    const isStale = Date.now() - (this.lastRefresh?.ms ?? 0) > this.pace.staleMs;
     const cause = this.failure ?? (isStale ? 'The board is still waiting for the remote to answer.' : undefined);
-    return cause === undefined ? undefined : { cause, confirmed_at: this.confirmed?.at };
+    return cause === undefined ? undefined : { cause, confirmed_at: this.lastRefresh?.at };
   }
 
   async read(): Promise<{ state: BoardState; reading: Reading }> {
     const { freshMs, patienceMs, rereadMs } = this.pace;
-    if (!this.asking && Date.now() - this.askedMs >= freshMs)
+    if (!this.pendingRefresh && Date.now() - this.askedMs >= freshMs)
       await Promise.race([this.refresh(), delay(patienceMs, undefined, { ref: false })]);
-    const [{ revision, proposals }, doubt] = [this.known, this.doubt()];
+    const [{ revision, proposals }, doubt] = [this.proposalsAtRevision, this.doubt()];
     if (this.latest?.revision !== revision || Date.now() - this.latest.ms >= rereadMs)
       this.latest = { revision, ms: Date.now(), reading: readOverview(this.session, revision, this.transitions) };
     const reading = await this.latest.reading;

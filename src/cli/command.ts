@@ -39,18 +39,18 @@ export interface Flag {
   choices?: readonly string[];
 }
 
-type More = Pick<Flag, 'name' | 'short' | 'required' | 'choices'>;
+type FlagSettings = Pick<Flag, 'name' | 'short' | 'required' | 'choices'>;
 const flag =
   (kind: Flag['kind']) =>
-  (value: string, help: string, more?: More): Flag => ({ kind, value, help, ...more });
+  (value: string, help: string, more?: FlagSettings): Flag => ({ kind, value, help, ...more });
 
 export const value = flag('value');
 export const number = flag('number');
-export const dollars = (help: string, more?: More) => flag('dollars')('USD', help, more);
+export const dollars = (help: string, more?: FlagSettings) => flag('dollars')('USD', help, more);
 /** Repeated for each item. */
 export const list = flag('list');
 /** Long text: `-` reads standard input, and `--NAME-file` a file. */
-export const text = (help: string, more?: More) => flag('text')('TEXT', help, more);
+export const text = (help: string, more?: FlagSettings) => flag('text')('TEXT', help, more);
 export const toggle = (help: string): Flag => ({ kind: 'switch', help });
 
 export interface Arg<Field> {

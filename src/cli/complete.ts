@@ -46,7 +46,7 @@ export async function complete(words: string[], { options, program }: Invocation
   }
 
   const place = { ...options, cwd: resolve(options.cwd, given.get('-C') ?? '.'), offline: true };
-  const idsFor = (field = '') => recorded(place, given.get('--goal-id'), field, names[2]);
+  const idsFor = (field = '') => idsInState(place, given.get('--goal-id'), field, names[2]);
   const candidates = async (): Promise<Candidate[]> => {
     const flag = flags().get(awaiting ?? '');
     if (awaiting) return flag?.choices?.map((choice) => [choice, '']) ?? idsFor(flag?.field);
@@ -62,7 +62,7 @@ export async function complete(words: string[], { options, program }: Invocation
 }
 
 /** Ids from the state as it was last fetched, since a key press must not wait for the network. */
-async function recorded(
+async function idsInState(
   options: SessionOptions,
   goalId: string | undefined,
   field: string,

@@ -14,7 +14,7 @@ import { basicCredential, gitCredentials } from './actions/credentials.ts';
 import { syncText } from './views/github.ts';
 
 /** Actions takes commands from what a step prints, and these lines hold other people's text. */
-const inert = (text: string) => printable(text).replaceAll('##[', '## [');
+const withoutActionsCommands = (text: string) => printable(text).replaceAll('##[', '## [');
 
 async function main(args: string[]) {
   const { env } = process;
@@ -29,11 +29,12 @@ async function main(args: string[]) {
     if (isCancelled) return;
   }
   const synced = await syncGitHub(session);
-  console.log(inert(syncText(synced)));
-  for (const warning of synced.warnings ?? []) console.log(`::warning::${inert(oneLine(warning, 1000))}`);
+  console.log(withoutActionsCommands(syncText(synced)));
+  for (const warning of synced.warnings ?? [])
+    console.log(`::warning::${withoutActionsCommands(oneLine(warning, 1000))}`);
 }
 
 main(process.argv.slice(2)).catch((error: unknown) => {
-  console.log(`::error::${inert(oneLine(redacted(messageOf(error)), 4000))}`);
+  console.log(`::error::${withoutActionsCommands(oneLine(redacted(messageOf(error)), 4000))}`);
   process.exitCode = error instanceof LoopxError ? error.exit : EXIT.bug;
 });

@@ -12,7 +12,7 @@ import { commandsOf, NOUNS } from './nouns.ts';
 import { type Parsed, parse } from './parse.ts';
 
 /** A result whose strings cannot steer a terminal. Most hold nothing that could, which one search of their JSON shows. */
-function safe<T>(value: T): T {
+function withPrintableStrings<T>(value: T): T {
   const json = JSON.stringify(value);
   if (printable(json) === json && !/\\[ubfr]/.test(json)) return value;
   return JSON.parse(json, (_, each) => (typeof each === 'string' ? printable(each) : each));
@@ -37,7 +37,7 @@ async function execute({ command, input }: Parsed, call: Invocation): Promise<ob
   }
 }
 
-function explain(thrown: unknown, typed: string | undefined, help: string): LoopxError {
+function withNextCommand(thrown: unknown, typed: string | undefined, help: string): LoopxError {
   if (!(thrown instanceof LoopxError)) {
     return new LoopxError('internal', `This is a bug in loopx: ${redacted(messageOf(thrown))}`, {
       exit: EXIT.bug,
@@ -56,7 +56,7 @@ function explain(thrown: unknown, typed: string | undefined, help: string): Loop
   return thrown;
 }
 
-function report(error: LoopxError, io: Io, json: boolean) {
+function printError(error: LoopxError, io: Io, json: boolean) {
   const { recorded, ...shown } = error.toJSON() as ReturnType<LoopxError['toJSON']> & {
     recorded?: object;
     output?: string;
@@ -64,7 +64,7 @@ function report(error: LoopxError, io: Io, json: boolean) {
   };
   if (json) return io.out(`${toJson({ ...recorded, ok: false, error: shown })}\n`);
   const paint = paintFor(io.env, io.terminal);
-  const { message, next, output, log } = safe(shown);
+  const { message, next, output, log } = withPrintableStrings(shown);
   if (output) io.err(`${output.replace(/^/gm, '  | ')}\n`);
   const label = kindOf(error).stops === 'closing' ? paint.yellow('waiting:') : paint.red('error:');
   io.err(
@@ -102,14 +102,14 @@ export async function main(argv: string[], io: Io): Promise<number> {
       return EXIT.ok;
     }
     const result: { warnings?: string[] } = reply.result;
-    const output = json ? toJson({ ok: true, ...result }) : parsed.command.text(safe(result), paint);
+    const output = json ? toJson({ ok: true, ...result }) : parsed.command.text(withPrintableStrings(result), paint);
     if (output) io.out(`${output}\n`);
     if (!json) for (const warning of result.warnings ?? []) io.err(`${paint.yellow('note:')} ${printable(warning)}\n`);
     return parsed.command.exit?.(result, parsed.input) ?? EXIT.ok;
   } catch (thrown) {
     if (io.env.LOOPX_DEBUG && thrown instanceof Error) io.err(`${redacted(thrown.stack ?? '')}\n`);
-    const error = explain(thrown, typed, help);
-    report(error, io, json);
+    const error = withNextCommand(thrown, typed, help);
+    printError(error, io, json);
     return error.exit;
   }
 }

@@ -16,7 +16,7 @@ export interface Parsed {
   shared: Values & { cwd: string };
 }
 
-function convert(flag: Flag, typed: string, earlier: unknown) {
+function flagValue(flag: Flag, typed: string, earlier: unknown) {
   if (flag.kind === 'list') return [...((earlier as string[]) ?? []), typed];
   if (flag.kind === 'number') {
     if (!/^#?\d{1,9}$/.test(typed.trim())) throw new InvalidArgumentError('It must be a whole number.');
@@ -48,7 +48,7 @@ function addFlags(
       .hideHelp(hidden || hide)
       .helpGroup(group);
     if (flag.kind === 'switch') target.on(`option:${name}`, () => Object.assign(into, { [field]: true }));
-    else option.argParser((typed) => Object.assign(into, { [field]: convert(flag, typed, into[field]) }));
+    else option.argParser((typed) => Object.assign(into, { [field]: flagValue(flag, typed, into[field]) }));
     target.addOption(option);
   };
   for (const [field, flag] of Object.entries(flags)) {
@@ -113,7 +113,7 @@ function splitAtDashes({ name, args = [] }: Command, operands: string[], argv: s
 }
 
 /** Fills in text from files and standard input, and makes sure that nothing required is missing. */
-function complete({ command, input, shared }: Parsed, words: unknown[]) {
+function fillInAndCheckInput({ command, input, shared }: Parsed, words: unknown[]) {
   const usage = (what: string) =>
     invalid(
       'usage',
@@ -138,7 +138,7 @@ function complete({ command, input, shared }: Parsed, words: unknown[]) {
 }
 
 /** The commands that were not typed are needed only for a help page, and to suggest one after a typing mistake. */
-function typedOrAll<T extends { name: string }>(commands: T[], typed: string | undefined): T[] {
+function typedCommandOrAll<T extends { name: string }>(commands: T[], typed: string | undefined): T[] {
   const match = commands.find(({ name }) => name === typed);
   return match ? [match] : commands;
 }
@@ -171,7 +171,7 @@ export async function parse(argv: string[], io: Io): Promise<Parsed | undefined>
   const nouns = Object.entries(NOUN_GROUPS).flatMap(([heading, group]) =>
     Object.entries(group).map(([name, summary]) => ({ name, summary, heading })),
   );
-  for (const { name, summary, heading } of typedOrAll(nouns, argv[0]))
+  for (const { name, summary, heading } of typedCommandOrAll(nouns, argv[0]))
     program.command(name).description(summary).helpGroup(heading);
   program.hook('preSubcommand', async (_, noun) => {
     reached = `loopx ${noun.name()}`;
@@ -187,14 +187,14 @@ export async function parse(argv: string[], io: Io): Promise<Parsed | undefined>
     noun.hook('preSubcommand', (_, verb) => {
       reached += ` ${verb.name()}`;
     });
-    for (const command of typedOrAll(commands, argv.slice(0, 2).join(' '))) {
+    for (const command of typedCommandOrAll(commands, argv.slice(0, 2).join(' '))) {
       const target = verbs.length ? noun.command(command.name.slice(noun.name().length + 1)) : noun;
       const input = {};
       describe(target, command, input, shared);
       target.action(() => {
         parsed = { command, input, shared };
         const splits = command.args?.at(-1)?.afterDashes;
-        complete(parsed, splits ? splitAtDashes(command, target.args, argv) : target.processedArgs);
+        fillInAndCheckInput(parsed, splits ? splitAtDashes(command, target.args, argv) : target.processedArgs);
       });
     }
   });

@@ -27,7 +27,7 @@ export interface Rewrite {
 }
 
 const short = (oid: string) => oid.slice(0, 10);
-const gitsCopy = ({ store }: Session) => trackingRef(store.authority.remote ?? '');
+const stateTrackingRef = ({ store }: Session) => trackingRef(store.authority.remote ?? '');
 
 const commitAt = ({ repo }: Session, name: string) =>
   repo.git.maybe(['rev-parse', '-q', '--verify', '--end-of-options', `${name}^{commit}`]);
@@ -39,7 +39,7 @@ async function lastSeen(session: Session): Promise<string | undefined> {
     const cached = cachedSnapshot(join(repo.home, 'cache'))?.revision;
     return cached && commitAt(session, cached);
   }
-  const [seen, fetched] = [await store.authority.known(), await commitAt(session, gitsCopy(session))];
+  const [seen, fetched] = [await store.authority.known(), await commitAt(session, stateTrackingRef(session))];
   return seen && fetched && (await repo.git.contains(fetched, seen)) ? fetched : seen;
 }
 
@@ -115,7 +115,7 @@ export async function acceptRewrite(session: Session, { mine, theirs }: Rewrite)
     );
   await setAside(session, mine);
   // Git's own note of the branch counts as seen too, so it must not keep the old history alive.
-  const notes = store.authority.remote ? [SEEN_REF, ...(await readRefs(repo, [gitsCopy(session)])).keys()] : [];
+  const notes = store.authority.remote ? [SEEN_REF, ...(await readRefs(repo, [stateTrackingRef(session)])).keys()] : [];
   for (const ref of notes.filter(Boolean))
     await repo.git.text(['update-ref', ...(theirs ? [ref, theirs] : ['-d', ref])]);
   rmSync(join(repo.home, 'cache'), { force: true });

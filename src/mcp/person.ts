@@ -5,7 +5,7 @@ import { messageOf } from '../core/errors.ts';
 import { printable } from '../core/text.ts';
 
 /** The agent stands still while the dialog is up, so an absent person must not hold it for long. */
-const PATIENCE_MS = 120_000;
+const DIALOG_TIMEOUT_MS = 120_000;
 
 /** The person at the host, reached through the host's own dialog. The model can neither see nor fill it. */
 export class Person {
@@ -42,7 +42,7 @@ export class Person {
     };
     const requestedSchema = { type: 'object' as const, properties, required: ['choice'] };
     const reply = await this.server
-      .elicitInput({ message, requestedSchema }, { signal, timeout: PATIENCE_MS })
+      .elicitInput({ message, requestedSchema }, { signal, timeout: DIALOG_TIMEOUT_MS })
       .catch(() => undefined);
     const content = reply?.action === 'accept' ? (reply.content as { choice: string; note?: string }) : undefined;
     return content && { choice: content.choice, note: content.note };

@@ -30,7 +30,7 @@ export interface Tool<Shape extends z.ZodRawShape = z.ZodRawShape> {
 }
 
 const tool = <Shape extends z.ZodRawShape>(spec: Tool<Shape>) => spec as unknown as Tool;
-const plain = paintFor({}, false);
+const noColour = paintFor({}, false);
 const notes = ({ warnings = [] }: Reply) => warnings.map((warning) => `Note: ${warning}`);
 const text = z.string().optional();
 const texts = z.array(z.string()).optional();
@@ -41,10 +41,10 @@ const acceptance = z.array(z.union([z.string(), z.strictObject({ text: z.string(
 async function turnLines(session: Session, started: StartedTurn & Reply): Promise<string[]> {
   if (started.packet) return [started.packet];
   const { action, wake_after_s, rrule } = started.scheduler;
-  if (action === 'stop') return [decisionText(started, plain), 'No turn. Stop.'];
+  if (action === 'stop') return [decisionText(started, noColour), 'No turn. Stop.'];
   const cadence = started.agent_id && (await cadenceAt(session, started.revision)).cadence_status;
   return [
-    decisionText(started, plain),
+    decisionText(started, noColour),
     ...(started.waiting_on[0]?.kind === 'gate' ? ['The tool status, with goal: true, has each question in full.'] : []),
     `No turn. Wait: end your reply. A host that can wake you should do so in ${wake_after_s} seconds.`,
     ...(cadence ? [`The cadence is ${cadence}: ${rrule}`] : []),
@@ -79,7 +79,7 @@ async function statusLines(session: Session): Promise<string[]> {
         20,
       )}`,
   );
-  return [statusText(now, plain), ...agents];
+  return [statusText(now, noColour), ...agents];
 }
 
 export const TOOLS: Record<string, Tool> = {

@@ -12,7 +12,7 @@ import { readUncloned } from '../store/uncloned.ts';
 type Options = Pick<SessionOptions, 'env' | 'goal_id'>;
 
 /** An address as it may be shown: without the credentials in it. */
-const shown = (url: string) => url.replace(/(?<=:\/\/)[^/]*@/, '');
+const withoutCredentials = (url: string) => url.replace(/(?<=:\/\/)[^/]*@/, '');
 
 /** Status across repositories that are not cloned here. One that cannot be read is reported, and hides no other. */
 export async function statusOfRepos(options: Options, input: { repo: string[]; for?: string[] }) {
@@ -21,10 +21,10 @@ export async function statusOfRepos(options: Options, input: { repo: string[]; f
   const results = await Promise.allSettled(urls.map((url) => statusAt(url, options, now, input.for)));
   const read = results.flatMap((result) => (result.status === 'fulfilled' ? result.value : []));
   const repos = results.map((result, index) => {
-    const repo = shown(urls[index] ?? '');
+    const repo = withoutCredentials(urls[index] ?? '');
     if (result.status === 'fulfilled') return { repo, ok: true, revision: result.value.revision };
     const { code = 'unreadable', exit = EXIT.unreachable } = result.reason instanceof LoopxError ? result.reason : {};
-    return { repo, ok: false, error: { code, exit, message: shown(messageOf(result.reason)) } };
+    return { repo, ok: false, error: { code, exit, message: withoutCredentials(messageOf(result.reason)) } };
   });
   if (read.length === 0) {
     const { code = 'usage', exit } = repos[0]?.error ?? {};
@@ -63,6 +63,6 @@ async function statusAt(url: string, { env, goal_id }: Options, now: string, who
   settle(tx);
   const all = statusOf(tx).filter((goal) => goal_id === undefined || goal.goal_id === typedId(goal_id));
   const { goals, inbox, for_roles } = who ? inboxOf(tx, all, who) : { goals: all, inbox: [], for_roles: 0 };
-  const placed = <T>(each: T) => ({ repo: shown(url), ...each });
+  const placed = <T>(each: T) => ({ repo: withoutCredentials(url), ...each });
   return { revision: snapshot.revision, goals: goals.map(placed), inbox: inbox.map(placed), for_roles };
 }

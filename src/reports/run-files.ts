@@ -51,7 +51,7 @@ function runsIn(file: string, text: string): Run[] {
   return entries.map(({ entry, document, path }, index) => {
     const run = tidied(isReport(entry) ? entry.run : entry, format.shape);
     const measures = isRecord(run) && isRecord(run.measures) ? run.measures : {};
-    for (const [name, value] of Object.entries(measures)) measures[name] = spelled(value);
+    for (const [name, value] of Object.entries(measures)) measures[name] = measurementText(value);
     const fault = faultIn(format, run);
     if (!fault) return run as Run;
     const position = document.positionOf([...path, ...(isReport(entry) ? ['run'] : []), ...fault.path]);
@@ -60,7 +60,7 @@ function runsIn(file: string, text: string): Run[] {
 }
 
 /** Validation reads numbers from text, but would also make 0 of `false` or of an empty text, which is no measurement. */
-function spelled(value: unknown): string | null {
+function measurementText(value: unknown): string | null {
   const text = textOf(value).toLowerCase();
   return /^(unknown|n\/a|\?)?$/.test(text) ? null : text.replace(/^yes$/, 'true').replace(/^no$/, 'false');
 }

@@ -5,14 +5,15 @@ import { measuredCost, usageOf } from './run-usage.ts';
 import { startsTurn, type Timeline } from './timeline.ts';
 
 /** The commands that count as a person's intervention. Answers to Gates are counted apart. */
-const STEERS = /^(goal (apply|edit|pause|resume)|todo |gate (open|edit|withdraw)|quota set|proposal accept|import )/;
+const INTERVENTION_COMMANDS =
+  /^(goal (apply|edit|pause|resume)|todo |gate (open|edit|withdraw)|quota set|proposal accept|import )/;
 
 /** The Goal as `compare` reads it. What state cannot know is null: its own checks are no independent verifier. */
 export function runOf(g: GoalState, receipts: Receipt[], { from, to }: Timeline): Run {
   const { objective, outcome, quota, budget_usd } = g.goal;
   const began = receipts.findIndex((receipt) => startsTurn(receipt) || receipt.command === 'todo claim');
   const steered = (began < 0 ? [] : receipts.slice(began)).filter(
-    ({ actor, command }) => actor.kind === 'person' && STEERS.test(command),
+    ({ actor, command }) => actor.kind === 'person' && INTERVENTION_COMMANDS.test(command),
   );
   const answers = [...g.gates.values()].filter(({ answer }) => answer);
   const hosts = unique([...g.agents.values()].map(({ host_surface }) => host_surface)).sort();

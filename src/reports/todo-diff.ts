@@ -14,7 +14,7 @@ export interface TodoDiff {
 type Comparison = [what: string, ...revisions: string[]];
 
 const MOST_CHARACTERS = 100_000;
-const PLAIN = ['-c', 'core.bigFileThreshold=1m', 'diff', '--no-color', '--no-ext-diff', '--no-textconv', '-M'];
+const GIT_DIFF_ARGS = ['-c', 'core.bigFileThreshold=1m', 'diff', '--no-color', '--no-ext-diff', '--no-textconv', '-M'];
 
 /** The comparisons that may show a Todo's work, best first. Only a Goal with `into` knows exactly where it starts. */
 function comparisonsOf({ goal, progress }: Pick<GoalState, 'goal' | 'progress'>, { code }: Todo): Comparison[] {
@@ -42,7 +42,7 @@ export async function todoDiff(
   const commandOf = (...words: string[]) => ['git', ...words].map(shellWord).join(' ');
   for (const clone of [[], ...otherClones.map((path) => [`--git-dir=${path}`])]) {
     for (const [what, ...revisions] of comparisons) {
-      const args = [...clone, ...PLAIN, '--end-of-options', ...revisions, '--'];
+      const args = [...clone, ...GIT_DIFF_ARGS, '--end-of-options', ...revisions, '--'];
       const text = await git.maybe(args, { env: { GIT_NO_LAZY_FETCH: '1' } });
       if (!text) continue;
       const command = commandOf(...clone, 'diff', ...revisions);

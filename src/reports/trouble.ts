@@ -75,9 +75,9 @@ export function agentRows(g: GoalState, receipts: Receipt[], now: string): Agent
   return rows.sort((a, b) => AGENT_STATES.indexOf(a.state) - AGENT_STATES.indexOf(b.state));
 }
 
-type Found = Omit<Trouble, 'goal_id'>;
+type TroubleInGoal = Omit<Trouble, 'goal_id'>;
 
-function* agentTroubles(agents: AgentRow[], now: string): Generator<Found> {
+function* agentTroubles(agents: AgentRow[], now: string): Generator<TroubleInGoal> {
   for (const { id, state, heard_at, turn, claims, failed_turns, last_failure } of agents) {
     const key = `agent_${id}`;
     const todo = (claims.find(({ expires_at }) => expires_at <= now) ?? claims[0])?.todo;
@@ -91,7 +91,7 @@ function* agentTroubles(agents: AgentRow[], now: string): Generator<Found> {
   }
 }
 
-function* workTroubles(g: GoalState, { unpushed, failing_base }: GoalStatus): Generator<Found> {
+function* workTroubles(g: GoalState, { unpushed, failing_base }: GoalStatus): Generator<TroubleInGoal> {
   for (const { id, evidence } of g.todos.values())
     for (const ref of evidence.filter(({ check, result }) => check && result === 'failed'))
       yield { key: ref.id, label: 'check failed', what: `Todo "${id}": ${ref.summary}`, todo: id, url: ref.url };

@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { ciVerdict, standingReviews } from '../../src/forge/github/pulls/verdict.ts';
+import { ciVerdict, latestDecidingReviews } from '../../src/forge/github/pulls/verdict.ts';
 
 const jobs = (results) => Object.entries(results).map(([name, result]) => ({ name, result }));
 const run = (id, result, from, to) => ({
@@ -48,5 +48,5 @@ it("a person's latest side stands through comments, until it is dismissed", () =
     ['owner', 'DISMISSED'],
     ['lint[bot]', 'CHANGES_REQUESTED'],
   ].map(([author, state], id) => ({ id, author, state, bot: author.endsWith(']') }));
-  expect(standingReviews(reviews).map(({ id }) => id)).toEqual([0, 3]);
+  expect(latestDecidingReviews(reviews).map(({ id }) => id)).toEqual([0, 3]);
 });

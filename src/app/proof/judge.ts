@@ -18,7 +18,7 @@ export interface CodeToJudge {
   /** The work is offered as complete. */
   done?: boolean;
   /** It may be offered as complete afterwards, so `prove` is tried without being demanded. */
-  mayBeDone?: boolean;
+  mayBeOfferedLater?: boolean;
   /** The work is unfinished, so only the checks themselves are run. With `done` it counts for nothing. */
   wip?: boolean;
   /** The agent's reason for changing the files of a check. */
@@ -62,7 +62,7 @@ async function tryOldCode(
     const isOfCheck = matcherOf(files?.length ? files : usualCheckFiles(run, [...now.keys()]));
     const oldCode = before.filter(({ path }) => !isOfCheck(path) && !listsDependencies(path));
     if (oldCode.length === 0 || (await trials.run(name, oldCode, 'old-code')).ok) continue;
-    scratchFailure = await trials.failureAsItIs(name);
+    scratchFailure = await trials.failureWithUnchangedWork(name);
     if (scratchFailure === undefined) return { failsWithout: name };
   }
   return { scratchFailure };
@@ -72,7 +72,7 @@ async function gatherProof(session: Session, subject: Subject, code: CodeToJudge
   const { git } = session.repo;
   const named = (names: string[]) =>
     Object.entries(session.config.checks ?? {}).filter(([name]) => names.includes(name));
-  const isOffered = code.done || code.mayBeDone;
+  const isOffered = code.done || code.mayBeOfferedLater;
   const checks = named(
     isOffered
       ? await session.peek((tx) => guardedChecks(session.goal(tx, subject.goalId), subject.todo))

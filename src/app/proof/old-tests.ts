@@ -93,7 +93,7 @@ export async function findWeakening(
   const withoutGoals = oldFiles.map((old) => (isGoals(old) ? absent(old) : old));
   if (oldFiles.some(isGoals) && (await trials.run(name, withoutGoals, 'oldest-tests')).ok) return undefined;
 
-  const scratchFailure = await trials.failureAsItIs(name);
+  const scratchFailure = await trials.failureWithUnchangedWork(name);
   const diff = printable(redacted(await trials.diff(oldFiles)));
   // New files come last, since a change to an old one is the likelier cause.
   const paths = [...oldFiles].sort((a, b) => Number(isAbsent(a)) - Number(isAbsent(b))).map(({ path }) => path);

@@ -66,7 +66,7 @@ export class Trials {
   }
 
   /** The output of a check that fails in the scratch tree with nothing replaced. Its other failures there mean nothing. */
-  async failureAsItIs(check: string): Promise<string | undefined> {
+  async failureWithUnchangedWork(check: string): Promise<string | undefined> {
     if (this.passed.has(check)) return undefined;
     const { ok, run } = await this.run(check, [], 'fresh-copy');
     return ok ? undefined : run.output || run.summary;

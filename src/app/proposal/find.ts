@@ -22,8 +22,8 @@ async function lookUp({ store, options }: Session, input: ProposalInput): Promis
   const short = typed.replace(/^(refs\/heads\/)?loopx\/proposal\//, '');
   const name = heads.has(short) ? short : [...heads.keys()].find((each) => typedId(each) === typedId(short));
   const ref = name ? PROPOSALS + name : typed.startsWith('refs/') ? typed : `refs/heads/${typed}`;
-  const unasked = ref === STATE_REF || (options.offline && store.authority.remote);
-  const head = name ? heads.get(name) : unasked ? undefined : await headOf(store, ref);
+  const skipsLookup = ref === STATE_REF || (options.offline && store.authority.remote);
+  const head = name ? heads.get(name) : skipsLookup ? undefined : await headOf(store, ref);
   if (head) return { name: name ?? ref.replace(/^refs\/(heads\/)?(loopx\/proposal\/)?/, ''), ref, head };
   const known = heads.size ? ` There is ${listed([...heads.keys()], 10)}.` : '';
   const hint = store.authority.remote ? ' A branch written by hand counts once it is pushed.' : '';

@@ -2,7 +2,7 @@ import { Idiomorph } from 'idiomorph';
 import { element } from './dom.ts';
 
 /** Whether an attribute holds what the reader has opened or typed, which an update must leave alone. */
-const isReaders = (attribute: string, node: Element) =>
+const holdsReadersInput = (attribute: string, node: Element) =>
   attribute === 'open' ||
   (attribute === 'value' && node.matches('textarea, input:not([type=hidden], #find), #find:focus'));
 
@@ -16,7 +16,7 @@ export function patch(markup: string) {
   const following = [...document.querySelectorAll('.log')].filter(isAtEnd);
   Idiomorph.morph(element('#board'), markup, {
     callbacks: {
-      beforeAttributeUpdated: (attribute, node) => !isReaders(attribute, node),
+      beforeAttributeUpdated: (attribute, node) => !holdsReadersInput(attribute, node),
       beforeNodeMorphed: (node) =>
         node.id !== 'lost' && !(isSelecting && node instanceof Text && selection.containsNode(node, true)),
     },

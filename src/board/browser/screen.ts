@@ -8,8 +8,8 @@ import { element } from './dom.ts';
 import { patch } from './patch.ts';
 
 /** A page in the background still asks, since its title shows how much waits. */
-const EVERY_MS = { visible: 1500, hidden: 30_000 };
-const PATIENCE_MS = 5000;
+const POLL_MS = { visible: 1500, hidden: 30_000 };
+const REQUEST_TIMEOUT_MS = 5000;
 
 const data = document.getElementById('snapshot')?.textContent;
 const snapshot: BoardSnapshot | undefined = data ? JSON.parse(data) : undefined;
@@ -55,7 +55,7 @@ export async function update() {
   const [request, route] = [++requests, parseRoute(location.hash)];
   const ifNewest = (step: () => void) => request === requests && step();
   window.clearTimeout(next);
-  const overdue = window.setTimeout(ifNewest, PATIENCE_MS, () => showConnection('The board does not answer.'));
+  const overdue = window.setTimeout(ifNewest, REQUEST_TIMEOUT_MS, () => showConnection('The board does not answer.'));
   try {
     const markup = await markupOf(route);
     heardAt = new Date();
@@ -67,5 +67,5 @@ export async function update() {
     ifNewest(() => showConnection((error as Error).message));
   }
   window.clearTimeout(overdue);
-  if (!snapshot && request === requests) next = window.setTimeout(update, EVERY_MS[document.visibilityState]);
+  if (!snapshot && request === requests) next = window.setTimeout(update, POLL_MS[document.visibilityState]);
 }

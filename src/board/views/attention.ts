@@ -10,7 +10,7 @@ import { answerForm } from './gates.ts';
 import { type HtmlPart, html, link } from './html.ts';
 import { actForm, age, ago, command, count, elementId, goalLink, joined, list, tag, todoLink, when } from './parts.ts';
 
-const FIRST = { troubles: 10, asks: 5, todos: 5 };
+const SHOWN_AT_FIRST = { troubles: 10, asks: 5, todos: 5 };
 
 function troubleRow({ state }: View, { goal_id, key, label, what, heard_at, todo, url }: Trouble) {
   const facts = [
@@ -40,7 +40,7 @@ function replies(view: View, ask: BoardAsk) {
 
 function askCard(view: View, ask: BoardAsk) {
   const { delivery, goal_id, todos, blocks } = ask;
-  const named = todos.slice(0, FIRST.todos).map((id) => todoLink(goal_id, id));
+  const named = todos.slice(0, SHOWN_AT_FIRST.todos).map((id) => todoLink(goal_id, id));
   const others = routeHash({ goal: goal_id, find: ask.choices && `gate:${ask.id}` });
   const more = blocks > named.length && html` and <a href="${others}">${count(blocks - named.length)} more</a>`;
   const content = html`<p class="question text">${ask.what}</p>
@@ -96,12 +96,12 @@ export function attention(view: View, goalId?: string) {
   return html`${
     troubles.length > 0 &&
     html`<section id="trouble"><h2>Trouble <span class="count bad">${count(troubles.length)}</span></h2>
-      <div class="card bad">${list(view, { name: 'trouble', items: troubles, first: FIRST.troubles, row })}</div></section>`
+      <div class="card bad">${list(view, { name: 'trouble', items: troubles, first: SHOWN_AT_FIRST.troubles, row })}</div></section>`
   }
     ${
       waits.length > 0 &&
       html`<section id="asks"><h2>Waiting for a person <span class="count person">${count(waits.length)}</span></h2>
-      ${list(view, { name: 'asks', items: waits, first: FIRST.asks, row: ({ draw }) => draw(), style: 'cards' })}</section>`
+      ${list(view, { name: 'asks', items: waits, first: SHOWN_AT_FIRST.asks, row: ({ draw }) => draw(), style: 'cards' })}</section>`
     }
     ${elsewhere > 0 && html`<p class="card person" id="elsewhere"><a href="${routeHash({ goals: 'all' })}">Other Goals need attention: ${count(elsewhere)}</a></p>`}
     ${waits.length + troubles.length + elsewhere === 0 && nothingWaits(view)}`;

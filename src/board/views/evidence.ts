@@ -2,7 +2,7 @@ import { evidenceText } from '../../core/proof/label.ts';
 import type { BoardEvidence } from '../../reports/goal-detail.ts';
 import type { BoardGoal, View } from '../view.ts';
 import { html, link } from './html.ts';
-import { ago, card, changed, elementId, joined, list, tag, todoLink } from './parts.ts';
+import { addressWith, ago, card, elementId, joined, list, tag, todoLink } from './parts.ts';
 
 const FIRST_ROWS = 6;
 
@@ -25,7 +25,7 @@ function row({ state, route }: View, { goal, todos }: BoardGoal, record: BoardEv
 
 /** Newest first. With a Todo in the route, only its own. */
 export function evidenceCard(view: View, goal: BoardGoal) {
-  const all = changed(view, { show_evidence: String(FIRST_ROWS) });
+  const all = addressWith(view, { show_evidence: String(FIRST_ROWS) });
   if (!goal.evidence) return card('evidence', 'Evidence', html`<p><a href="${all}">Show the evidence</a></p>`);
   const items = goal.evidence.filter(({ todo }) => !view.route.todo || todo === view.route.todo);
   const rows = list(view, { name: 'evidence', items, first: FIRST_ROWS, row: (record) => row(view, goal, record) });

@@ -4,7 +4,7 @@ import { clip } from '../../core/text.ts';
 import type { GoalSummary } from '../../reports/overview.ts';
 import type { View } from '../view.ts';
 import { html } from './html.ts';
-import { count, elementId, found, goalLink, list, searchBox, tag } from './parts.ts';
+import { count, elementId, goalLink, list, matchingSearch, searchBox, tag } from './parts.ts';
 import { runSection } from './run.ts';
 import { hasSpend, progress, spend, statusTag } from './standing.ts';
 
@@ -22,7 +22,7 @@ export function goalsPage(view: View) {
   const workingIn = ({ agents }: GoalSummary) => agents.filter(({ state }) => state === 'working').length;
   const rank = (goal: GoalSummary) =>
     [troublesIn(goal), asksIn(goal), workingIn(goal), goal.status !== 'closed', true].findIndex(Boolean);
-  const items = found(view, goals, (goal) => [goal.goal_id, goal.objective, goal.status, goal.outcome]);
+  const items = matchingSearch(view, goals, (goal) => [goal.goal_id, goal.objective, goal.status, goal.outcome]);
   const row = (goal: GoalSummary) => html`<li class="goal" id="${elementId(goal.goal_id, 'row')}"><div>
     <p><b>${goalLink(goal.goal_id)}</b> ${statusTag(goal)}
       ${troublesIn(goal) > 0 && tag(`trouble ${troublesIn(goal)}`, 'bad')}

@@ -34,7 +34,7 @@ export const joined = (parts: HtmlPart[], separator = ' · ') =>
   parts.filter(Boolean).map((part, index) => html`${index > 0 && separator}${part}`);
 
 /** The address of the same page with some settings changed. It names its Goal, so that a new Goal cannot move it. */
-export const changed = ({ route, goal }: View, settings: Route) =>
+export const addressWith = ({ route, goal }: View, settings: Route) =>
   routeHash({ goal: goal?.goal.id, ...route, ...settings });
 
 export const card = (name: string, title: HtmlPart, content: HtmlPart) =>
@@ -56,7 +56,7 @@ interface List<Item> {
 export function list<Item>(view: View, { name, items, first, row, style = 'rows' }: List<Item>) {
   const shown = items.slice(0, Math.max(Number(view.route[`show_${name}`]) || 0, first));
   const rest = items.length - shown.length;
-  const more = changed(view, { [`show_${name}`]: String(shown.length + MORE_ROWS) });
+  const more = addressWith(view, { [`show_${name}`]: String(shown.length + MORE_ROWS) });
   return html`<ul class="${style}" id="list_${name}">${shown.map(row)}</ul>
     ${rest > 0 && html`<p class="more" id="more_${name}"><a href="${more}">Show ${rest > MORE_ROWS ? `${MORE_ROWS} more of ${count(rest)}` : `${rest} more`}</a></p>`}`;
 }
@@ -65,7 +65,7 @@ export const searchBox = ({ route }: View, label: string) =>
   html`<input type="search" id="find" aria-label="${label}" placeholder="${label} (press /)" value="${route.find}" autocomplete="off">`;
 
 /** The items whose text has every word that the reader has typed. */
-export function found<Item>({ route }: View, items: Item[], textOf: (item: Item) => unknown[]): Item[] {
+export function matchingSearch<Item>({ route }: View, items: Item[], textOf: (item: Item) => unknown[]): Item[] {
   const words = route.find?.toLowerCase().match(/\S+/g);
   if (!words) return items;
   return items.filter((item) => {

@@ -5,13 +5,13 @@ import type { GoalSummary } from '../../reports/overview.ts';
 import type { BoardGoal, View } from '../view.ts';
 import { html, link } from './html.ts';
 import {
+  addressWith,
   card,
-  changed,
   count,
   elementId,
-  found,
   joined,
   list,
+  matchingSearch,
   searchBox,
   stateInWords,
   tag,
@@ -67,7 +67,7 @@ const searchText = (todo: TodoView) => [
 function stateFilter(view: View, { counts }: GoalSummary) {
   const chosen = view.route.state === 'all' ? undefined : view.route.state;
   const choice = (state: string | undefined, words: string) =>
-    html`<a href="${changed(view, { state, show_todos: undefined })}" aria-current="${String(chosen === state)}">${words}</a>`;
+    html`<a href="${addressWith(view, { state, show_todos: undefined })}" aria-current="${String(chosen === state)}">${words}</a>`;
   const states = STATE_ORDER.filter((state) => counts[state]);
   return html`<p class="filter">${choice(undefined, 'all')}${states.map((state) => choice(state, `${stateInWords(state)} ${count(counts[state] ?? 0)}`))}</p>`;
 }
@@ -75,11 +75,11 @@ function stateFilter(view: View, { counts }: GoalSummary) {
 export function todoList(view: View, summary: GoalSummary, goal: BoardGoal) {
   const { state, find } = view.route;
   const inState = goal.todos.filter((todo) => !state || state === 'all' || todo.state === state);
-  const items = found(view, inState, searchText);
+  const items = matchingSearch(view, inState, searchText);
   const unread = Object.values(summary.counts).reduce((sum, number) => sum + number, 0) - goal.todos.length;
   const content = html`${searchBox(view, 'Search the Todos')}${stateFilter(view, summary)}
     ${find && html`<p class="soft" role="status">${count(items.length)} of ${count(inState.length)} match.</p>`}
     ${list(view, { name: 'todos', items, first: 25, row: (todo) => row(goal, todo) })}
-    ${!goal.evidence && unread > 0 && html`<p class="more"><a href="${changed(view, { state: 'all' })}">Include ${count(unread)} that finished earlier</a></p>`}`;
+    ${!goal.evidence && unread > 0 && html`<p class="more"><a href="${addressWith(view, { state: 'all' })}">Include ${count(unread)} that finished earlier</a></p>`}`;
   return card('todos', 'Todos', goal.todos.length ? content : html`<p class="soft">None yet.</p>`);
 }

@@ -7,7 +7,7 @@ import { command } from '../command.ts';
 
 const NAMES = Object.keys(MEASURES) as Measure[];
 /** With fewer runs than this on a side, the text says that a difference may be chance. */
-const FEW = 10;
+const FEWEST_RUNS_TO_TRUST = 10;
 
 function amount(name: Measure, value: number): string {
   const { unit } = MEASURES[name];
@@ -58,7 +58,9 @@ function verdict({ kind, mismatches, approaches, differences, runs }: Comparison
         ...differences.map(({ measures }) => signed(name, measures[name])),
       ]),
     ]),
-    ...(fewest < FEW ? [paint.yellow(`With ${plural(fewest, 'run')} on one side, a difference may be chance.`)] : []),
+    ...(fewest < FEWEST_RUNS_TO_TRUST
+      ? [paint.yellow(`With ${plural(fewest, 'run')} on one side, a difference may be chance.`)]
+      : []),
   ];
 }
 

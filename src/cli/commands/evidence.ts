@@ -6,7 +6,7 @@ import { toMinute } from '../../core/time.ts';
 import { table } from '../../render/layout.ts';
 import { command, value } from '../command.ts';
 
-const recorded = ({ evidence }: { evidence: Evidence }) =>
+const recordedEvidenceText = ({ evidence }: { evidence: Evidence }) =>
   `Recorded ${evidence.id} (${evidenceText(evidence)}): ${oneLine(evidence.summary)}`;
 const url = value('URL', 'a link to the details');
 
@@ -23,7 +23,7 @@ export default [
       url,
     },
     run: addEvidence,
-    text: recorded,
+    text: recordedEvidenceText,
   }),
   command({
     name: 'evidence run',
@@ -33,7 +33,7 @@ export default [
     args: [{ field: 'check', help: 'a check of .loopx/config.yaml' }],
     flags: { todo: value('ID', 'the Todo that it bears on'), url },
     run: runEvidence,
-    text: recorded,
+    text: recordedEvidenceText,
   }),
   command({
     name: 'evidence list',

@@ -26,7 +26,7 @@ export function noteWhoWorks(g: GoalState, { isRunner }: { isRunner: boolean }) 
 }
 
 /** The last moment at which a runner was heard from, or had a reason to wait. */
-function lastExcuse(g: GoalState, now: string): string {
+function runnerLastAccountedFor(g: GoalState, now: string): string {
   const turns = [...g.agents.values()].map(({ turn }) => turn?.expires_at);
   const limits = usageLimitsOf(g).map(({ until }) => until);
   const deferrals = [...g.todos.values()].map(({ resumed_on }) => resumed_on?.match(/^at:(.+)/)?.[1]);
@@ -40,7 +40,7 @@ function lastExcuse(g: GoalState, now: string): string {
 /** Since when ready work has had no runner, once that is so long that a person must be told. */
 export function unattendedSince(g: GoalState, now: string): string | undefined {
   if (!g.goal.into && !g.progress.notices?.[RUNNER_NOTICE]) return undefined;
-  const since = lastExcuse(g, now);
+  const since = runnerLastAccountedFor(g, now);
   if (!reached(after(since, PATIENCE_MS), now) || questionHoldingTurns(g)) return undefined;
   const isReady = hasWork(g, now) || readyToLand(g, now).length > 0 || stillOpen(g).length === 0;
   return isReady && hasSlot(quotaOf(g, now)) ? since : undefined;

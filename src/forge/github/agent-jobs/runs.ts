@@ -5,7 +5,7 @@ import type { Dispatch } from '../../../core/model.ts';
 import { msBetween } from '../../../core/time.ts';
 import type { GitHub } from '../api/api.ts';
 import { PAGE } from '../api/model.ts';
-import { orNothing } from '../api/requests.ts';
+import { unlessNotFound } from '../api/requests.ts';
 import { AGENT_WORKFLOW_FILE } from '../setup/files.ts';
 import { jobName, runTitle } from './job.ts';
 
@@ -20,7 +20,7 @@ async function runsOf(github: GitHub, dispatches: Dispatch[]) {
   for (let page = 1; ; page++) {
     const listed =
       (
-        await orNothing(
+        await unlessNotFound(
           github.request('GET /repos/{owner}/{repo}/actions/workflows/{workflow_id}/runs', { ...query, page }),
         )
       )?.workflow_runs ?? [];

@@ -3,9 +3,9 @@ import type { Access } from '../../../core/gate/authority.ts';
 import { toComment, toEvent, toIssue, toPull, toReview, toReviewRemark } from './convert.ts';
 import type { Comment, CommitStatus, Issue, IssueEvent, PullDetail, PullSummary, ReviewRemark } from './model.ts';
 import { PAGE } from './model.ts';
-import { type Answer, ifAllowed, orNothing, Requests } from './requests.ts';
+import { type Answer, ifAllowed, Requests, unlessNotFound } from './requests.ts';
 
-export { orNothing };
+export { unlessNotFound as orNothing };
 
 type RawIssues = Answer<'GET /repos/{owner}/{repo}/issues'>;
 
@@ -54,7 +54,7 @@ export class GitHub extends Requests {
 
   /** Nothing, for a login that cannot see the repository. */
   async access(username: string): Promise<Access | undefined> {
-    const found = await orNothing(
+    const found = await unlessNotFound(
       this.request('GET /repos/{owner}/{repo}/collaborators/{username}/permission', { username }),
     );
     if (!found || found.permission === 'none') return undefined;
@@ -69,13 +69,13 @@ export class GitHub extends Requests {
 
   /** The text of a file on the default branch. */
   async file(path: string): Promise<string | undefined> {
-    const found = await orNothing(this.request('GET /repos/{owner}/{repo}/contents/{path}', { path }));
+    const found = await unlessNotFound(this.request('GET /repos/{owner}/{repo}/contents/{path}', { path }));
     return found && 'content' in found ? Buffer.from(found.content ?? '', 'base64').toString() : undefined;
   }
 
   /** Nothing, for one that never was, or was deleted or transferred. */
   async issue(issue_number: number): Promise<Issue | undefined> {
-    const raw = await orNothing(this.request('GET /repos/{owner}/{repo}/issues/{issue_number}', { issue_number }));
+    const raw = await unlessNotFound(this.request('GET /repos/{owner}/{repo}/issues/{issue_number}', { issue_number }));
     const issue = raw && toIssue(raw, this.name);
     return issue?.elsewhere ? undefined : issue;
   }
@@ -95,18 +95,18 @@ export class GitHub extends Requests {
 
   async subIssues(issue_number: number): Promise<Issue[]> {
     const route = 'GET /repos/{owner}/{repo}/issues/{issue_number}/sub_issues';
-    return (await orNothing(this.list(route, { issue_number }, this.toIssues))) ?? [];
+    return (await unlessNotFound(this.list(route, { issue_number }, this.toIssues))) ?? [];
   }
 
   async blockers(issue_number: number): Promise<Issue[]> {
     const route = 'GET /repos/{owner}/{repo}/issues/{issue_number}/dependencies/blocked_by';
-    return (await orNothing(this.list(route, { issue_number }, this.toIssues))) ?? [];
+    return (await unlessNotFound(this.list(route, { issue_number }, this.toIssues))) ?? [];
   }
 
   /** What happened to an issue or a pull request, oldest first. */
   async events(issue_number: number): Promise<IssueEvent[]> {
     const route = 'GET /repos/{owner}/{repo}/issues/{issue_number}/events';
-    const all = await orNothing(this.list(route, { issue_number }, (page) => page.map(toEvent)));
+    const all = await unlessNotFound(this.list(route, { issue_number }, (page) => page.map(toEvent)));
     return (all ?? []).sort((a, b) => a.id - b.id);
   }
 
@@ -135,7 +135,7 @@ export class GitHub extends Requests {
 
   async removeLabel(issue_number: number, name: string): Promise<void> {
     const route = 'DELETE /repos/{owner}/{repo}/issues/{issue_number}/labels/{name}';
-    await orNothing(this.request(route, { issue_number, name }));
+    await unlessNotFound(this.request(route, { issue_number, name }));
   }
 
   /** The newest page of comments on all issues and pull requests. */
@@ -157,7 +157,9 @@ export class GitHub extends Requests {
   }
 
   async comment(comment_id: number): Promise<Comment | undefined> {
-    const raw = await orNothing(this.request('GET /repos/{owner}/{repo}/issues/comments/{comment_id}', { comment_id }));
+    const raw = await unlessNotFound(
+      this.request('GET /repos/{owner}/{repo}/issues/comments/{comment_id}', { comment_id }),
+    );
     return raw && toComment(raw);
   }
 
@@ -171,7 +173,7 @@ export class GitHub extends Requests {
   }
 
   async deleteComment(comment_id: number): Promise<void> {
-    await orNothing(this.request('DELETE /repos/{owner}/{repo}/issues/comments/{comment_id}', { comment_id }));
+    await unlessNotFound(this.request('DELETE /repos/{owner}/{repo}/issues/comments/{comment_id}', { comment_id }));
   }
 
   /** One page of pull requests in any state, the last changed first. */
@@ -185,7 +187,7 @@ export class GitHub extends Requests {
 
   /** With `mergeability`, it asks again while GitHub is still working out whether there is a conflict. */
   async pull(pull_number: number, { mergeability = false } = {}): Promise<PullDetail | undefined> {
-    const ask = () => orNothing(this.request('GET /repos/{owner}/{repo}/pulls/{pull_number}', { pull_number }));
+    const ask = () => unlessNotFound(this.request('GET /repos/{owner}/{repo}/pulls/{pull_number}', { pull_number }));
     let raw = await ask();
     for (const seconds of mergeability ? [1, 2, 4] : []) {
       if (raw?.state !== 'open' || raw.mergeable !== null) break;
@@ -233,7 +235,9 @@ export class GitHub extends Requests {
   /** Whether `commit` was made on top of `base`. */
   async isAhead(commit: string, base: string): Promise<boolean> {
     const query = { basehead: `${base}...${commit}`, per_page: 1 };
-    return (await orNothing(this.request('GET /repos/{owner}/{repo}/compare/{basehead}', query)))?.status === 'ahead';
+    return (
+      (await unlessNotFound(this.request('GET /repos/{owner}/{repo}/compare/{basehead}', query)))?.status === 'ahead'
+    );
   }
 
   async setStatus(sha: string, status: CommitStatus): Promise<void> {
@@ -242,7 +246,7 @@ export class GitHub extends Requests {
 
   async workflowState(workflow_id: string): Promise<string | undefined> {
     const route = 'GET /repos/{owner}/{repo}/actions/workflows/{workflow_id}';
-    return (await orNothing(this.request(route, { workflow_id })))?.state;
+    return (await unlessNotFound(this.request(route, { workflow_id })))?.state;
   }
 
   async dispatch(workflow_id: string, ref: string): Promise<void> {

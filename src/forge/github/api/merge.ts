@@ -1,7 +1,7 @@
 import { LoopxError } from '../../../core/errors.ts';
 import type { GitHub } from './api.ts';
 import { statusOf } from './client.ts';
-import { orNothing } from './requests.ts';
+import { unlessNotFound } from './requests.ts';
 
 export type MergeOutcome = { status: 'merged' | 'enqueued' | 'pending' } | { status: 'failed'; why: string };
 
@@ -42,7 +42,7 @@ async function mergeInBackground(github: GitHub, request: MergeRequest): Promise
     request.merge_method && statusOf(error) === 422
       ? github.request(route, { pull_number, sha })
       : Promise.reject(error);
-  let result = await orNothing(github.request(route, request).catch(withoutMethod), [404]);
+  let result = await unlessNotFound(github.request(route, request).catch(withoutMethod), [404]);
   for (const seconds of [1, 2, 4, 8, 15]) {
     if (result?.status !== 'pending' || !('uuid' in result.details)) break;
     await github.pause(seconds);

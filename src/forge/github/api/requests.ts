@@ -30,7 +30,7 @@ export type Answer<R extends ApiRoute> =
   Operation<R> extends { responses: infer All } ? Json<All[keyof All & (200 | 201 | 202 | 204)]> : never;
 
 /** For requests to which "there is none" is an answer. */
-export async function orNothing<T>(request: Promise<T>, statuses = [404, 410]): Promise<T | undefined> {
+export async function unlessNotFound<T>(request: Promise<T>, statuses = [404, 410]): Promise<T | undefined> {
   try {
     return await request;
   } catch (error) {
@@ -42,7 +42,7 @@ export async function orNothing<T>(request: Promise<T>, statuses = [404, 410]): 
 /** Nothing, where the token may not ask or the server has no such API. */
 export async function ifAllowed<T>(request: Promise<T>): Promise<T | undefined> {
   try {
-    return await orNothing(request);
+    return await unlessNotFound(request);
   } catch (error) {
     if (error instanceof LoopxError && error.code === 'github_forbidden') return undefined;
     throw error;

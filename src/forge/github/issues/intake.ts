@@ -12,13 +12,13 @@ import { decline } from '../comments/answers.ts';
 import { requireValidCommand } from '../comments/commands.ts';
 import type { Thread, Threads } from '../comments/threads.ts';
 import type { DefaultConfig } from '../sync/default-config.ts';
-import { type GitHubWrite, once } from '../sync/plan.ts';
+import { type GitHubWrite, postOnce } from '../sync/plan.ts';
 import type { Publisher } from '../sync/publisher.ts';
 import type { Handler } from '../sync/respond.ts';
 import type { SyncState } from '../sync/state.ts';
 import { REFUSALS, type Refusal, readRequest } from './request.ts';
 import { readSubIssues, type SubIssueNews } from './sub-issues.ts';
-import { changedBehindWriter, hasLabel, isWriter, labelling, unlabelledAfter } from './trust.ts';
+import { hasLabel, isStrangersTextEditedSince, isWriter, labelEvent, unlabelledAfter } from './trust.ts';
 import { hasGoal, type IssueGoal, type IssueWatch, issueGoals } from './watch.ts';
 
 const inGoal = (id: string, rule: (tx: Draft, g: GoalState) => void) => (tx: Draft) => {
@@ -43,14 +43,14 @@ export class Intake {
   ) {}
 
   /** Brings the state in line with the issues that were read, and returns what to tell people. */
-  async follow(world: Threads): Promise<GitHubWrite[]> {
+  async updateGoalsFromIssues(world: Threads): Promise<GitHubWrite[]> {
     const { run, watch } = this;
     const steps: GitHubWrite[] = [];
     const attend = async (number: number, work: () => Promise<GitHubWrite[]>) => {
       const thread = world.threads.get(number);
       // A `/loopx start` on the issue is handled as a command, and then the label does not matter.
       if (thread && hasStartCommand(world, thread)) return;
-      steps.push(...((await run.guarded(number, work)) ?? []));
+      steps.push(...((await run.recordingFailure(number, work)) ?? []));
     };
     for (const { number } of watch.candidates) await attend(number, () => this.takeLabelled(world, number));
     for (const g of issueGoals(run.tx)) {
@@ -73,7 +73,7 @@ export class Intake {
   private async takeLabelled(world: Threads, number: number): Promise<GitHubWrite[]> {
     const thread = world.threads.get(number);
     const issue = thread && !hasGoal(this.run.tx, number) && (await this.stillLabelled(number));
-    const event = issue && labelling(await this.publisher.github.events(number), this.watch.label ?? '');
+    const event = issue && labelEvent(await this.publisher.github.events(number), this.watch.label ?? '');
     if (!thread || !issue || !event) return [];
     const isAllowed = await isWriter(this.publisher, event);
     const request = isAllowed ? await this.requestOf({ ...thread, issue }, event.at) : 'stranger';
@@ -117,7 +117,7 @@ export class Intake {
       : `To start it, someone with write access adds the label ${code(label)} again, or comments \`/loopx start\`.`;
     // Whoever may not start work gets one reply, however often they try.
     const key = `refused ${refusal}${refusal === 'stranger' || waits ? '' : ` ${event.id}`}`;
-    const reply = once(
+    const reply = postOnce(
       world,
       thread,
       key,
@@ -135,22 +135,22 @@ export class Intake {
     if (isPausedByIssue(g)) {
       const events =
         watch.labelled.has(number) && (await this.stillLabelled(number)) && (await publisher.github.events(number));
-      const event = events && labelling(events, watch.label ?? '', { orReopening: true });
+      const event = events && labelEvent(events, watch.label ?? '', { orReopening: true });
       if (!thread || !event) return [];
       if (!(await isWriter(publisher, event))) return this.refuse(world, thread, 'stranger', event);
       await run.apply('github resume', inGoal(id, resumeForIssue), this.asPerson(event.author));
-    } else if (status === 'active' && !watch.labelled.has(number) && (await this.pauseIfLeft(g))) return [];
+    } else if (status === 'active' && !watch.labelled.has(number) && (await this.pauseIfIssueWithdrawn(g))) return [];
     if (!thread?.issue || !thread.open) return [];
     const { record, leftOut } = await this.subIssuesOf(thread.issue);
     await run.apply('github sync', inGoal(id, record));
     return leftOut.flatMap((sub) => {
       const body = `Sub-issue #${sub} is left out, because whoever wrote or attached it has no write access. To add it, someone with write access reads it, and gives it the label ${code(watch.label ?? '')}.`;
-      return once(world, thread, `left-out ${sub}`, body, `Say that #${sub} is left out`);
+      return postOnce(world, thread, `left-out ${sub}`, body, `Say that #${sub} is left out`);
     });
   }
 
   /** Returns whether the issue is closed, unlabelled or gone. */
-  private async pauseIfLeft({ goal: { id, issue: number } }: IssueGoal): Promise<boolean> {
+  private async pauseIfIssueWithdrawn({ goal: { id, issue: number } }: IssueGoal): Promise<boolean> {
     const { run, watch } = this;
     const issue = await this.publisher.github.issue(number);
     if (issue?.open && (!watch.label || hasLabel(issue, watch.label))) return false;
@@ -174,7 +174,7 @@ export class Intake {
     const refused = (refusal: Refusal) => decline(`No work starts here, because ${REFUSALS[refusal]}.`);
     if (command.verb === 'todo') {
       const isQuoted = !request.world.goalOf(thread) && !hasGoal(run.tx, issue.number);
-      if (isQuoted && (await changedBehindWriter(publisher, issue, comment.at))) throw refused('edited');
+      if (isQuoted && (await isStrangersTextEditedSince(publisher, issue, comment.at))) throw refused('edited');
       return undefined;
     }
     const { label } = watch;

@@ -12,9 +12,9 @@ const HTML_COMMENT = /<!--(?:-?>|[\s\S]*?-->)|^[ \t>*+\d.)-]*<!--(?![\s\S]*-->)[
 /** Markdown's own way to hide a line: a link definition that points nowhere. */
 const LINK_COMMENT = /^ {0,3}\[[^\]\n]*\]: *(?:#|<>)(?: .*)?$/;
 /** After raw HTML or another kind of fence, what looks like fenced code may not be shown as such. */
-const DOUBTFUL = /<[a-z/?]|```|~~~/;
-const PIECES = new RegExp(
-  [FENCED_CODE, HTML_COMMENT, LINK_COMMENT, DOUBTFUL].map(({ source }) => source).join('|'),
+const HTML_OR_OTHER_FENCE = /<[a-z/?]|```|~~~/;
+const MARKUP_PIECES = new RegExp(
+  [FENCED_CODE, HTML_COMMENT, LINK_COMMENT, HTML_OR_OTHER_FENCE].map(({ source }) => source).join('|'),
   'gim',
 );
 const HIDDEN = new RegExp(`${HTML_COMMENT.source}|${LINK_COMMENT.source}`, 'gm');
@@ -23,7 +23,7 @@ const HIDDEN = new RegExp(`${HTML_COMMENT.source}|${LINK_COMMENT.source}`, 'gm')
 export function visibleText(markdown: string): string {
   let isCodeTrusted = true;
   const plain = printable(markdown.replace(/\r\n?/g, '\n').replace(INVISIBLE, ''));
-  const shown = plain.replace(PIECES, (piece, fence) => {
+  const shown = plain.replace(MARKUP_PIECES, (piece, fence) => {
     if (fence && isCodeTrusted) return piece;
     const rest = piece.replace(HIDDEN, '');
     isCodeTrusted &&= !rest;
@@ -36,11 +36,11 @@ export const titleOf = ({ title, number }: Issue) => oneLine(visibleText(title),
 
 export const todoBodyOf = ({ body, url }: Issue) => `${clip(visibleText(body), 16_000)}\n\n${url}`.trim();
 
-export interface Said {
+export interface AuthoredText {
   author: string;
   text: string;
 }
 
 /** The title on the first line, then the body, then each comment. */
-export const requestText = (title: string, body: string, comments: Said[]) =>
+export const requestText = (title: string, body: string, comments: AuthoredText[]) =>
   [title, body, ...comments.map(({ author, text }) => `${author} commented:\n${text}`)].filter(Boolean).join('\n\n');

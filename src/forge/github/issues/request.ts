@@ -6,8 +6,8 @@ import { parseCommands } from '../comments/grammar.ts';
 import { keyOf } from '../comments/markers.ts';
 import type { Thread } from '../comments/threads.ts';
 import type { Publisher } from '../sync/publisher.ts';
-import { requestText, type Said, titleOf, visibleText } from './request-text.ts';
-import { changedBehindWriter, isWriter } from './trust.ts';
+import { type AuthoredText, requestText, titleOf, visibleText } from './request-text.ts';
+import { isStrangersTextEditedSince, isWriter } from './trust.ts';
 
 /** A Goal's objective holds 64,000 characters. */
 const LONGEST_REQUEST = 60_000;
@@ -30,8 +30,8 @@ function configRefusal({ config }: LoadedConfig): Refusal | undefined {
 }
 
 /** What writers have said on the issue. Of a comment with commands, that is the text after `/loopx start`. */
-async function writersWords(publisher: Publisher, { comments }: Thread, posters: string[]): Promise<Said[]> {
-  const said: Said[] = [];
+async function writersWords(publisher: Publisher, { comments }: Thread, posters: string[]): Promise<AuthoredText[]> {
+  const said: AuthoredText[] = [];
   for (const comment of comments) {
     const commands = parseCommands(comment.body).filter(({ verb }) => verb !== 'misplaced');
     const prose = comment.body.replace(/^[ \t`*]*\/loopx[:,]?[ \t]+start\b[`*.,:;!]*/gim, '');
@@ -51,7 +51,7 @@ export async function readRequest(
   const { budget_usd = 0, checks = {} } = loaded.config;
   const unready = configRefusal(loaded);
   if (unready) return unready;
-  if (await changedBehindWriter(publisher, issue, askedAt)) return 'edited';
+  if (await isStrangersTextEditedSince(publisher, issue, askedAt)) return 'edited';
   const [body, comments] = [visibleText(issue.body), await writersWords(publisher, thread, posters)];
   if (!body && comments.length === 0 && issue.subIssues.total === 0) return 'empty';
   const objective = requestText(titleOf(issue), body, comments);

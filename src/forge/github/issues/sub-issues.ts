@@ -5,7 +5,7 @@ import { addSubIssues, dropSubIssue, issueId, type SubIssue } from '../../../cor
 import type { Issue, IssueEvent } from '../api/model.ts';
 import type { Publisher } from '../sync/publisher.ts';
 import { titleOf, todoBodyOf } from './request-text.ts';
-import { changedBehindWriter, hasLabel, isWriter, labelling } from './trust.ts';
+import { hasLabel, isStrangersTextEditedSince, isWriter, labelEvent } from './trust.ts';
 
 export interface SubIssueNews {
   /** The rule that puts them into the Goal. */
@@ -15,7 +15,7 @@ export interface SubIssueNews {
 }
 
 /** Writers wrote it and made it a sub-issue, or one has labelled the text as it stands. A triager too can attach one. */
-async function isVouchedFor(
+async function isApprovedByWriter(
   publisher: Publisher,
   issue: Issue,
   label: string,
@@ -26,8 +26,10 @@ async function isVouchedFor(
     ({ kind, subIssue }) => kind === 'sub_issue_added' && subIssue === issue.number,
   );
   if ((await isWriter(publisher, issue)) && (!attaching || (await isWriter(publisher, attaching)))) return true;
-  const event = hasLabel(issue, label) && labelling(await publisher.github.events(issue.number), label);
-  return !!event && (await isWriter(publisher, event)) && !(await changedBehindWriter(publisher, issue, event.at));
+  const event = hasLabel(issue, label) && labelEvent(await publisher.github.events(issue.number), label);
+  return (
+    !!event && (await isWriter(publisher, event)) && !(await isStrangersTextEditedSince(publisher, issue, event.at))
+  );
 }
 
 /** `isKnown` says whether a sub-issue has a Todo, or a Goal of its own, already. Those of other repositories are left out. */
@@ -45,7 +47,7 @@ export async function readSubIssues(
   const events = fresh.length ? await github.events(parent.number) : [];
   for (const issue of fresh) {
     const { number } = issue;
-    if (!(await isVouchedFor(publisher, issue, label, events))) {
+    if (!(await isApprovedByWriter(publisher, issue, label, events))) {
       leftOut.push(number);
       continue;
     }

@@ -16,7 +16,7 @@ export const isWriter = async ({ roleOf }: Publisher, { author, bot }: { author:
  * The event that gave the issue its label or, with `orReopening`, last made it both open and labelled. Nothing, while
  * the events lag behind the issue.
  */
-export function labelling(events: IssueEvent[], label: string, { orReopening = false } = {}): IssueEvent | undefined {
+export function labelEvent(events: IssueEvent[], label: string, { orReopening = false } = {}): IssueEvent | undefined {
   const last = events.findLast(({ kind, label: name }) =>
     kind === 'labeled' || kind === 'unlabeled'
       ? sameLabel(name, label)
@@ -35,5 +35,5 @@ async function editedSince(github: GitHub, issue: Issue, time: string): Promise<
 }
 
 /** Whether the text is a stranger's, and may no longer be what a writer saw at that time. The text must be read first. */
-export const changedBehindWriter = async (publisher: Publisher, issue: Issue, time: string) =>
+export const isStrangersTextEditedSince = async (publisher: Publisher, issue: Issue, time: string) =>
   !(await isWriter(publisher, issue)) && (await editedSince(publisher.github, issue, time));

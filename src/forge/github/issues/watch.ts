@@ -40,7 +40,7 @@ export class IssueWatch {
 
   async list() {
     const { label, run } = this;
-    const issues = label ? await run.guarded(undefined, () => this.github.labelledIssues(label)) : [];
+    const issues = label ? await run.recordingFailure(undefined, () => this.github.labelledIssues(label)) : [];
     this.labelled = new Map(issues?.toReversed().map((issue) => [issue.number, issue]));
     if (issueGoals(run.tx).length) this.settled ??= { ...(await this.log.settled()) };
   }
@@ -58,7 +58,7 @@ export class IssueWatch {
   }
 
   /** A digest of all that the Goal's issue should show, and of all that the list tells about it. */
-  private standing(g: IssueGoal): string {
+  private issueDigest(g: IssueGoal): string {
     const { tx } = this.run;
     const notices = noticesOf(g, tx.now).map((notice) => [
       askKey(g, notice),
@@ -74,7 +74,7 @@ export class IssueWatch {
   needsReading(g: IssueGoal): boolean {
     const known = this.settled?.[g.goal.id];
     if (g.goal.status === 'closed' && !known && !this.labelled.has(g.goal.issue)) return false;
-    return known !== this.standing(g);
+    return known !== this.issueDigest(g);
   }
 
   /** Questions may move between a Goal's issue and its pull requests, so with one of those both are read. */
@@ -99,7 +99,7 @@ export class IssueWatch {
         this.run.problems.some((problem) => (problem.thread ?? number) === number);
       if (isBusy || isListLagging) this.settled[id] = 'unsettled';
       else if (status === 'closed' && !listed) delete this.settled[id];
-      else this.settled[id] = this.standing(g);
+      else this.settled[id] = this.issueDigest(g);
     }
     return goals.some((g) => world.passedOver.has(g.goal.issue) && this.needsReading(g));
   }

@@ -6,7 +6,7 @@ import type { GitHub } from '../api/api.ts';
 import { annotations, jobLog } from '../api/ci.ts';
 import type { CiJob, Remark } from '../api/model.ts';
 
-const SHOWN = { jobs: 5, annotations: 3, logBytes: 1200 };
+const MOST_SHOWN = { jobs: 5, annotations: 3, logBytes: 1200 };
 
 /** Actions gives every failed job this annotation. */
 const ONLY_AN_EXIT_CODE = /^Process completed with exit code \d+\.?$/;
@@ -28,22 +28,22 @@ function failedStep(log: string): string {
   return output.replace(/^##\[\w+\]/gm, '');
 }
 
-async function clues(github: GitHub, { run }: CiJob): Promise<string[]> {
+async function failureLines(github: GitHub, { run }: CiJob): Promise<string[]> {
   const all = run?.annotations ? await annotations(github, run.id) : [];
   const telling = all.filter(({ text }) => !ONLY_AN_EXIT_CODE.test(text));
   // A log may have expired, or be out of the token's reach. The repair is worth having without it.
   const log = run?.hasLog && telling.length === 0 ? await jobLog(github, run.id).catch(() => '') : '';
-  const lines = failureIn(failedStep(log), SHOWN.logBytes);
+  const lines = failureIn(failedStep(log), MOST_SHOWN.logBytes);
   if (lines) return lines.split('\n').map((line) => `  ${line}`);
-  return (telling.length ? telling : all).slice(0, SHOWN.annotations).map((remark) => remarkLine(remark, 300));
+  return (telling.length ? telling : all).slice(0, MOST_SHOWN.annotations).map((remark) => remarkLine(remark, 300));
 }
 
 export async function failureDetails(github: GitHub, failed: CiJob[]): Promise<string> {
   const lines: string[] = [];
-  for (const job of failed.slice(0, SHOWN.jobs)) {
+  for (const job of failed.slice(0, MOST_SHOWN.jobs)) {
     const { name, url, summary } = job;
     lines.push([name, summary && oneLine(redacted(summary), 200), webUrl(url)].filter(Boolean).join(': '));
-    lines.push(...(await clues(github, job)));
+    lines.push(...(await failureLines(github, job)));
   }
   return lines.join('\n');
 }

@@ -6,7 +6,7 @@ import { checkRuns, jobsOf, mergeGroupRuns, statuses, workflowRuns } from '../ap
 import type { CiJob, IssueEvent, PullDetail, WorkflowRun } from '../api/model.ts';
 import { ifAllowed } from '../api/requests.ts';
 import { failureDetails, webUrl } from './failure.ts';
-import { ciVerdict, FAILED, judgingRuns, withRuns } from './verdict.ts';
+import { ciVerdict, FAILED, runsThatCount, withRuns } from './verdict.ts';
 
 export interface CiReading {
   ci: NonNullable<PullReading['ci']>;
@@ -25,7 +25,7 @@ async function jobsOfRuns(github: GitHub, runs: WorkflowRun[]): Promise<CiJob[]>
 /** A fine-grained token cannot read check runs, and the token of an older workflow cannot read workflow runs. */
 async function jobsOn(github: GitHub, commit: string, isMerge: boolean): Promise<CiJob[]> {
   const runs = await ifAllowed(workflowRuns(github, commit));
-  const judging = judgingRuns(runs ?? [], { isMerge });
+  const judging = runsThatCount(runs ?? [], { isMerge });
   const checks = await (runs ? ifAllowed(checkRuns(github, commit)) : checkRuns(github, commit));
   const jobs = withRuns(checks ?? (await jobsOfRuns(github, judging)), runs ?? [], judging);
   return [...jobs, ...(await statuses(github, commit))];
@@ -41,7 +41,7 @@ async function queueFailures(
   const runs = ((await ifAllowed(mergeGroupRuns(github))) ?? []).filter(
     ({ branch, at }) => branch.includes(`/pr-${pull.number}-`) && at >= added.at,
   );
-  const failing = judgingRuns(runs, { isMerge: true }).filter(({ result }) => FAILED.includes(result));
+  const failing = runsThatCount(runs, { isMerge: true }).filter(({ result }) => FAILED.includes(result));
   const jobs = withRuns(await jobsOfRuns(github, failing), [], failing).filter(({ result }) => FAILED.includes(result));
   if (jobs.length) return jobs.map((job) => ({ ...job, name: `merge queue: ${job.name}` }));
   const summary = 'The queue removed this pull request. Its timeline says why';

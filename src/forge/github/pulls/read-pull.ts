@@ -6,7 +6,7 @@ import { isOurs } from '../../../core/pull/standing.ts';
 import type { GitHub } from '../api/api.ts';
 import type { PullDetail, Review } from '../api/model.ts';
 import { remarkLine } from './failure.ts';
-import { standingReviews } from './verdict.ts';
+import { latestDecidingReviews } from './verdict.ts';
 
 async function readReview(
   github: GitHub,
@@ -44,7 +44,7 @@ export async function readPull(github: GitHub, g: GoalState, pull: PullDetail): 
     reviews: [],
     leftOut: [],
   };
-  for (const review of standingReviews(pull.reviews))
+  for (const review of latestDecidingReviews(pull.reviews))
     reading.reviews.push(await readReview(github, pull, review, record));
   const isMerging = state === 'merged' && record && record.state !== 'merged' && isOurs(g, record);
   for (const id of isMerging ? record.todos : []) {

@@ -8,7 +8,7 @@ const OWN_JOB = /^loopx(-sync|-agent)\b|^loopx\/verify$/;
 const OWN_WORKFLOW = /(^|\/)loopx(-schedule|-agent)?\.yml(@|$)/;
 
 export const FAILED = ['failure', 'error', 'timed_out', 'startup_failure'];
-const SETTLED = ['success', 'neutral', 'skipped', ...FAILED];
+const FINAL_RESULTS = ['success', 'neutral', 'skipped', ...FAILED];
 
 export interface CiVerdict {
   status: 'passed' | 'failed' | 'pending';
@@ -21,7 +21,7 @@ export interface CiVerdict {
  * A workflow that runs again on one commit leaves its old jobs in the list. Two workflows may also share a job name,
  * and neither may hide the other's failure, so a job counts as replaced only by one that began after it ended.
  */
-function replaced({ name, result, run }: CiJob, jobs: CiJob[]): boolean {
+function isReplacedByLaterJob({ name, result, run }: CiJob, jobs: CiJob[]): boolean {
   return jobs.some(({ name: other, result: next, run: later }) => {
     if (!run || !later || other !== name || later.id <= run.id || next === 'skipped') return false;
     return result === 'cancelled' || Boolean(run.completedAt && later.startedAt && later.startedAt > run.completedAt);
@@ -32,7 +32,7 @@ function replaced({ name, result, run }: CiJob, jobs: CiJob[]): boolean {
  * The runs that judge a commit: the latest of each workflow and event. A merge commit is the head of a branch, on which
  * schedules, comments and much else start runs that have nothing to do with the merge.
  */
-export function judgingRuns(runs: WorkflowRun[], { isMerge }: { isMerge: boolean }): WorkflowRun[] {
+export function runsThatCount(runs: WorkflowRun[], { isMerge }: { isMerge: boolean }): WorkflowRun[] {
   const relevant = runs.filter(
     ({ path, event, result }) =>
       !OWN_WORKFLOW.test(path) && result !== 'skipped' && (!isMerge || event === 'push' || event === 'merge_group'),
@@ -61,20 +61,20 @@ export function withRuns(jobs: CiJob[], runs: WorkflowRun[], judging: WorkflowRu
 
 /** Green needs a pass and nothing open. What code cannot mend (cancelled, awaiting approval, unknown) is pending. */
 export function ciVerdict(all: CiJob[], required: readonly string[] = []): CiVerdict {
-  const jobs = all.filter((job) => !OWN_JOB.test(job.name) && !replaced(job, all));
+  const jobs = all.filter((job) => !OWN_JOB.test(job.name) && !isReplacedByLaterJob(job, all));
   const counted = jobs.filter((job) => required.length === 0 || required.includes(job.name));
   const failed = counted.filter((job) => FAILED.includes(job.result)).sort((a, b) => (a.name < b.name ? -1 : 1));
   const passed = jobs.some((job) => job.result === 'success');
   const open =
     jobs.some((job) => job.result === 'pending') ||
-    counted.some((job) => !SETTLED.includes(job.result)) ||
+    counted.some((job) => !FINAL_RESULTS.includes(job.result)) ||
     required.some((name) => !jobs.some((job) => job.name === name));
   const reported = jobs.some((job) => job.result !== 'skipped');
   return { status: failed.length > 0 ? 'failed' : open || !passed ? 'pending' : 'passed', failed, reported };
 }
 
 /** Each person's latest review that takes a side. A plain comment changes nothing, and a dismissal clears it. */
-export function standingReviews(reviews: Review[]): Review[] {
+export function latestDecidingReviews(reviews: Review[]): Review[] {
   const sides = reviews.filter(
     ({ bot, state }) => !bot && ['APPROVED', 'CHANGES_REQUESTED', 'DISMISSED'].includes(state),
   );

@@ -6,7 +6,7 @@ import { LoopxError } from '../../../core/errors.ts';
 import type { Config, GitHubSettings } from '../../../core/model.ts';
 import { listed } from '../../../core/text.ts';
 import type { GitHub } from '../api/api.ts';
-import { orNothing } from '../api/requests.ts';
+import { unlessNotFound } from '../api/requests.ts';
 import { codeRepository, isSeparate } from '../connect.ts';
 import { SHORT_LIVED_RUNNER } from './agent-workflow.ts';
 import { mayOpenPullsCheck, secretChecks } from './doctor-actions.ts';
@@ -50,7 +50,7 @@ function offlineAdvice(session: Session, { notify }: GitHubSettings, config: Con
 }
 
 async function createLabel(github: GitHub, name: string) {
-  if (await orNothing(github.request('GET /repos/{owner}/{repo}/labels/{name}', { name }))) return;
+  if (await unlessNotFound(github.request('GET /repos/{owner}/{repo}/labels/{name}', { name }))) return;
   await github.request('POST /repos/{owner}/{repo}/labels', { name, description: 'Agents work on this issue' });
 }
 

@@ -8,7 +8,7 @@ import { matchesAny } from '../../../core/scope.ts';
 import { listed, oneLine } from '../../../core/text.ts';
 import type { GitHub } from '../api/api.ts';
 import { PAGE } from '../api/model.ts';
-import { ifAllowed, orNothing } from '../api/requests.ts';
+import { ifAllowed, unlessNotFound } from '../api/requests.ts';
 import { check, faultsOr, type SetupCheck } from './check.ts';
 import { APP_ID_VARIABLE, APP_KEY_SECRET, STATE_TOKEN } from './files.ts';
 import { actionIn, eventsOf, parseWorkflow } from './read-workflows.ts';
@@ -42,7 +42,7 @@ async function secretNames(github: GitHub): Promise<string[] | undefined> {
   if (!own || own.total_count > PAGE) return undefined;
   const route = 'GET /repos/{owner}/{repo}/actions/organization-secrets';
   // The repository of a person answers this with 422.
-  const shared = await orNothing(ifAllowed(github.request(route, { per_page: PAGE })), [422]);
+  const shared = await unlessNotFound(ifAllowed(github.request(route, { per_page: PAGE })), [422]);
   return [...own.secrets, ...(shared?.secrets ?? [])].map(({ name }) => name);
 }
 

@@ -8,7 +8,7 @@ import { listed } from '../../../core/text.ts';
 import { CodeRemote } from '../../../git/code-remote.ts';
 import { programRef } from '../agent-jobs/program.ts';
 import type { GitHub } from '../api/api.ts';
-import { orNothing } from '../api/requests.ts';
+import { unlessNotFound } from '../api/requests.ts';
 import { check, faultsOr, type SetupCheck } from './check.ts';
 import { AGENT_WORKFLOW_PATH, OWN_WORKFLOWS, SCHEDULE_WORKFLOW_PATH } from './files.ts';
 import { actionIn, ciWorkflows, eventsOf, parseWorkflow, textAt } from './read-workflows.ts';
@@ -36,7 +36,7 @@ export async function readInstalled({ repo }: Session, branch: string): Promise<
 /** Whether GitHub has the workflow, has it on, and could run it last time. */
 async function stateFault({ repo: { top } }: Session, github: GitHub, { branch, workflows }: Installed, path: string) {
   const workflow_id = basename(path);
-  const shown = await orNothing(
+  const shown = await unlessNotFound(
     github.request('GET /repos/{owner}/{repo}/actions/workflows/{workflow_id}', { workflow_id }),
   );
   if (!workflows.has(path) || !shown || shown.state === 'deleted') {

@@ -1,27 +1,27 @@
 import { dispatchAgents } from '../agent-jobs/dispatch.ts';
 import type { GitHub } from '../api/api.ts';
-import { type SyncFailure, type SyncState, survivable } from './state.ts';
+import { rethrowIfFatal, type SyncFailure, type SyncState } from './state.ts';
 
 /** Starts agent jobs during one sync: in its first pass, and in a later one only if the state has moved. */
 export class Engine {
   /** What was started, in words. */
   readonly started: string[] = [];
   readonly failures: SyncFailure[] = [];
-  private attendedAt?: string;
+  private dispatchedAtRevision?: string;
 
   constructor(
     private readonly run: SyncState,
     private readonly github: GitHub,
   ) {}
 
-  async attend() {
-    if (this.run.tx.revision === this.attendedAt || this.failures.length) return;
+  async dispatchJobs() {
+    if (this.run.tx.revision === this.dispatchedAtRevision || this.failures.length) return;
     try {
       this.started.push(...(await dispatchAgents(this.run, this.github)));
     } catch (error) {
-      const { code, message } = survivable(error);
+      const { code, message } = rethrowIfFatal(error);
       this.failures.push({ code, message });
     }
-    this.attendedAt = this.run.tx.revision;
+    this.dispatchedAtRevision = this.run.tx.revision;
   }
 }

@@ -8,7 +8,7 @@ import { decline } from '../comments/answers.ts';
 import { requireValidCommand } from '../comments/commands.ts';
 import type { Threads } from '../comments/threads.ts';
 import type { DefaultConfig } from './default-config.ts';
-import { type GitHubWrite, once } from './plan.ts';
+import { type GitHubWrite, postOnce } from './plan.ts';
 import type { Publisher } from './publisher.ts';
 import type { PullNews } from './read.ts';
 import type { Handler } from './respond.ts';
@@ -84,7 +84,7 @@ export class Merges {
       // A pull request that two Goals share is for a person to merge.
       const isShared = all.some((other) => other.g !== g && other.facts.number === facts.number);
       if (!thread || !isReady || isShared || queue) continue;
-      const policy = (await this.run.guarded(facts.number, defaultConfig))?.config.merge;
+      const policy = (await this.run.recordingFailure(facts.number, defaultConfig))?.config.merge;
       if (policy !== 'approved' && policy !== 'green') continue;
       const step = mergeStep(facts.number, facts.head);
       const outcome = this.publisher.merges.get(step.key);
@@ -92,7 +92,7 @@ export class Merges {
       const why = lasting
         ? `${code(`merge: ${policy}`)} leaves this pull request to a person, because ${text(lasting)}.`
         : outcome?.status === 'failed' && inWords(outcome, facts.head);
-      if (why) steps.push(...once(world, thread, `unmerged ${facts.head}`, why, 'Explain the missing merge'));
+      if (why) steps.push(...postOnce(world, thread, `unmerged ${facts.head}`, why, 'Explain the missing merge'));
       else if (!policyObstacle(tx, g, pull, facts, policy)) steps.push(step);
     }
     return steps;

@@ -44,7 +44,7 @@ const edit = (comment: Comment, body: string, what: string): GitHubWrite[] =>
     : [];
 
 /** Posts a comment unless the thread has it. */
-export function once(world: Threads, thread: Thread, key: string, body: string, what: string): GitHubWrite[] {
+export function postOnce(world: Threads, thread: Thread, key: string, body: string, what: string): GitHubWrite[] {
   if (thread.locked || world.ours(thread.comments).some((each) => each.key === key)) return [];
   return [
     {
@@ -58,14 +58,14 @@ export function once(world: Threads, thread: Thread, key: string, body: string, 
 }
 
 /** Posts a comment, and from then on edits it in place. */
-export function keep(world: Threads, thread: Thread, key: string, body: string, name: string): GitHubWrite[] {
+export function postOrEdit(world: Threads, thread: Thread, key: string, body: string, name: string): GitHubWrite[] {
   const posted = world.ours(thread.comments).find((each) => each.key === key)?.comment;
-  if (!posted || thread.locked) return once(world, thread, key, body, `Post ${name}`);
+  if (!posted || thread.locked) return postOnce(world, thread, key, body, `Post ${name}`);
   return edit(posted, marked(key, body), `Update ${name} on #${thread.number}`);
 }
 
 /** Whether a notice needs a new comment, or a reminder. A Goal whose issue was closed or unlabelled asks nothing. */
-export function due(world: Threads, g: GoalState, notice: Notice, now: string): boolean {
+export function needsCommentOrReminder(world: Threads, g: GoalState, notice: Notice, now: string): boolean {
   const [comment] = copiesOf(world, g, notice);
   return (
     !isPausedByIssue(g) &&
@@ -92,7 +92,13 @@ function noticeSteps(
     const thread = world.threads.get(comment.thread) as Thread;
     return [
       ...steps,
-      ...once(world, thread, key, reminder(notice, audience, comment.url), `Remind ${audience.join(', ')} of ${name}`),
+      ...postOnce(
+        world,
+        thread,
+        key,
+        reminder(notice, audience, comment.url),
+        `Remind ${audience.join(', ')} of ${name}`,
+      ),
     ];
   }
   const issues = world.issuesOf(g.goal.id).map(({ number }) => number);
@@ -117,7 +123,7 @@ function noticeSteps(
 }
 
 /** A question that was answered, corrected, withdrawn, reworded or moved says so, in place of its reply forms. */
-function overSteps(tx: Draft, g: GoalState, world: Threads): GitHubWrite[] {
+function outdatedQuestionSteps(tx: Draft, g: GoalState, world: Threads): GitHubWrite[] {
   const notices = noticesOf(g, tx.now);
   return world.asks().flatMap(({ comment, goal, notice: key, wording, over: ended }) => {
     const gate = goal === g.goal.id && key.startsWith('gate:') ? g.gates.get(key.slice('gate:'.length)) : undefined;
@@ -157,7 +163,7 @@ function droppedSteps(tx: Draft, g: GoalState, world: Threads, thread: Thread): 
     .flatMap(({ id, status }) => (status === 'dropped' && tx.finished(g, id)) || [])
     .findLast(({ pr }) => pr === thread.number);
   return todo
-    ? once(world, thread, `dropped ${g.goal.id} ${todo.id}`, dropped(g, todo), 'Explain the dropped Todo')
+    ? postOnce(world, thread, `dropped ${g.goal.id} ${todo.id}`, dropped(g, todo), 'Explain the dropped Todo')
     : [];
 }
 
@@ -175,7 +181,7 @@ function statusSteps(tx: Draft, g: GoalState, world: Threads): GitHubWrite[] {
     const worthPosting = thread.open && pull.todos.length > 0 && g.goal.status !== 'closed';
     const steps = isCurrentEnough(tx, g, world, pull, thread)
       ? []
-      : keep(world, thread, `status ${g.goal.id}`, pullStatus(tx, g, pull), 'the status comment');
+      : postOrEdit(world, thread, `status ${g.goal.id}`, pullStatus(tx, g, pull), 'the status comment');
     return [
       ...steps.filter(({ action }) => action !== 'comment' || worthPosting),
       ...outdatedCallSteps(tx, g, world, pull, thread),
@@ -183,7 +189,9 @@ function statusSteps(tx: Draft, g: GoalState, world: Threads): GitHubWrite[] {
     ];
   });
   const source = world.threads.get(g.goal.issue ?? 0);
-  const onSource = source ? keep(world, source, `status ${g.goal.id}`, issueStatus(tx, g), 'the status comment') : [];
+  const onSource = source
+    ? postOrEdit(world, source, `status ${g.goal.id}`, issueStatus(tx, g), 'the status comment')
+    : [];
   const onIssues = world.issuesOf(g.goal.id).flatMap(({ number: thread, issue }, index): GitHubWrite[] => {
     const body = marked(`goal ${g.goal.id}`, goalIssue(tx, g));
     const step = { action: 'edit_issue', key: `issue ${thread}`, thread, body } as const;
@@ -215,5 +223,7 @@ export function goalSteps(
     noticeSteps(tx, g, world, notice, audiences.get(askKey(g, notice))),
   );
   const asking = all.filter((step, index) => all.findIndex(({ key }) => key === step.key) === index);
-  return asking.every(spent) ? [...asking, ...overSteps(tx, g, world), ...statusSteps(tx, g, world)] : asking;
+  return asking.every(spent)
+    ? [...asking, ...outdatedQuestionSteps(tx, g, world), ...statusSteps(tx, g, world)]
+    : asking;
 }

@@ -15,7 +15,7 @@ import { isAlive, sleep } from '../../../system/lock.ts';
 const POSTING_REF = 'refs/loopx/posting';
 
 /** A turn that is not renewed within `leaseMs` is over. No sync waits longer than `patienceMs` for its own. */
-const TURN = { leaseMs: 60_000, renewMs: 15_000, patienceMs: 300_000 };
+const POSTING_LEASE = { leaseMs: 60_000, renewMs: 15_000, patienceMs: 300_000 };
 const MOST_POSTS = 200;
 
 /** The message of the ref's one commit. */
@@ -86,7 +86,7 @@ export class PostingLog {
   private isTaken(seenSince = Date.now()): boolean {
     const { holder } = this.entries;
     if (!holder || this.isMine || (holder.machine === thisMachine() && !isAlive(holder.pid))) return false;
-    return Date.now() - Math.min(holder.at, seenSince) < TURN.leaseMs;
+    return Date.now() - Math.min(holder.at, seenSince) < POSTING_LEASE.leaseMs;
   }
 
   /**
@@ -95,10 +95,10 @@ export class PostingLog {
    */
   async takeTurn(): Promise<'seized' | undefined> {
     const began = Date.now();
-    if (this.isMine && began - (this.entries.holder?.at ?? 0) < TURN.renewMs) return;
+    if (this.isMine && began - (this.entries.holder?.at ?? 0) < POSTING_LEASE.renewMs) return;
     let seen = { tip: this.tip, since: began };
     let refusals = 0;
-    for (let tries = 0; this.remote && refusals < 4 && Date.now() - began < TURN.patienceMs; tries++) {
+    for (let tries = 0; this.remote && refusals < 4 && Date.now() - began < POSTING_LEASE.patienceMs; tries++) {
       if (tries > 0 || !this.isMine) await this.read();
       if (this.tip !== seen.tip) [seen, refusals] = [{ tip: this.tip, since: Date.now() }, 0];
       const holder = { id: this.id, machine: thisMachine(), pid: process.pid, at: Date.now() };

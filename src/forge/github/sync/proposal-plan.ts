@@ -4,7 +4,7 @@ import { code, list, paragraphs, text } from '../../../render/markdown.ts';
 import type { CiJob, Comment, CommitStatus } from '../api/model.ts';
 import type { Thread, Threads } from '../comments/threads.ts';
 import { VERIFY_STATUS } from '../pulls/verdict.ts';
-import { type GitHubWrite, keep, once } from './plan.ts';
+import { type GitHubWrite, postOnce, postOrEdit } from './plan.ts';
 
 /** A proposal against today's state. The first change sums up the rest. */
 export interface ProposalVerdict {
@@ -49,7 +49,7 @@ export function proposalSteps(
       140,
     ),
   };
-  const steps = keep(world, thread, `proposal ${head}`, body, 'the summary of the proposal');
+  const steps = postOrEdit(world, thread, `proposal ${head}`, body, 'the summary of the proposal');
   if (statuses.some(({ name, result }) => name === VERIFY_STATUS && result === status.state)) return steps;
   const what = `Set ${VERIFY_STATUS} to ${status.state} on #${thread.number}`;
   return [
@@ -69,5 +69,5 @@ export function movedSince(world: Threads, { comments, pull }: Thread, comment: 
 export function revertedSteps(world: Threads, thread: Thread, revert: string, problems: string[]): GitHubWrite[] {
   const lead = `**This merge was reverted by ${code(revert.slice(0, 7))}.** The merge button joins text, and the result broke a rule:`;
   const body = paragraphs(lead, lines(problems), 'Propose the change again on top of the present state.');
-  return once(world, thread, 'reverted', body, 'Explain the revert');
+  return postOnce(world, thread, 'reverted', body, 'Explain the revert');
 }

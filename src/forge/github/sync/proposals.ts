@@ -18,7 +18,7 @@ import type { SyncState } from './state.ts';
 const refOf = (number: number) => `refs/pull/${number}/head`;
 
 /** Older merges are not verified again at every sync, except the last one. */
-const RECENT = durationMs('3d');
+const VERIFY_MERGES_FOR_MS = durationMs('3d');
 
 /** The pull requests against the state branch, through the passes of one sync. */
 export class Proposals {
@@ -40,12 +40,14 @@ export class Proposals {
       .sort((a, b) => msBetween(a.closedAt ?? '', b.closedAt ?? ''));
     for (const [index, pull] of merged.entries()) {
       const { number, closedAt = '' } = pull;
-      const isOld = index > 0 && msBetween(closedAt, run.session.now()) > RECENT;
+      const isOld = index > 0 && msBetween(closedAt, run.session.now()) > VERIFY_MERGES_FOR_MS;
       if (run.dry || isOld || this.verified.get(number)) continue;
-      const commit = await run.guarded(number, () => this.publisher.github.mergeCommit(pull));
+      const commit = await run.recordingFailure(number, () => this.publisher.github.mergeCommit(pull));
       if (!commit) continue;
       const before = await run.session.store.head();
-      const result = await run.guarded(number, () => revertBadMerge(run.session, { commit, ref: refOf(number) }));
+      const result = await run.recordingFailure(number, () =>
+        revertBadMerge(run.session, { commit, ref: refOf(number) }),
+      );
       this.verified.set(number, result);
       if (result?.revert && !(await run.session.repo.git.contains(before, result.revert)))
         run.recorded.push(`Revert the merge of PR #${number}`);
@@ -71,8 +73,8 @@ export class Proposals {
       if (thread && revert) steps.push(...revertedSteps(world, thread, revert, problems));
       const head = thread?.open && thread.pull?.head;
       if (!thread || !head) continue;
-      await this.run.guarded(number, async () => {
-        const judged = await diffProposal(this.run.session, { ref: refOf(number), head }).catch(unlessMoved);
+      await this.run.recordingFailure(number, async () => {
+        const judged = await diffProposal(this.run.session, { ref: refOf(number), head }).catch(ignoreMovedProposal);
         if (!judged || judged.proposal.status === 'merged') return;
         steps.push(...proposalSteps(world, thread, judged.proposal, await statuses(this.publisher.github, head)));
       });
@@ -84,10 +86,10 @@ export class Proposals {
    * One pass over a separate state repository. Only `/loopx accept` is taken there, since Gates are asked in the
    * code's.
    */
-  async apart(): Promise<{ world: Threads; steps: GitHubWrite[] }> {
+  async planForStateRepository(): Promise<{ world: Threads; steps: GitHubWrite[] }> {
     const reader = await ThreadReader.open(this.run, this.publisher);
     await this.read(reader);
-    for (const number of reader.commanded) await reader.read(number);
+    for (const number of reader.withUnansweredCommand) await reader.read(number);
     const onlyAccept: Handler = async (...call) => {
       const reply = await this.accept(...call);
       if (reply) return reply;
@@ -119,6 +121,6 @@ export class Proposals {
 }
 
 /** Passes over a proposal that was pushed to meanwhile. That push starts another sync, which judges it. */
-function unlessMoved(error: unknown): undefined {
+function ignoreMovedProposal(error: unknown): undefined {
   if (!(error instanceof LoopxError && error.code === 'proposal_moved')) throw error;
 }

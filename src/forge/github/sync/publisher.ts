@@ -9,7 +9,7 @@ import { postersOf } from '../comments/markers.ts';
 import type { Threads } from '../comments/threads.ts';
 import type { GitHubWrite } from './plan.ts';
 import type { PostingLog } from './posting-log.ts';
-import { type SyncFailure, type SyncState, survivable } from './state.ts';
+import { rethrowIfFatal, type SyncFailure, type SyncState } from './state.ts';
 
 const TRIES = 2;
 
@@ -20,7 +20,7 @@ export class Publisher {
   /** Why steps failed, by key. */
   readonly failures = new Map<string, LoopxError>();
   /** The issues and comments that this sync made, or heard that another has made. Lists may not show them yet. */
-  readonly made = { issues: [] as number[], comments: [] as Pick<Comment, 'id' | 'thread'>[] };
+  readonly newlyCreated = { issues: [] as number[], comments: [] as Pick<Comment, 'id' | 'thread'>[] };
   /** How each merge went, by key. */
   readonly merges = new Map<string, MergeOutcome>();
   /** The reply to each comment whose commands this sync has taken, by `ref`. */
@@ -59,7 +59,7 @@ export class Publisher {
   }
 
   /** A write that GitHub confirmed is never made again, since lists may lag behind it. One that failed gets a second try. */
-  readonly spent = (step: GitHubWrite): boolean => {
+  readonly isDoneOrOutOfTries = (step: GitHubWrite): boolean => {
     const again = (each: GitHubWrite) => each.key === step.key && each.thread === step.thread;
     const isEdit = step.action === 'edit_comment' || step.action === 'edit_issue';
     const made = this.done.some((each) => again(each) && (!isEdit || JSON.stringify(each) === JSON.stringify(step)));
@@ -76,7 +76,7 @@ export class Publisher {
 
   /** Returns whether anything was left to try. */
   async carryOut(needed: GitHubWrite[], world: Threads): Promise<boolean> {
-    const steps = needed.filter((step) => !this.spent(step));
+    const steps = needed.filter((step) => !this.isDoneOrOutOfTries(step));
     for (const step of steps) {
       try {
         if (!this.run.dry && (step.action === 'comment' || step.action === 'open_issue')) {
@@ -88,7 +88,7 @@ export class Publisher {
         this.done.push(step);
         this.failures.delete(step.key);
       } catch (error) {
-        this.failures.set(step.key, survivable(error));
+        this.failures.set(step.key, rethrowIfFatal(error));
         this.failed.push(step);
       }
     }
@@ -102,7 +102,7 @@ export class Publisher {
   /** Whether another sync has made this post, unseen by this one's look. */
   private async isPostedAlready(step: GitHubWrite, world: Threads): Promise<boolean> {
     const id = this.log.posted(this.logKey(step));
-    const { issues, comments } = this.made;
+    const { issues, comments } = this.newlyCreated;
     if (!id) return false;
     if (step.action === 'open_issue') return !world.threads.has(id) && !issues.includes(id) && issues.push(id) > 0;
     const isSeen = world.hasComment(id) || comments.some((comment) => comment.id === id);
@@ -115,18 +115,18 @@ export class Publisher {
     const { github } = this;
     switch (step.action) {
       case 'comment': {
-        await this.trust(await github.user());
+        await this.recordPoster(await github.user());
         const comment = await github.createComment(step.thread, step.body);
-        this.made.comments.push(comment);
+        this.newlyCreated.comments.push(comment);
         this.log.notePost(this.logKey(step), comment.id);
-        return this.trust(comment.author);
+        return this.recordPoster(comment.author);
       }
       case 'open_issue': {
-        await this.trust(await github.user());
+        await this.recordPoster(await github.user());
         const issue = await github.createIssue(step.title, step.body);
-        this.made.issues.push(issue.number);
+        this.newlyCreated.issues.push(issue.number);
         this.log.notePost(this.logKey(step), issue.number);
-        return this.trust(issue.author);
+        return this.recordPoster(issue.author);
       }
       case 'remove_label':
         return github.removeLabel(step.thread, step.label);
@@ -144,7 +144,7 @@ export class Publisher {
   }
 
   /** Lists whoever posts, or the next sync would not know these comments for ours. An app's login shows only afterwards. */
-  private async trust(login: string | undefined) {
+  private async recordPoster(login: string | undefined) {
     if (!login) return;
     await this.run.apply('github sync', (tx) => {
       const { github = { notify: [], posters: [], answers: 'any' as const } } = tx.state.settings;

@@ -33,12 +33,12 @@ export class ThreadReader {
   }
 
   static async open(run: SyncState, publisher: Publisher) {
-    const latest = await run.guarded(undefined, () => publisher.github.latestComments());
+    const latest = await run.recordingFailure(undefined, () => publisher.github.latestComments());
     return new ThreadReader(run, publisher, latest ?? []);
   }
 
   /** Threads with a command that has had no response, wherever they are. */
-  get commanded(): number[] {
+  get withUnansweredCommand(): number[] {
     return this.world
       .unanswered(this.latest)
       .flatMap(({ comment, commands }) => (isTalk(commands) ? [] : comment.thread));
@@ -46,7 +46,7 @@ export class ThreadReader {
 
   /** The comments of a thread, with those that are known to exist and that its list does not show yet. */
   private async commentsOn(number: number, total: number): Promise<Comment[]> {
-    const { github, made } = this.publisher;
+    const { github, newlyCreated: made } = this.publisher;
     const isHere = ({ thread }: { thread: number }) => thread === number;
     const comments = await github.comments(number, this.latest.filter(isHere), total);
     for (const { id } of made.comments.filter(isHere)) {
@@ -61,7 +61,7 @@ export class ThreadReader {
     const { github } = this.publisher;
     if (world.knows(number) || world.unread.has(number)) return;
     world.unread.add(number);
-    await this.run.guarded(number, async () => {
+    await this.run.recordingFailure(number, async () => {
       const issue = known.pull ? undefined : (known.issue ?? (await github.issue(number)));
       const pull = known.pull ?? (issue?.isPull ? await github.pull(number) : undefined);
       const head = pull ? { ...pull, open: pull.state === 'open' } : issue;
@@ -77,7 +77,7 @@ export class ThreadReader {
 }
 
 /** The pull request whose event woke the workflow. No list shows a command in a review on one that no Goal watches. */
-function wakingPull({ session }: SyncState): number[] {
+function pullThatStartedWorkflow({ session }: SyncState): number[] {
   const { GITHUB_EVENT_NAME = '', GITHUB_REF = '' } = session.options.env;
   const number = GITHUB_EVENT_NAME.startsWith('pull_request_review') && /^refs\/pull\/(\d+)\//.exec(GITHUB_REF)?.[1];
   return number ? [Number(number)] : [];
@@ -103,7 +103,7 @@ export async function lookAtThreads(
   { details }: PullNews,
   watch: IssueWatch,
 ): Promise<ThreadReader> {
-  const { github, made } = publisher;
+  const { github, newlyCreated: made } = publisher;
   await watch.list();
   const reader = await ThreadReader.open(run, publisher);
   const { world, latest } = reader;
@@ -113,10 +113,10 @@ export async function lookAtThreads(
   }
   for (const [number, pull] of details) await reader.read(number, { pull });
   const active = [
-    ...reader.commanded,
+    ...reader.withUnansweredCommand,
     ...made.issues,
     ...made.comments.map(({ thread }) => thread),
-    ...wakingPull(run),
+    ...pullThatStartedWorkflow(run),
   ];
   for (const g of issueGoals(run.tx)) {
     const number = g.goal.issue;

@@ -44,7 +44,8 @@ async function readWatched(run: SyncState, github: GitHub, g: GoalState, record:
     return void run.warnings.add(`GitHub does not show the merge commit of PR #${number} yet.`);
   const reading = await readPull(github, g, pull);
   const wanted = { record, isOurs: ours, required: run.session.config.ci?.required ?? [] };
-  const found = pull.state === 'closed' ? undefined : await run.guarded(number, () => readCi(github, pull, wanted));
+  const found =
+    pull.state === 'closed' ? undefined : await run.recordingFailure(number, () => readCi(github, pull, wanted));
   reading.ci = found?.ci;
   const facts = {
     ...reading,
@@ -54,7 +55,7 @@ async function readWatched(run: SyncState, github: GitHub, g: GoalState, record:
 }
 
 /** What an earlier look of this sync read, if the state holds it and the list shows no change since. */
-function stillKnown(earlier: PullNews, listed: PullSummary[], g: GoalState, record: Pull) {
+function unchangedSinceLastRead(earlier: PullNews, listed: PullSummary[], g: GoalState, record: Pull) {
   const number = Number(record.id);
   const pull = earlier.details.get(number);
   const found = earlier.readings.find(({ goal, reading }) => goal === g.goal.id && reading.number === number);
@@ -83,11 +84,11 @@ export async function lookAtPulls(
       const reopened =
         record.state === 'closed' && sightings.some((seen) => seen.number === number && seen.state !== 'closed');
       if (!reopened && !isWatched(g, record, run.tx.now)) continue;
-      const known = earlier && stillKnown(earlier, listed, g, record);
+      const known = earlier && unchangedSinceLastRead(earlier, listed, g, record);
       if (known) {
         news.details.set(number, known.pull);
         news.readings.push({ ...known.found, isRecorded: true });
-      } else await run.guarded(number, () => readWatched(run, github, g, record, news));
+      } else await run.recordingFailure(number, () => readWatched(run, github, g, record, news));
     }
   }
   const record = (tx: Draft) => {

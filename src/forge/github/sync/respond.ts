@@ -8,7 +8,7 @@ import { DECLINED, type Request } from '../comments/answers.ts';
 import { applyCommand } from '../comments/commands.ts';
 import { type CommentCommand, isTalk, parseCommands } from '../comments/grammar.ts';
 import type { Thread, Threads } from '../comments/threads.ts';
-import { type GitHubWrite, once } from './plan.ts';
+import { type GitHubWrite, postOnce } from './plan.ts';
 import type { Publisher } from './publisher.ts';
 import type { SyncState } from './state.ts';
 
@@ -23,7 +23,7 @@ const pausedOrResumed = (run: SyncState, comment: Comment) =>
     ({ verb }, index) => ['pause', 'resume', 'start'].includes(verb) && run.receipt(opId(comment, index)),
   );
 
-async function take(
+async function handleCommand(
   run: SyncState,
   request: Request,
   command: CommentCommand,
@@ -57,7 +57,7 @@ async function take(
 }
 
 /** Whether a command may be meant for a Goal that cannot be read. Refusing it would lose it, so it waits. */
-function held(run: SyncState, world: Threads, thread: Thread): boolean {
+function mayBeForBrokenGoal(run: SyncState, world: Threads, thread: Thread): boolean {
   const broken = brokenGoalIds(run.tx.state);
   const meant = [
     world.goalOf(thread),
@@ -82,23 +82,24 @@ export async function respond(
   const stopped = new Set<number>();
   for (const { comment, commands } of pending) {
     const thread = world.threads.get(comment.thread) as Thread;
-    if (stopped.has(thread.number) || held(run, world, thread)) continue;
+    if (stopped.has(thread.number) || mayBeForBrokenGoal(run, world, thread)) continue;
     const replies =
       known.get(comment.ref) ??
-      (await run.guarded(thread.number, async () => {
+      (await run.recordingFailure(thread.number, async () => {
         if (comment.review && !isTalk(commands)) comment.edited = !!(await github.lastEdited(comment.review.node));
         const overtaken = thread.comments.some((later) => later.order > comment.order && pausedOrResumed(run, later));
         const role = isTalk(commands) ? 'read' : await roleOf(comment.author);
         const request = { world, thread, comment, commands, overtaken, role };
         const said = new Set<string | undefined>();
-        for (const [index, command] of commands.entries()) said.add(await take(run, request, command, index, handlers));
+        for (const [index, command] of commands.entries())
+          said.add(await handleCommand(run, request, command, index, handlers));
         return [...said].flatMap((reply) => reply || []);
       }));
     if (!replies) stopped.add(thread.number);
     if (!replies?.length) continue;
     known.set(comment.ref, replies);
     const body = paragraphs(`In reply to ${link(text(comment.author), comment.url)}:`, ...replies);
-    steps.push(...once(world, thread, `reply ${comment.ref}`, body, `Reply to ${comment.author}`));
+    steps.push(...postOnce(world, thread, `reply ${comment.ref}`, body, `Reply to ${comment.author}`));
   }
   return steps;
 }

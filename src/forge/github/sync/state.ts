@@ -16,7 +16,7 @@ export interface SyncFailure {
 }
 
 /** The error, if the rest of the sync can go on after it. */
-export function survivable(error: unknown): LoopxError {
+export function rethrowIfFatal(error: unknown): LoopxError {
   if (error instanceof LoopxError && kindOf(error).stops !== 'forge') return error;
   throw error;
 }
@@ -82,11 +82,11 @@ export class SyncState {
   }
 
   /** Lets the rest go on when one thread fails. */
-  async guarded<T>(thread: number | undefined, work: () => Promise<T>): Promise<T | undefined> {
+  async recordingFailure<T>(thread: number | undefined, work: () => Promise<T>): Promise<T | undefined> {
     try {
       return await work();
     } catch (error) {
-      const { code, message } = survivable(error);
+      const { code, message } = rethrowIfFatal(error);
       this.problems.push({ thread, code, message });
       return undefined;
     }

@@ -16,7 +16,7 @@ import { IssueWatch } from '../issues/watch.ts';
 import { Engine } from './agent-jobs.ts';
 import { defaultConfigOf } from './default-config.ts';
 import { Merges } from './merges.ts';
-import { type Audiences, due, duplicateSteps, type GitHubWrite, goalSteps } from './plan.ts';
+import { type Audiences, duplicateSteps, type GitHubWrite, goalSteps, needsCommentOrReminder } from './plan.ts';
 import { PostingLog } from './posting-log.ts';
 import { Proposals } from './proposals.ts';
 import { Publisher } from './publisher.ts';
@@ -50,7 +50,7 @@ async function readRemote(run: SyncState): Promise<Observed> {
     ...watchedConditions(g).filter((each) => rulesOf(each).source === 'remote'),
     ...awaitedMerges(g),
   ]);
-  return (await run.guarded(undefined, () => observe(run.session, '', conditions))) ?? new Map();
+  return (await run.recordingFailure(undefined, () => observe(run.session, '', conditions))) ?? new Map();
 }
 
 /** A runner opens the pull request of a hand-over within seconds, so its own sync does not call for a merge by hand. */
@@ -61,12 +61,14 @@ async function plan(run: SyncState, publisher: Publisher, world: Threads, byRunn
   const { tx } = run;
   const audiences: Audiences = new Map();
   for (const g of run.openGoals) {
-    for (const notice of noticesOf(g, tx.now).filter((each) => due(world, g, each, tx.now))) {
+    for (const notice of noticesOf(g, tx.now).filter((each) => needsCommentOrReminder(world, g, each, tx.now))) {
       if (byRunner && isAboutToHavePull(notice, tx.now)) continue;
-      await run.guarded(notice.pr, async () => audiences.set(askKey(g, notice), await publisher.audience(notice)));
+      await run.recordingFailure(notice.pr, async () =>
+        audiences.set(askKey(g, notice), await publisher.audience(notice)),
+      );
     }
   }
-  const spent = run.dry ? () => true : publisher.spent;
+  const spent = run.dry ? () => true : publisher.isDoneOrOutOfTries;
   return [...tx.state.goals.values()].flatMap((g) => goalSteps(tx, g, world, audiences, spent));
 }
 
@@ -127,18 +129,19 @@ async function reconcile(
     const own = apart ? undefined : proposals;
     const needed = [
       ...duplicateSteps(world),
-      ...(await intake.follow(world)),
+      ...(await intake.updateGoalsFromIssues(world)),
       ...(await respond(run, world, code, [intake.command, merges.command, ...(own ? [own.accept] : [])])),
       ...((await own?.steps(reader)) ?? []),
       ...(await merges.byPolicy(world, defaultConfig)),
     ];
     const work = [{ publisher: code, world, steps: needed }];
-    if (apart && proposals) work.push({ publisher: proposals.publisher, ...(await proposals.apart()) });
+    if (apart && proposals)
+      work.push({ publisher: proposals.publisher, ...(await proposals.planForStateRepository()) });
     // This comes before the questions are planned, since it may open a Gate.
-    await engine.attend();
+    await engine.dispatchJobs();
     const hasMissedThreads = markMissedThreads(run, world);
     // Nobody is called to a pull request that this pass is about to merge.
-    const isMerging = !run.dry && needed.some((step) => step.action === 'merge' && !code.spent(step));
+    const isMerging = !run.dry && needed.some((step) => step.action === 'merge' && !code.isDoneOrOutOfTries(step));
     if (!isMerging) needed.push(...(await plan(run, code, world, byRunner)));
 
     let again = (watch.review(world, needed) || hasMissedThreads) && pass < MOST_PASSES;
@@ -146,7 +149,7 @@ async function reconcile(
       again = (await publisher.carryOut(steps, world)) || again;
     // A merge can put any other pull request in conflict, and a new comment outdates the count of its thread.
     earlier = code.merges.size ? undefined : news;
-    for (const { thread } of code.made.comments) news.details.delete(thread);
+    for (const { thread } of code.newlyCreated.comments) news.details.delete(thread);
     if (again && !run.dry) continue;
     await run.apply('github sync', deliveries(world, code.failures));
     run.problems.push(...engine.failures, ...work.flatMap(({ publisher, steps }) => publisher.problemsAmong(steps)));
