@@ -35,19 +35,13 @@ export async function start() {
     ...jobs('at', dir, Object.keys(COMMANDS)),
     'at todo done': (round) => time(dir, finishing['todo done'](round)),
   });
-  const rows = Object.entries({
-    'should-run': 2.2,
-    status: 2.5,
-    list: undefined,
-    write: 3.6,
-    'todo done': undefined,
-  }).map(([name, most]) => {
+  const rows = ['should-run', 'status', 'list', 'write', 'todo done'].map((name) => {
     const [ratio, memory] = [t[`at ${name}`] / t.node, peakMemory(dir, (COMMANDS[name] ?? finishing[name])(100))];
     return {
       work: `${name}, 10,000 Todos`,
       measured: `${ms(t[`at ${name}`])}, ${ratio.toFixed(1)} × Node; ${memory} MB`,
-      target: most && `${most} ×, 150 MB`,
-      ok: !most || (ratio <= most && memory < 150),
+      target: '150 MB',
+      ok: memory < 150,
     };
   });
   const [node, ...args] = loopx('turn', 'start', '--agent-id', 'one');

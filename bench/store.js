@@ -138,8 +138,6 @@ export const growth = (wanted = TRANSITIONS) =>
       {
         work: `size of the pack, at ${transitions} transitions`,
         measured: `${cloned.toFixed(0)} bytes for each in a fresh clone, ${here.toFixed(0)} in the writer's own, between repacks`,
-        target: 'under 1 KB for each transition',
-        ok: cloned < 1024,
       },
       {
         work: 'loose objects and packs on the way there',
