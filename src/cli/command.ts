@@ -30,7 +30,7 @@ export interface Flag {
   help: string;
   /** The placeholder in help. */
   value?: string;
-  /** The flag's name, where it is not the field's. The field's own name works too. */
+  /** The flag's name, where it is not the field's. */
   name?: string;
   /** A letter that works too, as in `-j`. */
   short?: string;

@@ -43,7 +43,7 @@ function addFlags(
 ) {
   const add = (name: string, flag: Flag, field: string, hide: boolean) => {
     const help = `${flag.help}${flag.kind === 'list' ? ' (repeatable)' : ''}${flag.required ? ' (required)' : ''}`;
-    const short = flag.short && !hide ? `-${flag.short}, ` : '';
+    const short = flag.short ? `-${flag.short}, ` : '';
     const option = new Option(`${short}--${name}${flag.value ? ` <${flag.value}>` : ''}`, help)
       .hideHelp(hidden || hide)
       .helpGroup(group);
@@ -53,9 +53,8 @@ function addFlags(
   };
   for (const [field, flag] of Object.entries(flags)) {
     if (!flag) continue;
-    const [name, own] = [flagName(field, flag), field.replaceAll('_', '-')];
+    const name = flagName(field, flag);
     add(name, flag, field, false);
-    if (own !== name) add(own, flag, field, true);
     if (flag.kind === 'text') add(`${name}-file`, { kind: 'value', value: 'FILE', help: '' }, `${field}:file`, true);
   }
 }

@@ -108,10 +108,12 @@ test('a clone stays with its state when origin is renamed and a fork takes its n
   expect((await repo.ok('todo add Second')).revision).toBe(tip(world.remote));
 });
 
-test("a clone of the first release goes on beside a contributor's fork", async () => {
+test("a clone that never noted its remote is asked for it beside a contributor's fork", async () => {
   const { world, repo } = await small({ remote: true });
   repo.git('config --unset loopx.seenat');
   repo.git('remote add -f contributor', [forkOf(world).dir]);
+  expect((await repo.run('todo add Second')).error.next).toContain('loopx init --remote origin');
+  await repo.ok('init --remote origin');
   expect((await repo.ok('todo add Second')).revision).toBe(tip(world.remote));
 });
 

@@ -7,7 +7,7 @@ import { defaultRemote, type Repo, readRefs } from '../../git/repo.ts';
 import { isOn } from '../../git/settings.ts';
 import { type Authority, BRANCH, LocalAuthority, STATE_REF } from '../../store/authority.ts';
 import { locationUnclear, SEEN_AT, STATE_URL, trackingRef, wasSeenAt } from '../../store/location.ts';
-import { RemoteAuthority, SEEN_REF } from '../../store/remote.ts';
+import { RemoteAuthority } from '../../store/remote.ts';
 import { CONFIG_PATH } from '../config/loaded.ts';
 
 export interface StateLocation {
@@ -60,10 +60,6 @@ async function foundBefore(repo: Repo, remote: string, url: string | undefined):
   return { remote, problem: upstream ? alsoHolds(upstream, remote) : undefined };
 }
 
-/** The first release noted the last head, and not where it was found. */
-const wasUsedByFirstRelease = async (repo: Repo, remote: string) =>
-  !repo.config.has(SEEN_AT) && (await readRefs(repo, [SEEN_REF, trackingRef(remote)])).size === 2;
-
 /** A clone that has not found its state yet goes by the config file, the default branch's too, and else by its remotes. */
 async function firstLook(repo: Repo, checkedOut: string | undefined): Promise<StateLocation> {
   const remote = defaultRemote(repo);
@@ -78,7 +74,6 @@ async function firstLook(repo: Repo, checkedOut: string | undefined): Promise<St
   }
   if (remote) {
     const [holder] = await withTrackingRef(repo, othersThan(repo, remote));
-    if (holder && (await wasUsedByFirstRelease(repo, remote))) return foundBefore(repo, remote, undefined);
     return { remote, assumed: true, problem: holder ? alsoHolds(holder, remote) : undefined };
   }
   if (repo.remotes.length === 0) return {};
