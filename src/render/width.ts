@@ -2,17 +2,18 @@
 
 import { characters, oneLine } from '../core/text.ts';
 
-/** Latin letters and the ellipsis take one column each. */
-const NARROW = /^[ -~\u00a0-\u00ac\u00ae-\u02ff…]*$/;
+/** Latin letters, and the lines and marks that `status` draws, take one column each. */
+const NARROW = /^[ -~\u00a0-\u00ac\u00ae-\u02ff\u2500-\u25fc…→✓]*$/;
 
-let library: typeof import('string-width') | undefined;
+let library: typeof import('fast-string-width') | undefined;
 
 /** The number of columns that one line takes. */
 export function widthOf(text: string): number {
   if (NARROW.test(text)) return text.length;
-  // Loading its Unicode tables takes a large part of a short command's time, so that waits for text that needs them.
-  library ??= require('string-width') as typeof import('string-width');
-  return library.default(text);
+  // Its Unicode tables load only for text that needs them, since agents run short commands on every turn.
+  library ??= require('fast-string-width') as typeof import('fast-string-width');
+  // It would count each part of a decomposed Korean syllable.
+  return library.default(text.normalize());
 }
 
 /** One line in at most this many columns. A longer one is cut between two characters and ends in an ellipsis. */

@@ -12,7 +12,7 @@ const NOW = '2030-01-01T00:05:00.000Z';
 const plain = new Proxy({}, { get: () => (text) => text });
 const [LEFT, HOME, CTRL_W] = ['\x1b[D', '\x1b[H', '\x17'];
 const pasted = (text) => `\x1b[200~${text}\x1b[201~`;
-const CHARACTERS = ['語', 'e\u0301', '👩‍👩‍👧', '🇯🇵', '👍🏽', '\u1112\u1161\u11ab', 'x'];
+const CHARACTERS = ['語', 'e\u0301', '👩‍👩‍👧', '🇯🇵', '👍🏽', '\u1112\u1161\u11ab', 'ｱ', '○', 'x'];
 const COLOUR = { goal_id: 'ship', id: 'g', question: 'Which colour?', choices: ['red', 'blue'] };
 
 /** A screen on a terminal, over a run with one busy job, one idle job and some Gates. */
