@@ -164,3 +164,11 @@ test('a bad record blocks its own Goal alone, and names file, line and commit', 
   world.byHand({ 'goals/ship/todos/0/x.yaml': 'id: x\ntitle: X\n' });
   expect((await repo.ok('todo show x --goal-id ship')).todo.state).toBe('ready');
 });
+
+test('a flag has only the name that its help shows', async () => {
+  const { repo } = await project();
+  expect(await repo.run('todo add Docs --labels small')).toMatchObject({
+    exit: 2,
+    error: { code: 'usage', message: expect.stringContaining('Did you mean --label?') },
+  });
+});
