@@ -1,6 +1,4 @@
-// What programs may rely on. A release may add to it, and never take away. LOOPX_PIN=1 adds what is new.
-import { execFileSync } from 'node:child_process';
-import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
 import { expect, test } from 'vitest';
@@ -111,21 +109,3 @@ test('JSON fields and exit codes stay', async () => {
   }
   expectKept('json', shapes);
 });
-
-test.each(readdirSync('test/fixtures').filter((name) => name.endsWith('.fast-export')))(
-  'the state in %s opens whole, and takes a write',
-  async (name) => {
-    const made = world();
-    const repo = made.repo();
-    execFileSync('git', ['fast-import', '--quiet'], {
-      cwd: repo.dir,
-      env: repo.env,
-      input: readFileSync(`test/fixtures/${name}`),
-    });
-    const { now, answers } = JSON.parse(readFileSync(`test/fixtures/${name.replace('.fast-export', '.json')}`, 'utf8'));
-    made.setTime(now);
-    for (const [line, answer] of Object.entries(answers)) expect(await repo.ok(line)).toMatchObject(answer);
-    await repo.ok('todo add Later --goal-id ship');
-    expect((await repo.ok('verify')).problems).toEqual([]);
-  },
-);

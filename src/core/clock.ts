@@ -1,6 +1,6 @@
 /** Bounds on what a machine with a wrong clock can do to the others. */
 import type { Draft } from './draft.ts';
-import { usageLimitsOf } from './limits/usage-limit.ts';
+import { endUsageLimit, usageLimitsOf } from './limits/usage-limit.ts';
 import type { GoalState } from './model.ts';
 import { msBetween, reached, span } from './time.ts';
 
@@ -29,7 +29,7 @@ export function discardFutureLeases(tx: Draft, g: GoalState) {
     if (turn && isLong(turn) && (isAhead(turn.started_at) || claimEnded)) turn.expires_at = tx.now;
     agent.spends = agent.spends.filter((at) => !isAhead(at));
   }
-  for (const { id, since } of usageLimitsOf(g)) if (isAhead(since)) g.monitors.delete(id);
+  for (const limit of usageLimitsOf(g)) if (isAhead(limit.since)) endUsageLimit(g, limit);
   if (furthest === 0) return;
   tx.warnings.push(
     `Goal "${g.goal.id}" has leases, quota slots or usage limits that began ${span(furthest)} ahead of this machine's clock, so they do not count. One of the two clocks is wrong.`,

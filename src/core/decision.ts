@@ -5,7 +5,7 @@ import { holdPlanning } from './gate/blocking.ts';
 import { itemsToTry } from './goal/audit.ts';
 import { stillOpen } from './goal/still-open.ts';
 import { unreservedUsd } from './limits/usage.ts';
-import { activeLimits } from './limits/usage-limit.ts';
+import { activeLimits, limitId } from './limits/usage-limit.ts';
 import { type Agent, describeProblem, type GoalState, type StateProblem, type Todo, type Turn } from './model.ts';
 import { hasSlot, type Quota, quotaOf } from './quota.ts';
 import { replanReason } from './replan.ts';
@@ -100,7 +100,9 @@ function availableWork(
 function holdOnNewTurns(tx: Draft, g: GoalState, agent: Agent | undefined, work: AvailableWork, waits: Wait[]) {
   if (work.mode === 'terminal_audit' && itemsToTry(g).length === 0) return undefined;
   const [question, [limit]] = [questionHoldingTurns(g), activeLimits(g, tx.now, agent?.id)];
-  const known = waits.find(({ kind, id }) => (question ? kind === 'gate' && id === question.id : id === limit?.id));
+  const known = waits.find(({ kind, id }) =>
+    question ? kind === 'gate' && id === question.id : limit && id === limitId(limit.name),
+  );
   if (known || work.mode === 'terminal_audit' || unreservedUsd(g, tx.now, agent) > 0) return known;
   const what = 'the budget, which open turns have reserved';
   waits.push({

@@ -26,13 +26,13 @@ export function recordEvidence(tx: Draft, g: GoalState, input: EvidenceInput, to
   const record = { ...input, id: tx.newId('e', () => false, 10), todo: todo?.id, by: tx.actor.id, at: tx.now };
   tx.evidence.push({ goal: g.goal.id, record });
   if (todo) {
-    const { id, tier, check, result, proves, tree, commit, url } = record;
+    const { id, tier, kind, check, result, proves, tree, commit, url } = record;
     const checks = todo.evidence.filter((ref) => (ref.proves ? !proves : ref.check && ref.check !== check));
     const others = todo.evidence.filter((ref) => !ref.check && !ref.proves).slice(-OTHERS_KEPT);
     todo.evidence = [
       ...checks,
       ...others,
-      { id, tier, check, result, proves, summary: oneLine(record.summary, 200), tree, commit, url },
+      { id, tier, kind, check, result, proves, summary: oneLine(record.summary, 200), tree, commit, url },
     ];
     updateTodo(tx, g, todo);
   }

@@ -7,7 +7,6 @@ import { clip } from './text.ts';
 import { reached } from './time.ts';
 
 const IDLE_LIMIT = 3;
-const CUT_SHORT = 'the last turn that planned was cut short';
 
 export function requestReplan(tx: Draft, g: GoalState, reason: string) {
   const old = g.progress.replan;
@@ -39,24 +38,28 @@ export function endReplan(tx: Draft, g: GoalState, turn: Turn, summary: string) 
   g.progress.idle_turns = 0;
   // A trigger that fired during the turn has not been looked at.
   if (g.progress.replan && g.progress.replan.reason !== turn.reason) return;
+  const wasOnlyCutShort = g.progress.replan?.only_cut_short;
   g.progress.replan = undefined;
   // A plan that was cut short may have been whole already, so nothing need change.
-  if (turn.changed_plan || !reason || reason === CUT_SHORT) return;
+  if (turn.changed_plan || !reason || wasOnlyCutShort) return;
   const question = `A replan changed nothing. It was called because ${reason}. The agent said: ${clip(summary, 1000)}\nApprove with a note that says what to do.`;
   ask(tx, g, { question, origin: { kind: 'empty_replan', key: 'replan' } });
 }
 
 /** A planner that was stopped midway may have added only some of its Todos, and they must not pass for the whole plan. */
 export function resumeCutPlan(tx: Draft, g: GoalState, { kind, changed_plan }: Turn) {
-  if (kind === 'replan' && changed_plan) requestReplan(tx, g, CUT_SHORT);
+  if (kind !== 'replan' || !changed_plan) return;
+  const reason = 'the last turn that planned was cut short';
+  if (g.progress.replan) requestReplan(tx, g, reason);
+  else g.progress.replan = { reason, since: tx.now, only_cut_short: true };
 }
 
 /** A runner whose machine is lost ends no turn, so only the end of its lease shows that its plan was cut short. */
 export function resumeLapsedPlans(tx: Draft, g: GoalState) {
   for (const { id, turn } of g.agents.values()) {
     if (turn?.kind !== 'replan' || !turn.runner || !turn.changed_plan) continue;
-    if (turn.lapsed || turn.fenced || !reached(turn.expires_at, tx.now)) continue;
-    turn.lapsed = true;
+    if (turn.state !== 'open' || !reached(turn.expires_at, tx.now)) continue;
+    turn.state = 'lapsed';
     resumeCutPlan(tx, g, turn);
     tx.emit(g, 'turn_lapsed', { agent: id });
   }

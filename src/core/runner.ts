@@ -33,7 +33,7 @@ export function looksDone(
   return saysDone ?? (work.changed || mended || effectsOf(g, todo).some(isOwnEffect));
 }
 
-/** Gives a Goal those limits of the config that it lacks. There are no defaults, since format 1 holds no limit. */
+/** Gives a Goal those limits of the config that it lacks. */
 export function takeConfigLimits(tx: Draft, g: GoalState, config: Config) {
   const { budget_usd = config.budget_usd, max_turns = config.max_turns, stall = config.stall } = g.goal;
   if (editGoal(tx, g, { budget_usd, max_turns, stall })) tx.emit(g, 'goal_edited', {});
@@ -44,11 +44,11 @@ export function reasonToStop(tx: Draft, g: GoalState, agent: Agent, turn: Turn):
   if (g.goal.outcome === 'abandoned') return 'the Goal was abandoned';
   if (agent.turn?.id !== turn.id) return undefined;
   const { gates } = new Frontier(g, tx.now);
-  const todo = agent.turn.completed ? undefined : g.todos.get(turn.todo ?? '');
+  const todo = agent.turn.state === 'completed' ? undefined : g.todos.get(turn.todo ?? '');
   const gate = [...(todo ? gates.of(todo) : []), ...gates.ofAgent(agent.id)].find(
     ({ opened_by, status }) => status === 'open' && opened_by !== agent.id,
   );
-  return agent.turn.fenced ?? (gate && `Gate "${gate.id}" blocks its work`);
+  return agent.turn.fenced_because ?? (gate && `Gate "${gate.id}" blocks its work`);
 }
 
 /** Ctrl-C or a mistyped command is no failure at all, so the claim is given up for any agent to take. */

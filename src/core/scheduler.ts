@@ -2,6 +2,7 @@ import { rulesOf, splitCondition, watchedConditions } from './condition/conditio
 import type { Draft } from './draft.ts';
 import { dueAt } from './gate/questions.ts';
 import { lastChange } from './goal/last-change.ts';
+import { usageLimitsOf } from './limits/usage-limit.ts';
 import type { GoalState } from './model.ts';
 import { quotaOf } from './quota.ts';
 import { after, durationMs, msBetween } from './time.ts';
@@ -36,6 +37,7 @@ function deadlines(tx: Draft, g: GoalState): (string | undefined)[] {
     quotaOf(g, tx.now).frees_at,
     ...[...g.todos.values()].map((todo) => todo.claim?.expires_at),
     ...[...g.agents.values()].map((agent) => agent.turn?.expires_at),
+    ...usageLimitsOf(g).map(({ until }) => until),
     ...[...g.monitors.values()].map((monitor) =>
       monitor.status === 'watching' ? after(tx.now, durationMs(monitor.every)) : undefined,
     ),

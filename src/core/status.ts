@@ -53,7 +53,7 @@ const MOST_ROWS = 20;
 
 export function agentStatus(agent: Agent, now: string): AgentStatus {
   const { id, host_surface, capabilities, cadence, turn } = agent;
-  const activity = openTurn(agent, now) ? 'working' : turn && !turn.fenced ? 'lapsed' : 'idle';
+  const activity = openTurn(agent, now) ? 'working' : turn && turn.state !== 'fenced' ? 'lapsed' : 'idle';
   return { id, host_surface, capabilities, cadence, activity, turn: activity === 'idle' ? undefined : turn };
 }
 

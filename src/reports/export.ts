@@ -1,5 +1,6 @@
 import { stringify } from 'csv-stringify/sync';
 import type { Session } from '../app/session/session.ts';
+import { listedMonitors } from '../core/condition/monitor.ts';
 import type { Draft } from '../core/draft.ts';
 import { Frontier } from '../core/frontier.ts';
 import { brokenGoalIds } from '../core/goal/select.ts';
@@ -21,7 +22,7 @@ function recordsOf(tx: Draft, g: GoalState) {
       .map((todo) => todoView(frontier, g, todo)),
     gates: all(g.gates),
     agents: all(g.agents),
-    monitors: all(g.monitors),
+    monitors: listedMonitors(g, tx.now).sort(byAge),
     pulls: all(g.pulls),
     evidence: tx.allEvidence(g),
   };

@@ -4,6 +4,7 @@ import type { AcceptanceItem, Gate, Goal } from '../core/model.ts';
 import { evidenceText, PROOF_TEXT, reviewText, todoLabel } from '../core/proof/label.ts';
 import { plural } from '../core/text.ts';
 import { msBetween, span, toMinute } from '../core/time.ts';
+import { wholeNote } from '../core/todo/note.ts';
 import type { TodoView } from '../core/todo/view.ts';
 import { code, link, list, text } from '../render/markdown.ts';
 import { changedChecksParts, findingText } from '../render/proof.ts';
@@ -54,6 +55,7 @@ function work(todo: TodoView, into: string | undefined): string {
     earlier > 0 && `${plural(earlier, 'earlier note')}: ${code(`loopx todo show ${todo.id}`)}`,
     ...todo.notes
       .slice(-MOST.notes)
+      .map(wholeNote)
       .map(({ by, at, text: note, quoted }) => `${text(by)}${quoted ? ' (quoted)' : ''}, ${when(at)}: ${prose(note)}`),
     todo.summary && `Result: ${prose(todo.summary)}`,
   ]);

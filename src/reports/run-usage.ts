@@ -2,11 +2,10 @@
 
 import { kindOfStored } from '../core/error-codes.ts';
 import type { GoalState, Receipt, UsageTotal } from '../core/model.ts';
-import { isStartOfAudit } from '../core/stored-marks.ts';
 import type { TurnEnd } from '../core/turn/finish.ts';
 import { startsTurn } from './timeline.ts';
 
-const startsAgentTurn = (receipt: Receipt) => startsTurn(receipt) && !isStartOfAudit(receipt.summary);
+const startsAgentTurn = (receipt: Receipt) => startsTurn(receipt) && receipt.turn_kind !== 'audit';
 
 function endsUnusedTurn({ command, result }: Receipt): boolean {
   const { failure, usage } = (result ?? {}) as Partial<TurnEnd>;

@@ -1,8 +1,9 @@
 import type { Context, Draft } from '../core/draft.ts';
 import { branchMoved, type RefUpdate } from '../git/ref-update.ts';
 import type { Repo } from '../git/repo.ts';
+import type { ReadFiles } from './buckets.ts';
 import { type Files, type NewCommit, writeCommits } from './commit.ts';
-import { type ReadFiles, StoredHistory } from './history.ts';
+import { StoredHistory } from './history.ts';
 import { filesAt } from './load.ts';
 import type { Snapshot } from './snapshot.ts';
 import { draftOf } from './store.ts';

@@ -1,4 +1,3 @@
-import { FORMAT } from '../core/format.ts';
 import { locate, SETTINGS_PATH } from '../core/layout.ts';
 import type { StateProblem } from '../core/model.ts';
 import { type Fields, protectedChange, protectedFile } from '../core/protected.ts';
@@ -12,7 +11,7 @@ export const isAppendOnly = (file: string) => ['receipts', 'evidence'].includes(
 export const REWRITES = 'is append-only, and an earlier entry was changed or removed';
 
 /** The live record in a file, if it is valid. */
-export function fieldsIn(file: string, text: string | undefined, format = FORMAT): Fields | undefined {
+export function fieldsIn(file: string, text: string | undefined, format: number): Fields | undefined {
   const parsed = text === undefined ? undefined : parseRecord(file, text, format);
   return parsed && 'record' in parsed ? (parsed.record as Fields) : undefined;
 }
@@ -22,7 +21,7 @@ export function judgeEdit(
   file: string,
   old: string | undefined,
   text: string | undefined,
-  format = FORMAT,
+  format: number,
 ): StateProblem | undefined {
   if (old === text) return undefined;
   const { kind, goal } = locate(file) ?? {};

@@ -3,26 +3,10 @@ import { EXIT, LoopxError } from '../core/errors.ts';
 import { declaredFormat } from '../core/format.ts';
 import { bucketPaths, donePath, type HistoryKind, receiptPath, SETTINGS_PATH } from '../core/layout.ts';
 import type { Evidence, Receipt, Todo } from '../core/model.ts';
+import { type ReadFiles, splitBucket } from './buckets.ts';
 import { formatOf } from './records.ts';
 import { upgradeOf } from './upgrade/read.ts';
 import { fromYaml } from './yaml.ts';
-
-/** Reads files of one revision by path. */
-export type ReadFiles = (paths: string[]) => (string | undefined)[];
-
-/** A bucket's documents by id, unparsed. Each starts with `---` and then its id; nested text is always indented. */
-export function splitBucket(text = ''): Map<string, string> {
-  const documents = text.split(/^---\r?\n/m).filter((document) => document.trim());
-  return new Map(
-    documents.map((document, index) => [
-      /^(?:op_)?id: ['"]?([^'"\r\n]+)/m.exec(document)?.[1] ?? `#${index}`,
-      document,
-    ]),
-  );
-}
-
-export const joinBucket = (documents: Iterable<string>) =>
-  [...documents].map((document) => `---\n${document}`).join('');
 
 /** After this many single reads, one read of all buckets is cheaper. */
 const SINGLE_READS = 6;

@@ -6,7 +6,8 @@ import { QUIET_FETCH } from '../git/fetch.ts';
 import { type Git, gitMessage } from '../git/git.ts';
 import { isPartial, type Repo } from '../git/repo.ts';
 import { storageError } from '../system/storage-error.ts';
-import { type ReadFiles, StoredHistory } from './history.ts';
+import type { ReadFiles } from './buckets.ts';
+import { StoredHistory } from './history.ts';
 import { asJson, parseRecord } from './records.ts';
 import { problemsOf, type Snapshot } from './snapshot.ts';
 import { upgradeGoals } from './upgrade/read.ts';
@@ -55,7 +56,7 @@ export function buildSnapshot(
     faults.push({ file: SETTINGS_PATH, line: 1, message: 'the file is missing, so this is no state branch' });
   }
   faults.sort((a, b) => (a.file < b.file ? -1 : 1));
-  if (format < FORMAT) upgradeGoals(records, faults, asJson);
+  if (format < FORMAT) upgradeGoals(records, faults, read, asJson);
 
   const history = new StoredHistory(read);
   const known = new Set(base?.settled);

@@ -7,10 +7,11 @@ import { oneLine } from '../core/text.ts';
 import type { RefUpdate } from '../git/ref-update.ts';
 import type { Repo } from '../git/repo.ts';
 import { digest } from '../system/digest.ts';
+import { joinBucket } from './buckets.ts';
 import { checkedYaml } from './changes.ts';
 import { type Author, blobId, changesDigest, type Files, type NewCommit } from './commit.ts';
 import { CredentialGuard } from './credentials.ts';
-import { joinBucket, type StoredHistory } from './history.ts';
+import type { StoredHistory } from './history.ts';
 
 export interface Operation {
   opId: string;
@@ -67,6 +68,7 @@ export function withReceipt(repo: Repo, op: Operation, change: Change): NewCommi
     command: op.command,
     goal,
     todos: change.todos?.slice(0, 20) ?? [],
+    turn_kind: events.find((event) => event.kind === 'turn_started')?.work as Receipt['turn_kind'],
     // The user's own words stand in the record and the commit subject already.
     summary: summary.replace(/: .*/, ''),
     input: inputDigest(op),

@@ -6,7 +6,7 @@ import { LoopxError } from '../../src/core/errors.ts';
 import { durationMs, parseDuration, parseTime } from '../../src/core/time.ts';
 import todoFormat from '../../src/generated/todo.ts';
 import { answerGate, editGoal, editTodo, supersedeTodo } from '../../src/index.ts';
-import { joinBucket, splitBucket } from '../../src/store/history.ts';
+import { joinBucket, splitBucket } from '../../src/store/buckets.ts';
 import { fromYaml, toYaml } from '../../src/store/yaml.ts';
 import { givenGoal } from '../support/rules.js';
 import { EXAMPLE, project, world } from '../support/world.js';

@@ -16,8 +16,9 @@ function releasedState(format = 1) {
 }
 
 test.each([1, 2])('the first write to a state of format %i upgrades it in a commit of its own', async (format) => {
-  const { repo } = releasedState(format);
+  const { repo, answers } = releasedState(format);
   const [settings, before] = [settingsIn(repo), await repo.ok('export')];
+  expect(before.goals).toMatchObject(answers.export.goals);
   expect(settings).toMatch(`format: ${format}`);
   const { warnings } = await repo.ok('goal note Later --goal-id ship --as-person');
   expect(warnings).toContainEqual(expect.stringContaining('now in format 3'));

@@ -3,7 +3,7 @@ import fc from 'fast-check';
 import { CORE_SCHEMA, dump, load } from 'js-yaml';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
-import { joinBucket, splitBucket } from '../../src/store/history.ts';
+import { joinBucket, splitBucket } from '../../src/store/buckets.ts';
 import { fromYaml, toYaml } from '../../src/store/yaml.ts';
 
 const ANY = { shape: 'any', validate: () => true };

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { noteGoal } from '../../src/app/goal/notes.ts';
-import { noteTodo } from '../../src/app/todo/todo.ts';
+import { noteFailure } from '../../src/core/todo/note.ts';
 import { requestFileText } from '../../src/core/turn/packet/goal.ts';
 import { reviewFailure, reviewPacket } from '../../src/core/turn/packet/review.ts';
 import { packetFor } from '../../src/core/turn/packet.ts';
@@ -95,8 +95,9 @@ describe('a turn on a Todo', () => {
     const long = (word) => `${word} ${'語 '.repeat(3000)}`;
     const { goal, one } = await givenOrdinaryTurn({ objective: long('aim'), acceptance: [...'abcdefgh'].map(long) });
     for (const word of 'abcd') await one.call(noteGoal, { text: long(word) });
-    const text = `The turn failed: check test failed.\nAssertionError at f:3\n${long('more')}\nThe whole log: /x/test.log`;
-    await one.call(noteTodo, { id: 'group-by', text });
+    const details = `AssertionError at f:3\n${long('more')}`;
+    const failure = { code: 'validation_failed', message: 'check test failed.', details, logs: ['/x/test.log'] };
+    await one.write((tx, g) => noteFailure(tx, g, g.todos.get('group-by'), failure));
     const packet = packetIn(goal, way);
     expect(bytes(packet)).toBeLessThan(4000);
     expect(packet).toMatch(/\/x\/test\.log.*> AssertionError at f:3.*Left out: .*wip/s);

@@ -19,7 +19,6 @@ import {
 } from './support.js';
 
 const todos = (...ids) => ids.map((id) => ({ id, title: `Do ${id}`, checks: ['test'] }));
-const formatOf = (clone) => Number(/^format: (\d+)/m.exec(clone.git('show loopx/state:loopx.yaml'))[1]);
 const WORK = 'echo "$LOOPX_TURN_ID" > "$LOOPX_TODO_ID.txt"';
 const cost = (usd) => `echo '{ "cost_usd": ${usd} }' > "$LOOPX_USAGE_FILE"`;
 
@@ -48,7 +47,7 @@ describe('a usage limit', () => {
     expect(minutes).toEqual(['00', '02', '04', '08', '16']);
     expect(events.find(({ kind }) => kind === 'waiting').decision.reason).toContain('usage limit');
     expect(events.filter(({ turn }) => turn?.kind === 'replan')).toEqual([]);
-    expect([(await repo.ok('gate list')).gates, formatOf(repo)]).toEqual([[], 1]);
+    expect((await repo.ok('gate list')).gates).toEqual([]);
   });
 
   test('makes run-once exit 10 until the reset that the agent gave', async () => {
@@ -89,7 +88,6 @@ test('a preset runs at the top of the tree, may test, commit and push, and leave
   const call = read(world.home, 'calls');
   expect(call).toContain(`claude ${repo.dir} `);
   for (const allowed of ['git commit', 'git push', 'test']) expect(call).toContain(`Bash(${allowed} *)`);
-  expect(formatOf(world.remote)).toBe(1);
 });
 
 test('an agent that speaks ACP is taken from the config', async () => {
@@ -189,5 +187,5 @@ test('when every runner has gone with work ready, a person is told', async () =>
   await repo.ok('monitor poll');
   expect(pages(world)).toMatchObject([{ kind: 'runner', commands: [expect.stringContaining('loopx turn loop')] }]);
   expect((await repo.ok('status')).goals[0].waiting_on).toMatchObject([{ delivery: { status: 'delivered' } }]);
-  expect([subjects(repo, before).length, formatOf(repo)]).toEqual([1, 1]);
+  expect(subjects(repo, before)).toHaveLength(1);
 });

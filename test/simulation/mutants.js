@@ -53,15 +53,15 @@ export const MUTANTS = [
   ...mutantsOf('run', [
     [
       'into is moved without a compare-and-swap',
-      'runner/landing/lander.ts',
+      'engine/landing/lander.ts',
       'from: «tip»',
       'undefined',
       'Only forward',
     ],
-    ['a failed check stops no landing', 'runner/landing/lander.ts', 'if («!failure»)', 'true', 'Only checked code'],
+    ['a failed check stops no landing', 'engine/landing/lander.ts', 'if («!failure»)', 'true', 'Only checked code'],
     [
       'a landing whose record was lost is not looked for',
-      'runner/landing/batch.ts',
+      'engine/landing/batch.ts',
       '«landed && todo.code?.commit»',
       'false',
       'Exactly once',
@@ -82,7 +82,7 @@ export const MUTANTS = [
     ],
     [
       'a usage limit counts against the Todo',
-      'runner/job/job-turn.ts',
+      'engine/job/job-turn.ts',
       'excused: «true»',
       'false',
       'A limit is a wait',

@@ -39,7 +39,9 @@ export function cloneIsBackup(machine, clone) {
 
 function oneTruth(g) {
   const turns = [...g.agents.values()].flatMap(({ turn }) =>
-    turn?.todo && !turn.fenced && !turn.completed && g.todos.get(turn.todo)?.epoch === turn.epoch ? turn.todo : [],
+    turn?.todo && ['open', 'lapsed'].includes(turn.state) && g.todos.get(turn.todo)?.epoch === turn.epoch
+      ? turn.todo
+      : [],
   );
   assert.equal(new Set(turns).size, turns.length, 'One truth: two turns may write one Todo back');
 }

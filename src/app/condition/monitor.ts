@@ -8,9 +8,9 @@ import { deliver } from '../notice/notify.ts';
 import type { Session } from '../session/session.ts';
 import { poll } from './poll.ts';
 
-const listing = (g: GoalState) => ({
+const listing = (tx: Draft, g: GoalState) => ({
   goal_id: g.goal.id,
-  monitors: [...g.monitors.values()].sort((a, b) => a.since.localeCompare(b.since)),
+  monitors: monitors.listedMonitors(g, tx.now).sort((a, b) => a.since.localeCompare(b.since)),
 });
 
 export const addMonitor = (session: Session, input: { condition: string; id?: string; every?: string }) =>
@@ -24,7 +24,7 @@ export const addMonitor = (session: Session, input: { condition: string; id?: st
 export const removeMonitor = (session: Session, input: { id: string }) =>
   session.change('monitor remove', input, (tx, g) => ({ removed: monitors.removeMonitor(tx, g, input.id).id }));
 
-export const listMonitors = (session: Session) => session.read((tx) => listing(session.goal(tx)));
+export const listMonitors = (session: Session) => session.read((tx) => listing(tx, session.goal(tx)));
 
 /** Asks about every outside wait of the Goal once, and sends what the notifiers owe. It suits a cron job. */
 export async function pollMonitors(session: Session) {
@@ -38,7 +38,7 @@ export async function pollMonitors(session: Session) {
   const warnings = [...(polled.warnings ?? []), ...(await deliver(session))];
   const after = (tx: Draft, g = session.goal(tx)) => ({
     revision: tx.revision as string,
-    ...listing(g),
+    ...listing(tx, g),
     waiting_on: waitsOf(tx, g).slice(0, 50),
   });
   return { ok: true as const, ...polled, ...(await session.peek(after)), warnings };

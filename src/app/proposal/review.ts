@@ -10,6 +10,7 @@ import { oneLine, shellWord } from '../../core/text.ts';
 import { BRANCH } from '../../store/authority.ts';
 import { PROPOSALS, proposalHeads } from '../../store/branches.ts';
 import { fieldsIn, judgeEdit } from '../../store/edits.ts';
+import { formatAt } from '../../store/load.ts';
 import { diffOf, textsOf } from '../../store/mainline.ts';
 import { draftOf } from '../../store/store.ts';
 import type { Session } from '../session/session.ts';
@@ -20,13 +21,16 @@ async function readProposal(session: Session, base: string, head: string) {
   const { git } = session.repo;
   const changed = await diffOf(git, base, head);
   const textOf = textsOf(git, [...changed.values()]);
+  const format = formatAt(git, base);
   const records: RecordChange[] = [];
   const problems: StateProblem[] = [];
   for (const [file, { before, after }] of changed) {
     const [old, text] = [textOf(before), textOf(after)];
     const { kind, goal = '', id = '' } = locate(file) ?? {};
     const secret = !credentialIn(old ?? '') && credentialIn(text ?? '');
-    const problem = secret ? { goal, file, line: 1, message: `seems to hold ${secret}` } : judgeEdit(file, old, text);
+    const problem = secret
+      ? { goal, file, line: 1, message: `seems to hold ${secret}` }
+      : judgeEdit(file, old, text, format);
     if (problem) problems.push(problem);
     else if (kind !== 'progress')
       records.push({
@@ -34,8 +38,8 @@ async function readProposal(session: Session, base: string, head: string) {
         goal,
         kind: kind as RecordChange['kind'],
         id,
-        before: fieldsIn(file, old),
-        after: fieldsIn(file, text),
+        before: fieldsIn(file, old, format),
+        after: fieldsIn(file, text, format),
       });
   }
   return { records, problems };

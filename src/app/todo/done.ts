@@ -1,10 +1,8 @@
 import { hasPassed } from '../../core/evidence.ts';
-import { failureText } from '../../core/proof/failure.ts';
-import { MARK } from '../../core/stored-marks.ts';
 import { required } from '../../core/text.ts';
 import { awaitsHandMerge, confirmMerge, landedKey, requireSubmittable, submitWork } from '../../core/todo/done.ts';
 import { findTodo, liveTodo } from '../../core/todo/find.ts';
-import { addNote } from '../../core/todo/note.ts';
+import { noteFailure } from '../../core/todo/note.ts';
 import { CodeRemote } from '../../git/code-remote.ts';
 import { observe } from '../condition/observe.ts';
 import { checkedWrite } from '../evidence/checked-write.ts';
@@ -81,7 +79,7 @@ export async function completeTodo(session: Session, input: CompleteInput) {
       tx.observe(observed);
       const failure = submitWork(tx, g, todo, submission, resultsOf(runs));
       if (failure) tx.emit(g, 'completion_failed', { todo: todo.id, text: failure.message });
-      if (failure?.details) addNote(tx, g, todo, `${MARK.failed}${failureText(failure)}`);
+      if (failure?.details) noteFailure(tx, g, todo, failure);
       return { todo: todo.id, failure };
     },
     present: (tx, g, result) => ({ ...shownTodo(tx, g, result), failure: result.failure }),

@@ -9,7 +9,7 @@ import * as claims from '../../core/todo/claim.ts';
 import { deferTodo as defer } from '../../core/todo/defer.ts';
 import * as edits from '../../core/todo/edit.ts';
 import { findTodo, liveTodo } from '../../core/todo/find.ts';
-import { addNote } from '../../core/todo/note.ts';
+import { addNote, wholeNote } from '../../core/todo/note.ts';
 import * as retiring from '../../core/todo/retire.ts';
 import { todoRow, todoView } from '../../core/todo/view.ts';
 import { withCheckFileWarnings } from '../proof/check-files.ts';
@@ -163,7 +163,7 @@ export async function listTodos(session: Session, filter: TodoFilter = {}) {
       (!states || states.includes(todo.status) || states.includes(frontier.stateOf(todo))) &&
       (filter.labels ?? []).every((wanted) => todo.labels.some((label) => typedId(label) === typedId(wanted))) &&
       (!grep ||
-        [todo.id, todo.title, todo.body, todo.summary, ...todo.notes.map(({ text }) => text)].some((text) =>
+        [todo.id, todo.title, todo.body, todo.summary, ...todo.notes.map((note) => wholeNote(note).text)].some((text) =>
           text?.toLowerCase().includes(grep),
         ));
     const live = [...g.todos.values()].sort((a, b) => a.priority - b.priority || byAge(a, b));

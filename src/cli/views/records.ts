@@ -37,6 +37,7 @@ export const todoText = ({ todo }: { todo: TodoView }, paint: Paint) =>
     Notes: todo.notes.map(
       ({ at, by, text }) => `${paint.dim(`${toMinute(at)} ${oneLine(by)}:`)} ${text.replaceAll('\n', '\n  ')}`,
     ),
+    'Still owed': todo.owed_effects,
     Summary: todo.summary,
     Successor: todo.successor,
   })}`;

@@ -8,7 +8,7 @@ import type { GateOrigin } from '../model.ts';
 import { type Answer, type Gate, type GoalState, lastOrder, unique } from '../model.ts';
 import { requirePerson } from '../people.ts';
 import { requestReplan } from '../replan.ts';
-import { MARK, rejectedInWords } from '../stored-marks.ts';
+import { rejectedInWords } from '../stored-marks.ts';
 import { clip, oneLine, shellWord } from '../text.ts';
 import { dropTodo } from '../todo/retire.ts';
 import { coveredTodos, inScope, isRejected, redirects } from './blocking.ts';
@@ -51,9 +51,9 @@ export function answerFrom(tx: Draft, g: GoalState, gate: Gate, input: AnswerInp
 
 export function recordAnswer(tx: Draft, g: GoalState, gate: Gate, answer: Answer) {
   Object.assign(gate, { status: 'answered', answer });
-  const summary = `${answer.by}${MARK.answered}${gate.id}: ${answer.choice}`;
+  const summary = `${answer.by} answered Gate ${gate.id}: ${answer.choice}`;
   const [first] = gate.blocks.flatMap((id) => g.todos.get(id) ?? []);
-  recordEvidence(tx, g, { tier: 'validated', summary, url: answer.url }, first);
+  recordEvidence(tx, g, { tier: 'validated', kind: 'answer', summary, url: answer.url }, first);
   if (!redirects(gate)) return;
   // The Todos that are in the scope now are listed by id, so they stay blocked, and a later Todo in that scope does
   // not.

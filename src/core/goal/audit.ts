@@ -9,7 +9,6 @@ import { isRejected } from '../gate/blocking.ts';
 import { derivedId } from '../ids.ts';
 import type { AcceptanceItem, Code, Finding, GateOrigin, GoalState, TurnResult } from '../model.ts';
 import { unique } from '../model.ts';
-import { findingInWords, isUnmetFinding, MARK } from '../stored-marks.ts';
 import { clip, oneLine, required } from '../text.ts';
 import { reached } from '../time.ts';
 
@@ -88,13 +87,14 @@ export function matchFindings(g: GoalState, typed: TypedFindings): Finding[] {
 }
 
 export const verdictInWords = (finding: Finding | undefined) =>
-  !finding ? 'Not tried' : finding.met === undefined ? 'No verdict' : finding.met ? 'Met' : MARK.notMet;
+  !finding ? 'Not tried' : finding.met === undefined ? 'No verdict' : finding.met ? 'Met' : 'Not met';
 
 /** Findings are a model's word, so they are observations. */
 export function recordFindings(tx: Draft, g: GoalState, findings: Finding[], { commit, tree }: Code) {
   for (const finding of findings) {
-    const summary = findingInWords(finding, verdictInWords(finding));
-    recordEvidence(tx, g, { tier: 'observation', summary, commit, tree });
+    const summary = `Audit of "${oneLine(finding.item, 200)}". ${verdictInWords(finding)}: ${finding.saw}`;
+    const kind = finding.met === false ? 'unmet_finding' : undefined;
+    recordEvidence(tx, g, { tier: 'observation', kind, summary, commit, tree });
   }
   if (findings.length) g.goal.audit = { by: tx.actor.id, at: tx.now, commit, findings };
   else if (!isConfirmed(g)) g.goal.audit = undefined;
@@ -103,6 +103,8 @@ export function recordFindings(tx: Draft, g: GoalState, findings: Finding[], { c
 /** The unmet findings that have been recorded since a replan was called, in full. */
 export function unmetSinceReplan(tx: Draft, g: GoalState): string[] {
   const since = g.progress.replan?.since;
-  const recorded = since ? tx.allEvidence(g).filter(({ todo, at }) => !todo && reached(since, at)) : [];
-  return recorded.map(({ summary }) => summary).filter(isUnmetFinding);
+  const recorded = since
+    ? tx.allEvidence(g).filter(({ kind, at }) => kind === 'unmet_finding' && reached(since, at))
+    : [];
+  return recorded.map(({ summary }) => summary);
 }

@@ -1,18 +1,16 @@
 import { acceptanceChecks, requirePinned } from '../checks.ts';
 import type { Draft } from '../draft.ts';
 import { refused } from '../errors.ts';
-import { type CheckRun, recordEvidence, recordRun } from '../evidence.ts';
-import { ask } from '../gate/ask.ts';
+import { type CheckRun, recordRun } from '../evidence.ts';
 import { openGates } from '../gate/blocking.ts';
 import { withdrawGate } from '../gate/open.ts';
 import { handOver, notePullMerged } from '../landing/handover.ts';
 import { hasOwnBranch } from '../landing/standing.ts';
-import { countFailedAudit, failedAuditsQuestion } from '../limits/questions.ts';
+import { countFailedAudit } from '../limits/questions.ts';
 import type { Code, GoalState } from '../model.ts';
 import { requirePerson } from '../people.ts';
-import { failureOfRuns } from '../proof/failure.ts';
+import { failureOfRuns, logLines } from '../proof/failure.ts';
 import { requestReplan } from '../replan.ts';
-import { MARK } from '../stored-marks.ts';
 import { clip, oneLine } from '../text.ts';
 import type { Failure } from '../todo/done.ts';
 import { matchFindings, recordFindings, type TypedFindings } from './audit.ts';
@@ -33,33 +31,16 @@ export function requireAuditable(tx: Draft, g: GoalState) {
   for (const name of acceptanceChecks(g)) requirePinned(tx, g, name);
 }
 
-/**
- * Counts failed audits by their evidence, and asks a person after every second one. This is for a Goal without
- * `max_turns`: it may be stored in format 1, which has no field for the count.
- */
-function countInEvidence(tx: Draft, g: GoalState, why: string) {
-  recordEvidence(tx, g, { tier: 'observation', summary: `${MARK.auditFailed}: ${why}` });
-  const count = tx.allEvidence(g).filter(({ todo, summary }) => !todo && summary.startsWith(MARK.auditFailed)).length;
-  if (count % 2) return;
-  const question = failedAuditsQuestion(count, oneLine(why, 2000));
-  ask(tx, g, { question, origin: { kind: 'empty_replan', key: 'audit' } });
-}
+/** A check's output and the path of its log, short enough for a replan's reason of 1,000 characters. */
+const withinReason = ({ details, logs }: Failure) =>
+  details ? [clip(details, 600), ...logLines(logs?.slice(-1)).map((line) => clip(line, 250))] : [];
 
-/**
- * Shortens a check's output to fit a replan's reason of 1,000 characters. The last line, with the log's path, is kept.
- */
-function withinReason(output: string): string {
-  const lines = output.split('\n');
-  const log = lines.length > 1 ? [clip(lines.pop() ?? '', 250)] : [];
-  return [clip(lines.join('\n'), 600), ...log].join('\n');
-}
-
-function failAudit(tx: Draft, g: GoalState, faults: string, output?: string): Failure {
+function failAudit(tx: Draft, g: GoalState, faults: string, ofChecks?: Failure): Failure {
   const why = clip(faults, 8000);
-  requestReplan(tx, g, `${MARK.auditFailed}: ${why}${output ? `\n${withinReason(output)}` : ''}`);
+  requestReplan(tx, g, [`the final audit failed: ${why}`, ...(ofChecks ? withinReason(ofChecks) : [])].join('\n'));
   tx.emit(g, 'audit_failed', {});
-  (g.goal.max_turns ? countFailedAudit : countInEvidence)(tx, g, why);
-  return { code: 'audit_failed', message: `Goal "${g.goal.id}" stays open, because ${MARK.auditFailed}: ${why}.` };
+  countFailedAudit(tx, g, why);
+  return { code: 'audit_failed', message: `Goal "${g.goal.id}" stays open, because the final audit failed: ${why}.` };
 }
 
 /** What the auditor reports, and what git says that the Goal has changed. */
@@ -87,7 +68,7 @@ export function auditGoal(
       .filter(({ met }) => met === false)
       .map(({ item, saw }) => `"${oneLine(item, 100)}" is not met (${oneLine(saw, 400)})`),
   ];
-  if (faults.length) return failAudit(tx, g, faults.join('; '), failureOfRuns(runs)?.details);
+  if (faults.length) return failAudit(tx, g, faults.join('; '), failureOfRuns(runs));
   if (hasOwnBranch(g.goal) && code.commit) {
     handOver(tx, g, code.commit);
     return { code: 'merge_pending', message: `The audit passed. The Goal closes once ${g.goal.into} is merged.` };

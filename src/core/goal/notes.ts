@@ -3,6 +3,7 @@
 import type { Draft } from '../draft.ts';
 import type { GoalState } from '../model.ts';
 import { required } from '../text.ts';
+import { wholeNote } from '../todo/note.ts';
 
 export function addGoalNote(tx: Draft, g: GoalState, typed: string) {
   const text = required(typed, 'A note');
@@ -24,7 +25,7 @@ export interface FoundNote {
 function* allNotes(tx: Draft, g: GoalState): Generator<FoundNote> {
   for (const note of g.goal.notes ?? []) yield { on: 'goal', id: g.goal.id, ...note };
   for (const { id, notes, summary, finished_at, last_agent } of [...tx.allFinished(g), ...g.todos.values()]) {
-    for (const note of notes) yield { on: 'todo', id, ...note };
+    for (const note of notes) yield { on: 'todo', id, ...wholeNote(note) };
     if (summary) yield { on: 'todo', id, at: finished_at, by: last_agent, text: summary };
   }
   for (const { id, answer } of g.gates.values())

@@ -3,6 +3,7 @@ import type { Draft } from '../draft.ts';
 import { refused } from '../errors.ts';
 import { chosenId, typedId } from '../ids.ts';
 import { type Agent, type GoalPlan, type GoalState, unique } from '../model.ts';
+import { fence } from '../turn/open.ts';
 import { createGoal, editGoal } from './edit.ts';
 import { goalExists, healthyGoal, openGoalIds, requireUnclosed, selectGoalId, selectionGate } from './select.ts';
 
@@ -121,7 +122,7 @@ export function startGoal(tx: Draft, request: StartRequest): { g: GoalState; age
   }
   const agent = chooseAgent(tx, g, request, `${command}${host}`);
   if (agent.thread !== request.thread || agent.host_surface !== host_surface) {
-    if (agent.turn) agent.turn.fenced ??= `agent "${agent.id}" was continued from another thread`;
+    if (agent.turn) fence(agent.turn, `agent "${agent.id}" was continued from another thread`);
     if (agent.host_surface !== host_surface) agent.cadence = undefined;
     Object.assign(agent, { thread: request.thread, host_surface });
     tx.emit(g, 'agent_continued', { agent: agent.id, host: host_surface });

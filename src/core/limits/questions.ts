@@ -8,6 +8,7 @@ import { itemsToTry } from '../goal/audit.ts';
 import { awaitedHandover } from '../landing/standing.ts';
 import type { GoalState } from '../model.ts';
 import { oneLine } from '../text.ts';
+import { wholeNote } from '../todo/note.ts';
 import { hasWork } from '../wait/work.ts';
 import { dollars, isBudgetSpent, raisedBudget, spentUsd } from './usage.ts';
 
@@ -52,7 +53,7 @@ export function* limitQuestions(tx: Draft, g: GoalState): Generator<Question> {
     yield unmeteredQuestion(g);
   for (const todo of g.goal.max_turns ? g.todos.values() : []) {
     if (todo.status !== 'open' || (todo.turns ?? 0) < max_turns) continue;
-    const last = todo.notes.at(-1)?.text;
+    const last = todo.notes.map(wholeNote).at(-1)?.text;
     const question = `Todo "${todo.id}" (${oneLine(todo.title, 100)}) has had ${todo.turns} turns, and is not done.${last ? ` The last note says: ${oneLine(last, 300)}` : ''}\nApprove to give it ${max_turns} more, with advice as a note, or reject to have it replanned.`;
     yield { question, blocks: [todo.id], origin: { kind: 'turns', key: todo.id } };
   }
@@ -60,12 +61,8 @@ export function* limitQuestions(tx: Draft, g: GoalState): Generator<Question> {
 
 /** Counts a failed audit, and asks in place of a further replan once that has been tried. */
 export function countFailedAudit(tx: Draft, g: GoalState, why: string) {
-  if (!g.goal.max_turns) return;
   g.progress.failed_audits = (g.progress.failed_audits ?? 0) + 1;
   if (g.progress.failed_audits < MOST_FAILED_AUDITS) return;
-  const question = failedAuditsQuestion(g.progress.failed_audits, oneLine(why));
+  const question = `The final audit has failed ${g.progress.failed_audits} times: ${oneLine(why, 2000)}\nApprove to have it planned again, with advice as a note, or reject to pause the Goal.`;
   ask(tx, g, { question, origin: { kind: 'audit', key: 'audit' } });
 }
-
-export const failedAuditsQuestion = (count: number, why: string) =>
-  `The final audit has failed ${count} times: ${why}\nApprove to have it planned again, with advice as a note, or reject to pause the Goal.`;

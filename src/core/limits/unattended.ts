@@ -7,22 +7,19 @@ import { readyToLand } from '../landing/standing.ts';
 import type { GoalState } from '../model.ts';
 import { hasSlot, quotaOf } from '../quota.ts';
 import { after, durationMs, reached } from '../time.ts';
+import { forgetDelivery } from '../wait/delivery.ts';
 import { hasWork } from '../wait/work.ts';
 import { usageLimitsOf } from './usage-limit.ts';
 
-/**
- * The key of the notice that no runner is left. When a runner starts a turn, an undelivered entry is stored under this
- * key. That entry is how the state records that the Goal is worked on by runners.
- */
+/** The key of the notice that no runner is left. */
 export const RUNNER_NOTICE = 'runner';
 
 const PATIENCE_MS = 3_600_000;
 
 /** Notes who took the latest turn. Any delivery of the notice is over, since somebody has come. */
 export function noteWhoWorks(g: GoalState, { isRunner }: { isRunner: boolean }) {
-  const { [RUNNER_NOTICE]: _, ...others } = g.progress.notices ?? {};
-  const notices = isRunner ? { ...others, [RUNNER_NOTICE]: { status: 'undelivered' as const } } : others;
-  g.progress.notices = Object.keys(notices).length ? notices : undefined;
+  g.progress.worked_by_runner = isRunner || undefined;
+  forgetDelivery(g, RUNNER_NOTICE);
 }
 
 /** The last moment at which a runner was heard from, or had a reason to wait. */

@@ -1,35 +1,25 @@
-/**
- * An agent whose account has reached its usage limit waits until the reset. The wait is stored as a monitor on the
- * clock, named after the agent or its preset. Format 1 can hold that, and `monitor remove` ends the wait early.
- */
-import { splitCondition } from '../condition/condition.ts';
+/** An agent whose account has reached its usage limit waits until the reset. */
+
 import type { Draft } from '../draft.ts';
-import type { GoalState, Turn } from '../model.ts';
+import type { GoalState, Turn, UsageLimit } from '../model.ts';
 import { after, msBetween, reached } from '../time.ts';
 
-const PREFIX = 'usage-limit-';
-
-const monitorId = (name: string) => `${PREFIX}${name}`.slice(0, 64);
-
-export interface UsageLimit {
-  /** The id of its monitor. */
-  id: string;
-  name: string;
-  since: string;
-  until: string;
-}
+/** The id under which the limit of an agent or preset is shown, and by which `monitor remove` ends it early. */
+export const limitId = (name: string) => `usage-limit-${name}`.slice(0, 64);
 
 /** Every limit that was recorded, past ones too. */
-export const usageLimitsOf = (g: GoalState): UsageLimit[] =>
-  [...g.monitors.values()].flatMap(({ id, condition, since }) =>
-    id.startsWith(PREFIX) && condition.startsWith('at:')
-      ? { id, name: id.slice(PREFIX.length), since, until: splitCondition(condition)[1] }
-      : [],
-  );
+export const usageLimitsOf = (g: GoalState): UsageLimit[] => g.progress.usage_limits ?? [];
+
+const limitOf = (g: GoalState, name: string) => usageLimitsOf(g).find((limit) => limitId(limit.name) === limitId(name));
 
 /** The limits that hold now: all, or the one of this agent or preset. */
 export const activeLimits = (g: GoalState, now: string, name?: string) =>
-  usageLimitsOf(g).filter(({ id, until }) => !reached(until, now) && (name === undefined || id === monitorId(name)));
+  usageLimitsOf(g).filter((limit) => !reached(limit.until, now) && (name === undefined || limit === limitOf(g, name)));
+
+export function endUsageLimit(g: GoalState, limit: UsageLimit) {
+  const others = usageLimitsOf(g).filter((each) => each !== limit);
+  g.progress.usage_limits = others.length ? others : undefined;
+}
 
 const PAUSE = { firstMs: 60_000, mostMs: 3_600_000 };
 /** A reset that is further away than this is more likely a misread date. */
@@ -46,18 +36,17 @@ export function recordUsageLimit(
   retryAt?: string,
   firstPauseMs = PAUSE.firstMs,
 ) {
-  const id = monitorId(name);
-  const earlier = usageLimitsOf(g).find((limit) => limit.id === id);
+  const earlier = limitOf(g, name);
   const [since, stated] = [earlier?.since ?? tx.now, retryAt ? msBetween(tx.now, retryAt) : 0];
   if (earlier && !reached(earlier.until, tx.now) && !(stated > 0)) return;
   const pause = Math.min(Math.max(msBetween(since, tx.now), firstPauseMs), PAUSE.mostMs);
   const until = after(tx.now, stated > 0 ? Math.min(stated, LONGEST_WAIT_MS) : pause);
-  g.monitors.set(id, { id, condition: `at:${until}`, every: '1h', status: 'watching', since });
+  g.progress.usage_limits = [...usageLimitsOf(g).filter((limit) => limit !== earlier), { name, since, until }];
   tx.emit(g, 'usage_limit_hit', { name, until });
 }
 
 /** A turn that began after the reset and ran into no limit shows that the limit is over. */
 export function forgetUsageLimit(g: GoalState, name: string, turn: Turn) {
-  const limit = usageLimitsOf(g).find(({ id }) => id === monitorId(name));
-  if (limit && reached(limit.until, turn.started_at)) g.monitors.delete(limit.id);
+  const limit = limitOf(g, name);
+  if (limit && reached(limit.until, turn.started_at)) endUsageLimit(g, limit);
 }

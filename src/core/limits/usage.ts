@@ -17,7 +17,6 @@ export interface TurnUsage extends Usage {
   killed?: boolean;
   /** The agent's program failed, perhaps before it could report. */
   failed?: boolean;
-  unasked?: boolean;
 }
 
 const rounded = (usd: number) => Number(usd.toFixed(6));

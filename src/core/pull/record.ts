@@ -6,9 +6,10 @@ import { isGoalPull } from '../landing/standing.ts';
 import { type GoalState, type Pull, type PullCi, type PullReview, same } from '../model.ts';
 import { redacted } from '../secrets.ts';
 import { clip, listed, oneLine } from '../text.ts';
+import { forgetDelivery } from '../wait/delivery.ts';
 import { unlink } from './link.ts';
 import { closeRepair, heal, liveRepairs, openRepair } from './repair.ts';
-import { draftNotice, isDraft, isOurs, linkedTodos, objectors, watchPull } from './standing.ts';
+import { draftNotice, isOurs, linkedTodos, objectors, watchPull } from './standing.ts';
 import { isGreen } from './verdict.ts';
 
 /** What GitHub said of a pull request. Details are fetched only for what the record does not hold yet. */
@@ -81,10 +82,9 @@ export function recordPull(tx: Draft, g: GoalState, reading: PullReading) {
 }
 
 function recordDraft(tx: Draft, g: GoalState, pull: Pull, draft: boolean) {
-  if (draft === isDraft(g, pull)) return;
-  const { [draftNotice(pull)]: _, ...others } = g.progress.notices ?? {};
-  const notices = draft ? { ...others, [draftNotice(pull)]: { status: 'undelivered' as const } } : others;
-  g.progress.notices = Object.keys(notices).length ? notices : undefined;
+  if (draft === !!pull.draft) return;
+  pull.draft = draft || undefined;
+  forgetDelivery(g, draftNotice(pull));
   tx.emit(g, 'draft_read', { pr: pull.id, draft });
 }
 

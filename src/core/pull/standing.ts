@@ -26,13 +26,8 @@ export function pullWaitsFor(g: GoalState, pull: Pull): 'ci' | 'review' | 'reope
 /** Whether a fault of this PR is the Goal's to repair. One that a Condition merely names is somebody else's. */
 export const isOurs = (g: GoalState, pull: Pull) => pull.todos.length > 0 || isGoalPull(g, pull);
 
-/**
- * The key of the notice that a PR is a draft. The record of a PR has no field for that, so an entry under this key,
- * delivered or not, is how the state records it.
- */
+/** The key of the notice that a PR is a draft. */
 export const draftNotice = (pull: Pull) => `draft:${pull.id}`;
-
-export const isDraft = (g: GoalState, pull: Pull) => !!g.progress.notices?.[draftNotice(pull)];
 
 export const objectors = (pull: Pick<Pull, 'reviews'>) =>
   (pull.reviews ?? []).flatMap(({ by, verdict }) => (verdict === 'changes_requested' ? by : []));

@@ -58,7 +58,7 @@ export function renewClaim(tx: Draft, g: GoalState, todo: Todo, lease?: string) 
   // Since the lease ended, another agent may have started on the same files.
   if (!liveClaim(todo, tx.now)) new Frontier(g, tx.now).requireRunnable(todo, holder);
   claim.expires_at = leaseEnd(tx, lease);
-  if (holder.turn?.todo === todo.id && !holder.turn.lapsed) holder.turn.expires_at = claim.expires_at;
+  if (holder.turn?.todo === todo.id && holder.turn.state !== 'lapsed') holder.turn.expires_at = claim.expires_at;
   tx.emit(g, 'claim_renewed', { todo: todo.id });
 }
 

@@ -85,7 +85,7 @@ export function submitWork(
   const pull = pullOf(g, todo);
   if (awaitsMerge(g, todo) && pull?.state === 'merged' && pull.head !== todo.code?.commit) unlink(g, todo);
   const turn = actingAgent(tx, g)?.turn;
-  if (turn?.todo === todo.id && !turn.fenced) turn.completed = true;
+  if (turn?.todo === todo.id && turn.state !== 'fenced') turn.state = 'completed';
   fenceTurns(g, todo, `"${todo.id}" was completed by "${tx.actor.id}"`);
   Object.assign(todo, {
     summary,

@@ -95,6 +95,7 @@ export const TODO_FIELDS: Record<keyof Todo, FieldRules> = {
   merges_base: FACT,
   code: FACT,
   evidence: { ...FACT, merge: 'set' },
+  owed_effects: FACT,
   notes: { ...FACT, merge: 'set' },
   changed_files: FACT,
   added_tests: FACT,

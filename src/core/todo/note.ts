@@ -1,9 +1,49 @@
 import type { Draft } from '../draft.ts';
-import type { GoalState, Todo } from '../model.ts';
+import type { GoalState, Note, Todo } from '../model.ts';
+import { type Failure, logLines } from '../proof/failure.ts';
 import { required } from '../text.ts';
 import { updateTodo } from './find.ts';
 
-export function addNote(tx: Draft, g: GoalState, todo: Todo, text: string, quoted?: boolean) {
-  todo.notes.push({ at: tx.now, by: tx.actor.id, text: required(text, 'A note'), quoted });
+function pushNote(tx: Draft, g: GoalState, todo: Todo, note: Omit<Note, 'at' | 'by'>) {
+  todo.notes.push({ at: tx.now, by: tx.actor.id, ...note, text: required(note.text, 'A note') });
   updateTodo(tx, g, todo);
+}
+
+export const addNote = (tx: Draft, g: GoalState, todo: Todo, text: string, quoted?: boolean) =>
+  pushNote(tx, g, todo, { text, quoted });
+
+export const noteDrop = (tx: Draft, g: GoalState, todo: Todo, reason: string) =>
+  pushNote(tx, g, todo, { kind: 'dropped', text: `Dropped: ${reason}` });
+
+const OPENINGS = { failed: 'The turn failed: ', unfinished: 'The work is unfinished: ', usage_limit: '' };
+
+/**
+ * Notes why work did not pass. `unfinished` work was not offered as done. A usage limit says nothing about the work, so
+ * it is a kind of its own, and the agent's last words are then only the host's message.
+ */
+export function noteFailure(
+  tx: Draft,
+  g: GoalState,
+  todo: Todo,
+  { code, message, details, logs }: Failure,
+  { agentSaid, unfinished }: { agentSaid?: string; unfinished?: boolean } = {},
+) {
+  const kind = code === 'usage_limit' ? code : unfinished ? 'unfinished' : 'failed';
+  const [cause, ...lines] = message.split('\n');
+  const output = [...lines, ...(details ? [details] : [])].join('\n') || undefined;
+  const agent_said = (kind !== 'usage_limit' && agentSaid) || undefined;
+  pushNote(tx, g, todo, { kind, text: OPENINGS[kind] + cause, failure: { code, output, logs, agent_said } });
+}
+
+export const isFailure = ({ kind }: Note) => kind === 'failed' || kind === 'unfinished';
+
+export const agentHadSaid = (words: string) => `The agent had said: ${words}`;
+
+/** A note as people are shown it, with all the parts of a failure in its text. */
+export function wholeNote(note: Note): Note {
+  if (!note.failure) return note;
+  const { failure, ...rest } = note;
+  const { output, logs, agent_said } = failure;
+  const lines = [note.text, output, ...logLines(logs), agent_said && agentHadSaid(agent_said)];
+  return { ...rest, text: lines.filter(Boolean).join('\n') };
 }

@@ -1,4 +1,4 @@
-import { declareEffect, effectsOf } from '../condition/effects.ts';
+import { declareEffect, effectsOf, pendingEffects } from '../condition/effects.ts';
 import type { Draft } from '../draft.ts';
 import { invalid, refused } from '../errors.ts';
 import { askAboutDropped } from '../gate/ask.ts';
@@ -7,14 +7,12 @@ import { type GoalState, type RecentTodo, type Todo, unique } from '../model.ts'
 import { requirePerson } from '../people.ts';
 import { todoLabel } from '../proof/label.ts';
 import { pullOf, watchPulls } from '../pull/standing.ts';
-import { MARK } from '../stored-marks.ts';
 import { oneLine } from '../text.ts';
 import { fenceTurns, notePlanChange } from '../turn/open.ts';
 import { requireNoOtherHolder } from './claim.ts';
 import { deferTodo, gatesBehind, requireStillGated } from './defer.ts';
 import { EDITABLE_FIELDS, looseningsOf } from './fields.ts';
-import { addNote } from './note.ts';
-import { noteOwedEffects, restoreOwedEffects } from './owed-effects.ts';
+import { addNote, noteDrop } from './note.ts';
 
 const RECENT = 8;
 
@@ -36,7 +34,8 @@ export function retire(tx: Draft, g: GoalState, todo: Todo, status: RecentTodo['
     changed_files: status === 'done' ? filesAskedAbout(todo) : undefined,
     finished_at: tx.now,
   });
-  noteOwedEffects(tx, g, todo);
+  const owed = pendingEffects(g, todo).map(({ condition }) => condition);
+  if (owed.length) todo.owed_effects = owed;
   g.todos.delete(todo.id);
   tx.setFinished(g, todo.id, todo);
   for (const effect of effectsOf(g, todo)) g.effects.delete(effect.id);
@@ -52,7 +51,7 @@ export function retire(tx: Draft, g: GoalState, todo: Todo, status: RecentTodo['
 
 function giveUp(tx: Draft, g: GoalState, todo: Todo, reason?: string) {
   requirePerson(tx, `drop Todo "${todo.id}"`);
-  if (reason) addNote(tx, g, todo, `${MARK.dropped}${reason}`);
+  if (reason) noteDrop(tx, g, todo, reason);
   tx.emit(g, 'todo_dropped', { todo: todo.id, text: todo.title });
   retire(tx, g, todo, 'dropped');
   const pull = pullOf(g, todo);
@@ -115,7 +114,8 @@ export function reopenTodo(tx: Draft, g: GoalState, todo: Todo, reason?: string)
     g.progress.recent = g.progress.recent.filter(({ id }) => id !== todo.id);
     tx.setFinished(g, todo.id, undefined);
     g.todos.set(todo.id, todo);
-    restoreOwedEffects(tx, g, todo);
+    for (const condition of todo.owed_effects ?? []) declareEffect(tx, g, todo, condition);
+    delete todo.owed_effects;
   }
   if (todo.summary) addNote(tx, g, todo, `Before it was reopened: ${todo.summary}`);
   if (reason) addNote(tx, g, todo, `Reopened: ${reason}`);

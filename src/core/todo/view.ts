@@ -2,6 +2,7 @@ import { effectsOf } from '../condition/effects.ts';
 import { describeObstacle, type Frontier, type TodoState } from '../frontier.ts';
 import type { Effect, GoalState, Todo } from '../model.ts';
 import { type ProofLabel, todoLabel } from '../proof/label.ts';
+import { wholeNote } from './note.ts';
 
 /** A Todo in a list. */
 export interface TodoRow extends Pick<Todo, 'id' | 'title' | 'priority' | 'claim' | 'branch' | 'pr' | 'self_reported'> {
@@ -38,6 +39,7 @@ export function todoRow(frontier: Frontier, todo: Todo): TodoRow {
 export const todoView = (frontier: Frontier, g: GoalState, todo: Todo): TodoView => ({
   ...todo,
   ...standing(frontier, todo),
+  notes: todo.notes.map(wholeNote),
   gates: g.todos.has(todo.id) ? frontier.gates.of(todo).map(({ id }) => id) : [],
   effects: effectsOf(g, todo),
 });

@@ -6,15 +6,13 @@ import { Frontier } from '../frontier.ts';
 import type { TurnUsage, Usage } from '../limits/usage.ts';
 import { chargeTurn } from '../limits/usage.ts';
 import type { Agent, GoalState, Todo, Turn } from '../model.ts';
-import { failureText } from '../proof/failure.ts';
 import { hasSlot, quotaOf, spend } from '../quota.ts';
 import { countTurn, endReplan, resumeCutPlan } from '../replan.ts';
-import { agentHadSaid, MARK } from '../stored-marks.ts';
 import { renewClaim } from '../todo/claim.ts';
 import { type Failure, type Submission, submitWork } from '../todo/done.ts';
 import { findTodo } from '../todo/find.ts';
 import { leaseEnd } from '../todo/lease.ts';
-import { addNote } from '../todo/note.ts';
+import { addNote, noteFailure } from '../todo/note.ts';
 import { hasCode, recordCode, type Work } from '../todo/work.ts';
 import { openTurn, strike } from './open.ts';
 
@@ -50,12 +48,12 @@ export function ownTurn(tx: Draft, g: GoalState, known: string[]): OwnTurn {
       `${start} --resume`,
     );
   }
-  const todo = turn.completed ? undefined : g.todos.get(turn.todo ?? '');
-  if (turn.fenced || (todo && todo.epoch !== turn.epoch)) {
+  const todo = turn.state === 'completed' ? undefined : g.todos.get(turn.todo ?? '');
+  if (turn.state === 'fenced' || (todo && todo.epoch !== turn.epoch)) {
     const keep = turn.todo ? [`loopx todo note ${turn.todo} "WHAT YOU LEARNED"`] : [];
     throw refused(
       'stale_epoch',
-      `Turn "${turn.id}" can no longer write back: ${turn.fenced ?? 'the claim has moved'}.`,
+      `Turn "${turn.id}" can no longer write back: ${turn.fenced_because ?? 'the claim has moved'}.`,
       ...keep,
       start,
     );
@@ -74,7 +72,7 @@ export function renewTurn(tx: Draft, g: GoalState, { turn, todo }: OwnTurn, leas
   if (todo?.claim) renewClaim(tx, g, todo, lease);
   else tx.emit(g, 'turn_renewed', { turn: turn.id });
   turn.expires_at = leaseEnd(tx, lease);
-  turn.lapsed = undefined;
+  if (turn.state === 'lapsed') turn.state = 'open';
 }
 
 /** Whether finishing judges the work. A Todo that was parked in mid-turn only takes the summary as a note. */
@@ -118,8 +116,8 @@ export const failTurn = (
   g: GoalState,
   own: OwnTurn,
   failure: Failure,
-  how: { excused?: boolean; usage?: TurnUsage } = {},
-) => endTurn(tx, g, own, { summary: '', failure, ...how, parked: !isJudged(tx, g, own) });
+  { agentSaid = '', ...how }: { excused?: boolean; usage?: TurnUsage; agentSaid?: string } = {},
+) => endTurn(tx, g, own, { summary: agentSaid, failure, ...how, parked: !isJudged(tx, g, own) });
 
 function endTurn(
   tx: Draft,
@@ -138,13 +136,13 @@ function endTurn(
 ): TurnEnd {
   const { summary, failure } = end;
   const todo = turn.todo ? findTodo(tx, g, turn.todo) : undefined;
-  const progress = !!(turn.completed || (!failure && (turn.changed_plan || end.changedCode)));
-  if (todo && todo.summary !== summary) {
-    addNote(tx, g, todo, failure ? `${MARK.failed}${failureText(failure)}${agentHadSaid(summary)}` : summary);
-  }
-  if (todo && end.stillFailing) addNote(tx, g, todo, `The work is unfinished: ${failureText(end.stillFailing)}`);
+  const completed = turn.state === 'completed';
+  const progress = !!(completed || (!failure && (turn.changed_plan || end.changedCode)));
+  if (todo && failure) noteFailure(tx, g, todo, failure, { agentSaid: summary === todo.summary ? undefined : summary });
+  else if (todo && todo.summary !== summary) addNote(tx, g, todo, summary);
+  if (todo && end.stillFailing) noteFailure(tx, g, todo, end.stillFailing, { unfinished: true });
   const counts = !end.excused && !(todo && end.parked);
-  if (todo && counts && !turn.completed && !turn.lapsed && (failure || !end.changedCode)) strike(todo);
+  if (todo && counts && !completed && turn.state !== 'lapsed' && (failure || !end.changedCode)) strike(todo);
   if (todo && counts && g.goal.max_turns && g.todos.has(todo.id)) todo.turns = (todo.turns ?? 0) + 1;
   if (turn.kind === 'replan') {
     if (!failure || turn.changed_plan) endReplan(tx, g, turn, summary);
@@ -154,7 +152,7 @@ function endTurn(
   // Under a runner, the usage of a turn that its agent ends is known only once that agent has exited.
   const usage = end.usage || !turn.runner ? chargeTurn(tx, g, turn, end.usage ?? {}) : undefined;
   agent.turn = undefined;
-  const outcome = !turn.completed
+  const outcome = !completed
     ? progress
       ? 'progress'
       : 'no_progress'
@@ -168,6 +166,7 @@ function endTurn(
     outcome,
     summary,
     failure: failure?.message,
+    atUsageLimit: failure?.code === 'usage_limit' || undefined,
   });
   return { outcome, spent: progress ? 1 : 0, todo: todo?.id, failure, usage };
 }

@@ -99,10 +99,11 @@ export function askAboutMachine(tx: Draft, g: GoalState, machine: string, failur
 export function renewJobTurn(tx: Draft, g: GoalState, agentId: string, turnId: string, lease: string) {
   const agent = g.agents.get(agentId);
   const turn = agent?.turn;
-  if (!agent || turn?.id !== turnId || turn.fenced) return;
+  if (!agent || turn?.id !== turnId || turn.state === 'fenced') return;
   const todo = g.todos.get(turn.todo ?? '');
-  if (turn.lapsed && todo?.strikes) todo.strikes = todo.strikes - 1 || undefined;
-  Object.assign(turn, { expires_at: leaseEnd(tx, lease), lapsed: undefined });
+  if (turn.state === 'lapsed' && todo?.strikes) todo.strikes = todo.strikes - 1 || undefined;
+  turn.expires_at = leaseEnd(tx, lease);
+  if (turn.state === 'lapsed') turn.state = 'open';
   if (todo?.claim?.agent_id === agentId) todo.claim.expires_at = turn.expires_at;
   tx.emit(g, 'turn_renewed', { turn: turnId });
 }

@@ -4,13 +4,19 @@ import { reached } from '../time.ts';
 
 /** A turn is open until its lease ends or it is fenced: barred from writing back, since its work has moved on. */
 export const openTurn = ({ turn }: Agent, now: string): Turn | undefined =>
-  turn && !turn.fenced && !turn.lapsed && !reached(turn.expires_at, now) ? turn : undefined;
+  turn && turn.state !== 'fenced' && turn.state !== 'lapsed' && !reached(turn.expires_at, now) ? turn : undefined;
+
+/** The first reason stays. */
+export function fence(turn: Turn, why: string) {
+  turn.state = 'fenced';
+  turn.fenced_because ??= why;
+}
 
 /** Stops every turn on a Todo from writing back, except that of the agent who is acting. */
 export function fenceTurns(g: GoalState, todo: Todo, why: string, except?: Actor) {
   for (const { id, turn } of g.agents.values()) {
-    if (turn?.todo === todo.id && !turn.completed && !(except?.kind === 'agent' && except.id === id))
-      turn.fenced ??= why;
+    if (turn?.todo === todo.id && turn.state !== 'completed' && !(except?.kind === 'agent' && except.id === id))
+      fence(turn, why);
   }
 }
 
@@ -28,9 +34,8 @@ export const strike = (todo: Todo) => {
 export function countLapsedTurns(tx: Draft, g: GoalState) {
   for (const { id, turn } of g.agents.values()) {
     const todo = g.todos.get(turn?.todo ?? '');
-    if (!turn || turn.lapsed || turn.fenced || todo?.claim?.agent_id !== id || !reached(turn.expires_at, tx.now))
-      continue;
-    turn.lapsed = true;
+    if (turn?.state !== 'open' || todo?.claim?.agent_id !== id || !reached(turn.expires_at, tx.now)) continue;
+    turn.state = 'lapsed';
     strike(todo);
     tx.emit(g, 'turn_lapsed', { agent: id, todo: todo.id });
   }

@@ -8,7 +8,7 @@ import type { GoalState, Turn } from '../model.ts';
 import { moveClaim } from '../todo/claim.ts';
 import { leaseEnd } from '../todo/lease.ts';
 import { addNote } from '../todo/note.ts';
-import { openTurn } from './open.ts';
+import { fence, openTurn } from './open.ts';
 
 export interface StartInput {
   /** The id for a new turn. */
@@ -45,7 +45,7 @@ export function startTurn(tx: Draft, g: GoalState, input: StartInput): { decisio
     moveClaim(tx, g, todo, agent, `"${agent.id}" ${from ? 'took over' : 'claimed'} "${todo.id}"`, input.lease);
   if (todo && from && from !== agent.id) addNote(tx, g, todo, `Taken over from ${from}: its lease had ended.`);
   for (const other of g.agents.values()) {
-    if (!todo && other.turn?.kind === kind) other.turn.fenced ??= `"${agent.id}" took over the ${kind}`;
+    if (!todo && other.turn?.kind === kind) fence(other.turn, `"${agent.id}" took over the ${kind}`);
   }
   if (agent.turn) chargeLostTurn(tx, g, agent.turn);
   noteWhoWorks(g, { isRunner: !!input.runner });
@@ -54,6 +54,7 @@ export function startTurn(tx: Draft, g: GoalState, input: StartInput): { decisio
   agent.turn = {
     id: input.id,
     kind,
+    state: 'open',
     todo: todo?.id,
     epoch: todo?.epoch,
     started_at: tx.now,

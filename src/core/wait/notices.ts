@@ -6,7 +6,7 @@ import { awaitedHandover } from '../landing/standing.ts';
 import { RUNNER_NOTICE, unattendedSince } from '../limits/unattended.ts';
 import type { Goal } from '../model.ts';
 import { byAge, type Delivery, type Gate, type GoalState, type Post, type Pull, type Todo } from '../model.ts';
-import { draftNotice, isApproved, isDraft, pullOf, pullWaitsFor } from '../pull/standing.ts';
+import { draftNotice, isApproved, pullOf, pullWaitsFor } from '../pull/standing.ts';
 import { quotaOf, spendsOf } from '../quota.ts';
 import { listed, oneLine, quotedIds, shellWord } from '../text.ts';
 import { after, durationMs, reached } from '../time.ts';
@@ -33,8 +33,8 @@ export interface Notice {
 
 const UNDELIVERED: Delivery = { status: 'undelivered' };
 
-function pullStanding(g: GoalState, pull: Pull): string {
-  if (isDraft(g, pull)) return 'is a draft, and so not ready for review';
+function pullStanding(pull: Pull): string {
+  if (pull.draft) return 'is a draft, and so not ready for review';
   return isApproved(pull) ? 'is approved and waits for a merge' : 'is green and waits for review';
 }
 
@@ -61,12 +61,12 @@ export function noticesOf(g: GoalState, now: string): Notice[] {
   for (const pull of g.pulls.values()) {
     if (pullWaitsFor(g, pull) !== 'review') continue;
     const todos = pull.todos.flatMap((id) => g.todos.get(id) ?? []);
-    const text = `PR #${pull.id} ${pullStanding(g, pull)}: ${listed(
+    const text = `PR #${pull.id} ${pullStanding(pull)}: ${listed(
       todos.map((todo) => oneLine(todo.title, 80)),
       3,
     )}`;
     add({
-      key: isDraft(g, pull) ? draftNotice(pull) : `review:${pull.id}:${pull.head}`,
+      key: pull.draft ? draftNotice(pull) : `review:${pull.id}:${pull.head}`,
       kind: 'review',
       id: pull.id,
       since: pull.since,
@@ -153,14 +153,14 @@ function handoverNotice(g: GoalState): Omit<Notice, 'who' | 'delivery'> | undefi
     return { ...common, key: `review:goal:${handover.commit}`, id: 'merge', text, commands: [mergeCommand(g.goal)] };
   }
   const isRed = pull.ci?.status === 'failed' && pull.ci.commit === handover.commit;
-  const standing = isDraft(g, pull)
-    ? `but PR #${pull.id} ${pullStanding(g, pull)}`
+  const standing = pull.draft
+    ? `but PR #${pull.id} ${pullStanding(pull)}`
     : isRed
       ? `but CI still fails on PR #${pull.id}`
       : `and PR #${pull.id} waits to be merged into ${base}`;
   return {
     ...common,
-    key: isDraft(g, pull) ? draftNotice(pull) : `review:goal:${pull.id}:${handover.commit}${isRed ? ':red' : ''}`,
+    key: pull.draft ? draftNotice(pull) : `review:goal:${pull.id}:${handover.commit}${isRed ? ':red' : ''}`,
     id: pull.id,
     text: `${lead}, ${standing}`,
     commands: [`gh pr view ${pull.id} --web`],
@@ -207,6 +207,7 @@ export function recordDelivery(
   };
   if (notice.gate) notice.gate.delivery = delivery;
   else {
+    // These two notices come and go while their cause lasts, and must not be sent anew each time.
     const current = Object.entries(g.progress.notices ?? {}).filter(
       ([old]) => old === RUNNER_NOTICE || old.startsWith('draft:') || notices.some((each) => each.key === old),
     );

@@ -1,7 +1,7 @@
 import type { Draft } from '../draft.ts';
 import { choicesOf } from '../gate/answer.ts';
 import { readyToLand } from '../landing/standing.ts';
-import { activeLimits } from '../limits/usage-limit.ts';
+import { activeLimits, limitId } from '../limits/usage-limit.ts';
 import type { Delivery, GoalState } from '../model.ts';
 import { oneLine, quotedIds } from '../text.ts';
 import { liveClaim } from '../todo/lease.ts';
@@ -64,10 +64,10 @@ export function waitsOf(tx: Draft, g: GoalState): Wait[] {
             : 'loopx monitor poll';
     waits.push({ kind, id, who, since, what, todos: firstIds(todos), action });
   }
-  for (const { id, name, since, until } of activeLimits(g, tx.now)) {
+  for (const { name, since, until } of activeLimits(g, tx.now)) {
     const what = `the usage limit of "${name}" to reset at ${until}`;
     const action = g.goal.into ? `loopx run --goal-id ${g.goal.id}` : 'loopx turn wait';
-    waits.push({ kind: 'time', id, who: 'the clock', since, what, todos: [], action });
+    waits.push({ kind: 'time', id: limitId(name), who: 'the clock', since, what, todos: [], action });
   }
   for (const todo of readyToLand(g, tx.now)) {
     waits.push({

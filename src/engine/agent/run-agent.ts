@@ -63,7 +63,6 @@ export function withLeftFiles(ended: AgentResult, left: LeftByAgent): AgentOutco
       ...usageIn(stated),
       killed: !!ended.stopped,
       failed: !ended.ok,
-      unasked: !isKnown(stated),
     },
     limit: isLimited ? { message: ended.limit?.message ?? 'The usage limit is reached.', retry_at } : undefined,
   };

@@ -5,7 +5,6 @@ import { kindOf, wasStopped } from '../../core/error-codes.ts';
 import { LoopxError, messageOf } from '../../core/errors.ts';
 import type { Goal, GoalState, Todo, Turn } from '../../core/model.ts';
 import { redacted } from '../../core/secrets.ts';
-import { agentHadSaid } from '../../core/stored-marks.ts';
 import { clip } from '../../core/text.ts';
 import type { Failure } from '../../core/todo/done.ts';
 import type { OwnTurn, TurnEnd } from '../../core/turn/finish.ts';
@@ -62,15 +61,13 @@ export const failureOf = (error: unknown): Failure => ({
 export function cutShort(error: unknown, outcome?: AgentOutcome): Conclusion {
   const failure = failureOf(error);
   const fault = wasStopped(kindOf(failure)) ? undefined : failure;
-  const said = outcome?.limit ? '' : agentHadSaid(outcome?.summary);
   const usage = outcome && usageToCharge(outcome);
   return {
     outcome,
     fault,
     end(tx, g, own) {
       if (fault && outcome) countCrashedTurn(g, own);
-      const noted = { ...failure, message: `${failure.message}${said}` };
-      return { ...failTurn(tx, g, own, noted, { excused: true, usage }), failure };
+      return failTurn(tx, g, own, failure, { excused: true, usage, agentSaid: outcome?.summary });
     },
   };
 }

@@ -1,7 +1,6 @@
 import { workBranchName } from '../../core/landing/standing.ts';
 import type { Todo, TurnResult } from '../../core/model.ts';
 import { pathsOutside } from '../../core/scope.ts';
-import { MARK } from '../../core/stored-marks.ts';
 import type { Failure } from '../../core/todo/done.ts';
 import type { Work } from '../../core/todo/work.ts';
 import { recordCode } from '../../core/todo/work.ts';
@@ -67,6 +66,5 @@ export function withPushedWork({ job: { served }, todo, work, captured }: Offere
 
 /** Ends a turn whose work goes back to the agent, with the reason as a note. */
 export function sentBack({ outcome, summary }: Offered, failure: Failure): Conclusion {
-  const noted = { ...failure, message: `${failure.message}\n${MARK.agentSaid}${summary}` };
-  return { outcome, end: (tx, g, own) => ({ ...failTurn(tx, g, own, noted, { usage: outcome?.usage }), failure }) };
+  return { outcome, end: (tx, g, own) => failTurn(tx, g, own, failure, { usage: outcome?.usage, agentSaid: summary }) };
 }

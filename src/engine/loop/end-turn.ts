@@ -9,7 +9,6 @@ import { LoopxError } from '../../core/errors.ts';
 import type { Turn } from '../../core/model.ts';
 import { askAboutRunner, FAILURE_LIMIT, giveUpClaim } from '../../core/runner.ts';
 import { redacted } from '../../core/secrets.ts';
-import { agentHadSaid } from '../../core/stored-marks.ts';
 import { clip } from '../../core/text.ts';
 import { failTurn, type TurnEnd } from '../../core/turn/finish.ts';
 import { countCrashedTurn } from '../../core/turn/job.ts';
@@ -64,14 +63,13 @@ export async function recordFailure(
   const failure = { code: error.code, message: clip(redacted(error.message), 2000) };
   const leavesTodo = isBlameless(error) || isSetUpFault(error);
   const hint = error.next.length && !leavesTodo ? ` Next: ${error.next.join('; ')}` : '';
-  const said = agent?.limit ? '' : agentHadSaid(summary);
-  const noted = { ...failure, message: redacted(`${failure.message}${hint}${said}`) };
+  const noted = { ...failure, message: redacted(`${failure.message}${hint}`) };
   run.remember({ unwritten: { ...unwritten, result: undefined, failure: { ...failure, next: error.next } } });
   try {
     return await session.change('turn fail', failure, (tx, g) => {
       const own = ownTurn(session, tx, g);
       if (faults > 0 && agent?.usage) countCrashedTurn(g, own);
-      const how = { excused: leavesTodo || faults > 0, usage: agent?.usage };
+      const how = { excused: leavesTodo || faults > 0, usage: agent?.usage, agentSaid: redacted(summary ?? '') };
       const { outcome, spent, usage } = failTurn(tx, g, own, noted, how);
       if (error.code === 'usage_limit') recordLimit(run, tx, g, unwritten);
       if (leavesTodo) giveUpClaim(own);

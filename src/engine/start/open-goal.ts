@@ -23,7 +23,6 @@ import type { Prerequisite } from '../../core/todo/work.ts';
 import { prerequisitesIn } from '../../core/todo/work.ts';
 import type { RefUpdate } from '../../git/push.ts';
 import { CredentialGuard } from '../../store/credentials.ts';
-import { requireWorkflowReads } from '../../store/upgrade.ts';
 import { branchRef } from '../clone/branches.ts';
 import { TRIAL_TREE, tryCommit } from '../landing/trial.ts';
 import type { RunContext } from '../supervisor/context.ts';
@@ -124,13 +123,12 @@ async function prepare(run: RunContext, user: Session, request: GoalRequest, id:
     return g;
   };
   // Whatever the rules would refuse is found out here, before anything is pushed.
-  const { checks, finished, format } = await peekOrEmpty(session, (tx) => {
+  const { checks, finished } = await peekOrEmpty(session, (tx) => {
     const g = rule(tx);
     for (const name of checksNamedIn(g)) requirePinned(tx, g, name);
     if (run.input.objective) new CredentialGuard().check(g.goal.objective, 'The objective');
-    return { checks: g.goal.checks, finished: prerequisitesIn(g, tx.allFinished(g)), format: tx.state.settings.format };
+    return { checks: g.goal.checks, finished: prerequisitesIn(g, tx.allFinished(g)) };
   });
-  if (format < 2) await requireWorkflowReads(user.store, 2);
   await requireFinishedWork(served, commit, finished);
   await announce(served, user);
   const failure = await tryStart(served, commit, checks).catch(async (error: unknown) => {

@@ -4,6 +4,7 @@ import { FORMAT } from '../../core/format.ts';
 import { assemble, eachRecord, locate, type RecordLocation, SETTINGS_PATH } from '../../core/layout.ts';
 import type { StateProblem } from '../../core/model.ts';
 import { isRecord } from '../../core/shape.ts';
+import type { ReadFiles } from '../buckets.ts';
 import { STEPS } from './steps.ts';
 
 type Kind = RecordLocation['kind'];
@@ -21,13 +22,14 @@ export function upgradeOf(kind: Kind, format: number): ((record: unknown) => voi
 export function upgradeGoals(
   records: Map<string, string>,
   faults: StateProblem[],
+  read: ReadFiles,
   asJson: (kind: Kind, record: object) => string,
 ) {
   const state = assemble(records, faults);
   const before = new Map<string, string>();
   eachRecord(state, (path, _, record) => before.set(path, JSON.stringify(record)));
   if (records.has(SETTINGS_PATH)) state.settings.format = FORMAT;
-  for (const g of state.goals.values()) for (const step of STEPS) step.goal?.(g);
+  for (const g of state.goals.values()) for (const step of STEPS) step.goal?.(g, read);
 
   // A record that was written by hand may lie in another folder than the one that its id gives.
   const storedAt = (path: string) => {

@@ -2,6 +2,7 @@ import type { RecordLocation } from '../../core/layout.ts';
 import type { GoalState } from '../../core/model.ts';
 import type { Fields } from '../../core/protected.ts';
 import { isRecord } from '../../core/shape.ts';
+import type { ReadFiles } from '../buckets.ts';
 
 /**
  * How one kind of fact gets from formats 1 and 2 to format 3. A step changes its argument in place, and leaves alone
@@ -15,7 +16,7 @@ export interface Step {
    */
   record?: Partial<Record<Exclude<RecordLocation['kind'], 'done'>, (record: Fields) => void>>;
   /** Moves facts between the live records of a Goal, once each has passed `record` and validation. */
-  goal?: (g: GoalState) => void;
+  goal?: (g: GoalState, read: ReadFiles) => void;
 }
 
 /** The mappings in a list that has not been validated. */

@@ -1,6 +1,6 @@
 import { FORMAT } from '../../core/format.ts';
 import { isLive, locate, type RecordLocation } from '../../core/layout.ts';
-import { joinBucket, splitBucket } from '../history.ts';
+import { joinBucket, splitBucket } from '../buckets.ts';
 import { formatOf } from '../records.ts';
 import { fromYaml, toYaml } from '../yaml.ts';
 import { upgradeOf } from './read.ts';

@@ -7,6 +7,7 @@ import type { GoalState, Todo } from '../../model.ts';
 import { byAge } from '../../model.ts';
 import { replanReason } from '../../replan.ts';
 import { oneLine, quotedIds } from '../../text.ts';
+import { wholeNote } from '../../todo/note.ts';
 import { answersSection, checksSection, lessonsSection } from './goal.ts';
 import type { Section } from './layout.ts';
 import type { Place } from './place.ts';
@@ -25,7 +26,7 @@ export function planSections(tx: Draft, g: GoalState, place: Place): Section[] {
     const obstacle = frontier.obstacle(todo);
     const last = todo.notes.at(-1);
     const state = obstacle ? ` ${describeObstacle(todo, obstacle, quotedIds)}` : '';
-    const note = last ? `\n  last note: ${said(last.text, last.quoted)}` : '';
+    const note = last ? `\n  last note: ${said(wholeNote(last).text, last.quoted)}` : '';
     return `- "${todo.id}"${state}: ${said(oneLine(todo.title, 100), todo.quoted)}${note}`;
   };
   const live = [...g.todos.values()].sort((a, b) => (b.strikes ?? 0) - (a.strikes ?? 0) || byAge(a, b));

@@ -6,10 +6,11 @@ import type { Draft } from '../../draft.ts';
 import { isFresh } from '../../evidence.ts';
 import { coversTodo, isRejected } from '../../gate/blocking.ts';
 import type { Gate, GoalState, Note, Todo } from '../../model.ts';
+import { logLines } from '../../proof/failure.ts';
 import { evidenceText } from '../../proof/label.ts';
 import { pullOf } from '../../pull/standing.ts';
-import { MARK } from '../../stored-marks.ts';
 import { listed } from '../../text.ts';
+import { agentHadSaid, isFailure, wholeNote } from '../../todo/note.ts';
 import { checkoutSteps, codeLines, MOST_DEPENDENCIES, nearDependencies, sharingRule } from './code.ts';
 import { answersSection, checksSection, lessonsSection } from './goal.ts';
 import type { Section } from './layout.ts';
@@ -17,39 +18,26 @@ import type { Place } from './place.ts';
 import { whereToRead } from './place.ts';
 import { indented, noteLine, quoted, said } from './words.ts';
 
-const isFailure = ({ text, quoted }: Note) =>
-  !quoted && (text.startsWith(MARK.failed) || text.startsWith(MARK.unfinished));
-
 /** The note on the newest failure, unless its agent has had a better turn since. */
 function lastFailure({ notes, evidence }: Todo): Note | undefined {
   const failure = notes.findLast(isFailure);
   const stillFails = evidence.some(({ check, result }) => check && result === 'failed');
-  return stillFails || notes.findLast(({ by }) => by === failure?.by) === failure ? failure : undefined;
+  return stillFails || notes.findLast(({ by, kind }) => by === failure?.by && kind !== 'usage_limit') === failure
+    ? failure
+    : undefined;
 }
 
 /** The cause and the log's path come before the output, so that a cut loses neither. */
-function failureItems({ text }: Note): string[] {
-  const [report = '', ...words] = text.split(`\n${MARK.agentSaid}`);
-  const [cause = '', ...lines] = report.split('\n');
-  const isLog = (line: string) => line.startsWith(MARK.log);
-  const output = lines.filter((line) => !isLog(line)).join('\n');
+function failureItems({ text, failure: { output, logs, agent_said } = {} }: Note): string[] {
   return [
-    indented([cause, ...lines.filter(isLog).map((line) => `${line} (only where that turn ran)`)].join('\n')),
-    ...(output.trim() ? [quoted(output)] : []),
-    ...(words.length ? [`${MARK.agentSaid}${indented(words.join('\n'))}`] : []),
+    indented([text, ...logLines(logs).map((line) => `${line} (only where that turn ran)`)].join('\n')),
+    ...(output?.trim() ? [quoted(output)] : []),
+    ...(agent_said ? [agentHadSaid(indented(agent_said))] : []),
   ];
 }
 
 /** The output of an older failure is of no more use. */
-const shortened = (note: Note) =>
-  isFailure(note)
-    ? {
-        ...note,
-        text: note.text.replace(new RegExp(`\n.*?(?=\n${MARK.agentSaid}|$)`, 's'), (cut) =>
-          cut.startsWith('\nThe agent had') ? cut : '',
-        ),
-      }
-    : note;
+const shortened = (note: Note) => wholeNote({ ...note, failure: { agent_said: note.failure?.agent_said } });
 
 /** The Todos that this one rests on, however indirectly, as far as a packet has room for their answers. */
 function ancestry(tx: Draft, g: GoalState, near: Todo[]): Todo[] {
@@ -107,9 +95,7 @@ function rulesFor(g: GoalState, todo: Todo, place: Place): string[] {
 /** A check's last run is told as the failure, and an answer in the person's own words. */
 const evidenceLines = (todo: Todo, place: Place) =>
   todo.evidence
-    .filter(({ tier, check, url, summary }) =>
-      check ? url : !(tier === 'validated' && summary.includes(MARK.answered)),
-    )
+    .filter(({ kind, check, url }) => (check ? url : kind !== 'answer'))
     .map((ref) => {
       const text = ref.check ? ref.summary : quoted(ref.summary);
       return `- ${evidenceText(ref)}${isFresh(ref, place) === false ? ', stale' : ''}: ${text}${ref.url ? ` ${ref.url}` : ''}`;
@@ -118,7 +104,7 @@ const evidenceLines = (todo: Todo, place: Place) =>
 
 function reviewItems({ review }: Todo, failure: Note | undefined): string[] {
   const findings = review?.verdict === 'request_changes' && review.findings;
-  return findings && !failure?.text.includes(findings) ? [quoted(findings)] : [];
+  return findings && !(failure && wholeNote(failure).text.includes(findings)) ? [quoted(findings)] : [];
 }
 
 export function todoSections(tx: Draft, g: GoalState, agentId: string, todo: Todo, place: Place): Section[] {
@@ -128,7 +114,7 @@ export function todoSections(tx: Draft, g: GoalState, agentId: string, todo: Tod
   const onPull = (pullOf(g, todo)?.todos ?? []).filter((id) => id !== todo.id).slice(0, 10);
   const earlier = onPull.flatMap((id) => g.todos.get(id) ?? tx.finished(g, id) ?? []);
   const failure = lastFailure(todo);
-  const notes = todo.notes.filter((note) => note !== failure).map(shortened);
+  const notes = todo.notes.filter((note) => note !== failure && note.kind !== 'usage_limit').map(shortened);
   return [
     todoSection(todo, place, 'Your work is Todo'),
     { title: 'Why the last attempt failed', items: failure ? failureItems(failure) : [], more, weight: 'urgent' },
@@ -159,7 +145,7 @@ export function todoSections(tx: Draft, g: GoalState, agentId: string, todo: Tod
         ),
         ...dependencies.flatMap((each) =>
           each.notes
-            .filter((note) => !isFailure(note))
+            .filter((note) => !isFailure(note) && note.kind !== 'usage_limit')
             .slice(-2)
             .map((note) => `- note on ${each.id}: ${said(note.text, note.quoted)}`),
         ),

@@ -14,6 +14,7 @@ import { isPausedByIssue } from '../../../core/pull/issue.ts';
 import { linkedTodos } from '../../../core/pull/standing.ts';
 import { hasNoTodoYet } from '../../../core/replan.ts';
 import { goalStatus } from '../../../core/status.ts';
+import { wholeNote } from '../../../core/todo/note.ts';
 import { code, type GraphNode, graph, link, list, paragraphs, text } from '../../../render/markdown.ts';
 import { todoName } from './texts.ts';
 
@@ -85,7 +86,7 @@ function evidenceLines(pull: Pull, todos: Todo[]): string[] {
 export function pullRecord(tx: Draft, g: GoalState, pull: Pull): string {
   const todos = linkedTodos(tx, g, pull);
   const notes = todos.flatMap((todo) => [
-    ...todo.notes.map((note) => `${code(todo.id)} ${text(note.by, 60)}: ${text(note.text)}`),
+    ...todo.notes.map((note) => `${code(todo.id)} ${text(note.by, 60)}: ${text(wholeNote(note).text)}`),
     ...(todo.summary ? [`${todoName(todo)}: ${text(todo.summary)}`] : []),
   ]);
   const evidence = evidenceLines(pull, todos);

@@ -6,7 +6,6 @@ import { choicesOf, INSTEAD_HINT } from '../../../core/gate/answer.ts';
 import { authorityInWords } from '../../../core/gate/authority.ts';
 import type { Gate, GoalState, Todo } from '../../../core/model.ts';
 import { objectors } from '../../../core/pull/standing.ts';
-import { MARK } from '../../../core/stored-marks.ts';
 import { listed } from '../../../core/text.ts';
 import { toMinute } from '../../../core/time.ts';
 import type { Notice } from '../../../core/wait/notices.ts';
@@ -110,7 +109,7 @@ export const outdatedCall = (work: Todo[]) =>
     : 'A later comment replaces this call to merge.';
 
 export function dropped(g: GoalState, todo: Todo): string {
-  const reason = todo.notes.findLast((note) => note.text.startsWith(MARK.dropped))?.text;
+  const reason = todo.notes.findLast(({ kind }) => kind === 'dropped')?.text;
   return paragraphs(
     `Goal ${code(g.goal.id)} has dropped ${todoName(todo)}, so no agent works on this pull request. Close it, or take it over.`,
     reason && quote(reason),
