@@ -3,7 +3,7 @@ import { plural } from '../text.ts';
 /** Events of the state branch as a whole. */
 export const BRANCH_EVENTS = {
   branch_created: (_: object) => 'Create the state branch',
-  format_upgraded: (e: { from: number; to: number }) => `Upgrade the state from format ${e.from} to format ${e.to}`,
+  format_upgraded: (e: { old: number; to: number }) => `Upgrade the state from format ${e.old} to format ${e.to}`,
   proposal_accepted: (e: { name: string; summary: string }) => `Accept proposal ${e.name}: ${e.summary}`,
   proposed_change_applied: (e: { change: string }) => e.change,
   state_restored: (e: { commit: string }) => `Restore the state as it was at ${e.commit.slice(0, 10)}`,

@@ -11,8 +11,8 @@ export const TURN_EVENTS = {
   heartbeat_confirmed: (e: { agent: string; rrule: string }) => `Read back the heartbeat of ${e.agent}: ${e.rrule}`,
   turn_started: (e: OnTurn<{ takenFrom?: string }>) =>
     `Start ${whose(e)}${e.takenFrom ? `, taking over from ${e.takenFrom}` : ''}`,
-  turn_ended: (e: OnTurn<{ outcome: string; summary: string; failure?: string; atUsageLimit?: boolean }>) =>
-    `End ${whose(e)}, ${e.failure ? `${e.atUsageLimit ? 'stopped' : 'failed'}: ${e.failure}` : `${e.outcome.replace('_', ' ')}: ${e.summary}`}`,
+  turn_ended: (e: OnTurn<{ outcome: string; summary: string; failure?: string }>) =>
+    `End ${whose(e)}, ${e.failure ? `failed: ${e.failure}` : `${e.outcome.replace('_', ' ')}: ${e.summary}`}`,
   turn_renewed: (e: { turn: string }) => `Renew the lease of turn ${e.turn}`,
   turn_lapsed: (e: { agent: string; todo?: string }) =>
     `See the lease of ${e.agent} on ${e.todo ?? 'the plan'} end in mid-turn`,

@@ -163,10 +163,9 @@ function endTurn(
     agent: agent.id,
     work: turn.kind,
     todo: todo?.id,
-    outcome,
-    summary,
-    failure: failure?.message,
-    atUsageLimit: failure?.code === 'usage_limit' || undefined,
+    ...(failure?.code === 'usage_limit'
+      ? { outcome: 'stopped', summary: failure.message }
+      : { outcome, summary, failure: failure?.message }),
   });
   return { outcome, spent: progress ? 1 : 0, todo: todo?.id, failure, usage };
 }

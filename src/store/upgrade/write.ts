@@ -71,7 +71,7 @@ export async function upgradeCommit(repo: Repo, snapshot: Snapshot, op: Operatio
     {
       files: new Map([...liveChanges(stored, snapshot), ...finishedChanges(stored, snapshot)]),
       history: new StoredHistory(filesAt(repo.git, revision)),
-      events: [{ kind: 'format_upgraded', from: snapshot.format, to: FORMAT }],
+      events: [{ kind: 'format_upgraded', old: snapshot.format, to: FORMAT }],
       context: context(),
     },
   );
