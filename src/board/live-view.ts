@@ -1,11 +1,11 @@
 import type { Session } from '../app/session/session.ts';
 import { redacted } from '../core/secrets.ts';
-import { privateClonePath } from '../engine/clone/private-clone.ts';
 import type { RunControl } from '../engine/supervisor/options.ts';
 import type { GoalSummary } from '../reports/overview.ts';
 import type { Reading } from '../reports/reading.ts';
 import { type TodoDiff, todoDiff } from '../reports/todo-diff.ts';
 import { readLogEnd } from '../system/log-file.ts';
+import { clonePathIn, privateFolder } from '../workspace/clone/folders.ts';
 import { graphLayout } from './graph-layout.ts';
 import type { BoardReader } from './reader.ts';
 import type { Route } from './route.ts';
@@ -58,7 +58,7 @@ export function liveViews(session: Session, reader: BoardReader, options: { run?
     const todo = goal?.todos.find((each) => each.id === route.todo);
     if (!goal || !todo) return { ...view, goal };
     const diff = await once(diffs, `${id} ${todo.id}`, () =>
-      todoDiff(session, goal, todo, [privateClonePath(session)]),
+      todoDiff(session, goal, todo, [clonePathIn(privateFolder(session.repo, session.options.env))]),
     );
     return { ...view, goal, diff };
   };

@@ -1,13 +1,13 @@
 import { answerGate } from '../app/gate/gate.ts';
-import { removeScratchTrees } from '../app/proof/scratch-pool.ts';
 import type { Session } from '../app/session/session.ts';
 import { LoopxError } from '../core/errors.ts';
 import { statusOf } from '../core/status.ts';
 import { durationMs } from '../core/time.ts';
 import { keepAwake } from '../system/awake.ts';
 import { awakeTimer } from '../system/timer.ts';
-import { openPrivateClone, privateFolder } from './clone/private-clone.ts';
-import { removeAbandonedWorkTrees } from './clone/tidy.ts';
+import { privateFolder } from '../workspace/clone/folders.ts';
+import { TreeManager } from '../workspace/tree-manager.ts';
+import { openPrivateClone } from './clone/private-clone.ts';
 import { OpenedGoals } from './start/goal-source.ts';
 import { requireNewEnoughGit, requireValidInput } from './start/input.ts';
 import { peekOrEmpty, typedBy } from './start/open-goal.ts';
@@ -52,7 +52,11 @@ export async function runGoals(session: Session, given: RunInput = {}, hooks: Ru
   if (input.all) await user.store.head();
   if (target?.status === 'closed') {
     // It may have closed while no run was there to tidy up.
-    await removeAbandonedWorkTrees(user.repo.git, privateFolder(user), target.id);
+    await new TreeManager().removeAbandonedWorkTrees(
+      user.repo.git,
+      privateFolder(user.repo, user.options.env),
+      target.id,
+    );
     return closedReport(user, target.id);
   }
 
@@ -85,6 +89,6 @@ export async function runGoals(session: Session, given: RunInput = {}, hooks: Ru
     timer?.cancel();
     letSleep();
     goals.release();
-    await removeScratchTrees();
+    await run.clone.trees.removeTrialTrees();
   }
 }

@@ -1,7 +1,7 @@
 import { hostOf, presetOf } from '../../agents/catalog.ts';
 import type { Config } from '../../core/model.ts';
 import { unique } from '../../core/model.ts';
-import { setupOf } from './setup.ts';
+import { setupOf } from '../../workspace/installs/setup.ts';
 
 /** The names of presets as the config holds them. An unknown one is refused. */
 export const presetNames = (typed: string[]) => unique(typed.map((name) => presetOf(name).name));

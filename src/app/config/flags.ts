@@ -2,8 +2,8 @@
 import { type Config, given, same } from '../../core/model.ts';
 import { usualCheckFiles } from '../../core/proof/check-files.ts';
 import { required } from '../../core/text.ts';
+import { setupOf } from '../../workspace/installs/setup.ts';
 import { presetNames } from './agent-needs.ts';
-import { setupOf } from './setup.ts';
 
 export type ConfigEdit = [path: string[], value: unknown];
 

@@ -1,14 +1,14 @@
 import { createHash } from 'node:crypto';
 import { createReadStream } from 'node:fs';
-import { join, relative } from 'node:path';
+import { relative } from 'node:path';
 import { timeoutOf } from '../../core/checks.ts';
 import { invalid } from '../../core/errors.ts';
 import type { CheckRun } from '../../core/evidence.ts';
 import type { CheckConfig } from '../../core/model.ts';
 import { failureLines } from '../../system/failure-lines.ts';
-import { replaceFile } from '../../system/files.ts';
 import { tailOf } from '../../system/log-file.ts';
 import { oneAtATime } from '../../system/one-at-a-time.ts';
+import { isWithin } from '../../system/paths.ts';
 import type { Session } from '../session/session.ts';
 
 export interface LocalRun {
@@ -20,14 +20,6 @@ export interface LocalRun {
 
 /** Checks that are marked `exclusive` wait for each other here, whichever work tree they run in. */
 const exclusively = oneAtATime();
-
-/** Makes an empty log, and gives its path. */
-export function emptyLog({ options: { logFolder }, local }: Session, title: string): string {
-  const name = `${encodeURIComponent(title)}.log`;
-  if (!logFolder) return local.writeText(`logs/${name}`, '');
-  replaceFile(join(logFolder, name), '');
-  return join(logFolder, name);
-}
 
 /** Runs a check until it passes or has used up its retries. */
 async function tryCheck(session: Session, check: CheckConfig, cwd: string, log: string) {
@@ -55,7 +47,7 @@ export async function runCheck(
   const check = session.config.checks?.[name];
   const { top } = session.repo;
   if (!check || !top) throw invalid('unknown_check', `.loopx/config.yaml defines no check named "${name}".`);
-  const log = emptyLog(session, `check-${name}${scratch ? `.${scratch.purpose}` : ''}`);
+  const log = session.checkout.newLog(`check-${name}${scratch ? `.${scratch.purpose}` : ''}`);
   const attempt = () => tryCheck(session, check, scratch?.folder ?? top, log);
   const { ok, how, tries } = await (check.exclusive ? exclusively(attempt) : attempt());
   const hash = createHash('sha256');
@@ -66,7 +58,7 @@ export async function runCheck(
     result: ok ? 'passed' : 'failed',
     summary: `check ${name} ${ok ? 'passed' : `failed: it ${how}`}${repeats}`,
     digest: hash.digest('hex'),
-    ...(!ok && { output: failureLines(log), log: session.options.logFolder ? log : relative(top, log) }),
+    ...(!ok && { output: failureLines(log), log: isWithin(top, log) ? relative(top, log) : log }),
   };
   return { run, log, tail: tailOf(log, 30) };
 }

@@ -1,5 +1,4 @@
-import { mkdirSync, mkdtempSync, rmSync } from 'node:fs';
-import { join } from 'node:path';
+import { TreeManager } from '../../workspace/tree-manager.ts';
 import { parseConfig } from '../config/parse.ts';
 import { configTextAt } from '../config/pin.ts';
 import type { Session } from '../session/session.ts';
@@ -9,22 +8,12 @@ import type { Session } from '../session/session.ts';
  * directory, so such a notifier holds none of its code. Gives nothing where HEAD has no such notifier.
  */
 export async function asCommitted<T>(
-  { repo: { git, home } }: Session,
+  { repo }: Session,
   channel: string,
   start: (run: string, cwd: string) => Promise<T>,
 ): Promise<T | undefined> {
-  const text = configTextAt(git, 'HEAD');
+  const text = configTextAt(repo.git, 'HEAD');
   const run = text && parseConfig(text).config.notify?.[channel]?.run;
   if (!run) return undefined;
-  mkdirSync(home, { recursive: true });
-  const scratch = mkdtempSync(join(home, 'notifier-'));
-  try {
-    const files = join(scratch, 'files');
-    mkdirSync(files);
-    const env = { GIT_INDEX_FILE: join(scratch, 'index'), GIT_WORK_TREE: files };
-    await git.text(['read-tree', '--reset', '-u', '--no-sparse-checkout', '--no-recurse-submodules', 'HEAD'], { env });
-    return await start(run, files);
-  } finally {
-    rmSync(scratch, { recursive: true, force: true });
-  }
+  return new TreeManager().withFilesOf(repo, 'HEAD', (folder) => start(run, folder));
 }

@@ -5,6 +5,7 @@ import { listsDependencies } from '../../core/proof/dependency-files.ts';
 import { type Proof, requireProof } from '../../core/proof/proof.ts';
 import { matcherOf } from '../../core/scope.ts';
 import { type FileVersion, filesOf, versionsBefore } from '../../git/changes.ts';
+import { TreeManager } from '../../workspace/tree-manager.ts';
 import { firstFailure, type LocalRun, runChecks } from '../evidence/checks.ts';
 import type { Session } from '../session/session.ts';
 import { addedFilesOf, type ChangedFiles, findWeakening } from './old-tests.ts';
@@ -27,8 +28,8 @@ export interface CodeToJudge {
   passed?: string[];
   /** The caller is `todo done`. */
   outsideTurn?: boolean;
-  /** Keeps the scratch tree for later calls, until `removeScratchTrees` or the end of the process. */
-  keepScratch?: boolean;
+  /** Keeps the trial tree for later calls. Otherwise it is removed. */
+  trees?: TreeManager;
 }
 
 export interface Judgement {
@@ -90,7 +91,8 @@ async function gatherProof(session: Session, subject: Subject, code: CodeToJudge
   const [files, addedByGoal] = await Promise.all([filesOf(git, code.tree), testsAddedByGoal(session, subject.goalId)]);
   const changed = { now: new Map(files.map((file) => [file.path, file])), before, addedByGoal };
   proof.addedTests = touched.flatMap(([, check]) => addedFilesOf(git, check, changed));
-  const trials = new Trials(session, code.tree, files);
+  const trees = code.trees ?? new TreeManager();
+  const trials = new Trials(session, trees, code.tree, files);
   try {
     for (const check of touched) {
       const weakened = await findWeakening(git, trials, check, changed);
@@ -100,7 +102,8 @@ async function gatherProof(session: Session, subject: Subject, code: CodeToJudge
     }
     return proves ? { ...proof, ...(await tryOldCode(trials, named(subject.checks), changed)) } : proof;
   } finally {
-    await trials.end({ keep: code.keepScratch });
+    trials.end();
+    if (!code.trees) await trees.removeTrialTrees();
   }
 }
 

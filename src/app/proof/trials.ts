@@ -1,49 +1,48 @@
 import { type FileVersion, SUBMODULE_MODE } from '../../git/changes.ts';
-import { setupOf } from '../config/setup.ts';
+import { setupOf } from '../../workspace/installs/setup.ts';
+import type { TreeManager } from '../../workspace/tree-manager.ts';
+import { setupKey, type TrialTree } from '../../workspace/trial-tree.ts';
 import { type LocalRun, runCheck } from '../evidence/checks.ts';
 import type { Session } from '../session/session.ts';
-import { borrowScratchTree, returnScratchTree } from './scratch-pool.ts';
-import { type ScratchTree, setupKey } from './scratch-tree.ts';
 
 /** A file to put in place of the work's own: a version that git has, or new text. */
 export type Replacement = FileVersion & { text?: string };
 
 /** Runs checks over the new code with some files replaced. It takes a scratch tree only once it needs one. */
 export class Trials {
-  private scratch?: ScratchTree;
+  private scratch?: TrialTree;
   private readonly key: string;
   /** The checks that are known to be able to pass in the scratch tree. */
   private readonly passed = new Set<string>();
 
   constructor(
     private readonly session: Session,
+    private readonly trees: TreeManager,
     private readonly tree: string,
     private readonly files: FileVersion[],
   ) {
-    this.key = setupKey(session, files);
+    this.key = setupKey(session.checkout, files);
   }
 
   private submodules(replacements: Replacement[]) {
     return [...this.files, ...replacements].filter(({ mode }) => mode === SUBMODULE_MODE);
   }
 
-  private async ready(): Promise<ScratchTree> {
-    if (this.scratch) return this.scratch;
-    this.scratch = await borrowScratchTree(this.session.repo.commonDir, this.key);
-    await this.scratch.open(this.session);
+  private async ready(): Promise<TrialTree> {
+    this.scratch ??= await this.trees.takeTrialTree(this.session.checkout, this.key);
     return this.scratch;
   }
 
   /** The config's `setup` must run on the new code. Without one, the files need to be written only once. */
-  private async checkOut(scratch: ScratchTree, replacements: Replacement[]) {
+  private async checkOut(scratch: TrialTree, replacements: Replacement[]) {
     const { session, key } = this;
     const hasSetup = !!setupOf(session.config);
-    if (hasSetup && scratch.readyFor !== key) {
-      await scratch.checkOut(session, this.tree, this.submodules([]));
-      await scratch.setUp(session, key);
+    if (hasSetup && !scratch.isReadyFor(key)) {
+      await scratch.checkOut(this.tree, this.submodules([]));
+      await scratch.setUp(key);
     }
-    await scratch.checkOut(session, await this.treeWith(replacements), this.submodules(replacements));
-    if (!hasSetup) await scratch.setUp(session, key);
+    await scratch.checkOut(await this.treeWith(replacements), this.submodules(replacements));
+    if (!hasSetup) await scratch.setUp(key);
   }
 
   private async treeWith(replacements: Replacement[]): Promise<string> {
@@ -51,8 +50,8 @@ export class Trials {
     const scratch = await this.ready();
     const versions: FileVersion[] = [];
     for (const { text, ...version } of replacements)
-      versions.push(text === undefined ? version : { ...version, oid: await scratch.storeText(this.session, text) });
-    return scratch.treeWith(this.session, this.tree, versions);
+      versions.push(text === undefined ? version : { ...version, oid: await scratch.storeText(text) });
+    return scratch.treeWith(this.tree, versions);
   }
 
   /** `purpose` goes into the name of the log. */
@@ -74,10 +73,10 @@ export class Trials {
 
   /** The diff from the replacements to the work's own files. */
   async diff(replacements: Replacement[]): Promise<string> {
-    return (await this.ready()).diff(this.session, await this.treeWith(replacements), this.tree);
+    return (await this.ready()).diff(await this.treeWith(replacements), this.tree);
   }
 
-  async end(options: { keep?: boolean }) {
-    if (this.scratch) await returnScratchTree(this.scratch, options);
+  end() {
+    if (this.scratch) this.trees.giveBack(this.scratch);
   }
 }

@@ -17,6 +17,7 @@ import { Store } from '../../store/store.ts';
 import type { Operation } from '../../store/transition.ts';
 import type { Env } from '../../system/env.ts';
 import { withUsualPathName } from '../../system/env.ts';
+import { type Checkout, logName } from '../../workspace/checkout.ts';
 import { loadConfig } from '../config/load.ts';
 import type { LoadedConfig } from '../config/loaded.ts';
 import type { Forge } from './forge.ts';
@@ -51,7 +52,7 @@ export interface CallOptions extends Declared {
   /** @internal Replaces the policy by which commands get the caller's whole environment. */
   launchPolicy?: LaunchPolicy;
   /** @internal Where checks write their logs, if not in the work tree. */
-  logFolder?: string;
+  newLog?: Checkout['newLog'];
   /** @internal Where notifiers run, if not in the work tree. They have the user's keys, so never among an agent's files. */
   notifierFolder?: string;
 }
@@ -166,6 +167,12 @@ export class Session {
   get launcher(): Launcher {
     const { env, sandbox, launchPolicy } = this.options;
     return new Launcher({ env, callersSandbox: sandbox, ...launchPolicy });
+  }
+
+  /** @internal For running the project's commands in this work tree. */
+  get checkout(): Checkout {
+    const { signal, newLog = (title) => this.local.writeText(`logs/${logName(title)}`, '') } = this.options;
+    return { repo: this.repo, config: this.config, launcher: this.launcher, signal, newLog };
   }
 
   now(): string {

@@ -4,7 +4,6 @@ import { join } from 'node:path';
 import { presetOf, presetRunBy } from '../../agents/catalog.ts';
 import { runAgentTurn } from '../../agents/turn/run.ts';
 import type { AgentResult, AgentSpec, TurnRequest } from '../../agents/turn/types.ts';
-import { setupOf } from '../../app/config/setup.ts';
 import { invalid, LoopxError } from '../../core/errors.ts';
 import type { TurnUsage } from '../../core/limits/usage.ts';
 import { isKnown, usageIn } from '../../core/limits/usage.ts';
@@ -14,6 +13,7 @@ import { clip, listed, oneLine } from '../../core/text.ts';
 import type { Repo } from '../../git/repo.ts';
 import { ageOf } from '../../system/files.ts';
 import { tailOf } from '../../system/log-file.ts';
+import { setupOf } from '../../workspace/installs/setup.ts';
 import type { LeftByAgent, TurnFiles } from './turn-files.ts';
 
 export interface AgentLaunch extends Omit<TurnRequest, 'cwd' | 'stall'> {

@@ -21,6 +21,7 @@ import { tailOf } from '../../system/log-file.ts';
 import { serveRequests } from '../../system/mailbox.ts';
 import type { AwakeTimer } from '../../system/timer.ts';
 import { awakeTimer } from '../../system/timer.ts';
+import type { WorkTree } from '../../workspace/work-tree.ts';
 import type { AgentOutcome } from '../agent/run-agent.ts';
 import {
   agentFailure,
@@ -32,8 +33,6 @@ import {
 } from '../agent/run-agent.ts';
 import { turnEnv } from '../agent/turn-env.ts';
 import { TurnFiles } from '../agent/turn-files.ts';
-import { restoreGitLink } from '../clone/git-link.ts';
-import type { WorkTree } from '../clone/work-tree.ts';
 import type { JobTurn } from './job-turn.ts';
 
 const DEFAULT_STALL = '10m';
@@ -86,7 +85,7 @@ export async function runJobAgent(job: JobTurn, tree: WorkTree, request: AgentRe
   const [lingered, stopCalls] = [new AbortController(), new AbortController()];
   let offer: Offer | undefined;
   let grace: AwakeTimer | undefined;
-  const session: Session = tree.session.with({
+  const session: Session = served.sessionIn(tree).with({
     actor: { kind: 'agent', id: agentId, host: 'loopx run' },
     signal: stopCalls.signal,
   });
@@ -134,12 +133,12 @@ export async function runJobAgent(job: JobTurn, tree: WorkTree, request: AgentRe
   const [command, ...args] = hooks.loopx ?? [];
   const outcome = await runAgentProgram(spec, {
     prompt,
-    repo: tree.session.repo,
+    repo: tree.repo,
     files,
     env: launcher.environment({
       role: 'agent',
       keep: config.agent?.env,
-      defaults: authorVariables(tree.session.identity.author(tree.session.repo)),
+      defaults: authorVariables(clone.author),
       variables: identity,
       firstOnPath: hooks.loopx && commandFolder(clone.folder, hooks.loopx),
     }),
@@ -161,7 +160,7 @@ export async function runJobAgent(job: JobTurn, tree: WorkTree, request: AgentRe
     grace?.cancel();
     stopCalls.abort();
     await stopServing();
-    restoreGitLink(tree.session.repo);
+    tree.restoreGitLink();
   });
   if (outcome.warning) served.run.notice(outcome.warning);
   // A plain command's last message is the end of what it printed.

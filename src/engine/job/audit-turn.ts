@@ -9,8 +9,8 @@ import { chargeTurn } from '../../core/limits/usage.ts';
 import type { Code } from '../../core/model.ts';
 import { listed } from '../../core/text.ts';
 import { treeOf } from '../../git/merge.ts';
+import type { WorkTree } from '../../workspace/work-tree.ts';
 import type { AgentOutcome } from '../agent/run-agent.ts';
-import type { WorkTree } from '../clone/work-tree.ts';
 import type { Lander } from '../landing/lander.ts';
 import { reasonNotToJudge, runJobAgent } from './agent-session.ts';
 import type { Conclusion, JobTurn } from './job-turn.ts';
@@ -38,7 +38,7 @@ export async function takeAuditTurn(job: JobTurn, lander: Lander): Promise<Concl
   await tree.checkOut(commit);
   await tree.prepare(signal);
   job.show({ line: 'running the checks' });
-  const runs = await runChecks(tree.session.with({ signal }), checks);
+  const runs = await runChecks(served.sessionIn(tree).with({ signal }), checks);
   const code = { branch: served.branches.into, commit, tree: await treeOf(served.session.repo.git, commit) };
   const diff = await goalDiff(served.session.repo, origin, code);
   const tried = needsAgent && !firstFailure(runs) ? await tryItems(job, tree, code, diff) : {};
@@ -65,7 +65,7 @@ async function tryItems(
   code: Code,
   diff: GoalDiff | undefined,
 ): Promise<Conclusion | (AuditReport & { outcome?: AgentOutcome })> {
-  const { git } = tree.session.repo;
+  const { git } = tree.repo;
   const editedFiles = async () =>
     (await git.text(['diff', '--name-only', '-z', code.tree])).split('\0').filter(Boolean);
   const byChecks = await editedFiles();

@@ -12,7 +12,7 @@ import type { FileChange } from '../../git/diff.ts';
 import { changesBetween } from '../../git/diff.ts';
 import { commitTree } from '../../git/merge.ts';
 import { tailOf } from '../../system/log-file.ts';
-import type { WorkTree } from '../clone/work-tree.ts';
+import type { WorkTree } from '../../workspace/work-tree.ts';
 import type { JobTurn } from './job-turn.ts';
 import type { PlacedWork } from './place-work.ts';
 
@@ -40,12 +40,11 @@ async function runPreCommit({ served, log, signal }: JobTurn, { top }: WorkTree)
   return ok ? undefined : { code: 'hook_failed', message: `The pre-commit hook ${how}:\n${tailOf(log, 15)}` };
 }
 
-const mayHaveHooks = ({ session: { repo } }: WorkTree) =>
+const mayHaveHooks = ({ repo }: WorkTree) =>
   existsSync(join(repo.commonDir, 'hooks')) || /hookspath/i.test(readFileSync(join(repo.commonDir, 'config'), 'utf8'));
 
 /** A commit of a submodule that only this machine has, or changes in one that are not committed, would be lost. */
-async function submoduleFailure({ top, session }: WorkTree, changes: FileChange[]): Promise<Failure | undefined> {
-  const { git } = session.repo;
+async function submoduleFailure({ top, repo: { git } }: WorkTree, changes: FileChange[]): Promise<Failure | undefined> {
   const lost: string[] = [];
   for (const { path, oid } of changes.filter(({ isSubmodule }) => isSubmodule))
     if ((await git.at(join(top, path)).maybe(['rev-list', '-1', oid, '--not', '--remotes'])) !== '') lost.push(path);

@@ -7,7 +7,7 @@ import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { GateOrigin, Todo, TurnResult } from '../../core/model.ts';
 import { replaceFile } from '../../system/files.ts';
-import { HELD_FOLDER } from '../clone/tidy.ts';
+import { HELD_FOLDER } from '../../workspace/clone/folders.ts';
 import type { ServedGoal } from '../supervisor/served-goal.ts';
 
 export interface HeldWork {

@@ -48,9 +48,9 @@ async function judge(offered: Offered): Promise<Conclusion> {
   if (checks.length) await placed.tree.setUp(signal);
   const { wip, check_change } = result;
   const { runs, proof } = await judgeCode(
-    placed.tree.session.with({ signal }),
+    job.served.sessionIn(placed.tree).with({ signal }),
     { goalId: job.served.id, todo: offered.todo, checks },
-    { base: placed.base, tree: captured.tree, done, wip, check_change, keepScratch: true },
+    { base: placed.base, tree: captured.tree, done, wip, check_change, trees: job.served.run.clone.trees },
   );
   const finish =
     (usage: TurnUsage | undefined): Conclusion['end'] =>

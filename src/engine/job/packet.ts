@@ -18,7 +18,7 @@ export function writeRequest(goal: Goal, files: TurnFiles): string | undefined {
 
 /** The files that earlier turns on the Todo have changed. */
 async function changedEarlier({ tree, earlier, parents }: PlacedWork): Promise<string[] | undefined> {
-  const { repo } = tree.session;
+  const { repo } = tree;
   const start = earlier && (await repo.git.maybe(['merge-base', earlier, ...parents]));
   return earlier && start ? pathsBetween(repo, start, earlier) : undefined;
 }

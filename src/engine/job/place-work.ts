@@ -3,7 +3,7 @@ import type { Todo } from '../../core/model.ts';
 import { listed } from '../../core/text.ts';
 import { mergeTrees } from '../../git/merge.ts';
 import { failureLines } from '../../system/failure-lines.ts';
-import type { WorkTree } from '../clone/work-tree.ts';
+import type { WorkTree } from '../../workspace/work-tree.ts';
 import { heldWork } from './held-work.ts';
 import type { JobTurn } from './job-turn.ts';
 

@@ -10,7 +10,7 @@ import { hasOwnBranch } from '../../core/landing/standing.ts';
 import type { GoalState } from '../../core/model.ts';
 import { listed } from '../../core/text.ts';
 import { commitTree, mergedAs, mergeTrees, treeWithFile } from '../../git/merge.ts';
-import { branchRef } from '../clone/branches.ts';
+import { branchRef } from '../../workspace/clone/branches.ts';
 import type { ServedGoal } from '../supervisor/served-goal.ts';
 import type { Trial } from './trial.ts';
 

@@ -15,7 +15,7 @@ import { treeOf } from '../../git/merge.ts';
 import type { RefUpdate } from '../../git/push.ts';
 import { branchMoved } from '../../git/ref-update.ts';
 import { oneAtATime } from '../../system/one-at-a-time.ts';
-import { branchRef } from '../clone/branches.ts';
+import { branchRef } from '../../workspace/clone/branches.ts';
 import type { ServedGoal } from '../supervisor/served-goal.ts';
 import { mergeBase } from './base.ts';
 import type { Batch } from './batch.ts';

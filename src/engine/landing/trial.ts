@@ -34,7 +34,7 @@ export async function tryCommit(
     return { runs, failure: { summary, details: failureLines(String(failedSetup.facts.log)) } };
   }
   for (const name of checks) {
-    const result = await runCheck(tree.session.with({ signal }), name);
+    const result = await runCheck(served.sessionIn(tree).with({ signal }), name);
     runs.push(result);
     if (result.run.result === 'failed')
       return { runs, failure: { summary: result.run.summary, details: failureLines(result.log) } };

@@ -1,11 +1,11 @@
 import { join } from 'node:path';
-import { setupOf } from '../../app/config/setup.ts';
 import { channelsOf } from '../../app/notice/channels.ts';
 import type { Session } from '../../app/session/session.ts';
 import { workBranchName } from '../../core/landing/standing.ts';
 import { redacted } from '../../core/secrets.ts';
 import { listed, oneLine } from '../../core/text.ts';
 import { BRANCH } from '../../store/authority.ts';
+import { setupOf } from '../../workspace/installs/setup.ts';
 import { usableChannels } from '../supervisor/desktop.ts';
 import type { ServedGoal } from '../supervisor/served-goal.ts';
 import { describeAgent } from './agents.ts';

@@ -7,7 +7,7 @@ import type { Goal } from '../../core/model.ts';
 import { redacted } from '../../core/secrets.ts';
 import { clip, shellWord } from '../../core/text.ts';
 import { QUIET_FETCH } from '../../git/fetch.ts';
-import { branchRef } from '../clone/branches.ts';
+import { branchRef } from '../../workspace/clone/branches.ts';
 import type { RunContext } from '../supervisor/context.ts';
 
 export interface StartingPoint {

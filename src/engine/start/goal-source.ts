@@ -5,7 +5,7 @@ import { LoopxError, refused } from '../../core/errors.ts';
 import { healthyGoal, openGoalIds } from '../../core/goal/select.ts';
 import type { Goal } from '../../core/model.ts';
 import { oneAtATime } from '../../system/one-at-a-time.ts';
-import { tryGoalLock } from '../clone/tidy.ts';
+import { tryGoalLock } from '../../workspace/clone/folders.ts';
 import type { RunContext } from '../supervisor/context.ts';
 import type { ServedGoal } from '../supervisor/served-goal.ts';
 import type { GoalSource } from '../supervisor/supervisor.ts';

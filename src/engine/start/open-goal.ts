@@ -23,7 +23,7 @@ import type { Prerequisite } from '../../core/todo/work.ts';
 import { prerequisitesIn } from '../../core/todo/work.ts';
 import type { RefUpdate } from '../../git/push.ts';
 import { CredentialGuard } from '../../store/credentials.ts';
-import { branchRef } from '../clone/branches.ts';
+import { branchRef } from '../../workspace/clone/branches.ts';
 import { TRIAL_TREE, tryCommit } from '../landing/trial.ts';
 import type { RunContext } from '../supervisor/context.ts';
 import { ServedGoal } from '../supervisor/served-goal.ts';
@@ -71,7 +71,7 @@ async function tryStart(served: ServedGoal, commit: string, checks: string[]): P
   const tree = await served.tree(TRIAL_TREE, commit);
   await tree.checkOut(commit);
   await tree.prepare(run.signal);
-  run.notice(...tree.setUpWarnings, ...(await checkFileWarnings(tree.session)));
+  run.notice(...tree.setUpWarnings, ...(await checkFileWarnings(served.sessionIn(tree))));
   const { failure } = await tryCommit(served, commit, checks);
   if (!failure) return undefined;
   const why = `${failure.summary}.\n${failure.details}`;

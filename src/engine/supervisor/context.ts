@@ -4,8 +4,8 @@ import { blocksWrites } from '../../core/error-codes.ts';
 import { LoopxError } from '../../core/errors.ts';
 import { desktopNotifier } from '../../system/desktop.ts';
 import { oneAtATime } from '../../system/one-at-a-time.ts';
-import { RemoteBranches } from '../clone/branches.ts';
-import type { PrivateClone } from '../clone/private-clone.ts';
+import { RemoteBranches } from '../../workspace/clone/branches.ts';
+import type { RunClone } from '../clone/private-clone.ts';
 import { type RunProcess, thisProcess } from './machine.ts';
 import type { RunHooks, RunInput, SupervisorEvent } from './options.ts';
 
@@ -37,7 +37,7 @@ export class RunContext {
   private readonly said = new Map<string, number>();
 
   constructor(
-    readonly clone: PrivateClone,
+    readonly clone: RunClone,
     readonly input: RunInput,
     hooks: RunHooks,
     interrupt: AbortSignal | undefined,

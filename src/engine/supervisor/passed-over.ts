@@ -1,6 +1,6 @@
 import type { Goal } from '../../core/model.ts';
 import { unique } from '../../core/model.ts';
-import type { RemoteBranches } from '../clone/branches.ts';
+import type { RemoteBranches } from '../../workspace/clone/branches.ts';
 
 /** A Goal and the branches that it could start from, as they were when it was tried. */
 export interface Attempt {

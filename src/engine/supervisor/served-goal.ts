@@ -1,14 +1,11 @@
-import { existsSync } from 'node:fs';
-import { join } from 'node:path';
 import type { AgentSpec } from '../../agents/turn/types.ts';
 import type { LoadedConfig } from '../../app/config/loaded.ts';
 import type { Session } from '../../app/session/session.ts';
 import { refused } from '../../core/errors.ts';
 import type { Turn } from '../../core/model.ts';
-import { branchRef } from '../clone/branches.ts';
-import { goalFolder } from '../clone/private-clone.ts';
-import { removeWorkTrees } from '../clone/tidy.ts';
-import { WorkTree } from '../clone/work-tree.ts';
+import { branchRef } from '../../workspace/clone/branches.ts';
+import { goalFolder } from '../../workspace/clone/folders.ts';
+import type { WorkTree } from '../../workspace/work-tree.ts';
 import type { RunContext } from './context.ts';
 
 /** One Goal that this run works on: its branch, its pinned config, its agents and its work trees. */
@@ -18,7 +15,6 @@ export class ServedGoal {
   readonly session: Session;
   /** Why the last plan or audit turn here failed. They have no Todo on which a note could tell the next agent. */
   readonly lastFaults = new Map<Turn['kind'], string | undefined>();
-  private readonly trees = new Map<string, Promise<WorkTree>>();
   /** Commits that are known to be on `into`, at or before its tip. */
   private readonly reached = new Set<string>();
 
@@ -31,16 +27,18 @@ export class ServedGoal {
     readonly agents: AgentSpec[],
   ) {
     this.folder = goalFolder(run.clone.folder, id);
-    this.session = run.clone.session.with({ goal_id: id, pinnedConfig: pinned, logFolder: join(this.folder, 'logs') });
+    this.session = run.clone.session.with({ goal_id: id, pinnedConfig: pinned });
   }
 
   /** A work tree by name. It is made on first use, at that commit. */
-  async tree(name: string, commit: string): Promise<WorkTree> {
-    const known = await this.trees.get(name)?.catch(() => undefined);
-    if (known && existsSync(join(known.top, '.git'))) return known;
-    const made = WorkTree.create(this.run.clone, this.session, join(this.folder, name), commit);
-    this.trees.set(name, made);
-    return made;
+  tree(name: string, commit: string): Promise<WorkTree> {
+    const { clone } = this.run;
+    return clone.trees.workTree(clone, { goalId: this.id, name, commit, config: this.pinned.config });
+  }
+
+  /** This Goal's session in one of its work trees. */
+  sessionIn(tree: WorkTree): Session {
+    return this.session.inWorkTree(tree.repo, { newLog: tree.checkout().newLog });
   }
 
   /** The tip of `into`, with its commits in the clone. It is at least the one that the state has recorded. */
@@ -80,7 +78,7 @@ export class ServedGoal {
   }
 
   async removeTrees() {
-    this.trees.clear();
-    await removeWorkTrees(this.run.clone, this.id);
+    const { trees, repo, folder } = this.run.clone;
+    await trees.removeWorkTrees(repo.git, folder, this.id);
   }
 }

@@ -9,7 +9,6 @@ import type { GoalStatus } from '../../core/status.ts';
 import { statusOf } from '../../core/status.ts';
 import { durationMs } from '../../core/time.ts';
 import { renewJobTurn } from '../../core/turn/job.ts';
-import { removeAbandonedWorkTrees } from '../clone/tidy.ts';
 import { startTurnOf } from '../job/job.ts';
 import type { JobTurn } from '../job/job-turn.ts';
 import type { RunContext } from './context.ts';
@@ -125,7 +124,7 @@ export class Supervisor {
       if (driver && goal.status === 'closed') {
         this.closed.add(id);
         await driver.served.removeTrees();
-        await removeAbandonedWorkTrees(session.repo.git, this.run.clone.folder, id);
+        await this.run.clone.trees.removeAbandonedWorkTrees(session.repo.git, this.run.clone.folder, id);
       } else if (!driver || driver.served.pinned.commit !== goal.config) this.opening.set(id, this.open(goal));
     }
   }

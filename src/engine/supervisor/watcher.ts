@@ -96,6 +96,6 @@ const watched = (served: ServedGoal): Watched => ({
     const tree = await served.tree('conditions', tip);
     await tree.checkOut(tip);
     await tree.prepare(served.run.signal);
-    return tree.session.with({ signal: served.run.signal });
+    return served.sessionIn(tree).with({ signal: served.run.signal });
   },
 });

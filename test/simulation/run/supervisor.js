@@ -1,7 +1,7 @@
 // One `loopx run` process. Its lander, its view of the branches and its write-back are the product's own code.
 import { requireUnclosed } from '../../../src/core/goal/select.ts';
-import { RemoteBranches } from '../../../src/engine/clone/branches.ts';
 import { Lander } from '../../../src/engine/landing/lander.ts';
+import { RemoteBranches } from '../../../src/workspace/clone/branches.ts';
 import { GOAL } from '../machine.js';
 import { BOT, MINUTE } from '../world.js';
 
@@ -17,7 +17,7 @@ export class SimulatedSupervisor {
     this.process = { machine: 'machine', pid: ++w.serial };
     this.repo = { git: w.git, push: (updates) => this.#push(updates) };
     const session = this.session({ actor: BOT });
-    const clone = { session, sharesRemote: w.sharesRemote };
+    const clone = { session, repo: this.repo, sharesRemote: w.sharesRemote };
     const branches = new RemoteBranches(clone);
     const { signal } = new AbortController();
     const ignore = () => undefined;

@@ -1,7 +1,6 @@
 /** How the private clone reaches the user's code and state. Its config file names no remote, since agents can read it. */
 
 import { resolve } from 'node:path';
-import type { Session } from '../../app/session/session.ts';
 import { refused } from '../../core/errors.ts';
 import { same } from '../../core/model.ts';
 import { redacted } from '../../core/secrets.ts';
@@ -53,15 +52,17 @@ function requireOneCodeRepository(repo: Repo, remote: string) {
   );
 }
 
-export function privateRemotes({ repo, store }: Session): {
+export function privateRemotes(
+  repo: Repo,
+  stateRemote: string | undefined,
+): {
   settings: GitSetting[];
   codeRemote?: string;
   sharesRemote: boolean;
 } {
-  const codeRemote =
-    defaultRemote(repo) ?? (repo.remotes.includes(store.authority.remote ?? '') ? store.authority.remote : undefined);
+  const codeRemote = defaultRemote(repo) ?? (repo.remotes.includes(stateRemote ?? '') ? stateRemote : undefined);
   if (codeRemote) requireOneCodeRepository(repo, codeRemote);
-  const [code, state] = [remoteSettings(repo, codeRemote), remoteSettings(repo, store.authority.remote)];
+  const [code, state] = [remoteSettings(repo, codeRemote), remoteSettings(repo, stateRemote)];
   const sharesRemote = same(code, state);
   const named = (name: string, settings: GitSetting[]) =>
     settings.map(([key, value]): GitSetting => [`remote.${name}.${key}`, value]);

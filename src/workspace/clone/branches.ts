@@ -1,4 +1,3 @@
-import type { Session } from '../../app/session/session.ts';
 import { QUIET_FETCH, unreachable } from '../../git/fetch.ts';
 import { pushRefs, type RefUpdate } from '../../git/ref-update.ts';
 import { digest } from '../../system/digest.ts';
@@ -7,6 +6,11 @@ import type { PrivateClone } from './private-clone.ts';
 import { CODE_REMOTE } from './remotes.ts';
 
 export const branchRef = (name: string) => `refs/heads/${name}`;
+
+/** A writer of the state that can move branches in the same push. */
+interface PushesAlong<Writer> {
+  with(options: { refs: RefUpdate[] }): Writer;
+}
 
 /** The branches of the code remote as they were last seen, and the one way to move them. */
 export class RemoteBranches {
@@ -19,7 +23,7 @@ export class RemoteBranches {
   constructor(private readonly clone: PrivateClone) {}
 
   private get git() {
-    return this.clone.session.repo.git;
+    return this.clone.repo.git;
   }
 
   tip(branch: string | undefined): string | undefined {
@@ -73,19 +77,19 @@ export class RemoteBranches {
   }
 
   async push(updates: RefUpdate[]) {
-    await pushRefs(this.clone.session.repo, CODE_REMOTE, updates);
+    await pushRefs(this.clone.repo, CODE_REMOTE, updates);
     this.moved(updates);
   }
 
   /** Moves branches and writes the state: in one atomic push where both are on one remote, and otherwise in that order. */
-  async moveWith<T extends { changed: boolean }>(
-    session: Session,
+  async moveWith<Writer extends PushesAlong<Writer>, T extends { changed: boolean }>(
+    writer: Writer,
     updates: RefUpdate[],
-    write: (session: Session) => Promise<T>,
+    write: (writer: Writer) => Promise<T>,
   ): Promise<T> {
-    if (updates.length === 0) return write(session);
-    if (!this.clone.sharesRemote) return this.push(updates).then(() => write(session));
-    const written = await write(session.with({ refs: updates }));
+    if (updates.length === 0) return write(writer);
+    if (!this.clone.sharesRemote) return this.push(updates).then(() => write(writer));
+    const written = await write(writer.with({ refs: updates }));
     if (written.changed) this.moved(updates);
     return written;
   }

@@ -1,0 +1,28 @@
+/** Where a private clone keeps its repository, its locks and the folders of its Goals. */
+
+import { homedir, tmpdir } from 'node:os';
+import { basename, join } from 'node:path';
+import type { Repo } from '../../git/repo.ts';
+import { digest } from '../../system/digest.ts';
+import type { Env } from '../../system/env.ts';
+import { tryLock } from '../../system/lock.ts';
+import { isWithin } from '../../system/paths.ts';
+
+/** The folder, in the user's cache, that holds the private clone of one of their clones. */
+export function privateFolder({ top, commonDir }: Repo, env: Env): string {
+  const cache = env.XDG_CACHE_HOME || env.LOCALAPPDATA || join(env.HOME || homedir(), '.cache');
+  const isInWorkTree = top !== undefined && isWithin(top, cache);
+  const name = `${basename(top ?? commonDir).replace(/[^\w.-]/g, '_')}-${digest(commonDir).slice(0, 8)}`;
+  return join(isInWorkTree ? tmpdir() : cache, 'git-loopx', 'runs', name);
+}
+
+export const clonePathIn = (folder: string) => join(folder, 'clone.git');
+
+export const goalFolder = (folder: string, goalId: string) => join(folder, 'goals', goalId);
+
+/** In a Goal's folder: notes on work that could not be pushed yet. */
+export const HELD_FOLDER = 'held';
+
+/** Takes the lock that makes a process the only run of a Goal in one private clone. */
+export const tryGoalLock = (folder: string, goalId: string) =>
+  tryLock(join(folder, 'locks', `goal.${goalId}`), { pid: process.pid, since: new Date().toISOString() });

@@ -1,0 +1,48 @@
+/** Lets a tree use the dependencies that are installed in another, where there is no `setup` to install its own. */
+
+import { copyFileSync, type Dirent, existsSync, mkdirSync, readdirSync, readlinkSync, symlinkSync } from 'node:fs';
+import { dirname, join, relative, resolve } from 'node:path';
+import { pathsIn } from '../../git/changes.ts';
+import type { Git } from '../../git/git.ts';
+import { statsOf } from '../../system/files.ts';
+import { isWithin } from '../../system/paths.ts';
+
+const DEPENDENCY_FOLDER = /(^|\/)(node_modules|\.?venv|vendor)\/?$/;
+
+/** Folders in node_modules that hold entries of several packages. */
+const isShared = (entry: Dirent) => entry.isDirectory() && /^(@|\.bin$)/.test(entry.name);
+
+/** A link into the lender's own files, such as to a package of a monorepo, must lead to the borrower's version. */
+function targetOf(lender: string, borrower: string, path: string, entry: Dirent): string {
+  const original = join(lender, path);
+  if (!entry.isSymbolicLink()) return original;
+  const target = resolve(dirname(original), readlinkSync(original));
+  return isWithin(lender, target) ? join(borrower, relative(lender, target)) : original;
+}
+
+/**
+ * Makes a real folder with a link for each entry. Git would not ignore one link to the whole folder, and a command such
+ * as `npm ci` would empty the lender's folder through it.
+ */
+function linkEntries(lender: string, borrower: string, folder: string) {
+  mkdirSync(join(borrower, folder));
+  for (const entry of readdirSync(join(lender, folder), { withFileTypes: true })) {
+    const path = join(folder, entry.name);
+    if (isShared(entry)) linkEntries(lender, borrower, path);
+    else if (entry.isFile()) copyFileSync(join(lender, path), join(borrower, path));
+    else symlinkSync(targetOf(lender, borrower, path, entry), join(borrower, path), 'junction');
+  }
+}
+
+/** Links the lender's ignored dependency folders that the borrower lacks. Gives their paths, as git lists them. */
+export async function borrowDependencies(lender: Git, borrower: string): Promise<string[]> {
+  const ignored = await lender.text(['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory']);
+  const borrowed: string[] = [];
+  for (const path of pathsIn(ignored).filter((each) => DEPENDENCY_FOLDER.test(each))) {
+    const folder = resolve(borrower, path);
+    if (existsSync(folder) || !existsSync(dirname(folder)) || !statsOf(join(lender.cwd, path))?.isDirectory()) continue;
+    linkEntries(lender.cwd, borrower, path);
+    borrowed.push(path.replace(/\/?$/, '/'));
+  }
+  return borrowed;
+}

@@ -1,0 +1,35 @@
+/** Writes the files of a git tree into a folder that is no work tree of the repository. */
+
+import { existsSync, mkdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { type FileVersion, filesOf, SUBMODULE_MODE } from '../git/changes.ts';
+import type { Git } from '../git/git.ts';
+import { digest } from '../system/digest.ts';
+import type { Env } from '../system/env.ts';
+
+/** The user's settings for their own work tree must not leave files out of this one, or watch it. */
+export const PLAIN_CHECKOUT = ['sparseCheckout', 'splitIndex', 'fsmonitor', 'untrackedCache'].flatMap((name) => [
+  '-c',
+  `core.${name}=false`,
+]);
+
+const ON_ALL_CORES = ['-c', 'checkout.workers=0'];
+
+/** `index` is the file in which git remembers what it wrote, so that the next call writes only the difference. */
+export async function writeFiles(git: Git, tree: string, to: { folder: string; index: string; env?: Env }) {
+  mkdirSync(to.folder, { recursive: true });
+  const env = { ...to.env, GIT_INDEX_FILE: to.index, GIT_WORK_TREE: to.folder };
+  const readTree = ['read-tree', '--reset', '-u', '--no-recurse-submodules', tree];
+  await git.text([...PLAIN_CHECKOUT, ...ON_ALL_CORES, ...readTree], { env });
+}
+
+/** Copies submodules out of their repositories, at the versions that `files` name. */
+export async function writeSubmodules(source: Git, files: FileVersion[], to: { folder: string; index: string }) {
+  for (const { path, oid, mode } of files) {
+    if (mode !== SUBMODULE_MODE || !existsSync(join(source.cwd, path, '.git'))) continue;
+    const git = source.at(join(source.cwd, path));
+    const inner = { folder: join(to.folder, path), index: `${to.index}.${digest(path)}` };
+    await writeFiles(git, oid, inner);
+    await writeSubmodules(git, await filesOf(git, oid), inner);
+  }
+}
