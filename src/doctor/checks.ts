@@ -1,7 +1,6 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { CONFIG_PATH } from '../app/config/loaded.ts';
-import { checkFileWarnings } from '../app/proof/check-files.ts';
 import { indented } from '../app/proposal/review.ts';
 import type { Session } from '../app/session/session.ts';
 import { checksNamedIn, requirePinned } from '../core/checks.ts';
@@ -17,6 +16,7 @@ import { push } from '../git/push.ts';
 import { defaultRemote } from '../git/repo.ts';
 import { isOn } from '../git/settings.ts';
 import { gitVersion } from '../git/version.ts';
+import { checkFileWarnings } from '../proof/check-files.ts';
 import { BRANCH, STATE_REF } from '../store/authority.ts';
 import { chooseRemote, requireOneRepository, staleBranch } from '../store/location.ts';
 import { commitsIn } from '../store/log.ts';
@@ -85,7 +85,7 @@ export async function checkConfig(session: Session): Promise<Finding> {
   if (!repo.top || Object.keys(config).length === 0) return ok(`nothing is set in ${CONFIG_PATH}, which is optional`);
   if (!(await repo.git.text(['ls-files', '--', CONFIG_PATH])))
     return warn(`${CONFIG_PATH} is not in git, so other clones and CI lack it.`, `git add ${CONFIG_PATH}`);
-  const unmatched = await checkFileWarnings(session);
+  const unmatched = await checkFileWarnings(session.checkout);
   if (unmatched.length > 0) return warn(unmatched.join('\n'), 'git ls-files');
   const count = (group: object = {}) => Object.keys(group).length;
   return ok(`${plural(count(config.checks), 'check')}, ${plural(count(config.notify), 'notifier')}`);

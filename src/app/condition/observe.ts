@@ -4,7 +4,7 @@ import type { KindFrom } from '../../core/condition/kinds.ts';
 import type { Verdict } from '../../core/draft.ts';
 import { landedAsKey, landedKey } from '../../core/todo/done.ts';
 import { CodeRemote } from '../../git/code-remote.ts';
-import { runCheck } from '../evidence/checks.ts';
+import { runCheck } from '../../proof/checks.ts';
 import type { Session } from '../session/session.ts';
 
 export type Observed = Map<string, Verdict>;
@@ -20,7 +20,7 @@ interface Sources {
 const READERS: Record<KindFrom<'remote' | 'check'>, (argument: string, from: Sources) => Promise<boolean>> = {
   async check(name, { session, goalId }) {
     await session.peek((tx) => requirePinned(tx, session.goal(tx, goalId), name));
-    return (await runCheck(session, name)).run.result === 'passed';
+    return (await runCheck(session.checkout, name)).run.result === 'passed';
   },
   release: async (tag, { remote }) => (await remote()).refs.has(`refs/tags/${tag}`),
   async pushed(branch, { session, remote }) {

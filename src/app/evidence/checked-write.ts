@@ -2,9 +2,9 @@ import type { Draft } from '../../core/draft.ts';
 import { EXIT, LoopxError } from '../../core/errors.ts';
 import type { GoalState } from '../../core/model.ts';
 import type { Failure } from '../../core/todo/done.ts';
+import type { LocalRun } from '../../proof/checks.ts';
+import { firstFailure } from '../../proof/checks.ts';
 import type { Session, Written } from '../session/session.ts';
-import type { LocalRun } from './checks.ts';
-import { firstFailure } from './checks.ts';
 
 /** A write that rests on what checks and git found beforehand. */
 interface CheckedWrite<Facts, Result, Answer> {

@@ -7,11 +7,11 @@ import type { Evidence, GoalState } from '../../core/model.ts';
 import { evidenceLabel } from '../../core/proof/label.ts';
 import { findTodo } from '../../core/todo/find.ts';
 import { codeOf, readWorkTree } from '../../git/worktree.ts';
-import { withCheckFileWarnings } from '../proof/check-files.ts';
+import type { LocalRun } from '../../proof/checks.ts';
+import { runCheck } from '../../proof/checks.ts';
 import type { Session } from '../session/session.ts';
+import { withCheckFileWarnings } from './check-warnings.ts';
 import { checkedWrite } from './checked-write.ts';
-import type { LocalRun } from './checks.ts';
-import { runCheck } from './checks.ts';
 
 const shown = (tx: Draft, g: GoalState, { evidence }: { evidence: string }) => ({
   evidence: (tx.evidence.find(({ record }) => record.id === evidence)?.record ??
@@ -45,7 +45,10 @@ export async function runEvidence(session: Session, input: { check: string; todo
     input,
     async facts() {
       await session.peek((tx) => target(tx, session.goal(tx)));
-      return { code: codeOf(await readWorkTree(session.repo)), runs: [await runCheck(session, name)] as [LocalRun] };
+      return {
+        code: codeOf(await readWorkTree(session.repo)),
+        runs: [await runCheck(session.checkout, name)] as [LocalRun],
+      };
     },
     decide(tx, g, { code, runs: [{ run }] }) {
       const todo = target(tx, g);

@@ -10,8 +10,8 @@ import type { Goal, GoalState } from '../../core/model.ts';
 import type { Prerequisite } from '../../core/todo/work.ts';
 import { CodeRemote } from '../../git/code-remote.ts';
 import { codeOf, pathsBetween, readWorkTree, type WorkTreeState } from '../../git/worktree.ts';
+import { resultsOf, runChecks } from '../../proof/checks.ts';
 import { checkedWrite } from '../evidence/checked-write.ts';
-import { resultsOf, runChecks } from '../evidence/checks.ts';
 import type { Session } from '../session/session.ts';
 import { missingFrom } from '../todo/work.ts';
 import { requireUnchangedByAudit } from './audit-base.ts';
@@ -61,7 +61,7 @@ async function gatherAuditFacts(session: Session, input: CloseInput) {
   if (turn) await requireUnchangedByAudit(session, turn, seen);
   if (needed.length) requireAuditedCode(goal, await inspectCode(session, goal, seen, needed));
   const code = codeOf(seen);
-  return { code, diff: await goalDiff(session.repo, origin, code), runs: await runChecks(session, checks) };
+  return { code, diff: await goalDiff(session.repo, origin, code), runs: await runChecks(session.checkout, checks) };
 }
 
 /** Closes the Goal as achieved through the final audit or, for a person, abandons it. */

@@ -10,7 +10,7 @@ import { pauseGoal as pause, resumeGoal as resume } from '../../core/goal/status
 import { typedId } from '../../core/ids.ts';
 import { byAge, type GoalPlan, type GoalState, type Plan, unique } from '../../core/model.ts';
 import { readUserFile } from '../../system/user-file.ts';
-import { withCheckFileWarnings } from '../proof/check-files.ts';
+import { withCheckFileWarnings } from '../evidence/check-warnings.ts';
 import type { Session } from '../session/session.ts';
 
 const shown = (_: Draft, g: GoalState) => ({ goal: g.goal });

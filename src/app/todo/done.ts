@@ -4,11 +4,11 @@ import { awaitsHandMerge, confirmMerge, landedKey, requireSubmittable, submitWor
 import { findTodo, liveTodo } from '../../core/todo/find.ts';
 import { noteFailure } from '../../core/todo/note.ts';
 import { CodeRemote } from '../../git/code-remote.ts';
+import { resultsOf } from '../../proof/checks.ts';
 import { observe } from '../condition/observe.ts';
 import { checkedWrite } from '../evidence/checked-write.ts';
-import { resultsOf } from '../evidence/checks.ts';
-import { judgeCode } from '../proof/judge.ts';
 import type { Session } from '../session/session.ts';
+import { judgeCode } from './judge.ts';
 import { shownTodo } from './todo.ts';
 import { briefOn, inspectWork } from './work.ts';
 import { endWork } from './work-record.ts';

@@ -12,7 +12,7 @@ import { findTodo, liveTodo } from '../../core/todo/find.ts';
 import { addNote, wholeNote } from '../../core/todo/note.ts';
 import * as retiring from '../../core/todo/retire.ts';
 import { todoRow, todoView } from '../../core/todo/view.ts';
-import { withCheckFileWarnings } from '../proof/check-files.ts';
+import { withCheckFileWarnings } from '../evidence/check-warnings.ts';
 import type { Session } from '../session/session.ts';
 
 export const shownTodo = (tx: Draft, g: GoalState, { todo }: { todo: string }) => ({

@@ -12,11 +12,11 @@ import { parseTime } from '../../core/time.ts';
 import { type Failure, requireSubmittable } from '../../core/todo/done.ts';
 import type { Work } from '../../core/todo/work.ts';
 import * as turns from '../../core/turn/finish.ts';
+import { type LocalRun, resultsOf } from '../../proof/checks.ts';
 import { observe } from '../condition/observe.ts';
 import { checkedWrite } from '../evidence/checked-write.ts';
-import { type LocalRun, resultsOf } from '../evidence/checks.ts';
-import { judgeCode } from '../proof/judge.ts';
 import type { Session } from '../session/session.ts';
+import { judgeCode } from '../todo/judge.ts';
 import { shownTodo } from '../todo/todo.ts';
 import { briefOn, inspectWork } from '../todo/work.ts';
 import { endWork, type JudgedRecord } from '../todo/work-record.ts';
@@ -70,9 +70,9 @@ export async function validateTurn(session: Session, input: FinishInput): Promis
     if (!own.todo || !turns.isJudged(tx, g, own, input.done)) return undefined;
     requireSubmittable(tx, g, own.todo, { ...input, work });
     // A runner decides only after the checks whether the work is complete.
-    return { ...briefOn(tx, g, own.todo), goalId: g.goal.id, mayBeDone: own.turn.runner };
+    return { ...briefOn(tx, g, own.todo), goalId: g.goal.id, mayBeOfferedLater: own.turn.runner };
   });
-  const code = { ...input, tree: work.code.tree, base: record.before, mayBeDone: judged?.mayBeDone };
+  const code = { ...input, tree: work.code.tree, base: record.before, mayBeOfferedLater: judged?.mayBeOfferedLater };
   const { runs, proof } = judged ? await judgeCode(session, judged, code) : { runs: [] };
   const effects = await observe(session, brief.goal.id, (input.done && judged?.effects) || []);
   return { work, runs, proof, record, observed: [...observed, ...effects] };

@@ -1,4 +1,3 @@
-import { firstFailure, resultsOf, runChecks } from '../../app/evidence/checks.ts';
 import { goalDiff, originOf } from '../../app/goal/diff.ts';
 import { checksOfGoal } from '../../core/checks.ts';
 import { findingsIn, itemsToTry, matchFindings } from '../../core/goal/audit.ts';
@@ -9,6 +8,7 @@ import { chargeTurn } from '../../core/limits/usage.ts';
 import type { Code } from '../../core/model.ts';
 import { listed } from '../../core/text.ts';
 import { treeOf } from '../../git/merge.ts';
+import { firstFailure, resultsOf, runChecks } from '../../proof/checks.ts';
 import type { WorkTree } from '../../workspace/work-tree.ts';
 import type { AgentOutcome } from '../agent/run-agent.ts';
 import type { Lander } from '../landing/lander.ts';
@@ -38,7 +38,7 @@ export async function takeAuditTurn(job: JobTurn, lander: Lander): Promise<Concl
   await tree.checkOut(commit);
   await tree.prepare(signal);
   job.show({ line: 'running the checks' });
-  const runs = await runChecks(served.sessionIn(tree).with({ signal }), checks);
+  const runs = await runChecks(tree.checkout(signal), checks);
   const code = { branch: served.branches.into, commit, tree: await treeOf(served.session.repo.git, commit) };
   const diff = await goalDiff(served.session.repo, origin, code);
   const tried = needsAgent && !firstFailure(runs) ? await tryItems(job, tree, code, diff) : {};

@@ -1,7 +1,6 @@
 /** Judges what an agent has left: the checks, the proof and, with `--review`, a reviewer. */
 
-import { firstFailure, resultsOf } from '../../app/evidence/checks.ts';
-import { judgeCode } from '../../app/proof/judge.ts';
+import { judgeCode } from '../../app/todo/judge.ts';
 import { checksOf } from '../../core/checks.ts';
 import { blocksWrites, kindOf } from '../../core/error-codes.ts';
 import { LoopxError } from '../../core/errors.ts';
@@ -13,6 +12,7 @@ import { requireSubmittable } from '../../core/todo/done.ts';
 import { finishTurn, isJudged, ownTurn } from '../../core/turn/finish.ts';
 import { reviewFailure, reviewFindings } from '../../core/turn/packet/review.ts';
 import { applyRequests } from '../../core/turn/result.ts';
+import { firstFailure, resultsOf } from '../../proof/checks.ts';
 import { requestsOf } from '../agent/requests.ts';
 import type { AgentOutcome } from '../agent/run-agent.ts';
 import { reasonNotToJudge } from './agent-session.ts';

@@ -1,4 +1,3 @@
-import { resultsOf } from '../../app/evidence/checks.ts';
 import type { Session } from '../../app/session/session.ts';
 import { checksOf } from '../../core/checks.ts';
 import type { Draft } from '../../core/draft.ts';
@@ -14,6 +13,7 @@ import { listed } from '../../core/text.ts';
 import { treeOf } from '../../git/merge.ts';
 import type { RefUpdate } from '../../git/push.ts';
 import { branchMoved } from '../../git/ref-update.ts';
+import { resultsOf } from '../../proof/checks.ts';
 import { oneAtATime } from '../../system/one-at-a-time.ts';
 import { branchRef } from '../../workspace/clone/branches.ts';
 import type { ServedGoal } from '../supervisor/served-goal.ts';

@@ -1,6 +1,6 @@
-import type { LocalRun } from '../../app/evidence/checks.ts';
-import { runCheck } from '../../app/evidence/checks.ts';
 import { LoopxError } from '../../core/errors.ts';
+import type { LocalRun } from '../../proof/checks.ts';
+import { runCheck } from '../../proof/checks.ts';
 import { failureLines } from '../../system/failure-lines.ts';
 import type { ServedGoal } from '../supervisor/served-goal.ts';
 
@@ -34,7 +34,7 @@ export async function tryCommit(
     return { runs, failure: { summary, details: failureLines(String(failedSetup.facts.log)) } };
   }
   for (const name of checks) {
-    const result = await runCheck(served.sessionIn(tree).with({ signal }), name);
+    const result = await runCheck(tree.checkout(signal), name);
     runs.push(result);
     if (result.run.result === 'failed')
       return { runs, failure: { summary: result.run.summary, details: failureLines(result.log) } };

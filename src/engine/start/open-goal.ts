@@ -3,7 +3,6 @@
 import { presetOf } from '../../agents/catalog.ts';
 import { configTextAt } from '../../app/config/pin.ts';
 import { withYamlValues } from '../../app/input/yaml-edit.ts';
-import { checkFileWarnings } from '../../app/proof/check-files.ts';
 import type { Session } from '../../app/session/session.ts';
 import { init } from '../../app/state/init.ts';
 import { missingFrom } from '../../app/todo/work.ts';
@@ -22,6 +21,7 @@ import { quotedIds, shellWord } from '../../core/text.ts';
 import type { Prerequisite } from '../../core/todo/work.ts';
 import { prerequisitesIn } from '../../core/todo/work.ts';
 import type { RefUpdate } from '../../git/push.ts';
+import { checkFileWarnings } from '../../proof/check-files.ts';
 import { CredentialGuard } from '../../store/credentials.ts';
 import { branchRef } from '../../workspace/clone/branches.ts';
 import { TRIAL_TREE, tryCommit } from '../landing/trial.ts';
@@ -71,7 +71,7 @@ async function tryStart(served: ServedGoal, commit: string, checks: string[]): P
   const tree = await served.tree(TRIAL_TREE, commit);
   await tree.checkOut(commit);
   await tree.prepare(run.signal);
-  run.notice(...tree.setUpWarnings, ...(await checkFileWarnings(served.sessionIn(tree))));
+  run.notice(...tree.setUpWarnings, ...(await checkFileWarnings(tree.checkout())));
   const { failure } = await tryCommit(served, commit, checks);
   if (!failure) return undefined;
   const why = `${failure.summary}.\n${failure.details}`;

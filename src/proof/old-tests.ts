@@ -1,15 +1,16 @@
 /** Whether the old tests still pass: a check with its old files, over the new code. */
 
-import type { CheckConfig } from '../../core/model.ts';
-import { linesOfCode, lostLines, mayHoldTests } from '../../core/proof/check-files.ts';
-import { isManifest, withOldSettings } from '../../core/proof/manifest.ts';
-import type { WeakenedCheck } from '../../core/proof/proof.ts';
-import { matcherOf } from '../../core/scope.ts';
-import { redacted } from '../../core/secrets.ts';
-import { clip, printable } from '../../core/text.ts';
-import { absent, type FileVersion, isAbsent } from '../../git/changes.ts';
-import type { Git } from '../../git/git.ts';
-import { digest } from '../../system/digest.ts';
+import type { CheckConfig } from '../core/model.ts';
+import { linesOfCode, lostLines, mayHoldTests } from '../core/proof/check-files.ts';
+import { isManifest, withOldSettings } from '../core/proof/manifest.ts';
+import type { WeakenedCheck } from '../core/proof/proof.ts';
+import { matcherOf } from '../core/scope.ts';
+import { redacted } from '../core/secrets.ts';
+import { clip, printable } from '../core/text.ts';
+import { absent, type FileVersion, isAbsent } from '../git/changes.ts';
+import type { Git } from '../git/git.ts';
+import { digest } from '../system/digest.ts';
+import type { NamedCheck } from './checks.ts';
 import type { Replacement, Trials } from './trials.ts';
 
 const LONGEST_DIFF = 12_000;
@@ -21,7 +22,7 @@ export interface ChangedFiles {
   now: Map<string, FileVersion>;
   /** Each file that the work changed, as it was before. */
   before: FileVersion[];
-  /** The files that earlier work of the same Goal added. */
+  /** The files that earlier steps of the same work added, such as other Todos of a Goal. */
   addedByGoal: Set<string>;
 }
 
@@ -78,7 +79,7 @@ export function addedFilesOf(git: Git, { files = [] }: CheckConfig, { now, befor
 export async function findWeakening(
   git: Git,
   trials: Trials,
-  [name, check]: [string, CheckConfig],
+  [name, check]: NamedCheck,
   changed: ChangedFiles,
 ): Promise<WeakenedCheck | undefined> {
   const oldFiles = oldFilesOf(git, check, changed);

@@ -1,15 +1,17 @@
 import { createHash } from 'node:crypto';
 import { createReadStream } from 'node:fs';
 import { relative } from 'node:path';
-import { timeoutOf } from '../../core/checks.ts';
-import { invalid } from '../../core/errors.ts';
-import type { CheckRun } from '../../core/evidence.ts';
-import type { CheckConfig } from '../../core/model.ts';
-import { failureLines } from '../../system/failure-lines.ts';
-import { tailOf } from '../../system/log-file.ts';
-import { oneAtATime } from '../../system/one-at-a-time.ts';
-import { isWithin } from '../../system/paths.ts';
-import type { Session } from '../session/session.ts';
+import { timeoutOf } from '../core/checks.ts';
+import { invalid } from '../core/errors.ts';
+import type { CheckRun } from '../core/evidence.ts';
+import type { CheckConfig } from '../core/model.ts';
+import { failureLines } from '../system/failure-lines.ts';
+import { tailOf } from '../system/log-file.ts';
+import { oneAtATime } from '../system/one-at-a-time.ts';
+import { isWithin } from '../system/paths.ts';
+import type { Checkout } from '../workspace/checkout.ts';
+
+export type NamedCheck = [name: string, check: CheckConfig];
 
 export interface LocalRun {
   run: CheckRun;
@@ -22,8 +24,7 @@ export interface LocalRun {
 const exclusively = oneAtATime();
 
 /** Runs a check until it passes or has used up its retries. */
-async function tryCheck(session: Session, check: CheckConfig, cwd: string, log: string) {
-  const { signal } = session.options;
+async function tryCheck({ launcher, signal }: Checkout, check: CheckConfig, cwd: string, log: string) {
   const launch = {
     run: check.run,
     cwd,
@@ -32,23 +33,23 @@ async function tryCheck(session: Session, check: CheckConfig, cwd: string, log: 
     signal,
   };
   for (let tries = 1; ; tries++) {
-    const exit = await session.launcher.run({ ...launch, role: 'check', keep: check.env });
+    const exit = await launcher.run({ ...launch, role: 'check', keep: check.env });
     signal?.throwIfAborted();
     if (exit.ok || tries > (check.retries ?? 0)) return { ...exit, tries };
   }
 }
 
-/** Runs one check of the config file, in the work tree or a scratch tree. The caller has made sure that it is the pinned one. */
+/** Runs one check of the config file, in the work tree or a trial tree. The caller has made sure that it is the pinned one. */
 export async function runCheck(
-  session: Session,
+  checkout: Checkout,
   name: string,
-  scratch?: { folder: string; purpose: string },
+  trial?: { folder: string; purpose: string },
 ): Promise<LocalRun> {
-  const check = session.config.checks?.[name];
-  const { top } = session.repo;
+  const check = checkout.config.checks?.[name];
+  const { top } = checkout.repo;
   if (!check || !top) throw invalid('unknown_check', `.loopx/config.yaml defines no check named "${name}".`);
-  const log = session.checkout.newLog(`check-${name}${scratch ? `.${scratch.purpose}` : ''}`);
-  const attempt = () => tryCheck(session, check, scratch?.folder ?? top, log);
+  const log = checkout.newLog(`check-${name}${trial ? `.${trial.purpose}` : ''}`);
+  const attempt = () => tryCheck(checkout, check, trial?.folder ?? top, log);
   const { ok, how, tries } = await (check.exclusive ? exclusively(attempt) : attempt());
   const hash = createHash('sha256');
   for await (const chunk of createReadStream(log)) hash.update(chunk);
@@ -63,9 +64,9 @@ export async function runCheck(
   return { run, log, tail: tailOf(log, 30) };
 }
 
-export async function runChecks(session: Session, names: string[]): Promise<LocalRun[]> {
+export async function runChecks(checkout: Checkout, names: string[]): Promise<LocalRun[]> {
   const runs: LocalRun[] = [];
-  for (const name of names) runs.push(await runCheck(session, name));
+  for (const name of names) runs.push(await runCheck(checkout, name));
   return runs;
 }
 

@@ -1,0 +1,82 @@
+import { type FileVersion, SUBMODULE_MODE } from '../git/changes.ts';
+import type { Checkout } from '../workspace/checkout.ts';
+import { setupOf } from '../workspace/installs/setup.ts';
+import type { TreeManager } from '../workspace/tree-manager.ts';
+import { setupKey, type TrialTree } from '../workspace/trial-tree.ts';
+import { type LocalRun, runCheck } from './checks.ts';
+
+/** A file to put in place of the work's own: a version that git has, or new text. */
+export type Replacement = FileVersion & { text?: string };
+
+/** Runs checks over the new code with some files replaced. It takes a trial tree only once it needs one. */
+export class Trials {
+  private trialTree?: TrialTree;
+  private readonly key: string;
+  /** The checks that are known to be able to pass in the trial tree. */
+  private readonly passed = new Set<string>();
+
+  constructor(
+    private readonly checkout: Checkout,
+    private readonly trees: TreeManager,
+    private readonly tree: string,
+    private readonly files: FileVersion[],
+  ) {
+    this.key = setupKey(checkout, files);
+  }
+
+  private submodules(replacements: Replacement[]) {
+    return [...this.files, ...replacements].filter(({ mode }) => mode === SUBMODULE_MODE);
+  }
+
+  private async ready(): Promise<TrialTree> {
+    this.trialTree ??= await this.trees.takeTrialTree(this.checkout, this.key);
+    return this.trialTree;
+  }
+
+  /** The config's `setup` must run on the new code. Without one, the files need to be written only once. */
+  private async prepare(trialTree: TrialTree, replacements: Replacement[]) {
+    const { checkout, key } = this;
+    const hasSetup = !!setupOf(checkout.config);
+    if (hasSetup && !trialTree.isReadyFor(key)) {
+      await trialTree.checkOut(this.tree, this.submodules([]));
+      await trialTree.setUp(key);
+    }
+    await trialTree.checkOut(await this.treeWith(replacements), this.submodules(replacements));
+    if (!hasSetup) await trialTree.setUp(key);
+  }
+
+  private async treeWith(replacements: Replacement[]): Promise<string> {
+    if (replacements.length === 0) return this.tree;
+    const trialTree = await this.ready();
+    const versions: FileVersion[] = [];
+    for (const { text, ...version } of replacements)
+      versions.push(text === undefined ? version : { ...version, oid: await trialTree.storeText(text) });
+    return trialTree.treeWith(this.tree, versions);
+  }
+
+  /** `purpose` goes into the name of the log. */
+  async run(check: string, replacements: Replacement[], purpose: string): Promise<LocalRun & { ok: boolean }> {
+    const trialTree = await this.ready();
+    await this.prepare(trialTree, replacements);
+    const result = await runCheck(this.checkout, check, { folder: trialTree.top, purpose });
+    const ok = result.run.result === 'passed';
+    if (ok) this.passed.add(check);
+    return { ...result, ok };
+  }
+
+  /** The output of a check that fails in the trial tree with nothing replaced. Its other failures there mean nothing. */
+  async failureWithUnchangedWork(check: string): Promise<string | undefined> {
+    if (this.passed.has(check)) return undefined;
+    const { ok, run } = await this.run(check, [], 'fresh-copy');
+    return ok ? undefined : run.output || run.summary;
+  }
+
+  /** The diff from the replacements to the work's own files. */
+  async diff(replacements: Replacement[]): Promise<string> {
+    return (await this.ready()).diff(await this.treeWith(replacements), this.tree);
+  }
+
+  end() {
+    if (this.trialTree) this.trees.giveBack(this.trialTree);
+  }
+}
