@@ -18,7 +18,7 @@ const REPO = {
 export class MemorySession extends Session {
   constructor(machine, workTree, options) {
     const clock = () => new Date(machine.time).toISOString();
-    super({ env: {}, clock, ...options }, REPO, {}, { config: {}, digests: [] });
+    super({ env: {}, clock, ...options }, { repo: REPO, loaded: { config: {}, digests: [] }, launching: {} });
     this.machine = machine;
     this.workTree = workTree;
     this.local = { read: (name) => workTree.get(name), write: (name, value) => workTree.set(name, value) };

@@ -38,7 +38,7 @@ export async function followUp(session: Session, tx: Draft): Promise<string[]> {
   const unannounced = onGitHub ? await (await session.forge()).announce(tx) : [];
   const posting = onGitHub && unannounced.length === 0 ? ' The workflow has been asked to post it.' : '';
   // `loopx run`, which pins its config, shows every question itself.
-  const unheard = (session.options.pinnedConfig ? [] : unheardGates(tx))
+  const unheard = (session.hasPinnedConfig ? [] : unheardGates(tx))
     .slice(0, 3)
     .map(({ id, authority }) => `Gate "${id}" has reached nobody yet. It waits for ${authority.join(', ')}.${posting}`);
   // `loopx run` says for itself how a question will reach the user.

@@ -51,8 +51,7 @@ function messageFor({ goal, notice, reminder }: Owed) {
 }
 
 async function send(session: Session, each: Owed) {
-  const { launcher } = session;
-  const { signal, cwd, notifierFolder } = session.options;
+  const { launcher, signal } = session.checkout;
   const { run = '', timeout = '1m' } = session.config.notify?.[each.channel] ?? {};
   const message = messageFor(each);
   const log = session.local.writeText(`logs/notify-${encodeURIComponent(each.channel)}.log`, '');
@@ -67,7 +66,7 @@ async function send(session: Session, each: Owed) {
     ...launch,
     run,
     role: 'notifier',
-    cwd: notifierFolder ?? session.repo.top ?? cwd,
+    cwd: session.notifierFolder,
   });
   if (!exit.ok && launcher.policy.callersSandbox) {
     // A sandbox may have no network. The agent could have edited the notifier, so only the committed one runs outside.

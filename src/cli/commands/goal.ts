@@ -77,7 +77,7 @@ gates:
     },
     async run(session, { slots, window, config, ...input }: EditInput) {
       const pinned = config && (await (await import('../../app/config/pin.ts')).configToPin(session, config));
-      return editGoal(pinned ? session.with({ pinnedConfig: pinned }) : session, {
+      return editGoal(pinned ? session.withPinnedConfig(pinned) : session, {
         ...input,
         quota: { slots, window },
         config: pinned ? pinned.commit : undefined,

@@ -42,14 +42,16 @@ export async function openPrivateClone(user: Session): Promise<RunClone> {
   const { git, ...prepared } = await preparePrivateClone(user.repo, env, user.store.authority.remote);
   await handOverSeenState(user, git);
   const gitSettings = [...prepared.gitSettings, ...user.identity.missingAuthor(user.repo)];
-  const session = await user.reopen({
+  const reopened = await user.reopen({
     cwd: git.cwd,
     env: withGitSettings(env, gitSettings),
     actor: { kind: 'ci', id: 'loopx run' },
-    launchPolicy: { env, withhold: { modelKeys: PRESETS.flatMap(({ keyVariables }) => keyVariables) } },
-    notifierFolder: user.repo.top,
     interactive: false,
     ...{ goal_id: undefined, agent_id: undefined, op_id: undefined, command: undefined },
+  });
+  const session = reopened.withLaunching({
+    policy: { env, withhold: { modelKeys: PRESETS.flatMap(({ keyVariables }) => keyVariables) } },
+    notifierFolder: user.repo.top,
   });
   // The store is opened now, so that every session that is derived from this one shares it.
   void session.store;

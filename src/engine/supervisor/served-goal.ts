@@ -27,7 +27,7 @@ export class ServedGoal {
     readonly agents: AgentSpec[],
   ) {
     this.folder = goalFolder(run.clone.folder, id);
-    this.session = run.clone.session.with({ goal_id: id, pinnedConfig: pinned });
+    this.session = run.clone.session.with({ goal_id: id }).withPinnedConfig(pinned);
   }
 
   /** A work tree by name. It is made on first use, at that commit. */
@@ -38,7 +38,7 @@ export class ServedGoal {
 
   /** This Goal's session in one of its work trees. */
   sessionIn(tree: WorkTree): Session {
-    return this.session.inWorkTree(tree.repo, { newLog: tree.checkout().newLog });
+    return this.session.inWorkTree(tree.checkout());
   }
 
   /** The tip of `into`, with its commits in the clone. It is at least the one that the state has recorded. */

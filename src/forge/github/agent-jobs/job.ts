@@ -14,7 +14,7 @@ export const runTitle = (dispatch: string) => `loopx agents ${dispatch}`;
  * A `loopx run` sees the config that its Goal has pinned, which may be out of date. Inside an agent job it is told the
  * present number of jobs. Elsewhere it does the work itself, and starts none.
  */
-export function capacityOf({ config, options: { env, pinnedConfig } }: Session): Capacity {
-  const configured = pinnedConfig ? undefined : config.github?.jobs;
+export function capacityOf({ config, hasPinnedConfig, options: { env } }: Session): Capacity {
+  const configured = hasPinnedConfig ? undefined : config.github?.jobs;
   return { jobs: configured ?? (Number(env.LOOPX_JOBS) || 0), agents: config.agent?.with?.length || 1 };
 }

@@ -94,7 +94,7 @@ export class Intake {
       startIssueGoal(tx, request);
       return { ...inGoal(issueId(issue.number), subIssues.record)(tx), reply };
     };
-    await this.run.apply('github start', rule, session.with({ pinnedConfig: await this.defaultConfig() }));
+    await this.run.apply('github start', rule, session.withPinnedConfig(await this.defaultConfig()));
   }
 
   private async subIssuesOf(issue: Issue): Promise<SubIssueNews> {

@@ -1,0 +1,27 @@
+/** What a session needs to start the project's commands. */
+
+import { Launcher } from '../../exec/launcher.ts';
+import type { LaunchPolicy } from '../../exec/policy.ts';
+import { type Checkout, logName } from '../../workspace/checkout.ts';
+import type { Caller } from './caller.ts';
+
+/** @internal What differs away from the user's own work tree. */
+export interface Launching {
+  /** Without one, commands get the caller's whole environment. */
+  policy?: LaunchPolicy;
+  /** Without one, logs go to `.loopx/local/logs/`. */
+  newLog?: Checkout['newLog'];
+  /** Where notifiers run. They have the user's keys, so never among an agent's files. */
+  notifierFolder?: string;
+}
+
+/** @internal */
+export const launcherFor = ({ options: { env, sandbox } }: Caller, { policy }: Launching) =>
+  new Launcher({ env, callersSandbox: sandbox, ...policy });
+
+/** @internal */
+export function checkoutFor(caller: Caller, launching: Launching): Checkout {
+  const { repo, config, local, options } = caller;
+  const { newLog = (title) => local.writeText(`logs/${logName(title)}`, '') } = launching;
+  return { repo, config, launcher: launcherFor(caller, launching), signal: options.signal, newLog };
+}
