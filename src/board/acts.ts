@@ -36,17 +36,22 @@ function sessionRefusingStaleForm(
 }
 
 const answerAction = (replace: boolean) => async (session: Session, form: Form) => {
-  const [id, choice] = [required(form.id, 'The Gate'), required(form.choice, 'The answer')];
+  const [id, choice] = [required(form.id, 'The Gate'), form.redirect ? 'reject' : required(form.choice, 'The answer')];
   const current = sessionRefusingStaleForm(session, form, (g) => {
     const gate = findGate(g, id);
     const { answer, status } = gate;
     const news = answer ? `${answer.by} has answered Gate "${id}" with "${answer.choice}"` : undefined;
     return [gateVersion(gate), news ?? `Gate "${id}" has been ${status === 'open' ? 'edited' : status}`];
   });
-  const note = form.note?.replaceAll('\r\n', '\n');
-  const { warnings, revisit } = await answerGate(current, { id, choice, note, replace });
+  // The form has one text area, and the button that was pressed says what its words are.
+  const words = form.note?.replaceAll('\r\n', '\n');
+  const said = form.redirect ? { instead: words ?? '' } : { note: words };
+  const { warnings, revisit } = await answerGate(current, { id, choice, ...said, replace });
   const again = revisit?.length ? ` Agents will look at ${quotedIds(revisit)} again.` : '';
-  return { message: `${replace ? 'Corrected' : 'Answered'} Gate "${id}": ${choice}.${again}`, warnings };
+  return {
+    message: `${replace ? 'Corrected' : 'Answered'} Gate "${id}": ${choice}${form.redirect ? ', with what to do instead' : ''}.${again}`,
+    warnings,
+  };
 };
 
 const statusVersionAndText = ({ goal }: GoalState): [string, string] => [

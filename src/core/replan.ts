@@ -2,16 +2,50 @@ import { isCondition, judge } from './condition/condition.ts';
 import type { Draft } from './draft.ts';
 import { ask, openQuestion } from './gate/ask.ts';
 import { openGates } from './gate/blocking.ts';
-import type { Gate, GoalState, Turn } from './model.ts';
-import { clip } from './text.ts';
+import { rejectedInWords } from './gate/rejection.ts';
+import { type Gate, type GoalState, type Turn, unique } from './model.ts';
+import { clip, oneLine } from './text.ts';
 import { reached } from './time.ts';
 
 const IDLE_LIMIT = 3;
 
 export function requestReplan(tx: Draft, g: GoalState, reason: string) {
   const old = g.progress.replan;
-  if (old?.reason.includes(reason)) return;
-  g.progress.replan = { reason: clip(old ? `${reason}; ${old.reason}` : reason, 1000), since: old?.since ?? tx.now };
+  if (old?.reason?.includes(reason)) return;
+  const all = clip(old?.reason ? `${reason}; ${old.reason}` : reason, 1000);
+  g.progress.replan = { rejected: old?.rejected, reason: all, since: old?.since ?? tx.now };
+}
+
+export function replanAfterRejection(tx: Draft, g: GoalState, gate: Gate) {
+  const old = g.progress.replan;
+  const rejected = unique([gate.id, ...(old?.rejected ?? [])]);
+  g.progress.replan = { rejected, reason: old?.reason, since: old?.since ?? tx.now };
+}
+
+/** Takes back the replan that a rejection called for, unless it has another cause too. */
+export function takeBackReplan(g: GoalState, gate: Gate) {
+  const { replan } = g.progress;
+  if (!replan) return;
+  const rejected = replan.rejected?.filter((id) => id !== gate.id) ?? [];
+  replan.rejected = rejected.length ? rejected : undefined;
+  if (!replan.rejected && !replan.reason) g.progress.replan = undefined;
+}
+
+/** A turn that is planning has read an answer that no longer stands, so its end does not settle the replan. */
+export function outdatePlanning(g: GoalState) {
+  for (const { turn } of g.agents.values()) if (turn?.kind === 'replan') turn.reason = undefined;
+}
+
+/** Every cause of the replan that has been called for, in words. */
+export function requestedReplan({ progress: { replan }, gates }: GoalState): string | undefined {
+  if (!replan) return undefined;
+  const rejections = (replan.rejected ?? []).map(
+    (id) => `${rejectedInWords({ id })}: ${oneLine(gates.get(id)?.question ?? '', 120)}`,
+  );
+  return [
+    ...(rejections.length ? [clip(rejections.join('; '), 1000)] : []),
+    ...(replan.reason ? [replan.reason] : []),
+  ].join('; ');
 }
 
 export const hasNoTodoYet = ({ todos, progress }: GoalState) =>
@@ -24,7 +58,7 @@ const delaysFirstPlan = ({ kind, origin }: Gate) =>
 /** Why the plan needs an agent's attention, unless a person is being asked about it. */
 export function replanReason(g: GoalState): string | undefined {
   if (openQuestion(g, 'empty_replan', 'audit')) return undefined;
-  if (g.progress.replan) return g.progress.replan.reason;
+  if (g.progress.replan) return requestedReplan(g);
   return hasNoTodoYet(g) && !openGates(g).some(delaysFirstPlan) ? 'the Goal has no Todo yet' : undefined;
 }
 
@@ -37,7 +71,7 @@ export function endReplan(tx: Draft, g: GoalState, turn: Turn, summary: string) 
   const reason = replanReason(g);
   g.progress.idle_turns = 0;
   // A trigger that fired during the turn has not been looked at.
-  if (g.progress.replan && g.progress.replan.reason !== turn.reason) return;
+  if (g.progress.replan && requestedReplan(g) !== turn.reason) return;
   const wasOnlyCutShort = g.progress.replan?.only_cut_short;
   g.progress.replan = undefined;
   // A plan that was cut short may have been whole already, so nothing need change.

@@ -63,6 +63,7 @@ async function goalInFull(session: Session): Promise<string> {
     question,
     choice: answer?.choice,
     note: answer?.note,
+    instead: answer?.instead,
   }));
   return JSON.stringify({ ...goal, gates: answers, agents: agents.map(({ id, vision }) => ({ id, vision })) });
 }

@@ -2,6 +2,7 @@ import type { Draft } from '../core/draft.ts';
 import { isCurrent } from '../core/evidence.ts';
 import { Frontier, type TodoState } from '../core/frontier.ts';
 import { choicesOf } from '../core/gate/answer.ts';
+import { takesInstead } from '../core/gate/rejection.ts';
 import { byAge, type Code, type Evidence, type Gate, type GoalState, type Todo } from '../core/model.ts';
 import { type TodoView, todoView } from '../core/todo/view.ts';
 import type { Past } from './overview.ts';
@@ -10,6 +11,7 @@ import { gateVersion } from './versions.ts';
 
 export interface BoardGate extends Gate {
   choices: string[];
+  takes_instead: boolean;
   seen: string;
 }
 
@@ -60,7 +62,12 @@ export function goalDetail(
     todos,
     gates: [...g.gates.values()]
       .sort((a, b) => byAge(b, a))
-      .map((gate) => ({ ...gate, choices: choicesOf(gate), seen: gateVersion(gate) })),
+      .map((gate) => ({
+        ...gate,
+        choices: choicesOf(gate),
+        takes_instead: takesInstead(gate),
+        seen: gateVersion(gate),
+      })),
     pulls: Object.fromEntries(g.pulls),
     evidence: withHistory ? tx.allEvidence(g).reverse().map(evidenceView) : undefined,
     timeline: timelineOf(tx, g, own, receipts[0]?.at),

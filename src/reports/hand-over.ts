@@ -27,6 +27,7 @@ function decision({ id, question, answer, opened_at, blocks }: Gate): string {
   const took = opened_at ? `, after ${span(msBetween(opened_at, answer.at))}` : '';
   return nested(asked, [
     `**${text(answer.choice)}**, ${link(`by ${text(answer.by)}`, answer.url)}, ${when(answer.at)}${took}`,
+    answer.instead && `Instead: ${prose(answer.instead)}`,
     answer.note && `Reason: ${prose(answer.note)}`,
     blocks.length > 0 && `Bears on ${blocks.slice(0, 10).map(code).join(', ')}${blocks.length > 10 ? ' and more' : ''}`,
   ]);

@@ -1,4 +1,5 @@
 import type { Draft } from '../core/draft.ts';
+import { takesInstead } from '../core/gate/rejection.ts';
 import type { GoalState, Receipt } from '../core/model.ts';
 import type { GoalStatus } from '../core/status.ts';
 import { type Ask, asksOf, oldestFirst } from '../core/wait/inbox.ts';
@@ -16,6 +17,8 @@ export interface Past {
 export interface BoardAsk extends Ask {
   /** What a person can do about it on the board, and the version of the record that they see. */
   act?: { name: 'answer' | 'resume'; seen: string };
+  /** A rejection of this Gate can say what to do instead. */
+  takes_instead?: boolean;
   /** The pull request that it is about. */
   url?: string;
 }
@@ -42,7 +45,13 @@ export interface Overview {
 /** The inbox cuts a question to one line. Here it is whole, since here it is answered. */
 function boardAsk(ask: Ask, g: GoalState | undefined, { pausedAt }: Past): BoardAsk {
   const gate = ask.choices && g?.gates.get(ask.id);
-  if (gate) return { ...ask, what: gate.question, act: { name: 'answer', seen: gateVersion(gate) } };
+  if (gate)
+    return {
+      ...ask,
+      what: gate.question,
+      takes_instead: takesInstead(gate),
+      act: { name: 'answer', seen: gateVersion(gate) },
+    };
   if (g?.goal.status !== 'paused' || ask.id !== 'paused') return { ...ask, url: g?.pulls.get(ask.id)?.url };
   return {
     ...ask,

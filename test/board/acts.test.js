@@ -34,6 +34,18 @@ test("each act is recorded as the person's own command", async () => {
   expect(await board.words()).toMatch(/nothing yet of \$7\.50.*Announce.*error_code maintainer.*code replaced/);
 });
 
+test('a button rejects a Gate and takes the words as what to do instead', async () => {
+  const { repo } = await project();
+  const board = await served(repo);
+  const page = await board.view();
+  expect(page).toContain('name="redirect" value="yes"');
+  const form = { ...formOf(page, 'answer'), redirect: 'yes' };
+  expect(await board.act({ ...form, note: '' })).toMatchObject({ status: 400 });
+  expect(await board.act({ ...form, note: 'Use <b>numbers</b>' })).toMatchObject({ status: 200 });
+  expect((await repo.ok('gate show g')).gate.answer).toMatchObject({ choice: 'reject', instead: 'Use <b>numbers</b>' });
+  expect(await board.view()).toMatch(/Instead:<\/b> Use &(lt|#60);b/);
+});
+
 test('without the key, from another site, or with a bad form, nothing is written', async () => {
   const { repo } = await project();
   const [board, before] = [await served(repo), await revisionOf(repo)];

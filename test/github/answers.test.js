@@ -252,3 +252,24 @@ it("a transferred repository is followed from its old name, with an Enterprise S
   await stale.ok('github sync');
   expect([(await gate()).answer.choice, keyed('reply').map(({ thread }) => thread)]).toEqual(['code', [pr, issue]]);
 });
+
+it('`/loopx instead` redirects the work, and a rejection that only holds the word can be corrected to it', async () => {
+  const { github, pr, sync, gate, repliesTo } = await asked();
+  const say = (body) => github.comment(pr, 'maintainer', body);
+  const [empty, both] = [say('/loopx instead'), say('/loopx reject g\n/loopx instead g Drop the field')];
+  const rejection = say('/loopx reject g Use a number instead');
+  await sync();
+  expect(repliesTo(empty)).toEqual([expect.stringContaining('Say what to do instead')]);
+  expect(repliesTo(both)).toEqual([expect.stringContaining('more than one answer')]);
+  expect(repliesTo(rejection)).toEqual([expect.stringContaining('`/loopx correct g instead`')]);
+  expect((await gate()).answer).not.toHaveProperty('instead');
+
+  say('/loopx correct g instead Use a number');
+  await sync();
+  expect((await gate()).answer).toMatchObject({ choice: 'reject', instead: 'Use a number' });
+
+  const other = await asked();
+  other.github.comment(other.pr, 'maintainer', '/loopx instead Leave the field out');
+  await other.sync();
+  expect((await other.gate()).answer).toMatchObject({ choice: 'reject', instead: 'Leave the field out' });
+});

@@ -35,7 +35,7 @@ const onGate =
 export const openGate = (session: Session, input: GatePlan) =>
   session.change('gate open', input, (tx, g) => ({ gate: gates.openGate(tx, g, input).id }), shown);
 
-export interface AnswerGateInput extends Pick<AnswerInput, 'choice' | 'note'> {
+export interface AnswerGateInput extends Pick<AnswerInput, 'choice' | 'note' | 'instead'> {
   id: string;
   via?: Exclude<AnswerInput['via'], 'github'>;
   /** Correct an earlier answer. The result then names the Todos that rested on it, as `revisit`. */
@@ -47,10 +47,10 @@ export const answerGate = (session: Session, input: AnswerGateInput) =>
     'gate answer',
     input,
     (tx, g): { gate: string; revisit?: string[] } => {
-      const { choice, note, via = 'cli' } = input;
+      const { choice, note, instead, via = 'cli' } = input;
       const gate = findGate(g, input.id);
-      if (input.replace) return { gate: gate.id, ...correctAnswer(tx, g, gate, { choice, note, via }) };
-      answer(tx, g, gate, { choice, note, via });
+      if (input.replace) return { gate: gate.id, ...correctAnswer(tx, g, gate, { choice, note, instead, via }) };
+      answer(tx, g, gate, { choice, note, instead, via });
       return { gate: gate.id };
     },
     (tx, g, result) => ({ ...result, ...shown(tx, g, result) }),

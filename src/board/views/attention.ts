@@ -28,12 +28,12 @@ const waitCard = (id: string, since: string, now: string, content: HtmlPart) =>
     <div>${content}</div></li>`;
 
 function replies(view: View, ask: BoardAsk) {
-  const { act, goal_id: goal, id, choices = [], delivery } = ask;
+  const { act, goal_id: goal, id, delivery } = ask;
   const commands = html`<p>${ask.commands.map(command)}</p>`;
   if (act?.name === 'answer' && view.state.github_only)
     return html`<p>This repository takes answers only as ${link('comments on GitHub', delivery?.url)}.</p>`;
   if (!act || view.readOnly) return html`${ask.url && html`<p>${link(`Open PR #${id}`, ask.url)}</p>`}${commands}`;
-  if (act.name === 'answer') return answerForm({ act: 'answer', goal, id, seen: act.seen }, choices);
+  if (act.name === 'answer') return answerForm({ act: 'answer', goal, id, seen: act.seen }, ask);
   const button = html`<p class="buttons"><button class="primary">Resume</button></p>`;
   return actForm({ act: 'resume', goal, seen: act.seen }, button);
 }

@@ -61,7 +61,10 @@ export default [
     example: 'loopx gate answer g code --note "It matches the HTTP API" --as-person',
     args: [id, { field: 'choice', help: 'approve, reject or one of its options' }],
     flags: {
-      note: text('the reason, which the agent gets in its next packet; with reject, what to do "instead"'),
+      note: text('the reason, which the agent gets in its next packet'),
+      instead: text(
+        'with reject: what to do in place of the rejected work, which then goes on without another question',
+      ),
       replace: toggle('correct the answer that was given, and have the work that rested on it looked at again'),
     },
     run: gates.answerGate,

@@ -1,8 +1,10 @@
 import type { GateView } from '../../app/gate/gate.ts';
-import { INSTEAD_HINT, takesInstead } from '../../core/gate/answer.ts';
+import { takesInstead } from '../../core/gate/rejection.ts';
 import { oneLine, quotedIds } from '../../core/text.ts';
 import { fields } from '../../render/layout.ts';
 import type { Paint } from '../../render/paint.ts';
+
+const INSTEAD_HINT = 'A rejection stops the work. To have it go on in another way, add --instead "WHAT TO DO".';
 
 export const gateInFull = ({ gate, revisit }: { gate: GateView; revisit?: string[] }, paint: Paint) =>
   `${paint.bold(`Gate ${gate.id}`)} (${gate.status})\n${fields({
@@ -20,9 +22,11 @@ export const gateInFull = ({ gate, revisit }: { gate: GateView; revisit?: string
     Answer:
       gate.answer &&
       `${gate.answer.choice}, by ${gate.answer.by}${gate.answer.via === 'cli' ? '' : ` (${gate.answer.via})`} at ${gate.answer.at}`,
+    Instead: gate.answer?.instead,
     Note: gate.answer?.note,
     Replaced: gate.replaced?.map(
-      ({ choice, by, at, note }) => `${choice}, by ${by} at ${at}${note ? `: ${oneLine(note)}` : ''}`,
+      ({ choice, by, at, note, instead }) =>
+        `${choice}, by ${by} at ${at}${note ? `: ${oneLine(note)}` : ''}${instead ? `. Instead: ${oneLine(instead)}` : ''}`,
     ),
     'Looked at again': revisit && (quotedIds(revisit, 50) || 'no work rested on the old answer'),
     'Answer with': gate.commands.map((line) => paint.cyan(line)),

@@ -4,28 +4,47 @@ import { recordEvidence } from '../evidence.ts';
 import { pauseGoal, setStatus } from '../goal/status.ts';
 import { typedId } from '../ids.ts';
 import { raisedBudget } from '../limits/usage.ts';
-import type { GateOrigin } from '../model.ts';
 import { type Answer, type Gate, type GoalState, lastOrder, unique } from '../model.ts';
 import { requirePerson } from '../people.ts';
-import { requestReplan } from '../replan.ts';
-import { rejectedInWords } from '../stored-marks.ts';
-import { clip, oneLine, shellWord } from '../text.ts';
+import { replanAfterRejection, requestReplan } from '../replan.ts';
+import { clip, shellWord } from '../text.ts';
 import { dropTodo } from '../todo/retire.ts';
-import { coveredTodos, inScope, isRejected, redirects } from './blocking.ts';
+import { pullWaitKey } from '../wait/outside.ts';
+import { coveredTodos, inScope } from './blocking.ts';
 import { requireOpen, withdrawGate } from './open.ts';
+import { isRejected, pausesOnRejection, redirects, rejectedInWords, takesInstead } from './rejection.ts';
 
 export const choicesOf = (gate: Gate) => [...(gate.options.length ? gate.options : ['approve']), 'reject'];
 
 export const answerCommands = (g: GoalState, gate: Gate) =>
   choicesOf(gate).map((choice) => `loopx gate answer ${gate.id} ${shellWord(choice)} --goal-id ${g.goal.id}`);
 
-export type AnswerInput = Pick<Answer, 'choice' | 'note' | 'via' | 'comment_id' | 'url'>;
+export type AnswerInput = Pick<Answer, 'choice' | 'note' | 'instead' | 'via' | 'comment_id' | 'url'>;
 
-export const INSTEAD_HINT =
-  'To have something else done, reject with a note such as "Do X instead". With the word "instead", you are not asked again.';
+export const insteadCommand = (g: GoalState, id: string) =>
+  `loopx gate answer ${id} reject --instead "WHAT TO DO" --goal-id ${g.goal.id}`;
 
-/** Whether a rejection leads to a replan that the person's note can steer. */
-export const takesInstead = (gate: Gate) => gate.kind === 'user_gate' && !gate.origin;
+/** What the person wants done in place of the rejected work, if they said so. */
+function insteadOf(g: GoalState, gate: Gate, choice: string, typed: string | undefined): string | undefined {
+  if (typed === undefined) return undefined;
+  if (!takesInstead(gate)) {
+    const earlier = gate.origin?.kind === 'rejected' && gate.origin.key;
+    throw invalid(
+      'invalid_answer',
+      earlier
+        ? `Gate "${gate.id}" asks about the rejection of Gate "${earlier}". To have something else done, correct that answer.`
+        : `Gate "${gate.id}" asks only whether to go on, so nothing can be done instead.`,
+      ...(earlier ? [`${insteadCommand(g, earlier)} --replace`] : answerCommands(g, gate)),
+    );
+  }
+  const next = `${insteadCommand(g, gate.id)}${gate.answer ? ' --replace' : ''}`;
+  if (choice !== 'reject') {
+    const message = `Only a rejection can say what to do instead, and this answer is "${choice}". Give it a note, or reject.`;
+    throw invalid('invalid_answer', message, next);
+  }
+  if (!typed.trim()) throw invalid('invalid_answer', 'Say what to do instead: that text is empty.', next);
+  return typed.trim();
+}
 
 /** The answer of the person who acts in this draft. A channel that knows roles checks the authority first. */
 export function answerFrom(tx: Draft, g: GoalState, gate: Gate, input: AnswerInput): Answer {
@@ -46,7 +65,17 @@ export function answerFrom(tx: Draft, g: GoalState, gate: Gate, input: AnswerInp
     );
   }
   const note = input.note?.trim() || undefined;
-  return { ...input, choice, note, by: tx.actor.id, at: tx.now, revision: tx.revision, last_gate: lastOrder(g.gates) };
+  const instead = insteadOf(g, gate, choice, input.instead);
+  return {
+    ...input,
+    choice,
+    note,
+    instead,
+    by: tx.actor.id,
+    at: tx.now,
+    revision: tx.revision,
+    last_gate: lastOrder(g.gates),
+  };
 }
 
 export function recordAnswer(tx: Draft, g: GoalState, gate: Gate, answer: Answer) {
@@ -85,40 +114,22 @@ function restartCounts(g: GoalState, gate: Gate) {
   if (kind === 'audit') g.progress.failed_audits = undefined;
 }
 
-/** Rejecting one of these questions pauses the Goal and calls no replan, since each asks whether to go on at all. */
-const PAUSE_ON_REJECTION: (GateOrigin['kind'] | undefined)[] = [
-  'budget',
-  'unmetered',
-  'audit',
-  'start',
-  'landing',
-  'runner',
-  'dispatch',
-];
-
-export const rejectionReason = (gate: Gate) => `${rejectedInWords(gate)}: ${oneLine(gate.question, 120)}`;
-
 /** What an answer sets in motion. */
 export function applyAnswer(tx: Draft, g: GoalState, gate: Gate) {
   const { kind, key } = gate.origin ?? {};
   restartCounts(g, gate);
-  if (kind === 'stop') {
-    if (!isRejected(gate) && g.goal.status === 'paused') setStatus(tx, g, 'active');
-  } else if (
-    isRejected(gate) &&
-    (PAUSE_ON_REJECTION.includes(kind) || (kind === 'empty_replan' && key === 'audit')) &&
-    !gate.blocks_lane
-  ) {
-    pauseGoal(tx, g, rejectedInWords(gate));
+  if (isRejected(gate)) {
+    if (pausesOnRejection(gate)) pauseGoal(tx, g, rejectedInWords(gate), gate);
+    else replanAfterRejection(tx, g, gate);
+  } else if (kind === 'stop') {
+    if (g.goal.status === 'paused') setStatus(tx, g, 'active');
   } else if (kind === 'budget') {
     g.goal.budget_usd = raisedBudget(g);
-  } else if (isRejected(gate)) {
-    requestReplan(tx, g, rejectionReason(gate));
   } else if (kind === 'empty_replan') {
     requestReplan(tx, g, `Gate "${gate.id}" was answered`);
   } else if (kind && gate.answer?.choice === 'drop') {
     for (const todo of coveredTodos(g, gate)) dropTodo(tx, g, todo, `answer to Gate "${gate.id}"`);
-    const pull = g.pulls.get(key?.match(/^pr:(\d+)/)?.[1] ?? '');
+    const pull = [...g.pulls.values()].find((each) => pullWaitKey(each) === key);
     if (pull) pull.dismissed = true;
   }
 }

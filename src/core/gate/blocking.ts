@@ -1,5 +1,5 @@
 import type { Gate, GoalState, Todo } from '../model.ts';
-import { rejectedInWords } from '../stored-marks.ts';
+import { isRejected, redirects } from './rejection.ts';
 
 export interface Blocking {
   of(todo: Todo): Gate[];
@@ -10,20 +10,13 @@ export interface Blocking {
 
 export const openGates = (g: GoalState) => [...g.gates.values()].filter((gate) => gate.status === 'open');
 
-export const isRejected = (gate: Gate) => gate.answer?.choice === 'reject';
-
 export const inScope = (gate: Gate, todo: Todo) =>
   gate.scope !== undefined && todo.scopes.some((scope) => scope.toLowerCase() === gate.scope?.toLowerCase());
 
 export const coversTodo = (gate: Gate, todo: Todo) =>
   !!gate.blocks_goal || gate.blocks.includes(todo.id) || inScope(gate, todo);
 
-/** A rejection whose note says what to do instead. The person has decided, so what replaces the work may go on. */
-export const redirects = (gate: Gate) => isRejected(gate) && /\binstead\b/i.test(gate.answer?.note ?? '');
-
-/**
- * A rejection with "instead" blocks the Todos that existed when it was given, and not those that were added after it.
- */
+/** A redirection blocks the Todos that existed when it was given, and not those that were added after it. */
 const isRejectedWork = (gate: Gate, todo: Todo) =>
   gate.blocks.includes(todo.id) ||
   (inScope(gate, todo) && Date.parse(todo.created_at ?? '') < Date.parse(gate.answer?.at ?? ''));
@@ -36,8 +29,8 @@ export function blockingGates(g: GoalState): Blocking {
   const approved = gates.filter(
     (gate) => gate.answer && !isRejected(gate) && (gate.origin?.kind ?? 'rejected') === 'rejected',
   );
-  // A rejection with "instead" blocks all that the Gate covered only until its replan is done. Any other does for good.
-  const awaitsReplan = (gate: Gate) => !redirects(gate) || !!g.progress.replan?.reason.includes(rejectedInWords(gate));
+  // A redirection blocks all that the Gate covered only until its replan is done. A plain rejection does for good.
+  const awaitsReplan = (gate: Gate) => !redirects(gate) || !!g.progress.replan?.rejected?.includes(gate.id);
   const holds = (gate: Gate, todo: Todo) => (awaitsReplan(gate) ? coversTodo(gate, todo) : isRejectedWork(gate, todo));
   const blocking = (covers: (gate: Gate) => boolean) =>
     active.filter(

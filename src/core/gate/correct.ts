@@ -1,22 +1,22 @@
 /** Correcting an answer: the old one stays on record, and the work that rested on it is looked at again. */
 
 import type { Draft } from '../draft.ts';
-import { pauseGoal, setStatus } from '../goal/status.ts';
+import { setStatus } from '../goal/status.ts';
 import type { Answer, Gate, GoalState, Todo } from '../model.ts';
 import { unique } from '../model.ts';
 import { takeRefusedChange } from '../proof/check-change.ts';
-import { requestReplan } from '../replan.ts';
-import { rejectedInWords } from '../stored-marks.ts';
+import { outdatePlanning, requestReplan, takeBackReplan } from '../replan.ts';
 import { quotedIds } from '../text.ts';
 import { reached } from '../time.ts';
 import { addNote } from '../todo/note.ts';
 import { reopenTodo } from '../todo/retire.ts';
 import { fenceTurns } from '../turn/open.ts';
 import type { AnswerInput } from './answer.ts';
-import { answerFrom, answerGate, applyAnswer, recordAnswer, rejectionReason } from './answer.ts';
+import { answerFrom, answerGate, applyAnswer, recordAnswer } from './answer.ts';
 import { openQuestion } from './ask.ts';
-import { coversTodo, isRejected } from './blocking.ts';
+import { coversTodo } from './blocking.ts';
 import { withdrawGate } from './open.ts';
+import { isRejected, redirects } from './rejection.ts';
 
 /** Whether an agent has worked on a Todo, and may have done so after the answer. */
 const workedOnSince = (todo: Todo, { at }: Answer) =>
@@ -77,10 +77,14 @@ function revisitWork(tx: Draft, g: GoalState, gate: Gate, old: Answer): string[]
 
 /** Takes back the pause or the replan that a rejection called for. */
 function undoRejection(tx: Draft, g: GoalState, gate: Gate) {
-  const { replan } = g.progress;
-  const reason = replan?.reason.replace(`${rejectionReason(gate)}; `, '').replace(`; ${rejectionReason(gate)}`, '');
-  g.progress.replan = replan && reason && reason !== rejectionReason(gate) ? { ...replan, reason } : undefined;
-  if (g.goal.status === 'paused' && g.goal.reason === rejectedInWords(gate)) setStatus(tx, g, 'active');
+  takeBackReplan(g, gate);
+  if (g.progress.paused_by_gate === gate.id) setStatus(tx, g, 'active');
+}
+
+/** A redirection let the successors of the rejected work go on. The plain rejection that replaces it blocks them too. */
+function blockSuccessors(tx: Draft, g: GoalState, gate: Gate) {
+  const successors = namedBy(gate, tx.allTodos(g)).filter(({ id }) => g.todos.has(id));
+  gate.blocks = unique([...gate.blocks, ...successors.map(({ id }) => id)]);
 }
 
 /** Replaces a Gate's answer. `revisit` names the Todos that rested on the old one. An open Gate is simply answered. */
@@ -91,16 +95,18 @@ export function correctAnswer(tx: Draft, g: GoalState, gate: Gate, input: Answer
     return { revisit: [] };
   }
   const answer = answerFrom(tx, g, gate, input);
-  if (answer.choice === old.choice && answer.note === old.note) return { revisit: [] };
+  if (answer.choice === old.choice && answer.note === old.note && answer.instead === old.instead)
+    return { revisit: [] };
   gate.replaced = [...(gate.replaced ?? []), old];
   tx.emit(g, 'gate_corrected', { gate: gate.id, choice: answer.choice });
   recordAnswer(tx, g, gate, answer);
   if (old.choice === 'reject' && !isRejected(gate)) undoRejection(tx, g, gate);
   const revisit = revisitWork(tx, g, gate, old);
+  if (old.instead && isRejected(gate) && !redirects(gate)) blockSuccessors(tx, g, gate);
   // The closing Gate says that all work is finished, which no longer holds.
   const closing = revisit.length > 0 && openQuestion(g, 'acceptance');
   if (closing) withdrawGate(tx, g, closing);
-  if (gate.origin?.kind === 'stop' && isRejected(gate)) pauseGoal(tx, g, rejectedInWords(gate));
+  if (isRejected(gate)) outdatePlanning(g);
   if (answer.choice !== old.choice || isRejected(gate)) applyAnswer(tx, g, gate);
   return { revisit };
 }

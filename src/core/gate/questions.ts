@@ -6,8 +6,9 @@ import { after, durationMs, reached } from '../time.ts';
 import { outsideWaits } from '../wait/outside.ts';
 import type { Question } from './ask.ts';
 import { ask, gatesAbout, openQuestion } from './ask.ts';
-import { blockingGates, coveredTodos, isRejected, openGates } from './blocking.ts';
+import { blockingGates, coveredTodos, openGates } from './blocking.ts';
 import { withdrawGate } from './open.ts';
+import { isRejected } from './rejection.ts';
 
 const STRIKE_LIMIT = 6;
 

@@ -5,7 +5,7 @@ import type { Draft } from '../draft.ts';
 import { invalid } from '../errors.ts';
 import { recordEvidence } from '../evidence.ts';
 import { gatesAbout } from '../gate/ask.ts';
-import { isRejected } from '../gate/blocking.ts';
+import { isRejected } from '../gate/rejection.ts';
 import { derivedId } from '../ids.ts';
 import type { AcceptanceItem, Code, Finding, GateOrigin, GoalState, TurnResult } from '../model.ts';
 import { unique } from '../model.ts';

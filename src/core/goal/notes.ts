@@ -29,7 +29,8 @@ function* allNotes(tx: Draft, g: GoalState): Generator<FoundNote> {
     if (summary) yield { on: 'todo', id, at: finished_at, by: last_agent, text: summary };
   }
   for (const { id, answer } of g.gates.values())
-    if (answer?.note) yield { on: 'gate', id, at: answer.at, by: answer.by, text: answer.note };
+    for (const text of [answer?.instead, answer?.note])
+      if (answer && text) yield { on: 'gate', id, at: answer.at, by: answer.by, text };
 }
 
 const folded = (text: string) => text.normalize('NFC').toLowerCase();

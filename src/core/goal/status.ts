@@ -3,7 +3,7 @@ import type { Draft } from '../draft.ts';
 import { ask } from '../gate/ask.ts';
 import { openGates } from '../gate/blocking.ts';
 import { withdrawGate } from '../gate/open.ts';
-import type { Goal, GoalState } from '../model.ts';
+import type { Gate, Goal, GoalState } from '../model.ts';
 import { byAgent, requirePerson } from '../people.ts';
 
 const STATUS_EVENTS = { active: 'goal_resumed', paused: 'goal_paused', closed: 'goal_closed' } as const;
@@ -11,12 +11,16 @@ const STATUS_EVENTS = { active: 'goal_resumed', paused: 'goal_paused', closed: '
 export function setStatus(tx: Draft, g: GoalState, status: Goal['status'], reason?: string) {
   const { kind, id } = tx.actor;
   Object.assign(g.goal, { status, reason, status_by: status === 'active' ? undefined : { kind, id } });
+  g.progress.paused_by_gate = undefined;
   tx.emit(g, STATUS_EVENTS[status], { reason });
 }
 
-export function pauseGoal(tx: Draft, g: GoalState, reason?: string) {
+/** `gate` is the Gate whose rejection is the cause. */
+export function pauseGoal(tx: Draft, g: GoalState, reason?: string, gate?: Gate) {
   const overrulesAgent = g.goal.status_by?.kind === 'agent' && !byAgent(tx.actor);
-  if (g.goal.status === 'active' || overrulesAgent) setStatus(tx, g, 'paused', reason);
+  if (g.goal.status !== 'active' && !overrulesAgent) return;
+  setStatus(tx, g, 'paused', reason);
+  g.progress.paused_by_gate = gate?.id;
 }
 
 /** An agent may resume only a Goal that an agent paused. */

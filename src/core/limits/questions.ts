@@ -3,7 +3,7 @@
 import type { Draft } from '../draft.ts';
 import type { Question } from '../gate/ask.ts';
 import { ask, gatesAbout, openQuestion } from '../gate/ask.ts';
-import { isRejected } from '../gate/blocking.ts';
+import { isRejected } from '../gate/rejection.ts';
 import { itemsToTry } from '../goal/audit.ts';
 import { awaitedHandover } from '../landing/standing.ts';
 import type { GoalState } from '../model.ts';

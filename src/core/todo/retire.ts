@@ -2,7 +2,7 @@ import { declareEffect, effectsOf, pendingEffects } from '../condition/effects.t
 import type { Draft } from '../draft.ts';
 import { invalid, refused } from '../errors.ts';
 import { askAboutDropped } from '../gate/ask.ts';
-import { redirects } from '../gate/blocking.ts';
+import { redirects } from '../gate/rejection.ts';
 import { type GoalState, type RecentTodo, type Todo, unique } from '../model.ts';
 import { requirePerson } from '../people.ts';
 import { todoLabel } from '../proof/label.ts';

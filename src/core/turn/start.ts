@@ -5,6 +5,7 @@ import { refused } from '../errors.ts';
 import { noteWhoWorks } from '../limits/unattended.ts';
 import { chargeLostTurn, shareOfBudget } from '../limits/usage.ts';
 import type { GoalState, Turn } from '../model.ts';
+import { requestedReplan } from '../replan.ts';
 import { moveClaim } from '../todo/claim.ts';
 import { leaseEnd } from '../todo/lease.ts';
 import { addNote } from '../todo/note.ts';
@@ -62,7 +63,7 @@ export function startTurn(tx: Draft, g: GoalState, input: StartInput): { decisio
     runner: input.runner,
     reserved_usd: shareOfBudget(g, agent, tx.now, peers),
   };
-  if (kind === 'replan') agent.turn.reason = g.progress.replan?.reason;
+  if (kind === 'replan') agent.turn.reason = requestedReplan(g);
   tx.emit(g, 'turn_started', {
     agent: agent.id,
     work: kind,

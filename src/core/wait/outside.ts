@@ -89,7 +89,7 @@ export function outsideWaits(tx: Draft, g: GoalState): OutsideWait[] {
     const what = waitsFor === 'ci' ? `CI to pass on PR #${pull.id}` : `the closed PR #${pull.id} to merge`;
     const todos = pull.todos.flatMap((id) => g.todos.get(id) ?? []);
     add({
-      key: `pr:${pull.id}`,
+      key: pullWaitKey(pull),
       kind: 'ci',
       id: pull.id,
       who: 'CI',
@@ -114,3 +114,6 @@ export function readySince(g: GoalState, todo: Todo, now: string): string {
     [todo.waiting_since ?? todo.created_at ?? g.goal.created_at ?? now, freed ?? '', ...answered].sort().at(-1) ?? now
   );
 }
+
+/** The key of the wait for a pull request, and of the question about it once it is overdue. */
+export const pullWaitKey = ({ id }: { id: string }) => `pr:${id}`;

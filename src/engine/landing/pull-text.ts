@@ -18,7 +18,7 @@ const MOST_ENTRIES = 40;
 const section = (title: string, items: string[]) => items.length > 0 && `## ${title}\n\n${list(items, MOST_ENTRIES)}`;
 
 const decision = ({ question, answer }: Gate) =>
-  `${text(question.split('\n')[0] ?? '', 300)} **${text(answer?.choice ?? '')}**, by ${text(answer?.by ?? '')}${answer?.note ? `: ${text(answer.note)}` : ''}`;
+  `${text(question.split('\n')[0] ?? '', 300)} **${text(answer?.choice ?? '')}**, by ${text(answer?.by ?? '')}${answer?.note ? `: ${text(answer.note)}` : ''}${answer?.instead ? `. Instead: ${text(answer.instead)}` : ''}`;
 
 function acceptanceLine(g: GoalState, item: AcceptanceItem): string {
   if (item.check) return `${text(item.text)}: check ${code(item.check)} passed.`;

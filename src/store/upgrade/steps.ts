@@ -2,6 +2,7 @@ import type { Step } from './step.ts';
 import { cutPlan } from './steps/cut-plan.ts';
 import { evidenceKinds } from './steps/evidence-kinds.ts';
 import { failedAudits } from './steps/failed-audits.ts';
+import { gates } from './steps/gates.ts';
 import { notes } from './steps/notes.ts';
 import { notices } from './steps/notices.ts';
 import { owedEffects } from './steps/owed-effects.ts';
@@ -20,4 +21,5 @@ export const STEPS: Step[] = [
   notices,
   failedAudits,
   cutPlan,
+  gates,
 ];

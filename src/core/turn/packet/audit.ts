@@ -22,7 +22,7 @@ export function auditSections(tx: Draft, g: GoalState, turn: Turn, place: Place)
   if (itemsToTry(g).length === 0) return [steps, checks];
   const code = [...lostWork(foundationOf(tx, g, turn), place), ...(place.diff ? [`- All changes: ${place.diff}`] : [])];
   return [
-    answersSection(g, place, (gate) => !gate.origin || !!gate.answer?.note),
+    answersSection(g, place, (gate) => !gate.origin || !!(gate.answer?.note ?? gate.answer?.instead)),
     { title: 'First', items: (place.advice ?? []).map(indented), more: 'git status' },
     steps,
     { title: 'The code', items: code, more },

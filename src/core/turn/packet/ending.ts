@@ -1,6 +1,7 @@
 /** The end of a packet: what to do, and how to end the turn, in the terms of the way that it runs. */
 
-import { blockingGates, isRejected, redirects } from '../../gate/blocking.ts';
+import { blockingGates } from '../../gate/blocking.ts';
+import { isRejected, redirects } from '../../gate/rejection.ts';
 import { itemsToTry } from '../../goal/audit.ts';
 import type { GoalState, Turn } from '../../model.ts';
 import { listed } from '../../text.ts';

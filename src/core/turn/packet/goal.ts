@@ -59,9 +59,11 @@ export const lessonsSection = ({ goal }: GoalState, place: Place): Section => ({
 });
 
 function answerLine({ id, question, answer, replaced }: Gate): string {
-  const note = answer?.note && `. Note: ${answer.via === 'github' ? quotedWish(answer.note) : indented(answer.note)}`;
+  const words = answer?.via === 'github' ? quotedWish : indented;
+  const note = answer?.note && `. Note: ${words(answer.note)}`;
+  const instead = answer?.instead && `\n  They want this instead: ${words(answer.instead)}`;
   const asked = `Gate "${id}"${replaced ? ', corrected' : ''}: ${oneLine(question, 140)}`;
-  return `- ${asked}\n  ${oneLine(answer?.by ?? '', 40)} answered "${answer?.choice}"${note ?? ''}`;
+  return `- ${asked}\n  ${oneLine(answer?.by ?? '', 40)} answered "${answer?.choice}"${note ?? ''}${instead ?? ''}`;
 }
 
 /** Only the answer that stands is shown, and none that it replaced. */

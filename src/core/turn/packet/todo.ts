@@ -4,7 +4,8 @@ import { checksOf } from '../../checks.ts';
 import { effectsOf } from '../../condition/effects.ts';
 import type { Draft } from '../../draft.ts';
 import { isFresh } from '../../evidence.ts';
-import { coversTodo, isRejected } from '../../gate/blocking.ts';
+import { coversTodo } from '../../gate/blocking.ts';
+import { isRejected, redirects } from '../../gate/rejection.ts';
 import type { Gate, GoalState, Note, Todo } from '../../model.ts';
 import { logLines } from '../../proof/failure.ts';
 import { evidenceText } from '../../proof/label.ts';
@@ -56,7 +57,7 @@ export function bearsOn(tx: Draft, g: GoalState, near: Todo[], agentId?: string)
   return (gate) => {
     const isOnTodos = gate.blocks.length > 0 || gate.scope !== undefined;
     if (gate.blocks_lane && gate.blocks_lane === agentId) return true;
-    if (isRejected(gate) && gate.answer?.note) return true;
+    if (redirects(gate) || (isRejected(gate) && gate.answer?.note)) return true;
     if (!isOnTodos && !gate.blocks_goal) return !gate.blocks_lane && (!gate.origin || !!gate.answer?.note);
     if (gate.kind === 'user_action' && gate.opened_by === agentId) return true;
     related ??= ancestry(tx, g, near);

@@ -6,6 +6,7 @@ import type { Access } from '../../../core/gate/authority.ts';
 import { authorityInWords, mayAnswer } from '../../../core/gate/authority.ts';
 import { coveredTodos } from '../../../core/gate/blocking.ts';
 import { correctAnswer } from '../../../core/gate/correct.ts';
+import { pausesOnRejection, takesInstead } from '../../../core/gate/rejection.ts';
 import type { Gate, GoalState } from '../../../core/model.ts';
 import { redacted } from '../../../core/secrets.ts';
 import { clip, listed } from '../../../core/text.ts';
@@ -15,7 +16,7 @@ import { code, link, paragraphs, text } from '../../../render/markdown.ts';
 import type { Comment } from '../api/model.ts';
 import { CHANNEL } from './delivery.ts';
 import { type CommentCommand, takePhrase } from './grammar.ts';
-import { correctionForms, outcome, replyForms } from './texts.ts';
+import { correctionForms, insteadHint, outcome, replyForms } from './texts.ts';
 import { type Thread, type Threads, wordingOf } from './threads.ts';
 
 /** A comment with commands, and all that is known of it. */
@@ -37,7 +38,8 @@ interface Target {
 export const DECLINED = 'command_declined';
 export const decline = (...parts: (string | false | undefined)[]) => refused(DECLINED, paragraphs(...parts));
 
-export const isAnswer = ({ verb }: CommentCommand) => ['approve', 'answer', 'reject', 'correct'].includes(verb);
+export const isAnswer = ({ verb }: CommentCommand) =>
+  ['approve', 'answer', 'reject', 'instead', 'correct'].includes(verb);
 
 const namesChoice = ({ verb }: CommentCommand) => verb === 'answer' || verb === 'correct';
 
@@ -116,12 +118,22 @@ function findTarget(tx: Draft, request: Request, command: CommentCommand): Targe
   );
 }
 
-function findChoice(gate: Gate, command: CommentCommand, rest: string): { phrase: string; rest: string } {
+interface Choice {
+  choice: string;
+  /** The words after it say what to do in place of the rejected work. Otherwise they are a note. */
+  redirects?: true;
+  rest: string;
+}
+
+function findChoice(gate: Gate, command: CommentCommand, rest: string): Choice {
   const { verb } = command;
   const choices = gate.options.length ? gate.options : ['approve'];
-  if (verb === 'reject' || (verb === 'approve' && choices.includes('approve'))) return { phrase: verb, rest };
+  if (verb === 'instead') return { choice: 'reject', redirects: true, rest };
+  if (verb === 'reject' || (verb === 'approve' && choices.includes('approve'))) return { choice: verb, rest };
   const found = takePhrase(rest, namesChoice(command) ? [...choices, 'reject'] : choices);
-  if (found) return found;
+  if (found) return { choice: found.phrase, rest: found.rest };
+  const other = verb === 'correct' && takePhrase(rest, ['instead']);
+  if (other) return { choice: 'reject', redirects: true, rest: other.rest };
   const [word] = rest.split(/\s/);
   const why =
     namesChoice(command) && word
@@ -145,15 +157,26 @@ function requireSameQuestion(request: Request, target: Target) {
 }
 
 /** Whether the comment also gives this Gate another answer, as when all the reply forms are pasted. */
-function contradicted(tx: Draft, request: Request, gate: Gate, choice: string): boolean {
+function contradicted(tx: Draft, request: Request, gate: Gate, given: Choice): boolean {
   return request.commands.filter(isAnswer).some((command) => {
     try {
       const target = findTarget(tx, request, command);
-      return target.gate === gate && findChoice(gate, command, target.rest).phrase !== choice;
+      if (target.gate !== gate) return false;
+      const { choice, redirects } = findChoice(gate, command, target.rest);
+      return choice !== given.choice || redirects !== given.redirects;
     } catch {
       return false;
     }
   });
+}
+
+function whatFollows(gate: Gate): string {
+  const { choice, note, instead } = gate.answer ?? {};
+  if (choice !== 'reject') return `The agent's next turn gets the answer${note ? ' and your note' : ''}.`;
+  if (instead) return 'The work will be planned again as you say, and then goes on.';
+  if (pausesOnRejection(gate)) return 'The Goal is paused.';
+  const hint = takesInstead(gate) ? ` ${insteadHint(`/loopx correct ${gate.id} instead`)}` : '';
+  return `The work that it blocks will be replanned.${hint}`;
 }
 
 export function takeAnswer(tx: Draft, request: Request, command: CommentCommand): string {
@@ -173,12 +196,19 @@ export function takeAnswer(tx: Draft, request: Request, command: CommentCommand)
     );
   }
   requireSameQuestion(request, target);
-  const { phrase: choice, rest } = findChoice(gate, command, target.rest);
-  if (contradicted(tx, request, gate, choice))
+  const chosen = findChoice(gate, command, target.rest);
+  const { choice, redirects, rest } = chosen;
+  if (contradicted(tx, request, gate, chosen))
     throw decline(`That gives Gate ${code(gate.id)} more than one answer. Send one line.`, replyForms(gate));
-  const note = /[\p{L}\p{N}]/u.test(rest) ? clip(redacted(rest), 4000) : undefined;
+  const words = /[\p{L}\p{N}]/u.test(rest) ? clip(redacted(rest), 4000) : undefined;
   const comment_id = comment.review ? undefined : comment.id;
-  const answer = { choice, note, via: 'github' as const, comment_id, url: comment.url };
+  const answer = {
+    choice,
+    ...(redirects ? { instead: words ?? '' } : { note: words }),
+    via: 'github' as const,
+    comment_id,
+    url: comment.url,
+  };
   if (corrects) {
     const { revisit } = correctAnswer(tx, g, gate, answer);
     const again = revisit.length
@@ -187,9 +217,5 @@ export function takeAnswer(tx: Draft, request: Request, command: CommentCommand)
     return `Recorded: the answer to Gate ${code(gate.id)} is now ${code(choice)}, by ${text(comment.author)}.${again}`;
   }
   answerGate(tx, g, gate, answer);
-  const next =
-    choice === 'reject'
-      ? 'The work that it blocks will be replanned.'
-      : `The agent's next turn gets the answer${note ? ' and your note' : ''}.`;
-  return `Recorded: Gate ${code(gate.id)} is answered ${code(choice)} by ${text(comment.author)}. ${next}`;
+  return `Recorded: Gate ${code(gate.id)} is answered ${code(choice)} by ${text(comment.author)}. ${whatFollows(gate)}`;
 }

@@ -4,6 +4,7 @@ export const VERBS = [
   'approve',
   'answer',
   'reject',
+  'instead',
   'correct',
   'start',
   'merge',
@@ -59,7 +60,7 @@ function proseLines(body: string): (string | undefined)[] {
 }
 
 const COMMAND = /^(`{1,3}|\*\*)?\s?\/loopx(?![\w/-])[:,]?(.*)$/is;
-const ANSWER = /\/loopx\s+(approve|answer|reject)\b/i;
+const ANSWER = /\/loopx\s+(approve|answer|reject|instead(?!\s+of\b))\b/i;
 
 /** The same line in backticks or bold is the same command, unless the sentence goes on: then it is about one. */
 function commandOn(line: string): CommentCommand | undefined {

@@ -2,8 +2,9 @@
 
 import type { Draft } from '../../../core/draft.ts';
 import { Frontier } from '../../../core/frontier.ts';
-import { choicesOf, INSTEAD_HINT } from '../../../core/gate/answer.ts';
+import { choicesOf } from '../../../core/gate/answer.ts';
 import { authorityInWords } from '../../../core/gate/authority.ts';
+import { takesInstead } from '../../../core/gate/rejection.ts';
 import type { Gate, GoalState, Todo } from '../../../core/model.ts';
 import { objectors } from '../../../core/pull/standing.ts';
 import { listed } from '../../../core/text.ts';
@@ -14,7 +15,8 @@ import { block, code, link, paragraphs, quote, text } from '../../../render/mark
 export const HELP = block([
   '/loopx approve [GATE] [note]         say yes to a question',
   '/loopx answer [GATE] OPTION [note]   choose an option',
-  '/loopx reject [GATE] [note]          say no; the work is replanned',
+  '/loopx reject [GATE] [note]          say no; the work stays blocked',
+  '/loopx instead [GATE] TEXT           say no, and have this done',
   '/loopx correct [GATE] ANSWER [note]  replace an earlier answer',
   '/loopx start [TEXT]                  make a Goal of this issue',
   '/loopx merge                         merge this PR as it was judged',
@@ -40,6 +42,9 @@ export function replyForms({ id, options }: Gate): string {
 
 export const correctionForms = (gate: Gate) =>
   block(choicesOf(gate).map((choice) => `/loopx correct ${gate.id} ${choice.replace(/\s+/g, ' ')}`));
+
+export const insteadHint = (command: string) =>
+  `A rejection stops the work. To have it go on in another way, reply ${code(command)} and say what to do.`;
 
 const mentions = (logins: string[]) => logins.map((login) => `@${login} `).join('');
 
@@ -78,7 +83,7 @@ export function question(tx: Draft, g: GoalState, notice: Notice, audience: stri
     `- **Blocked:** ${blocked(notice)}\n- **Goes on meanwhile:** ${todoNames(running) || 'nothing'}`,
     'Reply with one of these lines. Whatever you write after it reaches the agent as a note.',
     replyForms(gate),
-    !gate.origin && gate.kind === 'user_gate' && text(INSTEAD_HINT),
+    takesInstead(gate) && insteadHint(`/loopx instead ${gate.id}`),
   );
 }
 
