@@ -18,19 +18,26 @@ const INSTRUCTIONS =
   'loopx keeps a Goal on a git branch across conversations. Call join, then turn_start and turn_finish in turn until turn_start says to wait or stop. In a suggested loopx command, a flag is the tool argument of the same name.';
 
 /** The tool that does the job of each command that an error may suggest. */
-const TOOL_FOR: [command: RegExp, tool: string][] = [
-  [/^loopx start-goal/, 'join'],
-  [/^loopx (status|todo (show|list))/, 'status'],
-  [/^loopx (goal apply|todo (add|edit|supersede))/, 'plan'],
-  [/^loopx turn start/, 'turn_start'],
-  [/^loopx turn finish/, 'turn_finish'],
-  [/^loopx (todo|goal) note/, 'note'],
-  [/^loopx gate open/, 'ask'],
-  [/^loopx goal close/, 'close'],
-];
+const TOOL_FOR = new Map([
+  ['start-goal', 'join'],
+  ['status', 'status'],
+  ['todo show', 'status'],
+  ['todo list', 'status'],
+  ['goal apply', 'plan'],
+  ['todo add', 'plan'],
+  ['todo edit', 'plan'],
+  ['todo supersede', 'plan'],
+  ['turn start', 'turn_start'],
+  ['turn finish', 'turn_finish'],
+  ['todo note', 'note'],
+  ['goal note', 'note'],
+  ['gate open', 'ask'],
+  ['goal close', 'close'],
+]);
 
 function nextLine(command: string): string {
-  const tool = TOOL_FOR.find(([pattern]) => pattern.test(command))?.[1];
+  const [program, noun = '', verb] = command.split(' ');
+  const tool = program === 'loopx' && (TOOL_FOR.get(noun) ?? TOOL_FOR.get(`${noun} ${verb}`));
   return `next: ${command}${tool ? ` (use the tool ${tool})` : ''}`;
 }
 

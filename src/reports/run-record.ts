@@ -1,19 +1,16 @@
 import { dollars } from '../core/limits/usage.ts';
 import { type GoalState, type Receipt, type Run, unique } from '../core/model.ts';
 import { msBetween } from '../core/time.ts';
+import { commandFacts } from './command-facts.ts';
 import { measuredCost, usageOf } from './run-usage.ts';
 import { startsTurn, type Timeline } from './timeline.ts';
-
-/** The commands that count as a person's intervention. Answers to Gates are counted apart. */
-const INTERVENTION_COMMANDS =
-  /^(goal (apply|edit|pause|resume)|todo |gate (open|edit|withdraw)|quota set|proposal accept|import )/;
 
 /** The Goal as `compare` reads it. What state cannot know is null: its own checks are no independent verifier. */
 export function runOf(g: GoalState, receipts: Receipt[], { from, to }: Timeline): Run {
   const { objective, outcome, quota, budget_usd } = g.goal;
   const began = receipts.findIndex((receipt) => startsTurn(receipt) || receipt.command === 'todo claim');
   const steered = (began < 0 ? [] : receipts.slice(began)).filter(
-    ({ actor, command }) => actor.kind === 'person' && INTERVENTION_COMMANDS.test(command),
+    (receipt) => receipt.actor.kind === 'person' && commandFacts(receipt).steers,
   );
   const answers = [...g.gates.values()].filter(({ answer }) => answer);
   const hosts = unique([...g.agents.values()].map(({ host_surface }) => host_surface)).sort();

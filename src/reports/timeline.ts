@@ -5,6 +5,7 @@ import { msBetween, reached } from '../core/time.ts';
 import { liveClaim } from '../core/todo/lease.ts';
 import { openTurn } from '../core/turn/open.ts';
 import { waitsOf } from '../core/wait/waits.ts';
+import { commandFacts, type Hold } from './command-facts.ts';
 
 /** Where several overlap, the moment counts for the first of these. */
 export const USES = {
@@ -33,10 +34,6 @@ export interface Timeline {
   seconds: Record<Use, number>;
 }
 
-const ENDS_TURN = ['turn finish', 'turn fail', 'goal close'];
-const STARTS_CLAIM = ['todo claim', 'todo takeover'];
-const ENDS_CLAIM = ['todo done', 'todo release', 'todo handoff'];
-
 export const startsTurn = (receipt: Receipt) => receipt.command === 'turn start' && !!receipt.result?.turn;
 
 /** A Goal's life, or the part of it after `since`. `receipts` are its own, oldest first. */
@@ -54,18 +51,19 @@ export function timelineOf(tx: Draft, g: GoalState, receipts: Receipt[], since?:
 /** A turn or claim that was never ended counts only up to its agent's last write, since it may have died right then. */
 function work(tx: Draft, g: GoalState, receipts: Receipt[]): Span[] {
   const spans: Span[] = [];
-  const open = new Map<string, { span: Span; ends: string[] }>();
+  const open = new Map<string, { span: Span; hold: Hold }>();
   for (const receipt of receipts) {
     const { actor, command, at, summary } = receipt;
     if (actor.kind !== 'agent') continue;
     const current = open.get(actor.id);
-    if (startsTurn(receipt) || (STARTS_CLAIM.includes(command) && current?.ends !== ENDS_TURN)) {
+    const { begins, ends } = commandFacts(receipt);
+    if (startsTurn(receipt) || (begins === 'claim' && current?.hold !== 'turn')) {
       const span: Span = { use: 'working', who: actor.id, what: summary, from: at, to: at };
-      open.set(actor.id, { span, ends: startsTurn(receipt) ? ENDS_TURN : ENDS_CLAIM });
+      open.set(actor.id, { span, hold: startsTurn(receipt) ? 'turn' : 'claim' });
       spans.push(span);
-    } else if (current && command !== 'start-goal' && command !== 'turn start') {
+    } else if (current && command !== 'start-goal' && begins !== 'turn') {
       current.span.to = at;
-      if (current.ends.includes(command)) open.delete(actor.id);
+      if (ends === current.hold) open.delete(actor.id);
     }
   }
   const holders = new Set([...g.todos.values()].map((todo) => liveClaim(todo, tx.now)?.agent_id));
