@@ -2,6 +2,7 @@
 import { parse } from 'node:path';
 import { invalid } from '../core/errors.ts';
 import { clip } from '../core/text.ts';
+import type { Launcher } from '../exec/launcher.ts';
 import HOSTS from '../generated/hosts.ts';
 import type { Env } from '../system/env.ts';
 import { isOnPath } from '../system/programs.ts';
@@ -71,5 +72,5 @@ export function presetRunBy(command: string | string[]): Preset | undefined {
 export const presetsOnPath = (env: Env) => PRESETS.filter(({ program }) => isOnPath(program, env));
 
 /** Why a preset's program cannot be used here: `host_missing` or `host_version`. Nothing, when it can. */
-export const presetProblem = (name: string, cwd: string, env: Env) =>
-  programProblem(hostOf(presetOf(name).surface), cwd, env);
+export const presetProblem = (name: string, cwd: string, launcher: Launcher) =>
+  programProblem(hostOf(presetOf(name).surface), cwd, launcher);

@@ -1,4 +1,5 @@
 import type { Chat } from './chat/types.ts';
+import type { Driver, DriverContext } from './drivers/driver.ts';
 import type { HostPreset } from './preset.ts';
 
 /** How a command can tell from its environment that a host started it. It is plain data, which the build copies. */
@@ -28,4 +29,6 @@ export interface Host {
   /** How `--with` starts its `program`. Where hosts share a preset, its turns are recorded as the first one's. */
   preset?: HostPreset;
   chat?: Chat;
+  /** Reaches the host through its own interface, for an agent that joined on it. If this gives none, the preset serves. */
+  driver?(context: DriverContext): Driver | undefined;
 }

@@ -1,38 +1,38 @@
-import { once } from 'node:events';
-import { text } from 'node:stream/consumers';
-// biome-ignore lint/style/noRestrictedImports: it asks the user's own host program
-import spawn from 'cross-spawn';
 import { invalid, type LoopxError } from '../core/errors.ts';
+import type { Launch, Launcher } from '../exec/launcher.ts';
 import type { Host } from './host.ts';
 
-/** Runs a host's program to its end and returns what it printed. */
-export async function output(
-  [command = '', ...args]: string[],
-  options: { cwd: string; env: NodeJS.ProcessEnv; signal?: AbortSignal },
-): Promise<string> {
-  const child = spawn(command, args, { ...options, stdio: ['ignore', 'pipe', 'pipe'] });
-  const read = (stream: NodeJS.ReadableStream | null) => (stream ? text(stream) : '');
-  const [[code], stdout, stderr] = await Promise.all([once(child, 'close'), read(child.stdout), read(child.stderr)]);
-  if (code !== 0) throw new Error(`${command} exited with ${code}: ${(stderr || stdout).trim().slice(-300)}`);
-  return stdout;
+/** How long a program may take to answer a simple question. */
+export const ANSWER_MS = 30_000;
+
+/** Runs a program to its end, and gives its standard output. If it failed, `failure` says how. */
+export async function outputOf(launcher: Launcher, launch: Launch & { run: string[] }) {
+  const printed = { stdout: '', stderr: '' };
+  const { ok, how, unstarted } = await launcher.run({
+    ...launch,
+    onLine(line, stream) {
+      printed[stream] += `${line}\n`;
+    },
+  });
+  const said = (printed.stderr || printed.stdout).trim().slice(-300);
+  const failure = ok ? undefined : `${launch.run[0]} ${how}${said && `: ${said}`}`;
+  return { text: printed.stdout, failure, isMissing: !!unstarted && how.includes('ENOENT') };
 }
 
 const isBefore = (a: string, b: string) => a.localeCompare(b, 'en', { numeric: true }) < 0;
 
 /** Why this host's program cannot be used here: `host_missing` or `host_version`. Nothing, when it can. */
-export async function programProblem(host: Host, cwd: string, env: NodeJS.ProcessEnv): Promise<LoopxError | undefined> {
+export async function programProblem(host: Host, cwd: string, launcher: Launcher): Promise<LoopxError | undefined> {
   if (!host.program) return undefined;
   const { command, oldest, below, install } = host.program;
   const next = install ? [install] : [];
-  let version: string | undefined;
-  try {
-    const printed = await output([command, '--version'], { cwd, env, signal: AbortSignal.timeout(30_000) });
-    version = /\d+\.\d+\.\d+/.exec(printed)?.[0];
-  } catch (error) {
-    const { code, message } = error as NodeJS.ErrnoException;
-    const cause = code === 'ENOENT' ? `there is no \`${command}\` on PATH` : message;
+  const run = [command, '--version'];
+  const { text, failure, isMissing } = await outputOf(launcher, { role: 'agent', run, cwd, timeoutMs: ANSWER_MS });
+  if (failure) {
+    const cause = isMissing ? `there is no \`${command}\` on PATH` : failure;
     return invalid('host_missing', `${host.name} cannot be started: ${cause}.`, ...next);
   }
+  const version = /\d+\.\d+\.\d+/.exec(text)?.[0];
   const has = `${host.name}: \`${command}\` is version ${version}`;
   if (version && oldest && isBefore(version, oldest)) {
     return invalid('host_version', `${has}, which is too old; loopx needs ${oldest} or later.`, ...next);

@@ -14,6 +14,8 @@ export interface Command {
   timeoutMs: number;
   stall?: Stall;
   signal?: AbortSignal;
+  /** It may start a server of the user's, so what it leaves running is kept if it exits by itself. */
+  mayStartServer?: boolean;
   /** Gets each line of output, unmasked. If it throws, the command is ended and the launch rejects. */
   onLine?(line: string, stream: 'stdout' | 'stderr'): void;
   /**

@@ -1,18 +1,30 @@
+import { mkdirSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { hostOf } from '../../src/agents/catalog.ts';
-import { kunluncodeDriver } from '../../src/agents/drivers/kunluncode.ts';
-import { opencode2Worker } from '../../src/agents/drivers/opencode2.ts';
 import { programProblem } from '../../src/agents/program.ts';
+import { runAgentTurn } from '../../src/agents/turn/run.ts';
+import { Launcher } from '../../src/exec/launcher.ts';
+import { isRunning } from '../runner/support.js';
 import { standIns } from './stand-ins.js';
 
-const turn = ({ env }) => ({ prompt: 'Do "it" & $more', env, signal: new AbortController().signal });
+const PROMPT = 'Do "it" & $more';
+
+/** A host's driver with its stand-in. `run` takes a turn with it, in the stand-in's folder unless told another. */
+function driven(id, settings, threadId) {
+  const host = standIns(settings);
+  const records = {};
+  const local = { read: (name) => records[name], write: (name, value) => Object.assign(records, { [name]: value }) };
+  const driver = hostOf(id).driver({ threadId, local });
+  const turn = { prompt: PROMPT, launcher: new Launcher({ env: host.env }), timeoutMs: 100_000 };
+  const purpose = { variables: { LOOPX_AGENT_ID: 'mine' } };
+  const run = (cwd = host.dir) => runAgentTurn({ driver }, { ...turn, purpose, cwd });
+  return { ...host, run, methods: () => host.requests().map(({ method }) => method) };
+}
 
 describe('KunlunCode', () => {
-  function kunlun(settings, threadId) {
-    const host = standIns(settings);
-    const driver = kunluncodeDriver(host.dir, { read: () => threadId, write: (id) => (threadId = id) });
-    return { ...host, run: () => driver(turn(host)), methods: () => host.requests().map(({ method }) => method) };
-  }
+  const kunlun = (settings) => driven('kunluncode', settings);
+  const threadCalls = (host) => host.methods().filter((method) => /thread\/(start|resume)/.test(method));
 
   test('sets a strict goal, starts it, and reads it back', async () => {
     const host = kunlun();
@@ -20,7 +32,7 @@ describe('KunlunCode', () => {
     expect(host.methods().join(' ')).toBe(
       'initialize initialized thread/start thread/goal/set thread/goal/get turn/start thread/goal/get',
     );
-    expect(host.requests()[3].params).toMatchObject({ mode: 'strict', objective: 'Do "it" & $more' });
+    expect(host.requests()[3].params).toMatchObject({ mode: 'strict', objective: expect.stringContaining(PROMPT) });
   });
 
   test.each([
@@ -30,8 +42,12 @@ describe('KunlunCode', () => {
     [{ protocol: '2025-01-01' }, /KunlunCode speaks protocol 2025-01-01/],
     [{ askOn: 'turn/start' }, /asked for a person/],
     [{ exitOn: 'thread/start' }, /exited with 9/],
-  ])('fails the turn on %j', async (settings, summary) => {
-    expect(await kunlun(settings).run()).toMatchObject({ ok: false, summary: expect.stringMatching(summary) });
+  ])('fails the turn on %j', async (settings, error) => {
+    expect(await kunlun(settings).run()).toMatchObject({
+      ok: false,
+      limit: undefined,
+      error: expect.stringMatching(error),
+    });
   });
 
   test('resumes the thread of an interrupted run, and only that', async () => {
@@ -40,27 +56,74 @@ describe('KunlunCode', () => {
     host.set({});
     expect(await host.run()).toMatchObject({ ok: true });
     await host.run();
-    expect(host.methods().filter((method) => /thread\/(start|resume)/.test(method))).toEqual([
-      'thread/start',
-      'thread/resume',
-      'thread/start',
-    ]);
+    expect(threadCalls(host)).toEqual(['thread/start', 'thread/resume', 'thread/start']);
   });
 
   test('starts afresh when KunlunCode has lost the thread', async () => {
-    expect(await kunlun({}, 'gone').run()).toMatchObject({ ok: true });
+    const host = kunlun({ exitOn: 'turn/start' });
+    await host.run();
+    host.set({});
+    rmSync(join(host.dir, 'threads.json'));
+    expect(await host.run()).toMatchObject({ ok: true });
+    expect(threadCalls(host)).toEqual(['thread/start', 'thread/resume', 'thread/start']);
+  });
+
+  test("works in each turn's own folder, and resumes no thread of another", async () => {
+    const host = kunlun({ exitOn: 'turn/start' });
+    await host.run();
+    const other = join(host.dir, 'other');
+    mkdirSync(other);
+    host.set({});
+    host.act("require('fs').writeFileSync('work', '')");
+    await host.run(other);
+    const starts = host.requests().filter(({ method }) => method === 'thread/start');
+    expect(starts.map(({ params }) => params.cwd)).toEqual([host.dir, other]);
+    expect(readdirSync(other)).toEqual(['work']);
+  });
+
+  test('is at a limit when its goal ends as usage_limited', async () => {
+    expect(await kunlun({ ending: { status: 'usage_limited' } }).run()).toMatchObject({ ok: false, limit: {} });
   });
 });
 
-test.each([
-  ['succeeded', { ok: true }],
-  ['failed', { ok: false, stop: false }],
-  ['interrupted', { ok: false, stop: true }],
-])("the OpenCode 2 worker prompts the user's session, and reports a run that %s", async (outcome, expected) => {
-  const host = standIns({ outcome });
-  expect(await opencode2Worker(host.dir, 'ses_1')(turn(host))).toMatchObject(expected);
-  expect(host.requests()[0].path).toBe('/api/session/ses_1/prompt');
-  expect(host.calls()).toEqual([{ name: 'opencode2', prompt: 'Do "it" & $more' }]);
+describe('OpenCode 2', () => {
+  const answer = (more) => [{ type: 'assistant', ...more }];
+  const refusal = { error: { message: 'Slow down', status: 429 } };
+
+  test.each([
+    [{ outcome: 'succeeded' }, { ok: true, endsOnLimit: undefined }],
+    [
+      { outcome: 'failed', messages: [{ type: 'user' }, ...answer(refusal)] },
+      { ok: false, limit: undefined, stoppedByPerson: undefined },
+    ],
+    [{ outcome: 'interrupted' }, { ok: false, stoppedByPerson: true }],
+    [
+      { outcome: 'failed', messages: answer(refusal) },
+      { ok: false, limit: {} },
+    ],
+    [
+      { messages: answer({ content: [{ type: 'text', text: 'Usage limit reached.' }] }) },
+      { ok: true, endsOnLimit: {} },
+    ],
+  ])("prompts the user's session, and reports %j", async (settings, expected) => {
+    const host = driven('opencode2', settings, 'ses_1');
+    expect(await host.run()).toMatchObject(expected);
+    expect(host.requests()[0].path).toBe('/api/session/ses_1/prompt');
+    expect(host.calls()).toEqual([{ name: 'opencode2', prompt: expect.stringContaining(PROMPT) }]);
+  });
+
+  test("a server that a call starts is left running, and does not have the agent's identity", async () => {
+    const host = driven('opencode2', {}, 'ses_1');
+    host.act(`const options = { detached: true, stdio: 'ignore' };
+const server = require('child_process').spawn(process.execPath, ['-e', 'setTimeout(() => {}, 60000)'], options);
+server.unref();
+require('fs').writeFileSync('server', JSON.stringify({ pid: server.pid, agent: process.env.LOOPX_AGENT_ID }));`);
+    await host.run();
+    const { pid, agent } = JSON.parse(readFileSync(join(host.dir, 'server'), 'utf8'));
+    expect(isRunning(pid)).toBe(true);
+    process.kill(pid);
+    expect(agent).toBeUndefined();
+  });
 });
 
 test.each([
@@ -71,6 +134,7 @@ test.each([
   ['pi', undefined, /Pi cannot be started: there is no `pi` on PATH/],
 ])('%s at version %s', async (id, version, message) => {
   const host = standIns({ version });
-  const problem = await programProblem(hostOf(id), host.dir, version ? host.env : { PATH: `${host.dir}/none` });
+  const env = version ? host.env : { PATH: `${host.dir}/none` };
+  const problem = await programProblem(hostOf(id), host.dir, new Launcher({ env }));
   expect(problem?.message ?? 'fine').toMatch(message);
 });

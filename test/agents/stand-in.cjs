@@ -47,6 +47,7 @@ function kunlun({ id, method, params }) {
 function opencodeApi([, method, path, , body]) {
   log('requests', { method, path });
   if (path.endsWith('/prompt')) model(JSON.parse(body).text);
+  if (path.includes('/message?')) return print({ data: settings.messages ?? [] });
   print({ data: path.endsWith('/active') ? {} : { outcome: settings.outcome ?? 'succeeded' } });
 }
 

@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { presetOf } from '../../src/agents/catalog.ts';
 import { runAgentTurn } from '../../src/agents/turn/run.ts';
+import { Launcher } from '../../src/exec/launcher.ts';
 import { BIN, project } from '../support/world.js';
 import { inSteps, inThreeHours, mcpCall, shellCall, writeCall } from './hosts/replies.js';
 import { realHost } from './hosts/stage.js';
@@ -54,7 +55,13 @@ async function prepared(name, spec) {
   mkdirSync(shared);
   const progress = [];
   const turn = {
-    ...{ prompt: 'Make a.txt.', cwd: repo.dir, env, log: join(home, 'log'), timeoutMs: 200_000 },
+    ...{
+      prompt: 'Make a.txt.',
+      cwd: repo.dir,
+      launcher: new Launcher({ env }),
+      log: join(home, 'log'),
+      timeoutMs: 200_000,
+    },
     ...{
       checks: [CHECK, OTHER_CHECK],
       allow: [],

@@ -31,6 +31,48 @@ test('a usage limit is a wait and no failure', async () => {
   expect(landed(code)).toEqual(['a']);
 });
 
+const WEEKLY = `echo "You've hit your weekly limit · try again in 3 days"`;
+
+test.each([
+  ['prints it', { steps: { a: [WEEKLY, 'touch a.txt'] } }, ['a']],
+  ['sends it to the summary file', { steps: { a: [`${WEEKLY} > "$LOOPX_SUMMARY_FILE"`, 'touch a.txt'] } }, ['a']],
+  [
+    'has unfinished work',
+    { steps: { a: ['touch a.txt; result "wip: true"', WEEKLY, 'echo more > a.txt'] } },
+    ['a', 'a'],
+  ],
+])('a host at its limit that %s, changes nothing and exits 0 waits for the reset', async (_how, given, called) => {
+  const { world, repo, code, goals, again } = await night(given);
+  expect(goals[0].waiting_on).toMatchObject([{ what: expect.stringContaining('usage limit') }]);
+  expect([await openGates(repo), calls(world)]).toEqual([[], called]);
+
+  world.advance({ hours: 71 });
+  await again();
+  expect(calls(world)).toEqual(called);
+
+  world.advance({ hours: 2 });
+  await again();
+  expect(landed(code)).toEqual(['a']);
+});
+
+test('a turn that does something and ends on a limit message is at no limit', async () => {
+  const { code, said } = await night({
+    todos: ['edits', 'commits', 'deletes', 'goes-on', 'notes', 'answers'],
+    files: { 'old.txt': '' },
+    steps: {
+      edits: `touch edits.txt; ${WEEKLY}`,
+      commits: `touch commits.txt; git add -A; git commit -qm Work; ${WEEKLY}`,
+      deletes: `rm old.txt; ${WEEKLY}`,
+      'goes-on': ['echo 1 > on.txt; result "wip: true"', `echo 2 > on.txt; ${WEEKLY}`],
+      notes: [`loopx todo note notes Looked; ${WEEKLY}`, 'touch notes.txt'],
+      answers: [`result "wip: true"; ${WEEKLY}`, 'touch answers.txt'],
+    },
+    hooks: { relay: async () => ({ ok: true }) },
+  });
+  expect(said).not.toContain('usage limit');
+  expect(landed(code)).toEqual(expect.arrayContaining(['edits', 'commits', 'deletes', 'goes-on']));
+});
+
 test('a spent budget stops new turns and asks', async () => {
   const costly = (id) => `touch ${id}.txt; usage '{"cost_usd":3,"input_tokens":1000}'`;
   const { repo, code, cost_usd, again } = await night({

@@ -47,11 +47,11 @@ const loop = {
     sessions.get(id)?.child?.stdin.end();
     sessions.delete(id);
   },
-  /** The model has stopped: report that to the loop, or start the loop. */
-  idle(id, { ok, cwd, prompt, notify }) {
+  /** The model has stopped: report that, with its last message or the error, or start the loop. */
+  idle(id, { ok, text, status, cwd, prompt, notify }) {
     const session = sessions.get(id);
     if (!session) return;
-    if (session.child) return void session.child.stdin.write(JSON.stringify({ ok }) + '\\n');
+    if (session.child) return void session.child.stdin.write(JSON.stringify({ ok, text, status }) + '\\n');
     const args = ['loopx', 'host', 'bridge', '--host-surface', '${surface}', '--thread-id', id, '--format', 'text'];
     const child = spawn('git', args, { cwd, windowsHide: true });
     session.child = child;

@@ -1,10 +1,28 @@
-/** How one turn went, as far as the host can tell. loopx still runs its own checks. */
-export interface Outcome {
+import type { TurnRequest } from '../turn/types.ts';
+
+/** `signal` also aborts when the turn's time is up. */
+export type DriverTurn = TurnRequest & { signal: AbortSignal };
+
+/** What a host says about the end of a turn. `runAgentTurn` makes a result of it, as it does of a program's output. */
+export interface DriverEnding {
   ok: boolean;
+  /** What was done, or else the host's words for the failure. */
   summary?: string;
-  /** The person interrupted, so the loop ends. */
+  /** The model's last message in a person's chat. It is only searched for a usage limit. */
+  lastMessage?: string;
+  /** The host marked the failure as a usage limit, whatever its words. */
+  isLimit?: boolean;
+  /** The person interrupted. */
   stop?: boolean;
 }
 
-/** Carries one turn's prompt to a host and waits for the model to stop. The shared loop does everything else. */
-export type Driver = (turn: { prompt: string; env: NodeJS.ProcessEnv; signal: AbortSignal }) => Promise<Outcome>;
+/** Carries one turn's prompt to a host and waits for the model to stop. */
+export type Driver = (turn: DriverTurn) => Promise<DriverEnding>;
+
+/** What a host's driver is made from. */
+export interface DriverContext {
+  /** The host's own id for the chat in which the agent joined. */
+  threadId?: string;
+  /** Small records that stay on this machine. */
+  local: { read<T>(name: string): T | undefined; write(name: string, value: object): void };
+}

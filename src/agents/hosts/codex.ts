@@ -17,6 +17,7 @@ interface CodexEvent {
   };
   usage?: { input_tokens?: number; output_tokens?: number };
   error?: { message?: string };
+  message?: string;
 }
 
 /** How Codex is to treat our MCP server. */
@@ -49,7 +50,8 @@ const preset: HostPreset = {
     ],
     packet: 'stdin',
   }),
-  readEvent({ type, item, usage, error }: CodexEvent, report) {
+  readEvent({ type, item, usage, error, message }: CodexEvent, report) {
+    if (type === 'error' && message) report.printed(message.split('\n'));
     if (type === 'turn.failed') report.finish({ message: error?.message });
     if (type === 'turn.completed') {
       report.bill({ input_tokens: usage?.input_tokens, output_tokens: usage?.output_tokens });

@@ -22,18 +22,20 @@ export function apply(ctx) {
     const typed = type === 'user/message' && data.source.kind === 'user';
     if (typed && /^\\/loopx(\\s|$)/.test(data.content[0]?.text)) loop.arm(id);
     // A cancelled turn does not always get its end event, so each counts as aborted until it ends otherwise.
-    if (type === 'turn/start') endings.set(id, 'aborted');
-    if (type === 'turn/end') endings.set(id, data.reason.kind);
+    if (type === 'turn/start') endings.set(id, { kind: 'aborted' });
+    if (type === 'assistant/message') endings.set(id, { ...endings.get(id), said: data.message?.content?.at(-1)?.text });
+    if (type === 'turn/end') endings.set(id, { ...endings.get(id), ...data.reason });
   });
   ctx.on('agent/status', ({ agent, status }) => {
     if (status !== 'idle') return;
-    const ending = endings.get(agent.id);
-    if (ending === 'aborted') return loop.stop(agent.id);
+    const { kind, said, error } = endings.get(agent.id) ?? {};
+    if (kind === 'aborted') return loop.stop(agent.id);
     const source = { kind: 'plugin', plugin: 'loopx' };
     const prompt = (text) =>
       agent.followup({ id: crypto.randomUUID(), role: 'user', content: [{ type: 'text', text }], source });
     const notify = (text) => console.error(text);
-    loop.idle(agent.id, { ok: ending === 'completed', cwd: agent.session.header.cwd, prompt, notify });
+    const ending = kind === 'completed' ? { ok: true, text: said } : { ok: false, text: error?.message, status: error?.status };
+    loop.idle(agent.id, { ...ending, cwd: agent.session.header.cwd, prompt, notify });
   });
   ctx.on('agent/disposed', ({ agent }) => loop.stop(agent.id));
 }

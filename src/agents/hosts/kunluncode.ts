@@ -1,3 +1,4 @@
+import { kunluncodeDriver } from '../drivers/kunluncode.ts';
 import type { Host } from '../host.ts';
 
 export default {
@@ -5,6 +6,7 @@ export default {
   name: 'KunlunCode',
   tested: { against: 'stand-in', detail: 'an app-server written from the protocol that LoopX publishes' },
   program: { command: 'kunluncode' },
+  driver: kunluncodeDriver,
   chat: {
     entry: 'loopx-kunluncode',
     keptGoingBy: 'its app-server',

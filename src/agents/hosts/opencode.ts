@@ -1,5 +1,6 @@
 import { bridgeScript, PACKET_SCRIPT } from '../chat/scripts.ts';
 import { file, SLASH_COMMAND, skillFile } from '../chat/skill.ts';
+import { opencode2Driver } from '../drivers/opencode2.ts';
 import type { Host } from '../host.ts';
 import { type HostPreset, PROVIDER_KEYS } from '../preset.ts';
 import { describeTool, total } from '../turn/report.ts';
@@ -89,20 +90,26 @@ const THREAD_ID = `'shell.env': async ({ sessionID }, { env }) => sessionID && (
 
 const PLUGIN = `${bridgeScript('opencode')}
 export const Loopx = async ({ client, directory }) => {
-  const failed = new Set();
+  const endings = new Map();
   return {
     ${THREAD_ID}
     'command.execute.before': async ({ command, sessionID }) => {
       if (command === 'loopx') loop.arm(sessionID);
     },
     event: async ({ event: { type, properties } }) => {
-      const id = properties?.sessionID ?? properties?.info?.id;
+      const id = properties?.sessionID ?? properties?.part?.sessionID ?? properties?.info?.id;
       if (type === 'session.deleted' || properties?.error?.name === 'MessageAbortedError') loop.stop(id);
-      else if (type === 'session.error') failed.add(id);
-      else if (type === 'session.idle') {
+      else if (type === 'session.error') {
+        const { message, statusCode } = properties.error?.data ?? {};
+        if (sessions.has(id)) endings.set(id, { ok: false, text: message, status: statusCode });
+      } else if (type === 'message.part.updated' && properties.part?.type === 'text') {
+        if (sessions.has(id) && endings.get(id)?.ok !== false) endings.set(id, { ok: true, text: properties.part.text });
+      } else if (type === 'session.idle') {
+        const ending = endings.get(id) ?? { ok: true };
+        endings.delete(id);
         const notify = (message) => client.tui.showToast({ body: { message, variant: 'info' } });
         const prompt = (text) => client.session.promptAsync({ path: { id }, body: { parts: [{ type: 'text', text }] } });
-        loop.idle(id, { ok: !failed.delete(id), cwd: directory, prompt, notify });
+        loop.idle(id, { ...ending, cwd: directory, prompt, notify });
       }
     },
   };
@@ -150,6 +157,7 @@ const opencode2: Host = {
   program: { command: 'opencode2', install: 'npm install -g @opencode/cli' },
   marks: { name: 'OpenCode', anyOf: [{ set: ['OPENCODE', 'OPENCODE_SESSION_ID'] }], thread: 'OPENCODE_SESSION_ID' },
   preset: opencode2Preset,
+  driver: ({ threadId }) => (threadId?.startsWith('ses') ? opencode2Driver(threadId) : undefined),
   chat: {
     entry: '/loopx',
     keptGoingBy: 'worker over its API',

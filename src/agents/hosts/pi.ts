@@ -44,12 +44,14 @@ const own = (path: string, text: string) => file(`.pi/${path}`, text, `.pi/agent
 const EXTENSION = `${bridgeScript('pi')}
 export default function (pi) {
   const idOf = (ctx) => ctx.sessionManager.getSessionId();
-  let ok = true;
+  let ending = { ok: true };
   pi.on('input', ({ text }, ctx) => {
     if (ctx.hasUI && /^\\/(skill:)?loopx(\\s|$)/.test(text)) loop.arm(idOf(ctx));
   });
   pi.on('agent_end', ({ messages }) => {
-    ok = messages.at(-1)?.stopReason !== 'error';
+    const { stopReason, errorMessage, content } = messages.at(-1) ?? {};
+    const ok = stopReason !== 'error';
+    ending = { ok, text: ok ? content?.at(-1)?.text : errorMessage };
   });
   pi.on('agent_settled', ({ aborted }, ctx) => {
     const id = idOf(ctx);
@@ -57,7 +59,7 @@ export default function (pi) {
     const prompt = (text) => pi.sendUserMessage(text, { deliverAs: 'followUp' });
     // Pi's context throws once its session has been replaced.
     const notify = (text) => sessions.has(id) && ctx.ui.notify(text, 'info');
-    loop.idle(id, { ok, cwd: ctx.cwd, prompt, notify });
+    loop.idle(id, { ...ending, cwd: ctx.cwd, prompt, notify });
   });
   pi.on('session_shutdown', (_event, ctx) => loop.stop(idOf(ctx)));
 }

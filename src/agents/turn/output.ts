@@ -35,6 +35,7 @@ export class OutputReader {
     else if (this.readEvents(this.wholeJson(line))) return undefined;
     const text = stripVTControlCharacters(line.slice(0, LONGEST_LINE)).trimEnd();
     if (/^[^\s{}]/.test(text) && this.closingLines.push(text) > CLOSING_LINES) this.closingLines.shift();
+    this.report.printed([text]);
     return text;
   }
 

@@ -3,6 +3,8 @@ import type { TurnRequest } from './types.ts';
 
 const MOST_DENIALS = 20;
 const LONGEST_MESSAGE = 64_000;
+/** A host may add a hint or a count of tokens after its last words, and a script that wraps it a line of its own. */
+const FINAL_LINES = 3;
 
 export interface HostFailure {
   message?: string;
@@ -30,6 +32,8 @@ export class HostReport {
   /** `waiting` means that the host met a usage limit, and means to try again by itself. */
   state: 'working' | 'waiting' | 'finished' = 'working';
   lastMessage?: string;
+  /** The lines on which the output ends so far, whether they were printed plainly or came in a message. */
+  finalLines: string[] = [];
   failure?: HostFailure;
   /** When the usage limit that the host last met resets, in milliseconds. */
   limitResetsAt?: number;
@@ -47,6 +51,7 @@ export class HostReport {
   working(line?: string) {
     this.state = 'working';
     this.failure = undefined;
+    this.finalLines = [];
     if (line) this.onProgress?.({ line });
   }
 
@@ -54,7 +59,14 @@ export class HostReport {
     this.endMessage();
     if (typeof text !== 'string' || !text.trim()) return;
     this.lastMessage = text.slice(0, LONGEST_MESSAGE);
-    this.working(text.trim().split('\n').at(-1));
+    const lines = text.trim().split('\n');
+    this.working(lines.at(-1));
+    this.printed(lines);
+  }
+
+  /** Blank and indented lines, such as those of a stack trace, are passed over. */
+  printed(lines: string[]) {
+    this.finalLines = [...this.finalLines, ...lines.filter((line) => /^[^\s{}]/.test(line))].slice(-FINAL_LINES);
   }
 
   /** A piece of a message that comes in pieces. A tool call ends that message. */

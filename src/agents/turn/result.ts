@@ -1,12 +1,11 @@
 import { clip, oneLine, printable } from '../../core/text.ts';
 import type { CommandExit } from '../../exec/command.ts';
-import { isLimitError, isLimitLine, LIMIT_EXIT_CODE } from './limit.ts';
-import type { HostReport } from './report.ts';
-import { resetTimeIn } from './reset-time.ts';
-import type { AgentResult } from './types.ts';
+import { isLimitError, isLimitLine, LIMIT_EXIT_CODE, limitLineIn, reportedLimit } from './limit.ts';
+import { readingOf } from './purpose.ts';
+import { HostReport } from './report.ts';
+import type { AgentResult, ReportedLimit, TurnRequest } from './types.ts';
 
-/** A later reset is taken for a misreading: no host's limit lasts longer than a month. */
-const LONGEST_WAIT_MS = 32 * 24 * 3600_000;
+const UNWORDED_LIMIT = 'A usage limit is reached.';
 
 export interface EndedTurn {
   exit: CommandExit;
@@ -21,21 +20,24 @@ export interface EndedTurn {
 /** The host's own error decides where there is one. Plain output counts only if the command failed by itself. */
 function limitMessage({ exit, report: { failure }, closingLines }: EndedTurn): string | undefined {
   if (exit.stopped === 'abort') return undefined;
-  if (failure?.isLimit || isLimitError(failure?.message ?? '')) return failure?.message ?? 'A usage limit is reached.';
+  if (failure?.isLimit || isLimitError(failure?.message ?? '')) return failure?.message ?? UNWORDED_LIMIT;
   if (exit.ok || exit.stopped) return undefined;
   const line = failure?.message ? undefined : closingLines.findLast(isLimitLine);
   if (line || exit.code !== LIMIT_EXIT_CODE) return line;
   return closingLines.at(-1) ?? `The agent exited with ${LIMIT_EXIT_CODE}, which means a usage limit.`;
 }
 
-function retryAt(message: string, { report, now, timeZone }: EndedTurn): string | undefined {
-  const time = report.limitResetsAt ?? resetTimeIn(message, now, timeZone);
-  return time && time > now && time < now + LONGEST_WAIT_MS ? new Date(time).toISOString() : undefined;
+/** A limit message on which the output ends. An agent may have written it, so it proves nothing by itself. */
+function finalLimitMessage({ exit, report: { failure, finalLines, limitResetsAt } }: EndedTurn): string | undefined {
+  if (exit.stopped === 'abort' || failure?.message) return undefined;
+  return limitLineIn(finalLines) ?? (limitResetsAt ? (finalLines.at(-1) ?? UNWORDED_LIMIT) : undefined);
 }
 
 /** Judges a turn by how its command ended and by what the host reported. */
 export function resultOf(turn: EndedTurn): AgentResult {
-  const { exit, report, closingLines, mask } = turn;
+  const { exit, report, closingLines, mask, now, timeZone } = turn;
+  const asLimit = (message: string | undefined) =>
+    message ? reportedLimit(mask(message), { now, timeZone, resetsAt: report.limitResetsAt }) : undefined;
   const shown = (text: string | undefined, length: number) =>
     clip(printable(mask(text ?? '')).trim(), length) || undefined;
   const limit = limitMessage(turn);
@@ -51,8 +53,20 @@ export function resultOf(turn: EndedTurn): AgentResult {
       report.lastMessage && error?.endsWith(report.lastMessage) && !ok ? undefined : shown(report.lastMessage, 8000),
     error: ok ? undefined : shown(error, 2000),
     usage: report.usage,
-    limit: limit ? { message: oneLine(mask(limit)), retry_at: retryAt(limit, turn) } : undefined,
+    limit: asLimit(limit),
+    endsOnLimit: limit ? undefined : asLimit(finalLimitMessage(turn)),
     reachedMaxCost: ok ? undefined : report.failure?.reachedMaxCost || undefined,
     denied: [...report.denied].map((request) => oneLine(mask(request), 200)),
   };
+}
+
+/** As `endsOnLimit`, for words that an agent left somewhere other than in its output. */
+export function limitAtEndOf(
+  text: string | undefined,
+  turn: Pick<TurnRequest, 'launcher' | 'purpose'>,
+): ReportedLimit | undefined {
+  const report = new HostReport();
+  report.message(text);
+  const line = limitLineIn(report.finalLines);
+  return line ? reportedLimit(line, { now: Date.now(), timeZone: readingOf(turn).timeZone }) : undefined;
 }

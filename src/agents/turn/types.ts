@@ -1,5 +1,7 @@
 import type { Usage } from '../../core/limits/usage.ts';
-import type { CommandExit, PreparedCommand } from '../../exec/command.ts';
+import type { Command, CommandExit } from '../../exec/command.ts';
+import type { Launcher } from '../../exec/launcher.ts';
+import type { Purpose } from '../../exec/policy.ts';
 
 /** How to start an agent. A string is a shell command, and a list is a program with its arguments. */
 export type AgentSpec =
@@ -26,10 +28,11 @@ export interface Access {
   maxCostUsd?: number;
 }
 
-export interface TurnRequest
-  extends Access,
-    Pick<PreparedCommand, 'cwd' | 'env' | 'log' | 'timeoutMs' | 'stall' | 'secrets' | 'signal'> {
+export interface TurnRequest extends Access, Pick<Command, 'cwd' | 'log' | 'timeoutMs' | 'stall' | 'signal'> {
   prompt: string;
+  launcher: Launcher;
+  /** What the agent's environment has besides that of its role. */
+  purpose?: Omit<Purpose, 'role'>;
   /** Gets one line on what the agent is doing, or its cost so far. */
   onProgress?(progress: { line?: string; cost_usd?: number }): void;
 }
@@ -50,8 +53,15 @@ export interface AgentResult extends Pick<CommandExit, 'ok' | 'how' | 'unstarted
   usage: Usage;
   /** The turn failed because of a usage limit. */
   limit?: ReportedLimit;
+  /**
+   * The output ends on a limit message, though the host did not fail with it. An agent may quote such a message, so
+   * this is a limit only if the turn did nothing.
+   */
+  endsOnLimit?: ReportedLimit;
   /** The turn failed because the host had spent `maxCostUsd`. */
   reachedMaxCost?: boolean;
+  /** A person interrupted the agent in its own chat, so no further turn should start. */
+  stoppedByPerson?: boolean;
   /** The permission requests that were refused. */
   denied: string[];
 }

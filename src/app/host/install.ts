@@ -5,7 +5,7 @@ import { MANIFEST, readManifest } from '../../agents/chat/install/manifest.ts';
 import { type Disk, type Plan, planHosts } from '../../agents/chat/install/plan.ts';
 import { EXTRAS, type Extra } from '../../agents/chat/types.ts';
 import type { Host } from '../../agents/host.ts';
-import { output, programProblem } from '../../agents/program.ts';
+import { ANSWER_MS, outputOf, programProblem } from '../../agents/program.ts';
 import { invalid } from '../../core/errors.ts';
 import { unique } from '../../core/model.ts';
 import type { Session } from '../session/session.ts';
@@ -49,11 +49,11 @@ async function obstacles(
   hosts: Host[],
   disk: Disk,
   extras: Extra[],
-  env: Session['options']['env'],
+  launcher: Session['launcher'],
   force?: boolean,
 ): Promise<string[]> {
   const cwd = disk.root;
-  const found = await Promise.all(hosts.map((host) => programProblem(host, cwd, env)));
+  const found = await Promise.all(hosts.map((host) => programProblem(host, cwd, launcher)));
   for (const [index, host] of hosts.entries()) {
     const problem = found[index];
     if (problem?.code === 'host_version') throw problem;
@@ -72,10 +72,16 @@ async function obstacles(
     );
   }
   const problems = found.flatMap((each) => each ?? []);
-  const onPath = await output(['git', 'loopx', '--version'], { cwd, env }).catch(() => undefined);
+  // Hosts start loopx with their own environment, so it is tried in an agent's.
+  const loopx = await outputOf(launcher, {
+    role: 'agent',
+    run: ['git', 'loopx', '--version'],
+    cwd,
+    timeoutMs: ANSWER_MS,
+  });
   return [
     ...problems.map(({ message, next }) => [message, ...next.map((command) => `To get it: ${command}`)].join(' ')),
-    ...(onPath === undefined
+    ...(loopx.failure
       ? ['Hosts start loopx from PATH, and `git loopx` does not run here. Install git-loopx globally.']
       : []),
   ];
@@ -87,7 +93,7 @@ export async function planInstall(session: Session, input: InstallInput) {
   const disk = diskOf(session, input);
   const extras = EXTRAS.filter((extra) => input[extra]);
   const plan = planHosts(disk, hosts, extras);
-  const warnings = [...(await obstacles(hosts, disk, extras, session.options.env, input.force)), ...plan.kept];
+  const warnings = [...(await obstacles(hosts, disk, extras, session.launcher, input.force)), ...plan.kept];
   const steps = hosts.flatMap((host) => {
     const parts = chatOf(host).parts(disk.root);
     for (const extra of extras.filter((each) => !parts[each])) {

@@ -1,6 +1,6 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { runtimesIn, SURFACES } from '../../agents/runtime.ts';
+import { RUNNER_FINISHES, runtimesIn, SURFACES } from '../../agents/runtime.ts';
 import type { Actor } from '../../core/draft.ts';
 import { invalid, refused } from '../../core/errors.ts';
 import { derivedId, typedId } from '../../core/ids.ts';
@@ -35,9 +35,6 @@ interface Continuation {
 
 const WORK_TREE = 'worktree.json';
 const threadFile = (thread: string) => `threads/${thread}.json`;
-
-/** Set in the environment of an agent that may not complete its own work. */
-export const RUNNER_FINISHES = 'LOOPX_RUNNER_FINISHES';
 
 /** Who is behind a command: what was declared, what the host proves, and what was bound here earlier. Nothing is guessed. */
 export class Identity {

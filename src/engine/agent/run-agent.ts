@@ -1,19 +1,18 @@
-/** Runs an agent's program for one turn, for `loopx run` and `turn loop` alike. */
+/** Runs any agent for one turn, for `loopx run` and `turn loop` alike. */
 
-import { join } from 'node:path';
 import { presetOf, presetRunBy } from '../../agents/catalog.ts';
-import { runAgentTurn } from '../../agents/turn/run.ts';
+import { limitAtEndOf } from '../../agents/turn/result.ts';
+import { runAgentTurn, type TurnAgent } from '../../agents/turn/run.ts';
 import type { AgentResult, AgentSpec, TurnRequest } from '../../agents/turn/types.ts';
 import { invalid, LoopxError } from '../../core/errors.ts';
 import type { TurnUsage } from '../../core/limits/usage.ts';
 import { isKnown, usageIn } from '../../core/limits/usage.ts';
 import type { Config } from '../../core/model.ts';
-import { secretValuesIn } from '../../core/secrets.ts';
 import { clip, listed, oneLine } from '../../core/text.ts';
 import type { Repo } from '../../git/repo.ts';
-import { ageOf } from '../../system/files.ts';
 import { tailOf } from '../../system/log-file.ts';
 import { setupOf } from '../../workspace/installs/setup.ts';
+import { changedWithin, treeState } from './tree-state.ts';
 import type { LeftByAgent, TurnFiles } from './turn-files.ts';
 
 export interface AgentLaunch extends Omit<TurnRequest, 'cwd' | 'stall'> {
@@ -22,10 +21,12 @@ export interface AgentLaunch extends Omit<TurnRequest, 'cwd' | 'stall'> {
   cwd?: string;
   files: TurnFiles;
   stallMs?: number;
+  /** Whether the agent has changed the state or ended its turn with a call of loopx. */
+  hasCalledLoopx(): boolean | Promise<boolean>;
 }
 
 export interface AgentOutcome
-  extends Omit<AgentResult, 'usage'>,
+  extends Omit<AgentResult, 'usage' | 'endsOnLimit'>,
     Pick<LeftByAgent, 'result' | 'resultError' | 'warning'> {
   usage: TurnUsage;
 }
@@ -36,21 +37,15 @@ export const DEFAULT_TURN_TIMEOUT = '1h';
 export const GRACE_MS = { command: 3000, host: 20_000 };
 
 /** Whether the program is a known host or speaks ACP, and is not a plain command. */
-export const isHostProgram = (spec: AgentSpec) =>
+export const isHostProgram = (spec: TurnAgent) =>
   'run' in spec ? !!presetRunBy(spec.run) : 'argv' in spec ? !!presetRunBy(spec.argv) : true;
 
 /** A turn that never started, or that the host turned away, used nothing unless it says so. */
 export const usageToCharge = ({ usage, limit, unstarted }: AgentOutcome) =>
   unstarted || (limit && !isKnown(usage)) ? undefined : usage;
 
-/** Whether a file that git does not ignore has been written lately. */
-async function changedWithin({ git, top = '' }: Repo, ms: number): Promise<boolean> {
-  const changed = await git.text(['ls-files', '-z', '--modified', '--others', '--exclude-standard']);
-  return changed.split('\0').some((path) => path && ageOf(join(top, path)) < ms);
-}
-
 /** What the agent wrote in its files outranks what was read from its output. */
-export function withLeftFiles(ended: AgentResult, left: LeftByAgent): AgentOutcome {
+function withLeftFiles(ended: AgentResult, left: LeftByAgent): AgentOutcome {
   const { summary, usage: stated = {}, ...rest } = left;
   const retry_at = stated.retry_at ?? ended.limit?.retry_at;
   const isLimited = ended.limit || (stated.retry_at && !ended.ok);
@@ -68,12 +63,21 @@ export function withLeftFiles(ended: AgentResult, left: LeftByAgent): AgentOutco
   };
 }
 
-export async function runAgentProgram(spec: AgentSpec, launch: AgentLaunch): Promise<AgentOutcome> {
-  const { repo, files, stallMs, cwd = repo.top as string } = launch;
+/** A turn whose output ends on a limit message has met that limit if it did nothing. Otherwise it only spoke of one. */
+export async function runAgentProgram(agent: TurnAgent, launch: AgentLaunch): Promise<AgentOutcome> {
+  const { repo, files, launcher, stallMs, cwd = repo.top as string } = launch;
   files.reset(launch.prompt);
+  const treeBefore = await treeState(repo);
   const stall = stallMs ? { ms: stallMs, isBusy: () => changedWithin(repo, stallMs) } : undefined;
-  const ended = await runAgentTurn(spec, { ...launch, cwd, stall, env: { ...launch.env, ...files.env } });
-  return withLeftFiles(ended, files.read([...secretValuesIn(launch.env), ...(launch.secrets ?? [])]));
+  const purpose = { ...launch.purpose, variables: { ...launch.purpose?.variables, ...files.env } };
+  const { endsOnLimit, ...ended } = await runAgentTurn(agent, { ...launch, cwd, stall, purpose });
+  const left = files.read(launcher.secrets);
+  // A script may send all that its host prints to the summary file.
+  const limit = ended.stopped === 'abort' ? undefined : (endsOnLimit ?? limitAtEndOf(left.summary, launch));
+  const didNothing = async () =>
+    !left.result && !left.resultError && !(await launch.hasCalledLoopx()) && (await treeState(repo)) === treeBefore;
+  const isAtLimit = limit && treeBefore !== undefined && (await didNothing());
+  return withLeftFiles(isAtLimit ? { ...ended, ok: false, stopped: undefined, limit } : ended, left);
 }
 
 /** Why the agent's program failed, in its own words where it gave any. */

@@ -84,6 +84,7 @@ export async function runJobAgent(job: JobTurn, tree: WorkTree, request: AgentRe
 
   const [lingered, stopCalls] = [new AbortController(), new AbortController()];
   let offer: Offer | undefined;
+  let hasWritten = false;
   let grace: AwakeTimer | undefined;
   const session: Session = served.sessionIn(tree).with({
     actor: { kind: 'agent', id: agentId, host: 'loopx run' },
@@ -113,6 +114,7 @@ export async function runJobAgent(job: JobTurn, tree: WorkTree, request: AgentRe
         `"loopx run" sees to that, so an agent cannot call "${call.name}".`,
         'loopx status',
       );
+    hasWritten ||= !READS.test(call.name);
     return { result: await hooks.relay(session.with({ cwd: call.cwd }), call).finally(served.run.wake) };
   };
   const stopServing = serveRequests<RelayedCall>(join(folder, 'relay'), (call) =>
@@ -135,14 +137,14 @@ export async function runJobAgent(job: JobTurn, tree: WorkTree, request: AgentRe
     prompt,
     repo: tree.repo,
     files,
-    env: launcher.environment({
-      role: 'agent',
+    launcher,
+    purpose: {
       keep: config.agent?.env,
       defaults: authorVariables(clone.author),
       variables: identity,
       firstOnPath: hooks.loopx && commandFolder(clone.folder, hooks.loopx),
-    }),
-    secrets,
+    },
+    hasCalledLoopx: () => hasWritten || !!offer,
     log: job.log,
     timeoutMs: durationMs(input.timeout ?? config.agent?.timeout ?? DEFAULT_TURN_TIMEOUT),
     stallMs: durationMs(job.goal.stall ?? config.stall ?? DEFAULT_STALL),

@@ -1,6 +1,5 @@
 import { bridge } from '../../agents/drivers/bridge.ts';
 import type { Session } from '../../app/session/session.ts';
-import { driverAgent } from './host-agent.ts';
 import { runLoop } from './loop.ts';
 import { describeEvent } from './options.ts';
 
@@ -20,7 +19,7 @@ export async function runBridge(session: Session, { input, output, notify }: Bri
   let last = '';
   try {
     const { stopped } = await runLoop(bound, {
-      agent: driverAgent(bound, driver),
+      agent: { driver },
       on_event(event) {
         const line = `${event.kind === 'waiting' ? 'waiting: ' : ''}${describeEvent(event)}`;
         if (line !== last) notify(`loopx: ${line}`);

@@ -1,13 +1,10 @@
 /** Hands the packet to the agent and waits for it. A program is run by the same code as under `loopx run`. */
 
 import { setTimeout as delay } from 'node:timers/promises';
-import { isLimitError } from '../../agents/turn/limit.ts';
-import { resetTimeIn } from '../../agents/turn/reset-time.ts';
-import type { AgentResult, AgentSpec } from '../../agents/turn/types.ts';
-import { LoopxError, messageOf } from '../../core/errors.ts';
+import type { TurnAgent } from '../../agents/turn/run.ts';
+import { LoopxError } from '../../core/errors.ts';
 import type { Turn } from '../../core/model.ts';
-import { secretValuesIn } from '../../core/secrets.ts';
-import { clip, oneLine } from '../../core/text.ts';
+import { clip } from '../../core/text.ts';
 import { durationMs } from '../../core/time.ts';
 import { maskerFor } from '../../exec/output/mask.ts';
 import { type AwakeTimer, awakeTimer } from '../../system/timer.ts';
@@ -21,11 +18,10 @@ import {
   recordedSummary,
   runAgentProgram,
   usageToCharge,
-  withLeftFiles,
 } from '../agent/run-agent.ts';
 import { presetNameOf } from './choose-agent.ts';
 import { clearGitLocks } from './git-locks.ts';
-import type { AgentFunction, RunnerAgent } from './options.ts';
+import type { RunnerAgent } from './options.ts';
 import type { AgentReport, Runner } from './runner.ts';
 
 /** How often this clone's copy of the state is read, to see whether the agent has ended its turn. */
@@ -41,35 +37,16 @@ interface Call {
 
 const isHost = (agent: RunnerAgent) => typeof agent === 'function' || isHostProgram(agent);
 
-async function callFunction(run: Runner, agent: AgentFunction, { turn, packet, signal, timeoutMs }: Call) {
-  run.files.reset(packet);
-  const timeout = AbortSignal.timeout(Math.min(timeoutMs, 2 ** 31 - 1));
-  const env = { ...run.envOf(turn), ...run.files.env };
-  const said = await agent({ packet, env, signal: AbortSignal.any([signal, timeout]) }).catch((error) => ({
-    ok: false,
-    summary: messageOf(error),
-    stop: false,
-  }));
-  if (said.stop && !signal.aborted) throw new LoopxError('interrupted', 'A person stopped the agent.');
-  const error = said.ok ? undefined : (said.summary ?? '');
-  const reset = error && resetTimeIn(error, run.now(), run.session.options.env.TZ);
-  const ended: AgentResult = {
-    ok: said.ok && !timeout.aborted,
-    how: timeout.aborted ? `timed out after ${timeoutMs / 1000}s` : 'failed',
-    stopped: timeout.aborted ? 'timeout' : undefined,
-    summary: said.ok ? said.summary : undefined,
-    error,
-    limit:
-      error && isLimitError(error)
-        ? { message: oneLine(error), retry_at: reset ? new Date(reset).toISOString() : undefined }
-        : undefined,
-    usage: {},
-    denied: [],
-  };
-  return withLeftFiles(ended, run.files.read(secretValuesIn(run.session.options.env)));
-}
+/** A function of the library's user is a driver that gets less. */
+const asTurnAgent = (agent: RunnerAgent): TurnAgent =>
+  typeof agent === 'function'
+    ? {
+        driver: ({ prompt, purpose, signal }) =>
+          agent({ packet: prompt, env: purpose?.variables as Record<string, string>, signal }),
+      }
+    : agent;
 
-async function callProgram(run: Runner, agent: AgentSpec, { turn, packet, ...call }: Call) {
+async function callProgram(run: Runner, agent: TurnAgent, { turn, packet, ...call }: Call) {
   const { config, session } = run;
   const { repo, options } = session;
   const { stall, done_when } = await session.peek((tx) => session.goal(tx).goal);
@@ -82,7 +59,9 @@ async function callProgram(run: Runner, agent: AgentSpec, { turn, packet, ...cal
     // The words after -- may hold paths from the folder in which they were typed.
     cwd: 'argv' in agent && !isHost(agent) ? options.cwd : repo.top,
     files: run.files,
-    env: session.launcher.environment({ role: 'agent', variables: run.envOf(turn) }),
+    launcher: session.launcher,
+    purpose: { variables: run.envOf(turn) },
+    hasCalledLoopx: async () => !(await run.isOpen(turn)),
     log: run.logOf(turn),
     stallMs: stall ? durationMs(stall) : undefined,
     checks: configuredCommands(config),
@@ -132,6 +111,7 @@ function reportOf(run: Runner, agent: RunnerAgent, outcome: AgentOutcome, log: s
 
 export async function callAgent(run: Runner, agent: RunnerAgent, turn: Turn, packet: string, signal: AbortSignal) {
   const startedAtMs = Date.now();
+  const turnAgent = asTurnAgent(agent);
   const overstay = watchForOverstay(run, agent, turn);
   const call: Call = {
     turn,
@@ -140,12 +120,13 @@ export async function callAgent(run: Runner, agent: RunnerAgent, turn: Turn, pac
     timeoutMs: durationMs(run.options.timeout ?? run.config.agent?.timeout ?? DEFAULT_TURN_TIMEOUT),
     onProgress: overstay.onProgress,
   };
-  const running = typeof agent === 'function' ? callFunction(run, agent, call) : callProgram(run, agent, call);
+  const running = callProgram(run, turnAgent, call);
   const outcome = await running.finally(async () => {
     await overstay.stop();
     run.requireClone();
   });
+  if (outcome.stoppedByPerson) throw new LoopxError('interrupted', 'A person stopped the agent.');
   if (outcome.warning) run.notice(outcome.warning);
-  if (typeof agent !== 'function') await clearGitLocks(run.session.repo, startedAtMs);
+  if (!('driver' in turnAgent)) await clearGitLocks(run.session.repo, startedAtMs);
   return reportOf(run, agent, outcome, run.logOf(turn));
 }

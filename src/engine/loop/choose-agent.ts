@@ -17,10 +17,10 @@ async function agentOfHost({ session, goalId, agentId }: Runner): Promise<Runner
 }
 
 async function findAgents(run: Runner): Promise<RunnerAgent[]> {
-  const { cwd, env } = run.session.options;
+  const { cwd } = run.session.options;
   const named = run.options.agent ? [run.options.agent] : configuredAgents(run.config);
   for (const preset of named.flatMap((agent) => presetNameOf(agent) ?? [])) {
-    const problem = await presetProblem(preset, cwd, env);
+    const problem = await presetProblem(preset, cwd, run.session.launcher);
     if (problem) throw problem;
   }
   if (named.length) return named;

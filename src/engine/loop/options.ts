@@ -1,4 +1,4 @@
-import type { AgentSpec } from '../../agents/turn/types.ts';
+import type { TurnAgent } from '../../agents/turn/run.ts';
 import type { Decision } from '../../core/decision.ts';
 import type { Turn } from '../../core/model.ts';
 import { PROOF_TEXT, todoLabel } from '../../core/proof/label.ts';
@@ -19,7 +19,7 @@ export interface AgentTurn {
 export type AgentFunction = (turn: AgentTurn) => Promise<{ ok: boolean; summary?: string; stop?: boolean }>;
 
 /** A preset, a program that speaks ACP or reads the packet, or a function in this process. */
-export type RunnerAgent = AgentSpec | AgentFunction;
+export type RunnerAgent = TurnAgent | AgentFunction;
 
 export interface WaitOptions {
   /** Return after this long. A turn that is running is allowed to end. */

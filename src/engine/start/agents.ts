@@ -46,8 +46,8 @@ async function askForPreset(run: RunContext, user: Session): Promise<AgentSpec[]
   );
 }
 
-async function requireRunnable(spec: AgentSpec, { options: { cwd, env } }: Session) {
-  const problem = 'preset' in spec ? await presetProblem(spec.preset, cwd, env) : undefined;
+async function requireRunnable(spec: AgentSpec, { launcher, options: { cwd, env } }: Session) {
+  const problem = 'preset' in spec ? await presetProblem(spec.preset, cwd, launcher) : undefined;
   if (problem) throw problem;
   const words = 'argv' in spec ? spec.argv : 'acp' in spec ? spec.acp : undefined;
   const [program] = Array.isArray(words) ? words : [];

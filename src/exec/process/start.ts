@@ -86,7 +86,8 @@ export async function startProcess(launch: PreparedCommand): Promise<Started> {
         endedAt = Date.now();
       }),
       async end() {
-        await (WINDOWS ? endWindowsTree(tree.root, startedAt, endedAt) : endTree(tree));
+        const isKept = launch.mayStartServer && endedAt !== undefined;
+        if (!isKept) await (WINDOWS ? endWindowsTree(tree.root, startedAt, endedAt) : endTree(tree));
         watch.release();
         child.stdin?.destroy();
         // A process that survived the kill must not keep us from exiting.

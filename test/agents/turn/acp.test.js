@@ -57,6 +57,11 @@ test.each([
     { ok: false, how: expect.stringContaining('3'), error: 'Out of memory' },
   ],
   ['an exit with no answer', [{ exit: 0 }], { ok: false, how: expect.stringContaining('before it had answered') }],
+  [
+    'a limit message as its answer',
+    [says('Usage limit '), says('reached.'), stops('end_turn')],
+    { ok: true, limit: undefined, endsOnLimit: { message: 'Usage limit reached.' } },
+  ],
   ['exit 75', [{ say: 'Later', exit: 75 }], atLimit('Later')],
   [
     "Claude's limit",

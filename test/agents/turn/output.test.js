@@ -6,7 +6,7 @@ import { OutputReader } from '../../../src/agents/turn/output.ts';
 import { HostReport } from '../../../src/agents/turn/report.ts';
 import { resetTimeIn } from '../../../src/agents/turn/reset-time.ts';
 import { resultOf } from '../../../src/agents/turn/result.ts';
-import { claudeResult, LIMITS, opencode, opencodeStep, SUCCESSES } from './events.js';
+import { claudeResult, LIMITS, opencode, opencodeStep, piMessage, SUCCESSES } from './events.js';
 
 const now = Date.parse('2026-12-25T17:40:00Z');
 const exited = (code) => ({ ok: code === 0, code, how: `exited with ${code}` });
@@ -48,9 +48,12 @@ test.each([
   '✕ [API Error: You have exhausted your capacity on this model.]',
   '429: {"type":"insufficient_quota"}',
   'Usage limit reached.',
-])('%j is a limit only at the end of a command that failed by itself', (line) => {
+  'ERROR: Your workspace is out of credits. Add credits to continue.',
+  'ERROR: You hit your spend cap set by the owner of your workspace. Ask an owner to increase your spend cap to continue.',
+  'ERROR: Selected model is at capacity. Please try a different model.',
+])('%j is a limit at the end of a command that failed by itself, and may be one at the end of any', (line) => {
   expect(judged([line, ...Array(20).fill('    at a stack frame'), 'tokens used']).limit).toBeDefined();
-  expect(judged([line], exited(0)).limit).toBeUndefined();
+  expect(judged([line, 'tokens used', '0'], exited(0))).toMatchObject({ ok: true, limit: undefined, endsOnLimit: {} });
   expect(judged([line], { ok: false, stopped: 'timeout' }).limit).toBeUndefined();
   expect(judged([line, ...Array(10).fill('More work')]).limit).toBeUndefined();
 });
@@ -64,6 +67,56 @@ test.each([
   [['Usage limit reached', claudeResult({ is_error: true, result: 'Credit balance is too low' })]],
 ])('a failed turn that printed %j is at no limit', (printed) => {
   expect(judged(printed)).toMatchObject({ ok: false, limit: undefined });
+});
+
+const WEEKLY = "You've hit your weekly limit · resets Dec 28, 9am (UTC)";
+const codexSays = (text) => ({ type: 'item.completed', item: { type: 'agent_message', text } });
+
+test.each([
+  ['plain output', [WEEKLY]],
+  ["Claude Code's result", [claudeResult({ result: WEEKLY })]],
+  ["Codex's message", [codexSays(`I will start.\n\n${WEEKLY}`), { type: 'turn.completed' }]],
+  ["Codex's error event", [{ type: 'error', message: WEEKLY }]],
+  [
+    "Gemini CLI's message",
+    [...WEEKLY].map((content) => ({ type: 'message', role: 'assistant', content, delta: true })),
+  ],
+  [
+    "Copilot CLI's message",
+    [
+      { type: 'assistant.message', data: { content: WEEKLY } },
+      { type: 'result', exitCode: 0 },
+    ],
+  ],
+  ["OpenCode's message", [opencode('text', { part: { text: WEEKLY } }), opencodeStep('1', 'stop', 0)]],
+  ["Pi's message", [piMessage({ content: [{ text: WEEKLY }] }), { type: 'agent_settled' }]],
+])('a limit message at the end of %s is reported with its reset, though the exit was 0', (_where, printed) => {
+  const endsOnLimit = { message: WEEKLY, retry_at: '2026-12-28T09:00:00.000Z' };
+  expect(judged(printed, exited(0))).toMatchObject({ ok: true, limit: undefined, endsOnLimit });
+});
+
+test("Claude Code's own mark of a limit is reported whatever words follow it", () => {
+  const { endsOnLimit } = judged([LIMITS.claude[0], claudeResult({ result: 'Come back later' })], exited(0));
+  expect(endsOnLimit).toEqual({ message: 'Come back later', retry_at: '2026-12-25T20:39:00.000Z' });
+});
+
+test.each([
+  [[`It prints "${WEEKLY}".`]],
+  [[`> ${WEEKLY}`]],
+  [[codexSays(`It prints:\n\`\`\`\n${WEEKLY}\n\`\`\``)]],
+  [['Rate limit exceeded errors are retried already, so nothing had to change.']],
+  [[WEEKLY, 'Trying again', 'Reading the code', 'Nothing had to change.']],
+  [[WEEKLY, claudeResult()]],
+])('the output %j does not end on a limit', (printed) => {
+  expect(judged(printed, exited(0))).toMatchObject({ ok: true, limit: undefined, endsOnLimit: undefined });
+});
+
+test.each([
+  'Your workspace is out of credits. Ask your workspace owner to refill in order to continue.',
+  'You hit your spend cap set in your workspace. Increase your spend cap to continue.',
+  'Selected model is at capacity. Please try a different model.',
+])('Codex is at a limit when its turn fails with %j', (message) => {
+  expect(judged([{ type: 'turn.failed', error: { message } }]).limit).toEqual({ message });
 });
 
 test('exit 75 is a limit, with the last line as its message', () => {

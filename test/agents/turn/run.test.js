@@ -1,4 +1,5 @@
 // `runAgentTurn` with stand-in programs.
+import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
@@ -12,6 +13,7 @@ import {
   presetsOnPath,
 } from '../../../src/agents/catalog.ts';
 import { runAgentTurn } from '../../../src/agents/turn/run.ts';
+import { Launcher } from '../../../src/exec/launcher.ts';
 import { claudeResult, piMessage } from './events.js';
 import { scratchTurn } from './turn.js';
 
@@ -39,7 +41,9 @@ test('a program that is missing or too old is named', async () => {
   const { cwd } = scratchTurn({ codex: 'console.log("codex-cli 0.1.0")', pi: 'console.log("9.0.0")' });
   const env = { PATH: cwd };
   expect(presetsOnPath(env).map(({ name }) => name)).toEqual(['codex', 'pi']);
-  const problems = await Promise.all(['claude', 'codex', 'pi'].map((name) => presetProblem(name, cwd, env)));
+  const problems = await Promise.all(
+    ['claude', 'codex', 'pi'].map((name) => presetProblem(name, cwd, new Launcher({ env }))),
+  );
   expect(problems.map((problem) => problem?.code)).toEqual(['host_missing', 'host_version', undefined]);
 });
 
@@ -94,8 +98,32 @@ test('secrets are masked in all that a turn reports', async () => {
   const text = 'key-of-the-model and given-secret';
   const denial = { tool_name: 'Bash', tool_input: { command: text } };
   const programs = { claude: prints(claudeResult({ result: text, permission_denials: [denial] })) };
-  const turn = scratchTurn(programs, { env: { ANTHROPIC_API_KEY: 'key-of-the-model' }, secrets: ['given-secret'] });
+  const turn = scratchTurn(programs, { env: { ANTHROPIC_API_KEY: 'key-of-the-model', GH_TOKEN: 'given-secret' } });
   const { summary, denied } = await runAgentTurn({ preset: 'claude' }, turn);
   const masked = '[redacted] and [redacted]';
   expect([summary, denied, turn.progress.at(-1)]).toEqual([masked, [`Bash: ${masked}`], { line: masked }]);
+});
+
+test("a driver's turn is judged like a program's", async () => {
+  const env = { GH_TOKEN: 'given-secret' };
+  const ended = (driver, more) => runAgentTurn({ driver }, scratchTurn({}, { env, ...more }));
+  const untilStopped = ({ signal }) => once(signal, 'abort').then(() => ({ ok: false, stop: true }));
+  const results = await Promise.all([
+    ended(async () => ({ ok: true, summary: 'Used given-secret.' })),
+    ended(async () => ({ ok: false, summary: 'Pi: Usage limit reached, try again in 2 hours' })),
+    ended(async () => ({ ok: true, lastMessage: 'Usage limit reached.' })),
+    ended(async () => ({ ok: false, stop: true })),
+    ended(() => Promise.reject(new Error('No server'))),
+    ended(untilStopped, { timeoutMs: 10 }),
+    ended(untilStopped, { signal: AbortSignal.timeout(10) }),
+  ]);
+  expect(results).toMatchObject([
+    { ok: true, summary: 'Used [redacted].', endsOnLimit: undefined },
+    { ok: false, limit: { retry_at: expect.any(String) } },
+    { ok: true, summary: undefined, limit: undefined, endsOnLimit: { message: 'Usage limit reached.' } },
+    { ok: false, stopped: 'abort', stoppedByPerson: true },
+    { ok: false, error: 'No server', limit: undefined },
+    { ok: false, stopped: 'timeout', stoppedByPerson: undefined },
+    { ok: false, stopped: 'abort', stoppedByPerson: undefined },
+  ]);
 });

@@ -2,6 +2,7 @@ import { mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { delimiter, join } from 'node:path';
 import { onTestFinished } from 'vitest';
+import { Launcher } from '../../../src/exec/launcher.ts';
 
 /** A turn in a scratch folder, which is also first on its PATH. `programs` are stand-ins there, as JavaScript. */
 export function scratchTurn(programs = {}, more = {}) {
@@ -14,6 +15,6 @@ export function scratchTurn(programs = {}, more = {}) {
   return {
     ...{ prompt: 'Do it.', cwd, log: join(cwd, 'log'), timeoutMs: 100_000, checks: [], allow: [], writableFolders: [] },
     ...{ progress, onProgress: (each) => progress.push(each), ...more },
-    env: { PATH: [cwd, '/usr/bin', '/bin'].join(delimiter), ...more.env },
+    launcher: new Launcher({ env: { PATH: [cwd, '/usr/bin', '/bin'].join(delimiter), ...more.env } }),
   };
 }

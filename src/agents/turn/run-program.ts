@@ -1,0 +1,78 @@
+import { oneLine, shellWord } from '../../core/text.ts';
+import type { Command, CommandExit } from '../../exec/command.ts';
+import type { Env } from '../../system/env.ts';
+import { PRESETS, presetOf, presetRunBy } from '../catalog.ts';
+import { watchLingering } from './lingering.ts';
+import { OutputReader } from './output.ts';
+import { agentPurpose, readingOf } from './purpose.ts';
+import { HostReport } from './report.ts';
+import { resultOf } from './result.ts';
+import type { AgentResult, AgentSpec, TurnRequest } from './types.ts';
+
+/** What to start for an agent, and how it gets the prompt. */
+function commandFor(spec: AgentSpec, turn: TurnRequest): Pick<Command, 'run' | 'input'> & { env?: Env } {
+  if ('acp' in spec) {
+    const flags = presetRunBy(spec.acp)?.acpFlags?.(turn) ?? [];
+    return {
+      run: Array.isArray(spec.acp) ? [...spec.acp, ...flags] : [spec.acp.trim(), ...flags.map(shellWord)].join(' '),
+    };
+  }
+  if ('run' in spec) return { run: spec.run, input: turn.prompt };
+  const { argv, packet, env } = 'preset' in spec ? presetOf(spec.preset).command(turn) : { ...spec, env: undefined };
+  return packet === 'argument' ? { run: [...argv, turn.prompt], env } : { run: argv, input: turn.prompt, env };
+}
+
+/** A host's own word on how the turn went outranks its exit code: Pi exits with 0 after a failed model call. */
+function asReported(exit: CommandExit, { failure }: HostReport, lingered: boolean): CommandExit {
+  if (failure && (exit.ok || lingered)) return { ok: false, how: 'reported a failure' };
+  return lingered ? { ok: true, how: 'finished, and was stopped because it did not exit' } : exit;
+}
+
+/** Starts an agent's program for one turn, and reads what it prints. */
+export async function runProgram(spec: AgentSpec, turn: TurnRequest): Promise<AgentResult> {
+  const acpCommand = 'preset' in spec && presetOf(spec.preset).acp;
+  if (acpCommand) return runProgram({ acp: acpCommand }, turn);
+  const { cwd, log, timeoutMs, stall, signal, onProgress } = turn;
+  const { run, input, env: commandEnv } = commandFor(spec, turn);
+  const preset = presetRunBy(run);
+  // OpenCode takes its folder from PWD.
+  const purpose = agentPurpose(turn, { defaults: preset?.env, variables: { ...commandEnv, PWD: cwd } });
+  const { mask, timeZone } = readingOf(turn);
+  const showLine = (line: string) => onProgress?.({ line: oneLine(mask(line), 200) });
+  const report = new HostReport((progress) => (progress.line ? showLine(progress.line) : onProgress?.(progress)));
+  const output = new OutputReader(preset ? [preset] : PRESETS, report);
+  const acp = 'acp' in spec ? (await import('./acp/client.ts')).acpClient(turn, report) : undefined;
+  // A host that prints events has only warnings in its other lines.
+  const showsPlainLines = !acp && !('preset' in spec && preset?.readEvent);
+
+  // A script may go on to other work after a host has finished, so only a host that was started directly is stopped.
+  const lingered = new AbortController();
+  const lingering = preset && watchLingering(report, () => lingered.abort());
+  const interrupted = acp?.cancelled ?? signal;
+  try {
+    const exit = await turn.launcher.run({
+      ...purpose,
+      ...{ run, input, cwd, log, timeoutMs, stall },
+      signal: interrupted ? AbortSignal.any([interrupted, lingered.signal]) : lingered.signal,
+      talk: acp && ((streams) => acp.talk(streams, lingering?.update)),
+      onLine(line, stream) {
+        const text = output.read(line, stream);
+        if (showsPlainLines && text?.trim()) showLine(text);
+        lingering?.update();
+      },
+    });
+    const hostExit = preset ? asReported(exit, report, lingered.signal.aborted) : exit;
+    const { closingLines } = output;
+    return resultOf({
+      exit: acp?.judge(exit) ?? hostExit,
+      report,
+      closingLines,
+      now: Date.now(),
+      timeZone,
+      mask,
+    });
+  } finally {
+    lingering?.cancel();
+    acp?.close();
+  }
+}
