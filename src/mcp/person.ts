@@ -1,11 +1,14 @@
 import type { Server } from '@modelcontextprotocol/sdk/server/index.js';
-import { answerInHost, type Question, questionsAt } from '../app/host/elicit.ts';
+import { answerInHost, type HostAnswer, type Question, questionsAt } from '../app/host/elicit.ts';
 import type { Session } from '../app/session/session.ts';
 import { messageOf } from '../core/errors.ts';
 import { printable } from '../core/text.ts';
 
 /** The agent stands still while the dialog is up, so an absent person must not hold it for long. */
 const DIALOG_TIMEOUT_MS = 120_000;
+
+const inWords = ({ choice, note, instead }: HostAnswer) =>
+  [choice, note && `Note: ${note}`, instead && `They want this instead: ${instead}`].filter(Boolean).join('. ');
 
 /** The person at the host, reached through the host's own dialog. The model can neither see nor fill it. */
 export class Person {
@@ -25,7 +28,7 @@ export class Person {
       if (!answer) break;
       lines.push(
         await answerInHost(session, question, answer).then(
-          () => `A person answered ${question.id}: ${answer.choice}${answer.note ? `. Note: ${answer.note}` : ''}`,
+          () => `A person answered ${question.id}: ${inWords(answer)}`,
           (error) => `A person's answer to ${question.id} was not recorded: ${messageOf(error)}`,
         ),
       );
@@ -34,17 +37,19 @@ export class Person {
   }
 
   /** A headless host cancels or declines by itself, so only an accepted form shows that a person was there. */
-  private async dialog({ id, question, authority, choices }: Question, signal?: AbortSignal) {
+  private async dialog({ id, question, authority, choices, takesInstead }: Question, signal?: AbortSignal) {
     const message = `loopx Gate ${id}, for ${authority.join(' or ')}: ${printable(question)}\nWork goes on from your answer at once. Dismiss this to leave it open.`;
     const properties = {
       choice: { type: 'string' as const, title: 'Answer', enum: choices },
       note: { type: 'string' as const, title: 'Note for the agent' },
+      ...(takesInstead && { instead: { type: 'string' as const, title: 'If you reject: what to do instead' } }),
     };
     const requestedSchema = { type: 'object' as const, properties, required: ['choice'] };
     const reply = await this.server
       .elicitInput({ message, requestedSchema }, { signal, timeout: DIALOG_TIMEOUT_MS })
       .catch(() => undefined);
-    const content = reply?.action === 'accept' ? (reply.content as { choice: string; note?: string }) : undefined;
-    return content && { choice: content.choice, note: content.note };
+    const content = reply?.action === 'accept' ? (reply.content as HostAnswer) : undefined;
+    // A form sends the fields that were left empty too.
+    return content && { choice: content.choice, note: content.note, instead: content.instead?.trim() || undefined };
   }
 }

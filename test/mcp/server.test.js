@@ -114,6 +114,17 @@ describe('elicitation', () => {
     });
   });
 
+  test.each([
+    [{ choice: 'reject', instead: 'Write a draft' }, 'Write a draft'],
+    [{ choice: 'approve', instead: '' }, undefined],
+  ])('takes what to do instead from the form, if that field is filled: %j', async (content, instead) => {
+    const person = ({ requestedSchema }) => requestedSchema.properties.instead && { action: 'accept', content };
+    const { repo, call } = await joined({ person });
+    const said = await call('ask', { question: 'Publish?', blocks: ['a'] });
+    const { answer } = await gate(repo, /answered (\S+):/.exec(said)[1]);
+    expect([answer.choice, answer.instead]).toEqual([content.choice, instead]);
+  });
+
   test('asks about the Gate that a turn waits for, and goes on with the answer', async () => {
     const { call } = await joined(
       { person: () => ({ action: 'accept', content: { choice: 'kind' } }) },
