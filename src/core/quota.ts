@@ -6,6 +6,12 @@ import { openTurn } from './turn/open.ts';
 
 export const DEFAULT_QUOTA: Goal['quota'] = { slots: 24, window: '24h' };
 
+/** The quota of a Goal that nobody has given one. It leaves each Todo of a large plan two turns. */
+export const quotaFor = (todos: number, jobs = 1): Goal['quota'] => ({
+  ...DEFAULT_QUOTA,
+  slots: Math.max(DEFAULT_QUOTA.slots * jobs, 2 * todos),
+});
+
 export interface Quota {
   slots: number;
   window: string;

@@ -4,11 +4,12 @@ import type { Draft } from '../core/draft.ts';
 import { createGoal } from '../core/goal/edit.ts';
 import { goalExists, openGoalIds } from '../core/goal/select.ts';
 import { typedId } from '../core/ids.ts';
+import { quotaFor } from '../core/quota.ts';
 import { plural } from '../core/text.ts';
 import { importItems } from './apply.ts';
 import { loadTracker, objectiveOf, requireItems } from './load.ts';
 import { idFrom, redactedFindings } from './todo-text.ts';
-import { type ImportFinding, TOOLS, type Tool } from './tracker.ts';
+import { type ImportFinding, isFinished, TOOLS, type Tool } from './tracker.ts';
 
 export interface ImportInput {
   tool: Tool;
@@ -30,7 +31,10 @@ export async function importTracker(session: Session, input: ImportInput, progre
     const joinsOpenGoal = !tracker.isOwnGoal && openGoalIds(tx.state).length > 0;
     const id = namedGoal ? typedId(namedGoal) : joinsOpenGoal ? session.goal(tx).goal.id : idFrom(tracker.name);
     if (goalExists(tx.state, id)) return session.goal(tx, id);
-    return createGoal(tx, { id, objective: objectiveOf(input.tool, tracker) });
+    // A plan's size sets its quota. A tracker's size says nothing of how much should be done in a day.
+    const isPlan = input.tool === 'markdown' || input.tool === 'ralph';
+    const quota = isPlan ? quotaFor(items.filter((item) => !isFinished(item)).length) : undefined;
+    return createGoal(tx, { id, objective: objectiveOf(input.tool, tracker), quota });
   };
   // What `decide` returns is stored in the commit. Findings can be many, so they are passed out here instead.
   let importFindings: ImportFinding[] = [];

@@ -6,11 +6,13 @@ import { isRecord, textOf } from '../core/shape.ts';
 import { readUserFile } from '../system/user-file.ts';
 import { listOf } from './fields.ts';
 import { parseEditedJson } from './json.ts';
+import { placeOf, pointToPlan } from './plan-place.ts';
 import { readBacklog } from './sources/backlog.ts';
 import { readBeads } from './sources/beads.ts';
 import { parseYamlFields } from './sources/front-matter.ts';
 import { readLoopx } from './sources/loopx.ts';
-import { readMarkdown } from './sources/markdown.ts';
+import { readMarkdown } from './sources/markdown/read.ts';
+import { isRalphJson, readRalph } from './sources/ralph.ts';
 import { readTaskmaster } from './sources/taskmaster.ts';
 import { storableText } from './todo-text.ts';
 import { TOOLS, type Tool, type Tracker } from './tracker.ts';
@@ -25,6 +27,8 @@ export interface LoadedTracker extends Tracker {
   file?: string;
   /** The items are a Goal of their own, and do not join one that is open. */
   isOwnGoal?: boolean;
+  /** The files and folders that an agent needs besides its Todo. */
+  documents?: string[];
 }
 
 const LOADERS: Record<Tool, (path: string, goalId?: string) => LoadedTracker> = {
@@ -33,6 +37,7 @@ const LOADERS: Record<Tool, (path: string, goalId?: string) => LoadedTracker> = 
   loopx: loadLoopx,
   taskmaster: loadTaskmaster,
   markdown: loadMarkdown,
+  ralph: loadRalph,
 };
 
 /** Finds and reads another tool's data, given its project folder, its own folder, or its file. */
@@ -49,7 +54,11 @@ export const objectiveOf = (tool: Tool, { objective, file }: LoadedTracker) =>
 export function requireItems(tool: Tool, path: string, { items, findings }: Tracker): void {
   if (items.length > 0) return;
   const first = findings.find(({ kind }) => kind === 'unreadable');
-  const hint = tool === 'markdown' ? ' An item is a line such as "- [ ] Write the parser".' : '';
+  const hint = findings.some(({ kind }) => kind === 'optional')
+    ? ' All of its items are optional. Take the mark off those that you want done.'
+    : tool === 'markdown'
+      ? ' An item is a line such as "- [ ] Write the parser".'
+      : '';
   const why = first ? ` ${first.where}: ${redacted(first.message)}` : hint;
   const next = tool === 'beads' ? ['bd export -o issues.jsonl'] : [];
   throw invalid('no_items', `${path} holds no ${TOOLS[tool]} item that can be read.${why}`, ...next);
@@ -142,10 +151,23 @@ function loadMarkdown(path: string): LoadedTracker {
     : readdirSync(path).flatMap((name) => (/^(tasks|todo)\.md$/i.test(name) ? join(path, name) : []));
   if (!file || others.length > 0)
     throw noTracker('markdown', path, 'one file named tasks.md or TODO.md', 'loopx import markdown FILE');
-  const text = readText(file);
-  // Spec-kit gives each feature a folder such as specs/001-login, and numbers the tasks of each from T001.
-  const [featurePath, feature] = /specs\/(\d+-[^/]+)\/[^/]+$/.exec(file.replaceAll(sep, '/')) ?? [];
-  const shownPath = featurePath ?? basename(file);
-  const tracker = readMarkdown({ path: shownPath, text });
-  return { name: feature ?? parsePath(file).name, file: shownPath, isOwnGoal: feature !== undefined, ...tracker };
+  const place = placeOf(file);
+  const shownPath = place.feature?.path ?? basename(file);
+  const { form, ...tracker } = readMarkdown({ path: shownPath, text: readText(file) });
+  pointToPlan(tracker.items, place);
+  // Each of these plans numbers its tasks from 1, so two of them cannot share a Goal.
+  const isOwnGoal = place.feature !== undefined || form === 'task headings';
+  const beside = place.feature ? place.documents.map((name) => join(dirname(file), name)) : [];
+  const documents = isOwnGoal ? [file, ...beside] : [];
+  return { name: place.feature?.name ?? parsePath(file).name, file: shownPath, isOwnGoal, documents, ...tracker };
+}
+
+function loadRalph(path: string): LoadedTracker {
+  const file = ['', 'prd.json', 'scripts/ralph/prd.json'].map((name) => join(path, name)).find(isFile);
+  const json = file && parseFile(file, parseEditedJson);
+  if (!file || !isRalphJson(json))
+    throw noTracker('ralph', path, 'a prd.json with a list "userStories"', 'loopx import ralph PRD_JSON');
+  const tracker = readRalph(basename(file), json);
+  pointToPlan(tracker.items, placeOf(file));
+  return { file: basename(file), isOwnGoal: true, ...tracker };
 }

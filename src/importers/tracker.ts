@@ -7,6 +7,7 @@ export const TOOLS = {
   loopx: 'LoopX',
   taskmaster: 'Task Master',
   markdown: 'Markdown',
+  ralph: 'Ralph',
 } as const;
 export type Tool = keyof typeof TOOLS;
 
@@ -55,7 +56,17 @@ export const isFinished = ({ status }: Item) => status === 'done' || status === 
 
 /** Something that did not come in as it was. None stops an import. */
 export interface ImportFinding {
-  kind: 'unreadable' | 'not_work' | 'duplicate_id' | 'dangling_link' | 'cycle' | 'shortened' | 'credential' | 'changed';
+  kind:
+    | 'unreadable'
+    | 'not_work'
+    | 'optional'
+    | 'joined'
+    | 'duplicate_id'
+    | 'dangling_link'
+    | 'cycle'
+    | 'shortened'
+    | 'credential'
+    | 'changed';
   where: string;
   message: string;
 }

@@ -64,6 +64,6 @@ test('a wrong path is refused, a dry run writes nothing, an import is one commit
 
 test('counts one link in the singular', async () => {
   const { repo } = await project({ plan: null });
-  repo.write({ 'tasks.md': '- [ ] Parent\n  - [ ] Child\n' });
+  repo.write({ 'tasks.md': '1. [ ] First\n2. [ ] Second\n' });
   expect((await repo.text('import markdown tasks.md --dry-run')).out).toMatch(/^With +1 link$/m);
 });

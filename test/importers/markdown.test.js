@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { retire } from '../../src/core/todo/retire.ts';
-import { readMarkdown } from '../../src/importers/sources/markdown.ts';
+import { readMarkdown } from '../../src/importers/sources/markdown/read.ts';
 import { imported } from './support.js';
 
 const read = (...lines) => readMarkdown({ path: 'TODO.md', text: lines.join('\n') });
@@ -28,7 +28,7 @@ describe('a checklist', () => {
         id: 'read-numbers',
         title: 'Read numbers',
         labels: ['Parser'],
-        body: '- In hex\n  - Too\n\n```\n- [ ] x\n```\n\n## From Markdown\n\n- status: unchecked\n- file: TODO.md\n- section: Parser',
+        body: '- In hex\n  - Too\n\n```\n- [ ] x\n```\n\n## From Markdown\n\n- status: unchecked\n- section: Parser',
       },
     ]);
     expect(goal.result.findings).toEqual([
@@ -37,7 +37,7 @@ describe('a checklist', () => {
   });
 
   test.each(['  ', '    ', '\t', ' '.repeat(8), '\u00a0\u00a0'])(
-    'a parent waits for the children indented by %j',
+    'a parent is finished with the last of the children indented by %j',
     (step) => {
       const goal = goalOf(
         '- [ ] a',
@@ -47,7 +47,9 @@ describe('a checklist', () => {
         '- [ ] e',
         ' - [ ] f',
       );
-      expect(goal.each('depends_on')).toEqual({ a: ['b', 'd'], b: ['c'], c: [], d: [], e: [], f: [] });
+      expect(goal.each('depends_on')).toEqual({ c: [], d: ['c'], e: [], f: [] });
+      expect(goal.todos.c.body).toContain('It is a part of: a > b\n\nThen, in the same turn:\n- [ ] b\n');
+      expect(goal.todos.d.body).toContain('Then, in the same turn:\n- [ ] a\n');
     },
   );
 
@@ -55,6 +57,7 @@ describe('a checklist', () => {
     ['* [ ] a', 'open'],
     ['12) [] a', 'open'],
     ['-[ ]a', 'open'],
+    ['\x1b[32m- [ ] a\x1b[0m', 'open'],
     ['> + [ ] a', 'open'],
     ['### [ ] a', 'open'],
     ['1. [X] a', 'done'],
@@ -166,8 +169,8 @@ describe('a spec-kit tasks.md', () => {
       '- [ ] T002 [P] Lint',
       '- [ ] **T003** [P] Format',
       '## Phase 2: Login',
-      '### Tests',
-      '- [ ] T004 [P] [US1] Test',
+      '### Data',
+      '- [ ] T004 [P] [US1] Table',
       '### Code',
       '- [ ] T005 [P] [US1] Model',
       '- [ ] T005a: Service',
@@ -181,12 +184,12 @@ describe('a spec-kit tasks.md', () => {
       t003: ['t001'],
       t004: ['t002', 't003'],
       t005: ['t004'],
-      t005a: ['t005', 'part'],
-      part: ['t005'],
+      t005a: ['t005'],
     });
+    expect(goal.todos.t005a.body).toContain('- [ ] Part');
     expect(goal.todos.t004).toMatchObject({
       source: 'T004',
-      title: 'Test',
+      title: 'Table',
       labels: ['Phase 2: Login', 'US1', 'parallel'],
     });
     expect(goal.found('not_work')).toEqual(['1 checkbox line with no task id under "Validation"']);
@@ -225,11 +228,24 @@ test('any checklist imports once, and can be worked to its end', () => {
     .tuple(
       fc.constantFrom('', '', '  ', '    '),
       fc.constantFrom(' ', ' ', 'x'),
-      fc.constantFrom('', 'T001 ', 'T002 [P] ', 'T003 [P] ', 'T004 '),
-      fc.constantFrom('a', 'A', '名', 'b (depends on T003)', 'c (depends on T001-T004)'),
+      fc.constantFrom('', 'T001 ', 'T002 [P] ', 'T003 [P] ', 'T004 ', '1. ', '1.1 ', '2. '),
+      fc.constantFrom(
+        'a',
+        'A',
+        '名',
+        'b (depends on T003)',
+        'c (depends on T001-T004)',
+        'Write failing tests',
+        'Run the tests',
+        'Checkpoint',
+        '(Optional) d',
+      ),
     )
     .map(([indent, mark, id, text]) => `${indent}- [${mark}] ${id}${text}`);
-  const line = fc.oneof({ arbitrary: checkbox, weight: 5 }, fc.constantFrom('## Phase 1', '### Tests', '', 'Prose'));
+  const line = fc.oneof(
+    { arbitrary: checkbox, weight: 5 },
+    fc.constantFrom('## Phase 1', '### Tests', '### Task 1: e', '', 'Prose'),
+  );
   const property = fc.property(fc.array(line, { maxLength: 20, size: 'max' }), (lines) => {
     const goal = goalOf(...lines);
     expect(goal.import(read(...lines)).result.existing).toBe(goal.result.read);
@@ -239,5 +255,5 @@ test('any checklist imports once, and can be worked to its end', () => {
       for (const { id } of ready) retire(goal.tx, goal.g, goal.g.todos.get(id), 'done');
     }
   });
-  fc.assert(property, { seed: 7, numRuns: 100 });
+  fc.assert(property, { seed: 7, numRuns: 200 });
 });

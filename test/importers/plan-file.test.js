@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { readOtherPlan } from '../../src/importers/plan-file.ts';
+import { givenServedGoal } from '../support/served.js';
 import { project } from '../support/world.js';
 import { folderWith, MemoryGoal } from './support.js';
 
@@ -13,7 +14,8 @@ test.each([
   ['plan.md', `Here is the plan:\n\n\`\`\`yaml\n${LOOPX_PLAN}\`\`\`\n`],
   ['plan.json', '{ "goal": { "objective": "Ship" }, "todos": [] }'],
   ['plan.json', '{ "todos": [{ "title": "A" } { "title": "B" }] }'],
-  ['notes', '# Notes\n\n- No checkbox'],
+  ['plan.yaml', 'todo:\n  - title: A misspelt key'],
+  ['plan.yaml', ''],
 ])("%s with %j is not another tool's plan", (name, text) => {
   expect(planIn(name, text)).toBeUndefined();
 });
@@ -47,19 +49,56 @@ test.each([
   ['tasks.json', '{ "tasks": [{ "id": 1 }\n{ "id": 2 }] }', 'line 2 is not valid JSON'],
   ['tasks.json', 'Here it is:\n\n```json\n{ "tasks": [{ "id": 1 }] }\n```\n', 'wrapped in a Markdown code fence'],
   ['TODO', '```markdown\n- [ ] Cache\n```\n', 'the checkboxes here are inside a code fence'],
-  ['notes.md', '# Notes\n\n- No checkbox\n\n```sh\nmake\n```\n', 'An item is a line such as "- [ ]'],
+  ['prd.json', '{ "userStories": [{ "id": 1 }\n{ "id": 2 }] }', 'line 2 is not valid JSON'],
+  ['tasks.md', '- [ ]* 1. Cache', 'All of its items are optional'],
 ])('%s with %j is refused in the words of its own format', (name, text, message) => {
   expect(() => planIn(name, text)).toThrow(message);
 });
 
-test('what could not be read is named first, then what was changed, and the rest is counted', () => {
-  const prose = [1, 2, 3, 4, 5].map((n) => `## Part ${n}\nSome prose.\n`).join('');
+test.each([
+  ['notes', '# Notes\n\n- No checkbox'],
+  ['PRD.md', '# Notes\n\nGoal: speed\n\n1. No checkbox\n'],
+  ['package.json', '{ "name": "shop" }'],
+  ['list.json', '[1, 2]'],
+  ['tasks.yaml', 'tasks:\n  - title: Cache\n'],
+])('%s with %j is named as no plan, with the forms that are read', (name, text) => {
+  expect(() => planIn(name, text)).toThrow(new RegExp(`^${name} is not a plan.*Kiro.*prd.json.*Task Master.*todos`));
+});
+
+test('a Todo starts with where its plan is, and the documents beside it', () => {
+  const folder = '.kiro/specs/search';
+  const dir = folderWith({
+    '.git': '',
+    [`app/${folder}/tasks.md`]: '# Implementation Plan\n\n- [ ] 1. Index\n- [ ]* 2. Rank\n',
+    [`app/${folder}/design.md`]: '',
+    [`app/${folder}/requirements.md`]: '',
+    [`app/${folder}/.config.kiro`]: '',
+  });
+  const plan = readOtherPlan(join(dir, 'app', folder, 'tasks.md'));
+  expect(plan).toMatchObject({ name: 'search', objective: `Finish the tasks in ${folder}/tasks.md.` });
   const goal = new MemoryGoal();
-  expect(planIn('tasks.md', `${prose}- [ ] T001 Cache (depends on T009)\n- [ ]\n`).addTo(goal.tx, goal.g)).toEqual([
+  expect(plan.addTo(goal.tx, goal.g)).toEqual([
     'Read 1 item from tasks.md: 1 open.',
-    'Left out: the checkbox has no text (tasks.md:12)',
-    'Note: "T001" depends on "T009", which is not in the tracker (tasks.md:11)',
-    ...[1, 2, 3].map((n) => `Left out: 1 line with no checkbox under "Part ${n}" (tasks.md:${2 * n})`),
+    `Left out as optional: 2. Rank (${folder}/tasks.md:4)`,
+  ]);
+  expect(goal.todos['1-index'].body).toMatch(
+    /^This is from the plan app\/.kiro\/specs\/search\/tasks.md:3\. .* design.md, requirements.md beside it/,
+  );
+});
+
+test('what could not be read is named first, then what was changed, and the rest is counted', () => {
+  const prose = [1, 2, 3, 4, 5].map((n) => `## Part ${n}\n- [ ] Review\n`).join('');
+  const goal = new MemoryGoal();
+  expect(
+    planIn('tasks.md', `${prose}## Work\n- [ ] T001 Cache (depends on T009)\n- [ ]\n- [x] T002 b\n- [x] T003 c`).addTo(
+      goal.tx,
+      goal.g,
+    ),
+  ).toEqual([
+    'Read 3 items from tasks.md: 1 open, 2 done.',
+    'Left out: the checkbox has no text (tasks.md:13)',
+    'Note: "T001" depends on "T009", which is not in the tracker (tasks.md:12)',
+    ...[1, 2, 3].map((n) => `Left out: 1 checkbox line with no task id under "Part ${n}" (tasks.md:${2 * n})`),
     expect.stringMatching(/^For 2 more, run: loopx import markdown .*tasks\.md'? --dry-run/),
   ]);
 });
@@ -74,4 +113,15 @@ test('a run finds the Goal that an import made, and does not pass over new items
     message: expect.stringContaining('Goal "todo" is closed, and the plan has 1 new item'),
     next: [expect.stringMatching(/^loopx run --plan TODO.md --goal-id todo-\w+$/)],
   });
+});
+
+test("a plan's size sets the quota of its Goal, under import and under run", async () => {
+  const { repo } = await project({ plan: null });
+  const userStories = Array.from({ length: 31 }, (_, n) => ({ id: `US-${n}`, title: 'A story', passes: n === 0 }));
+  await repo.write({ 'prd.json': JSON.stringify({ project: 'Shop', userStories }) }).ok('import ralph .');
+  expect((await repo.ok('goal show')).goal).toMatchObject({ id: 'shop', quota: { slots: 60 } });
+
+  const todos = userStories.map((_, n) => `t${n}`);
+  const slots = (how) => givenServedGoal({ todos, ...how }).look((_, g) => g.goal.quota.slots);
+  expect([slots({}), slots({ jobs: 4 }), slots({ hasOwnQuota: true })]).toEqual([62, 96, 24]);
 });

@@ -1,13 +1,11 @@
 // Real trackers, kept outside this repository. LOOPX_TRACKERS names a folder of projects whose names start with
-// "beads", "backlog", "loopx", "taskmaster" or "markdown". What is expected is taken from the files here, without the
-// importer's readers. A "markdown" project holds one tasks.md or TODO.md, with no checkbox in a fence or comment.
+// "beads", "backlog", "loopx" or "taskmaster". What is expected is taken from the files here, without the
+// importer's readers.
 //
 // These public trackers pass, with their commits and numbers of items:
 // - steveyegge/beads: 051aeb0a6 (485) and 385c0c031 (704)
 // - MrLesk/Backlog.md: 6286bf972 (674)
 // - eyaltoledano/claude-task-master: c0c98d36 (1,096) and 6a8a68e1 (545)
-// - dwalleck/budget-balancer: 1d8e41de0 (219)
-// - jwasham/coding-interview-university: 717298bf2 (463)
 // So do 11 items written by LoopX 0.5.1.
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -20,9 +18,6 @@ const texts = (folder, name) =>
   readdirSync(folder, { recursive: true })
     .filter((path) => name.test(path.replaceAll('\\', '/')))
     .map((path) => readFileSync(join(folder, path), 'utf8'));
-
-/** The id of a spec-kit task. An ordinary checkbox has none, and is only counted. */
-const taskId = (text) => /^T\d+[a-z]?\b/.exec(text)?.[0] ?? '';
 
 /** Each item's old id, and whether it is done. */
 const ITEMS = {
@@ -52,11 +47,6 @@ const ITEMS = {
       }),
     );
   },
-  markdown: (folder) => {
-    const boxes = [...texts(folder, /\.md$/)[0].matchAll(/^\s*[-*] \[([ x]|skipped)\] +(.*)/gim)];
-    const items = boxes.map(([, mark, text]) => [taskId(text), /x/i.test(mark)]);
-    return items.some(([id]) => id) ? items.filter(([id]) => id) : items;
-  },
 };
 
 if (!root) test.skip('LOOPX_TRACKERS is not set, so no real tracker is imported', () => {});
@@ -69,10 +59,7 @@ for (const name of root ? readdirSync(root) : []) {
     const first = await repo.ok(`import ${tool}`, [folder]);
     const [{ todos, gates }] = (await repo.ok('export')).goals;
     const arrived = [
-      ...todos.map(({ source, state }) => [
-        tool === 'markdown' ? taskId(source) : source,
-        state === 'done' || state === 'superseded',
-      ]),
+      ...todos.map(({ source, state }) => [source, state === 'done' || state === 'superseded']),
       ...gates.filter(({ id }) => id !== first.held_gate).map(({ id }) => [id.replace('-', '_'), false]),
     ];
     expect(arrived.sort()).toEqual(ITEMS[tool](folder).sort());

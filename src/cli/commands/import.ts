@@ -10,7 +10,9 @@ const PATH_HELP: Record<Tool, string> = {
   backlog: 'the project folder, or its backlog folder',
   loopx: "the project folder, or a Goal's ACTIVE_GOAL_STATE.md",
   taskmaster: 'the project folder, or its tasks.json',
-  markdown: 'a file with checkboxes, such as a spec-kit tasks.md, or the folder of a tasks.md or TODO.md',
+  markdown:
+    'a file with checkboxes, such as a plan from spec-kit, Kiro or ralphex, or the folder of a tasks.md or TODO.md',
+  ralph: 'the project folder, or its prd.json',
 };
 
 const HEADINGS: Record<ImportFinding['kind'], string> = {
@@ -21,6 +23,8 @@ const HEADINGS: Record<ImportFinding['kind'], string> = {
   credential: 'Credentials',
   shortened: 'Shortened',
   changed: 'Different from the earlier import',
+  joined: 'Tests that must fail first',
+  optional: 'Optional, and left out',
   not_work: 'Not work, and left out',
 };
 const FINDINGS_SHOWN = 5;

@@ -9,7 +9,7 @@ import { unlessRaised } from '../limits/questions.ts';
 import type { Config, GoalState } from '../model.ts';
 import { same, unique } from '../model.ts';
 import { byAgent, requirePerson } from '../people.ts';
-import { DEFAULT_QUOTA } from '../quota.ts';
+import { DEFAULT_QUOTA, quotaFor } from '../quota.ts';
 
 const DEFAULT_MAX_TURNS = 10;
 
@@ -48,8 +48,7 @@ export function prepareGoal(tx: Draft, g: GoalState, how: Preparation) {
   Object.assign(goal, { into, base, remote, done_when: 'pushed', checks: goalChecksFor(g, config, how.checks) });
   goal.budget_usd ??= how.budget_usd ?? config.budget_usd;
   goal.max_turns ??= config.max_turns ?? DEFAULT_MAX_TURNS;
-  if (!how.hasOwnQuota && same(goal.quota, DEFAULT_QUOTA))
-    goal.quota = { ...DEFAULT_QUOTA, slots: DEFAULT_QUOTA.slots * how.jobs };
+  if (!how.hasOwnQuota && same(goal.quota, DEFAULT_QUOTA)) goal.quota = quotaFor(g.todos.size, how.jobs);
   progress.tip = commit;
   tx.emit(g, 'goal_prepared', { into });
   for (const name of Object.keys(goal.pins ?? {})) requirePinned(tx, g, name);

@@ -1,23 +1,28 @@
-import type { Line } from './markdown-lines.ts';
+import type { Line } from './lines.ts';
 
 /** A heading, and what stands between it and the next heading. What precedes the first has the level 0. */
 export interface HeadedSection {
   heading: string;
   level: number;
+  /** The heading's line. */
+  where: string;
   /** The section of the next larger heading above. */
   parent?: HeadedSection;
   /** Lines that belong to no checkbox. */
   prose: Line[];
+  /** Every line below the heading. */
+  lines: Line[];
 }
 
 export interface Checkbox {
-  where: string;
+  line: Line;
   /** What stands between the brackets, trimmed and in lower case. */
   mark: string;
   text: string;
+  /** A star follows the brackets, which is how Kiro marks an optional task. */
+  isStarred: boolean;
   /** The lines that are indented under it, other than checkboxes. */
   details: Line[];
-  indent: number;
   /** The checkbox under which it is indented. */
   parent?: Checkbox;
   section: HeadedSection;
@@ -26,6 +31,7 @@ export interface Checkbox {
 const BULLET = /^(?:[-*+•]|\d+[.)])(?:\s+|(?=\[))/;
 /** A mark is blank, an x or one symbol. `[P]`, `[1]` and a link are not marks; a word is one before a spec-kit task id. */
 const BOX = /^\[(\s*|\s*(?:x|[^\p{L}\p{N}\s\]]\ufe0f?)\s*|[a-z/ ]{2,20}(?=\]\s+\**T\d))\](?![(:])(.*)$/isu;
+const STAR = /^ ?\\?\*(?:\s|(?=\d+\.))/;
 const HEADING = /^(#{1,6})\s+(.*)$/s;
 const RULE_OR_UNDERLINE = /^(?:-{3,}|={3,}|\*{3,}|_{3,})$/;
 
@@ -36,7 +42,7 @@ export const checkboxIn = (text: string) => BOX.exec(text.replace(/^#+\s+/, '').
  * than CommonMark: there, a checkbox that is indented too far becomes code or part of the line above.
  */
 export function findCheckboxes(lines: Line[]): { checkboxes: Checkbox[]; sections: HeadedSection[] } {
-  let section: HeadedSection = { heading: '', level: 0, prose: [] };
+  let section: HeadedSection = { heading: '', level: 0, where: lines[0]?.where ?? '', prose: [], lines: [] };
   const sections = [section];
   const checkboxes: Checkbox[] = [];
   /** The innermost checkbox that the next line may belong to. */
@@ -47,17 +53,17 @@ export function findCheckboxes(lines: Line[]): { checkboxes: Checkbox[]; section
   for (const [index, line] of lines.entries()) {
     const { where, text, indent, isCode } = line;
     // One space is too little to nest: people leave it by accident.
-    while (text && owner && indent < owner.indent + 2) [owner, mayContinue] = [owner.parent, false];
+    while (text && owner && indent < owner.line.indent + 2) [owner, mayContinue] = [owner.parent, false];
     const [, mark, title = ''] = (!isCode && checkboxIn(text)) || [];
     const heading = isCode || owner ? undefined : headingAt(line, lines[index + 1]);
     const continuesText: boolean = mayContinue && text !== '' && !isCode && !BULLET.test(text);
     if (mark !== undefined) {
       owner = {
-        where,
+        line,
         mark: mark.trim().toLowerCase(),
-        text: title.trim(),
+        text: title.replace(STAR, '').trim(),
+        isStarred: STAR.test(title),
         details: [],
-        indent,
         parent: owner,
         section,
       };
@@ -67,9 +73,10 @@ export function findCheckboxes(lines: Line[]): { checkboxes: Checkbox[]; section
     else if (heading) {
       let parent = section;
       while (parent.parent && parent.level >= heading.level) parent = parent.parent;
-      section = { ...heading, parent, prose: [] };
+      section = { ...heading, where, parent, prose: [], lines: [] };
       sections.push(section);
     } else if (text && !RULE_OR_UNDERLINE.test(text)) section.prose.push(line);
+    if (mark !== undefined || !heading) section.lines.push(line);
     mayContinue = mark !== undefined || continuesText;
   }
   return { checkboxes, sections };
@@ -84,6 +91,8 @@ function headingAt({ text }: Line, next?: Line): { heading: string; level: numbe
   return { heading: text, level: underline.startsWith('=') ? 1 : 2 };
 }
 
-/** The headings above a section's text, from the largest down. */
-export const headingsOf = (section?: HeadedSection): string[] =>
-  section?.level ? [...headingsOf(section.parent), section.heading] : [];
+/** A section and those that hold it, from the largest down. */
+export const enclosing = (section?: HeadedSection): HeadedSection[] =>
+  section?.level ? [...enclosing(section.parent), section] : [];
+
+export const headingsOf = (section?: HeadedSection) => enclosing(section).map(({ heading }) => heading);

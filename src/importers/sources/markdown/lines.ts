@@ -1,9 +1,11 @@
-import type { ImportFinding, SourceFile } from '../tracker.ts';
-import { splitFrontMatter } from './front-matter.ts';
+import { stripVTControlCharacters } from 'node:util';
+import type { ImportFinding, SourceFile } from '../../tracker.ts';
+import { splitFrontMatter } from '../front-matter.ts';
 
 export interface Line {
   /** File and line number. */
   where: string;
+  number: number;
   /** Without its indentation and comments. */
   text: string;
   /** In columns, with a tab as four. */
@@ -24,12 +26,13 @@ export function markdownLines({ path, text }: SourceFile, findings: ImportFindin
   let fence: { marker: string; where: string } | undefined;
   let commentStart: string | undefined;
 
-  // Text that was copied from a web page has no-break spaces.
-  const lines = body
+  // Text that was copied from a web page has no-break spaces, and text from a terminal has colour codes.
+  const lines = stripVTControlCharacters(body)
     .replaceAll('\u00a0', ' ')
     .split('\n')
     .map((typed, index): Line => {
-      const where = `${path}:${firstNumber + index}`;
+      const number = firstNumber + index;
+      const where = `${path}:${number}`;
       // A checklist in a block quote is a checklist too, so `>` counts as indentation.
       const margin = (fence ? /^\s*/ : /^[\s>]*/).exec(typed)?.[0] ?? '';
       const indent = margin.replaceAll('\t', '    ').length;
@@ -37,12 +40,12 @@ export function markdownLines({ path, text }: SourceFile, findings: ImportFindin
       if (fence) {
         const marker = /^[\s>]*(`+|~+)$/.exec(content)?.[1];
         if (marker?.startsWith(fence.marker)) fence = undefined;
-        return { where, text: content, indent, isCode: true };
+        return { where, number, text: content, indent, isCode: true };
       }
       const marker = commentStart ? undefined : FENCE.exec(content)?.[1];
       if (marker) {
         fence = { marker, where };
-        return { where, text: content, indent, isCode: true };
+        return { where, number, text: content, indent, isCode: true };
       }
       const earlierStart = commentStart;
       commentStart = undefined;
@@ -50,7 +53,7 @@ export function markdownLines({ path, text }: SourceFile, findings: ImportFindin
         if (end === '') commentStart = earlierStart ?? where;
         return end === undefined ? match : '';
       });
-      return { where, text: visible.trim(), indent, isCode: false };
+      return { where, number, text: visible.trim(), indent, isCode: false };
     });
 
   const unclosed = fence?.where ?? commentStart;
@@ -59,4 +62,13 @@ export function markdownLines({ path, text }: SourceFile, findings: ImportFindin
     findings.push({ kind: 'unreadable', where: unclosed, message });
   }
   return lines;
+}
+
+/** Lines as text again, less the indentation that they share. */
+export function textOfLines(lines: Line[]): string {
+  const margin = lines.reduce((least, { text, indent }) => (text ? Math.min(least, indent) : least), Infinity);
+  return lines
+    .map(({ text, indent }) => text && `${' '.repeat(indent - margin)}${text}`)
+    .join('\n')
+    .trim();
 }
