@@ -1,6 +1,8 @@
+import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { readOtherPlan } from '../../src/importers/plan-file.ts';
+import { fresh, run, scripted } from '../run/support.js';
 import { givenServedGoal } from '../support/served.js';
 import { project } from '../support/world.js';
 import { folderWith, MemoryGoal } from './support.js';
@@ -124,4 +126,25 @@ test("a plan's size sets the quota of its Goal, under import and under run", asy
   const todos = userStories.map((_, n) => `t${n}`);
   const slots = (how) => givenServedGoal({ todos, ...how }).look((_, g) => g.goal.quota.slots);
   expect([slots({}), slots({ jobs: 4 }), slots({ hasOwnQuota: true })]).toEqual([62, 96, 24]);
+});
+
+test('agents can read a plan that is not committed, and nothing private is pushed with it', async () => {
+  const { world, repo, code } = fresh({ config: {}, files: { '.gitignore': 'research.md\n' } });
+  const folder = 'specs/001-login';
+  repo.write({
+    [`${folder}/tasks.md`]: '- [ ] T001 Route\n',
+    [`${folder}/contracts/api.yaml`]: 'The route\n',
+    [`${folder}/research.md`]: 'Ignored\n',
+    [`${folder}/spec.md`]: `Use ghp_${'z'.repeat(36)}\n`,
+    'notes.md': 'Mine\n',
+  });
+  symlinkSync('../../notes.md', join(repo.dir, folder, 'plan.md'));
+  const command = scripted(world, { t001: `cp ${folder}/contracts/api.yaml route.txt` });
+  const { said } = await run(repo, { plan: `${folder}/tasks.md`, command }, { readOtherPlan });
+  expect(code.git('diff --name-only main loopx/goal/001-login').split('\n')).toEqual([
+    'route.txt',
+    `${folder}/contracts/api.yaml`,
+    `${folder}/tasks.md`,
+  ]);
+  expect(String(said)).toContain(`cannot read ${folder}/plan.md, ${folder}/research.md, ${folder}/spec.md.`);
 });

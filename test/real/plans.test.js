@@ -51,7 +51,7 @@ for (const { name } of projects) {
 
   test(`${name}, with loopx run: the Goal closes, and no turn is wasted`, { timeout: 900_000 }, async () => {
     const { world, repo } = fresh({ config: {}, files });
-    const report = await repo.run(`run --until-idle --jobs 1 --plan ${path} --`, scripted(world));
+    const report = await repo.run(`run --until-idle --into main --plan ${path} --`, scripted(world));
     expect(report).toMatchObject({ stopped: 'closed' });
     const worked = calls(world).filter((id) => id !== 'audit');
     expect(worked).toEqual([...new Set(worked)]);

@@ -32,6 +32,7 @@ import { announce } from './announce.ts';
 import { startingPoint } from './branches.ts';
 import { commitConfig, flagChanges, loadedFrom, reportOtherConfig, startingConfig } from './config.ts';
 import { commandLine } from './input.ts';
+import { withPlanDocuments } from './plan-documents.ts';
 import type { GoalRequest } from './request.ts';
 
 /** The user who typed the command. Its flags are their own acts, unless an agent host has started it. */
@@ -104,7 +105,8 @@ async function prepare(run: RunContext, user: Session, request: GoalRequest, id:
   const planned = await peekOrEmpty(clone.session.with(asUser), (tx) => request.apply(tx, id).goal);
   const point = await startingPoint(run, user, planned);
   const { text, isCommitted, loaded, agents } = await startingConfig(run, user, point.commit);
-  const commit = isCommitted ? point.commit : await commitConfig(run, point.commit, text);
+  const configured = isCommitted ? point.commit : await commitConfig(run, point.commit, text);
+  const commit = await withPlanDocuments(run, user, configured, request.documents);
   const served = new ServedGoal(run, id, point, { ...loaded, commit }, agents);
   const session = served.session.with(asUser);
   const rule = (tx: Draft, failure?: string) => {

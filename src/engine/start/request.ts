@@ -23,6 +23,8 @@ export interface GoalRequest {
   /** Finds or makes the Goal, and applies the plan to it. */
   apply(tx: Draft, id: string): GoalState;
   hasOwnQuota: boolean;
+  /** The plan's files and folders that agents must be able to read. */
+  documents: string[];
   /** Puts the file and line on an error that the plan caused. */
   locate(error: unknown): unknown;
 }
@@ -84,6 +86,7 @@ export async function readRequest(
   let isReported = false;
   return {
     hasOwnQuota: !!plan.goal?.quota,
+    documents: other?.documents ?? [],
     locate: (error) => file?.locate(error) ?? error,
     idIn(tx) {
       const id = named ?? plan.goal?.id;
@@ -126,5 +129,6 @@ export const requestFor = (id: string): GoalRequest => ({
   idIn: () => id,
   apply: (tx) => healthyGoal(tx.state, id),
   hasOwnQuota: false,
+  documents: [],
   locate: (error) => error,
 });

@@ -51,6 +51,8 @@ export interface OtherPlan {
   objective: string;
   /** What to call a Goal that is created for it. */
   name: string;
+  /** The files and folders that an agent needs besides its Todo. */
+  documents: string[];
   /** How many of its unfinished items the Goal lacks. */
   unfinishedNotIn(tx: Draft, g: GoalState): number;
   /** Adds the items that the Goal lacks. Gives lines that tell the user what came in and what did not. */

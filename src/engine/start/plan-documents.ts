@@ -1,0 +1,56 @@
+/** Agents see only what is committed, and a plan is often run straight after it is written. */
+
+import { lstatSync } from 'node:fs';
+import { join, relative, sep } from 'node:path';
+import type { Session } from '../../app/session/session.ts';
+import { credentialIn } from '../../core/secrets.ts';
+import { listed } from '../../core/text.ts';
+import { filesOf } from '../../git/changes.ts';
+import { commitTree, treeWithFile } from '../../git/merge.ts';
+import { readRegularFile } from '../../system/user-file.ts';
+import type { RunContext } from '../supervisor/context.ts';
+
+const MOST_BYTES = 2 ** 20;
+
+/** The text of a file that is fit to push. A link could lead to a file outside the repository. */
+function pushableText(file: string): string | undefined {
+  try {
+    const text = lstatSync(file).isFile() ? readRegularFile(file, file, MOST_BYTES) : undefined;
+    return text === undefined || credentialIn(text) ? undefined : text;
+  } catch {
+    return undefined;
+  }
+}
+
+/** A commit on top of `parent` that adds the documents which it lacks, or `parent` itself. `documents` may hold folders. */
+export async function withPlanDocuments(run: RunContext, user: Session, parent: string, documents: string[]) {
+  const { top, git } = user.repo;
+  const { repo } = run.clone.session;
+  if (!top || documents.length === 0) return parent;
+  const named = documents.map((file) => relative(top, file).replaceAll(sep, '/'));
+  const inside = named.filter((path) => !path.startsWith('../'));
+  const pathspecs = inside.map((path) => `:(top,literal)${path}`);
+  const list = ['ls-files', '-z', '--full-name', '--cached', '--others', '--exclude-standard', '--', ...pathspecs];
+  const notIgnored = inside.length ? (await git.text(list)).split('\0').filter(Boolean) : [];
+  const present = new Set((await filesOf(repo.git, parent)).map(({ path }) => path));
+
+  let tree = parent;
+  const copied: string[] = [];
+  for (const path of notIgnored) {
+    const text = present.has(path) ? undefined : pushableText(join(top, path));
+    if (text === undefined) continue;
+    tree = await treeWithFile(repo, tree, path, text);
+    copied.push(path);
+  }
+  const all = [...present, ...copied];
+  const missing = named.filter((name) => !all.some((path) => path === name || path.startsWith(`${name}/`)));
+  if (missing.length)
+    run.notice(
+      `Agents get their Todos, but cannot read ${listed(missing)}. A file is not copied to the Goal's branch if it is ignored, outside the repository or over 1 MB, or seems to hold a credential.`,
+    );
+  if (copied.length === 0) return parent;
+  run.notice(
+    `The starting commit lacks ${listed(copied)}, so a copy is committed to the Goal's branch for agents to read.`,
+  );
+  return commitTree(repo, { tree, parents: [parent], message: 'Add the plan\n\nAgents read it as they work.\n' });
+}
