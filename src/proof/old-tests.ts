@@ -1,7 +1,8 @@
 /** Whether the old tests still pass: a check with its old files, over the new code. */
 
 import type { CheckConfig } from '../core/model.ts';
-import { linesOfCode, lostLines, mayHoldTests } from '../core/proof/check-files.ts';
+import { linesOfCode, lostLines } from '../core/proof/check-files.ts';
+import { mayHoldTests } from '../core/proof/kinds-of-file.ts';
 import { isManifest, withOldSettings } from '../core/proof/manifest.ts';
 import type { WeakenedCheck } from '../core/proof/proof.ts';
 import { matcherOf } from '../core/scope.ts';

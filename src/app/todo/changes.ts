@@ -2,7 +2,7 @@
 
 import type { Draft } from '../../core/draft.ts';
 import { type GoalState, type Todo, unique } from '../../core/model.ts';
-import { mayHoldTests } from '../../core/proof/check-files.ts';
+import { mayHoldTests } from '../../core/proof/kinds-of-file.ts';
 import { matcherOf, pathsOutside } from '../../core/scope.ts';
 import { currentTodo, findTodo } from '../../core/todo/find.ts';
 import { earliestVersions, type FileVersion, isAbsent, stillChanged, versionsBefore } from '../../git/changes.ts';

@@ -2,7 +2,6 @@
 
 import { unique } from '../model.ts';
 import { matcherOf } from '../scope.ts';
-import { isManifest } from './manifest.ts';
 
 interface ProjectKind {
   command: RegExp;
@@ -61,11 +60,6 @@ export function usualCheckFiles(command: string, trackedPaths: string[]): string
   const pickedUp = kinds.flatMap((kind) => kind.pickedUp).filter((glob) => !present.includes(`**/${glob}`));
   return unique([...present, ...pickedUp, ...scripts]);
 }
-
-const SUPPORT_FILE = /(^|\/)(\.[^/]*|__init__\.py|conftest\.py|Makefile|[^/]+\.(config\.\w+|ini|toml|md))$/;
-
-/** Whether one of a check's files may hold tests, and does not merely set them up. */
-export const mayHoldTests = (path: string) => !isManifest(path) && !SUPPORT_FILE.test(path);
 
 /** The lines of a file without their indentation, leaving out those that are only brackets. */
 export const linesOfCode = (text = '') => text.split('\n').flatMap((line) => (/\w/.test(line) ? line.trim() : []));

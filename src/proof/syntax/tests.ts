@@ -1,0 +1,79 @@
+/** The tests that a file declares. */
+
+import { createHash } from 'node:crypto';
+import type { SyntaxNode } from '@lezer/common';
+import type { ChangedFile } from './changes.ts';
+import type { Declared } from './language.ts';
+import { walk } from './nodes.ts';
+import { parse, type Source } from './source.ts';
+import { lineFinder } from './text.ts';
+import { tokensOf } from './tokens.ts';
+
+export interface TestInFile {
+  /** Outermost first: its groups, classes, modules or parent tests, and then its own name, all as they are written. */
+  names: string[];
+  /** Whether a name is put together at run time, so that the runner reports another one, or several. */
+  generated: boolean;
+  /** Whether it, or a group around it, is marked to be skipped whatever the machine. */
+  skipped: boolean;
+  line: number;
+  endLine: number;
+  /** The same for two tests that differ only in name, place, comments, formatting or a mark to skip. */
+  digest: string;
+}
+
+function digestOf(source: Source, body: SyntaxNode[]): string {
+  const texts = body.flatMap((node) => tokensOf(source, node).map(({ text }) => text));
+  return createHash('sha256').update(JSON.stringify(texts)).digest('hex').slice(0, 16);
+}
+
+/** Gives nothing for a file that cannot be parsed. In one with a syntax error, it gives the tests that can be made out. */
+export async function testsIn(path: string, text: string): Promise<TestInFile[] | undefined> {
+  const source = await parse(path, text);
+  if (!source) return undefined;
+  const lineAt = lineFinder(source.text);
+  const tests: TestInFile[] = [];
+  let around: (Declared & { to: number })[] = [];
+  walk(source.root, (node) => {
+    const declared = source.language.declaredBy(node, source.read);
+    if (!declared) return;
+    around = [...around.filter(({ to }) => to > node.from), { ...declared, to: node.to }];
+    if (declared.body)
+      tests.push({
+        names: around.map(({ name }) => name),
+        generated: around.some(({ generated }) => generated),
+        skipped: around.some(({ skipped }) => skipped),
+        line: lineAt(node.from),
+        endLine: lineAt(node.from + source.read(node).trimEnd().length - 1),
+        digest: digestOf(source, declared.body),
+      });
+  });
+  return tests;
+}
+
+/**
+ * The tests that a change adds, edits or stops skipping. One that was only renamed or moved, even to another of the
+ * files, is not among them. Files that cannot be parsed are listed in `unread`.
+ */
+export async function changedTests(files: ChangedFile[]) {
+  const keyOf = ({ digest, skipped }: TestInFile) => `${digest} ${skipped}`;
+  const placeOf = (file: string, test: TestInFile) => JSON.stringify([file, test.names, keyOf(test)]);
+  const old: (TestInFile & { file: string })[] = [];
+  const now: typeof old = [];
+  const unread: string[] = [];
+  for (const { path: file, oldText = '', newText = '' } of files) {
+    const [before, after] = [await testsIn(file, oldText), await testsIn(file, newText)];
+    if (!before || !after) unread.push(file);
+    for (const test of before ?? []) old.push({ ...test, file });
+    for (const test of after ?? []) now.push({ ...test, file });
+  }
+  const [oldPlaces, newPlaces] = [old, now].map((tests) => new Set(tests.map((test) => placeOf(test.file, test))));
+  const gone = old.filter((test) => !newPlaces?.has(placeOf(test.file, test))).map(keyOf);
+  const tests = now.filter((test) => {
+    if (oldPlaces?.has(placeOf(test.file, test))) return false;
+    const formerSelf = gone.indexOf(keyOf(test));
+    if (formerSelf >= 0) gone.splice(formerSelf, 1);
+    return formerSelf < 0;
+  });
+  return { tests, unread };
+}
