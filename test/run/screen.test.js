@@ -78,6 +78,13 @@ test('a Gate is answered once, and a line that is no choice answers nothing and 
   expect(made.answers).toEqual([{ goal_id: 'ship', id: 'g', choice: 'blue', note: 'darker' }]);
 });
 
+test('a Gate that can be redirected has one more choice, whose text is what to do instead', async () => {
+  const made = terminal({ gates: [{ ...COLOUR, takes_instead: true }] });
+  await made.type('3 Use green\r');
+  expect(made.answers).toEqual([{ goal_id: 'ship', id: 'g', choice: 'reject', instead: 'Use green' }]);
+  expect(terminal().shown()).not.toContain('instead');
+});
+
 test('a note can be edited, and pasted lines neither send it nor steer the terminal', async () => {
   const made = terminal();
   await made.type(`\x041 wrong${CTRL_W}ad${LEFT}n\x05 ${pasted('one\rtwo\x07\x1b[2J')}`);

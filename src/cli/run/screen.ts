@@ -9,6 +9,9 @@ import { LiveArea } from './live-area.ts';
 
 const REDRAW_MS = 500;
 
+/** The last choice of a Gate whose work can be redirected. */
+const INSTEAD = 'reject, and go on in another way: type the number, then what to do instead';
+
 interface Prompt {
   /** Tells one question from the next. */
   key: string;
@@ -83,9 +86,11 @@ export class RunScreen {
   private prompt(view: RunView | undefined): Prompt | undefined {
     const gate = view?.gates.find(({ goal_id, id }) => !this.answered.has(`${goal_id} ${id}`));
     if (this.asked || !gate || !this.call.io.keyboard) return this.asked;
-    const { goal_id, id, question, choices } = gate;
+    const { goal_id, id, question } = gate;
+    const choices = gate.takes_instead ? [...gate.choices, INSTEAD] : gate.choices;
     const key = `${goal_id} ${id}`;
-    const take: Prompt['take'] = (answer) => {
+    const take: Prompt['take'] = (typed) => {
+      const answer = typed.choice === INSTEAD ? { choice: 'reject', instead: typed.note ?? '' } : typed;
       this.answered.add(key);
       this.control?.answer({ goal_id, id, ...answer }).catch((error: unknown) => {
         this.answered.delete(key);

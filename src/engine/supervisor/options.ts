@@ -79,13 +79,13 @@ export interface RunView {
   landing: { goal_id: string; what: string }[];
   goals: GoalStatus[];
   /** The open Gates, each with its whole question. */
-  gates: { goal_id: string; id: string; question: string; choices: string[] }[];
+  gates: { goal_id: string; id: string; question: string; choices: string[]; takes_instead: boolean }[];
 }
 
 export interface RunControl {
   view(): RunView;
   /** Answers a Gate as the person who started the run. */
-  answer(answer: { goal_id: string; id: string; choice: string; note?: string }): Promise<void>;
+  answer(answer: { goal_id: string; id: string; choice: string; note?: string; instead?: string }): Promise<void>;
 }
 
 export interface RunReport {

@@ -2,6 +2,7 @@ import { setTimeout as delay } from 'node:timers/promises';
 import type { Draft } from '../../core/draft.ts';
 import { choicesOf } from '../../core/gate/answer.ts';
 import { openGates } from '../../core/gate/blocking.ts';
+import { takesInstead } from '../../core/gate/rejection.ts';
 import type { Goal, GoalState } from '../../core/model.ts';
 import { byAge, unique } from '../../core/model.ts';
 import { backOff } from '../../core/scheduler.ts';
@@ -170,7 +171,13 @@ export class Supervisor {
       const gates = healthy.flatMap(({ g }) =>
         openGates(g)
           .sort(byAge)
-          .map((gate) => ({ goal_id: g.goal.id, id: gate.id, question: gate.question, choices: choicesOf(gate) })),
+          .map((gate) => ({
+            goal_id: g.goal.id,
+            id: gate.id,
+            question: gate.question,
+            choices: choicesOf(gate),
+            takes_instead: takesInstead(gate),
+          })),
       );
       const chores = healthy.map(({ driver, g }) => ({ driver, chores: choresOf(tx, g, run.process) }));
       const waitS = Math.min(3600, ...healthy.map(({ g }) => backOff(tx, g).wake_after_s));
