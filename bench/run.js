@@ -15,6 +15,7 @@ const PARTS = {
   runner: lazily('./runner.js'),
   landing: lazily('./landing.js'),
   proof: lazily('./proof.js'),
+  results: lazily('./results.js'),
   github: lazily('./github.js'),
   board: lazily('./board.js'),
 };

@@ -6,6 +6,7 @@ import standalone from 'ajv/dist/standalone/index.js';
 import { compile } from 'json-schema-to-typescript';
 import './board-assets.js';
 import './host-table.js';
+import './result-hooks.js';
 
 /** Stored records are taken as they are. Every other schema describes a typed file, whose scalars are coerced. */
 const STORED = 'settings goal progress agent todo gate monitor effect pull evidence receipt'.split(' ');

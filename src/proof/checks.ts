@@ -5,6 +5,9 @@ import { timeoutOf } from '../core/checks.ts';
 import { invalid } from '../core/errors.ts';
 import type { CheckRun } from '../core/evidence.ts';
 import type { CheckConfig } from '../core/model.ts';
+import { afterRetries } from '../core/proof/results/compare.ts';
+import { failedTests, failuresIn } from '../core/proof/results/failures.ts';
+import type { SelectedTests, TestReport } from '../core/proof/results/report.ts';
 import { failureLines } from '../system/failure-lines.ts';
 import { tailOf } from '../system/log-file.ts';
 import { oneAtATime } from '../system/one-at-a-time.ts';
@@ -15,42 +18,77 @@ export type NamedCheck = [name: string, check: CheckConfig];
 
 export interface LocalRun {
   run: CheckRun;
+  /** The result of each test. It stays on this machine. */
+  report: TestReport;
   /** The log's path and its last lines. They stay on this machine. */
   log: string;
   tail: string;
 }
 
+const FAILURE_BYTES = 900;
+
 /** Checks that are marked `exclusive` wait for each other here, whichever work tree they run in. */
 const exclusively = oneAtATime();
 
-/** Runs a check until it passes or has used up its retries. */
-async function tryCheck({ launcher, signal }: Checkout, check: CheckConfig, cwd: string, log: string) {
-  const launch = {
-    run: check.run,
-    cwd,
-    log,
-    timeoutMs: timeoutOf(check),
-    signal,
-  };
-  for (let tries = 1; ; tries++) {
-    const exit = await launcher.run({ ...launch, role: 'check', keep: check.env });
+/** Where and how a check runs for a trial, apart from the work tree. */
+export interface Trial {
+  folder: string;
+  purpose: string;
+  /** Run only these tests. The report then tells how they did, and `run.result` does not. */
+  only?: SelectedTests[];
+}
+
+interface Place {
+  top: string;
+  log: string;
+  only?: SelectedTests[];
+}
+
+async function runOnce({ launcher, signal }: Checkout, check: CheckConfig, { top, log, only }: Place) {
+  // Most calls of loopx run no check, and must not wait for these to load.
+  const [{ prepareCapture }, { maskerFor }] = await Promise.all([
+    import('./results/capture.ts'),
+    import('../exec/output/mask.ts'),
+  ]);
+  const purpose = { role: 'check', keep: check.env } as const;
+  const env = launcher.environment(purpose);
+  const { run, report } = check;
+  const capture = prepareCapture({ run, report, top, only, env, mask: maskerFor(env, launcher.secrets) });
+  try {
+    const { variables } = capture;
+    const exit = await launcher.run({ ...purpose, run, variables, cwd: top, log, timeoutMs: timeoutOf(check), signal });
     signal?.throwIfAborted();
-    if (exit.ok || tries > (check.retries ?? 0)) return { ...exit, tries };
+    return { ...exit, report: capture.read() };
+  } finally {
+    capture.remove();
   }
 }
 
+/** Runs a check until it passes or has used up its retries. */
+async function tryCheck(checkout: Checkout, check: CheckConfig, place: Place) {
+  const earlier: TestReport[] = [];
+  for (let tries = 1; ; tries++) {
+    const { report, ...exit } = await runOnce(checkout, check, place);
+    if (exit.ok || tries > (check.retries ?? 0)) return { ...exit, tries, report: afterRetries(earlier, report) };
+    earlier.push(report);
+  }
+}
+
+/** The failed tests with their messages. If the report names none, the log has to tell. */
+function failureOf(report: TestReport, log: string): string {
+  if (failedTests(report).length > 0) return failuresIn(report, FAILURE_BYTES);
+  const problems = failuresIn(report, FAILURE_BYTES / 3);
+  return [failureLines(log, FAILURE_BYTES - Buffer.byteLength(problems)), problems].filter(Boolean).join('\n');
+}
+
 /** Runs one check of the config file, in the work tree or a trial tree. The caller has made sure that it is the pinned one. */
-export async function runCheck(
-  checkout: Checkout,
-  name: string,
-  trial?: { folder: string; purpose: string },
-): Promise<LocalRun> {
+export async function runCheck(checkout: Checkout, name: string, trial?: Trial): Promise<LocalRun> {
   const check = checkout.config.checks?.[name];
   const { top } = checkout.repo;
   if (!check || !top) throw invalid('unknown_check', `.loopx/config.yaml defines no check named "${name}".`);
   const log = checkout.newLog(`check-${name}${trial ? `.${trial.purpose}` : ''}`);
-  const attempt = () => tryCheck(checkout, check, trial?.folder ?? top, log);
-  const { ok, how, tries } = await (check.exclusive ? exclusively(attempt) : attempt());
+  const attempt = () => tryCheck(checkout, check, { top: trial?.folder ?? top, log, only: trial?.only });
+  const { ok, how, tries, report } = await (check.exclusive ? exclusively(attempt) : attempt());
   const hash = createHash('sha256');
   for await (const chunk of createReadStream(log)) hash.update(chunk);
   const repeats = tries === 1 ? '' : ok ? ` on try ${tries}, so it is flaky` : ` on the last of ${tries} tries`;
@@ -59,9 +97,9 @@ export async function runCheck(
     result: ok ? 'passed' : 'failed',
     summary: `check ${name} ${ok ? 'passed' : `failed: it ${how}`}${repeats}`,
     digest: hash.digest('hex'),
-    ...(!ok && { output: failureLines(log), log: isWithin(top, log) ? relative(top, log) : log }),
+    ...(!ok && { output: failureOf(report, log), log: isWithin(top, log) ? relative(top, log) : log }),
   };
-  return { run, log, tail: tailOf(log, 30) };
+  return { run, report, log, tail: tailOf(log, 30) };
 }
 
 export async function runChecks(checkout: Checkout, names: string[]): Promise<LocalRun[]> {

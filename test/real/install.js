@@ -48,7 +48,7 @@ const fromNpm = (name, release) =>
 
 const fromConda = (name, release) =>
   installOnce(name, release, (folder) =>
-    run('micromamba', 'create', '-qy', '-p', folder, '-c', 'conda-forge', release),
+    run('micromamba', 'create', '-qy', '-p', folder, '-c', 'conda-forge', ...release.split(' ')),
   );
 
 /** Chromium needs the system's libraries, so it is the one program outside the cache. Only root can install it. */

@@ -35,14 +35,14 @@ export const NPM_EXTRAS = {
   ],
 };
 
-/** The conda-forge package of each tool. Pi and Claude's ACP adapter need a newer Node than loopx does. */
+/** The conda-forge packages of each tool. Pi and Claude's ACP adapter need a newer Node than loopx does. */
 export const CONDA_PACKAGES = {
   node: 'nodejs=24',
   actionlint: 'actionlint',
   zizmor: 'zizmor',
   act: 'act',
   gitea: 'gitea',
-  pytest: 'pytest',
+  pytest: 'pytest pytest-xdist pytest-rerunfailures',
   go: 'go-nocgo',
   'detect-private-key': 'pre-commit-hooks',
   fish: 'fish',

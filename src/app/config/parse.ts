@@ -7,6 +7,9 @@ import { digest } from '../../system/digest.ts';
 import { TypedFile } from '../input/typed-file.ts';
 import { CONFIG_PATH, type LoadedConfig } from './loaded.ts';
 
+/** A check without `report` adds nothing to its digest. The empty line tells these globs from those of `files`. */
+const reportLines = ({ report = [] }: { report?: string[] }) => (report.length ? ['', ...report] : []);
+
 export function parseConfig(text: string): LoadedConfig {
   const file = new TypedFile(format, CONFIG_PATH, text, 'invalid_config');
   const config = file.value;
@@ -24,8 +27,12 @@ export function parseConfig(text: string): LoadedConfig {
     for (const glob of globs) validate(path, glob || '!', requireValidGlob);
     return globs;
   };
-  for (const [name, check] of Object.entries(config.checks ?? {}))
+  for (const [name, check] of Object.entries(config.checks ?? {})) {
     if (check.files) check.files = storedGlobs(['checks', name, 'files'], check.files);
+    const stray = check.report?.find((glob) => /^(?:$|[!/\\~]|[A-Za-z]:)|(?:^|\/)\.\.(?:\/|$)/.test(glob));
+    if (stray !== undefined)
+      throw reject(['checks', name, 'report'], `report must name files in the work tree, and "${stray}" does not.`);
+  }
   if (config.allow_credentials) config.allow_credentials = storedGlobs(['allow_credentials'], config.allow_credentials);
   validate(['stall'], config.stall, durationMs);
   if (typeof config.setup === 'object') checkTimeout(['setup'], config.setup.timeout);
@@ -45,7 +52,7 @@ export function parseConfig(text: string): LoadedConfig {
   // The digest is of the meaning, so that a comment or another spelling of the timeout unpins nothing.
   const digests = Object.entries(config.checks ?? {}).map(([name, check]): [string, string] => [
     name,
-    digest([check.run.trim(), timeoutOf(check), ...(check.files ?? [])].join('\n')),
+    digest([check.run.trim(), timeoutOf(check), ...(check.files ?? []), ...reportLines(check)].join('\n')),
   ]);
   return { config, digests };
 }

@@ -37,7 +37,7 @@ export async function tryCommit(
     const result = await runCheck(tree.checkout(signal), name);
     runs.push(result);
     if (result.run.result === 'failed')
-      return { runs, failure: { summary: result.run.summary, details: failureLines(result.log) } };
+      return { runs, failure: { summary: result.run.summary, details: result.run.output ?? '' } };
   }
   return { runs };
 }
