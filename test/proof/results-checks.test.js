@@ -34,3 +34,21 @@ test('`report` names JUnit files, is pinned, and stays inside the work tree', as
   expect((await finishWith('other.xml')).error.code).toBe('check_changed');
   expect((await finishWith('../out.xml')).error.message).toContain('report must name files in the work tree');
 });
+
+test('the Gate of work that keeps failing names the test', async () => {
+  const given = '<testsuite><testcase name="adds"><failure message="not four"/></testcase></testsuite>';
+  const { one, repo } = await withCheck({ run: 'cp given out.xml; exit 1', report: 'out.xml' }, { given });
+  for (let turn = 0, current = 'a'; turn < 12; turn++) {
+    const { should_run, mode } = await one.run('turn start');
+    if (!should_run) break;
+    if (mode === 'autonomous_replan') {
+      await one.ok(`todo add Again --id t${turn}`);
+      await one.ok(`todo supersede ${current} --by t${turn}`);
+      current = `t${turn}`;
+    }
+    await one.run('turn finish --summary Tried', mode === 'autonomous_replan' ? '' : '--done');
+  }
+  expect((await repo.ok('gate list')).gates).toMatchObject([
+    { question: expect.stringContaining('Failed: adds: not four') },
+  ]);
+});

@@ -1,8 +1,9 @@
 import type { Draft } from '../draft.ts';
 import { limitQuestions } from '../limits/questions.ts';
-import { byAge, type Gate, type GateOrigin, type GoalState } from '../model.ts';
-import { oneLine, quotedIds } from '../text.ts';
+import { byAge, type Gate, type GateOrigin, type GoalState, type Todo } from '../model.ts';
+import { clip, oneLine, quotedIds } from '../text.ts';
 import { after, durationMs, reached } from '../time.ts';
+import { isFailure } from '../todo/note.ts';
 import { outsideWaits } from '../wait/outside.ts';
 import type { Question } from './ask.ts';
 import { ask, gatesAbout, openQuestion } from './ask.ts';
@@ -23,6 +24,12 @@ export function dueAt(g: GoalState, key: string, since: string, impossible = fal
   return impossible && !renewed ? since : after(renewed ?? since, durationMs(g.goal.overdue_after ?? '24h'));
 }
 
+/** Why the Todo's last failed turn failed, such as the failing tests with their messages. */
+function lastCause({ notes }: Todo): string {
+  const note = notes.findLast(isFailure);
+  return note ? `\n${clip([note.text, note.failure?.output].filter(Boolean).join('\n'), 1500)}` : '';
+}
+
 function* wanted(tx: Draft, g: GoalState): Generator<Question> {
   yield* limitQuestions(tx, g);
   const blocking = blockingGates(g);
@@ -34,7 +41,7 @@ function* wanted(tx: Draft, g: GoalState): Generator<Question> {
       )
     )
       continue;
-    const question = `${todo.strikes} turns on "${todo.id}" (${oneLine(todo.title, 100)}) failed or changed nothing. Approve to try again, with advice as a note, or reject to have it replanned.`;
+    const question = `${todo.strikes} turns on "${todo.id}" (${oneLine(todo.title, 100)}) failed or changed nothing. Approve to try again, with advice as a note, or reject to have it replanned.${lastCause(todo)}`;
     yield { question, blocks: [todo.id], origin: { kind: 'stuck', key: todo.id } };
   }
   for (const { key, what, since, impossible, endless, todos, pr } of outsideWaits(tx, g)) {

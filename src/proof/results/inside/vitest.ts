@@ -69,17 +69,37 @@ function watchRuns(prototype: Vitest) {
   };
 }
 
+interface Reporter {
+  onInit?(vitest: Vitest): unknown;
+}
+
+/** The prototypes of the classes that a module exports. */
+async function classesIn<T>(file: string): Promise<T[]> {
+  const exported: { prototype?: T }[] = Object.values(await import(pathToFileURL(file).href));
+  return exported.flatMap((each) => each?.prototype ?? []);
+}
+
+/** Before vitest 3 no module exports the class, but each of its own reporters is handed the instance. */
+function watchThrough(reporters: Reporter[]) {
+  let isFound = false;
+  for (const reporter of reporters) {
+    const { onInit } = reporter;
+    reporter.onInit = function (vitest) {
+      if (!isFound) watchRuns(Object.getPrototypeOf(vitest));
+      isFound = true;
+      return onInit?.call(this, vitest);
+    };
+  }
+}
+
 /** The class is not among the package's exports, so it is looked for in the chunk that the command line loads. */
 async function watchClassIn(dist: string) {
-  const chunks = ['chunks', 'vendor']
-    .map((name) => join(dist, name))
-    .filter(existsSync)
-    .flatMap((folder) => readdirSync(folder).map((name) => join(folder, name)));
-  for (const chunk of chunks.filter((path) => /[\\/]cli-api\.[\w-]+\.js$/.test(path))) {
-    const exported: { prototype?: Vitest }[] = Object.values(await import(pathToFileURL(chunk).href));
-    const prototype = exported.find((each) => each?.prototype?.runFiles)?.prototype;
+  const chunks = join(dist, 'chunks');
+  for (const name of readdirSync(chunks).filter((each) => /^cli-api\..+\.js$/.test(each))) {
+    const prototype = (await classesIn<Vitest>(join(chunks, name))).find((each) => 'runFiles' in each);
     if (prototype) return watchRuns(prototype);
   }
+  watchThrough(await classesIn<Reporter>(join(dist, 'reporters.js')));
 }
 
 /** Gives whether this process is vitest's command line. */
