@@ -81,6 +81,7 @@ describe('breaks', () => {
     ['a.js', '#!/usr/bin/env node\nfunction main() { return 1; }\nmain();\n'],
     ['a.py', 'def main():\n    return 1\nif __name__ == "__main__":\n    main()\n'],
     ['a.py', 'def f():\n    with g() as (a, b):\n        yield\n    return a\n'],
+    ['a.py', 'def f():\n    with (\n        a(),\n        b(),\n    ):\n        pass\n\n    return 1\n'],
     ['a.ts', 'export { type A } from "a";\nexport const f = (a: unknown): a is A => g(a);\n'],
   ])('%s is broken: %j', async (path, text) => {
     expect(await kinds(path, '', text)).toEqual(['result']);
@@ -114,6 +115,7 @@ describe('breaks', () => {
 
 describe('undone hunks', () => {
   test.each([
+    ['a.js', 'f = () => 1;\n', `f = () => ${'['.repeat(400)}${']'.repeat(400)};\n`],
     ['a.rb', 'def f\n  1\nend\n', 'def f\n  2\nend\n'],
     ['a.js', 'export const LIMIT = 5;\n', 'export const LIMIT = 6;\n'],
     ['a.js', 'const TYPES = {\n  a: 1,\n};\n', 'const TYPES = {\n  a: 1,\n  b: 2,\n};\n'],

@@ -28,25 +28,33 @@ async function languageOf(path: string): Promise<Language | undefined> {
   return undefined;
 }
 
-/** Parses a text that is already plain. */
-export function parseAs(language: Language, text: string): Source {
+/** Looking around a node costs as much as it is deep, so a deeper tree is not used. */
+const DEEPEST = 300;
+
+/** Parses a text that is already plain. Gives nothing if it is nested too deeply. */
+export function parseAs(language: Language, text: string): Source | undefined {
   const filled = language.gaps.reduce(
-    (input, [gap, filler]) => input.replace(gap, (found) => found.replace(/./g, filler)),
+    (input, [gap, filler]) => input.replace(gap, (found) => filler.repeat(found.length)),
     text,
   );
   const tree = language.parser.parse(`${filled}\n`);
-  const read: Read = (node) => (node ? text.slice(node.from, node.to) : '');
-  const isType = (node: SyntaxNode) => language.roleOf(node, read) === 'type';
-  let errors = 0;
+  const faults: SyntaxNode[] = [];
+  let [depth, deepest] = [0, 0];
   tree.iterate({
     enter(found) {
-      if (found.type.isError && !ancestorsOf(found.node).some(isType)) errors++;
+      deepest = Math.max(deepest, ++depth);
+      if (found.type.isError && deepest <= DEEPEST) faults.push(found.node);
     },
+    leave: () => depth--,
   });
+  if (deepest > DEEPEST) return undefined;
+  const read: Read = (node) => (node ? text.slice(node.from, node.to) : '');
+  const isType = (node: SyntaxNode) => language.roleOf(node, read) === 'type';
+  const errors = faults.filter((fault) => !ancestorsOf(fault).some(isType)).length;
   return { language, text, root: tree.topNode, errors, read };
 }
 
-/** Gives nothing for a file that is binary, too long, or in a language with no parser here. */
+/** Gives nothing for a file that is binary, too long or too deep, or in a language with no parser here. */
 export async function parse(path: string, text: string): Promise<Source | undefined> {
   const language = text.length <= LONGEST_PARSED && isReadable(text) ? await languageOf(path) : undefined;
   return language && parseAs(language, plainText(text));

@@ -115,6 +115,6 @@ export function undoable(hunks: Hunk[], old: Parsed, now: Parsed): Hunk[] {
     .filter((hunk) => {
       if (upsetsNames(hunk, old, now, known)) return false;
       const broken = parseAs(language, withEdits(text, [undo(hunk, old.source.text, text).edit]));
-      return broken.errors <= errors && !areSame(codeIn(tokensOf(broken)), code);
+      return broken && broken.errors <= errors && !areSame(codeIn(tokensOf(broken)), code);
     });
 }

@@ -111,6 +111,8 @@ export const python: Language = {
     [/\byield(?=[ \t]*(#|\)|$))/gm, '_'],
     // with open() as (a, b):
     [/(?<= as )[([][\w, *]+[)\]]/g, '_'],
+    // A with whose items stand in brackets, over several lines
+    [/(?<=\bwith )\(\n.{1,2000}?\n[ \t]*\)(?=:\n)/gs, '_'],
     // case str():
     [/(?<=^[ \t]{0,80}case [^\n"']{0,200}\w)\(\)/gm, '_'],
   ],
