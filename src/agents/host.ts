@@ -32,3 +32,6 @@ export interface Host {
   /** Reaches the host through its own interface, for an agent that joined on it. If this gives none, the preset serves. */
   driver?(context: DriverContext): Driver | undefined;
 }
+
+/** Set in the environment of an agent that may not complete its own work. */
+export const RUNNER_FINISHES = 'LOOPX_RUNNER_FINISHES';

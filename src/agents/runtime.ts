@@ -5,8 +5,7 @@ import type { Env } from '../system/env.ts';
 /** What `--host-surface` takes. */
 export const SURFACES = [...HOST_IDS, 'other-agent'];
 
-/** Set in the environment of an agent that may not complete its own work. */
-export const RUNNER_FINISHES = 'LOOPX_RUNNER_FINISHES';
+export { RUNNER_FINISHES } from './host.ts';
 
 /** What a host's own environment says about where a command runs. */
 export interface Runtime {

@@ -3,7 +3,7 @@ import type { Git } from '../git/git.ts';
 import type { Env } from '../system/env.ts';
 import type { Command, CommandExit } from './command.ts';
 import { environmentFor } from './environment.ts';
-import type { LaunchPolicy, Purpose } from './policy.ts';
+import { joinReach, type LaunchPolicy, type Purpose, type Reach } from './policy.ts';
 import { ROLES } from './roles.ts';
 
 export type Launch = Command & Purpose;
@@ -15,6 +15,11 @@ export class Launcher {
   /** The user's secret values, which must reach no log, record or commit. */
   get secrets(): string[] {
     return secretValuesIn(this.policy.env);
+  }
+
+  /** The same launcher for commands that may all use these paths too, such as those of one work tree. */
+  reaching(reach: Reach): Launcher {
+    return new Launcher({ ...this.policy, reach: joinReach(this.policy.reach, reach) });
   }
 
   /** The environment that a command gets when it is started for this purpose. */

@@ -10,9 +10,10 @@ interface Trust {
 export const ROLES = {
   /** An agent's program, also when it is only asked for its version. It keeps its model's key. */
   agent: { withheld: 'forge_access', inCallersSandbox: false },
-  // An agent may have written the code that these four run.
+  // An agent may have written the code that these five run.
   check: { withheld: 'keys', inCallersSandbox: true },
   setup: { withheld: 'keys', inCallersSandbox: true },
+  build: { withheld: 'keys', inCallersSandbox: true },
   hook: { withheld: 'keys', inCallersSandbox: false },
   /** Git in a work tree, where it runs the project's filters and merge drivers. */
   filter: { withheld: 'keys', inCallersSandbox: false },

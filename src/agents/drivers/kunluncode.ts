@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '../../core/errors.ts';
-import { RUNNER_FINISHES } from '../runtime.ts';
+import { RUNNER_FINISHES } from '../host.ts';
 import { agentPurpose } from '../turn/purpose.ts';
 import { type AppServer, withAppServer } from './app-server.ts';
 import type { Driver, DriverContext, DriverEnding, DriverTurn } from './driver.ts';
