@@ -1,6 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import { env, git, loopx, median, ms, peakMemory, root, sideBySide, time } from './measure.js';
-import { addCode, emptyState, planFile, state } from './states.js';
+import { addCode, emptyState, olderState, planFile, state } from './states.js';
 
 export const COMMANDS = {
   'should-run': () => loopx('quota', 'should-run', '--agent-id', 'one', '--json'),
@@ -63,6 +63,17 @@ export async function start() {
   ];
 }
 
+function upgrade() {
+  const dir = olderState('format-2');
+  const [read, write] = [time(dir, COMMANDS.status()), time(dir, loopx('todo', 'note', 't1', 'Later'))];
+  return {
+    work: 'first read of a format 2 state, 10,000 Todos',
+    measured: `${ms(read)}; the write that upgrades it takes ${ms(write)}`,
+    target: '3 s',
+    ok: read < 3000,
+  };
+}
+
 export async function history() {
   const dir = await state('hundred-thousand', { finished: 99_000, commits: 100_000 });
   const cold = [1, 2, 3].map((n) => {
@@ -70,6 +81,7 @@ export async function history() {
     return time(`${root}/fresh-${n}`, COMMANDS.status());
   });
   return [
+    upgrade(),
     ...against('100,000 Todos and commits', dir, await state('thousand'), 'its cost at 1,000', 1.5),
     {
       work: 'first status in a fresh clone of that state',

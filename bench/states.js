@@ -1,5 +1,5 @@
 // Builds large states. Live work goes in through loopx; the past is written straight to git, in the stored format.
-import { spawn } from 'node:child_process';
+import { execFileSync, spawn } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { writeFileSync } from 'node:fs';
@@ -7,6 +7,7 @@ import { join } from 'node:path';
 import { env, folder, git, loopx, root, time } from './measure.js';
 
 const AT = "'2026-01-01T00:00:00.000Z'";
+const data = (text) => `data ${Buffer.byteLength(text)}\n${text}\n`;
 
 export function planFile(count, dependency = () => undefined) {
   const todo = (n) =>
@@ -53,7 +54,6 @@ async function addPast(dir, { finished, commits }) {
     );
   }
   const child = spawn('git', ['fast-import', '--quiet'], { cwd: dir, env, stdio: ['pipe', 'inherit', 'inherit'] });
-  const data = (text) => `data ${Buffer.byteLength(text)}\n${text}\n`;
   for (let n = 1; n <= commits; n++) {
     const changed = [
       ['goals/bench/progress.yaml', `done: ${Math.floor((finished * n) / commits)}\n`],
@@ -98,4 +98,20 @@ export async function addCode(dir, megabytes) {
   }
   child.stdin.end();
   await once(child, 'close');
+}
+
+/** A state of format 2, with 10,000 open Todos. Every tenth has had a failed turn, which the upgrade must take apart. */
+export function olderState(name) {
+  const dir = emptyState(name);
+  const failed = `notes:\n  - at: ${AT}\n    by: one\n    text: |-\n      The turn failed: check test failed.\n      Error: expected 2\n      The agent had said: I tried\n`;
+  const todos = Array.from({ length: 10_000 }, (_, n) => [
+    `goals/bench/todos/${bucket(`t${n}`)[0]}/t${n}.yaml`,
+    `id: t${n}\ntitle: Handle case ${n} of the importer\nstatus: open\npriority: 2\n${n % 10 ? '' : failed}order: ${n}\ncreated_at: ${AT}\nupdated_at: ${AT}\n`,
+  ]);
+  const files = [['loopx.yaml', 'format: 2\n'], ['goals/bench/goal.yaml', 'id: bench\nobjective: Measure\n'], ...todos];
+  const changes = files.map(([path, text]) => `M 100644 inline ${path}\n${data(text)}`).join('');
+  const head = `commit refs/heads/loopx/state\ncommitter maintainer <maintainer@example.com> 1 +0000\n${data('Plan')}`;
+  const input = `${head}from refs/heads/loopx/state^0\n${changes}`;
+  execFileSync('git', ['fast-import', '--quiet'], { cwd: dir, env, input });
+  return dir;
 }

@@ -178,7 +178,6 @@ export const ERROR_KINDS = {
   remote_ambiguous: PERSON,
   revert_failed: PERSON,
   runner_finishes: PERSON,
-  runner_too_old: PERSON,
   several_goals: PERSON,
   stale_page: PERSON,
   state_checked_out: PERSON,

@@ -1,113 +1,107 @@
-// Makes the fixture of format 2 in test/fixtures with the built program, and lists the fields of that format which it lacks.
-// Run it before the release that brings the format, and never after: npm run build && node test/format/make-fixture.js
+// Has a released loopx write a state that is in the middle of everything, and keeps it with what that release said of it.
+// node test/format/make-fixture.js PATH/bin/loopx.cjs test/fixtures/format-N-midway
 import assert from 'node:assert/strict';
-import { execFileSync } from 'node:child_process';
-import { readFileSync, writeFileSync } from 'node:fs';
+import { spawnSync } from 'node:child_process';
+import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { hostname } from 'node:os';
-import { parseAllDocuments } from 'yaml';
 import { Site } from '../faults/site.js';
 
-const [target = 'test/fixtures/format-2'] = process.argv.slice(2);
-
+const [bin, target] = process.argv.slice(2);
+const AGENTS = ['failing', 'limited', 'silent', 'finishing', 'replaced', 'busy'];
 const FILES = {
-  'test.sh': 'for file in test/*.sh; do sh "$file" || exit 1; done\n',
-  'old.sh': 'true\n',
-  'config.yaml': 'checks:\n  test: { run: sh test.sh, files: ["test/**"] }\n',
-  'agent.sh': `cat > /dev/null
-echo '{ "cost_usd": 0.25, "input_tokens": 1000, "output_tokens": 100 }' > "$LOOPX_USAGE_FILE"
-result() { echo "$1" > "$LOOPX_RESULT_FILE"; }
-case $LOOPX_TURN_KIND-$LOOPX_TODO_ID in
-  review-*) result 'verdict: approve' ;;
-  audit-*) result 'findings: [{ item: 1, met: true, saw: The file is there }]' ;;
-  *-a) touch "$LOOPX_GOAL_ID.txt"; echo "test -f $LOOPX_GOAL_ID.txt" > "test/$LOOPX_GOAL_ID.sh" ;;
-  *-b) echo 'exit 0' > test/old.sh; result 'check_change: The old test is outdated' ;;
-  *) echo "$LOOPX_TURN_ID" > notes.txt; result 'wip: true' ;;
-esac
-`,
-  'audited.yaml': `goal: { id: audited, objective: Add a file, acceptance: [The file exists] }
+  'first/.loopx/config.yaml': 'checks:\n  test: { run: sh test.sh }\n',
+  'first/test.sh': 'test -f works || { echo "Error: expected 2, got 3"; exit 1; }\n',
+  'limited.sh': 'cat > /dev/null; exit 75\n',
+  'ship.yaml': `goal: { id: ship, objective: Ship it }
 todos:
-  - { id: a, title: Add the file and its test, prove: true, checks: [test] }
-  - { id: b, title: Replace the old test }
-`,
-  'ship.yaml': `goal: { id: ship, objective: Ship it, max_turns: 2, stall: 5m }
-todos:
-  - { id: a, title: Finish at once }
-  - { id: c, title: Never finish }
-  - { id: d, title: Wait for an answer }
+  - { id: fails, title: Make the test pass, checks: [test], capabilities: [failing] }
+  - { id: half, title: Write the parser, capabilities: [limited] }
+  - { id: lapses, title: Write the printer, capabilities: [silent] }
+  - { id: finished, title: Write the README, capabilities: [finishing] }
+  - { id: moved, title: Write the help, capabilities: [replaced] }
+  - { id: going, title: Write the examples, capabilities: [busy] }
+  - { id: asked, title: Name the field, capabilities: [later] }
+  - { id: answered, title: Choose the port, capabilities: [later] }
+  - { id: release, title: Release it, effects: ["release:v1"], capabilities: [later] }
+  - { id: given-up, title: Release the old line, effects: ["release:v0"], capabilities: [later] }
 gates:
-  - { id: g, question: Which name?, options: [one, two], blocks: [d] }
+  - { id: name, question: Which name?, options: [one, two], blocks: [asked] }
+  - { id: port, question: Which port?, options: [low, high], blocks: [answered] }
+`,
+  'turned.yaml': `goal: { id: turned, objective: Tidy the flags }
+todos: [{ id: refused, title: Drop the old flag }]
+gates: [{ id: flag, question: May the old flag go?, blocks: [refused] }]
+`,
+  'audit.yaml': `goal: { id: audit, objective: Pass the test, acceptance: [{ text: It passes, check: test }] }
+todos: [{ id: only, title: Try }]
 `,
 };
 
-async function tellStory(site) {
-  const sh = (line) => execFileSync('sh', ['-ec', line], { cwd: site.path('first'), env: site.env });
-  for (const [name, text] of Object.entries(FILES)) writeFileSync(site.path(name), text);
-  sh('mkdir -p test .loopx; cp ../test.sh .; cp ../old.sh test; cp ../config.yaml .loopx; git add -A');
-  sh('git commit -qm Start; git push -q origin HEAD');
-  const loopx = (line, ...more) => site.ok('first', ...line.split(' '), ...more);
-  const run = (flags) => loopx(`run --until-idle --budget 20 ${flags} -- sh`, site.path('agent.sh'));
-  await run('--plan ../audited.yaml --review');
-  await run('--plan ../ship.yaml');
-  await loopx('goal note --goal-id ship', 'Keep the notes short');
-  await loopx('gate answer g one --goal-id ship --as-person');
-  await loopx('gate answer g two --goal-id ship --as-person --replace');
-}
-
-/** The paths of the properties that a schema marks as format 2. */
-const markedIn = (schema, path) =>
-  Object.entries(schema.items?.properties ?? schema.properties ?? {}).flatMap(([key, property]) =>
-    property['x-format'] ? `${path}.${key}` : markedIn(property, `${path}.${key}`),
-  );
-
-const pathsIn = (value, path) =>
-  Array.isArray(value)
-    ? value.flatMap((item) => pathsIn(item, path))
-    : [
-        path,
-        ...Object.entries(typeof value === 'object' ? value : {}).flatMap(([key, each]) =>
-          pathsIn(each, `${path}.${key}`),
-        ),
-      ];
-
-const FILES_OF = {
-  settings: /^loopx\.yaml/,
-  goal: /goal\.yaml/,
-  progress: /progress\.yaml/,
-  agent: /\/agents\//,
-  todo: /\/(todos|done)\//,
-  gate: /\/gates\//,
-  pull: /\/pulls\//,
-  evidence: /\/evidence\//,
+const site = new Site();
+const setTime = (minutes) => {
+  site.env.LOOPX_NOW = new Date(Date.parse('2027-01-01T00:00Z') + minutes * 60_000).toISOString();
 };
+const call = (line, ...more) => {
+  const args = [bin, '--json', ...line.split(' '), ...more];
+  return JSON.parse(spawnSync(process.execPath, args, { cwd: site.path('first'), env: site.env }).stdout);
+};
+const loopx = (line, ...more) => {
+  const answer = call(line, ...more);
+  assert.ok(answer.ok, `${line}: ${answer.error?.message}`);
+  return answer;
+};
+const as = (agent) => `--goal-id ship --agent-id ${agent}`;
+const PERSON = '--goal-id ship --as-person';
 
-/** The marked properties that no commit of the state holds. */
-function missingFields(git) {
-  const blobs = git('rev-list', '--objects', 'loopx/state')
-    .split('\n')
-    .map((line) => line.split(' '));
-  return Object.entries(FILES_OF).flatMap(([kind, pattern]) => {
-    const texts = blobs
-      .filter(([, path = '']) => pattern.test(path) && path.endsWith('.yaml'))
-      .map(([oid]) => git('show', oid));
-    const held = texts.flatMap((text) => parseAllDocuments(text)).flatMap((document) => pathsIn(document.toJS(), kind));
-    return markedIn(JSON.parse(readFileSync(`schemas/${kind}.schema.json`, 'utf8')), kind).filter(
-      (path) => !held.includes(path),
-    );
-  });
+/** The first release knows no usage limit, and no note on a Goal. */
+function tellStory(isFirstRelease) {
+  for (const plan of ['ship', 'audit', 'turned']) loopx(`goal apply ../${plan}.yaml --as-person`);
+  if (!isFirstRelease) loopx(`goal note ${PERSON}`, 'Keep the notes short');
+  for (const agent of AGENTS) loopx(`start-goal --new-peer --host-surface shell --capability ${agent} ${as(agent)}`);
+  loopx(`gate answer port high ${PERSON}`);
+  loopx('gate answer flag reject --goal-id turned --as-person --note', 'Deprecate it instead');
+  loopx(`todo drop given-up ${PERSON} --reason`, 'Nobody uses it');
+  loopx('todo done only --goal-id audit --as-person --summary Tried');
+  assert.equal(call('goal close --goal-id audit --as-person').error.code, 'audit_failed');
+
+  loopx(`turn start --lease 5m ${as('silent')}`);
+  loopx(`turn start --lease 5m ${as('replaced')}`);
+  setTime(10);
+  loopx(`turn start ${as('failing')}`);
+  assert.equal(
+    call(`turn finish --done ${as('failing')} --summary`, 'I changed the sum').error.code,
+    'validation_failed',
+  );
+  loopx(`turn start ${as('limited')}`);
+  writeFileSync(site.path('first/parser.js'), '// Half of it.\n');
+  loopx(`turn finish ${as('limited')} --summary`, 'The tokens are done');
+  if (!isFirstRelease) call(`turn run-once ${as('limited')} -- sh ../limited.sh`);
+  loopx(`turn start ${as('finishing')}`);
+  loopx(`todo done finished ${as('finishing')} --summary Written`);
+  loopx(`todo drop moved ${PERSON}`);
+  loopx(`turn start ${as('busy')}`);
 }
 
-await Site.with({ remote: true }, async (site) => {
-  const now = new Date().toISOString();
-  site.env.LOOPX_NOW = now;
-  await tellStory(site);
-  const git = (...args) => site.git('remote.git', ...args);
-  const stream = `${git('fast-export', 'loopx/state')}\n`;
-  assert.ok(
-    !stream.includes(site.root) && !stream.split(/[^\w.-]/).includes(hostname()),
-    'the state names this machine',
-  );
-  const answers = { export: await site.ok('first', 'export') };
+try {
+  site.git('.', 'init', '-q', '-b', 'main', 'first');
+  mkdirSync(site.path('first/.loopx'));
+  for (const [name, text] of Object.entries(FILES)) writeFileSync(site.path(name), text);
+  site.git('first', 'add', '-A');
+  site.git('first', 'commit', '-qm', 'Start');
+  setTime(0);
+  loopx('init');
+  tellStory(target.includes('format-1'));
+
+  const stream = `${site.git('first', 'fast-export', 'main', 'loopx/state')}\n`;
+  assert.ok(!stream.includes(site.root), 'the state names a folder of this machine');
+  assert.ok(!stream.split(/[^\w.-]/).includes(hostname()), 'the state names this machine');
+  const reads = ['export', 'status', 'monitor list --goal-id ship', 'effect list --goal-id ship'];
+  const decisions = AGENTS.map((agent) => `quota should-run ${as(agent)}`);
+  const answers = Object.fromEntries([...reads, ...decisions].map((line) => [line, call(line)]));
+  const { packet } = loopx(`turn start ${as('failing')}`);
   writeFileSync(`${target}.fast-export`, stream);
-  writeFileSync(`${target}.json`, `${JSON.stringify({ now, answers })}\n`);
-  console.log(`Wrote ${target}.fast-export and .json. They lack: ${missingFields(git).join(', ') || 'nothing'}`);
-});
+  const kept = JSON.stringify({ now: site.env.LOOPX_NOW, answers, packet });
+  writeFileSync(`${target}.json`, `${kept.replaceAll(site.root, '')}\n`);
+} finally {
+  rmSync(site.root, { recursive: true, force: true });
+}

@@ -1,4 +1,4 @@
-// Format 1 was first written and read with js-yaml, and clones of different versions share one state branch.
+// States exist that js-yaml wrote, and other programs read the state with YAML libraries of their own.
 import fc from 'fast-check';
 import { CORE_SCHEMA, dump, load } from 'js-yaml';
 import { expect, test } from 'vitest';

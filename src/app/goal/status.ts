@@ -1,4 +1,8 @@
+import { readFileSync, statSync } from 'node:fs';
+import { join } from 'node:path';
 import type { Draft } from '../../core/draft.ts';
+import { FORMAT, formatReadBy } from '../../core/format.ts';
+import { RUNNER_PATH } from '../../core/layout.ts';
 import { type GoalStatus, statusOf } from '../../core/status.ts';
 import { type Ask, inboxOf } from '../../core/wait/inbox.ts';
 import type { Reply, Session } from '../session/session.ts';
@@ -34,7 +38,15 @@ export async function status(session: Session, input: StatusInput = {}): Promise
   }
   const reply = await session.read(look);
   await clearPushed(session, reply.goals);
-  return reply;
+  const warning = holdsOldRunner(session) && (await import('../state/old-runner.ts')).oldRunnerWarning(session);
+  return warning ? { ...reply, warnings: [...(reply.warnings ?? []), warning] } : reply;
+}
+
+/** Asking git costs time, so that is done only when the copy in the work tree is too old. */
+function holdsOldRunner({ repo: { top } }: Session): boolean {
+  const file = top && join(top, RUNNER_PATH);
+  if (!file || !statSync(file, { throwIfNoEntry: false })?.isFile()) return false;
+  return formatReadBy(readFileSync(file, 'latin1')) < FORMAT;
 }
 
 /** The user may have committed and pushed since work was flagged as unpushed. That needs no write to show. */

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { channelsOf } from '../../app/notice/channels.ts';
 import type { Session } from '../../app/session/session.ts';
+import { oldRunnerWarning } from '../../app/state/old-runner.ts';
 import { workBranchName } from '../../core/landing/standing.ts';
 import { redacted } from '../../core/secrets.ts';
 import { listed, oneLine } from '../../core/text.ts';
@@ -43,6 +44,7 @@ export async function announce(served: ServedGoal, user: Session) {
     pushes,
     `Each turn's log is in ${join(served.folder, 'logs')}`,
     await channelSentence(served),
+    ...[oldRunnerWarning(user) ?? []].flat(),
   ];
   run.emit({ kind: 'notice', text: redacted(lines.join('\n')) });
 }

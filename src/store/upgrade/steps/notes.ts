@@ -3,6 +3,7 @@ import type { Fields } from '../../../core/protected.ts';
 import { mappingsIn, type Step } from '../step.ts';
 
 const KINDS = { failed: 'The turn failed: ', unfinished: 'The work is unfinished: ', dropped: 'Dropped: ' };
+const USAGE_LIMIT = `${KINDS.failed}The agent has reached its usage limit: `;
 const AGENT_SAID = '\nThe agent had said: ';
 const LOG = 'The whole log: ';
 
@@ -20,7 +21,7 @@ function splitFailure(text: string): Fields {
   return { text: cause, failure: Object.keys(failure).length ? failure : undefined };
 }
 
-/** A failure, and the reason for a drop, were notes that began with certain words. */
+/** A failure, a usage limit and the reason for a drop were notes that began with certain words. */
 export const notes: Step = {
   record: {
     todos(todo) {
@@ -28,7 +29,8 @@ export const notes: Step = {
         const { text } = note;
         if (note.kind || note.quoted || typeof text !== 'string') continue;
         const kind = Object.entries(KINDS).find(([, words]) => text.startsWith(words))?.[0];
-        if (kind) Object.assign(note, { kind }, kind === 'dropped' ? {} : splitFailure(text));
+        if (text.startsWith(USAGE_LIMIT)) Object.assign(note, { kind: 'usage_limit', text: text.slice(KINDS.failed.length) });
+        else if (kind) Object.assign(note, { kind }, kind === 'dropped' ? {} : splitFailure(text));
       }
     },
   },
