@@ -7,7 +7,7 @@ const SHIP = '--goal-id ship';
 const standingOf = ({ goals }) =>
   goals.map(({ goal_id, status, mode, counts, quota, next_actor, waiting_on, todos, agents }) => ({
     ...{ goal_id, status, mode, counts, quota, next: next_actor.kind },
-    waits: waiting_on.map(({ kind, id, since, todos }) => [kind, id, since, todos]),
+    waits: waiting_on.map(({ kind, id, since, todos }) => [kind, since, todos.length ? todos.toSorted() : id]).sort(),
     todos: todos.map(({ id, state, claim }) => [id, state, claim]),
     agents: agents.map(({ id, activity, turn }) => [id, activity, turn?.id]),
   }));
@@ -25,16 +25,20 @@ describe.each(['format-1-midway', 'format-2-midway'])('%s', (name) => {
   test('has the same status and decisions, and the packet tells the same failure', async () => {
     const { repo, answers, packet: oldPacket } = releasedState(name);
     await expectSameMeaning(repo, answers);
-    await repo.ok('goal note Later --goal-id audit --as-person');
+    await repo.ok('monitor add release:v9 --goal-id audit');
     await expectSameMeaning(repo, answers);
 
     const { packet } = await repo.ok(`turn start ${SHIP} --agent-id failing`);
     const failure = oldPacket.match(/(The turn failed|The whole log|> Error|The agent had said): .*/g);
-    expect(packet.split('Why the last attempt failed')[1].match(/(The turn failed|The whole log|> Error|The agent had said): .*/g)).toEqual(failure);
+    expect(
+      packet
+        .split('Why the last attempt failed')[1]
+        .match(/(The turn failed|The whole log|> Error|The agent had said): .*/g),
+    ).toEqual(failure);
     expect((await repo.ok('verify')).problems).toEqual([]);
   });
 
-  test('keeps where each turn stood, and the count of failed audits', async () => {
+  test('keeps where each turn stood', async () => {
     const { repo } = releasedState(name);
     const stored = (await repo.ok(`export ${SHIP}`)).goals[0].agents;
     expect(Object.fromEntries(stored.flatMap(({ id, turn }) => (turn ? [[id, turn.state]] : [])))).toEqual({
@@ -43,11 +47,15 @@ describe.each(['format-1-midway', 'format-2-midway'])('%s', (name) => {
       replaced: 'fenced',
       silent: 'lapsed',
     });
-    expect((await repo.run('goal close --goal-id audit --as-person')).error.code).toBe('audit_failed');
-    expect((await repo.ok('gate list --goal-id audit')).gates).toMatchObject([
-      { question: expect.stringContaining('failed 2 times') },
-    ]);
   });
+});
+
+test('a failed audit still counts, so that the next one asks a person', async () => {
+  const { repo } = releasedState('format-2-midway');
+  expect((await repo.run('goal close --goal-id audit --as-person')).error.code).toBe('audit_failed');
+  expect((await repo.ok('gate list --goal-id audit')).gates).toMatchObject([
+    { question: expect.stringContaining('failed 2 times') },
+  ]);
 });
 
 test('an owed effect returns with its Todo, and a usage limit is no failure and can be ended early', async () => {

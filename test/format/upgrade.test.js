@@ -63,7 +63,10 @@ test('a forbidden edit from before the upgrade is still found after it, and is r
 
 test.each([true, false])('a proposal on an older state is accepted (upgraded meanwhile: %s)', async (isUpgraded) => {
   const { repo } = releasedState('format-2-midway');
-  await repo.ok('proposal open --name rename', repo.plan('goal: { id: ship }\ntodos: [{ id: fails, title: Mend it }]\n'));
+  await repo.ok(
+    'proposal open --name rename',
+    repo.plan('goal: { id: ship }\ntodos: [{ id: fails, title: Mend it }]\n'),
+  );
   expect(settingsIn(repo)).toBe('format: 2');
   if (isUpgraded) await repo.ok(WRITE);
   await repo.ok('proposal accept rename --as-person');

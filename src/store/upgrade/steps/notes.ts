@@ -29,7 +29,8 @@ export const notes: Step = {
         const { text } = note;
         if (note.kind || note.quoted || typeof text !== 'string') continue;
         const kind = Object.entries(KINDS).find(([, words]) => text.startsWith(words))?.[0];
-        if (text.startsWith(USAGE_LIMIT)) Object.assign(note, { kind: 'usage_limit', text: text.slice(KINDS.failed.length) });
+        if (text.startsWith(USAGE_LIMIT))
+          Object.assign(note, { kind: 'usage_limit', text: text.slice(KINDS.failed.length) });
         else if (kind) Object.assign(note, { kind }, kind === 'dropped' ? {} : splitFailure(text));
       }
     },
