@@ -87,7 +87,7 @@ function addToTotal(g: GoalState, usage: Usage, more: { turns: number; estimated
 }
 
 /** Adds an ended turn to the Goal's total. Returns what it was charged. */
-export function chargeTurn(_tx: Draft, g: GoalState, turn: Turn, usage: TurnUsage): Usage | undefined {
+export function chargeTurn(g: GoalState, turn: Turn, usage: TurnUsage): Usage | undefined {
   const known = isKnown(usage) ? usageIn(usage) : undefined;
   if (!(known || g.progress.usage || g.goal.into || g.goal.budget_usd !== undefined)) return known;
   if (turn.charged) {
@@ -108,7 +108,7 @@ export function chargeTurn(_tx: Draft, g: GoalState, turn: Turn, usage: TurnUsag
 /** Charges a turn that may never report, with its share of the budget. */
 export function chargeLostTurn(tx: Draft, g: GoalState, turn: Turn) {
   if (turn.reserved_usd === undefined || turn.charged) return;
-  chargeTurn(tx, g, turn, { killed: true });
+  chargeTurn(g, turn, { killed: true });
   turn.charged = true;
   tx.emit(g, 'turn_charged', { turn: turn.id, usd: turn.reserved_usd });
 }

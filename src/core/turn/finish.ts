@@ -150,7 +150,7 @@ function endTurn(
   } else if (progress || counts) countTurn(tx, g, progress);
   if (progress) spend(tx, g, agent);
   // Under a runner, the usage of a turn that its agent ends is known only once that agent has exited.
-  const usage = end.usage || !turn.runner ? chargeTurn(tx, g, turn, end.usage ?? {}) : undefined;
+  const usage = end.usage || !turn.runner ? chargeTurn(g, turn, end.usage ?? {}) : undefined;
   agent.turn = undefined;
   const outcome = !completed
     ? progress

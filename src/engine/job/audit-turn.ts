@@ -47,7 +47,7 @@ export async function takeAuditTurn(job: JobTurn, lander: Lander): Promise<Concl
   return {
     outcome,
     end(tx, g, own) {
-      const usage = outcome && chargeTurn(tx, g, own.turn, outcome.usage);
+      const usage = outcome && chargeTurn(g, own.turn, outcome.usage);
       if (stillOpen(g).length > 0 || g.progress.tip !== recorded) return { ...leaveAudit(tx, g, own), usage };
       g.progress.tip = commit;
       const failure = auditGoal(tx, g, code, resultsOf(runs), { ...report, diff });

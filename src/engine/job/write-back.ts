@@ -44,7 +44,7 @@ async function recordLostTurn(
     const stored = agent.turn?.id === turn.id ? agent.turn : { ...turn, charged: turn.reserved_usd !== undefined };
     if (agent.turn?.id === turn.id) agent.turn = undefined;
     tx.emit(g, 'usage_recorded', { turn: turn.id });
-    return { usage: outcome && chargeTurn(tx, g, stored, outcome.usage) };
+    return { usage: outcome && chargeTurn(g, stored, outcome.usage) };
   };
   const { usage } = await served.run.persist(() => session.write('turn usage', { turn: turn.id }, record));
   return { outcome: 'no_progress', failure, usage };

@@ -58,7 +58,7 @@ export async function recordUsage({ session }: Runner, { turn, agent }: Unwritte
     const open = requireAgent(tx, g).turn;
     const stored = open?.id === turn.id ? open : { ...turn, charged: wasTakenAway && turn.reserved_usd !== undefined };
     const before = g.progress.usage;
-    const charged = chargeTurn(tx, g, stored, usage);
+    const charged = chargeTurn(g, stored, usage);
     if (g.progress.usage !== before) tx.emit(g, 'usage_recorded', { turn: turn.id });
     return { usage: charged, isCounted: g.progress.usage !== before };
   };
