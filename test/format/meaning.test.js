@@ -38,6 +38,12 @@ describe.each(['format-1-midway', 'format-2-midway'])('%s', (name) => {
     expect((await repo.ok('verify')).problems).toEqual([]);
   });
 
+  test('keeps which rejection the replan is for', async () => {
+    const { repo } = releasedState(name);
+    await repo.ok('monitor add release:v9 --goal-id audit');
+    expect(repo.git('show loopx/state:goals/turned/progress.yaml')).toMatch(/rejected:\s+- flag/);
+  });
+
   test('keeps where each turn stood', async () => {
     const { repo } = releasedState(name);
     const stored = (await repo.ok(`export ${SHIP}`)).goals[0].agents;

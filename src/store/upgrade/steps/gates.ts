@@ -16,6 +16,12 @@ function typeRedirection(answer: Fields) {
   delete answer.note;
 }
 
+/** The first release put no quotes around the id. */
+function quoteIds({ progress, agents }: GoalState) {
+  for (const holder of [progress.replan, ...[...agents.values()].map(({ turn }) => turn)])
+    if (holder?.reason) holder.reason = holder.reason.replace(/\bGate ([a-z0-9-]+) was rejected/g, wasRejected('$1'));
+}
+
 function typeReplan(g: GoalState) {
   const { replan } = g.progress;
   const before = replan?.reason;
@@ -45,6 +51,7 @@ export const gates: Step = {
     },
   },
   goal(g) {
+    quoteIds(g);
     typeReplan(g);
     typePause(g);
   },
