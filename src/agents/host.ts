@@ -1,5 +1,5 @@
 import type { Chat } from './chat/types.ts';
-import type { Driver, DriverContext } from './drivers/driver.ts';
+import type { DrivenAgent, DriverContext } from './drivers/driver.ts';
 import type { HostPreset } from './preset.ts';
 
 /** How a command can tell from its environment that a host started it. It is plain data, which the build copies. */
@@ -30,8 +30,5 @@ export interface Host {
   preset?: HostPreset;
   chat?: Chat;
   /** Reaches the host through its own interface, for an agent that joined on it. If this gives none, the preset serves. */
-  driver?(context: DriverContext): Driver | undefined;
+  driver?(context: DriverContext): DrivenAgent | undefined;
 }
-
-/** Set in the environment of an agent that may not complete its own work. */
-export const RUNNER_FINISHES = 'LOOPX_RUNNER_FINISHES';

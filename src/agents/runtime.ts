@@ -5,8 +5,6 @@ import type { Env } from '../system/env.ts';
 /** What `--host-surface` takes. */
 export const SURFACES = [...HOST_IDS, 'other-agent'];
 
-export { RUNNER_FINISHES } from './host.ts';
-
 /** What a host's own environment says about where a command runs. */
 export interface Runtime {
   name: string;

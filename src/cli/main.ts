@@ -1,4 +1,4 @@
-import { relayFolder } from '../app/session/relay.ts';
+import { chatRelayFolder, relayFolder } from '../app/session/relay.ts';
 import type { SessionOptions } from '../app/session/session.ts';
 import { kindOf } from '../core/error-codes.ts';
 import { EXIT, LoopxError, messageOf } from '../core/errors.ts';
@@ -24,16 +24,22 @@ const asksForJson = (argv: string[]) =>
     argv.slice(0, argv.includes('--') ? argv.indexOf('--') : undefined).join('\0'),
   );
 
-async function execute({ command, input }: Parsed, call: Invocation): Promise<object> {
+/** Makes the call here, unless a runner holds the caller's turn and makes it for them. */
+async function execute(parsed: Parsed, call: Invocation): Promise<{ result: object } | { text: string }> {
+  const { command, input } = parsed;
+  const relayed = async (folder: string) => (await import('./relayed.ts')).relayCommand(folder, parsed);
+  const folder = command.access === 'none' ? undefined : relayFolder(call.options);
+  if (folder) return relayed(folder);
   try {
-    return await ('run' in command
-      ? command.run(await openSession(call.options), input, call)
-      : command.runBare(input, call));
+    if (!('run' in command)) return { result: await command.runBare(input, call) };
+    const session = await openSession(call.options);
+    const ofChat = chatRelayFolder(session, command.name);
+    return ofChat ? await relayed(ofChat) : { result: await command.run(session, input, call) };
   } catch (error) {
     const asks = error instanceof LoopxError && error.code === 'confirmation_required' && !call.options.as_person;
     if (!asks || !(await call.io.confirm?.(`Only a person may ${printable(String(error.facts.act))}. Go on?`)))
       throw error;
-    return execute({ command, input } as Parsed, { ...call, options: { ...call.options, as_person: true } });
+    return execute(parsed, { ...call, options: { ...call.options, as_person: true } });
   }
 }
 
@@ -93,10 +99,7 @@ export async function main(argv: string[], io: Io): Promise<number> {
       command: argv.includes('--') ? undefined : typed,
     };
     const program = { nouns: NOUNS, commandsOf, run: main };
-    const folder = parsed.command.access === 'none' ? undefined : relayFolder(options);
-    const reply = folder
-      ? await (await import('./relayed.ts')).relayCommand(folder, parsed)
-      : { result: await execute(parsed, { io, json, paint, options, program }) };
+    const reply = await execute(parsed, { io, json, paint, options, program });
     if ('text' in reply) {
       io.out(`${json ? toJson({ ok: true, message: reply.text }) : printable(reply.text)}\n`);
       return EXIT.ok;

@@ -14,6 +14,10 @@ export const checksOf = (g: GoalState, todo: Todo) => unique([...g.goal.checks, 
 
 export const acceptanceChecks = (g: GoalState) => unique(g.goal.acceptance.flatMap((item) => item.check ?? []));
 
+/** The checks that only the acceptance asks of these Todos. Each guards their delivery once it has passed. */
+export const acceptanceOnlyChecks = (g: GoalState, todos: Todo[]) =>
+  acceptanceChecks(g).filter((name) => !todos.some((todo) => checksOf(g, todo).includes(name)));
+
 /** The checks that a Todo's work must not weaken: its own, those of the other open Todos, and those of the acceptance. */
 export const guardedChecks = (g: GoalState, todo: Todo) =>
   unique([...checksOf(g, todo), ...acceptanceChecks(g), ...[...g.todos.values()].flatMap(({ checks }) => checks)]);
@@ -76,12 +80,8 @@ export function requirePinned(tx: Draft, g: GoalState, name: string) {
   );
 }
 
-/**
- * Refuses to start work that could never be completed here, since a pinned check is missing or different.
- * A runner may yet fetch code that holds it.
- */
-export function requireCheckable(tx: Draft, g: GoalState, todo: Todo, { runner = false }) {
-  if (runner && g.goal.done_when !== 'validated' && (todo.code || todo.branch || todo.depends_on.length)) return;
+/** Refuses to start work that could never be completed here, since a pinned check is missing or different. */
+export function requireCheckable(tx: Draft, g: GoalState, todo: Todo) {
   for (const name of checksOf(g, todo)) if (pinOf(g, name)) requirePinned(tx, g, name);
 }
 

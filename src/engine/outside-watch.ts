@@ -4,6 +4,7 @@ import { owedNotices, sendAll } from '../app/notice/notify.ts';
 import type { Session } from '../app/session/session.ts';
 import { GITHUB_POLL, pollsOf } from '../core/condition/polls.ts';
 import { lastChange } from '../core/goal/last-change.ts';
+import type { Pace } from './pace.ts';
 import { Schedule } from './schedule.ts';
 
 /** One Goal to attend to. */
@@ -20,7 +21,7 @@ export interface WatchSettings {
   /** Shortens the first pause between two askings. */
   firstPauseMs?: number;
   /** Waits before a reminder is sent, so that several runners of one Goal send it once. */
-  beforeSending?(): Promise<void>;
+  beforeSending?(session: Session): Promise<void>;
 }
 
 /** Asks the outside world about what Goals wait for, and tells people. It runs no model, and writes only what changed. */
@@ -83,10 +84,16 @@ export class OutsideWatch {
     const isDue = ({ channel, notice: { key } }: Owed) =>
       this.schedule.due(`${id} ${channel} ${key}`, Math.min(30_000, firstPauseMs), 3_600_000);
     if ((await owed()).filter(isDue).length === 0) return;
-    await beforeSending?.();
+    await beforeSending?.(session);
     await session.store.head();
     notice(...(await sendAll(session, await owed())));
   }
+}
+
+/** All waiting runners of a Goal wake for the same reminder. They take turns, so that the person gets it once. */
+export async function letOthersGoFirst(session: Session, agentId: string, pace: Pace) {
+  const agents = await session.peek((tx) => [...session.goal(tx).agents.keys()].sort());
+  if (agents.length > 1) await pace.sleep((agents.indexOf(agentId) + 1) * 2000);
 }
 
 /** The pause between two looks at a remote, so that looking takes at most a two-hundredth of the time. */

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
 import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
 import { z } from 'zod';
-import { relayCall, relayFolder } from '../app/session/relay.ts';
+import { chatRelayFolder, relayCall, relayFolder } from '../app/session/relay.ts';
 import type { SessionOptions } from '../app/session/session.ts';
 import { invalid, LoopxError, messageOf, refused } from '../core/errors.ts';
 import { redacted } from '../core/secrets.ts';
@@ -61,13 +61,16 @@ export function createServer(options: SessionOptions): McpServer {
     const client = mcp.server.getClientVersion()?.name;
     if (client === undefined)
       throw refused('mcp_not_initialized', 'The client must send initialize before it calls a tool.');
-    const folder = relayFolder(options);
-    if (folder) {
+    const relayed = async (folder: string) => {
       const reply = await relayCall(folder, { via: 'tool', name, input, cwd: options.cwd });
       return 'text' in reply ? [reply.text] : (reply.result as string[]);
-    }
+    };
+    const folder = relayFolder(options);
+    if (folder) return relayed(folder);
     const open = (cwd: string) => sessionFor({ ...options, cwd }, { client, meta, connection, signal });
-    return tool.run(await openProject(mcp.server, options.cwd, open), input, person);
+    const session = await openProject(mcp.server, options.cwd, open);
+    const ofChat = chatRelayFolder(session, name);
+    return ofChat ? relayed(ofChat) : tool.run(session, input, person);
   }
 
   const content = (lines: string[]) => [{ type: 'text' as const, text: lines.join('\n') }];

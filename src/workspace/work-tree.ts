@@ -5,7 +5,7 @@ import { unique } from '../core/model.ts';
 import { DEPENDENCY_FILES } from '../core/proof/dependency-files.ts';
 import { listed } from '../core/text.ts';
 import { type Porcelain, porcelain } from '../exec/porcelain.ts';
-import { pathsIn } from '../git/changes.ts';
+import { filesOf, pathsIn } from '../git/changes.ts';
 import type { Repo } from '../git/repo.ts';
 import { authorVariables } from '../git/settings.ts';
 import { digest } from '../system/digest.ts';
@@ -13,6 +13,7 @@ import { type Checkout, logsIn } from './checkout.ts';
 import { addLinkedTree, restoreGitLink } from './clone/linked-trees.ts';
 import type { PrivateClone } from './clone/private-clone.ts';
 import { Installs } from './installs/installs.ts';
+import { writeSubmodules } from './write-files.ts';
 
 const GIT_TIMEOUT_MS = 600_000;
 /** Whatever the user prefers, a conflict has only the markers that agents expect. */
@@ -22,6 +23,8 @@ export interface WorkTreeOptions {
   config: Config;
   /** Where the config has no `setup`, the tree uses the dependency folders of the user's checkout. */
   borrowsDependencies?: boolean;
+  /** Submodules are copied from the user's checkout, as they are there, and not fetched. */
+  borrowsSubmodules?: boolean;
 }
 
 /** A work tree of the private clone. It is reused from turn to turn, so that ignored files such as installs stay. */
@@ -80,6 +83,11 @@ export class WorkTree {
     await this.repo.git.text(['clean', '-ffdq', ...kept]);
   }
 
+  /** Makes the files those of a commit, and leaves HEAD where it is. */
+  async takeFilesOf(commit: string) {
+    await this.repo.git.text(['read-tree', '--reset', '-u', '--no-recurse-submodules', commit]);
+  }
+
   /** Merges without committing. Returns the files that are left with conflict markers. */
   async merge(commit: string): Promise<string[]> {
     const merge = ['merge', '--no-commit', '--no-ff', '--no-verify-signatures', '--no-rerere-autoupdate', commit];
@@ -101,13 +109,22 @@ export class WorkTree {
   /** Checks submodules out, which may need the user's credentials. */
   private async updateSubmodules() {
     if (!existsSync(join(this.top, '.gitmodules'))) return;
+    if (this.options.borrowsSubmodules)
+      return writeSubmodules(this.clone.user.git, await filesOf(this.repo.git, 'HEAD'), {
+        folder: this.top,
+        index: join(this.repo.gitDir, 'submodule-index'),
+      });
     const git = this.clone.repo.git.at(this.top);
     await git.text(['submodule', 'update', '--init', '--recursive', '--force', '--checkout']);
     await git.text(['submodule', 'foreach', '--quiet', '--recursive', 'git clean -ffdq']);
   }
 
-  /** Brings the submodules, the copied files and the installs in line with the files that are here. */
-  async prepare(signal?: AbortSignal) {
+  /**
+   * Brings the submodules, the copied files and the installs in line with the files that are here. `largeFiles` are
+   * files of the user's checkout that no commit holds.
+   */
+  async prepare(signal?: AbortSignal, largeFiles: string[] = []) {
+    if (largeFiles.length && this.clone.user.top) await this.installs.copy(this.clone.user.top, largeFiles);
     await this.updateSubmodules();
     await this.setUp(signal);
   }

@@ -19,6 +19,14 @@ export interface DriverEnding {
 /** Carries one turn's prompt to a host and waits for the model to stop. */
 export type Driver = (turn: DriverTurn) => Promise<DriverEnding>;
 
+export interface DrivenAgent {
+  driver: Driver;
+  /** It lives in a chat, and so works in the user's own tree whatever folder a turn names. */
+  livesInChat?: boolean;
+  /** The host verifies the work itself, and no word of its model outranks that. */
+  verifies?: boolean;
+}
+
 /** What a host's driver is made from. */
 export interface DriverContext {
   /** The host's own id for the chat in which the agent joined. */

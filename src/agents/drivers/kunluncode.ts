@@ -1,6 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '../../core/errors.ts';
-import { RUNNER_FINISHES } from '../host.ts';
 import { agentPurpose } from '../turn/purpose.ts';
 import { type AppServer, withAppServer } from './app-server.ts';
 import type { Driver, DriverContext, DriverEnding, DriverTurn } from './driver.ts';
@@ -91,7 +90,7 @@ export const kunluncodeDriver =
   (turn) => {
     const { cwd, log, timeoutMs, signal } = turn;
     const flags = ['--listen', 'stdio://', '--cwd', cwd, '--permission-mode', 'auto', '--tool-profile', 'full'];
-    const purpose = agentPurpose(turn, { variables: { [RUNNER_FINISHES]: '1' } });
+    const purpose = agentPurpose(turn);
     const launch = { ...purpose, run: ['kunluncode', 'app-server', ...flags], cwd, log, timeoutMs, signal };
     return withAppServer(turn.launcher, launch, (server) => runGoal(server, journalOf(context, turn), turn)).catch(
       (error) => ({ ok: false, summary: `KunlunCode failed: ${messageOf(error)}.` }),

@@ -6,7 +6,7 @@ export default {
   name: 'KunlunCode',
   tested: { against: 'stand-in', detail: 'an app-server written from the protocol that LoopX publishes' },
   program: { command: 'kunluncode' },
-  driver: kunluncodeDriver,
+  driver: (context) => ({ driver: kunluncodeDriver(context), verifies: true }),
   chat: {
     entry: 'loopx-kunluncode',
     keptGoingBy: 'its app-server',

@@ -157,7 +157,8 @@ const opencode2: Host = {
   program: { command: 'opencode2', install: 'npm install -g @opencode/cli' },
   marks: { name: 'OpenCode', anyOf: [{ set: ['OPENCODE', 'OPENCODE_SESSION_ID'] }], thread: 'OPENCODE_SESSION_ID' },
   preset: opencode2Preset,
-  driver: ({ threadId }) => (threadId?.startsWith('ses') ? opencode2Driver(threadId) : undefined),
+  driver: ({ threadId }) =>
+    threadId?.startsWith('ses') ? { driver: opencode2Driver(threadId), livesInChat: true } : undefined,
   chat: {
     entry: '/loopx',
     keptGoingBy: 'worker over its API',

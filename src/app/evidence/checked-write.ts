@@ -10,8 +10,8 @@ import type { Session, Written } from '../session/session.ts';
 interface CheckedWrite<Facts, Result, Answer> {
   command: string;
   input: unknown;
-  /** The facts, or how to gather them. A repeat of the operation gathers nothing, and gets the first result. */
-  facts: Facts | (() => Promise<Facts>);
+  /** Gathers the facts. A repeat of the operation gathers nothing, and gets the first result. */
+  facts(): Promise<Facts>;
   /** The rule. It is pure, and runs again after a lost race. */
   decide(tx: Draft, g: GoalState, facts: Facts): Result;
   /** The answer. With a `failure`, the write stands and the caller gets an error. */
@@ -27,8 +27,8 @@ export async function checkedWrite<Facts extends { runs: LocalRun[] }, Result ex
   session: Session,
   write: CheckedWrite<Facts, Result, Answer>,
 ) {
-  const { command, input, facts: given, decide, present } = write;
-  const facts = typeof given !== 'function' ? given : (await session.isRepeat()) ? undefined : await given();
+  const { command, input, decide, present } = write;
+  const facts = (await session.isRepeat()) ? undefined : await write.facts();
   const answer = await session.change(command, input, (tx, g) => decide(tx, g, facts as Facts), present);
   const { failure, ...written } = answer;
   write.onWritten?.(answer, facts);

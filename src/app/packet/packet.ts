@@ -5,7 +5,7 @@ import type { Draft } from '../../core/draft.ts';
 import { itemsToTry } from '../../core/goal/audit.ts';
 import { healthyGoal } from '../../core/goal/select.ts';
 import type { GoalState, Turn } from '../../core/model.ts';
-import { given, unique } from '../../core/model.ts';
+import { unique } from '../../core/model.ts';
 import { auditSteps } from '../../core/turn/packet/audit.ts';
 import { codeToFind } from '../../core/turn/packet/code.ts';
 import { requestFileText } from '../../core/turn/packet/goal.ts';
@@ -20,7 +20,7 @@ import { goalDiff, originOf } from '../goal/diff.ts';
 import type { Session } from '../session/session.ts';
 import { filesChanged, othersCommits } from './changed.ts';
 
-export interface PacketOptions extends Pick<Place, 'advice' | 'resultFile' | 'summaryFile'> {
+export interface PacketOptions {
   /** The work tree, if it has just been read. */
   seen?: WorkTreeState;
   /** The agent calls MCP tools. */
@@ -36,11 +36,6 @@ async function findCode(git: Git, head: string | undefined, { commits, trees }: 
     inHead: commits.filter((commit) => history.includes(commit)),
     inClone: trees.filter((tree) => objects.includes(`${tree} tree`)),
   };
-}
-
-function wayOf({ config }: Session, turn: Turn, { tools }: PacketOptions): Pick<Place, 'way' | 'isPrepared'> {
-  if (!turn.runner) return { way: tools ? 'tools' : 'commands' };
-  return { way: config.publish ? 'edits' : 'runner', isPrepared: !!config.before_turn };
 }
 
 /** The packet of a turn in this work tree, as of `revision` or else of the state that was last seen. */
@@ -68,11 +63,10 @@ export async function packetOf(
     todo && filesChanged(session, goal_id, todo, seen, others),
     origin && goalDiff(repo, origin, seen),
   ]);
-  const { advice, resultFile, summaryFile } = options;
   const place: Place = {
-    ...wayOf(session, turn, options),
+    way: options.tools ? 'tools' : 'commands',
     ...found,
-    ...given({ advice, resultFile, summaryFile, changed }),
+    changed,
     branch: seen.branch,
     commit: seen.commit,
     tree: seen.tree,
@@ -85,7 +79,6 @@ export async function packetOf(
     const shown = { ...place, diff: mustFetch ? undefined : diff?.command };
     return { packet: packetFor(tx, g, findAgent(g, agent_id), turn, shown), mustFetch };
   });
-  // A runner moves the work tree after the turn has started, and then asks for the packet with no `seen`.
-  if (origin && !(turn.runner && options.seen)) noteAuditBase(session, { turn: turn.id, tree: seen.tree, mustFetch });
+  if (origin) noteAuditBase(session, { turn: turn.id, tree: seen.tree, mustFetch });
   return packet;
 }

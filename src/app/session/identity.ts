@@ -1,8 +1,8 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { RUNNER_FINISHES, runtimesIn, SURFACES } from '../../agents/runtime.ts';
+import { runtimesIn, SURFACES } from '../../agents/runtime.ts';
 import type { Actor } from '../../core/draft.ts';
-import { invalid, refused } from '../../core/errors.ts';
+import { invalid } from '../../core/errors.ts';
 import { derivedId, typedId } from '../../core/ids.ts';
 import { clip, oneLine } from '../../core/text.ts';
 import type { Repo } from '../../git/repo.ts';
@@ -159,13 +159,6 @@ export class Identity {
   /** The host's id for an agent's thread, if that thread was bound in this work tree. */
   threadIdOf(thread: string | undefined): string | undefined {
     return thread && this.local.read<Binding>(threadFile(thread))?.thread_id;
-  }
-
-  /** Guards completion where a host's own verifier must speak first, and so the runner ends the turn. */
-  requireMayFinish() {
-    if (!this.env[RUNNER_FINISHES]) return;
-    const message = 'The runner ends this turn, once the host has verified the work. Leave a note, and stop.';
-    throw refused('runner_finishes', message, 'loopx todo note TODO "WHAT YOU DID AND WHY"');
   }
 
   private get inCi() {

@@ -157,7 +157,7 @@ export async function beginClaimedWork(
   session: Session,
   { goal_id, revision }: { goal_id: string; revision: string },
   work: { todo: string; agent: string },
-  { seen, since, runner }: { seen?: WorkTreeState; since?: WorkTreeState; runner?: boolean } = {},
+  { seen, since }: { seen?: WorkTreeState; since?: WorkTreeState } = {},
 ) {
   const others = workRecords(session.repo, goal_id).filter(({ agent }) => agent && agent !== work.agent);
   const held = others.length
@@ -168,6 +168,5 @@ export async function beginClaimedWork(
     : [];
   const early = since && seen && (await changedCheckFiles(session, since, seen));
   await beginWork(session.repo, goal_id, work, { seen, early, isHeld: ({ todo }) => held.includes(todo) });
-  // A runner does this itself, once `before_turn` has moved the work tree.
-  if (!runner) await takeOverLeftEdits(session, goal_id, work.todo);
+  await takeOverLeftEdits(session, goal_id, work.todo);
 }

@@ -58,7 +58,6 @@ async function completeMerged(session: Session, input: CompleteInput, goalId: st
 
 /** Completes a Todo outside a turn. Checks that have not passed on this very code are run first. */
 export async function completeTodo(session: Session, input: CompleteInput) {
-  session.identity.requireMayFinish();
   const offer = {
     summary: required(input.summary, 'The summary'),
     strict: input.strict,

@@ -8,8 +8,6 @@ import type { Session } from '../session/session.ts';
 export interface CodeToJudge extends Pick<ProofRequest, 'tree' | 'base' | 'trees'> {
   /** The work is offered as complete. */
   done?: boolean;
-  /** It may be offered as complete afterwards, so `prove` is tried without being demanded. */
-  mayBeOfferedLater?: boolean;
   /** The work is unfinished, so only the checks themselves are run. With `done` it counts for nothing. */
   wip?: boolean;
   /** The agent's reason for changing the files of a check. */
@@ -44,14 +42,13 @@ export async function judgeCode(session: Session, subject: Subject, code: CodeTo
     checks.filter((name) => !code.passed?.includes(name)),
   );
   if (firstFailure(runs) || (code.wip && !code.done)) return { runs };
-  const isOffered = code.done || code.mayBeOfferedLater;
   const found = await gatherProof(checkout, {
     tree: code.tree,
     base: code.base,
     trees: code.trees,
     checks,
-    guarded: isOffered ? await session.peek((tx) => guardedChecks(session.goal(tx, goalId), todo)) : checks,
-    prove: todo.prove && isOffered,
+    guarded: code.done ? await session.peek((tx) => guardedChecks(session.goal(tx, goalId), todo)) : checks,
+    prove: todo.prove && code.done,
     ownTests: () =>
       session.peek((tx) => new Set(tx.allTodos(session.goal(tx, goalId)).flatMap((each) => each.added_tests ?? []))),
   });

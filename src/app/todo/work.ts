@@ -51,7 +51,7 @@ const checkFilesOf = ({ config }: Session, { guarded }: Brief) =>
   guarded.map((name) => config.checks?.[name]?.files ?? []).filter((files) => files.length > 0);
 
 /** The changes that a proof in another clone will need. The files of checks come first, in case not all fit. */
-function keptForProof(session: Session, brief: Brief, before: FileVersion[]): FileVersion[] | undefined {
+export function keptForProof(session: Session, brief: Brief, before: FileVersion[]): FileVersion[] | undefined {
   const matchers = checkFilesOf(session, brief).map(matcherOf);
   if (!brief.todo.prove && matchers.length === 0) return undefined;
   const ofChecks = before.filter(({ path }) => matchers.some((matches) => matches(path)));

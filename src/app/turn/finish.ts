@@ -2,14 +2,14 @@ import { requireAgent } from '../../core/agent.ts';
 import { decide } from '../../core/decision.ts';
 import type { Draft, Verdict } from '../../core/draft.ts';
 import { invalid } from '../../core/errors.ts';
-import type { TurnUsage, Usage } from '../../core/limits/usage.ts';
+import type { Usage } from '../../core/limits/usage.ts';
 import { isKnown, usageIn } from '../../core/limits/usage.ts';
 import { forgetUsageLimit, recordUsageLimit } from '../../core/limits/usage-limit.ts';
 import type { GoalState } from '../../core/model.ts';
 import type { Proof } from '../../core/proof/proof.ts';
 import { required } from '../../core/text.ts';
 import { parseTime } from '../../core/time.ts';
-import { type Failure, requireSubmittable } from '../../core/todo/done.ts';
+import { requireSubmittable } from '../../core/todo/done.ts';
 import type { Work } from '../../core/todo/work.ts';
 import * as turns from '../../core/turn/finish.ts';
 import { type LocalRun, resultsOf } from '../../proof/checks.ts';
@@ -36,29 +36,25 @@ export interface FinishInput extends Usage {
   retry_at?: string;
 }
 
-/** What was found in the work tree at the end of a turn. It is plain data, so it can be kept until the state can be reached. */
-export interface Validation {
+/** What was found in the work tree at the end of a turn. */
+interface Validation {
   work?: Work;
   runs: LocalRun[];
   proof?: Proof;
   /** What the work tree is to remember of the work. */
   record?: JudgedRecord;
   observed: [string, Verdict][];
-  /** The pull request that was opened for the work. */
-  pr?: number;
-  /** What a runner saw the turn use. */
-  usage?: TurnUsage;
 }
 
 /** The agent's turn, which must have begun in this work tree. */
-export const ownTurn = (session: Session, tx: Draft, g = session.goal(tx)) =>
+const ownTurn = (session: Session, tx: Draft, g = session.goal(tx)) =>
   turns.ownTurn(tx, g, readMemo(session, g.goal.id, requireAgent(tx, g).id).turns);
 
 /**
  * Judges the work tree and runs the checks. What the rules refuse is found before any check runs, and the turn stays
  * open.
  */
-export async function validateTurn(session: Session, input: FinishInput): Promise<Validation> {
+async function validateTurn(session: Session, input: FinishInput): Promise<Validation> {
   const brief = await session.peek((tx) => {
     const { todo } = ownTurn(session, tx);
     return todo && briefOn(tx, session.goal(tx), todo);
@@ -69,10 +65,9 @@ export async function validateTurn(session: Session, input: FinishInput): Promis
     const [g, own] = [session.goal(tx), ownTurn(session, tx)];
     if (!own.todo || !turns.isJudged(tx, g, own, input.done)) return undefined;
     requireSubmittable(tx, g, own.todo, { ...input, work });
-    // A runner decides only after the checks whether the work is complete.
-    return { ...briefOn(tx, g, own.todo), goalId: g.goal.id, mayBeOfferedLater: own.turn.runner };
+    return { ...briefOn(tx, g, own.todo), goalId: g.goal.id };
   });
-  const code = { ...input, tree: work.code.tree, base: record.before, mayBeOfferedLater: judged?.mayBeOfferedLater };
+  const code = { ...input, tree: work.code.tree, base: record.before };
   const { runs, proof } = judged ? await judgeCode(session, judged, code) : { runs: [] };
   const effects = await observe(session, brief.goal.id, (input.done && judged?.effects) || []);
   return { work, runs, proof, record, observed: [...observed, ...effects] };
@@ -93,18 +88,18 @@ function shown(tx: Draft, g: GoalState, { outcome, spent, todo, failure, usage }
 }
 
 /** Writes evidence, progress or completion, and the spend, in one commit. A failed validation is recorded, then thrown. */
-export const writeBack = (session: Session, input: FinishInput, facts: Validation | (() => Promise<Validation>)) =>
+const writeBack = (session: Session, input: FinishInput) =>
   checkedWrite(session, {
     command: 'turn finish',
     input,
-    facts,
-    decide(tx, g, { work, runs, proof, observed, pr, usage = isKnown(input) ? usageIn(input) : undefined }) {
+    facts: () => validateTurn(session, input),
+    decide(tx, g, { work, runs, proof, observed }) {
+      const usage = isKnown(input) ? usageIn(input) : undefined;
       tx.observe(observed);
       const offer = { ...input, usage, proof, summary: required(input.summary, 'The summary') };
       const own = ownTurn(session, tx, g);
       if (input.retry_at) recordUsageLimit(tx, g, own.agent.id, parseTime(input.retry_at));
       else forgetUsageLimit(g, own.agent.id, own.turn);
-      if (pr && own.todo) own.todo.pr = pr;
       return turns.finishTurn(tx, g, own, offer, work, resultsOf(runs));
     },
     present(tx, g, end) {
@@ -125,18 +120,13 @@ export const writeBack = (session: Session, input: FinishInput, facts: Validatio
   });
 
 export async function finishTurn(session: Session, input: FinishInput) {
-  session.identity.requireMayFinish();
   required(input.summary, 'The summary');
   if (input.wip && input.done)
     throw invalid('invalid_input', 'Work is either unfinished (--wip) or complete (--done). Give one of them.');
   if (input.check_change !== undefined) required(input.check_change, 'The reason for changing a check');
   if (input.retry_at !== undefined) parseTime(input.retry_at);
-  return writeBack(session, input, () => validateTurn(session, input));
+  return writeBack(session, input);
 }
-
-/** Ends a turn whose work cannot be judged, such as after a crash. Its changes still count for the next turn here. */
-export const failTurn = (session: Session, failure: Failure) =>
-  session.change('turn fail', failure, (tx, g) => turns.failTurn(tx, g, ownTurn(session, tx, g), failure), shown);
 
 export const renewTurn = (session: Session, input: { lease?: string } = {}) =>
   session.change('turn renew', input, (tx, g) => {

@@ -18,8 +18,6 @@ export interface StartTurnInput {
   /** Fence out the agent's open turn in another work tree, and go on here. */
   resume?: boolean;
   lease?: string;
-  /** An unattended runner holds the turn. */
-  runner?: boolean;
   /** Write the packet for an agent that calls MCP tools. */
   tools?: boolean;
 }
@@ -67,7 +65,7 @@ export async function startTurn(session: Session, input: StartTurnInput = {}): P
       const { turn } = start(tx, g, { ...input, id, known: readMemo(session, g.goal.id, agent).turns });
       const todo = g.todos.get(turn?.todo ?? '');
       // An agent that has changed a check itself needs a turn in which to restore it.
-      if (todo && !workRecord(session.repo, g.goal.id, todo.id)) requireCheckable(tx, g, todo, input);
+      if (todo && !workRecord(session.repo, g.goal.id, todo.id)) requireCheckable(tx, g, todo);
       // Noted before the commit, so that a crash between the two leaves this work tree able to go on.
       if (turn) remember(g.goal.id, agent, turn.id);
       // Receipts store the agent under this key.
@@ -79,15 +77,8 @@ export async function startTurn(session: Session, input: StartTurnInput = {}): P
   const { goal_id, agent_id, turn } = started;
   if (turn && agent_id) {
     remember(goal_id, agent_id, turn.id);
-    // A runner's agent exits with its turn, and edits nothing afterwards.
-    const since = input.runner ? undefined : readMemo(session, goal_id, agent_id).goesOnFrom;
-    if (turn.todo)
-      await beginClaimedWork(
-        session,
-        started,
-        { todo: turn.todo, agent: agent_id },
-        { seen, since, runner: input.runner },
-      );
+    const since = readMemo(session, goal_id, agent_id).goesOnFrom;
+    if (turn.todo) await beginClaimedWork(session, started, { todo: turn.todo, agent: agent_id }, { seen, since });
     updateMemo(session, goal_id, agent_id, { goesOnFrom: turn.kind === 'replan' ? (since ?? seen) : undefined });
   }
   return withPacket(session, started, { seen, tools: input.tools });

@@ -49,6 +49,7 @@ async function shown<T>(
     ...input,
     agent: command?.length ? { argv: command } : undefined,
     loopx: call.io.self,
+    relay: async (agent, relayed) => (await import('../run/relayed-call.ts')).makeRelayedCall(agent, relayed, call),
     on_event,
   }).finally(clear);
 }

@@ -53,7 +53,8 @@ export function endJob(tx: Draft, { dispatch: id, job, why, isRefused }: EndedJo
   const dispatch = engine.dispatches.find((each) => each.id === id && each.jobs.includes(job));
   if (!dispatch) return;
   tx.emit(undefined, 'job_ended', { job, dispatch: id });
-  for (const g of tx.state.goals.values()) freeAbandonedTurns(tx, g, ({ machine }) => machine === machineOf(job));
+  for (const g of tx.state.goals.values())
+    freeAbandonedTurns(tx, g, ({ turn }) => turn?.process?.machine === machineOf(job));
   dispatch.jobs = dispatch.jobs.filter((each) => each !== job);
   if (dispatch.jobs.length > 0) return;
   engine.dispatches = engine.dispatches.filter((each) => each !== dispatch);

@@ -10,8 +10,7 @@ import type { Config, GoalState } from '../model.ts';
 import { same, unique } from '../model.ts';
 import { byAgent, requirePerson } from '../people.ts';
 import { DEFAULT_QUOTA, quotaFor } from '../quota.ts';
-
-const DEFAULT_MAX_TURNS = 10;
+import { takeConfigLimits } from '../runner.ts';
 
 /** What the command line and the config ask for. */
 export interface RunSettings {
@@ -46,8 +45,8 @@ export function prepareGoal(tx: Draft, g: GoalState, how: Preparation) {
   if (goal.config) return;
   if (into === base && byAgent(tx.actor)) requirePerson(tx, `land work straight on ${into}`);
   Object.assign(goal, { into, base, remote, done_when: 'pushed', checks: goalChecksFor(g, config, how.checks) });
-  goal.budget_usd ??= how.budget_usd ?? config.budget_usd;
-  goal.max_turns ??= config.max_turns ?? DEFAULT_MAX_TURNS;
+  goal.budget_usd ??= how.budget_usd;
+  takeConfigLimits(tx, g, config);
   if (!how.hasOwnQuota && same(goal.quota, DEFAULT_QUOTA)) goal.quota = quotaFor(g.todos.size, how.jobs);
   progress.tip = commit;
   tx.emit(g, 'goal_prepared', { into });

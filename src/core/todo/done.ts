@@ -1,6 +1,7 @@
 import { actingAgent } from '../agent.ts';
 import { checksOf, requirePinned } from '../checks.ts';
 import { confirmEffects, isOwnEffect, pendingEffects } from '../condition/effects.ts';
+import { deliveryOf } from '../delivery.ts';
 import type { Draft } from '../draft.ts';
 import { refused } from '../errors.ts';
 import { type CheckRun, hasPassed, recordRun } from '../evidence.ts';
@@ -62,6 +63,7 @@ export function submitWork(
   const { work, done, summary, proof } = submission;
   requireSubmittable(tx, g, todo, submission);
   if (hasCode(todo, work)) recordCode(g, todo, work);
+  if (done) todo.unfinished = undefined;
   for (const run of runs) recordRun(tx, g, run, work.code, todo);
   const failure = failureOfRuns(runs);
   if (failure) return failure;
@@ -104,7 +106,7 @@ export function submitWork(
 
 /** Under `done_when: merged`, whether the Todo's code has yet to reach the default branch. */
 export const awaitsMerge = (g: GoalState, todo: Todo) =>
-  g.goal.done_when === 'merged' && !g.goal.into && !!todo.code && !todo.code.merged;
+  deliveryOf(g.goal) === 'pull_request' && !!todo.code && !todo.code.merged;
 
 /** The key under which a reader reports that the default branch contains a commit. */
 export const landedKey = (commit: string) => `landed:${commit}`;

@@ -103,6 +103,7 @@ export const TODO_FIELDS: Record<keyof Todo, FieldRules> = {
   review: FACT,
   summary: FACT,
   self_reported: FACT,
+  unfinished: FACT,
   successor: FACT,
   finished_at: FACT,
   waiting_since: STAMP,

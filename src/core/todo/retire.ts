@@ -127,6 +127,7 @@ export function reopenTodo(tx: Draft, g: GoalState, todo: Todo, reason?: string)
   // Work that has landed is part of the Goal's branch, from which the next turn starts.
   if (g.goal.into && todo.code?.merged) todo.code = undefined;
   if (todo.code) todo.code.merged = undefined;
+  if (todo.code) todo.unfinished = 'said';
   fenceTurns(g, todo, `"${todo.id}" was reopened`);
   notePlanChange(tx, g);
   tx.emit(g, 'todo_reopened', { todo: todo.id });

@@ -1,4 +1,5 @@
 import { todoNamedBy } from '../condition/condition.ts';
+import { deliveryOf } from '../delivery.ts';
 import type { Draft } from '../draft.ts';
 import { refused } from '../errors.ts';
 import { workBranchName } from '../landing/standing.ts';
@@ -32,10 +33,12 @@ export interface Work {
   unpushedSubmodules?: string[];
   /** What a later proof in another clone must know: each changed file, as it was before. */
   changedFiles?: FileVersion[];
+  /** The branch only keeps unfinished work, and is not where the Todo belongs. */
+  isAside?: boolean;
 }
 
 export function prerequisitesIn(g: GoalState, finished: Todo[]): Prerequisite[] {
-  if (g.goal.done_when === 'validated') return [];
+  if (deliveryOf(g.goal) === 'work_tree') return [];
   return finished.flatMap((todo) => {
     if (todo.status !== 'done' || !todo.code?.commit || !todo.code.pushed) return [];
     const merged = todo.code.merged ?? pullOf(g, todo)?.merge_commit;
@@ -54,11 +57,11 @@ export const dependenciesOf = (tx: Draft, g: GoalState, todo: Todo) => {
 };
 
 export const prerequisitesOf = (tx: Draft, g: GoalState, todo: Todo) =>
-  g.goal.done_when === 'validated' ? [] : prerequisitesIn(g, dependenciesOf(tx, g, todo));
+  deliveryOf(g.goal) === 'work_tree' ? [] : prerequisitesIn(g, dependenciesOf(tx, g, todo));
 
 /** The branch that a Todo's work belongs on. A Todo under review needs one of its own. */
 export const branchFor = (g: GoalState, todo: Todo) =>
-  todo.branch ?? (g.goal.done_when === 'merged' && !g.goal.into ? workBranchName(g.goal.id, todo.id) : undefined);
+  todo.branch ?? (deliveryOf(g.goal) === 'pull_request' ? workBranchName(g.goal.id, todo.id) : undefined);
 
 const mergeCommands = (remote: string, missing: Prerequisite[]) => [
   `git fetch ${shellWord(remote)}`,
@@ -79,7 +82,7 @@ export const hasCode = (todo: Todo, work: Work) => work.changed || work.hasEarli
 /** Refuses work on the wrong branch, without its dependencies, or outside its write scope. */
 export function requireInPlace(g: GoalState, todo: Todo, work: Work) {
   // Work that lands on `into` can do so from any branch.
-  if (g.goal.done_when !== 'validated' && !g.goal.into && todo.branch && work.code.branch !== todo.branch) {
+  if (['push', 'pull_request'].includes(deliveryOf(g.goal)) && todo.branch && work.code.branch !== todo.branch) {
     const branch = shellWord(todo.branch);
     throw refused(
       'code_missing',
@@ -101,7 +104,7 @@ export function requireInPlace(g: GoalState, todo: Todo, work: Work) {
 
 /** Under `pushed` and `merged`, the code that the checks see must be a commit that other clones can fetch. */
 export function requireShipped(g: GoalState, todo: Todo, work: Work) {
-  if (g.goal.done_when === 'validated' || !hasCode(todo, work) || work.code.pushed) return;
+  if (deliveryOf(g.goal) === 'work_tree' || !hasCode(todo, work) || work.code.pushed) return;
   const push = `git push -u ${shellWord(work.remote)} HEAD`;
   if (work.unpushedSubmodules?.length) {
     throw refused(
@@ -128,9 +131,9 @@ export function requireShipped(g: GoalState, todo: Todo, work: Work) {
   );
 }
 
-export function recordCode(g: GoalState, todo: Todo, { code, changedFiles }: Work) {
+export function recordCode(g: GoalState, todo: Todo, { code, changedFiles, isAside }: Work) {
   todo.code = { ...code };
   if (changedFiles) todo.changed_files = changedFiles.length ? changedFiles : undefined;
   // A Todo with a `branch` gets a pull request of its own. With `into`, the Goal has one for all, so none is set.
-  if (code.pushed && !g.goal.into) todo.branch ??= code.branch;
+  if (code.pushed && !isAside && deliveryOf(g.goal) !== 'landing') todo.branch ??= code.branch;
 }

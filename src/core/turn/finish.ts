@@ -1,4 +1,5 @@
 import { requireAgent } from '../agent.ts';
+import { deliveryOf } from '../delivery.ts';
 import type { Draft } from '../draft.ts';
 import { refused } from '../errors.ts';
 import type { CheckRun } from '../evidence.ts';
@@ -92,7 +93,8 @@ export function finishTurn(
   const judged = isJudged(tx, g, own, offer.done);
   const failure = todo && work && judged ? submitWork(tx, g, todo, { ...offer, work }, runs) : undefined;
   if (todo && work && !judged && hasCode(todo, work)) recordCode(g, todo, work);
-  const mustBePushed = offer.wip && !own.turn.runner && g.goal.done_when !== 'validated';
+  if (todo && work?.changed && !offer.done) todo.unfinished = 'said';
+  const mustBePushed = offer.wip && !own.turn.runner && deliveryOf(g.goal) !== 'work_tree';
   if (mustBePushed && work?.changed && (work.uncommitted.length > 0 || !work.code.pushed))
     tx.warnings.push(
       'The unfinished work is only in this clone. Commit and push it, or no other clone can go on with it.',
@@ -149,7 +151,7 @@ function endTurn(
     if (end.excused) resumeCutPlan(tx, g, turn);
   } else if (progress || counts) countTurn(tx, g, progress);
   if (progress) spend(tx, g, agent);
-  // Under a runner, the usage of a turn that its agent ends is known only once that agent has exited.
+  // A runner gives no usage for a turn in which no agent worked.
   const usage = end.usage || !turn.runner ? chargeTurn(g, turn, end.usage ?? {}) : undefined;
   agent.turn = undefined;
   const outcome = !completed

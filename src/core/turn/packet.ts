@@ -12,7 +12,7 @@ export type { Place };
 
 /** Everything that an agent needs for one turn, in under 4 KB however large the Goal. */
 export function packetFor(tx: Draft, g: GoalState, agent: Agent, turn: Turn, given: Place): string {
-  const place: Place = { way: turn.runner ? 'runner' : 'commands', ...given };
+  const place: Place = { way: turn.runner ? 'edits' : 'commands', ...given };
   const todo = g.todos.get(turn.todo ?? '');
   const head = `Turn ${turn.id} of agent ${agent.id} in Goal ${g.goal.id}: ${todo ? `work on ${todo.id}` : turn.kind}. Its lease ends at ${turn.expires_at}.`;
   const own = todo

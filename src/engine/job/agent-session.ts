@@ -1,9 +1,9 @@
 /** Runs a job's agent in its work tree, and makes its loopx calls for it meanwhile. */
 
-import { chmodSync, existsSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { chmodSync, existsSync, readFileSync, realpathSync } from 'node:fs';
+import { join, relative } from 'node:path';
 import type { RelayedCall, RelayReply } from '../../app/session/relay.ts';
-import { RELAY_FOLDER, RELAY_WORK_TREE } from '../../app/session/relay.ts';
+import { ENDS_TURN, RELAY_FOLDER, RELAY_WORK_TREE, STARTS_TURN } from '../../app/session/relay.ts';
 import type { Session } from '../../app/session/session.ts';
 import { EXIT, LoopxError, messageOf, refused } from '../../core/errors.ts';
 import { findingsIn, type TypedFindings } from '../../core/goal/audit.ts';
@@ -33,13 +33,12 @@ import {
 } from '../agent/run-agent.ts';
 import { turnEnv } from '../agent/turn-env.ts';
 import { TurnFiles } from '../agent/turn-files.ts';
+import { isInChat, type Workplace, workInChat } from './in-chat.ts';
 import type { JobTurn } from './job-turn.ts';
 
 const DEFAULT_STALL = '10m';
 
-/** The calls by which an agent ends its turn. Its work is judged once it has exited, so they are only noted. */
-const FINISHING = ['turn finish', 'turn_finish', 'todo done', 'goal close', 'close'];
-const STARTING = ['turn start', 'turn_start', 'start-goal', 'join'];
+const JOINS = ['start-goal', 'join'];
 
 /** Everything else is either a person's, or the supervisor's own business. */
 const RELAYED_COMMANDS = /^(status|log|(todo|gate|goal|evidence|effect|monitor|agent|quota|proposal) .+)$/;
@@ -73,11 +72,22 @@ export interface AgentRequest {
   maxCostUsd?: number;
 }
 
-export async function runJobAgent(job: JobTurn, tree: WorkTree, request: AgentRequest): Promise<AgentOutcome> {
+/** The words after `--` of a named agent may hold paths from the folder in which they were typed. */
+function folderToStartIn({ served, spec }: JobTurn, { top }: WorkTree): string {
+  const user = served.run.named?.user;
+  if (!user?.repo.top || !('argv' in spec) || isHostProgram(spec)) return top;
+  const folder = join(top, relative(user.repo.top, realpathSync.native(user.options.cwd)));
+  return existsSync(folder) ? folder : top;
+}
+
+export async function runJobAgent(job: JobTurn, place: Workplace, request: AgentRequest): Promise<AgentOutcome> {
   const { served, turn, agentId, spec } = job;
-  const { clone, hooks, input } = served.run;
+  const { clone, hooks, input, named } = served.run;
+  const { tree } = place;
+  const chat = isInChat(job) ? named?.user : undefined;
   const { config, launcher } = served.session;
-  const folder = `${tree.top}.files`;
+  // A chat may write only inside the user's project.
+  const folder = chat ? join(chat.local.folder, 'turn') : `${tree.top}.files`;
   const files = new TurnFiles(folder);
   const prompt = await request.packet(files);
   const { secrets } = launcher;
@@ -98,11 +108,20 @@ export async function runJobAgent(job: JobTurn, tree: WorkTree, request: AgentRe
         'A reviewer changes nothing. Write your verdict to LOOPX_RESULT_FILE.',
         'loopx status',
       );
-    if (STARTING.includes(call.name)) return { text: `Your turn has been started for you.\n\n${prompt}` };
-    if (FINISHING.includes(call.name) && (call.name !== 'todo done' || typedId(String(call.input.id)) === turn.todo)) {
+    if ([...STARTS_TURN, ...JOINS].includes(call.name))
+      return { text: `Your turn has been started for you.\n\n${prompt}` };
+    // The work is judged once the agent has exited, so such a call is only noted.
+    if (ENDS_TURN.includes(call.name) && (call.name !== 'todo done' || typedId(String(call.input.id)) === turn.todo)) {
+      if ('driver' in spec && spec.verifies)
+        throw refused(
+          'runner_finishes',
+          'The runner ends this turn, once the host has verified the work. Leave a note, and stop.',
+          'loopx todo note TODO "WHAT YOU DID AND WHY"',
+        );
       const { retry_at } = call.input as Offer;
       offer = { done: call.name === 'todo done', ...call.input, retry_at: retry_at && parseTime(retry_at) };
-      grace ??= awakeTimer(GRACE_MS[isHostProgram(spec) ? 'host' : 'command'], () => lingered.abort());
+      // A chat is the person's, so it is not cut off.
+      if (!chat) grace ??= awakeTimer(GRACE_MS[isHostProgram(spec) ? 'host' : 'command'], () => lingered.abort());
       return { text: 'Noted. Stop now: loopx runs the checks and records the turn once you have exited.' };
     }
     const isAllowed =
@@ -111,7 +130,7 @@ export async function runJobAgent(job: JobTurn, tree: WorkTree, request: AgentRe
     if (!isAllowed || !hooks.relay)
       throw refused(
         'runner_finishes',
-        `"loopx run" sees to that, so an agent cannot call "${call.name}".`,
+        `The runner sees to that, so an agent cannot call "${call.name}".`,
         'loopx status',
       );
     hasWritten ||= !READS.test(call.name);
@@ -129,40 +148,42 @@ export async function runJobAgent(job: JobTurn, tree: WorkTree, request: AgentRe
 
   const identity = {
     ...turnEnv(served.id, agentId, turn, request.role),
-    [RELAY_FOLDER]: join(folder, 'relay'),
-    [RELAY_WORK_TREE]: tree.top,
+    ...(!chat && { [RELAY_FOLDER]: join(folder, 'relay'), [RELAY_WORK_TREE]: tree.top }),
   };
   const [command, ...args] = hooks.loopx ?? [];
-  const outcome = await runAgentProgram(spec, {
-    prompt,
-    repo: tree.repo,
-    files,
-    launcher,
-    purpose: {
-      keep: config.agent?.env,
-      defaults: authorVariables(clone.author),
-      variables: identity,
-      firstOnPath: hooks.loopx && commandFolder(clone.folder, hooks.loopx),
-    },
-    hasCalledLoopx: () => hasWritten || !!offer,
-    log: job.log,
-    timeoutMs: durationMs(input.timeout ?? config.agent?.timeout ?? DEFAULT_TURN_TIMEOUT),
-    stallMs: durationMs(job.goal.stall ?? config.stall ?? DEFAULT_STALL),
-    signal: AbortSignal.any([job.signal, lingered.signal]),
-    checks: configuredCommands(config),
-    allow: config.agent?.allow ?? [],
-    writableFolders: [folder],
-    mcpServer: command ? { command, args: [...args, 'mcp'], env: identity } : undefined,
-    maxCostUsd: request.maxCostUsd ?? turn.reserved_usd,
-    onProgress(progress) {
-      if (isHostProgram(spec)) grace?.restart();
-      job.show(progress);
-    },
-  }).finally(async () => {
+  const run = () =>
+    runAgentProgram(spec, {
+      prompt,
+      repo: (chat ?? tree).repo,
+      cwd: chat ? chat.repo.top : folderToStartIn(job, tree),
+      files,
+      launcher: chat?.launcher ?? launcher,
+      purpose: {
+        keep: config.agent?.env,
+        defaults: authorVariables(clone.author),
+        variables: identity,
+        firstOnPath: hooks.loopx && commandFolder(clone.folder, hooks.loopx),
+      },
+      hasCalledLoopx: () => hasWritten || !!offer,
+      log: job.log,
+      timeoutMs: durationMs(input.timeout ?? config.agent?.timeout ?? DEFAULT_TURN_TIMEOUT),
+      stallMs: durationMs(job.goal.stall ?? config.stall ?? DEFAULT_STALL),
+      signal: AbortSignal.any([job.signal, lingered.signal]),
+      checks: configuredCommands(config),
+      allow: config.agent?.allow ?? [],
+      writableFolders: [folder],
+      mcpServer: command ? { command, args: [...args, 'mcp'], env: identity } : undefined,
+      maxCostUsd: request.maxCostUsd ?? turn.reserved_usd,
+      onProgress(progress) {
+        if (isHostProgram(spec)) grace?.restart();
+        job.show(progress);
+      },
+    });
+  const outcome = await (chat ? workInChat(job, chat, place, join(folder, 'relay'), run) : run()).finally(async () => {
     grace?.cancel();
     stopCalls.abort();
     await stopServing();
-    tree.restoreGitLink();
+    place.tree.restoreGitLink();
   });
   if (outcome.warning) served.run.notice(outcome.warning);
   // A plain command's last message is the end of what it printed.
@@ -191,6 +212,7 @@ function withOffer(outcome: AgentOutcome, offer: Offer, signal: AbortSignal): Ag
 /** The error with which a turn is cut short, unless what the agent left is to be judged. */
 export function reasonNotToJudge(job: JobTurn, outcome: AgentOutcome, hasLeftWork: boolean): unknown {
   if (job.signal.aborted) return job.signal.reason;
+  if (outcome.stoppedByPerson && !outcome.ok) return new LoopxError('interrupted', 'A person stopped the agent.');
   const isJudged = outcome.ok || outcome.reachedMaxCost || (outcome.stopped === 'stall' && hasLeftWork);
   return isJudged ? undefined : agentFailure(outcome, job.log);
 }

@@ -1,13 +1,12 @@
 import { goalDiff, originOf } from '../../app/goal/diff.ts';
-import { checksOfGoal } from '../../core/checks.ts';
+import { checksOfGoal, requirePinned } from '../../core/checks.ts';
+import { deliveryOf } from '../../core/delivery.ts';
 import { findingsIn, itemsToTry, matchFindings } from '../../core/goal/audit.ts';
 import { type AuditReport, auditGoal } from '../../core/goal/close.ts';
 import type { GoalDiff } from '../../core/goal/confirmation.ts';
 import { stillOpen } from '../../core/goal/still-open.ts';
 import { chargeTurn } from '../../core/limits/usage.ts';
-import type { Code } from '../../core/model.ts';
 import { listed } from '../../core/text.ts';
-import { treeOf } from '../../git/merge.ts';
 import { firstFailure, resultsOf, runChecks } from '../../proof/checks.ts';
 import type { WorkTree } from '../../workspace/work-tree.ts';
 import type { AgentOutcome } from '../agent/run-agent.ts';
@@ -16,13 +15,19 @@ import { reasonNotToJudge, runJobAgent } from './agent-session.ts';
 import type { Conclusion, JobTurn } from './job-turn.ts';
 import { cutShort } from './job-turn.ts';
 import { jobPacket } from './packet.ts';
-/** The final audit, on the tip of `into` once the base branch has been merged in. */
-export async function takeAuditTurn(job: JobTurn, lander: Lander): Promise<Conclusion> {
+import { placeGoalCode } from './place-work.ts';
+import { unwrittenOutcome } from './unwritten.ts';
+
+/** The final audit, on the Goal's code. Where work lands, the base branch is merged in first. */
+export async function takeAuditTurn(job: JobTurn, lander: Lander | undefined): Promise<Conclusion> {
   const { served, session, signal } = job;
-  job.show({ line: `merging ${served.branches.base} in` });
-  await lander.catchUpWithBase();
+  if (lander) {
+    job.show({ line: `merging ${lander.served.branches.base} in` });
+    await lander.catchUpWithBase();
+  } else await (await served.session.forge()).readPulls({ strict: true });
   const { recorded, checks, isDue, needsAgent, origin } = await session.peek((tx) => {
     const g = session.goal(tx);
+    for (const name of checksOfGoal(g)) requirePinned(tx, g, name);
     return {
       recorded: g.progress.tip,
       // Every landing has passed the Goal's checks, but a person may have pushed since.
@@ -33,15 +38,13 @@ export async function takeAuditTurn(job: JobTurn, lander: Lander): Promise<Concl
     };
   });
   if (!isDue) return { end: leaveAudit };
-  const commit = await served.tip(recorded);
-  const tree = await served.tree(job.treeName, commit);
-  await tree.checkOut(commit);
-  await tree.prepare(signal);
+  const { tree, commit, code } = await placeGoalCode({ ...job, recordedTip: recorded });
   job.show({ line: 'running the checks' });
   const runs = await runChecks(tree.checkout(signal), checks);
-  const code = { branch: served.branches.into, commit, tree: await treeOf(served.session.repo.git, commit) };
-  const diff = await goalDiff(served.session.repo, origin, code);
-  const tried = needsAgent && !firstFailure(runs) ? await tryItems(job, tree, code, diff) : {};
+  // Only the user's clone has the history of their work tree.
+  const { repo } = deliveryOf(job.goal) === 'work_tree' ? (served.run.named?.user ?? session) : session;
+  const diff = await goalDiff(repo, origin, code);
+  const tried = needsAgent && !firstFailure(runs) ? await tryItems(job, tree, commit, diff) : {};
   if ('end' in tried) return tried;
   const { outcome, ...report } = tried;
   return {
@@ -49,11 +52,11 @@ export async function takeAuditTurn(job: JobTurn, lander: Lander): Promise<Concl
     end(tx, g, own) {
       const usage = outcome && chargeTurn(g, own.turn, outcome.usage);
       if (stillOpen(g).length > 0 || g.progress.tip !== recorded) return { ...leaveAudit(tx, g, own), usage };
-      g.progress.tip = commit;
+      if (lander) g.progress.tip = code.commit;
       const failure = auditGoal(tx, g, code, resultsOf(runs), { ...report, diff });
       return failure?.code === 'audit_failed'
         ? { outcome: 'no_progress', spent: 0, failure, usage }
-        : { outcome: 'done', spent: 0, usage };
+        : { outcome: 'done', spent: 0, usage, awaited: failure };
     },
   };
 }
@@ -62,14 +65,19 @@ export async function takeAuditTurn(job: JobTurn, lander: Lander): Promise<Concl
 async function tryItems(
   job: JobTurn,
   tree: WorkTree,
-  code: Code,
+  commit: string,
   diff: GoalDiff | undefined,
 ): Promise<Conclusion | (AuditReport & { outcome?: AgentOutcome })> {
   const { git } = tree.repo;
-  const editedFiles = async () =>
-    (await git.text(['diff', '--name-only', '-z', code.tree])).split('\0').filter(Boolean);
+  const editedFiles = async () => (await git.text(['diff', '--name-only', '-z', commit])).split('\0').filter(Boolean);
   const byChecks = await editedFiles();
-  const outcome = await runJobAgent(job, tree, { packet: (files) => jobPacket(job, files, undefined, diff?.command) });
+  const outcome =
+    unwrittenOutcome(job) ??
+    (await runJobAgent(
+      job,
+      { tree, parents: [commit] },
+      { packet: (files) => jobPacket(job, files, undefined, diff?.command) },
+    ));
   const reason = reasonNotToJudge(job, outcome, !!outcome.result) ?? outcome.resultError;
   if (reason) return cutShort(reason, outcome);
   const edited = (await editedFiles()).filter((path) => !byChecks.includes(path));

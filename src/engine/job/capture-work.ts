@@ -2,6 +2,7 @@
 
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { deliveryOf } from '../../core/delivery.ts';
 import { conflictFailure, credentialFailure } from '../../core/landing/guards.ts';
 import { todoCommitMessage } from '../../core/landing/messages.ts';
 import type { Todo } from '../../core/model.ts';
@@ -14,18 +15,7 @@ import { commitTree } from '../../git/merge.ts';
 import { tailOf } from '../../system/log-file.ts';
 import type { WorkTree } from '../../workspace/work-tree.ts';
 import type { JobTurn } from './job-turn.ts';
-import type { PlacedWork } from './place-work.ts';
-
-export interface CapturedWork {
-  tree: string;
-  changes: FileChange[];
-  /** Nothing, when the Todo has no code of its own. */
-  commit?: string;
-  /** Why it must stay on this machine. */
-  unpushable?: Failure;
-  /** Why it is not finished, though it can be pushed. */
-  unfinished?: Failure;
-}
+import type { CapturedWork, PlacedWork } from './stages.ts';
 
 /** Runs the pre-commit hook that the project's setup installed, if it did. It may change the files. */
 async function runPreCommit({ served, log, signal }: JobTurn, { top }: WorkTree): Promise<Failure | undefined> {
@@ -66,14 +56,16 @@ export async function captureWork(
   const { served, turn } = job;
   const { repo, config } = served.session;
   let tree = await placed.tree.stage(placed.parents[0]);
-  const hookFailure =
-    mayHaveHooks(placed.tree) && !job.signal.aborted ? await runPreCommit(job, placed.tree) : undefined;
-  if (mayHaveHooks(placed.tree)) tree = await placed.tree.stage(placed.parents[0]);
+  // Work for the user's own tree becomes no commit of theirs, and leaves this machine only by their hand.
+  const isShared = deliveryOf(job.goal) !== 'work_tree';
+  const hasHooks = isShared && mayHaveHooks(placed.tree);
+  const hookFailure = hasHooks && !job.signal.aborted ? await runPreCommit(job, placed.tree) : undefined;
+  if (hasHooks) tree = await placed.tree.stage(placed.parents[0]);
 
   const changes = await changesBetween(repo.git, placed.base, tree);
   const { secrets } = served.session.launcher;
   const unpushable =
-    credentialFailure(changes, { allowed: config.allow_credentials, secrets }) ??
+    (isShared ? credentialFailure(changes, { allowed: config.allow_credentials, secrets }) : undefined) ??
     (await submoduleFailure(placed.tree, changes));
   const message = todoCommitMessage(served.id, todo, summary, turn.id);
   const hasCode = changes.length > 0 || placed.parents.length > 1 || !!placed.earlier;

@@ -1,6 +1,7 @@
 /**
- * Work that is committed in the private clone and not pushed: it waits for a person's approval, holds a credential, or
- * met an outage. The next turn on this machine goes on from it, unless another machine has pushed work since.
+ * Work that is committed in the private clone and not delivered: it waits for a person's approval, holds a credential,
+ * failed its checks or met an outage. The next turn on this machine goes on from it, unless another machine has
+ * recorded work since.
  */
 
 import { existsSync, readFileSync, rmSync } from 'node:fs';
@@ -12,16 +13,17 @@ import type { ServedGoal } from '../supervisor/served-goal.ts';
 
 export interface HeldWork {
   commit: string;
-  /** The Todo's pushed commit at that time. */
+  tree: string;
+  /** The Todo's recorded commit at that time. */
   after?: string;
   offer?: HeldOffer;
 }
 
-/** What the agent offered, where only an approval is missing. */
+/** What the agent offered, where only an approval or the delivery is missing. */
 export interface HeldOffer {
   summary: string;
   result?: TurnResult;
-  waitsFor: 'person' | 'reviewer';
+  waitsFor: 'person' | 'reviewer' | 'delivery';
   /** The question about a protected file. Without it, the person is asked about a reviewer's objection. */
   origin?: GateOrigin;
 }
@@ -31,14 +33,24 @@ const fileOf = ({ folder }: ServedGoal, todoId: string) => join(folder, HELD_FOL
 export function heldWork(served: ServedGoal, todo: Todo): HeldWork | undefined {
   const file = fileOf(served, todo.id);
   const held: HeldWork | undefined = existsSync(file) ? JSON.parse(readFileSync(file, 'utf8')) : undefined;
-  return held?.after === todo.code?.commit ? held : undefined;
+  return held && (held.after === todo.code?.commit || (todo.code && held.tree === todo.code.tree)) ? held : undefined;
 }
 
-export const holdWork = (served: ServedGoal, todo: Todo, held: Omit<HeldWork, 'after'>) =>
-  replaceFile(fileOf(served, todo.id), JSON.stringify({ ...held, after: todo.code?.commit }));
+/** Without a commit, the Todo has no work to hold. */
+export function holdWork(
+  served: ServedGoal,
+  todo: Todo,
+  { commit, tree }: { commit?: string; tree: string },
+  offer?: HeldOffer,
+) {
+  if (commit) replaceFile(fileOf(served, todo.id), JSON.stringify({ commit, tree, offer, after: todo.code?.commit }));
+}
 
-/** Remembers the offer that goes with a commit that has just been pushed. */
-export const holdOffer = (served: ServedGoal, todo: Todo, commit: string, offer: HeldOffer) =>
-  replaceFile(fileOf(served, todo.id), JSON.stringify({ commit, after: commit, offer } satisfies HeldWork));
+/** The commit with the Todo's earlier work, held here or pushed, if it can be had. */
+export async function earlierWork(served: ServedGoal, todo: Todo): Promise<string | undefined> {
+  const pushed = todo.code?.pushed ? todo.code : undefined;
+  const commit = heldWork(served, todo)?.commit ?? pushed?.commit;
+  return commit && (await served.run.branches.fetch(commit, pushed?.branch)) ? commit : undefined;
+}
 
 export const forgetHeldWork = (served: ServedGoal, todo: Todo) => rmSync(fileOf(served, todo.id), { force: true });

@@ -6,17 +6,20 @@ import { diffText } from '../../git/diff.ts';
 import { digest } from '../../system/digest.ts';
 import type { HeldWork } from './held-work.ts';
 import { holdWork } from './held-work.ts';
+import { staysInUserTree } from './in-chat.ts';
 import type { Conclusion } from './job-turn.ts';
-import { type Offered, sentBack } from './offered.ts';
+import { sentBack } from './offered.ts';
+import type { Offered } from './stages.ts';
 
-/** Keeps work on this machine that may not be pushed, or not yet. Gives nothing for work that may. */
+/** Keeps work on this machine that may not be delivered, or not yet. Gives nothing for work that may. */
 export async function holdBack(offered: Offered, cut: Conclusion | undefined): Promise<Conclusion | undefined> {
   const { job, todo, placed, captured, summary, result, outcome } = offered;
   const { served, session } = job;
   const hold = (conclusion: Conclusion, offer?: HeldWork['offer']) => {
-    if (captured.commit) holdWork(served, todo, { commit: captured.commit, offer });
+    holdWork(served, todo, captured, offer);
     return conclusion;
   };
+  if (staysInUserTree(job)) return undefined;
   if (captured.unpushable) return hold(cut ?? sentBack(offered, captured.unpushable));
   const guarded = protectedChanges(captured.changes);
   if (guarded.length === 0) return undefined;
@@ -41,7 +44,7 @@ export async function holdBack(offered: Offered, cut: Conclusion | undefined): P
     { outcome, end },
     {
       summary,
-      result: given({ done: result.done, wip: result.wip, check_change: result.check_change }),
+      result: given({ done: offered.done, wip: result.wip, check_change: result.check_change }),
       waitsFor: 'person',
       origin,
     },

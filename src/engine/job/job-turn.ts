@@ -1,18 +1,19 @@
-import type { AgentSpec } from '../../agents/turn/types.ts';
+import type { TurnAgent } from '../../agents/turn/run.ts';
 import type { Session } from '../../app/session/session.ts';
 import type { Draft } from '../../core/draft.ts';
-import { kindOf, wasStopped } from '../../core/error-codes.ts';
+import { kindOf, lostRace, wasStopped } from '../../core/error-codes.ts';
 import { LoopxError, messageOf } from '../../core/errors.ts';
 import type { Goal, GoalState, Todo, Turn } from '../../core/model.ts';
 import { redacted } from '../../core/secrets.ts';
 import { clip } from '../../core/text.ts';
 import type { Failure } from '../../core/todo/done.ts';
-import type { OwnTurn, TurnEnd } from '../../core/turn/finish.ts';
+import type { OwnTurn } from '../../core/turn/finish.ts';
 import { failTurn } from '../../core/turn/finish.ts';
 import { countCrashedTurn } from '../../core/turn/job.ts';
 import type { RefUpdate } from '../../git/push.ts';
 import { type AgentOutcome, usageToCharge } from '../agent/run-agent.ts';
 import type { ServedGoal } from '../supervisor/served-goal.ts';
+import type { EndOfTurn } from './ended-turn.ts';
 
 /** A turn that a job has started, with what the state said at that moment. */
 export interface JobTurn {
@@ -27,7 +28,7 @@ export interface JobTurn {
   todo?: Todo;
   /** The tip of `into` as the state had it. */
   recordedTip?: string;
-  spec: AgentSpec;
+  spec: TurnAgent;
   log: string;
   /** Aborted when the run stops, and when the work is taken from this job. Its reason is a LoopxError. */
   signal: AbortSignal;
@@ -35,21 +36,26 @@ export interface JobTurn {
   show(progress: { line?: string; cost_usd?: number }): void;
 }
 
-/** The name by which an agent's usage limit is recorded. */
-export const limitNameOf = (spec: AgentSpec) => ('preset' in spec ? spec.preset : 'agent');
+export const programNameOf = (spec: TurnAgent) => ('preset' in spec ? spec.preset : 'agent');
+
+/** The name by which a usage limit is recorded. A named agent with one program has it under its own name. */
+export const limitNameOf = ({ run: { named }, agents }: ServedGoal, spec: TurnAgent) =>
+  named && agents.length === 1 ? named.actor.id : programNameOf(spec);
 
 /** How a turn ended, ready to be written. */
 export interface Conclusion {
   /** Branches that move with the write. */
   refs?: RefUpdate[];
   /** The rule that ends the turn. It is pure, and runs again after a lost race. */
-  end(tx: Draft, g: GoalState, own: OwnTurn): Pick<TurnEnd, 'outcome' | 'spent' | 'failure' | 'usage' | 'todo'>;
+  end(tx: Draft, g: GoalState, own: OwnTurn): EndOfTurn;
   /** Called once the write stands. */
-  onWritten?(): void;
+  onWritten?(): unknown;
   /** What the agent's program did, if it ran. */
   outcome?: AgentOutcome;
   /** Set when the machine, the agent's program or git is at fault, and not the work. */
   fault?: Failure;
+  /** What failed the turn, with its log and next commands. */
+  error?: LoopxError;
 }
 
 export const failureOf = (error: unknown): Failure => ({
@@ -60,11 +66,12 @@ export const failureOf = (error: unknown): Failure => ({
 /** Ends a turn that was cut short. It counts against neither the Todo nor the plan. */
 export function cutShort(error: unknown, outcome?: AgentOutcome): Conclusion {
   const failure = failureOf(error);
-  const fault = wasStopped(kindOf(failure)) ? undefined : failure;
+  const fault = wasStopped(kindOf(failure)) || lostRace(failure) ? undefined : failure;
   const usage = outcome && usageToCharge(outcome);
   return {
     outcome,
     fault,
+    error: error instanceof LoopxError ? error : undefined,
     end(tx, g, own) {
       if (fault && outcome) countCrashedTurn(g, own);
       return failTurn(tx, g, own, failure, { excused: true, usage, agentSaid: outcome?.summary });

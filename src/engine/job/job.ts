@@ -1,13 +1,14 @@
-import { join } from 'node:path';
 import { presetOf } from '../../agents/catalog.ts';
 import type { Session } from '../../app/session/session.ts';
+import { workRecord } from '../../app/todo/work-record.ts';
+import { requireCheckable } from '../../core/checks.ts';
 import type { Draft } from '../../core/draft.ts';
 import { LoopxError, messageOf } from '../../core/errors.ts';
 import { randomId } from '../../core/ids.ts';
 import type { Usage } from '../../core/limits/usage.ts';
 import { activeLimits } from '../../core/limits/usage-limit.ts';
 import type { GoalState } from '../../core/model.ts';
-import { isMachineHeld, startJobTurn } from '../../core/turn/job.ts';
+import { isMachineHeld, startJobTurn, startNamedTurn } from '../../core/turn/job.ts';
 import { openTurnLog } from '../agent/turn-log.ts';
 import type { Lander } from '../landing/lander.ts';
 import type { JobView } from '../supervisor/options.ts';
@@ -17,6 +18,7 @@ import type { Conclusion, JobTurn } from './job-turn.ts';
 import { cutShort, limitNameOf } from './job-turn.ts';
 import { takePlanTurn } from './plan-turn.ts';
 import { takeTodoTurn } from './todo-turn.ts';
+import { keepUnwritten } from './unwritten.ts';
 import { endJobTurn } from './write-back.ts';
 
 /** What a job needs from its supervisor. */
@@ -43,43 +45,43 @@ export class Job {
     private readonly host: JobHost,
   ) {}
 
-  /** Takes turns until there is none. Ending one turn and starting the next share a push. */
-  async serve(served: ServedGoal, lander: Lander) {
+  /** Takes turns until there is none. Ending one turn and starting the next share a push, unless one agent takes both. */
+  async serve(served: ServedGoal, lander: Lander | undefined) {
+    const { run } = served;
     for (let next = await this.start(served); next; ) {
       const [job, startedAtMs] = [this.begin(served, next), Date.now()];
       const conclusion = await this.work(job, lander).catch((error: unknown) => cutShort(job.signal.reason ?? error));
-      const goesOn = !conclusion.fault && !conclusion.outcome?.limit;
+      const goesOn = !conclusion.fault && !conclusion.outcome?.limit && !run.named;
       const [ended, started] = await Promise.allSettled([
         this.finish(job, conclusion, startedAtMs),
         goesOn ? this.start(served) : undefined,
       ]);
       next = started.status === 'fulfilled' ? started.value : undefined;
       if (!next) this.current = this.view = undefined;
-      for (const each of [ended, started]) if (each.status === 'rejected') served.run.notice(messageOf(each.reason));
-      served.run.wake();
+      if (run.named && ended.status === 'rejected') throw ended.reason;
+      for (const each of [ended, started]) if (each.status === 'rejected') run.notice(messageOf(each.reason));
+      run.wake();
     }
   }
 
-  private work(job: JobTurn, lander: Lander): Promise<Conclusion> {
+  private work(job: JobTurn, lander: Lander | undefined): Promise<Conclusion> {
     if (job.todo) return takeTodoTurn(job, job.todo);
     return job.turn.kind === 'audit' ? takeAuditTurn(job, lander) : takePlanTurn(job);
   }
 
   private async finish(job: JobTurn, conclusion: Conclusion, startedAtMs: number) {
-    const { outcome, failure, usage, fault } = await endJobTurn(job, conclusion, () =>
-      this.host.countFault(startedAtMs),
-    );
-    if (!job.todo) job.served.lastFaults.set(job.turn.kind, fault?.message);
-    this.host.turnEnded(usage, !!fault);
-    job.served.run.emit({
-      kind: 'ended',
-      goal_id: job.served.id,
-      turn: job.turn,
-      hasAsked: !!conclusion.outcome?.result?.question,
-      outcome,
-      failure,
-      usage,
+    const { served, turn } = job;
+    const { run } = served;
+    const ended = await endJobTurn(job, conclusion, () => this.host.countFault(startedAtMs)).catch((error: unknown) => {
+      keepUnwritten(job, conclusion.outcome);
+      throw error;
     });
+    const { outcome, failure, usage, fault } = ended;
+    if (!job.todo) served.lastFaults.set(turn.kind, fault?.message);
+    this.host.turnEnded(usage, !!fault);
+    const hasAsked = !!conclusion.outcome?.result?.question;
+    run.emit({ kind: 'ended', goal_id: served.id, turn, hasAsked, outcome, failure, usage });
+    await run.named?.turnEnded(job, ended);
   }
 
   private async start(served: ServedGoal): Promise<StartedTurn | undefined> {
@@ -89,11 +91,16 @@ export class Job {
     const decide = (tx: Draft) => {
       const g = served.session.goal(tx);
       const started = startTurnOf(tx, g, served, { id, idlePeers: this.host.idlePeers(this) });
-      return started ? { goal: served.id, lane: started.agent.id, turn: id } : {};
+      const todo = g.todos.get(started?.turn.todo ?? '');
+      // An agent that has changed a check in the user's own tree needs a turn in which to restore it.
+      if (todo && run.named && !workRecord(run.named.user.repo, served.id, todo.id)) requireCheckable(tx, g, todo);
+      // Noted before the commit, so that a crash between the two leaves this agent able to go on.
+      if (started) run.named?.remember({ turn: started.turn.id });
+      return started ? { goal: served.id, lane: started.agent.id, turn: started.turn.id } : {};
     };
-    const present = (tx: Draft) => {
+    const present = (tx: Draft, started: { turn?: string }) => {
       const g = served.session.goal(tx);
-      const agent = [...g.agents.values()].find(({ turn }) => turn?.id === id);
+      const agent = [...g.agents.values()].find(({ turn }) => turn && turn.id === started.turn);
       const spec = usableAgent(g, served, tx.now) ?? served.agents[0];
       const found = agent?.turn &&
         spec && {
@@ -106,14 +113,17 @@ export class Job {
         };
       return { found };
     };
-    const session: Session = served.session.with({ op_id: `start-${id}` });
+    const session: Session = served.session.with({
+      op_id: `start-${id}`,
+      ...(run.named && { actor: run.named.actor }),
+    });
     const { found } = await run.persist(() => session.write('turn start', { turn: id }, decide, present));
     return found;
   }
 
   private begin(served: ServedGoal, found: StartedTurn): JobTurn {
     const { run } = served;
-    const log = openTurnLog(join(served.folder, 'logs'), found.turn);
+    const log = openTurnLog(served.logFolder, found.turn);
     const view = { ...found.turn, goal_id: served.id, title: found.todo?.title, log };
     const taken = new AbortController();
     const interrupt = () => taken.abort(new LoopxError('interrupted', 'The run was stopped.'));
@@ -123,7 +133,7 @@ export class Job {
       ...found,
       served,
       treeName: `job-${this.number}`,
-      session: served.session.with({ actor: { kind: 'agent', id: found.agentId } }),
+      session: served.session.with({ actor: run.named?.actor ?? { kind: 'agent', id: found.agentId } }),
       log,
       signal: taken.signal,
       show: (progress) => Object.assign(view, progress),
@@ -135,8 +145,8 @@ export class Job {
 }
 
 /** The first of the Goal's agents that is not at its usage limit. */
-const usableAgent = (g: GoalState, { agents }: ServedGoal, now: string) =>
-  agents.find((spec) => activeLimits(g, now, limitNameOf(spec)).length === 0);
+const usableAgent = (g: GoalState, served: ServedGoal, now: string) =>
+  served.agents.find((spec) => activeLimits(g, now, limitNameOf(served, spec)).length === 0);
 
 /** Starts a turn for this run, if it may and there is work. */
 export function startTurnOf(
@@ -145,8 +155,14 @@ export function startTurnOf(
   served: ServedGoal,
   { id, idlePeers }: { id: string; idlePeers: number },
 ) {
+  const { named, lease, process } = served.run;
   const spec = usableAgent(g, served, tx.now);
-  if (!spec || g.goal.config !== served.pinned.commit || isMachineHeld(g, served.run.process.machine)) return undefined;
-  const host_surface = 'preset' in spec ? presetOf(spec.preset).surface : 'shell';
-  return startJobTurn(tx, g, { id, idlePeers, host_surface, lease: served.run.lease, process: served.run.process });
+  if (!spec || !served.isCurrent(g.goal)) return undefined;
+  if (!named) {
+    const host_surface = 'preset' in spec ? presetOf(spec.preset).surface : 'shell';
+    return isMachineHeld(g, process.machine)
+      ? undefined
+      : startJobTurn(tx, g, { id, idlePeers, host_surface, lease, process });
+  }
+  return startNamedTurn(tx, g, { id, lease, process, actor: named.actor, ...named.openTurns() });
 }

@@ -1,7 +1,9 @@
 /** Judges what an agent has left: the checks, the proof and, with `--review`, a reviewer. */
 
+import type { Observed } from '../../app/condition/observe.ts';
 import { judgeCode } from '../../app/todo/judge.ts';
-import { checksOf } from '../../core/checks.ts';
+import { briefOn } from '../../app/todo/work.ts';
+import { acceptanceOnlyChecks } from '../../core/checks.ts';
 import { blocksWrites, kindOf } from '../../core/error-codes.ts';
 import { LoopxError } from '../../core/errors.ts';
 import { needsReview, recordReview } from '../../core/landing/review.ts';
@@ -9,6 +11,7 @@ import type { TurnUsage } from '../../core/limits/usage.ts';
 import { given } from '../../core/model.ts';
 import type { Failure } from '../../core/todo/done.ts';
 import { requireSubmittable } from '../../core/todo/done.ts';
+import type { Work } from '../../core/todo/work.ts';
 import { finishTurn, isJudged, ownTurn } from '../../core/turn/finish.ts';
 import { reviewFailure, reviewFindings } from '../../core/turn/packet/review.ts';
 import { applyRequests } from '../../core/turn/result.ts';
@@ -16,11 +19,13 @@ import { firstFailure, resultsOf } from '../../proof/checks.ts';
 import { requestsOf } from '../agent/requests.ts';
 import type { AgentOutcome } from '../agent/run-agent.ts';
 import { reasonNotToJudge } from './agent-session.ts';
-import { holdOffer } from './held-work.ts';
+import { deliverWork } from './deliver-work.ts';
+import { holdWork } from './held-work.ts';
 import type { Conclusion } from './job-turn.ts';
-import { cutShort, failureOf, limitNameOf } from './job-turn.ts';
-import { type Offered, sentBack } from './offered.ts';
+import { cutShort, failureOf, programNameOf } from './job-turn.ts';
+import { sentBack } from './offered.ts';
 import { runReviewer } from './review.ts';
+import type { Delivered, Offered } from './stages.ts';
 
 /** Under a run, the way past a weakened check is a line in the result file and not a flag. */
 function refusalOf(error: LoopxError): Failure {
@@ -28,40 +33,63 @@ function refusalOf(error: LoopxError): Failure {
   return { ...failureOf(error), ...(error.code === 'check_weakened' ? { details } : {}) };
 }
 
-/** Runs the checks on the work, unless it is parked behind a question. */
+/** Work that has not been delivered yet is judged as if it had been. */
+const asDelivered = (work: Work): Work => ({ ...work, code: { ...work.code, pushed: true } });
+
+/** Runs the checks on the work, unless it is parked behind a question, and delivers what passes them. */
 async function judge(offered: Offered): Promise<Conclusion> {
-  const { job, placed, captured, work, summary, result, outcome } = offered;
-  const { session, signal, turn } = job;
+  const { job, todo, placed, captured, before, work, summary, result, outcome } = offered;
+  const { served, signal, turn } = job;
+  // The checks may have been read again since the turn began.
+  const session = served.session.with({ actor: job.session.options.actor });
   const requests = await requestsOf(session, outcome ?? {});
-  const { checks, done, isReviewed } = await session.peek((tx) => {
+  const asked = await session.peek((tx) => {
     const g = session.goal(tx);
     const own = ownTurn(tx, g, [turn.id]);
     applyRequests(tx, g, own, requests);
-    if (!own.todo || !isJudged(tx, g, own)) return { checks: [], done: false, isReviewed: false };
-    const done = result.done ?? (!result.wip && !outcome?.reachedMaxCost && !!captured.commit);
-    requireSubmittable(tx, g, own.todo, { summary, done, work });
+    if (!own.todo || !isJudged(tx, g, own)) return undefined;
+    requireSubmittable(tx, g, own.todo, { summary, done: offered.done, work: asDelivered(work) });
     const isAsReviewed = offered.isAccepted || own.todo.review?.tree === captured.tree;
-    return { checks: checksOf(g, own.todo), done, isReviewed: needsReview(g, own.todo, isAsReviewed) };
+    const acceptance = acceptanceOnlyChecks(g, [own.todo]);
+    return { ...briefOn(tx, g, own.todo), acceptance, isReviewed: needsReview(g, own.todo, isAsReviewed) };
   });
-  if (captured.unfinished && checks.length + Number(done) > 0) return sentBack(offered, captured.unfinished);
+  const [checks, done] = [asked?.checks ?? [], offered.done && !!asked];
+  if (captured.unfinished && asked) return sentBack(offered, captured.unfinished);
   job.show({ line: 'running the checks' });
   if (checks.length) await placed.tree.setUp(signal);
   const { wip, check_change } = result;
+  const inTree = served.sessionIn(placed.tree).with({ signal });
   const { runs, proof } = await judgeCode(
-    job.served.sessionIn(placed.tree).with({ signal }),
-    { goalId: job.served.id, todo: offered.todo, checks },
-    { base: placed.base, tree: captured.tree, done, wip, check_change, trees: job.served.run.clone.trees },
+    inTree,
+    { goalId: served.id, todo, checks },
+    { base: before, tree: captured.tree, done, wip, check_change, trees: served.run.clone.trees },
   );
+  const failed = firstFailure(runs);
   const finish =
-    (usage: TurnUsage | undefined): Conclusion['end'] =>
+    (
+      usage: TurnUsage | undefined,
+      { work: recorded, pr }: Delivered,
+      observed: Observed = new Map(),
+    ): Conclusion['end'] =>
     (tx, g, own) => {
+      tx.observe(observed);
       applyRequests(tx, g, own, requests);
-      const offer = { summary, done: done && isJudged(tx, g, own), wip, proof, usage };
-      return finishTurn(tx, g, own, offer, work, resultsOf(runs));
+      if (pr && own.todo) own.todo.pr = pr;
+      const offer = { summary, done: done && !failed && isJudged(tx, g, own), wip, proof, usage };
+      return finishTurn(tx, g, own, offer, recorded, resultsOf(runs));
     };
-  if (!done || firstFailure(runs) || !isReviewed) return { outcome, end: finish(outcome?.usage) };
+  if (!asked || failed) {
+    const error =
+      failed && new LoopxError('validation_failed', '', { facts: { log: failed.log, output: failed.tail } });
+    return { outcome, error, end: finish(outcome?.usage, { work }) };
+  }
+
+  const delivery = await deliverWork({ ...offered, done }, asked, inTree);
+  if ('end' in delivery) return delivery;
+  const { delivered, observed } = delivery;
+  if (!done || !asked.isReviewed) return { outcome, end: finish(outcome?.usage, delivered, observed) };
   const reviewer = await runReviewer(offered);
-  return afterReview({ ...offered, outcome: reviewer }, reviewer, finish(reviewer.usage));
+  return afterReview({ ...offered, outcome: reviewer }, reviewer, finish(reviewer.usage, delivered, observed));
 }
 
 /** Finishes the turn only on an approval. A reviewer that fails or gives no verdict counts as a failing agent. */
@@ -71,7 +99,7 @@ function afterReview(offered: Offered, reviewer: AgentOutcome, finish: Conclusio
   const objection = reviewFailure(reviewer.result);
   const offer = { summary, result: given({ done: true, check_change: result.check_change }) };
   const keepOffer = (waitsFor: 'reviewer' | 'person') => () =>
-    captured.commit && holdOffer(job.served, todo, captured.commit, { ...offer, waitsFor });
+    holdWork(job.served, todo, captured, { ...offer, waitsFor });
   const error =
     reasonNotToJudge(job, reviewer, !!verdict) ??
     reviewer.resultError ??
@@ -86,7 +114,7 @@ function afterReview(offered: Offered, reviewer: AgentOutcome, finish: Conclusio
   const review = {
     verdict,
     findings: reviewFindings(reviewer.result ?? {}),
-    by: limitNameOf(job.spec),
+    by: programNameOf(job.spec),
     tree: captured.tree,
   };
   const end = objection ? sentBack(offered, objection).end : finish;
@@ -108,5 +136,7 @@ export const judgeOffer = (offered: Offered): Promise<Conclusion> =>
   judge(offered).catch((error: unknown) => {
     const { signal } = offered.job;
     const isTheWorksFault = error instanceof LoopxError && !blocksWrites(error) && !signal.aborted;
-    return isTheWorksFault ? sentBack(offered, refusalOf(error)) : cutShort(signal.reason ?? error, offered.outcome);
+    return isTheWorksFault
+      ? { ...sentBack(offered, refusalOf(error)), error }
+      : cutShort(signal.reason ?? error, offered.outcome);
   });

@@ -1,67 +1,68 @@
-import { workBranchName } from '../../core/landing/standing.ts';
-import type { Todo, TurnResult } from '../../core/model.ts';
+import { unique } from '../../core/model.ts';
 import { pathsOutside } from '../../core/scope.ts';
 import type { Failure } from '../../core/todo/done.ts';
 import type { Work } from '../../core/todo/work.ts';
 import { recordCode } from '../../core/todo/work.ts';
-import { failTurn } from '../../core/turn/finish.ts';
-import { branchRef } from '../../workspace/clone/branches.ts';
+import { failTurn, isJudged } from '../../core/turn/finish.ts';
+import { earliestVersions, stillChanged, versionsBefore } from '../../git/changes.ts';
 import { CODE_REMOTE } from '../../workspace/clone/remotes.ts';
-import type { AgentOutcome } from '../agent/run-agent.ts';
-import type { CapturedWork } from './capture-work.ts';
-import { forgetHeldWork, holdWork } from './held-work.ts';
+import { delivererOf } from '../delivery/deliverers.ts';
 import type { Conclusion, JobTurn } from './job-turn.ts';
-import type { PlacedWork } from './place-work.ts';
+import type { CapturedWork, Offered, PlacedWork } from './stages.ts';
 
-/** What the agent offers, and the facts on which it is judged. */
-export interface Offered {
-  job: JobTurn;
-  todo: Todo;
-  placed: PlacedWork;
-  captured: CapturedWork;
-  work: Work;
-  summary: string;
-  outcome?: AgentOutcome;
-  result: TurnResult;
-  /** A person has accepted this very offer over a reviewer's objection. */
-  isAccepted?: boolean;
+export async function changesOfTodo({ served }: JobTurn, placed: PlacedWork, { tree }: CapturedWork) {
+  const { base, changedBefore = [] } = placed;
+  const latest = await versionsBefore(served.git, base, tree);
+  return changedBefore.length ? stillChanged(served.git, earliestVersions(changedBefore, latest), tree) : latest;
 }
 
-export function workOf({ served, turn }: JobTurn, todo: Todo, placed: PlacedWork, captured: CapturedWork): Work {
-  const { commit, tree, changes } = captured;
-  const branch = workBranchName(served.id, todo.id);
+export function workOf(
+  { job, todo, placed, captured, before }: Pick<Offered, 'job' | 'todo' | 'placed' | 'captured' | 'before'>,
+  hasChangedFiles: boolean,
+): Work {
+  const changed = new Set(before.map(({ path }) => path));
+  const toJudge = unique([...(placed.unjudged ?? []), ...captured.changes.map(({ path }) => path)]);
   return {
-    code: commit
-      ? { branch, commit, tree, pushed: true, turn: turn.id }
-      : { commit: placed.parents[0], tree, pushed: true },
+    code: delivererOf(job).keptCode(job, todo, placed, captured),
     remote: CODE_REMOTE,
-    changed: !!commit && tree !== todo.code?.tree,
-    hasEarlierCode: !!commit,
+    changed: hasChangedFiles && !!captured.commit,
+    hasEarlierCode: !!captured.commit || before.length > 0,
     uncommitted: [],
     outsideScope: pathsOutside(
       todo.write_scope,
-      changes.map(({ path }) => path),
+      toJudge.filter((path) => changed.has(path)),
     ),
     missing: [],
   };
 }
 
-/** Adds the push of the work to a conclusion, so that a lost machine costs at most the turn in progress. */
-export function withPushedWork({ job: { served }, todo, work, captured }: Offered, conclusion: Conclusion): Conclusion {
-  if (!captured.commit) return conclusion;
-  holdWork(served, todo, { commit: captured.commit });
-  return {
-    ...conclusion,
-    refs: [{ ref: branchRef(workBranchName(served.id, todo.id)), to: captured.commit }],
-    end(tx, g, own) {
-      if (own.todo) recordCode(g, own.todo, work);
-      return conclusion.end(tx, g, own);
-    },
-    onWritten() {
-      forgetHeldWork(served, todo);
-      conclusion.onWritten?.();
-    },
+/** Adds to a conclusion whether the code is unfinished, so that a later turn that changes nothing cannot complete it. */
+export function withUnfinished(
+  { work, done, result }: Offered,
+  conclusion: Conclusion,
+  wasCutShort: boolean,
+): Conclusion {
+  const end: Conclusion['end'] = (tx, g, own) => {
+    const { todo } = own;
+    const earlier = todo?.unfinished;
+    const ended = conclusion.end(tx, g, own);
+    if (todo?.status !== 'open' || !work.hasEarlierCode) return ended;
+    if (wasCutShort) todo.unfinished = work.changed ? 'cut_short' : earlier;
+    else if (done && isJudged(tx, g, own)) todo.unfinished = undefined;
+    else if (work.changed || result.wip) todo.unfinished = 'said';
+    return ended;
   };
+  return { ...conclusion, end };
+}
+
+/** Adds to a conclusion the record of where the work is kept. */
+export function withKeptWork(offered: Offered, conclusion: Conclusion): Promise<Conclusion> {
+  const { job, work, captured } = offered;
+  const end: Conclusion['end'] = (tx, g, own) => {
+    if (own.todo && captured.commit) recordCode(g, own.todo, work);
+    return conclusion.end(tx, g, own);
+  };
+  return delivererOf(job).keep(offered, { ...conclusion, end });
 }
 
 /** Ends a turn whose work goes back to the agent, with the reason as a note. */

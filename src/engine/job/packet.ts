@@ -1,13 +1,13 @@
 import { dirname, join } from 'node:path';
 import { requireAgent } from '../../core/agent.ts';
-import type { Goal } from '../../core/model.ts';
+import { type Goal, unique } from '../../core/model.ts';
 import { requestFileText } from '../../core/turn/packet/goal.ts';
 import { packetFor } from '../../core/turn/packet.ts';
 import { pathsBetween } from '../../git/worktree.ts';
 import { replaceFile } from '../../system/files.ts';
 import type { TurnFiles } from '../agent/turn-files.ts';
 import type { JobTurn } from './job-turn.ts';
-import type { PlacedWork } from './place-work.ts';
+import type { PlacedWork } from './stages.ts';
 
 /** Writes a request that is too long for a packet beside the turn's other files. Gives its path. */
 export function writeRequest(goal: Goal, files: TurnFiles): string | undefined {
@@ -17,10 +17,10 @@ export function writeRequest(goal: Goal, files: TurnFiles): string | undefined {
 }
 
 /** The files that earlier turns on the Todo have changed. */
-async function changedEarlier({ tree, earlier, parents }: PlacedWork): Promise<string[] | undefined> {
-  const { repo } = tree;
+async function changedEarlier({ tree: { repo }, earlier, parents, changedBefore = [] }: PlacedWork): Promise<string[]> {
   const start = earlier && (await repo.git.maybe(['merge-base', earlier, ...parents]));
-  return earlier && start ? pathsBetween(repo, start, earlier) : undefined;
+  const since = earlier && start ? await pathsBetween(repo, start, earlier) : [];
+  return unique([...changedBefore.map(({ path }) => path), ...since]);
 }
 
 /** The packet of a job's turn, as of now. `diff` is the command that shows an auditor the Goal's changes. */
@@ -29,13 +29,14 @@ export async function jobPacket(job: JobTurn, files: TurnFiles, placed?: PlacedW
   const fault = served.lastFaults.get(turn.kind);
   const place = {
     way: 'edits',
-    isPrepared: true,
     checks: served.session.config.checks,
     advice: fault ? [`The last turn of this kind failed, and its result file was not used: ${fault}`] : placed?.advice,
     changed: placed && (await changedEarlier(placed)),
     diff,
     requestFile: writeRequest(job.goal, files),
     resultFile: files.env.LOOPX_RESULT_FILE,
+    // A driver reports no last message.
+    summaryFile: 'driver' in job.spec ? files.env.LOOPX_SUMMARY_FILE : undefined,
   } as const;
   return session.peek((tx) => {
     const g = session.goal(tx);

@@ -6,14 +6,16 @@ import { reasonNotToJudge, runJobAgent } from './agent-session.ts';
 import type { Conclusion, JobTurn } from './job-turn.ts';
 import { cutShort } from './job-turn.ts';
 import { jobPacket } from './packet.ts';
-/** A turn that plans. The agent reads the code at the tip of `into`, and whatever it changes there is thrown away. */
+import { placeGoalCode } from './place-work.ts';
+import { unwrittenOutcome } from './unwritten.ts';
+
+/** A turn that plans. The agent reads the Goal's code, and whatever it changes there is thrown away. */
 export async function takePlanTurn(job: JobTurn): Promise<Conclusion> {
-  const { served, session, signal } = job;
-  const tip = await served.tip(job.recordedTip);
-  const tree = await served.tree(job.treeName, tip);
-  await tree.checkOut(tip);
-  await tree.prepare(signal);
-  const outcome = await runJobAgent(job, tree, { packet: (files) => jobPacket(job, files) });
+  const { session } = job;
+  const { tree, commit } = await placeGoalCode(job);
+  const outcome =
+    unwrittenOutcome(job) ??
+    (await runJobAgent(job, { tree, parents: [commit] }, { packet: (files) => jobPacket(job, files) }));
   const reason = reasonNotToJudge(job, outcome, !!outcome.result);
   if (reason) return cutShort(reason, outcome);
   try {

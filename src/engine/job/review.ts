@@ -8,8 +8,8 @@ import { replaceFile } from '../../system/files.ts';
 import type { AgentOutcome } from '../agent/run-agent.ts';
 import type { TurnFiles } from '../agent/turn-files.ts';
 import { runJobAgent } from './agent-session.ts';
-import type { Offered } from './offered.ts';
 import { writeRequest } from './packet.ts';
+import type { Offered } from './stages.ts';
 
 /**
  * The work is committed by now, and nothing that the reviewer leaves in the work tree is read. The outcome has the
@@ -44,6 +44,6 @@ export async function runReviewer({
   const share = turn.reserved_usd;
   // An author that used its whole share must not leave the reviewer with nothing.
   const maxCostUsd = share && Math.max(share - (author?.usage.cost_usd ?? 0), share / 4);
-  const reviewer = await runJobAgent(job, placed.tree, { role: 'review', packet, maxCostUsd });
+  const reviewer = await runJobAgent(job, placed, { role: 'review', packet, maxCostUsd });
   return { ...reviewer, usage: { ...reviewer.usage, ...sumUsage(author?.usage ?? {}, reviewer.usage) } };
 }

@@ -5,30 +5,38 @@ import { blocksWrites, kindOf } from '../../core/error-codes.ts';
 import { LoopxError } from '../../core/errors.ts';
 import { chargeTurn } from '../../core/limits/usage.ts';
 import type { Failure } from '../../core/todo/done.ts';
-import type { TurnEnd } from '../../core/turn/finish.ts';
+import { addNote } from '../../core/todo/note.ts';
 import { ownTurn } from '../../core/turn/finish.ts';
-import { askAboutMachine, closeJobTurn } from '../../core/turn/job.ts';
+import { askAboutMachine, askAboutRunner, closeJobTurn } from '../../core/turn/job.ts';
+import type { EndedTurn, EndOfTurn } from './ended-turn.ts';
 import type { Conclusion, JobTurn } from './job-turn.ts';
 import { cutShort, failureOf, limitNameOf } from './job-turn.ts';
 
-type Written = Pick<TurnEnd, 'outcome' | 'failure' | 'usage'>;
+/** Asks the state as it is now, and throws if the turn may no longer write back. */
+export const requireOwnTurn = ({ served, session, turn }: JobTurn) =>
+  served.run.persist(() => session.read((tx) => ownTurn(tx, session.goal(tx), [turn.id]) && {}));
 
 async function write(job: JobTurn, conclusion: Conclusion, asksPerson: boolean) {
   const { served, turn, spec } = job;
+  const { named, pace, process } = served.run;
   const { outcome, fault } = conclusion;
-  const limit = outcome?.limit && { ...outcome.limit, firstPauseMs: served.run.pauseAfter(1) };
+  const closing = {
+    ran: outcome && limitNameOf(served, spec),
+    limit: outcome?.limit && { ...outcome.limit, firstPauseMs: pace.pauseAfter(1) },
+    named: named && { programs: served.agents.map((each) => limitNameOf(served, each)) },
+  };
   const end = (session: Session) =>
     session.change(fault ? 'turn fail' : 'turn finish', { turn: turn.id }, (tx, g) => {
       const own = ownTurn(tx, g, [turn.id]);
       const ended = conclusion.end(tx, g, own);
-      closeJobTurn(tx, g, own, { ran: outcome && limitNameOf(spec), limit });
-      if (fault && asksPerson) askAboutMachine(tx, g, served.run.process.machine, fault);
+      closeJobTurn(tx, g, own, { ...closing, failure: ended.failure });
+      if (fault && asksPerson && named) askAboutRunner(tx, g, own, fault);
+      else if (fault && asksPerson) askAboutMachine(tx, g, process.machine, fault);
       return ended;
     });
-  const session = job.session.with({ op_id: `finish-${turn.id}` });
+  const session = served.session.with({ actor: job.session.options.actor, op_id: named?.opId ?? `finish-${turn.id}` });
   // Where the push comes first, a turn that has lost its Todo would overwrite the work of the one that took it over.
-  if (conclusion.refs && !served.run.clone.sharesRemote)
-    await served.run.persist(() => job.session.read((tx) => ownTurn(tx, job.session.goal(tx), [turn.id]) && {}));
+  if (conclusion.refs && !served.run.clone.sharesRemote) await requireOwnTurn(job);
   return served.run.persist(() => served.run.branches.moveWith(session, conclusion.refs ?? [], end));
 }
 
@@ -37,36 +45,36 @@ async function recordLostTurn(
   { served, session, turn, agentId }: JobTurn,
   { outcome }: Conclusion,
   failure: Failure,
-): Promise<Written> {
+): Promise<EndOfTurn> {
   const record = (tx: Draft) => {
     const g = session.goal(tx);
     const agent = findAgent(g, agentId);
     const stored = agent.turn?.id === turn.id ? agent.turn : { ...turn, charged: turn.reserved_usd !== undefined };
     if (agent.turn?.id === turn.id) agent.turn = undefined;
+    const todo = g.todos.get(turn.todo ?? '');
+    if (todo && outcome?.summary) addNote(tx, g, todo, `A turn that could not write back said: ${outcome.summary}`);
     tx.emit(g, 'usage_recorded', { turn: turn.id });
     return { usage: outcome && chargeTurn(g, stored, outcome.usage) };
   };
   const { usage } = await served.run.persist(() => session.write('turn usage', { turn: turn.id }, record));
-  return { outcome: 'no_progress', failure, usage };
+  return { outcome: 'no_progress', spent: 0, failure, usage };
 }
 
 /**
  * Ends the turn in the state. If the rules refuse what the agent asked for, or the remote refuses its branch, the turn
  * ends with that reason. `asksPerson` counts a fault, and says whether it is time to ask a person.
  */
-export async function endJobTurn(
-  job: JobTurn,
-  conclusion: Conclusion,
-  asksPerson: () => boolean,
-): Promise<Written & { fault?: Failure }> {
+export async function endJobTurn(job: JobTurn, conclusion: Conclusion, asksPerson: () => boolean): Promise<EndedTurn> {
+  const stoppedByPerson = !!conclusion.outcome?.stoppedByPerson;
   try {
     const { warnings = [], ...written } = await write(job, conclusion, !!conclusion.fault && asksPerson());
-    conclusion.onWritten?.();
+    await conclusion.onWritten?.();
     job.served.run.notice(...warnings);
-    return { ...written, fault: conclusion.fault };
+    return { ...written, fault: conclusion.fault, error: conclusion.error, stoppedByPerson };
   } catch (error) {
     if (!(error instanceof LoopxError) || (blocksWrites(error) && !error.facts.ref)) throw error;
-    if (kindOf(error).stops === 'turn') return recordLostTurn(job, conclusion, failureOf(job.signal.reason ?? error));
+    if (kindOf(error).stops === 'turn')
+      return { ...(await recordLostTurn(job, conclusion, failureOf(job.signal.reason ?? error))), stoppedByPerson };
     if (conclusion.fault?.message === failureOf(error).message) throw error;
     return endJobTurn(job, cutShort(error, conclusion.outcome), asksPerson);
   }

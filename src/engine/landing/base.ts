@@ -11,14 +11,14 @@ import type { GoalState } from '../../core/model.ts';
 import { listed } from '../../core/text.ts';
 import { commitTree, mergedAs, mergeTrees, treeWithFile } from '../../git/merge.ts';
 import { branchRef } from '../../workspace/clone/branches.ts';
-import type { ServedGoal } from '../supervisor/served-goal.ts';
-import type { Trial } from './trial.ts';
+import type { Trial } from '../delivery/trial.ts';
+import type { LandingGoal } from './landing-goal.ts';
 
 /**
  * Merges the two tips. If both added the config file, that of the base branch wins; the Goal goes on with its pinned
  * one.
  */
-async function mergeWithBase({ session: { repo } }: ServedGoal, tip: string, baseTip: string) {
+async function mergeWithBase({ session: { repo } }: LandingGoal, tip: string, baseTip: string) {
   const merged = await mergeTrees(repo.git, tip, baseTip);
   const theirs = merged.conflicts.includes(CONFIG_PATH) ? configTextAt(repo.git, baseTip) : undefined;
   if (theirs === undefined) return { ...merged, differsFromPlainMerge: false };
@@ -28,7 +28,7 @@ async function mergeWithBase({ session: { repo } }: ServedGoal, tip: string, bas
 
 /** `tryMerged` runs the Goal's checks on a commit that is meant to follow a tip. */
 export async function mergeBase(
-  served: ServedGoal,
+  served: LandingGoal,
   g: GoalState,
   tryMerged: (tip: string, commit: string) => Promise<Trial>,
 ) {
@@ -70,7 +70,7 @@ export async function mergeBase(
 }
 
 /** Records a merge that was made without a forge, or that no sync has read yet. */
-async function recordIfMerged(served: ServedGoal, g: GoalState, baseTip: string): Promise<boolean> {
+async function recordIfMerged(served: LandingGoal, g: GoalState, baseTip: string): Promise<boolean> {
   const { session } = served;
   const { tip } = g.progress;
   if (!tip || !(await served.fetchLanded(tip)) || !(await mergedAs(session.repo.git, tip, baseTip))) return false;

@@ -5,7 +5,7 @@ import { offerMark, todoCommitMessage } from '../../core/landing/messages.ts';
 import type { Todo } from '../../core/model.ts';
 import { listed } from '../../core/text.ts';
 import { commitTree, mergeTrees } from '../../git/merge.ts';
-import type { ServedGoal } from '../supervisor/served-goal.ts';
+import type { LandingGoal } from './landing-goal.ts';
 
 export interface Batch {
   offers: (Offer & { landed: string; branch?: string })[];
@@ -16,7 +16,7 @@ export interface Batch {
   rejected: (Offer & { summary: string })[];
 }
 
-export async function buildBatch(served: ServedGoal, tip: string, todos: Todo[]): Promise<Batch> {
+export async function buildBatch(served: LandingGoal, tip: string, todos: Todo[]): Promise<Batch> {
   const { repo } = served.session;
   const batch: Batch = { offers: [], commit: tip, tree: '', rejected: [] };
   for (const todo of todos) {
@@ -52,7 +52,7 @@ export async function buildBatch(served: ServedGoal, tip: string, todos: Todo[])
 }
 
 /** The offers that `into` holds already. A crash between two pushes leaves such. */
-export async function landedAlready(served: ServedGoal, tip: string, todos: Todo[]) {
+export async function landedAlready(served: LandingGoal, tip: string, todos: Todo[]) {
   const trailer = (key: string) => `%(trailers:key=Loopx-${key},valueonly,separator=%x2C)`;
   const format = `--format=%H ${trailer('Goal')} ${trailer('Todo')} ${trailer('Turn')}`;
   const log = await served.session.repo.git.text(['log', '--first-parent', '-n1000', format, tip, '--']);

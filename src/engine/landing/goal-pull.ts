@@ -1,10 +1,10 @@
 import { isForgeOutage, LoopxError } from '../../core/errors.ts';
 import { linkHandoverPull } from '../../core/landing/handover.ts';
 import { shellWord } from '../../core/text.ts';
-import type { ServedGoal } from '../supervisor/served-goal.ts';
+import type { LandingGoal } from './landing-goal.ts';
 import { goalPullText } from './pull-text.ts';
 /** Opens the one pull request of a Goal that has passed its audit, or brings its text up to date. */
-export async function publishHandover({ run, session, branches }: ServedGoal) {
+export async function publishHandover({ run, session, branches }: LandingGoal) {
   const forge = await session.forge();
   if (!forge.hostsCode) return;
   const words = await session.peek((tx) => goalPullText(tx, session.goal(tx)));

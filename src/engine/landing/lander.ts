@@ -1,5 +1,5 @@
 import type { Session } from '../../app/session/session.ts';
-import { checksOf } from '../../core/checks.ts';
+import { acceptanceChecks, acceptanceOnlyChecks, checksOf } from '../../core/checks.ts';
 import type { Draft } from '../../core/draft.ts';
 import { lostRace } from '../../core/error-codes.ts';
 import { LoopxError, refused } from '../../core/errors.ts';
@@ -16,12 +16,13 @@ import { branchMoved } from '../../git/ref-update.ts';
 import { resultsOf } from '../../proof/checks.ts';
 import { oneAtATime } from '../../system/one-at-a-time.ts';
 import { branchRef } from '../../workspace/clone/branches.ts';
-import type { ServedGoal } from '../supervisor/served-goal.ts';
+import { findBrokenAcceptance } from '../delivery/acceptance.ts';
+import type { Trial } from '../delivery/trial.ts';
+import { tryCommit } from '../delivery/trial.ts';
 import { mergeBase } from './base.ts';
 import type { Batch } from './batch.ts';
 import { buildBatch, landedAlready } from './batch.ts';
-import type { Trial } from './trial.ts';
-import { tryCommit } from './trial.ts';
+import type { LandingGoal } from './landing-goal.ts';
 
 /**
  * Moves one Goal's `into` forward, and only to commits that have passed the checks. Every machine has a lander, and a
@@ -35,14 +36,13 @@ export class Lander {
   private suspects = 0;
   private trial?: { tip: string; stop: AbortController };
 
-  constructor(private readonly served: ServedGoal) {}
+  constructor(readonly served: LandingGoal) {}
 
   private look() {
     const { session } = this.served;
     return session.peek((tx) => {
       const g = session.goal(tx);
-      const ready = readyToLand(g, tx.now);
-      return { g, ready, checks: new Map(ready.map((todo) => [todo.id, checksOf(g, todo)])) };
+      return { g, ready: readyToLand(g, tx.now) };
     });
   }
 
@@ -57,7 +57,7 @@ export class Lander {
   landOnce(): Promise<void> {
     return this.exclusively(async () => {
       const { served } = this;
-      const { g, ready, checks } = await this.look();
+      const { g, ready } = await this.look();
       const tip = await served.tip(g.progress.tip);
       // With the state on another remote, a landing whose record was lost may lie before the recorded tip.
       const mayHoldUnrecorded = tip !== g.progress.tip || !served.run.clone.sharesRemote;
@@ -73,11 +73,12 @@ export class Lander {
         return;
       }
       const ids = batch.offers.map(({ todo }) => todo);
+      const todos = ready.filter(({ id }) => ids.includes(id));
       const { runs, failure } = await this.tryOnTip(
         tip,
-        batch.commit,
+        batch.offers.map(({ landed }) => landed),
         listed(ids),
-        unique(ids.flatMap((id) => checks.get(id) ?? [])),
+        { checks: unique(todos.flatMap((todo) => checksOf(g, todo))), acceptance: acceptanceOnlyChecks(g, todos) },
       );
       if (!failure)
         await this.land(batch, resultsOf(runs), [
@@ -98,7 +99,10 @@ export class Lander {
       const tip = g.progress.handover ? this.served.run.branches.tip(this.served.branches.into) : undefined;
       if (tip && tip !== g.progress.tip) await this.adopt(g.progress.tip, await this.served.tip(tip), ready);
       await mergeBase(this.served, (await this.look()).g, (tip, commit) =>
-        this.tryOnTip(tip, commit, this.served.branches.base, g.goal.checks),
+        this.tryOnTip(tip, [commit], this.served.branches.base, {
+          checks: g.goal.checks,
+          acceptance: acceptanceChecks(g).filter((name) => !g.goal.checks.includes(name)),
+        }),
       );
     });
   }
@@ -111,16 +115,22 @@ export class Lander {
     });
   }
 
-  private async tryOnTip(tip: string, commit: string, what: string, checks: string[]): Promise<Trial> {
+  /** Runs the checks on the last of the commits that are meant to follow the tip. */
+  private async tryOnTip(
+    tip: string,
+    commits: string[],
+    what: string,
+    { checks, acceptance }: { checks: string[]; acceptance: string[] },
+  ): Promise<Trial> {
     this.trial = { tip, stop: new AbortController() };
     this.trying = what;
+    const signal = AbortSignal.any([this.served.run.signal, this.trial.stop.signal]);
     try {
-      return await tryCommit(
-        this.served,
-        commit,
-        checks,
-        AbortSignal.any([this.served.run.signal, this.trial.stop.signal]),
-      );
+      const { runs, failure } = await tryCommit(this.served, commits.at(-1) ?? tip, checks, signal);
+      return {
+        runs,
+        failure: failure ?? (await findBrokenAcceptance(this.served, acceptance, { base: tip, commits, signal })),
+      };
     } finally {
       this.trial = this.trying = undefined;
     }

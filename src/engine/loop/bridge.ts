@@ -1,7 +1,7 @@
 import { bridge } from '../../agents/drivers/bridge.ts';
 import type { Session } from '../../app/session/session.ts';
 import { runLoop } from './loop.ts';
-import { describeEvent } from './options.ts';
+import { describeEvent, type RunOptions } from './options.ts';
 
 export interface BridgeStreams {
   input: NodeJS.ReadableStream;
@@ -11,7 +11,7 @@ export interface BridgeStreams {
 }
 
 /** Runs the shared loop for a plugin inside a host. It drives only the agent that this very thread joined. */
-export async function runBridge(session: Session, { input, output, notify }: BridgeStreams) {
+export async function runBridge(session: Session, { input, output, notify }: BridgeStreams, options?: RunOptions) {
   const binding = session.identity.threadBinding;
   if (!binding) return { stopped: 'unbound' };
   const { driver, closed: signal, close } = bridge(input, output, session.options.signal);
@@ -19,7 +19,8 @@ export async function runBridge(session: Session, { input, output, notify }: Bri
   let last = '';
   try {
     const { stopped } = await runLoop(bound, {
-      agent: { driver },
+      ...options,
+      agent: { driver, livesInChat: true },
       on_event(event) {
         const line = `${event.kind === 'waiting' ? 'waiting: ' : ''}${describeEvent(event)}`;
         if (line !== last) notify(`loopx: ${line}`);

@@ -1,16 +1,25 @@
+/** `turn loop` and `turn run-once`: the engine of `loopx run`, with one job and a named agent. */
+
 import { channelWarning } from '../../app/notice/channels.ts';
 import type { Reply, Session } from '../../app/session/session.ts';
 import type { Decision } from '../../core/decision.ts';
-import { EXIT, invalid, isOutage, LoopxError, messageOf } from '../../core/errors.ts';
+import { EXIT, invalid, isOutage, LoopxError } from '../../core/errors.ts';
+import { durationMs } from '../../core/time.ts';
+import { DEFAULT_LEASE } from '../../core/todo/lease.ts';
 import type { TurnEnd } from '../../core/turn/finish.ts';
 import { tailOf } from '../../system/log-file.ts';
-import { chooseAgent } from './choose-agent.ts';
-import { isSetUpFault } from './end-turn.ts';
+import { openPrivateClone } from '../clone/private-clone.ts';
+import { OpenedGoals } from '../start/goal-source.ts';
+import { requireNewEnoughGit } from '../start/input.ts';
+import { RunContext } from '../supervisor/context.ts';
+import type { RunHooks } from '../supervisor/options.ts';
+import { Supervisor } from '../supervisor/supervisor.ts';
+import { Caller } from './caller.ts';
+import { chooseAgents } from './choose-agents.ts';
 import { lockRunner } from './lock.ts';
+import { LoopAgent, needsMending, type TakenTurn } from './loop-agent.ts';
 import type { RunOptions, TurnReport } from './options.ts';
-import { Runner } from './runner.ts';
-import { type TakenTurn, takeTurn, writeBackUnwritten } from './turn.ts';
-import { decisionOf, Watch } from './wait.ts';
+import { attendOnce, decisionOf } from './wait.ts';
 
 export interface LoopReport extends Reply, Decision {
   stopped: 'closed' | 'paused' | 'max_turns' | 'max_time' | 'interrupted';
@@ -18,19 +27,43 @@ export interface LoopReport extends Reply, Decision {
   spent: number;
 }
 
-async function withRunner<T>(session: Session, options: RunOptions, work: (run: Runner) => Promise<T>): Promise<T> {
+async function asOnlyRunner<T>(session: Session, options: RunOptions, work: (caller: Caller) => Promise<T>) {
   if (!session.repo.top)
     throw invalid(
       'no_work_tree',
       'An agent needs a work tree, and this repository is bare.',
       'git worktree add ../work',
     );
-  const run = await Runner.open(session, options);
-  const release = lockRunner(session.repo, run.goalId, run.agentId);
+  const [caller] = await Promise.all([Caller.open(session, options), requireNewEnoughGit(session.repo.git)]);
+  const release = lockRunner(session.repo, caller.goalId, caller.agentId);
+  return work(caller).finally(release);
+}
+
+function hooksOf(caller: Caller): RunHooks {
+  const { on_event, loopx, relay, lease = DEFAULT_LEASE, poll } = caller.options;
+  return {
+    loopx,
+    relay,
+    pace: { ...caller.paceSettings, lease, pollMs: poll ? durationMs(poll) : undefined },
+    on_event(event) {
+      if (event.kind === 'notice' || event.kind === 'started') on_event?.(event);
+      if (event.kind === 'landed') caller.notice(`${event.todos.join(', ')}: landed on ${event.into}`);
+    },
+  };
+}
+
+/** Runs the supervisor until the agent says that it is over. The user's clone then learns of the state as it is now. */
+async function supervise(caller: Caller, agent: LoopAgent) {
+  const { session: user, options, pace } = caller;
+  const clone = await pace.persist(() => openPrivateClone(user), agent.endsAt);
+  const run = new RunContext(clone, { timeout: options.timeout }, hooksOf(caller), user.options.signal, agent);
+  const goals = new OpenedGoals(run, user);
   try {
-    return await work(run);
+    await run.persist(() => clone.session.store.head());
+    await new Supervisor(run, goals.named(agent)).supervise();
   } finally {
-    release();
+    goals.release();
+    await Promise.all([clone.trees.removeTrialTrees(), user.store.head().catch(() => undefined)]);
   }
 }
 
@@ -41,73 +74,63 @@ function reportOrThrow(taken: TakenTurn): TurnReport {
   const next = taken.error?.next.length ? taken.error.next : ['loopx status'];
   const facts = { log: report.log, output: tailOf(report.log), ...taken.error?.facts, recorded: report };
   throw new LoopxError(failure.code, failure.message, {
-    exit: isSetUpFault(taken.error) ? EXIT.input : EXIT.refused,
+    exit: needsMending(taken) ? EXIT.input : EXIT.refused,
     next,
     facts,
   });
 }
 
+function withKeptResult(error: LoopxError, { goalId, agentId }: Caller): LoopxError {
+  const message = `${error.message} The turn's result is kept on this machine, and the next run writes it back without the agent.`;
+  const next = [`loopx turn run-once --goal-id ${goalId} --agent-id ${agentId}`];
+  return new LoopxError(error.code, message, { exit: error.exit, next, facts: { ...error.facts, kept: true } });
+}
+
 /** One turn: decide, claim, run the agent, validate, write back once. With nothing to run it gives the decision. */
 export function runOnce(session: Session, options: RunOptions = {}): Promise<TurnReport | (Reply & Decision)> {
-  return withRunner(session, options, async (run) => {
-    try {
-      const resumed = await writeBackUnwritten(run);
-      if (resumed) return reportOrThrow(resumed);
-      const { op_id } = session.options;
-      const receipt = op_id && (await session.store.history(await session.store.head())).receipt(op_id);
-      if (receipt && receipt.command !== 'turn start') {
-        const { outcome, spent } = receipt.result as Partial<TurnEnd>;
-        return { ...(await decisionOf(run)), op_id, outcome, spent, changed: false };
-      }
-      await new Watch(run).attend();
-      const take = () => takeTurn(run, { resume: options.resume, op_id: receipt ? undefined : op_id });
-      let taken = await take();
-      // A usage limit is no failure. The next preset takes the turn, or else the decision says how long to wait.
-      for (let left = run.agents.length - 1; 'report' in taken && taken.error?.code === 'usage_limit'; left--)
-        taken = left > 0 ? await take() : await decisionOf(run);
-      return 'report' in taken ? reportOrThrow(taken) : taken;
-    } catch (error) {
-      if (!isOutage(error) || !run.memory.unwritten) throw error;
-      const message = `${error.message} The turn's result is kept in this work tree, and the next run writes it back without the agent.`;
-      const next = [`loopx turn run-once --goal-id ${run.goalId} --agent-id ${run.agentId}`];
-      throw new LoopxError(error.code, message, { exit: error.exit, next, facts: { ...error.facts, kept: true } });
+  return asOnlyRunner(session, options, async (caller) => {
+    const { op_id } = session.options;
+    const receipt = op_id && (await session.store.history(await session.store.head())).receipt(op_id);
+    if (receipt) {
+      const { outcome, spent } = receipt.result as Partial<TurnEnd>;
+      return { ...(await decisionOf(caller.session)), op_id, outcome, spent, changed: false };
     }
+    const agent = new LoopAgent(caller, await chooseAgents(caller), options, { opId: op_id });
+    try {
+      await attendOnce(caller);
+      const decision = await decisionOf(caller.session);
+      const mayLand = await caller.session.peek((tx) => !!tx.state.goals.get(caller.goalId)?.goal.config);
+      if (!decision.should_run && !mayLand) return decision;
+      await supervise(caller, agent);
+    } catch (error) {
+      throw isOutage(error) && agent.memory.unwritten ? withKeptResult(error, caller) : error;
+    }
+    // A usage limit is no failure. The decision says how long to wait.
+    const { last } = agent;
+    return last && last.report.failure?.code !== 'usage_limit' ? reportOrThrow(last) : decisionOf(caller.session);
   });
 }
 
 /** Takes turns until the Goal is closed or paused, or a limit is reached. It sleeps through waits and outages. */
 export function runLoop(session: Session, options: RunOptions = {}): Promise<LoopReport> {
-  return withRunner(session, options, async (run) => {
-    await chooseAgent(run);
-    run.notice(...(await run.session.peek((tx) => channelWarning(run.session, tx, tx.state.goals.get(run.goalId)))));
-    const watch = new Watch(run);
-    const tally = { turns: 0, spent: 0 };
-    const reasonToEnd = () => run.over ?? (tally.turns >= (options.max_turns ?? Infinity) ? 'max_turns' : undefined);
-    let stopped: LoopReport['stopped'] | undefined;
-    for (let outages = 0; !stopped; stopped ??= reasonToEnd()) {
-      try {
-        let taken = await writeBackUnwritten(run);
-        if (!taken && (await watch.untilRunnable()).scheduler.action === 'stop') break;
-        const next =
-          taken || reasonToEnd() ? undefined : await takeTurn(run, { resume: options.resume && !tally.turns });
-        if (next && 'report' in next) taken = next;
-        outages = 0;
-        if (!taken) continue;
-        // The person who typed the command is still there to mend it.
-        if (tally.turns === 0 && isSetUpFault(taken.error)) reportOrThrow(taken);
-        tally.turns++;
-        tally.spent += taken.report.spent;
-        if (taken.error?.code === 'interrupted') stopped = 'interrupted';
-        else if (run.memory.failures && !reasonToEnd()) await run.backOff(run.memory.failures);
-      } catch (error) {
-        if (run.signal?.aborted) continue;
-        if (!isOutage(error) && (error as LoopxError).code !== 'blocked_health') throw error;
-        run.notice(`${messageOf(error)} The runner keeps trying.`);
-        await run.backOff(++outages);
-      }
-    }
-    const decision = await decisionOf(run);
-    const closed = await run.session.peek((tx) => tx.state.goals.get(run.goalId)?.goal.status === 'closed');
-    return { ...decision, ...tally, stopped: closed ? 'closed' : (stopped ?? run.over ?? 'paused') };
+  return asOnlyRunner(session, options, async (caller) => {
+    const { session: user, goalId } = caller;
+    const agent = new LoopAgent(caller, await chooseAgents(caller), options);
+    caller.notice(...(await user.peek((tx) => channelWarning(user, tx, tx.state.goals.get(goalId)))));
+    if (!(await caller.hasStopped(user, await decisionOf(user))))
+      await supervise(caller, agent).catch((error: unknown) => {
+        if (!caller.isInterrupted && !(caller.isTimeUp && isOutage(error))) throw error;
+      });
+    if (agent.isHalted && agent.last && needsMending(agent.last)) reportOrThrow(agent.last);
+
+    const reasons = {
+      closed: await user.peek((tx) => tx.state.goals.get(goalId)?.goal.status === 'closed'),
+      interrupted: caller.isInterrupted || agent.isHalted,
+      max_time: caller.isTimeUp,
+      max_turns: agent.hasTakenAllTurns,
+      paused: true,
+    };
+    const stopped = Object.entries(reasons).find(([, holds]) => holds)?.[0] as LoopReport['stopped'];
+    return { ...(await decisionOf(user)), turns: agent.turns, spent: agent.spent, stopped };
   });
 }

@@ -6,6 +6,7 @@ import { oneLine } from '../../core/text.ts';
 import type { Failure } from '../../core/todo/done.ts';
 import type { TodoView } from '../../core/todo/view.ts';
 import type { TurnEnd } from '../../core/turn/finish.ts';
+import type { RunHooks } from '../supervisor/options.ts';
 
 export interface AgentTurn {
   packet: string;
@@ -18,7 +19,7 @@ export interface AgentTurn {
 /** `ok: false` fails the turn. `stop` says that a person interrupted it, which also ends a loop. */
 export type AgentFunction = (turn: AgentTurn) => Promise<{ ok: boolean; summary?: string; stop?: boolean }>;
 
-/** A preset, a program that speaks ACP or reads the packet, or a function in this process. */
+/** A preset, a program that speaks ACP or reads the packet, or a function that edits this work tree. */
 export type RunnerAgent = TurnAgent | AgentFunction;
 
 export interface WaitOptions {
@@ -48,6 +49,8 @@ export interface RunOptions extends WaitOptions {
   backoff?: string;
   /** The words that start this program. With them, a preset or an ACP agent is handed the MCP server. */
   loopx?: string[];
+  /** Makes the calls of loopx that an agent sends from its work tree. */
+  relay?: RunHooks['relay'];
 }
 
 export interface TurnReport extends Pick<TurnEnd, 'outcome' | 'spent' | 'usage'> {

@@ -3,6 +3,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { PRESETS, presetProblem, presetsOnPath } from '../../agents/catalog.ts';
+import type { TurnAgent } from '../../agents/turn/run.ts';
 import type { AgentSpec } from '../../agents/turn/types.ts';
 import { presetNames } from '../../app/config/agent-needs.ts';
 import type { Session } from '../../app/session/session.ts';
@@ -17,10 +18,14 @@ import type { RunInput } from '../supervisor/options.ts';
 import { commandLine } from './input.ts';
 
 /** The agent runs in a work tree of its own, so a path that was typed from the user's folder is made absolute. */
-function commandAgent({ command = [], acp }: RunInput, cwd: string): AgentSpec {
+export function withAbsolutePaths(command: string[], cwd: string): string[] {
   const isPath = (word: string, index: number) =>
     (index === 0 ? /[/\\]/ : /^\.\.?[/\\]/).test(word) && existsSync(resolve(cwd, word));
-  const argv = command.map((word, index) => (isPath(word, index) ? resolve(cwd, word) : word));
+  return command.map((word, index) => (isPath(word, index) ? resolve(cwd, word) : word));
+}
+
+function commandAgent({ command = [], acp }: RunInput, cwd: string): AgentSpec {
+  const argv = withAbsolutePaths(command, cwd);
   return acp ? { acp: argv } : { argv };
 }
 
@@ -59,8 +64,9 @@ async function requireRunnable(spec: AgentSpec, { launcher, options: { cwd, env 
     );
 }
 
-export async function chooseAgents(run: RunContext, user: Session, config: Config): Promise<AgentSpec[]> {
-  const { input } = run;
+export async function chooseAgents(run: RunContext, user: Session, config: Config): Promise<TurnAgent[]> {
+  const { input, named } = run;
+  if (named) return named.agents;
   const typed: AgentSpec[] = input.command?.length
     ? [commandAgent(input, user.options.cwd)]
     : presetNames(input.with ?? []).map((preset) => ({ preset }));
@@ -73,7 +79,8 @@ export async function chooseAgents(run: RunContext, user: Session, config: Confi
   return agents;
 }
 
-export function describeAgent(spec: AgentSpec): string {
+export function describeAgent(spec: TurnAgent): string {
+  if ('driver' in spec) return spec.livesInChat ? 'your chat' : 'its host';
   const command = 'preset' in spec ? spec.preset : 'acp' in spec ? spec.acp : 'run' in spec ? spec.run : spec.argv;
   return Array.isArray(command) ? command.map(shellWord).join(' ') : command;
 }

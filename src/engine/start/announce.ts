@@ -1,4 +1,3 @@
-import { join } from 'node:path';
 import { channelsOf } from '../../app/notice/channels.ts';
 import type { Session } from '../../app/session/session.ts';
 import { oldRunnerWarning } from '../../app/state/old-runner.ts';
@@ -7,11 +6,11 @@ import { redacted } from '../../core/secrets.ts';
 import { listed, oneLine } from '../../core/text.ts';
 import { BRANCH } from '../../store/authority.ts';
 import { setupOf } from '../../workspace/installs/setup.ts';
+import type { LandingGoal } from '../landing/landing-goal.ts';
 import { usableChannels } from '../supervisor/desktop.ts';
-import type { ServedGoal } from '../supervisor/served-goal.ts';
 import { describeAgent } from './agents.ts';
 
-async function channelSentence(served: ServedGoal): Promise<string> {
+async function channelSentence(served: LandingGoal): Promise<string> {
   const { session, run } = served;
   const channels = await usableChannels(session).catch(() => channelsOf(session));
   if (channels.length) return `A question will reach you by ${listed(channels)}.`;
@@ -21,7 +20,7 @@ async function channelSentence(served: ServedGoal): Promise<string> {
 }
 
 /** Says, before any model is called, what will run, what will be pushed, and how a question will reach the user. */
-export async function announce(served: ServedGoal, user: Session) {
+export async function announce(served: LandingGoal, user: Session) {
   const { run, id, branches, pinned, agents } = served;
   const { config } = pinned;
   const { codeRemote } = run.clone;
@@ -42,7 +41,7 @@ export async function announce(served: ServedGoal, user: Session) {
     `Goal "${id}" runs these commands, as pinned at ${pinned.commit?.slice(0, 10)}:`,
     ...commands.map((line) => `  ${oneLine(line, 300)}`),
     pushes,
-    `Each turn's log is in ${join(served.folder, 'logs')}`,
+    `Each turn's log is in ${served.logFolder}`,
     await channelSentence(served),
     ...[oldRunnerWarning(user) ?? []].flat(),
   ];

@@ -1,4 +1,5 @@
 import type { Session } from '../../app/session/session.ts';
+import { deliveryOf } from '../../core/delivery.ts';
 import type { Draft } from '../../core/draft.ts';
 import { blocksWrites, kindOf } from '../../core/error-codes.ts';
 import { LoopxError, refused } from '../../core/errors.ts';
@@ -7,11 +8,13 @@ import type { Goal } from '../../core/model.ts';
 import { oneAtATime } from '../../system/one-at-a-time.ts';
 import { tryGoalLock } from '../../workspace/clone/folders.ts';
 import type { RunContext } from '../supervisor/context.ts';
-import type { ServedGoal } from '../supervisor/served-goal.ts';
+import type { NamedAgent } from '../supervisor/named-agent.ts';
+import { folderNameOf, type ServedGoal } from '../supervisor/served-goal.ts';
 import type { GoalSource } from '../supervisor/supervisor.ts';
 import { openGoal } from './open-goal.ts';
 import type { GoalRequest } from './request.ts';
 import { requestFor } from './request.ts';
+import { openUnpinnedGoal } from './unpinned-goal.ts';
 
 /** The setting of the user's clone by which they have agreed, once, to work that comes from issues. */
 const ISSUES_SETTING = 'loopx.issues';
@@ -41,7 +44,7 @@ export class OpenedGoals {
 
   private lock(id: string) {
     if (this.locks.has(id)) return;
-    const lock = tryGoalLock(this.run.clone.folder, id);
+    const lock = tryGoalLock(this.run.clone.folder, folderNameOf(this.run, id));
     if ('release' in lock) return void this.locks.set(id, lock.release);
     const { pid, since } = lock.holder;
     throw refused(
@@ -72,6 +75,21 @@ export class OpenedGoals {
         Object.assign(this.run.input, { test: undefined, setup: undefined, budget_usd: undefined });
         unused = undefined;
         return served;
+      },
+    };
+  }
+
+  /** Serves one Goal for a named agent, with whichever delivery that Goal has. */
+  named(agent: NamedAgent): GoalSource {
+    const { run } = this;
+    return {
+      isOpenEnded: false,
+      wanted: () => [agent.goalId],
+      open: async (id) => {
+        const { goal } = await run.clone.session.peek((tx) => healthyGoal(tx.state, id));
+        if (deliveryOf(goal) === 'landing') return this.open(requestFor(id), id);
+        this.lock(id);
+        return openUnpinnedGoal(run, agent, goal);
       },
     };
   }

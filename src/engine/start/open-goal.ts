@@ -1,6 +1,5 @@
 /** Does whatever is missing before a Goal can be served: its config, its branch, the state branch and the Goal itself. */
 
-import { presetOf } from '../../agents/catalog.ts';
 import { configTextAt } from '../../app/config/pin.ts';
 import { withYamlValues } from '../../app/input/yaml-edit.ts';
 import type { Session } from '../../app/session/session.ts';
@@ -14,7 +13,6 @@ import { recordTip } from '../../core/landing/land.ts';
 import type { RunSettings } from '../../core/landing/prepare.ts';
 import { applyRunSettings, prepareGoal } from '../../core/landing/prepare.ts';
 import { assemble } from '../../core/layout.ts';
-import { askAboutUnmetered } from '../../core/limits/questions.ts';
 import type { GoalState } from '../../core/model.ts';
 import { unique } from '../../core/model.ts';
 import { quotedIds, shellWord } from '../../core/text.ts';
@@ -24,14 +22,15 @@ import type { RefUpdate } from '../../git/push.ts';
 import { checkFileWarnings } from '../../proof/check-files.ts';
 import { CredentialGuard } from '../../store/credentials.ts';
 import { branchRef } from '../../workspace/clone/branches.ts';
-import { TRIAL_TREE, tryCommit } from '../landing/trial.ts';
+import { TRIAL_TREE, tryCommit } from '../delivery/trial.ts';
+import { LandingGoal } from '../landing/landing-goal.ts';
 import type { RunContext } from '../supervisor/context.ts';
-import { ServedGoal } from '../supervisor/served-goal.ts';
 import { chooseAgents } from './agents.ts';
 import { announce } from './announce.ts';
 import { startingPoint } from './branches.ts';
 import { commitConfig, flagChanges, loadedFrom, reportOtherConfig, startingConfig } from './config.ts';
 import { commandLine } from './input.ts';
+import { askAboutUnmeteredAgents } from './limits.ts';
 import { withPlanDocuments } from './plan-documents.ts';
 import type { GoalRequest } from './request.ts';
 
@@ -57,14 +56,14 @@ const settingsOf = ({ input, clone }: RunContext): RunSettings => ({
   checks: input.test ? ['test'] : [],
 });
 
-function applyFlags(tx: Draft, g: GoalState, { run, agents }: ServedGoal) {
+function applyFlags(tx: Draft, g: GoalState, served: LandingGoal) {
   if (g.goal.status === 'closed') return;
-  applyRunSettings(tx, g, settingsOf(run));
-  if (agents.some((spec) => 'preset' in spec && !presetOf(spec.preset).reportsCost)) askAboutUnmetered(tx, g);
+  applyRunSettings(tx, g, settingsOf(served.run));
+  askAboutUnmeteredAgents(tx, g, served);
 }
 
 /** Runs `setup` and the checks on the starting commit. Gives the failure, if a person has yet to be asked about it. */
-async function tryStart(served: ServedGoal, commit: string, checks: string[]): Promise<string | undefined> {
+async function tryStart(served: LandingGoal, commit: string, checks: string[]): Promise<string | undefined> {
   const { run } = served;
   run.notice(
     `Running ${[...(served.session.config.setup ? ['setup'] : []), ...checks].join(', ') || 'nothing'} on the starting commit.`,
@@ -92,14 +91,14 @@ async function tryStart(served: ServedGoal, commit: string, checks: string[]): P
 }
 
 /** Finished work that was pushed before the Goal had a branch must be in the starting commit, since later work builds on it. */
-async function requireFinishedWork({ session }: ServedGoal, commit: string, finished: Prerequisite[]) {
+async function requireFinishedWork({ session }: LandingGoal, commit: string, finished: Prerequisite[]) {
   const missing = await missingFrom(session.repo, commit, finished);
   if (missing.length === 0) return;
   const message = `The starting commit lacks the finished work of ${quotedIds(missing.map(({ todo }) => todo))}. Merge that work, or start from a branch that has it.`;
   throw refused('code_missing', message, `loopx run --from ${shellWord(missing[0]?.branch ?? 'BRANCH')}`);
 }
 
-async function prepare(run: RunContext, user: Session, request: GoalRequest, id: string): Promise<ServedGoal> {
+async function prepare(run: RunContext, user: Session, request: GoalRequest, id: string): Promise<LandingGoal> {
   const { clone, branches } = run;
   const asUser = { actor: typedBy(user), goal_id: id };
   const planned = await peekOrEmpty(clone.session.with(asUser), (tx) => request.apply(tx, id).goal);
@@ -107,7 +106,7 @@ async function prepare(run: RunContext, user: Session, request: GoalRequest, id:
   const { text, isCommitted, loaded, agents } = await startingConfig(run, user, point.commit);
   const configured = isCommitted ? point.commit : await commitConfig(run, point.commit, text);
   const commit = await withPlanDocuments(run, user, configured, request.documents);
-  const served = new ServedGoal(run, id, point, { ...loaded, commit }, agents);
+  const served = new LandingGoal(run, id, point, { ...loaded, commit }, agents);
   const session = served.session.with(asUser);
   const rule = (tx: Draft, failure?: string) => {
     const g = request.apply(tx, id);
@@ -176,7 +175,7 @@ function explainRefusal(error: unknown, into: string): unknown {
 }
 
 /** Reads the pinned config of a Goal that has been prepared, and pins a new one if the flags change it. */
-async function resume(run: RunContext, user: Session, request: GoalRequest, g: GoalState): Promise<ServedGoal> {
+async function resume(run: RunContext, user: Session, request: GoalRequest, g: GoalState): Promise<LandingGoal> {
   const { id, into = '', base = into, config: pinnedCommit = '' } = g.goal;
   const { input, branches, clone } = run;
   if (input.into && input.into.replace(/^refs\/heads\//, '') !== into)
@@ -195,13 +194,13 @@ async function resume(run: RunContext, user: Session, request: GoalRequest, g: G
   const text = configTextAt(clone.session.repo.git, pinnedCommit);
   const pinned = { ...loadedFrom(text), commit: pinnedCommit };
   const agents = await chooseAgents(run, user, pinned.config);
-  let served = new ServedGoal(run, id, { into, base }, pinned, agents);
+  let served = new LandingGoal(run, id, { into, base }, pinned, agents);
   const changes = input.all ? [] : await flagChanges(run, pinned.config, pinnedCommit, false);
   const moves: RefUpdate[] = [];
   if (changes.length) {
     const [tip, changed] = [await served.tip(g.progress.tip), withYamlValues(text ?? '', changes)];
     const commit = await commitConfig(run, tip, changed);
-    served = new ServedGoal(run, id, { into, base }, { ...loadedFrom(changed), commit }, agents);
+    served = new LandingGoal(run, id, { into, base }, { ...loadedFrom(changed), commit }, agents);
     const { failure } = await tryCommit(served, commit, unique([...g.goal.checks, ...settingsOf(run).checks]));
     if (failure)
       throw refused(
@@ -227,7 +226,7 @@ async function resume(run: RunContext, user: Session, request: GoalRequest, g: G
   return served;
 }
 
-export async function openGoal(run: RunContext, user: Session, request: GoalRequest, id: string): Promise<ServedGoal> {
+export async function openGoal(run: RunContext, user: Session, request: GoalRequest, id: string): Promise<LandingGoal> {
   const prepared = () =>
     peekOrEmpty(run.clone.session, (tx) => (tx.state.goals.get(id)?.goal.config ? tx.state.goals.get(id) : undefined));
   try {

@@ -1,17 +1,15 @@
 import { once, setMaxListeners } from 'node:events';
-import { setTimeout as delay } from 'node:timers/promises';
-import { blocksWrites } from '../../core/error-codes.ts';
-import { LoopxError } from '../../core/errors.ts';
 import { desktopNotifier } from '../../system/desktop.ts';
 import { oneAtATime } from '../../system/one-at-a-time.ts';
 import { RemoteBranches } from '../../workspace/clone/branches.ts';
 import type { RunClone } from '../clone/private-clone.ts';
+import { Pace } from '../pace.ts';
 import { type RunProcess, thisProcess } from './machine.ts';
+import type { NamedAgent } from './named-agent.ts';
 import type { RunHooks, RunInput, SupervisorEvent } from './options.ts';
 
 /** Leases are short, so that another machine soon goes on after this one is lost. */
 const LEASE = '10m';
-const LONGEST_PAUSE_MS = 300_000;
 
 /** Asks one question at a time, and none outlasts the run: the person may have left the terminal. */
 function askingInTurn(ask: NonNullable<RunHooks['ask']>, signal: AbortSignal): RunHooks['ask'] {
@@ -21,13 +19,14 @@ function askingInTurn(ask: NonNullable<RunHooks['ask']>, signal: AbortSignal): R
     inTurn(() => (signal.aborted ? stopped : Promise.race([ask(question, choices), stopped])));
 }
 
-/** What all parts of one `loopx run` share. */
+/** What all parts of one run share. */
 export class RunContext {
   readonly branches: RemoteBranches;
   /** Aborted by Ctrl-C and by `stop`. */
   readonly signal: AbortSignal;
   readonly hooks: RunHooks;
   readonly lease: string;
+  readonly pace: Pace;
   readonly process: RunProcess;
   /** Shows a desktop notification, where this machine can. */
   readonly desktop: ReturnType<typeof desktopNotifier>;
@@ -41,12 +40,14 @@ export class RunContext {
     readonly input: RunInput,
     hooks: RunHooks,
     interrupt: AbortSignal | undefined,
+    readonly named?: NamedAgent,
   ) {
     this.branches = new RemoteBranches(clone);
     this.signal = AbortSignal.any([this.stopping.signal, ...(interrupt ? [interrupt] : [])]);
     setMaxListeners(0, this.signal);
     this.hooks = { ...hooks, ask: hooks.ask && askingInTurn(hooks.ask, this.signal) };
-    this.desktop = desktopNotifier(clone.userEnv);
+    this.desktop = named ? Promise.resolve(undefined) : desktopNotifier(clone.userEnv);
+    this.pace = new Pace(hooks.pace ?? {}, this.signal, (text) => this.notice(text));
     this.process = thisProcess(clone.userEnv);
     this.lease = hooks.pace?.lease ?? LEASE;
   }
@@ -68,23 +69,8 @@ export class RunContext {
     }
   }
 
-  /** The pause after the nth failure in a row. */
-  pauseAfter(failures: number): number {
-    return Math.min((this.hooks.pace?.backoffMs ?? 5000) * 2 ** (failures - 1), LONGEST_PAUSE_MS);
-  }
-
-  /** Tries again through an outage, or a state that a person must mend, until the run is stopped. */
-  async persist<T>(work: () => Promise<T>): Promise<T> {
-    for (let failures = 1; ; failures++) {
-      try {
-        return await work();
-      } catch (error) {
-        // A remote that refuses a branch of the code will refuse it again.
-        if (!(error instanceof LoopxError) || !blocksWrites(error) || error.facts.ref || this.signal.aborted)
-          throw error;
-        this.notice(`${error.message} loopx keeps trying.`);
-        await delay(this.pauseAfter(failures), undefined, { signal: this.signal }).catch(() => undefined);
-      }
-    }
+  /** Tries again through an outage, or a state that a person must mend, until the run is over. */
+  persist<T>(work: () => Promise<T>): Promise<T> {
+    return this.pace.persist(work, this.named?.endsAt);
   }
 }

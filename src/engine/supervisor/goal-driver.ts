@@ -4,13 +4,15 @@ import { LoopxError, messageOf } from '../../core/errors.ts';
 import { openQuestion } from '../../core/gate/ask.ts';
 import { askAboutLanding } from '../../core/landing/land.ts';
 import { awaitedHandover, readyToLand } from '../../core/landing/standing.ts';
-import type { GoalState } from '../../core/model.ts';
+import type { Agent, GoalState } from '../../core/model.ts';
 import { FAILURE_LIMIT } from '../../core/runner.ts';
 import { freeAbandonedTurns } from '../../core/turn/job.ts';
 import { failureOf } from '../job/job-turn.ts';
 import { publishHandover } from '../landing/goal-pull.ts';
 import { Lander } from '../landing/lander.ts';
-import { hasDied, type RunProcess } from './machine.ts';
+import { LandingGoal } from '../landing/landing-goal.ts';
+import type { RunContext } from './context.ts';
+import { hasDied } from './machine.ts';
 import type { ServedGoal } from './served-goal.ts';
 
 /** What the state asks of one Goal's driver. */
@@ -22,25 +24,30 @@ export interface Chores {
   awaitsMerge: boolean;
   isLandingHeld: boolean;
   recordedTip?: string;
-  /** The commit whose config is pinned now. */
-  config?: string;
+  /** The driver was opened for the Goal as it is now. */
+  isCurrent: boolean;
 }
 
-export function choresOf(tx: Draft, g: GoalState, own: RunProcess): Chores {
+/** A named agent takes its own open turn up again, and so loses nothing of it. */
+const hasLostRunner = ({ process, named }: RunContext, { id, turn }: Agent) =>
+  id !== named?.actor.id && !!turn?.process && hasDied(process, turn.process);
+
+export function choresOf(tx: Draft, g: GoalState, served: ServedGoal): Chores {
   return {
     hasReadyWork: readyToLand(g, tx.now).length > 0,
-    hasAbandonedTurns: [...g.agents.values()].some(({ turn }) => turn?.process && hasDied(own, turn.process)),
+    hasAbandonedTurns: [...g.agents.values()].some((agent) => hasLostRunner(served.run, agent)),
     unpublished: awaitedHandover(g)?.since,
     awaitsMerge: !!g.progress.handover,
     isLandingHeld: g.goal.status !== 'active' || !!openQuestion(g, 'landing'),
     recordedTip: g.progress.tip,
-    config: g.goal.config,
+    isCurrent: served.isCurrent(g.goal),
   };
 }
 
 /** Does the work of one Goal that needs no agent, one piece at a time: landing, the base branch and the pull request. */
 export class GoalDriver {
-  readonly lander: Lander;
+  /** Only a Goal whose work lands has one. */
+  readonly lander?: Lander;
   /** The piece that is under way. */
   working?: Promise<void>;
   /** The time before which nothing is tried, after a failure. */
@@ -51,38 +58,40 @@ export class GoalDriver {
   private compared?: string;
 
   constructor(readonly served: ServedGoal) {
-    this.lander = new Lander(served);
+    this.lander = served instanceof LandingGoal ? new Lander(served) : undefined;
   }
 
   private nextPiece(chores: Chores): (() => Promise<unknown>) | undefined {
-    const { run, session, branches } = this.served;
-    const [tip, baseTip] = [run.branches.tip(branches.into), run.branches.tip(branches.base)];
+    const { lander } = this;
+    const { run, session } = this.served;
     if (chores.hasAbandonedTurns)
       return () =>
         session.change(
           'run recover',
           {},
-          (tx, g) => freeAbandonedTurns(tx, g, (other) => hasDied(run.process, other)) ?? {},
+          (tx, g) => freeAbandonedTurns(tx, g, (agent) => hasLostRunner(run, agent)) ?? {},
         );
     // With another config pinned, this driver's commands are out of date, and a new one will take its place.
-    if (chores.isLandingHeld || chores.config !== this.served.pinned.commit) return undefined;
-    if (chores.hasReadyWork) return () => this.lander.landOnce();
+    if (!lander || chores.isLandingHeld || !chores.isCurrent) return undefined;
+    const { into, base } = lander.served.branches;
+    const [tip, baseTip] = [run.branches.tip(into), run.branches.tip(base)];
+    if (chores.hasReadyWork) return () => lander.landOnce();
     const comparing = `${baseTip} ${chores.awaitsMerge ? `${tip} ${chores.recordedTip}` : ''}`;
     if (comparing !== this.compared)
       return async () => {
-        await this.lander.catchUpWithBase();
+        await lander.catchUpWithBase();
         this.compared = comparing;
       };
     if (!chores.unpublished || chores.unpublished === this.published) return undefined;
     return async () => {
-      await publishHandover(this.served);
+      await publishHandover(lander.served);
       this.published = chores.unpublished;
     };
   }
 
   /** Starts the next piece, unless one is under way. */
   drive(chores: Chores) {
-    const piece = this.working || Date.now() < this.pausedUntil ? undefined : this.nextPiece(chores);
+    const piece = this.working || this.served.run.pace.now() < this.pausedUntil ? undefined : this.nextPiece(chores);
     if (!piece) return;
     this.working = piece()
       .then(
@@ -103,7 +112,7 @@ export class GoalDriver {
     if (run.signal.aborted) return;
     const { message } = failureOf(error);
     run.notice(message);
-    this.pausedUntil = Date.now() + run.pauseAfter(++this.failures);
+    this.pausedUntil = run.pace.now() + run.pace.pauseAfter(++this.failures);
     const isRefusal = error instanceof LoopxError && !!error.facts.ref;
     const isWaitedOut = error instanceof LoopxError && blocksWrites(error) && kindOf(error).fault !== 'machine';
     if (!isRefusal && (isWaitedOut || this.failures < FAILURE_LIMIT)) return;
@@ -112,7 +121,7 @@ export class GoalDriver {
       .change('run fail', { message }, (tx, g) => askAboutLanding(tx, g, message) ?? {})
       .catch((lost: unknown) => {
         run.notice(messageOf(lost));
-        this.pausedUntil = Date.now() + run.pauseAfter(FAILURE_LIMIT);
+        this.pausedUntil = run.pace.now() + run.pace.pauseAfter(FAILURE_LIMIT);
       });
   }
 }

@@ -17,11 +17,14 @@ export class Jobs implements JobHost {
   usage: Usage = {};
   /** The time before which no turn starts, after a fault. */
   pausedUntil = 0;
+  /** What ends the run, since a turn could be neither started nor ended. */
+  failure?: { error: unknown };
   private readonly serving = new Set<Promise<void>>();
-  private faults = 0;
+  private faults: number;
   private lastFaultMs = 0;
 
   constructor(private readonly run: RunContext) {
+    this.faults = run.named?.memory.faults ?? 0;
     this.all = Array.from({ length: run.input.jobs ?? 1 }, (_, index) => new Job(index + 1, this));
   }
 
@@ -38,7 +41,8 @@ export class Jobs implements JobHost {
   }
 
   mayStart(): boolean {
-    return !this.run.signal.aborted && Date.now() >= this.pausedUntil;
+    const { signal, pace, named } = this.run;
+    return !signal.aborted && pace.now() >= this.pausedUntil && (named?.mayStart() ?? true);
   }
 
   /** Turns that ran side by side and failed alike count once, so that a short outage opens no Gate. */
@@ -46,7 +50,7 @@ export class Jobs implements JobHost {
     if (startedAtMs < this.lastFaultMs) return false;
     this.lastFaultMs = Date.now();
     this.faults = (this.faults + 1) % FAILURE_LIMIT;
-    this.pausedUntil = Date.now() + this.run.pauseAfter(this.faults || 1);
+    this.pause(this.faults || 1);
     return this.faults === 0;
   }
 
@@ -54,6 +58,11 @@ export class Jobs implements JobHost {
     this.turns++;
     this.usage = sumUsage(this.usage, usage ?? {});
     if (!isFault) this.faults = 0;
+    this.run.named?.remember({ faults: this.faults, unwritten: undefined });
+  }
+
+  private pause(failures: number) {
+    this.pausedUntil = this.run.pace.now() + this.run.pace.pauseAfter(failures);
   }
 
   /** Sets a free job to work on a Goal. */
@@ -64,8 +73,10 @@ export class Jobs implements JobHost {
     const serving: Promise<void> = job
       .serve(served, lander)
       .catch((error: unknown) => {
-        this.run.notice(messageOf(error));
-        this.pausedUntil = Date.now() + this.run.pauseAfter(1);
+        // A named agent has no other job that could go on.
+        if (this.run.named) this.failure = { error };
+        else this.run.notice(messageOf(error));
+        this.pause(1);
       })
       .finally(() => {
         job.isBusy = false;

@@ -6,6 +6,7 @@ import type { GoalState, Turn } from '../../core/model.ts';
 import type { GoalStatus } from '../../core/status.ts';
 import type { TurnEnd } from '../../core/turn/finish.ts';
 import type { Wait } from '../../core/wait/waits.ts';
+import type { PaceSettings } from '../pace.ts';
 
 /** The arguments and flags of `loopx run`. */
 export interface RunInput {
@@ -43,8 +44,8 @@ export interface RunHooks {
   relay?(session: Session, call: RelayedCall): Promise<object>;
   /** Reads a plan that is not in loopx's own format. */
   readOtherPlan?(path: string): Promise<OtherPlan | undefined>;
-  /** How long a turn holds its Todo without a renewal, how often the remote is asked, and the first pause after a failure. */
-  pace?: { lease?: string; pollMs?: number; backoffMs?: number };
+  /** `lease` is how long a turn holds its Todo without a renewal, and `pollMs` how often the remote is asked. */
+  pace?: PaceSettings & { lease?: string; pollMs?: number };
 }
 
 export interface OtherPlan {

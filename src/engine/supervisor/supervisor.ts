@@ -1,5 +1,6 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import type { Draft } from '../../core/draft.ts';
+import { messageOf } from '../../core/errors.ts';
 import { choicesOf } from '../../core/gate/answer.ts';
 import { openGates } from '../../core/gate/blocking.ts';
 import { takesInstead } from '../../core/gate/rejection.ts';
@@ -51,7 +52,7 @@ export class Supervisor {
   ) {
     this.jobs = new Jobs(run);
     this.passedOver = new PassedOver(run.branches);
-    this.watcher = new Watcher(run, () => this.openDrivers, this.passedOver);
+    this.watcher = new Watcher(run, () => this.openDrivers, this.passedOver, this.jobs);
     run.wake = () => this.woken.abort();
   }
 
@@ -69,7 +70,7 @@ export class Supervisor {
       now: this.run.clone.session.now(),
       jobs: this.jobs.all.map(({ number, view }) => ({ number, turn: view })),
       landing: this.openDrivers.flatMap(({ served, lander }) =>
-        lander.trying ? { goal_id: served.id, what: lander.trying } : [],
+        lander?.trying ? { goal_id: served.id, what: lander.trying } : [],
       ),
       ...this.latest,
     };
@@ -83,9 +84,12 @@ export class Supervisor {
       for (let hasLookedAgain = false; !run.signal.aborted; ) {
         this.woken = new AbortController();
         const { wakeAt, isRetrying } = await run.persist(() => this.dispatch());
-        if (this.failedToOpen) throw this.failedToOpen.error;
+        const failure = this.failedToOpen ?? this.jobs.failure;
+        if (failure) throw failure.error;
         const isActive = this.jobs.isAnyBusy || this.underWay.length > 0 || this.woken.signal.aborted;
-        if (!isActive && this.openDrivers.length === 0 && !this.source.isOpenEnded) return 'closed';
+        if (!isActive && run.named) {
+          if (await run.named.isOver(run.clone.session.with({ goal_id: run.named.goalId }))) return 'idle';
+        } else if (!isActive && this.openDrivers.length === 0 && !this.source.isOpenEnded) return 'closed';
         if (isActive) hasLookedAgain = false;
         else if (run.input.until_idle && !isRetrying) {
           if (hasLookedAgain) return this.openDrivers.length + this.passedOver.size ? 'idle' : 'closed';
@@ -94,8 +98,7 @@ export class Supervisor {
           hasLookedAgain = true;
           continue;
         }
-        const signal = AbortSignal.any([this.woken.signal, run.signal]);
-        await delay(Math.max(wakeAt - Date.now(), 10), undefined, { signal }).catch(() => undefined);
+        await this.sleepUntil(wakeAt, { isActive });
       }
       return undefined;
     } catch (error) {
@@ -104,6 +107,20 @@ export class Supervisor {
     } finally {
       run.stop();
       await Promise.all([this.jobs.stop(), stopWatching(), ...this.underWay]);
+    }
+  }
+
+  /** Simulated time passes only while nothing is under way, and the watcher then looks in step with it. */
+  private async sleepUntil(wakeAt: number, { isActive }: { isActive: boolean }) {
+    const { pace, named, signal: stopped } = this.run;
+    const time = isActive ? wakeAt : Math.min(wakeAt, named?.endsAt ?? wakeAt);
+    const signal = AbortSignal.any([this.woken.signal, stopped]);
+    if (isActive || !pace.isSimulated)
+      return delay(Math.max(time - pace.now(), 10), undefined, { signal }).catch(() => undefined);
+    await this.watcher.lookNow();
+    while (!signal.aborted && pace.now() < time) {
+      await pace.sleep(Math.min(time - pace.now(), this.watcher.pauseMs));
+      await this.watcher.lookNow();
     }
   }
 
@@ -126,7 +143,7 @@ export class Supervisor {
         this.closed.add(id);
         await driver.served.removeTrees();
         await this.run.clone.trees.removeAbandonedWorkTrees(session.repo.git, this.run.clone.folder, id);
-      } else if (!driver || driver.served.pinned.commit !== goal.config) this.opening.set(id, this.open(goal));
+      } else if (!driver?.served.isCurrent(goal)) this.opening.set(id, this.open(goal));
     }
   }
 
@@ -160,8 +177,9 @@ export class Supervisor {
     if (renewals.length) await session.write('turn renew', {}, (tx) => renewAll(tx, renewals, run.lease));
 
     const drivers = this.openDrivers;
+    for (const { served } of drivers) await served.reloadConfig().catch((error) => run.notice(messageOf(error)));
     // A pause that ends after this moment may still hold work back below, and so must wake the next round.
-    const lookedAt = Date.now();
+    const lookedAt = run.pace.now();
     const seen = await session.peek((tx) => {
       const goals = statusOf(tx).filter(({ goal_id }) => this.drivers.has(goal_id));
       const healthy = drivers.flatMap((driver) => {
@@ -179,10 +197,10 @@ export class Supervisor {
             takes_instead: takesInstead(gate),
           })),
       );
-      const chores = healthy.map(({ driver, g }) => ({ driver, chores: choresOf(tx, g, run.process) }));
+      const chores = healthy.map(({ driver, g }) => ({ driver, chores: choresOf(tx, g, driver.served) }));
       const waitS = Math.min(3600, ...healthy.map(({ g }) => backOff(tx, g).wake_after_s));
       // This changes the draft, so it comes last.
-      const starts = jobs.mayStart() ? turnsToStart(tx, healthy, jobs.idle.length) : [];
+      const starts = jobs.mayStart() && !jobs.failure ? turnsToStart(tx, healthy, jobs.idle.length) : [];
       return { goals, gates, chores, waitS, starts };
     });
     this.latest = { goals: seen.goals, gates: seen.gates };
@@ -192,7 +210,7 @@ export class Supervisor {
 
     const pauses = [jobs, ...drivers].map(({ pausedUntil }) => pausedUntil).filter((until) => until > lookedAt);
     const leaseCheck = jobs.isAnyBusy ? durationMs(run.lease) / 4 : Number.POSITIVE_INFINITY;
-    const wakeAt = Math.min(Date.now() + Math.min(seen.waitS * 1000, leaseCheck), ...pauses);
+    const wakeAt = Math.min(run.pace.now() + Math.min(seen.waitS * 1000, leaseCheck), ...pauses);
     return { wakeAt, isRetrying: pauses.length > 0 };
   }
 

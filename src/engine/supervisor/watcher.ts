@@ -4,12 +4,15 @@ import { unique } from '../../core/model.ts';
 import { BRANCH } from '../../store/authority.ts';
 import { oneAtATime } from '../../system/one-at-a-time.ts';
 import type { Watched } from '../outside-watch.ts';
-import { lookingPause, OutsideWatch } from '../outside-watch.ts';
+import { letOthersGoFirst, lookingPause, OutsideWatch } from '../outside-watch.ts';
 import type { RunContext } from './context.ts';
 import { notifyOnDesktop } from './desktop.ts';
 import type { GoalDriver } from './goal-driver.ts';
 import type { PassedOver } from './passed-over.ts';
 import type { ServedGoal } from './served-goal.ts';
+
+/** An agent whose work has been blocked or taken over is stopped this soon. */
+const LONGEST_PAUSE_IN_TURN_MS = 10_000;
 
 /** Keeps a run up to date with the remote and with what its Goals wait for, and wakes the supervisor when there is news. */
 export class Watcher {
@@ -24,11 +27,14 @@ export class Watcher {
     private readonly run: RunContext,
     private readonly drivers: () => GoalDriver[],
     private readonly passedOver: PassedOver,
+    private readonly jobs: { isAnyBusy: boolean },
   ) {
+    const { named, pace } = run;
     this.outside = new OutsideWatch({
-      now: Date.now,
+      now: () => pace.now(),
       notice: (...texts) => run.notice(...texts),
       firstPauseMs: run.hooks.pace?.pollMs,
+      beforeSending: named && ((session) => letOthersGoFirst(session, named.actor.id, pace)),
     });
   }
 
@@ -48,12 +54,18 @@ export class Watcher {
     this.hurried.abort();
   }
 
-  private async pause() {
+  /** How long to wait before the next look. */
+  get pauseMs(): number {
     // While checks run for a landing, it matters soon whether another machine has been quicker.
-    const isLanding = this.drivers().some(({ lander }) => lander.trying);
+    const isLanding = this.drivers().some(({ lander }) => lander?.trying);
     const usual = this.run.hooks.pace?.pollMs ?? lookingPause(this.costMs / (isLanding ? 10 : 1));
+    const untilDue = Math.max(this.outside.next - this.run.pace.now(), 1000);
+    return Math.min(usual, untilDue, this.jobs.isAnyBusy ? LONGEST_PAUSE_IN_TURN_MS : usual);
+  }
+
+  private async pause() {
     const signal = AbortSignal.any([this.hurried.signal, this.run.signal]);
-    await delay(usual, undefined, { signal }).catch(() => undefined);
+    await delay(this.pauseMs, undefined, { signal }).catch(() => undefined);
     this.hurried = new AbortController();
   }
 
@@ -69,17 +81,21 @@ export class Watcher {
     const { session, sharesRemote } = run.clone;
     const drivers = this.drivers();
     const began = performance.now();
-    const names = drivers.flatMap(({ served: { branches } }) => [branches.into, branches.base]);
+    const names = drivers.flatMap(({ lander }) =>
+      lander ? [lander.served.branches.into, lander.served.branches.base] : [],
+    );
     const hasMoved = await run.branches.look(unique([...names, ...this.passedOver.branches, BRANCH]));
     const known = await session.store.head({ offline: true });
     const head = sharesRemote && run.branches.tip(BRANCH) === known ? known : await session.store.head();
     this.costMs = Math.min(this.costMs, performance.now() - began);
-    for (const { lander } of drivers) lander.noticeTip();
+    for (const { lander } of drivers) lander?.noticeTip();
     if (hasMoved || head !== known) run.wake();
 
     // With no change of state, only the schedule and the clock can make anything due.
-    const moment = `${head} ${Math.floor(Date.now() / 60_000)}`;
-    if (moment === this.attendedAt && Date.now() < this.outside.next) return;
+    const moment = `${head} ${Math.floor(run.pace.now() / 60_000)}`;
+    if (moment === this.attendedAt && run.pace.now() < this.outside.next) return;
+    // After the machine has slept, a lease may be about to end.
+    if (this.jobs.isAnyBusy) run.wake();
     this.attendedAt = moment;
     await this.outside.attend(drivers.map(({ served }) => watched(served)));
     const desktop = await run.desktop;
@@ -91,11 +107,5 @@ export class Watcher {
 const watched = (served: ServedGoal): Watched => ({
   id: served.id,
   session: served.session,
-  async inWorkTree() {
-    const tip = await served.tip(await served.session.peek((tx) => served.session.goal(tx).progress.tip));
-    const tree = await served.tree('conditions', tip);
-    await tree.checkOut(tip);
-    await tree.prepare(served.run.signal);
-    return served.sessionIn(tree).with({ signal: served.run.signal });
-  },
+  inWorkTree: () => served.sessionForConditions(),
 });

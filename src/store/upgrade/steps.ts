@@ -8,6 +8,7 @@ import { notices } from './steps/notices.ts';
 import { owedEffects } from './steps/owed-effects.ts';
 import { turnReceipts } from './steps/turn-receipts.ts';
 import { turnState } from './steps/turn-state.ts';
+import { unfinishedWork } from './steps/unfinished-work.ts';
 import { usageLimits } from './steps/usage-limits.ts';
 
 /** Each step is one file in `steps/`. They run in this order. */
@@ -22,4 +23,5 @@ export const STEPS: Step[] = [
   failedAudits,
   cutPlan,
   gates,
+  unfinishedWork,
 ];

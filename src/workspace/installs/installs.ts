@@ -43,11 +43,10 @@ export class Installs {
   }
 
   /** The copies are recorded even if git ignores them, since an agent may have git stop doing so. */
-  private async copy(source: string, paths: string[]) {
+  async copy(source: string, paths: string[]) {
     copyFiles(source, this.tree.top, paths);
     const pathspecs = paths.map((path) => `:(literal)${path}`);
     this.received.push(...(await this.tree.listFiles('--others', '--directory', '--', ...pathspecs)));
-    this.hasCopied = true;
   }
 
   /** Borrows the dependencies of another work tree, unless the config has a `setup`. */
@@ -63,6 +62,7 @@ export class Installs {
     const before = new Set(await this.untracked());
     try {
       if (source && copy.length > 0 && !this.hasCopied) await this.copy(source, copy);
+      this.hasCopied = true;
       await runSetup(checkout, this.tree.top, this.tree.setupLogTitle);
       this.readyFor = key;
     } finally {

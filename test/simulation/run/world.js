@@ -102,7 +102,8 @@ export class RunWorld extends World {
   }
 
   freeAbandonedTurns() {
-    const hasDied = ({ pid }) => this.supervisors.every(({ process }) => process.pid !== pid);
+    const hasDied = ({ turn }) =>
+      turn.process && this.supervisors.every(({ process }) => process.pid !== turn.process.pid);
     return this.change(BOT, (tx, g) => freeAbandonedTurns(tx, g, hasDied));
   }
 

@@ -45,22 +45,15 @@ const isLost = ({ inClone, tree }: Place, { code }: Todo) =>
 const merges = (lacking: Prerequisite[]) =>
   lacking.map(({ todo, commits }) => `git merge --no-edit ${commits[0]}  # the work of "${todo}"`);
 
-/**
- * Whether the agent must fetch and switch branches itself. Under a runner it need not if the runner has done so, or if
- * the Goal does not ask for pushed code.
- */
-const movesItself = ({ goal }: GoalState, { isPrepared, way }: Place) =>
-  !isPrepared && !(way === 'runner' && goal.done_when === 'validated');
-
 /** Lost work is done again on the branch that it was on, so that a fresh clone does not push it to the default branch. */
 function branchToWorkOn(g: GoalState, todo: Todo, place: Place): string | undefined {
   const named = g.goal.done_when !== 'validated' ? branchFor(g, todo) : undefined;
-  return named ?? (place.way !== 'runner' && isLost(place, todo) ? todo.code?.branch : undefined);
+  return named ?? (isLost(place, todo) ? todo.code?.branch : undefined);
 }
 
 /** The git commands that bring in what the work tree lacks. */
 export function checkoutSteps(g: GoalState, todo: Todo | undefined, foundation: Todo[], place: Place): string[] {
-  if (!movesItself(g, place) || !place.remote) return [];
+  if (place.way === 'edits' || !place.remote) return [];
   const fetch = `git fetch ${shellWord(place.remote)}`;
   if (!todo && g.goal.done_when === 'merged') return [`${fetch} HEAD && git switch --detach FETCH_HEAD`];
   const branch = todo && branchToWorkOn(g, todo, place);
@@ -86,7 +79,7 @@ export function lostWork(foundation: Todo[], place: Place): string[] {
 
 function earlierWork(todo: Todo, place: Place): string[] {
   const { code } = todo;
-  if (!code || (place.isPrepared && code.pushed)) return [];
+  if (!code || place.way === 'edits') return [];
   if (isLost(place, todo))
     return ['- Earlier work on this Todo was not pushed, and is missing from this clone. Do it again from the notes.'];
   if (code.tree === place.tree || (code.pushed && isInHead(place, [code.commit])))
@@ -101,14 +94,17 @@ function earlierWork(todo: Todo, place: Place): string[] {
 
 export const codeLines = (todo: Todo, foundation: Todo[], place: Place): string[] => [
   ...earlierWork(todo, place),
+  ...(todo.unfinished && place.way === 'edits'
+    ? ['- Earlier work was left unfinished. If you find that nothing is missing, say so with "done: true".']
+    : []),
   ...(place.changed?.length ? [`- Changed so far: ${listed(place.changed.map(shellWord), 12)}`] : []),
   ...lostWork(foundation, place),
 ];
 
-/** How the agent shares its code. Where the Goal does not demand it, only an agent in a chat is asked to. */
+/** How the agent shares its code. A runner does that for it. */
 export function sharingRule({ goal }: GoalState, { way, remote }: Place): string[] {
   const isDemanded = goal.done_when !== 'validated';
-  if (way === 'edits' || (!isDemanded && (way === 'runner' || !remote))) return [];
+  if (way === 'edits' || (!isDemanded && !remote)) return [];
   const push = `- Before you end the turn, finished or not: commit, then git push -u ${shellWord(remote ?? 'origin')} HEAD`;
   if (!isDemanded) return [`${push} (unless the user said not to; no other clone can go on without it)`];
   return [goal.done_when === 'merged' ? `${push}, and open a PR` : `${push} (if refused, git pull --no-rebase first)`];

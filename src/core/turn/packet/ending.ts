@@ -18,7 +18,7 @@ export interface Ending {
 type Lines = (string | false | undefined)[];
 
 const finish = (identity: string) => `loopx turn finish ${identity} --summary "WHAT YOU DID AND WHY"`;
-const addIdentity = ({ place, identity }: Ending) => place.way !== 'runner' && `Give every loopx command ${identity}.`;
+const addIdentity = ({ identity }: Ending) => `Give every loopx command ${identity}.`;
 
 function todoEnding(ending: Ending): Lines {
   const { turn, place, identity } = ending;
@@ -45,7 +45,6 @@ function todoEnding(ending: Ending): Lines {
     addIdentity(ending),
     `Keep decisions: loopx todo note ${turn.todo} "TEXT". ${remember}`,
     `${ask} (then finish with no --done)`,
-    summaryFile && `If you cannot run loopx, write your summary to ${summaryFile} and exit: the runner ends the turn.`,
     'End the turn with this, and loopx runs the checks. If work remains, put --wip in place of --done:',
     `${finish(identity)} --done`,
   ];

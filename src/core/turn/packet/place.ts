@@ -1,10 +1,10 @@
 import type { CheckConfig } from '../../model.ts';
 
 /**
- * How a turn runs. In a chat the agent has `commands` or MCP `tools`. A `runner` such as `turn loop` starts it, and
- * it still shares its code and may end its turn. Under `edits` it only edits files, and loopx does the rest.
+ * How a turn runs. In a chat the agent has `commands` or MCP `tools`. Under a runner it only `edits` files, in a work
+ * tree that is ready for it, and loopx does the rest.
  */
-export type Way = 'commands' | 'tools' | 'runner' | 'edits';
+export type Way = 'commands' | 'tools' | 'edits';
 
 /** What the work tree and the caller add to a packet. */
 export interface Place {
@@ -15,8 +15,6 @@ export interface Place {
   branch?: string;
   commit?: string;
   tree?: string;
-  /** A runner has put the work tree where the turn needs it. */
-  isPrepared?: boolean;
   /** Of the commits that `codeToFind` gave, those that HEAD contains. */
   inHead?: string[];
   /** Of the trees that it gave, those that this clone has. */

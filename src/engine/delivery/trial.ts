@@ -4,7 +4,7 @@ import { runCheck } from '../../proof/checks.ts';
 import { failureLines } from '../../system/failure-lines.ts';
 import type { ServedGoal } from '../supervisor/served-goal.ts';
 
-/** The name of the work tree in which commits are tried before `into` moves to them. */
+/** The name of the work tree in which commits are tried before they are delivered. */
 export const TRIAL_TREE = 'landing';
 
 export interface Trial {

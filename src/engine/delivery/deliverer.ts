@@ -1,0 +1,22 @@
+import type { Code, Todo } from '../../core/model.ts';
+import type { Conclusion, JobTurn } from '../job/job-turn.ts';
+import type { CapturedWork, Delivered, Offered, PlacedWork, Start } from '../job/stages.ts';
+
+/** The code of the whole Goal, which a planner reads and the audit judges. */
+export interface GoalCode extends Pick<Start, 'largeFiles'> {
+  commit: string;
+  /** How the state names it. */
+  code: Code;
+}
+
+/** All that differs between the deliveries of `core/delivery.ts`. Every other step of a turn is the same for each. */
+export interface Deliverer {
+  goalCode(job: JobTurn): Promise<GoalCode>;
+  start(job: JobTurn, todo: Todo): Promise<Start>;
+  /** How the state names work that has been kept, and not delivered. */
+  keptCode(job: JobTurn, todo: Todo, placed: PlacedWork, captured: CapturedWork): Code;
+  /** Sees to it that the next turn can go on from the work, however this one ends. */
+  keep(offered: Offered, conclusion: Conclusion): Promise<Conclusion>;
+  /** Takes work that has passed its checks to where it belongs. `wouldComplete` is false for work that goes on. */
+  deliver(offered: Offered, how: { wouldComplete: boolean }): Promise<Delivered>;
+}

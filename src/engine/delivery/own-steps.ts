@@ -1,0 +1,99 @@
+/** The user's own `before_turn` and `publish` commands. They run in the job's work tree, with the user's environment. */
+
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { timeoutOf } from '../../core/checks.ts';
+import { LoopxError } from '../../core/errors.ts';
+import { oneLine } from '../../core/text.ts';
+import { prerequisitesIn, prerequisitesOf } from '../../core/todo/work.ts';
+import { commitTree, treeOf } from '../../git/merge.ts';
+import { tailOf } from '../../system/log-file.ts';
+import { branchRef } from '../../workspace/clone/branches.ts';
+import { CODE_REMOTE } from '../../workspace/clone/remotes.ts';
+import type { WorkTree } from '../../workspace/work-tree.ts';
+import { turnEnv } from '../agent/turn-env.ts';
+import type { JobTurn } from '../job/job-turn.ts';
+import type { Delivered, Offered } from '../job/stages.ts';
+
+/** Text from the state reaches the command in variables, never in its command line. */
+async function runStep(job: JobTurn, tree: WorkTree, name: 'before_turn' | 'publish', told: Record<string, string>) {
+  const { served, turn, todo, log, signal } = job;
+  const { session, run } = served;
+  const { run: command = '', timeout } = served.steps[name] ?? {};
+  const needed = await session.peek((tx) => {
+    const g = session.goal(tx);
+    return todo ? prerequisitesOf(tx, g, todo) : prerequisitesIn(g, tx.allFinished(g));
+  });
+  const variables = {
+    ...turnEnv(served.id, job.agentId, turn),
+    LOOPX_TODO_TITLE: todo?.title ?? '',
+    LOOPX_COMMITS: needed.map(({ commits }) => commits[0]).join(' '),
+    ...told,
+  };
+  const { ok, how } = await session.launcher.run({
+    role: 'step',
+    run: command,
+    cwd: tree.top,
+    variables: Object.fromEntries(Object.entries(variables).map(([key, text]) => [key, text.replaceAll('\0', '')])),
+    gitSettings: [
+      ...run.clone.gitSettings,
+      [`remote.${CODE_REMOTE}.fetch`, `+refs/heads/*:refs/remotes/${CODE_REMOTE}/*`],
+    ],
+    log,
+    timeoutMs: timeoutOf({ run: command, timeout }),
+    signal,
+  });
+  signal.throwIfAborted();
+  if (ok) return;
+  const said = oneLine(tailOf(log, 3), 400);
+  throw new LoopxError(`${name}_failed`, `The ${name} command ${how}${said ? `. The log ends: ${said}` : '.'}`);
+}
+
+const branchIn = ({ repo }: WorkTree) => repo.git.maybe(['symbolic-ref', '-q', '--short', 'HEAD']);
+
+/**
+ * Runs `before_turn` on a commit. Gives the commit that the turn starts from, which holds all that
+ * the command has changed, and the branch that it switched to.
+ */
+export async function runBeforeTurn(job: JobTurn, tree: WorkTree, commit: string, branch = '') {
+  if (!job.served.steps.before_turn?.run) return { commit };
+  const { repo } = tree;
+  await tree.checkOut(commit);
+  await runStep(job, tree, 'before_turn', { LOOPX_BRANCH: branch });
+  const [head, switchedTo] = await Promise.all([repo.git.text(['rev-parse', 'HEAD']), branchIn(tree)]);
+  const files = await tree.stage(head);
+  const isClean = files === (await treeOf(repo.git, head));
+  const message = 'Take in what before_turn changed\n';
+  const start = isClean ? head : await commitTree(job.served.session.repo, { tree: files, parents: [head], message });
+  return { commit: start, switchedTo };
+}
+
+/** Runs `publish` with the work staged on its branch, as if the agent had just made it there. */
+export async function runPublishStep({ job, placed, captured, summary, done }: Offered) {
+  const { tree, parents, switchedTo, branch = '' } = placed;
+  const { git, gitDir } = tree.repo;
+  await tree.checkOut(captured.commit ?? parents[0]);
+  const name = switchedTo ?? branch;
+  if (name) await git.text(['update-ref', branchRef(name), parents[0]]);
+  await git.text(name ? ['symbolic-ref', 'HEAD', branchRef(name)] : ['update-ref', '--no-deref', 'HEAD', parents[0]]);
+  if (parents[1]) writeFileSync(join(gitDir, 'MERGE_HEAD'), `${parents[1]}\n`);
+  await runStep(job, tree, 'publish', { LOOPX_BRANCH: branch, LOOPX_SUMMARY: summary, LOOPX_DONE: done ? '1' : '' });
+}
+
+/** Has the user's `publish` push the work, and then asks the remote, since a command's word is not final. */
+export async function pushedByOwnStep(offered: Offered): Promise<Delivered> {
+  const { job, placed, work } = offered;
+  const { branches } = job.served.run;
+  const { git } = placed.tree.repo;
+  await runPublishStep(offered);
+  const commit = await git.text(['rev-parse', 'HEAD']);
+  const [tree, files] = [await treeOf(git, commit), await placed.tree.stage(commit)];
+  await branches.look([]);
+  for (const branch of [await branchIn(placed.tree), placed.branch, branches.defaultBranch]) {
+    const tip = branch && (await branches.freshTip(branch));
+    if (tip && tree === files && (await git.contains(tip, commit)))
+      return { work: { ...work, code: { branch, commit, tree, pushed: true } } };
+  }
+  if (!offered.done) return { work };
+  throw new LoopxError('code_not_pushed', 'The publish command exited with 0, but the remote does not have the work.');
+}

@@ -1,0 +1,29 @@
+import { isForgeOutage, LoopxError } from '../../core/errors.ts';
+import { issuesSettledBy } from '../../core/pull/issue.ts';
+import { shellWord } from '../../core/text.ts';
+import { code, oneLine, paragraphs, quote } from '../../render/markdown.ts';
+import type { Offered } from '../job/stages.ts';
+
+/**
+ * Finds or opens the pull request of a Todo's branch. An outage is waited out. Where the forge will not have it, the
+ * turn stands, and the branch itself is what waits for review.
+ */
+export async function openTodoPull({ job, todo, summary }: Offered, branches: { branch: string; base: string }) {
+  const { run, session, id } = job.served;
+  const forge = await session.forge();
+  if (!forge.hostsCode) return undefined;
+  const issues = await session.peek((tx) => issuesSettledBy(session.goal(tx), [todo]));
+  const body = paragraphs(
+    `Todo ${code(todo.id)} of Goal ${code(id)}, by agent ${code(job.agentId)}.`,
+    ...issues.map((number) => `Closes #${number}`),
+    quote(summary),
+  );
+  const open = () =>
+    forge.openPull({ ...branches, title: oneLine(todo.title, 200), body }).catch((error: unknown) => {
+      if (!(error instanceof LoopxError) || isForgeOutage(error)) throw error;
+      run.notice(
+        `${branches.branch} is pushed, but has no pull request. ${error.message} Open one with: gh pr create --head ${shellWord(branches.branch)}`,
+      );
+    });
+  return (await run.persist(open))?.number;
+}

@@ -1,0 +1,111 @@
+/**
+ * Delivery into the user's work tree. A turn starts from a snapshot of that tree, and its change is put there,
+ * uncommitted, once it is finished. Until then it is on the Todo's work branch in the user's clone, and on no remote.
+ */
+
+import type { Session } from '../../app/session/session.ts';
+import { changesOf } from '../../app/todo/changes.ts';
+import { endWork, pauseWork, workRecords } from '../../app/todo/work-record.ts';
+import { LoopxError } from '../../core/errors.ts';
+import { workBranchName } from '../../core/landing/standing.ts';
+import type { Todo } from '../../core/model.ts';
+import { shellWord } from '../../core/text.ts';
+import { applyChange, takeSnapshot } from '../../git/snapshot.ts';
+import { codeOf, type WorkTreeState } from '../../git/worktree.ts';
+import { branchRef } from '../../workspace/clone/branches.ts';
+import { forgetHeldWork, heldWork } from '../job/held-work.ts';
+import { isInChat } from '../job/in-chat.ts';
+import type { JobTurn } from '../job/job-turn.ts';
+import { requireOwnTurn } from '../job/write-back.ts';
+import type { ServedGoal } from '../supervisor/served-goal.ts';
+import type { Deliverer } from './deliverer.ts';
+import { runPublishStep } from './own-steps.ts';
+import { commitOfSnapshot, copyFromUser, copyToUser } from './user-clone.ts';
+
+/** What was done on the Todo in the user's tree itself: in a chat, or by a delivery that was then sent back. */
+async function changedInPlace(user: Session, goalId: string, todo: Todo, seen: WorkTreeState) {
+  if (!todo.changed_files && workRecords(user.repo, goalId).length === 0) return undefined;
+  return (await changesOf(user, goalId, todo, { seen, infer: false })).record;
+}
+
+/** The turns whose work has gone into the user's tree. */
+const delivered = new WeakSet<JobTurn>();
+
+export function toWorkTree(served: ServedGoal, user: Session): Deliverer {
+  const { run, id } = served;
+  const branchOf = (todo: Todo) => workBranchName(id, todo.id);
+
+  async function earlierWork(todo: Todo): Promise<string | undefined> {
+    const commit = heldWork(served, todo)?.commit ?? (todo.code?.branch === branchOf(todo) && todo.code.commit);
+    if (!commit || (await served.git.has(commit))) return commit || undefined;
+    return (await user.repo.git.has(commit)) ? copyFromUser(run, commit).then(() => commit) : undefined;
+  }
+
+  async function dropKeptWork(todo: Todo) {
+    forgetHeldWork(served, todo);
+    if (todo.code?.branch === branchOf(todo)) await user.repo.git.run(['branch', '--quiet', '-D', branchOf(todo)]);
+  }
+
+  return {
+    async goalCode() {
+      const snapshot = await takeSnapshot(user.repo);
+      const { seen, largeFiles } = snapshot;
+      return { commit: await commitOfSnapshot(run, snapshot), code: codeOf(seen), largeFiles };
+    },
+
+    async start(_, todo) {
+      await pauseWork(user.repo, id, todo.id);
+      const [snapshot, earlier] = await Promise.all([takeSnapshot(user.repo), earlierWork(todo)]);
+      const { seen, largeFiles } = snapshot;
+      // With the last snapshot as a parent, a merge with the earlier work brings in only what the person has changed.
+      const lastSnapshot = earlier && (await served.git.text(['rev-parse', `${earlier}^`]));
+      const record = await changedInPlace(user, id, todo, seen);
+      return {
+        parents: [await commitOfSnapshot(run, snapshot, lastSnapshot)],
+        earlier,
+        isEarlierWorkLost: todo.code?.branch === branchOf(todo) && !earlier,
+        changedBefore: record?.before,
+        unjudged: record?.unjudged,
+        branch: seen.branch,
+        userHead: seen.commit,
+        largeFiles,
+      };
+    },
+
+    keptCode: (job, todo, { branch, userHead }, { commit, tree }) =>
+      commit && !isInChat(job) ? { branch: branchOf(todo), commit, tree } : { branch, commit: userHead, tree },
+
+    async keep({ job, todo, captured }, conclusion) {
+      if (isInChat(job) || delivered.has(job)) {
+        const onWritten = async () => {
+          await dropKeptWork(todo);
+          await conclusion.onWritten?.();
+        };
+        return { ...conclusion, onWritten };
+      }
+      if (captured.commit) await copyToUser(run, captured.commit, branchRef(branchOf(todo)));
+      return conclusion;
+    },
+
+    async deliver(offered, { wouldComplete }) {
+      const { job, todo, placed, captured, work } = offered;
+      if (served.steps.publish?.run && captured.commit) await runPublishStep(offered);
+      if (!wouldComplete) return { work };
+      if (captured.commit && !isInChat(job)) {
+        await Promise.all([requireOwnTurn(job), copyToUser(run, captured.commit)]);
+        const obstacle = await applyChange(user.repo, placed.base, captured.tree);
+        if (obstacle)
+          throw new LoopxError(
+            'newer_edit',
+            `The finished work would overwrite a newer edit in your work tree (${obstacle}), so it is kept on the branch ${branchOf(todo)}. The next turn merges the two.`,
+            { next: [`git show ${shellWord(branchOf(todo))}`] },
+          );
+      }
+      delivered.add(job);
+      const code = { branch: placed.branch, commit: placed.userHead, tree: captured.tree };
+      const record = { todo: todo.id, base: code, before: [], unjudged: [], replaces: [] };
+      endWork(user.repo, id, record, { isComplete: true });
+      return { work: { ...work, code } };
+    },
+  };
+}

@@ -1,0 +1,8 @@
+import type { Step } from '../step.ts';
+
+/** Nothing said whether the code of an open Todo had been offered as done, so it is taken to be unfinished. */
+export const unfinishedWork: Step = {
+  goal({ todos }) {
+    for (const todo of todos.values()) if (todo.status === 'open' && todo.code) todo.unfinished ??= 'cut_short';
+  },
+};
