@@ -75,9 +75,9 @@ export type { AgentFunction, RunEvent, RunnerAgent, RunOptions, TurnReport, Wait
 export { type LoopReport, runLoop, runOnce, waitForWork } from './engine/loop/index.ts';
 export { runGoals } from './engine/run-goals.ts';
 export type { RunHooks, RunInput, RunReport, SupervisorEvent } from './engine/supervisor/options.ts';
-export { addTodoFromIssue } from './forge/github/issues/todo.ts';
 export { setupGitHub } from './forge/github/setup/setup.ts';
-export { syncGitHub } from './forge/github/sync/sync.ts';
+export { addTodoFromIssue } from './forge/issues/todo.ts';
+export { syncGitHub } from './forge/sync/sync.ts';
 export type {
   Agent,
   Config,

@@ -3,7 +3,7 @@ import { type Services, Session, type SessionOptions } from './app/session/sessi
 /** Each is loaded on first use, so that a read loads neither. */
 const SERVICES: Services = {
   followUp: async (session, tx) => (await import('./app/notice/follow-up.ts')).followUp(session, tx),
-  forge: async (session) => (await import('./forge/github/forge.ts')).gitHubForge(session),
+  forge: async (session) => (await import('./forge/forge.ts')).gitHubForge(session),
 };
 
 /** Opens a session that is joined to GitHub and to the notifiers. Every front end starts here. */

@@ -7,11 +7,11 @@ import { EXIT, LoopxError, messageOf } from '../core/errors.ts';
 import { redacted } from '../core/secrets.ts';
 import { oneLine, printable } from '../core/text.ts';
 import { STATE_TOKEN } from '../forge/github/setup/files.ts';
-import { syncGitHub } from '../forge/github/sync/sync.ts';
+import { syncGitHub } from '../forge/sync/sync.ts';
 import { openSession } from '../open.ts';
 import { runAgentJob } from './actions/agent-job.ts';
 import { basicCredential, gitCredentials } from './actions/credentials.ts';
-import { syncText } from './views/github.ts';
+import { syncText } from './views/sync.ts';
 
 /** Actions takes commands from what a step prints, and these lines hold other people's text. */
 const withoutActionsCommands = (text: string) => printable(text).replaceAll('##[', '## [');

@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { visibleText } from '../../src/forge/github/issues/request-text.ts';
+import { visibleText } from '../../src/forge/issues/request-text.ts';
 import { BOT, issueConfig, withLabel, writes } from './scene.js';
 import { Forge } from './stand-in/forge.ts';
 

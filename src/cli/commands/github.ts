@@ -1,7 +1,7 @@
 import type { SetupInput } from '../../forge/github/setup/setup.ts';
 import { command, dollars, list, number, toggle, value } from '../command.ts';
-import { syncText } from '../views/github.ts';
 import { setupText } from '../views/github-setup.ts';
+import { syncText } from '../views/sync.ts';
 
 export default [
   command({
@@ -37,7 +37,7 @@ loopx github setup --label loopx --budget 10 --with claude -j 2 --test "npm test
     access: 'none',
     flags: { dry_run: toggle('say what would be done, and write nothing') },
     run: async (session, input: { dry_run?: boolean }) =>
-      (await import('../../forge/github/sync/sync.ts')).syncGitHub(session, input),
+      (await import('../../forge/sync/sync.ts')).syncGitHub(session, input),
     text: syncText,
   }),
 ];

@@ -48,7 +48,7 @@ export default [
           'loopx todo add "TITLE"',
           'loopx todo add --issue N',
         );
-      return (await import('../../forge/github/issues/todo.ts')).addTodoFromIssue(session, { ...input, issue });
+      return (await import('../../forge/issues/todo.ts')).addTodoFromIssue(session, { ...input, issue });
     },
   }),
   command({

@@ -4,9 +4,9 @@ import type { Draft } from '../../../core/draft.ts';
 import { LoopxError } from '../../../core/errors.ts';
 import { randomId } from '../../../core/ids.ts';
 import { plural } from '../../../core/text.ts';
+import type { SyncState } from '../../sync/state.ts';
 import type { GitHub } from '../api/api.ts';
 import { AGENT_WORKFLOW_FILE } from '../setup/files.ts';
-import type { SyncState } from '../sync/state.ts';
 import { capacityOf } from './job.ts';
 import { endedJobs } from './runs.ts';
 

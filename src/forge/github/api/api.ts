@@ -1,8 +1,16 @@
 import { EXIT, LoopxError } from '../../../core/errors.ts';
 import type { Access } from '../../../core/gate/authority.ts';
+import type {
+  Comment,
+  CommitStatus,
+  Issue,
+  IssueEvent,
+  PullDetail,
+  PullSummary,
+  ReviewRemark,
+} from '../../port/model.ts';
+import { PAGE } from '../../port/model.ts';
 import { toComment, toEvent, toIssue, toPull, toReview, toReviewRemark } from './convert.ts';
-import type { Comment, CommitStatus, Issue, IssueEvent, PullDetail, PullSummary, ReviewRemark } from './model.ts';
-import { PAGE } from './model.ts';
 import { type Answer, ifAllowed, Requests, unlessNotFound } from './requests.ts';
 
 export { unlessNotFound as orNothing };

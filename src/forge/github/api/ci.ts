@@ -1,7 +1,7 @@
 /** The requests that read CI. */
 import type { components } from '@octokit/openapi-types';
-import type { CiJob, Remark, WorkflowRun } from './model.ts';
-import { PAGE } from './model.ts';
+import type { CiJob, Remark, WorkflowRun } from '../../port/model.ts';
+import { PAGE } from '../../port/model.ts';
 import type { Requests } from './requests.ts';
 
 /** How much of a job's log is read at most, and how much of its end is kept. */

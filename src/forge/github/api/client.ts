@@ -1,7 +1,7 @@
 import { Octokit, RequestError } from 'octokit';
 import type { ErrorCode } from '../../../core/error-codes.ts';
 import { EXIT, LoopxError } from '../../../core/errors.ts';
-import { PAGE } from './model.ts';
+import { PAGE } from '../../port/model.ts';
 
 /** The newest version that loopx knows, and the one for an Enterprise Server that lacks it. */
 const API_VERSIONS = { newest: '2026-03-10', oldest: '2022-11-28' };

@@ -1,6 +1,6 @@
 /** From GitHub's answers to the model. */
 import type { components } from '@octokit/openapi-types';
-import type { Comment, Issue, IssueEvent, PullSummary, Review, ReviewRemark } from './model.ts';
+import type { Comment, Issue, IssueEvent, PullSummary, Review, ReviewRemark } from '../../port/model.ts';
 
 type Raw<Name extends keyof components['schemas']> = components['schemas'][Name];
 type User = { login: string; type: string } | null | undefined;

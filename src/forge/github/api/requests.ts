@@ -2,9 +2,9 @@ import type { paths } from '@octokit/openapi-types';
 import type { Octokit } from 'octokit';
 import { LoopxError } from '../../../core/errors.ts';
 import { sleep } from '../../../system/lock.ts';
+import { PAGE } from '../../port/model.ts';
 import { connect, isLoopback, statusOf } from './client.ts';
 import type { RepositoryAddress } from './locate.ts';
-import { PAGE } from './model.ts';
 
 type Method = 'get' | 'post' | 'put' | 'patch' | 'delete';
 

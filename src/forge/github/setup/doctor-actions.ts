@@ -6,10 +6,10 @@ import type { Config } from '../../../core/model.ts';
 import { unique } from '../../../core/model.ts';
 import { matchesAny } from '../../../core/scope.ts';
 import { listed, oneLine } from '../../../core/text.ts';
+import { PAGE } from '../../port/model.ts';
+import { check, faultsOr, type SetupCheck } from '../../setup/check.ts';
 import type { GitHub } from '../api/api.ts';
-import { PAGE } from '../api/model.ts';
 import { ifAllowed, unlessNotFound } from '../api/requests.ts';
-import { check, faultsOr, type SetupCheck } from './check.ts';
 import { APP_ID_VARIABLE, APP_KEY_SECRET, STATE_TOKEN } from './files.ts';
 import { actionIn, eventsOf, parseWorkflow } from './read-workflows.ts';
 

@@ -4,8 +4,8 @@ import { goalBranchName, workBranchName } from '../../../core/landing/standing.t
 import { unique } from '../../../core/model.ts';
 import { listed } from '../../../core/text.ts';
 import { BRANCH } from '../../../store/authority.ts';
+import { check, faultsOr, type SetupCheck } from '../../setup/check.ts';
 import type { GitHub } from '../api/api.ts';
-import { check, faultsOr, type SetupCheck } from './check.ts';
 
 /** These refuse every direct push, and every commit that a workflow makes, since it has no key to sign with. */
 const REFUSE_PUSHES = [

@@ -7,7 +7,7 @@ import { isLogin } from '../../../core/gate/authority.ts';
 import { type Config, type GitHubSettings, given, same, unique } from '../../../core/model.ts';
 import { clip, printable } from '../../../core/text.ts';
 import { MOST_JOBS } from '../../../core/turn/job.ts';
-import { postersOf } from '../comments/markers.ts';
+import { postersOf } from '../../comments/markers.ts';
 
 export interface SetupInput {
   notify?: string[];

@@ -1,7 +1,7 @@
 /** The parts that the three workflows share, as lines of YAML. */
 
 import { RUNNER_PATH } from '../../../core/layout.ts';
-import { SYNC_JOB } from '../pulls/verdict.ts';
+import { SYNC_JOB } from '../../pulls/verdict.ts';
 import { APP_ID_VARIABLE, APP_KEY_SECRET, STATE_TOKEN } from './files.ts';
 
 /** Pinned by commit, since the jobs hold a token that can write. */

@@ -1,6 +1,6 @@
 /** The two workflows that run a sync: one on events, and one on a schedule. */
 
-import { VERIFY_STATUS } from '../pulls/verdict.ts';
+import { VERIFY_STATUS } from '../../pulls/verdict.ts';
 import { WORKFLOW_HEADER } from './files.ts';
 import { indented, type JobOptions, syncJob } from './jobs.ts';
 

@@ -1,0 +1,100 @@
+import { mayAnswer } from '../../core/gate/authority.ts';
+import { judgedSince, mergeObstacle, policyObstacle } from '../../core/pull/merge.ts';
+import { isOurs } from '../../core/pull/standing.ts';
+import { msBetween } from '../../core/time.ts';
+import { code, text } from '../../render/markdown.ts';
+import { decline } from '../comments/answers.ts';
+import { requireValidCommand } from '../comments/commands.ts';
+import type { Threads } from '../comments/threads.ts';
+import type { MergeOutcome } from '../github/api/merge.ts';
+import type { DefaultConfig } from './default-config.ts';
+import { type GitHubWrite, postOnce } from './plan.ts';
+import type { Publisher } from './publisher.ts';
+import type { PullNews } from './read.ts';
+import type { Handler } from './respond.ts';
+import type { SyncState } from './state.ts';
+
+const mergeStep = (thread: number, commit: string): GitHubWrite => ({
+  action: 'merge',
+  key: `merge ${thread} ${commit}`,
+  what: `Merge #${thread} at ${commit.slice(0, 7)}`,
+  thread,
+  commit,
+});
+
+const OUTCOMES = { merged: 'is merged', enqueued: 'is in the merge queue', pending: 'is being merged' };
+
+const inWords = (outcome: MergeOutcome, head: string) =>
+  outcome.status === 'failed'
+    ? `Commit ${code(head.slice(0, 7))} was not merged. ${text(outcome.why)}`
+    : `Commit ${code(head.slice(0, 7))} ${OUTCOMES[outcome.status]}.`;
+
+/** Merging by command and by policy, on what one look at the pull requests showed. */
+export class Merges {
+  constructor(
+    private readonly run: SyncState,
+    private readonly publisher: Publisher,
+    private readonly news: PullNews,
+  ) {}
+
+  /** The pull requests that carry an open Goal's work. */
+  private get candidates() {
+    return this.news.readings.flatMap(({ goal, facts, queue }) => {
+      const g = this.run.tx.state.goals.get(goal);
+      const pull = g?.pulls.get(String(facts.number));
+      return g && pull && g.goal.status !== 'closed' && isOurs(g, pull) ? { g, pull, facts, queue } : [];
+    });
+  }
+
+  readonly command: Handler = async (_session, request, command) => {
+    if (command.verb !== 'merge') return undefined;
+    const { thread, comment, role } = request;
+    requireValidCommand(request, command);
+    if (!mayAnswer(['maintainer'], comment.author, role))
+      throw decline('`/loopx merge` needs the maintain or admin role.');
+    if (thread.pull && !thread.open) throw decline(`This pull request is ${thread.pull.state} already.`);
+    const all = this.candidates.filter(({ facts }) => facts.number === thread.number);
+    const [first] = all;
+    if (!first) throw decline("`/loopx merge` works on a pull request that carries a Goal's work.");
+    const { tx } = this.run;
+    const { head } = first.facts;
+    for (const { g, pull, facts } of all) {
+      const obstacle = mergeObstacle(tx, g, pull, facts);
+      if (obstacle) throw decline(`This pull request was not merged, because ${text(obstacle)}.`);
+      const sawHead = comment.review
+        ? comment.review.commit === head
+        : msBetween(comment.at, judgedSince(tx, g, pull, head) ?? tx.now) < 1000;
+      if (!sawHead) throw decline('This pull request has changed since that comment. Look at it, and ask again.');
+    }
+    const step = mergeStep(thread.number, head);
+    await this.publisher.carryOut([step], request.world);
+    const failure = this.publisher.failures.get(step.key);
+    if (failure) throw failure;
+    return inWords(this.publisher.merges.get(step.key) ?? { status: 'pending' }, head);
+  };
+
+  /** What the config's `merge` calls for: a merge, or one comment that says why a person must make it. */
+  async byPolicy(world: Threads, defaultConfig: DefaultConfig): Promise<GitHubWrite[]> {
+    const steps: GitHubWrite[] = [];
+    const { tx } = this.run;
+    const all = this.candidates;
+    for (const { g, pull, facts, queue } of all) {
+      const thread = world.threads.get(facts.number);
+      const isReady = g.goal.status === 'active' && facts.ci === 'passed' && !mergeObstacle(tx, g, pull, facts);
+      // A pull request that two Goals share is for a person to merge.
+      const isShared = all.some((other) => other.g !== g && other.facts.number === facts.number);
+      if (!thread || !isReady || isShared || queue) continue;
+      const policy = (await this.run.recordingFailure(facts.number, defaultConfig))?.config.merge;
+      if (policy !== 'approved' && policy !== 'green') continue;
+      const step = mergeStep(facts.number, facts.head);
+      const outcome = this.publisher.merges.get(step.key);
+      const lasting = policyObstacle(tx, g, pull, facts, 'green');
+      const why = lasting
+        ? `${code(`merge: ${policy}`)} leaves this pull request to a person, because ${text(lasting)}.`
+        : outcome?.status === 'failed' && inWords(outcome, facts.head);
+      if (why) steps.push(...postOnce(world, thread, `unmerged ${facts.head}`, why, 'Explain the missing merge'));
+      else if (!policyObstacle(tx, g, pull, facts, policy)) steps.push(step);
+    }
+    return steps;
+  }
+}
