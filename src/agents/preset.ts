@@ -17,6 +17,10 @@ export interface HostPreset {
   keyVariables: string[];
   reportsCost: boolean;
   command(access: Access): HeadlessCommand;
+  /** Makes `command` continue a conversation, whose id `readEvent` has put into the report. */
+  continuing?(argv: string[], conversation: string): string[];
+  /** The usage of a continued conversation includes that of its earlier runs. */
+  reportsWholeConversation?: boolean;
   /** Where this is set, turns run over ACP with this command, and `command` is only for users' own scripts. */
   acp?: string[];
   /** Added to a command that starts this host over ACP, for what it does not take through the protocol. */

@@ -36,6 +36,7 @@ export const ERROR_KINDS = {
   hook_failed: WORK,
   change_refused: WORK,
   review_rejected: WORK,
+  agent_stuck: WORK,
   audit_failed: WORK,
   evidence_missing: WORK,
   findings_invalid: WORK,

@@ -14,6 +14,7 @@ import { type StartedTurn, startTurn } from '../app/turn/start.ts';
 import { LoopxError } from '../core/errors.ts';
 import { PROOF_TEXT } from '../core/proof/label.ts';
 import { quotedIds } from '../core/text.ts';
+import { OUTCOMES } from '../core/turn/outcome.ts';
 import { decisionText } from '../render/decision.ts';
 import { notesText } from '../render/notes.ts';
 import { paintFor } from '../render/paint.ts';
@@ -174,9 +175,10 @@ export const TOOLS: Record<string, Tool> = {
   }),
   turn_finish: tool({
     description:
-      'End your turn, saying what you did and why. Set done if the Todo is complete, or wip if work remains. loopx runs the checks.',
+      'End your turn, saying what you did and why. Give the outcome of a Todo: done, partial or stuck. loopx runs the checks.',
     input: {
       summary: z.string(),
+      outcome: z.enum(OUTCOMES).optional(),
       done: flag,
       wip: flag,
       check_change: text.describe('Why an old test had to change or go.'),

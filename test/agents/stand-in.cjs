@@ -13,6 +13,8 @@ const print = (value) => console.log(JSON.stringify(value));
 const settings = load('settings.json');
 
 function model(prompt) {
+  if (prompt.includes('You stopped without giving an outcome'))
+    return writeFileSync(process.env.LOOPX_RESULT_FILE, 'outcome: done');
   log('calls', { name, prompt });
   if (existsSync(place('act.cjs'))) require(place('act.cjs'));
 }

@@ -72,8 +72,11 @@ const preset: HostPreset = {
     ],
     packet: 'stdin',
   }),
+  continuing: (argv, conversation) => [...argv, '--resume', conversation],
+  reportsWholeConversation: true,
   readEvent(event: ClaudeEvent, report) {
     if (!event.session_id) return;
+    report.conversation = event.session_id;
     if (event.type === 'result') readResult(event, report);
     if (event.type === 'stream_event') report.working();
     if (event.rate_limit_info) readRateLimit(event.rate_limit_info, report);

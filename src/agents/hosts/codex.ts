@@ -7,6 +7,7 @@ import type { McpServer } from '../turn/types.ts';
 
 interface CodexEvent {
   type: string;
+  thread_id?: string;
   item?: {
     type: string;
     text?: string;
@@ -50,7 +51,11 @@ const preset: HostPreset = {
     ],
     packet: 'stdin',
   }),
-  readEvent({ type, item, usage, error, message }: CodexEvent, report) {
+  // The flags of `exec` go before its subcommand, and the `-` for standard input stays last.
+  continuing: (argv, conversation) => [...argv.slice(0, -1), 'resume', conversation, '-'],
+  reportsWholeConversation: true,
+  readEvent({ type, thread_id, item, usage, error, message }: CodexEvent, report) {
+    if (type === 'thread.started') report.conversation = thread_id;
     if (type === 'error' && message) report.printed(message.split('\n'));
     if (type === 'turn.failed') report.finish({ message: error?.message });
     if (type === 'turn.completed') {

@@ -8,6 +8,7 @@ import { describeTool } from '../turn/report.ts';
 
 interface CopilotEvent {
   type: string;
+  sessionId?: string;
   exitCode?: number;
   data?: {
     content?: string;
@@ -52,7 +53,9 @@ const preset: HostPreset = {
       packet: 'stdin',
     };
   },
-  readEvent({ type, exitCode, data = {} }: CopilotEvent, report) {
+  continuing: (argv, conversation) => [...argv, `--resume=${conversation}`],
+  readEvent({ type, sessionId, exitCode, data = {} }: CopilotEvent, report) {
+    if (type === 'result' && sessionId) report.conversation = sessionId;
     if (type === 'assistant.message') report.message(data.content);
     if (type === 'tool.execution_start') report.toolCall(describeTool(data.toolName, data.arguments), data.toolCallId);
     if (type === 'tool.execution_complete' && data.error?.code === 'denied') report.denyToolCall(data.toolCallId);

@@ -40,12 +40,14 @@ const opencodePreset: HostPreset = {
       env: { OPENCODE_PERMISSION: JSON.stringify({ external_directory: Object.fromEntries(folders) }) },
     };
   },
+  continuing: (argv, conversation) => [...argv, '--session', conversation],
   // At a usage limit version 1 sleeps until the reset, and says so only in its log.
   env: { OPENCODE_PRINT_LOGS: '1', OPENCODE_LOG_LEVEL: 'ERROR' },
   retriedErrorIn: (line) =>
     /^timestamp=\S+ level=ERROR .* small=false .*error\.error="(?:\w+: )?(.*)"/.exec(line.slice(0, 4000))?.[1],
   readEvent({ type, sessionID, part = {}, error }: OpencodeEvent, report) {
     if (!sessionID) return;
+    report.conversation ??= sessionID;
     if (type === 'step_start' || type === 'reasoning') report.working();
     if (type === 'text') report.message(part.text);
     if (type === 'tool_use') {
@@ -79,6 +81,7 @@ const opencode2Preset: HostPreset = {
     ...opencodePreset.command(access),
     argv: ['opencode2', 'run', '--standalone', '--format', 'json', '--thinking'],
   }),
+  continuing: opencodePreset.continuing,
   readEvent: opencodePreset.readEvent,
 };
 

@@ -6,6 +6,7 @@ import { describeTool, total } from '../turn/report.ts';
 
 interface PiEvent {
   type: string;
+  id?: string;
   toolName?: string;
   args?: Record<string, unknown>;
   message?: {
@@ -23,7 +24,9 @@ const preset: HostPreset = {
   keyVariables: PROVIDER_KEYS,
   reportsCost: true,
   command: () => ({ argv: ['pi', '--print', '--mode', 'json'], packet: 'stdin' }),
-  readEvent({ type, toolName, args, message }: PiEvent, report) {
+  continuing: (argv, conversation) => [...argv, '--session', conversation],
+  readEvent({ type, id, toolName, args, message }: PiEvent, report) {
+    if (type === 'session') report.conversation = id;
     if (type === 'tool_execution_start') report.toolCall(describeTool(toolName, args));
     if (type === 'agent_settled') report.finish();
     if (type !== 'message_end' || message?.role !== 'assistant') return;

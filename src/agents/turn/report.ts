@@ -32,6 +32,8 @@ export class HostReport {
   /** `waiting` means that the host met a usage limit, and means to try again by itself. */
   state: 'working' | 'waiting' | 'finished' = 'working';
   lastMessage?: string;
+  /** The host's id for the conversation. */
+  conversation?: string;
   /** The lines on which the output ends so far, whether they were printed plainly or came in a message. */
   finalLines: string[] = [];
   failure?: HostFailure;

@@ -51,6 +51,8 @@ export function resultOf(turn: EndedTurn): AgentResult {
     // Claude repeats its error as a message.
     summary:
       report.lastMessage && error?.endsWith(report.lastMessage) && !ok ? undefined : shown(report.lastMessage, 8000),
+    // It goes onto a command line, where it must not be taken for a flag.
+    conversation: /^\w[\w-]{0,200}$/.exec(report.conversation ?? '')?.[0],
     error: ok ? undefined : shown(error, 2000),
     usage: report.usage,
     limit: asLimit(limit),

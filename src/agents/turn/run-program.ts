@@ -9,6 +9,12 @@ import { HostReport } from './report.ts';
 import { resultOf } from './result.ts';
 import type { AgentResult, AgentSpec, TurnRequest } from './types.ts';
 
+function presetCommand(name: string, turn: TurnRequest) {
+  const { command, continuing } = presetOf(name);
+  const { argv, ...rest } = command(turn);
+  return { ...rest, argv: turn.conversation && continuing ? continuing(argv, turn.conversation) : argv };
+}
+
 /** What to start for an agent, and how it gets the prompt. */
 function commandFor(spec: AgentSpec, turn: TurnRequest): Pick<Command, 'run' | 'input'> & { env?: Env } {
   if ('acp' in spec) {
@@ -18,7 +24,7 @@ function commandFor(spec: AgentSpec, turn: TurnRequest): Pick<Command, 'run' | '
     };
   }
   if ('run' in spec) return { run: spec.run, input: turn.prompt };
-  const { argv, packet, env } = 'preset' in spec ? presetOf(spec.preset).command(turn) : { ...spec, env: undefined };
+  const { argv, packet, env } = 'preset' in spec ? presetCommand(spec.preset, turn) : { ...spec, env: undefined };
   return packet === 'argument' ? { run: [...argv, turn.prompt], env } : { run: argv, input: turn.prompt, env };
 }
 
@@ -63,6 +69,8 @@ export async function runProgram(spec: AgentSpec, turn: TurnRequest): Promise<Ag
     });
     const hostExit = preset ? asReported(exit, report, lingered.signal.aborted) : exit;
     const { closingLines } = output;
+    // A host that prints no events prints its last message.
+    if (exit.ok && 'preset' in spec && !preset?.readEvent) report.message(closingLines.join('\n'));
     return resultOf({
       exit: acp?.judge(exit) ?? hostExit,
       report,

@@ -30,6 +30,10 @@ export interface Access {
 
 export interface TurnRequest extends Access, Pick<Command, 'cwd' | 'log' | 'timeoutMs' | 'stall' | 'signal'> {
   prompt: string;
+  /** The conversation that a preset continues. Unless set, it starts a new one. */
+  conversation?: string;
+  /** Given the last message of a preset or ACP agent that has stopped, what to ask it before the turn ends. */
+  followUp?(message: string): string | undefined;
   launcher: Launcher;
   /** What the agent's environment has besides that of its role. */
   purpose?: Omit<Purpose, 'role'>;
@@ -47,6 +51,8 @@ export interface ReportedLimit {
 export interface AgentResult extends Pick<CommandExit, 'ok' | 'how' | 'unstarted' | 'stopped'> {
   /** The agent's last message. */
   summary?: string;
+  /** The host's id for the conversation, if it gave one. */
+  conversation?: string;
   /** The host's own words for a failure. */
   error?: string;
   /** A figure that the host did not report is left out. Input tokens include cached ones, and output tokens reasoning. */

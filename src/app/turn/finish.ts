@@ -1,7 +1,6 @@
 import { requireAgent } from '../../core/agent.ts';
 import { decide } from '../../core/decision.ts';
 import type { Draft, Verdict } from '../../core/draft.ts';
-import { invalid } from '../../core/errors.ts';
 import type { Usage } from '../../core/limits/usage.ts';
 import { isKnown, usageIn } from '../../core/limits/usage.ts';
 import { forgetUsageLimit, recordUsageLimit } from '../../core/limits/usage-limit.ts';
@@ -12,6 +11,7 @@ import { parseTime } from '../../core/time.ts';
 import { requireSubmittable } from '../../core/todo/done.ts';
 import type { Work } from '../../core/todo/work.ts';
 import * as turns from '../../core/turn/finish.ts';
+import { type Outcome, STUCK, withOutcome } from '../../core/turn/outcome.ts';
 import { type LocalRun, resultsOf } from '../../proof/checks.ts';
 import { observe } from '../condition/observe.ts';
 import { checkedWrite } from '../evidence/checked-write.ts';
@@ -24,11 +24,13 @@ import { readMemo, updateMemo } from './memo.ts';
 
 export interface FinishInput extends Usage {
   summary: string;
-  /** Offer the Todo as complete. Without it the agent keeps its claim. */
+  /** `done` offers the Todo as complete. Otherwise the agent keeps its claim. */
+  outcome?: Outcome;
+  /** Short for the outcome `done`. */
   done?: boolean;
   /** Refuse to complete a Todo that has no check. */
   strict?: boolean;
-  /** The work is unfinished, and counts as progress whatever the checks say. */
+  /** Short for the outcome `partial`: the work is unfinished, and counts as progress whatever the checks say. */
   wip?: boolean;
   /** Why the files of a check had to change. */
   check_change?: string;
@@ -63,7 +65,7 @@ async function validateTurn(session: Session, input: FinishInput): Promise<Valid
   const { work, record, observed } = await inspectWork(session, brief);
   const judged = await session.peek((tx) => {
     const [g, own] = [session.goal(tx), ownTurn(session, tx)];
-    if (!own.todo || !turns.isJudged(tx, g, own, input.done)) return undefined;
+    if (!own.todo || input.outcome === 'stuck' || !turns.isJudged(tx, g, own, input.done)) return undefined;
     requireSubmittable(tx, g, own.todo, { ...input, work });
     return { ...briefOn(tx, g, own.todo), goalId: g.goal.id };
   });
@@ -103,7 +105,8 @@ const writeBack = (session: Session, input: FinishInput) =>
       return turns.finishTurn(tx, g, own, offer, work, resultsOf(runs));
     },
     present(tx, g, end) {
-      const { failure } = end;
+      // To say that one is stuck is no error of the call.
+      const failure = end.failure?.code === STUCK.code ? undefined : end.failure;
       const ended = failure && { ...failure, message: `${failure.message} The turn has ended, and spent nothing.` };
       return { ...shown(tx, g, end), failure: ended };
     },
@@ -119,10 +122,9 @@ const writeBack = (session: Session, input: FinishInput) =>
     next: ({ next }) => [next.next_actor.action],
   });
 
-export async function finishTurn(session: Session, input: FinishInput) {
-  required(input.summary, 'The summary');
-  if (input.wip && input.done)
-    throw invalid('invalid_input', 'Work is either unfinished (--wip) or complete (--done). Give one of them.');
+export async function finishTurn(session: Session, given: FinishInput) {
+  required(given.summary, 'The summary');
+  const input = withOutcome(given);
   if (input.check_change !== undefined) required(input.check_change, 'The reason for changing a check');
   if (input.retry_at !== undefined) parseTime(input.retry_at);
   return writeBack(session, input);

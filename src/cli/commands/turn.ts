@@ -30,8 +30,11 @@ export default [
     access: 'write',
     flags: {
       summary: text('what was done, and why', { required: true }),
-      done: toggle('offer the Todo as complete'),
-      wip: toggle('record unfinished work as progress, whatever the checks say'),
+      outcome: value('OUTCOME', 'done, partial if work remains, or stuck if you cannot go on', {
+        choices: ['done', 'partial', 'stuck'],
+      }),
+      done: toggle('short for --outcome done: offer the Todo as complete'),
+      wip: toggle('short for --outcome partial: record the work as progress, whatever the checks say'),
       check_change: text('why the files of a check had to change; a person will read it'),
       strict: toggle('refuse to complete a Todo that has no check'),
       cost_usd: dollars('what the turn cost'),

@@ -4,6 +4,7 @@ import { byAge, type Gate, type GateOrigin, type GoalState, type Todo } from '..
 import { clip, oneLine, quotedIds } from '../text.ts';
 import { after, durationMs, reached } from '../time.ts';
 import { isFailure } from '../todo/note.ts';
+import { isStuckAgain } from '../turn/outcome.ts';
 import { outsideWaits } from '../wait/outside.ts';
 import type { Question } from './ask.ts';
 import { ask, gatesAbout, openQuestion } from './ask.ts';
@@ -27,14 +28,16 @@ export function dueAt(g: GoalState, key: string, since: string, impossible = fal
 /** Why the Todo's last failed turn failed, such as the failing tests with their messages. */
 function lastCause({ notes }: Todo): string {
   const note = notes.findLast(isFailure);
-  return note ? `\n${clip([note.text, note.failure?.output].filter(Boolean).join('\n'), 1500)}` : '';
+  return note
+    ? `\n${clip([note.text, note.failure?.output, note.failure?.agent_said].filter(Boolean).join('\n'), 1500)}`
+    : '';
 }
 
 function* wanted(tx: Draft, g: GoalState): Generator<Question> {
   yield* limitQuestions(tx, g);
   const blocking = blockingGates(g);
   for (const todo of g.todos.values()) {
-    if ((todo.strikes ?? 0) < STRIKE_LIMIT) continue;
+    if ((todo.strikes ?? 0) < STRIKE_LIMIT && !isStuckAgain(todo)) continue;
     if (
       openGates(g).some(
         (gate) => gate.origin?.kind === 'stuck' && gate.origin.key !== todo.id && gate.blocks.includes(todo.id),

@@ -16,6 +16,7 @@ import { leaseEnd } from '../todo/lease.ts';
 import { addNote, noteFailure } from '../todo/note.ts';
 import { hasCode, recordCode, type Work } from '../todo/work.ts';
 import { openTurn, strike } from './open.ts';
+import { type Outcome, STUCK } from './outcome.ts';
 
 export interface TurnEnd {
   outcome: 'done' | 'in_review' | 'progress' | 'no_progress';
@@ -85,14 +86,16 @@ export function finishTurn(
   tx: Draft,
   g: GoalState,
   own: OwnTurn,
-  offer: Omit<Submission, 'work'> & { usage?: TurnUsage; wip?: boolean },
+  offer: Omit<Submission, 'work'> & { usage?: TurnUsage; wip?: boolean; outcome?: Outcome },
   work: Work | undefined,
   runs: CheckRun[],
 ): TurnEnd {
   const { todo } = own;
   const judged = isJudged(tx, g, own, offer.done);
-  const failure = todo && work && judged ? submitWork(tx, g, todo, { ...offer, work }, runs) : undefined;
-  if (todo && work && !judged && hasCode(todo, work)) recordCode(g, todo, work);
+  const isStuck = offer.outcome === 'stuck';
+  const isSubmitted = judged && !isStuck;
+  const failure = todo && work && isSubmitted ? submitWork(tx, g, todo, { ...offer, work }, runs) : undefined;
+  if (todo && work && !isSubmitted && hasCode(todo, work)) recordCode(g, todo, work);
   if (todo && work?.changed && !offer.done) todo.unfinished = 'said';
   const mustBePushed = offer.wip && !own.turn.runner && deliveryOf(g.goal) !== 'work_tree';
   if (mustBePushed && work?.changed && (work.uncommitted.length > 0 || !work.code.pushed))
@@ -103,7 +106,7 @@ export function finishTurn(
     summary: offer.summary,
     stillFailing: offer.wip ? failure : undefined,
     usage: offer.usage,
-    failure: offer.wip ? undefined : failure,
+    failure: isStuck && judged ? STUCK : offer.wip ? undefined : failure,
     changedCode: todo && work?.changed,
     parked: !judged,
   });

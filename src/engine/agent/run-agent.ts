@@ -29,6 +29,8 @@ export interface AgentOutcome
   extends Omit<AgentResult, 'usage' | 'endsOnLimit'>,
     Pick<LeftByAgent, 'result' | 'resultError' | 'warning'> {
   usage: TurnUsage;
+  /** What the agent said last. `summary` is that too, unless it left one in its files. */
+  lastMessage?: string;
 }
 
 export const DEFAULT_TURN_TIMEOUT = '1h';
@@ -52,6 +54,7 @@ function withLeftFiles(ended: AgentResult, left: LeftByAgent): AgentOutcome {
   return {
     ...ended,
     ...rest,
+    lastMessage: ended.summary,
     summary: clip(left.result?.summary?.trim() || summary || ended.summary?.trim() || '', 8000) || undefined,
     usage: {
       ...usageIn(ended.usage),

@@ -8,6 +8,7 @@ import type { TurnResult, UsageFile } from '../../core/model.ts';
 import { redacted, withoutSecrets } from '../../core/secrets.ts';
 import type { Format } from '../../core/shape.ts';
 import { parseTime } from '../../core/time.ts';
+import { withOutcome } from '../../core/turn/outcome.ts';
 import resultFormat from '../../generated/result.ts';
 import usageFormat from '../../generated/usage.ts';
 import { replaceFile } from '../../system/files.ts';
@@ -63,7 +64,8 @@ export class TurnFiles {
     }
     try {
       left.summary = withoutSecrets(redacted(this.text('LOOPX_SUMMARY_FILE')), secrets) || undefined;
-      left.result = withoutSecrets(this.parsed('LOOPX_RESULT_FILE', resultFormat), secrets);
+      const result = this.parsed('LOOPX_RESULT_FILE', resultFormat);
+      left.result = result && withoutSecrets(withOutcome(result), secrets);
     } catch (error) {
       left.resultError = new LoopxError('invalid_result', withoutSecrets(messageOf(error), secrets));
     }

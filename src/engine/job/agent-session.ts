@@ -15,6 +15,7 @@ import { given } from '../../core/model.ts';
 import { redacted, withoutSecrets } from '../../core/secrets.ts';
 import { clip, shellWord } from '../../core/text.ts';
 import { durationMs, parseTime } from '../../core/time.ts';
+import { withOutcome } from '../../core/turn/outcome.ts';
 import { authorVariables } from '../../git/settings.ts';
 import { replaceFile } from '../../system/files.ts';
 import { tailOf } from '../../system/log-file.ts';
@@ -67,6 +68,8 @@ type Offer = TurnResult & TypedFindings & Usage & { retry_at?: string };
 export interface AgentRequest {
   /** The packet, given the files through which the agent answers. */
   packet(files: TurnFiles): Promise<string>;
+  /** What to ask a preset or ACP agent that has stopped, given its result so far and its last message. */
+  followUp?(result: TurnResult, message: string): string | undefined;
   /** `review` is a reviewer within a Todo's turn. It may read the state, and change nothing in it. */
   role?: 'review';
   maxCostUsd?: number;
@@ -119,7 +122,8 @@ export async function runJobAgent(job: JobTurn, place: Workplace, request: Agent
           'loopx todo note TODO "WHAT YOU DID AND WHY"',
         );
       const { retry_at } = call.input as Offer;
-      offer = { done: call.name === 'todo done', ...call.input, retry_at: retry_at && parseTime(retry_at) };
+      const done = call.name === 'todo done' || undefined;
+      offer = withOutcome({ done, ...call.input, retry_at: retry_at && parseTime(retry_at) });
       // A chat is the person's, so it is not cut off.
       if (!chat) grace ??= awakeTimer(GRACE_MS[isHostProgram(spec) ? 'host' : 'command'], () => lingered.abort());
       return { text: 'Noted. Stop now: loopx runs the checks and records the turn once you have exited.' };
@@ -165,6 +169,12 @@ export async function runJobAgent(job: JobTurn, place: Workplace, request: Agent
         firstOnPath: hooks.loopx && commandFolder(clone.folder, hooks.loopx),
       },
       hasCalledLoopx: () => hasWritten || !!offer,
+      followUp(message) {
+        const { result, resultError } = files.read(secrets);
+        const question = resultError ? undefined : request.followUp?.({ ...result, ...resultIn(offer) }, message);
+        if (question) grace?.cancel();
+        return question;
+      },
       log: job.log,
       timeoutMs: durationMs(input.timeout ?? config.agent?.timeout ?? DEFAULT_TURN_TIMEOUT),
       stallMs: durationMs(job.goal.stall ?? config.stall ?? DEFAULT_STALL),
@@ -191,19 +201,25 @@ export async function runJobAgent(job: JobTurn, place: Workplace, request: Agent
   return offer ? withOffer(outcome, offer, job.signal) : outcome;
 }
 
+/** What a call that ends the turn says, in the terms of a result file. */
+function resultIn(offer: Offer = {}): TurnResult {
+  const { outcome, done, wip, check_change } = offer;
+  const findings = findingsIn(offer);
+  return {
+    ...(outcome && { outcome, done, wip }),
+    ...given({ check_change }),
+    ...(findings.length > 0 && { findings }),
+  };
+}
+
 /** Once the agent has ended its turn, how its process ends changes nothing. */
 function withOffer(outcome: AgentOutcome, offer: Offer, signal: AbortSignal): AgentOutcome {
-  const { summary, done, wip, check_change, retry_at } = offer;
-  const findings = findingsIn(offer);
+  const { summary, retry_at } = offer;
   return {
     ...outcome,
     ok: !signal.aborted,
     summary: summary ? clip(redacted(summary), 8000) : outcome.summary,
-    result: {
-      ...outcome.result,
-      ...given({ done: !!done, wip, check_change }),
-      ...(findings.length ? { findings } : {}),
-    },
+    result: { done: false, ...outcome.result, ...resultIn(offer) },
     usage: { ...outcome.usage, ...usageIn(offer) },
     limit: retry_at ? { message: 'The usage limit is reached.', retry_at } : outcome.limit,
   };

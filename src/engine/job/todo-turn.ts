@@ -5,6 +5,7 @@ import { isAcceptedOverReview } from '../../core/landing/review.ts';
 import type { Todo, TurnResult } from '../../core/model.ts';
 import { offersAsDone } from '../../core/turn/offer.ts';
 import { type AgentOutcome, recordedSummary } from '../agent/run-agent.ts';
+import type { TurnFiles } from '../agent/turn-files.ts';
 import { reasonNotToJudge, runJobAgent } from './agent-session.ts';
 import { captureWork } from './capture-work.ts';
 import { type HeldOffer, heldWork, holdWork } from './held-work.ts';
@@ -17,6 +18,7 @@ import { changesOfTodo, withKeptWork, withUnfinished, workOf } from './offered.t
 import { jobPacket } from './packet.ts';
 import { placeWork } from './place-work.ts';
 import type { PlacedWork } from './stages.ts';
+import { endIfStuck, outcomeQuestion, withStatedOutcome } from './stated-outcome.ts';
 import { unwrittenOutcome } from './unwritten.ts';
 import { watchEdits } from './watch-edits.ts';
 
@@ -34,13 +36,14 @@ async function standingOffer({ served, session }: JobTurn, todo: Todo): Promise<
 /** Runs the agent. Where the tree holds more than its base, this also finds out whether the agent itself changed it. */
 async function runAuthor(job: JobTurn, placed: PlacedWork) {
   const edits = placed.earlier || placed.parents[1] ? await watchEdits(job, placed) : undefined;
-  const outcome = await runJobAgent(job, placed, { packet: (files) => jobPacket(job, files, placed) });
-  return { outcome, edits: await edits?.() };
+  const packet = (files: TurnFiles) => jobPacket(job, files, placed);
+  const ended = await runJobAgent(job, placed, { packet, followUp: outcomeQuestion });
+  return { outcome: withStatedOutcome(job, ended), edits: await edits?.() };
 }
 
 /** An agent that asks a question, or has run out of money, has not finished. */
-const saysDone = ({ done, wip, question }: TurnResult, outcome: AgentOutcome | undefined) =>
-  done ?? (wip || question?.trim() || outcome?.reachedMaxCost ? false : undefined);
+const saysDone = ({ done, question }: TurnResult, outcome: AgentOutcome | undefined) =>
+  done ?? (question?.trim() || outcome?.reachedMaxCost ? false : undefined);
 
 export async function takeTodoTurn(job: JobTurn, todo: Todo): Promise<Conclusion> {
   const { served, session } = job;
@@ -76,6 +79,7 @@ export async function takeTodoTurn(job: JobTurn, todo: Todo): Promise<Conclusion
 
   if (!staysInUserTree(job)) holdWork(served, todo, captured);
   const conclusion =
-    (await holdBack(offered, cut)) ?? (await withKeptWork(offered, cut ?? (await judgeOffer(offered))));
+    (await holdBack(offered, cut)) ??
+    (await withKeptWork(offered, cut ?? (await endIfStuck(offered)) ?? (await judgeOffer(offered))));
   return withUnfinished(offered, conclusion, !!cut);
 }

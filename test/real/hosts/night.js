@@ -27,6 +27,7 @@ export const result = (value) => (request) =>
  * turn's Todo, or for its kind.
  */
 export const byTurn = (turns) => (request) => {
+  if (request.prompt.includes('You stopped without')) return { text: 'outcome: done' };
   if (request.results.length === 0) return shellCall(request, 'npm test -- turn');
   const [, kind, todo, folder] = /<turn (\w+) (\S+) ([^>]+)>/.exec(request.results[0]) ?? [];
   const steps = turns[kind === 'todo' ? todo : kind] ?? [{ text: `The check printed: ${request.results[0]}` }];

@@ -10,13 +10,18 @@ import {
   RequestError,
 } from '@agentclientprotocol/sdk';
 import { messageOf } from '../../../core/errors.ts';
+import { clip } from '../../../core/text.ts';
 import type { CommandExit } from '../../../exec/command.ts';
+import { limitLineIn } from '../limit.ts';
 import { type HostFailure, type HostReport, total } from '../report.ts';
 import type { TurnRequest } from '../types.ts';
 import { SessionReader } from './session.ts';
 
 /** How long an agent has to answer `session/cancel` before its process is ended. */
 const CANCEL_MS = 3000;
+
+/** Leaves room in a turn's summary for the answer to a further question. */
+const LONGEST_FIRST_MESSAGE = 6000;
 
 const STOP_REASONS: Record<string, string> = {
   max_tokens: 'The model reached its limit of output tokens.',
@@ -83,13 +88,36 @@ export function acpClient(turn: TurnRequest, report: HostReport): AcpClient {
       await agent.request('session/set_mode', { sessionId, modeId: 'default' });
     }
     sendCancel = () => void agent.notify('session/cancel', { sessionId }).catch(() => undefined);
-    const response = await agent.request('session/prompt', {
-      sessionId,
-      prompt: [{ type: 'text', text: turn.prompt }],
-    });
+    const say = (text: string) => send(agent, session, { sessionId, agentName: agentInfo?.name }, text);
+    const failure = await say(turn.prompt);
+    session.endMessage();
+    const said = report.lastMessage ?? '';
+    const question = !failure && !signal?.aborted && !limitLineIn(report.finalLines) && turn.followUp?.(said);
+    if (!question) return failure;
+    report.lastMessage = undefined;
+    // The turn's work stands, whatever becomes of the question.
+    const isAnswered = await say(question).then(
+      (failed) => !failed,
+      () => false,
+    );
+    session.endMessage();
+    report.lastMessage = [clip(said, LONGEST_FIRST_MESSAGE), isAnswered && report.lastMessage]
+      .filter(Boolean)
+      .join('\n');
+    return undefined;
+  }
+
+  /** Sends one prompt, and waits until the agent has stopped. */
+  async function send(
+    agent: ClientContext,
+    session: SessionReader,
+    { sessionId, agentName }: { sessionId: string; agentName?: string },
+    text: string,
+  ): Promise<HostFailure | undefined> {
+    const response = await agent.request('session/prompt', { sessionId, prompt: [{ type: 'text', text }] });
     const { usage } = response as { usage?: TokenCounts };
     // OpenCode counts only its last model call here.
-    if (usage && agentInfo?.name !== 'OpenCode') {
+    if (usage && agentName !== 'OpenCode') {
       const output_tokens = total(usage.outputTokens, usage.thoughtTokens);
       // Agents differ on whether `inputTokens` includes the cached ones; the total always does.
       const input_tokens = usage.totalTokens ? usage.totalTokens - (output_tokens ?? 0) : usage.inputTokens;
@@ -98,7 +126,7 @@ export function acpClient(turn: TurnRequest, report: HostReport): AcpClient {
     if (response.stopReason !== 'end_turn')
       return { message: STOP_REASONS[response.stopReason] ?? response.stopReason };
     // Copilot CLI sends a failed model call as a last message, and ends the turn as usual.
-    const hasFailed = agentInfo?.name === 'Copilot' && session.lastChunk?.startsWith('Error: ');
+    const hasFailed = agentName === 'Copilot' && session.lastChunk?.startsWith('Error: ');
     return hasFailed ? { message: session.lastChunk } : undefined;
   }
 

@@ -29,14 +29,14 @@ function todoEnding(ending: Ending): Lines {
     return [
       `Use the loopx tools. Keep decisions with note (todo: "${turn.todo}"; with no todo, it is a lesson for every later Todo). Search all notes with status (search).`,
       `Instead of guessing, call ask (blocks: ["${turn.todo}"]), and end the turn with only a summary.`,
-      'End the turn with turn_finish (summary, done: true), and loopx runs the checks. If work remains, set wip: true in place of done.',
+      'End the turn with turn_finish (summary, outcome: done), and loopx runs the checks. The outcome is partial if work remains, or stuck if you cannot get it to work.',
     ];
   }
   if (way === 'edits') {
     return [
       `Edit the files, ${summaryFile ? `write what you did and why to ${summaryFile}` : 'say what you did and why'}, and stop. loopx does the git steps and runs the checks for you.`,
       resultFile
-        ? `Only if it applies, write one of these lines to the result file, ${resultFile}:\nquestion: "TEXT"  # to ask a person instead of guessing\nwip: true  # work remains\ndone: true  # nothing had to change`
+        ? `Before you stop, write one of these lines to the result file, ${resultFile}:\noutcome: done  # it is complete\noutcome: partial  # work remains\noutcome: stuck  # you cannot get it to work\nquestion: "TEXT"  # to ask a person instead of guessing`
         : ask,
       remember,
     ];
@@ -45,7 +45,7 @@ function todoEnding(ending: Ending): Lines {
     addIdentity(ending),
     `Keep decisions: loopx todo note ${turn.todo} "TEXT". ${remember}`,
     `${ask} (then finish with no --done)`,
-    'End the turn with this, and loopx runs the checks. If work remains, put --wip in place of --done:',
+    'End the turn with this, and loopx runs the checks. If it is not done, put --outcome partial or stuck in place of --done:',
     `${finish(identity)} --done`,
   ];
 }
