@@ -47,7 +47,7 @@ function whyReadOnly(person: Session, { canShowKey }: BoardOptions): string | un
 
 /** Serves the live board. While the remote cannot be reached it shows what was last fetched, and says so. */
 export async function serveBoard(session: Session, options: BoardOptions = {}): Promise<ServedBoard> {
-  const person = session.with({ as_person: true, op_id: undefined, command: undefined });
+  const person = session.with({ as_person: true, not_secret: false, op_id: undefined, command: undefined });
   const readOnly = whyReadOnly(person, options);
   const reader = new BoardReader(session, options.pace);
   const viewOf = liveViews(session, reader, { run: options.run, readOnly });

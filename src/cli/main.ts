@@ -24,6 +24,15 @@ const asksForJson = (argv: string[]) =>
     argv.slice(0, argv.includes('--') ? argv.indexOf('--') : undefined).join('\0'),
   );
 
+/** Asks the person at the terminal about a refusal that their word lifts. Gives the options with which to try again. */
+async function confirmation({ code, facts }: LoopxError, { io, options }: Invocation) {
+  if (code === 'confirmation_required' && !options.as_person)
+    return (await io.confirm?.(`Only a person may ${printable(String(facts.act))}. Go on?`)) && { as_person: true };
+  if (code !== 'credential_refused' || !facts.kind || options.not_secret) return undefined;
+  const question = `The text seems to hold ${facts.kind}, and the state branch may be public. Is it no secret, and to be written as it is?`;
+  return (await io.confirm?.(question)) && { not_secret: true };
+}
+
 /** Makes the call here, unless a runner holds the caller's turn and makes it for them. */
 async function execute(parsed: Parsed, call: Invocation): Promise<{ result: object } | { text: string }> {
   const { command, input } = parsed;
@@ -36,10 +45,9 @@ async function execute(parsed: Parsed, call: Invocation): Promise<{ result: obje
     const ofChat = chatRelayFolder(session, command.name);
     return ofChat ? await relayed(ofChat) : { result: await command.run(session, input, call) };
   } catch (error) {
-    const asks = error instanceof LoopxError && error.code === 'confirmation_required' && !call.options.as_person;
-    if (!asks || !(await call.io.confirm?.(`Only a person may ${printable(String(error.facts.act))}. Go on?`)))
-      throw error;
-    return execute(parsed, { ...call, options: { ...call.options, as_person: true } });
+    const confirmed = error instanceof LoopxError && (await confirmation(error, call));
+    if (!confirmed) throw error;
+    return execute(parsed, { ...call, options: { ...call.options, ...confirmed } });
   }
 }
 

@@ -177,6 +177,7 @@ export const ERROR_KINDS = {
   proposal_failed: PERSON,
   proposal_moved: PERSON,
   remote_ambiguous: PERSON,
+  repository_public: PERSON,
   revert_failed: PERSON,
   runner_finishes: PERSON,
   several_goals: PERSON,

@@ -44,6 +44,10 @@ export const credentialSpans = (text: string): TextRange[] =>
     Array.from(text.matchAll(pattern), ({ 0: found, index }): TextRange => [index, index + found.length]),
   );
 
+/** Each piece of the text that looks like a credential, with its kind. */
+export const credentialsIn = (text: string) =>
+  CREDENTIALS.flatMap(([kind, pattern]) => Array.from(text.matchAll(pattern), ([found]) => ({ kind, text: found })));
+
 /** Where a private key starts whose footer has not come yet. */
 export function unfinishedKeyAt(text: string): number | undefined {
   const start = [...text.matchAll(KEY_HEADER)].at(-1)?.index;

@@ -19,6 +19,8 @@ export const joinReach = (...all: (Reach | undefined)[]): Required<Reach> => ({
 export interface LaunchPolicy {
   /** The user's environment. Its secret values are masked in every log, also where they are withheld. */
   env: Env;
+  /** Further secret values, such as those of `copy` files. A run learns more of them as it goes on. */
+  secrets?: Iterable<string>;
   /**
    * Each role does without what `ROLES` says. When this is unset, every role gets the whole environment.
    * `modelKeys` are the variables that hold a model's key, since a name may not show that.

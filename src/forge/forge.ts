@@ -9,7 +9,7 @@ import type { GoalState } from '../core/model.ts';
 import { openTurn } from '../core/turn/open.ts';
 import { type Notice, noticesOf, postOn } from '../core/wait/notices.ts';
 import { announce, wakeWorkflow } from './github/announce.ts';
-import { codeLocation, codeRepository } from './github/connect.ts';
+import { codeLocation, codeRepository, stateRepository } from './github/connect.ts';
 import { findOrOpenPull, openProposalPull } from './pulls/open-pull.ts';
 import { readPulls } from './sync/pulls-only.ts';
 
@@ -53,8 +53,14 @@ async function openPull(session: Session, pull: PullRequest) {
   }
 }
 
+const isStatePublic = (session: Session) =>
+  stateRepository(session)
+    .then(async (hosted) => !(await hosted.repository()).isPrivate)
+    .catch((error: unknown) => (error instanceof LoopxError ? false : Promise.reject(error)));
+
 export const gitHubForge = (session: Session): Forge => ({
   hostsCode: !!codeLocation(session),
+  isStatePublic: () => isStatePublic(session),
   announce: (tx) => announce(session, tx),
   readPulls: (options) => readPulls(session, options),
   sync: () => sync(session),

@@ -59,6 +59,16 @@ export function folderOf(repo: Repo, remote: string): string | undefined {
   return host === undefined ? path : undefined;
 }
 
+/** Where somebody with no login would fetch a remote. A server that is reached by SSH mostly offers HTTPS too. */
+export function webUrlOf(repo: Repo, remote: string): string | undefined {
+  const url = fetchUrlOf(repo, remote);
+  if (/^https?:\/\//i.test(url)) return url.replace(/(?<=:\/\/)[^/]*@/, '');
+  const [, , longHost, host = longHost, path] = NETWORK_URL.exec(url) ?? [];
+  return path !== undefined && domainOf(host?.toLowerCase())
+    ? `https://${host}/${path.replace(/^\/+/, '')}`
+    : undefined;
+}
+
 /** The last two parts of a host's name. A name that does not end like a domain has none. */
 const domainOf = (host = '') => /[^.]+\.[a-z]{2,}$/.exec(host)?.[0];
 

@@ -6,6 +6,8 @@ export interface FileChange {
   path: string;
   /** The new object. All zeros, for a file that is deleted. */
   oid: string;
+  /** The object that it replaces. All zeros, for a new file. */
+  oldOid: string;
   isSubmodule: boolean;
   /** The lines that it gains. A binary or very large file has none. */
   added: string[];
@@ -77,6 +79,7 @@ export async function changesBetween(
   return files.map(({ path, old, oid, mode, added }) => ({
     path,
     oid,
+    oldOid: old,
     isSubmodule: mode === SUBMODULE_MODE,
     added: inBinaries.get(old + oid) ?? added,
   }));

@@ -23,7 +23,7 @@ export interface Repo {
   remotes: string[];
 }
 
-const SETTINGS_READ = '^(user|remote|url|branch|commit|fetch|transfer|push|hook|gc|loopx|extensions)\\.';
+const SETTINGS_READ = '^(user|remote|url|branch|commit|fetch|transfer|push|hook|gc|lfs|loopx|extensions)\\.';
 
 export async function openRepo(git: Git): Promise<Repo> {
   if (!existsSync(git.cwd))

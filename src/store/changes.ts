@@ -1,13 +1,14 @@
 import type { Draft } from '../core/draft.ts';
 import { invalid } from '../core/errors.ts';
 import { rejectViolation, violationIn } from '../core/invariants.ts';
-import { donePath, eachRecord, evidencePath, locate, type RecordLocation } from '../core/layout.ts';
+import { donePath, eachRecord, evidencePath, locate, type RecordLocation, recordPath } from '../core/layout.ts';
 import { faultIn } from '../core/shape.ts';
 import { joinBucket, splitBucket } from './buckets.ts';
 import type { Files } from './commit.ts';
 import { CredentialGuard } from './credentials.ts';
 import type { StoredHistory } from './history.ts';
 import { asJson, formatOf } from './records.ts';
+import { cleanerFor, type Screening } from './screening.ts';
 import type { Snapshot } from './snapshot.ts';
 import { LIMITS, toYaml } from './yaml.ts';
 
@@ -44,15 +45,19 @@ export function changesIn(
   base: Snapshot,
   history: StoredHistory,
   guard = new CredentialGuard(() => base.records.values()),
+  screening?: Screening,
 ): Changes {
   const files: Files = new Map();
   const records = new Map(base.records);
   const seen = new Set<string>();
+  const clean = cleanerFor(tx, screening);
   const stored = (kind: RecordLocation['kind'], record: object, old?: string) => checkedYaml(kind, record, old, guard);
   eachRecord(tx.state, (path, kind, record) => {
     const old = base.records.get(path);
     if (old !== undefined) seen.add(path);
-    if (old === JSON.stringify(record) || old === asJson(kind, record)) return;
+    if (old === JSON.stringify(record)) return;
+    clean(record, old);
+    if (old === asJson(kind, record)) return;
     if (kind === 'todos' || kind === 'goal') Object.assign(record, { updated_at: tx.now });
     files.set(path, stored(kind, record, old));
     records.set(path, asJson(kind, record));
@@ -71,13 +76,14 @@ export function changesIn(
   }
 
   const moves = [...tx.archive].flatMap(([goal, todos]) =>
-    [...todos].map(([id, todo]) => ({ path: donePath(goal, id), id, todo })),
+    [...todos].map(([id, todo]) => ({ path: donePath(goal, id), goal, id, todo })),
   );
   const appends = tx.evidence.map(({ goal, record }) => ({ path: evidencePath(goal, record.id), record }));
   if (files.size + moves.length + appends.length) history.load([...moves, ...appends].map(({ path }) => path));
   const buckets = new Map<string, Map<string, string>>();
-  for (const { path, id, todo } of moves) {
+  for (const { path, goal, id, todo } of moves) {
     const documents = buckets.get(path) ?? splitBucket(history.text(path));
+    if (todo) clean(todo, base.records.get(recordPath('todos', goal, id)));
     if (todo) documents.set(id, stored('done', todo, documents.get(id)));
     else documents.delete(id);
     buckets.set(path, documents);
@@ -86,6 +92,7 @@ export function changesIn(
     const text = joinBucket(documents.values());
     if (text !== history.text(path)) files.set(path, text || undefined);
   }
+  clean(tx.evidence);
   for (const { path, record } of appends)
     files.set(path, (files.get(path) ?? history.text(path)) + joinBucket([stored('evidence', record)]));
   return { files, next: { ...base, records, settled: [...settled] } };

@@ -12,6 +12,7 @@ import { checkedYaml } from './changes.ts';
 import { type Author, blobId, changesDigest, type Files, type NewCommit } from './commit.ts';
 import { CredentialGuard } from './credentials.ts';
 import type { StoredHistory } from './history.ts';
+import type { Screening } from './screening.ts';
 
 export interface Operation {
   opId: string;
@@ -20,10 +21,8 @@ export interface Operation {
   input: unknown;
   author: Author;
   context: () => Context;
-  /** The caller gave `--as-person`, with which a person lets through text that looks like a credential. */
-  asPerson?: boolean;
-  /** Values that the write must not add to the state. */
-  secrets?: string[];
+  /** What the write must keep out of the state, besides text that looks like a credential. */
+  screening?: Screening;
   /** Branches of the code that move in the same push as the transition, or not at all. */
   refs?: RefUpdate[];
 }

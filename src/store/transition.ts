@@ -3,7 +3,6 @@ import { refused } from '../core/errors.ts';
 import { FORMAT } from '../core/format.ts';
 import { locate } from '../core/layout.ts';
 import { unique } from '../core/model.ts';
-import { byAgent } from '../core/people.ts';
 import { inNextPush } from './batch.ts';
 import type { Chain } from './chain.ts';
 import { changesIn } from './changes.ts';
@@ -11,6 +10,7 @@ import { type Files, writeCommits } from './commit.ts';
 import { CredentialGuard } from './credentials.ts';
 import type { StoredHistory } from './history.ts';
 import { type Change, inputDigest, type Operation, withReceipt } from './receipt.ts';
+import { cleanerFor, saysNotSecret } from './screening.ts';
 import { draftOf, type Store } from './store.ts';
 
 export type { Operation };
@@ -87,18 +87,22 @@ export function transition<R extends object>(
     const tx = chain.draft(history, context);
     const result = decide(tx);
     const { records } = chain.state;
-    const byPerson = op.asPerson && context.actor.kind === 'person' && !byAgent(context.actor);
+    const { screening } = op;
+    const decideUnconfirmed = () =>
+      decide(chain.draft(history, { ...context, actor: { ...context.actor, confirmed: false } }));
+    const isConfirmed = () => saysNotSecret(tx, screening, decideUnconfirmed);
     const newGuard = () =>
-      new CredentialGuard(() => [...records.values(), ...history.textsRead()], byPerson, op.secrets);
-    if (chain.state.format < FORMAT && changesIn(tx, chain.state, history, newGuard()).files.size > 0) {
+      new CredentialGuard(() => [...records.values(), ...history.textsRead()], isConfirmed, screening?.secretsIn);
+    if (chain.state.format < FORMAT && changesIn(tx, chain.state, history, newGuard(), screening).files.size > 0) {
       await addUpgrade(store, chain, op, tx.warnings);
       history = chain.history();
     }
     const guard = newGuard();
-    const { files, next } = changesIn(tx, chain.state, history, guard);
+    const { files, next } = changesIn(tx, chain.state, history, guard, screening);
     const effect = files.size > 0 ? 'written' : 'unchanged';
     if (effect === 'written') {
       const { events, warnings } = tx;
+      cleanerFor(tx, screening)([events, result]);
       const change = { files, history, events, context, todos: changedTodos(tx, files), result, warnings, guard };
       chain.add(withReceipt(store.repo, op, change), next, op.refs);
       warnings.push(...guard.warnings);

@@ -161,7 +161,8 @@ describe('text', () => {
     ['resolved GH-4', 'resolved (GH-4)'],
     ['Closing issue #5', 'Closing (issue #5)'],
     ['fix https://github.com/o/r/issues/6.', 'fix (https://github.com/o/r/issues/6).'],
-    ['Ask @ann or @org/team, at a@b.example', 'Ask @\u200bann or @\u200borg/team, at a@b.example'],
+    ['Ask @ann or @bob/ @cy, at a@b.example', 'Ask @\u200bann or @\u200bbob/ @\u200bcy, at a@b.example'],
+    ['Use @scope/package and @types/*', 'Use @scope/package and @types/*'],
     [' Signed-off-by: Ann\nskip-checks: true', '> Signed-off-by: Ann\n> skip-checks: true'],
     ['Fix the prefix #1, as in #2', 'Fix the prefix #1, as in #2'],
   ])('no forge acts on %j in a commit message', (said, written) => {

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { main } from '../../src/cli/main.ts';
 import { failure, small } from './support.js';
 
 const FIXTURE = `postgres://postgres:${'postgres'}@localhost/test`;
@@ -39,4 +40,32 @@ test("in a runner's turn, an agent cannot write the value of a secret variable",
   }
   await agent.ok('todo note a', ['Use postgres']);
   expect(repo.git('log -p loopx/state')).not.toContain(env.SHOP_SECRET);
+});
+
+test('confirming an answer does not confirm a secret in it', async () => {
+  const { repo } = await small();
+  await repo.ok('gate open Which? --id q --blocks a');
+  const answer = ['gate', 'answer', 'q', 'approve', '--note', TOKEN];
+  expect(await repo.run([...answer, '--as-person'])).toMatchObject(failure(3, 'credential_refused'));
+
+  const onTerminal = async (...replies) => {
+    const asked = [];
+    const confirm = async (question) => asked.push(question) && replies.shift();
+    return [await main(answer, { cwd: repo.dir, env: repo.env, out() {}, err() {}, confirm }), ...asked];
+  };
+  const questions = [expect.stringMatching(/^Only a person/), expect.stringContaining('a GitHub token')];
+  expect(await onTerminal(true, false)).toEqual([3, ...questions]);
+  expect(repo.git('log -p loopx/state')).not.toContain(TOKEN);
+  expect(await onTerminal(true, true)).toEqual([0, ...questions]);
+});
+
+test("a person's note may hold no value of their variables or `copy` files, unless the code has it", async () => {
+  const { repo: plain } = await small();
+  plain.commit({ '.gitignore': '.env\n', '.env.example': 'DEMO_KEY=change-me-123\n' });
+  plain.write({ '.loopx/config.yaml': 'copy: [.env]\n', '.env': 'SHOP_KEY=tiger-onyx-4410\nDEMO_KEY=change-me-123\n' });
+  const repo = plain.with({ SHOP_SECRET: 'zebra-quartz-8172' });
+  for (const value of ['tiger-onyx-4410', 'zebra-quartz-8172'])
+    expect(await repo.run('todo note a', [`Use ${value}`])).toMatchObject(failure(3, 'credential_refused'));
+  await repo.ok('todo note a', [`Use change-me-123, as in ${repo.dir}/.env.example`]);
+  expect((await repo.ok('todo show a')).todo.notes.at(-1).text).toBe('Use change-me-123, as in .env.example');
 });

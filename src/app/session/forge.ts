@@ -17,6 +17,8 @@ export interface PullRequest {
 export interface Forge {
   /** Whether this clone's code is hosted there. */
   hostsCode: boolean;
+  /** Whether it says that the repository of the state is public. False where it cannot be asked. */
+  isStatePublic(): Promise<boolean>;
   /** Asks the workflow to run, if the events of a write gave it something to show. */
   announce(tx: Draft): Promise<string[]>;
   /** Reads the Goals' pull requests into the state, and posts nothing. With `strict`, a linked PR must be readable. */

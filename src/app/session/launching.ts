@@ -3,6 +3,7 @@
 import { Launcher } from '../../exec/launcher.ts';
 import type { LaunchPolicy } from '../../exec/policy.ts';
 import { type Checkout, logName } from '../../workspace/checkout.ts';
+import { secretsInFiles } from '../../workspace/secret-files.ts';
 import type { Caller } from './caller.ts';
 
 /** @internal What differs away from the user's own work tree. */
@@ -13,11 +14,15 @@ export interface Launching {
   newLog?: Checkout['newLog'];
   /** Where notifiers run. They have the user's keys, so never among an agent's files. */
   notifierFolder?: string;
+  /** Takes the paths of this machine out of what those commands print. */
+  hidePaths?: (text: string) => string;
 }
 
 /** @internal */
-export const launcherFor = ({ options: { env, sandbox } }: Caller, { policy }: Launching) =>
-  new Launcher({ env, callersSandbox: sandbox, ...policy });
+export function launcherFor({ options: { env, sandbox }, repo, config }: Caller, { policy }: Launching) {
+  const secrets = policy || !repo.top ? [] : secretsInFiles(repo.top, config.copy ?? []);
+  return new Launcher({ env, callersSandbox: sandbox, secrets, ...policy });
+}
 
 /** @internal */
 export function checkoutFor(caller: Caller, launching: Launching): Checkout {

@@ -19,6 +19,8 @@ export interface CallOptions extends Declared {
   sandbox?: string[];
   /** The caller's own command line, for errors that repeat it with a choice filled in. */
   command?: string;
+  /** @internal Whether the person has said that what looks like a secret is none. Unset, `as_person` may say so. */
+  not_secret?: boolean;
   /** @internal The caller posts to the forge itself, so its writes start no workflow. */
   postsToForge?: boolean;
   /** @internal Branches of the code that a write moves in the same push. They must be on the state's remote. */

@@ -4,6 +4,7 @@ import { durationMs } from '../../core/time.ts';
 import type { Launcher } from '../../exec/launcher.ts';
 import { Git } from '../../git/git.ts';
 import { openRepo } from '../../git/repo.ts';
+import type { Screening } from '../../store/screening.ts';
 import { withUsualPathName } from '../../system/env.ts';
 import type { Checkout } from '../../workspace/checkout.ts';
 import { loadConfig } from '../config/load.ts';
@@ -12,6 +13,7 @@ import type { Place } from './caller.ts';
 import type { Forge } from './forge.ts';
 import { checkoutFor, type Launching, launcherFor } from './launching.ts';
 import type { CallOptions, SessionOptions } from './options.ts';
+import { screeningFor } from './screening.ts';
 import { findStateLocation } from './state-location.ts';
 import type { SharedState } from './state-reader.ts';
 import { StateWriter } from './state-writer.ts';
@@ -105,6 +107,11 @@ export class Session extends StateWriter {
   /** @internal */
   get launcher(): Launcher {
     return launcherFor(this, this.setting.launching);
+  }
+
+  /** @internal */
+  get screening(): Screening {
+    return screeningFor(this, this.launcher, this.setting.launching.hidePaths);
   }
 
   /** @internal For running the project's commands in this work tree. */

@@ -3,8 +3,8 @@ import { invalid } from '../../core/errors.ts';
 import { healthyGoal, requireUnclosed } from '../../core/goal/select.ts';
 import { randomId } from '../../core/ids.ts';
 import { type GoalState, unique } from '../../core/model.ts';
-import { secretValuesIn } from '../../core/secrets.ts';
 import { settledAround } from '../../core/settle.ts';
+import type { Screening } from '../../store/screening.ts';
 import type { Operation } from '../../store/transition.ts';
 import { type Reply, StateReader } from './state-reader.ts';
 
@@ -18,6 +18,9 @@ export interface Written extends Reply {
 export abstract class StateWriter extends StateReader {
   /** @internal Does what the events of a write call for, such as telling people. Returns warnings. */
   abstract followUp(tx: Draft): Promise<string[]>;
+
+  /** @internal */
+  abstract get screening(): Screening;
 
   /** @internal */
   operation(command: string, input: unknown): Operation {
@@ -36,9 +39,7 @@ export abstract class StateWriter extends StateReader {
       author: this.identity.author(this.repo),
       context: () => this.context(),
       refs: this.options.refs,
-      asPerson: this.options.as_person && !this.options.actor,
-      // An agent that a runner started has the user's keys, and nobody reads what it writes before it is pushed.
-      secrets: this.options.env.LOOPX_TURN_ID ? secretValuesIn(this.options.env) : [],
+      screening: this.screening,
     };
   }
 

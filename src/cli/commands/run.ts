@@ -33,6 +33,7 @@ loopx run`,
       timeout: value('DURATION', 'how long the agent may take for one turn; 1h unless set'),
       max_time: value('DURATION', 'save what is unfinished and stop after this long; exits 10'),
       until_idle: toggle('stop once only waits remain; exits 10'),
+      public: toggle('create the state without asking, though anybody can read the repository'),
       board: toggle('serve a web page on which you can watch the jobs and answer questions'),
     },
     run: async (session, input: RunInput & { board?: boolean }, call) =>

@@ -14,6 +14,26 @@ interface Change {
   added: string[];
 }
 
+/**
+ * The first secret that the work gains. It is never quoted. A finding with no `path` is in the name of a file, and one
+ * with no `kind` is a known secret, which no entry of `allowed` lets through.
+ */
+export function secretFailure(
+  findings: { path?: string; kind?: string }[],
+  allowed: string[] = [],
+): Failure | undefined {
+  const found = findings.find(({ path, kind }) => !kind || !path || !matchesAny(allowed, path));
+  if (!found) return undefined;
+  const { path, kind } = found;
+  const what = kind ?? 'the value of a secret variable, or a secret from a file that is not committed';
+  const where = path ? `${path} gains text that` : 'The name of a new file';
+  const ifHarmless = kind
+    ? 'A person can list a fixture under allow_credentials in .loopx/config.yaml.'
+    : 'If it is no secret, a person can commit that value, or start loopx without it.';
+  const message = `${where} seems to hold ${what}, so nothing was committed or pushed. Take it out, or ignore the file. ${ifHarmless}`;
+  return { code: 'credential_refused', message };
+}
+
 /** The first added text that looks like a credential, or is one of the user's secrets. It is never quoted. */
 export function credentialFailure(
   changes: Change[],
@@ -32,6 +52,17 @@ export function credentialFailure(
     return { code: 'credential_refused', message };
   }
   return undefined;
+}
+
+const LARGEST_NEW_FILE = 5 * 2 ** 20;
+
+/** A large file stays in the history of every clone for good. One that was large before has been let in by a person. */
+export function largeFileFailure(files: { path: string; size: number; oldSize: number }[]): Failure | undefined {
+  const large = files.filter(({ size, oldSize }) => size > LARGEST_NEW_FILE && oldSize <= LARGEST_NEW_FILE);
+  if (large.length === 0) return undefined;
+  const named = large.map(({ path, size }) => `${path} (${(size / 2 ** 20).toFixed(1)} MB)`);
+  const message = `Nothing was pushed, because a new file may have at most ${LARGEST_NEW_FILE / 2 ** 20} MB: ${listed(named)}. Delete or ignore what is only output. A file that the project needs belongs in Git LFS, or a person commits it.`;
+  return { code: 'change_refused', message };
 }
 
 /** A file counts as conflicted while it gains both the first and the last marker of a conflict. */

@@ -13,8 +13,11 @@ const SKIP_CI = /\[((?:skip|no) (?:ci|actions)|(?:ci|actions) skip)\]/gi;
 const CLOSING_WORD = /\b((?:clos|fix|resolv|implement)(?:e|es|ed|s|ing)?[:\s]{1,10})/.source;
 const ISSUE = /((?:issues? )?(?:[\w./-]{0,200}#|GH-|https?:\/\/\S{1,200}\/(?:issues|pull)\/)\d+)/.source;
 const CLOSES_ISSUE = new RegExp(CLOSING_WORD + ISSUE, 'gi');
-/** A commit message has no code spans, so only a zero-width space keeps a name from being a mention. */
-const MENTION = /(?<!\w)@(?=\w)/g;
+/**
+ * A commit message has no code spans, so only a zero-width space keeps a name from being a mention. `@scope/package`
+ * names no user, and a search of the log must find it.
+ */
+const MENTION = /(?<!\w)@(?=\w)(?![\w.-]{1,200}\/[\w*])/g;
 
 /** Text for a commit message, with nothing in it on which git or a forge would act. */
 export const inert = (text: string) =>

@@ -12,10 +12,10 @@ import type { Session } from '../../app/session/session.ts';
 import { invalid, refused } from '../../core/errors.ts';
 import type { Config } from '../../core/model.ts';
 import { same } from '../../core/model.ts';
-import { credentialIn } from '../../core/secrets.ts';
 import { filesOf } from '../../git/changes.ts';
 import { commitTree, treeWithFile } from '../../git/merge.ts';
 import { readUserFile } from '../../system/user-file.ts';
+import { secretIn } from '../outgoing/known-secrets.ts';
 import type { RunContext } from '../supervisor/context.ts';
 import { chooseAgents } from './agents.ts';
 import { commandLine } from './input.ts';
@@ -80,7 +80,7 @@ export async function startingConfig(run: RunContext, user: Session, start: stri
 
 /** A commit on top of another that changes only the config. */
 export async function commitConfig({ clone: { session } }: RunContext, parent: string, text: string): Promise<string> {
-  const kind = credentialIn(text);
+  const kind = secretIn(session, text);
   if (kind)
     throw refused(
       'credential_refused',

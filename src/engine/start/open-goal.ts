@@ -24,6 +24,7 @@ import { CredentialGuard } from '../../store/credentials.ts';
 import { branchRef } from '../../workspace/clone/branches.ts';
 import { TRIAL_TREE, tryCommit } from '../delivery/trial.ts';
 import { LandingGoal } from '../landing/landing-goal.ts';
+import { requireConsentIfPublic } from '../outgoing/public-state.ts';
 import type { RunContext } from '../supervisor/context.ts';
 import { chooseAgents } from './agents.ts';
 import { announce } from './announce.ts';
@@ -123,14 +124,17 @@ async function prepare(run: RunContext, user: Session, request: GoalRequest, id:
     applyFlags(tx, g, served);
     return g;
   };
+  const { secretsIn } = session.screening;
   // Whatever the rules would refuse is found out here, before anything is pushed.
   const { checks, finished } = await peekOrEmpty(session, (tx) => {
     const g = rule(tx);
     for (const name of checksNamedIn(g)) requirePinned(tx, g, name);
-    if (run.input.objective) new CredentialGuard().check(g.goal.objective, 'The objective');
+    if (run.input.objective)
+      new CredentialGuard(undefined, undefined, secretsIn).check(g.goal.objective, 'The objective');
     return { checks: g.goal.checks, finished: prerequisitesIn(g, tx.allFinished(g)) };
   });
   await requireFinishedWork(served, commit, finished);
+  await requireConsentIfPublic(run, user);
   await announce(served, user);
   const failure = await tryStart(served, commit, checks).catch(async (error: unknown) => {
     await served.removeTrees();

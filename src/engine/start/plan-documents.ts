@@ -3,20 +3,20 @@
 import { lstatSync } from 'node:fs';
 import { join, relative, sep } from 'node:path';
 import type { Session } from '../../app/session/session.ts';
-import { credentialIn } from '../../core/secrets.ts';
 import { listed } from '../../core/text.ts';
 import { filesOf } from '../../git/changes.ts';
 import { commitTree, treeWithFile } from '../../git/merge.ts';
 import { readRegularFile } from '../../system/user-file.ts';
+import { secretIn } from '../outgoing/known-secrets.ts';
 import type { RunContext } from '../supervisor/context.ts';
 
 const MOST_BYTES = 2 ** 20;
 
 /** The text of a file that is fit to push. A link could lead to a file outside the repository. */
-function pushableText(file: string): string | undefined {
+function pushableText(session: Session, file: string): string | undefined {
   try {
     const text = lstatSync(file).isFile() ? readRegularFile(file, file, MOST_BYTES) : undefined;
-    return text === undefined || credentialIn(text) ? undefined : text;
+    return text === undefined || secretIn(session, text) ? undefined : text;
   } catch {
     return undefined;
   }
@@ -37,7 +37,7 @@ export async function withPlanDocuments(run: RunContext, user: Session, parent: 
   let tree = parent;
   const copied: string[] = [];
   for (const path of notIgnored) {
-    const text = present.has(path) ? undefined : pushableText(join(top, path));
+    const text = present.has(path) ? undefined : pushableText(run.clone.session, join(top, path));
     if (text === undefined) continue;
     tree = await treeWithFile(repo, tree, path, text);
     copied.push(path);

@@ -29,6 +29,8 @@ export interface RunInput {
   timeout?: string;
   max_time?: string;
   until_idle?: boolean;
+  /** The state may be created in a repository that anybody can read. */
+  public?: boolean;
 }
 
 /** What the front end adds. */

@@ -122,6 +122,7 @@ export class Forge {
   /** File name to state. */
   readonly workflows: Record<string, string> = { 'loopx.yml': 'active' };
   hasIssues = true;
+  isPrivate = true;
   hasMergeQueue = false;
   /** The ways to merge that the repository's settings allow. */
   mergeMethods: MergeMethod[] = ['squash'];

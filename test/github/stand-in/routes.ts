@@ -10,7 +10,7 @@ route('get', '/user', 'metadata=read', ({ login }) => {
 
 route('get', '/repos/{owner}/{repo}', 'metadata=read', ({ forge, login }) => ({
   full_name: forge.name,
-  private: true,
+  private: forge.isPrivate,
   allow_merge_commit: forge.mergeMethods.includes('merge'),
   allow_squash_merge: forge.mergeMethods.includes('squash'),
   allow_rebase_merge: forge.mergeMethods.includes('rebase'),

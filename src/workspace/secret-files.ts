@@ -1,0 +1,47 @@
+/** The secrets in files that stay on this machine, such as those of `copy`. */
+
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { unique } from '../core/model.ts';
+import { secretsInFile } from '../core/secret-values.ts';
+import type { Git } from '../git/git.ts';
+import { statsOf } from '../system/files.ts';
+
+/** A larger file holds data, and not settings. */
+const LARGEST_FILE = 2 ** 20;
+const MOST_FILES = 2000;
+const INSTALLED = new Set(['.git', 'node_modules', 'site-packages']);
+
+function textOf(file: string): string {
+  try {
+    const bytes = readFileSync(file);
+    const encoding = { fffe: 'utf-16le', feff: 'utf-16be' }[bytes.toString('hex', 0, 2)];
+    return encoding || !bytes.includes(0) ? new TextDecoder(encoding).decode(bytes) : '';
+  } catch {
+    // What cannot be read here cannot be given to an agent either.
+    return '';
+  }
+}
+
+/** `paths` are files and folders below `top`. Files near the top come first, in case a folder has too many. */
+export function secretsInFiles(top: string, paths: string[]): string[] {
+  const [queue, values] = [[...paths], [] as string[][]];
+  for (const path of queue) {
+    const stats = statsOf(join(top, path));
+    if (stats?.isFile() && stats.size <= LARGEST_FILE) values.push(secretsInFile(path, textOf(join(top, path))));
+    if (!stats?.isDirectory() || INSTALLED.has(path.split('/').findLast(Boolean) ?? '')) continue;
+    const names = readdirSync(join(top, path)).slice(0, Math.max(0, MOST_FILES - queue.length));
+    queue.push(...names.map((name) => `${path}/${name}`));
+  }
+  return unique(values.flat());
+}
+
+const linesOf = (value: string) => value.split(/[\r\n]+/).filter((line) => line.trim());
+
+/** Those of the values that no file of a commit holds. The others are no secret: `.env.example` has them, say. */
+export function notInCommit(git: Git, commit: string, values: string[]): string[] {
+  if (values.length === 0) return [];
+  const search = ['grep', '-ohIF', '--no-color', '--no-line-number', '--no-column', '-f', '-', commit, '--'];
+  const found = git.runSync(search, { input: `${values.flatMap(linesOf).join('\n')}\n` }).stdout.toString();
+  return values.filter((value) => !linesOf(value).every((line) => found.includes(line)));
+}
