@@ -220,7 +220,7 @@ export const TOOLS: Record<string, Tool> = {
   }),
   close: tool({
     description:
-      'End the final audit, with findings on the acceptance items that the packet had you try. Closes the Goal if they hold.',
+      'End the final audit, with findings on the items that the packet had you try. Closes the Goal if they hold.',
     input: {
       findings: z
         .array(z.strictObject({ item: z.union([z.number(), z.string()]), met: z.boolean(), saw: z.string() }))

@@ -7,7 +7,7 @@ const GOAL_CREATED = '2040-01-08T09:00:05.700Z';
 const commitAt = (repo, second, name) =>
   repo.with({ GIT_COMMITTER_DATE: `2040-01-08T09:00:${second}Z` }).commit({ [name]: '' });
 
-const filesIn = (stat) => stat.match(/\w+(?= +\|)/g);
+const filesIn = ({ files }) => files.map(({ path }) => path);
 
 /** The Goal's diff up to a clone's HEAD. */
 async function diffIn(clone) {
@@ -24,7 +24,7 @@ test.each([
   commitAt(repo, second, 'early');
   commitAt(repo, '30', 'late');
 
-  expect(filesIn((await diffIn(repo)).stat)).toEqual(files);
+  expect(filesIn(await diffIn(repo))).toEqual(files);
 });
 
 test.each([
@@ -35,10 +35,10 @@ test.each([
   commitAt(repo, second, 'first');
   commitAt(repo, '30', 'second');
 
-  const { stat, command } = await diffIn(repo);
+  const diff = await diffIn(repo);
 
-  expect(filesIn(stat)).toEqual(files);
-  expect(filesIn(repo.git(command.replace('git diff', 'diff --stat')))).toEqual(files);
+  expect(filesIn(diff)).toEqual(files);
+  expect(repo.git(diff.command.replace('git diff', 'diff --name-only')).split('\n')).toEqual(files);
 });
 
 test('a shallow clone gives no diff unless it reaches back to before the Goal', async () => {
@@ -48,5 +48,5 @@ test('a shallow clone gives no diff unless it reaches back to before the Goal', 
   repo.git('push -q');
 
   expect(await diffIn(world.clone('--depth=2'))).toBeUndefined();
-  expect(filesIn((await diffIn(world.clone('--depth=3'))).stat)).toEqual(['early', 'late']);
+  expect(filesIn(await diffIn(world.clone('--depth=3')))).toEqual(['early', 'late']);
 });

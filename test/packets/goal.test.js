@@ -3,8 +3,9 @@ import { answerGate } from '../../src/app/gate/gate.ts';
 import { previewPlan } from '../../src/app/goal/goal.ts';
 import { noteGoal, searchNotes } from '../../src/app/goal/notes.ts';
 import { addTodo, noteTodo } from '../../src/app/todo/todo.ts';
-import { itemsToTry, unmetItems } from '../../src/core/goal/audit.ts';
+import { itemsToTry } from '../../src/core/goal/audit.ts';
 import { auditGoal } from '../../src/core/goal/close.ts';
+import { unverifiedInWords } from '../../src/core/goal/verdict.ts';
 import { givenExample, givenGoal } from '../support/rules.js';
 
 test("a Goal's note reaches every later packet, and the search finds notes wherever they are", async () => {
@@ -59,15 +60,17 @@ describe('the audit', () => {
   test('the person is asked with the findings, the branch and the diff, and then nothing is tried again', async () => {
     const { goal, one } = await givenFinished();
     expect((await one.decision()).next_actor.action).toContain('loopx turn start');
-    expect((await one.startTurn()).packet).toMatch(/1\. Prints JSON.*Try acceptance items 1, 2, 3 .*--met "1: /s);
-    const diff = { stat: ' a.js | 1 +', command: 'git diff x y' };
+    expect((await one.startTurn()).packet).toMatch(
+      /1\. Prints JSON.*Try the request itself, and acceptance items 1, 2, 3,.*--met "1: /s,
+    );
+    const diff = { files: [{ path: 'a.js', added: 1, removed: 0 }], command: 'git diff x y', remote: 'origin' };
     const findings = [{ item: ' rejects xml', met: true, saw: 'exit 2' }];
     expect(await audit(one, { met: ['1: it printed {}'], findings, diff })).toMatchObject({
       code: 'acceptance_unconfirmed',
     });
     const [gate] = goal.gates();
     expect(gate.question).toMatch(
-      /Met: it printed \{\}.*Met: exit 2.*Is fast\n {2}Not tried.*branch work.*a\.js.*git diff x y/s,
+      /Met: it printed \{\}.*Met: exit 2.*Is fast\n {2}Not tried.*branch work.*a\.js.*git fetch origin work && git diff x y/s,
     );
 
     await goal.person.call(answerGate, { id: gate.id, choice: 'approve' });
@@ -93,7 +96,7 @@ describe('the audit', () => {
       commit: CODE.commit,
       findings: { length: 2 },
     });
-    expect(goal.look((_, g) => unmetItems(g))).toMatchObject([{ text: 'Is fast' }]);
+    expect(goal.look((_, g) => unverifiedInWords(g))).toBe('the request and 1 of 3 acceptance items are not verified');
   });
 
   test.each([['9: no such item'], ['no number'], ['0: zero']])('the finding %j is refused', async (text) => {

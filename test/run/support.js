@@ -51,7 +51,13 @@ esac
 export const homeFile = ({ root }, name) =>
   existsSync(join(root, name)) ? readFileSync(join(root, name), 'utf8') : '';
 
-export const calls = (made) => homeFile(made, 'calls').split('\n').filter(Boolean);
+export const allCalls = (made) => homeFile(made, 'calls').split('\n').filter(Boolean);
+
+/** The calls but for the audit, with which every night ends. */
+export const calls = (made) => allCalls(made).filter((work) => work !== 'audit');
+
+/** The step of an auditor that finds the request met. */
+export const MET = `result 'findings: [{ item: request, met: true, saw: It works }]'`;
 
 /** A plan file for the Goal `ship`. A Todo may be given by its id alone. */
 export function planFile(repo, todos, goal) {

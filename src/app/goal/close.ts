@@ -61,7 +61,9 @@ async function gatherAuditFacts(session: Session, input: CloseInput) {
   if (turn) await requireUnchangedByAudit(session, turn, seen);
   if (needed.length) requireAuditedCode(goal, await inspectCode(session, goal, seen, needed));
   const code = codeOf(seen);
-  return { code, diff: await goalDiff(session.repo, origin, code), runs: await runChecks(session.checkout, checks) };
+  const diff = await goalDiff(session.repo, origin, code);
+  const remote = goal.done_when === 'validated' ? undefined : CodeRemote.nameIn(session.repo, seen.branch);
+  return { code, diff: diff && { ...diff, remote }, runs: await runChecks(session.checkout, checks) };
 }
 
 /** Closes the Goal as achieved through the final audit or, for a person, abandons it. */

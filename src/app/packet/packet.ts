@@ -9,6 +9,7 @@ import { unique } from '../../core/model.ts';
 import { auditSteps } from '../../core/turn/packet/audit.ts';
 import { codeToFind } from '../../core/turn/packet/code.ts';
 import { requestFileText } from '../../core/turn/packet/goal.ts';
+import { saidFileText } from '../../core/turn/packet/said.ts';
 import type { Place } from '../../core/turn/packet.ts';
 import { packetFor } from '../../core/turn/packet.ts';
 import { CodeRemote } from '../../git/code-remote.ts';
@@ -51,12 +52,13 @@ export async function packetOf(
     return revision ? session.view(revision, inGoal) : session.peek(inGoal);
   };
   const seen = options.seen ?? (await readWorkTree(repo));
-  const { todo, others, toFind, request, origin } = await look((tx, g) => ({
+  const { todo, others, toFind, request, origin, said } = await look((tx, g) => ({
     todo: g.todos.get(turn.todo ?? ''),
     others: othersCommits(tx, g, g.todos.get(turn.todo ?? '')),
     toFind: codeToFind(tx, g, turn),
     request: requestFileText(g.goal),
     origin: turn.kind === 'audit' && itemsToTry(g).length > 0 ? originOf(tx, g) : undefined,
+    said: turn.kind === 'audit' ? saidFileText(tx, g) : undefined,
   }));
   const [found, changed, diff] = await Promise.all([
     findCode(repo.git, seen.commit, toFind),
@@ -73,6 +75,7 @@ export async function packetOf(
     remote: CodeRemote.nameIn(repo, seen.branch),
     checks: config.checks,
     requestFile: request && local.writeText(`request.${goal_id}.md`, request),
+    saidFile: said && local.writeText(`said.${goal_id}.md`, said),
   };
   const { packet, mustFetch } = await look((tx, g) => {
     const mustFetch = turn.kind === 'audit' && auditSteps(tx, g, turn, place).length > 0;

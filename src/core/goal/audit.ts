@@ -7,15 +7,15 @@ import { recordEvidence } from '../evidence.ts';
 import { gatesAbout } from '../gate/ask.ts';
 import { isRejected } from '../gate/rejection.ts';
 import { derivedId } from '../ids.ts';
-import type { AcceptanceItem, Code, Finding, GateOrigin, GoalState, TurnResult } from '../model.ts';
+import type { Code, Finding, GateOrigin, GoalState, TurnResult } from '../model.ts';
 import { unique } from '../model.ts';
 import { clip, oneLine, required } from '../text.ts';
 import { reached } from '../time.ts';
 
-/** Findings as an agent gives them. An item is named by its number in the acceptance, or by its text. */
+/** Findings as an agent gives them. An item is named as `request`, by its number in the acceptance, or by its text. */
 export interface TypedFindings {
   findings?: TurnResult['findings'];
-  /** Each reads "NUMBER: what was done and seen". */
+  /** Each reads "ITEM: what was done and seen". */
   met?: string[];
   unmet?: string[];
 }
@@ -31,23 +31,38 @@ export function isConfirmed(g: GoalState): boolean {
   return !!last?.answer && !isRejected(last);
 }
 
-const plainItems = (g: GoalState) => g.goal.acceptance.filter(({ check }) => !check);
+/** One thing that the audit answers for: the request itself, or an acceptance item. */
+export interface AuditItem {
+  /** What a finding calls it: `request`, or its number in the acceptance. */
+  name: string;
+  text: string;
+  /** The check that a person tied it to. One that an agent chose may have nothing to do with it. */
+  trustedCheck?: string;
+}
 
-/** The acceptance items that only an agent can try: no check covers them, and no person has confirmed them yet. */
-export const itemsToTry = (g: GoalState): AcceptanceItem[] => (isConfirmed(g) ? [] : plainItems(g));
+export function auditItems({ goal }: Pick<GoalState, 'goal'>): AuditItem[] {
+  const acceptance = goal.acceptance.map(({ text, check }, index) => ({
+    name: String(index + 1),
+    text,
+    trustedCheck: goal.acceptance_by_agent ? undefined : check,
+  }));
+  return [{ name: 'request', text: goal.objective }, ...acceptance];
+}
+
+/** What an agent must try, unless a person has confirmed the work already. */
+export const itemsToTry = (g: GoalState): AuditItem[] =>
+  isConfirmed(g) ? [] : auditItems(g).filter(({ trustedCheck }) => !trustedCheck);
 
 /** The checks that an auditor's turn runs. Before a person is asked, those of every Todo must still pass too. */
 export const auditChecks = (g: GoalState) =>
   unique([...acceptanceChecks(g), ...(itemsToTry(g).length ? g.goal.checks : [])]);
 
-export const findingFor = (g: Pick<GoalState, 'goal'>, { text }: AcceptanceItem) =>
+export const findingFor = (g: Pick<GoalState, 'goal'>, { text }: Pick<AuditItem, 'text'>) =>
   g.goal.audit?.findings.find(({ item }) => item === text);
 
-/** The plain items that the last audit did not find met, tried or not. */
-export const unmetItems = (g: GoalState) => plainItems(g).filter((item) => findingFor(g, item)?.met !== true);
-
 function numbered(text: string, met?: boolean) {
-  const [, item, saw = text] = /^\s*#?(\d+)\s*[:.)=]\s+(.*)$/s.exec(text) ?? /^\s*(\d+)[:=](.*)$/s.exec(text) ?? [];
+  const [, item, saw = text] =
+    /^\s*#?(\d+|request)\s*[:.)=]\s+(.*)$/is.exec(text) ?? /^\s*(\d+|request)[:=](.*)$/is.exec(text) ?? [];
   return { item, met, saw };
 }
 
@@ -58,22 +73,30 @@ export const findingsIn = ({ findings = [], met = [], unmet = [] }: TypedFinding
   ...unmet.map((text) => numbered(text, false)),
 ];
 
-/** Ties each finding to its acceptance item. Several on one item are joined, and then one that is unmet decides. */
+const spelling = (text: string) => oneLine(text).toLowerCase();
+
+/** The item that a finding names. With no acceptance, 1 is the request. A finding may name none if only one can be meant. */
+function itemNamed(g: GoalState, typed: string | number | undefined): AuditItem | undefined {
+  const items = auditItems(g);
+  const [request, ...acceptance] = items;
+  const name = spelling(String(typed ?? ''));
+  if (/^(the )?(request|objective)$/.test(name) || (name === '1' && acceptance.length === 0)) return request;
+  if (name) return items.find(({ text }) => spelling(text) === name) ?? acceptance[Number(name) - 1];
+  const [only, another] = acceptance.filter(({ trustedCheck }) => !trustedCheck);
+  return another ? undefined : (only ?? request);
+}
+
+/** Ties each finding to its item. Several on one item are joined, and then one that is unmet decides. */
 export function matchFindings(g: GoalState, typed: TypedFindings): Finding[] {
-  const { acceptance, objective } = g.goal;
-  const items = acceptance.length ? acceptance : [{ text: objective }];
-  const plain = acceptance.length ? plainItems(g) : items;
-  const spelling = (text: string) => oneLine(text).toLowerCase();
   const found = new Map<string, Finding>();
   for (const { item, met, saw } of findingsIn(typed)) {
-    const name = spelling(String(item ?? ''));
-    const only = !name && plain.length === 1 ? plain[0] : undefined;
-    const text = (only ?? items.find((each) => spelling(each.text) === name) ?? items[Number(name) - 1])?.text;
+    const text = itemNamed(g, item)?.text;
     if (!text) {
+      const { length } = g.goal.acceptance;
       throw invalid(
         'findings_invalid',
-        `The finding "${oneLine(saw, 60)}" names no acceptance item. Give the item's number, from 1 to ${items.length}.`,
-        'loopx goal close --met "1: WHAT YOU DID AND SAW" --unmet "2: WHAT YOU DID AND SAW"',
+        `The finding "${oneLine(saw, 60)}" names no item. Give the word request${length ? `, or a number from 1 to ${length}` : ''}.`,
+        'loopx goal close --met "request: WHAT YOU DID AND SAW" --unmet "1: WHAT YOU DID AND SAW"',
       );
     }
     const earlier = found.get(text);
@@ -83,7 +106,7 @@ export function matchFindings(g: GoalState, typed: TypedFindings): Finding[] {
       saw: clip([earlier?.saw, required(saw, 'What the audit did and saw')].filter(Boolean).join('\n'), 2000),
     });
   }
-  return items.flatMap(({ text }) => found.get(text) ?? []);
+  return unique(auditItems(g).flatMap(({ text }) => found.get(text) ?? []));
 }
 
 export const verdictInWords = (finding: Finding | undefined) =>

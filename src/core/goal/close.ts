@@ -14,9 +14,11 @@ import { requestReplan } from '../replan.ts';
 import { clip, oneLine } from '../text.ts';
 import type { Failure } from '../todo/done.ts';
 import { matchFindings, recordFindings, type TypedFindings } from './audit.ts';
+import { changeOf, type GoalDiff } from './change.ts';
 import { type AuditRecord, askForConfirmation } from './confirmation.ts';
 import { setStatus } from './status.ts';
 import { stillOpen } from './still-open.ts';
+import { verdictHeadline } from './verdict.ts';
 
 export function requireAuditable(tx: Draft, g: GoalState) {
   const open = stillOpen(g);
@@ -44,7 +46,7 @@ function failAudit(tx: Draft, g: GoalState, faults: string, ofChecks?: Failure):
 }
 
 /** What the auditor reports, and what git says that the Goal has changed. */
-export type AuditReport = TypedFindings & Pick<AuditRecord, 'summary' | 'diff'>;
+export type AuditReport = TypedFindings & Pick<AuditRecord, 'summary'> & { diff?: GoalDiff };
 
 /** The final audit. A failure is recorded, since it calls for a replan or a person. */
 export function auditGoal(
@@ -61,6 +63,7 @@ export function auditGoal(
     throw refused('evidence_missing', `Check "${skipped}" joined the acceptance during the audit.`, 'loopx goal close');
   for (const run of runs) recordRun(tx, g, run, code);
   recordFindings(tx, g, findings, code);
+  g.progress.change = report.diff && changeOf(report.diff, code);
   for (const agent of g.agents.values()) if (agent.turn?.kind === 'audit') agent.turn = undefined;
   const faults = [
     ...runs.filter((run) => run.result === 'failed').map((run) => run.summary),
@@ -71,9 +74,9 @@ export function auditGoal(
   if (faults.length) return failAudit(tx, g, faults.join('; '), failureOfRuns(runs));
   if (hasOwnBranch(g.goal) && code.commit) {
     handOver(tx, g, code.commit);
-    return { code: 'merge_pending', message: `The audit passed. The Goal closes once ${g.goal.into} is merged.` };
+    return { code: 'merge_pending', message: `${verdictHeadline(g)}. The Goal closes once ${g.goal.into} is merged.` };
   }
-  const gate = askForConfirmation(tx, g, { code, runs, findings, summary: report.summary, diff: report.diff });
+  const gate = askForConfirmation(tx, g, { code, runs, findings, summary: report.summary });
   if (gate)
     return {
       code: 'acceptance_unconfirmed',

@@ -3,17 +3,11 @@
 import type { Draft } from '../draft.ts';
 import type { CheckRun } from '../evidence.ts';
 import { ask } from '../gate/ask.ts';
-import type { AcceptanceItem, Code, Finding, Gate, GoalState } from '../model.ts';
-import { clip, listed, oneLine } from '../text.ts';
+import type { Code, Finding, Gate, GoalChange, GoalState } from '../model.ts';
+import { listed, oneLine } from '../text.ts';
 import { confirmationOf, isConfirmed, verdictInWords } from './audit.ts';
-
-/** What the Goal's work has changed, as git sees it. */
-export interface GoalDiff {
-  /** One line for each file, and a total. */
-  stat: string;
-  /** The command that shows it in full. */
-  command: string;
-}
+import { linesInWords, sizeInWords } from './change.ts';
+import { type ItemVerdict, itemVerdicts } from './verdict.ts';
 
 export interface AuditRecord {
   code: Code;
@@ -21,29 +15,32 @@ export interface AuditRecord {
   findings: Finding[];
   /** The auditor's last words, which stand in where it left no findings. */
   summary?: string;
-  diff?: GoalDiff;
 }
 
 const MOST_ITEMS = 50;
 
-function itemLines({ text, check }: AcceptanceItem, findings: Finding[]): string {
-  const finding = findings.find(({ item }) => item === text);
+function itemLines({ name, text, trustedCheck, finding }: ItemVerdict): string {
   const result =
-    check && !finding
-      ? `Check "${check}" passed.`
+    trustedCheck && !finding
+      ? `Check "${trustedCheck}" passed.`
       : `${verdictInWords(finding)}${finding ? `: ${oneLine(finding.saw, 600)}` : '.'}`;
-  return `- ${oneLine(text)}\n  ${result}`;
+  return `- ${name === 'request' ? 'The request: ' : ''}${oneLine(text)}\n  ${result}`;
 }
 
-function questionFor(tx: Draft, { goal }: GoalState, items: AcceptanceItem[], audit: AuditRecord): string {
-  const { code, runs, findings, summary, diff } = audit;
+function changeLines(change: GoalChange): string {
+  if (change.files === 0) return 'No file has changed.';
+  const files = change.largest.map((file) => ` ${oneLine(file.path, 100)} | ${linesInWords(file)}`);
+  return [...files, `It changes ${sizeInWords(change)}. The whole diff: ${change.command}`].join('\n');
+}
+
+function questionFor(tx: Draft, g: GoalState, { code, runs, findings, summary }: AuditRecord): string {
+  const { goal, progress } = g;
   const lead = goal.acceptance.length
     ? `${goal.acceptance_by_agent ? 'An agent wrote this acceptance. ' : ''}Is it met?`
     : `It has no acceptance items. Is this achieved: "${oneLine(goal.objective)}"?`;
   const lines = [
     `All work on Goal "${goal.id}" is finished. ${lead}`,
-    ...items.slice(0, MOST_ITEMS).map((item) => itemLines(item, findings)),
-    items.length === 0 && findings[0] && `${verdictInWords(findings[0])}: ${oneLine(findings[0].saw, 600)}`,
+    ...itemVerdicts(g).slice(0, MOST_ITEMS).map(itemLines),
     findings.length > 0 && `These findings are the report of "${tx.actor.id}", and loopx has not checked them.`,
     findings.length === 0 && summary && `The auditor left no findings, and said: ${oneLine(summary, 1000)}`,
     runs.length
@@ -53,7 +50,7 @@ function questionFor(tx: Draft, { goal }: GoalState, items: AcceptanceItem[], au
         )}.`
       : 'The audit ran no check.',
     code.commit && `The code is at ${code.commit.slice(0, 10)}${code.branch ? `, on branch ${code.branch}` : ''}.`,
-    diff && (diff.stat ? `${clip(diff.stat, 3000)}\nThe whole diff: ${diff.command}` : 'No file has changed.'),
+    progress.change && changeLines(progress.change),
   ];
   return lines.filter(Boolean).join('\n');
 }
@@ -61,7 +58,7 @@ function questionFor(tx: Draft, { goal }: GoalState, items: AcceptanceItem[], au
 /** Asks, unless checks that a person chose cover the whole acceptance, or a person has confirmed it. */
 export function askForConfirmation(tx: Draft, g: GoalState, audit: AuditRecord): Gate | undefined {
   const { acceptance, acceptance_by_agent } = g.goal;
-  const items = acceptance.filter((item) => acceptance_by_agent || !item.check);
-  if ((acceptance.length > 0 && items.length === 0) || isConfirmed(g)) return undefined;
-  return ask(tx, g, { question: questionFor(tx, g, items, audit), origin: confirmationOf(g) });
+  const isCovered = acceptance.length > 0 && !acceptance_by_agent && acceptance.every(({ check }) => check);
+  if (isCovered || isConfirmed(g)) return undefined;
+  return ask(tx, g, { question: questionFor(tx, g, audit), origin: confirmationOf(g) });
 }

@@ -2,7 +2,7 @@
 
 import type { Draft } from '../draft.ts';
 import { coversTodo, openGates } from '../gate/blocking.ts';
-import { unmetItems } from '../goal/audit.ts';
+import { unverifiedInWords } from '../goal/verdict.ts';
 import { awaitedHandover, isGoalPull } from '../landing/standing.ts';
 import { type GoalState, type Pull, type Todo, unique } from '../model.ts';
 import { changedChecks } from '../proof/check-change.ts';
@@ -70,7 +70,8 @@ export function policyObstacle(
   if (facts.ci !== 'passed') return 'no CI has passed on it';
   const changed = changedChecks(tx, g).filter(({ todo }) => isGoalPull(g, pull) || pull.todos.includes(todo));
   if (changed.length) return `${quotedIds(unique(changed.map(({ todo }) => todo)))} changed a check`;
-  if (isGoalPull(g, pull) && unmetItems(g).length) return 'an acceptance item is not shown to be met';
+  const unverified = isGoalPull(g, pull) && unverifiedInWords(g);
+  if (unverified) return unverified;
   const isApproved = facts.reviews.some(({ verdict, commit }) => verdict === 'approved' && commit === facts.head);
   return policy === 'approved' && !isApproved ? 'nobody with write access has approved this commit' : undefined;
 }

@@ -1,7 +1,7 @@
 import type { Draft } from '../draft.ts';
 import { answerCommands } from '../gate/answer.ts';
 import { coveredTodos, openGates } from '../gate/blocking.ts';
-import { findingFor, itemsToTry } from '../goal/audit.ts';
+import { itemVerdicts, verdictHeadline } from '../goal/verdict.ts';
 import { awaitedHandover } from '../landing/standing.ts';
 import { RUNNER_NOTICE, unattendedSince } from '../limits/unattended.ts';
 import type { Goal } from '../model.ts';
@@ -133,7 +133,7 @@ function mergeCommand({ into = '', base = '', remote }: Goal): string {
 /** What a person must know before merging. A pull request says it itself. */
 function cautions(g: GoalState): string {
   const todos = g.progress.handover?.changed_checks ?? [];
-  const items = itemsToTry(g).filter((item) => findingFor(g, item)?.met !== true);
+  const items = itemVerdicts(g).filter(({ isVerified, name }) => !isVerified && name !== 'request');
   const unconfirmed = listed(items.map(({ text }) => `"${oneLine(text, 60)}"`));
   return [
     todos.length ? `. The old tests fail on the work of ${quotedIds(todos, 5)}: "loopx todo show" has the reason` : '',
@@ -147,7 +147,7 @@ function handoverNotice(g: GoalState): Omit<Notice, 'who' | 'delivery'> | undefi
   if (!handover || (pull?.state === 'closed' && !pull.dismissed)) return undefined;
   const { into, base } = g.goal;
   const common = { kind: 'review' as const, since: handover.since, todos: [] };
-  const lead = 'All work has passed the audit';
+  const lead = verdictHeadline(g);
   if (!pull || pull.state === 'closed') {
     const text = `${lead}, and ${into} waits to be merged into ${base}${cautions(g)}`;
     return { ...common, key: `review:goal:${handover.commit}`, id: 'merge', text, commands: [mergeCommand(g.goal)] };

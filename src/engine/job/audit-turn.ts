@@ -1,11 +1,12 @@
-import { goalDiff, originOf } from '../../app/goal/diff.ts';
+import { type GoalOrigin, goalDiff, originOf } from '../../app/goal/diff.ts';
 import { checksOfGoal, requirePinned } from '../../core/checks.ts';
 import { deliveryOf } from '../../core/delivery.ts';
 import { findingsIn, itemsToTry, matchFindings } from '../../core/goal/audit.ts';
+import type { GoalDiff } from '../../core/goal/change.ts';
 import { type AuditReport, auditGoal } from '../../core/goal/close.ts';
-import type { GoalDiff } from '../../core/goal/confirmation.ts';
 import { stillOpen } from '../../core/goal/still-open.ts';
 import { chargeTurn } from '../../core/limits/usage.ts';
+import type { Code, TurnResult } from '../../core/model.ts';
 import { listed } from '../../core/text.ts';
 import { firstFailure, resultsOf, runChecks } from '../../proof/checks.ts';
 import type { WorkTree } from '../../workspace/work-tree.ts';
@@ -41,9 +42,7 @@ export async function takeAuditTurn(job: JobTurn, lander: Lander | undefined): P
   const { tree, commit, code } = await placeGoalCode({ ...job, recordedTip: recorded });
   job.show({ line: 'running the checks' });
   const runs = await runChecks(tree.checkout(signal), checks);
-  // Only the user's clone has the history of their work tree.
-  const { repo } = deliveryOf(job.goal) === 'work_tree' ? (served.run.named?.user ?? session) : session;
-  const diff = await goalDiff(repo, origin, code);
+  const diff = await diffOf(job, origin, code);
   const tried = needsAgent && !firstFailure(runs) ? await tryItems(job, tree, commit, diff) : {};
   if ('end' in tried) return tried;
   const { outcome, ...report } = tried;
@@ -61,7 +60,22 @@ export async function takeAuditTurn(job: JobTurn, lander: Lander | undefined): P
   };
 }
 
-/** Has a fresh agent try the plain items. What it changes is thrown away, and so are findings on changed code. */
+async function diffOf({ served, session, goal }: JobTurn, origin: GoalOrigin, code: Code) {
+  const { named, branches, clone } = served.run;
+  // Only the user's clone has the history of their work tree.
+  if (deliveryOf(goal) === 'work_tree') return goalDiff((named?.user ?? session).repo, origin, code);
+  const baseTip = origin.bases && goal.base && (await branches.freshTip(goal.base));
+  const diff = await goalDiff(session.repo, { ...origin, bases: baseTip ? [baseTip] : [] }, code);
+  return diff && { ...diff, remote: clone.codeRemote };
+}
+
+/** An auditor that stops with no finding at all is reminded once. */
+const findingsQuestion = ({ findings = [] }: TurnResult) =>
+  findings.length
+    ? undefined
+    : 'You stopped without leaving findings. Write them to the result file now, as your task says. Leave out what you could not try.';
+
+/** Has a fresh agent try the request and the items. What it changes is thrown away, and so are findings on changed code. */
 async function tryItems(
   job: JobTurn,
   tree: WorkTree,
@@ -76,7 +90,7 @@ async function tryItems(
     (await runJobAgent(
       job,
       { tree, parents: [commit] },
-      { packet: (files) => jobPacket(job, files, undefined, diff?.command) },
+      { packet: (files) => jobPacket(job, files, undefined, diff?.command), followUp: findingsQuestion },
     ));
   const reason = reasonNotToJudge(job, outcome, !!outcome.result) ?? outcome.resultError;
   if (reason) return cutShort(reason, outcome);

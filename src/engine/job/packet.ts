@@ -2,6 +2,7 @@ import { dirname, join } from 'node:path';
 import { requireAgent } from '../../core/agent.ts';
 import { type Goal, unique } from '../../core/model.ts';
 import { requestFileText } from '../../core/turn/packet/goal.ts';
+import { saidFileText } from '../../core/turn/packet/said.ts';
 import { packetFor } from '../../core/turn/packet.ts';
 import { pathsBetween } from '../../git/worktree.ts';
 import { replaceFile } from '../../system/files.ts';
@@ -14,6 +15,12 @@ export function writeRequest(goal: Goal, files: TurnFiles): string | undefined {
   const [text, file] = [requestFileText(goal), join(dirname(files.env.LOOPX_PACKET_FILE), 'request.md')];
   if (text) replaceFile(file, text);
   return text && file;
+}
+
+async function writeSaid({ session }: JobTurn, files: TurnFiles): Promise<string> {
+  const file = join(dirname(files.env.LOOPX_PACKET_FILE), 'said.md');
+  replaceFile(file, await session.peek((tx) => saidFileText(tx, session.goal(tx))));
+  return file;
 }
 
 /** The files that earlier turns on the Todo have changed. */
@@ -34,6 +41,7 @@ export async function jobPacket(job: JobTurn, files: TurnFiles, placed?: PlacedW
     changed: placed && (await changedEarlier(placed)),
     diff,
     requestFile: writeRequest(job.goal, files),
+    saidFile: turn.kind === 'audit' ? await writeSaid(job, files) : undefined,
     resultFile: files.env.LOOPX_RESULT_FILE,
     // A driver reports no last message.
     summaryFile: 'driver' in job.spec ? files.env.LOOPX_SUMMARY_FILE : undefined,

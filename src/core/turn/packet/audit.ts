@@ -8,6 +8,7 @@ import { answersSection, checksSection, lessonsSection } from './goal.ts';
 import type { Section } from './layout.ts';
 import type { Place } from './place.ts';
 import { whereToRead } from './place.ts';
+import { personsNotes } from './said.ts';
 import { indented } from './words.ts';
 
 /** The git commands that an auditor runs first. An audit that tries nothing needs no code. */
@@ -21,8 +22,11 @@ export function auditSections(tx: Draft, g: GoalState, turn: Turn, place: Place)
   const checks = checksSection('Checks that loopx runs itself', auditChecks(g), place);
   if (itemsToTry(g).length === 0) return [steps, checks];
   const code = [...lostWork(foundationOf(tx, g, turn), place), ...(place.diff ? [`- All changes: ${place.diff}`] : [])];
+  const { saidFile } = place;
   return [
+    { title: 'All that a person has said, with the Todos', items: saidFile ? [saidFile] : [], more, exact: true },
     answersSection(g, place, (gate) => !gate.origin || !!(gate.answer?.note ?? gate.answer?.instead)),
+    { title: 'What a person noted, newest first', items: personsNotes(tx, g), more: saidFile ?? more },
     { title: 'First', items: (place.advice ?? []).map(indented), more: 'git status' },
     steps,
     { title: 'The code', items: code, more },

@@ -114,27 +114,29 @@ function planEnding(ending: Ending): Lines {
 function auditEnding({ g, place, identity }: Ending): Lines {
   const { way, resultFile } = place;
   const close = `loopx goal close ${identity}`;
-  const numbers = itemsToTry(g).map((item) => String(g.goal.acceptance.indexOf(item) + 1));
-  if (numbers.length === 0)
+  const [request, ...numbers] = itemsToTry(g).map(({ name }) => name);
+  if (!request)
     return [
       `Nothing is open, and nothing is left to try. End the final audit with ${way === 'tools' ? 'the tool close.' : `this:\n${close}`}`,
     ];
-  const task = `Try acceptance item${numbers.length > 1 ? 's' : ''} ${listed(numbers, 20)} as a user would: run the program, and run the project's tests. Trust no summary, not even your own. Change no file: what is not met becomes new Todos. For each item, report the command that you ran and what it printed. Leave out an item that you could not try.`;
-  const first = numbers[0];
+  const items = numbers.length ? `, and acceptance item${numbers.length > 1 ? 's' : ''} ${listed(numbers, 20)},` : '';
+  const task = `This is the final audit. Try the request itself${items} as a user would: run the program. The request is the objective with all that a person said later, and later words outrank earlier ones. Passing tests do not show that it is met, and neither does any summary. Change no file: what is not met becomes new Todos. For each item, report the command that you ran and what it printed. Leave out an item that you could not try.`;
+  const examples = [request, ...numbers.slice(0, 1)];
   if (resultFile)
     return [
       task,
-      `Write this to ${resultFile} as YAML, with met: false where it is not, and stop:\nfindings:\n  - { item: ${first}, met: true, saw: "WHAT YOU DID AND SAW" }`,
+      `Write this to ${resultFile} as YAML, with met: false where it is not, and stop:\nfindings:`,
+      ...examples.map((item) => `  - { item: ${item}, met: true, saw: "WHAT YOU DID AND SAW" }`),
     ];
   if (way === 'tools')
     return [
       task,
-      `End the turn with the tool close: findings: [{ item: ${first}, met: true or false, saw: "WHAT YOU DID AND SAW" }]. A person then confirms.`,
+      `End the turn with the tool close: findings: [{ item: "request"${numbers.length ? ' or a number' : ''}, met: true or false, saw: "WHAT YOU DID AND SAW" }].`,
     ];
   return [
     task,
-    'End the turn with this, giving --met or --unmet once for each item. It records them and exits 3, since a person confirms or a replan follows:',
-    `${close} --met "${first}: WHAT YOU DID AND SAW"`,
+    'End the turn with this, giving --met or --unmet once for each item. It records them, and exits 3 if a person must confirm or a replan follows:',
+    [close, ...examples.map((item) => `--met "${item}: WHAT YOU DID AND SAW"`)].join(' '),
   ];
 }
 

@@ -28,6 +28,8 @@ export interface Place {
   advice?: string[];
   /** The file that holds a request which is too long for a packet. */
   requestFile?: string;
+  /** For an audit: the file that holds all that people have said. */
+  saidFile?: string;
   /** Where the agent may answer without calling loopx. */
   resultFile?: string;
   summaryFile?: string;

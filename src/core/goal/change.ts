@@ -1,0 +1,38 @@
+/** The size of what a Goal has changed. The audit stores it, so that any clone can show it without the code. */
+
+import type { ChangedFile, Code, GoalChange } from '../model.ts';
+import { kindOfFile } from '../proof/kinds-of-file.ts';
+import { plural, shellWord } from '../text.ts';
+
+/** What the Goal's work has changed, as git sees it. */
+export interface GoalDiff {
+  files: ChangedFile[];
+  /** The command that shows it in full, in a clone that has the code. */
+  command: string;
+  /** The remote from which a person must fetch that code first. */
+  remote?: string;
+}
+
+const MOST_FILES = 30;
+
+const sizeOf = ({ added, removed }: ChangedFile) => added + removed;
+const isCode = ({ path }: ChangedFile) => kindOfFile(path) === 'code';
+
+export function changeOf({ files, command, remote }: GoalDiff, { branch, commit, tree }: Code): GoalChange {
+  const fetch = remote ? `git fetch ${[remote, ...(branch ? [branch] : [])].map(shellWord).join(' ')} && ` : '';
+  return {
+    commit,
+    tree,
+    files: files.length,
+    added: files.reduce((sum, { added }) => sum + added, 0),
+    removed: files.reduce((sum, { removed }) => sum + removed, 0),
+    largest: files
+      .toSorted((a, b) => Number(isCode(b)) - Number(isCode(a)) || sizeOf(b) - sizeOf(a))
+      .slice(0, MOST_FILES),
+    command: fetch + command,
+  };
+}
+
+export const linesInWords = ({ added, removed }: Pick<ChangedFile, 'added' | 'removed'>) => `+${added} -${removed}`;
+
+export const sizeInWords = (change: GoalChange) => `${plural(change.files, 'file')}, ${linesInWords(change)}`;
