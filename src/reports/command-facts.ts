@@ -46,6 +46,7 @@ export const COMMAND_FACTS = new Map<string, CommandFacts>([
   ['import loopx', STEERS],
   ['import taskmaster', STEERS],
   ['import markdown', STEERS],
+  ['import ralph', STEERS],
 ]);
 
 export const commandFacts = ({ command }: Receipt): CommandFacts => COMMAND_FACTS.get(command) ?? {};

@@ -15,10 +15,10 @@ function driven(id, settings, threadId) {
   const host = standIns(settings);
   const records = {};
   const local = { read: (name) => records[name], write: (name, value) => Object.assign(records, { [name]: value }) };
-  const driver = hostOf(id).driver({ threadId, local });
+  const agent = hostOf(id).driver({ threadId, local });
   const turn = { prompt: PROMPT, launcher: new Launcher({ env: host.env }), timeoutMs: 100_000 };
   const purpose = { variables: { LOOPX_AGENT_ID: 'mine' } };
-  const run = (cwd = host.dir) => runAgentTurn({ driver }, { ...turn, purpose, cwd });
+  const run = (cwd = host.dir) => runAgentTurn(agent, { ...turn, purpose, cwd });
   return { ...host, run, methods: () => host.requests().map(({ method }) => method) };
 }
 

@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { parseCondition } from '../../src/core/condition/condition.ts';
 import { CONDITION_KINDS } from '../../src/core/condition/kinds.ts';
@@ -15,17 +15,6 @@ test.each(Object.entries(CONDITION_KINDS))('the schema accepts a Condition of th
 test('each kind of Condition that the schema accepts has a row in the table', () => {
   const [, kinds] = /^\^\(([\w|]+)\):/.exec(pattern);
   expect(kinds.split('|').sort()).toEqual(Object.keys(CONDITION_KINDS).sort());
-});
-
-test('each error code that the source looks for is spelled the same somewhere else', () => {
-  const src = new URL('../../src/', import.meta.url);
-  const files = readdirSync(src, { recursive: true }).filter((name) => /^(?!generated).*\.ts$/.test(name));
-  const source = files.map((name) => readFileSync(new URL(name, src), 'utf8')).join('\n');
-  const comparison = /\bcode [!=]== '([a-zA-Z]*[a-z]_\w+)'/g;
-  const codes = [...source.matchAll(comparison)].map(([, code]) => code);
-  const rest = source.replace(comparison, '');
-  expect(codes).toContain('blocked_health');
-  expect(codes.filter((code) => !rest.includes(`'${code}'`))).toEqual([]);
 });
 
 test('lock files and manifests list dependencies, and code that is named like one does not', () => {

@@ -11,7 +11,6 @@ const RESULT = '/home/somebody/.cache/loopx/0123456789ab/trees/job-1.files/resul
 const PLACES = {
   commands: {},
   tools: { way: 'tools' },
-  runner: { way: 'runner', summaryFile: '.loopx/local/summary.md' },
   edits: { way: 'edits', isPrepared: true, resultFile: RESULT },
 };
 const WAYS = Object.keys(PLACES);
@@ -54,7 +53,6 @@ describe('a turn on a Todo', () => {
   test('has the steps of its own way, and of no other', async () => {
     const { goal } = await givenOrdinaryTurn();
     expect(packetIn(goal, 'commands')).toMatch(/git merge.*git push -u origin HEAD.*loopx turn finish/s);
-    expect(packetIn(goal, 'runner')).toMatch(/git push.*summary\.md.*loopx turn finish/s);
     expect(packetIn(goal, 'tools')).toContain('turn_finish');
     expect(packetIn(goal, 'tools')).not.toMatch(/loopx (turn|todo|gate|goal)/);
     expect(packetIn(goal, 'edits')).toContain(RESULT);

@@ -110,7 +110,7 @@ describe('the files of a check', () => {
     const offer = {
       summary: 'Done',
       done: true,
-      work: one.work({ changed: true }),
+      work: one.work({ changed: true, code: { pushed: true } }),
       proof: { weakened, reason: 'Obsolete' },
     };
     const runs = [{ check: 'test', result: 'passed', summary: 'passed', digest: 'd' }];

@@ -139,7 +139,7 @@ class Caller {
       return isJudged(tx, g, own, done) ? checksOf(g, own.todo) : [];
     });
     const runs = runsOf(checks, failing).map((run) => ({ run }));
-    return writeBack(session, { summary, done, strict }, { work: this.work(work), runs, observed });
+    return writeBack(session, { summary, done, strict }, async () => ({ work: this.work(work), runs, observed }));
   }
 
   /** One whole turn. It offers its Todo as done unless `done` is false. */
@@ -165,7 +165,7 @@ class Caller {
   }
 
   checked(decide, present) {
-    return checkedWrite(this.session, { facts: { runs: [] }, decide, present, next: () => [] });
+    return checkedWrite(this.session, { facts: async () => ({ runs: [] }), decide, present, next: () => [] });
   }
 
   /** What git would say of the work tree. Changed code has a tree of its own. */

@@ -15,6 +15,7 @@ test('the role decides what is withheld, and only where the policy withholds', (
     agent: ['EDITOR', 'MODEL_API_KEY', 'MODEL_LOGIN'],
     check: ['EDITOR'],
     setup: ['EDITOR'],
+    build: ['EDITOR'],
     hook: ['EDITOR'],
     filter: ['EDITOR'],
     notifier: Object.keys(USER),

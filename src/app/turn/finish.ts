@@ -49,7 +49,7 @@ interface Validation {
 }
 
 /** The agent's turn, which must have begun in this work tree. */
-const ownTurn = (session: Session, tx: Draft, g = session.goal(tx)) =>
+export const ownTurn = (session: Session, tx: Draft, g = session.goal(tx)) =>
   turns.ownTurn(tx, g, readMemo(session, g.goal.id, requireAgent(tx, g).id).turns);
 
 /**
@@ -90,11 +90,11 @@ function shown(tx: Draft, g: GoalState, { outcome, spent, todo, failure, usage }
 }
 
 /** Writes evidence, progress or completion, and the spend, in one commit. A failed validation is recorded, then thrown. */
-const writeBack = (session: Session, input: FinishInput) =>
+export const writeBack = (session: Session, input: FinishInput, facts: () => Promise<Validation>) =>
   checkedWrite(session, {
     command: 'turn finish',
     input,
-    facts: () => validateTurn(session, input),
+    facts,
     decide(tx, g, { work, runs, proof, observed }) {
       const usage = isKnown(input) ? usageIn(input) : undefined;
       tx.observe(observed);
@@ -127,7 +127,7 @@ export async function finishTurn(session: Session, given: FinishInput) {
   const input = withOutcome(given);
   if (input.check_change !== undefined) required(input.check_change, 'The reason for changing a check');
   if (input.retry_at !== undefined) parseTime(input.retry_at);
-  return writeBack(session, input);
+  return writeBack(session, input, () => validateTurn(session, input));
 }
 
 export const renewTurn = (session: Session, input: { lease?: string } = {}) =>

@@ -4,7 +4,7 @@
  */
 
 import type { Session } from '../../app/session/session.ts';
-import { changesOf } from '../../app/todo/changes.ts';
+import { beginClaimedWork, changesOf } from '../../app/todo/changes.ts';
 import { endWork, pauseWork, workRecords } from '../../app/todo/work-record.ts';
 import { LoopxError } from '../../core/errors.ts';
 import { workBranchName } from '../../core/landing/standing.ts';
@@ -21,6 +21,15 @@ import type { ServedGoal } from '../supervisor/served-goal.ts';
 import type { Deliverer } from './deliverer.ts';
 import { runPublishStep } from './own-steps.ts';
 import { commitOfSnapshot, copyFromUser, copyToUser } from './user-clone.ts';
+
+/** Has the Todo answer for edits that a plan turn or a dropped Todo left in the user's tree, and for no later ones. */
+async function settleRecords(user: Session, goal_id: string, { id }: Todo, agent: string) {
+  if (workRecords(user.repo, goal_id).some(({ todo }) => todo !== id)) {
+    const revision = await user.store.head({ offline: true });
+    await beginClaimedWork(user, { goal_id, revision }, { todo: id, agent });
+  }
+  await pauseWork(user.repo, goal_id, id);
+}
 
 /** What was done on the Todo in the user's tree itself: in a chat, or by a delivery that was then sent back. */
 async function changedInPlace(user: Session, goalId: string, todo: Todo, seen: WorkTreeState) {
@@ -53,8 +62,8 @@ export function toWorkTree(served: ServedGoal, user: Session): Deliverer {
       return { commit: await commitOfSnapshot(run, snapshot), code: codeOf(seen), largeFiles };
     },
 
-    async start(_, todo) {
-      await pauseWork(user.repo, id, todo.id);
+    async start({ agentId }, todo) {
+      await settleRecords(user, id, todo, agentId);
       const [snapshot, earlier] = await Promise.all([takeSnapshot(user.repo), earlierWork(todo)]);
       const { seen, largeFiles } = snapshot;
       // With the last snapshot as a parent, a merge with the earlier work brings in only what the person has changed.

@@ -3,7 +3,8 @@
 import { channelWarning } from '../../app/notice/channels.ts';
 import type { Reply, Session } from '../../app/session/session.ts';
 import type { Decision } from '../../core/decision.ts';
-import { EXIT, invalid, isOutage, LoopxError } from '../../core/errors.ts';
+import { EXIT, invalid, isForgeOutage, isOutage, LoopxError } from '../../core/errors.ts';
+import { shellWord } from '../../core/text.ts';
 import { durationMs } from '../../core/time.ts';
 import { DEFAULT_LEASE } from '../../core/todo/lease.ts';
 import type { TurnEnd } from '../../core/turn/finish.ts';
@@ -80,9 +81,10 @@ function reportOrThrow(taken: TakenTurn): TurnReport {
   });
 }
 
-function withKeptResult(error: LoopxError, { goalId, agentId }: Caller): LoopxError {
+function withKeptResult(error: LoopxError, { goalId, agentId, options: { agent } }: Caller): LoopxError {
   const message = `${error.message} The turn's result is kept on this machine, and the next run writes it back without the agent.`;
-  const next = [`loopx turn run-once --goal-id ${goalId} --agent-id ${agentId}`];
+  const command = agent && 'argv' in agent ? ` -- ${agent.argv.map(shellWord).join(' ')}` : '';
+  const next = [`loopx turn run-once --goal-id ${goalId} --agent-id ${agentId}${command}`];
   return new LoopxError(error.code, message, { exit: error.exit, next, facts: { ...error.facts, kept: true } });
 }
 
@@ -105,8 +107,9 @@ export function runOnce(session: Session, options: RunOptions = {}): Promise<Tur
     } catch (error) {
       throw isOutage(error) && agent.memory.unwritten ? withKeptResult(error, caller) : error;
     }
-    // A usage limit is no failure. The decision says how long to wait.
     const { last } = agent;
+    if (last?.error && (isOutage(last.error) || isForgeOutage(last.error))) throw withKeptResult(last.error, caller);
+    // A usage limit is no failure. The decision says how long to wait.
     return last && last.report.failure?.code !== 'usage_limit' ? reportOrThrow(last) : decisionOf(caller.session);
   });
 }
