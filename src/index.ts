@@ -45,6 +45,7 @@ export { type InitInput, init } from './app/state/init.ts';
 export { type LogEntry, type LogFilter, log } from './app/state/log.ts';
 export { setUp } from './app/state/set-up.ts';
 export { verify } from './app/state/verify.ts';
+export { approvePlan, revertTodo, steerGoal } from './app/steering/steer.ts';
 export { completeTodo } from './app/todo/done.ts';
 export {
   addTodo,

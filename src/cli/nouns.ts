@@ -7,6 +7,7 @@ export const NOUN_GROUPS: Record<string, Record<string, string>> = {
     run: 'Have agents work on a Goal until it is one pull request',
     status: 'Where work stands, whom it waits for and who acts next',
     gate: 'Answer a question, or ask one',
+    steer: 'Say what you want changed, at any time',
     board: 'Watch the work and answer questions in a browser',
     demo: 'Play a night of work in a scratch folder, with no account',
   },

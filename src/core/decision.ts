@@ -10,6 +10,7 @@ import { type Agent, describeProblem, type GoalState, type StateProblem, type To
 import { hasSlot, type Quota, quotaOf } from './quota.ts';
 import { replanReason } from './replan.ts';
 import { backOff, RUN_NOW, type SchedulerHint, STOP, waitFor } from './scheduler.ts';
+import { isPlanUnsettled } from './steering/requests.ts';
 import { oneLine } from './text.ts';
 import { liveClaim } from './todo/lease.ts';
 import { type TodoRow, todoRow } from './todo/view.ts';
@@ -83,7 +84,7 @@ function availableWork(
   const replan = replanReason(g);
   if (own ? own.kind === 'replan' : replan && free('replan'))
     return { mode: 'autonomous_replan', reason: `Replan: ${replan?.split('\n')[0] ?? 'its turn is still open'}` };
-  const todo = own?.todo ? g.todos.get(own.todo) : frontier.next(agent);
+  const todo = own?.todo ? g.todos.get(own.todo) : isPlanUnsettled(g) ? undefined : frontier.next(agent);
   if (todo) {
     const beside =
       [...g.gates.values()].find((gate) => gate.status === 'open' && gate.kind === 'user_gate') ??

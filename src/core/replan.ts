@@ -1,9 +1,12 @@
 import { isCondition, judge } from './condition/condition.ts';
 import type { Draft } from './draft.ts';
 import { ask, openQuestion } from './gate/ask.ts';
-import { openGates } from './gate/blocking.ts';
-import { rejectedInWords } from './gate/rejection.ts';
+import { coveredTodos, openGates } from './gate/blocking.ts';
+import { askAboutEmptyReplan } from './gate/empty-replan.ts';
+import { redirects, rejectedInWords } from './gate/rejection.ts';
+import { stuckQuestion } from './gate/stuck.ts';
 import { type Gate, type GoalState, type Turn, unique } from './model.ts';
+import { answerRequests, hasConsequences, openRequests, requestsOfTurn } from './steering/requests.ts';
 import { clip, oneLine } from './text.ts';
 import { reached } from './time.ts';
 
@@ -59,6 +62,7 @@ const delaysFirstPlan = ({ kind, origin }: Gate) =>
 export function replanReason(g: GoalState): string | undefined {
   if (openQuestion(g, 'empty_replan', 'audit')) return undefined;
   if (g.progress.replan) return requestedReplan(g);
+  if (openRequests(g).length) return 'a person has asked for a change';
   return hasNoTodoYet(g) && !openGates(g).some(delaysFirstPlan) ? 'the Goal has no Todo yet' : undefined;
 }
 
@@ -67,17 +71,44 @@ export function countTurn(tx: Draft, g: GoalState, progress: boolean) {
   if (g.progress.idle_turns >= IDLE_LIMIT) requestReplan(tx, g, `${IDLE_LIMIT} turns in a row made no progress`);
 }
 
-export function endReplan(tx: Draft, g: GoalState, turn: Turn, summary: string) {
-  const reason = replanReason(g);
+/**
+ * Answers the requests of a plan turn, and gives those that it has passed over. The last words of a runner's agent may
+ * be anything, such as a question, so alone they answer nothing.
+ */
+function answerPlanned(tx: Draft, g: GoalState, turn: Turn, summary: string) {
+  const isAnswered = turn.changed_plan || !turn.runner;
+  const answered = requestsOfTurn(g, turn).filter((request) => isAnswered || hasConsequences(request));
+  answerRequests(tx, g, answered, summary);
+  return requestsOfTurn(g, turn);
+}
+
+/** Whether a plain rejection still blocks work, about which a Gate of its own asks once the replan is over. */
+function stillBlocks(g: GoalState, id: string): boolean {
+  const gate = g.gates.get(id);
+  if (gate?.kind !== 'user_gate' || redirects(gate)) return false;
+  return !!gate.blocks_goal || !!gate.blocks_lane || coveredTodos(g, gate).length > 0;
+}
+
+export function endReplan(tx: Draft, g: GoalState, turn: Turn, summary: string, { hasFailed = false } = {}) {
+  const [reason, { replan, idle_turns }] = [replanReason(g), g.progress];
   g.progress.idle_turns = 0;
+  // The planner goes on once it has its answer.
+  if (turn.asked) return;
+  const [passedOver] = hasFailed ? [] : answerPlanned(tx, g, turn, summary);
   // A trigger that fired during the turn has not been looked at.
-  if (g.progress.replan && requestedReplan(g) !== turn.reason) return;
-  const wasOnlyCutShort = g.progress.replan?.only_cut_short;
+  if (replan && requestedReplan(g) !== turn.reason) return;
   g.progress.replan = undefined;
+  if (passedOver) {
+    const asked = `${passedOver.by} asked: ${oneLine(passedOver.text, 500)}`;
+    return askAboutEmptyReplan(tx, g, asked, summary);
+  }
   // A plan that was cut short may have been whole already, so nothing need change.
-  if (turn.changed_plan || !reason || wasOnlyCutShort) return;
-  const question = `A replan changed nothing. It was called because ${reason}. The agent said: ${clip(summary, 1000)}\nApprove with a note that says what to do.`;
-  ask(tx, g, { question, origin: { kind: 'empty_replan', key: 'replan' } });
+  if (turn.changed_plan || !reason || replan?.only_cut_short || turn.requests || openRequests(g).length) return;
+  const least = idle_turns >= IDLE_LIMIT ? 2 : IDLE_LIMIT;
+  const stuck = [...g.todos.values()].filter(({ status, strikes = 0 }) => status === 'open' && strikes >= least);
+  for (const todo of stuck) ask(tx, g, stuckQuestion(todo, summary));
+  const isAskedAnyway = !replan?.reason && replan?.rejected?.every((id) => stillBlocks(g, id));
+  if (stuck.length === 0 && !isAskedAnyway) askAboutEmptyReplan(tx, g, reason, summary);
 }
 
 /** A planner that was stopped midway may have added only some of its Todos, and they must not pass for the whole plan. */

@@ -2,6 +2,7 @@ import type { Draft } from './draft.ts';
 import { Frontier } from './frontier.ts';
 import { editGoal } from './goal/edit.ts';
 import type { Agent, Config, GoalState, Turn } from './model.ts';
+import { isPlanUnsettled } from './steering/requests.ts';
 
 /** After this many failures in a row, trying again is left to a person. */
 export const FAILURE_LIMIT = 5;
@@ -18,6 +19,8 @@ export function takeConfigLimits(tx: Draft, g: GoalState, config: Config): boole
 export function reasonToStop(tx: Draft, g: GoalState, agent: Agent, turn: Turn): string | undefined {
   if (g.goal.outcome === 'abandoned') return 'the Goal was abandoned';
   if (agent.turn?.id !== turn.id) return undefined;
+  if (agent.turn.outdated) return 'what its Todo asks for has changed';
+  if (turn.kind === 'audit' && !g.goal.approve_plan && isPlanUnsettled(g)) return 'a person has asked for a change';
   const { gates } = new Frontier(g, tx.now);
   const todo = agent.turn.state === 'completed' ? undefined : g.todos.get(turn.todo ?? '');
   const gate = [...(todo ? gates.of(todo) : []), ...gates.ofAgent(agent.id)].find(

@@ -1,5 +1,6 @@
 import { answerGate } from '../app/gate/gate.ts';
 import type { Session } from '../app/session/session.ts';
+import { steerGoal } from '../app/steering/steer.ts';
 import { LoopxError } from '../core/errors.ts';
 import { statusOf } from '../core/status.ts';
 import { durationMs } from '../core/time.ts';
@@ -75,6 +76,10 @@ export async function runGoals(session: Session, given: RunInput = {}, hooks: Ru
       view: () => supervisor.view(),
       async answer({ goal_id, ...answer }) {
         await answerGate(run.clone.session.with({ goal_id, actor: typedBy(user) }), answer);
+        run.wake();
+      },
+      async steer({ goal_id, text }) {
+        await steerGoal(run.clone.session.with({ goal_id, actor: typedBy(user) }), { text });
         run.wake();
       },
     });

@@ -146,11 +146,14 @@ export const TOOLS: Record<string, Tool> = {
         )
         .default([]),
       acceptance: acceptance.describe("The Goal's whole acceptance."),
+      assumptions: texts,
       supersede: z.array(z.strictObject({ id: z.string(), by: z.string() })).optional(),
     },
-    async run(caller, { todos = [], acceptance, supersede = [] }) {
+    async run(caller, { todos = [], acceptance, assumptions, supersede = [] }) {
       const session = asAgent(caller);
-      const { applied, ...reply } = await applyPlan(session, { plan: { todos, goal: acceptance && { acceptance } } });
+      const { applied, ...reply } = await applyPlan(session, {
+        plan: { todos, goal: (acceptance ?? assumptions) && { acceptance, assumptions } },
+      });
       for (const pair of supersede) await supersedeTodo(session, pair);
       return [
         `Added ${applied.added}, changed ${applied.changed} and superseded ${supersede.length}.`,

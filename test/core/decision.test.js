@@ -67,7 +67,7 @@ describe('no loop spins for ever', () => {
       expect(await one.takeTurn({ done: false })).toMatchObject({ outcome: 'no_progress', spent: 0 });
     expect(await one.mode()).toBe('autonomous_replan');
     await one.takeTurn({ done: false });
-    expect(goal.gates()).toMatchObject([{ status: 'open', origin: { kind: 'empty_replan' } }]);
+    expect(goal.gates()).toMatchObject([{ status: 'open', origin: { kind: 'stuck' } }]);
     expect(await one.mode()).not.toBe('autonomous_replan');
   });
 

@@ -6,6 +6,7 @@ import { GATE_EVENTS } from '../../src/core/events/gate.ts';
 import { GOAL_EVENTS } from '../../src/core/events/goal.ts';
 import { LANDING_EVENTS } from '../../src/core/events/landing.ts';
 import { PULL_EVENTS } from '../../src/core/events/pull.ts';
+import { STEERING_EVENTS } from '../../src/core/events/steering.ts';
 import { TODO_EVENTS } from '../../src/core/events/todo.ts';
 import { TURN_EVENTS } from '../../src/core/events/turn.ts';
 
@@ -18,6 +19,7 @@ const KINDS = [
   BRANCH_EVENTS,
   LANDING_EVENTS,
   ENGINE_EVENTS,
+  STEERING_EVENTS,
 ].flatMap(Object.keys);
 
 /** A fact reads as its own name in capitals, unless its value matters to the sentence. */

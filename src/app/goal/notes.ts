@@ -1,14 +1,21 @@
 import { addGoalNote, findNotes } from '../../core/goal/notes.ts';
+import { byAgent } from '../../core/people.ts';
 import type { Session } from '../session/session.ts';
 
 const MOST_SHOWN = 50;
 
-/** Leaves a lesson that every later packet of the Goal carries. */
-export const noteGoal = (session: Session, input: { text: string }) =>
+export const NOTE_STARTS_NO_WORK = 'A note starts no work. To ask for a change, run: loopx steer "WHAT YOU WANT"';
+
+/** Leaves a lesson that every later packet of the Goal carries. A `standing` one outlives the Goal. */
+export const noteGoal = (session: Session, input: { text: string; standing?: boolean }) =>
   session.change(
     'goal note',
     input,
-    (tx, g) => addGoalNote(tx, g, input.text) ?? {},
+    (tx, g) => {
+      addGoalNote(tx, g, input.text, input);
+      if (!input.standing && !byAgent(tx.actor)) tx.warnings.push(NOTE_STARTS_NO_WORK);
+      return {};
+    },
     (_, g) => ({ goal: g.goal }),
   );
 

@@ -20,6 +20,7 @@ import { noteAuditBase } from '../goal/audit-base.ts';
 import { goalDiff, originOf } from '../goal/diff.ts';
 import type { Session } from '../session/session.ts';
 import { filesChanged, othersCommits } from './changed.ts';
+import { withInstructions } from './instructions.ts';
 
 export interface PacketOptions {
   /** The work tree, if it has just been read. */
@@ -83,5 +84,5 @@ export async function packetOf(
     return { packet: packetFor(tx, g, findAgent(g, agent_id), turn, shown), mustFetch };
   });
   if (origin) noteAuditBase(session, { turn: turn.id, tree: seen.tree, mustFetch });
-  return packet;
+  return withInstructions(packet, repo.top);
 }

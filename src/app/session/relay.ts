@@ -18,6 +18,8 @@ export interface RelayedCall {
   name: string;
   input: Record<string, unknown>;
   cwd: string;
+  /** The Goal that the caller has named. */
+  goal_id?: string;
 }
 
 /** The result of the call, or text to show in its place, or its error. */

@@ -4,6 +4,7 @@ import { invalid } from '../../core/errors.ts';
 import { Frontier, TODO_STATES } from '../../core/frontier.ts';
 import { typedId } from '../../core/ids.ts';
 import { byAge, type GoalState, type Todo, type TodoPlan, unique } from '../../core/model.ts';
+import { byAgent } from '../../core/people.ts';
 import { required } from '../../core/text.ts';
 import * as claims from '../../core/todo/claim.ts';
 import { deferTodo as defer } from '../../core/todo/defer.ts';
@@ -13,6 +14,7 @@ import { addNote, wholeNote } from '../../core/todo/note.ts';
 import * as retiring from '../../core/todo/retire.ts';
 import { todoRow, todoView } from '../../core/todo/view.ts';
 import { withCheckFileWarnings } from '../evidence/check-warnings.ts';
+import { NOTE_STARTS_NO_WORK } from '../goal/notes.ts';
 import type { Session } from '../session/session.ts';
 
 export const shownTodo = (tx: Draft, g: GoalState, { todo }: { todo: string }) => ({
@@ -63,6 +65,8 @@ export const noteTodo = onTodo<{ text: string }>(
   'note',
   (tx, g, todo, { text }) => {
     addNote(tx, g, todo, text);
+    if (todo.status !== 'open' && todo.status !== 'deferred' && !byAgent(tx.actor))
+      tx.warnings.push(NOTE_STARTS_NO_WORK);
     tx.emit(g, 'todo_noted', { todo: todo.id, text });
   },
   findTodo,

@@ -66,6 +66,7 @@ gates:
     access: 'write',
     flags: {
       ...GOAL_FLAGS,
+      assumptions: list('TEXT', 'something that the plan takes for granted', { name: 'assumption' }),
       slots: number('N', 'turns with progress in one window'),
       window: value('DURATION', 'the quota window'),
       overdue_after: value('DURATION', 'how long an outside wait lasts before a Gate asks'),
@@ -91,6 +92,7 @@ gates:
     example: 'loopx goal note "The tests need TZ=UTC"',
     access: 'write',
     args: [{ field: 'text', help: 'the note', text: true }],
+    flags: { standing: toggle("keep it for later Goals too, in the project's AGENTS.md") },
     run: noteGoal,
     text: ({ goal_id }) => `Noted on Goal "${goal_id}".`,
   }),

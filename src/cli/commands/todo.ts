@@ -1,3 +1,4 @@
+import { revertTodo } from '../../app/steering/steer.ts';
 import type { CompleteInput } from '../../app/todo/done.ts';
 import * as todos from '../../app/todo/todo.ts';
 import { invalid } from '../../core/errors.ts';
@@ -8,6 +9,7 @@ import { stateText } from '../../render/status.ts';
 import type { Flag } from '../command.ts';
 import { command, list, number, text, toggle, value } from '../command.ts';
 import { todoLine, todoText } from '../views/records.ts';
+import { revertingText } from '../views/steering.ts';
 
 const FIELDS: Record<Exclude<keyof TodoPlan, 'id' | 'title'>, Flag> = {
   body: text('the details'),
@@ -180,6 +182,16 @@ export default [
     example: 'loopx todo drop d --as-person',
     flags: { reason: text('why') },
     run: todos.dropTodo,
+  }),
+  command({
+    name: 'todo revert',
+    access: 'write',
+    args: [id],
+    summary: "Take a landed Todo and its dependents out of the Goal's branch, and drop them; a person's act",
+    example: 'loopx todo revert b --reason "Not in this release" --as-person',
+    flags: { reason: text('why') },
+    run: revertTodo,
+    text: revertingText,
   }),
   command({
     ...write,

@@ -1,6 +1,7 @@
 import type { previewPlan } from '../../app/goal/goal.ts';
 import { verdictInWords } from '../../core/goal/audit.ts';
 import type { Goal } from '../../core/model.ts';
+import { outcomeInWords } from '../../core/steering/words.ts';
 import { oneLine } from '../../core/text.ts';
 import { fields, table } from '../../render/layout.ts';
 import type { Paint } from '../../render/paint.ts';
@@ -9,6 +10,8 @@ export const goalInFull = ({ goal }: { goal: Goal }, paint: Paint) =>
   `${paint.bold(goal.id)} (${goal.status}${goal.reason ? `: ${oneLine(goal.reason)}` : ''})\n${fields({
     Objective: goal.objective,
     Acceptance: goal.acceptance.map(({ text, check }) => `- ${text}${check ? ` (check: ${check})` : ''}`),
+    Requests: goal.requests?.map((each) => `${oneLine(each.by)}: ${each.text}\n  ${outcomeInWords(each)}`),
+    Assumptions: goal.assumptions?.map((text) => `- ${text}`),
     'Stop when': goal.stop_condition,
     Checks: goal.checks.join(', '),
     'Done when': goal.done_when,

@@ -2,7 +2,7 @@
 
 import { Draft, NO_HISTORY } from '../draft.ts';
 import { openQuestion } from '../gate/ask.ts';
-import { awaitedHandover, readyToLand } from '../landing/standing.ts';
+import { awaitedHandover, hasRevertToDo, readyToLand } from '../landing/standing.ts';
 import { activeLimits } from '../limits/usage-limit.ts';
 import type { GoalState } from '../model.ts';
 import { isMachineHeld, startJobTurn } from '../turn/job.ts';
@@ -29,7 +29,9 @@ function startableTurns(tx: Draft, original: GoalState, { jobs, agents }: Capaci
 /** Landing and opening the pull request need a job, though no agent. */
 function hasChores(g: GoalState, now: string): boolean {
   const handover = awaitedHandover(g);
-  return readyToLand(g, now).length > 0 || (!!handover && !handover.pr && !openQuestion(g, 'landing'));
+  return (
+    hasRevertToDo(g) || readyToLand(g, now).length > 0 || (!!handover && !handover.pr && !openQuestion(g, 'landing'))
+  );
 }
 
 const turnsOnActions = (g: GoalState, now: string) =>

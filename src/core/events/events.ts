@@ -9,6 +9,7 @@ import { GATE_EVENTS } from './gate.ts';
 import { GOAL_EVENTS } from './goal.ts';
 import { LANDING_EVENTS } from './landing.ts';
 import { PULL_EVENTS } from './pull.ts';
+import { STEERING_EVENTS } from './steering.ts';
 import { TODO_EVENTS } from './todo.ts';
 import { TURN_EVENTS } from './turn.ts';
 
@@ -21,6 +22,7 @@ const SENTENCES = {
   ...LANDING_EVENTS,
   ...BRANCH_EVENTS,
   ...ENGINE_EVENTS,
+  ...STEERING_EVENTS,
 };
 
 export type EventKind = keyof typeof SENTENCES;

@@ -7,10 +7,12 @@ import { raisedBudget } from '../limits/usage.ts';
 import { type Answer, type Gate, type GoalState, lastOrder, unique } from '../model.ts';
 import { requirePerson } from '../people.ts';
 import { replanAfterRejection, requestReplan } from '../replan.ts';
+import { answerRequests, requestsToPlan } from '../steering/requests.ts';
 import { clip, shellWord } from '../text.ts';
-import { dropTodo } from '../todo/retire.ts';
+import { dropTodos } from '../todo/retire.ts';
 import { pullWaitKey } from '../wait/outside.ts';
 import { coveredTodos, inScope } from './blocking.ts';
+import { needsAdvice, planFacts } from './empty-replan.ts';
 import { requireOpen, withdrawGate } from './open.ts';
 import { isRejected, pausesOnRejection, redirects, rejectedInWords, takesInstead } from './rejection.ts';
 
@@ -65,6 +67,14 @@ export function answerFrom(tx: Draft, g: GoalState, gate: Gate, input: AnswerInp
     );
   }
   const note = input.note?.trim() || undefined;
+  if (choice === 'approve' && !note && needsAdvice(g, gate)) {
+    throw invalid(
+      'invalid_answer',
+      `Gate "${gate.id}" has been approved before, and nothing has changed since, so it would only come back. Say what to do.`,
+      `loopx gate answer ${gate.id} approve --note "WHAT TO DO" --goal-id ${g.goal.id}`,
+      `loopx steer "WHAT YOU WANT" --goal-id ${g.goal.id}`,
+    );
+  }
   const instead = insteadOf(g, gate, choice, input.instead);
   return {
     ...input,
@@ -104,6 +114,7 @@ export function withdrawByPerson(tx: Draft, g: GoalState, gate: Gate) {
   requireOpen(gate);
   withdrawGate(tx, g, gate);
   restartCounts(g, gate);
+  if (gate.origin?.kind === 'plan') g.goal.approve_plan = false;
 }
 
 /** Once a person has looked at stuck work, its counts start again. */
@@ -124,11 +135,17 @@ export function applyAnswer(tx: Draft, g: GoalState, gate: Gate) {
   } else if (kind === 'stop') {
     if (g.goal.status === 'paused') setStatus(tx, g, 'active');
   } else if (kind === 'budget') {
-    g.goal.budget_usd = raisedBudget(g);
+    g.goal.budget_usd = Math.max(g.goal.budget_usd ?? 0, gate.origin?.offered_usd ?? raisedBudget(g));
+  } else if (kind === 'plan') {
+    g.goal.approve_plan = false;
   } else if (kind === 'empty_replan') {
-    requestReplan(tx, g, `Gate "${gate.id}" was answered`);
+    if (gate.answer?.note) requestReplan(tx, g, `Gate "${gate.id}" was answered`);
+    else if (key === planFacts(g)) answerRequests(tx, g, requestsToPlan(g), 'The plan stays as it is.');
+  } else if (kind === 'audit') {
+    // The audit failed on facts that a person has changed since.
+    if (!gate.answer?.note && key !== planFacts(g) && !g.progress.replan?.rejected) g.progress.replan = undefined;
   } else if (kind && gate.answer?.choice === 'drop') {
-    for (const todo of coveredTodos(g, gate)) dropTodo(tx, g, todo, `answer to Gate "${gate.id}"`);
+    dropTodos(tx, g, coveredTodos(g, gate), `answer to Gate "${gate.id}"`);
     const pull = [...g.pulls.values()].find((each) => pullWaitKey(each) === key);
     if (pull) pull.dismissed = true;
   }

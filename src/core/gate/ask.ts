@@ -23,7 +23,7 @@ export function ask(tx: Draft, g: GoalState, question: Question): Gate {
 export function askAboutDropped(tx: Draft, g: GoalState, dropped: Todo) {
   const blocks = [...g.todos.values()].filter((todo) => todo.depends_on.includes(dropped.id)).map((todo) => todo.id);
   if (blocks.length === 0) return;
-  const question = `"${dropped.id}" (${oneLine(dropped.title, 100)}) was dropped. Should ${quotedIds(blocks)} go on without it?`;
+  const question = `"${dropped.id}" (${oneLine(dropped.title, 100)}) was dropped. Should ${quotedIds(blocks)} go on without it?\nAnswer "proceed" to let that work go on, "drop" to give it up too, or reject to have it replanned.`;
   ask(tx, g, { question, blocks, options: ['proceed', 'drop'], origin: { kind: 'dropped', key: dropped.id } });
 }
 

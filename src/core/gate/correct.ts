@@ -8,6 +8,7 @@ import { takeRefusedChange } from '../proof/check-change.ts';
 import { outdatePlanning, requestReplan, takeBackReplan } from '../replan.ts';
 import { quotedIds } from '../text.ts';
 import { reached } from '../time.ts';
+import { builtOn } from '../todo/find.ts';
 import { addNote } from '../todo/note.ts';
 import { reopenTodo } from '../todo/retire.ts';
 import { fenceTurns } from '../turn/open.ts';
@@ -30,13 +31,6 @@ function namedBy(gate: Gate, all: Todo[]): Todo[] {
   const successors = new Map(all.map(({ id, successor }) => [id, successor]));
   for (const id of ids) ids.add(successors.get(id) ?? id);
   return all.filter(({ id }) => ids.has(id));
-}
-
-/** The Todos that depend on these, directly or through others. */
-function builtOn(todos: Todo[], all: Todo[]): Todo[] {
-  const found = new Set(todos);
-  for (const { id } of found) for (const other of all) if (other.depends_on.includes(id)) found.add(other);
-  return [...found].slice(todos.length);
 }
 
 function lookAgain(tx: Draft, g: GoalState, todo: Todo, text: string) {

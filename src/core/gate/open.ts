@@ -49,7 +49,8 @@ export function openGate(tx: Draft, g: GoalState, input: GatePlan): Gate {
     question: required(input.question, 'The question'),
   });
   requireTarget(gate);
-  notePlanChange(tx, g);
+  const turn = notePlanChange(tx, g);
+  if (turn && gate.blocks_goal && gate.kind === 'user_gate') turn.asked = true;
   return gate;
 }
 

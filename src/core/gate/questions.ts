@@ -1,9 +1,9 @@
 import type { Draft } from '../draft.ts';
 import { limitQuestions } from '../limits/questions.ts';
-import { byAge, type Gate, type GateOrigin, type GoalState, type Todo } from '../model.ts';
-import { clip, oneLine, quotedIds } from '../text.ts';
+import { byAge, type Gate, type GateOrigin, type GoalState } from '../model.ts';
+import { planQuestions } from '../steering/plan-approval.ts';
+import { oneLine, quotedIds } from '../text.ts';
 import { after, durationMs, reached } from '../time.ts';
-import { isFailure } from '../todo/note.ts';
 import { isStuckAgain } from '../turn/outcome.ts';
 import { outsideWaits } from '../wait/outside.ts';
 import type { Question } from './ask.ts';
@@ -11,11 +11,12 @@ import { ask, gatesAbout, openQuestion } from './ask.ts';
 import { blockingGates, coveredTodos, openGates } from './blocking.ts';
 import { withdrawGate } from './open.ts';
 import { isRejected } from './rejection.ts';
+import { stuckQuestion } from './stuck.ts';
 
 const STRIKE_LIMIT = 6;
 
 /** Questions of these kinds are withdrawn once the state no longer calls for them. */
-const PASSING: (GateOrigin['kind'] | undefined)[] = ['wait', 'rejected', 'budget', 'unmetered', 'turns'];
+const PASSING: (GateOrigin['kind'] | undefined)[] = ['wait', 'rejected', 'budget', 'unmetered', 'turns', 'plan'];
 
 /** When a wait that began at `since` is overdue. Answering "wait" starts the clock again. */
 export function dueAt(g: GoalState, key: string, since: string, impossible = false): string {
@@ -25,16 +26,9 @@ export function dueAt(g: GoalState, key: string, since: string, impossible = fal
   return impossible && !renewed ? since : after(renewed ?? since, durationMs(g.goal.overdue_after ?? '24h'));
 }
 
-/** Why the Todo's last failed turn failed, such as the failing tests with their messages. */
-function lastCause({ notes }: Todo): string {
-  const note = notes.findLast(isFailure);
-  return note
-    ? `\n${clip([note.text, note.failure?.output, note.failure?.agent_said].filter(Boolean).join('\n'), 1500)}`
-    : '';
-}
-
 function* wanted(tx: Draft, g: GoalState): Generator<Question> {
   yield* limitQuestions(tx, g);
+  yield* planQuestions(tx, g);
   const blocking = blockingGates(g);
   for (const todo of g.todos.values()) {
     if ((todo.strikes ?? 0) < STRIKE_LIMIT && !isStuckAgain(todo)) continue;
@@ -44,15 +38,14 @@ function* wanted(tx: Draft, g: GoalState): Generator<Question> {
       )
     )
       continue;
-    const question = `${todo.strikes} turns on "${todo.id}" (${oneLine(todo.title, 100)}) failed or changed nothing. Approve to try again, with advice as a note, or reject to have it replanned.${lastCause(todo)}`;
-    yield { question, blocks: [todo.id], origin: { kind: 'stuck', key: todo.id } };
+    yield stuckQuestion(todo);
   }
   for (const { key, what, since, impossible, endless, todos, pr } of outsideWaits(tx, g)) {
     const due = dueAt(g, key, since, impossible);
     if (!(endless || impossible) || !reached(due, tx.now) || todos.some((todo) => blocking.of(todo).some(isRejected)))
       continue;
     const subject = todos.length ? quotedIds(todos.map((todo) => todo.id)) : 'The Goal';
-    const question = `${subject} waits for ${what}, which ${impossible ? 'can no longer happen' : 'is overdue'}. Wait on, or drop it?`;
+    const question = `${subject} waits for ${what}, which ${impossible ? 'can no longer happen' : 'is overdue'}. Wait on, or drop it?\nAnswer "wait" to be asked again in ${g.goal.overdue_after ?? '24h'}, "drop" to give that work up, or reject to have it replanned.`;
     yield {
       question,
       pr,
@@ -79,7 +72,10 @@ function* wanted(tx: Draft, g: GoalState): Generator<Question> {
     const blocks_goal = lastWord(blocking.ofGoal()) || undefined;
     if (!blocks.length && !blocks_lane && !blocks_goal) continue;
     const what = blocks_goal ? 'The Goal' : blocks.length ? quotedIds(blocks) : `Agent "${blocks_lane}"`;
-    const question = `${what} is still blocked, because Gate "${gate.id}" was rejected (${oneLine(gate.question, 100)}). Should it go on after all?`;
+    const answers = blocks.length
+      ? 'Answer "proceed" to let it go on, "drop" to give it up,'
+      : 'Approve to let it go on,';
+    const question = `${what} is still blocked, because Gate "${gate.id}" was rejected (${oneLine(gate.question, 100)}). Should it go on after all?\n${answers} or reject to pause the Goal.`;
     const options = blocks.length ? ['proceed', 'drop'] : [];
     yield {
       question,
@@ -97,7 +93,11 @@ function* wanted(tx: Draft, g: GoalState): Generator<Question> {
 export function reviewQuestions(tx: Draft, g: GoalState) {
   const current = [...wanted(tx, g)].map((question) => ask(tx, g, question));
   for (const gate of openGates(g)) {
-    const passed = PASSING.includes(gate.origin?.kind) && !current.includes(gate);
+    // A Todo's strikes are forgotten when a person gives it new words.
+    const passed =
+      gate.origin?.kind === 'stuck'
+        ? coveredTodos(g, gate).every(({ strikes }) => !strikes)
+        : PASSING.includes(gate.origin?.kind) && !current.includes(gate);
     const emptied =
       gate.kind === 'user_gate' &&
       gate.blocks.length > 0 &&

@@ -10,6 +10,7 @@ export const redirects = (gate: Gate) => gate.answer?.instead !== undefined;
 /** Each of these questions asks whether to go on at all. */
 const ABOUT_GOING_ON: (GateOrigin['kind'] | undefined)[] = [
   'stop',
+  'plan',
   'budget',
   'unmetered',
   'audit',
@@ -19,12 +20,16 @@ const ABOUT_GOING_ON: (GateOrigin['kind'] | undefined)[] = [
   'dispatch',
 ];
 
+/** Each of these is asked after a replan that did not help. Another on the same facts would only bring it back. */
+const AFTER_A_REPLAN: (GateOrigin['kind'] | undefined)[] = ['empty_replan', 'rejected'];
+
+const isAboutGoingOn = ({ origin, blocks_lane }: Gate) => !blocks_lane && ABOUT_GOING_ON.includes(origin?.kind);
+
 /** Whether rejecting it leaves the Goal paused. Any other rejection calls for a replan. */
-export const pausesOnRejection = ({ origin, blocks_lane }: Gate) =>
-  !blocks_lane &&
-  (ABOUT_GOING_ON.includes(origin?.kind) || (origin?.kind === 'empty_replan' && origin.key === 'audit'));
+export const pausesOnRejection = (gate: Gate) =>
+  isAboutGoingOn(gate) || (AFTER_A_REPLAN.includes(gate.origin?.kind) && !redirects(gate));
 
 /** Whether a person can redirect its work. A question about an earlier rejection cannot: that one is corrected. */
-export const takesInstead = (gate: Gate) => !pausesOnRejection(gate) && gate.origin?.kind !== 'rejected';
+export const takesInstead = (gate: Gate) => !isAboutGoingOn(gate) && gate.origin?.kind !== 'rejected';
 
 export const rejectedInWords = (gate: { id: string }) => `Gate "${gate.id}" was rejected`;

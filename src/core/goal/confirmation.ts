@@ -51,6 +51,7 @@ function questionFor(tx: Draft, g: GoalState, { code, runs, findings, summary }:
       : 'The audit ran no check.',
     code.commit && `The code is at ${code.commit.slice(0, 10)}${code.branch ? `, on branch ${code.branch}` : ''}.`,
     progress.change && changeLines(progress.change),
+    'Approve to close the Goal as achieved, or reject to have it replanned, with what is missing as a note.',
   ];
   return lines.filter(Boolean).join('\n');
 }

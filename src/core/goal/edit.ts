@@ -14,6 +14,7 @@ import {
 } from '../model.ts';
 import { byAgent, requirePerson } from '../people.ts';
 import { DEFAULT_QUOTA, setQuota } from '../quota.ts';
+import { noteConsequence, requirePersonOrRequest } from '../steering/requests.ts';
 import { oneLine, required } from '../text.ts';
 import { parseDuration } from '../time.ts';
 import { notePlanChange } from '../turn/open.ts';
@@ -71,6 +72,10 @@ export function editGoal(tx: Draft, g: GoalState, input: GoalPlan): boolean {
   const old = { ...goal };
   if (input.objective !== undefined) goal.objective = required(input.objective, 'The objective');
   if (input.acceptance) goal.acceptance = input.acceptance.map((item) => acceptanceItem(tx, g, item));
+  if (input.assumptions) {
+    const assumptions = input.assumptions.map((text) => text.trim()).filter(Boolean);
+    goal.assumptions = assumptions.length ? assumptions : undefined;
+  }
   if (input.stop_condition !== undefined) goal.stop_condition = conditionOrProse(tx, g, input.stop_condition);
   if (input.checks) goal.checks = namedChecks(tx, g, input.checks.filter(Boolean));
   if (input.done_when) goal.done_when = input.done_when;
@@ -82,6 +87,11 @@ export function editGoal(tx: Draft, g: GoalState, input: GoalPlan): boolean {
   if (input.card) goal.card = { ...goal.card, ...given(input.card) };
   if (input.quota) setQuota(tx, g, input.quota);
   guardLoosening(tx, old, goal);
+  const removed = itemsOnlyIn(old, goal);
+  for (const text of removed)
+    requirePersonOrRequest(tx, g, `remove or change the acceptance item "${oneLine(text, 60)}"`);
+  noteConsequence(tx, g, 'acceptance_removed', removed);
+  noteConsequence(tx, g, 'acceptance_added', itemsOnlyIn(goal, old));
   if (!same(old.acceptance, goal.acceptance)) goal.acceptance_by_agent = byAgent(tx.actor) || undefined;
   if (same(old, goal)) return false;
   notePlanChange(tx, g);
@@ -93,9 +103,10 @@ function acceptanceItem(tx: Draft, g: GoalState, item: string | AcceptanceItem):
   return { text: required(text, 'An acceptance item'), check: check && namedChecks(tx, g, [check])[0] };
 }
 
+const itemsOnlyIn = (goal: Goal, other: Goal) =>
+  goal.acceptance.filter((item) => !other.acceptance.some((each) => same(each, item))).map(({ text }) => text);
+
 function guardLoosening(tx: Draft, old: Goal, goal: Goal) {
-  const lost = old.acceptance.find((item) => !goal.acceptance.some((each) => same(each, item)));
-  if (lost) requirePerson(tx, `remove or change the acceptance item "${oneLine(lost.text, 60)}"`);
   const check = old.checks.find((name) => !goal.checks.includes(name));
   if (check) requirePerson(tx, `remove the check "${check}" from the Goal`);
   if (lowersDoneWhen(old.done_when, goal.done_when) && old.into === goal.into)

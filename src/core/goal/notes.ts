@@ -1,14 +1,25 @@
 /** Notes on a whole Goal, and the search of every note in it. */
 
 import type { Draft } from '../draft.ts';
+import { invalid } from '../errors.ts';
+import { outdateHandover } from '../landing/handover.ts';
 import type { GoalState } from '../model.ts';
+import { LONGEST_LESSON } from '../steering/lessons.ts';
 import { required } from '../text.ts';
 import { wholeNote } from '../todo/note.ts';
 
-export function addGoalNote(tx: Draft, g: GoalState, typed: string) {
+/** A `standing` note outlives the Goal. It needs a commit on the Goal's branch, so a hand-over is made anew. */
+export function addGoalNote(tx: Draft, g: GoalState, typed: string, { standing = false } = {}) {
   const text = required(typed, 'A note');
-  if (g.goal.notes?.some((note) => note.text === text)) return;
-  g.goal.notes = [...(g.goal.notes ?? []), { at: tx.now, by: tx.actor.id, text }];
+  if (standing && text.length > LONGEST_LESSON) {
+    const message = `A standing lesson holds at most ${LONGEST_LESSON} characters, and this one has ${text.length}.`;
+    throw invalid('invalid_input', message, 'loopx goal note --standing "ONE OR TWO SENTENCES"');
+  }
+  const notes = g.goal.notes ?? [];
+  if (notes.some((note) => note.text === text && (note.standing || !standing))) return;
+  const note = { at: tx.now, by: tx.actor.id, text, standing: standing || undefined };
+  g.goal.notes = [...notes.filter((each) => each.text !== text), note];
+  if (standing) outdateHandover(g);
   tx.emit(g, 'goal_noted', { text });
 }
 
@@ -24,6 +35,8 @@ export interface FoundNote {
 
 function* allNotes(tx: Draft, g: GoalState): Generator<FoundNote> {
   for (const note of g.goal.notes ?? []) yield { on: 'goal', id: g.goal.id, ...note };
+  for (const { at, by, text, quoted } of g.goal.requests ?? [])
+    yield { on: 'goal', id: g.goal.id, at, by, text, quoted };
   for (const { id, notes, summary, finished_at, last_agent } of [...tx.allFinished(g), ...g.todos.values()]) {
     for (const note of notes) yield { on: 'todo', id, ...wholeNote(note) };
     if (summary) yield { on: 'todo', id, at: finished_at, by: last_agent, text: summary };

@@ -97,6 +97,6 @@ export function askAboutProtected(
   origin: GateOrigin,
   change: { paths: string[]; diff: string },
 ) {
-  const question = `The work on Todo "${todo.id}" changes ${listed(change.paths)}, which decides what runs with your keys. Nothing is pushed until you approve. Answer "undo" to have the agent take it back.\n\n${clip(redacted(change.diff), 20_000)}`;
+  const question = `The work on Todo "${todo.id}" changes ${listed(change.paths)}, which decides what runs with your keys. Nothing is pushed until you approve. Answer "undo" to have the agent take it back, or reject to have the Todo replanned.\n\n${clip(redacted(change.diff), 20_000)}`;
   ask(tx, g, { question, options: ['approve', 'undo'], blocks: [todo.id], origin });
 }

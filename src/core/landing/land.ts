@@ -7,10 +7,11 @@ import type { CheckRun } from '../evidence.ts';
 import { recordRun } from '../evidence.ts';
 import { ask } from '../gate/ask.ts';
 import type { Code, GoalState } from '../model.ts';
+import { recordReverted } from '../steering/revert.ts';
 import { clip, oneLine } from '../text.ts';
 import { createTodo } from '../todo/edit.ts';
 import { idTaken } from '../todo/find.ts';
-import { addNote } from '../todo/note.ts';
+import { noteFailedLanding, noteSummary } from '../todo/note.ts';
 import { outdateHandover } from './handover.ts';
 import { readyToLand } from './standing.ts';
 
@@ -55,6 +56,7 @@ export function recordLanding(tx: Draft, g: GoalState, { offers, code, runs }: L
     todo.code.merged = offer.landed;
     for (const run of runs) if (checksOf(g, todo).includes(run.check)) recordRun(tx, g, run, { ...code, branch }, todo);
     tx.emit(g, 'todo_landed', { todo: todo.id, branch });
+    if (todo.reverts) recordReverted(tx, g, todo.reverts, offer.landed);
   }
   g.progress.tip = code.commit;
   outdateHandover(g);
@@ -64,8 +66,8 @@ export function recordLanding(tx: Draft, g: GoalState, { offers, code, runs }: L
 export function returnToAgent(tx: Draft, g: GoalState, offer: Offer, why: { summary: string; details?: string }) {
   const todo = offeredTodo(tx, g, offer);
   if (!todo) return;
-  if (todo.summary) addNote(tx, g, todo, `Offered as done: ${todo.summary}`);
-  addNote(tx, g, todo, [`It could not land: ${why.summary}`, why.details].filter(Boolean).join('\n'), !!why.details);
+  noteSummary(tx, g, todo, 'Offered as done');
+  noteFailedLanding(tx, g, todo, why);
   Object.assign(todo, { status: 'open', waiting_since: tx.now, summary: undefined, self_reported: undefined });
   tx.emit(g, 'todo_returned', { todo: todo.id, why: why.summary });
 }

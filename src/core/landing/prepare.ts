@@ -17,6 +17,7 @@ export interface RunSettings {
   jobs: number;
   budget_usd?: number;
   review?: boolean;
+  approve_plan?: boolean;
   /** The checks that `--test` adds. */
   checks: string[];
 }
@@ -47,6 +48,7 @@ export function prepareGoal(tx: Draft, g: GoalState, how: Preparation) {
   Object.assign(goal, { into, base, remote, done_when: 'pushed', checks: goalChecksFor(g, config, how.checks) });
   goal.budget_usd ??= how.budget_usd;
   takeConfigLimits(tx, g, config);
+  if (config.approve_plan) goal.approve_plan ??= true;
   if (!how.hasOwnQuota && same(goal.quota, DEFAULT_QUOTA)) goal.quota = quotaFor(g.todos.size, how.jobs);
   progress.tip = commit;
   tx.emit(g, 'goal_prepared', { into });
@@ -58,14 +60,17 @@ export function prepareGoal(tx: Draft, g: GoalState, how: Preparation) {
 }
 
 /** Applies the flags of a run to a Goal that may have been prepared before. */
-export function applyRunSettings(tx: Draft, g: GoalState, { budget_usd, review, checks }: RunSettings) {
+export function applyRunSettings(tx: Draft, g: GoalState, { budget_usd, review, approve_plan, checks }: RunSettings) {
+  // A plan that has been approved stays so, and the same command can be given again.
+  const holdsPlan = approve_plan && g.goal.approve_plan === undefined;
+  if (holdsPlan) g.goal.approve_plan = true;
   const turnsOnReview = review && !g.goal.review;
   if (turnsOnReview) g.goal.review = true;
   const changed = editGoal(tx, g, {
     budget_usd: unlessRaised(g, budget_usd),
     checks: unique([...g.goal.checks, ...checks]),
   });
-  if (changed || turnsOnReview) tx.emit(g, 'goal_edited', {});
+  if (changed || turnsOnReview || holdsPlan) tx.emit(g, 'goal_edited', {});
 }
 
 /** An id from the first words of an objective. Every machine derives the same one. */

@@ -40,6 +40,6 @@ export function recordReview(tx: Draft, g: GoalState, todo: Todo, review: Omit<T
   const round = (todo.review?.verdict === 'request_changes' ? todo.review.round : 0) + 1;
   todo.review = { ...review, at: tx.now, round };
   if (review.verdict === 'approve' || round % MOST_ROUNDS !== 0) return;
-  const question = `A reviewing agent has asked ${round} times for changes to Todo "${todo.id}" (${oneLine(todo.title, 100)}), whose checks pass. This is its opinion:\n${clip(review.findings ?? 'It gave no reason.', 4000)}\nAnswer "${ACCEPT}" to land the work on ${todo.code?.branch} as it is, or "revise" to send it back, with advice as a note.`;
+  const question = `A reviewing agent has asked ${round} times for changes to Todo "${todo.id}" (${oneLine(todo.title, 100)}), whose checks pass. This is its opinion:\n${clip(review.findings ?? 'It gave no reason.', 4000)}\nAnswer "${ACCEPT}" to land the work on ${todo.code?.branch} as it is, or "revise" to send it back, with advice as a note. Reject to have it replanned.`;
   ask(tx, g, { question, options: [ACCEPT, 'revise'], blocks: [todo.id], origin: originOf(todo) });
 }

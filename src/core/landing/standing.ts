@@ -1,8 +1,10 @@
 /** Where the work of a Goal with `into` stands on its way to that branch, and from there to the base branch. */
+
 import { openQuestion } from '../gate/ask.ts';
 import { blockingGates } from '../gate/blocking.ts';
 import type { Goal, GoalState, Handover, Pull, Todo } from '../model.ts';
 import { byAge } from '../model.ts';
+import { isPlanUnsettled, openRequests } from '../steering/requests.ts';
 import { msBetween } from '../time.ts';
 
 export const goalBranchName = (goalId: string) => `loopx/goal/${goalId}`;
@@ -17,7 +19,7 @@ export const awaitsLanding = (g: GoalState, todo: Todo) => !!g.goal.into && !!to
 
 /** The finished Todos that may land now, in the order in which they became ready. */
 export function readyToLand(g: GoalState, now: string): Todo[] {
-  if (!g.goal.into || g.goal.status !== 'active' || openQuestion(g, 'landing')) return [];
+  if (!g.goal.into || g.goal.status !== 'active' || openQuestion(g, 'landing') || isPlanUnsettled(g)) return [];
   const blocking = blockingGates(g);
   const since = (todo: Todo) => todo.waiting_since ?? now;
   return [...g.todos.values()]
@@ -25,8 +27,17 @@ export function readyToLand(g: GoalState, now: string): Todo[] {
     .sort((a, b) => msBetween(since(b), since(a)) || byAge(a, b));
 }
 
+/** Whether a runner may now take reverted work out of `into`. */
+export const hasRevertToDo = (g: GoalState) =>
+  !!g.progress.reverting && g.goal.status === 'active' && !openQuestion(g, 'landing');
+
 /** The hand-over, while all that remains is for a person to merge it. */
-export function awaitedHandover({ progress: { handover, replan }, todos }: GoalState): Handover | undefined {
+export function awaitedHandover({
+  goal,
+  progress: { handover, replan, reverting },
+  todos,
+}: GoalState): Handover | undefined {
+  if (reverting || openRequests({ goal }).length) return undefined;
   return handover && !handover.stale && !handover.merged && !replan && todos.size === 0 ? handover : undefined;
 }
 

@@ -3,12 +3,13 @@
 import type { Draft } from '../draft.ts';
 import type { Question } from '../gate/ask.ts';
 import { ask, gatesAbout, openQuestion } from '../gate/ask.ts';
+import { planFacts } from '../gate/empty-replan.ts';
 import { isRejected } from '../gate/rejection.ts';
+import { lastCause } from '../gate/stuck.ts';
 import { itemsToTry } from '../goal/audit.ts';
 import { awaitedHandover } from '../landing/standing.ts';
 import type { GoalState } from '../model.ts';
 import { oneLine } from '../text.ts';
-import { wholeNote } from '../todo/note.ts';
 import { hasWork } from '../wait/work.ts';
 import { dollars, isBudgetSpent, raisedBudget, spentUsd } from './usage.ts';
 
@@ -46,15 +47,15 @@ export function* limitQuestions(tx: Draft, g: GoalState): Generator<Question> {
   const { budget_usd = 0, max_turns = Number.POSITIVE_INFINITY } = g.goal;
   if (isBudgetSpent(g) && (hasWork(g, tx.now) || awaitsAuditor(g))) {
     const question = `The budget of ${dollars(budget_usd)} is spent (${dollars(spentUsd(g))} so far), and work remains. Approve to raise it to ${dollars(raisedBudget(g))}, or reject to pause the Goal.`;
-    yield { question, origin: budgetOrigin(budget_usd) };
+    yield { question, origin: { ...budgetOrigin(budget_usd), offered_usd: raisedBudget(g) } };
   }
   const wasAsked = openQuestion(g, 'unmetered');
   if (needsConsentToUnmetered(g) && (wasAsked || (g.progress.usage?.unmetered_turns && hasWork(g, tx.now))))
     yield unmeteredQuestion(g);
   for (const todo of g.goal.max_turns ? g.todos.values() : []) {
     if (todo.status !== 'open' || (todo.turns ?? 0) < max_turns) continue;
-    const last = todo.notes.map(wholeNote).at(-1)?.text;
-    const question = `Todo "${todo.id}" (${oneLine(todo.title, 100)}) has had ${todo.turns} turns, and is not done.${last ? ` The last note says: ${oneLine(last, 300)}` : ''}\nApprove to give it ${max_turns} more, with advice as a note, or reject to have it replanned.`;
+    const cause = lastCause(todo);
+    const question = `Todo "${todo.id}" (${oneLine(todo.title, 100)}) has had ${todo.turns} turns, and is not done.${cause && `\n${cause}`}\nApprove to give it ${max_turns} more, with advice as a note, or reject to have it replanned.`;
     yield { question, blocks: [todo.id], origin: { kind: 'turns', key: todo.id } };
   }
 }
@@ -63,6 +64,6 @@ export function* limitQuestions(tx: Draft, g: GoalState): Generator<Question> {
 export function countFailedAudit(tx: Draft, g: GoalState, why: string) {
   g.progress.failed_audits = (g.progress.failed_audits ?? 0) + 1;
   if (g.progress.failed_audits < MOST_FAILED_AUDITS) return;
-  const question = `The final audit has failed ${g.progress.failed_audits} times: ${oneLine(why, 2000)}\nApprove to have it planned again, with advice as a note, or reject to pause the Goal.`;
-  ask(tx, g, { question, origin: { kind: 'audit', key: 'audit' } });
+  const question = `The final audit has failed ${g.progress.failed_audits} times: ${oneLine(why, 2000)}\nApprove to have it planned again, with advice as a note, or reject to pause the Goal. If you correct the acceptance first and give no note, it is audited again instead.`;
+  ask(tx, g, { question, origin: { kind: 'audit', key: planFacts(g) } });
 }

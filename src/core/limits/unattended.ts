@@ -3,7 +3,7 @@
 import { questionHoldingTurns } from '../gate/ask.ts';
 import { lastChange } from '../goal/last-change.ts';
 import { stillOpen } from '../goal/still-open.ts';
-import { readyToLand } from '../landing/standing.ts';
+import { hasRevertToDo, readyToLand } from '../landing/standing.ts';
 import type { GoalState } from '../model.ts';
 import { hasSlot, quotaOf } from '../quota.ts';
 import { after, durationMs, reached } from '../time.ts';
@@ -39,6 +39,6 @@ export function unattendedSince(g: GoalState, now: string): string | undefined {
   if (!g.goal.into && !g.progress.notices?.[RUNNER_NOTICE]) return undefined;
   const since = runnerLastAccountedFor(g, now);
   if (!reached(after(since, PATIENCE_MS), now) || questionHoldingTurns(g)) return undefined;
-  const isReady = hasWork(g, now) || readyToLand(g, now).length > 0 || stillOpen(g).length === 0;
+  const isReady = hasWork(g, now) || hasRevertToDo(g) || readyToLand(g, now).length > 0 || stillOpen(g).length === 0;
   return isReady && hasSlot(quotaOf(g, now)) ? since : undefined;
 }

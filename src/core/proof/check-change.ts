@@ -29,7 +29,7 @@ const questionAbout = (todo: Todo, { check, paths, reason, diff }: CheckChange) 
   [
     `Todo "${todo.id}" (${oneLine(todo.title, 100)}) changes ${listed(paths)}, and check "${check}" fails with the old version.`,
     `The agent's reason: "${clip(reason, 2000)}"`,
-    `Approve the change, or answer "${RESTORE}" to send the work back.`,
+    `Approve the change, or answer "${RESTORE}" to send the work back. Reject to have the Todo replanned.`,
     '',
     diff,
   ].join('\n');

@@ -39,6 +39,11 @@ export interface Submission {
 export function requireSubmittable(tx: Draft, g: GoalState, todo: Todo, { done, strict, work }: Submission) {
   requireNoOtherHolder(tx, todo);
   if (done) new Frontier(g, tx.now).requireUnblocked(todo, actingAgent(tx, g));
+  const turn = actingAgent(tx, g)?.turn;
+  if (done && turn?.todo === todo.id && turn.outdated) {
+    const message = `Todo "${todo.id}" has changed since this turn began. Read its new words first.`;
+    throw refused('turn_stopped', message, `loopx turn start --goal-id ${g.goal.id} --agent-id ${tx.actor.id}`);
+  }
   if (done) requireReviewable(tx, g, todo);
   if (done && strict && checksOf(g, todo).length === 0) {
     throw refused(

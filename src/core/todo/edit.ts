@@ -4,12 +4,14 @@ import type { Draft } from '../draft.ts';
 import { invalid } from '../errors.ts';
 import { blockingGates } from '../gate/blocking.ts';
 import { type GoalState, lastOrder, type Todo, type TodoPlan } from '../model.ts';
-import { requirePerson } from '../people.ts';
+import { byAgent, requirePerson } from '../people.ts';
+import { noteConsequence, plansForMaintainer } from '../steering/requests.ts';
 import { required } from '../text.ts';
-import { notePlanChange } from '../turn/open.ts';
+import { notePlanChange, outdateTurns } from '../turn/open.ts';
 import { deferTodo } from './defer.ts';
 import { EDITABLE_FIELDS, looseningsOf } from './fields.ts';
 import { newRecordId } from './find.ts';
+import { addNote } from './note.ts';
 import { reopenTodo } from './retire.ts';
 
 /** Adds a bare Todo. Callers that add many pass `order`, to spare a scan for each. */
@@ -38,6 +40,7 @@ export function createTodo(
   };
   g.todos.set(id, todo);
   notePlanChange(tx, g);
+  noteConsequence(tx, g, 'todos', [id]);
   return todo;
 }
 
@@ -73,16 +76,32 @@ export function editTodo(tx: Draft, g: GoalState, todo: Todo, input: TodoPlan, {
       `Todo "${todo.id}" is to be proved, and has no check that could fail. Give it one.`,
       `loopx todo ${isNew ? 'add "TITLE" --id' : 'edit'} ${todo.id} --prove --check NAME`,
     );
+  if (isReworded(old, todo)) tellOfNewWords(tx, g, todo);
   if (todo.status === 'in_review' && asksMore(old, todo)) {
     reopenTodo(tx, g, todo, 'what it asks for has changed');
     tx.warnings.push(`Todo "${todo.id}" was in review. It goes back to work, since what it asks for has changed.`);
   }
   notePlanChange(tx, g);
+  noteConsequence(tx, g, 'todos', [todo.id]);
   return true;
 }
 
+const isReworded = (old: Todo, now: Todo) => now.title !== old.title || now.body !== old.body;
+
+/** Work that was done for the old words goes on with the new ones. A person's new words are a fresh start for it. */
+function tellOfNewWords(tx: Draft, g: GoalState, todo: Todo) {
+  outdateTurns(tx, g, todo);
+  const isInOtherHands = todo.claim ? todo.claim.agent_id !== tx.actor.id : !!todo.code;
+  if (todo.status === 'open' && isInOtherHands) {
+    addNote(tx, g, todo, 'What this Todo asks for has changed since work on it began. Make that work fit.');
+    if (todo.code) todo.unfinished = 'said';
+  }
+  if ((tx.actor.kind === 'person' && !byAgent(tx.actor)) || plansForMaintainer(tx, g))
+    Object.assign(todo, { strikes: undefined, turns: undefined });
+}
+
 const asksMore = (old: Todo, now: Todo) =>
-  now.body !== old.body || (now.prove && !old.prove) || now.checks.some((name) => !old.checks.includes(name));
+  isReworded(old, now) || (now.prove && !old.prove) || now.checks.some((name) => !old.checks.includes(name));
 
 function guardLoosening(tx: Draft, g: GoalState, old: Todo, todo: Todo) {
   for (const act of looseningsOf(old, todo)) requirePerson(tx, act);

@@ -33,6 +33,15 @@ export function currentTodo(tx: Draft, g: GoalState, todo: Todo): Todo {
   return current;
 }
 
+/** The Todos that depend on these, directly or through others. */
+export function builtOn(todos: Todo[], all: Todo[]): Todo[] {
+  const found = new Set(todos);
+  for (const { id } of found)
+    for (const other of all)
+      if (other.depends_on.includes(id) || other.resumed_on === `todo_done:${id}`) found.add(other);
+  return [...found].slice(todos.length);
+}
+
 /** Keeps a change to a Todo that may be finished. Changes to live Todos need no such call. */
 export function updateTodo(tx: Draft, g: GoalState, todo: Todo) {
   if (!g.todos.has(todo.id)) tx.setFinished(g, todo.id, todo);

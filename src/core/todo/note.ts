@@ -4,13 +4,26 @@ import { type Failure, logLines } from '../proof/failure.ts';
 import { required } from '../text.ts';
 import { updateTodo } from './find.ts';
 
-function pushNote(tx: Draft, g: GoalState, todo: Todo, note: Omit<Note, 'at' | 'by'>) {
+function pushNote(tx: Draft, g: GoalState, todo: Todo, note: Omit<Note, 'at' | 'by'> & { by?: string }) {
   todo.notes.push({ at: tx.now, by: tx.actor.id, ...note, text: required(note.text, 'A note') });
   updateTodo(tx, g, todo);
 }
 
 export const addNote = (tx: Draft, g: GoalState, todo: Todo, text: string, quoted?: boolean) =>
   pushNote(tx, g, todo, { text, quoted });
+
+/** Keeps the summary of work that goes on after all. It stays the word of whoever did that work. */
+export function noteSummary(tx: Draft, g: GoalState, todo: Todo, opening: string) {
+  if (todo.summary) pushNote(tx, g, todo, { by: todo.last_agent ?? 'its author', text: `${opening}: ${todo.summary}` });
+}
+
+/** Notes why finished work could not land. It is the Todo's newest failure. */
+export const noteFailedLanding = (tx: Draft, g: GoalState, todo: Todo, why: { summary: string; details?: string }) =>
+  pushNote(tx, g, todo, {
+    kind: 'failed',
+    text: `It could not land: ${why.summary}`,
+    failure: { output: why.details },
+  });
 
 export const noteDrop = (tx: Draft, g: GoalState, todo: Todo, reason: string) =>
   pushNote(tx, g, todo, { kind: 'dropped', text: `Dropped: ${reason}` });

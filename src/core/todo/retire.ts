@@ -7,12 +7,13 @@ import { type GoalState, type RecentTodo, type Todo, unique } from '../model.ts'
 import { requirePerson } from '../people.ts';
 import { todoLabel } from '../proof/label.ts';
 import { pullOf, watchPulls } from '../pull/standing.ts';
+import { noteConsequence, requirePersonOrRequest } from '../steering/requests.ts';
 import { oneLine } from '../text.ts';
 import { fenceTurns, notePlanChange } from '../turn/open.ts';
 import { requireNoOtherHolder } from './claim.ts';
 import { deferTodo, gatesBehind, requireStillGated } from './defer.ts';
 import { EDITABLE_FIELDS, looseningsOf } from './fields.ts';
-import { addNote, noteDrop } from './note.ts';
+import { addNote, noteDrop, noteSummary } from './note.ts';
 
 const RECENT = 8;
 
@@ -50,7 +51,9 @@ export function retire(tx: Draft, g: GoalState, todo: Todo, status: RecentTodo['
 }
 
 function giveUp(tx: Draft, g: GoalState, todo: Todo, reason?: string) {
-  requirePerson(tx, `drop Todo "${todo.id}"`);
+  requirePersonOrRequest(tx, g, `drop Todo "${todo.id}"`);
+  noteConsequence(tx, g, 'dropped', [todo.id]);
+  notePlanChange(tx, g);
   if (reason) noteDrop(tx, g, todo, reason);
   tx.emit(g, 'todo_dropped', { todo: todo.id, text: todo.title });
   retire(tx, g, todo, 'dropped');
@@ -80,6 +83,7 @@ export function supersedeTodo(tx: Draft, g: GoalState, old: Todo, next: Todo) {
   for (const [field, { inherit }] of EDITABLE_FIELDS)
     if (inherit) Object.assign(next, { [field]: inherit(next[field], old[field]) });
   for (const act of looseningsOf(old, { ...next, id: old.id })) requirePerson(tx, `${act} by replacing it`);
+  if (old.reverts) next.reverts = unique([...old.reverts, ...(next.reverts ?? [])]);
   if (old.changed_files) next.changed_files = [...old.changed_files, ...(next.changed_files ?? [])];
   if (!next.defer_until && old.defer_until !== `todo_done:${next.id}` && gatesBehind(g, old.defer_until).length)
     deferTodo(tx, g, next, old.defer_until ?? '');
@@ -117,7 +121,8 @@ export function reopenTodo(tx: Draft, g: GoalState, todo: Todo, reason?: string)
     for (const condition of todo.owed_effects ?? []) declareEffect(tx, g, todo, condition);
     delete todo.owed_effects;
   }
-  if (todo.summary) addNote(tx, g, todo, `Before it was reopened: ${todo.summary}`);
+  noteSummary(tx, g, todo, 'Before it was reopened');
+  noteConsequence(tx, g, 'todos', [todo.id]);
   if (reason) addNote(tx, g, todo, `Reopened: ${reason}`);
   todo.resumed_on = todo.defer_until ?? todo.resumed_on;
   todo.status = 'open';

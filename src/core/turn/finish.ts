@@ -77,9 +77,9 @@ export function renewTurn(tx: Draft, g: GoalState, { turn, todo }: OwnTurn, leas
   if (turn.state === 'lapsed') turn.state = 'open';
 }
 
-/** Whether finishing judges the work. A Todo that was parked in mid-turn only takes the summary as a note. */
+/** Whether finishing judges the work. A Todo that was parked or reworded in mid-turn only takes the summary as a note. */
 export const isJudged = (tx: Draft, g: GoalState, { todo, agent }: OwnTurn, done?: boolean) =>
-  !!todo && (!!done || !new Frontier(g, tx.now).blockFor(todo, agent.id));
+  !!todo && !agent.turn?.outdated && (!!done || !new Frontier(g, tx.now).blockFor(todo, agent.id));
 
 /** `work` is given whenever the turn has a Todo to judge. */
 export function finishTurn(
@@ -96,7 +96,9 @@ export function finishTurn(
   const isSubmitted = judged && !isStuck;
   const failure = todo && work && isSubmitted ? submitWork(tx, g, todo, { ...offer, work }, runs) : undefined;
   if (todo && work && !isSubmitted && hasCode(todo, work)) recordCode(g, todo, work);
-  if (todo && work?.changed && !offer.done) todo.unfinished = 'said';
+  if (todo && work?.changed && !(offer.done && judged)) todo.unfinished = 'said';
+  if (todo && own.turn.outdated)
+    tx.warnings.push(`Todo "${todo.id}" has changed since this turn began, so its work goes on with the new words.`);
   const mustBePushed = offer.wip && !own.turn.runner && deliveryOf(g.goal) !== 'work_tree';
   if (mustBePushed && work?.changed && (work.uncommitted.length > 0 || !work.code.pushed))
     tx.warnings.push(
@@ -150,7 +152,7 @@ function endTurn(
   if (todo && counts && !completed && turn.state !== 'lapsed' && (failure || !end.changedCode)) strike(todo);
   if (todo && counts && g.goal.max_turns && g.todos.has(todo.id)) todo.turns = (todo.turns ?? 0) + 1;
   if (turn.kind === 'replan') {
-    if (!failure || turn.changed_plan) endReplan(tx, g, turn, summary);
+    if (!failure || turn.changed_plan) endReplan(tx, g, turn, summary, { hasFailed: !!failure });
     if (end.excused) resumeCutPlan(tx, g, turn);
   } else if (progress || counts) countTurn(tx, g, progress);
   if (progress) spend(tx, g, agent);

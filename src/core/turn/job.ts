@@ -130,7 +130,7 @@ export function askAboutMachine(tx: Draft, g: GoalState, machine: string, failur
 
 /** Blocks a named agent until a person has looked at its runner. Other agents go on. */
 export function askAboutRunner(tx: Draft, g: GoalState, { agent }: OwnTurn, failure: Failure) {
-  const question = `The runner of agent "${agent.id}" failed ${FAILURE_LIMIT} times in a row. ${oneLine(failure.message, 700)} Its logs are in .loopx/local/logs on its machine. Approve to try again.`;
+  const question = `The runner of agent "${agent.id}" failed ${FAILURE_LIMIT} times in a row. ${oneLine(failure.message, 700)} Its logs are in .loopx/local/logs on its machine.\nApprove to try again, or reject to keep that agent out and have the work replanned.`;
   ask(tx, g, { question, blocks_lane: agent.id, origin: { kind: 'runner', key: agent.id } });
 }
 

@@ -20,10 +20,18 @@ export function fenceTurns(g: GoalState, todo: Todo, why: string, except?: Actor
   }
 }
 
-/** Credits the acting agent's turn with a changed plan. */
+/** Marks the turns of other agents on a Todo whose words have changed. Their work is kept, and completes nothing. */
+export function outdateTurns({ actor }: Draft, g: GoalState, todo: Todo) {
+  for (const { id, turn } of g.agents.values())
+    if (turn?.todo === todo.id && turn.state !== 'completed' && !(actor.kind === 'agent' && actor.id === id))
+      turn.outdated = true;
+}
+
+/** Credits the acting agent's turn with a changed plan, and gives that turn. */
 export function notePlanChange(tx: Draft, g: GoalState) {
   const turn = tx.actor.kind === 'agent' ? g.agents.get(tx.actor.id)?.turn : undefined;
   if (turn) turn.changed_plan = true;
+  return turn;
 }
 
 export const strike = (todo: Todo) => {

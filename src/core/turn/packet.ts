@@ -14,11 +14,11 @@ export type { Place };
 export function packetFor(tx: Draft, g: GoalState, agent: Agent, turn: Turn, given: Place): string {
   const place: Place = { way: turn.runner ? 'edits' : 'commands', ...given };
   const todo = g.todos.get(turn.todo ?? '');
-  const head = `Turn ${turn.id} of agent ${agent.id} in Goal ${g.goal.id}: ${todo ? `work on ${todo.id}` : turn.kind}. Its lease ends at ${turn.expires_at}.`;
+  const head = `Turn ${turn.id} of agent ${agent.id} in Goal ${g.goal.id}: ${todo ? `work on ${todo.id}` : turn.kind}.${turn.runner ? '' : ` If you go silent, another agent may take over after ${turn.expires_at}.`}`;
   const own = todo
     ? todoSections(tx, g, agent.id, todo, place)
     : turn.kind === 'replan'
-      ? planSections(tx, g, place)
+      ? planSections(tx, g, turn, place)
       : turn.kind === 'audit'
         ? auditSections(tx, g, turn, place)
         : [];

@@ -1,12 +1,18 @@
 /** What follows from the plan or the question that an agent left in its result file. */
 
+import { deliveryOf } from '../delivery.ts';
 import type { Draft } from '../draft.ts';
 import { openGate } from '../gate/open.ts';
 import { applyPlan } from '../goal/apply.ts';
+import { addGoalNote } from '../goal/notes.ts';
 import type { GoalState, Plan, TurnResult } from '../model.ts';
 import { given } from '../model.ts';
-import { liveTodo } from '../todo/find.ts';
-import { supersedeTodo } from '../todo/retire.ts';
+import { LONGEST_LESSON } from '../steering/lessons.ts';
+import { answerRequests, requestsOfTurn } from '../steering/requests.ts';
+import { startRevert } from '../steering/revert.ts';
+import { oneLine } from '../text.ts';
+import { findTodo, liveTodo } from '../todo/find.ts';
+import { dropTodos, supersedeTodo } from '../todo/retire.ts';
 import type { OwnTurn } from './finish.ts';
 
 /** The plan in a result, not yet validated as one. */
@@ -15,15 +21,34 @@ export function planIn({ plan, goal, todos, gates }: TurnResult): object | undef
   return Array.isArray(plan) ? { todos: plan } : (plan ?? (Object.keys(parts).length ? parts : undefined));
 }
 
-export interface ResultRequests extends Pick<TurnResult, 'question' | 'options' | 'supersede'> {
+export interface ResultRequests
+  extends Pick<TurnResult, 'question' | 'options' | 'supersede' | 'drop' | 'reply' | 'lessons'> {
   plan?: Plan;
 }
 
+/** Open Todos are dropped, and work that has landed is reverted. */
+function dropOrRevert(tx: Draft, g: GoalState, ids: string[]) {
+  const todos = ids.map((id) => findTodo(tx, g, id)).filter(({ status }) => status !== 'dropped');
+  const lands = deliveryOf(g.goal) === 'landing';
+  const open = todos.filter(({ id }) => g.todos.has(id) || !lands);
+  dropTodos(
+    tx,
+    g,
+    open.map(({ id }) => liveTodo(tx, g, id)),
+    'a person no longer wants it',
+  );
+  for (const todo of todos) if (todo.status === 'done') startRevert(tx, g, todo);
+}
+
 /** Does what the agent could have done with `goal apply`, `todo supersede` and `gate open`. A question blocks the work of its turn. */
-export function applyRequests(tx: Draft, g: GoalState, { todo }: OwnTurn, requests: ResultRequests) {
-  const { plan, supersede = [], question, options } = requests;
+export function applyRequests(tx: Draft, g: GoalState, { todo, turn }: OwnTurn, requests: ResultRequests) {
+  const { plan, supersede = [], drop = [], lessons = [], reply, question, options } = requests;
   if (plan) applyPlan(tx, g, plan);
   for (const { id, by } of supersede) supersedeTodo(tx, g, liveTodo(tx, g, id), liveTodo(tx, g, by));
+  dropOrRevert(tx, g, drop);
+  for (const lesson of lessons.filter((text) => text.trim()))
+    addGoalNote(tx, g, oneLine(lesson, LONGEST_LESSON), { standing: true });
+  if (reply?.trim() && !question?.trim()) answerRequests(tx, g, requestsOfTurn(g, turn), reply);
   if (question?.trim())
     openGate(tx, g, { question, options, ...(todo ? { blocks: [todo.id] } : { blocks_goal: true }) });
 }

@@ -6,6 +6,7 @@ import { noteWhoWorks } from '../limits/unattended.ts';
 import { chargeLostTurn, shareOfBudget } from '../limits/usage.ts';
 import type { GoalState, Turn } from '../model.ts';
 import { requestedReplan } from '../replan.ts';
+import { requestsToPlan } from '../steering/requests.ts';
 import { moveClaim } from '../todo/claim.ts';
 import { leaseEnd } from '../todo/lease.ts';
 import { addNote } from '../todo/note.ts';
@@ -30,7 +31,14 @@ export function startTurn(tx: Draft, g: GoalState, input: StartInput): { decisio
   const decision = decide(tx, g, agent);
   if (!decision.should_run) return { decision };
   const open = resumableTurn(g, agent, tx.now);
-  if (open && input.known.includes(open.id)) return { decision, turn: open };
+  if (open && input.known.includes(open.id)) {
+    // An agent in a chat now gets the packet again, with the new words of its Todo.
+    if (open.outdated && !input.runner) {
+      open.outdated = undefined;
+      tx.emit(g, 'turn_renewed', { turn: open.id });
+    }
+    return { decision, turn: open };
+  }
   if (open && !input.resume) {
     throw refused(
       'turn_open',
@@ -63,7 +71,10 @@ export function startTurn(tx: Draft, g: GoalState, input: StartInput): { decisio
     runner: input.runner,
     reserved_usd: shareOfBudget(g, agent, tx.now, peers),
   };
-  if (kind === 'replan') agent.turn.reason = requestedReplan(g);
+  if (kind === 'replan') {
+    const requests = requestsToPlan(g).map(({ id }) => id);
+    Object.assign(agent.turn, { reason: requestedReplan(g), requests: requests.length ? requests : undefined });
+  }
   tx.emit(g, 'turn_started', {
     agent: agent.id,
     work: kind,

@@ -1,6 +1,6 @@
 import type { Draft } from '../draft.ts';
 import { choicesOf } from '../gate/answer.ts';
-import { readyToLand } from '../landing/standing.ts';
+import { hasRevertToDo, readyToLand } from '../landing/standing.ts';
 import { activeLimits, limitId } from '../limits/usage-limit.ts';
 import type { Delivery, GoalState } from '../model.ts';
 import { oneLine, quotedIds } from '../text.ts';
@@ -68,6 +68,17 @@ export function waitsOf(tx: Draft, g: GoalState): Wait[] {
     const what = `the usage limit of "${name}" to reset at ${until}`;
     const action = g.goal.into ? `loopx run --goal-id ${g.goal.id}` : 'loopx turn wait';
     waits.push({ kind: 'time', id: limitId(name), who: 'the clock', since, what, todos: [], action });
+  }
+  if (hasRevertToDo(g)) {
+    waits.push({
+      kind: 'agent',
+      id: 'revert',
+      who: 'loopx run',
+      since: g.goal.requests?.at(-1)?.at ?? tx.now,
+      what: `the revert of ${quotedIds(g.progress.reverting ?? [])} on ${g.goal.into}`,
+      todos: [],
+      action: `loopx run --goal-id ${g.goal.id}`,
+    });
   }
   for (const todo of readyToLand(g, tx.now)) {
     waits.push({

@@ -12,5 +12,5 @@ export async function requestsOf(
   if (resultError) throw resultError;
   const typed = planIn(result);
   const plan = typed && (await readPlan(session, { plan: typed })).value;
-  return { plan, question: result.question, options: result.options, supersede: result.supersede };
+  return { ...result, plan };
 }

@@ -2,6 +2,7 @@
 
 import { chmodSync, existsSync, readFileSync, realpathSync } from 'node:fs';
 import { join, relative } from 'node:path';
+import { withInstructions } from '../../app/packet/instructions.ts';
 import type { RelayedCall, RelayReply } from '../../app/session/relay.ts';
 import { ENDS_TURN, RELAY_FOLDER, RELAY_WORK_TREE, STARTS_TURN } from '../../app/session/relay.ts';
 import type { Session } from '../../app/session/session.ts';
@@ -92,7 +93,7 @@ export async function runJobAgent(job: JobTurn, place: Workplace, request: Agent
   // A chat may write only inside the user's project.
   const folder = chat ? join(chat.local.folder, 'turn') : `${tree.top}.files`;
   const files = new TurnFiles(folder);
-  const prompt = await request.packet(files);
+  const prompt = withInstructions(await request.packet(files), tree.top);
   const { secrets } = launcher;
 
   const [lingered, stopCalls] = [new AbortController(), new AbortController()];
@@ -138,7 +139,15 @@ export async function runJobAgent(job: JobTurn, place: Workplace, request: Agent
         'loopx status',
       );
     hasWritten ||= !READS.test(call.name);
-    return { result: await hooks.relay(session.with({ cwd: call.cwd }), call).finally(served.run.wake) };
+    // An agent may read any Goal, and writes only to its own.
+    const goal_id = (READS.test(call.name) && call.goal_id) || served.id;
+    if (call.goal_id && typedId(call.goal_id) !== typedId(goal_id))
+      throw refused(
+        'goal_mismatch',
+        `This turn belongs to Goal "${served.id}", and can change no other.`,
+        'loopx status',
+      );
+    return { result: await hooks.relay(session.with({ cwd: call.cwd, goal_id }), call).finally(served.run.wake) };
   };
   const stopServing = serveRequests<RelayedCall>(join(folder, 'relay'), (call) =>
     answer({ ...call, input: withoutSecrets(call.input, secrets) }).catch((thrown: unknown) => {

@@ -1,3 +1,5 @@
+import { outcomeInWords, planInWords } from '../../core/steering/words.ts';
+import { oneLine } from '../../core/text.ts';
 import { finishTurn } from '../../core/turn/finish.ts';
 import { applyRequests } from '../../core/turn/result.ts';
 import { requestsOf } from '../agent/requests.ts';
@@ -8,6 +10,19 @@ import { cutShort } from './job-turn.ts';
 import { jobPacket } from './packet.ts';
 import { placeGoalCode } from './place-work.ts';
 import { unwrittenOutcome } from './unwritten.ts';
+
+/** Tells the person what became of their requests, and shows the plan, unless a Gate does. */
+async function showPlan({ served, session, turn }: JobTurn) {
+  const lines = await session.peek((tx) => {
+    const g = session.goal(tx);
+    const answered = (g.goal.requests ?? []).filter(({ id, answer }) => answer && turn.requests?.includes(id));
+    return [
+      ...answered.map((request) => `You asked: ${oneLine(request.text, 200)}\n  ${outcomeInWords(request)}`),
+      ...(g.todos.size > 0 && !g.goal.approve_plan ? [planInWords(g)] : []),
+    ];
+  });
+  served.run.notice(...lines);
+}
 
 /** A turn that plans. The agent reads the Goal's code, and whatever it changes there is thrown away. */
 export async function takePlanTurn(job: JobTurn): Promise<Conclusion> {
@@ -24,7 +39,7 @@ export async function takePlanTurn(job: JobTurn): Promise<Conclusion> {
       applyRequests(tx, g, own, requests);
       return finishTurn(tx, g, own, { summary: recordedSummary(outcome), usage: outcome.usage }, undefined, []);
     };
-    return { outcome, end };
+    return { outcome, end, onWritten: () => showPlan(job) };
   } catch (error) {
     return cutShort(error, outcome);
   }

@@ -23,6 +23,8 @@ import { mergeBase } from './base.ts';
 import type { Batch } from './batch.ts';
 import { buildBatch, landedAlready } from './batch.ts';
 import type { LandingGoal } from './landing-goal.ts';
+import { commitLessons } from './lessons.ts';
+import { revertWork } from './revert.ts';
 
 /**
  * Moves one Goal's `into` forward, and only to commits that have passed the checks. Every machine has a lander, and a
@@ -104,6 +106,25 @@ export class Lander {
           acceptance: acceptanceChecks(g).filter((name) => !g.goal.checks.includes(name)),
         }),
       );
+    });
+  }
+
+  /** Takes out the work that a person has reverted. */
+  revert(): Promise<void> {
+    return this.addOwnCommits(revertWork, 'a revert');
+  }
+
+  /** Adds the Goal's standing lessons to the project's instructions. */
+  writeLessons(): Promise<void> {
+    return this.addOwnCommits(commitLessons, 'the lessons');
+  }
+
+  /** Runs a step that makes commits with no agent. They must pass the Goal's checks like any other. */
+  private addOwnCommits(step: typeof commitLessons, what: string): Promise<void> {
+    return this.exclusively(async () => {
+      const { g } = await this.look();
+      const checks = { checks: g.goal.checks, acceptance: [] };
+      await step(this.served, g, (tip, commit) => this.tryOnTip(tip, [commit], what, checks));
     });
   }
 

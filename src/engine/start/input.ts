@@ -53,7 +53,7 @@ export function commandLine(input: RunInput, goalId?: string): string {
     ...(['test', 'setup', 'from', 'into', 'timeout'] as const).flatMap((name) => flag(`--${name}`, input[name])),
     ...flag('--budget', input.budget_usd),
     ...flag('--max-time', input.max_time),
-    ...(['all', 'review', 'until_idle', 'acp', 'public'] as const).flatMap((name) =>
+    ...(['all', 'review', 'approve_plan', 'until_idle', 'acp', 'public'] as const).flatMap((name) =>
       input[name] ? `--${name.replace('_', '-')}` : [],
     ),
     ...(input.command?.length ? ['--', ...input.command] : []),

@@ -54,6 +54,7 @@ const settingsOf = ({ input, clone }: RunContext): RunSettings => ({
   jobs: Math.max(input.jobs ?? 1, Number.parseInt(clone.userEnv.LOOPX_JOBS ?? '', 10) || 1),
   budget_usd: input.budget_usd,
   review: input.review,
+  approve_plan: input.approve_plan,
   checks: input.test ? ['test'] : [],
 });
 

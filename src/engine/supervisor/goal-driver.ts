@@ -18,6 +18,7 @@ import type { ServedGoal } from './served-goal.ts';
 /** What the state asks of one Goal's driver. */
 export interface Chores {
   hasReadyWork: boolean;
+  hasRevert: boolean;
   hasAbandonedTurns: boolean;
   /** The hand-over that lacks a pull request, or whose text is out of date. */
   unpublished?: string;
@@ -35,6 +36,7 @@ const hasLostRunner = ({ process, named }: RunContext, { id, turn }: Agent) =>
 export function choresOf(tx: Draft, g: GoalState, served: ServedGoal): Chores {
   return {
     hasReadyWork: readyToLand(g, tx.now).length > 0,
+    hasRevert: !!g.progress.reverting,
     hasAbandonedTurns: [...g.agents.values()].some((agent) => hasLostRunner(served.run, agent)),
     unpublished: awaitedHandover(g)?.since,
     awaitsMerge: !!g.progress.handover,
@@ -75,6 +77,7 @@ export class GoalDriver {
     if (!lander || chores.isLandingHeld || !chores.isCurrent) return undefined;
     const { into, base } = lander.served.branches;
     const [tip, baseTip] = [run.branches.tip(into), run.branches.tip(base)];
+    if (chores.hasRevert) return () => lander.revert();
     if (chores.hasReadyWork) return () => lander.landOnce();
     const comparing = `${baseTip} ${chores.awaitsMerge ? `${tip} ${chores.recordedTip}` : ''}`;
     if (comparing !== this.compared)

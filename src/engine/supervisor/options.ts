@@ -26,6 +26,8 @@ export interface RunInput {
   into?: string;
   budget_usd?: number;
   review?: boolean;
+  /** No work starts until a person approves the plan, or steers. */
+  approve_plan?: boolean;
   timeout?: string;
   max_time?: string;
   until_idle?: boolean;
@@ -89,6 +91,8 @@ export interface RunControl {
   view(): RunView;
   /** Answers a Gate as the person who started the run. */
   answer(answer: { goal_id: string; id: string; choice: string; note?: string; instead?: string }): Promise<void>;
+  /** Steers a Goal as that person. */
+  steer(request: { goal_id: string; text: string }): Promise<void>;
 }
 
 export interface RunReport {

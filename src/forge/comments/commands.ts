@@ -1,4 +1,5 @@
 /** What each comment command does to the state. It returns the Markdown of its reply, or throws that as a refusal. */
+
 import type { Draft } from '../../core/draft.ts';
 import { pauseGoal, resumeGoal } from '../../core/goal/status.ts';
 import type { GoalState } from '../../core/model.ts';
@@ -14,6 +15,7 @@ import { remarkLine } from '../pulls/failure.ts';
 import { decline, gatesHere, isAnswer, type Request, takeAnswer } from './answers.ts';
 import { type CommentCommand, takePhrase } from './grammar.ts';
 import { standing } from './status-text.ts';
+import { revertByComment, steerByComment } from './steering.ts';
 import { HELP, replyForms, todoName } from './texts.ts';
 
 const MOST_COMMANDS = 10;
@@ -48,7 +50,7 @@ function findGoal(
   const candidates = here.length ? here : open;
   // A Goal's id may be an ordinary word, so it is looked for in a Todo's text only where it is needed.
   const named =
-    (candidates.length > 1 || (verb !== 'todo' && verb !== 'fix')) &&
+    (candidates.length > 1 || !['todo', 'fix', 'steer', 'revert'].includes(verb)) &&
     takePhrase(
       text,
       open.map(({ goal }) => goal.id),
@@ -109,6 +111,8 @@ export function applyCommand(tx: Draft, request: Request, command: CommentComman
     throw decline('`/loopx accept` works on a proposal: an open pull request against the state branch.');
   const { g, rest } = findGoal(tx, request, command);
   if (verb === 'status') return standing(tx, g);
+  if (verb === 'steer') return steerByComment(tx, g, request, rest);
+  if (verb === 'revert') return revertByComment(tx, g, request, rest);
   if (verb === 'todo' || verb === 'fix') return addWork(tx, g, request, command, rest);
   if (request.overtaken) return 'A later `/loopx pause` or `/loopx resume` has overtaken that one.';
   if (verb === 'resume' && isPausedByIssue(g) && !request.world.gone.has(g.goal.issue ?? 0))

@@ -10,6 +10,8 @@ export const VERBS = [
   'merge',
   'fix',
   'todo',
+  'steer',
+  'revert',
   'accept',
   'pause',
   'resume',

@@ -22,6 +22,8 @@ export const HELP = block([
   '/loopx merge                         merge this PR as it was judged',
   '/loopx fix TEXT                      have an agent repair this PR',
   '/loopx todo TEXT                     add work',
+  '/loopx steer TEXT                    say what you want changed',
+  '/loopx revert TODO [reason]          take a landed Todo out',
   '/loopx accept                        accept this proposal',
   '/loopx pause | resume | status | help',
 ]);

@@ -4,8 +4,10 @@ import { blockingGates } from '../../gate/blocking.ts';
 import { isRejected, redirects } from '../../gate/rejection.ts';
 import { itemsToTry } from '../../goal/audit.ts';
 import type { GoalState, Turn } from '../../model.ts';
+import { hasNoTodoYet } from '../../replan.ts';
 import { listed } from '../../text.ts';
 import type { Place } from './place.ts';
+import { steeringAdvice } from './steering.ts';
 
 export interface Ending {
   g: GoalState;
@@ -24,7 +26,8 @@ function todoEnding(ending: Ending): Lines {
   const { turn, place, identity } = ending;
   const { way, resultFile, summaryFile } = place;
   const ask = `Ask instead of guessing: loopx gate open "QUESTION" --blocks ${turn.todo}`;
-  const remember = 'A lesson for every later Todo: loopx goal note "TEXT". Search all notes: loopx goal notes WORDS';
+  const remember =
+    'A lesson for every later Todo: loopx goal note "TEXT" (with --standing, for later Goals too). Search all notes: loopx goal notes WORDS';
   if (way === 'tools') {
     return [
       `Use the loopx tools. Keep decisions with note (todo: "${turn.todo}"; with no todo, it is a lesson for every later Todo). Search all notes with status (search).`,
@@ -64,29 +67,46 @@ const PLAN_IN_TERMS = {
     add: 'loopx todo add "TITLE" --id ID --body "TEXT" [--depends-on ID]... [--check NAME]...',
     change: 'loopx todo edit ID --body "TEXT"\nloopx todo supersede OLD --by NEW',
     accept: 'loopx goal edit --acceptance "TEXT" [--acceptance "TEXT"]...',
+    assume: 'loopx goal edit --assumption "TEXT" [--assumption "TEXT"]...',
+    reply: 'loopx todo drop ID  # or, for landed work: loopx todo revert ID\nYour summary is the answer to the person.',
   },
   tools: {
     add: 'Call plan with todos: [{ id, title, body, depends_on, checks }].',
     change: 'It changes a Todo by its id, and replaces one with supersede: [{ id: OLD, by: NEW }].',
     accept: 'Give it acceptance: ["TEXT"] too.',
+    assume: 'Give it assumptions: ["TEXT"] too.',
+    reply: 'Your summary is the answer to the person.',
   },
   file: {
     add: 'todos:\n  - { id: ID, title: "TITLE", body: "TEXT", depends_on: [ID], checks: [NAME] }',
     change: '  # The id of an open Todo changes it.\nsupersede: [{ id: OLD, by: NEW }]  # only to replace one',
-    accept: 'goal: { acceptance: ["TEXT"] }',
+    accept: 'goal:\n  acceptance: ["TEXT"]',
+    assume: '  assumptions: ["TEXT"]',
+    reply:
+      'drop: [ID]  # only work that is no longer wanted; loopx reverts what has landed\nreply: "TEXT"  # always: tell the person what you changed, or why nothing had to',
   },
 };
 
 function planEnding(ending: Ending): Lines {
-  const { g, place, identity } = ending;
+  const { g, turn, place, identity } = ending;
   const { way, resultFile } = place;
   const inFile = way === 'edits' && !!resultFile;
   const terms = PLAN_IN_TERMS[inFile ? 'file' : way === 'tools' ? 'tools' : 'commands'];
   const needsAcceptance = g.goal.acceptance.length === 0 && g.todos.size + g.progress.done === 0;
-  const steps = [terms.add, g.todos.size > 0 && terms.change, needsAcceptance && terms.accept];
+  const [isFirst, steering] = [hasNoTodoYet(g), steeringAdvice(g, turn)];
+  const steps = [
+    terms.add,
+    g.todos.size > 0 && terms.change,
+    needsAcceptance || steering ? terms.accept : isFirst && inFile && 'goal:',
+    (isFirst || (steering && g.goal.assumptions)) && terms.assume,
+    steering && terms.reply,
+  ];
   const advice = [
     'Read the code, and change no file. Plan small Todos that can run side by side: each is one turn of work, with its own tests, in files that the others leave alone where they can. Its body is all that a new agent knows, so say what to change, where, and how to tell that it works. Give it a check, if none applies yet, and only the dependencies whose work it needs: sharing a file is none. Ids are lower-case words with hyphens.',
     needsAcceptance && 'The Goal has no acceptance yet. Write a few items that somebody could try at the end.',
+    isFirst &&
+      'List what you had to assume where the request leaves a choice open. The person reads that with the plan.',
+    steering,
     rejectionAdvice(g),
   ];
   if (inFile)

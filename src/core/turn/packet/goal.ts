@@ -1,11 +1,14 @@
 /** The sections that every packet has: the person's own words, the Goal's lessons, and the checks. */
 
+import type { Draft } from '../../draft.ts';
 import type { Agent, Gate, Goal, GoalState } from '../../model.ts';
 import { byAge } from '../../model.ts';
+import { inheritedLessons } from '../../steering/lessons.ts';
 import { clip, oneLine } from '../../text.ts';
 import type { Section } from './layout.ts';
 import type { Place } from './place.ts';
 import { whereToRead } from './place.ts';
+import { laterWordsSection } from './steering.ts';
 import { indented, noteLine, quotedWish } from './words.ts';
 
 const LONGEST_REQUEST = 800;
@@ -46,6 +49,7 @@ export function goalSections(g: GoalState, agent: Agent, place: Place): Section[
   const stop = g.goal.stop_condition;
   return [
     requestSection(g, place),
+    laterWordsSection(g, place),
     acceptanceSection(g, place),
     { title: 'Stop when', items: stop ? [indented(stop)] : [], more: whereToRead(place, 'goal') },
     { title: 'Your Vision', items: vision, more: whereToRead(place, 'agent') },
@@ -56,6 +60,12 @@ export const lessonsSection = ({ goal }: GoalState, place: Place): Section => ({
   title: 'Lessons for the whole Goal',
   items: (goal.notes ?? []).map(noteLine).reverse(),
   more: whereToRead(place, 'notes'),
+});
+
+export const inheritedLessonsSection = (tx: Draft): Section => ({
+  title: 'Lessons from earlier Goals',
+  items: inheritedLessons(tx).map(noteLine).reverse(),
+  more: 'loopx goal notes --goal-id ID',
 });
 
 function answerLine({ id, question, answer, replaced }: Gate): string {

@@ -9,6 +9,7 @@ import { nearDependencies } from './code.ts';
 import { acceptanceSection, answersSection, checksSection, lessonsSection, requestSection } from './goal.ts';
 import { layOut } from './layout.ts';
 import type { Place } from './place.ts';
+import { laterWordsSection } from './steering.ts';
 import { bearsOn, todoSection } from './todo.ts';
 import { quoted } from './words.ts';
 
@@ -29,6 +30,7 @@ export function reviewPacket(tx: Draft, g: GoalState, todo: Todo, place: ReviewP
   const more = `loopx todo show ${todo.id}`;
   const sections = [
     requestSection(g, place),
+    laterWordsSection(g, place),
     acceptanceSection(g, place),
     todoSection(todo, place, 'You review Todo'),
     answersSection(g, place, bearsOn(tx, g, [todo, ...nearDependencies(tx, g, todo)])),

@@ -13,7 +13,7 @@ import { pullOf } from '../../pull/standing.ts';
 import { listed } from '../../text.ts';
 import { agentHadSaid, isFailure, wholeNote } from '../../todo/note.ts';
 import { checkoutSteps, codeLines, MOST_DEPENDENCIES, nearDependencies, sharingRule } from './code.ts';
-import { answersSection, checksSection, lessonsSection } from './goal.ts';
+import { answersSection, checksSection, inheritedLessonsSection, lessonsSection } from './goal.ts';
 import type { Section } from './layout.ts';
 import type { Place } from './place.ts';
 import { whereToRead } from './place.ts';
@@ -127,6 +127,7 @@ export function todoSections(tx: Draft, g: GoalState, agentId: string, todo: Tod
     checksSection('Checks that must pass', checksOf(g, todo), place),
     { title: 'Rules', items: rulesFor(g, todo, place), more },
     lessonsSection(g, place),
+    inheritedLessonsSection(tx),
     { title: 'Notes on this Todo, newest first', items: notes.map(noteLine).reverse(), more },
     { title: 'Evidence', items: evidenceLines(todo, place), more },
     {

@@ -1,0 +1,88 @@
+/** Takes reverted Todos out of `into`: one new commit for each that they landed, newest first. */
+
+import { inert } from '../../core/landing/messages.ts';
+import type { GoalState, Todo } from '../../core/model.ts';
+import { leaveRevertToAgent, recordReverted } from '../../core/steering/revert.ts';
+import { listed, oneLine, quotedIds } from '../../core/text.ts';
+import { findTodo } from '../../core/todo/find.ts';
+import { commitTree, treeOf } from '../../git/merge.ts';
+import { withoutCommit } from '../../git/revert.ts';
+import { branchRef } from '../../workspace/clone/branches.ts';
+import type { Trial } from '../delivery/trial.ts';
+import type { LandingGoal } from './landing-goal.ts';
+
+interface LandedCommit {
+  commit: string;
+  todo: Todo;
+}
+
+/** The commits of these Todos that no revert has followed, newest first. A Todo that was reopened has several. */
+async function commitsOf({ git, id }: LandingGoal, tip: string, todos: Todo[]): Promise<LandedCommit[]> {
+  const trailer = (key: string) => `%(trailers:key=Loopx-${key},valueonly,separator=%x2C)`;
+  const format = `--format=%H ${trailer('Goal')} ${trailer('Todo')} ${trailer('Revert')}`;
+  const log = await git.text(['log', '--first-parent', '-F', `--grep=Loopx-Goal: ${id}`, format, tip, '--']);
+  const wanted = new Map(todos.map((todo) => [todo.id, todo]));
+  return log.split('\n').flatMap((line) => {
+    const [commit = '', goal, landed = '', reverted = ''] = line.split(' ');
+    if (goal !== id) return [];
+    for (const todo of wanted.values()) if (todo.id === reverted || todo.reverted === commit) wanted.delete(todo.id);
+    const todo = wanted.get(landed);
+    return todo ? { commit, todo } : [];
+  });
+}
+
+/** Gives the last of the new commits, or else the files in conflict. No ref moves. */
+async function commitReverts(served: LandingGoal, tip: string, landed: LandedCommit[]) {
+  let last = tip;
+  for (const { commit, todo } of landed) {
+    const { tree, conflicts } = await withoutCommit(served.git, last, commit);
+    if (conflicts.length) return { last: tip, conflicts };
+    if (tree === (await treeOf(served.git, last))) continue;
+    const message = `Revert "${inert(oneLine(todo.title, 200))}"\n\nThis reverts commit ${commit}.\n\nLoopx-Goal: ${served.id}\nLoopx-Revert: ${todo.id}\n`;
+    last = await commitTree(served.session.repo, { tree, parents: [last], message });
+  }
+  return { last, conflicts: [] };
+}
+
+/** `tryOnTip` runs the Goal's checks on a commit that is meant to follow a tip. */
+export async function revertWork(
+  served: LandingGoal,
+  g: GoalState,
+  tryOnTip: (tip: string, commit: string) => Promise<Trial>,
+) {
+  const { run, session, branches } = served;
+  const ids = g.progress.reverting ?? [];
+  if (ids.length === 0) return;
+  const todos = await session.peek((tx) => ids.map((id) => findTodo(tx, session.goal(tx), id)));
+  const tip = await served.tip(g.progress.tip);
+  const landed = await commitsOf(served, tip, todos);
+  const { last, conflicts } = await commitReverts(served, tip, landed);
+  const { failure } = last === tip ? {} : await tryOnTip(tip, last);
+  // Another machine may have seen to it meanwhile.
+  const stillWanted = (now: GoalState) => ids.filter((id) => now.progress.reverting?.includes(id));
+
+  if (conflicts.length || failure) {
+    const cause = failure ? `without that work, ${failure.summary}` : `later work has changed ${listed(conflicts, 20)}`;
+    const how = {
+      commits: landed.map(({ commit }) => commit),
+      why: `${cause}.${failure ? `\n${failure.details}` : ''}`,
+    };
+    const { todo } = await session.change('run revert', { tip }, (tx, now) => ({
+      todo: stillWanted(now).length ? leaveRevertToAgent(tx, now, stillWanted(now), how).id : undefined,
+    }));
+    if (todo)
+      run.notice(
+        `${quotedIds(ids)} cannot simply be reverted, because ${cause}. ${branches.into} is as it was, and an agent takes the work out, as Todo "${todo}".`,
+      );
+    return;
+  }
+  const moves = last === tip ? [] : [{ ref: branchRef(branches.into), from: tip, to: last }];
+  await run.branches.moveWith(session, moves, (on) =>
+    on.change('run revert', { last }, (tx, now) => {
+      if (moves.length || now.progress.tip === g.progress.tip) now.progress.tip = last;
+      return recordReverted(tx, now, stillWanted(now), last) ?? {};
+    }),
+  );
+  served.noteReached(last);
+  run.notice(`Took ${quotedIds(ids, 20)} out of ${branches.into}, which is now at ${last.slice(0, 10)}.`);
+}
