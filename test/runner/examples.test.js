@@ -14,7 +14,7 @@ const example = (name) => fileURLToPath(new URL(`../../examples/${name}`, import
 test('the short week closes its Goal', async () => {
   const { stdout } = await promisify(execFile)(process.execPath, [example('week.mjs')]);
   expect(stdout).toMatch(
-    /format: Check test failed.*merges format.*reminder 3.*hour 29 .* answers Gate name.*merges errors/s,
+    /format: check test failed.*merges format.*reminder 3.*hour 29 .* answers Gate name.*merges errors/s,
   );
   expect(stdout).toContain('The Goal is closed. The agent ran 3 times, and 2 turns were spent.');
 });

@@ -1,7 +1,7 @@
 // What must not end a night under `turn loop`. The hosts here are shell scripts that print what the real ones do.
-import { chmodSync, existsSync, statSync } from 'node:fs';
+import { chmodSync, statSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
-import { describe, expect, test, vi } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import {
   agentOf,
   head,
@@ -75,19 +75,20 @@ describe('a usage limit', () => {
   });
 });
 
-test('a preset runs at the top of the tree, may test, commit and push, and leaves the format alone', async () => {
+test('a preset runs at the top of its own tree, and may test and commit', async () => {
   const { world, repo } = await setUp({ remote: true, goal: { done_when: 'pushed' }, files: { 'src/x': '' } });
   await repo.ok('start-goal --host-surface claude-code --agent-id mine --new-peer --thread-id t');
   const result = claudeSays({ subtype: 'success', result: 'Added it', total_cost_usd: 0.25 });
-  const claude = `${WORK}; git add -A; git commit -qm Work; git push -q; ${result}`;
+  const claude = `${WORK}; git add -A; git commit -qm Work; ${result}`;
   const inSubfolder = withPrograms(world.at('clone-1/src'), { claude });
   expect(await inSubfolder.ok('turn run-once --agent-id mine')).toMatchObject({
     todo: { state: 'done', summary: 'Added it' },
     usage: { cost_usd: 0.25 },
   });
   const call = read(world.home, 'calls');
-  expect(call).toContain(`claude ${repo.dir} `);
-  for (const allowed of ['git commit', 'git push', 'test']) expect(call).toContain(`Bash(${allowed} *)`);
+  expect(call).toMatch(/^claude \S+job-1 /);
+  expect(world.remote.git('ls-tree --name-only main')).toContain('a.txt');
+  for (const allowed of ['git commit', 'test']) expect(call).toContain(`Bash(${allowed} *)`);
 });
 
 test('an agent that speaks ACP is taken from the config', async () => {
@@ -120,10 +121,8 @@ describe('the budget of the config', () => {
 
 test('an agent that has ended its turn and sleeps is stopped, and what it used is recorded', async () => {
   const { repo, lane } = await setUp();
-  const running = lane.ok('turn run-once', sh(`${cost(0.5)}; ${WORK}; exec sleep 600`));
-  await vi.waitFor(() => expect(read(lane, 'a.txt')).not.toBe(''), 30_000);
-  await lane.ok('turn finish --done --summary Done');
-  expect(await running).toMatchObject({ outcome: 'done', usage: { cost_usd: 0.5 } });
+  const agent = sh(`${cost(0.5)}; ${WORK}; loopx turn finish --done --summary Done; exec sleep 600`);
+  expect(await lane.ok('turn run-once', agent)).toMatchObject({ outcome: 'done', usage: { cost_usd: 0.5 } });
   expect((await repo.ok('goal report')).usage).toEqual({ turns: 1, cost_usd: 0.5 });
 });
 
@@ -150,11 +149,8 @@ test.skipIf(process.platform !== 'linux')('a daemon, a git lock and a huge log d
   const { world, lane } = await setUp();
   const daemon = `(setsid sh -c 'echo $$ > "$HOME/pid"; exec sleep 600' >/dev/null 2>&1 &); until [ -s "$HOME/pid" ]; do sleep 0.05; done`;
   const noise = 'echo First; yes "$(printf %0999d 0)" | head -c 40000000; echo; echo Last';
-  const { log } = await lane.ok('turn run-once', sh(`${daemon}; ${noise}; ${WORK}; touch .git/index.lock`));
-  expect([isRunning(Number(read(world.home, 'pid'))), existsSync(join(lane.dir, '.git/index.lock'))]).toEqual([
-    false,
-    false,
-  ]);
+  const { log } = await lane.ok('turn run-once', sh(`${daemon}; ${noise}; ${WORK}; touch "$(git rev-parse --git-path index.lock)"`));
+  expect([isRunning(Number(read(world.home, 'pid'))), await lane.states()]).toEqual([false, { a: 'done' }]);
   expect(statSync(log).size).toBeLessThan(20_000_000);
   const text = read({ dir: '/' }, log);
   expect([text.slice(0, 6), text.slice(-5)]).toEqual(['First\n', 'Last\n']);

@@ -20,7 +20,7 @@ import {
 const todos = (...ids) => ids.map((id) => ({ id, title: `Do ${id}`, checks: ['test'] }));
 const GATE = { id: 'g', question: 'Which name?', options: ['code'], blocks: ['a'] };
 
-test('a loop works through a Gate and closes the Goal, with no model call for the audit', async () => {
+test('a loop works through a Gate and closes the Goal', async () => {
   const { repo, lane } = await setUp({ todos: todos('a', 'b'), gates: [GATE] });
   const [agent, events] = [writer(lane), []];
   const each = () => repo.run('gate answer g code --note "As in the HTTP API" --as-person');
@@ -59,8 +59,8 @@ test('a loop waits through a state that is invalid, and goes on once it is mende
   };
   const each = () => repo.git(`update-ref refs/heads/loopx/state ${sound}`);
   const on_event = (event) => events.push(event.text);
-  expect(await loop(lane, { agent, each, on_event, max_turns: 1 })).toMatchObject({ turns: 1, spent: 1 });
-  expect(events).toContainEqual(expect.stringMatching(/^loopx\.yaml:.* The runner keeps trying\.$/));
+  expect(await loop(lane, { agent, each, on_event, max_turns: 1, max_time: '1h' })).toMatchObject({ turns: 1, spent: 1 });
+  expect(events).toContainEqual(expect.stringMatching(/^loopx\.yaml:.* loopx keeps trying\.$/));
 });
 
 test('a wait wakes on a write from another clone, long before its hint', async () => {

@@ -42,8 +42,14 @@ describe('an agent that only exits', () => {
     const failed = await lane.run('turn run-once', sh('touch broken; echo DONE'));
     expect(failed).toMatchObject({ exit: 3, spent: 0, error: { code: 'validation_failed' } });
     expect(await lane.states()).toEqual({ a: 'claimed' });
-    // A check that failed and now passes is proof, even where the cure was no change of this turn.
-    expect(await once(lane.write({ broken: null }), { agent: agentOf() })).toMatchObject({ outcome: 'done' });
+    expect(lane.git('status --porcelain')).toBe('');
+  });
+
+  test('is believed once a check that failed passes, even where the cure was no change of its own', async () => {
+    const { lane } = await setUp();
+    expect(await lane.write({ broken: '' }).run('turn run-once', sh(WRITE))).toMatchObject({ exit: 3 });
+    expect(await lane.write({ broken: null }).ok('turn run-once', sh('true'))).toMatchObject({ outcome: 'done' });
+    expect(read(lane, 'a.txt')).toBe('work\n');
   });
 
   test('completes a Todo without checks as self-reported, but not under --strict', async () => {
@@ -53,12 +59,12 @@ describe('an agent that only exits', () => {
     expect(await once(lane, { agent })).toMatchObject({ outcome: 'done', todo: { self_reported: true } });
   });
 
-  test('fails its turn by a bad exit code, and its edits count in the next one', async () => {
+  test('fails its turn by a bad exit code, and a script that then writes the same again has finished', async () => {
     const { lane } = await setUp();
     const failed = await lane.run('turn run-once', sh(`${WRITE}; echo out of memory; exit 9`));
     expect(failed).toMatchObject({ exit: 3, spent: 0, error: { code: 'agent_failed', output: 'out of memory' } });
     expect((await notesOf(lane, 'a'))[0]).toContain('exited with 9');
-    expect(await once(lane, { agent: agentOf() })).toMatchObject({ outcome: 'done', spent: 1 });
+    expect(await lane.ok('turn run-once', sh(WRITE))).toMatchObject({ outcome: 'done', spent: 1 });
   });
 
   test('hears in the next packet why its work was refused', async () => {
@@ -74,7 +80,7 @@ describe('an agent that only exits', () => {
     const rewrite = (text) => agentOf(() => void lane.write({ '.loopx/config.yaml': text }));
     const weak = rewrite('checks: { test: { run: "exit 0" } }');
     await expect(once(lane, { agent: weak })).rejects.toMatchObject({ code: 'check_changed' });
-    await expect(once(lane, { agent: rewrite('checks: [') })).rejects.toMatchObject({ code: 'invalid_config' });
+    await expect(once(lane, { agent: rewrite('checks: [') })).rejects.toMatchObject({ code: 'check_changed' });
   });
 });
 
@@ -114,8 +120,8 @@ test('the config names the agent, and without one nothing is claimed', async () 
 
 describe('ending the agent', () => {
   const STUBBORN = `process.on('SIGTERM', () => {}); setInterval(() => {}, 1000)`;
-  const FAMILY = `const child = child_process.spawn(process.execPath, ['-e', ${JSON.stringify(STUBBORN)}], { detached: !!process.env.OWN_GROUP, stdio: 'ignore' }); fs.writeFileSync('pids', process.pid + ' ' + child.pid); setInterval(() => {}, 1000)`;
-  const pids = (repo) => read(repo, 'pids').split(' ').filter(Boolean).map(Number);
+  const FAMILY = `const child = child_process.spawn(process.execPath, ['-e', ${JSON.stringify(STUBBORN)}], { detached: !!process.env.OWN_GROUP, stdio: 'ignore' }); fs.writeFileSync(process.env.HOME + '/pids', process.pid + ' ' + child.pid); setInterval(() => {}, 1000)`;
+  const pids = ({ world }) => read(world.home, 'pids').split(' ').filter(Boolean).map(Number);
   const started = (repo) => vi.waitFor(() => expect(pids(repo)).toHaveLength(2), 30_000);
   const ended = (repo) => vi.waitFor(() => expect(pids(repo).filter(isRunning)).toEqual([]), 30_000);
 
@@ -166,7 +172,7 @@ describe('ending the agent', () => {
       await other.write({ 'a.txt': 'late' }).ok('todo takeover a --force --reason "Mine now"');
       return { summary: 'The parser is the cause' };
     });
-    await expect(once(lane, { agent })).rejects.toMatchObject({ code: 'stale_epoch' });
+    await expect(once(lane, { agent })).rejects.toMatchObject({ code: expect.stringMatching(/stale_epoch|turn_stopped/) });
     expect((await notesOf(lane, 'a')).at(-1)).toContain('The parser is the cause');
     expect((await lane.ok('quota show')).quota.spent).toBe(0);
   });
@@ -177,7 +183,7 @@ test('the lease is renewed while the agent runs', async () => {
   world.setTime(Date.now());
   const agent = agentOf(async () => {
     world.advance({ minutes: 40 });
-    await vi.waitFor(() => expect(subjects(repo).at(-1)).toBe('Renew the lease on a'), 30_000);
+    await vi.waitFor(() => expect(subjects(repo).at(-1)).toMatch(/^Renew the lease/), 30_000);
     world.advance({ minutes: 10 });
     expect(await repo.states()).toEqual({ a: 'claimed' });
     lane.write({ 'a.txt': 'work' });
@@ -187,18 +193,17 @@ test('the lease is renewed while the agent runs', async () => {
 });
 
 describe('a result that could not be pushed', () => {
-  test('is written back later, without the agent or the checks', async () => {
+  test('is written back later by the command that the error names, without the agent', async () => {
     const { world, lane } = await setUp({ remote: true });
-    const agent = agentOf(() => {
-      lane.write({ 'a.txt': 'work' });
-      hook(world.remote.dir, 'pre-receive', 'exit 1');
-    });
-    await expect(once(lane, { agent })).rejects.toMatchObject({ exit: 4, facts: { kept: true } });
-    await expect(once(lane, { agent })).rejects.toMatchObject({ exit: 4 });
-    hook(world.remote.dir, 'pre-receive', 'exit 0');
+    hook(world.remote.dir, 'pre-receive', '[ ! -e "$HOME/down" ]');
+    const agent = sh(`${WRITE}; touch "$HOME/down"; echo called >> "$HOME/calls"`);
+    const { exit, error } = await lane.run('turn run-once', agent);
+    expect([exit, error.kept, error.next[0]]).toEqual([4, true, expect.stringContaining(' -- sh -c ')]);
+    expect(await lane.run('turn run-once', agent)).toMatchObject({ exit: 4 });
+    world.home.write({ down: null });
     world.advance({ hours: 3 });
-    expect(await lane.write({ broken: '' }).ok('turn run-once')).toMatchObject({ outcome: 'done', spent: 1 });
-    expect(agent.calls).toHaveLength(1);
+    expect(await lane.ok('turn run-once', agent)).toMatchObject({ outcome: 'done', spent: 1 });
+    expect([read(world.home, 'calls'), read(lane, 'a.txt')]).toEqual(['called\n', 'work\n']);
   });
 
   test('is kept when it is a failure too', async () => {

@@ -26,9 +26,18 @@ export const node = (script) => ['--', process.execPath, '-e', script];
 
 export const sh = (script) => ['--', 'sh', '-c', script];
 
-/** An agent in this process. It counts its calls, and succeeds unless `work` says otherwise. */
+function foundMet({ env }) {
+  writeFileSync(env.LOOPX_RESULT_FILE, 'findings: [{ item: request, met: true, saw: It works }]');
+  return { ok: true };
+}
+
+/** An agent that is a shell script, and so works in a tree of its own. */
+export const script = (text) => ({ argv: ['sh', '-c', text] });
+
+/** An agent in this process, which works in the user's tree as a chat does. It counts its calls but for audits. */
 export function agentOf(work = () => {}) {
   const agent = async (turn) => {
+    if (turn.env.LOOPX_TURN_KIND === 'audit') return foundMet(turn);
     agent.calls.push(turn);
     return { ok: true, ...(await work(turn, turn.env.LOOPX_TODO_ID)) };
   };
