@@ -7,11 +7,9 @@ import { isPlanUnsettled } from './steering/requests.ts';
 /** After this many failures in a row, trying again is left to a person. */
 export const FAILURE_LIMIT = 5;
 
-const DEFAULT_MAX_TURNS = 10;
-
-/** Gives a Goal those limits that it lacks, from the config or else by default. Returns whether it lacked any. */
+/** Gives a Goal those limits of the config that it lacks. Returns whether it lacked any. */
 export function takeConfigLimits(tx: Draft, g: GoalState, config: Config): boolean {
-  const { budget_usd = config.budget_usd, max_turns = config.max_turns ?? DEFAULT_MAX_TURNS } = g.goal;
+  const { budget_usd = config.budget_usd, max_turns = config.max_turns } = g.goal;
   return editGoal(tx, g, { budget_usd, max_turns });
 }
 

@@ -21,11 +21,12 @@ describe("into the user's work tree", () => {
     lane.git('add staged.txt');
     await turn(lane, 'cat README.md staged.txt node_modules/lib/index.js > a.txt');
     expect(read(lane, 'a.txt')).toBe('Edited\nmine\nborrowed\n');
-    expect(lane.git('status --porcelain').split('\n').map((line) => line.trim())).toEqual([
-      'M README.md',
-      'A  staged.txt',
-      '?? a.txt',
-    ]);
+    expect(
+      lane
+        .git('status --porcelain')
+        .split('\n')
+        .map((line) => line.trim()),
+    ).toEqual(['M README.md', 'A  staged.txt', '?? a.txt']);
   });
 
   test('work that would overwrite a newer edit is kept on a branch, and the next turn merges the two', async () => {
@@ -168,7 +169,10 @@ test('a credential is not pushed, and the log is private and masked', async () =
   expect((await notesOf(lane, 'a')).join()).toContain('I used [redacted]');
   expect(branches(world)).toBe('');
 
-  await lane.ok('turn run-once', sh('echo "$DEPLOY_TOKEN" > .env; git add .env; git commit -qnm Add; rm .env; touch a.txt'));
+  await lane.ok(
+    'turn run-once',
+    sh('echo "$DEPLOY_TOKEN" > .env; git add .env; git commit -qnm Add; rm .env; touch a.txt'),
+  );
   expect(world.remote.git('log -p --all')).not.toMatch(new RegExp(`${secret}|${token}`));
 });
 

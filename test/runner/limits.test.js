@@ -149,7 +149,10 @@ test.skipIf(process.platform !== 'linux')('a daemon, a git lock and a huge log d
   const { world, lane } = await setUp();
   const daemon = `(setsid sh -c 'echo $$ > "$HOME/pid"; exec sleep 600' >/dev/null 2>&1 &); until [ -s "$HOME/pid" ]; do sleep 0.05; done`;
   const noise = 'echo First; yes "$(printf %0999d 0)" | head -c 40000000; echo; echo Last';
-  const { log } = await lane.ok('turn run-once', sh(`${daemon}; ${noise}; ${WORK}; touch "$(git rev-parse --git-path index.lock)"`));
+  const { log } = await lane.ok(
+    'turn run-once',
+    sh(`${daemon}; ${noise}; ${WORK}; touch "$(git rev-parse --git-path index.lock)"`),
+  );
   expect([isRunning(Number(read(world.home, 'pid'))), await lane.states()]).toEqual([false, { a: 'done' }]);
   expect(statSync(log).size).toBeLessThan(20_000_000);
   const text = read({ dir: '/' }, log);

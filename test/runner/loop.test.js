@@ -59,7 +59,10 @@ test('a loop waits through a state that is invalid, and goes on once it is mende
   };
   const each = () => repo.git(`update-ref refs/heads/loopx/state ${sound}`);
   const on_event = (event) => events.push(event.text);
-  expect(await loop(lane, { agent, each, on_event, max_turns: 1, max_time: '1h' })).toMatchObject({ turns: 1, spent: 1 });
+  expect(await loop(lane, { agent, each, on_event, max_turns: 1, max_time: '1h' })).toMatchObject({
+    turns: 1,
+    spent: 1,
+  });
   expect(events).toContainEqual(expect.stringMatching(/^loopx\.yaml:.* loopx keeps trying\.$/));
 });
 

@@ -172,7 +172,9 @@ describe('ending the agent', () => {
       await other.write({ 'a.txt': 'late' }).ok('todo takeover a --force --reason "Mine now"');
       return { summary: 'The parser is the cause' };
     });
-    await expect(once(lane, { agent })).rejects.toMatchObject({ code: expect.stringMatching(/stale_epoch|turn_stopped/) });
+    await expect(once(lane, { agent })).rejects.toMatchObject({
+      code: expect.stringMatching(/stale_epoch|turn_stopped/),
+    });
     expect((await notesOf(lane, 'a')).at(-1)).toContain('The parser is the cause');
     expect((await lane.ok('quota show')).quota.spent).toBe(0);
   });

@@ -3,6 +3,7 @@ import { conditionOrProse, isCondition } from '../condition/condition.ts';
 import type { Draft } from '../draft.ts';
 import { refused } from '../errors.ts';
 import { chosenId } from '../ids.ts';
+import { maxTurnsOf } from '../limits/max-turns.ts';
 import {
   type AcceptanceItem,
   emptyGoalState,
@@ -86,7 +87,7 @@ export function editGoal(tx: Draft, g: GoalState, input: GoalPlan): boolean {
   if (input.overdue_after) goal.overdue_after = parseDuration(input.overdue_after);
   if (input.card) goal.card = { ...goal.card, ...given(input.card) };
   if (input.quota) setQuota(tx, g, input.quota);
-  guardLoosening(tx, old, goal);
+  guardLoosening(tx, old, g);
   const removed = itemsOnlyIn(old, goal);
   for (const text of removed)
     requirePersonOrRequest(tx, g, `remove or change the acceptance item "${oneLine(text, 60)}"`);
@@ -106,13 +107,14 @@ function acceptanceItem(tx: Draft, g: GoalState, item: string | AcceptanceItem):
 const itemsOnlyIn = (goal: Goal, other: Goal) =>
   goal.acceptance.filter((item) => !other.acceptance.some((each) => same(each, item))).map(({ text }) => text);
 
-function guardLoosening(tx: Draft, old: Goal, goal: Goal) {
+function guardLoosening(tx: Draft, old: Goal, g: GoalState) {
+  const { goal } = g;
   const check = old.checks.find((name) => !goal.checks.includes(name));
   if (check) requirePerson(tx, `remove the check "${check}" from the Goal`);
   if (lowersDoneWhen(old.done_when, goal.done_when) && old.into === goal.into)
     requirePerson(tx, `lower done_when to ${goal.done_when}`);
   if (raisesLimit(old.budget_usd, goal.budget_usd)) requirePerson(tx, 'raise the budget');
-  if (raisesLimit(old.max_turns, goal.max_turns)) requirePerson(tx, 'raise max_turns');
+  if (raisesLimit(maxTurnsOf({ ...g, goal: old }), maxTurnsOf(g))) requirePerson(tx, 'raise max_turns');
   if (isCondition(old.stop_condition ?? '') && old.stop_condition !== goal.stop_condition)
     requirePerson(tx, 'change the stop condition');
 }

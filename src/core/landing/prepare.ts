@@ -5,6 +5,7 @@ import type { Draft } from '../draft.ts';
 import { ask } from '../gate/ask.ts';
 import { editGoal } from '../goal/edit.ts';
 import { derivedId, isId } from '../ids.ts';
+import { DEFAULT_MAX_TURNS } from '../limits/max-turns.ts';
 import { unlessRaised } from '../limits/questions.ts';
 import type { Config, GoalState } from '../model.ts';
 import { same, unique } from '../model.ts';
@@ -47,7 +48,7 @@ export function prepareGoal(tx: Draft, g: GoalState, how: Preparation) {
   if (into === base && byAgent(tx.actor)) requirePerson(tx, `land work straight on ${into}`);
   Object.assign(goal, { into, base, remote, done_when: 'pushed', checks: goalChecksFor(g, config, how.checks) });
   goal.budget_usd ??= how.budget_usd;
-  takeConfigLimits(tx, g, config);
+  takeConfigLimits(tx, g, { max_turns: DEFAULT_MAX_TURNS, ...config });
   if (config.approve_plan) goal.approve_plan ??= true;
   if (!how.hasOwnQuota && same(goal.quota, DEFAULT_QUOTA)) goal.quota = quotaFor(g.todos.size, how.jobs);
   progress.tip = commit;

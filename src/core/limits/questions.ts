@@ -11,6 +11,7 @@ import { awaitedHandover } from '../landing/standing.ts';
 import type { GoalState } from '../model.ts';
 import { oneLine } from '../text.ts';
 import { hasWork } from '../wait/work.ts';
+import { maxTurnsOf } from './max-turns.ts';
 import { dollars, isBudgetSpent, raisedBudget, spentUsd } from './usage.ts';
 
 const MOST_FAILED_AUDITS = 2;
@@ -44,7 +45,8 @@ const awaitsAuditor = (g: GoalState) =>
   g.todos.size === 0 && itemsToTry(g).length > 0 && !awaitedHandover(g) && !openQuestion(g, 'acceptance');
 
 export function* limitQuestions(tx: Draft, g: GoalState): Generator<Question> {
-  const { budget_usd = 0, max_turns = Number.POSITIVE_INFINITY } = g.goal;
+  const { budget_usd = 0 } = g.goal;
+  const max_turns = maxTurnsOf(g) ?? 0;
   if (isBudgetSpent(g) && (hasWork(g, tx.now) || awaitsAuditor(g))) {
     const question = `The budget of ${dollars(budget_usd)} is spent (${dollars(spentUsd(g))} so far), and work remains. Approve to raise it to ${dollars(raisedBudget(g))}, or reject to pause the Goal.`;
     yield { question, origin: { ...budgetOrigin(budget_usd), offered_usd: raisedBudget(g) } };
@@ -52,7 +54,7 @@ export function* limitQuestions(tx: Draft, g: GoalState): Generator<Question> {
   const wasAsked = openQuestion(g, 'unmetered');
   if (needsConsentToUnmetered(g) && (wasAsked || (g.progress.usage?.unmetered_turns && hasWork(g, tx.now))))
     yield unmeteredQuestion(g);
-  for (const todo of g.goal.max_turns ? g.todos.values() : []) {
+  for (const todo of max_turns ? g.todos.values() : []) {
     if (todo.status !== 'open' || (todo.turns ?? 0) < max_turns) continue;
     const cause = lastCause(todo);
     const question = `Todo "${todo.id}" (${oneLine(todo.title, 100)}) has had ${todo.turns} turns, and is not done.${cause && `\n${cause}`}\nApprove to give it ${max_turns} more, with advice as a note, or reject to have it replanned.`;

@@ -36,7 +36,7 @@ function runnerLastAccountedFor(g: GoalState, now: string): string {
 
 /** Since when ready work has had no runner, once that is so long that a person must be told. */
 export function unattendedSince(g: GoalState, now: string): string | undefined {
-  if (!g.goal.into && !g.progress.notices?.[RUNNER_NOTICE]) return undefined;
+  if (!g.goal.into && !g.progress.worked_by_runner) return undefined;
   const since = runnerLastAccountedFor(g, now);
   if (!reached(after(since, PATIENCE_MS), now) || questionHoldingTurns(g)) return undefined;
   const isReady = hasWork(g, now) || hasRevertToDo(g) || readyToLand(g, now).length > 0 || stillOpen(g).length === 0;

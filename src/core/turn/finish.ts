@@ -4,6 +4,7 @@ import type { Draft } from '../draft.ts';
 import { refused } from '../errors.ts';
 import type { CheckRun } from '../evidence.ts';
 import { Frontier } from '../frontier.ts';
+import { maxTurnsOf } from '../limits/max-turns.ts';
 import type { TurnUsage, Usage } from '../limits/usage.ts';
 import { chargeTurn } from '../limits/usage.ts';
 import type { Agent, GoalState, Todo, Turn } from '../model.ts';
@@ -150,7 +151,7 @@ function endTurn(
   if (todo && end.stillFailing) noteFailure(tx, g, todo, end.stillFailing, { unfinished: true });
   const counts = !end.excused && !(todo && end.parked);
   if (todo && counts && !completed && turn.state !== 'lapsed' && (failure || !end.changedCode)) strike(todo);
-  if (todo && counts && g.goal.max_turns && g.todos.has(todo.id)) todo.turns = (todo.turns ?? 0) + 1;
+  if (todo && counts && maxTurnsOf(g) && g.todos.has(todo.id)) todo.turns = (todo.turns ?? 0) + 1;
   if (turn.kind === 'replan') {
     if (!failure || turn.changed_plan) endReplan(tx, g, turn, summary, { hasFailed: !!failure });
     if (end.excused) resumeCutPlan(tx, g, turn);

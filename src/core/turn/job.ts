@@ -10,6 +10,7 @@ import type { Actor, Draft } from '../draft.ts';
 import { kindOf, wasStopped } from '../error-codes.ts';
 import { ask, gatesAbout } from '../gate/ask.ts';
 import { blockingGates } from '../gate/blocking.ts';
+import { maxTurnsOf } from '../limits/max-turns.ts';
 import { chargeLostTurn } from '../limits/usage.ts';
 import { activeLimits, forgetUsageLimit, recordUsageLimit } from '../limits/usage-limit.ts';
 import type { Agent, GoalState, Turn } from '../model.ts';
@@ -113,7 +114,7 @@ export function closeJobTurn(tx: Draft, g: GoalState, own: OwnTurn, { ran, limit
 
 /** A Todo on which the agent keeps crashing must reach a person too, while other Todos succeed. */
 export function countCrashedTurn(g: GoalState, { todo }: OwnTurn) {
-  if (todo && g.goal.max_turns) todo.turns = (todo.turns ?? 0) + 1;
+  if (todo && maxTurnsOf(g)) todo.turns = (todo.turns ?? 0) + 1;
 }
 
 /** Slots such as `actions/1` and `actions/2` fail for the same reasons, and so share one question. */
