@@ -53,11 +53,7 @@ export async function runGoals(session: Session, given: RunInput = {}, hooks: Ru
   if (input.all) await user.store.head();
   if (target?.status === 'closed') {
     // It may have closed while no run was there to tidy up.
-    await new TreeManager().removeAbandonedWorkTrees(
-      user.repo.git,
-      privateFolder(user.repo, user.options.env),
-      target.id,
-    );
+    await new TreeManager().removeAbandonedWorkTrees(privateFolder(user.repo, user.options.env), target.id);
     return closedReport(user, target.id);
   }
 

@@ -54,6 +54,8 @@ const tooMuchOutput = (mostBytes: number) =>
 /** These commands end in less time than Node needs to set up streams for them, so they are run synchronously. */
 const BLOCKING = new Set<string | undefined>(['rev-parse', 'config', 'for-each-ref', 'update-ref']);
 
+const LOCATION = /^--(git-dir|work-tree)=/;
+
 /** The user's own git, spawned directly: a wrapper library costs more to load than a whole read takes. */
 export class Git {
   private readonly env: Env;
@@ -76,7 +78,19 @@ export class Git {
 
   /** The same git in another folder, with further settings as `KEY=VALUE`. */
   at(cwd: string, settings: string[] = []) {
-    return new Git(cwd, this.env, this.limits, [...this.flags, ...asFlags(settings)], this.localEnv);
+    const flags = this.flags.filter((flag) => !LOCATION.test(flag));
+    return new Git(cwd, this.env, this.limits, [...flags, ...asFlags(settings)], this.localEnv);
+  }
+
+  /** The same git, which takes its folder for the work tree of this git directory, and never looks at `.git`. */
+  withGitDir(gitDir: string) {
+    const flags = [...this.flags, `--git-dir=${gitDir}`, `--work-tree=${this.cwd}`];
+    return new Git(this.cwd, this.env, this.limits, flags, this.localEnv);
+  }
+
+  /** It was made by `withGitDir`. No repository in its work tree can be trusted, not even a submodule's. */
+  get hasGitDirApart(): boolean {
+    return this.flags.some((flag) => LOCATION.test(flag));
   }
 
   /** The same git, whose commands get this environment instead unless they reach the network. */

@@ -29,7 +29,7 @@ let indexCopies = 0;
 
 /** The submodules that are checked out, each with a git that runs in it. */
 export async function submodulesOf(git: Git, env?: Env): Promise<{ path: string; git: Git }[]> {
-  if (!existsSync(join(git.cwd, '.gitmodules'))) return [];
+  if (git.hasGitDirApart || !existsSync(join(git.cwd, '.gitmodules'))) return [];
   const entries = pathsIn(await git.text(['ls-files', '--stage', '-z'], { env }));
   return entries
     .flatMap((entry) => (entry.startsWith(SUBMODULE_MODE) ? entry.slice(entry.indexOf('\t') + 1) : []))
@@ -46,6 +46,11 @@ export async function unstagedFiles(git: Git, env?: Env) {
 async function stageAll(git: Git, env: Env) {
   const { all, large } = await unstagedFiles(git, env);
   if (all.length === 0) return;
+  if (git.hasGitDirApart) {
+    // `git add` would start git in each submodule.
+    const input = all.flatMap((path) => (path.endsWith('/') ? [] : `${path}\0`)).join('');
+    return void (await git.text(['update-index', '--add', '--remove', '--replace', '-z', '--stdin'], { env, input }));
+  }
   const pathspecs = [':/', ...large.map((path) => `:(exclude,literal)${path}`)];
   const add = ['add', '-A', '--sparse', '--ignore-errors', '--pathspec-from-file=-', '--pathspec-file-nul'];
   const { code, stderr } = await git.run([...INDEX_SETTINGS, ...add], { env, input: pathspecs.join('\0') });

@@ -4,6 +4,7 @@ import { setupOf } from '../workspace/installs/setup.ts';
 import type { TreeManager } from '../workspace/tree-manager.ts';
 import { setupKey, type TrialTree } from '../workspace/trial-tree.ts';
 import { type LocalRun, runCheck } from './checks.ts';
+import { unpreparedRun } from './unprepared.ts';
 
 /** A file to put in place of the work's own: a version that git has, or new text. */
 export type Replacement = FileVersion & { text?: string };
@@ -33,16 +34,15 @@ export class Trials {
     return this.trialTree;
   }
 
-  /** The config's `setup` must run on the new code. Without one, the files need to be written only once. */
-  private async prepare(trialTree: TrialTree, replacements: Replacement[]) {
+  /** Dependencies are installed for the new code. Gives the error with which the code as replaced does not build. */
+  private async prepare(trialTree: TrialTree, replacements: Replacement[]): Promise<unknown> {
     const { checkout, key } = this;
-    const hasSetup = !!setupOf(checkout.config);
-    if (hasSetup && !trialTree.isReadyFor(key)) {
+    if (setupOf(checkout.config) && !trialTree.isReadyFor(key)) {
       await trialTree.checkOut(this.tree, this.submodules([]));
       await trialTree.setUp(key);
     }
     await trialTree.checkOut(await this.treeWith(replacements), this.submodules(replacements));
-    if (!hasSetup) await trialTree.setUp(key);
+    return trialTree.setUp(key).catch((error: unknown) => error);
   }
 
   private async treeWith(replacements: Replacement[]): Promise<string> {
@@ -57,8 +57,10 @@ export class Trials {
   /** `purpose` goes into the name of the log. */
   async run(check: string, replacements: Replacement[], purpose: string): Promise<LocalRun & { ok: boolean }> {
     const trialTree = await this.ready();
-    await this.prepare(trialTree, replacements);
-    const result = await runCheck(this.checkout, check, { folder: trialTree.top, purpose });
+    const error = await this.prepare(trialTree, replacements);
+    const result = error
+      ? unpreparedRun(check, error)
+      : await runCheck({ ...this.checkout, launcher: trialTree.launcher }, check, { folder: trialTree.top, purpose });
     const ok = result.run.result === 'passed';
     if (ok) this.passed.add(check);
     return { ...result, ok };

@@ -2,59 +2,67 @@ import { existsSync, readdirSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { same } from '../core/model.ts';
-import type { Git } from '../git/git.ts';
 import type { Repo } from '../git/repo.ts';
 import type { Checkout } from './checkout.ts';
-import { clonePathIn, goalFolder, HELD_FOLDER, tryGoalLock } from './clone/folders.ts';
-import { pruneLinkedTrees } from './clone/linked-trees.ts';
+import { goalFolder, HELD_FOLDER, KEPT_FOLDER, tryGoalLock } from './clone/folders.ts';
 import type { PrivateClone } from './clone/private-clone.ts';
+import { rescueTurn, TURN_MARK } from './kept-files.ts';
 import { makeTemporaryFolder, removeFolder } from './temporary-folders.ts';
 import { TrialTree } from './trial-tree.ts';
-import type { WorkTree, WorkTreeOptions } from './work-tree.ts';
+import { WorkTree, type WorkTreeOptions } from './work-tree.ts';
 import { writeFiles } from './write-files.ts';
 
 const namesIn = (folder: string) => (existsSync(folder) ? readdirSync(folder) : []);
 
+export type TreeRequest = { goalId: string } & WorkTreeOptions;
+
 /** Makes, reuses and removes every tree of files that loopx has besides the user's own. */
 export class TreeManager {
+  /** Tells the person where files have been kept. */
+  notice: (text: string) => void = () => {};
   /** By their folders. */
-  private readonly workTrees = new Map<string, Promise<WorkTree>>();
+  private readonly workTrees = new Map<string, WorkTree>();
+  /** The folders of the clean trees that are in use. */
+  private readonly lent = new Set<string>();
   private idleTrialTrees: TrialTree[] = [];
 
-  /**
-   * A Goal's work tree by name. It is made anew at `commit` on first use, since a killed run may have left it in any
-   * state, and whenever its options change.
-   */
-  async workTree(
-    clone: PrivateClone,
-    { goalId, name, commit, ...options }: { goalId: string; name: string; commit: string } & WorkTreeOptions,
-  ): Promise<WorkTree> {
+  /** A Goal's work tree by name, which has no files before its first `checkOut`. Other options give a new one. */
+  workTree(clone: PrivateClone, name: string, { goalId, ...options }: TreeRequest): WorkTree {
     const top = join(goalFolder(clone.folder, goalId), name);
-    const known = await this.workTrees.get(top)?.catch(() => undefined);
-    if (known && same(known.options, options) && existsSync(join(top, '.git'))) return known;
-    // Only a run has work trees, and their git library is slow to load.
-    const made = Promise.all([import('./work-tree.ts'), removeFolder(top)]).then(([{ WorkTree }]) =>
-      WorkTree.create(clone, top, commit, options),
-    );
-    this.workTrees.set(top, made);
-    return made;
+    const known = this.workTrees.get(top);
+    if (known && same(known.options, options)) return known;
+    const tree = new WorkTree(clone, top, options, (text) => this.notice(text));
+    this.workTrees.set(top, tree);
+    return tree;
   }
 
-  /** Removes a Goal's work trees from the private clone in `folder`. Its logs and held work stay. */
-  async removeWorkTrees(git: Git, folder: string, goalId: string) {
+  /** Lends `use` a work tree in which no agent has been. There are only as many as have been needed at once. */
+  async withCleanTree<T>(clone: PrivateClone, request: TreeRequest, use: (tree: WorkTree) => Promise<T>): Promise<T> {
+    let number = 1;
+    while (this.lent.has(join(goalFolder(clone.folder, request.goalId), `check-${number}`))) number++;
+    const tree = this.workTree(clone, `check-${number}`, request);
+    this.lent.add(tree.top);
+    return use(tree).finally(() => this.lent.delete(tree.top));
+  }
+
+  /** Removes a Goal's work trees from the private clone in `folder`. Its logs, held work and kept files stay. */
+  async removeWorkTrees(folder: string, goalId: string) {
     const goal = goalFolder(folder, goalId);
     for (const top of this.workTrees.keys()) if (dirname(top) === goal) this.workTrees.delete(top);
+    for (const mark of namesIn(goal).filter((name) => name.endsWith(TURN_MARK))) {
+      const said = rescueTurn(join(goal, mark.slice(0, -TURN_MARK.length)));
+      if (said) this.notice(said);
+    }
     for (const name of namesIn(goal))
-      if (name !== HELD_FOLDER && !name.endsWith('logs')) await removeFolder(join(goal, name));
-    await pruneLinkedTrees(git, clonePathIn(folder));
+      if (name !== HELD_FOLDER && name !== KEPT_FOLDER && !name.endsWith('logs')) await removeFolder(join(goal, name));
   }
 
   /** The same for what ended runs have left on this machine, from whichever clone they were started. */
-  async removeAbandonedWorkTrees(git: Git, ownFolder: string, goalId: string) {
+  async removeAbandonedWorkTrees(ownFolder: string, goalId: string) {
     const runs = dirname(ownFolder);
     for (const folder of namesIn(runs).map((name) => join(runs, name))) {
       const lock = existsSync(goalFolder(folder, goalId)) ? tryGoalLock(folder, goalId) : undefined;
-      if (lock && 'release' in lock) await this.removeWorkTrees(git, folder, goalId).finally(lock.release);
+      if (lock && 'release' in lock) await this.removeWorkTrees(folder, goalId).finally(lock.release);
     }
   }
 
@@ -65,7 +73,7 @@ export class TreeManager {
     this.idleTrialTrees = this.idleTrialTrees.filter((tree) => tree !== idle);
     const tree = idle ?? new TrialTree(await makeTemporaryFolder(tmpdir()), source);
     await tree.open(source).catch(async (error: unknown) => {
-      await removeFolder(tree.top);
+      await removeFolder(tree.folder);
       throw error;
     });
     return tree;
@@ -77,7 +85,7 @@ export class TreeManager {
 
   /** Removes the trial trees that have been given back. */
   async removeTrialTrees() {
-    await Promise.all(this.idleTrialTrees.splice(0).map(({ top }) => removeFolder(top)));
+    await Promise.all(this.idleTrialTrees.splice(0).map(({ folder }) => removeFolder(folder)));
   }
 
   /** Lends `use` a folder with the files of a commit. It lies in the git directory, where no sandboxed agent can write. */

@@ -1,48 +1,72 @@
-import { copyFileSync, existsSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { listsDependencies } from '../core/proof/dependency-files.ts';
+import type { Launcher } from '../exec/launcher.ts';
 import { type FileVersion, indexInfo, isAbsent, pathsIn, SUBMODULE_MODE } from '../git/changes.ts';
 import { unstagedFiles } from '../git/worktree.ts';
 import { digest } from '../system/digest.ts';
 import type { Env } from '../system/env.ts';
+import { replaceFile } from '../system/files.ts';
 import type { Checkout } from './checkout.ts';
 import { Installs } from './installs/installs.ts';
 import { setupOf } from './installs/setup.ts';
+import { isSetupInput } from './installs/setup-inputs.ts';
+import { InnerRepository, innerRepositoryFiles } from './repository/inner.ts';
+import { removeForeignRepositories } from './submodules.ts';
 import { PLAIN_CHECKOUT, writeFiles, writeSubmodules } from './write-files.ts';
 
-const NO_REPOSITORY = { GIT_DIR: undefined, GIT_WORK_TREE: undefined, GIT_INDEX_FILE: undefined };
-
 /** What `setup` depends on. A trial tree that was set up for the same can be used as it is. */
-export const setupKey = ({ config }: Checkout, files: FileVersion[]) =>
-  digest(JSON.stringify([config.setup, config.copy, files.filter(({ path }) => listsDependencies(path))]));
+export function setupKey({ config }: Checkout, files: FileVersion[]) {
+  const isInput = isSetupInput(config);
+  return digest(JSON.stringify([config.setup, config.copy, files.filter(({ path }) => isInput(path))]));
+}
 
 /**
- * A folder outside the work tree in which checks run over other versions of the code. It is a repository of its own
- * that borrows the user's objects, so nothing is written to theirs.
+ * A clean tree in which checks run over versions of the code that no commit has. It borrows the objects of another
+ * work tree's repository, which may be the user's, and writes nothing to that.
  */
 export class TrialTree {
-  private readonly gitDir: string;
+  readonly top: string;
+  /** Holds its index and its own objects, where nothing that runs in the tree can write. */
+  private readonly outer: string;
   private readonly index: string;
+  private readonly objects: string;
+  private readonly inner: InnerRepository;
   private readonly installs: Installs;
+  private head?: string;
 
   constructor(
-    readonly top: string,
+    /** Holds all of it. */
+    readonly folder: string,
     /** The work tree whose code is tried. */
     private source: Checkout,
   ) {
-    this.gitDir = join(top, '.git');
-    this.index = join(this.gitDir, 'index');
-    const listFiles = (...flags: string[]) => this.listFiles(...flags);
-    this.installs = new Installs({ top, listFiles, keepsIgnored: false, setupLogTitle: 'setup-scratch' });
+    this.top = join(folder, 'tree');
+    this.outer = join(folder, 'git');
+    this.index = join(this.outer, 'index');
+    this.objects = join(this.outer, 'objects');
+    mkdirSync(this.top);
+    replaceFile(join(this.objects, 'info', 'alternates'), `${join(source.repo.commonDir, 'objects')}\n`);
+    this.inner = new InnerRepository(
+      this.top,
+      this.outer,
+      innerRepositoryFiles(source.repo, { objects: this.objects }),
+    );
+    const untracked = async () => pathsIn(await this.git(['ls-files', '-z', '--others', '--directory']));
+    this.installs = new Installs({ top: this.top, untracked });
   }
 
-  /** Whether it borrows the objects of that work tree's repository. */
+  /** Whether it is whole, and borrows the objects of that work tree's repository. */
   canServe({ repo }: Checkout): boolean {
-    return repo.commonDir === this.source.repo.commonDir;
+    return repo.commonDir === this.source.repo.commonDir && [this.top, this.objects].every((path) => existsSync(path));
   }
 
   isReadyFor(key: string): boolean {
     return this.installs.readyFor === key;
+  }
+
+  /** Starts whatever runs in this tree. */
+  get launcher(): Launcher {
+    return this.source.launcher.reaching({ write: [this.top], read: [this.objects] });
   }
 
   /** Makes the source's git, which has its filters, work on the files, index and objects of this folder. */
@@ -51,7 +75,7 @@ export class TrialTree {
       GIT_DIR: this.source.repo.gitDir,
       GIT_WORK_TREE: this.top,
       GIT_INDEX_FILE: this.index,
-      GIT_OBJECT_DIRECTORY: join(this.gitDir, 'objects'),
+      GIT_OBJECT_DIRECTORY: this.objects,
     };
   }
 
@@ -60,27 +84,20 @@ export class TrialTree {
     return git.text([...PLAIN_CHECKOUT, ...args], { input, env: { ...this.gitVariables, ...env } });
   }
 
-  /** Makes it a repository whose HEAD is that of the source, for tests and builds that ask git. */
+  /** Takes the HEAD of the source, for tests and builds that ask git. */
   async open(source: Checkout) {
     this.source = source;
     // What it has borrowed may be another work tree's, or out of date.
     if (!setupOf(source.config)) this.installs.remove();
-    const { git, commonDir, config } = source.repo;
-    if (!existsSync(this.gitDir)) {
-      const init = ['init', '-q', '--template=', `--object-format=${config.get('extensions.objectformat') ?? 'sha1'}`];
-      await git.at(this.top).text(init, { env: { ...NO_REPOSITORY, GIT_DEFAULT_REF_FORMAT: 'files' } });
-      writeFileSync(join(this.gitDir, 'objects', 'info', 'alternates'), `${join(commonDir, 'objects')}\n`);
-      if (existsSync(join(commonDir, 'shallow')))
-        copyFileSync(join(commonDir, 'shallow'), join(this.gitDir, 'shallow'));
-    }
-    const [{ large }, head] = await Promise.all([
-      unstagedFiles(git),
+    const { git } = source.repo;
+    const [unstaged, head] = await Promise.all([
+      git.hasGitDirApart ? undefined : unstagedFiles(git),
       git.maybe(['rev-parse', '-q', '--verify', 'HEAD']),
     ]);
-    if (head) writeFileSync(join(this.gitDir, 'HEAD'), `${head}\n`);
-    // Reading the work tree has left these out of the user's repository.
-    const env = { GIT_OBJECT_DIRECTORY: join(this.gitDir, 'objects') };
-    if (large.length) await git.text(['hash-object', '-w', '--', ...large], { env });
+    this.head = head;
+    // Reading the user's work tree has left these out of their repository.
+    const env = { GIT_OBJECT_DIRECTORY: this.objects };
+    if (unstaged?.large.length) await git.text(['hash-object', '-w', '--', ...unstaged.large], { env });
   }
 
   storeText(text: string): Promise<string> {
@@ -89,7 +106,7 @@ export class TrialTree {
 
   /** A tree with some files replaced. A version that git does not have, since it was too large to keep, is passed over. */
   async treeWith(tree: string, versions: FileVersion[]): Promise<string> {
-    const env = { GIT_INDEX_FILE: join(this.gitDir, 'index.draft') };
+    const env = { GIT_INDEX_FILE: join(this.outer, 'index.draft') };
     const [found] = await Promise.all([
       this.git(['cat-file', '--batch-check'], { input: versions.map(({ oid }) => `${oid}\n`).join('') }),
       this.git(['read-tree', tree], { env }),
@@ -105,28 +122,27 @@ export class TrialTree {
     return this.git(['diff-tree', '-p', '-M', '--no-ext-diff', '--no-textconv', from, to]);
   }
 
-  private async listFiles(...flags: string[]) {
-    return pathsIn(await this.git(['ls-files', '-z', ...flags]));
-  }
-
   /** Makes the files those of a tree. What an earlier run left, such as compiled files, would hide the difference. */
   async checkOut(tree: string, submodules: FileVersion[]) {
-    const { git } = this.source.repo;
+    const { repo } = this.source;
     const here = { folder: this.top, index: this.index };
     const isUsed = existsSync(this.index);
-    await writeFiles(git.at(this.top), tree, { ...here, env: this.gitVariables });
-    // Python takes compiled files for current if the source has the same size and was written in the same second.
-    const installed = this.installs.paths.filter((path) => !path.endsWith('__pycache__/'));
-    for (const path of isUsed ? await this.listFiles('--others', '--directory') : [])
-      if (!installed.some((kept) => kept.startsWith(path) || path.startsWith(kept)))
-        rmSync(join(this.top, path), { recursive: true, force: true });
-    await writeSubmodules(git, submodules, here);
+    await writeFiles(repo.git.at(this.top), tree, { ...here, env: this.gitVariables });
+    if (isUsed) await this.installs.clean();
+    this.inner.write({ commit: this.head });
+    if (submodules.length && repo.git.hasGitDirApart) await removeForeignRepositories(repo);
+    await writeSubmodules(repo.git, submodules, here);
   }
 
-  /** Gives the files that are checked out their `copy` and their dependencies. */
+  /** Gives the files that have just been checked out their `copy`, dependencies and build. Throws `setup_failed` or `build_failed`. */
   async setUp(key: string) {
-    const { git } = this.source.repo;
-    if (!this.isReadyFor(key)) await this.installs.install(this.source, git.cwd, key);
-    await this.installs.borrow(this.source, git);
+    const { source, installs, launcher } = this;
+    const { git } = source.repo;
+    const checkout = { ...source, launcher, newLog: (title: string) => source.newLog(`${title}-scratch`) };
+    installs.copy(git.cwd, source.config.copy ?? []);
+    await installs.borrow(source, git);
+    const hasWork = installs.hasWork(checkout, key);
+    await installs.prepare(checkout, key);
+    if (hasWork) await this.git(['checkout-index', '--force', '--all', '-u']);
   }
 }

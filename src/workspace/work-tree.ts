@@ -1,23 +1,27 @@
-import { existsSync, readdirSync, rmSync } from 'node:fs';
+import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Config } from '../core/model.ts';
-import { unique } from '../core/model.ts';
-import { DEPENDENCY_FILES } from '../core/proof/dependency-files.ts';
-import { listed } from '../core/text.ts';
-import { type Porcelain, porcelain } from '../exec/porcelain.ts';
+import { LoopxError } from '../core/errors.ts';
+import { type Config, unique } from '../core/model.ts';
+import type { Launcher } from '../exec/launcher.ts';
 import { filesOf, pathsIn } from '../git/changes.ts';
+import { gitMessage } from '../git/git.ts';
 import type { Repo } from '../git/repo.ts';
 import { authorVariables } from '../git/settings.ts';
 import { digest } from '../system/digest.ts';
+import { storageError } from '../system/storage-error.ts';
 import { type Checkout, logsIn } from './checkout.ts';
-import { addLinkedTree, restoreGitLink } from './clone/linked-trees.ts';
 import type { PrivateClone } from './clone/private-clone.ts';
+import { GivenFiles } from './installs/given-files.ts';
 import { Installs } from './installs/installs.ts';
-import { writeSubmodules } from './write-files.ts';
-
-const GIT_TIMEOUT_MS = 600_000;
-/** Whatever the user prefers, a conflict has only the markers that agents expect. */
-const PLAIN_CONFLICTS = 'merge.conflictStyle=merge';
+import { setupInputs } from './installs/setup-inputs.ts';
+import { markTurn, type OpenTurn, rescueTurn, unmarkTurn } from './kept-files.ts';
+import { commitsIn, copyCommit, seeing } from './repository/foreign-objects.ts';
+import { InnerRepository, innerRepositoryFiles, type Position } from './repository/inner.ts';
+import { isIntact, makeOuterRepository, mergeHeadOf, moveHead, outerRepository } from './repository/outer.ts';
+import { type Staged, stage } from './staging.ts';
+import { removeForeignRepositories, updateSubmodules } from './submodules.ts';
+import { removeFolder } from './temporary-folders.ts';
+import { ON_ALL_CORES, writeSubmodules } from './write-files.ts';
 
 export interface WorkTreeOptions {
   config: Config;
@@ -27,155 +31,240 @@ export interface WorkTreeOptions {
   borrowsSubmodules?: boolean;
 }
 
-/** A work tree of the private clone. It is reused from turn to turn, so that ignored files such as installs stay. */
+export interface Preparing {
+  signal?: AbortSignal;
+  /** Files of the user's checkout that no commit holds. */
+  largeFiles?: string[];
+  /** Dependencies are borrowed from this tree, and not from the user's checkout. */
+  lender?: WorkTree;
+}
+
+const MOST_COMMITS_READ = 1000;
+
+/**
+ * A folder with the files of a commit of the private clone, for a job or for checks. It is reused, so that its
+ * dependencies stay. It is made anew on first use, since a killed run may have left it in any state, and when it is damaged.
+ */
 export class WorkTree {
-  private readonly installs: Installs;
+  /** loopx's own view of the tree. */
+  readonly repo: Repo;
+  /** The repository that everything inside the tree sees. */
+  readonly inner: InnerRepository;
+  /** Where loopx last put it. */
+  position: Position = {};
+  private installs: Installs;
+  private given: GivenFiles;
+  /** The generation of the private clone for which it was made. */
+  private madeFor?: string;
+  private turn?: OpenTurn;
+  private flattened: string[] = [];
+  /** The tree from which it has borrowed in place of the user's. */
+  private lender?: WorkTree;
 
-  private constructor(
-    readonly top: string,
-    readonly repo: Repo,
+  constructor(
     private readonly clone: PrivateClone,
+    readonly top: string,
     readonly options: WorkTreeOptions,
+    private readonly notice: (text: string) => void,
   ) {
-    const listFiles = (...flags: string[]) => this.listFiles(...flags);
-    this.installs = new Installs({ top, listFiles, keepsIgnored: true, setupLogTitle: 'setup' });
+    this.repo = outerRepository(clone, top);
+    this.inner = new InnerRepository(top, this.repo.gitDir, innerRepositoryFiles(clone.repo, { refs: clone.refs }));
+    this.installs = this.newInstalls();
+    this.given = new GivenFiles(top, this.installs);
   }
 
-  /** `top` must not exist. */
-  static async create(clone: PrivateClone, top: string, commit: string, options: WorkTreeOptions): Promise<WorkTree> {
-    const repo = await addLinkedTree(clone.repo, top, commit);
-    const git = clone.launcher.gitWithFilters(repo.git, { gitSettings: clone.gitSettings });
-    return new WorkTree(top, { ...repo, git }, clone, options);
-  }
-
-  /** For running the project's commands here. Their logs lie beside the tree, and outlast it. */
-  checkout(signal?: AbortSignal): Checkout {
-    const { repo, clone, options } = this;
-    return { repo, config: options.config, launcher: clone.launcher, signal, newLog: logsIn(`${this.top}.logs`) };
-  }
-
-  /** Git as the agent would run it, with the project's filters and hooks. */
-  private git(): Porcelain {
-    const { launcher, author } = this.clone;
-    const variables = authorVariables(author);
-    return porcelain(launcher, { role: 'filter', cwd: this.top, variables, what: 'Git', timeoutMs: GIT_TIMEOUT_MS });
-  }
-
-  /** Must be called once an agent has ended here, before git runs again. */
-  restoreGitLink() {
-    restoreGitLink(this.repo);
-  }
-
-  /** Whatever ran here has ended, so a lock that is still there was left by a killed process. */
-  private clearLocks() {
-    const { gitDir } = this.repo;
-    for (const name of readdirSync(gitDir))
-      if (/\.lock$|^(rebase-merge|rebase-apply|sequencer)$/.test(name))
-        rmSync(join(gitDir, name), { recursive: true, force: true });
-    rmSync(join(gitDir, 'reftable', 'tables.list.lock'), { force: true });
-  }
-
-  /** Makes the files those of a commit, and nothing else but what is ignored. */
-  async checkOut(commit: string) {
-    this.clearLocks();
-    await this.git().raw(['checkout', '--force', '--detach', '--no-recurse-submodules', commit]);
-    const kept = this.installs.paths.flatMap((path) => ['-e', `/${path.replace(/[*?[\\ ]/g, '\\$&')}`]);
-    await this.repo.git.text(['clean', '-ffdq', ...kept]);
-  }
-
-  /** Makes the files those of a commit, and leaves HEAD where it is. */
-  async takeFilesOf(commit: string) {
-    await this.repo.git.text(['read-tree', '--reset', '-u', '--no-recurse-submodules', commit]);
-  }
-
-  /** Merges without committing. Returns the files that are left with conflict markers. */
-  async merge(commit: string): Promise<string[]> {
-    const merge = ['merge', '--no-commit', '--no-ff', '--no-verify-signatures', '--no-rerere-autoupdate', commit];
-    const failure = await this.git()
-      .raw(['-c', PLAIN_CONFLICTS, ...merge])
-      .then(
-        () => undefined,
-        (error: unknown) => error,
-      );
-    const conflicts = failure ? await this.listFiles('--unmerged', '--format=%(path)') : [];
-    if (failure && conflicts.length === 0) throw failure;
-    return unique(conflicts);
+  private newInstalls() {
+    const untracked = () => this.listFiles('--others', '--directory');
+    return new Installs({ top: this.top, untracked, afterSetup: () => this.inner.rememberSetup() });
   }
 
   private async listFiles(...flags: string[]): Promise<string[]> {
     return pathsIn(await this.repo.git.text(['ls-files', '-z', ...flags]));
   }
 
-  /** Checks submodules out, which may need the user's credentials. */
-  private async updateSubmodules() {
-    if (!existsSync(join(this.top, '.gitmodules'))) return;
-    if (this.options.borrowsSubmodules)
-      return writeSubmodules(this.clone.user.git, await filesOf(this.repo.git, 'HEAD'), {
-        folder: this.top,
-        index: join(this.repo.gitDir, 'submodule-index'),
-      });
-    const git = this.clone.repo.git.at(this.top);
-    await git.text(['submodule', 'update', '--init', '--recursive', '--force', '--checkout']);
-    await git.text(['submodule', 'foreach', '--quiet', '--recursive', 'git clean -ffdq']);
+  /** Starts whatever runs in this tree. */
+  get launcher(): Launcher {
+    const { launcher, repo, user } = this.clone;
+    const lenders = [user.top, this.lender?.top].flatMap((top) => top ?? []);
+    const read = [
+      join(repo.commonDir, 'objects'),
+      join(this.repo.gitDir, 'modules'),
+      ...lenders.flatMap((top) => [...this.installs.borrowed].map((path) => join(top, path))),
+    ];
+    return launcher.reaching({ write: [this.top], read: read.filter((path) => existsSync(path)) });
+  }
+
+  /** For running the project's commands here. Their logs lie beside the tree, and outlast it. */
+  checkout(signal?: AbortSignal): Checkout {
+    const { repo, launcher, options } = this;
+    return { repo, config: options.config, launcher, signal, newLog: logsIn(`${this.top}.logs`) };
+  }
+
+  private get isUsable(): boolean {
+    return this.madeFor === this.clone.generation && isIntact(this.repo);
+  }
+
+  /** Removes the tree. What an open turn wrote is kept. */
+  async remove() {
+    this.rescue();
+    this.madeFor = undefined;
+    await Promise.all([this.top, this.repo.gitDir].map(removeFolder));
+  }
+
+  private rescue() {
+    const said = rescueTurn(this.top, this.turn);
+    this.turn = undefined;
+    if (said) this.notice(said);
+  }
+
+  private async makeAnew(commit: string) {
+    await this.remove();
+    makeOuterRepository(this.repo);
+    this.installs = this.newInstalls();
+    moveHead(this.repo, commit);
+    await this.takeFilesOf(commit);
+    this.madeFor = this.clone.generation;
+  }
+
+  private async reuse(commit: string) {
+    this.rescue();
+    moveHead(this.repo, commit);
+    await this.takeFilesOf(commit);
+    await this.installs.clean();
+    await removeForeignRepositories(this.repo);
+  }
+
+  /** Makes the files those of a commit. Of all else, only copies, dependencies and compilers' caches stay. */
+  async checkOut(commit: string) {
+    await (this.isUsable ? this.reuse(commit).catch(() => this.makeAnew(commit)) : this.makeAnew(commit));
+    this.flattened = [];
+    this.given = new GivenFiles(this.top, this.installs);
+    this.show({ commit });
+  }
+
+  /** Makes the tracked files those of a commit or a tree, and leaves HEAD where it is. */
+  async takeFilesOf(commit: string) {
+    await this.repo.git.text([...ON_ALL_CORES, 'read-tree', '--reset', '-u', '--no-recurse-submodules', commit]);
   }
 
   /**
-   * Brings the submodules, the copied files and the installs in line with the files that are here. `largeFiles` are
-   * files of the user's checkout that no commit holds.
+   * Writes the repository inside anew, with what loopx has staged. For a command that runs outside the sandbox it must
+   * be `withoutSetup`, since an agent's code may have written those hooks and settings.
    */
-  async prepare(signal?: AbortSignal, largeFiles: string[] = []) {
-    if (largeFiles.length && this.clone.user.top) await this.installs.copy(this.clone.user.top, largeFiles);
-    await this.updateSubmodules();
-    await this.setUp(signal);
+  show(position: Position, { withoutSetup = false } = {}) {
+    this.position = position;
+    this.inner.write(position, { ignored: this.given.patterns, withoutSetup });
   }
 
-  /** Changes when a lock file or a manifest does, as staged. */
-  private async dependenciesDigest() {
-    const pathspecs = DEPENDENCY_FILES.map((name) => `:(glob)**/${name}`);
-    return digest(await this.repo.git.text(['ls-files', '--stage', '--', ...pathspecs]));
+  /** Has the repository inside hold the work as staged on its parents, which is how a hook expects it. */
+  showStaged(commit: string, merging?: string) {
+    this.show({ commit, merging });
   }
 
-  /** Copies files and runs `setup`, unless that was done for these lock files. */
-  private async install(checkout: Checkout) {
-    const key = await this.dependenciesDigest();
-    if (key === this.installs.readyFor) return;
+  /** Merges into the commit that is checked out, without committing. Returns the files that are left with conflict markers. */
+  async merge(other: string): Promise<string[]> {
+    const { git } = this.repo;
+    const attempt = async () => {
+      const merge = ['merge', '--no-commit', '--no-ff', '--no-verify-signatures', other];
+      const { ok, stderr } = await git.run(merge, { env: authorVariables(this.clone.author) });
+      const conflicts = ok ? [] : await this.listFiles('--unmerged', '--format=%(path)');
+      if (!ok && conflicts.length === 0) throw storageError(gitMessage(stderr));
+      return unique(conflicts);
+    };
+    const { commit = '' } = this.position;
+    // A file that `setup` made may stand in the way of one that the other side has.
+    const conflicts = await attempt().catch(() => this.makeAnew(commit).then(attempt));
+    this.show({ commit, merging: mergeHeadOf(this.repo) });
+    return conflicts;
+  }
+
+  private async checkOutSubmodules() {
+    if (!existsSync(join(this.top, '.gitmodules'))) return;
+    if (!this.options.borrowsSubmodules) return updateSubmodules(this.repo, this.clone.repo.git);
+    const to = { folder: this.top, index: join(this.repo.gitDir, 'submodule-index') };
+    await writeSubmodules(this.clone.user.git, await filesOf(this.repo.git, 'HEAD'), to);
+  }
+
+  /**
+   * Gives the files that have just been checked out their submodules, copies, dependencies and build. Throws
+   * `setup_failed` or `build_failed`.
+   */
+  async prepare({ signal, largeFiles = [], lender }: Preparing = {}) {
+    const { config, borrowsDependencies } = this.options;
+    const { user } = this.clone;
+    const { git } = this.repo;
+    await this.checkOutSubmodules();
+    if (lender !== this.lender) this.installs.remove();
+    this.lender = lender;
+    if (user.top) this.installs.copy(user.top, [...(config.copy ?? []), ...largeFiles]);
+    if (user.top && borrowsDependencies) await this.installs.borrow(this.checkout(), lender?.repo.git ?? user.git);
+    const key = config.setup ? digest(await git.text(['ls-files', '--stage', '--', ...setupInputs(config)])) : '';
+    const hasWork = this.installs.hasWork(this.checkout(), key);
     try {
-      await this.installs.install(checkout, this.clone.user.top, key);
+      await this.installs.prepare(this.checkout(signal), key);
     } finally {
-      // What setup changed in tracked files, such as a lock file, is not the agent's work either.
-      await this.repo.git.run(['checkout-index', '--force', '--all']);
+      // What they changed in tracked files, such as a lock file, is neither in the commit nor the agent's work.
+      if (hasWork) await git.run(['checkout-index', '--force', '--all', '-u']);
+      this.given = new GivenFiles(this.top, this.installs);
+      if (hasWork || this.installs.present.length) this.show(this.position);
     }
   }
 
-  /** Gives the files that are here their `copy` and their dependencies. */
-  async setUp(signal?: AbortSignal) {
-    const { config, borrowsDependencies } = this.options;
-    const { user } = this.clone;
-    const checkout = this.checkout(signal);
-    if (config.setup || config.copy?.length) await this.install(checkout);
-    if (borrowsDependencies && user.top) await this.installs.borrow(checkout, user.git);
+  /** From now until `endTurn`, what is written here is never deleted. `name` names the folder in which it would be kept. */
+  beginTurn(name: string) {
+    this.turn = markTurn(this.top, name);
   }
 
-  /** Git would show an agent's files in such a folder as its work, so it must be told that they are left out. */
-  get setUpWarnings(): string[] {
-    const folders = this.installs.made.filter((path) => path.endsWith('/'));
-    if (folders.length === 0) return [];
-    return [
-      `The setup command made ${listed(folders)}, which git does not ignore. Nothing in there is committed, not even what an agent writes.`,
-    ];
+  /** The work is in a commit. */
+  endTurn() {
+    this.turn = undefined;
+    unmarkTurn(this.top);
   }
 
-  /** Stages all that the agent made, and nothing of the installs, and gives the tree. `base` has the files that are not its to change. */
-  async stage(base: string): Promise<string> {
-    this.clearLocks();
+  /** Stages all that has been written here, and nothing that the tree was given. */
+  async takeStock(): Promise<Staged> {
+    // Files that a deletion of the whole folder has taken must not pass for the agent's change.
+    if (!this.isUsable || readdirSync(this.top).length === 0) {
+      this.rescue();
+      throw new LoopxError(
+        'workspace_lost',
+        'The workspace was deleted during the turn. The next turn gets a new one.',
+      );
+    }
+    const staged = await stage({ repo: this.repo, inner: this.inner, given: this.given });
+    this.flattened.push(...staged.flattened);
+    return { ...staged, flattened: this.flattened };
+  }
+
+  /** The same, for a caller that needs only the tree. */
+  async stage(): Promise<string> {
+    return (await this.takeStock()).tree;
+  }
+
+  /** The commits at HEAD inside that were made there, oldest first, and the commit of the private clone that they follow. */
+  async agentCommits(): Promise<{ own: { commit: string; message: string }[]; base?: string }> {
     const { git } = this.repo;
-    // Git refuses a pathspec that names an ignored file, even one that excludes it.
-    const input = this.installs.paths.join('\0');
-    const ignored = pathsIn(input && (await git.maybe(['check-ignore', '--no-index', '-z', '--stdin'], { input })));
-    const others = this.installs.paths.flatMap((path) => (ignored.includes(path) ? [] : `:(exclude,literal)${path}`));
-    await this.git().raw(['add', '--all', '--verbose', '--', '.', ...others]);
-    // The agent may have added them itself.
-    if (input) await git.text(['--literal-pathspecs', 'reset', '--quiet', base, '--', ...this.installs.paths]);
-    return git.text(['write-tree']);
+    const { commit } = this.inner.position();
+    if (!commit || commit === this.position.commit) return { own: [], base: commit };
+    const log = ['log', '-z', '--first-parent', `-${MOST_COMMITS_READ}`, '--no-notes', '--format=%H %B', commit, '--'];
+    const line = pathsIn(await git.maybe(log, seeing(this.inner.objects))).map((entry) => ({
+      commit: entry.slice(0, commit.length),
+      message: entry.slice(commit.length + 1),
+    }));
+    const [base] = await commitsIn(
+      git,
+      line.map((each) => each.commit),
+    );
+    return { own: line.slice(0, base ? line.findIndex((each) => each.commit === base) : undefined).reverse(), base };
+  }
+
+  /** The messages of the commits that the agent made, oldest first. */
+  async agentMessages(): Promise<string[]> {
+    return (await this.agentCommits()).own.map(({ message }) => message);
+  }
+
+  /** Brings a commit that was made inside into the private clone. Returns whether it is there. */
+  takeCommit(commit: string): Promise<boolean> {
+    return copyCommit(this.repo.git, this.inner.objects, commit, [this.position.commit ?? []].flat());
   }
 }

@@ -4,16 +4,19 @@ import { existsSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { type FileVersion, filesOf, SUBMODULE_MODE } from '../git/changes.ts';
 import type { Git } from '../git/git.ts';
+import { asFlags } from '../git/settings.ts';
 import { digest } from '../system/digest.ts';
 import type { Env } from '../system/env.ts';
+import { isBehindLink } from './walk.ts';
 
 /** The user's settings for their own work tree must not leave files out of this one, or watch it. */
-export const PLAIN_CHECKOUT = ['sparseCheckout', 'splitIndex', 'fsmonitor', 'untrackedCache'].flatMap((name) => [
-  '-c',
-  `core.${name}=false`,
-]);
+export const PLAIN_SETTINGS = ['sparseCheckout', 'splitIndex', 'fsmonitor', 'untrackedCache', 'ignoreStat'].map(
+  (name) => `core.${name}=false`,
+);
 
-const ON_ALL_CORES = ['-c', 'checkout.workers=0'];
+export const PLAIN_CHECKOUT = asFlags(PLAIN_SETTINGS);
+
+export const ON_ALL_CORES = ['-c', 'checkout.workers=0'];
 
 /** `index` is the file in which git remembers what it wrote, so that the next call writes only the difference. */
 export async function writeFiles(git: Git, tree: string, to: { folder: string; index: string; env?: Env }) {
@@ -29,6 +32,7 @@ export async function writeSubmodules(source: Git, files: FileVersion[], to: { f
     if (mode !== SUBMODULE_MODE || !existsSync(join(source.cwd, path, '.git'))) continue;
     const git = source.at(join(source.cwd, path));
     const inner = { folder: join(to.folder, path), index: `${to.index}.${digest(path)}` };
+    if (isBehindLink(to.folder, `${path}/file`)) continue;
     await writeFiles(git, oid, inner);
     await writeSubmodules(git, await filesOf(git, oid), inner);
   }

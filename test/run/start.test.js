@@ -146,24 +146,24 @@ test('on a terminal, the usual check is offered', async () => {
 test('setup runs once for a work tree and again for a new lock file, and what it makes is not committed', async () => {
   const made = fresh({
     files: { '.gitignore': '.env\n' },
-    config: { setup: 'basename "$PWD" >> "$HOME/setups"; mkdir -p made; touch installed made/x', copy: ['.env'] },
+    config: { setup: 'basename "$PWD" >> "$HOME/setups"; mkdir -p node_modules; touch node_modules/x', copy: ['.env'] },
   });
   made.repo.write({ '.env': 'PORT=1\n' });
   const command = scripted(made.world, {
-    a: 'test -e installed && cp .env a.txt',
+    a: 'test -e node_modules/x && cp .env a.txt',
     b: 'echo 1 > deps.lock',
-    c: 'echo installed > .gitignore; touch c.txt',
+    c: 'echo other > .gitignore; touch c.txt',
   });
-  const { said } = await run(made.repo, { plan: planFile(made.repo, ['a', 'b', 'c']), command });
+  await run(made.repo, { plan: planFile(made.repo, ['a', 'b', 'c']), command });
 
-  for (const text of [said, homeFile(made.world, 'packet-a-1')]) expect(text).toContain('setup command made made/,');
   expect(filesOn(made.code)).toEqual(['.gitignore', '.loopx/config.yaml', 'README.md', 'a.txt', 'c.txt', 'deps.lock']);
   const setups = homeFile(made.world, 'setups').split('\n');
-  expect(setups.filter((tree) => tree === 'landing')).toHaveLength(2);
-  expect(existsSync(join(made.repo.dir, 'installed'))).toBe(false);
+  const count = (name) => setups.filter((tree) => tree === name).length;
+  expect([count('job-1'), count('new-clone')]).toEqual([2, 1]);
+  expect(existsSync(join(made.repo.dir, 'node_modules'))).toBe(false);
 });
 
-test('work starts --from HEAD with its submodules, an exclusive check runs alone, and a filter gets no key', async () => {
+test('work starts --from HEAD with its submodules, an exclusive check runs alone, and a filter that setup names is not run', async () => {
   const check = 'test -e lib/code && mkdir "$HOME/busy" && sleep 0.3 && rmdir "$HOME/busy"';
   const filter = 'echo "[$MODEL_API_KEY]" >> "$HOME/filtered"; cat';
   const { world, repo, code } = fresh({
@@ -187,7 +187,7 @@ test('work starts --from HEAD with its submodules, an exclusive check runs alone
     ['a', 'b'],
     ['a', 'b'],
   ]);
-  expect(new Set(homeFile(world, 'filtered').trim().split('\n'))).toEqual(new Set(['[]']));
+  expect(homeFile(world, 'filtered')).toBe('');
 });
 
 test('a Markdown checklist is a plan', async () => {

@@ -12,7 +12,7 @@ async function treeOfInstalledProject(options) {
   symlinkSync(join(repo.dir, 'packages/own'), join(repo.dir, 'node_modules/own'), 'junction');
   const clone = await openPrivateClone(await repo.session());
   const commit = repo.git('rev-parse HEAD');
-  const tree = await clone.trees.workTree(clone, { goalId: 'g', name: 'job', commit, config: {}, ...options });
+  const tree = clone.trees.workTree(clone, 'job', { goalId: 'g', config: {}, ...options });
   await tree.checkOut(commit);
   await tree.prepare();
   const at = (path) => join(tree.top, path);
@@ -30,8 +30,8 @@ test("borrowed dependencies and copies are there, and are never the agent's work
   expect([...seen, read('.env')]).toEqual(['dep', 'scoped', 'edited', 'A=1']);
 
   writeFileSync(at('.gitignore'), '');
-  await tree.repo.git.text(['add', '--all']);
-  const staged = await tree.repo.git.text(['diff-tree', '-r', '--name-only', commit, await tree.stage(commit)]);
+  repo.git('-C', [tree.top, 'add', '--all', '--force']);
+  const staged = await tree.repo.git.text(['diff-tree', '-r', '--name-only', commit, await tree.stage()]);
   expect(staged.split('\n')).toEqual(['.gitignore', 'packages/own/index.js']);
 
   // This is how `npm ci` begins.
@@ -52,7 +52,7 @@ test("removing a Goal's trees keeps its logs and held work, and what they borrow
   const goal = join(tree.top, '..');
   tree.checkout().newLog('check');
   mkdirSync(join(goal, 'held'));
-  await clone.trees.removeWorkTrees(clone.repo.git, clone.folder, 'g');
+  await clone.trees.removeWorkTrees(clone.folder, 'g');
   expect(readdirSync(goal).sort()).toEqual(['held', 'job.logs']);
   expect(existsSync(join(repo.dir, 'node_modules/dep/index.js'))).toBe(true);
 });

@@ -36,6 +36,7 @@ export function parseConfig(text: string): LoadedConfig {
   if (config.allow_credentials) config.allow_credentials = storedGlobs(['allow_credentials'], config.allow_credentials);
   validate(['stall'], config.stall, durationMs);
   if (typeof config.setup === 'object') checkTimeout(['setup'], config.setup.timeout);
+  if (typeof config.build === 'object') checkTimeout(['build'], config.build.timeout);
   const agents = (['with', 'acp', 'run'] as const).filter((key) => config.agent?.[key]?.length);
   if (agents.length > 1) throw reject(['agent'], `agent has ${agents.join(' and ')}. Keep one of them.`);
   for (const group of ['checks', 'notify'] as const)

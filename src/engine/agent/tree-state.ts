@@ -5,7 +5,16 @@ import { join } from 'node:path';
 import type { Repo } from '../../git/repo.ts';
 import { ageOf } from '../../system/files.ts';
 
-const STATUS = ['status', '--porcelain=v2', '-z', '--branch', '--no-ahead-behind', '--no-renames', '-uall'];
+const STATUS = [
+  'status',
+  '--porcelain=v2',
+  '-z',
+  '--branch',
+  '--no-ahead-behind',
+  '--no-renames',
+  '-uall',
+  '--ignore-submodules=dirty',
+];
 
 /** The path in an entry of that status: a changed, a conflicted or an untracked file. */
 const PATH_IN_ENTRY = /^(?:1(?: \S+){7}|u(?: \S+){9}|\?) (.*)$/s;

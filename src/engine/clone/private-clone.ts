@@ -8,7 +8,8 @@ import type { Git } from '../../git/git.ts';
 import { withGitSettings } from '../../git/settings.ts';
 import { SEEN_REF, SET_ASIDE } from '../../store/remote.ts';
 import type { Env } from '../../system/env.ts';
-import { type PrivateClone, preparePrivateClone } from '../../workspace/clone/private-clone.ts';
+import { generationOf, suggestsDamage } from '../../workspace/clone/health.ts';
+import { makeSound, type PrivateClone, preparePrivateClone } from '../../workspace/clone/private-clone.ts';
 import { TreeManager } from '../../workspace/tree-manager.ts';
 
 export interface RunClone extends PrivateClone {
@@ -38,8 +39,8 @@ async function handOverSeenState({ repo, store }: Session, own: Git) {
 }
 
 export async function openPrivateClone(user: Session): Promise<RunClone> {
-  const env = awayFromCheckout(user.options.env);
-  const { git, ...prepared } = await preparePrivateClone(user.repo, env, user.store.authority.remote);
+  const { remote } = user.store.authority;
+  const { git, env, ...prepared } = await preparePrivateClone(user.repo, awayFromCheckout(user.options.env), remote);
   await handOverSeenState(user, git);
   const gitSettings = [...prepared.gitSettings, ...user.identity.missingAuthor(user.repo)];
   const reopened = await user.reopen({
@@ -67,4 +68,19 @@ export async function openPrivateClone(user: Session): Promise<RunClone> {
     userEnv: user.options.env,
     trees: new TreeManager(),
   };
+}
+
+/**
+ * Makes the private clone anew in the same place if it is gone, or if it is damaged and `said`, the words of a failure,
+ * point to that. Returns whether it is another one now, which another run may have made.
+ */
+export async function mendPrivateClone(clone: RunClone, said = ''): Promise<boolean> {
+  const { repo, user, folder, launcher, generation } = clone;
+  const isInDoubt = suggestsDamage(said);
+  if (generationOf(repo.commonDir) === generation && !isInDoubt) return false;
+  Object.assign(
+    clone,
+    await makeSound(user, launcher.policy.env, folder, { hasRemote: !!clone.codeRemote, isInDoubt }),
+  );
+  return clone.generation !== generation;
 }

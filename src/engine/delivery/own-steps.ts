@@ -1,22 +1,22 @@
 /** The user's own `before_turn` and `publish` commands. They run in the job's work tree, with the user's environment. */
 
-import { writeFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { timeoutOf } from '../../core/checks.ts';
 import { LoopxError } from '../../core/errors.ts';
 import { oneLine } from '../../core/text.ts';
 import { prerequisitesIn, prerequisitesOf } from '../../core/todo/work.ts';
 import { commitTree, treeOf } from '../../git/merge.ts';
 import { tailOf } from '../../system/log-file.ts';
-import { branchRef } from '../../workspace/clone/branches.ts';
 import { CODE_REMOTE } from '../../workspace/clone/remotes.ts';
+import type { Position } from '../../workspace/repository/inner.ts';
 import type { WorkTree } from '../../workspace/work-tree.ts';
 import { turnEnv } from '../agent/turn-env.ts';
 import type { JobTurn } from '../job/job-turn.ts';
 import type { Delivered, Offered } from '../job/stages.ts';
 
+type StepName = 'before_turn' | 'publish';
+
 /** Text from the state reaches the command in variables, never in its command line. */
-async function runStep(job: JobTurn, tree: WorkTree, name: 'before_turn' | 'publish', told: Record<string, string>) {
+async function runStep(job: JobTurn, tree: WorkTree, name: StepName, told: Record<string, string>) {
   const { served, turn, todo, log, signal } = job;
   const { session, run } = served;
   const { run: command = '', timeout } = served.steps[name] ?? {};
@@ -49,7 +49,14 @@ async function runStep(job: JobTurn, tree: WorkTree, name: 'before_turn' | 'publ
   throw new LoopxError(`${name}_failed`, `The ${name} command ${how}${said ? `. The log ends: ${said}` : '.'}`);
 }
 
-const branchIn = ({ repo }: WorkTree) => repo.git.maybe(['symbolic-ref', '-q', '--short', 'HEAD']);
+/** Runs a step at a position of the tree's repository, and gives the one at which it leaves that, with its commit in the clone. */
+async function runStepAt(job: JobTurn, tree: WorkTree, at: Position, ...step: [StepName, Record<string, string>]) {
+  tree.show(at, { withoutSetup: true });
+  await runStep(job, tree, ...step);
+  const { commit, branch } = tree.inner.position();
+  if (commit && (await tree.takeCommit(commit))) return { commit, branch };
+  throw new LoopxError(`${step[0]}_failed`, `The ${step[0]} command left the work tree at no commit.`);
+}
 
 /**
  * Runs `before_turn` on a commit. Gives the commit that the turn starts from, which holds all that
@@ -59,9 +66,9 @@ export async function runBeforeTurn(job: JobTurn, tree: WorkTree, commit: string
   if (!job.served.steps.before_turn?.run) return { commit };
   const { repo } = tree;
   await tree.checkOut(commit);
-  await runStep(job, tree, 'before_turn', { LOOPX_BRANCH: branch });
-  const [head, switchedTo] = await Promise.all([repo.git.text(['rev-parse', 'HEAD']), branchIn(tree)]);
-  const files = await tree.stage(head);
+  const left = await runStepAt(job, tree, { commit }, 'before_turn', { LOOPX_BRANCH: branch });
+  const { commit: head, branch: switchedTo } = left;
+  const files = await tree.stage();
   const isClean = files === (await treeOf(repo.git, head));
   const message = 'Take in what before_turn changed\n';
   const start = isClean ? head : await commitTree(job.served.session.repo, { tree: files, parents: [head], message });
@@ -71,13 +78,13 @@ export async function runBeforeTurn(job: JobTurn, tree: WorkTree, commit: string
 /** Runs `publish` with the work staged on its branch, as if the agent had just made it there. */
 export async function runPublishStep({ job, placed, captured, summary, done }: Offered) {
   const { tree, parents, switchedTo, branch = '' } = placed;
-  const { git, gitDir } = tree.repo;
   await tree.checkOut(captured.commit ?? parents[0]);
-  const name = switchedTo ?? branch;
-  if (name) await git.text(['update-ref', branchRef(name), parents[0]]);
-  await git.text(name ? ['symbolic-ref', 'HEAD', branchRef(name)] : ['update-ref', '--no-deref', 'HEAD', parents[0]]);
-  if (parents[1]) writeFileSync(join(gitDir, 'MERGE_HEAD'), `${parents[1]}\n`);
-  await runStep(job, tree, 'publish', { LOOPX_BRANCH: branch, LOOPX_SUMMARY: summary, LOOPX_DONE: done ? '1' : '' });
+  const at = { commit: parents[0], merging: parents[1], branch: switchedTo ?? (branch || undefined) };
+  return runStepAt(job, tree, at, 'publish', {
+    LOOPX_BRANCH: branch,
+    LOOPX_SUMMARY: summary,
+    LOOPX_DONE: done ? '1' : '',
+  });
 }
 
 /** Has the user's `publish` push the work, and then asks the remote, since a command's word is not final. */
@@ -85,11 +92,10 @@ export async function pushedByOwnStep(offered: Offered): Promise<Delivered> {
   const { job, placed, work } = offered;
   const { branches } = job.served.run;
   const { git } = placed.tree.repo;
-  await runPublishStep(offered);
-  const commit = await git.text(['rev-parse', 'HEAD']);
-  const [tree, files] = [await treeOf(git, commit), await placed.tree.stage(commit)];
+  const { commit, branch: leftOn } = await runPublishStep(offered);
+  const [tree, files] = [await treeOf(git, commit), await placed.tree.stage()];
   await branches.look([]);
-  for (const branch of [await branchIn(placed.tree), placed.branch, branches.defaultBranch]) {
+  for (const branch of [leftOn, placed.branch, branches.defaultBranch]) {
     const tip = branch && (await branches.freshTip(branch));
     if (tip && tree === files && (await git.contains(tip, commit)))
       return { work: { ...work, code: { branch, commit, tree, pushed: true } } };

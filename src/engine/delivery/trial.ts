@@ -1,43 +1,65 @@
-import { LoopxError } from '../../core/errors.ts';
+import type { LoopxError } from '../../core/errors.ts';
 import type { LocalRun } from '../../proof/checks.ts';
-import { runCheck } from '../../proof/checks.ts';
-import { failureLines } from '../../system/failure-lines.ts';
+import { runCheck, runChecks } from '../../proof/checks.ts';
+import { unpreparedRun } from '../../proof/unprepared.ts';
+import type { Checkout } from '../../workspace/checkout.ts';
+import { preparationFailure } from '../../workspace/installs/setup.ts';
+import type { Preparing } from '../../workspace/work-tree.ts';
 import type { ServedGoal } from '../supervisor/served-goal.ts';
-
-/** The name of the work tree in which commits are tried before they are delivered. */
-export const TRIAL_TREE = 'landing';
 
 export interface Trial {
   runs: LocalRun[];
-  /** What failed, as part of a sentence, and the lines of output that name the failure. */
-  failure?: { summary: string; details: string };
+  /** What failed, as part of a sentence, and the lines of output that name the failure. `error` is that of `setup` or `build`. */
+  failure?: { summary: string; details: string; error?: LoopxError };
 }
 
-/** Runs `setup` and checks on a commit, in a work tree in which no agent has been. It stops at the first failure. */
+/**
+ * Runs `setup`, `build` and checks on a commit, in a clean tree. It stops at the first failure. `look` is shown that tree
+ * before the checks run.
+ */
 export async function tryCommit(
   served: ServedGoal,
   commit: string,
   checks: string[],
   signal = served.run.signal,
+  look?: (checkout: Checkout) => Promise<void>,
 ): Promise<Trial> {
   const runs: LocalRun[] = [];
-  if (checks.length === 0 && !served.session.config.setup) return { runs };
-  const tree = await served.tree(TRIAL_TREE, commit);
-  await tree.checkOut(commit);
-  const failedSetup = await tree
-    .prepare(signal)
-    .catch((error: unknown) =>
-      error instanceof LoopxError && error.code === 'setup_failed' ? error : Promise.reject(error),
-    );
-  if (failedSetup) {
-    const summary = failedSetup.message.replace(/^The /, 'the ').replace(/\.$/, '');
-    return { runs, failure: { summary, details: failureLines(String(failedSetup.facts.log)) } };
+  const { setup, build } = served.session.config;
+  if (checks.length === 0 && !setup && !build) return { runs };
+  const tryChecks = async (checkout: Checkout): Promise<Trial> => {
+    await look?.(checkout);
+    for (const name of checks) {
+      const result = await runCheck(checkout, name);
+      runs.push(result);
+      if (result.run.result === 'failed')
+        return { runs, failure: { summary: result.run.summary, details: result.run.output ?? '' } };
+    }
+    return { runs };
+  };
+  return served
+    .inCleanTree(commit, { signal }, (tree) => tryChecks(tree.checkout(signal)))
+    .catch((error: unknown) => {
+      const failure = preparationFailure(error);
+      if (!failure) throw error;
+      return { runs, failure: { summary: failure.summary, details: failure.details, error: failure.error } };
+    });
+}
+
+/**
+ * Runs checks on a commit in a tree that is made for this alone, as a new clone would be. It has no cache, and no
+ * dependency that was installed for another commit.
+ */
+export async function runInNewClone(served: ServedGoal, commit: string, checks: string[], how: Preparing) {
+  if (checks.length === 0) return [];
+  const tree = served.tree('new-clone');
+  try {
+    await tree.checkOut(commit);
+    await tree.prepare({ ...how, lender: served.lender });
+    return await runChecks(tree.checkout(how.signal), checks);
+  } catch (error) {
+    return checks.map((name) => unpreparedRun(name, error));
+  } finally {
+    await tree.remove();
   }
-  for (const name of checks) {
-    const result = await runCheck(tree.checkout(signal), name);
-    runs.push(result);
-    if (result.run.result === 'failed')
-      return { runs, failure: { summary: result.run.summary, details: result.run.output ?? '' } };
-  }
-  return { runs };
 }

@@ -170,7 +170,7 @@ export async function runJobAgent(job: JobTurn, place: Workplace, request: Agent
       repo: (chat ?? tree).repo,
       cwd: chat ? chat.repo.top : folderToStartIn(job, tree),
       files,
-      launcher: chat?.launcher ?? launcher,
+      launcher: (chat ?? tree).launcher,
       purpose: {
         keep: config.agent?.env,
         defaults: authorVariables(clone.author),
@@ -202,7 +202,6 @@ export async function runJobAgent(job: JobTurn, place: Workplace, request: Agent
     grace?.cancel();
     stopCalls.abort();
     await stopServing();
-    place.tree.restoreGitLink();
   });
   if (outcome.warning) served.run.notice(outcome.warning);
   // A plain command's last message is the end of what it printed.

@@ -8,9 +8,12 @@ import { stillOpen } from '../../core/goal/still-open.ts';
 import { chargeTurn } from '../../core/limits/usage.ts';
 import type { Code, TurnResult } from '../../core/model.ts';
 import { listed } from '../../core/text.ts';
-import { firstFailure, resultsOf, runChecks } from '../../proof/checks.ts';
-import type { WorkTree } from '../../workspace/work-tree.ts';
+import { pathsIn } from '../../git/changes.ts';
+import { firstFailure, resultsOf } from '../../proof/checks.ts';
 import type { AgentOutcome } from '../agent/run-agent.ts';
+import type { GoalCode } from '../delivery/deliverer.ts';
+import { delivererOf } from '../delivery/deliverers.ts';
+import { runInNewClone } from '../delivery/trial.ts';
 import type { Lander } from '../landing/lander.ts';
 import { reasonNotToJudge, runJobAgent } from './agent-session.ts';
 import type { Conclusion, JobTurn } from './job-turn.ts';
@@ -25,6 +28,7 @@ export async function takeAuditTurn(job: JobTurn, lander: Lander | undefined): P
   if (lander) {
     job.show({ line: `merging ${lander.served.branches.base} in` });
     await lander.catchUpWithBase();
+    await lander.writeLessons();
   } else await (await served.session.forge()).readPulls({ strict: true });
   const { recorded, checks, isDue, needsAgent, origin } = await session.peek((tx) => {
     const g = session.goal(tx);
@@ -39,11 +43,12 @@ export async function takeAuditTurn(job: JobTurn, lander: Lander | undefined): P
     };
   });
   if (!isDue) return { end: leaveAudit };
-  const { tree, commit, code } = await placeGoalCode({ ...job, recordedTip: recorded });
-  job.show({ line: 'running the checks' });
-  const runs = await runChecks(tree.checkout(signal), checks);
+  const found = await delivererOf(job).goalCode({ ...job, recordedTip: recorded });
+  const { code, largeFiles } = found;
+  job.show({ line: 'running the checks in a new clone' });
+  const runs = await runInNewClone(served, found.commit, checks, { signal, largeFiles });
   const diff = await diffOf(job, origin, code);
-  const tried = needsAgent && !firstFailure(runs) ? await tryItems(job, tree, commit, diff) : {};
+  const tried = needsAgent && !firstFailure(runs) ? await tryItems(job, found, diff) : {};
   if ('end' in tried) return tried;
   const { outcome, ...report } = tried;
   return {
@@ -78,13 +83,10 @@ const findingsQuestion = ({ findings = [] }: TurnResult) =>
 /** Has a fresh agent try the request and the items. What it changes is thrown away, and so are findings on changed code. */
 async function tryItems(
   job: JobTurn,
-  tree: WorkTree,
-  commit: string,
+  found: GoalCode,
   diff: GoalDiff | undefined,
 ): Promise<Conclusion | (AuditReport & { outcome?: AgentOutcome })> {
-  const { git } = tree.repo;
-  const editedFiles = async () => (await git.text(['diff', '--name-only', '-z', commit])).split('\0').filter(Boolean);
-  const byChecks = await editedFiles();
+  const { tree, commit } = await placeGoalCode(job, found);
   const outcome =
     unwrittenOutcome(job) ??
     (await runJobAgent(
@@ -94,7 +96,7 @@ async function tryItems(
     ));
   const reason = reasonNotToJudge(job, outcome, !!outcome.result) ?? outcome.resultError;
   if (reason) return cutShort(reason, outcome);
-  const edited = (await editedFiles()).filter((path) => !byChecks.includes(path));
+  const edited = pathsIn(await tree.repo.git.text(['diff', '--name-only', '-z', '--ignore-submodules=dirty', commit]));
   const typed = findingsIn(outcome.result ?? {});
   const findings = edited.length ? typed.filter(({ met }) => met === false) : typed;
   const warning = `The auditor changed ${listed(edited)}. That was thrown away, with what it found met.`;

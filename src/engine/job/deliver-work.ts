@@ -10,6 +10,7 @@ import { given } from '../../core/model.ts';
 import { findBrokenAcceptance } from '../delivery/acceptance.ts';
 import { delivererOf } from '../delivery/deliverers.ts';
 import { type Trial, tryCommit } from '../delivery/trial.ts';
+import { inCleanSession } from './clean-session.ts';
 import { holdWork } from './held-work.ts';
 import { type Conclusion, cutShort } from './job-turn.ts';
 import { sentBack } from './offered.ts';
@@ -50,7 +51,9 @@ export async function deliverWork(
   const [ofChecks, others] = [true, false].map((wanted) =>
     done ? brief.effects.filter((condition) => condition.startsWith('check:') === wanted) : [],
   ) as [string[], string[]];
-  const observed = await observe(inTree, served.id, ofChecks);
+  const observed: Observed = ofChecks.length
+    ? await inCleanSession(offered, (clean) => observe(clean, served.id, ofChecks))
+    : new Map();
   const wouldComplete = done && [...observed.values()].every((verdict) => verdict === 'met');
 
   const delivered = await delivererOf(job)

@@ -36,8 +36,8 @@ const notOurs = (what: string) =>
   );
 
 /** Makes the files of the user's tree those of the job's, and gives their tree. `from` is what the user's holds now. */
-async function showInUserTree({ served }: JobTurn, { repo }: Session, tree: WorkTree, start: string, from: string) {
-  const files = await tree.stage(start);
+async function showInUserTree({ served }: JobTurn, { repo }: Session, tree: WorkTree, from: string) {
+  const files = await tree.stage();
   if (files === from) return files;
   const message = 'The files that a chat is shown\n';
   await copyToUser(served.run, await commitTree(served.session.repo, { tree: files, parents: [], message }));
@@ -66,10 +66,10 @@ async function asWorkOf<T>({ served, todo, agentId }: JobTurn, user: Session, wo
 export type Workplace = Pick<PlacedWork, 'tree' | 'parents'>;
 
 /** The agent may have edited the config too. A check must run as it is pinned now, which may take a new work tree. */
-async function carryOver({ served, treeName, signal, todo }: JobTurn, place: Workplace, left: string) {
+async function carryOver({ served, treeName, todo }: JobTurn, place: Workplace, left: string) {
   if (todo) await served.reloadConfig().catch((error: unknown) => served.run.notice(messageOf(error)));
-  const tree = await served.tree(treeName, place.parents[0]);
-  if (tree !== place.tree) await tree.checkOut(place.parents[0]).then(() => tree.prepare(signal));
+  const tree = served.tree(treeName);
+  if (tree !== place.tree) await tree.checkOut(place.parents[0]);
   await tree.takeFilesOf(left);
   place.tree = tree;
 }
@@ -93,7 +93,7 @@ export async function workInChat<T>(
 
   const takeTurn = async () => {
     const from = seen?.tree ?? (await git.text(['rev-parse', `${start}^{tree}`]));
-    const shown = await showInUserTree(job, user, place.tree, start, from);
+    const shown = await showInUserTree(job, user, place.tree, from);
     // The agent's own commands must know of this turn, which was written from the private clone.
     await user.store.head().catch(() => undefined);
     local.write(RELAY_FILE, { goal: id, agent: job.agentId, folder: mailbox, pid: process.pid });

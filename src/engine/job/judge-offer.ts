@@ -1,7 +1,8 @@
 /** Judges what an agent has left: the checks, the proof and, with `--review`, a reviewer. */
 
 import type { Observed } from '../../app/condition/observe.ts';
-import { judgeCode } from '../../app/todo/judge.ts';
+import type { Session } from '../../app/session/session.ts';
+import { type Judgement, judgeCode } from '../../app/todo/judge.ts';
 import { briefOn } from '../../app/todo/work.ts';
 import { acceptanceOnlyChecks } from '../../core/checks.ts';
 import { blocksWrites, kindOf } from '../../core/error-codes.ts';
@@ -16,9 +17,11 @@ import { finishTurn, isJudged, ownTurn } from '../../core/turn/finish.ts';
 import { reviewFailure, reviewFindings } from '../../core/turn/packet/review.ts';
 import { applyRequests } from '../../core/turn/result.ts';
 import { firstFailure, resultsOf } from '../../proof/checks.ts';
+import { unpreparedRun } from '../../proof/unprepared.ts';
 import { requestsOf } from '../agent/requests.ts';
 import type { AgentOutcome } from '../agent/run-agent.ts';
 import { reasonNotToJudge } from './agent-session.ts';
+import { inCleanSession } from './clean-session.ts';
 import { deliverWork } from './deliver-work.ts';
 import { holdWork } from './held-work.ts';
 import type { Conclusion } from './job-turn.ts';
@@ -56,13 +59,19 @@ async function judge(offered: Offered): Promise<Conclusion> {
   const [checks, done] = [asked?.checks ?? [], offered.done && !!asked];
   if (captured.unfinished && asked) return sentBack(offered, captured.unfinished);
   job.show({ line: 'running the checks' });
-  if (checks.length) await placed.tree.setUp(signal);
   const { wip, check_change } = result;
   const inTree = served.sessionIn(placed.tree).with({ signal });
-  const { runs, proof } = await judgeCode(
-    inTree,
-    { goalId: served.id, todo, checks },
-    { base: before, tree: captured.tree, done, wip, check_change, trees: served.run.clone.trees },
+  const judgeIn = (there: Session) =>
+    judgeCode(
+      there,
+      { goalId: served.id, todo, checks },
+      { base: before, tree: captured.tree, done, wip, check_change, trees: served.run.clone.trees },
+    );
+  const { runs, proof } = await (checks.length ? inCleanSession(offered, judgeIn) : judgeIn(inTree)).catch(
+    (error: unknown): Judgement => {
+      if (checks.length === 0) throw error;
+      return { runs: checks.slice(0, 1).map((name) => unpreparedRun(name, error)) };
+    },
   );
   const failed = firstFailure(runs);
   const finish =

@@ -1,23 +1,35 @@
-import { LoopxError } from '../../core/errors.ts';
 import type { Todo } from '../../core/model.ts';
 import { listed } from '../../core/text.ts';
 import { mergeTrees } from '../../git/merge.ts';
-import { failureLines } from '../../system/failure-lines.ts';
-import type { WorkTree } from '../../workspace/work-tree.ts';
+import { preparationFailure } from '../../workspace/installs/setup.ts';
+import type { Preparing, WorkTree } from '../../workspace/work-tree.ts';
 import type { GoalCode } from '../delivery/deliverer.ts';
 import { delivererOf } from '../delivery/deliverers.ts';
 import { runBeforeTurn } from '../delivery/own-steps.ts';
 import type { JobTurn } from './job-turn.ts';
+import { restoreIgnored } from './own-work.ts';
 import type { PlacedWork, Start } from './stages.ts';
 
+/** A build that fails is the agent's to mend, so it is only told of it. With `mayMendSetup`, so is a `setup` that fails. */
+async function prepareForAgent(tree: WorkTree, how: Preparing, mayMendSetup = false): Promise<string[]> {
+  try {
+    await tree.prepare(how);
+    return [];
+  } catch (error) {
+    const failure = preparationFailure(error);
+    if (!failure || (failure.error.code === 'setup_failed' && !mayMendSetup)) throw error;
+    return [`${failure.error.message} It printed:\n${failure.details}`];
+  }
+}
+
 /** Puts the job's work tree at the Goal's code, for a turn that has no Todo. */
-export async function placeGoalCode(job: JobTurn): Promise<GoalCode & { tree: WorkTree }> {
+export async function placeGoalCode(job: JobTurn, known?: GoalCode): Promise<GoalCode & { tree: WorkTree }> {
   const { served, signal } = job;
-  const found = await delivererOf(job).goalCode(job);
-  const tree = await served.tree(job.treeName, found.commit);
+  const found = known ?? (await delivererOf(job).goalCode(job));
+  const tree = served.tree(job.treeName);
   const { commit } = await runBeforeTurn(job, tree, found.commit);
   await tree.checkOut(commit);
-  await tree.prepare(signal, found.largeFiles);
+  await prepareForAgent(tree, { signal, largeFiles: found.largeFiles });
   return { ...found, commit, tree };
 }
 
@@ -27,7 +39,7 @@ export async function placeWork(job: JobTurn, todo: Todo): Promise<PlacedWork> {
   const { git } = served;
   const start = await delivererOf(job).start(job, todo);
   const [first, other] = start.parents;
-  const tree = await served.tree(job.treeName, first);
+  const tree = served.tree(job.treeName);
   const { commit: tip, switchedTo } = await runBeforeTurn(job, tree, first, start.branch);
   const parents: Start['parents'] = other ? [tip, other] : [tip];
   const isBehind = async (commit: string) =>
@@ -46,12 +58,10 @@ export async function placeWork(job: JobTurn, todo: Todo): Promise<PlacedWork> {
       ? [`A merge has left conflict markers in ${listed(conflicts, 20)}. Resolve them, keeping what both sides meant.`]
       : []),
   ];
-  await tree.prepare(signal, start.largeFiles).catch((error: unknown) => {
-    // Earlier work or a conflict may be what breaks it, and that is the agent's to mend.
-    if (!(error instanceof LoopxError && error.code === 'setup_failed' && (earlier || toMerge))) throw error;
-    advice.push(`${error.message} It printed:\n${failureLines(String(error.facts.log), 600)}`);
-  });
-  advice.push(...tree.setUpWarnings);
+  // Earlier work or a conflict may be what breaks `setup`.
+  advice.push(...(await prepareForAgent(tree, { signal, largeFiles: start.largeFiles }, !!(earlier || toMerge))));
+  tree.beginTurn(`${todo.id}.${job.turn.id}`);
+  restoreIgnored(tree, todo);
   const base = other ? (await mergeTrees(git, tip, other)).tree : tip;
   return { ...start, tree, parents, base, earlier, conflicts, advice, switchedTo };
 }

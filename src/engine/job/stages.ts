@@ -48,6 +48,8 @@ export interface CapturedWork {
   changes: FileChange[];
   /** Nothing, when the Todo has no code of its own. */
   commit?: string;
+  /** What the agent left that is not part of it, for notes on the Todo. */
+  remarks: string[];
   /** Why it must stay on this machine. */
   unpushable?: Failure;
   /** Why it is not finished, though it can be pushed. */

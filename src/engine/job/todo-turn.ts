@@ -15,6 +15,7 @@ import type { Conclusion, JobTurn } from './job-turn.ts';
 import { cutShort } from './job-turn.ts';
 import { judgeOffer } from './judge-offer.ts';
 import { changesOfTodo, withKeptWork, withUnfinished, workOf } from './offered.ts';
+import { withRemarks } from './own-work.ts';
 import { jobPacket } from './packet.ts';
 import { placeWork } from './place-work.ts';
 import type { PlacedWork } from './stages.ts';
@@ -78,8 +79,9 @@ export async function takeTodoTurn(job: JobTurn, todo: Todo): Promise<Conclusion
   const cut = reason ? cutShort(reason, outcome) : undefined;
 
   if (!staysInUserTree(job)) holdWork(served, todo, captured);
+  placed.tree.endTurn();
   const conclusion =
     (await holdBack(offered, cut)) ??
     (await withKeptWork(offered, cut ?? (await endIfStuck(offered)) ?? (await judgeOffer(offered))));
-  return withUnfinished(offered, conclusion, !!cut);
+  return withRemarks(captured.remarks, withUnfinished(offered, conclusion, !!cut));
 }

@@ -29,9 +29,9 @@ export class LandingGoal extends ServedGoal {
 
   async sessionForConditions(): Promise<Session> {
     const tip = await this.tip(await this.session.peek((tx) => this.session.goal(tx).progress.tip));
-    const tree = await this.tree('conditions', tip);
+    const tree = this.tree('conditions');
     await tree.checkOut(tip);
-    await tree.prepare(this.run.signal);
+    await tree.prepare({ signal: this.run.signal });
     return this.sessionIn(tree).with({ signal: this.run.signal });
   }
 

@@ -21,8 +21,10 @@ import { prerequisitesIn } from '../../core/todo/work.ts';
 import type { RefUpdate } from '../../git/push.ts';
 import { checkFileWarnings } from '../../proof/check-files.ts';
 import { CredentialGuard } from '../../store/credentials.ts';
+import type { Checkout } from '../../workspace/checkout.ts';
 import { branchRef } from '../../workspace/clone/branches.ts';
-import { TRIAL_TREE, tryCommit } from '../delivery/trial.ts';
+import { PREPARATIONS } from '../../workspace/installs/setup.ts';
+import { tryCommit } from '../delivery/trial.ts';
 import { LandingGoal } from '../landing/landing-goal.ts';
 import { requireConsentIfPublic } from '../outgoing/public-state.ts';
 import type { RunContext } from '../supervisor/context.ts';
@@ -67,14 +69,11 @@ function applyFlags(tx: Draft, g: GoalState, served: LandingGoal) {
 /** Runs `setup` and the checks on the starting commit. Gives the failure, if a person has yet to be asked about it. */
 async function tryStart(served: LandingGoal, commit: string, checks: string[]): Promise<string | undefined> {
   const { run } = served;
-  run.notice(
-    `Running ${[...(served.session.config.setup ? ['setup'] : []), ...checks].join(', ') || 'nothing'} on the starting commit.`,
-  );
-  const tree = await served.tree(TRIAL_TREE, commit);
-  await tree.checkOut(commit);
-  await tree.prepare(run.signal);
-  run.notice(...tree.setUpWarnings, ...(await checkFileWarnings(tree.checkout())));
-  const { failure } = await tryCommit(served, commit, checks);
+  const preparations = PREPARATIONS.filter((name) => served.session.config[name]);
+  run.notice(`Running ${[...preparations, ...checks].join(', ') || 'nothing'} on the starting commit.`);
+  const warn = async (checkout: Checkout) => run.notice(...(await checkFileWarnings(checkout)));
+  const { failure } = await tryCommit(served, commit, checks, run.signal, warn);
+  if (failure?.error?.code === 'setup_failed') throw failure.error;
   if (!failure) return undefined;
   const why = `${failure.summary}.\n${failure.details}`;
   if (!run.hooks.ask || run.input.all) return why;

@@ -43,6 +43,7 @@ export class RunContext {
     readonly named?: NamedAgent,
   ) {
     this.branches = new RemoteBranches(clone);
+    clone.trees.notice = (text) => this.notice(text);
     this.signal = AbortSignal.any([this.stopping.signal, ...(interrupt ? [interrupt] : [])]);
     setMaxListeners(0, this.signal);
     this.hooks = { ...hooks, ask: hooks.ask && askingInTurn(hooks.ask, this.signal) };

@@ -5,7 +5,8 @@ import type { Session } from '../../app/session/session.ts';
 import type { Config, Goal, Turn } from '../../core/model.ts';
 import type { Git } from '../../git/git.ts';
 import { goalFolder } from '../../workspace/clone/folders.ts';
-import type { WorkTree, WorkTreeOptions } from '../../workspace/work-tree.ts';
+import type { TreeRequest } from '../../workspace/tree-manager.ts';
+import type { Preparing, WorkTree, WorkTreeOptions } from '../../workspace/work-tree.ts';
 import type { RunContext } from './context.ts';
 
 /** The name of a Goal's folder and lock. Each named agent has its own, so that several can work from one clone. */
@@ -23,6 +24,8 @@ export abstract class ServedGoal {
   readonly lastFaults = new Map<Turn['kind'], string | undefined>();
   /** How checks of the acceptance failed, if they did, by check and commit. */
   readonly acceptanceTrials = new Map<string, { failure?: { summary: string; details: string } }>();
+  /** Without a `setup`, only the job's tree has a dependency that its work has added. Clean trees then borrow from that. */
+  lender?: WorkTree;
   protected treeOptions: Omit<WorkTreeOptions, 'config'> = {};
 
   constructor(
@@ -50,20 +53,34 @@ export abstract class ServedGoal {
     return this.session.repo.git;
   }
 
-  /** A work tree by name. It is made on first use, at that commit. */
-  tree(name: string, commit: string): Promise<WorkTree> {
-    const { clone } = this.run;
-    const options = { config: this.session.config, ...this.treeOptions };
-    return clone.trees.workTree(clone, { goalId: folderNameOf(this.run, this.id), name, commit, ...options });
+  private get treeRequest(): TreeRequest {
+    return { goalId: folderNameOf(this.run, this.id), config: this.session.config, ...this.treeOptions };
+  }
+
+  /** A work tree by name. */
+  tree(name: string): WorkTree {
+    return this.run.clone.trees.workTree(this.run.clone, name, this.treeRequest);
+  }
+
+  /**
+   * Lends `use` a tree that holds a commit's files, `copy`, and what `setup` and `build` make of them, and nothing else.
+   * Throws `setup_failed` or `build_failed`.
+   */
+  inCleanTree<T>(commit: string, how: Preparing, use: (tree: WorkTree) => Promise<T>): Promise<T> {
+    return this.run.clone.trees.withCleanTree(this.run.clone, this.treeRequest, async (tree) => {
+      await tree.checkOut(commit);
+      await tree.prepare({ ...how, lender: this.lender });
+      return use(tree);
+    });
   }
 
   /** This Goal's session in one of its work trees. */
-  sessionIn(tree: WorkTree): Session {
-    return this.session.inWorkTree(tree.checkout());
+  sessionIn(tree: WorkTree, { newLog } = tree.checkout()): Session {
+    return this.session.inWorkTree({ ...tree.checkout(), newLog }).withLaunching({ policy: tree.launcher.policy });
   }
 
   async removeTrees() {
-    const { trees, repo, folder } = this.run.clone;
-    await trees.removeWorkTrees(repo.git, folder, folderNameOf(this.run, this.id));
+    const { trees, folder } = this.run.clone;
+    await trees.removeWorkTrees(folder, folderNameOf(this.run, this.id));
   }
 }

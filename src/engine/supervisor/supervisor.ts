@@ -142,7 +142,7 @@ export class Supervisor {
       if (driver && goal.status === 'closed') {
         this.closed.add(id);
         await driver.served.removeTrees();
-        await this.run.clone.trees.removeAbandonedWorkTrees(session.repo.git, this.run.clone.folder, id);
+        await this.run.clone.trees.removeAbandonedWorkTrees(this.run.clone.folder, id);
       } else if (!driver?.served.isCurrent(goal)) this.opening.set(id, this.open(goal));
     }
   }

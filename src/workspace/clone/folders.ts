@@ -23,6 +23,9 @@ export const goalFolder = (folder: string, goalId: string) => join(folder, 'goal
 /** In a Goal's folder: notes on work that could not be pushed yet. */
 export const HELD_FOLDER = 'held';
 
+/** In a Goal's folder: files that an agent wrote and that no commit holds. */
+export const KEPT_FOLDER = 'kept';
+
 /** Takes the lock that makes a process the only run of a Goal in one private clone. */
 export const tryGoalLock = (folder: string, goalId: string) =>
   tryLock(join(folder, 'locks', `goal.${goalId}`), { pid: process.pid, since: new Date().toISOString() });

@@ -1,11 +1,12 @@
 /**
- * The bare clone in which a run does all its work, in the user's cache folder. Its work trees share neither the stash
- * nor the config of the user's own clone. Nothing in it is the only copy of finished work.
+ * The bare clone in which a run does all its work, in the user's cache folder. Its work trees borrow its objects.
+ * Nothing in it is the only copy of finished work, so one that is damaged is made anew.
  */
 
-import { existsSync, mkdirSync, realpathSync, rmSync } from 'node:fs';
-import { join } from 'node:path';
+import { mkdirSync, realpathSync, rmSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
 import type { Launcher } from '../../exec/launcher.ts';
+import { QUIET_FETCH } from '../../git/fetch.ts';
 import { Git } from '../../git/git.ts';
 import { isPartial, isShallow, type Repo } from '../../git/repo.ts';
 import { type GitSetting, withGitSettings } from '../../git/settings.ts';
@@ -15,6 +16,7 @@ import type { Env } from '../../system/env.ts';
 import { renameWhenFree } from '../../system/files.ts';
 import { withLock } from '../../system/lock.ts';
 import { clonePathIn, privateFolder } from './folders.ts';
+import { generationOf, markGeneration, salvageHeldWork, setAside, soundRefs } from './health.ts';
 import { borrowedSettings, privateRemotes } from './remotes.ts';
 
 export interface PrivateClone {
@@ -32,6 +34,10 @@ export interface PrivateClone {
   codeRemote?: string;
   /** State and code are on one remote, so one push can move both. */
   sharesRemote: boolean;
+  /** Differs once the clone has been made anew, and has lost the commits that were fetched into it. */
+  generation: string;
+  /** The branches and tags with which the repository of a tree starts, as the text of `packed-refs`. */
+  refs: string;
 }
 
 const BARE: GitSetting = ['safe.bareRepository', 'all'];
@@ -49,21 +55,59 @@ async function createClone(repo: Repo, git: Git, path: string, hasRemote: boolea
     // A state branch that came along could pass for one that this clone has seen on the remote.
     await git.text([`--git-dir=${draft}`, 'update-ref', '-d', STATE_REF]);
   }
+  markGeneration(draft);
   renameWhenFree(draft, path);
 }
 
-/** Makes the private clone unless it exists. Gives what it takes to open it, and a git in it that knows no remote. */
-export async function preparePrivateClone(user: Repo, env: Env, stateRemote: string | undefined) {
-  const { settings, codeRemote, sharesRemote } = privateRemotes(user, stateRemote);
-  mkdirSync(privateFolder(user, env), { recursive: true, mode: 0o700 });
-  const folder = realpathSync.native(privateFolder(user, env));
+/** The clone keeps its refs in files, like the git directories that share it. */
+const gitIn = (folder: string, env: Env) =>
+  new Git(folder, withGitSettings({ ...env, GIT_DEFAULT_REF_FORMAT: 'files' }, [BARE]), { silenceMs: 0 });
+
+/** Gives the clone the user's branches and tags as they are now, for agents that look at them. */
+async function copyRefs(user: Repo, git: Git) {
+  if (isPartial(user) || isShallow(user)) return;
+  await git.run([
+    ...QUIET_FETCH,
+    '--',
+    user.commonDir,
+    '+refs/heads/*:refs/heads/*',
+    '+refs/tags/*:refs/tags/*',
+    '^refs/heads/loopx/*',
+  ]);
+}
+
+/**
+ * Makes the clone in `folder` if it is missing or damaged, and gives what then holds of it. `isInDoubt` has all its
+ * objects looked at, which takes long.
+ */
+export function makeSound(user: Repo, env: Env, folder: string, how: { hasRemote: boolean; isInDoubt?: boolean }) {
   const path = clonePathIn(folder);
-  const outside = new Git(folder, withGitSettings(env, [BARE]), { silenceMs: 0 });
-  await withLock(
-    join(folder, 'locks', 'clone'),
-    async () => existsSync(path) || createClone(user, outside, path, !!codeRemote),
-  );
+  const outside = gitIn(folder, env);
   const git = outside.at(path);
+  mkdirSync(folder, { recursive: true, mode: 0o700 });
+  return withLock(join(folder, 'locks', 'clone'), async () => {
+    if (generationOf(path)) await copyRefs(user, git);
+    let refs = generationOf(path) && (await soundRefs(git, how.isInDoubt));
+    if (refs === undefined) {
+      const damaged = setAside(path);
+      await createClone(user, outside, path, how.hasRemote);
+      if (damaged) await salvageHeldWork(git, folder, damaged);
+      refs = await soundRefs(git);
+    }
+    return { generation: generationOf(path) ?? '', refs: refs ?? '' };
+  });
+}
+
+/** Makes the private clone unless it exists. Gives what it takes to open it, and a git in it that knows no remote. */
+export async function preparePrivateClone(user: Repo, userEnv: Env, stateRemote: string | undefined) {
+  const { settings, codeRemote, sharesRemote } = privateRemotes(user, stateRemote);
+  mkdirSync(privateFolder(user, userEnv), { recursive: true, mode: 0o700 });
+  const folder = realpathSync.native(privateFolder(user, userEnv));
+  // No git that runs below this folder, an agent's included, takes a repository further up for its own.
+  const ceilings = [folder, userEnv.GIT_CEILING_DIRECTORIES].filter(Boolean).join(delimiter);
+  const env = { ...userEnv, GIT_CEILING_DIRECTORIES: ceilings };
+  const found = await makeSound(user, env, folder, { hasRemote: !!codeRemote });
+  const git = gitIn(folder, env).at(clonePathIn(folder));
   const gitSettings = [BARE, ...(await borrowedSettings(user.git, git)), ...settings];
-  return { git, folder, gitSettings, codeRemote, sharesRemote };
+  return { git, env, folder, gitSettings, codeRemote, sharesRemote, ...found };
 }

@@ -6,6 +6,7 @@ import { pathsIn } from '../../git/changes.ts';
 import type { Git } from '../../git/git.ts';
 import { statsOf } from '../../system/files.ts';
 import { isWithin } from '../../system/paths.ts';
+import { isBehindLink } from '../walk.ts';
 
 const DEPENDENCY_FOLDER = /(^|\/)(node_modules|\.?venv|vendor)\/?$/;
 
@@ -41,6 +42,7 @@ export async function borrowDependencies(lender: Git, borrower: string): Promise
   for (const path of pathsIn(ignored).filter((each) => DEPENDENCY_FOLDER.test(each))) {
     const folder = resolve(borrower, path);
     if (existsSync(folder) || !existsSync(dirname(folder)) || !statsOf(join(lender.cwd, path))?.isDirectory()) continue;
+    if (isBehindLink(borrower, path)) continue;
     linkEntries(lender.cwd, borrower, path);
     borrowed.push(path.replace(/\/?$/, '/'));
   }

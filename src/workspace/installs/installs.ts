@@ -1,80 +1,128 @@
-import { rmSync } from 'node:fs';
+import { lstatSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { unique } from '../../core/model.ts';
 import type { Git } from '../../git/git.ts';
+import { statsOf } from '../../system/files.ts';
 import type { Checkout } from '../checkout.ts';
+import { foldersOf, isUnder } from '../walk.ts';
 import { borrowDependencies } from './borrow.ts';
 import { copyFiles } from './copy.ts';
-import { runSetup, setupOf } from './setup.ts';
+import { isReusable, kindOf } from './kinds.ts';
+import { runPreparation, setupOf } from './setup.ts';
 
 interface InstalledTree {
   top: string;
-  /** What `git ls-files` lists there with these flags. */
-  listFiles(...flags: string[]): Promise<string[]>;
-  /** Ignored files stay there anyway, so those that `setup` makes need no record. */
-  keepsIgnored: boolean;
-  setupLogTitle: string;
+  /** The untracked files and folders, ignored or not. Such a folder is not entered. */
+  untracked(): Promise<string[]>;
+  /** Is called when `setup` has ended. */
+  afterSetup?(): void;
 }
 
-/** What a tree holds besides the files of its commit: those of `copy`, borrowed dependencies, and what `setup` made. */
+/** What a tree holds besides the files of its commit: those of `copy`, borrowed dependencies, and what `setup` and `build` made. */
 export class Installs {
-  /** The key with which `install` last succeeded. */
+  /** The key with which `setup` last succeeded. */
   readyFor?: string;
-  /** The paths that came from another tree. A folder ends in a slash. */
-  private received: string[] = [];
-  private madePaths: string[] = [];
-  private hasCopied = false;
+  /** The paths that came from another tree. */
+  readonly received = new Set<string>();
+  /** Those of them that are links to the dependencies there. */
+  readonly borrowed = new Set<string>();
+  /** The untracked paths that the tree has, as of the last time that it was cleaned or prepared. */
+  present: string[] = [];
+  /** The dependencies and the metadata that `setup` made. */
+  private installed: string[] = [];
+  /** `setup` makes more than those, so it runs for every commit. */
+  private setupBuilds = false;
+  private readonly copied = new Set<string>();
 
   constructor(private readonly tree: InstalledTree) {}
 
-  /** The paths that appeared while `install` ran. */
-  get made(): string[] {
-    return this.madePaths;
+  private isHere = (path: string) => !!statsOf(join(this.tree.top, path), lstatSync);
+
+  /** Removes all that is untracked, except what was received or installed, dependencies and compilers' caches. */
+  async clean() {
+    const { top } = this.tree;
+    const kept = new Set([...this.received, ...this.installed]);
+    const holdsKept = new Set([...kept].flatMap(foldersOf));
+    const sweep = (path: string): string[] => {
+      if (isUnder(kept, path) || isReusable(kindOf(top, path))) return [path];
+      if (holdsKept.has(path))
+        return readdirSync(join(top, path), { withFileTypes: true }).flatMap((entry) =>
+          sweep(path + entry.name + (entry.isDirectory() ? '/' : '')),
+        );
+      rmSync(join(top, path), { recursive: true, force: true });
+      return [];
+    };
+    this.present = (await this.tree.untracked()).flatMap(sweep);
   }
 
-  /** All of it stays when the tree is cleaned, and none of it is anybody's work. */
-  get paths(): string[] {
-    return unique([...this.received, ...this.madePaths]);
+  private receive(paths: string[]) {
+    for (const path of paths) this.received.add(path);
+    this.present.push(...paths);
   }
 
-  private untracked() {
-    const unignored = this.tree.keepsIgnored ? ['--exclude-standard', '--no-empty-directory'] : [];
-    return this.tree.listFiles('--others', '--directory', ...unignored);
-  }
-
-  /** The copies are recorded even if git ignores them, since an agent may have git stop doing so. */
-  async copy(source: string, paths: string[]) {
-    copyFiles(source, this.tree.top, paths);
-    const pathspecs = paths.map((path) => `:(literal)${path}`);
-    this.received.push(...(await this.tree.listFiles('--others', '--directory', '--', ...pathspecs)));
+  /** Copies each path once, and again if something of it has been removed. */
+  copy(source: string, paths: string[]) {
+    if (![...this.received].every(this.isHere)) this.copied.clear();
+    const missing = paths.filter((path) => !this.copied.has(path));
+    this.receive(copyFiles(source, this.tree.top, missing));
+    for (const path of missing) this.copied.add(path);
   }
 
   /** Borrows the dependencies of another work tree, unless the config has a `setup`. */
   async borrow({ config }: Checkout, lender: Git) {
-    if (!setupOf(config))
-      this.received = unique([...this.received, ...(await borrowDependencies(lender, this.tree.top))]);
+    const paths = setupOf(config) ? [] : await borrowDependencies(lender, this.tree.top);
+    for (const path of paths) this.borrowed.add(path);
+    this.receive(paths);
   }
 
-  /** Copies from `source` the first time, and runs `setup`. `key` stands for all that its result depends on. */
-  async install(checkout: Checkout, source: string | undefined, key: string) {
-    const { copy = [] } = checkout.config;
+  /** Whether `setup` has to run, where `key` stands for all that its dependencies depend on. */
+  private needsSetup({ config }: Checkout, key: string): boolean {
+    return !!setupOf(config) && (this.setupBuilds || key !== this.readyFor || !this.installed.every(this.isHere));
+  }
+
+  private async setUp(checkout: Checkout, key: string) {
+    const { top } = this.tree;
+    const before = new Set(this.present);
     this.readyFor = undefined;
-    const before = new Set(await this.untracked());
     try {
-      if (source && copy.length > 0 && !this.hasCopied) await this.copy(source, copy);
-      this.hasCopied = true;
-      await runSetup(checkout, this.tree.top, this.tree.setupLogTitle);
-      this.readyFor = key;
+      await runPreparation(checkout, 'setup', top);
     } finally {
-      this.madePaths = unique([...this.madePaths, ...(await this.untracked()).filter((path) => !before.has(path))]);
+      this.tree.afterSetup?.();
+      this.present = await this.tree.untracked();
+    }
+    const own = this.present.filter((path) => !isUnder(this.received, path));
+    const isInstall = (path: string) => ['dependencies', 'metadata'].includes(kindOf(top, path) ?? '');
+    const holdsReceived = new Set([...this.received].flatMap(foldersOf));
+    this.installed = own.filter(isInstall);
+    this.setupBuilds ||= own.some(
+      (path) => !before.has(path) && !holdsReceived.has(path) && !isInstall(path) && kindOf(top, path) !== 'litter',
+    );
+    this.readyFor = key;
+  }
+
+  /** Whether `prepare` would start a command. */
+  hasWork(checkout: Checkout, key: string): boolean {
+    return !!checkout.config.build || this.needsSetup(checkout, key);
+  }
+
+  /** Runs `setup` if it has to, and then `build`, in a tree that has just been cleaned. */
+  async prepare(checkout: Checkout, key: string) {
+    if (this.needsSetup(checkout, key)) await this.setUp(checkout, key);
+    if (!checkout.config.build) return;
+    try {
+      await runPreparation(checkout, 'build', this.tree.top);
+    } finally {
+      this.present = await this.tree.untracked();
     }
   }
 
   remove() {
-    for (const path of this.paths) rmSync(join(this.tree.top, path), { recursive: true, force: true });
-    this.received = [];
-    this.madePaths = [];
-    this.hasCopied = false;
+    for (const path of [...this.received, ...this.installed])
+      rmSync(join(this.tree.top, path), { recursive: true, force: true });
+    this.received.clear();
+    this.borrowed.clear();
+    this.copied.clear();
+    this.installed = [];
+    this.present = this.present.filter(this.isHere);
     this.readyFor = undefined;
   }
 }

@@ -3,22 +3,50 @@ import { LoopxError } from '../../core/errors.ts';
 import type { Config } from '../../core/model.ts';
 import { redacted } from '../../core/secrets.ts';
 import { oneLine } from '../../core/text.ts';
+import { failureLines } from '../../system/failure-lines.ts';
 import { tailOf } from '../../system/log-file.ts';
 import type { Checkout } from '../checkout.ts';
 
-export const setupOf = ({ setup }: Config) => (typeof setup === 'string' ? { run: setup } : setup);
+/** The commands of the config that make a tree ready for its checks, in their order. */
+export const PREPARATIONS = ['setup', 'build'] as const;
 
-/** Runs the config's `setup`, such as `npm ci`, in a work tree that loopx has made. Throws with its output. */
-export async function runSetup({ config, launcher, signal, newLog }: Checkout, workTree: string, logTitle: string) {
-  const setup = setupOf(config);
-  if (!setup) return;
-  const log = newLog(logTitle);
-  const launch = { run: setup.run, cwd: workTree, log, timeoutMs: timeoutOf(setup), signal };
-  const { ok, how } = await launcher.run({ ...launch, role: 'setup', keep: setup.env });
+export type Preparation = (typeof PREPARATIONS)[number];
+
+export function commandOf(config: Config, name: Preparation) {
+  const command = config[name];
+  return typeof command === 'string' ? { run: command } : command;
+}
+
+export const setupOf = (config: Config) => commandOf(config, 'setup');
+
+/** Runs `setup` or `build` in a tree that loopx has made. Throws with its output. */
+export async function runPreparation({ config, launcher, signal, newLog }: Checkout, name: Preparation, top: string) {
+  const command = commandOf(config, name);
+  if (!command) return;
+  const log = newLog(name);
+  const launch = { run: command.run, cwd: top, log, timeoutMs: timeoutOf(command), signal };
+  const { ok, how } = await launcher.run({ ...launch, role: name, keep: command.env });
   signal?.throwIfAborted();
   if (ok) return;
-  throw new LoopxError('setup_failed', `The setup command (${oneLine(redacted(setup.run), 200)}) ${how}.`, {
-    next: ['loopx run --setup COMMAND'],
+  throw new LoopxError(`${name}_failed`, `The ${name} command (${oneLine(redacted(command.run), 200)}) ${how}.`, {
+    next: [`loopx run --${name} COMMAND`],
     facts: { log, output: tailOf(log, 30) },
   });
+}
+
+export interface PreparationFailure {
+  error: LoopxError;
+  /** What failed, as part of a sentence. */
+  summary: string;
+  /** The lines of output that name the failure. */
+  details: string;
+  log: string;
+}
+
+/** How `setup` or `build` failed, if that is what this error says. */
+export function preparationFailure(error: unknown): PreparationFailure | undefined {
+  if (!(error instanceof LoopxError) || !PREPARATIONS.some((name) => error.code === `${name}_failed`)) return undefined;
+  const log = String(error.facts.log);
+  const summary = error.message.replace(/^The /, 'the ').replace(/\.$/, '');
+  return { error, summary, details: failureLines(log), log };
 }

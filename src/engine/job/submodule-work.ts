@@ -1,0 +1,35 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { listed } from '../../core/text.ts';
+import type { Failure } from '../../core/todo/done.ts';
+import type { FileChange } from '../../git/diff.ts';
+import { submodulePaths } from '../../workspace/submodules.ts';
+import type { WorkTree } from '../../workspace/work-tree.ts';
+
+/** Whether a git command in a submodule prints anything, or fails. An agent may have written its settings, so it runs inside. */
+async function objects({ top, launcher }: WorkTree, path: string, args: string[]): Promise<boolean> {
+  let hasPrinted = false;
+  const { ok } = await launcher.run({
+    role: 'hook',
+    run: ['git', '--no-optional-locks', '-C', path, ...args],
+    cwd: top,
+    timeoutMs: 600_000,
+    onLine(_, stream) {
+      hasPrinted ||= stream === 'stdout';
+    },
+  });
+  return hasPrinted || !ok;
+}
+
+/** A commit of a submodule that only this machine has, or changes in one that are not committed, would be lost. */
+export async function submoduleFailure(tree: WorkTree, changes: FileChange[]): Promise<Failure | undefined> {
+  const lost = new Set<string>();
+  for (const { path, oid } of changes.filter(({ isSubmodule }) => isSubmodule))
+    if (await objects(tree, path, ['rev-list', '-1', oid, '--not', '--remotes'])) lost.add(path);
+  for (const path of await submodulePaths(tree.repo.git))
+    if (existsSync(join(tree.top, path, '.git')) && (await objects(tree, path, ['status', '--porcelain'])))
+      lost.add(path);
+  if (lost.size === 0) return undefined;
+  const message = `The work in the submodule ${listed([...lost])} is on no remote, so no other clone could get it. Leave submodules as they are, or ask a person.`;
+  return { code: 'code_not_pushed', message };
+}
