@@ -1,3 +1,4 @@
+import type { HostNeeds } from '../exec/policy.ts';
 import type { Env } from '../system/env.ts';
 import type { HostReport } from './turn/report.ts';
 import type { Access } from './turn/types.ts';
@@ -16,7 +17,18 @@ export interface HostPreset {
   /** The environment variables that may hold the model's key. */
   keyVariables: string[];
   reportsCost: boolean;
+  /** Where `access.isConfined`, this allows every command and turns the host's own sandbox off. */
   command(access: Access): HeadlessCommand;
+  /** What it needs inside the sandbox. */
+  needs: HostNeeds;
+  /** Variables that it gets only there. */
+  confinedEnv?: Env;
+  /** The arguments with which it exits with 0 only while it is signed in. It calls no model for that. */
+  loginProbe?: string[];
+  /** Whether a user's own command with these words starts a sandbox of the host's, which cannot run inside ours. */
+  startsOwnSandbox?(words: string[]): boolean;
+  /** The name of a separate program through which it speaks ACP. */
+  adapter?: string;
   /** Makes `command` continue a conversation, whose id `readEvent` has put into the report. */
   continuing?(argv: string[], conversation: string): string[];
   /** The usage of a continued conversation includes that of its earlier runs. */

@@ -1,4 +1,5 @@
 import { answerGate } from '../app/gate/gate.ts';
+import { startSandbox } from '../app/session/sandbox.ts';
 import type { Session } from '../app/session/session.ts';
 import { steerGoal } from '../app/steering/steer.ts';
 import { LoopxError } from '../core/errors.ts';
@@ -57,7 +58,12 @@ export async function runGoals(session: Session, given: RunInput = {}, hooks: Ru
     return closedReport(user, target.id);
   }
 
-  const run = new RunContext(await openPrivateClone(user), input, hooks, user.options.signal);
+  const confined = await startSandbox(user, input.sandbox, hooks.ask);
+  const clone = await openPrivateClone(user, confined?.sandbox).catch(async (error: unknown) => {
+    await confined?.close();
+    throw error;
+  });
+  const run = new RunContext(clone, input, hooks, user.options.signal);
   const goals = new OpenedGoals(run, user);
   const timer = input.max_time ? awakeTimer(durationMs(input.max_time), () => run.stop()) : undefined;
   const letSleep = keepAwake(user.options.env);
@@ -90,6 +96,6 @@ export async function runGoals(session: Session, given: RunInput = {}, hooks: Ru
     timer?.cancel();
     letSleep();
     goals.release();
-    await run.clone.trees.removeTrialTrees();
+    await Promise.all([clone.trees.removeTrialTrees(), confined?.close()]);
   }
 }

@@ -46,4 +46,6 @@ export interface CommandExit {
   stopped?: 'timeout' | 'stall' | 'abort';
   /** There is no such program, or it may not be run. */
   unstarted?: boolean;
+  /** The hosts that it asked for, and that the sandbox refused. */
+  refusedHosts?: string[];
 }

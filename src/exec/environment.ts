@@ -14,6 +14,8 @@ const MISLEADING =
 /** What reaches a forge or a remote: tokens, the means to ask for one, and git settings that may hold one. */
 const FORGE_ACCESS =
   /^((GITHUB|GH|GITLAB|GL|GITEA|FORGEJO|BITBUCKET|CI_JOB|LOOPX)_\w*(TOKEN|PAT|PASSWORD)|ACTIONS_\w*(TOKEN|URL)|SSH_AUTH_SOCK|(GIT|SSH)_ASKPASS|GIT_SSH(_COMMAND)?|GIT_CONFIG_(PARAMETERS|COUNT|KEY_\d+|VALUE_\d+))$/i;
+const REGISTRY_TOKEN =
+  /^((NPM|NODE_AUTH|YARN_NPM_AUTH|CARGO_REGISTR\w+|PYPI|UV_PUBLISH)_TOKEN|(TWINE|UV_INDEX_\w+|POETRY_HTTP_BASIC_\w+)_PASSWORD|npm_config_.*_auth(Token)?)$/i;
 const ACCESS_SETTING = /^(http|credential|url|remote)\.|^core\.(sshcommand|askpass)$/i;
 
 const without = (env: Env, isLeftOut: (name: string) => boolean): Env =>
@@ -24,12 +26,15 @@ export const awayFromCheckout = (user: Env) => without(user, (name) => MISLEADIN
 
 /** As much of the user's environment as a role may have. Any secret-looking variable may be a model's key. */
 function permitted({ env, withhold }: LaunchPolicy, { role, keep = [], gitSettings = [] }: Purpose): Env {
-  const { withheld } = ROLES[role];
+  const { withheld, isConfined } = ROLES[role];
   if (!withhold || withheld === 'nothing') return withGitSettings(env, gitSettings);
   const isKey = (name: string) => withheld === 'keys' && (isSecretName(name) || withhold.modelKeys.includes(name));
-  const kept = without(env, (name) => !keep.includes(name) && (FORGE_ACCESS.test(name) || isKey(name)));
+  const isWithheld = (name: string) =>
+    REGISTRY_TOKEN.test(name) ? role !== 'setup' : FORGE_ACCESS.test(name) || isKey(name);
+  const kept = without(env, (name) => !keep.includes(name) && isWithheld(name));
   const harmless = [...settingsIn(env), ...gitSettings].filter(([key]) => !ACCESS_SETTING.test(key));
-  return withGitSettings(kept, harmless);
+  // An empty helper makes git forget those of the user's config files, and with them every saved login.
+  return withGitSettings(kept, isConfined ? [...harmless, ['credential.helper', '']] : harmless);
 }
 
 export function environmentFor(policy: LaunchPolicy, purpose: Purpose): Env {

@@ -22,6 +22,15 @@ export class Launcher {
     return new Launcher({ ...this.policy, reach: joinReach(this.policy.reach, reach) });
   }
 
+  /** The same launcher, with the sandbox as a config widens it. */
+  allowing(allowances: LaunchPolicy['allowances']): Launcher {
+    return new Launcher({ ...this.policy, allowances });
+  }
+
+  confines(purpose: Purpose): boolean {
+    return !!this.policy.sandbox?.confines(purpose);
+  }
+
   /** The environment that a command gets when it is started for this purpose. */
   environment(purpose: Purpose): Env {
     return environmentFor(this.policy, purpose);
@@ -29,10 +38,14 @@ export class Launcher {
 
   /** Runs a command to its end, its timeout, a stall or an abort, and leaves no process of it behind. */
   async run(launch: Launch): Promise<CommandExit> {
+    const { sandbox, allowances, reach, callersSandbox } = this.policy;
+    const command = { ...launch, env: this.environment(launch), secrets: this.secrets };
+    if (sandbox?.confines(launch))
+      return sandbox.run({ ...command, reach: joinReach(reach, launch.reach) }, allowances);
     // Most calls of loopx start nothing, and must not wait for this to load.
     const { runCommand } = await import('./process/run.ts');
-    const under = ROLES[launch.role].inCallersSandbox ? this.policy.callersSandbox : undefined;
-    return runCommand({ ...launch, env: this.environment(launch), secrets: this.secrets, under });
+    const under = ROLES[launch.role].inCallersSandbox ? callersSandbox : undefined;
+    return runCommand({ ...command, under });
   }
 
   /** The same git for a work tree in which an agent may have written filters. Only its network commands keep their keys. */

@@ -1,5 +1,7 @@
+import type { Allowances } from '../core/sandbox.ts';
 import type { GitSetting } from '../git/settings.ts';
 import type { Env } from '../system/env.ts';
+import type { CommandExit, PreparedCommand } from './command.ts';
 import type { Role } from './roles.ts';
 
 /** The files and folders that a confined command may use besides its `cwd`. Paths are absolute. */
@@ -15,6 +17,36 @@ export const joinReach = (...all: (Reach | undefined)[]): Required<Reach> => ({
   write: all.flatMap((reach) => reach?.write ?? []),
 });
 
+/** What an agent's host needs inside the sandbox. Paths are from the home folder. */
+export interface HostNeeds {
+  /** Names the folder of its sessions. */
+  name: string;
+  /** Where it finds its model and signs in. Addresses in its variables and settings are added. */
+  modelHosts(env: Env): string[];
+  /** Hosts that it tries and can do without, such as those for statistics. They are refused without a word. */
+  unneededHosts?: string[];
+  /** Matches the names of its own variables. */
+  variables: RegExp;
+  /** It gets a copy of each file, and may read each folder. The last part of a path may start with `*`. */
+  settings: string[];
+  /** By the path of a JSON file among those: the fields that its copy does without. */
+  leftOut?: Record<string, string[]>;
+  /** JSON files with its saved login. The tokens that it renews there are kept. */
+  logins: string[];
+  /** On macOS its login is in the keychain. */
+  usesKeychain?: boolean;
+  /** Files, and folders that end in a slash, that last from launch to launch. They are not the user's own. */
+  sessions: string[];
+  /** Each path that a variable can move, with that variable and what follows its value. */
+  moved?: [path: string, variable: string, below?: string][];
+}
+
+/** What a launcher needs of the sandbox. */
+export interface Confinement {
+  confines(purpose: Purpose): boolean;
+  run(command: PreparedCommand & Purpose, allowances: Partial<Allowances> | undefined): Promise<CommandExit>;
+}
+
 /** All that a launcher goes by. With a launch's role, it decides what the command gets. */
 export interface LaunchPolicy {
   /** The user's environment. Its secret values are masked in every log, also where they are withheld. */
@@ -28,6 +60,10 @@ export interface LaunchPolicy {
   withhold?: { modelKeys: string[] };
   /** The sandbox of the agent that called loopx: a command that runs the rest of its arguments in it. */
   callersSandbox?: string[];
+  /** Without one, nothing is confined. */
+  sandbox?: Confinement;
+  /** How the config widens it. */
+  allowances?: Partial<Allowances>;
   /** What every command of this launcher may use. */
   reach?: Reach;
 }
@@ -47,6 +83,12 @@ export interface Purpose {
   firstOnPath?: string;
   /** What this one command may use. */
   reach?: Reach;
-  /** It runs on a commit that no agent has touched, so it may reach any host. Those that it uses stay allowed. */
-  onStartingCommit?: boolean;
+  /** Programs and scripts that it may read, each with the package that it is part of. */
+  programs?: string[];
+  /** The agent hosts that it may start. */
+  hosts?: HostNeeds[];
+  /** An agent reaches its model only through those hosts. Any other agent has the machine's network. */
+  isModelKnown?: boolean;
+  /** It starts a sandbox that cannot run inside ours, and is left to that one. */
+  hasOwnSandbox?: boolean;
 }

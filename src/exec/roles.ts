@@ -5,23 +5,25 @@ interface Trust {
   withheld: 'nothing' | 'forge_access' | 'keys';
   /** It runs in the sandbox of the agent that called loopx, where there is one. */
   inCallersSandbox: boolean;
+  /** It runs in loopx's own sandbox, where there is one. */
+  isConfined: boolean;
 }
 
 export const ROLES = {
   /** An agent's program, also when it is only asked for its version. It keeps its model's key. */
-  agent: { withheld: 'forge_access', inCallersSandbox: false },
+  agent: { withheld: 'forge_access', inCallersSandbox: false, isConfined: true },
   // An agent may have written the code that these five run.
-  check: { withheld: 'keys', inCallersSandbox: true },
-  setup: { withheld: 'keys', inCallersSandbox: true },
-  build: { withheld: 'keys', inCallersSandbox: true },
-  hook: { withheld: 'keys', inCallersSandbox: false },
+  check: { withheld: 'keys', inCallersSandbox: true, isConfined: true },
+  setup: { withheld: 'keys', inCallersSandbox: true, isConfined: true },
+  build: { withheld: 'keys', inCallersSandbox: true, isConfined: true },
+  hook: { withheld: 'keys', inCallersSandbox: false, isConfined: true },
   /** Git in a work tree, where it runs the project's filters and merge drivers. */
-  filter: { withheld: 'keys', inCallersSandbox: false },
-  notifier: { withheld: 'nothing', inCallersSandbox: true },
+  filter: { withheld: 'keys', inCallersSandbox: false, isConfined: false },
+  notifier: { withheld: 'nothing', inCallersSandbox: true, isConfined: false },
   /** A notifier as HEAD has it, which a sandboxed agent cannot have changed. */
-  committed_notifier: { withheld: 'nothing', inCallersSandbox: false },
+  committed_notifier: { withheld: 'nothing', inCallersSandbox: false, isConfined: false },
   /** The user's own `before_turn` or `publish` command. */
-  step: { withheld: 'nothing', inCallersSandbox: false },
+  step: { withheld: 'nothing', inCallersSandbox: false, isConfined: false },
 } as const satisfies Record<string, Trust>;
 
 export type Role = keyof typeof ROLES;

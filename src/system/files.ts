@@ -42,7 +42,9 @@ export function replaceFile(file: string, content: string | Buffer) {
   const draft = `${file}.${process.pid}.tmp`;
   mkdirSync(dirname(file), { recursive: true });
   try {
-    writeFileSync(draft, content);
+    // A confined command that may write in this folder could have left a link under the draft's name.
+    rmSync(draft, { force: true });
+    writeFileSync(draft, content, { flag: 'wx' });
     renameWhenFree(draft, file);
   } catch (error) {
     rmSync(draft, { force: true });

@@ -5,6 +5,7 @@ export const MAX_FILE_BYTES = 8 * 2 ** 20;
 
 const REASONS: Record<string, string> = {
   ENOENT: 'there is no such file',
+  ELOOP: 'it is a link that cannot be followed',
   EISDIR: 'it is a folder',
   ERR_ENCODING_INVALID_ENCODED_DATA: 'it is not UTF-8 text; save it as UTF-8',
 };
@@ -78,10 +79,13 @@ export const readUserFile = (file: string | 0, name = String(file), mostBytes = 
     return file !== 0 && statSync(file).isFile() ? read() : withoutSignalHandlers(read);
   });
 
-/** The same for a file that another program left for us. It never waits, and so refuses a pipe or a device. */
+/**
+ * The same for a file that another program left for us. It never waits, and so refuses a pipe or a device. It refuses a
+ * link too, through which a confined program could have us read what it may not.
+ */
 export const readRegularFile = (path: string, name = path, mostBytes = MAX_FILE_BYTES): string =>
   asText(name, () =>
-    readPath(path, constants.O_RDONLY | constants.O_NONBLOCK, (file) => {
+    readPath(path, constants.O_RDONLY | constants.O_NONBLOCK | constants.O_NOFOLLOW, (file) => {
       if (!fstatSync(file).isFile()) throw new Error('it is not a regular file');
       return readAll(file, mostBytes);
     }),

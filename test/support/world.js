@@ -181,6 +181,8 @@ export class World {
       HOME: this.root,
       ...(EXTRA_GITCONFIG ? { GIT_CONFIG_SYSTEM: join(this.root, '.gitconfig-system') } : { GIT_CONFIG_NOSYSTEM: '1' }),
       ...(GIT_DEFAULT_REF_FORMAT && { GIT_DEFAULT_REF_FORMAT }),
+      // Scripted agents leave notes in this folder for their tests. Those of the sandbox turn it on.
+      LOOPX_SANDBOX: 'off',
       GIT_CEILING_DIRECTORIES: this.root,
       // A new repository gets an empty hooks folder, in place of git's sample files.
       GIT_TEMPLATE_DIR: join(this.root, '.git-template'),

@@ -10,7 +10,7 @@ const USER = { EDITOR: 'ed', GH_TOKEN: 'forge-access-1', MODEL_API_KEY: 'model-a
 const withholding = (env = USER, more = {}) => new Launcher({ env, withhold: { modelKeys: ['MODEL_LOGIN'] }, ...more });
 
 test('the role decides what is withheld, and only where the policy withholds', () => {
-  const names = (role) => Object.keys(withholding().environment({ role }));
+  const names = (role) => Object.keys(withholding().environment({ role })).filter((name) => name in USER);
   expect(Object.fromEntries(Object.keys(ROLES).map((role) => [role, names(role)]))).toEqual({
     agent: ['EDITOR', 'MODEL_API_KEY', 'MODEL_LOGIN'],
     check: ['EDITOR'],
@@ -39,7 +39,13 @@ test('a launch keeps what the config names, adds its own, and gets no git settin
     firstOnPath: 'first',
   });
   expect(env).toMatchObject({ EDITOR: 'ed', PAGER: 'cat', GH_TOKEN: USER.GH_TOKEN, LOOPX_TURN_ID: 't' });
-  expect([env.PATH, settingsIn(env)]).toEqual([`first${delimiter}usual`, [['user.name', 'loopx']]]);
+  expect([env.PATH, settingsIn(env)]).toEqual([
+    `first${delimiter}usual`,
+    [
+      ['user.name', 'loopx'],
+      ['credential.helper', ''],
+    ],
+  ]);
 });
 
 test.skipIf(process.platform === 'win32')(

@@ -1,7 +1,9 @@
+import type { HostNeeds } from '../../exec/policy.ts';
 import { MCP_SERVER, packetHook } from '../chat/scripts.ts';
 import { file, skillFile } from '../chat/skill.ts';
 import type { Host } from '../host.ts';
 import type { HostPreset } from '../preset.ts';
+import { ANTHROPIC, bedrock, google } from '../providers.ts';
 import { allowedPrefixes } from '../turn/permissions.ts';
 import { describeTool, type HostReport, total } from '../turn/report.ts';
 
@@ -57,17 +59,49 @@ function readResult(event: ClaudeEvent, report: HostReport) {
   });
 }
 
+const OWN_FILES = 'settings.json CLAUDE.md agents commands hooks output-styles plugins rules skills'.split(' ');
+
+const needs: HostNeeds = {
+  name: 'claude',
+  modelHosts: (env) => [
+    ...ANTHROPIC,
+    ...(env.CLAUDE_CODE_USE_BEDROCK ? bedrock(env) : []),
+    ...(env.CLAUDE_CODE_USE_VERTEX ? google(env) : []),
+  ],
+  // Through mcp-proxy.anthropic.com an agent would act on the user's mail, calendar and other connected services.
+  unneededHosts: ['*.anthropic.com', '*.claude.ai', '*.datadoghq.com', '*.sentry.io', '*.growthbook.io'],
+  variables: /^(ANTHROPIC_|CLAUDE_CODE_CLIENT_|GOOGLE_APPLICATION_CREDENTIALS)/,
+  settings: ['.claude.json', ...OWN_FILES.map((name) => `.claude/${name}`)],
+  // These hold the user's other projects, and their MCP servers with the keys for them.
+  leftOut: { '.claude.json': ['projects', 'mcpServers'] },
+  logins: ['.claude/.credentials.json'],
+  usesKeychain: true,
+  sessions: ['.claude/projects/'],
+  moved: [
+    ['.claude', 'CLAUDE_CONFIG_DIR'],
+    ['.claude.json', 'CLAUDE_CONFIG_DIR', '.claude.json'],
+  ],
+};
+
+const ALLOWING_ALL = ['--permission-mode', 'bypassPermissions', '--settings', '{"sandbox":{"enabled":false}}'];
+
 const preset: HostPreset = {
   name: 'claude',
   keyVariables: ['ANTHROPIC_API_KEY', 'ANTHROPIC_AUTH_TOKEN', 'CLAUDE_CODE_OAUTH_TOKEN', 'AWS_BEARER_TOKEN_BEDROCK'],
   reportsCost: true,
-  command: ({ writableFolders, mcpServer, maxCostUsd, ...commands }) => ({
+  needs,
+  // Without the first, Claude Code does not allow every command to root, who is the usual user of a container.
+  confinedEnv: { IS_SANDBOX: '1', DISABLE_AUTOUPDATER: '1' },
+  loginProbe: ['auth', 'status'],
+  adapter: 'claude-agent-acp',
+  command: ({ writableFolders, mcpServer, maxCostUsd, isConfined, ...commands }) => ({
     argv: [
       ...['claude', '--print', '--output-format', 'stream-json', '--verbose', '--include-partial-messages'],
       ...writableFolders.flatMap((folder) => ['--add-dir', folder]),
       ...(mcpServer ? ['--mcp-config', JSON.stringify({ mcpServers: { loopx: mcpServer } })] : []),
       ...(maxCostUsd === undefined ? [] : ['--max-budget-usd', String(maxCostUsd)]),
-      ...['--permission-mode', 'acceptEdits', '--allowedTools'],
+      ...(isConfined ? ALLOWING_ALL : ['--permission-mode', 'acceptEdits']),
+      '--allowedTools',
       ['mcp__loopx', ...allowedPrefixes(commands).map((prefix) => `Bash(${prefix} *)`)].join(','),
     ],
     packet: 'stdin',

@@ -1,8 +1,10 @@
+import type { HostNeeds } from '../../exec/policy.ts';
 import { MCP_SERVER, packetHook } from '../chat/scripts.ts';
 import { skillFile } from '../chat/skill.ts';
 import type { Chat, Piece } from '../chat/types.ts';
 import type { Host } from '../host.ts';
 import type { HostPreset } from '../preset.ts';
+import { OPENAI } from '../providers.ts';
 import type { McpServer } from '../turn/types.ts';
 
 interface CodexEvent {
@@ -37,14 +39,33 @@ function serverFlags({ env, ...server }: McpServer): string[] {
   return settings.flatMap(([key, value]) => ['--config', `mcp_servers.loopx.${key}=${JSON.stringify(value)}`]);
 }
 
-/** Codex may run any command, inside a sandbox that has no network and a read-only `.git`. */
+const needs: HostNeeds = {
+  name: 'codex',
+  modelHosts: () => OPENAI,
+  unneededHosts: ['*.chatgpt.com', '*.sentry.io'],
+  variables: /^(OPENAI|CODEX)_/,
+  settings: ['.codex/*.toml', '.codex/*.md', '.codex/.env', '.codex/rules', '.codex/skills/*', '.agents/skills'],
+  logins: ['.codex/auth.json'],
+  usesKeychain: true,
+  sessions: ['.codex/sessions/'],
+  moved: [['.codex', 'CODEX_HOME']],
+};
+
+/** Its apps would act on the user's connected services, from OpenAI's side of the wall. */
+const ALLOWING_ALL = ['--sandbox', 'danger-full-access', '--config', 'features.apps=false'];
+
+/** Codex may run any command. Outside our sandbox it uses its own, which has no network and a read-only `.git`. */
 const preset: HostPreset = {
   name: 'codex',
   keyVariables: ['CODEX_API_KEY', 'OPENAI_API_KEY'],
   reportsCost: false,
-  command: ({ writableFolders, mcpServer }) => ({
+  needs,
+  loginProbe: ['login', 'status'],
+  startsOwnSandbox: (words) => !words.some((word) => /danger-full-access|^--(yolo|dangerously-bypass)/.test(word)),
+  adapter: 'codex-acp',
+  command: ({ writableFolders, mcpServer, isConfined }) => ({
     argv: [
-      ...['codex', 'exec', '--json', '--sandbox', 'workspace-write'],
+      ...['codex', 'exec', '--json', ...(isConfined ? ALLOWING_ALL : ['--sandbox', 'workspace-write'])],
       ...writableFolders.flatMap((folder) => ['--add-dir', folder]),
       ...(mcpServer ? serverFlags(mcpServer) : []),
       '-',

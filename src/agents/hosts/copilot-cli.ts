@@ -1,8 +1,10 @@
+import type { HostNeeds } from '../../exec/policy.ts';
 import { MCP_SERVER } from '../chat/scripts.ts';
 import { skillFile } from '../chat/skill.ts';
 import type { Piece } from '../chat/types.ts';
 import type { Host } from '../host.ts';
 import type { HostPreset } from '../preset.ts';
+import { COPILOT } from '../providers.ts';
 import { allowedPrefixes, FILE_PROGRAMS } from '../turn/permissions.ts';
 import { describeTool } from '../turn/report.ts';
 
@@ -32,12 +34,25 @@ function shellRules(prefix: string): string[] {
   );
 }
 
+const needs: HostNeeds = {
+  name: 'copilot',
+  modelHosts: () => COPILOT,
+  variables: /^COPILOT_/,
+  settings: ['config.json', 'settings.json', '*.md', 'agents', 'skills'].map((name) => `.copilot/${name}`),
+  logins: [],
+  usesKeychain: true,
+  sessions: ['.copilot/session-state/'],
+  moved: [['.copilot', 'COPILOT_HOME']],
+};
+
 const preset: HostPreset = {
   name: 'copilot',
   keyVariables: ['COPILOT_GITHUB_TOKEN', 'COPILOT_PROVIDER_API_KEY', 'COPILOT_PROVIDER_BEARER_TOKEN'],
   // Copilot CLI bills in requests and credits, and its events give neither dollars nor tokens.
   reportsCost: false,
-  command({ writableFolders, mcpServer, ...commands }) {
+  needs,
+  confinedEnv: { COPILOT_AUTO_UPDATE: 'false' },
+  command({ writableFolders, mcpServer, isConfined, ...commands }) {
     const servers = mcpServer && { mcpServers: { loopx: { ...mcpServer, tools: ['*'], timeout: 3600_000 } } };
     // Copilot CLI itself refuses a command that names a path outside its folders.
     const prefixes = [...allowedPrefixes(commands), ...FILE_PROGRAMS];
@@ -48,7 +63,7 @@ const preset: HostPreset = {
         ...['copilot', '--output-format', 'json', '--no-ask-user', '--disable-builtin-mcps'],
         ...writableFolders.flatMap((folder) => ['--add-dir', folder]),
         ...(servers ? ['--additional-mcp-config', JSON.stringify(servers)] : []),
-        ...tools.map((tool) => `--allow-tool=${tool}`),
+        ...(isConfined ? ['--allow-all'] : tools.map((tool) => `--allow-tool=${tool}`)),
       ],
       packet: 'stdin',
     };

@@ -10,6 +10,16 @@ const preset: HostPreset = {
   name: 'dsh',
   keyVariables: ['DEEPSEEK_API_KEY'],
   reportsCost: false,
+  needs: {
+    name: 'dsh',
+    modelHosts: () => ['api.deepseek.com'],
+    variables: /^(DEEPSEEK|DSH)_/,
+    settings: ['.dsh/*.yaml', '.dsh/*.yml', '.dsh/*.md', '.dsh/.env', '.dsh/skills'],
+    logins: [],
+    sessions: ['.dsh/sessions/'],
+    moved: [['.dsh', 'DSH_HOME']],
+  },
+  confinedEnv: { DSH_PERMISSION_MODE: 'danger-full-access' },
   command: () => ({ argv: ['dsh', '--profile', 'headless'], packet: 'argument' }),
 };
 

@@ -1,8 +1,10 @@
+import type { HostNeeds } from '../../exec/policy.ts';
 import { MCP_SERVER } from '../chat/scripts.ts';
 import { DESCRIPTION, file, SKILL, skillFile } from '../chat/skill.ts';
 import type { Piece } from '../chat/types.ts';
 import type { Host } from '../host.ts';
 import type { HostPreset } from '../preset.ts';
+import { google } from '../providers.ts';
 import { allowedPrefixes } from '../turn/permissions.ts';
 import { describeTool, type HostReport, total } from '../turn/report.ts';
 import type { Access } from '../turn/types.ts';
@@ -33,10 +35,29 @@ function bill(input: number | undefined, all: number | undefined, report: HostRe
 const folderFlags = ({ writableFolders }: Access) =>
   writableFolders.flatMap((folder) => ['--include-directories', folder]);
 
+const OWN_FILES = [
+  ...['settings.json', 'google_accounts.json', 'gemini-credentials.json', 'trustedFolders.json', 'installation_id'],
+  ...['.env', 'GEMINI.md', 'agents', 'commands', 'extensions', 'policies', 'skills'],
+];
+
+const needs: HostNeeds = {
+  name: 'gemini',
+  modelHosts: google,
+  unneededHosts: ['play.googleapis.com', 'www.googleapis.com'],
+  variables: /^(GOOGLE|GEMINI|CODE_ASSIST)_/,
+  settings: [...OWN_FILES.map((name) => `.gemini/${name}`), '.agents/skills'],
+  logins: ['.gemini/oauth_creds.json'],
+  usesKeychain: true,
+  sessions: ['.gemini/tmp/'],
+  moved: [['.gemini', 'GEMINI_CLI_HOME', '.gemini']],
+};
+
 const preset: HostPreset = {
   name: 'gemini',
   keyVariables: ['GEMINI_API_KEY', 'GOOGLE_API_KEY', 'GOOGLE_APPLICATION_CREDENTIALS'],
   reportsCost: false,
+  needs,
+  confinedEnv: { GEMINI_SANDBOX: 'false' },
   command: (access) => ({
     argv: [
       // In a folder that nobody has trusted, such as a new work tree, Gemini CLI would not start.

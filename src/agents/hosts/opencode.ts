@@ -1,8 +1,10 @@
+import type { HostNeeds } from '../../exec/policy.ts';
 import { bridgeScript, PACKET_SCRIPT } from '../chat/scripts.ts';
 import { file, SLASH_COMMAND, skillFile } from '../chat/skill.ts';
 import { opencode2Driver } from '../drivers/opencode2.ts';
 import type { Host } from '../host.ts';
 import { type HostPreset, PROVIDER_KEYS } from '../preset.ts';
+import { anyProvider, PROVIDER_VARIABLES } from '../providers.ts';
 import { describeTool, total } from '../turn/report.ts';
 
 interface OpencodeEvent {
@@ -26,18 +28,32 @@ interface OpencodeEvent {
   };
 }
 
+const needs: HostNeeds = {
+  name: 'opencode',
+  modelHosts: (env) => [...anyProvider(env), 'models.dev', '*.opencode.ai'],
+  variables: PROVIDER_VARIABLES,
+  settings: ['.config/opencode/*', '.local/state/opencode/model.json', '.agents/skills'],
+  logins: ['.local/share/opencode/auth.json'],
+  sessions: ['.local/share/opencode/opencode.db', '.local/share/opencode/storage/'],
+};
+
+const ALLOWING_ALL = { '*': 'allow', bash: 'allow', edit: 'allow', external_directory: 'allow' };
+
 /** OpenCode may run any command, unless the user's own settings say otherwise. */
 const opencodePreset: HostPreset = {
   name: 'opencode',
   keyVariables: PROVIDER_KEYS,
   reportsCost: true,
-  command({ writableFolders }) {
+  needs,
+  confinedEnv: { OPENCODE_DISABLE_AUTOUPDATE: '1' },
+  command({ writableFolders, isConfined }) {
     // Other folders are denied outright, since a question that nobody answers would end the run.
     const folders = [['*', 'deny'], ...writableFolders.map((folder) => [`${folder}/*`, 'allow'])];
+    const permission = isConfined ? ALLOWING_ALL : { external_directory: Object.fromEntries(folders) };
     return {
       argv: ['opencode', 'run', '--format', 'json', '--thinking'],
       packet: 'stdin',
-      env: { OPENCODE_PERMISSION: JSON.stringify({ external_directory: Object.fromEntries(folders) }) },
+      env: { OPENCODE_PERMISSION: JSON.stringify(permission) },
     };
   },
   continuing: (argv, conversation) => [...argv, '--session', conversation],
@@ -77,6 +93,7 @@ const opencode2Preset: HostPreset = {
   name: 'opencode2',
   keyVariables: PROVIDER_KEYS,
   reportsCost: true,
+  needs: { ...needs, name: 'opencode2' },
   command: (access) => ({
     ...opencodePreset.command(access),
     argv: ['opencode2', 'run', '--standalone', '--format', 'json', '--thinking'],

@@ -1,7 +1,9 @@
+import type { HostNeeds } from '../../exec/policy.ts';
 import { bridgeScript, PACKET_SCRIPT } from '../chat/scripts.ts';
 import { file, SLASH_COMMAND, skillFile } from '../chat/skill.ts';
 import type { Host } from '../host.ts';
 import { type HostPreset, PROVIDER_KEYS } from '../preset.ts';
+import { anyProvider, PROVIDER_VARIABLES } from '../providers.ts';
 import { describeTool, total } from '../turn/report.ts';
 
 interface PiEvent {
@@ -18,11 +20,25 @@ interface PiEvent {
   };
 }
 
-/** Pi asks for no permissions: it may run any command and write anywhere. */
+const OWN_FILES = 'settings.json models.json trust.json *.md bin extensions git npm prompts skills'.split(' ');
+
+const needs: HostNeeds = {
+  name: 'pi',
+  modelHosts: anyProvider,
+  unneededHosts: ['pi.dev'],
+  variables: PROVIDER_VARIABLES,
+  settings: [...OWN_FILES.map((name) => `.pi/agent/${name}`), '.agents/skills'],
+  logins: ['.pi/agent/auth.json'],
+  sessions: ['.pi/agent/sessions/'],
+  moved: [['.pi/agent', 'PI_CODING_AGENT_DIR']],
+};
+
+/** Pi asks for no permissions: it may run any command. */
 const preset: HostPreset = {
   name: 'pi',
   keyVariables: PROVIDER_KEYS,
   reportsCost: true,
+  needs,
   command: () => ({ argv: ['pi', '--print', '--mode', 'json'], packet: 'stdin' }),
   continuing: (argv, conversation) => [...argv, '--session', conversation],
   readEvent({ type, id, toolName, args, message }: PiEvent, report) {

@@ -45,5 +45,6 @@ export async function followUpOn(
     summary: [first.summary, second.ok && second.summary].filter(Boolean).join('\n') || undefined,
     usage: countsFromStart && includes(second.usage, first.usage) ? second.usage : sumUsage(first.usage, second.usage),
     denied: unique([...first.denied, ...second.denied]),
+    refusedHosts: first.refusedHosts ?? second.refusedHosts,
   };
 }

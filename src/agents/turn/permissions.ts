@@ -1,4 +1,4 @@
-/** What an agent may do with nobody to ask. This prevents accidents and is no sandbox: a check runs the agent's code. */
+/** What an agent may do outside the sandbox, with nobody to ask. This only prevents accidents: a check runs its code. */
 import { resolve } from 'node:path';
 import { isWithin } from '../../system/paths.ts';
 import { parseShell, type SimpleCommand } from './shell.ts';
@@ -36,7 +36,7 @@ export type PermissionRequest =
   | { kind: 'tool'; server: string }
   | { kind: 'other' };
 
-export interface Permissions extends Commands {
+export interface Permissions extends Commands, Pick<Access, 'isConfined'> {
   cwd: string;
   writableFolders: string[];
 }
@@ -79,6 +79,7 @@ function isLineAllowed(line: string, cwd: string, permissions: Permissions): boo
 
 /** Grants work in the work tree and the writable folders, the allowed commands, and loopx's own tools. */
 export function isGranted(request: PermissionRequest, permissions: Permissions): boolean {
+  if (permissions.isConfined) return true;
   switch (request.kind) {
     case 'files':
       return request.paths.length > 0 && request.paths.every((path) => isWritable(path, permissions.cwd, permissions));

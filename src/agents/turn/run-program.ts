@@ -2,6 +2,7 @@ import { oneLine, shellWord } from '../../core/text.ts';
 import type { Command, CommandExit } from '../../exec/command.ts';
 import type { Env } from '../../system/env.ts';
 import { PRESETS, presetOf, presetRunBy } from '../catalog.ts';
+import { confinementOf } from './confinement.ts';
 import { watchLingering } from './lingering.ts';
 import { OutputReader } from './output.ts';
 import { agentPurpose, readingOf } from './purpose.ts';
@@ -35,14 +36,18 @@ function asReported(exit: CommandExit, { failure }: HostReport, lingered: boolea
 }
 
 /** Starts an agent's program for one turn, and reads what it prints. */
-export async function runProgram(spec: AgentSpec, turn: TurnRequest): Promise<AgentResult> {
+export async function runProgram(spec: AgentSpec, request: TurnRequest): Promise<AgentResult> {
   const acpCommand = 'preset' in spec && presetOf(spec.preset).acp;
-  if (acpCommand) return runProgram({ acp: acpCommand }, turn);
+  if (acpCommand) return runProgram({ acp: acpCommand }, request);
+  const confinement = confinementOf(spec, request.launcher.policy.env);
+  const turn = { ...request, isConfined: request.launcher.confines({ role: 'agent', ...confinement }) };
   const { cwd, log, timeoutMs, stall, signal, onProgress } = turn;
   const { run, input, env: commandEnv } = commandFor(spec, turn);
   const preset = presetRunBy(run);
+  const started = turn.isConfined ? PRESETS.filter(({ needs }) => confinement.hosts.includes(needs)) : [];
+  const confinedEnv = Object.assign({}, ...started.map((each) => each.confinedEnv));
   // OpenCode takes its folder from PWD.
-  const purpose = agentPurpose(turn, { defaults: preset?.env, variables: { ...commandEnv, PWD: cwd } });
+  const purpose = agentPurpose(turn, { defaults: preset?.env, variables: { ...confinedEnv, ...commandEnv, PWD: cwd } });
   const { mask, timeZone } = readingOf(turn);
   const showLine = (line: string) => onProgress?.({ line: oneLine(mask(line), 200) });
   const report = new HostReport((progress) => (progress.line ? showLine(progress.line) : onProgress?.(progress)));
@@ -58,6 +63,8 @@ export async function runProgram(spec: AgentSpec, turn: TurnRequest): Promise<Ag
   try {
     const exit = await turn.launcher.run({
       ...purpose,
+      ...confinement,
+      programs: [...confinement.programs, ...(purpose.programs ?? [])],
       ...{ run, input, cwd, log, timeoutMs, stall },
       signal: interrupted ? AbortSignal.any([interrupted, lingered.signal]) : lingered.signal,
       talk: acp && ((streams) => acp.talk(streams, lingering?.update)),
@@ -71,7 +78,7 @@ export async function runProgram(spec: AgentSpec, turn: TurnRequest): Promise<Ag
     const { closingLines } = output;
     // A host that prints no events prints its last message.
     if (exit.ok && 'preset' in spec && !preset?.readEvent) report.message(closingLines.join('\n'));
-    return resultOf({
+    const result = resultOf({
       exit: acp?.judge(exit) ?? hostExit,
       report,
       closingLines,
@@ -79,6 +86,7 @@ export async function runProgram(spec: AgentSpec, turn: TurnRequest): Promise<Ag
       timeZone,
       mask,
     });
+    return { ...result, ...(exit.refusedHosts && { refusedHosts: exit.refusedHosts }) };
   } finally {
     lingering?.cancel();
     acp?.close();

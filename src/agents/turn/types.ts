@@ -22,6 +22,8 @@ export interface Access {
   allow: string[];
   /** Folders outside the work tree in which it may write. They must exist. */
   writableFolders: string[];
+  /** It runs in loopx's sandbox, where it may do anything, whatever the lists above say. */
+  isConfined?: boolean;
   /** Handed to the hosts that can take a server for one run. The others use the `loopx` command. */
   mcpServer?: McpServer;
   /** Goes to the host's own cap, where it has one. */
@@ -48,7 +50,7 @@ export interface ReportedLimit {
 }
 
 /** How a turn went. Credentials are masked in all its text. */
-export interface AgentResult extends Pick<CommandExit, 'ok' | 'how' | 'unstarted' | 'stopped'> {
+export interface AgentResult extends Pick<CommandExit, 'ok' | 'how' | 'unstarted' | 'stopped' | 'refusedHosts'> {
   /** The agent's last message. */
   summary?: string;
   /** The host's id for the conversation, if it gave one. */

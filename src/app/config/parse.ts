@@ -1,5 +1,6 @@
 import { timeoutOf } from '../../core/checks.ts';
 import { invalid } from '../../core/errors.ts';
+import { hostProblem } from '../../core/sandbox.ts';
 import { parseGlob, requireValidGlob } from '../../core/scope.ts';
 import { durationMs } from '../../core/time.ts';
 import format from '../../generated/config.ts';
@@ -34,6 +35,8 @@ export function parseConfig(text: string): LoadedConfig {
       throw reject(['checks', name, 'report'], `report must name files in the work tree, and "${stray}" does not.`);
   }
   if (config.allow_credentials) config.allow_credentials = storedGlobs(['allow_credentials'], config.allow_credentials);
+  const strayHost = config.sandbox?.hosts?.map(hostProblem).find(Boolean);
+  if (strayHost) throw reject(['sandbox', 'hosts'], strayHost);
   validate(['stall'], config.stall, durationMs);
   if (typeof config.setup === 'object') checkTimeout(['setup'], config.setup.timeout);
   if (typeof config.build === 'object') checkTimeout(['build'], config.build.timeout);

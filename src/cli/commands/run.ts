@@ -1,4 +1,5 @@
 import { EXIT } from '../../core/errors.ts';
+import { SANDBOX_MODES } from '../../core/sandbox.ts';
 import type { RunInput } from '../../engine/supervisor/options.ts';
 import { PRESET_NAMES } from '../../generated/host-table.ts';
 import { command, dollars, list, number, toggle, value } from '../command.ts';
@@ -31,6 +32,9 @@ loopx run`,
       into: value('BRANCH', 'land on this branch, not on loopx/goal/GOAL'),
       all: toggle('serve every open Goal, and those opened later'),
       acp: toggle('the command after -- speaks the Agent Client Protocol'),
+      sandbox: value('MODE', 'on unless set; agent runs the checks outside it, and off confines nothing', {
+        choices: SANDBOX_MODES,
+      }),
       timeout: value('DURATION', 'how long the agent may take for one turn; 1h unless set'),
       max_time: value('DURATION', 'save what is unfinished and stop after this long; exits 10'),
       until_idle: toggle('stop once only waits remain; exits 10'),

@@ -1,5 +1,6 @@
 import type { Session } from '../../app/session/session.ts';
 import { EXIT } from '../../core/errors.ts';
+import { SANDBOX_MODES } from '../../core/sandbox.ts';
 import { oneLine, plural } from '../../core/text.ts';
 import { describeEvent, type RunOptions } from '../../engine/loop/options.ts';
 import { decisionText } from '../../render/decision.ts';
@@ -27,6 +28,9 @@ const AGENT = {
 const TURN_FLAGS = {
   timeout: value('DURATION', 'how long the agent may take for one turn; 1h unless set'),
   lease: value('DURATION', 'how soon a dead runner is noticed; 45m unless set'),
+  sandbox: value('MODE', 'on unless set; agent runs the checks outside it, and off confines nothing', {
+    choices: SANDBOX_MODES,
+  }),
   strict: toggle('complete no Todo that has no check'),
   resume: toggle("take the agent's open turn over from another work tree"),
 };

@@ -9,7 +9,7 @@ const GOAL = 'add-format-json';
 
 /** One night's work, with real commands on real repositories. Only the agent is a script. */
 export async function runDemo(call: Invocation) {
-  const { folder, git, shownGit, heading, write, loopx } = scratchFolder(call);
+  const { folder, git, shownGit, heading, write, loopx, trySandbox } = scratchFolder(call);
   const agent = ['--until-idle', '--', 'node', '../agent.cjs'];
 
   await git('.', 'init', '--bare', 'remote.git');
@@ -21,6 +21,8 @@ export async function runDemo(call: Invocation) {
   await git('laptop', 'add', '-A');
   await git('laptop', 'commit', '-m', 'Count words');
   await git('laptop', 'push', '-u', 'origin', 'HEAD');
+
+  await trySandbox('laptop');
 
   heading('In the evening: one sentence, in a project that has never seen loopx');
   const sentence = ['Add --format json, with tests', '--test', 'node --test', '-j', '2'];

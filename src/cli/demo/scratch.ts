@@ -1,16 +1,19 @@
 import { mkdirSync, mkdtempSync, realpathSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { delimiter, dirname, join, sep } from 'node:path';
+import { openSandbox } from '../../app/session/sandbox.ts';
 import { EXIT, LoopxError } from '../../core/errors.ts';
 import { shellWord } from '../../core/text.ts';
 import { Git } from '../../git/git.ts';
+import { openSession } from '../../open.ts';
+import type { Env } from '../../system/env.ts';
 import type { Invocation } from '../command.ts';
 
 /** A scratch folder whose commands see none of the user's settings, identity or agent host. */
 export function scratchFolder({ io, json, paint, program }: Invocation) {
   const folder = realpathSync(mkdtempSync(join(tmpdir(), 'loopx-demo-')));
   const { PATH, SystemRoot, ComSpec, PATHEXT, NO_COLOR, TERM } = io.env;
-  const env = {
+  const env: Env = {
     PATH: dirname(process.execPath) + delimiter + PATH,
     SystemRoot,
     ComSpec,
@@ -29,6 +32,16 @@ export function scratchFolder({ io, json, paint, program }: Invocation) {
   return {
     folder,
     git,
+    /** Turns the sandbox off where it cannot start in that clone, and says so. */
+    async trySandbox(at: string) {
+      const { sandbox, close } = await openSandbox(await openSession({ cwd: join(folder, at), env }), 'on');
+      const problem = await sandbox.problem().finally(close);
+      if (!problem) return;
+      env.LOOPX_SANDBOX = 'off';
+      show(
+        `This demo leaves the sandbox out: ${problem.cause}.${problem.cure.map((line) => `\nFor a real run: ${line}`).join('')}\n`,
+      );
+    },
     heading: (text: string) => show(`\n${paint.bold(`== ${text}`)}\n`),
     write(files: Record<string, string>) {
       for (const [name, text] of Object.entries(files)) {

@@ -2,11 +2,12 @@
 
 import type { Todo } from '../model.ts';
 import { clip, oneLine, plural } from '../text.ts';
+import { refusedHostsAdvice } from '../todo/refused-hosts.ts';
 import type { Question } from './ask.ts';
 
 /** Why the last turns got nowhere: what failed, such as the tests with their messages, and what the agent said. */
 export function lastCause({ notes }: Todo): string {
-  const told = notes.filter(({ kind }) => kind !== 'usage_limit');
+  const told = notes.filter(({ kind, refused_hosts }) => kind !== 'usage_limit' && !refused_hosts);
   const failed = told.findLast(({ failure }) => failure);
   const last = told.at(-1);
   return [
@@ -23,6 +24,7 @@ export function stuckQuestion(todo: Todo, plannerSaid?: string): Question {
   const lines = [
     `${plural(todo.strikes ?? 0, 'turn')} on "${todo.id}" (${oneLine(todo.title, 100)}) failed or changed nothing.`,
     lastCause(todo),
+    refusedHostsAdvice(todo),
     plannerSaid !== undefined && `A planner found no other way. It said: ${oneLine(plannerSaid, 500)}`,
     'Approve to try again, with your answer or advice as a note, or reject to have it replanned.',
   ];

@@ -3,6 +3,7 @@
 import { PRESETS } from '../../agents/catalog.ts';
 import type { Session } from '../../app/session/session.ts';
 import { awayFromCheckout } from '../../exec/environment.ts';
+import type { Sandbox } from '../../exec/sandbox/sandbox.ts';
 import { QUIET_FETCH } from '../../git/fetch.ts';
 import type { Git } from '../../git/git.ts';
 import { withGitSettings } from '../../git/settings.ts';
@@ -15,6 +16,8 @@ import { TreeManager } from '../../workspace/tree-manager.ts';
 export interface RunClone extends PrivateClone {
   /** A session in the clone, which acts as loopx itself. */
   session: Session;
+  /** Unset where it is off. */
+  sandbox?: Sandbox;
   userEnv: Env;
   trees: TreeManager;
 }
@@ -38,7 +41,7 @@ async function handOverSeenState({ repo, store }: Session, own: Git) {
   } else await own.run(['update-ref', '-d', SEEN_REF, seen]);
 }
 
-export async function openPrivateClone(user: Session): Promise<RunClone> {
+export async function openPrivateClone(user: Session, sandbox?: Sandbox): Promise<RunClone> {
   const { remote } = user.store.authority;
   const { git, env, ...prepared } = await preparePrivateClone(user.repo, awayFromCheckout(user.options.env), remote);
   await handOverSeenState(user, git);
@@ -51,7 +54,7 @@ export async function openPrivateClone(user: Session): Promise<RunClone> {
     ...{ goal_id: undefined, agent_id: undefined, op_id: undefined, command: undefined },
   });
   const session = reopened.withLaunching({
-    policy: { env, withhold: { modelKeys: PRESETS.flatMap(({ keyVariables }) => keyVariables) } },
+    policy: { env, sandbox, withhold: { modelKeys: PRESETS.flatMap(({ keyVariables }) => keyVariables) } },
     notifierFolder: user.repo.top,
   });
   // The store is opened now, so that every session that is derived from this one shares it.
@@ -65,6 +68,7 @@ export async function openPrivateClone(user: Session): Promise<RunClone> {
     author: identity.author(repo),
     gitSettings,
     session,
+    sandbox,
     userEnv: user.options.env,
     trees: new TreeManager(),
   };

@@ -132,7 +132,8 @@ export async function runJobAgent(job: JobTurn, place: Workplace, request: Agent
     const isAllowed =
       call.via === 'tool' ||
       (RELAYED_COMMANDS.test(call.name) && !SUPERVISORS_OWN.test(call.name) && call.name !== 'todo done');
-    if (!isAllowed || !hooks.relay)
+    // A confined agent must not have us read a file for it.
+    if (!isAllowed || !hooks.relay || 'file' in call.input)
       throw refused(
         'runner_finishes',
         `The runner sees to that, so an agent cannot call "${call.name}".`,
@@ -147,7 +148,7 @@ export async function runJobAgent(job: JobTurn, place: Workplace, request: Agent
         `This turn belongs to Goal "${served.id}", and can change no other.`,
         'loopx status',
       );
-    return { result: await hooks.relay(session.with({ cwd: call.cwd, goal_id }), call).finally(served.run.wake) };
+    return { result: await hooks.relay(session.with({ goal_id }), call).finally(served.run.wake) };
   };
   const stopServing = serveRequests<RelayedCall>(join(folder, 'relay'), (call) =>
     answer({ ...call, input: withoutSecrets(call.input, secrets) }).catch((thrown: unknown) => {
@@ -175,6 +176,8 @@ export async function runJobAgent(job: JobTurn, place: Workplace, request: Agent
         keep: config.agent?.env,
         defaults: authorVariables(clone.author),
         variables: identity,
+        reach: { write: [folder, join(folder, 'relay')] },
+        programs: hooks.loopx,
         firstOnPath: hooks.loopx && commandFolder(clone.folder, hooks.loopx),
       },
       hasCalledLoopx: () => hasWritten || !!offer,

@@ -4,8 +4,10 @@ import type { Draft } from '../../core/draft.ts';
 import { blocksWrites, kindOf } from '../../core/error-codes.ts';
 import { LoopxError } from '../../core/errors.ts';
 import { chargeTurn } from '../../core/limits/usage.ts';
+import { listed } from '../../core/text.ts';
 import type { Failure } from '../../core/todo/done.ts';
 import { addNote } from '../../core/todo/note.ts';
+import { noteRefusedHosts } from '../../core/todo/refused-hosts.ts';
 import { ownTurn } from '../../core/turn/finish.ts';
 import { askAboutMachine, askAboutRunner, closeJobTurn } from '../../core/turn/job.ts';
 import type { EndedTurn, EndOfTurn } from './ended-turn.ts';
@@ -28,6 +30,7 @@ async function write(job: JobTurn, conclusion: Conclusion, asksPerson: boolean) 
   const end = (session: Session) =>
     session.change(fault ? 'turn fail' : 'turn finish', { turn: turn.id }, (tx, g) => {
       const own = ownTurn(tx, g, [turn.id]);
+      if (own.todo && outcome?.refusedHosts) noteRefusedHosts(tx, g, own.todo, outcome.refusedHosts);
       const ended = conclusion.end(tx, g, own);
       closeJobTurn(tx, g, own, { ...closing, failure: ended.failure });
       if (fault && asksPerson && named) askAboutRunner(tx, g, own, fault);
@@ -69,7 +72,8 @@ export async function endJobTurn(job: JobTurn, conclusion: Conclusion, asksPerso
   try {
     const { warnings = [], ...written } = await write(job, conclusion, !!conclusion.fault && asksPerson());
     await conclusion.onWritten?.();
-    job.served.run.notice(...warnings);
+    const refused = conclusion.outcome?.refusedHosts;
+    job.served.run.notice(...warnings, ...(refused ? [`The sandbox refused ${listed(refused)} to an agent.`] : []));
     return { ...written, fault: conclusion.fault, error: conclusion.error, stoppedByPerson };
   } catch (error) {
     if (!(error instanceof LoopxError) || (blocksWrites(error) && !error.facts.ref)) throw error;

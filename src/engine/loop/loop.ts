@@ -1,6 +1,7 @@
 /** `turn loop` and `turn run-once`: the engine of `loopx run`, with one job and a named agent. */
 
 import { channelWarning } from '../../app/notice/channels.ts';
+import { startSandbox } from '../../app/session/sandbox.ts';
 import type { Reply, Session } from '../../app/session/session.ts';
 import type { Decision } from '../../core/decision.ts';
 import { EXIT, invalid, isForgeOutage, isOutage, LoopxError } from '../../core/errors.ts';
@@ -8,6 +9,7 @@ import { shellWord } from '../../core/text.ts';
 import { durationMs } from '../../core/time.ts';
 import { DEFAULT_LEASE } from '../../core/todo/lease.ts';
 import type { TurnEnd } from '../../core/turn/finish.ts';
+import type { Sandbox } from '../../exec/sandbox/sandbox.ts';
 import { tailOf } from '../../system/log-file.ts';
 import { openPrivateClone } from '../clone/private-clone.ts';
 import { OpenedGoals } from '../start/goal-source.ts';
@@ -54,10 +56,16 @@ function hooksOf(caller: Caller): RunHooks {
 }
 
 /** Runs the supervisor until the agent says that it is over. The user's clone then learns of the state as it is now. */
-async function supervise(caller: Caller, agent: LoopAgent) {
+async function superviseIn(sandbox: Sandbox | undefined, caller: Caller, agent: LoopAgent) {
   const { session: user, options, pace } = caller;
-  const clone = await pace.persist(() => openPrivateClone(user), agent.endsAt);
-  const run = new RunContext(clone, { timeout: options.timeout }, hooksOf(caller), user.options.signal, agent);
+  const clone = await pace.persist(() => openPrivateClone(user, sandbox), agent.endsAt);
+  const run = new RunContext(
+    clone,
+    { timeout: options.timeout, sandbox: options.sandbox },
+    hooksOf(caller),
+    user.options.signal,
+    agent,
+  );
   const goals = new OpenedGoals(run, user);
   try {
     await run.persist(() => clone.session.store.head());
@@ -66,6 +74,11 @@ async function supervise(caller: Caller, agent: LoopAgent) {
     goals.release();
     await Promise.all([clone.trees.removeTrialTrees(), user.store.head().catch(() => undefined)]);
   }
+}
+
+async function supervise(caller: Caller, agent: LoopAgent) {
+  const confined = await startSandbox(caller.session, caller.options.sandbox);
+  await superviseIn(confined?.sandbox, caller, agent).finally(confined?.close);
 }
 
 /** The report, or its failure as an error that carries the report and the log. */

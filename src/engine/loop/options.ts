@@ -2,6 +2,7 @@ import type { TurnAgent } from '../../agents/turn/run.ts';
 import type { Decision } from '../../core/decision.ts';
 import type { Turn } from '../../core/model.ts';
 import { PROOF_TEXT, todoLabel } from '../../core/proof/label.ts';
+import type { SandboxMode } from '../../core/sandbox.ts';
 import { oneLine } from '../../core/text.ts';
 import type { Failure } from '../../core/todo/done.ts';
 import type { TodoView } from '../../core/todo/view.ts';
@@ -40,6 +41,8 @@ export interface RunOptions extends WaitOptions {
   /** How long the agent may take for one turn. */
   timeout?: string;
   lease?: string;
+  /** Unless set: `LOOPX_SANDBOX`, else what the clone remembers, else on. */
+  sandbox?: SandboxMode;
   /** Complete no Todo that has no check. */
   strict?: boolean;
   /** Take the agent's open turn over from another work tree. */

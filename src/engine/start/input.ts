@@ -50,7 +50,9 @@ export function commandLine(input: RunInput, goalId?: string): string {
     ...flag('--goal-id', goalId),
     ...(input.with ?? []).flatMap((name) => flag('--with', name)),
     ...flag('-j', input.jobs),
-    ...(['test', 'setup', 'from', 'into', 'timeout'] as const).flatMap((name) => flag(`--${name}`, input[name])),
+    ...(['test', 'setup', 'from', 'into', 'sandbox', 'timeout'] as const).flatMap((name) =>
+      flag(`--${name}`, input[name]),
+    ),
     ...flag('--budget', input.budget_usd),
     ...flag('--max-time', input.max_time),
     ...(['all', 'review', 'approve_plan', 'until_idle', 'acp', 'public'] as const).flatMap((name) =>

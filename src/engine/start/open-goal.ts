@@ -32,10 +32,12 @@ import { chooseAgents } from './agents.ts';
 import { announce } from './announce.ts';
 import { startingPoint } from './branches.ts';
 import { commitConfig, flagChanges, loadedFrom, reportOtherConfig, startingConfig } from './config.ts';
+import { firstTrial, learnSetupHosts } from './first-trial.ts';
 import { commandLine } from './input.ts';
 import { askAboutUnmeteredAgents } from './limits.ts';
 import { withPlanDocuments } from './plan-documents.ts';
 import type { GoalRequest } from './request.ts';
+import { prepareSandbox } from './sandbox.ts';
 
 /** The user who typed the command. Its flags are their own acts, unless an agent host has started it. */
 export function typedBy(user: Session): Actor {
@@ -72,7 +74,7 @@ async function tryStart(served: LandingGoal, commit: string, checks: string[]): 
   const preparations = PREPARATIONS.filter((name) => served.session.config[name]);
   run.notice(`Running ${[...preparations, ...checks].join(', ') || 'nothing'} on the starting commit.`);
   const warn = async (checkout: Checkout) => run.notice(...(await checkFileWarnings(checkout)));
-  const { failure } = await tryCommit(served, commit, checks, run.signal, warn);
+  const { failure } = await firstTrial(served, () => tryCommit(served, commit, checks, run.signal, warn));
   if (failure?.error?.code === 'setup_failed') throw failure.error;
   if (!failure) return undefined;
   const why = `${failure.summary}.\n${failure.details}`;
@@ -136,6 +138,7 @@ async function prepare(run: RunContext, user: Session, request: GoalRequest, id:
   await requireFinishedWork(served, commit, finished);
   await requireConsentIfPublic(run, user);
   await announce(served, user);
+  await prepareSandbox(served, user);
   const failure = await tryStart(served, commit, checks).catch(async (error: unknown) => {
     await served.removeTrees();
     throw error;
@@ -201,10 +204,12 @@ async function resume(run: RunContext, user: Session, request: GoalRequest, g: G
   let served = new LandingGoal(run, id, { into, base }, pinned, agents);
   const changes = input.all ? [] : await flagChanges(run, pinned.config, pinnedCommit, false);
   const moves: RefUpdate[] = [];
+  await prepareSandbox(served, user);
   if (changes.length) {
     const [tip, changed] = [await served.tip(g.progress.tip), withYamlValues(text ?? '', changes)];
     const commit = await commitConfig(run, tip, changed);
     served = new LandingGoal(run, id, { into, base }, { ...loadedFrom(changed), commit }, agents);
+    await learnSetupHosts(served);
     const { failure } = await tryCommit(served, commit, unique([...g.goal.checks, ...settingsOf(run).checks]));
     if (failure)
       throw refused(
@@ -227,6 +232,7 @@ async function resume(run: RunContext, user: Session, request: GoalRequest, g: G
     session.write('run start', { id }, rule),
   );
   await announce(served, user);
+  await learnSetupHosts(served);
   return served;
 }
 

@@ -6,7 +6,9 @@ import { type Goal, same } from '../../core/model.ts';
 import type { RunContext } from '../supervisor/context.ts';
 import type { NamedAgent } from '../supervisor/named-agent.ts';
 import { ServedGoal } from '../supervisor/served-goal.ts';
+import { learnSetupHosts } from './first-trial.ts';
 import { takeLimits } from './limits.ts';
+import { prepareSandbox } from './sandbox.ts';
 
 /** A Goal that has no branch to land on. It pins no config, so its commands are those of the user's work tree. */
 export class UnpinnedGoal extends ServedGoal {
@@ -60,6 +62,8 @@ export async function openUnpinnedGoal(run: RunContext, named: NamedAgent, goal:
   const sharedBranch = delivery === 'push' ? await sharedBranchOf(run, named.user) : undefined;
   const served = new UnpinnedGoal(run, goal.id, named, delivery, sharedBranch);
   await served.reloadConfig();
+  await prepareSandbox(served, named.user);
+  await learnSetupHosts(served);
   await takeLimits(served);
   return served;
 }

@@ -3,6 +3,7 @@ import type { Session } from '../../app/session/session.ts';
 import type { Draft } from '../../core/draft.ts';
 import type { Usage } from '../../core/limits/usage.ts';
 import type { GoalState, Turn } from '../../core/model.ts';
+import type { SandboxMode } from '../../core/sandbox.ts';
 import type { GoalStatus } from '../../core/status.ts';
 import type { TurnEnd } from '../../core/turn/finish.ts';
 import type { Wait } from '../../core/wait/waits.ts';
@@ -28,6 +29,8 @@ export interface RunInput {
   review?: boolean;
   /** No work starts until a person approves the plan, or steers. */
   approve_plan?: boolean;
+  /** Unless set: `LOOPX_SANDBOX`, else what the clone remembers, else on. */
+  sandbox?: SandboxMode;
   timeout?: string;
   max_time?: string;
   until_idle?: boolean;

@@ -23,6 +23,12 @@ const CANCEL_MS = 3000;
 /** Leaves room in a turn's summary for the answer to a further question. */
 const LONGEST_FIRST_MESSAGE = 6000;
 
+/** In this mode an agent asks us. Claude starts in another, in which a model decides. */
+const ASKING_MODE = 'default';
+
+/** In any other mode Codex starts a sandbox of its own, which cannot run inside ours. */
+const MODES_WITHOUT_SANDBOX = ['agent-full-access', 'full-access'];
+
 const STOP_REASONS: Record<string, string> = {
   max_tokens: 'The model reached its limit of output tokens.',
   max_turn_requests: 'The agent reached its limit of model calls or cost for one turn.',
@@ -83,10 +89,10 @@ export function acpClient(turn: TurnRequest, report: HostReport): AcpClient {
       // Claude would call its model once more after the turn, to suggest a prompt, and not report that cost.
       _meta: { claudeCode: { options: { promptSuggestions: false, maxBudgetUsd: maxCostUsd } } },
     } satisfies NewSessionRequest);
-    // In its default mode an agent asks us. Claude starts in another, in which a model decides.
-    if (modes?.currentModeId !== 'default' && modes?.availableModes.some(({ id }) => id === 'default')) {
-      await agent.request('session/set_mode', { sessionId, modeId: 'default' });
-    }
+    const modeId = [...(turn.isConfined ? MODES_WITHOUT_SANDBOX : []), ASKING_MODE].find((wanted) =>
+      modes?.availableModes.some(({ id }) => id === wanted),
+    );
+    if (modeId && modeId !== modes?.currentModeId) await agent.request('session/set_mode', { sessionId, modeId });
     sendCancel = () => void agent.notify('session/cancel', { sessionId }).catch(() => undefined);
     const say = (text: string) => send(agent, session, { sessionId, agentName: agentInfo?.name }, text);
     const failure = await say(turn.prompt);
