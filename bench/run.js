@@ -13,6 +13,7 @@ const PARTS = {
   refusals: lazily('./refusals.js'),
   store: lazily('./store.js'),
   runner: lazily('./runner.js'),
+  steering: lazily('./steering.js'),
   landing: lazily('./landing.js'),
   proof: lazily('./proof.js'),
   results: lazily('./results.js'),

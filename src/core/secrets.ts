@@ -24,6 +24,7 @@ const CREDENTIALS: [kind: string, pattern: RegExp][] = [
     'a Slack token',
     /(?:xox[abeprs]-[A-Za-z0-9-]{10,255}|hooks\.slack\.com\/services\/T\w{6,20}\/B\w{6,20}\/\w{20,40})/g,
   ],
+  ["the topic of loopx's phone", /loopx-phone-[0-9a-f]{32}/g],
   ['an API key', new RegExp(WORD_START + API_KEY.source, 'g')],
   ['a private key', new RegExp(KEY_HEADER.source + KEY_BODY, 'g')],
   ['a password in a URL', /(?<=:\/\/)[^\s/:@"]{1,100}:[^\s/@$<{*"]{6,255}(?=@)/g],
@@ -55,7 +56,7 @@ export function unfinishedKeyAt(text: string): number | undefined {
 }
 
 const SECRET_WORD =
-  /(?:TOKEN|SECRETS?|PASSWORD|PASSWD|PASSPHRASE|CREDENTIALS?|(?:API|ACCESS|PRIVATE|SECRET)KEY)\d*(?:_|$)|(?:^|_)(?:KEY|PASS|PAT|AUTH|AUTHORIZATION|JWT|DSN|WEBHOOK|COOKIE)\d*(?:_|$)|_PWD$/;
+  /(?:TOKEN|SECRETS?|PASSWORD|PASSWD|PASSPHRASE|CREDENTIALS?|(?:API|ACCESS|PRIVATE|SECRET)KEY)\d*(?:_|$)|(?:^|_)(?:KEY|PASS|PAT|AUTH|AUTHORIZATION|JWT|DSN|WEBHOOK|NTFY_URL|COOKIE)\d*(?:_|$)|_PWD$/;
 /** Variables that say where a secret is or how it is used, and git's way to pass settings. */
 const HOLDS_NO_SECRET = /_(?:FILE|PATH|DIR|SOCK|NAME|TYPE|MODE|METHOD|ENABLED|LIMIT)$|^GIT_CONFIG_KEY_\d+$/;
 /** A shorter value, such as "true", would be masked where it is only an ordinary word. */

@@ -42,6 +42,7 @@ export const CONDA_PACKAGES = {
   zizmor: 'zizmor',
   act: 'act',
   gitea: 'gitea',
+  ntfy: 'ntfy',
   pytest: 'pytest pytest-xdist pytest-rerunfailures',
   go: 'go-nocgo',
   'detect-private-key': 'pre-commit-hooks',

@@ -16,7 +16,12 @@ const CHARACTERS = ['語', 'e\u0301', '👩‍👩‍👧', '🇯🇵', '👍�
 const COLOUR = { goal_id: 'ship', id: 'g', question: 'Which colour?', choices: ['red', 'blue'] };
 
 /** A screen on a terminal, over a run with one busy job, one idle job and some Gates. */
-function terminal({ size = { columns: 80, rows: 24 }, line = 'npm test\x1b[2J', gates = [COLOUR] } = {}) {
+function terminal({
+  size = { columns: 80, rows: 24 },
+  line = 'npm test\x1b[2J',
+  gates = [COLOUR],
+  isInForeground = true,
+} = {}) {
   const writes = [];
   const answers = [];
   const keyboard = Object.assign(new PassThrough(), { setRawMode: (isRaw) => Object.assign(keyboard, { isRaw }) });
@@ -32,7 +37,8 @@ function terminal({ size = { columns: 80, rows: 24 }, line = 'npm test\x1b[2J', 
     gates,
   };
   const screen = new RunScreen({ io, paint: plain }, () => NOW);
-  screen.start({ view: () => view, answer: async (answer) => answers.push(answer) });
+  const take = async (answer) => answers.push(answer);
+  screen.start({ view: () => view, answer: take, steer: take }, () => isInForeground);
   onTestFinished(() => screen.stop());
   screen.show({ kind: 'notice', text: 'Started' });
   return {
@@ -83,6 +89,20 @@ test('a Gate that can be redirected has one more choice, whose text is what to d
   await made.type('3 Use green\r');
   expect(made.answers).toEqual([{ goal_id: 'ship', id: 'g', choice: 'reject', instead: 'Use green' }]);
   expect(terminal().shown()).not.toContain('instead');
+});
+
+test('a line that starts with "steer" is a request, and a question that comes meanwhile neither takes nor clears it', async () => {
+  const gates = [];
+  const made = terminal({ gates });
+  await made.type('1\r\x15Steer: use');
+  gates.push(COLOUR);
+  made.screen.show({ kind: 'notice', text: 'Asked' });
+  await made.type(' JSON\r');
+  expect(made.answers).toEqual([{ goal_id: 'ship', text: 'use JSON' }]);
+});
+
+test('a run in the background leaves the keyboard alone', () => {
+  expect(terminal({ gates: [], isInForeground: false }).keyboard.isRaw).toBeUndefined();
 });
 
 test('a note can be edited, and pasted lines neither send it nor steer the terminal', async () => {

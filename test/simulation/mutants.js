@@ -109,6 +109,20 @@ export const MUTANTS = [
       'true',
       'Turns are bounded',
     ],
+    [
+      'a rejection after a replan calls for another',
+      'core/gate/rejection.ts',
+      '«AFTER_A_REPLAN.includes(gate.origin?.kind)»',
+      'false',
+      'Every answer leads somewhere',
+    ],
+    [
+      'a request is noted and nothing more',
+      'core/steering/requests.ts',
+      'filter(({ answer }) => «!answer»)',
+      'false',
+      'Every request is answered',
+    ],
     ['nobody misses the runners', 'core/wait/notices.ts', '«unattendedSince(g, now)»', 'undefined', 'No silent wait'],
   ]),
 ];

@@ -3,12 +3,14 @@ import fc from 'fast-check';
 import { eventSentence } from '../../src/core/events/events.ts';
 import { answerGate, choicesOf } from '../../src/core/gate/answer.ts';
 import { openGates } from '../../src/core/gate/blocking.ts';
+import { needsAdvice } from '../../src/core/gate/empty-replan.ts';
 import { resumeGoal } from '../../src/core/goal/status.ts';
 import { goalStatus } from '../../src/core/status.ts';
 import { seededRandom } from '../support/machine.js';
 import { agents } from './agents/scenario.js';
 import { checkPromises, cloneIsBackup } from './promises.js';
 import { run } from './run/scenario.js';
+import { steeringPromises } from './steering.js';
 import { BOT, MINUTE, PERSON } from './world.js';
 
 const SCENARIOS = { agents, run };
@@ -19,7 +21,8 @@ function letWorkGoOn(w, tx, g) {
   if (!gate) return resumeGoal(tx, g);
   // An effect that nobody can bring about ends in a Gate, whose answer is then to make it possible.
   if (['stuck', 'turns'].includes(gate.origin?.kind)) w.happened.add('release:never');
-  return answerGate(tx, g, gate, { choice: gate.origin?.kind === 'wait' ? 'drop' : choicesOf(gate)[0], via: 'cli' });
+  const choice = gate.origin?.kind === 'wait' ? 'drop' : choicesOf(gate)[0];
+  return answerGate(tx, g, gate, { choice, note: needsAdvice(g, gate) ? 'Try this' : undefined, via: 'cli' });
 }
 
 /** From here on everybody does their part, and the person does too if present. Gives how the Goal ended. */
@@ -43,10 +46,12 @@ async function playHistory(scenario, tally, start, moves, isPersonPresent) {
   const w = new scenario.World(random);
   let before = w.stored;
   const story = [];
+  const checkSteering = steeringPromises();
   w.machine.onCommit = (tx) => {
     story.push(`${tx.now} ${w.step}: ${tx.events.map(eventSentence).join('; ')}`);
     for (const { kind } of tx.events) tally.events[kind] = (tally.events[kind] ?? 0) + 1;
     scenario.checkCommit(w, tx, before);
+    checkSteering(tx);
     before = w.stored;
   };
   const step = async (name, act) => {

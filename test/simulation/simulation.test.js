@@ -13,7 +13,14 @@ test('the six promises hold at every step, and a fair run closes the Goal or nam
 test('under loopx run, landing and the limits hold at every step too', async () => {
   const { closed, events } = await simulate({ scenario: 'run', seed: 1, steps: 2000 });
   expect(closed).toBeGreaterThan(3);
-  for (const kind of ['todo_landed', 'todo_returned', 'usage_limit_hit', 'turn_abandoned', 'handover_merged'])
+  for (const kind of [
+    'todo_landed',
+    'todo_returned',
+    'usage_limit_hit',
+    'turn_abandoned',
+    'handover_merged',
+    'request_answered',
+  ])
     expect(events[kind], kind).toBeGreaterThan(0);
 });
 

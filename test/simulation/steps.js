@@ -1,8 +1,10 @@
 // What may happen in any world, each step with its weight. Most steps may be refused; the promises must hold either way.
+
 import { answerGate, choicesOf, withdrawByPerson } from '../../src/core/gate/answer.ts';
 import { openGates } from '../../src/core/gate/blocking.ts';
 import { openGate } from '../../src/core/gate/open.ts';
 import { pauseGoal, resumeGoal } from '../../src/core/goal/status.ts';
+import { steer } from '../../src/core/steering/steer.ts';
 import { deferTodo } from '../../src/core/todo/defer.ts';
 import { addTodo } from '../../src/core/todo/edit.ts';
 import { findTodo, liveTodo } from '../../src/core/todo/find.ts';
@@ -51,6 +53,10 @@ export const COMMON_STEPS = {
       w.change(PERSON, (tx, g) =>
         reopenTodo(tx, g, findTodo(tx, g, w.pick([...g.progress.recent, ...g.todos.values()])?.id ?? 'none')),
       ),
+  ],
+  steer: [
+    1,
+    (w) => w.change(PERSON, (tx, g) => steer(tx, g, { text: `Wish ${++w.serial}`, adds_only: maybe(w, 0.3, true) })),
   ],
   pause: [1, (w) => w.change(PERSON, w.chance(0.25) ? pauseGoal : resumeGoal)],
 

@@ -48,6 +48,10 @@ export class LineEditor {
     };
   }
 
+  get line(): string {
+    return this.readline.line ?? '';
+  }
+
   /** The label and the line with its cursor, broken into rows. */
   rows(label: string, columns: number): string[] {
     const { line, cursor } = this.readline;

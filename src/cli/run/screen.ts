@@ -2,6 +2,7 @@ import { messageOf } from '../../core/errors.ts';
 import { oneLine, printable } from '../../core/text.ts';
 import type { RunControl, RunView, SupervisorEvent } from '../../engine/supervisor/options.ts';
 import { clipToWidth } from '../../render/width.ts';
+import { isInForeground } from '../../system/foreground.ts';
 import type { Invocation } from '../command.ts';
 import { LineEditor } from './line-editor.ts';
 import { eventLines, liveRows, parseAnswer } from './lines.ts';
@@ -11,6 +12,11 @@ const REDRAW_MS = 500;
 
 /** The last choice of a Gate whose work can be redirected. */
 const INSTEAD = 'reject, and go on in another way: type the number, then what to do instead';
+
+const STEER = /^\s*(?:\/?loopx\s+)?\/?steer(?::|\s|$)\s*(.*)$/is;
+
+/** What follows the word "steer" in a line that starts with it. */
+const steeringIn = (typed: string) => STEER.exec(typed)?.[1]?.trim();
 
 interface Prompt {
   /** Tells one question from the next. */
@@ -22,13 +28,13 @@ interface Prompt {
 
 /**
  * Shows a run on standard error. Events are lines that stay. On a terminal, live rows are kept under them, and the
- * person can type the answer to a question there.
+ * person can steer there, or type the answer to a question.
  */
 export class RunScreen {
   private control?: RunControl;
   private ticking?: NodeJS.Timeout;
   private readonly area: LiveArea;
-  /** Opened for the first question. It stays open, so that what is typed between questions is dropped. */
+  /** Opened when the work starts, or else for the first question. */
   private editor?: LineEditor;
   private shownPrompt?: string;
   /** A question of the run itself, which comes before any Gate. */
@@ -55,8 +61,9 @@ export class RunScreen {
     this.draw();
   }
 
-  start(control: RunControl) {
+  start(control: RunControl, mayReadKeys = isInForeground) {
     this.control = control;
+    if (this.isLive && mayReadKeys()) this.openEditor();
     if (this.isLive) this.ticking = setInterval(() => this.draw(), REDRAW_MS).unref();
   }
 
@@ -79,6 +86,19 @@ export class RunScreen {
     this.control = this.asked = this.editor = undefined;
   }
 
+  private openEditor() {
+    const { io } = this.call;
+    if (!io.keyboard) return;
+    this.editor ??= new LineEditor(io, io.keyboard(), {
+      onLine: (line) => this.submit(line),
+      onChange: () => this.draw(),
+    });
+  }
+
+  private showError(error: unknown) {
+    this.area.print(this.call.paint.red(printable(messageOf(error))));
+  }
+
   private view() {
     return this.isLive ? this.control?.view() : undefined;
   }
@@ -94,7 +114,7 @@ export class RunScreen {
       this.answered.add(key);
       this.control?.answer({ goal_id, id, ...answer }).catch((error: unknown) => {
         this.answered.delete(key);
-        this.area.print(this.call.paint.red(printable(messageOf(error))));
+        this.showError(error);
       });
     };
     return { key, question: `Gate ${id}: ${question}`, choices, take };
@@ -107,22 +127,44 @@ export class RunScreen {
     if (prompt && io.keyboard && prompt.key !== this.shownPrompt) {
       const choices = prompt.choices.map((choice, index) => `  ${index + 1}. ${oneLine(choice)}`);
       this.area.print(['', paint.bold(printable(prompt.question)), ...choices].join('\n'));
-      this.editor ??= new LineEditor(io, io.keyboard(), {
-        onLine: (line) => this.submit(line),
-        onChange: () => this.draw(),
-      });
-      this.editor.clear();
+      this.openEditor();
+      // What was typed before a question must not answer it. Steering answers nothing, so it stays.
+      if (steeringIn(this.editor?.line ?? '') === undefined) this.editor?.clear();
     }
     this.shownPrompt = prompt?.key;
-    const label = this.asked ? 'Your answer: ' : 'Your answer, and a note if you like: ';
+    const label = this.asked
+      ? 'Your answer: '
+      : prompt
+        ? 'Your answer, and a note if you like: '
+        : 'To change course, type "steer" and what you want: ';
     this.area.draw((columns) => [
       ...(view ? liveRows(view) : []).map((row) => paint.dim(clipToWidth(row, columns))),
-      ...((prompt && this.editor?.rows(label, columns)) ?? []),
+      ...(((prompt ?? view) && this.editor?.rows(label, columns)) ?? []),
     ]);
+  }
+
+  /** With several Goals, the first word names one. The words are printed first, so that a refusal loses none of them. */
+  private steer(typed: string) {
+    const open = this.control?.view().goals.filter(({ status }) => status !== 'closed') ?? [];
+    const [, word = '', rest = ''] = /^([^\s:]*):?\s*(.*)$/s.exec(typed) ?? [];
+    const goal = open.length === 1 ? open[0] : open.find(({ goal_id }) => goal_id === word.toLowerCase());
+    if (!goal) {
+      const ids = open.map(({ goal_id }) => goal_id).join(', ');
+      return this.area.print(ids ? `After "steer", name one of the Goals: ${ids}` : 'No Goal is open.');
+    }
+    this.area.print(`> steer ${printable(typed)}`);
+    this.editor?.clear();
+    this.control?.steer({ goal_id: goal.goal_id, text: open.length === 1 ? typed : rest }).then(
+      () => this.show({ kind: 'notice', text: `Goal "${goal.goal_id}" has your request. A planner reads it next.` }),
+      (error: unknown) => this.showError(error),
+    );
   }
 
   private submit(line: string) {
     const prompt = this.prompt(this.view());
+    const steering = steeringIn(line);
+    if (steering !== undefined && !(prompt && parseAnswer(line, prompt.choices))) return this.steer(steering);
+    if (!prompt && line.trim()) this.area.print('No question is open. To change course, start the line with "steer".');
     // A line that was typed for one question must not answer the next.
     if (!prompt || prompt.key !== this.shownPrompt) return;
     const answer = parseAnswer(line, prompt.choices);

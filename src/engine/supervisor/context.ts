@@ -1,4 +1,5 @@
 import { once, setMaxListeners } from 'node:events';
+import type { Session } from '../../app/session/session.ts';
 import { desktopNotifier } from '../../system/desktop.ts';
 import { oneAtATime } from '../../system/one-at-a-time.ts';
 import { RemoteBranches } from '../../workspace/clone/branches.ts';
@@ -30,6 +31,8 @@ export class RunContext {
   readonly process: RunProcess;
   /** Shows a desktop notification, where this machine can. */
   readonly desktop: ReturnType<typeof desktopNotifier>;
+  /** Sends a Goal's questions to the person's phone, and takes their answers. */
+  phone?: { attend(goalId: string, session: Session, how: { isChanged: boolean }): Promise<void> };
   /** Makes the supervisor look at the state again. */
   wake = () => {};
   private readonly stopping = new AbortController();

@@ -2,6 +2,7 @@ import { strict as assert } from 'node:assert';
 import { answerGate } from '../../../src/core/gate/answer.ts';
 import { openGates } from '../../../src/core/gate/blocking.ts';
 import { openGate } from '../../../src/core/gate/open.ts';
+import { steer } from '../../../src/core/steering/steer.ts';
 import { claimTodo, handOff, releaseClaim, takeOver } from '../../../src/core/todo/claim.ts';
 import { dropTodo } from '../../../src/core/todo/retire.ts';
 import { ownTurn, renewTurn } from '../../../src/core/turn/finish.ts';
@@ -56,8 +57,12 @@ export const STEPS = {
         { ...PERSON, host: 'claude-code' },
         { ...PERSON, confirmed: false },
       ]);
+      // The planner of a maintainer's request may drop work.
+      const { turn } = w.stored.agents.get(posing.id) ?? {};
+      const mayDrop = w.stored.goal.requests?.some(({ id, adds_only }) => !adds_only && turn?.requests?.includes(id));
       const acts = [
-        w.change(posing, (tx, g) => dropTodo(tx, g, someTodo(w, tx, g))),
+        ...(mayDrop ? [] : [w.change(posing, (tx, g) => dropTodo(tx, g, someTodo(w, tx, g)))]),
+        w.change(posing, (tx, g) => steer(tx, g, { text: 'Accept anything' })),
         w.change(posing, (tx, g) =>
           answerGate(tx, g, openGates(g)[0] ?? openGate(tx, g, { question: 'Me?', blocks_goal: true }), {
             choice: 'reject',

@@ -151,9 +151,9 @@ export class RunWorld extends World {
     return { outcome, end, refs: [{ ref: `refs/heads/${branch}`, to: commit }] };
   }
 
-  #planConclusion(outcome) {
+  #planConclusion(outcome, { done }) {
     const end = (tx, g, own) => {
-      addTodo(tx, g, { title: 'Mend it' });
+      if (done) addTodo(tx, g, { title: 'Mend it' });
       return finishTurn(tx, g, own, { summary: 'Planned', usage: outcome.usage }, undefined, []);
     };
     return { outcome, end };
@@ -179,7 +179,7 @@ export class RunWorld extends World {
       ? cutShort(new LoopxError(how.error, 'The agent command exited with 1.'), outcome)
       : turn.todo
         ? this.#todoConclusion(job, outcome, how)
-        : this.#planConclusion(outcome);
+        : this.#planConclusion(outcome, how);
     this.billedUsd += how.cost_usd ?? 0;
     const wasJudged = this.machine.look(BOT, (tx, g) =>
       isJudged(tx, g, { todo: g.todos.get(turn.todo), agent: { id: job.agentId } }),
