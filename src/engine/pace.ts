@@ -1,8 +1,13 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { blocksWrites } from '../core/error-codes.ts';
-import { LoopxError } from '../core/errors.ts';
+import { LoopxError, messageOf } from '../core/errors.ts';
+import { STATE_REF } from '../store/authority.ts';
 
 const LONGEST_PAUSE_MS = 300_000;
+
+/** No turn can be recorded while this lasts. A refused branch of the code is not such an error: that can be recorded. */
+export const isWaitedOut = (error: unknown) =>
+  error instanceof LoopxError && blocksWrites(error) && (error.facts.ref ?? STATE_REF) === STATE_REF;
 
 export interface PaceSettings {
   /** The first pause after a failure. */
@@ -45,10 +50,8 @@ export class Pace {
       try {
         return await work();
       } catch (error) {
-        // A remote that refuses a branch of the code will refuse it again.
-        const mayPass = error instanceof LoopxError && blocksWrites(error) && !error.facts.ref;
-        if (!mayPass || this.signal?.aborted || this.now() >= until) throw error;
-        this.notice(`${error.message} loopx keeps trying.`);
+        if (!isWaitedOut(error) || this.signal?.aborted || this.now() >= until) throw error;
+        this.notice(`${messageOf(error)} loopx keeps trying.`);
         await this.sleep(Math.min(this.pauseAfter(failures), until - this.now()));
       }
     }

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { credentialFailure } from '../../src/core/landing/guards.ts';
 import { changesBetween } from '../../src/git/diff.ts';
-import { agentOf, hook, loop, notesOf, once, openGates, read, script, setUp, sh, writer } from './support.js';
+import { agentOf, hook, LOOPX, loop, notesOf, once, openGates, read, script, setUp, sh, writer } from './support.js';
 
 const PAIR = { before_turn: { use: 'git' }, publish: { use: 'git' } };
 const todo = (id, more) => ({ id, title: `Do ${id}`, checks: ['test'], ...more });
@@ -97,7 +97,7 @@ describe('by a branch for each Todo', () => {
     const { world, lane } = await paired('pushed');
     lane.write({ 'notes.txt': 'mine' }).git('config push.followTags true');
     lane.git('tag -m Private mine');
-    const half = sh(`${WRITE}; loopx turn finish --summary "Half: the parser"`);
+    const half = sh(`${WRITE}; ${LOOPX} turn finish --summary "Half: the parser"`);
     expect(await lane.ok('turn run-once', half)).toMatchObject({ outcome: 'progress' });
     expect(world.remote.git('log -1 --format=%b loopx/work/ship/a')).toContain('Half: the parser');
     expect([filesOn(world, 'a'), world.remote.git('tag')]).toEqual([['.loopx', 'README.md', 'a.txt'], '']);

@@ -6,6 +6,7 @@ import {
   agentOf,
   head,
   isRunning,
+  LOOPX,
   loop,
   once,
   openGates,
@@ -20,6 +21,7 @@ import {
 
 const todos = (...ids) => ids.map((id) => ({ id, title: `Do ${id}`, checks: ['test'] }));
 const WORK = 'echo "$LOOPX_TURN_ID" > "$LOOPX_TODO_ID.txt"';
+const DONE = 'echo "outcome: done" > "$LOOPX_RESULT_FILE"';
 const cost = (usd) => `echo '{ "cost_usd": ${usd} }' > "$LOOPX_USAGE_FILE"`;
 
 /** Puts programs on the PATH. Each notes its folder and arguments in the home folder, and then runs its script. */
@@ -70,7 +72,9 @@ describe('a usage limit', () => {
   test('passes the turn to the next preset of the config', async () => {
     const { world, lane } = await setUp({ config: { agent: { with: ['claude', 'codex'] } } });
     const claude = claudeSays({ is_error: true, api_error_status: 429, result: 'Session limit reached' });
-    expect(await withPrograms(lane, { claude, codex: WORK }).ok('turn run-once')).toMatchObject({ outcome: 'done' });
+    expect(await withPrograms(lane, { claude, codex: `${WORK}; ${DONE}` }).ok('turn run-once')).toMatchObject({
+      outcome: 'done',
+    });
     expect(read(world.home, 'calls')).toMatch(/^claude .*\ncodex .*--sandbox workspace-write/);
   });
 });
@@ -79,7 +83,7 @@ test('a preset runs at the top of its own tree, and may test and commit', async 
   const { world, repo } = await setUp({ remote: true, goal: { done_when: 'pushed' }, files: { 'src/x': '' } });
   await repo.ok('start-goal --host-surface claude-code --agent-id mine --new-peer --thread-id t');
   const result = claudeSays({ subtype: 'success', result: 'Added it', total_cost_usd: 0.25 });
-  const claude = `${WORK}; git add -A; git commit -qm Work; ${result}`;
+  const claude = `${WORK}; git add -A; git commit -qm Work; ${DONE}; ${result}`;
   const inSubfolder = withPrograms(world.at('clone-1/src'), { claude });
   expect(await inSubfolder.ok('turn run-once --agent-id mine')).toMatchObject({
     todo: { state: 'done', summary: 'Added it' },
@@ -96,6 +100,7 @@ test('an agent that speaks ACP is taken from the config', async () => {
   const script = `require('readline').createInterface(process.stdin).on('line', (line) => {
     const { id, method } = JSON.parse(line);
     if (method === 'session/prompt') require('fs').writeFileSync('a.txt', line);
+    require('fs').writeFileSync(process.env.LOOPX_RESULT_FILE, 'outcome: done');
     console.log(JSON.stringify({ jsonrpc: '2.0', id, result: ${JSON.stringify(replies)}[method] ?? { stopReason: 'end_turn' } }));
   });`;
   const { lane } = await setUp({ config: { agent: { acp: 'node acp.js' } }, files: { 'acp.js': script } });
@@ -121,7 +126,7 @@ describe('the budget of the config', () => {
 
 test('an agent that has ended its turn and sleeps is stopped, and what it used is recorded', async () => {
   const { repo, lane } = await setUp();
-  const agent = sh(`${cost(0.5)}; ${WORK}; loopx turn finish --done --summary Done; exec sleep 600`);
+  const agent = sh(`${cost(0.5)}; ${WORK}; ${LOOPX} turn finish --done --summary Done; exec sleep 600`);
   expect(await lane.ok('turn run-once', agent)).toMatchObject({ outcome: 'done', usage: { cost_usd: 0.5 } });
   expect((await repo.ok('goal report')).usage).toEqual({ turns: 1, cost_usd: 0.5 });
 });

@@ -140,7 +140,7 @@ describe('ending the agent', () => {
     expect((await runner.done).exit).toBe(130);
     await ended(repo);
     const { todo } = await lane.ok('todo show a');
-    expect(todo).toMatchObject({ state: 'ready', notes: [{ text: expect.stringContaining('interrupted') }] });
+    expect(todo).toMatchObject({ state: 'ready', notes: [{ text: expect.stringContaining('stopped') }] });
     expect(todo.strikes).toBeUndefined();
   });
 

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { runLoop, runOnce } from '../../src/engine/loop/index.ts';
-import { project } from '../support/world.js';
+import { BIN, project } from '../support/world.js';
 
 export const ONE_TODO = {
   goal: { id: 'ship', objective: 'Ship it', acceptance: [{ text: 'Tests pass', check: 'test' }] },
@@ -23,6 +23,9 @@ export async function setUp({ goal, config, remote, files, ...plan } = {}) {
 
 /** The words that run a script as the agent command. */
 export const node = (script) => ['--', process.execPath, '-e', script];
+
+/** The command line of this build, for a shell agent. */
+export const LOOPX = `'${process.execPath}' '${BIN}'`;
 
 export const sh = (script) => ['--', 'sh', '-c', script];
 

@@ -1,7 +1,7 @@
 import type { Session } from '../../app/session/session.ts';
 import { findAgent } from '../../core/agent.ts';
 import type { Draft } from '../../core/draft.ts';
-import { blocksWrites, kindOf } from '../../core/error-codes.ts';
+import { kindOf } from '../../core/error-codes.ts';
 import { LoopxError } from '../../core/errors.ts';
 import { chargeTurn } from '../../core/limits/usage.ts';
 import { listed } from '../../core/text.ts';
@@ -10,6 +10,7 @@ import { addNote } from '../../core/todo/note.ts';
 import { noteRefusedHosts } from '../../core/todo/refused-hosts.ts';
 import { ownTurn } from '../../core/turn/finish.ts';
 import { askAboutMachine, askAboutRunner, closeJobTurn } from '../../core/turn/job.ts';
+import { isWaitedOut } from '../pace.ts';
 import type { EndedTurn, EndOfTurn } from './ended-turn.ts';
 import type { Conclusion, JobTurn } from './job-turn.ts';
 import { cutShort, failureOf, limitNameOf } from './job-turn.ts';
@@ -67,7 +68,12 @@ async function recordLostTurn(
  * Ends the turn in the state. If the rules refuse what the agent asked for, or the remote refuses its branch, the turn
  * ends with that reason. `asksPerson` counts a fault, and says whether it is time to ask a person.
  */
-export async function endJobTurn(job: JobTurn, conclusion: Conclusion, asksPerson: () => boolean): Promise<EndedTurn> {
+export async function endJobTurn(
+  job: JobTurn,
+  conclusion: Conclusion,
+  asksPerson: () => boolean,
+  triesLeft = 2,
+): Promise<EndedTurn> {
   const stoppedByPerson = !!conclusion.outcome?.stoppedByPerson;
   try {
     const { warnings = [], ...written } = await write(job, conclusion, !!conclusion.fault && asksPerson());
@@ -76,10 +82,10 @@ export async function endJobTurn(job: JobTurn, conclusion: Conclusion, asksPerso
     job.served.run.notice(...warnings, ...(refused ? [`The sandbox refused ${listed(refused)} to an agent.`] : []));
     return { ...written, fault: conclusion.fault, error: conclusion.error, stoppedByPerson };
   } catch (error) {
-    if (!(error instanceof LoopxError) || (blocksWrites(error) && !error.facts.ref)) throw error;
+    if (isWaitedOut(error) || !(error instanceof LoopxError)) throw error;
     if (kindOf(error).stops === 'turn')
       return { ...(await recordLostTurn(job, conclusion, failureOf(job.signal.reason ?? error))), stoppedByPerson };
-    if (conclusion.fault?.message === failureOf(error).message) throw error;
-    return endJobTurn(job, cutShort(error, conclusion.outcome), asksPerson);
+    if (triesLeft === 0) throw error;
+    return endJobTurn(job, cutShort(error, conclusion.outcome), asksPerson, triesLeft - 1);
   }
 }

@@ -155,6 +155,8 @@ export class Supervisor {
       if (served) {
         this.drivers.set(id, new GoalDriver(served));
         this.passedOver.delete(id);
+        // No turn may start before it is known whether the Goal should stop.
+        if (goal.stop_condition) await this.watcher.lookNow();
       } else if (attempt) {
         this.passedOver.set(id, attempt);
         this.drivers.delete(id);
@@ -176,7 +178,7 @@ export class Supervisor {
     const renewals = await session.peek((tx) => jobs.review(tx));
     if (renewals.length) await session.write('turn renew', {}, (tx) => renewAll(tx, renewals, run.lease));
 
-    const drivers = this.openDrivers;
+    const drivers = this.openDrivers.filter(({ served }) => !this.opening.has(served.id));
     for (const { served } of drivers) await served.reloadConfig().catch((error) => run.notice(messageOf(error)));
     // A pause that ends after this moment may still hold work back below, and so must wake the next round.
     const lookedAt = run.pace.now();

@@ -28,10 +28,11 @@ export class SimulatedSupervisor {
       emit: ignore,
       notice: ignore,
       persist: (act) => act(),
-      pauseAfter: () => MINUTE,
+      pace: { pauseAfter: () => MINUTE },
+      process: this.process,
     };
     this.served = {
-      ...{ id: GOAL, session, run, branches: w.branches, noteReached: ignore },
+      ...{ id: GOAL, session, run, branches: w.branches, noteReached: ignore, acceptanceTrials: new Map() },
       get pinned() {
         return { commit: w.stored.goal.config };
       },
@@ -60,7 +61,7 @@ export class SimulatedSupervisor {
       return { ...result, changed: wrote };
     };
     return {
-      ...{ goal, write, repo: this.repo, store: { head: async () => machine.revision } },
+      ...{ goal, write, options: { actor }, repo: this.repo, store: { head: async () => machine.revision } },
       with: (options) => this.session({ actor, refs, ...options }),
       peek: async (look) => machine.view(actor, look),
       read: async (look) => machine.view(actor, look),
