@@ -39,6 +39,8 @@ function permitted({ env, withhold }: LaunchPolicy, { role, keep = [], gitSettin
 
 export function environmentFor(policy: LaunchPolicy, purpose: Purpose): Env {
   const { defaults, variables, firstOnPath } = purpose;
-  const env = { ...defaults, ...permitted(policy, purpose), ...variables };
+  // Whoever has the phone's topic can answer for the person, so no role gets it.
+  const user = without(permitted(policy, purpose), (name) => name.toUpperCase() === 'LOOPX_NTFY_URL');
+  const env = { ...defaults, ...user, ...variables };
   return firstOnPath ? { ...env, PATH: [firstOnPath, env.PATH].filter(Boolean).join(delimiter) } : env;
 }

@@ -110,9 +110,9 @@ export const MUTANTS = [
       'Turns are bounded',
     ],
     [
-      'a rejection after a replan calls for another',
-      'core/gate/rejection.ts',
-      '«AFTER_A_REPLAN.includes(gate.origin?.kind)»',
+      'approving more turns grants none',
+      'core/gate/answer.ts',
+      "kind === 'stuck' || «kind === 'turns'»",
       'false',
       'Every answer leads somewhere',
     ],

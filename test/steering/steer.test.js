@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { applyPlan, withoutSteeredParts } from '../../src/core/goal/apply.ts';
 import { reasonToStop } from '../../src/core/runner.ts';
 import { leaveRevertToAgent, recordReverted } from '../../src/core/steering/revert.ts';
 import { steer } from '../../src/core/steering/steer.ts';
@@ -44,6 +45,18 @@ describe('steering', () => {
       'Added or changed "a", "c". Dropped "d". The acceptance lost "It prints XML". The acceptance gained "It prints JSON". job-1 said: JSON it is.',
     );
     expect(goal.questions()).toEqual([]);
+  });
+
+  test('a run that is started again with its plan file does not undo it', async () => {
+    const plan = { goal: PRINTS_XML, todos: [{ title: 'Print XML' }, { id: 'b', title: 'Sort' }] };
+    const goal = givenSteeredGoal({ todos: [] }).given((tx, g) => applyPlan(tx, g, plan));
+    const titles = () => goal.look((_, g) => [...g.todos.values()].map(({ title }) => title).sort());
+    await goal.steer('JSON, not XML');
+    const id = Object.keys(goal.states()).find((each) => each !== 'b');
+    goal.plan({ plan: { ...TO_JSON, todos: [{ id, title: 'Print JSON' }] } });
+    plan.todos[1].title = 'Sort by key';
+    goal.given((tx, g) => applyPlan(tx, g, withoutSteeredParts(g, plan)));
+    expect([titles(), goal.stored().acceptance[0].text]).toEqual([['Print JSON', 'Sort by key'], 'It prints JSON']);
   });
 
   test('after the hand-over it withdraws the call to merge, which returns only after the work and a new audit', async () => {

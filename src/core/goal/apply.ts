@@ -54,6 +54,20 @@ export function todosNotIn(g: GoalState, plan: Plan): { id: string; title: strin
   return [...g.todos.values()].sort(byAge).flatMap(({ id, title }) => (named.has(id) ? [] : { id, title }));
 }
 
+/** A plan that is given again, less the parts that a person's later requests have changed. Those outrank it. */
+export function withoutSteeredParts({ goal }: GoalState, plan: Plan): Plan {
+  const requests = goal.requests ?? [];
+  if (requests.length === 0) return plan;
+  const steered = new Set(requests.flatMap(({ todos = [] }) => todos));
+  const hasNewAcceptance = requests.some((request) => request.acceptance_added ?? request.acceptance_removed);
+  const todos = plan.todos && identified('todos', plan.todos, (todo) => todo.title);
+  return {
+    ...plan,
+    goal: { ...plan.goal, assumptions: undefined, ...(hasNewAcceptance && { acceptance: undefined }) },
+    todos: todos?.map((todo) => (steered.has(todo.id) ? { id: todo.id } : todo)),
+  };
+}
+
 /** Brings a Goal in line with a plan. It never deletes or reopens work, and leaves out what the plan leaves out. */
 export function applyPlan(tx: Draft, g: GoalState, plan: Plan): Applied {
   const todos = identified('todos', plan.todos ?? [], (todo) => todo.title);

@@ -7,6 +7,7 @@
 import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { GateOrigin, Todo, TurnResult } from '../../core/model.ts';
+import { digest } from '../../system/digest.ts';
 import { replaceFile } from '../../system/files.ts';
 import { HELD_FOLDER } from '../../workspace/clone/folders.ts';
 import type { ServedGoal } from '../supervisor/served-goal.ts';
@@ -17,6 +18,8 @@ export interface HeldWork {
   /** The Todo's recorded commit at that time. */
   after?: string;
   offer?: HeldOffer;
+  /** A digest of the Todo's words at that time. An offer holds only for those. */
+  words?: string;
 }
 
 /** What the agent offered, where only an approval or the delivery is missing. */
@@ -30,9 +33,12 @@ export interface HeldOffer {
 
 const fileOf = ({ folder }: ServedGoal, todoId: string) => join(folder, HELD_FOLDER, `${todoId}.json`);
 
+const wordsOf = ({ title, body }: Todo) => digest(JSON.stringify([title, body]));
+
 export function heldWork(served: ServedGoal, todo: Todo): HeldWork | undefined {
   const file = fileOf(served, todo.id);
   const held: HeldWork | undefined = existsSync(file) ? JSON.parse(readFileSync(file, 'utf8')) : undefined;
+  if (held && held.words !== wordsOf(todo)) held.offer = undefined;
   return held && (held.after === todo.code?.commit || (todo.code && held.tree === todo.code.tree)) ? held : undefined;
 }
 
@@ -43,7 +49,11 @@ export function holdWork(
   { commit, tree }: { commit?: string; tree: string },
   offer?: HeldOffer,
 ) {
-  if (commit) replaceFile(fileOf(served, todo.id), JSON.stringify({ commit, tree, offer, after: todo.code?.commit }));
+  if (commit)
+    replaceFile(
+      fileOf(served, todo.id),
+      JSON.stringify({ commit, tree, offer, after: todo.code?.commit, words: wordsOf(todo) }),
+    );
 }
 
 /** The commit with the Todo's earlier work, held here or pushed, if it can be had. */

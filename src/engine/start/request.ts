@@ -5,7 +5,7 @@ import { readPlan } from '../../app/goal/goal.ts';
 import type { Session } from '../../app/session/session.ts';
 import type { Draft } from '../../core/draft.ts';
 import { invalid, refused } from '../../core/errors.ts';
-import { applyPlan } from '../../core/goal/apply.ts';
+import { applyPlan, withoutSteeredParts } from '../../core/goal/apply.ts';
 import { createGoal } from '../../core/goal/edit.ts';
 import { goalExists, healthyGoal, selectGoalId } from '../../core/goal/select.ts';
 import { chosenId } from '../../core/ids.ts';
@@ -114,7 +114,7 @@ export async function readRequest(
             checks: plan.goal?.checks && unique([...g.goal.checks, ...plan.goal.checks]),
           }
         : {};
-      if (file) applyPlan(tx, g, { ...plan, goal: { ...plan.goal, objective, ...fixed } });
+      if (file) applyPlan(tx, g, withoutSteeredParts(g, { ...plan, goal: { ...plan.goal, objective, ...fixed } }));
       const report = other?.addTo(tx, g) ?? [];
       // The plan is applied several times: to try it, to write it, and again after a lost race.
       if (!isReported) for (const line of report) notice(line);
