@@ -9,6 +9,7 @@ export const NOUN_GROUPS: Record<string, Record<string, string>> = {
     gate: 'Answer a question, or ask one',
     steer: 'Say what you want changed, at any time',
     board: 'Watch the work and answer questions in a browser',
+    prove: 'Say which tests prove a branch, which it lost, and which lines nothing checks',
     demo: 'Play a night of work in a scratch folder, with no account',
   },
   'Steer the work:': {

@@ -138,7 +138,7 @@ export const TOOLS: Record<string, Tool> = {
             priority: z.number().optional(),
             depends_on: texts,
             checks: texts,
-            prove: flag.describe('Its check must fail without its code.'),
+            prove: flag.describe('true: must have a test. false: needs none.'),
             write_scope: texts,
             defer_until: text,
             pr: z.number().optional(),
@@ -185,6 +185,7 @@ export const TOOLS: Record<string, Tool> = {
       done: flag,
       wip: flag,
       check_change: text.describe('Why an old test had to change or go.'),
+      untested: text.describe('Why changed code has no test.'),
     },
     async run(session, input) {
       const ended = await finishTurn(asAgent(session), input);

@@ -1,110 +1,149 @@
 /** Whether the old tests still pass: a check with its old files, over the new code. */
 
-import type { CheckConfig } from '../core/model.ts';
-import { linesOfCode, lostLines } from '../core/proof/check-files.ts';
-import { mayHoldTests } from '../core/proof/kinds-of-file.ts';
+import { assertingLines } from '../core/proof/assertions.ts';
+import { isNamedAsTest, mayHoldTests } from '../core/proof/kinds-of-file.ts';
 import { isManifest, withOldSettings } from '../core/proof/manifest.ts';
-import type { WeakenedCheck } from '../core/proof/proof.ts';
-import { matcherOf } from '../core/scope.ts';
-import { redacted } from '../core/secrets.ts';
-import { clip, printable } from '../core/text.ts';
-import { absent, type FileVersion, isAbsent } from '../git/changes.ts';
-import type { Git } from '../git/git.ts';
-import { digest } from '../system/digest.ts';
-import type { NamedCheck } from './checks.ts';
-import type { Replacement, Trials } from './trials.ts';
+import { failedTests } from '../core/proof/results/failures.ts';
+import { type Loss, lostInOldForm } from '../core/proof/results/lost.ts';
+import { selectionOf } from '../core/proof/results/noticing.ts';
+import { isWhole, type TestReport } from '../core/proof/results/report.ts';
+import { isAbsent } from '../git/changes.ts';
+import type { Change } from './change.ts';
+import { hasPassed, type LocalRun } from './checks.ts';
+import type { Replacement } from './trials.ts';
 
-const LONGEST_DIFF = 12_000;
-const MOST_PATHS = 50;
-
-/** What a piece of work did to the files. */
-export interface ChangedFiles {
-  /** Every file of the new code, by path. */
-  now: Map<string, FileVersion>;
-  /** Each file that the work changed, as it was before. */
-  before: FileVersion[];
-  /** The files that earlier steps of the same work added, such as other Todos of a Goal. */
-  addedByGoal: Set<string>;
+/** How a check fails with its old files. */
+export interface OldFailure {
+  losses: Loss[];
+  output: string;
+  failsInScratch?: boolean;
 }
 
-/** What must be put back to give the check its old files. Of a manifest, that is only the test settings. */
-function oldFilesOf(git: Git, { run, files = [] }: CheckConfig, { now, before }: ChangedFiles): Replacement[] {
-  const isOfCheck = matcherOf(files);
-  return before.flatMap((old): Replacement | [] => {
-    const current = now.get(old.path);
-    if (!isOfCheck(old.path)) return [];
-    if (!current || !isManifest(old.path)) return old;
-    const [oldText, newText = ''] = git.blobs([old.oid, current.oid]);
-    const text = withOldSettings(old.path, oldText, newText, run);
-    return text === newText ? [] : { ...current, text };
-  });
-}
+const CONFLICT_MARKERS = /^<{7} .*\n[\s\S]*?^>{7} /m;
 
-/** Whether the check has tests now, and had none before the Goal. */
-function hasFirstTests({ files = [] }: CheckConfig, { now, before, addedByGoal }: ChangedFiles): boolean {
-  const isOfCheck = matcherOf(files);
-  const isTest = (path: string) => mayHoldTests(path) && isOfCheck(path);
-  const added = new Set([...addedByGoal, ...before.filter(isAbsent).map(({ path }) => path)]);
-  const paths = [...now.keys(), ...before.map(({ path }) => path)];
-  return !paths.some((path) => !added.has(path) && isTest(path)) && [...now.keys()].some(isTest);
+const isAddedTest = (old: Replacement) => isAbsent(old) && mayHoldTests(old.path);
+
+/** Rust's files of code whose inline tests have changed, with the new code and the old tests. */
+async function oldInlineTests(change: Change, check: string): Promise<Replacement[]> {
+  const sources = change.codeBesides([check]).filter(({ path }) => path.endsWith('.rs'));
+  const found: Replacement[] = [];
+  for (const { path, oldText, newText } of await change.withTexts(sources)) {
+    const current = change.now.get(path);
+    if (!current || !oldText?.includes('test') || !newText) continue;
+    const text = await (await import('./syntax/inline-tests.ts')).withInlineTests(path, newText, oldText);
+    if (text !== undefined && text !== newText) found.push({ ...current, text });
+  }
+  return found;
 }
 
 /**
- * Whether the old files fail only for want of tests. A project's first tests are free, and so are the settings that
- * make them run. Settings under which the check passed before must still pass with the new tests.
+ * What must be put back to give the check its old files. Of a manifest, that is only the test settings. A file that a
+ * merge left in conflict has no old form.
  */
-async function onlyLackedTests(trials: Trials, name: string, settings: Replacement[], { before }: ChangedFiles) {
-  if ((await trials.run(name, settings, 'old-settings')).ok) return true;
-  return !(await trials.run(name, before, 'old-code')).ok;
+export async function oldFilesOf(change: Change, check: string): Promise<Replacement[]> {
+  const { has, awaited } = change.filesOf(check);
+  const touched = change.before.filter(({ path }) => has(path) && !awaited(path));
+  const texts = await change.withTexts(touched);
+  const oldFiles = touched.flatMap((old, at): Replacement | [] => {
+    const [current, { oldText, newText = '' } = {}] = [change.now.get(old.path), texts[at]];
+    if (CONFLICT_MARKERS.test(oldText ?? '')) return [];
+    if (!current || !isManifest(old.path)) return old;
+    const text = withOldSettings(old.path, oldText, newText, change.definitionOf(check).run);
+    return text === newText ? [] : { ...current, text };
+  });
+  return [...oldFiles, ...(await oldInlineTests(change, check))];
 }
 
-/** The old files that steer the tests: manifests, and other files that the project had before the Goal. */
-const settingsAmong = (oldFiles: Replacement[], { addedByGoal }: ChangedFiles) =>
-  oldFiles.filter((old) => isManifest(old.path) || (!isAbsent(old) && !addedByGoal.has(old.path)));
-
-/** The files of a check that the work added. A file that may have taken over older tests is not among them. */
-export function addedFilesOf(git: Git, { files = [] }: CheckConfig, { now, before, addedByGoal }: ChangedFiles) {
-  const isOfCheck = matcherOf(files);
-  const touched = before.filter(({ path }) => isOfCheck(path));
-  const added = touched.filter(isAbsent).map(({ path }) => path);
-  const older = touched.filter((old) => !isAbsent(old) && mayHoldTests(old.path) && !addedByGoal.has(old.path));
-  if (added.length === 0 || older.length === 0) return added;
-  if (older.some(({ path }) => !now.has(path))) return [];
-  const textsNow = (paths: string[]) => git.blobs(paths.map((path) => now.get(path)?.oid ?? ''));
-  const lost = lostLines(git.blobs(older.map(({ oid }) => oid)), textsNow(older.map(({ path }) => path)));
-  const texts = textsNow(added);
-  return added.filter((_, index) => !linesOfCode(texts[index]).some((line) => lost.has(line)));
+/** Test files that no report tells about, such as tests of types, whose assertions are now in no changed file. */
+export async function guttedFiles(change: Change, oldFiles: Replacement[], reported: Set<string>): Promise<Loss[]> {
+  const unseen = oldFiles.filter((old) => !isAbsent(old) && isNamedAsTest(old.path) && !reported.has(old.path));
+  const emptied = (await change.withTexts(unseen)).filter(
+    ({ oldText, newText }) => assertingLines(oldText).length > 0 && assertingLines(newText).length === 0,
+  );
+  if (emptied.length === 0) return [];
+  const others = await change.textsOf(oldFiles.map(({ path }) => change.now.get(path)));
+  const kept = new Set(others.flatMap((text) => assertingLines(text)));
+  return emptied
+    .filter(({ oldText }) => !assertingLines(oldText).some((line) => kept.has(line)))
+    .map(({ path, newText }) => ({
+      test: { runner: 'junit', file: path, names: [], status: 'passed' },
+      fate: newText === undefined ? 'missing' : 'asserts nothing now',
+    }));
 }
 
-/** Gives nothing if the work left the check's files alone, or the old ones pass. */
-export async function findWeakening(
-  git: Git,
-  trials: Trials,
-  [name, check]: NamedCheck,
-  changed: ChangedFiles,
-): Promise<WeakenedCheck | undefined> {
-  const oldFiles = oldFilesOf(git, check, changed);
-  const settings = hasFirstTests(check, changed) ? settingsAmong(oldFiles, changed) : undefined;
-  if ((settings ?? oldFiles).length === 0) return undefined;
-  const { ok, run } = await trials.run(name, oldFiles, 'old-tests');
-  if (ok || (settings && (await onlyLackedTests(trials, name, settings, changed)))) return undefined;
+/** Whether the check has tests now, and had none before. */
+function hasFirstTests(change: Change, check: string): boolean {
+  const isTest = (path: string) => mayHoldTests(path) && change.filesOf(check).has(path);
+  const added = new Set(change.before.filter(isAbsent).map(({ path }) => path));
+  const paths = [...change.now.keys()];
+  return ![...paths, ...change.paths].some((path) => !added.has(path) && isTest(path)) && paths.some(isTest);
+}
 
-  // Tests that this Goal added may be changed freely. So the check is tried once more without them: their new form is
-  // not used, since it could skip the older tests.
-  const isGoals = (old: Replacement) => changed.addedByGoal.has(old.path) && !isManifest(old.path);
-  const withoutGoals = oldFiles.map((old) => (isGoals(old) ? absent(old) : old));
-  if (oldFiles.some(isGoals) && (await trials.run(name, withoutGoals, 'oldest-tests')).ok) return undefined;
+async function failureOf(change: Change, check: string, { run }: LocalRun, losses: Loss[] = []): Promise<OldFailure> {
+  const scratchFailure = await change.failureWhenClean(check);
+  if (scratchFailure !== undefined) return { losses: [], output: scratchFailure, failsInScratch: true };
+  return { losses, output: run.output ?? '' };
+}
 
-  const scratchFailure = await trials.failureWithUnchangedWork(name);
-  const diff = printable(redacted(await trials.diff(oldFiles)));
-  // New files come last, since a change to an old one is the likelier cause.
-  const paths = [...oldFiles].sort((a, b) => Number(isAbsent(a)) - Number(isAbsent(b))).map(({ path }) => path);
-  return {
-    check: name,
-    paths: paths.slice(0, MOST_PATHS),
-    diff: clip(diff, LONGEST_DIFF),
-    digest: digest(`${name}\n${diff}`),
-    output: scratchFailure ?? run.output ?? '',
-    failsInScratch: scratchFailure !== undefined || undefined,
-  };
+/**
+ * For a check that names no tests. A project's first tests are free, and so are the settings that make them run.
+ * Settings under which the check passed before must still pass with the new tests.
+ */
+async function tryByExitCode(change: Change, check: string, oldFiles: Replacement[]) {
+  const isFirst = hasFirstTests(change, check);
+  const putBack = isFirst ? oldFiles.filter((old) => !isAbsent(old)) : oldFiles;
+  if (putBack.length === 0) return undefined;
+  const result = await change.try(check, putBack, { purpose: 'old-tests' });
+  if (hasPassed(result) || (isFirst && !hasPassed(await change.runBefore(check)))) return undefined;
+  return failureOf(change, check, result);
+}
+
+async function tryByReport(change: Change, check: string, oldFiles: Replacement[], reports: Reports) {
+  const { before, after } = reports;
+  const held = new Set(before.tests.map(({ file }) => file));
+  const others = oldFiles.filter((old) => !held.has(old.path) && !isAddedTest(old));
+  const paths = new Set(oldFiles.map(({ path }) => path));
+  const tests = before.tests.filter(({ file }) => paths.has(file));
+  const only = others.length === 0 ? selectionOf(tests) : undefined;
+  if (only) {
+    const { report } = await change.try(check, oldFiles, { purpose: 'old-tests', only });
+    if (lostInOldForm({ ...before, tests }, report, after).length === 0) return undefined;
+  }
+
+  // A test may fail alone or by chance, so the whole suite has the last word.
+  const result = await change.try(check, oldFiles, { purpose: 'old-tests' });
+  change.noteFlaky(result.report.tests.filter(({ flaky }) => flaky));
+  const lost = lostInOldForm(before, result.report, after);
+  const isChanged = ({ test }: Loss) => paths.has(test.file);
+  // Where a changed file does not load, its runner may run no other, and those tests are not lost.
+  if (lost.length && !hasPassed(result))
+    return failureOf(change, check, result, lost.some(isChanged) ? lost.filter(isChanged) : lost);
+  if (lost.some(isChanged) && !isWhole(result.report)) return failureOf(change, check, result, lost.filter(isChanged));
+  if (hasPassed(result) || others.length === 0) return undefined;
+
+  // No test failed. A threshold of coverage needs the new tests, and a test of types fails beside them too.
+  const withNewTests = await change.try(check, others, { purpose: 'old-settings', once: true });
+  const { report } = withNewTests;
+  const isOnlyNewTests = failedTests(report).length > 0 || report.problems.some(({ kind }) => kind === 'load_failed');
+  return hasPassed(withNewTests) || isOnlyNewTests ? undefined : failureOf(change, check, withNewTests);
+}
+
+interface Reports {
+  before: TestReport;
+  after: TestReport;
+}
+
+/**
+ * Gives nothing if the old files pass. New files of tests need no trial where reports show what they did to the old
+ * tests, or where the check has not been run on the work at all.
+ */
+export async function tryOldFiles(
+  change: Change,
+  check: string,
+  oldFiles: Replacement[],
+  { before, after }: Partial<Reports>,
+): Promise<OldFailure | undefined> {
+  if (oldFiles.length === 0 || (after?.tests.length !== 0 && oldFiles.every(isAddedTest))) return undefined;
+  if (before?.tests.length && after?.tests.length) return tryByReport(change, check, oldFiles, { before, after });
+  return tryByExitCode(change, check, oldFiles);
 }

@@ -3,7 +3,7 @@ import type { Checkout } from '../workspace/checkout.ts';
 import { setupOf } from '../workspace/installs/setup.ts';
 import type { TreeManager } from '../workspace/tree-manager.ts';
 import { setupKey, type TrialTree } from '../workspace/trial-tree.ts';
-import { type LocalRun, runCheck } from './checks.ts';
+import { type LocalRun, runCheck, type TrialOptions } from './checks.ts';
 import { unpreparedRun } from './unprepared.ts';
 
 /** A file to put in place of the work's own: a version that git has, or new text. */
@@ -13,8 +13,6 @@ export type Replacement = FileVersion & { text?: string };
 export class Trials {
   private trialTree?: TrialTree;
   private readonly key: string;
-  /** The checks that are known to be able to pass in the trial tree. */
-  private readonly passed = new Set<string>();
 
   constructor(
     private readonly checkout: Checkout,
@@ -54,23 +52,11 @@ export class Trials {
     return trialTree.treeWith(this.tree, versions);
   }
 
-  /** `purpose` goes into the name of the log. */
-  async run(check: string, replacements: Replacement[], purpose: string): Promise<LocalRun & { ok: boolean }> {
+  async run(check: string, replacements: Replacement[], options: TrialOptions): Promise<LocalRun> {
     const trialTree = await this.ready();
     const error = await this.prepare(trialTree, replacements);
-    const result = error
-      ? unpreparedRun(check, error)
-      : await runCheck({ ...this.checkout, launcher: trialTree.launcher }, check, { folder: trialTree.top, purpose });
-    const ok = result.run.result === 'passed';
-    if (ok) this.passed.add(check);
-    return { ...result, ok };
-  }
-
-  /** The output of a check that fails in the trial tree with nothing replaced. Its other failures there mean nothing. */
-  async failureWithUnchangedWork(check: string): Promise<string | undefined> {
-    if (this.passed.has(check)) return undefined;
-    const { ok, run } = await this.run(check, [], 'fresh-copy');
-    return ok ? undefined : run.output || run.summary;
+    if (error) return unpreparedRun(check, error);
+    return runCheck({ ...this.checkout, launcher: trialTree.launcher }, check, { ...options, folder: trialTree.top });
   }
 
   /** The diff from the replacements to the work's own files. */

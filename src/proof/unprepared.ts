@@ -18,5 +18,5 @@ export function unpreparedRun(check: string, error: unknown): LocalRun {
     log,
   } as const;
   const problem = { kind: 'load_failed', cause: 'compile', message: summary } as const;
-  return { run, report: { runners: [], tests: [], problems: [problem] }, log, tail };
+  return { run, report: { runners: [], tests: [], problems: [problem] }, log, tail, ms: 0 };
 }

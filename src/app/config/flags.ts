@@ -1,25 +1,20 @@
 /** How `--test`, `--setup` and `--with` change the config file, for `loopx run` and `github setup` alike. */
 import { type Config, given, same } from '../../core/model.ts';
-import { usualCheckFiles } from '../../core/proof/check-files.ts';
 import { required } from '../../core/text.ts';
 import { setupOf } from '../../workspace/installs/setup.ts';
 import { presetNames } from './agent-needs.ts';
 
 export type ConfigEdit = [path: string[], value: unknown];
 
-/** A flag that repeats what the config says changes nothing. `trackedPaths` is called only for a changed check. */
-export async function editsForFlags(
+/** A flag that repeats what the config says changes nothing. */
+export function editsForFlags(
   flags: { test?: string; setup?: string; with?: string[] },
   config: Config,
-  trackedPaths: () => Promise<string[]>,
-): Promise<ConfigEdit[]> {
+  _trackedPaths?: unknown,
+): ConfigEdit[] {
   const edits: ConfigEdit[] = [];
   const test = flags.test === undefined ? undefined : required(flags.test, '--test');
-  if (test && test !== config.checks?.test?.run.trim()) {
-    edits.push([['checks', 'test', 'run'], test]);
-    const files = config.checks?.test?.files ? [] : usualCheckFiles(test, await trackedPaths());
-    if (files.length) edits.push([['checks', 'test', 'files'], files]);
-  }
+  if (test && test !== config.checks?.test?.run.trim()) edits.push([['checks', 'test', 'run'], test]);
   const setup = flags.setup === undefined ? undefined : required(flags.setup, '--setup');
   if (setup && setup !== setupOf(config)?.run.trim()) edits.push([['setup'], { ...setupOf(config), run: setup }]);
   const presets = presetNames(flags.with ?? []);

@@ -3,9 +3,16 @@
 import type { Draft } from '../../core/draft.ts';
 import { type GoalState, type Todo, unique } from '../../core/model.ts';
 import { mayHoldTests } from '../../core/proof/kinds-of-file.ts';
-import { matcherOf, pathsOutside } from '../../core/scope.ts';
+import { pathsOutside } from '../../core/scope.ts';
 import { currentTodo, findTodo } from '../../core/todo/find.ts';
-import { earliestVersions, type FileVersion, isAbsent, stillChanged, versionsBefore } from '../../git/changes.ts';
+import {
+  earliestVersions,
+  type FileVersion,
+  filesOf,
+  isAbsent,
+  stillChanged,
+  versionsBefore,
+} from '../../git/changes.ts';
 import { changesOnBranch, type OwnChanges, ownChanges } from '../../git/changes-own.ts';
 import type { Repo } from '../../git/repo.ts';
 import { pathsBetween, readWorkTree, type WorkTreeState } from '../../git/worktree.ts';
@@ -142,10 +149,12 @@ export async function changedSoFar(session: Session, goalId: string, todo: Todo,
 
 /** The files of checks that have changed since `base`. A new test weakens nothing, and may well be a person's. */
 async function changedCheckFiles({ repo, config }: Session, base: WorkTreeState, seen: WorkTreeState) {
-  const matchers = Object.values(config.checks ?? {}).flatMap(({ files }) => (files?.length ? matcherOf(files) : []));
-  if (matchers.length === 0) return [];
-  const { before } = await latestChanges(repo, { base }, seen);
-  const ofChecks = before.filter(({ path }) => matchers.some((matches) => matches(path)));
+  const checks = Object.values(config.checks ?? {});
+  const { before = [] } = checks.length ? await latestChanges(repo, { base }, seen) : {};
+  if (before.length === 0) return [];
+  const [{ filesOfCheck }, files] = await Promise.all([import('../../proof/change.ts'), filesOf(repo.git, seen.tree)]);
+  const ofEach = checks.map((check) => filesOfCheck(repo.git, check, earliestVersions(before, files)));
+  const ofChecks = before.filter(({ path }) => ofEach.some(({ has }) => has(path)));
   if (ofChecks.length === 0) return [];
   // A file that is back at its committed version was only put aside, as by `git stash`.
   const isEdited = new Set(await pathsBetween(repo, base.committed, seen.tree));

@@ -1,4 +1,5 @@
 import { hasPassed } from '../../core/evidence.ts';
+import { type Reasons, reasonsIn } from '../../core/proof/proof.ts';
 import { required } from '../../core/text.ts';
 import { awaitsHandMerge, confirmMerge, landedKey, requireSubmittable, submitWork } from '../../core/todo/done.ts';
 import { findTodo, liveTodo } from '../../core/todo/find.ts';
@@ -8,18 +9,16 @@ import { resultsOf } from '../../proof/checks.ts';
 import { observe } from '../condition/observe.ts';
 import { checkedWrite } from '../evidence/checked-write.ts';
 import type { Session } from '../session/session.ts';
-import { judgeCode } from './judge.ts';
+import { judgeInPlace } from './judge.ts';
 import { shownTodo } from './todo.ts';
 import { briefOn, inspectWork } from './work.ts';
 import { endWork } from './work-record.ts';
 
-export interface CompleteInput {
+export interface CompleteInput extends Reasons {
   id: string;
   summary: string;
   /** Refuse to complete a Todo that has no check. */
   strict?: boolean;
-  /** Why the files of a check had to change. */
-  check_change?: string;
 }
 
 async function gather(session: Session, id: string, offer: Omit<CompleteInput, 'id'>) {
@@ -29,7 +28,7 @@ async function gather(session: Session, id: string, offer: Omit<CompleteInput, '
   await session.peek((tx) => requireSubmittable(tx, session.goal(tx), liveTodo(tx, session.goal(tx), id), submission));
   const passed = brief.checks.filter((name) => hasPassed(brief.todo, name, work.code));
   const code = { ...offer, tree: work.code.tree, base: record.before, done: true, passed, outsideTurn: true };
-  const { runs, proof } = await judgeCode(session, { ...brief, goalId: brief.goal.id }, code);
+  const { runs, proof } = await judgeInPlace(session, { ...brief, goalId: brief.goal.id }, code);
   return {
     submission: { ...submission, proof },
     record,
@@ -61,7 +60,7 @@ export async function completeTodo(session: Session, input: CompleteInput) {
   const offer = {
     summary: required(input.summary, 'The summary'),
     strict: input.strict,
-    check_change: input.check_change,
+    ...reasonsIn(input),
   };
   const merging = await session.peek((tx) => {
     const g = session.goal(tx);

@@ -87,7 +87,7 @@ const notingWorkTree =
     const { goal_id, todo } = claimed;
     const matters = await session.view(claimed.revision, (tx) => {
       const g = session.goal(tx, goal_id);
-      const hasProof = todo.prove || guardedChecks(g, todo).some((name) => session.config.checks?.[name]?.files);
+      const hasProof = guardedChecks(g, todo).length > 0;
       return hasProof || todo.write_scope.length > 0 || g.goal.done_when !== 'validated';
     });
     if (matters && todo.claim) {

@@ -2,8 +2,8 @@ import { checksOf, guardedChecks } from '../../core/checks.ts';
 import { pendingEffects } from '../../core/condition/effects.ts';
 import type { Draft } from '../../core/draft.ts';
 import type { GoalState, Todo } from '../../core/model.ts';
+import { kindOfFile } from '../../core/proof/kinds-of-file.ts';
 import { MOST_FILES_KEPT } from '../../core/proof/proof.ts';
-import { matcherOf } from '../../core/scope.ts';
 import { landedKey } from '../../core/todo/done.ts';
 import { type Prerequisite, prerequisitesOf, type Work } from '../../core/todo/work.ts';
 import { earliestVersions, type FileVersion } from '../../git/changes.ts';
@@ -46,16 +46,11 @@ export interface Inspection {
   observed: Observed;
 }
 
-/** The globs of all the files that a Todo must not weaken, one list for each check that names any. */
-const checkFilesOf = ({ config }: Session, { guarded }: Brief) =>
-  guarded.map((name) => config.checks?.[name]?.files ?? []).filter((files) => files.length > 0);
-
-/** The changes that a proof in another clone will need. The files of checks come first, in case not all fit. */
-export function keptForProof(session: Session, brief: Brief, before: FileVersion[]): FileVersion[] | undefined {
-  const matchers = checkFilesOf(session, brief).map(matcherOf);
-  if (!brief.todo.prove && matchers.length === 0) return undefined;
-  const ofChecks = before.filter(({ path }) => matchers.some((matches) => matches(path)));
-  return earliestVersions(ofChecks, brief.todo.prove ? before : []).slice(0, MOST_FILES_KEPT);
+/** The changes that a proof in another clone will need. Tests and their settings come first, in case not all fit. */
+export function keptForProof({ guarded }: Brief, before: FileVersion[]): FileVersion[] | undefined {
+  if (guarded.length === 0) return undefined;
+  const ofChecks = before.filter(({ path }) => ['test', 'config', 'manifest'].includes(kindOfFile(path)));
+  return earliestVersions(ofChecks, before).slice(0, MOST_FILES_KEPT);
 }
 
 /** Asks git what the agent did, and whether the code remote has it. */
@@ -63,7 +58,7 @@ export async function inspectWork(session: Session, brief: Brief): Promise<Inspe
   const { repo } = session;
   const { goal, todo, agentId, prerequisites } = brief;
   const seen = await readWorkTree(repo);
-  const infer = todo.write_scope.length > 0 || !!todo.prove || checkFilesOf(session, brief).length > 0;
+  const infer = todo.write_scope.length > 0 || brief.guarded.length > 0;
   const [own, uncommitted, missing, unshared, submodules] = await Promise.all([
     changesOf(session, goal.id, todo, { seen, infer }),
     pathsBetween(repo, seen.committed, seen.tree),
@@ -101,7 +96,7 @@ export async function inspectWork(session: Session, brief: Brief): Promise<Inspe
       outsideScope: agentId ? record.unjudged : [],
       missing,
       unpushedSubmodules: submodules,
-      changedFiles: keptForProof(session, brief, record.before),
+      changedFiles: keptForProof(brief, record.before),
     },
     record,
     observed,

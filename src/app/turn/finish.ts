@@ -5,7 +5,7 @@ import type { Usage } from '../../core/limits/usage.ts';
 import { isKnown, usageIn } from '../../core/limits/usage.ts';
 import { forgetUsageLimit, recordUsageLimit } from '../../core/limits/usage-limit.ts';
 import type { GoalState } from '../../core/model.ts';
-import type { Proof } from '../../core/proof/proof.ts';
+import type { Proof, Reasons } from '../../core/proof/proof.ts';
 import { required } from '../../core/text.ts';
 import { parseTime } from '../../core/time.ts';
 import { requireSubmittable } from '../../core/todo/done.ts';
@@ -16,13 +16,13 @@ import { type LocalRun, resultsOf } from '../../proof/checks.ts';
 import { observe } from '../condition/observe.ts';
 import { checkedWrite } from '../evidence/checked-write.ts';
 import type { Session } from '../session/session.ts';
-import { judgeCode } from '../todo/judge.ts';
+import { judgeInPlace } from '../todo/judge.ts';
 import { shownTodo } from '../todo/todo.ts';
 import { briefOn, inspectWork } from '../todo/work.ts';
 import { endWork, type JudgedRecord } from '../todo/work-record.ts';
 import { readMemo, updateMemo } from './memo.ts';
 
-export interface FinishInput extends Usage {
+export interface FinishInput extends Reasons, Usage {
   summary: string;
   /** `done` offers the Todo as complete. Otherwise the agent keeps its claim. */
   outcome?: Outcome;
@@ -32,8 +32,6 @@ export interface FinishInput extends Usage {
   strict?: boolean;
   /** Short for the outcome `partial`: the work is unfinished, and counts as progress whatever the checks say. */
   wip?: boolean;
-  /** Why the files of a check had to change. */
-  check_change?: string;
   /** The agent has reached its usage limit, and takes no further turn before this time. */
   retry_at?: string;
 }
@@ -70,7 +68,7 @@ async function validateTurn(session: Session, input: FinishInput): Promise<Valid
     return { ...briefOn(tx, g, own.todo), goalId: g.goal.id };
   });
   const code = { ...input, tree: work.code.tree, base: record.before };
-  const { runs, proof } = judged ? await judgeCode(session, judged, code) : { runs: [] };
+  const { runs, proof } = judged ? await judgeInPlace(session, judged, code) : { runs: [] };
   const effects = await observe(session, brief.goal.id, (input.done && judged?.effects) || []);
   return { work, runs, proof, record, observed: [...observed, ...effects] };
 }
@@ -126,6 +124,7 @@ export async function finishTurn(session: Session, given: FinishInput) {
   required(given.summary, 'The summary');
   const input = withOutcome(given);
   if (input.check_change !== undefined) required(input.check_change, 'The reason for changing a check');
+  if (input.untested !== undefined) required(input.untested, 'The reason for having no test');
   if (input.retry_at !== undefined) parseTime(input.retry_at);
   return writeBack(session, input, () => validateTurn(session, input));
 }

@@ -17,7 +17,7 @@ const FIELDS: Record<Exclude<keyof TodoPlan, 'id' | 'title'>, Flag> = {
   labels: list('LABEL', 'a label', { name: 'label' }),
   depends_on: list('ID', 'a Todo that must be done first'),
   checks: list('NAME', 'a check that must pass', { name: 'check' }),
-  prove: toggle('a check must fail without this work'),
+  prove: toggle('a test must fail without this work, and no reason stands in for one'),
   write_scope: list('GLOB', 'files that the work may change'),
   scopes: list('KEY', 'a decision scope, which a Gate may block', { name: 'scope' }),
   capabilities: list('NAME', 'something that its agent must be able to do', { name: 'capability' }),
@@ -153,7 +153,8 @@ export default [
     flags: {
       summary: text('what was concluded', { required: true }),
       strict: toggle('refuse a Todo that has no check'),
-      check_change: text('why the files of a check had to change; a person will read it'),
+      check_change: text('why old tests had to change or go; a person will read it'),
+      untested: text('why no test proves the change to the code; a person will read it'),
     },
     run: async (session, input: CompleteInput) => (await import('../../app/todo/done.ts')).completeTodo(session, input),
   }),

@@ -1,5 +1,6 @@
 import type { Code } from '../../core/model.ts';
 import { evidenceText, PROOF_TEXT, reviewText } from '../../core/proof/label.ts';
+import { unnoticedText } from '../../core/proof/proof.ts';
 import { listed, oneLine } from '../../core/text.ts';
 import { toMinute } from '../../core/time.ts';
 import type { TodoView } from '../../core/todo/view.ts';
@@ -25,9 +26,14 @@ export const todoText = ({ todo }: { todo: TodoView }, paint: Paint) =>
     'Write scope': todo.write_scope,
     Checks: todo.checks.join(', '),
     Proof: todo.proof ? PROOF_TEXT[todo.proof] : todo.prove && 'a check must fail without this work',
+    'Proved by': todo.proving_tests,
+    Untested: todo.untested && `${todo.untested.reason} (${todo.untested.by})`,
+    'Unnoticed lines': todo.broken_lines?.unnoticed?.map(unnoticedText),
+    'Flaky tests': todo.flaky_tests,
     'Changed checks': todo.check_changes?.map(
       ({ check, paths, reason }) => `${check} (${listed(paths)}): ${oneLine(reason)}`,
     ),
+    'Lost tests': todo.check_changes?.flatMap(({ lost_tests = [] }) => lost_tests),
     Review: todo.review && reviewText(todo.review),
     Effects: todo.effects.map(({ condition, status }) => `${condition} (${status})`),
     Claim: todo.claim && `${todo.claim.agent_id}, epoch ${todo.claim.epoch}, until ${todo.claim.expires_at}`,

@@ -23,6 +23,8 @@ export const TODO_EVENTS = {
   effect_declared: (e: OnTodo<{ condition: string }>) => `Declare ${e.condition} as an effect of ${e.todo}`,
   effect_confirmed: (e: OnTodo<{ condition: string }>) => `Confirm ${e.condition} for ${e.todo}`,
   evidence_stated: (e: OnTodo<{ tier: string; text: string }>) => `Record ${e.tier} on ${e.todo}: ${e.text}`,
+  lines_searched: (e: OnTodo<{ unnoticed: number }>) =>
+    `Record the lines of ${e.todo} that no test notices: ${e.unnoticed}`,
   check_recorded: (e: { todo?: string; summary: string }) =>
     `Record that ${e.summary}${e.todo ? ` for ${e.todo}` : ''}`,
 };

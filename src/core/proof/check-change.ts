@@ -15,9 +15,9 @@ const RESTORE = 'restore';
 export function recordCheckChanges(tx: Draft, g: GoalState, todo: Todo, proof: Proof) {
   const earlier = todo.check_changes ?? [];
   const current = proof.weakened.map((weakened): CheckChange => {
-    const { check, paths, diff, digest } = weakened;
+    const { check, paths, lost_tests, diff, digest } = weakened;
     const gate = earlier.find((change) => change.digest === digest)?.gate;
-    return { check, reason: reasonFor(todo, weakened, proof) ?? '', paths, diff, digest, gate };
+    return { check, reason: reasonFor(todo, weakened, proof) ?? '', paths, lost_tests, diff, digest, gate };
   });
   const settled = earlier.filter(({ final }) => final);
   const changes = [...settled, ...current.filter(({ digest }) => !settled.some((each) => each.digest === digest))];
@@ -25,9 +25,9 @@ export function recordCheckChanges(tx: Draft, g: GoalState, todo: Todo, proof: P
   if (proof.reason && current.length === 0) addNote(tx, g, todo, `On its change to the tests: ${proof.reason}`);
 }
 
-const questionAbout = (todo: Todo, { check, paths, reason, diff }: CheckChange) =>
+const questionAbout = (todo: Todo, { check, paths, lost_tests, reason, diff }: CheckChange) =>
   [
-    `Todo "${todo.id}" (${oneLine(todo.title, 100)}) changes ${listed(paths)}, and check "${check}" fails with the old version.`,
+    `Todo "${todo.id}" (${oneLine(todo.title, 100)}) changes ${listed(paths)}, and check "${check}" ${lost_tests ? `has lost ${listed(lost_tests, 10)}` : 'fails with the old version'}.`,
     `The agent's reason: "${clip(reason, 2000)}"`,
     `Approve the change, or answer "${RESTORE}" to send the work back. Reject to have the Todo replanned.`,
     '',

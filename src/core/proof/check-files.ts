@@ -1,75 +1,64 @@
-/** What the files of common kinds of project are called. */
+/** The files that a check is made of: its tests, its tools' settings, and the scripts that its command calls. */
 
-import { unique } from '../model.ts';
+import type { CheckConfig } from '../model.ts';
 import { matcherOf } from '../scope.ts';
+import { callsOf, type Project, pathFrom } from './commands.ts';
+import { kindOfFile } from './kinds-of-file.ts';
 
-interface ProjectKind {
-  command: RegExp;
-  /** A file at the top by which the kind is known, when the command does not tell. */
-  marker: RegExp;
-  /** Files that the test runner would pick up as soon as they exist. */
-  pickedUp: string[];
-  /** Files that count where the project has them. */
-  ifPresent: string[];
-}
+/** The files that steer the test runners, in whatever folder. Of a manifest, only the test settings count. */
+const RUNNER_SETTINGS = [
+  'package.json',
+  '.npmrc',
+  '{vitest,jest}.{config,workspace,setup}.*',
+  '.mocharc.*',
+  'conftest.py',
+  '{,.}pytest.{ini,toml}',
+  '{pyproject.toml,setup.cfg,tox.ini,noxfile.py}',
+  'Cargo.toml',
+  '{.rspec,Rakefile}',
+].map((name) => `**/${name}`);
 
-const KINDS: ProjectKind[] = [
-  {
-    command: /\b(npm|npx|pnpm|yarn|bun|node|vitest|jest|mocha)\b/,
-    marker: /^package\.json$/,
-    pickedUp: ['test', '**/*.test.*', '{vitest,jest}.{config,workspace}.*', '.mocharc.*', '.npmrc'],
-    ifPresent: [
-      '**/package.json',
-      '**/*.spec.*',
-      '**/__tests__',
-      '**/__snapshots__',
-      '**/__mocks__',
-      '**/{vitest,jest}.*',
-    ],
-  },
-  {
-    command: /\b(pytest|python[\d.]*|tox|nox|uv|poetry|hatch)\b/,
-    marker: /^(pyproject\.toml|setup\.py|setup\.cfg)$/,
-    pickedUp: [
-      '**/test_*.py',
-      '**/*_test.py',
-      '**/conftest.py',
-      '**/{,.}pytest.{ini,toml}',
-      'pyproject.toml',
-      'setup.cfg',
-      'tox.ini',
-    ],
-    ifPresent: ['noxfile.py'],
-  },
-  { command: /\bgo\b/, marker: /^go\.mod$/, pickedUp: ['**/*_test.go'], ifPresent: ['**/testdata'] },
-  { command: /\bcargo\b/, marker: /^Cargo\.toml$/, pickedUp: ['tests'], ifPresent: ['**/Cargo.toml'] },
-  { command: /\b(rspec|rake|bundle)\b/, marker: /^Gemfile$/, pickedUp: ['.rspec'], ifPresent: ['spec', 'Rakefile'] },
+/** The tools that read code without running it, with the names of their settings. */
+const LINTERS: [command: RegExp, settings: string[]][] = [
+  [/\b(eslint|xo|standard)\b/, ['.eslint{rc,rc.*,ignore}', 'eslint.config.*']],
+  [/\bbiome\b/, ['biome.json*']],
+  [/\bprettier\b/, ['.prettier{rc,rc.*,ignore}', 'prettier.config.*']],
+  [/\btsc\b/, ['tsconfig*.json']],
+  [/\b(ruff|flake8|mypy|pyright|black)\b/, ['{,.}ruff.toml', '.flake8', '{,.}mypy.ini', 'pyrightconfig.json']],
+  [/\b(golangci-lint|gofmt|go vet)\b/, ['.golangci.*']],
+  [/\bcargo (clippy|fmt|check)\b/, ['{,.}{clippy,rustfmt}.toml']],
 ];
 
-/** The usual `files` of a check with this command, in a project with these files. */
-export function usualCheckFiles(command: string, trackedPaths: string[]): string[] {
-  const byCommand = KINDS.filter((kind) => kind.command.test(command));
-  const kinds = byCommand.length
-    ? byCommand
-    : KINDS.filter(({ marker }) => trackedPaths.some((path) => marker.test(path)));
-  const words = command.split(/[\s;&|"']+/).map((word) => word.replace(/^\.\//, ''));
-  const scripts = words.filter((word) => /test|check|spec/i.test(word) && trackedPaths.includes(word));
-  const recipes = [...(words.includes('make') ? ['Makefile'] : []), ...(words.includes('just') ? ['justfile'] : [])];
-  const optional = ['**/test', '**/tests', ...kinds.flatMap(({ ifPresent }) => ifPresent), ...recipes];
-  const present = optional.filter((glob) => trackedPaths.some(matcherOf([glob])));
-  const pickedUp = kinds.flatMap((kind) => kind.pickedUp).filter((glob) => !present.includes(`**/${glob}`));
-  return unique([...present, ...pickedUp, ...scripts]);
+const STARTS_RUNNER = /\b(vitest|jest|_?mocha|py\.?test|borp|go test|cargo t(est)?|(node|tsx)\b.*\b(tests?|spec))\b/;
+
+export interface CheckFiles {
+  has(path: string): boolean;
+  /** Whether the command names this file, which the project lacked. Without it, the check could only fail. */
+  awaited(path: string): boolean;
+  /** Whether the check looks as if it gives a result for each test. Only a run can tell for sure. */
+  mayReport: boolean;
 }
 
-/** The lines of a file without their indentation, leaving out those that are only brackets. */
-export const linesOfCode = (text = '') => text.split('\n').flatMap((line) => (/\w/.test(line) ? line.trim() : []));
-
-/** The lines that some files have lost. Both lists hold the texts of the same files, in the same order. */
-export function lostLines(oldTexts: (string | undefined)[], newTexts: (string | undefined)[]): Set<string> {
-  return new Set(
-    oldTexts.flatMap((text, index) => {
-      const kept = new Set(linesOfCode(newTexts[index]));
-      return linesOfCode(text).filter((line) => !kept.has(line));
-    }),
-  );
+/** `project` is the code before the work, so that work cannot take a file out of the check. `files` adds to the result. */
+export function checkFilesOf({ run, files = [], report }: CheckConfig, project: Project): CheckFiles {
+  const { commands, scripts, folders } = callsOf(run, project);
+  const linters = LINTERS.filter(([name]) => commands.some((command) => name.test(command)));
+  const runsTests = commands.length === 0 || commands.some((command) => !linters.some(([name]) => name.test(command)));
+  const isSetting = matcherOf([
+    ...(runsTests ? RUNNER_SETTINGS : []),
+    ...linters.flatMap(([, settings]) => settings.map((name) => `**/${name}`)),
+  ]);
+  const isInReach = (path: string) =>
+    !path.includes('/') || folders.some((folder) => folder === '' || path.startsWith(`${folder}/`));
+  const isInferred = (path: string) =>
+    scripts.includes(path) || (isInReach(path) && (isSetting(path) || (runsTests && kindOfFile(path) === 'test')));
+  const [isListed, isNotExcluded] = [matcherOf(files), matcherOf(['**', ...files])];
+  const named = commands
+    .flatMap((command) => command.split(' '))
+    .flatMap((word) => folders.map((folder) => pathFrom(folder, word)));
+  return {
+    has: (path) => isListed(path) || (isInferred(path) && isNotExcluded(path)),
+    awaited: (path) => named.includes(path) && !project.paths.has(path),
+    mayReport: !!report?.length || commands.some((command) => STARTS_RUNNER.test(command)),
+  };
 }

@@ -36,6 +36,8 @@ export function kindOfFile(path: string): FileKind {
   return STYLES_NAME.test(name) ? 'styles' : 'code';
 }
 
+export const isNamedAsTest = (path: string) => TEST_NAME.test(nameOf(path)) && !path.endsWith('.snap');
+
 /** Whether one of a check's files may hold tests, and does not merely set them up. */
 export const mayHoldTests = (path: string) =>
   !isManifest(path) && !SETUP_NAME.test(nameOf(path)) && !/(^|\/)__init__\.py$|\.md$/.test(path);

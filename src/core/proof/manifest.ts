@@ -31,6 +31,24 @@ function scriptsRunBy(command: string, old: Scripts, now: Scripts): Set<string> 
   return reached;
 }
 
+/** The commands of the scripts in a package.json that a package manager's arguments name, with their hooks. */
+export function scriptsNamedBy(args: string[], manifest = ''): string[] {
+  try {
+    const scripts: Scripts = JSON.parse(manifest.replace(/^\ufeff/, '')).scripts;
+    const isNamed = (name: string) =>
+      args.some(
+        (word) =>
+          name === (word === 't' ? 'test' : word) || (/:\*+$/.test(word) && name.startsWith(word.replace(/\*+$/, ''))),
+      );
+    return Object.keys(scripts)
+      .filter(isNamed)
+      .flatMap((name) => [`pre${name}`, name, `post${name}`].map((each) => scripts[each]))
+      .filter((line) => typeof line === 'string');
+  } catch {
+    return [];
+  }
+}
+
 function packageWithOldSettings(oldText: string, newText: string, command: string): string {
   const [old, now] = [oldText, newText].map((text) => JSON.parse(text.replace(/^\ufeff/, '')));
   const restored = { ...now, scripts: now.scripts ?? old.scripts };

@@ -69,9 +69,9 @@ const EDITABLE: { [Field in Editable]: EditableRules<Field> } = {
   },
   prove: {
     ...PLAN,
-    parse: (prove) => prove || undefined,
+    parse: asTyped,
     loosening: (old, now, id) => (old && !now ? `let "${id}" be done without proof` : undefined),
-    inherit: (own, old) => own || old,
+    inherit: (own, old) => old || own,
   },
   branch: { ...PLAN, parse: (branch) => branch.trim() || undefined },
   pr: { ...PLAN, parse: asTyped },

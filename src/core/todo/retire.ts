@@ -6,6 +6,7 @@ import { redirects } from '../gate/rejection.ts';
 import { type GoalState, type RecentTodo, type Todo, unique } from '../model.ts';
 import { requirePerson } from '../people.ts';
 import { todoLabel } from '../proof/label.ts';
+import { forgetProof } from '../proof/proof.ts';
 import { pullOf, watchPulls } from '../pull/standing.ts';
 import { noteConsequence, requirePersonOrRequest } from '../steering/requests.ts';
 import { oneLine } from '../text.ts';
@@ -128,7 +129,7 @@ export function reopenTodo(tx: Draft, g: GoalState, todo: Todo, reason?: string)
   todo.status = 'open';
   todo.waiting_since = tx.now;
   for (const key of ['defer_until', 'finished_at', 'summary', 'self_reported', 'successor'] as const) delete todo[key];
-  todo.evidence = todo.evidence.filter(({ proves }) => !proves);
+  forgetProof(todo);
   // Work that has landed is part of the Goal's branch, from which the next turn starts.
   if (g.goal.into && todo.code?.merged) todo.code = undefined;
   if (todo.code) todo.code.merged = undefined;

@@ -1,6 +1,8 @@
 import type { LoopxError } from '../../core/errors.ts';
+import { filesOf } from '../../git/changes.ts';
 import type { LocalRun } from '../../proof/checks.ts';
 import { runCheck, runChecks } from '../../proof/checks.ts';
+import { runKey } from '../../proof/known-runs.ts';
 import { unpreparedRun } from '../../proof/unprepared.ts';
 import type { Checkout } from '../../workspace/checkout.ts';
 import { preparationFailure } from '../../workspace/installs/setup.ts';
@@ -14,8 +16,8 @@ export interface Trial {
 }
 
 /**
- * Runs `setup`, `build` and checks on a commit, in a clean tree. It stops at the first failure. `look` is shown that tree
- * before the checks run.
+ * Runs `setup`, `build` and checks on a commit, in a clean tree. It stops at the first failure, and repeats no check that
+ * has passed on the same files. `look` is shown that tree before the checks run.
  */
 export async function tryCommit(
   served: ServedGoal,
@@ -25,12 +27,16 @@ export async function tryCommit(
   look?: (checkout: Checkout) => Promise<void>,
 ): Promise<Trial> {
   const runs: LocalRun[] = [];
-  const { setup, build } = served.session.config;
-  if (checks.length === 0 && !setup && !build) return { runs };
+  const { knownRuns, session, git } = served;
+  if (checks.length === 0 && !session.config.setup && !session.config.build) return { runs };
+  const files = await filesOf(git, commit);
+  const keyOf = (name: string) => runKey(session.config, name, files);
+  const passed = checks.flatMap((name) => knownRuns.passed(keyOf(name)) ?? []);
+  if (!look && checks.length > 0 && passed.length === checks.length) return { runs: passed };
   const tryChecks = async (checkout: Checkout): Promise<Trial> => {
     await look?.(checkout);
     for (const name of checks) {
-      const result = await runCheck(checkout, name);
+      const result = await knownRuns.once(keyOf(name), () => runCheck(checkout, name));
       runs.push(result);
       if (result.run.result === 'failed')
         return { runs, failure: { summary: result.run.summary, details: result.run.output ?? '' } };

@@ -12,7 +12,7 @@ import { typedId } from '../../core/ids.ts';
 import type { Usage } from '../../core/limits/usage.ts';
 import { usageIn } from '../../core/limits/usage.ts';
 import type { TurnResult } from '../../core/model.ts';
-import { given } from '../../core/model.ts';
+import { reasonsIn } from '../../core/proof/proof.ts';
 import { redacted, withoutSecrets } from '../../core/secrets.ts';
 import { clip, shellWord } from '../../core/text.ts';
 import { durationMs, parseTime } from '../../core/time.ts';
@@ -214,11 +214,11 @@ export async function runJobAgent(job: JobTurn, place: Workplace, request: Agent
 
 /** What a call that ends the turn says, in the terms of a result file. */
 function resultIn(offer: Offer = {}): TurnResult {
-  const { outcome, done, wip, check_change } = offer;
+  const { outcome, done, wip } = offer;
   const findings = findingsIn(offer);
   return {
     ...(outcome && { outcome, done, wip }),
-    ...given({ check_change }),
+    ...reasonsIn(offer),
     ...(findings.length > 0 && { findings }),
   };
 }

@@ -43,6 +43,8 @@ export async function takeAuditTurn(job: JobTurn, lander: Lander | undefined): P
     };
   });
   if (!isDue) return { end: leaveAudit };
+  job.show({ line: 'looking for lines that no test notices' });
+  await served.lineSearches.finish();
   const found = await delivererOf(job).goalCode({ ...job, recordedTip: recorded });
   const { code, largeFiles } = found;
   job.show({ line: 'running the checks in a new clone' });

@@ -7,6 +7,7 @@ import { deliveryOf } from '../../core/delivery.ts';
 import { kindOf } from '../../core/error-codes.ts';
 import { LoopxError } from '../../core/errors.ts';
 import { given } from '../../core/model.ts';
+import { reasonsIn } from '../../core/proof/proof.ts';
 import { findBrokenAcceptance } from '../delivery/acceptance.ts';
 import { delivererOf } from '../delivery/deliverers.ts';
 import { type Trial, tryCommit } from '../delivery/trial.ts';
@@ -25,7 +26,7 @@ function undelivered(offered: Offered, error: unknown): Conclusion {
   if (error instanceof LoopxError && kindOf(error).fault === 'work') throw error;
   // The user's own command may have failed over the work, which the agent can mend.
   if (!(error instanceof LoopxError && error.code === 'publish_failed') && !job.signal.aborted) {
-    const offer = { summary, result: given({ done, wip: result.wip, check_change: result.check_change }) };
+    const offer = { summary, result: given({ done, wip: result.wip, ...reasonsIn(result) }) };
     holdWork(job.served, todo, captured, { ...offer, waitsFor: 'delivery' });
   }
   return cutShort(job.signal.reason ?? error, outcome);
@@ -66,7 +67,7 @@ export async function deliverWork(
     const { failure } = await tryCommit(served, code.commit, brief.checks, signal);
     if (failure) return failedChecks(offered, failure);
   }
-  const changedFiles = lands ? undefined : keptForProof(inTree, brief, before);
+  const changedFiles = lands ? undefined : keptForProof(brief, before);
   for (const [condition, verdict] of await observe(inTree, served.id, others)) observed.set(condition, verdict);
   return { delivered: { ...delivered, work: { ...delivered.work, changedFiles } }, observed };
 }

@@ -1,5 +1,6 @@
 import { askAboutProtected, protectedChanges, protectedOrigin, protectedVerdict } from '../../core/landing/guards.ts';
 import { given } from '../../core/model.ts';
+import { reasonsIn } from '../../core/proof/proof.ts';
 import { listed } from '../../core/text.ts';
 import { finishTurn } from '../../core/turn/finish.ts';
 import { diffText } from '../../git/diff.ts';
@@ -44,7 +45,7 @@ export async function holdBack(offered: Offered, cut: Conclusion | undefined): P
     { outcome, end },
     {
       summary,
-      result: given({ done: offered.done, wip: result.wip, check_change: result.check_change }),
+      result: given({ done: offered.done, wip: result.wip, ...reasonsIn(result) }),
       waitsFor: 'person',
       origin,
     },

@@ -2,14 +2,14 @@
 
 import type { Observed } from '../../app/condition/observe.ts';
 import type { Session } from '../../app/session/session.ts';
-import { type Judgement, judgeCode } from '../../app/todo/judge.ts';
+import { type CodeToJudge, type Judgement, judgeCode, namingChecks } from '../../app/todo/judge.ts';
 import { briefOn } from '../../app/todo/work.ts';
 import { acceptanceOnlyChecks } from '../../core/checks.ts';
 import { blocksWrites, kindOf } from '../../core/error-codes.ts';
 import { LoopxError } from '../../core/errors.ts';
 import { needsReview, recordReview } from '../../core/landing/review.ts';
 import type { TurnUsage } from '../../core/limits/usage.ts';
-import { given } from '../../core/model.ts';
+import { reasonsIn } from '../../core/proof/proof.ts';
 import type { Failure } from '../../core/todo/done.ts';
 import { requireSubmittable } from '../../core/todo/done.ts';
 import type { Work } from '../../core/todo/work.ts';
@@ -30,10 +30,11 @@ import { sentBack } from './offered.ts';
 import { runReviewer } from './review.ts';
 import type { Delivered, Offered } from './stages.ts';
 
-/** Under a run, the way past a weakened check is a line in the result file and not a flag. */
+/** Under a run, a reason is a line in the result file and not a flag. */
 function refusalOf(error: LoopxError): Failure {
-  const details = 'If the change is needed, write "check_change: REASON" to the result file.';
-  return { ...failureOf(error), ...(error.code === 'check_weakened' ? { details } : {}) };
+  const lines = [error.facts.reasons ?? []].flat().map((name) => `"${name}: REASON"`);
+  const details = `To give a reason, write ${lines.join(' and ')} to the result file.`;
+  return { ...failureOf(error), ...(lines.length ? { details } : {}) };
 }
 
 /** Work that has not been delivered yet is judged as if it had been. */
@@ -59,13 +60,25 @@ async function judge(offered: Offered): Promise<Conclusion> {
   const [checks, done] = [asked?.checks ?? [], offered.done && !!asked];
   if (captured.unfinished && asked) return sentBack(offered, captured.unfinished);
   job.show({ line: 'running the checks' });
-  const { wip, check_change } = result;
+  const { wip } = result;
+  const [ours, theirs] = placed.parents;
+  const merges: CodeToJudge['merges'] = theirs ? [ours, theirs] : undefined;
   const inTree = served.sessionIn(placed.tree).with({ signal });
   const judgeIn = (there: Session) =>
     judgeCode(
       there,
       { goalId: served.id, todo, checks },
-      { base: before, tree: captured.tree, done, wip, check_change, trees: served.run.clone.trees },
+      {
+        ...reasonsIn(result),
+        base: before,
+        tree: captured.tree,
+        merges,
+        done,
+        wip,
+        runsIn: 'clean_tree',
+        known: served.knownRuns,
+        trees: served.run.clone.trees,
+      },
     );
   const { runs, proof } = await (checks.length ? inCleanSession(offered, judgeIn) : judgeIn(inTree)).catch(
     (error: unknown): Judgement => {
@@ -96,17 +109,22 @@ async function judge(offered: Offered): Promise<Conclusion> {
   const delivery = await deliverWork({ ...offered, done }, asked, inTree);
   if ('end' in delivery) return delivery;
   const { delivered, observed } = delivery;
-  if (!done || !asked.isReviewed) return { outcome, end: finish(outcome?.usage, delivered, observed) };
+  const search = { todo: todo.id, commit: captured.commit ?? ours, tree: delivered.work.code.tree, base: before };
+  const onWritten = () => {
+    if (proof?.brokenLines) served.lineSearches.add({ ...search, checks: namingChecks(runs) });
+  };
+  if (!done || !asked.isReviewed) return { outcome, end: finish(outcome?.usage, delivered, observed), onWritten };
   const reviewer = await runReviewer(offered);
-  return afterReview({ ...offered, outcome: reviewer }, reviewer, finish(reviewer.usage, delivered, observed));
+  const approved = { end: finish(reviewer.usage, delivered, observed), onWritten };
+  return afterReview({ ...offered, outcome: reviewer }, reviewer, approved);
 }
 
 /** Finishes the turn only on an approval. A reviewer that fails or gives no verdict counts as a failing agent. */
-function afterReview(offered: Offered, reviewer: AgentOutcome, finish: Conclusion['end']): Conclusion {
+function afterReview(offered: Offered, reviewer: AgentOutcome, approved: Conclusion): Conclusion {
   const { job, todo, captured, summary, result } = offered;
   const { verdict } = reviewer.result ?? {};
   const objection = reviewFailure(reviewer.result);
-  const offer = { summary, result: given({ done: true, check_change: result.check_change }) };
+  const offer = { summary, result: { done: true, ...reasonsIn(result) } };
   const keepOffer = (waitsFor: 'reviewer' | 'person') => () =>
     holdWork(job.served, todo, captured, { ...offer, waitsFor });
   const error =
@@ -126,7 +144,7 @@ function afterReview(offered: Offered, reviewer: AgentOutcome, finish: Conclusio
     by: programNameOf(job.spec),
     tree: captured.tree,
   };
-  const end = objection ? sentBack(offered, objection).end : finish;
+  const { end } = objection ? sentBack(offered, objection) : approved;
   return {
     outcome: reviewer,
     end(tx, g, own) {
@@ -136,7 +154,7 @@ function afterReview(offered: Offered, reviewer: AgentOutcome, finish: Conclusio
       if (own.todo && objection) recordReview(tx, g, own.todo, review);
       return ended;
     },
-    onWritten: objection && keepOffer('person'),
+    onWritten: objection ? keepOffer('person') : approved.onWritten,
   };
 }
 

@@ -24,6 +24,7 @@ import type { Batch } from './batch.ts';
 import { buildBatch, landedAlready } from './batch.ts';
 import type { LandingGoal } from './landing-goal.ts';
 import { commitLessons } from './lessons.ts';
+import { findLostOnLanding } from './lost-tests.ts';
 import { revertWork } from './revert.ts';
 
 /**
@@ -80,7 +81,11 @@ export class Lander {
         tip,
         batch.offers.map(({ landed }) => landed),
         listed(ids),
-        { checks: unique(todos.flatMap((todo) => checksOf(g, todo))), acceptance: acceptanceOnlyChecks(g, todos) },
+        {
+          checks: unique(todos.flatMap((todo) => checksOf(g, todo))),
+          acceptance: acceptanceOnlyChecks(g, todos),
+          todos,
+        },
       );
       if (!failure)
         await this.land(batch, resultsOf(runs), [
@@ -141,16 +146,20 @@ export class Lander {
     tip: string,
     commits: string[],
     what: string,
-    { checks, acceptance }: { checks: string[]; acceptance: string[] },
+    { checks, acceptance, todos }: { checks: string[]; acceptance: string[]; todos?: Todo[] },
   ): Promise<Trial> {
     this.trial = { tip, stop: new AbortController() };
     this.trying = what;
     const signal = AbortSignal.any([this.served.run.signal, this.trial.stop.signal]);
     try {
-      const { runs, failure } = await tryCommit(this.served, commits.at(-1) ?? tip, checks, signal);
+      const commit = commits.at(-1) ?? tip;
+      const { runs, failure } = await tryCommit(this.served, commit, checks, signal);
       return {
         runs,
-        failure: failure ?? (await findBrokenAcceptance(this.served, acceptance, { base: tip, commits, signal })),
+        failure:
+          failure ??
+          (todos && (await findLostOnLanding(this.served, { tip, commit, todos, runs, signal }))) ??
+          (await findBrokenAcceptance(this.served, acceptance, { base: tip, commits, signal })),
       };
     } finally {
       this.trial = this.trying = undefined;

@@ -37,7 +37,7 @@ export function reportOtherConfig(run: RunContext, user: Session, config: Config
 }
 
 /** The edits that `--test` and `--setup` ask for. With `isNew`, `--with` is written too; later it holds for one run. */
-export function flagChanges(
+export async function flagChanges(
   { input, clone }: RunContext,
   config: Config,
   commit: string,

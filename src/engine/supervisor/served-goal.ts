@@ -4,10 +4,12 @@ import type { LoadedConfig } from '../../app/config/loaded.ts';
 import type { Session } from '../../app/session/session.ts';
 import type { Config, Goal, Turn } from '../../core/model.ts';
 import type { Git } from '../../git/git.ts';
+import { KnownRuns } from '../../proof/known-runs.ts';
 import { goalFolder } from '../../workspace/clone/folders.ts';
 import type { TreeRequest } from '../../workspace/tree-manager.ts';
 import type { Preparing, WorkTree, WorkTreeOptions } from '../../workspace/work-tree.ts';
 import type { RunContext } from './context.ts';
+import { LineSearches } from './line-searches.ts';
 
 /** The name of a Goal's folder and lock. Each named agent has its own, so that several can work from one clone. */
 export const folderNameOf = ({ named }: RunContext, id: string) => (named ? `${id}.${named.actor.id}` : id);
@@ -24,6 +26,8 @@ export abstract class ServedGoal {
   readonly lastFaults = new Map<Turn['kind'], string | undefined>();
   /** How checks of the acceptance failed, if they did, by check and commit. */
   readonly acceptanceTrials = new Map<string, { failure?: { summary: string; details: string } }>();
+  knownRuns = new KnownRuns();
+  readonly lineSearches = new LineSearches(this);
   /** Without a `setup`, only the job's tree has a dependency that its work has added. Clean trees then borrow from that. */
   lender?: WorkTree;
   protected treeOptions: Omit<WorkTreeOptions, 'config'> = {};
@@ -79,7 +83,9 @@ export abstract class ServedGoal {
     return this.session.inWorkTree({ ...tree.checkout(), newLog }).withLaunching({ policy: tree.launcher.policy });
   }
 
+  /** What has passed in them is forgotten too. */
   async removeTrees() {
+    this.knownRuns = new KnownRuns();
     const { trees, folder } = this.run.clone;
     await trees.removeWorkTrees(folder, folderNameOf(this.run, this.id));
   }

@@ -62,7 +62,10 @@ export class Supervisor {
 
   /** All that is being done beside the jobs' turns. */
   private get underWay(): Promise<void>[] {
-    return [...this.opening.values(), ...this.openDrivers.flatMap(({ working }) => working ?? [])];
+    return [
+      ...this.opening.values(),
+      ...this.openDrivers.flatMap(({ working, served }) => [working ?? [], served.lineSearches.underWay ?? []].flat()),
+    ];
   }
 
   view(): RunView {
@@ -137,7 +140,10 @@ export class Supervisor {
     for (const { id, goal } of goals) {
       const driver = this.drivers.get(id);
       const isInUse =
-        this.opening.has(id) || driver?.working || this.jobs.all.some(({ current }) => current?.served.id === id);
+        this.opening.has(id) ||
+        driver?.working ||
+        driver?.served.lineSearches.underWay ||
+        this.jobs.all.some(({ current }) => current?.served.id === id);
       if (!goal || isInUse || this.failedToOpen || this.passedOver.stillHolds(goal) || this.closed.has(id)) continue;
       if (driver && goal.status === 'closed') {
         this.closed.add(id);

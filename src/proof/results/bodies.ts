@@ -36,16 +36,29 @@ function bodyFinder(declared: TestInFile[]) {
     return fitting.length === 1 ? fitting[0] : undefined;
   }
 
-  return ({ names }: TestResult): Pick<TestResult, 'digest' | 'line'> | undefined => {
+  return ({ names }: TestResult): Pick<TestResult, 'digest' | 'line' | 'asserts'> | undefined => {
     const nth = asked.get(keyOf(names)) ?? 0;
     asked.set(keyOf(names), nth + 1);
     // A subtest that has no body of its own is known by its parent's body and its own name.
     for (let depth = names.length; depth > 0; depth--) {
       const found = declarationOf(names.slice(0, depth), nth);
-      if (found) return { digest: [found.digest, ...names.slice(depth)].join('/'), line: found.line };
+      if (found)
+        return { digest: [found.digest, ...names.slice(depth)].join('/'), line: found.line, asserts: found.asserts };
     }
     return undefined;
   };
+}
+
+const MOST_REMEMBERED = 32;
+const remembered = new Map<string, TestInFile[]>();
+
+/** The trials of one change run the same few files again and again. */
+async function declaredIn(file: string, text: string): Promise<TestInFile[]> {
+  const key = `${file}\0${text}`;
+  const tests = remembered.get(key) ?? (await testsIn(file, text)) ?? [];
+  if (remembered.size >= MOST_REMEMBERED) remembered.clear();
+  remembered.set(key, tests);
+  return tests;
 }
 
 /**
@@ -59,7 +72,7 @@ export async function withBodies(
   const finders = new Map<string, ReturnType<typeof bodyFinder>>();
   for (const file of new Set(report.tests.map((test) => test.file))) {
     const text = file ? await read(file) : undefined;
-    if (text !== undefined) finders.set(file, bodyFinder((await testsIn(file, text)) ?? []));
+    if (text !== undefined) finders.set(file, bodyFinder(await declaredIn(file, text)));
   }
   return { ...report, tests: report.tests.map((test) => ({ ...finders.get(test.file)?.(test), ...test })) };
 }

@@ -32,6 +32,8 @@ export interface TestResult {
   message?: string;
   /** Of the test's body, where its source has been read. */
   digest?: string;
+  /** Whether that body holds an assertion. */
+  asserts?: boolean;
 }
 
 /**

@@ -87,6 +87,10 @@ const PLAN_IN_TERMS = {
   },
 };
 
+/** On the command line a Todo can only be held to more. Its agent can still give a reason. */
+const proofAdvice = (hasField: boolean) =>
+  `Changed code needs a test that fails without it, or its agent's reason, so keep a change and its test in one Todo. ${hasField ? 'Set prove: true where no reason will do, as for a bug, and prove: false for a pure refactor.' : 'Add --prove where no reason will do, as for a bug.'}`;
+
 function planEnding(ending: Ending): Lines {
   const { g, turn, place, identity } = ending;
   const { way, resultFile } = place;
@@ -103,6 +107,7 @@ function planEnding(ending: Ending): Lines {
   ];
   const advice = [
     'Read the code, and change no file. Plan small Todos that can run side by side: each is one turn of work, with its own tests, in files that the others leave alone where they can. Its body is all that a new agent knows, so say what to change, where, and how to tell that it works. Give it a check, if none applies yet, and only the dependencies whose work it needs: sharing a file is none. Ids are lower-case words with hyphens.',
+    proofAdvice(inFile || way === 'tools'),
     needsAcceptance && 'The Goal has no acceptance yet. Write a few items that somebody could try at the end.',
     isFirst &&
       'List what you had to assume where the request leaves a choice open. The person reads that with the plan.',

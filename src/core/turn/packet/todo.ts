@@ -9,8 +9,8 @@ import { isRejected, redirects } from '../../gate/rejection.ts';
 import type { Gate, GoalState, Note, Todo } from '../../model.ts';
 import { logLines } from '../../proof/failure.ts';
 import { evidenceText } from '../../proof/label.ts';
+import type { Reasons } from '../../proof/proof.ts';
 import { pullOf } from '../../pull/standing.ts';
-import { listed } from '../../text.ts';
 import { agentHadSaid, isFailure, wholeNote } from '../../todo/note.ts';
 import { checkoutSteps, codeLines, MOST_DEPENDENCIES, nearDependencies, sharingRule } from './code.ts';
 import { answersSection, checksSection, inheritedLessonsSection, lessonsSection } from './goal.ts';
@@ -72,23 +72,29 @@ export const todoSection = (todo: Todo, place: Place, title: string): Section =>
   weight: 'urgent',
 });
 
-function rulesFor(g: GoalState, todo: Todo, place: Place): string[] {
-  const guarded = checksOf(g, todo).flatMap((name) => place.checks?.[name]?.files ?? []);
-  const giveReason =
+/** The first packet offers both reasons, so that an honest refactor costs no second turn. */
+function testRules(g: GoalState, todo: Todo, place: Place): string[] {
+  if (checksOf(g, todo).length === 0) return [];
+  const give = (reason: keyof Reasons) =>
     place.way === 'tools'
-      ? 'give turn_finish check_change: WHY'
+      ? `give turn_finish ${reason}: WHY`
       : place.way === 'edits' && place.resultFile
-        ? 'put "check_change: WHY" in the result file'
-        : 'finish with --check-change "WHY"';
+        ? `put "${reason}: WHY" in the result file`
+        : `finish with --${reason.replace('_', '-')} "WHY"`;
+  const otherwise = todo.prove
+    ? 'loopx runs it on the old code too'
+    : `If code changes and none can, ${give('untested')}`;
+  return [
+    ...(todo.prove === false || todo.merges_base ? [] : [`- Add a test that fails without your change. ${otherwise}.`]),
+    `- The old tests must pass as they were. If one must change or go, ${give('check_change')}.`,
+  ];
+}
+
+function rulesFor(g: GoalState, todo: Todo, place: Place): string[] {
   return [
     ...sharingRule(g, place),
     ...(todo.write_scope.length ? [`- Change only: ${todo.write_scope.join(' ')}`] : []),
-    ...(todo.prove ? ['- Add a test that fails without your change. loopx runs it on the old code too.'] : []),
-    ...(guarded.length
-      ? [
-          `- The old tests must pass as they were (${listed(guarded, 3)}). Add freely; if one must change or go, ${giveReason}.`,
-        ]
-      : []),
+    ...testRules(g, todo, place),
     ...effectsOf(g, todo).map(({ condition, status }) => `- Bring about ${condition} (${status})`),
   ];
 }

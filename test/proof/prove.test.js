@@ -1,0 +1,99 @@
+// `loopx prove` on a branch of a repository that has no state, with the real node:test.
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { world } from '../support/world.js';
+import { ADD, ADDS, DOUBLE, DOUBLES, proved, testsOf } from './node-project.js';
+import { expects, shellProject } from './support.js';
+
+test('names the test that proves new code, and the line that no test notices', async () => {
+  const change = { 'src/double.js': DOUBLE, 'test/double.test.js': testsOf('double', DOUBLES) };
+  const verdict = await proved(change, { flags: '--test "node --test"' });
+  expect(verdict).toMatchObject({
+    exit: 0,
+    ok: true,
+    proof: 'proved',
+    proving_tests: ['test/double.test.js > doubles'],
+    lost_tests: [],
+    unnoticed: [{ file: 'src/double.js', line: 2, change: expect.stringContaining('removed') }],
+    broken_lines: { search: 'whole', tried: 2, of: 2 },
+  });
+  expect(verdict.repo.git('status --porcelain --ignored')).toBe('');
+});
+
+test('a test that only imports wrong code proves nothing', async () => {
+  const loads = testsOf('double', { loads: 'assert.ok(code.double)' });
+  const change = { 'src/double.js': 'exports.double = (n) => n + 2;\n', 'test/double.test.js': loads };
+  expect(await proved(change, { flags: '--test "node --test"' })).toMatchObject({
+    exit: 0,
+    proof: 'checks_pass',
+    proving_tests: [],
+    unnoticed: [{ file: 'src/double.js', line: 1 }],
+  });
+});
+
+test('code that exits when it is loaded has lost the tests that no longer run', async () => {
+  expect(await proved({ 'src/add.js': `process.exit(0);\n${ADD}` })).toMatchObject({
+    exit: 3,
+    ok: false,
+    lost_tests: ['test/add.test.js > adds (missing)', 'test/add.test.js > adds zero (missing)'],
+  });
+});
+
+test('a failing check names the test and its message', async () => {
+  const { exit, proof, checks } = await proved({ 'src/add.js': ADD.replace('+', '*') });
+  expect([exit, proof]).toEqual([3, null]);
+  expect(checks[0].output).toMatch(/test\/add\.test\.js:\d+ > adds: .*2 == 3/);
+});
+
+test('a trailer explains a lost test, and the summary of the job keeps its name as text', async () => {
+  const start = { 'test/add.test.js': testsOf('add', { ...ADDS, '<img> @all': 'assert.ok(code.add(1, 1))' }) };
+  const summary = join(world().root, 'summary.md');
+  const how = {
+    start,
+    message: 'Drop a test\n\nLoopx-Check-Change: It repeats another',
+    env: { GITHUB_STEP_SUMMARY: summary },
+  };
+  const verdict = await proved({ 'test/add.test.js': testsOf('add', ADDS) }, how);
+  expect(verdict).toMatchObject({ exit: 0, check_change: 'It repeats another', warnings: [] });
+  expect(readFileSync(summary, 'utf8')).toContain('### Lost tests\n\n- `test/add.test.js > <img> @all (missing)`');
+});
+
+test('a suite with no test is said to prove nothing', async () => {
+  const repo = world().repo();
+  repo.commit({ 'src/add.js': ADD });
+  repo.commit({ 'src/add.js': 'a syntax error' });
+  const { out, err } = await repo.text('prove --base HEAD~ --test "node --test"');
+  expect([out, err]).toEqual([
+    expect.stringContaining('nothing proves the change'),
+    expect.stringContaining('runs no test'),
+  ]);
+});
+
+test.each([
+  ['--base nowhere --test true', 'invalid_input', /does not have "nowhere"/],
+  ['--test true --max-time soon', 'invalid_input', /soon/],
+  ['', 'no_checks', /no check/],
+])('`prove %s` is refused', async (flags, code, message) => {
+  const repo = world().repo();
+  repo.commit({ a: '1' });
+  expect(await repo.run('prove', flags)).toMatchObject({
+    exit: 2,
+    error: { code, message: expect.stringMatching(message) },
+  });
+});
+
+test("in CI, the Todo whose branch it is gets evidence, and the branch's own config does not count", async () => {
+  const { repo } = await shellProject({ todos: [{ id: 'a', branch: 'work' }, { id: 'b' }] });
+  repo.git('switch -q -c work');
+  const config = 'checks: { test: { run: "false" } }';
+  repo.commit({
+    'src/greet': 'hello world\n',
+    'test/world.sh': expects('src/greet', 'world'),
+    '.loopx/config.yaml': config,
+  });
+  expect(await repo.with({ CI: 'true' }).run('prove')).toMatchObject({ exit: 0, proof: 'proved' });
+  expect((await repo.ok('evidence list')).evidence).toMatchObject([
+    { todo: 'a', result: 'passed', summary: expect.stringContaining('Proved by exit code') },
+  ]);
+});
