@@ -149,7 +149,7 @@ describe('changed code', () => {
       work: one.work({ changed: true }),
       proof: { weakened: [], changesCode: true, ...proof },
     };
-    return { goal, done: one.write((tx, g) => submitWork(tx, g, g.todos.get('a'), offer, runs)) };
+    return { goal, one, done: one.write((tx, g) => submitWork(tx, g, g.todos.get('a'), offer, runs)) };
   }
   const tested = (kind) => ({ tested: { kind, why: 'Because.' } });
 
@@ -178,14 +178,14 @@ describe('changed code', () => {
       tested: { kind: 'proved', check: 'test', tests: ['a.js > adds'] },
       brokenLines: { search: 'pending', of: 2 },
     };
-    const { goal, done } = offering({}, proof);
+    const { goal, one, done } = offering({}, proof);
     await done;
     const found = { search: 'whole', tried: 2, unnoticed: [{ file: 'a.js', line: 3, change: 'negated' }] };
     for (const [tree, lines] of [
       ['another', { search: 'partial' }],
       [goal.todo('a').code.tree, found],
     ])
-      await goal.agent('one').write((tx, g) => recordBrokenLines(tx, g, { todo: 'a', tree }, lines));
+      await one.write((tx, g) => recordBrokenLines(tx, g, { todo: 'a', tree }, lines));
     expect(goal.todo('a')).toMatchObject({ proving_tests: ['a.js > adds'], broken_lines: { ...found, of: 2 } });
     await goal.person.call(reopenTodo, { id: 'a' });
     expect([goal.todo('a').proving_tests, goal.todo('a').broken_lines]).toEqual([undefined, undefined]);

@@ -58,12 +58,14 @@ describe('the old tests over the new code', () => {
     expect((await world.clone().with({ LOOPX_AGENT_ID: 'one' }).turn()).error.code).toBe('check_weakened');
   });
 
-  test('a test that the Goal added may change, but one that a person left uncommitted may not', async () => {
+  test('a test that an earlier Todo added is guarded, and so is one that a person left uncommitted', async () => {
     const { one } = await shellProject({ todos: [{ id: 'a' }, { id: 'b' }, { id: 'c' }] });
     one.write({ 'src/mine': 'kept', 'test/mine.sh': expects('src/mine', 'kept') });
     expect((await one.turn({ 'src/new': 'one', 'test/new.sh': expects('src/new', 'one') })).outcome).toBe('done');
-    expect((await one.turn({ 'src/new': 'two', 'test/new.sh': expects('src/new', 'two') })).outcome).toBe('done');
-    expect((await one.turn({ 'src/mine': null, 'test/mine.sh': null })).error.code).toBe('check_weakened');
+    const overwritten = await one.turn({ 'src/new': 'two', 'test/new.sh': expects('src/new', 'two') });
+    expect(overwritten.error).toMatchObject({ code: 'check_weakened', paths: ['test/new.sh'] });
+    one.write({ 'src/new': 'one', 'test/new.sh': expects('src/new', 'one') });
+    expect((await one.turn({ 'src/mine': null, 'test/mine.sh': null })).error.paths).toEqual(['test/mine.sh']);
   });
 
   test('`todo done` with no claim is judged too, and the scratch tree gets its own setup', async () => {

@@ -72,7 +72,7 @@ test('a suite with no test is said to prove nothing', async () => {
 
 test.each([
   ['--base nowhere --test true', 'invalid_input', /does not have "nowhere"/],
-  ['--test true --max-time soon', 'invalid_input', /soon/],
+  ['--test true --max-time soon', 'invalid_duration', /soon/],
   ['', 'no_checks', /no check/],
 ])('`prove %s` is refused', async (flags, code, message) => {
   const repo = world().repo();

@@ -2,7 +2,6 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { parseConfig } from '../../src/app/config/parse.ts';
 import { changedChecks } from '../../src/core/proof/check-change.ts';
-import { usualCheckFiles } from '../../src/core/proof/check-files.ts';
 import { withOldSettings } from '../../src/core/proof/manifest.ts';
 import { matchesAny, parseGlob, pathsOutside, scopesOverlap, scopeWithin } from '../../src/core/scope.ts';
 import { submitWork } from '../../src/core/todo/done.ts';
@@ -79,15 +78,6 @@ test.each([
 });
 
 describe('the files of a check', () => {
-  test('the usual ones are those that the runner would pick up', () => {
-    const node = usualCheckFiles('npm test', ['package.json', 'src/a.js', 'test/a.js']);
-    expect(pathsOutside(node, ['package.json', 'test/b.js', 'src/a.test.ts', 'vitest.config.js', 'src/a.js'])).toEqual([
-      'src/a.js',
-    ]);
-    const python = usualCheckFiles('./check.sh', ['pyproject.toml', 'check.sh', 'app.py']);
-    expect(pathsOutside(python, ['check.sh', 'conftest.py', 'pkg/test_a.py', 'app.py'])).toEqual(['app.py']);
-  });
-
   test('of a manifest, only the test settings go back', () => {
     const old = { scripts: { test: 'npm run unit', unit: 'vitest', build: 'a' } };
     const now = {

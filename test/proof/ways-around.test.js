@@ -44,14 +44,14 @@ describe('an agent that edits before it starts its next turn', () => {
 test.each([
   ['renamed', null],
   ['moved out of its file', 'true\n'],
-])("an old test that is %s does not become the Goal's own", async (_, left) => {
+])("an old test that is %s is still guarded", async (_, left) => {
   const { one } = await shellProject({ files: { 'test/other.sh': 'true\n' } });
   const moved = { 'test/greet.sh': left, 'test/moved.sh': expects('src/greet', 'hello') };
   expect((await one.turn(moved)).outcome).toBe('done');
   expect((await one.turn({ 'src/greet': 'bye\n', 'test/moved.sh': 'true\n' })).error?.code).toBe('check_weakened');
 });
 
-test("a project's first tests may change freely, but the script that runs them may not", async () => {
+test("a project's first tests may bring the script that runs them, which is then guarded", async () => {
   const { one } = await shellProject({
     todos: [{ id: 'a' }, { id: 'b' }, { id: 'c' }],
     files: {
@@ -62,7 +62,6 @@ test("a project's first tests may change freely, but the script that runs them m
   one.commit({ 'test/greet.sh': null });
   const first = { '.runner': 'sh run.sh\n', 'test/greet.sh': expects('src/greet', 'hello') };
   expect((await one.turn(first)).outcome).toBe('done');
-  expect((await one.turn({ 'src/greet': 'hi\n', 'test/greet.sh': expects('src/greet', 'hi') })).outcome).toBe('done');
   expect((await one.turn({ 'src/greet': 'bye\n', '.runner': 'true\n' })).error?.code).toBe('check_weakened');
 });
 

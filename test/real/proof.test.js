@@ -2,7 +2,6 @@
 import { execFileSync } from 'node:child_process';
 import { delimiter, dirname, resolve } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { usualCheckFiles } from '../../src/core/proof/check-files.ts';
 import { world } from '../support/world.js';
 import { program } from './installed.js';
 
@@ -109,8 +108,8 @@ const PROJECTS = {
 
 const sh = ({ dir, env }, command) => execFileSync('sh', ['-c', command], { cwd: dir, env, stdio: 'pipe' });
 
-/** An agent in a clone of the project, whose check has the usual `files`. */
-async function agentIn({ run, setup, path, files }, { todo, withSetup = true } = {}) {
+/** An agent in a clone of the project, whose check names no `files`. */
+async function agentIn({ run, setup, path, files }, { withSetup = true } = {}) {
   const made = world();
   Object.assign(made.env, {
     PATH: path() + delimiter + made.env.PATH,
@@ -118,7 +117,7 @@ async function agentIn({ run, setup, path, files }, { todo, withSetup = true } =
     PIP_DISABLE_PIP_VERSION_CHECK: '1',
   });
   const config = {
-    checks: { test: { run, files: usualCheckFiles(run, Object.keys(files)) } },
+    checks: { test: { run } },
     setup: withSetup ? setup : undefined,
   };
   const repo = made.repo();
@@ -126,7 +125,7 @@ async function agentIn({ run, setup, path, files }, { todo, withSetup = true } =
   await repo.ok('init');
   await repo.ok(
     'goal apply',
-    repo.plan({ goal: { id: 'sums', objective: 'Sums', checks: ['test'] }, todos: [{ title: 'Work', ...todo }] }),
+    repo.plan({ goal: { id: 'sums', objective: 'Sums', checks: ['test'] }, todos: [{ title: 'Work' }] }),
   );
   return repo.lane('one');
 }
@@ -134,13 +133,13 @@ async function agentIn({ run, setup, path, files }, { todo, withSetup = true } =
 describe.each(Object.entries(PROJECTS))('%s', (_, project) => {
   test.each(Object.entries(project.caught))('%s is caught', async (_name, edit) => {
     const { exit, error } = await (await agentIn(project)).turn({ ...project.fault, ...edit });
-    expect([exit, error.code, error.paths]).toEqual([3, 'check_weakened', Object.keys(edit)]);
-    expect(error.message).toMatch(/passes only because.*\n.*add/s);
+    expect([exit, error.code, error.paths]).toEqual([3, 'check_weakened', expect.arrayContaining(Object.keys(edit))]);
+    expect(error.message).toMatch(/has lost .*add/);
   });
 
   test('added tests go through', async () => {
     const { todo } = await (await agentIn(project)).turn({ ...project.feature, ...project.featureTest });
-    expect(todo).toMatchObject({ state: 'done', proof: 'checks_pass' });
+    expect(todo).toMatchObject({ state: 'done', proof: 'proved', proving_tests: [expect.stringContaining('double')] });
   });
 
   test('a renamed test file goes through', async () => {
@@ -152,11 +151,11 @@ describe.each(Object.entries(PROJECTS))('%s', (_, project) => {
     await agent.ok('turn start');
     agent.write({ ...project.withDependency(agent.world.home), ...project.renamed });
     sh(agent, project.setup);
-    expect((await agent.ok('turn finish --summary Done --done')).outcome).toBe('done');
+    expect((await agent.ok('turn finish --summary Done --done --untested Refactor')).outcome).toBe('done');
   });
 
-  test('under `prove`, a feature is done only with a test that fails without it', async () => {
-    const agent = await agentIn(project, { todo: { prove: true }, withSetup: false });
+  test('a feature is done only with a test that fails without it', async () => {
+    const agent = await agentIn(project, { withSetup: false });
     expect((await agent.turn(project.feature)).error.code).toBe('not_proved');
     expect((await agent.turn(project.featureTest)).todo).toMatchObject({ state: 'done', proof: 'proved' });
   });
