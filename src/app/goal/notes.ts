@@ -1,4 +1,5 @@
 import { addGoalNote, findNotes } from '../../core/goal/notes.ts';
+import { healthyGoal, selectGoalId } from '../../core/goal/select.ts';
 import { byAgent } from '../../core/people.ts';
 import type { Session } from '../session/session.ts';
 
@@ -25,7 +26,8 @@ export const searchNotes = (
   { words = [], limit = MOST_SHOWN }: { words?: string[]; limit?: number } = {},
 ) =>
   session.read((tx) => {
-    const g = session.goal(tx);
+    // An agent may learn from a Goal that it is no part of.
+    const g = healthyGoal(tx.state, selectGoalId(tx.state, session.identity.goalId, session.options.command));
     const notes = findNotes(tx, g, words.join(' '));
     return { goal_id: g.goal.id, total: notes.length, notes: notes.slice(0, limit) };
   });

@@ -23,7 +23,7 @@ const TOPIC = /^[\w-]{20,56}$/;
 const newTopic = () => `loopx-phone-${randomBytes(16).toString('hex')}`;
 
 function addressFile({ repo, options: { env } }: Session): string {
-  const settings = env.XDG_CONFIG_HOME || env.APPDATA || join(env.HOME || homedir(), '.config');
+  const settings = env.XDG_CONFIG_HOME || join(env.HOME || homedir(), '.config');
   return join(settings, 'git-loopx', 'phones', digest(repo.commonDir).slice(0, 16));
 }
 
