@@ -78,9 +78,11 @@ export { type LoopReport, runLoop, runOnce, waitForWork } from './engine/loop/in
 export { type ProveInput, prove } from './engine/prove/prove.ts';
 export { runGoals } from './engine/run-goals.ts';
 export type { RunHooks, RunInput, RunReport, SupervisorEvent } from './engine/supervisor/options.ts';
+export { setupGitea } from './forge/gitea/setup.ts';
+export { syncGitea } from './forge/gitea/sync.ts';
 export { setupGitHub } from './forge/github/setup/setup.ts';
+export { syncGitHub } from './forge/github/sync.ts';
 export { addTodoFromIssue } from './forge/issues/todo.ts';
-export { syncGitHub } from './forge/sync/sync.ts';
 export type {
   Agent,
   Config,

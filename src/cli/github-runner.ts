@@ -7,7 +7,7 @@ import { EXIT, LoopxError, messageOf } from '../core/errors.ts';
 import { redacted } from '../core/secrets.ts';
 import { oneLine, printable } from '../core/text.ts';
 import { STATE_TOKEN } from '../forge/github/setup/files.ts';
-import { syncGitHub } from '../forge/sync/sync.ts';
+import { syncGitHub } from '../forge/github/sync.ts';
 import { openSession } from '../open.ts';
 import { runAgentJob } from './actions/agent-job.ts';
 import { basicCredential, gitCredentials } from './actions/credentials.ts';
@@ -29,7 +29,7 @@ async function main(args: string[]) {
     if (isCancelled) return;
   }
   const synced = await syncGitHub(session);
-  console.log(withoutActionsCommands(syncText(synced)));
+  console.log(withoutActionsCommands(syncText(synced, 'github')));
   for (const warning of synced.warnings ?? [])
     console.log(`::warning::${withoutActionsCommands(oneLine(warning, 1000))}`);
 }

@@ -21,6 +21,7 @@ export const NOUN_GROUPS: Record<string, Record<string, string>> = {
   'Set up and repair:': {
     init: 'Create or adopt the state branch',
     github: 'Connect GitHub: issues, questions, CI and agents on Actions',
+    gitea: 'Connect Gitea or Forgejo: issues, questions and CI',
     host: 'Set up agent hosts',
     completion: 'Print a shell completion script',
     doctor: 'Find and mend faults in the set-up and the state',

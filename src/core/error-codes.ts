@@ -83,6 +83,13 @@ export const ERROR_KINDS = {
   github_token_missing: { fault: 'forge', retry: 'no' },
   github_forbidden: { fault: 'forge', retry: 'no' },
   github_failed: { fault: 'forge', retry: 'no' },
+  gitea_unreachable: { fault: 'forge', retry: 'later', stops: 'forge' },
+  gitea_token_invalid: { fault: 'forge', retry: 'no', stops: 'forge' },
+  gitea_token_missing: { fault: 'forge', retry: 'no' },
+  gitea_forbidden: { fault: 'forge', retry: 'no' },
+  gitea_failed: { fault: 'forge', retry: 'no' },
+  not_on_gitea: { fault: 'forge', retry: 'no', stops: 'forge' },
+  merge_request_failed: { fault: 'forge', retry: 'no' },
 
   // Nobody did anything wrong.
   interrupted: { fault: 'nobody', retry: 'later' },
@@ -182,6 +189,7 @@ export const ERROR_KINDS = {
   proposal_failed: PERSON,
   proposal_moved: PERSON,
   remote_ambiguous: PERSON,
+  remote_empty: PERSON,
   repository_public: PERSON,
   revert_failed: PERSON,
   runner_finishes: PERSON,

@@ -3,6 +3,7 @@ import type { SessionOptions } from '../app/session/session.ts';
 import { OLD_RUNNER_CURE, oldRunnerFault } from '../app/state/old-runner.ts';
 import { LoopxError } from '../core/errors.ts';
 import { unique } from '../core/model.ts';
+import { giteaChecks } from '../forge/gitea/doctor.ts';
 import { githubChecks } from '../forge/github/setup/doctor.ts';
 import { Git } from '../git/git.ts';
 import { openSession } from '../open.ts';
@@ -51,6 +52,7 @@ async function examine(options: SessionOptions): Promise<Check[]> {
   await passes('push', () => checks.checkPush(session));
   if (await passes('state', () => checks.checkState(session))) await passes('checks', () => checks.checkPins(session));
   await passes('github', async () => void found.push(...(await githubChecks(session))));
+  await passes('gitea', async () => void found.push(...(await giteaChecks(session))));
   // GitHub's own view of the workflow is the better one, where it could be had.
   const oldRunner = !found.some(({ name }) => name === 'workflow') && oldRunnerFault(session);
   if (oldRunner) found.push({ name: 'workflow', status: 'warn', message: oldRunner, next: OLD_RUNNER_CURE });

@@ -2,10 +2,12 @@ import { poll } from '../app/condition/poll.ts';
 import type { Owed } from '../app/notice/notify.ts';
 import { owedNotices, sendAll } from '../app/notice/notify.ts';
 import type { Session } from '../app/session/session.ts';
-import { GITHUB_POLL, pollsOf } from '../core/condition/polls.ts';
+import { FORGE_POLL, pollsOf } from '../core/condition/polls.ts';
 import { lastChange } from '../core/goal/last-change.ts';
 import type { Pace } from './pace.ts';
 import { Schedule } from './schedule.ts';
+
+const ISSUES_PAUSE_MS = 60_000;
 
 /** One Goal to attend to. */
 export interface Watched {
@@ -37,38 +39,44 @@ export class OutsideWatch {
     return this.schedule.next;
   }
 
-  async attend(goals: Watched[]) {
+  /** With `all`, a session of a run that takes every Goal, it also looks for issues that should become Goals. */
+  async attend(goals: Watched[], all?: Session) {
     this.schedule.begin();
     let hasSynced = false;
     for (const goal of goals) {
       const due = await this.duePolls(goal);
       if (!due) continue;
       // One sync serves every Goal.
-      const keys: string[] = due.keys.filter((key) => !(hasSynced && key === GITHUB_POLL));
-      hasSynced ||= keys.includes(GITHUB_POLL);
+      const keys: string[] = due.keys.filter((key) => !(hasSynced && key === FORGE_POLL));
+      hasSynced ||= keys.includes(FORGE_POLL);
       const runsCheck = keys.some((key) => key.startsWith('check:'));
       const session = runsCheck && goal.inWorkTree ? await goal.inWorkTree() : goal.session;
       if (keys.length || due.isUnsettled)
         this.settings.notice(...((await poll(session, keys, { sync: true })).warnings ?? []));
       if (goal.session.config.notify) await this.sendOwed(goal);
     }
+    const forge = await all?.forge();
+    if (!forge || !(await forge.leavesIssuesToRunners())) return;
+    const pause = Math.min(ISSUES_PAUSE_MS, this.settings.firstPauseMs ?? ISSUES_PAUSE_MS);
+    if (this.schedule.due('issues', pause, ISSUES_PAUSE_MS) && !hasSynced)
+      this.settings.notice(...(await forge.sync()));
   }
 
   private async duePolls({ id, session }: Watched) {
     const { firstPauseMs = Number.POSITIVE_INFINITY } = this.settings;
-    const { hostsCode: onGitHub } = await session.forge();
+    const { hostsCode: onForge } = await session.forge();
     const seen = await session.peek((tx) => {
       const g = tx.state.goals.get(id);
       if (!g || g.goal.status === 'closed') return undefined;
       return {
-        polls: pollsOf(tx, g, { onGitHub }),
+        polls: pollsOf(tx, g, { onForge }),
         changed: lastChange(g),
         isUnsettled: tx.events.some(({ goal }) => goal === id),
       };
     });
     const keys = seen?.polls.flatMap(({ key, firstMs, mostMs }) => {
-      // GitHub has news soon after the Goal has moved, so its backoff starts again then.
-      const name = `${id} ${key} ${key === GITHUB_POLL ? seen.changed : ''}`;
+      // A forge has news soon after the Goal has moved, so its backoff starts again then.
+      const name = `${id} ${key} ${key === FORGE_POLL ? seen.changed : ''}`;
       return this.schedule.due(name, firstMs === mostMs ? firstMs : Math.min(firstMs, firstPauseMs), mostMs) ? key : [];
     });
     return seen && keys && { keys, isUnsettled: seen.isUnsettled };

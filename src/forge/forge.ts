@@ -1,19 +1,23 @@
-/** GitHub as the use cases see it. No method loads octokit unless it has a request to make. */
+/** The clone's forge as the use cases see it. No method loads a client unless it has a request to make. */
 
 import type { Forge, PullRequest } from '../app/session/forge.ts';
 import type { Session } from '../app/session/session.ts';
 import { kindOf } from '../core/error-codes.ts';
 import { LoopxError } from '../core/errors.ts';
+import { forgePost } from '../core/forge.ts';
 import { readyToLand } from '../core/landing/standing.ts';
 import type { GoalState } from '../core/model.ts';
 import { openTurn } from '../core/turn/open.ts';
-import { type Notice, noticesOf, postOn } from '../core/wait/notices.ts';
-import { announce, wakeWorkflow } from './github/announce.ts';
-import { codeLocation, codeRepository, stateRepository } from './github/connect.ts';
+import { type Notice, noticesOf } from '../core/wait/notices.ts';
+import { adapterFor } from './adapters.ts';
+import { isOnGitLab, openMergeRequest } from './gitlab/merge-request.ts';
+import type { Adapter } from './port/adapter.ts';
 import { findOrOpenPull, openProposalPull } from './pulls/open-pull.ts';
 import { readPulls } from './sync/pulls-only.ts';
 
-const isSetUp = (session: Session) => session.peek((tx) => !!tx.state.settings.github);
+/** Nothing, unless the forge is set up and hosts this clone's code. */
+const settingsOf = async (session: Session, { name, hostsCode }: Adapter) =>
+  hostsCode ? session.peek((tx) => tx.state.settings[name]) : undefined;
 
 /** When a runner in this process last began a sync, by the folder of its clone. */
 const lastSync = new Map<string, number>();
@@ -26,50 +30,63 @@ async function canWait(session: Session): Promise<boolean> {
     const goals = [...tx.state.goals.values()].filter(({ goal }) => goal.status === 'active');
     const isBusy = (g: GoalState) =>
       [...g.agents.values()].some((agent) => openTurn(agent, tx.now)) || readyToLand(g, tx.now).length > 0;
-    const isUntried = ({ delivery }: Notice) => !delivery.error && !postOn(delivery, 'github');
+    const isUntried = ({ delivery }: Notice) => !delivery.error && !forgePost(delivery);
     return goals.some(isBusy) && !goals.some((g) => noticesOf(g, tx.now).some(isUntried));
   });
 }
 
-async function sync(session: Session): Promise<string[]> {
+async function sync(session: Session, adapter: Adapter): Promise<string[]> {
   if (await canWait(session)) return [];
   lastSync.set(session.repo.commonDir, Date.now());
-  if (!codeLocation(session) || !(await isSetUp(session))) return readPulls(session);
+  if (!(await settingsOf(session, adapter))) return readPulls(session, adapter);
   try {
-    return (await (await import('./sync/sync.ts')).syncGitHub(session, { byRunner: true })).warnings ?? [];
+    return (await (await import('./sync/sync.ts')).syncForge(session, adapter, { byRunner: true })).warnings ?? [];
   } catch (error) {
     if (!(error instanceof LoopxError) || kindOf(error).fault !== 'forge') throw error;
     return [error.message];
   }
 }
 
-async function openPull(session: Session, pull: PullRequest) {
+const wake = async (session: Session, adapter: Adapter) =>
+  ((await settingsOf(session, adapter)) && (await adapter.workflows?.wake())) || [];
+
+async function openPull(session: Session, adapter: Adapter, pull: PullRequest) {
   try {
-    return await findOrOpenPull(await codeRepository(session), pull);
+    return await findOrOpenPull(await adapter.code(), pull);
   } catch (error) {
     // The hand-over now waits for a merge by hand, and somebody must hear of that.
-    if (pull.update && (await isSetUp(session))) await wakeWorkflow(session);
+    if (pull.update) await wake(session, adapter);
     throw error;
   }
 }
 
-const isStatePublic = (session: Session) =>
-  stateRepository(session)
-    .then(async (hosted) => !(await hosted.repository()).isPrivate)
+const isStatePublic = (adapter: Adapter) =>
+  adapter
+    .state()
+    .then((hosted) => hosted.isPublic())
     .catch((error: unknown) => (error instanceof LoopxError ? false : Promise.reject(error)));
 
-export const gitHubForge = (session: Session): Forge => ({
-  hostsCode: !!codeLocation(session),
-  isStatePublic: () => isStatePublic(session),
-  announce: (tx) => announce(session, tx),
-  readPulls: (options) => readPulls(session, options),
-  sync: () => sync(session),
-  openPull: (pull) => openPull(session, pull),
-  async openProposalPull(proposal) {
-    const opened = await openProposalPull(session, proposal);
-    // A pull request against the state branch starts no workflow, since that branch holds none.
-    const [warning] = opened.url && (await isSetUp(session)) ? await wakeWorkflow(session) : [];
-    return { warning, ...opened };
-  },
-  setUp: async (input) => (await import('./github/setup/setup.ts')).setupGitHub(session, input),
-});
+export function forgeFor(session: Session): Forge {
+  const adapter = adapterFor(session);
+  const { name, hostsCode, workflows } = adapter;
+  const byPushOptions = !hostsCode && isOnGitLab(session);
+  return {
+    name,
+    hostsCode,
+    opensPulls: hostsCode || byPushOptions,
+    isStatePublic: () => isStatePublic(adapter),
+    announce: async (tx) => (tx.state.settings[name] && (await workflows?.announce(tx))) || [],
+    leavesIssuesToRunners: async () => !workflows && !!(await settingsOf(session, adapter))?.label,
+    readPulls: (options) => readPulls(session, adapter, options),
+    sync: () => sync(session, adapter),
+    openPull: (pull) => (byPushOptions ? openMergeRequest(session, pull) : openPull(session, adapter, pull)),
+    howToOpenPull: (branch) => (byPushOptions ? `Open one on GitLab from ${branch}.` : adapter.howToOpenPull(branch)),
+    async openProposalPull(proposal) {
+      const opened = await openProposalPull(session, adapter, proposal);
+      // A pull request against the state branch starts no workflow, since that branch holds none.
+      const [warning] = opened.url ? await wake(session, adapter) : [];
+      return { warning, ...opened };
+    },
+    setUp: async (input) => (await import('./github/setup/setup.ts')).setupGitHub(session, input),
+  };
+}

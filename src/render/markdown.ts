@@ -14,7 +14,7 @@ export function oneLine(value: string, limit: number): string {
 }
 
 /** In a pull request's body, such a word before an issue's address closes that issue. */
-const CLOSES_BY_ADDRESS = /\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?)(?=[: ]+https?:)/gi;
+const CLOSES_BY_ADDRESS = /\b(?:clos|fix|resolv|implement|reopen)(?:e|es|ed|s|ing)?(?=[: ]+(?:issues? )?https?:)/gi;
 
 /** Text with no markup, mention, issue reference or command in it. A zero-width space breaks the last three. */
 export const text = (value: string, limit = 500): string =>
@@ -23,13 +23,13 @@ export const text = (value: string, limit = 500): string =>
     .replace(/&/g, '&amp;')
     .replace(/</g, '&lt;')
     .replace(/>/g, '&gt;')
-    .replace(/@|(?<!&)#(?=\d)|^\/|\/(?=loopx)|\bGH-(?=\d)/gi, '$&&#8203;')
+    .replace(/@|(?<!&)#(?=\d)|!(?=\d)|^\/|\/(?=loopx)|\bGH-(?=\d)/gi, '$&&#8203;')
     .replace(CLOSES_BY_ADDRESS, '$&&#8203;');
 
 const fenceFor = (value: string, least: number) =>
   '`'.repeat(Math.max(least, ...(value.match(/`+/g) ?? []).map((run) => run.length + 1)));
 
-/** A code span, where GitHub looks for neither markup nor mentions. */
+/** A code span, where a forge looks for neither markup nor mentions. */
 export function code(value: string): string {
   const line = oneLine(value, 200);
   const fence = fenceFor(line, 1);

@@ -28,11 +28,11 @@ export const listMonitors = (session: Session) => session.read((tx) => listing(t
 
 /** Asks about every outside wait of the Goal once, and sends what the notifiers owe. It suits a cron job. */
 export async function pollMonitors(session: Session) {
-  const { hostsCode: onGitHub } = await session.forge();
+  const { hostsCode: onForge } = await session.forge();
   const { keys } = await session.read((tx) => {
     const g = session.goal(tx);
     requireUnclosed(g);
-    return { keys: pollsOf(tx, g, { onGitHub }).map(({ key }) => key) };
+    return { keys: pollsOf(tx, g, { onForge }).map(({ key }) => key) };
   });
   const polled = await poll(session, keys);
   const warnings = [...(polled.warnings ?? []), ...(await deliver(session))];

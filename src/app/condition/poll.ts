@@ -1,4 +1,4 @@
-import { GITHUB_POLL } from '../../core/condition/polls.ts';
+import { FORGE_POLL } from '../../core/condition/polls.ts';
 import { LoopxError } from '../../core/errors.ts';
 import { settle } from '../../core/settle.ts';
 import type { Session } from '../session/session.ts';
@@ -6,14 +6,17 @@ import { type Observed, observe } from './observe.ts';
 
 /**
  * Asks, and commits what follows from the answers or from the clock. When nothing follows, nothing is written.
- * A question that cannot be asked becomes a warning, and holds no other up. With `sync`, GitHub is written to as well.
+ * A question that cannot be asked becomes a warning, and holds no other up. With `sync`, the forge is written to as well.
  */
 export async function poll(session: Session, keys: string[], { command = 'monitor poll', sync = false } = {}) {
   const { goal, revision } = await session.peek((tx) => ({ goal: session.goal(tx).goal.id, revision: tx.revision }));
   const warnings: string[] = [];
-  if (keys.includes(GITHUB_POLL)) {
+  if (keys.includes(FORGE_POLL)) {
     const forge = await session.forge();
-    if (!forge.hostsCode) warnings.push("Pull requests cannot be read, because this clone's remote is not on GitHub.");
+    if (!forge.hostsCode)
+      warnings.push(
+        "Pull requests cannot be read, because this clone's remote is not on GitHub, or on a Gitea that it was told of.",
+      );
     warnings.push(...(await (sync ? forge.sync() : forge.readPulls())));
   }
   const warn = (error: unknown) => {

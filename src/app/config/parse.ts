@@ -1,5 +1,6 @@
 import { timeoutOf } from '../../core/checks.ts';
 import { invalid } from '../../core/errors.ts';
+import { FORGE_NAMES } from '../../core/forge.ts';
 import { hostProblem } from '../../core/sandbox.ts';
 import { parseGlob, requireValidGlob } from '../../core/scope.ts';
 import { durationMs } from '../../core/time.ts';
@@ -51,8 +52,12 @@ export function parseConfig(text: string): LoadedConfig {
   }
   if (config.publish?.use && !config.before_turn)
     throw reject(['publish'], 'The built-in publish needs a branch to push. Add "before_turn: { use: git }".');
-  if (config.notify?.github)
-    throw reject(['notify', 'github'], 'The channel name github is taken by `loopx github sync`. Rename the notifier.');
+  const taken = FORGE_NAMES.find((name) => config.notify?.[name]);
+  if (taken)
+    throw reject(
+      ['notify', taken],
+      `The channel name ${taken} is taken by \`loopx ${taken} sync\`. Rename the notifier.`,
+    );
   // The digest is of the meaning, so that a comment or another spelling of the timeout unpins nothing.
   const digests = Object.entries(config.checks ?? {}).map(([name, check]): [string, string] => [
     name,

@@ -1,4 +1,5 @@
 import type { Draft } from '../../core/draft.ts';
+import type { ForgeName } from '../../core/forge.ts';
 import { type AnswerInput, answerGate as answer, answerCommands, withdrawByPerson } from '../../core/gate/answer.ts';
 import { coveredTodos } from '../../core/gate/blocking.ts';
 import { correctAnswer } from '../../core/gate/correct.ts';
@@ -37,7 +38,7 @@ export const openGate = (session: Session, input: GatePlan) =>
 
 export interface AnswerGateInput extends Pick<AnswerInput, 'choice' | 'note' | 'instead'> {
   id: string;
-  via?: Exclude<AnswerInput['via'], 'github'>;
+  via?: Exclude<AnswerInput['via'], ForgeName>;
   /** Correct an earlier answer. The result then names the Todos that rested on it, as `revisit`. */
   replace?: boolean;
 }

@@ -1,4 +1,5 @@
 import type { Draft } from '../../core/draft.ts';
+import { FORGE_NAMES } from '../../core/forge.ts';
 import type { GoalState } from '../../core/model.ts';
 import { decisionsIn } from '../../core/qualify.ts';
 import type { Session } from '../session/session.ts';
@@ -8,7 +9,7 @@ const ADD_CHANNEL =
 
 /** The channels that carry a question to a person who is not in the conversation. */
 export const channelsOf = ({ config }: Session, tx?: Draft) => [
-  ...(tx?.state.settings.github ? ['github'] : []),
+  ...FORGE_NAMES.filter((name) => tx?.state.settings[name]),
   ...Object.keys(config.notify ?? {}),
 ];
 

@@ -2,11 +2,17 @@ import type { Draft } from '../../core/draft.ts';
 import { messageOf } from '../../core/errors.ts';
 import type { EventKind, StateEvent } from '../../core/events/events.ts';
 import { eventsOfKind } from '../../core/events/events.ts';
+import { type ForgeName, forgeOf } from '../../core/forge.ts';
 import { unique } from '../../core/model.ts';
 import type { Session } from '../session/session.ts';
 import { channelWarning } from './channels.ts';
 
 const DELIVERY_EVENTS: EventKind[] = ['notice_delivered', 'notice_reminded', 'notice_undelivered'];
+
+const WHO_POSTS: Record<ForgeName, string> = {
+  github: 'The workflow has been asked to post it.',
+  gitea: 'A runner posts it, or the next "loopx gitea sync".',
+};
 
 /** The Goals that some of these events happened in. */
 const goalsOf = (tx: Draft, events: StateEvent[]) =>
@@ -34,9 +40,9 @@ const unheardGates = (tx: Draft) =>
 export async function followUp(session: Session, tx: Draft): Promise<string[]> {
   const sent = session.config.notify ? await sendNewNotices(session, tx).catch((error) => [messageOf(error)]) : [];
   if (session.options.postsToForge) return sent;
-  const onGitHub = !!tx.state.settings.github;
-  const unannounced = onGitHub ? await (await session.forge()).announce(tx) : [];
-  const posting = onGitHub && unannounced.length === 0 ? ' The workflow has been asked to post it.' : '';
+  const forge = forgeOf(tx.state.settings);
+  const unannounced = forge ? await (await session.forge()).announce(tx) : [];
+  const posting = forge && unannounced.length === 0 ? ` ${WHO_POSTS[forge]}` : '';
   // `loopx run`, which pins its config, shows every question itself.
   const unheard = (session.hasPinnedConfig ? [] : unheardGates(tx))
     .slice(0, 3)

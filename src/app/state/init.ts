@@ -4,7 +4,8 @@ import { FORMAT } from '../../core/format.ts';
 import { SETTINGS_PATH } from '../../core/layout.ts';
 import { redacted } from '../../core/secrets.ts';
 import { shellWord } from '../../core/text.ts';
-import { type Repo, readRefs } from '../../git/repo.ts';
+import { addressOf } from '../../git/address.ts';
+import { defaultRemote, type Repo, readRefs } from '../../git/repo.ts';
 import { isOn } from '../../git/settings.ts';
 import { type Authority, BRANCH, LocalAuthority, STATE_REF } from '../../store/authority.ts';
 import { chooseRemote, hasHeldState, locationUnclear, STATE_URL, staleBranch } from '../../store/location.ts';
@@ -85,6 +86,15 @@ async function stateLeftBehind(repo: Repo, remote: string | undefined): Promise<
   return (!isOn(repo.config.get('loopx.local')) && refs.get(SEEN_REF)) || refs.get(STATE_REF);
 }
 
+/** A forge makes the first branch that it gets the default, and runs workflows only from that. */
+async function requireCodeBranch(repo: Repo, remote: string) {
+  const code = defaultRemote(repo);
+  if (!code || addressOf(repo, code) !== addressOf(repo, remote)) return;
+  if ((await repo.git.maybe(['ls-remote', '--heads', '--', remote], { network: true })) !== '') return;
+  const message = `${redacted(remote)} has no branch yet, so ${BRANCH} would become its default branch. Push your code first. Nothing was changed.`;
+  throw refused('remote_empty', message, `git push -u ${shellWord(code)} HEAD`, 'loopx init');
+}
+
 async function firstCommit(session: Session, store: Store, input: InitInput, opId: string) {
   const files = new Map([
     ['.gitattributes', ATTRIBUTES],
@@ -136,6 +146,7 @@ export async function init(session: Session, input: InitInput = {}): Promise<Ini
     // The branch is read once, so that one which only bears the name is found out now.
     if (revision) await store.view(await store.snapshot(revision), session.context(), () => undefined);
     if (adopt) return { value: { revision: head, result: 'adopted', warnings: [] } };
+    if (!head && remote) await requireCodeBranch(repo, remote);
     if (!own) return firstCommit(session, store, input, op_id);
     const there = remote ? redacted(remote) : `its branch ${BRANCH}`;
     if (head && !(await repo.git.contains(own, head))) {

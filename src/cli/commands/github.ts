@@ -37,7 +37,7 @@ loopx github setup --label loopx --budget 10 --with claude -j 2 --test "npm test
     access: 'none',
     flags: { dry_run: toggle('say what would be done, and write nothing') },
     run: async (session, input: { dry_run?: boolean }) =>
-      (await import('../../forge/sync/sync.ts')).syncGitHub(session, input),
-    text: syncText,
+      (await import('../../forge/github/sync.ts')).syncGitHub(session, input),
+    text: (synced) => syncText(synced, 'github'),
   }),
 ];

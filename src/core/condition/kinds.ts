@@ -10,10 +10,10 @@ export interface KindRules {
   /** What follows the colon. */
   argument: 'ID' | 'NAME' | 'N' | 'TIME' | 'BRANCH' | 'TAG';
   /**
-   * Where its truth comes from. The rules judge `state` and `clock` by themselves, a sync reads `github`, and each kind
+   * Where its truth comes from. The rules judge `state` and `clock` by themselves, a sync reads `forge`, and each kind
    * with `remote` or `check` has a reader in app/condition/observe.ts.
    */
-  source: 'state' | 'clock' | 'github' | 'remote' | 'check';
+  source: 'state' | 'clock' | 'forge' | 'remote' | 'check';
   /** An agent can bring it about in its own turn, where it can only wait for the other kinds. */
   agentCanCause: boolean;
   /** Nothing promises that it will ever be met, so a wait for it can be overdue. */
@@ -55,10 +55,10 @@ const KINDS = {
   },
   check: { ...readBack, argument: 'NAME', source: 'check' },
   pushed: { ...readBack, argument: 'BRANCH', source: 'remote' },
-  pr_open: { ...readBack, argument: 'BRANCH', source: 'github', judge: (_, g, branch) => openedVerdict(g, branch) },
+  pr_open: { ...readBack, argument: 'BRANCH', source: 'forge', judge: (_, g, branch) => openedVerdict(g, branch) },
   ci_passed: {
     argument: 'N',
-    source: 'github',
+    source: 'forge',
     agentCanCause: false,
     endless: true,
     wait: (number) => ({ kind: 'ci', id: number, who: 'CI' }),
@@ -66,7 +66,7 @@ const KINDS = {
   },
   pr_merged: {
     argument: 'N',
-    source: 'github',
+    source: 'forge',
     agentCanCause: false,
     endless: true,
     wait: (number, condition) => ({ kind: 'monitor', id: condition, who: `PR #${number}` }),

@@ -15,5 +15,6 @@ export const PULL_EVENTS = {
   reviews_read: (e: OnPull) => `Read the reviews of PR #${e.pr}`,
   repair_updated: (e: { todo: string; title: string }) => `Update ${e.todo}: ${e.title}`,
   github_set_up: (e: { notify: string[] }) => `Set up GitHub${e.notify.length ? `, telling ${listed(e.notify)}` : ''}`,
-  poster_listed: (e: { login: string }) => `List ${e.login} as a poster on GitHub`,
+  gitea_set_up: (e: { notify: string[] }) => `Set up Gitea${e.notify.length ? `, telling ${listed(e.notify)}` : ''}`,
+  poster_listed: (e: { login: string }) => `List ${e.login} as a poster of comments`,
 };

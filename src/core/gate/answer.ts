@@ -1,6 +1,7 @@
 import type { Draft } from '../draft.ts';
 import { invalid, refused } from '../errors.ts';
 import { recordEvidence } from '../evidence.ts';
+import { isForge } from '../forge.ts';
 import { pauseGoal, setStatus } from '../goal/status.ts';
 import { typedId } from '../ids.ts';
 import { raisedBudget } from '../limits/usage.ts';
@@ -51,7 +52,7 @@ function insteadOf(g: GoalState, gate: Gate, choice: string, typed: string | und
 /** The answer of the person who acts in this draft. A channel that knows roles checks the authority first. */
 export function answerFrom(tx: Draft, g: GoalState, gate: Gate, input: AnswerInput): Answer {
   requirePerson(tx, `answer Gate "${gate.id}"`);
-  if (input.via !== 'github' && tx.state.settings.github?.answers === 'github-only') {
+  if (!isForge(input.via) && tx.state.settings.github?.answers === 'github-only') {
     throw refused(
       'github_only',
       `This repository takes answers only as GitHub comments${gate.delivery.url ? `: ${gate.delivery.url}` : ''}.`,

@@ -18,7 +18,7 @@ export const ROLE_NAMES = Object.keys(ROLES);
 
 const roleNamed = (name: string) => (Object.hasOwn(ROLES, name) ? ROLES[name] : undefined);
 
-export const isLogin = (name: string) => /^[a-z\d][\w-]{0,38}$/i.test(name);
+export const isLogin = (name: string) => /^[a-z\d][\w.-]{0,39}$/i.test(name);
 
 export const sameLogin = (a: string, b: string) => a.toLowerCase() === b.toLowerCase();
 

@@ -1,6 +1,7 @@
 /** What an agent's work must not hold when it leaves the machine. */
 
 import type { Draft } from '../draft.ts';
+import { isCiFile } from '../forge.ts';
 import { ask, gatesAbout } from '../gate/ask.ts';
 import type { GateOrigin, GoalState, Todo } from '../model.ts';
 import { matchesAny } from '../scope.ts';
@@ -76,7 +77,7 @@ export function conflictFailure(changes: Change[]): Failure | undefined {
 
 /** Changes to the commands that runners execute, and to workflows, which run with the repository's secrets. */
 export const protectedChanges = <T extends Change>(changes: T[]) =>
-  changes.filter(({ path }) => /^(\.loopx|\.github|\.github\/workflows)$|^(\.loopx|\.github\/workflows)\//i.test(path));
+  changes.filter(({ path }) => /^\.loopx(\/|$)/i.test(path) || isCiFile(path));
 
 /**
  * An approval holds for exactly this content of these files. `digest` must be a cryptographic hash of it, or an agent

@@ -10,8 +10,9 @@ export const offerMark = ({ code }: Pick<Todo, 'code'>) => code?.turn ?? code?.c
 const TRAILER_LINE = /^(?=(?:Loopx-\w+|[\w-]+-by|skip-checks) *:|---)/gim;
 const SKIP_CI = /\[((?:skip|no) (?:ci|actions)|(?:ci|actions) skip)\]/gi;
 /** "Fixes #12" closes that issue once the commit reaches the default branch, and "Fixes (#12)" does not. */
-const CLOSING_WORD = /\b((?:clos|fix|resolv|implement)(?:e|es|ed|s|ing)?[:\s]{1,10})/.source;
-const ISSUE = /((?:issues? )?(?:[\w./-]{0,200}#|GH-|https?:\/\/\S{1,200}\/(?:issues|pull)\/)\d+)/.source;
+const CLOSING_WORD = /\b((?:clos|fix|resolv|implement|reopen)(?:e|es|ed|s|ing)?[:\s]{1,10})/.source;
+const ISSUE = /((?:issues? )?(?:[\w./-]{0,200}[#!]|GH-|https?:\/\/\S{1,200}\/(?:issues|pulls?|work_items)\/)\d+)/
+  .source;
 const CLOSES_ISSUE = new RegExp(CLOSING_WORD + ISSUE, 'gi');
 /**
  * A commit message has no code spans, so only a zero-width space keeps a name from being a mention. `@scope/package`

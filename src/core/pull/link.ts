@@ -8,12 +8,12 @@ import { updateTodo } from '../todo/find.ts';
 import { branchFor } from '../todo/work.ts';
 import { isOurs, pullOf, watchPull } from './standing.ts';
 
-/** A pull request that a list showed. `branch` is unset where its name proves nothing, as for a fork. */
+/** A pull request that a list showed. A fork's has no `branch` or `head`, since anybody can choose those. */
 export interface Sighting {
   number: number;
   state: Pull['state'];
   url: string;
-  head: string;
+  head?: string;
   branch?: string;
 }
 
@@ -53,7 +53,7 @@ export function linkPulls(tx: Draft, g: GoalState, sightings: Sighting[]) {
   for (const todo of awaitingPull(tx, g)) {
     const found =
       sightings.find(({ state, branch }) => state === 'open' && branch === branchFor(g, todo)) ??
-      sightings.find(({ state, head }) => state !== 'closed' && head === todo.code?.commit);
+      sightings.find(({ state, head }) => state !== 'closed' && head && head === todo.code?.commit);
     if (!found || found.number === todo.pr) continue;
     unlink(g, todo);
     todo.pr = found.number;
@@ -78,7 +78,7 @@ export function unlink(g: GoalState, todo: Todo) {
 /** How long the CI of a merge commit is waited for. Many repositories run none. */
 const MERGE_WATCH = durationMs('3d');
 
-/** Whether GitHub may yet say something of this PR that matters. */
+/** Whether the forge may yet say something of this PR that matters. */
 export function isWatched(g: GoalState, pull: Pull, now: string): boolean {
   if (pull.state === 'closed') return isOurs(g, pull) && !pull.dismissed;
   if (pull.state !== 'merged' || pull.repairs?.some(({ todo }) => g.todos.has(todo))) return true;
@@ -86,6 +86,6 @@ export function isWatched(g: GoalState, pull: Pull, now: string): boolean {
   return !passed && !reached(after(pull.since, MERGE_WATCH), now);
 }
 
-/** Whether the Goal looks for a pull request, or has one of which GitHub may have news. */
+/** Whether the Goal looks for a pull request, or has one of which the forge may have news. */
 export const followsPulls = (tx: Draft, g: GoalState) =>
   soughtBranches(tx, g).length > 0 || [...g.pulls.values()].some((pull) => isWatched(g, pull, tx.now));

@@ -12,7 +12,7 @@ import { closeRepair, heal, liveRepairs, openRepair } from './repair.ts';
 import { draftNotice, isOurs, linkedTodos, objectors, watchPull } from './standing.ts';
 import { isGreen } from './verdict.ts';
 
-/** What GitHub said of a pull request. Details are fetched only for what the record does not hold yet. */
+/** What the forge said of a pull request. Details are fetched only for what the record does not hold yet. */
 export interface PullReading extends Pick<Pull, 'state' | 'url' | 'branch' | 'merge_commit'> {
   number: number;
   head: string;
@@ -42,6 +42,9 @@ export const basisOf = (pull: Pick<Pull, 'state' | 'head' | 'ci' | 'reviews'> | 
     pull?.ci?.failed ?? [],
     pull?.reviews?.map(({ id }) => id) ?? [],
   ]);
+
+/** Whether CI has judged this pull request before, and so will judge each new commit. */
+export const expectsCi = ({ ci }: Pull) => !!ci && (ci.expected || ci.status !== 'pending');
 
 export const jobNames = (names: string[]) =>
   names.slice(0, 20).map((name) => oneLine(redacted(name), 200) || 'unnamed');
@@ -111,7 +114,13 @@ function recordCi(
   if (!same([old?.commit, old?.status, old?.failed ?? []], [commit, status, failed])) {
     const verdict = eventSentence(tx.emit(g, 'ci_read', { pr: pull.id, commit, status, failed }));
     pull.since = tx.now;
-    pull.ci = { commit, status, failed: failed.length ? failed : undefined, url };
+    pull.ci = {
+      commit,
+      status,
+      failed: failed.length ? failed : undefined,
+      url,
+      expected: expectsCi(pull) || undefined,
+    };
     if (status !== 'pending') {
       const summary = clip(redacted([verdict, details].filter(Boolean).join('\n')), 8000);
       const [todo] = linkedTodos(tx, g, pull);

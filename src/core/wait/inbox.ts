@@ -1,4 +1,5 @@
 import type { Draft } from '../draft.ts';
+import { forgeSettings } from '../forge.ts';
 import { ROLE_NAMES, rolesHeldWith } from '../gate/authority.ts';
 import { typedId } from '../ids.ts';
 import type { GoalStatus } from '../status.ts';
@@ -43,12 +44,12 @@ export function asksOf(tx: Draft, goals: GoalStatus[]): Ask[] {
 
 /**
  * What waits for these logins or roles. The state does not know who holds a role, so a question for a role is also
- * listed for each login that `github setup --notify` named. For anyone else, `for_roles` counts those questions.
+ * listed for each login that a forge's `setup --notify` named. For anyone else, `for_roles` counts those questions.
  */
 export function inboxOf(tx: Draft, goals: GoalStatus[], who: string[]) {
   const login = (name: string) => typedId(name).replace(/^@/, '');
   const names = who.map(login);
-  const isTold = tx.state.settings.github?.notify.some((name) => names.includes(login(name)));
+  const isTold = forgeSettings(tx.state.settings)?.notify.some((name) => names.includes(login(name)));
   const roles = isTold ? ROLE_NAMES : rolesHeldWith(names);
   const waitsFor = (ask: Ask, anyOf: string[]) => ask.who.split(',').some((name) => anyOf.includes(login(name)));
   const asks = asksOf(tx, goals);

@@ -1,4 +1,5 @@
 import type { Draft } from '../draft.ts';
+import { viewCommand } from '../forge.ts';
 import { answerCommands } from '../gate/answer.ts';
 import { coveredTodos, openGates } from '../gate/blocking.ts';
 import { itemVerdicts, verdictHeadline } from '../goal/verdict.ts';
@@ -72,7 +73,7 @@ export function noticesOf(g: GoalState, now: string): Notice[] {
       since: pull.since,
       text,
       todos,
-      commands: [`gh pr view ${pull.id} --web`],
+      commands: [viewCommand(pull)],
       pr: Number(pull.id),
     });
   }
@@ -163,7 +164,7 @@ function handoverNotice(g: GoalState): Omit<Notice, 'who' | 'delivery'> | undefi
     key: pull.draft ? draftNotice(pull) : `review:goal:${pull.id}:${handover.commit}${isRed ? ':red' : ''}`,
     id: pull.id,
     text: `${lead}, ${standing}`,
-    commands: [`gh pr view ${pull.id} --web`],
+    commands: [viewCommand(pull)],
     pr: handover.pr,
   };
 }

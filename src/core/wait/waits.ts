@@ -1,4 +1,5 @@
 import type { Draft } from '../draft.ts';
+import { forgeOf } from '../forge.ts';
 import { choicesOf } from '../gate/answer.ts';
 import { hasRevertToDo, readyToLand } from '../landing/standing.ts';
 import { activeLimits, limitId } from '../limits/usage-limit.ts';
@@ -58,7 +59,7 @@ export function waitsOf(tx: Draft, g: GoalState): Wait[] {
       kind === 'agent'
         ? `${join}${capabilities}`
         : pr
-          ? 'loopx github sync'
+          ? `loopx ${forgeOf(tx.state.settings) ?? 'github'} sync`
           : kind === 'time'
             ? 'loopx turn wait'
             : 'loopx monitor poll';

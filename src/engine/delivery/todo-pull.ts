@@ -1,6 +1,5 @@
 import { isForgeOutage, LoopxError } from '../../core/errors.ts';
 import { issuesSettledBy } from '../../core/pull/issue.ts';
-import { shellWord } from '../../core/text.ts';
 import { code, oneLine, paragraphs, quote } from '../../render/markdown.ts';
 import type { Offered } from '../job/stages.ts';
 
@@ -11,7 +10,7 @@ import type { Offered } from '../job/stages.ts';
 export async function openTodoPull({ job, todo, summary }: Offered, branches: { branch: string; base: string }) {
   const { run, session, id } = job.served;
   const forge = await session.forge();
-  if (!forge.hostsCode) return undefined;
+  if (!forge.opensPulls) return undefined;
   const issues = await session.peek((tx) => issuesSettledBy(session.goal(tx), [todo]));
   const body = paragraphs(
     `Todo ${code(todo.id)} of Goal ${code(id)}, by agent ${code(job.agentId)}.`,
@@ -22,8 +21,10 @@ export async function openTodoPull({ job, todo, summary }: Offered, branches: { 
     forge.openPull({ ...branches, title: oneLine(todo.title, 200), body }).catch((error: unknown) => {
       if (!(error instanceof LoopxError) || isForgeOutage(error)) throw error;
       run.notice(
-        `${branches.branch} is pushed, but has no pull request. ${error.message} Open one with: gh pr create --head ${shellWord(branches.branch)}`,
+        `${branches.branch} is pushed, but has no pull request. ${error.message} ${forge.howToOpenPull(branches.branch)}`,
       );
     });
-  return (await run.persist(open))?.number;
+  const { number, url } = (await run.persist(open)) ?? {};
+  if (url && !number) run.notice(`The merge request is ${url}`);
+  return number;
 }

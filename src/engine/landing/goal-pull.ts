@@ -1,15 +1,21 @@
 import { isForgeOutage, LoopxError } from '../../core/errors.ts';
 import { linkHandoverPull } from '../../core/landing/handover.ts';
-import { shellWord } from '../../core/text.ts';
 import type { LandingGoal } from './landing-goal.ts';
 import { goalPullText } from './pull-text.ts';
 /** Opens the one pull request of a Goal that has passed its audit, or brings its text up to date. */
 export async function publishHandover({ run, session, branches }: LandingGoal) {
   const forge = await session.forge();
-  if (!forge.hostsCode) return;
+  if (!forge.opensPulls) return;
   const words = await session.peek((tx) => goalPullText(tx, session.goal(tx)));
   try {
-    const pull = await forge.openPull({ branch: branches.into, base: branches.base, ...words, update: true });
+    const { number, url } = await forge.openPull({
+      branch: branches.into,
+      base: branches.base,
+      ...words,
+      update: true,
+    });
+    if (!number || !url) return run.notice(...(url ? [`The merge request is ${url}`] : []));
+    const pull = { number, url };
     const { changed, warnings = [] } = await session.change(
       'run pull',
       pull,
@@ -19,7 +25,7 @@ export async function publishHandover({ run, session, branches }: LandingGoal) {
   } catch (error) {
     if (!(error instanceof LoopxError) || isForgeOutage(error)) throw error;
     run.notice(
-      `${branches.into} is pushed, but has no pull request. ${error.message} Open one with: gh pr create --head ${shellWord(branches.into)}`,
+      `${branches.into} is pushed, but has no pull request. ${error.message} ${forge.howToOpenPull(branches.into)}`,
     );
   }
 }

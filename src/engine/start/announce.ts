@@ -15,8 +15,9 @@ async function channelSentence(served: LandingGoal): Promise<string> {
   const channels = await usableChannels(session).catch(() => channelsOf(session));
   if (channels.length) return `A question will reach you by ${listed(channels)}.`;
   if (await run.desktop) return 'A question will reach you as a desktop notification, and here.';
-  const gitHub = (await session.forge()).hostsCode ? '"loopx github setup --notify LOGIN", or ' : '';
-  return `A question will show only here and in "loopx status". To be told elsewhere, see ${gitHub}"notify" in the config.`;
+  const { hostsCode, name } = await session.forge();
+  const setUp = hostsCode ? `"loopx ${name} setup --notify LOGIN", or ` : '';
+  return `A question will show only here and in "loopx status". To be told elsewhere, see ${setUp}"notify" in the config.`;
 }
 
 /** Says, before any model is called, what will run, what will be pushed, and how a question will reach the user. */

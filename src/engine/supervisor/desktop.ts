@@ -8,7 +8,7 @@ const CHANNEL = 'desktop';
 
 type ShowNotification = (title: string, text: string) => Promise<boolean>;
 
-/** The channels, less GitHub where it is set up and the remote is somewhere else. */
+/** The channels, less a forge where it is set up and the remote is somewhere else. */
 export async function usableChannels(session: Session): Promise<string[]> {
   const { hostsCode } = await session.forge();
   return hostsCode ? session.peek((tx) => channelsOf(session, tx)) : channelsOf(session);

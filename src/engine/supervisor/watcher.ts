@@ -97,7 +97,10 @@ export class Watcher {
     // After the machine has slept, a lease may be about to end.
     if (this.jobs.isAnyBusy) run.wake();
     this.attendedAt = moment;
-    await this.outside.attend(drivers.map(({ served }) => watched(served)));
+    await this.outside.attend(
+      drivers.map(({ served }) => watched(served)),
+      run.input.all ? session : undefined,
+    );
     const desktop = await run.desktop;
     if (desktop) for (const { served } of drivers) await notifyOnDesktop(served.session, desktop);
     if ((await session.store.head({ offline: true })) !== head) run.wake();

@@ -14,7 +14,6 @@ import { msBetween } from '../../core/time.ts';
 import { postOn } from '../../core/wait/notices.ts';
 import { code, link, paragraphs, text } from '../../render/markdown.ts';
 import type { Comment } from '../port/model.ts';
-import { CHANNEL } from './delivery.ts';
 import { type CommentCommand, takePhrase } from './grammar.ts';
 import { correctionForms, insteadHint, outcome, replyForms } from './texts.ts';
 import { type Thread, type Threads, wordingOf } from './threads.ts';
@@ -56,7 +55,7 @@ export function gatesHere(tx: Draft, request: Request): Target[] {
   const { thread, comment } = request;
   return allGates(tx).filter((target) => {
     const { g, gate } = target;
-    const post = postOn(gate.delivery, CHANNEL);
+    const post = postOn(gate.delivery, request.world.forge);
     if (
       asksBefore(request, target).length ||
       (post?.thread === thread.number && Number(post.comment_id) < comment.order)
@@ -205,7 +204,7 @@ export function takeAnswer(tx: Draft, request: Request, command: CommentCommand)
   const answer = {
     choice,
     ...(redirects ? { instead: words ?? '' } : { note: words }),
-    via: 'github' as const,
+    via: request.world.forge,
     comment_id,
     url: comment.url,
   };

@@ -25,9 +25,9 @@ export function keyOf({ author, body }: Pick<Comment, 'author' | 'body'>, poster
 
 /** Whether a question told anybody. Its mentions open its first line, and mentioning oneself notifies nobody. */
 export function notifies({ author, body }: Comment): boolean {
-  const mentions = /^.*\r?\n((?:@[\w-]+ )*)/.exec(body)?.[1]?.match(/[\w-]+/g) ?? [];
+  const mentions = /^.*\r?\n((?:@[\w.-]+ )*)/.exec(body)?.[1]?.match(/[\w.-]+/g) ?? [];
   return mentions.some((login) => !sameLogin(login, author));
 }
 
-/** GitHub may change the line ends of what it was sent. */
+/** A forge may change the line ends of what it was sent. */
 export const differs = (shown: string, body: string) => shown.replaceAll('\r\n', '\n').trim() !== body.trim();

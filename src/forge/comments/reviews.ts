@@ -8,12 +8,12 @@ export function reviewComments({ number: thread, reviews, remarks }: PullDetail,
     const own = remarks.filter((remark) => remark.review === id);
     const order = (comments.findLast((comment) => comment.at <= at)?.id ?? 0) + 0.5;
     const texts = [
-      { ...review, id, ref: `review-${id}`, remarks: own },
+      { ...review, id, ref: `review-${id}`, edited: false, remarks: own },
       ...own.map((remark) => ({ ...remark, body: remark.text, ref: `remark-${remark.id}`, remarks: [remark] })),
     ];
     return texts.map((text) => {
       const { author, bot, body, url, ref, node } = text;
-      const typed = { id: text.id, ref, order, thread, author, bot, body, url, at, edited: false };
+      const typed = { id: text.id, ref, order, thread, author, bot, body, url, at, edited: !!text.edited };
       return { ...typed, review: { id, commit, node, remarks: text.remarks } };
     });
   });

@@ -1,3 +1,4 @@
+import type { ForgeName } from '../../core/forge.ts';
 import { derivedId } from '../../core/ids.ts';
 import type { Gate, GoalState } from '../../core/model.ts';
 import type { Notice } from '../../core/wait/notices.ts';
@@ -29,7 +30,7 @@ export const wordingOf = (gate: Gate | undefined) =>
 export const askKey = (g: GoalState, { key, kind, gate, since }: Notice) =>
   `ask ${g.goal.id} ${key} ${kind === 'runner' ? derivedId('w', since) : wordingOf(gate)}`;
 
-/** What one look at GitHub showed. */
+/** What one look at a forge showed. */
 export class Threads {
   readonly threads = new Map<number, Thread>();
   /** Threads that were not read this time. Nothing is concluded from their absence. */
@@ -39,7 +40,10 @@ export class Threads {
   /** Threads that were deleted or transferred. */
   readonly gone = new Set<number>();
 
-  constructor(readonly posters: string[]) {}
+  constructor(
+    readonly forge: ForgeName,
+    readonly posters: string[],
+  ) {}
 
   /** Our comments, oldest first, each with its key. */
   ours(

@@ -2,30 +2,20 @@
 import { execFile } from 'node:child_process';
 import type { Session } from '../../app/session/session.ts';
 import { EXIT, invalid, LoopxError } from '../../core/errors.ts';
-import { defaultRemote } from '../../git/repo.ts';
 import { programNamed } from '../../system/programs.ts';
-import type { GitHub } from './api/api.ts';
+import { isToken } from '../port/failures.ts';
+import { codeUrl, isSeparate, stateUrl } from '../port/remotes.ts';
 import { locate, type RepositoryAddress } from './api/locate.ts';
+import type { GitHubRepository } from './api/repository.ts';
 import { STATE_TOKEN } from './setup/files.ts';
 
-const urlOf = ({ repo }: Session, remote: string | undefined) => repo.config.get(`remote.${remote}.url`) ?? remote;
-
 /** The repository that holds the code and its pull requests, if it is on GitHub. */
-export const codeLocation = (session: Session) =>
-  locate(urlOf(session, defaultRemote(session.repo)), session.options.env);
-
-/** Whether state lives in a second repository. */
-export function isSeparate(session: Session): boolean {
-  const { remote } = session.store.authority;
-  return remote !== undefined && urlOf(session, remote) !== urlOf(session, defaultRemote(session.repo));
-}
+export const codeLocation = (session: Session) => locate(codeUrl(session), session.options.env);
 
 /** The repository that holds the state branch, and so its proposals. */
 export function stateLocation(session: Session): RepositoryAddress | undefined {
   const { GITHUB_API_URL } = session.options.env;
-  return isSeparate(session)
-    ? locate(urlOf(session, session.store.authority.remote), { GITHUB_API_URL })
-    : codeLocation(session);
+  return isSeparate(session) ? locate(stateUrl(session), { GITHUB_API_URL }) : codeLocation(session);
 }
 
 async function tokenFor({ options: { env } }: Session, { api }: RepositoryAddress): Promise<string> {
@@ -40,8 +30,7 @@ async function tokenFor({ options: { env } }: Session, { api }: RepositoryAddres
   const isServer = !/(^|\.)(github|ghe)\.com$/.test(new URL(api).hostname);
   const forServer = isServer && (env.GH_ENTERPRISE_TOKEN || env.GITHUB_ENTERPRISE_TOKEN);
   const token = (forServer || env.GITHUB_TOKEN || env.GH_TOKEN || (await fromCli())).trim();
-  // A header that is refused for its characters would be quoted in the error.
-  if (/^[\w.~+/=-]+$/.test(token)) return token;
+  if (isToken(token)) return token;
   const why = token ? 'The GitHub token holds characters that no token has.' : 'There is no GitHub token.';
   throw new LoopxError('github_token_missing', `${why} Set GITHUB_TOKEN or GH_TOKEN, or log in with gh.`, {
     exit: EXIT.unreachable,
@@ -50,9 +39,9 @@ async function tokenFor({ options: { env } }: Session, { api }: RepositoryAddres
 }
 
 /** Kept for the life of the process, so that a loop's polls carry ETags. */
-const clients = new Map<string, GitHub>();
+const clients = new Map<string, GitHubRepository>();
 
-async function clientFor(session: Session, location: RepositoryAddress | undefined, given?: string): Promise<GitHub> {
+async function clientFor(session: Session, location: RepositoryAddress | undefined, given?: string) {
   if (!location || !URL.canParse(location.api)) {
     const message =
       "This clone's remote is not on GitHub. For an Enterprise Server, set GITHUB_API_URL=https://HOST/api/v3, and GITHUB_REPOSITORY=OWNER/REPO if the URL does not say.";
@@ -60,7 +49,7 @@ async function clientFor(session: Session, location: RepositoryAddress | undefin
   }
   const token = given || (await tokenFor(session, location));
   const key = JSON.stringify([location, token]);
-  const client = clients.get(key) ?? new (await import('./api/api.ts')).GitHub(location, token);
+  const client = clients.get(key) ?? new (await import('./api/repository.ts')).GitHubRepository(location, token);
   clients.set(key, client);
   return client;
 }

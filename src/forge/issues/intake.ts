@@ -12,7 +12,7 @@ import { requireValidCommand } from '../comments/commands.ts';
 import type { Thread, Threads } from '../comments/threads.ts';
 import type { Issue, IssueEvent } from '../port/model.ts';
 import type { DefaultConfig } from '../sync/default-config.ts';
-import { type GitHubWrite, postOnce } from '../sync/plan.ts';
+import { type ForgeWrite, postOnce } from '../sync/plan.ts';
 import type { Publisher } from '../sync/publisher.ts';
 import type { Handler } from '../sync/respond.ts';
 import type { SyncState } from '../sync/state.ts';
@@ -43,10 +43,10 @@ export class Intake {
   ) {}
 
   /** Brings the state in line with the issues that were read, and returns what to tell people. */
-  async updateGoalsFromIssues(world: Threads): Promise<GitHubWrite[]> {
+  async updateGoalsFromIssues(world: Threads): Promise<ForgeWrite[]> {
     const { run, watch } = this;
-    const steps: GitHubWrite[] = [];
-    const attend = async (number: number, work: () => Promise<GitHubWrite[]>) => {
+    const steps: ForgeWrite[] = [];
+    const attend = async (number: number, work: () => Promise<ForgeWrite[]>) => {
       const thread = world.threads.get(number);
       // A `/loopx start` on the issue is handled as a command, and then the label does not matter.
       if (thread && hasStartCommand(world, thread)) return;
@@ -66,14 +66,14 @@ export class Intake {
 
   /** The issue as it is now, if it is open and has the label. A list may be out of date. */
   private async stillLabelled(number: number): Promise<Issue | undefined> {
-    const issue = await this.publisher.github.issue(number);
+    const issue = await this.publisher.repository.issue(number);
     return issue?.open && hasLabel(issue, this.watch.label ?? '') ? issue : undefined;
   }
 
-  private async takeLabelled(world: Threads, number: number): Promise<GitHubWrite[]> {
+  private async takeLabelled(world: Threads, number: number): Promise<ForgeWrite[]> {
     const thread = world.threads.get(number);
     const issue = thread && !hasGoal(this.run.tx, number) && (await this.stillLabelled(number));
-    const event = issue && labelEvent(await this.publisher.github.events(number), this.watch.label ?? '');
+    const event = issue && labelEvent(await this.publisher.repository.events(number), this.watch.label ?? '');
     if (!thread || !issue || !event) return [];
     const isAllowed = await isWriter(this.publisher, event);
     const request = isAllowed ? await this.requestOf({ ...thread, issue }, event.at) : 'stranger';
@@ -94,7 +94,7 @@ export class Intake {
       startIssueGoal(tx, request);
       return { ...inGoal(issueId(issue.number), subIssues.record)(tx), reply };
     };
-    await this.run.apply('github start', rule, session.withPinnedConfig(await this.defaultConfig()));
+    await this.run.apply('start', rule, session.withPinnedConfig(await this.defaultConfig()));
   }
 
   private async subIssuesOf(issue: Issue): Promise<SubIssueNews> {
@@ -108,7 +108,7 @@ export class Intake {
   }
 
   /** One reply. Then the label is taken off, unless it is the config that has to change. */
-  private refuse(world: Threads, thread: Thread, refusal: Refusal, event: IssueEvent): GitHubWrite[] {
+  private refuse(world: Threads, thread: Thread, refusal: Refusal, event: IssueEvent): ForgeWrite[] {
     const { number } = thread;
     const label = this.watch.label ?? '';
     const waits = refusal === 'budget' || refusal === 'checks';
@@ -128,21 +128,21 @@ export class Intake {
     return [{ action: 'remove_label', key: `unlabel ${number}`, what: `Unlabel #${number}`, thread: number, label }];
   }
 
-  private async followIssue(world: Threads, g: IssueGoal): Promise<GitHubWrite[]> {
+  private async followIssue(world: Threads, g: IssueGoal): Promise<ForgeWrite[]> {
     const { run, publisher, watch } = this;
     const { id, issue: number, status } = g.goal;
     const thread = world.threads.get(number);
     if (isPausedByIssue(g)) {
       const events =
-        watch.labelled.has(number) && (await this.stillLabelled(number)) && (await publisher.github.events(number));
+        watch.labelled.has(number) && (await this.stillLabelled(number)) && (await publisher.repository.events(number));
       const event = events && labelEvent(events, watch.label ?? '', { orReopening: true });
       if (!thread || !event) return [];
       if (!(await isWriter(publisher, event))) return this.refuse(world, thread, 'stranger', event);
-      await run.apply('github resume', inGoal(id, resumeForIssue), this.asPerson(event.author));
+      await run.apply('resume', inGoal(id, resumeForIssue), this.asPerson(event.author));
     } else if (status === 'active' && !watch.labelled.has(number) && (await this.pauseIfIssueWithdrawn(g))) return [];
     if (!thread?.issue || !thread.open) return [];
     const { record, leftOut } = await this.subIssuesOf(thread.issue);
-    await run.apply('github sync', inGoal(id, record));
+    await run.apply('sync', inGoal(id, record));
     return leftOut.flatMap((sub) => {
       const body = `Sub-issue #${sub} is left out, because whoever wrote or attached it has no write access. To add it, someone with write access reads it, and gives it the label ${code(watch.label ?? '')}.`;
       return postOnce(world, thread, `left-out ${sub}`, body, `Say that #${sub} is left out`);
@@ -152,14 +152,14 @@ export class Intake {
   /** Returns whether the issue is closed, unlabelled or gone. */
   private async pauseIfIssueWithdrawn({ goal: { id, issue: number } }: IssueGoal): Promise<boolean> {
     const { run, watch } = this;
-    const issue = await this.publisher.github.issue(number);
+    const issue = await this.publisher.repository.issue(number);
     if (issue?.open && (!watch.label || hasLabel(issue, watch.label))) return false;
     const what = !issue ? 'was deleted or transferred' : issue.open ? 'has lost its label' : 'is closed';
     // For an issue that is gone, the operation id makes this pause happen only once, so that a person can resume the
     // Goal.
-    const op_id = issue ? undefined : `github-issue-${number}-gone`;
+    const op_id = issue ? undefined : `${run.forge}-issue-${number}-gone`;
     const pause = inGoal(id, (tx, g) => pauseForIssue(tx, g, what));
-    if (!op_id || !run.receipt(op_id)) await run.apply('github pause', pause, run.session.with({ op_id }));
+    if (!op_id || !run.receipt(op_id)) await run.apply('pause', pause, run.session.with({ op_id }));
     return true;
   }
 
@@ -181,25 +181,30 @@ export class Intake {
     const id = issueId(issue.number);
     const g = run.tx.state.goals.get(id);
     const holder = run.openGoals.find((each) => [...each.todos.values()].some((todo) => todo.issue === issue.number));
-    if (!label) throw decline('Issues do not become Goals here yet. Run `loopx github setup --label NAME` first.');
+    if (!label)
+      throw decline(`Issues do not become Goals here yet. Run ${code(`loopx ${run.forge} setup --label NAME`)} first.`);
     if (!issue.open) throw decline('This issue is closed. Reopen it first.');
     if (request.world.goalOf(thread)) throw decline('This issue is where a Goal asks its questions already.');
     if (holder) throw decline(`This issue is a Todo of Goal ${code(holder.goal.id)} already.`);
     if (g ? g.goal.issue !== issue.number : hasGoal(run.tx, issue.number))
       throw decline(`The id ${code(id)} is taken.`);
     if (g?.goal.status === 'closed') throw decline(`Goal ${code(id)} is closed. For more work, open another issue.`);
-    if (g && !hasLabel(issue, label) && unlabelledAfter(await publisher.github.events(issue.number), label, comment.at))
+    if (
+      g &&
+      !hasLabel(issue, label) &&
+      unlabelledAfter(await publisher.repository.events(issue.number), label, comment.at)
+    )
       throw decline('The label was taken off after that comment. To go on, ask again.');
     const asked = g ? undefined : await this.requestOf({ ...thread, issue }, comment.at);
     if (typeof asked === 'string') throw refused(asked);
 
     // The label comes first, since a Goal whose issue lacks it is paused.
-    if (!run.dry && !hasLabel(issue, label)) await publisher.github.addLabel(issue.number, label);
+    if (!run.dry && !hasLabel(issue, label)) await publisher.repository.addLabel(issue.number, label);
     const reply = asked
       ? `Goal ${code(id)} has started, with a budget of $${asked.budget_usd}.`
       : `Goal ${code(id)} is active.`;
     if (asked) await this.start(session, issue, asked, reply);
-    else await run.apply('github start', (tx) => ({ ...inGoal(id, resumeGoal)(tx), reply }), session);
+    else await run.apply('start', (tx) => ({ ...inGoal(id, resumeGoal)(tx), reply }), session);
     return reply;
   };
 }

@@ -1,4 +1,4 @@
-/** The words of an issue, as a person who reads it on GitHub sees them. */
+/** The words of an issue, as a person who reads it on the forge sees them. */
 import { redacted } from '../../core/secrets.ts';
 import { clip, oneLine, printable } from '../../core/text.ts';
 import type { Issue } from '../port/model.ts';
@@ -19,7 +19,7 @@ const MARKUP_PIECES = new RegExp(
 );
 const HIDDEN = new RegExp(`${HTML_COMMENT.source}|${LINK_COMMENT.source}`, 'gm');
 
-/** Leaves out what GitHub hides, and credentials. A comment within fenced code is shown, and so stays. */
+/** Leaves out what a forge hides, and credentials. A comment within fenced code is shown, and so stays. */
 export function visibleText(markdown: string): string {
   let isCodeTrusted = true;
   const plain = printable(markdown.replace(/\r\n?/g, '\n').replace(INVISIBLE, ''));

@@ -15,7 +15,8 @@ const LONGEST_REQUEST = 60_000;
 /** Why no work starts, each as a clause of Markdown. */
 export const REFUSALS = {
   stranger: 'only a person with write access can start work',
-  edited: 'its author has no write access, and the text was edited after work was asked for. Read it again first',
+  edited:
+    'its author has no write access, and it was edited, or changed in some other way, after work was asked for. Read it again first',
   empty: 'the issue has no text besides its title. Describe what is wanted, in its body or in a comment',
   huge: `the issue and its writers' comments have more than ${LONGEST_REQUEST.toLocaleString('en')} characters. Shorten it, or open one that sums it up`,
   budget: '`.loopx/config.yaml` on the default branch sets no `budget_usd`',

@@ -26,7 +26,7 @@ async function isApprovedByWriter(
     ({ kind, subIssue }) => kind === 'sub_issue_added' && subIssue === issue.number,
   );
   if ((await isWriter(publisher, issue)) && (!attaching || (await isWriter(publisher, attaching)))) return true;
-  const event = hasLabel(issue, label) && labelEvent(await publisher.github.events(issue.number), label);
+  const event = hasLabel(issue, label) && labelEvent(await publisher.repository.events(issue.number), label);
   return (
     !!event && (await isWriter(publisher, event)) && !(await isStrangersTextEditedSince(publisher, issue, event.at))
   );
@@ -39,19 +39,20 @@ export async function readSubIssues(
   label: string,
   isKnown: (id: string) => boolean,
 ): Promise<SubIssueNews> {
-  const { github } = publisher;
-  const all = parent.subIssues.total ? (await github.subIssues(parent.number)).filter((each) => !each.elsewhere) : [];
+  const { repository } = publisher;
+  const listed = parent.subIssues.total ? await repository.subIssues?.(parent.number) : [];
+  const all = (listed ?? []).filter((each) => !each.elsewhere);
   const taken: SubIssue[] = [];
   const leftOut: number[] = [];
   const fresh = all.filter(({ open, number }) => open && !isKnown(issueId(number)));
-  const events = fresh.length ? await github.events(parent.number) : [];
+  const events = fresh.length ? await repository.events(parent.number) : [];
   for (const issue of fresh) {
     const { number } = issue;
     if (!(await isApprovedByWriter(publisher, issue, label, events))) {
       leftOut.push(number);
       continue;
     }
-    const blockers = issue.blockers ? await github.blockers(number) : [];
+    const blockers = issue.blockers ? ((await repository.blockers?.(number)) ?? []) : [];
     taken.push({
       number,
       title: titleOf(issue),

@@ -4,18 +4,18 @@ import type { Draft } from '../../core/draft.ts';
 import { invalid } from '../../core/errors.ts';
 import type { GoalState, TodoPlan } from '../../core/model.ts';
 import { addTodo } from '../../core/todo/edit.ts';
-import { codeRepository } from '../github/connect.ts';
+import { adapterFor } from '../adapters.ts';
 import { titleOf, todoBodyOf } from './request-text.ts';
 
 /** `todo add --issue N` with no title: the issue gives the title, the body and the labels, as quoted data. */
 export async function addTodoFromIssue(session: Session, input: TodoPlan & { issue: number }) {
-  const github = await codeRepository(session);
-  const issue = await github.issue(input.issue);
+  const repository = await adapterFor(session).code();
+  const issue = await repository.issue(input.issue);
   if (!issue || issue.isPull) {
     const message = issue
       ? `#${input.issue} is a pull request, not an issue.`
-      : `${github.name} has no issue #${input.issue}.`;
-    throw invalid('unknown_issue', message, issue ? `loopx todo add "TITLE" --pr ${input.issue}` : 'gh issue list');
+      : `${repository.name} has no issue #${input.issue}.`;
+    throw invalid('unknown_issue', message, `loopx todo add "TITLE"${issue ? ` --pr ${input.issue}` : ''}`);
   }
   const todo = {
     ...input,

@@ -1,6 +1,4 @@
 /** Whose word may start work, and whose text may reach an agent. */
-import { reached } from '../../core/time.ts';
-import type { GitHub } from '../github/api/api.ts';
 import type { Issue, IssueEvent } from '../port/model.ts';
 import type { Publisher } from '../sync/publisher.ts';
 
@@ -28,12 +26,6 @@ export function labelEvent(events: IssueEvent[], label: string, { orReopening = 
 export const unlabelledAfter = (events: IssueEvent[], label: string, time: string) =>
   events.some((event) => event.kind === 'unlabeled' && sameLabel(event.label, label) && event.at > time);
 
-async function editedSince(github: GitHub, issue: Issue, time: string): Promise<boolean> {
-  const renamed = (await github.events(issue.number)).findLast(({ kind }) => kind === 'renamed')?.at;
-  // Times are whole seconds, so an edit within the same second may have come later.
-  return [renamed, await github.lastEdited(issue.node)].some((edited) => edited && reached(time, edited));
-}
-
 /** Whether the text is a stranger's, and may no longer be what a writer saw at that time. The text must be read first. */
 export const isStrangersTextEditedSince = async (publisher: Publisher, issue: Issue, time: string) =>
-  !(await isWriter(publisher, issue)) && (await editedSince(publisher.github, issue, time));
+  !(await isWriter(publisher, issue)) && (await publisher.repository.editedSince(issue, time));

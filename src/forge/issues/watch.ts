@@ -7,12 +7,11 @@ import { isWatched } from '../../core/pull/link.ts';
 import { idTaken } from '../../core/todo/find.ts';
 import { noticesOf, owed } from '../../core/wait/notices.ts';
 import { digest } from '../../system/digest.ts';
-import { CHANNEL } from '../comments/delivery.ts';
 import { issueStatus } from '../comments/status-text.ts';
 import { askKey, type Threads } from '../comments/threads.ts';
-import type { GitHub } from '../github/api/api.ts';
 import type { Issue } from '../port/model.ts';
-import type { GitHubWrite } from '../sync/plan.ts';
+import type { Repository } from '../port/repository.ts';
+import type { ForgeWrite } from '../sync/plan.ts';
 import type { PostingLog } from '../sync/posting-log.ts';
 import type { SyncState } from '../sync/state.ts';
 
@@ -30,17 +29,17 @@ export class IssueWatch {
 
   constructor(
     private readonly run: SyncState,
-    private readonly github: GitHub,
+    private readonly repository: Repository,
     private readonly log: PostingLog,
   ) {}
 
   get label(): string | undefined {
-    return this.run.tx.state.settings.github?.label;
+    return this.run.settings?.label;
   }
 
   async list() {
     const { label, run } = this;
-    const issues = label ? await run.recordingFailure(undefined, () => this.github.labelledIssues(label)) : [];
+    const issues = label ? await run.recordingFailure(undefined, () => this.repository.labelledIssues(label)) : [];
     this.labelled = new Map(issues?.toReversed().map((issue) => [issue.number, issue]));
     if (issueGoals(run.tx).length) this.settled ??= { ...(await this.log.settled()) };
   }
@@ -63,12 +62,12 @@ export class IssueWatch {
     const notices = noticesOf(g, tx.now).map((notice) => [
       askKey(g, notice),
       notice.delivery,
-      owed(notice.delivery, CHANNEL, tx.now),
+      owed(notice.delivery, this.run.forge, tx.now),
     ]);
     const family = [...this.labelled.values()]
       .filter(({ number, parent }) => g.goal.issue === number || g.goal.issue === parent)
       .map(({ number, updatedAt, comments, locked, subIssues }) => [number, updatedAt, comments, locked, subIssues]);
-    return digest(JSON.stringify([issueStatus(tx, g), notices, family, tx.state.settings.github]));
+    return digest(JSON.stringify([issueStatus(tx, g), notices, family, this.run.settings]));
   }
 
   needsReading(g: IssueGoal): boolean {
@@ -83,7 +82,7 @@ export class IssueWatch {
   }
 
   /** Notes the issues that need nothing more. Returns whether one that this look passed over must be read after all. */
-  review(world: Threads, needed: GitHubWrite[]): boolean {
+  review(world: Threads, needed: ForgeWrite[]): boolean {
     const goals = issueGoals(this.run.tx);
     if (goals.length === 0) return false;
     this.settled ??= {};

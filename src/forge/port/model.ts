@@ -1,7 +1,4 @@
-/** What loopx reads from GitHub, cut down to the fields that its rules use. */
-
-/** The most that one request lists. */
-export const PAGE = 100;
+/** What loopx reads from a forge, cut down to the fields that its rules use. */
 
 /** Who wrote or did something. */
 interface Byline {
@@ -28,7 +25,7 @@ export interface Comment extends Byline {
 
 export interface Issue extends Byline {
   number: number;
-  /** Its id in the GraphQL API. */
+  /** The forge's own id for it. */
   node: string;
   title: string;
   body: string;
@@ -51,6 +48,7 @@ export interface Issue extends Byline {
 
 export interface IssueEvent extends Byline {
   id: number;
+  /** The sync knows `labeled`, `unlabeled`, `closed`, `reopened` and `sub_issue_added`. */
   kind: string;
   at: string;
   label?: string;
@@ -80,7 +78,7 @@ export interface PullSummary {
 
 export interface PullDetail extends PullSummary {
   comments: number;
-  /** Unknown while GitHub is still computing it. */
+  /** Unknown while the forge is still computing it. */
   conflict?: boolean;
   /** These two are read only while it is open. */
   reviews: Review[];
@@ -90,7 +88,7 @@ export interface PullDetail extends PullSummary {
 /** A check run or a commit status. */
 export interface CiJob {
   name: string;
-  /** GitHub's conclusion or state; `pending` until there is one. */
+  /** Such as `success`, `failure`, `skipped` or `cancelled`; `pending` until there is one. */
   result: string;
   url?: string;
   summary?: string;
@@ -100,23 +98,10 @@ export interface CiJob {
   run?: { id: number; suite?: number; hasLog?: boolean; annotations: number; startedAt?: string; completedAt?: string };
 }
 
-/** One run of a workflow of Actions. It exists before its jobs do. */
-export interface WorkflowRun {
-  id: number;
-  name: string;
-  path: string;
-  event: string;
-  branch: string;
-  commit: string;
-  suite?: number;
-  result: string;
-  url: string;
-  at: string;
-}
-
 export interface Review extends Byline {
   id: number;
   node: string;
+  /** The sync knows `APPROVED`, `CHANGES_REQUESTED`, `DISMISSED` and `PENDING`. */
   state: string;
   commit: string;
   body: string;
@@ -135,6 +120,8 @@ export interface ReviewRemark extends Remark, Byline {
   id: number;
   node: string;
   review: number;
+  /** Unset where the forge tells only when it is asked. */
+  edited?: boolean;
   url: string;
   at: string;
 }
@@ -143,4 +130,13 @@ export interface CommitStatus {
   state: 'success' | 'failure';
   context: string;
   description: string;
+}
+
+export type MergeOutcome = { status: 'merged' | 'enqueued' | 'pending' } | { status: 'failed'; why: string };
+
+export interface QueueReading {
+  /** The head is in the merge queue, or a person has taken it out again. */
+  queue?: 'queued' | 'withdrawn';
+  /** The jobs for which the queue turned it away. */
+  failed?: CiJob[];
 }

@@ -1,15 +1,10 @@
 /** Says why CI failed, in the few lines that a repair needs. */
 import { redacted } from '../../core/secrets.ts';
 import { oneLine } from '../../core/text.ts';
-import { failureIn } from '../../system/failure-lines.ts';
-import type { GitHub } from '../github/api/api.ts';
-import { annotations, jobLog } from '../github/api/ci.ts';
 import type { CiJob, Remark } from '../port/model.ts';
+import type { Repository } from '../port/repository.ts';
 
-const MOST_SHOWN = { jobs: 5, annotations: 3, logBytes: 1200 };
-
-/** Actions gives every failed job this annotation. */
-const ONLY_AN_EXIT_CODE = /^Process completed with exit code \d+\.?$/;
+const MOST_JOBS = 5;
 
 /** Credentials go first, since a clipped one is no longer recognised. */
 export const remarkLine = ({ path, line, text }: Remark, limit: number) =>
@@ -18,32 +13,12 @@ export const remarkLine = ({ path, line, text }: Remark, limit: number) =>
 export const webUrl = (url: string | undefined) =>
   url && /^https?:\/\/\S{1,1900}$/.test(url) ? redacted(url) : undefined;
 
-/** What the first step that failed has printed, without the runner's times and headers. */
-function failedStep(log: string): string {
-  const plain = log.replace(/^\ufeff?\d{4}-\d\d-\d\dT[\d:.]+Z /gm, '');
-  const end = plain.search(/^##\[error\]Process completed with exit code/m);
-  const before = end < 0 ? plain : plain.slice(0, end);
-  const start = end < 0 ? -1 : before.lastIndexOf('##[group]Run ');
-  const output = start < 0 ? before : before.slice(start).replace(/^[\s\S]*?##\[endgroup\]/, '');
-  return output.replace(/^##\[\w+\]/gm, '');
-}
-
-async function failureLines(github: GitHub, { run }: CiJob): Promise<string[]> {
-  const all = run?.annotations ? await annotations(github, run.id) : [];
-  const telling = all.filter(({ text }) => !ONLY_AN_EXIT_CODE.test(text));
-  // A log may have expired, or be out of the token's reach. The repair is worth having without it.
-  const log = run?.hasLog && telling.length === 0 ? await jobLog(github, run.id).catch(() => '') : '';
-  const lines = failureIn(failedStep(log), MOST_SHOWN.logBytes);
-  if (lines) return lines.split('\n').map((line) => `  ${line}`);
-  return (telling.length ? telling : all).slice(0, MOST_SHOWN.annotations).map((remark) => remarkLine(remark, 300));
-}
-
-export async function failureDetails(github: GitHub, failed: CiJob[]): Promise<string> {
+export async function failureDetails(repository: Repository, failed: CiJob[]): Promise<string> {
   const lines: string[] = [];
-  for (const job of failed.slice(0, MOST_SHOWN.jobs)) {
+  for (const job of failed.slice(0, MOST_JOBS)) {
     const { name, url, summary } = job;
     lines.push([name, summary && oneLine(redacted(summary), 200), webUrl(url)].filter(Boolean).join(': '));
-    lines.push(...(await failureLines(github, job)));
+    lines.push(...((await repository.failureLines?.(job)) ?? []));
   }
   return lines.join('\n');
 }

@@ -4,36 +4,37 @@ import { LoopxError } from '../../core/errors.ts';
 import { inert } from '../../core/landing/messages.ts';
 import { BRANCH } from '../../store/authority.ts';
 import { differs } from '../comments/markers.ts';
-import type { GitHub } from '../github/api/api.ts';
-import { stateLocation, stateRepository } from '../github/connect.ts';
+import type { Adapter } from '../port/adapter.ts';
+import type { Repository } from '../port/repository.ts';
 
-export async function findOrOpenPull(github: GitHub, { branch, base, title, body, update }: PullRequest) {
-  const find = async () => (await github.pulls({ branch, base })).find(({ state }) => state === 'open');
+export async function findOrOpenPull(repository: Repository, { branch, base, title, body, update }: PullRequest) {
+  const find = async () => (await repository.pullsFrom([branch], base)).find(({ state }) => state === 'open');
   // A request that failed may have opened it all the same.
   const create = () =>
-    github
+    repository
       // A merge puts the title into a commit message.
       .createPull({ title: inert(title), body, head: branch, base })
       .catch(async (error) => (await find()) ?? Promise.reject(error));
   const { number, url, body: shown } = (await find()) ?? (await create());
-  if (update && differs(shown, body)) await github.editPull(number, { body });
+  if (update && differs(shown, body)) await repository.editPull(number, { body });
   return { number, url };
 }
 
-/** Finds or opens the pull request of a proposal's branch, where the state is on GitHub. */
+/** Finds or opens the pull request of a proposal's branch, where the state is on a forge. */
 export async function openProposalPull(
   session: Session,
+  adapter: Adapter,
   { branch, name, changes }: { branch: string; name: string; changes: string[] },
 ): Promise<{ url?: string; warning?: string }> {
-  if (!session.store.authority.remote || !stateLocation(session)) return {};
+  if (!session.store.authority.remote || !adapter.hostsState) return {};
   try {
     const { changeInWords } = await import('../sync/proposal-plan.ts');
     const pull = { branch, base: BRANCH, title: `loopx proposal: ${name}`, body: changeInWords(changes) };
-    return await findOrOpenPull(await stateRepository(session), pull);
+    return await findOrOpenPull(await adapter.state(), pull);
   } catch (error) {
     if (!(error instanceof LoopxError)) throw error;
     return {
-      warning: `The proposal is pushed, but has no pull request. ${error.message} Open one with: gh pr create --base ${BRANCH} --head ${branch}`,
+      warning: `The proposal is pushed, but has no pull request. ${error.message} ${adapter.howToOpenPull(branch, BRANCH)}`,
     };
   }
 }

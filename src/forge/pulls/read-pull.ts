@@ -1,15 +1,15 @@
-/** Turns GitHub's view of one pull request into a reading, asking for details only where the record lacks them. */
+/** Turns a forge's view of one pull request into a reading, asking for details only where the record lacks them. */
 import { isGoalPull } from '../../core/landing/standing.ts';
 import type { GoalState, Pull } from '../../core/model.ts';
 import { basisOf, type PullReading } from '../../core/pull/record.ts';
 import { isOurs } from '../../core/pull/standing.ts';
-import type { GitHub } from '../github/api/api.ts';
 import type { PullDetail, Review } from '../port/model.ts';
+import type { Repository } from '../port/repository.ts';
 import { remarkLine } from './failure.ts';
 import { latestDecidingReviews } from './verdict.ts';
 
 async function readReview(
-  github: GitHub,
+  repository: Repository,
   pull: PullDetail,
   review: Review,
   record: Pull | undefined,
@@ -17,7 +17,7 @@ async function readReview(
   const { id, author: by, commit } = review;
   const known = record?.reviews?.find((each) => each.id === id);
   const side = review.state === 'APPROVED' ? 'approved' : 'changes_requested';
-  const verdict = known?.verdict ?? ((await github.role(by)) === 'read' ? 'ignored' : side);
+  const verdict = known?.verdict ?? (((await repository.access(by)) ?? 'read') === 'read' ? 'ignored' : side);
   const repaired = record?.repairs?.some(({ key }) => key === String(id));
   if (verdict !== 'changes_requested' || repaired) return { id, by, verdict, commit };
   const remarks = pull.remarks.filter((remark) => remark.review === id).map((remark) => remarkLine(remark, 600));
@@ -26,7 +26,7 @@ async function readReview(
 }
 
 /** Everything but CI, so that a token which cannot read that still sees a merge. */
-export async function readPull(github: GitHub, g: GoalState, pull: PullDetail): Promise<PullReading> {
+export async function readPull(repository: Repository, g: GoalState, pull: PullDetail): Promise<PullReading> {
   const { number, state, url, head, base, conflict, draft } = pull;
   const record = g.pulls.get(String(number));
   const reading: PullReading = {
@@ -45,11 +45,11 @@ export async function readPull(github: GitHub, g: GoalState, pull: PullDetail): 
     leftOut: [],
   };
   for (const review of latestDecidingReviews(pull.reviews))
-    reading.reviews.push(await readReview(github, pull, review, record));
+    reading.reviews.push(await readReview(repository, pull, review, record));
   const isMerging = state === 'merged' && record && record.state !== 'merged' && isOurs(g, record);
   for (const id of isMerging ? record.todos : []) {
     const commit = g.todos.get(id)?.code?.commit;
-    if (commit && commit !== head && (await github.isAhead(commit, head))) reading.leftOut.push(commit);
+    if (commit && commit !== head && (await repository.isAhead(commit, head))) reading.leftOut.push(commit);
   }
   return reading;
 }

@@ -1,11 +1,10 @@
-import type { CiJob, Review, WorkflowRun } from '../port/model.ts';
+import type { CiJob, Review } from '../port/model.ts';
 
 /** The names under which loopx itself reports. Counting them would have a sync wait for itself. */
 export const SYNC_JOB = 'loopx-sync';
 export const VERIFY_STATUS = 'loopx/verify';
 
 const OWN_JOB = /^loopx(-sync|-agent)\b|^loopx\/verify$/;
-const OWN_WORKFLOW = /(^|\/)loopx(-schedule|-agent)?\.yml(@|$)/;
 
 export const FAILED = ['failure', 'error', 'timed_out', 'startup_failure'];
 const FINAL_RESULTS = ['success', 'neutral', 'skipped', ...FAILED];
@@ -26,37 +25,6 @@ function isReplacedByLaterJob({ name, result, run }: CiJob, jobs: CiJob[]): bool
     if (!run || !later || other !== name || later.id <= run.id || next === 'skipped') return false;
     return result === 'cancelled' || Boolean(run.completedAt && later.startedAt && later.startedAt > run.completedAt);
   });
-}
-
-/**
- * The runs that judge a commit: the latest of each workflow and event. A merge commit is the head of a branch, on which
- * schedules, comments and much else start runs that have nothing to do with the merge.
- */
-export function runsThatCount(runs: WorkflowRun[], { isMerge }: { isMerge: boolean }): WorkflowRun[] {
-  const relevant = runs.filter(
-    ({ path, event, result }) =>
-      !OWN_WORKFLOW.test(path) && result !== 'skipped' && (!isMerge || event === 'push' || event === 'merge_group'),
-  );
-  const latest = relevant.toSorted((a, b) => a.id - b.id).map((run) => [`${run.path} ${run.event}`, run] as const);
-  return [...new Map(latest).values()];
-}
-
-/**
- * The jobs of the judging runs. A run whose result none of its jobs shows, as when it could not start, is added as a
- * job itself.
- */
-export function withRuns(jobs: CiJob[], runs: WorkflowRun[], judging: WorkflowRun[]): CiJob[] {
-  const ignored = runs.filter((run) => !judging.includes(run)).flatMap(({ suite }) => suite ?? []);
-  const kept = jobs.filter(({ run }) => !ignored.includes(run?.suite ?? Number.NaN));
-  const unshown = judging.filter(({ suite, result }) => {
-    const own = kept.filter(({ run }) => run && run.suite === suite);
-    return FAILED.includes(result) ? !own.some((job) => FAILED.includes(job.result)) : result !== 'success';
-  });
-  const summary = (result: string) => (result === 'startup_failure' ? 'The workflow could not start' : undefined);
-  return [
-    ...kept,
-    ...unshown.map(({ name, result, url, at }) => ({ name, result, url, at, summary: summary(result) })),
-  ];
 }
 
 /** Green needs a pass and nothing open. What code cannot mend (cancelled, awaiting approval, unknown) is pending. */

@@ -1,26 +1,30 @@
 import { mayAnswer } from '../../core/gate/authority.ts';
-import { judgedSince, mergeObstacle, policyObstacle } from '../../core/pull/merge.ts';
+import { judgedSince, type MergeFacts, mergeObstacle, policyObstacle } from '../../core/pull/merge.ts';
 import { isOurs } from '../../core/pull/standing.ts';
+import { listed } from '../../core/text.ts';
 import { msBetween } from '../../core/time.ts';
 import { code, text } from '../../render/markdown.ts';
 import { decline } from '../comments/answers.ts';
 import { requireValidCommand } from '../comments/commands.ts';
 import type { Threads } from '../comments/threads.ts';
-import type { MergeOutcome } from '../github/api/merge.ts';
+import type { Workflows } from '../port/adapter.ts';
+import type { MergeOutcome } from '../port/model.ts';
 import type { DefaultConfig } from './default-config.ts';
-import { type GitHubWrite, postOnce } from './plan.ts';
+import { type ForgeWrite, postOnce } from './plan.ts';
 import type { Publisher } from './publisher.ts';
 import type { PullNews } from './read.ts';
 import type { Handler } from './respond.ts';
 import type { SyncState } from './state.ts';
 
-const mergeStep = (thread: number, commit: string): GitHubWrite => ({
+const mergeStep = (thread: number, commit: string): ForgeWrite => ({
   action: 'merge',
   key: `merge ${thread} ${commit}`,
   what: `Merge #${thread} at ${commit.slice(0, 7)}`,
   thread,
   commit,
 });
+
+const CI_STARTS_WITHIN_MS = 60_000;
 
 const OUTCOMES = { merged: 'is merged', enqueued: 'is in the merge queue', pending: 'is being merged' };
 
@@ -35,6 +39,7 @@ export class Merges {
     private readonly run: SyncState,
     private readonly publisher: Publisher,
     private readonly news: PullNews,
+    private readonly workflows: Workflows | undefined,
   ) {}
 
   /** The pull requests that carry an open Goal's work. */
@@ -65,6 +70,8 @@ export class Merges {
         ? comment.review.commit === head
         : msBetween(comment.at, judgedSince(tx, g, pull, head) ?? tx.now) < 1000;
       if (!sawHead) throw decline('This pull request has changed since that comment. Look at it, and ask again.');
+      if (facts.ci === 'none' && msBetween(judgedSince(tx, g, pull, head) ?? tx.now, tx.now) < CI_STARTS_WITHIN_MS)
+        throw decline('This pull request was not merged, because CI has had no time to start. Ask again in a minute.');
     }
     const step = mergeStep(thread.number, head);
     await this.publisher.carryOut([step], request.world);
@@ -73,9 +80,14 @@ export class Merges {
     return inWords(this.publisher.merges.get(step.key) ?? { status: 'pending' }, head);
   };
 
+  /** Nothing, if that could not be found out. */
+  private unstartedCi({ number, head }: MergeFacts): Promise<string[] | undefined> {
+    return this.run.recordingFailure(number, async () => (await this.workflows?.unstartedCi(head)) ?? []);
+  }
+
   /** What the config's `merge` calls for: a merge, or one comment that says why a person must make it. */
-  async byPolicy(world: Threads, defaultConfig: DefaultConfig): Promise<GitHubWrite[]> {
-    const steps: GitHubWrite[] = [];
+  async byPolicy(world: Threads, defaultConfig: DefaultConfig): Promise<ForgeWrite[]> {
+    const steps: ForgeWrite[] = [];
     const { tx } = this.run;
     const all = this.candidates;
     for (const { g, pull, facts, queue } of all) {
@@ -84,11 +96,16 @@ export class Merges {
       // A pull request that two Goals share is for a person to merge.
       const isShared = all.some((other) => other.g !== g && other.facts.number === facts.number);
       if (!thread || !isReady || isShared || queue) continue;
-      const policy = (await this.run.recordingFailure(facts.number, defaultConfig))?.config.merge;
+      const { merge: policy, ci } = (await this.run.recordingFailure(facts.number, defaultConfig))?.config ?? {};
       if (policy !== 'approved' && policy !== 'green') continue;
       const step = mergeStep(facts.number, facts.head);
       const outcome = this.publisher.merges.get(step.key);
-      const lasting = policyObstacle(tx, g, pull, facts, 'green');
+      // A config that lists the jobs which must report has said what counts as CI.
+      const unstarted = ci?.required?.length ? [] : await this.unstartedCi(facts);
+      if (!unstarted) continue;
+      const lasting =
+        policyObstacle(tx, g, pull, facts, 'green') ??
+        (unstarted.length > 0 && `${listed(unstarted)} runs only on a push, and has not run on this commit`);
       const why = lasting
         ? `${code(`merge: ${policy}`)} leaves this pull request to a person, because ${text(lasting)}.`
         : outcome?.status === 'failed' && inWords(outcome, facts.head);

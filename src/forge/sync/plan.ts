@@ -1,4 +1,4 @@
-/** Compares what GitHub shows with what the state calls for. Pure: `--dry-run` prints what this returns. */
+/** Compares what the forge shows with what the state calls for. Pure: `--dry-run` prints what this returns. */
 import type { Draft } from '../../core/draft.ts';
 import { isGoalPull } from '../../core/landing/standing.ts';
 import type { GoalState, Pull } from '../../core/model.ts';
@@ -8,20 +8,20 @@ import { oneLine } from '../../core/text.ts';
 import { reached } from '../../core/time.ts';
 import { openTurn } from '../../core/turn/open.ts';
 import { type Notice, noticesOf, owed, postOn } from '../../core/wait/notices.ts';
-import { CHANNEL, candidateThreads, copiesOf, inDoubt } from '../comments/delivery.ts';
+import { candidateThreads, copiesOf, inDoubt } from '../comments/delivery.ts';
 import { differs, marked, notifies } from '../comments/markers.ts';
 import { goalIssue, issueStatus, pullRecord, pullStatus } from '../comments/status-text.ts';
 import { dropped, outdatedCall, over, question, reminder } from '../comments/texts.ts';
 import { askKey, type Thread, type Threads } from '../comments/threads.ts';
 import type { Comment, CommitStatus } from '../port/model.ts';
 
-/** One write to GitHub. `key` names it across the passes of a sync, and `what` says it in words. */
-export type GitHubWrite = { key: string; what: string; thread?: number } & (
+/** One write to the forge. `key` names it across the passes of a sync, and `what` says it in words. */
+export type ForgeWrite = { key: string; what: string; thread?: number } & (
   | { action: 'comment'; thread: number; body: string }
   | { action: 'edit_comment'; comment: number; body: string }
   | { action: 'delete_comment'; comment: number }
   | { action: 'open_issue'; title: string; body: string }
-  | { action: 'edit_issue'; thread: number; body: string; state?: 'closed' }
+  | { action: 'edit_issue'; thread: number; body?: string; state?: 'closed' }
   | { action: 'remove_label'; thread: number; label: string }
   | { action: 'merge'; thread: number; commit: string }
   | { action: 'set_status'; commit: string; status: CommitStatus }
@@ -30,7 +30,7 @@ export type GitHubWrite = { key: string; what: string; thread?: number } & (
 /** Whom each notice that needs a comment should mention, by `askKey`. The poster is not among them. */
 export type Audiences = Map<string, string[]>;
 
-const remove = ({ id, thread }: Comment): GitHubWrite => ({
+const remove = ({ id, thread }: Comment): ForgeWrite => ({
   action: 'delete_comment',
   key: `delete ${id}`,
   what: `Delete a duplicate comment on #${thread}`,
@@ -38,13 +38,13 @@ const remove = ({ id, thread }: Comment): GitHubWrite => ({
   comment: id,
 });
 
-const edit = (comment: Comment, body: string, what: string): GitHubWrite[] =>
+const edit = (comment: Comment, body: string, what: string): ForgeWrite[] =>
   differs(comment.body, body)
     ? [{ action: 'edit_comment', key: `edit ${comment.id}`, what, thread: comment.thread, comment: comment.id, body }]
     : [];
 
 /** Posts a comment unless the thread has it. */
-export function postOnce(world: Threads, thread: Thread, key: string, body: string, what: string): GitHubWrite[] {
+export function postOnce(world: Threads, thread: Thread, key: string, body: string, what: string): ForgeWrite[] {
   if (thread.locked || world.ours(thread.comments).some((each) => each.key === key)) return [];
   return [
     {
@@ -58,7 +58,7 @@ export function postOnce(world: Threads, thread: Thread, key: string, body: stri
 }
 
 /** Posts a comment, and from then on edits it in place. */
-export function postOrEdit(world: Threads, thread: Thread, key: string, body: string, name: string): GitHubWrite[] {
+export function postOrEdit(world: Threads, thread: Thread, key: string, body: string, name: string): ForgeWrite[] {
   const posted = world.ours(thread.comments).find((each) => each.key === key)?.comment;
   if (!posted || thread.locked) return postOnce(world, thread, key, body, `Post ${name}`);
   return edit(posted, marked(key, body), `Update ${name} on #${thread.number}`);
@@ -70,7 +70,7 @@ export function needsCommentOrReminder(world: Threads, g: GoalState, notice: Not
   return (
     !isPausedByIssue(g) &&
     !inDoubt(world, g, notice) &&
-    (!comment || !notifies(comment) || owed(notice.delivery, CHANNEL, now) === 'reminder')
+    (!comment || !notifies(comment) || owed(notice.delivery, world.forge, now) === 'reminder')
   );
 }
 
@@ -80,13 +80,13 @@ function noticeSteps(
   world: Threads,
   notice: Notice,
   audience: string[] | undefined,
-): GitHubWrite[] {
+): ForgeWrite[] {
   const [comment, ...duplicates] = copiesOf(world, g, notice);
   const steps = duplicates.map(remove);
   const name = `${notice.kind} ${notice.id} of ${g.goal.id}`;
   const told = audience?.length ? `, mentioning ${audience.join(', ')}` : '';
   if (!audience || (comment && audience.length === 0)) return steps;
-  const post = postOn(notice.delivery, CHANNEL);
+  const post = postOn(notice.delivery, world.forge);
   if (comment && notifies(comment)) {
     const key = `remind ${comment.id} ${(post?.reminders ?? 0) + 1}`;
     const thread = world.threads.get(comment.thread) as Thread;
@@ -123,7 +123,7 @@ function noticeSteps(
 }
 
 /** A question that was answered, corrected, withdrawn, reworded or moved says so, in place of its reply forms. */
-function outdatedQuestionSteps(tx: Draft, g: GoalState, world: Threads): GitHubWrite[] {
+function outdatedQuestionSteps(tx: Draft, g: GoalState, world: Threads): ForgeWrite[] {
   const notices = noticesOf(g, tx.now);
   return world.asks().flatMap(({ comment, goal, notice: key, wording, over: ended }) => {
     const gate = goal === g.goal.id && key.startsWith('gate:') ? g.gates.get(key.slice('gate:'.length)) : undefined;
@@ -140,7 +140,7 @@ function outdatedQuestionSteps(tx: Draft, g: GoalState, world: Threads): GitHubW
  * A call to merge says when more work or a later call has overtaken it. That its notice is missing is not enough:
  * another sync may have posted it from a newer state.
  */
-function outdatedCallSteps(tx: Draft, g: GoalState, world: Threads, pull: Pull, thread: Thread): GitHubWrite[] {
+function outdatedCallSteps(tx: Draft, g: GoalState, world: Threads, pull: Pull, thread: Thread): ForgeWrite[] {
   const calls = world
     .asks(thread.comments)
     .filter(({ goal, notice }) => goal === g.goal.id && notice.startsWith('review:'));
@@ -158,7 +158,7 @@ function outdatedCallSteps(tx: Draft, g: GoalState, world: Threads, pull: Pull, 
 }
 
 /** Says why nobody works on a pull request any more. Closing it is left to a person. */
-function droppedSteps(tx: Draft, g: GoalState, world: Threads, thread: Thread): GitHubWrite[] {
+function droppedSteps(tx: Draft, g: GoalState, world: Threads, thread: Thread): ForgeWrite[] {
   const todo = g.progress.recent
     .flatMap(({ id, status }) => (status === 'dropped' && tx.finished(g, id)) || [])
     .findLast(({ pr }) => pr === thread.number);
@@ -174,7 +174,7 @@ function isCurrentEnough(tx: Draft, g: GoalState, world: Threads, pull: Pull, th
   return isBusy && thread.open && !!posted?.body.includes(pullRecord(tx, g, pull));
 }
 
-function statusSteps(tx: Draft, g: GoalState, world: Threads): GitHubWrite[] {
+function statusSteps(tx: Draft, g: GoalState, world: Threads): ForgeWrite[] {
   const onPulls = [...g.pulls.values()].flatMap((pull) => {
     const thread = world.threads.get(Number(pull.id));
     if (!thread?.pull) return [];
@@ -192,7 +192,7 @@ function statusSteps(tx: Draft, g: GoalState, world: Threads): GitHubWrite[] {
   const onSource = source
     ? postOrEdit(world, source, `status ${g.goal.id}`, issueStatus(tx, g), 'the status comment')
     : [];
-  const onIssues = world.issuesOf(g.goal.id).flatMap(({ number: thread, issue }, index): GitHubWrite[] => {
+  const onIssues = world.issuesOf(g.goal.id).flatMap(({ number: thread, issue }, index): ForgeWrite[] => {
     const body = marked(`goal ${g.goal.id}`, goalIssue(tx, g));
     const step = { action: 'edit_issue', key: `issue ${thread}`, thread, body } as const;
     if (index > 0 || g.goal.status === 'closed') return [{ ...step, what: `Close issue #${thread}`, state: 'closed' }];
@@ -202,7 +202,7 @@ function statusSteps(tx: Draft, g: GoalState, world: Threads): GitHubWrite[] {
 }
 
 /** Deletes the later of two comments with one key in a thread. Duplicate questions are left to `noticeSteps`. */
-export function duplicateSteps(world: Threads): GitHubWrite[] {
+export function duplicateSteps(world: Threads): ForgeWrite[] {
   return [...world.threads.values()].flatMap((thread) => {
     const ours = thread.locked ? [] : world.ours(thread.comments).filter(({ key }) => !key.startsWith('ask'));
     return ours
@@ -217,8 +217,8 @@ export function goalSteps(
   g: GoalState,
   world: Threads,
   audiences: Audiences,
-  spent: (step: GitHubWrite) => boolean,
-): GitHubWrite[] {
+  spent: (step: ForgeWrite) => boolean,
+): ForgeWrite[] {
   const all = noticesOf(g, tx.now).flatMap((notice) =>
     noticeSteps(tx, g, world, notice, audiences.get(askKey(g, notice))),
   );

@@ -1,5 +1,5 @@
 /**
- * GitHub cannot make a comment "unless it exists", and its lists lag. So syncs take turns to post, and tell each other
+ * No forge makes a comment "unless it exists", and its lists may lag. So syncs take turns to post, and tell each other
  * what they posted, through one ref beside the state branch. Nothing depends on it: where it is lost or cannot be
  * pushed, a sync reads more, and deletes what was posted twice.
  */

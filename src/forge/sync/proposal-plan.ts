@@ -4,7 +4,7 @@ import { code, list, paragraphs, text } from '../../render/markdown.ts';
 import type { Thread, Threads } from '../comments/threads.ts';
 import type { CiJob, Comment, CommitStatus } from '../port/model.ts';
 import { VERIFY_STATUS } from '../pulls/verdict.ts';
-import { type GitHubWrite, postOnce, postOrEdit } from './plan.ts';
+import { type ForgeWrite, postOnce, postOrEdit } from './plan.ts';
 
 /** A proposal against today's state. The first change sums up the rest. */
 export interface ProposalVerdict {
@@ -28,7 +28,7 @@ export function proposalSteps(
   thread: Thread,
   { head, changes, problems }: ProposalVerdict,
   statuses: CiJob[],
-): GitHubWrite[] {
+): ForgeWrite[] {
   const at = `Commit ${code(head.slice(0, 7))}`;
   const body = problems.length
     ? paragraphs(
@@ -43,7 +43,7 @@ export function proposalSteps(
   const status: CommitStatus = {
     context: VERIFY_STATUS,
     state: problems.length ? 'failure' : 'success',
-    // GitHub takes 140 characters here, and none that need four bytes.
+    // A forge may take only 140 characters here, and none that need four bytes.
     description: oneLine(
       (problems[0] ?? changes[0] ?? 'changes nothing').replace(/[\u{10000}-\u{10ffff}]/gu, '?'),
       140,
@@ -66,8 +66,16 @@ export function movedSince(world: Threads, { comments, pull }: Thread, comment: 
   return summaries.length ? !summaries.some(({ key }) => key === `proposal ${pull?.head}`) : Boolean(pull?.fork);
 }
 
-export function revertedSteps(world: Threads, thread: Thread, revert: string, problems: string[]): GitHubWrite[] {
+export function revertedSteps(world: Threads, thread: Thread, revert: string, problems: string[]): ForgeWrite[] {
   const lead = `**This merge was reverted by ${code(revert.slice(0, 7))}.** The merge button joins text, and the result broke a rule:`;
   const body = paragraphs(lead, lines(problems), 'Propose the change again on top of the present state.');
   return postOnce(world, thread, 'reverted', body, 'Explain the revert');
 }
+
+export const closeAccepted = (thread: number): ForgeWrite => ({
+  action: 'edit_issue',
+  key: `issue ${thread}`,
+  what: `Close #${thread}, whose proposal is accepted`,
+  thread,
+  state: 'closed',
+});

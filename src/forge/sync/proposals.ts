@@ -6,10 +6,9 @@ import { BRANCH } from '../../store/authority.ts';
 import { decline } from '../comments/answers.ts';
 import { requireValidCommand } from '../comments/commands.ts';
 import type { Threads } from '../comments/threads.ts';
-import { statuses } from '../github/api/ci.ts';
-import { PAGE, type PullSummary } from '../port/model.ts';
-import { duplicateSteps, type GitHubWrite } from './plan.ts';
-import { movedSince, proposalSteps, revertedSteps } from './proposal-plan.ts';
+import type { PullSummary } from '../port/model.ts';
+import { duplicateSteps, type ForgeWrite } from './plan.ts';
+import { closeAccepted, movedSince, proposalSteps, revertedSteps } from './proposal-plan.ts';
 import type { Publisher } from './publisher.ts';
 import { ThreadReader } from './read-threads.ts';
 import { type Handler, respond } from './respond.ts';
@@ -33,7 +32,8 @@ export class Proposals {
   /** This comes before the state is read, so that nothing forged by a merge is ever acted on. */
   async undoBadMerges(listed: PullSummary[]) {
     const { run } = this;
-    const all = listed.length === PAGE ? await this.publisher.github.pulls({ base: BRANCH }) : listed;
+    const { repository } = this.publisher;
+    const all = listed.length >= repository.pageSize ? await repository.pulls({ base: BRANCH }) : listed;
     this.pulls = run.session.store.authority.remote ? all.filter(({ base }) => base === BRANCH) : [];
     const merged = this.pulls
       .filter(({ state }) => state === 'merged')
@@ -42,7 +42,7 @@ export class Proposals {
       const { number, closedAt = '' } = pull;
       const isOld = index > 0 && msBetween(closedAt, run.session.now()) > VERIFY_MERGES_FOR_MS;
       if (run.dry || isOld || this.verified.get(number)) continue;
-      const commit = await run.recordingFailure(number, () => this.publisher.github.mergeCommit(pull));
+      const commit = await run.recordingFailure(number, () => repository.mergeCommit(pull));
       if (!commit) continue;
       const before = await run.session.store.head();
       const result = await run.recordingFailure(number, () =>
@@ -65,8 +65,9 @@ export class Proposals {
     }
   }
 
-  async steps({ world }: ThreadReader): Promise<GitHubWrite[]> {
-    const steps: GitHubWrite[] = [];
+  async steps({ world }: ThreadReader): Promise<ForgeWrite[]> {
+    const { repository } = this.publisher;
+    const steps: ForgeWrite[] = [];
     for (const { number } of this.pulls) {
       const thread = world.threads.get(number);
       const { revert, problems = [] } = this.verified.get(number) ?? {};
@@ -75,8 +76,9 @@ export class Proposals {
       if (!thread || !head) continue;
       await this.run.recordingFailure(number, async () => {
         const judged = await diffProposal(this.run.session, { ref: refOf(number), head }).catch(ignoreMovedProposal);
+        if (judged?.proposal.status === 'merged' && !repository.noticesPushedMerges) steps.push(closeAccepted(number));
         if (!judged || judged.proposal.status === 'merged') return;
-        steps.push(...proposalSteps(world, thread, judged.proposal, await statuses(this.publisher.github, head)));
+        steps.push(...proposalSteps(world, thread, judged.proposal, await repository.statuses(head)));
       });
     }
     return steps;
@@ -86,7 +88,7 @@ export class Proposals {
    * One pass over a separate state repository. Only `/loopx accept` is taken there, since Gates are asked in the
    * code's.
    */
-  async planForStateRepository(): Promise<{ world: Threads; steps: GitHubWrite[] }> {
+  async planForStateRepository(): Promise<{ world: Threads; steps: ForgeWrite[] }> {
     const reader = await ThreadReader.open(this.run, this.publisher);
     await this.read(reader);
     for (const number of reader.withUnansweredCommand) await reader.read(number);

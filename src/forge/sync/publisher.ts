@@ -4,10 +4,9 @@ import { unique } from '../../core/model.ts';
 import type { Notice } from '../../core/wait/notices.ts';
 import { postersOf } from '../comments/markers.ts';
 import type { Threads } from '../comments/threads.ts';
-import type { GitHub } from '../github/api/api.ts';
-import { type MergeOutcome, mergePull } from '../github/api/merge.ts';
-import type { Comment } from '../port/model.ts';
-import type { GitHubWrite } from './plan.ts';
+import type { Comment, MergeOutcome } from '../port/model.ts';
+import type { Repository } from '../port/repository.ts';
+import type { ForgeWrite } from './plan.ts';
 import type { PostingLog } from './posting-log.ts';
 import { rethrowIfFatal, type SyncFailure, type SyncState } from './state.ts';
 
@@ -16,7 +15,7 @@ const TRIES = 2;
 /** Makes one sync's writes to one repository, and remembers how each went. */
 export class Publisher {
   /** What was written or, in a dry run, would be. */
-  readonly done: GitHubWrite[] = [];
+  readonly done: ForgeWrite[] = [];
   /** Why steps failed, by key. */
   readonly failures = new Map<string, LoopxError>();
   /** The issues and comments that this sync made, or heard that another has made. Lists may not show them yet. */
@@ -25,17 +24,17 @@ export class Publisher {
   readonly merges = new Map<string, MergeOutcome>();
   /** The reply to each comment whose commands this sync has taken, by `ref`. */
   readonly replies = new Map<string, string[]>();
-  private readonly failed: GitHubWrite[] = [];
+  private readonly failed: ForgeWrite[] = [];
   private readonly access = new Map<string, Access | undefined>();
 
   constructor(
     private readonly run: SyncState,
-    readonly github: GitHub,
+    readonly repository: Repository,
     private readonly log: PostingLog,
   ) {}
 
   private async accessOf(login: string): Promise<Access | undefined> {
-    if (!this.access.has(login)) this.access.set(login, await this.github.access(login));
+    if (!this.access.has(login)) this.access.set(login, await this.repository.access(login));
     return this.access.get(login);
   }
 
@@ -49,25 +48,24 @@ export class Publisher {
       const access = isLogin(login) && (await this.accessOf(login));
       if (access && mayAnswer(authority, login, access)) entitled.push(login);
     };
-    for (const login of [...loginsIn(authority), ...(this.run.tx.state.settings.github?.notify ?? [])])
-      await add(login);
-    if (entitled.length === 0) await add(this.github.at.owner);
-    const self = (await this.github.user()) ?? '';
+    for (const login of [...loginsIn(authority), ...(this.run.settings?.notify ?? [])]) await add(login);
+    if (entitled.length === 0) await add(this.repository.owner);
+    const self = (await this.repository.user()) ?? '';
     return entitled.filter(
       (login, index) => !sameLogin(login, self) && entitled.findIndex((each) => sameLogin(each, login)) === index,
     );
   }
 
-  /** A write that GitHub confirmed is never made again, since lists may lag behind it. One that failed gets a second try. */
-  readonly isDoneOrOutOfTries = (step: GitHubWrite): boolean => {
-    const again = (each: GitHubWrite) => each.key === step.key && each.thread === step.thread;
+  /** A write that the forge confirmed is never made again, since lists may lag behind it. One that failed gets a second try. */
+  readonly isDoneOrOutOfTries = (step: ForgeWrite): boolean => {
+    const again = (each: ForgeWrite) => each.key === step.key && each.thread === step.thread;
     const isEdit = step.action === 'edit_comment' || step.action === 'edit_issue';
     const made = this.done.some((each) => again(each) && (!isEdit || JSON.stringify(each) === JSON.stringify(step)));
     return made || this.failed.filter(again).length >= TRIES;
   };
 
   /** Why the steps that are still needed failed. One whose answer was lost, but which happened, is not among them. */
-  problemsAmong(needed: GitHubWrite[]): SyncFailure[] {
+  problemsAmong(needed: ForgeWrite[]): SyncFailure[] {
     return needed.flatMap(({ key, thread, what }) => {
       const failure = this.failures.get(key);
       return failure ? { thread, code: failure.code, message: `${what}: ${failure.message}` } : [];
@@ -75,7 +73,7 @@ export class Publisher {
   }
 
   /** Returns whether anything was left to try. */
-  async carryOut(needed: GitHubWrite[], world: Threads): Promise<boolean> {
+  async carryOut(needed: ForgeWrite[], world: Threads): Promise<boolean> {
     const steps = needed.filter((step) => !this.isDoneOrOutOfTries(step));
     for (const step of steps) {
       try {
@@ -95,61 +93,62 @@ export class Publisher {
     return steps.length > 0;
   }
 
-  private logKey({ key }: GitHubWrite) {
-    return `${this.github.name.toLowerCase()} ${key}`;
+  private logKey({ key }: ForgeWrite) {
+    return `${this.repository.name.toLowerCase()} ${key}`;
   }
 
   /** Whether another sync has made this post, unseen by this one's look. */
-  private async isPostedAlready(step: GitHubWrite, world: Threads): Promise<boolean> {
+  private async isPostedAlready(step: ForgeWrite, world: Threads): Promise<boolean> {
     const id = this.log.posted(this.logKey(step));
     const { issues, comments } = this.newlyCreated;
     if (!id) return false;
     if (step.action === 'open_issue') return !world.threads.has(id) && !issues.includes(id) && issues.push(id) > 0;
     const isSeen = world.hasComment(id) || comments.some((comment) => comment.id === id);
-    const comment = isSeen ? undefined : await this.github.comment(id);
+    const comment = isSeen ? undefined : await this.repository.comment(id);
     if (comment) comments.push(comment);
     return !!comment;
   }
 
-  private async write(step: GitHubWrite) {
-    const { github } = this;
+  private async write(step: ForgeWrite) {
+    const { repository } = this;
     switch (step.action) {
       case 'comment': {
-        await this.recordPoster(await github.user());
-        const comment = await github.createComment(step.thread, step.body);
+        await this.recordPoster(await repository.user());
+        const comment = await repository.createComment(step.thread, step.body);
         this.newlyCreated.comments.push(comment);
         this.log.notePost(this.logKey(step), comment.id);
         return this.recordPoster(comment.author);
       }
       case 'open_issue': {
-        await this.recordPoster(await github.user());
-        const issue = await github.createIssue(step.title, step.body);
+        await this.recordPoster(await repository.user());
+        const issue = await repository.createIssue(step.title, step.body);
         this.newlyCreated.issues.push(issue.number);
         this.log.notePost(this.logKey(step), issue.number);
         return this.recordPoster(issue.author);
       }
       case 'remove_label':
-        return github.removeLabel(step.thread, step.label);
+        return repository.removeLabel(step.thread, step.label);
       case 'merge':
-        return void this.merges.set(step.key, await mergePull(github, step.thread, step.commit));
+        return void this.merges.set(step.key, await repository.merge(step.thread, step.commit));
       case 'edit_comment':
-        return github.editComment(step.comment, step.body);
+        return repository.editComment(step.comment, step.body);
       case 'delete_comment':
-        return github.deleteComment(step.comment);
+        return repository.deleteComment(step.comment);
       case 'edit_issue':
-        return github.editIssue(step.thread, { body: step.body, state: step.state });
+        return repository.editIssue(step.thread, { body: step.body, state: step.state });
       case 'set_status':
-        return github.setStatus(step.commit, step.status);
+        return repository.setStatus(step.commit, step.status);
     }
   }
 
   /** Lists whoever posts, or the next sync would not know these comments for ours. An app's login shows only afterwards. */
   private async recordPoster(login: string | undefined) {
     if (!login) return;
-    await this.run.apply('github sync', (tx) => {
-      const { github = { notify: [], posters: [], answers: 'any' as const } } = tx.state.settings;
-      if (postersOf(github.posters).some((poster) => sameLogin(poster, login))) return {};
-      tx.state.settings.github = { ...github, posters: unique([...postersOf(github.posters), login]) };
+    await this.run.apply('sync', (tx) => {
+      const { settings } = tx.state;
+      const old = settings[this.run.forge] ?? { notify: [], posters: [], answers: 'any' };
+      if (postersOf(old.posters).some((poster) => sameLogin(poster, login))) return {};
+      Object.assign(settings, { [this.run.forge]: { ...old, posters: unique([...postersOf(old.posters), login]) } });
       tx.emit(undefined, 'poster_listed', { login });
       return {};
     });

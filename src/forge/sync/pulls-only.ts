@@ -2,14 +2,14 @@ import type { Session } from '../../app/session/session.ts';
 import { kindOf } from '../../core/error-codes.ts';
 import { EXIT, LoopxError } from '../../core/errors.ts';
 import { followsPulls } from '../../core/pull/link.ts';
-import { codeLocation, codeRepository } from '../github/connect.ts';
+import type { Adapter } from '../port/adapter.ts';
 
 /**
  * Reads the Goals' pull requests into the state, which settles `pr_open`, `ci_passed`, `pr_merged` and merges.
  * It posts nothing. Returns warnings; it throws only if `strict`.
  */
-export async function readPulls(session: Session, { strict = false } = {}): Promise<string[]> {
-  if (!codeLocation(session)) return [];
+export async function readPulls(session: Session, adapter: Adapter, { strict = false } = {}): Promise<string[]> {
+  if (!adapter.hostsCode) return [];
   const { any, linked } = await session.peek((tx) => {
     const goals = [...tx.state.goals.values()].filter((g) => g.goal.status !== 'closed' && followsPulls(tx, g));
     return {
@@ -21,15 +21,15 @@ export async function readPulls(session: Session, { strict = false } = {}): Prom
   });
   if (!any) return [];
   try {
-    const [{ SyncState }, { lookAtPulls }, github] = await Promise.all([
+    const [{ SyncState }, { lookAtPulls }, repository] = await Promise.all([
       import('./state.ts'),
       import('./read.ts'),
-      codeRepository(session),
+      adapter.code(),
     ]);
-    const run = new SyncState(session);
+    const run = new SyncState(session, adapter.name);
     await run.refresh();
-    const news = await lookAtPulls(run, github, await github.pulls());
-    await run.apply('github read', (tx) => {
+    const news = await lookAtPulls(run, repository, await repository.pulls());
+    await run.apply('read', (tx) => {
       news.record(tx);
       return {};
     });

@@ -4,21 +4,11 @@ import { isTalk } from '../comments/grammar.ts';
 import { reviewComments } from '../comments/reviews.ts';
 import { standing } from '../comments/status-text.ts';
 import { type AskingComment, Threads } from '../comments/threads.ts';
-import type { GitHub } from '../github/api/api.ts';
 import { type IssueWatch, issueGoals } from '../issues/watch.ts';
-import { type Comment, type Issue, PAGE, type PullDetail } from '../port/model.ts';
+import type { Comment, Issue, PullDetail } from '../port/model.ts';
 import type { Publisher } from './publisher.ts';
 import type { PullNews } from './read.ts';
 import type { SyncState } from './state.ts';
-
-/** One request finds the issues of every Goal, unless the repository is large and has several posters. */
-async function openIssues(github: GitHub, posters: string[]): Promise<Issue[]> {
-  const all = posters.length > 1 ? await github.openIssues() : undefined;
-  if (all && all.length < PAGE) return all;
-  const issues: Issue[] = [];
-  for (const poster of posters) issues.push(...(await github.openIssues(poster)));
-  return issues;
-}
 
 /** Reads threads into one look. The repository's newest comments come in one request, and often spare all others. */
 export class ThreadReader {
@@ -29,11 +19,11 @@ export class ThreadReader {
     private readonly publisher: Publisher,
     readonly latest: Comment[],
   ) {
-    this.world = new Threads(run.posters);
+    this.world = new Threads(run.forge, run.posters);
   }
 
   static async open(run: SyncState, publisher: Publisher) {
-    const latest = await run.recordingFailure(undefined, () => publisher.github.latestComments());
+    const latest = await run.recordingFailure(undefined, () => publisher.repository.latestComments());
     return new ThreadReader(run, publisher, latest ?? []);
   }
 
@@ -46,11 +36,11 @@ export class ThreadReader {
 
   /** The comments of a thread, with those that are known to exist and that its list does not show yet. */
   private async commentsOn(number: number, total: number): Promise<Comment[]> {
-    const { github, newlyCreated: made } = this.publisher;
+    const { repository, newlyCreated: made } = this.publisher;
     const isHere = ({ thread }: { thread: number }) => thread === number;
-    const comments = await github.comments(number, this.latest.filter(isHere), total);
+    const comments = await repository.comments(number, this.latest.filter(isHere), total);
     for (const { id } of made.comments.filter(isHere)) {
-      const late = comments.some((comment) => comment.id === id) ? undefined : await github.comment(id);
+      const late = comments.some((comment) => comment.id === id) ? undefined : await repository.comment(id);
       if (late) comments.push(late);
     }
     return comments.sort((a, b) => a.id - b.id);
@@ -58,12 +48,12 @@ export class ThreadReader {
 
   async read(number: number, known: { issue?: Issue; pull?: PullDetail } = {}) {
     const { world } = this;
-    const { github } = this.publisher;
+    const { repository } = this.publisher;
     if (world.knows(number) || world.unread.has(number)) return;
     world.unread.add(number);
     await this.run.recordingFailure(number, async () => {
-      const issue = known.pull ? undefined : (known.issue ?? (await github.issue(number)));
-      const pull = known.pull ?? (issue?.isPull ? await github.pull(number) : undefined);
+      const issue = known.pull ? undefined : (known.issue ?? (await repository.issue(number)));
+      const pull = known.pull ?? (issue?.isPull ? await repository.pull(number) : undefined);
       const head = pull ? { ...pull, open: pull.state === 'open' } : issue;
       if (head) {
         const { url, open, locked } = head;
@@ -74,13 +64,6 @@ export class ThreadReader {
       world.unread.delete(number);
     });
   }
-}
-
-/** The pull request whose event woke the workflow. No list shows a command in a review on one that no Goal watches. */
-function pullThatStartedWorkflow({ session }: SyncState): number[] {
-  const { GITHUB_EVENT_NAME = '', GITHUB_REF = '' } = session.options.env;
-  const number = GITHUB_EVENT_NAME.startsWith('pull_request_review') && /^refs\/pull\/(\d+)\//.exec(GITHUB_REF)?.[1];
-  return number ? [Number(number)] : [];
 }
 
 const noticeThreads = ({ openGoals, tx }: SyncState) =>
@@ -96,19 +79,23 @@ export function markMissedThreads(run: SyncState, world: Threads): boolean {
   return missed.length > 0;
 }
 
-/** Reads every thread that holds, or could hold, something of the Goals. */
+/**
+ * Reads every thread that holds, or could hold, something of the Goals. `reviewedPull` is read too, since no list shows
+ * a command in a review on a pull request that no Goal watches.
+ */
 export async function lookAtThreads(
   run: SyncState,
   publisher: Publisher,
   { details }: PullNews,
   watch: IssueWatch,
+  reviewedPull?: number,
 ): Promise<ThreadReader> {
-  const { github, newlyCreated: made } = publisher;
+  const { repository, newlyCreated: made } = publisher;
   await watch.list();
   const reader = await ThreadReader.open(run, publisher);
   const { world, latest } = reader;
   const { goals } = run.tx.state;
-  for (const issue of await openIssues(github, run.posters)) {
+  for (const issue of await repository.issuesOpenedBy(run.posters)) {
     if (goals.has(world.goalOf({ issue }) ?? '') && !issue.locked) await reader.read(issue.number, { issue });
   }
   for (const [number, pull] of details) await reader.read(number, { pull });
@@ -116,7 +103,7 @@ export async function lookAtThreads(
     ...reader.withUnansweredCommand,
     ...made.issues,
     ...made.comments.map(({ thread }) => thread),
-    ...pullThatStartedWorkflow(run),
+    ...(reviewedPull ? [reviewedPull] : []),
   ];
   for (const g of issueGoals(run.tx)) {
     const number = g.goal.issue;

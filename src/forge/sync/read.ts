@@ -2,11 +2,11 @@ import type { Draft } from '../../core/draft.ts';
 import { type GoalState, type Pull, same, unique } from '../../core/model.ts';
 import { isWatched, linkPulls, type Sighting, soughtBranches } from '../../core/pull/link.ts';
 import type { MergeFacts } from '../../core/pull/merge.ts';
-import { basisOf, type PullReading, recordPull } from '../../core/pull/record.ts';
+import { basisOf, expectsCi, type PullReading, recordPull } from '../../core/pull/record.ts';
 import { isOurs } from '../../core/pull/standing.ts';
 import { BRANCH } from '../../store/authority.ts';
-import type { GitHub } from '../github/api/api.ts';
-import { PAGE, type PullDetail, type PullSummary } from '../port/model.ts';
+import type { PullDetail, PullSummary } from '../port/model.ts';
+import type { Repository } from '../port/repository.ts';
 import { type CiReading, readCi } from '../pulls/read-ci.ts';
 import { readPull } from '../pulls/read-pull.ts';
 import type { SyncState } from './state.ts';
@@ -29,28 +29,32 @@ const sighting = ({ number, url, state, head, branch, base, fork, defaultBranch 
   url,
   // A merge into another branch finishes nothing.
   state: state === 'merged' && base !== defaultBranch ? 'closed' : state,
-  head,
+  head: fork ? undefined : head,
   branch: fork || branch === defaultBranch ? undefined : branch,
 });
 
-async function readWatched(run: SyncState, github: GitHub, g: GoalState, record: Pull, news: Omit<PullNews, 'record'>) {
+async function readWatched(
+  run: SyncState,
+  repository: Repository,
+  g: GoalState,
+  record: Pull,
+  news: Omit<PullNews, 'record'>,
+) {
   const [number, ours] = [Number(record.id), isOurs(g, record)];
-  const pull = news.details.get(number) ?? (await github.pull(number, { mergeability: ours }));
+  const pull = news.details.get(number) ?? (await repository.pull(number, { mergeability: ours }));
   if (!pull)
-    return void run.warnings.add(`Goal "${g.goal.id}" names PR #${number}, which ${github.name} does not have.`);
-  pull.mergeCommit ??= record.merge_commit ?? (await github.mergeCommit(pull));
+    return void run.warnings.add(`Goal "${g.goal.id}" names PR #${number}, which ${repository.name} does not have.`);
+  pull.mergeCommit ??= record.merge_commit ?? (await repository.mergeCommit(pull));
   news.details.set(number, pull);
   if (pull.state === 'merged' && !pull.mergeCommit)
-    return void run.warnings.add(`GitHub does not show the merge commit of PR #${number} yet.`);
-  const reading = await readPull(github, g, pull);
+    return void run.warnings.add(`${repository.name} does not show the merge commit of PR #${number} yet.`);
+  const reading = await readPull(repository, g, pull);
   const wanted = { record, isOurs: ours, required: run.session.config.ci?.required ?? [] };
   const found =
-    pull.state === 'closed' ? undefined : await run.recordingFailure(number, () => readCi(github, pull, wanted));
+    pull.state === 'closed' ? undefined : await run.recordingFailure(number, () => readCi(repository, pull, wanted));
   reading.ci = found?.ci;
-  const facts = {
-    ...reading,
-    ci: found && (found.reported || wanted.required.length ? found.ci.status : ('none' as const)),
-  };
+  const isAwaited = found?.reported || wanted.required.length > 0 || expectsCi(record);
+  const facts = { ...reading, ci: found && (isAwaited ? found.ci.status : ('none' as const)) };
   news.readings.push({ goal: g.goal.id, reading, facts, queue: found?.queue });
 }
 
@@ -68,13 +72,13 @@ function unchangedSinceLastRead(earlier: PullNews, listed: PullSummary[], g: Goa
 /** Finds the pull requests of the open Goals, and reads those that are watched. */
 export async function lookAtPulls(
   run: SyncState,
-  github: GitHub,
+  repository: Repository,
   lastChanged: PullSummary[],
   earlier?: PullNews,
 ): Promise<PullNews> {
   const listed = [...lastChanged];
-  const beyondThePage = listed.length === PAGE ? unique(run.openGoals.flatMap((g) => soughtBranches(run.tx, g))) : [];
-  for (const branch of beyondThePage) listed.push(...(await github.pulls({ branch })));
+  if (listed.length >= repository.pageSize)
+    listed.push(...(await repository.pullsFrom(unique(run.openGoals.flatMap((g) => soughtBranches(run.tx, g))))));
   const sightings = listed.filter(({ base }) => base !== BRANCH).map(sighting);
   const news: Omit<PullNews, 'record'> = { details: new Map(), readings: [] };
   for (const g of run.openGoals) {
@@ -88,7 +92,7 @@ export async function lookAtPulls(
       if (known) {
         news.details.set(number, known.pull);
         news.readings.push({ ...known.found, isRecorded: true });
-      } else await run.recordingFailure(number, () => readWatched(run, github, g, record, news));
+      } else await run.recordingFailure(number, () => readWatched(run, repository, g, record, news));
     }
   }
   const record = (tx: Draft) => {

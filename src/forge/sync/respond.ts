@@ -8,7 +8,7 @@ import { applyCommand } from '../comments/commands.ts';
 import { type CommentCommand, isTalk, parseCommands } from '../comments/grammar.ts';
 import type { Thread, Threads } from '../comments/threads.ts';
 import type { Comment } from '../port/model.ts';
-import { type GitHubWrite, postOnce } from './plan.ts';
+import { type ForgeWrite, postOnce } from './plan.ts';
 import type { Publisher } from './publisher.ts';
 import type { SyncState } from './state.ts';
 
@@ -16,11 +16,11 @@ import type { SyncState } from './state.ts';
 export type Handler = (session: Session, request: Request, command: CommentCommand) => Promise<string | undefined>;
 
 /** A command's receipt is what keeps it from being taken twice, even if its reply is deleted. */
-const opId = (comment: Comment, index: number) => `github-comment-${comment.ref}-${index + 1}`;
+const opId = ({ forge }: SyncState, comment: Comment, index: number) => `${forge}-comment-${comment.ref}-${index + 1}`;
 
 const pausedOrResumed = (run: SyncState, comment: Comment) =>
   parseCommands(comment.body).some(
-    ({ verb }, index) => ['pause', 'resume', 'start'].includes(verb) && run.receipt(opId(comment, index)),
+    ({ verb }, index) => ['pause', 'resume', 'start'].includes(verb) && run.receipt(opId(run, comment, index)),
   );
 
 async function handleCommand(
@@ -30,7 +30,7 @@ async function handleCommand(
   index: number,
   handlers: Handler[],
 ): Promise<string | undefined> {
-  const op_id = opId(request.comment, index);
+  const op_id = opId(run, request.comment, index);
   const session = run.session.with({ op_id, actor: { kind: 'person', id: request.comment.author, confirmed: true } });
   const earlier = () => {
     const receipt = run.receipt(op_id);
@@ -44,7 +44,7 @@ async function handleCommand(
     return undefined;
   };
   const rule = async () =>
-    (await run.apply(`github ${command.verb}`, (tx) => ({ reply: applyCommand(tx, request, command) }), session)).reply;
+    (await run.apply(command.verb, (tx) => ({ reply: applyCommand(tx, request, command) }), session)).reply;
   try {
     return earlier() ?? (await handled()) ?? (await rule());
   } catch (error) {
@@ -71,13 +71,13 @@ function mayBeForBrokenGoal(run: SyncState, world: Threads, thread: Thread): boo
 export async function respond(
   run: SyncState,
   world: Threads,
-  { roleOf, github, replies: known }: Publisher,
+  { roleOf, repository, replies: known }: Publisher,
   handlers: Handler[],
-): Promise<GitHubWrite[]> {
+): Promise<ForgeWrite[]> {
   const pending = world.unanswered([...world.threads.values()].flatMap(({ comments }) => comments));
   // A comment may be newer than the state that was read before it.
   if (pending.length > 0) await run.refresh();
-  const steps: GitHubWrite[] = [];
+  const steps: ForgeWrite[] = [];
   /** After a failure the rest of that thread waits, so that the earliest answer still wins. */
   const stopped = new Set<number>();
   for (const { comment, commands } of pending) {
@@ -86,7 +86,7 @@ export async function respond(
     const replies =
       known.get(comment.ref) ??
       (await run.recordingFailure(thread.number, async () => {
-        if (comment.review && !isTalk(commands)) comment.edited = !!(await github.lastEdited(comment.review.node));
+        if (comment.review && !isTalk(commands)) comment.edited = await repository.isEditedInReview(comment);
         const overtaken = thread.comments.some((later) => later.order > comment.order && pausedOrResumed(run, later));
         const role = isTalk(commands) ? 'read' : await roleOf(comment.author);
         const request = { world, thread, comment, commands, overtaken, role };

@@ -3,6 +3,7 @@ import type { Draft } from '../../core/draft.ts';
 import { type ErrorCode, kindOf } from '../../core/error-codes.ts';
 import { LoopxError } from '../../core/errors.ts';
 import { eventSentence } from '../../core/events/events.ts';
+import type { ForgeName } from '../../core/forge.ts';
 import type { GoalState, Receipt } from '../../core/model.ts';
 import { settle } from '../../core/settle.ts';
 import { draftOf } from '../../store/store.ts';
@@ -34,9 +35,10 @@ export class SyncState {
   /** The state is not read until `refresh`. */
   constructor(
     session: Session,
+    readonly forge: ForgeName,
     readonly dry = false,
   ) {
-    this.session = session.with({ op_id: undefined, actor: { kind: 'ci', id: 'github' } });
+    this.session = session.with({ op_id: undefined, actor: { kind: 'ci', id: forge } });
   }
 
   private async load(revision: string) {
@@ -56,12 +58,16 @@ export class SyncState {
     return [...this.tx.state.goals.values()].filter(({ goal }) => goal.status !== 'closed');
   }
 
+  get settings() {
+    return this.tx.state.settings[this.forge];
+  }
+
   get posters(): string[] {
-    return postersOf(this.tx.state.settings.github?.posters);
+    return postersOf(this.settings?.posters);
   }
 
   /** Tries a rule on the copy at hand, and writes to the state branch only if the rule emitted an event. */
-  async apply<R extends object>(command: string, rule: (tx: Draft) => R, session = this.session): Promise<R> {
+  async apply<R extends object>(verb: string, rule: (tx: Draft) => R, session = this.session): Promise<R> {
     const { tx } = this;
     tx.actAs(session.context().actor);
     const result = rule(tx);
@@ -73,7 +79,7 @@ export class SyncState {
       return result;
     }
     try {
-      const written = await session.write(command, null, rule);
+      const written = await session.write(`${this.forge} ${verb}`, null, rule);
       if (written.changed) this.recorded.push(...events);
       return written;
     } finally {

@@ -1,38 +1,27 @@
 import { type Observed, observe } from '../../app/condition/observe.ts';
-import type { Reply, Session } from '../../app/session/session.ts';
+import type { Session } from '../../app/session/session.ts';
 import { rulesOf, watchedConditions } from '../../core/condition/condition.ts';
 import { awaitedMerges } from '../../core/condition/polls.ts';
 import type { Draft } from '../../core/draft.ts';
-import { EXIT, LoopxError } from '../../core/errors.ts';
-import { describeProblem } from '../../core/model.ts';
-import { plural } from '../../core/text.ts';
-import { after, durationMs, reached } from '../../core/time.ts';
-import { type Notice, noticesOf } from '../../core/wait/notices.ts';
 import { recordDeliveries } from '../comments/delivery.ts';
-import { askKey, type Threads } from '../comments/threads.ts';
-import { Engine } from '../github/agent-jobs/starter.ts';
-import { codeRepository, isSeparate, stateLocation, stateRepository } from '../github/connect.ts';
+import type { Threads } from '../comments/threads.ts';
 import { Intake } from '../issues/intake.ts';
 import { IssueWatch } from '../issues/watch.ts';
-import { defaultConfigOf } from './default-config.ts';
+import type { Adapter } from '../port/adapter.ts';
+import { isSeparate } from '../port/remotes.ts';
+import { AgentStarter } from './agent-starter.ts';
+import { type DefaultConfig, defaultConfigOf } from './default-config.ts';
 import { Merges } from './merges.ts';
-import { type Audiences, duplicateSteps, type GitHubWrite, goalSteps, needsCommentOrReminder } from './plan.ts';
+import { duplicateSteps, type ForgeWrite } from './plan.ts';
 import { PostingLog } from './posting-log.ts';
 import { Proposals } from './proposals.ts';
 import { Publisher } from './publisher.ts';
+import { planQuestions } from './questions.ts';
 import { lookAtPulls, type PullNews } from './read.ts';
-import { lookAtThreads, markMissedThreads } from './read-threads.ts';
+import { lookAtThreads, markMissedThreads, type ThreadReader } from './read-threads.ts';
+import { report, type Synced } from './report.ts';
 import { respond } from './respond.ts';
 import { SyncState } from './state.ts';
-
-export interface Synced extends Reply {
-  repository: string;
-  dry_run?: boolean;
-  /** What changed in the state, in words. */
-  recorded: string[];
-  /** What was written to GitHub. */
-  actions: { action: GitHubWrite['action'] | 'dispatch'; thread?: number; what: string; body?: string }[];
-}
 
 /**
  * Opening an issue, posting its question and posting the status need one pass each. The rest are for retries and races.
@@ -53,155 +42,142 @@ async function readRemote(run: SyncState): Promise<Observed> {
   return (await run.recordingFailure(undefined, () => observe(run.session, '', conditions))) ?? new Map();
 }
 
-/** A runner opens the pull request of a hand-over within seconds, so its own sync does not call for a merge by hand. */
-const isAboutToHavePull = ({ id, kind, since }: Notice, now: string) =>
-  kind === 'review' && id === 'merge' && !reached(after(since, durationMs('2m')), now);
-
-async function plan(run: SyncState, publisher: Publisher, world: Threads, byRunner = false): Promise<GitHubWrite[]> {
-  const { tx } = run;
-  const audiences: Audiences = new Map();
-  for (const g of run.openGoals) {
-    for (const notice of noticesOf(g, tx.now).filter((each) => needsCommentOrReminder(world, g, each, tx.now))) {
-      if (byRunner && isAboutToHavePull(notice, tx.now)) continue;
-      await run.recordingFailure(notice.pr, async () =>
-        audiences.set(askKey(g, notice), await publisher.audience(notice)),
-      );
-    }
-  }
-  const spent = run.dry ? () => true : publisher.isDoneOrOutOfTries;
-  return [...tx.state.goals.values()].flatMap((g) => goalSteps(tx, g, world, audiences, spent));
-}
-
 export interface SyncInput {
   dry_run?: boolean;
   /** @internal A runner makes this sync between its turns. */
   byRunner?: boolean;
 }
 
-export async function syncGitHub(session: Session, input: SyncInput = {}): Promise<Synced> {
-  const github = await codeRepository(session);
-  const run = new SyncState(session.with({ postsToForge: true }), input.dry_run);
-  const log = new PostingLog(session);
-  const watch = new IssueWatch(run, github, log);
-  try {
-    return await reconcile(run, new Publisher(run, github, log), { log, watch, byRunner: input.byRunner });
-  } finally {
-    if (!run.dry) await log.close(watch.settled);
-  }
+/** What one pass read from the repository of the code. */
+interface Look {
+  news: PullNews;
+  reader: ThreadReader;
 }
 
-/**
- * Look, record, plan, write, and look again until a look calls for nothing. That last look is the readback, and it is
- * also what finds a write whose answer was lost and what a second sync wrote meanwhile.
- */
-async function reconcile(
-  run: SyncState,
-  code: Publisher,
-  { log, watch, byRunner }: { log: PostingLog; watch: IssueWatch; byRunner?: boolean },
-): Promise<Synced> {
-  const [{ session }, { github }] = [run, code];
-  const apart = isSeparate(session);
-  const proposals =
-    apart && !stateLocation(session)
-      ? undefined
-      : new Proposals(run, apart ? new Publisher(run, await stateRepository(session), log) : code);
-  const defaultConfig = defaultConfigOf(github);
-  const intake = new Intake(run, code, watch, defaultConfig);
-  const engine = new Engine(run, github);
-  let observed: Observed | undefined;
-  let earlier: PullNews | undefined;
-  for (let pass = 1; ; pass++) {
-    run.problems = [];
-    const listed = await github.pulls();
-    await proposals?.undoBadMerges(apart ? await proposals.publisher.github.pulls() : listed);
+/** The writes that one pass calls for in one repository. */
+interface Work {
+  publisher: Publisher;
+  world: Threads;
+  steps: ForgeWrite[];
+}
+
+class Sync {
+  readonly watch: IssueWatch;
+  private readonly defaultConfig: DefaultConfig;
+  private readonly intake: Intake;
+  private readonly agents: AgentStarter;
+  /** The proposals, by whether they are in the repository of the code or in one of their own. */
+  private readonly proposals: { here?: Proposals; apart?: Proposals } = {};
+  private observed?: Observed;
+  /** What the last pass read of the pull requests, where that still holds. */
+  private earlier?: PullNews;
+
+  /** `state` publishes to the repository that holds the state branch, if the forge hosts that. */
+  constructor(
+    private readonly run: SyncState,
+    private readonly adapter: Adapter,
+    private readonly code: Publisher,
+    { state, log }: { state?: Publisher; log: PostingLog },
+  ) {
+    this.watch = new IssueWatch(run, code.repository, log);
+    this.defaultConfig = defaultConfigOf(code.repository);
+    this.intake = new Intake(run, code, this.watch, this.defaultConfig);
+    this.agents = new AgentStarter(run, adapter.workflows);
+    if (state) this.proposals[state === code ? 'here' : 'apart'] = new Proposals(run, state);
+  }
+
+  /**
+   * Look, record, plan, write, and look again until a look calls for nothing. That last look is the readback, and it is
+   * also what finds a write whose answer was lost and what a second sync wrote meanwhile.
+   */
+  async reconcile(byRunner?: boolean): Promise<Synced> {
+    const { run, code, proposals } = this;
+    for (let pass = 1; ; pass++) {
+      run.problems = [];
+      const look = await this.look();
+      const { world } = look.reader;
+      await this.record(look);
+      const steps = await this.takeRequests(look);
+      const work: Work[] = [{ publisher: code, world, steps }];
+      if (proposals.apart)
+        work.push({ publisher: proposals.apart.publisher, ...(await proposals.apart.planForStateRepository()) });
+      // This comes before the questions are planned, since it may open a Gate.
+      await this.agents.startJobs();
+      const hasMissedThreads = markMissedThreads(run, world);
+      // Nobody is called to a pull request that this pass is about to merge.
+      const isMerging = !run.dry && steps.some((step) => step.action === 'merge' && !code.isDoneOrOutOfTries(step));
+      if (!isMerging) steps.push(...(await planQuestions(run, code, world, byRunner)));
+      const mustReadMore = this.watch.review(world, steps) || hasMissedThreads;
+      const isUnsettled = pass < MOST_PASSES && ((await this.write(work, look)) || mustReadMore);
+      if (!isUnsettled || run.dry) return this.finish(work, world);
+    }
+  }
+
+  private async look(): Promise<Look> {
+    const { run, code } = this;
+    const { here, apart } = this.proposals;
+    const listed = await code.repository.pulls();
+    await here?.undoBadMerges(listed);
+    await apart?.undoBadMerges(await apart.publisher.repository.pulls());
     await run.refresh();
-    const news = await lookAtPulls(run, github, listed, earlier);
-    const reader = await lookAtThreads(run, code, news, watch);
-    if (!apart) await proposals?.read(reader);
-    const { world } = reader;
-    observed ??= await readRemote(run);
-    await run.apply('github sync', (tx) => {
+    const news = await lookAtPulls(run, code.repository, listed, this.earlier);
+    const reader = await lookAtThreads(run, code, news, this.watch, this.adapter.workflows?.reviewedPull);
+    await here?.read(reader);
+    this.observed ??= await readRemote(run);
+    return { news, reader };
+  }
+
+  private async record({ news, reader }: Look) {
+    await this.run.apply('sync', (tx) => {
       news.record(tx);
-      tx.observe(observed ?? []);
-      return deliveries(world)(tx);
+      tx.observe(this.observed ?? []);
+      return deliveries(reader.world)(tx);
     });
-    const merges = new Merges(run, code, news);
-    const own = apart ? undefined : proposals;
-    const needed = [
+  }
+
+  /** Acts on labels, commands, proposals and the merge policy, and returns what is to be written about them. */
+  private async takeRequests({ news, reader }: Look): Promise<ForgeWrite[]> {
+    const { run, code, intake } = this;
+    const [{ world }, { here }] = [reader, this.proposals];
+    const merges = new Merges(run, code, news, this.adapter.workflows);
+    return [
       ...duplicateSteps(world),
       ...(await intake.updateGoalsFromIssues(world)),
-      ...(await respond(run, world, code, [intake.command, merges.command, ...(own ? [own.accept] : [])])),
-      ...((await own?.steps(reader)) ?? []),
-      ...(await merges.byPolicy(world, defaultConfig)),
+      ...(await respond(run, world, code, [intake.command, merges.command, ...(here ? [here.accept] : [])])),
+      ...((await here?.steps(reader)) ?? []),
+      ...(await merges.byPolicy(world, this.defaultConfig)),
     ];
-    const work = [{ publisher: code, world, steps: needed }];
-    if (apart && proposals)
-      work.push({ publisher: proposals.publisher, ...(await proposals.planForStateRepository()) });
-    // This comes before the questions are planned, since it may open a Gate.
-    await engine.dispatchJobs();
-    const hasMissedThreads = markMissedThreads(run, world);
-    // Nobody is called to a pull request that this pass is about to merge.
-    const isMerging = !run.dry && needed.some((step) => step.action === 'merge' && !code.isDoneOrOutOfTries(step));
-    if (!isMerging) needed.push(...(await plan(run, code, world, byRunner)));
+  }
 
-    let again = (watch.review(world, needed) || hasMissedThreads) && pass < MOST_PASSES;
-    for (const { publisher, world, steps } of pass < MOST_PASSES ? work : [])
-      again = (await publisher.carryOut(steps, world)) || again;
+  /** Returns whether anything was left to try. */
+  private async write(work: Work[], { news }: Look): Promise<boolean> {
+    let hasTried = false;
+    for (const { publisher, world, steps } of work) hasTried = (await publisher.carryOut(steps, world)) || hasTried;
     // A merge can put any other pull request in conflict, and a new comment outdates the count of its thread.
-    earlier = code.merges.size ? undefined : news;
-    for (const { thread } of code.newlyCreated.comments) news.details.delete(thread);
-    if (again && !run.dry) continue;
-    await run.apply('github sync', deliveries(world, code.failures));
-    run.problems.push(...engine.failures, ...work.flatMap(({ publisher, steps }) => publisher.problemsAmong(steps)));
-    return report(
-      run,
-      work.map(({ publisher }) => publisher),
-      engine.started,
-    );
+    this.earlier = this.code.merges.size ? undefined : news;
+    for (const { thread } of this.code.newlyCreated.comments) news.details.delete(thread);
+    return hasTried;
+  }
+
+  private async finish(work: Work[], world: Threads): Promise<Synced> {
+    const { run, agents } = this;
+    await run.apply('sync', deliveries(world, this.code.failures));
+    run.problems.push(...agents.failures, ...work.flatMap(({ publisher, steps }) => publisher.problemsAmong(steps)));
+    const publishers = work.map(({ publisher }) => publisher);
+    return report(run, publishers, agents.started);
   }
 }
 
-function report(run: SyncState, publishers: Publisher[], started: string[]): Synced {
-  const { tx, problems } = run;
-  const undelivered = run.dry
-    ? []
-    : run.openGoals.flatMap((g) => noticesOf(g, tx.now)).filter(({ delivery }) => delivery.error);
-  const warnings = [
-    ...run.warnings,
-    ...tx.state.problems
-      .slice(0, 5)
-      .map((problem) => `Goal "${problem.goal}" is left out, and its commands wait: ${describeProblem(problem)}`),
-    ...undelivered.map(({ kind, id, delivery }) => `The ${kind} "${id}" has reached nobody. ${delivery.error}.`),
-  ];
-  const synced: Synced = {
-    ok: true,
-    revision: tx.revision ?? '',
-    repository: publishers[0]?.github.name ?? '',
-    dry_run: run.dry || undefined,
-    recorded: run.recorded,
-    actions: [
-      ...publishers
-        .flatMap(({ done }) => done)
-        .map((step) => ({
-          action: step.action,
-          thread: step.thread,
-          what: step.what,
-          body: 'body' in step ? step.body : undefined,
-        })),
-      ...started.map((what) => ({ action: 'dispatch' as const, what })),
-    ],
-    warnings: warnings.length ? warnings : undefined,
-  };
-  const [first] = problems;
-  if (!first) return synced;
-  const lines = problems.slice(0, 10).map(({ thread, message }) => `\n  ${thread ? `#${thread}: ` : ''}${message}`);
-  throw new LoopxError(
-    first.code,
-    `The sync did all it could, except for ${plural(problems.length, 'failure')}:${lines.join('')}`,
-    {
-      exit: EXIT.unreachable,
-      next: ['loopx github sync', 'loopx doctor'],
-      facts: { problems, recorded: synced },
-    },
-  );
+export async function syncForge(session: Session, adapter: Adapter, input: SyncInput = {}): Promise<Synced> {
+  const run = new SyncState(session.with({ postsToForge: true }), adapter.name, input.dry_run);
+  const repository = await adapter.code();
+  const log = new PostingLog(session);
+  const code = new Publisher(run, repository, log);
+  const apart = async () => (adapter.hostsState ? new Publisher(run, await adapter.state(), log) : undefined);
+  const sync = new Sync(run, adapter, code, { state: isSeparate(session) ? await apart() : code, log });
+  try {
+    return await sync.reconcile(input.byRunner);
+  } finally {
+    if (!run.dry) await log.close(sync.watch.settled);
+  }
 }

@@ -75,7 +75,7 @@ export function privateRemotes(
 }
 
 const NEEDED_SETTINGS =
-  '^((user|http|credential|url|gpg|ssh|protocol)\\.|commit\\.gpgsign|core\\.(sshcommand|askpass))';
+  '^((user|http|credential|url|gpg|ssh|protocol)\\.|loopx\\.git(ea|lab)$|commit\\.gpgsign|core\\.(sshcommand|askpass))';
 
 async function neededSettings(git: Git): Promise<string[]> {
   return ((await git.maybe(['config', '-z', '--get-regexp', NEEDED_SETTINGS])) ?? '').split('\0').filter(Boolean);

@@ -1,6 +1,7 @@
 /** The sections that every packet has: the person's own words, the Goal's lessons, and the checks. */
 
 import type { Draft } from '../../draft.ts';
+import { isForge } from '../../forge.ts';
 import type { Agent, Gate, Goal, GoalState } from '../../model.ts';
 import { byAge } from '../../model.ts';
 import { inheritedLessons } from '../../steering/lessons.ts';
@@ -69,7 +70,7 @@ export const inheritedLessonsSection = (tx: Draft): Section => ({
 });
 
 function answerLine({ id, question, answer, replaced }: Gate): string {
-  const words = answer?.via === 'github' ? quotedWish : indented;
+  const words = isForge(answer?.via) ? quotedWish : indented;
   const note = answer?.note && `. Note: ${words(answer.note)}`;
   const instead = answer?.instead && `\n  They want this instead: ${words(answer.instead)}`;
   const asked = `Gate "${id}"${replaced ? ', corrected' : ''}: ${oneLine(question, 140)}`;

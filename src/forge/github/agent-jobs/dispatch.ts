@@ -52,5 +52,5 @@ export async function dispatchAgents(run: SyncState, github: GitHub): Promise<st
   const { session, tx, dry } = run;
   if (capacityOf(session).jobs === 0) return [];
   const ended = await endedJobs(github, liveDispatches(tx), tx.now);
-  return startJobs({ session, dry, write: (plan) => run.apply('github dispatch', plan) }, github, ended);
+  return startJobs({ session, dry, write: (plan) => run.apply('dispatch', plan) }, github, ended);
 }

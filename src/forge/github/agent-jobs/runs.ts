@@ -3,9 +3,9 @@
 import type { EndedJob } from '../../../core/agent-jobs/dispatch.ts';
 import type { Dispatch } from '../../../core/model.ts';
 import { msBetween } from '../../../core/time.ts';
-import { PAGE } from '../../port/model.ts';
+import { unlessNotFound } from '../../port/failures.ts';
 import type { GitHub } from '../api/api.ts';
-import { unlessNotFound } from '../api/requests.ts';
+import { PAGE } from '../api/client.ts';
 import { AGENT_WORKFLOW_FILE } from '../setup/files.ts';
 import { jobName, runTitle } from './job.ts';
 

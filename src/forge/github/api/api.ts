@@ -1,5 +1,6 @@
 import { EXIT, LoopxError } from '../../../core/errors.ts';
 import type { Access } from '../../../core/gate/authority.ts';
+import { unlessNotFound } from '../../port/failures.ts';
 import type {
   Comment,
   CommitStatus,
@@ -9,15 +10,13 @@ import type {
   PullSummary,
   ReviewRemark,
 } from '../../port/model.ts';
-import { PAGE } from '../../port/model.ts';
+import { PAGE } from './client.ts';
 import { toComment, toEvent, toIssue, toPull, toReview, toReviewRemark } from './convert.ts';
-import { type Answer, ifAllowed, Requests, unlessNotFound } from './requests.ts';
-
-export { unlessNotFound as orNothing };
+import { type Answer, ifAllowed, Requests } from './requests.ts';
 
 type RawIssues = Answer<'GET /repos/{owner}/{repo}/issues'>;
 
-/** One repository's people, issues, comments and pull requests. ci.ts and merge.ts have the other requests of a sync. */
+/** One repository's people, issues, comments and pull requests. repository.ts adds the rest of the port. */
 export class GitHub extends Requests {
   private login?: { name?: string };
   private knownDefaultBranch?: string;

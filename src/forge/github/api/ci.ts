@@ -1,8 +1,22 @@
 /** The requests that read CI. */
 import type { components } from '@octokit/openapi-types';
-import type { CiJob, Remark, WorkflowRun } from '../../port/model.ts';
-import { PAGE } from '../../port/model.ts';
+import type { CiJob, Remark } from '../../port/model.ts';
+import { PAGE } from './client.ts';
 import type { Requests } from './requests.ts';
+
+/** One run of a workflow of Actions. It exists before its jobs do. */
+export interface WorkflowRun {
+  id: number;
+  name: string;
+  path: string;
+  event: string;
+  branch: string;
+  commit: string;
+  suite?: number;
+  result: string;
+  url: string;
+  at: string;
+}
 
 /** How much of a job's log is read at most, and how much of its end is kept. */
 const LOG = { readBytes: 50_000_000, keptCharacters: 1_000_000 };

@@ -1,13 +1,18 @@
 import { Octokit, RequestError } from 'octokit';
 import type { ErrorCode } from '../../../core/error-codes.ts';
 import { EXIT, LoopxError } from '../../../core/errors.ts';
-import { PAGE } from '../../port/model.ts';
+
+/** The most that one request lists. */
+export const PAGE = 100;
 
 /** The newest version that loopx knows, and the one for an Enterprise Server that lacks it. */
 const API_VERSIONS = { newest: '2026-03-10', oldest: '2022-11-28' };
 const REQUEST_TIMEOUT_MS = 30_000;
 /** A longer rate limit is left to the next sync, since waiting in a workflow is billed. */
 const LONGEST_WAIT_S = 90;
+
+export const ALLOW_PULLS =
+  'Turn on "Allow GitHub Actions to create and approve pull requests" under Settings, Actions, General. Where the organization forbids that, the API answers 409: an owner must first turn it on in the settings of the organization. Or let an App open them, with `loopx github setup --app NAME`.';
 
 /** Such a page stays the same when the list grows, so its ETag would hide that another page now follows. */
 const isFullLastPage = (body: string, headers: Headers) =>
@@ -52,14 +57,12 @@ function explain(error: Error, request: string): LoopxError {
   }
   if (status === 403) {
     const needs = response.headers['x-accepted-github-permissions'];
-    const cure = needs ? ` The token needs ${needs}.` : '';
+    const lacking = needs ? ` The token needs ${needs}.` : '';
+    const cure = /not permitted to create or approve pull/.test(reason) ? ` ${ALLOW_PULLS}` : lacking;
     return fail('github_forbidden', `GitHub refuses ${request}: ${reason}.${cure}`, 'loopx doctor');
   }
   return fail('github_failed', `GitHub answered ${request} with ${status}: ${reason}`, 'loopx doctor');
 }
-
-export const statusOf = (error: unknown): number | undefined =>
-  error instanceof LoopxError ? (error.facts.status as number | undefined) : undefined;
 
 export const isLoopback = (api: string) => ['127.0.0.1', 'localhost', '[::1]'].includes(new URL(api).hostname);
 

@@ -1,3 +1,5 @@
+import { parseRemote, splitName } from '../../port/remotes.ts';
+
 /** Where a repository's API is. */
 export interface RepositoryAddress {
   api: string;
@@ -11,14 +13,6 @@ export interface Overrides {
   GITHUB_REPOSITORY?: string;
 }
 
-/** Splits `https://host/o/r.git`, `ssh://git@host:22/o/r` and `git@host:o/r`. A local path has no host. */
-function parseRemote(url: string): { host: string; name: string } | undefined {
-  const match = /^(?:[a-z+]+:\/\/(?:[^/]*@)?([^/:]+)(?::\d+)?\/|(?:[^/@]+@)?([^/:\\]{2,}):(?!\/\/))(.+)$/i.exec(url);
-  const host = match?.[1] ?? match?.[2];
-  const path = match?.[3]?.replace(/(\.git)?\/*$/, '');
-  return host && path ? { host: host.toLowerCase(), name: path.split('/').slice(-2).join('/') } : undefined;
-}
-
 /** A host that does not look like GitHub has no API here: guessing one would send it the user's token. */
 function apiOf(host: string): string | undefined {
   // The last two forms are how people name an SSH alias for a second account.
@@ -28,8 +22,8 @@ function apiOf(host: string): string | undefined {
 }
 
 export function locate(remoteUrl: string | undefined, overrides: Overrides): RepositoryAddress | undefined {
-  const remote = parseRemote(remoteUrl ?? '');
+  const remote = parseRemote(remoteUrl);
   const api = overrides.GITHUB_API_URL?.replace(/\/+$/, '') || (remote && apiOf(remote.host));
-  const [, owner, repo] = /^([\w.-]+)\/([\w.-]+)$/.exec(overrides.GITHUB_REPOSITORY || remote?.name || '') ?? [];
-  return api && owner && repo ? { api, owner, repo } : undefined;
+  const name = splitName(overrides.GITHUB_REPOSITORY || remote?.name);
+  return api && name ? { api, ...name } : undefined;
 }

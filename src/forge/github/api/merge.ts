@@ -1,9 +1,7 @@
 import { LoopxError } from '../../../core/errors.ts';
+import { statusOf, unlessNotFound } from '../../port/failures.ts';
+import type { MergeOutcome } from '../../port/model.ts';
 import type { GitHub } from './api.ts';
-import { statusOf } from './client.ts';
-import { unlessNotFound } from './requests.ts';
-
-export type MergeOutcome = { status: 'merged' | 'enqueued' | 'pending' } | { status: 'failed'; why: string };
 
 /** How GitHub says that it will not merge, as opposed to being out of order. */
 const REFUSALS = [400, 403, 405, 409, 422];

@@ -2,8 +2,8 @@ import type { paths } from '@octokit/openapi-types';
 import type { Octokit } from 'octokit';
 import { LoopxError } from '../../../core/errors.ts';
 import { sleep } from '../../../system/lock.ts';
-import { PAGE } from '../../port/model.ts';
-import { connect, isLoopback, statusOf } from './client.ts';
+import { unlessNotFound } from '../../port/failures.ts';
+import { connect, isLoopback, PAGE } from './client.ts';
 import type { RepositoryAddress } from './locate.ts';
 
 type Method = 'get' | 'post' | 'put' | 'patch' | 'delete';
@@ -28,16 +28,6 @@ export type Params<R extends ApiRoute, Op = Operation<R>> = Omit<
 
 export type Answer<R extends ApiRoute> =
   Operation<R> extends { responses: infer All } ? Json<All[keyof All & (200 | 201 | 202 | 204)]> : never;
-
-/** For requests to which "there is none" is an answer. */
-export async function unlessNotFound<T>(request: Promise<T>, statuses = [404, 410]): Promise<T | undefined> {
-  try {
-    return await request;
-  } catch (error) {
-    if (statuses.includes(statusOf(error) ?? 0)) return undefined;
-    throw error;
-  }
-}
 
 /** Nothing, where the token may not ask or the server has no such API. */
 export async function ifAllowed<T>(request: Promise<T>): Promise<T | undefined> {

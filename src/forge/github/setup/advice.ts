@@ -5,11 +5,12 @@ import type { Session } from '../../../app/session/session.ts';
 import { LoopxError } from '../../../core/errors.ts';
 import type { Config, GitHubSettings } from '../../../core/model.ts';
 import { listed } from '../../../core/text.ts';
+import { unlessNotFound } from '../../port/failures.ts';
+import { isSeparate } from '../../port/remotes.ts';
 import type { GitHub } from '../api/api.ts';
-import { unlessNotFound } from '../api/requests.ts';
-import { codeRepository, isSeparate } from '../connect.ts';
+import { codeRepository } from '../connect.ts';
 import { SHORT_LIVED_RUNNER } from './agent-workflow.ts';
-import { mayOpenPullsCheck, secretChecks } from './doctor-actions.ts';
+import { mayOpenPullsCheck, pushOnlyCiCheck, secretChecks } from './doctor-actions.ts';
 import { APP_ID_VARIABLE, APP_KEY_SECRET, STATE_TOKEN } from './files.ts';
 import { permissionsOf } from './jobs.ts';
 
@@ -20,7 +21,7 @@ interface Advice {
 }
 
 const OWN_TOKEN =
-  "What the workflow's own token does starts no other workflow. CI on an agent's pull request waits until you approve its runs, and a merge by loopx starts no CI or deployment on the default branch. To have them start by themselves, use --app.";
+  "What the workflow's own token does starts no other workflow. CI that runs on pull requests waits until you approve its runs, and a merge by loopx starts no CI or deployment on the default branch. To have them start by themselves, use --app.";
 
 function offlineAdvice(session: Session, { notify }: GitHubSettings, config: Config): Advice {
   const { jobs, app, runs_on } = config.github ?? {};
@@ -31,6 +32,7 @@ function offlineAdvice(session: Session, { notify }: GitHubSettings, config: Con
     advice.warnings.push(
       `State is in a separate repository. Add a secret ${STATE_TOKEN}: a token with write access to its contents, pull requests and commit statuses.`,
     );
+  advice.warnings.push(...pushOnlyCiCheck(session.repo.top, config).map(({ message }) => message));
   if (app) {
     const needs = permissionsOf({ hasAgents: !!jobs }).map(([name, level]) => `${name} (${level})`);
     advice.notes.push(

@@ -6,12 +6,21 @@ import type { Config } from '../../../core/model.ts';
 import { unique } from '../../../core/model.ts';
 import { matchesAny } from '../../../core/scope.ts';
 import { listed, oneLine } from '../../../core/text.ts';
-import { PAGE } from '../../port/model.ts';
+import { unlessNotFound } from '../../port/failures.ts';
 import { check, faultsOr, type SetupCheck } from '../../setup/check.ts';
 import type { GitHub } from '../api/api.ts';
-import { ifAllowed, unlessNotFound } from '../api/requests.ts';
+import { ALLOW_PULLS, PAGE } from '../api/client.ts';
+import { ifAllowed } from '../api/requests.ts';
 import { APP_ID_VARIABLE, APP_KEY_SECRET, STATE_TOKEN } from './files.ts';
-import { actionIn, eventsOf, parseWorkflow } from './read-workflows.ts';
+import { actionIn, ciWorkflows, eventsOf, parseWorkflow, pushOnlyCi } from './read-workflows.ts';
+
+/** What the workflow's own token pushes starts no `on: push` workflow, and there is no run to approve either. */
+export function pushOnlyCiCheck(top: string | undefined, { github }: Config): SetupCheck[] {
+  const names = top && github?.jobs && !github.app ? pushOnlyCi(ciWorkflows(top)).map(({ name }) => name) : [];
+  if (names.length === 0) return [];
+  const message = `${listed(names)} runs only on a push, and no push by an agent job starts it. It will never judge an agent's pull request, and no policy will merge one. Add pull_request to its events, or use an App.`;
+  return [check('ci', 'warn', message, 'loopx github setup --app NAME')];
+}
 
 /** An App's token does not need this setting. */
 export async function mayOpenPullsCheck(github: GitHub, config: Config): Promise<SetupCheck[]> {
@@ -24,13 +33,13 @@ export async function mayOpenPullsCheck(github: GitHub, config: Config): Promise
       ? check(
           'pull requests',
           'fail',
-          'Actions may not open pull requests here, so finished work would get none.',
+          `Actions may not open pull requests here, so finished work would get none. ${ALLOW_PULLS}`,
           cure,
         )
       : check(
           'pull requests',
           'warn',
-          'Only an admin can see whether Actions may open pull requests. It is off in a new repository.',
+          `Only an admin can see whether Actions may open pull requests. It is off in a new repository. ${ALLOW_PULLS}`,
           cure,
         ),
   ];

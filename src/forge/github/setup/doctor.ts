@@ -3,11 +3,12 @@ import { LoopxError } from '../../../core/errors.ts';
 import { sameLogin } from '../../../core/gate/authority.ts';
 import type { GitHubSettings } from '../../../core/model.ts';
 import { listed } from '../../../core/text.ts';
+import { isSeparate } from '../../port/remotes.ts';
 import { check, type SetupCheck } from '../../setup/check.ts';
 import type { GitHub } from '../api/api.ts';
 import { ifAllowed } from '../api/requests.ts';
-import { codeLocation, codeRepository, isSeparate, stateLocation, stateRepository } from '../connect.ts';
-import { mayOpenPullsCheck, policyChecks, secretChecks } from './doctor-actions.ts';
+import { codeLocation, codeRepository, stateLocation, stateRepository } from '../connect.ts';
+import { mayOpenPullsCheck, policyChecks, pushOnlyCiCheck, secretChecks } from './doctor-actions.ts';
 import { rulesetChecks } from './doctor-rules.ts';
 import { readInstalled, workflowChecks } from './doctor-workflows.ts';
 
@@ -94,6 +95,7 @@ async function* checksOn(session: Session, settings: GitHubSettings): AsyncGener
   yield* await rulesetChecks({ code: github, state, defaultBranch, app, hasAgents: !!jobs });
   yield* await policyChecks(github, installed.workflows);
   if (jobs) yield* await mayOpenPullsCheck(github, config);
+  yield* pushOnlyCiCheck(session.repo.top, config);
   yield* await secretChecks(github, config, isSeparate(session));
 }
 

@@ -1,13 +1,13 @@
 /** The flags of `github setup`, checked and turned into settings and into changes of the config file. */
 
-import { editsForFlags } from '../../../app/config/flags.ts';
 import type { ErrorCode } from '../../../core/error-codes.ts';
 import { invalid } from '../../../core/errors.ts';
 import { isLogin } from '../../../core/gate/authority.ts';
-import { type Config, type GitHubSettings, given, same, unique } from '../../../core/model.ts';
-import { clip, printable } from '../../../core/text.ts';
+import { type Config, type GitHubSettings, given, unique } from '../../../core/model.ts';
+import { clip } from '../../../core/text.ts';
 import { MOST_JOBS } from '../../../core/turn/job.ts';
 import { postersOf } from '../../comments/markers.ts';
+import { labelOf, namesIn, usageError } from '../../setup/input.ts';
 
 export interface SetupInput {
   notify?: string[];
@@ -30,31 +30,20 @@ export interface SetupInput {
   app?: string;
 }
 
-const LONGEST_LABEL = 50;
+const usage = (message: string) => usageError('github', message);
 
-const usage = (message: string) => invalid('invalid_input', message, 'loopx github setup --help');
+const isGitHubLogin = (name: string) => isLogin(name) && !name.includes('.');
 
 function logins(typed: string[] | undefined, { bots = false } = {}): string[] | undefined {
-  const names = typed
-    ?.flatMap((each) => each.split(/[\s,]+/))
-    .filter(Boolean)
-    .map((name) => name.replace(/^@/, ''));
-  const bad = names?.find((name) => !isLogin(bots ? name.replace(/\[bot\]$/, '') : name));
-  if (bad === undefined) return names && unique(names);
+  const names = namesIn(typed);
+  const bad = names?.find((name) => !isGitHubLogin(bots ? name.replace(/\[bot\]$/, '') : name));
+  if (bad === undefined) return names;
   const why = bad.includes('/') ? " A workflow's token cannot mention a team, so name its members." : '';
   throw invalid(
     'invalid_login',
     `"${clip(bad, 60)}" is not a GitHub login.${why}`,
     'loopx github setup --notify LOGIN',
   );
-}
-
-/** The label stands in a workflow, where `${{` would start an expression, and in a filter that GitHub splits at commas. */
-function labelOf(typed: string): string | undefined {
-  const label = typed.trim();
-  if ([...label].length > LONGEST_LABEL || printable(label) !== label || /[,\n\t\u2028\u2029]|\$\{\{|\}\}/.test(label))
-    throw usage(`A label is one line of at most ${LONGEST_LABEL} characters, with no comma and no double braces.`);
-  return label || undefined;
 }
 
 export function checkedAction(uses: string | undefined): string | undefined {
@@ -68,11 +57,11 @@ export function settingsFrom(input: SetupInput, old: GitHubSettings | undefined,
     notify: logins(input.notify) ?? old?.notify ?? [],
     posters: unique([...postersOf(logins(input.posters, { bots: true }) ?? old?.posters), ...app]),
     answers: input.answers ?? old?.answers ?? 'any',
-    ...given({ label: input.label === undefined ? old?.label : labelOf(input.label) }),
+    ...given({ label: input.label === undefined ? old?.label : labelOf(input.label, 'github') }),
   };
 }
 
-function workflowSettings(input: SetupInput, old: Config['github']): Config['github'] {
+export function workflowSettings(input: SetupInput, old: Config['github']): Config['github'] {
   const jobs = input.jobs ?? (input.with?.length ? old?.jobs || 1 : old?.jobs);
   if (jobs !== undefined && !(Number.isInteger(jobs) && jobs >= 0 && jobs <= MOST_JOBS))
     throw usage(`-j must be from 0 to ${MOST_JOBS}.`);
@@ -81,19 +70,9 @@ function workflowSettings(input: SetupInput, old: Config['github']): Config['git
   const bad = runs_on?.find((label) => !/^\w[\w .:/=@+-]*$/.test(label));
   if (bad !== undefined) throw usage(`"${clip(bad, 60)}" is not the label of a runner, such as ubuntu-slim.`);
   const app = input.app === undefined ? old?.app : input.app.trim().replace(/\[bot\]$/, '') || undefined;
-  if (app && !isLogin(app))
+  if (app && !isGitHubLogin(app))
     throw usage(`"${clip(app, 60)}" is not an App's name as it stands in github.com/apps/NAME.`);
   return given({ jobs, runs_on, app });
-}
-
-/** `trackedPaths` is asked only for a new check. */
-export async function configChanges(input: SetupInput, config: Config, trackedPaths: () => Promise<string[]>) {
-  const changes = await editsForFlags(input, config, trackedPaths);
-  const set = (path: string[], value: unknown, old: unknown) => same(value, old) || changes.push([path, value]);
-  if (input.budget_usd !== undefined && !(input.budget_usd > 0)) throw usage('--budget must be more than 0.');
-  if (input.budget_usd !== undefined) set(['budget_usd'], input.budget_usd, config.budget_usd);
-  set(['github'], workflowSettings(input, config.github), config.github ?? {});
-  return changes;
 }
 
 /** Refuses a set-up under which every Goal would stop at its start, or spend without a limit. */

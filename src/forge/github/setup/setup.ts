@@ -1,22 +1,19 @@
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { CONFIG_PATH } from '../../../app/config/loaded.ts';
-import { parseConfig } from '../../../app/config/parse.ts';
-import { withYamlValues } from '../../../app/input/yaml-edit.ts';
 import type { Session } from '../../../app/session/session.ts';
 import type { Draft } from '../../../core/draft.ts';
-import { invalid, refused } from '../../../core/errors.ts';
+import { refused } from '../../../core/errors.ts';
 import { WORKFLOW_PATH } from '../../../core/layout.ts';
 import { type Config, type GitHubSettings, same } from '../../../core/model.ts';
 import { requirePerson } from '../../../core/people.ts';
-import { credentialIn } from '../../../core/secrets.ts';
 import { CodeRemote } from '../../../git/code-remote.ts';
 import { pushRefs } from '../../../git/ref-update.ts';
-import { readUserFile } from '../../../system/user-file.ts';
+import { isSeparate } from '../../port/remotes.ts';
+import { editedConfig, requireWorkTree } from '../../setup/config.ts';
 import { commitProgram, programRef } from '../agent-jobs/program.ts';
-import { isSeparate } from '../connect.ts';
 import { adviceFor } from './advice.ts';
-import { checkedAction, configChanges, requireComplete, type SetupInput, settingsFrom } from './input.ts';
+import { checkedAction, requireComplete, type SetupInput, settingsFrom, workflowSettings } from './input.ts';
 import { estimateMinutes } from './minutes.ts';
 import { distFolder, plannedFiles } from './plan.ts';
 import { actionIn, ciWorkflows, textAt } from './read-workflows.ts';
@@ -24,8 +21,7 @@ import { actionIn, ciWorkflows, textAt } from './read-workflows.ts';
 export type { SetupInput };
 
 function requireReachableState(session: Session): string {
-  const { top } = session.repo;
-  if (!top) throw invalid('no_work_tree', 'Set-up writes files, so it needs a work tree.', 'git worktree add DIR');
+  const top = requireWorkTree(session);
   if (!session.store.authority.remote)
     throw refused(
       'state_is_local',
@@ -41,22 +37,6 @@ function requireReachableState(session: Session): string {
   return top;
 }
 
-/** The config with the flags applied. `text` is set where they change it. */
-async function editedConfig({ config, repo }: Session, top: string, input: SetupInput) {
-  const trackedPaths = async () => (await repo.git.at(top).text(['ls-files', '-z'])).split('\0');
-  const changes = await configChanges(input, config, trackedPaths);
-  if (changes.length === 0) return { config };
-  const kind = credentialIn(JSON.stringify([input.test, input.setup]));
-  if (kind)
-    throw refused(
-      'credential_refused',
-      `A command seems to hold ${kind}. Name a variable under "env" in ${CONFIG_PATH}.`,
-    );
-  const file = join(top, CONFIG_PATH);
-  const text = withYamlValues(existsSync(file) ? readUserFile(file, CONFIG_PATH) : '', changes);
-  return { config: parseConfig(text).config, text };
-}
-
 function configure(tx: Draft, input: SetupInput, config: Config): { github: GitHubSettings } {
   const old = tx.state.settings.github;
   const github = settingsFrom(input, old, config);
@@ -64,8 +44,9 @@ function configure(tx: Draft, input: SetupInput, config: Config): { github: GitH
     requirePerson(tx, 'allow answers from the command line again');
   if (github.label && github.label !== old?.label && tx.actor.kind === 'agent')
     requirePerson(tx, 'let labelled issues start work');
+  if (tx.state.settings.gitea) requirePerson(tx, 'move the questions from Gitea to GitHub');
   if (!same(old, github)) tx.emit(undefined, 'github_set_up', { notify: github.notify });
-  tx.state.settings.github = github;
+  Object.assign(tx.state.settings, { github, gitea: undefined });
   return { github };
 }
 
@@ -80,7 +61,9 @@ export async function setupGitHub(session: Session, input: SetupInput = {}) {
   const { repo } = session;
   const top = requireReachableState(session);
   const uses = checkedAction(input.uses ?? actionIn(textAt(top, WORKFLOW_PATH)));
-  const { config, text } = await editedConfig(session, top, input);
+  const workflows = workflowSettings(input, session.config.github);
+  const isSame = same(workflows, session.config.github ?? {});
+  const { config, text } = await editedConfig(session, input, 'github', isSame ? [] : [[['github'], workflows]]);
   const { settings } = await session.read((tx) => ({
     settings: settingsFrom(input, tx.state.settings.github, config),
   }));

@@ -1,0 +1,50 @@
+/**
+ * Opens a merge request by push options, which needs no token. GitLab reads them only from a push that moves a branch,
+ * and the work has been pushed already. So the request gets a branch of its own, which holds only what was handed over.
+ */
+
+import type { OpenedPull, PullRequest } from '../../app/session/forge.ts';
+import type { Session } from '../../app/session/session.ts';
+import { EXIT, LoopxError } from '../../core/errors.ts';
+import { CodeRemote } from '../../git/code-remote.ts';
+import { unreachable } from '../../git/fetch.ts';
+import { push, wordsAbout } from '../../git/push.ts';
+import { isOn } from '../../git/settings.ts';
+import { codeUrl, parseRemote } from '../port/remotes.ts';
+import { descriptionOption, titleOption } from './push-options.ts';
+
+/** The key in the clone's git config, for a server whose name does not say that it is a GitLab. */
+const GITLAB_SETTING = 'loopx.gitlab';
+
+export function isOnGitLab(session: Session): boolean {
+  const said = session.repo.config.get(GITLAB_SETTING);
+  return said === undefined ? /(^|[.-])gitlab([.-]|$)/.test(parseRemote(codeUrl(session))?.host ?? '') : isOn(said);
+}
+
+const sourceBranchOf = (branch: string) => `loopx/review/${branch.replace(/^loopx\//, '')}`;
+
+const notOpened = (why: string) =>
+  new LoopxError('merge_request_failed', why, { exit: EXIT.unreachable, next: ['git ls-remote origin'] });
+
+/** The same commit is never pushed twice, and only the push that makes the branch asks for a new request. */
+export async function openMergeRequest({ repo }: Session, pull: PullRequest): Promise<OpenedPull> {
+  const remote = await CodeRemote.read(repo);
+  const source = sourceBranchOf(pull.branch);
+  const [to, from] = [await remote.fetch(pull.branch), await remote.fetch(source)];
+  if (!to || to === from) return {};
+  if (from && !(await repo.git.contains(to, from)))
+    throw notOpened(`${source} has commits that ${pull.branch} lacks, so its merge request was left as it is.`);
+  // A request that was merged has ended, so further work needs another.
+  const isNew = !from || !!(await remote.mergedAs(from));
+  const creating = ['create', `target=${pull.base}`, `title=${titleOption(pull.title)}`];
+  const options = [...(isNew ? creating : []), `description=${descriptionOption(pull.body)}`];
+  const ref = `refs/heads/${source}`;
+  const flags = options.map((option) => `--push-option=merge_request.${option}`);
+  const pushed = await push(repo, remote.name, [{ ref, to, from: from ?? null }], flags);
+  const isRefused = pushed.rejected.size > 0 || pushed.denied || pushed.stderr.includes('push options');
+  if (!pushed.ok) throw isRefused ? notOpened(wordsAbout(pushed, ref)) : unreachable(remote.name, pushed);
+  const url = /https?:\/\/\S+\/merge_requests\/\d+/.exec(pushed.stderr)?.[0];
+  if (url) return { url };
+  const said = pushed.stderr.match(/(?<=^remote: +)(?!Resolving|Counting)\S.*/gm)?.join(' ');
+  throw notOpened(`GitLab took ${source}, and named no merge request${said ? `: ${said.slice(0, 500)}` : '.'}`);
+}
