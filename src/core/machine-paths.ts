@@ -1,7 +1,7 @@
 /** A path of this machine names its user and how it is laid out, and means nothing on another. */
 
 export interface MachineFolders {
-  /** Work trees. A path in one becomes relative to its top. A `*` stands for any one name without a dot. */
+  /** Work trees. A path in one becomes relative to its top. A `*` stands for a name without a dot. */
   trees: (string | undefined)[];
   /** Other folders, each with what a shell calls it, such as `~`. */
   named: [folder: string | undefined, name: string][];
@@ -19,7 +19,7 @@ const patternOf = (folder: string) =>
   folder
     .replace(/[/\\]+$/, '')
     .split(/[/\\]/)
-    .map((name) => (name === '*' ? String.raw`[\w-]+` : name.replace(/[$()*+.?[\]^{|}]/g, '\\$&')))
+    .map((name) => name.replace(/[$()+.?[\]^{|}]/g, '\\$&').replaceAll('*', String.raw`[\w-]+`))
     .join(SLASH);
 
 /** Gives a function that rewrites the paths in a text. */

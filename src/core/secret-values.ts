@@ -14,6 +14,9 @@ const SOURCE_CODE = /\.([cm]?[jt]sx?|json[c5]?|py|rb|php|go|rs|java|kts?|cs|swif
 /** A value that only names another variable. */
 const REFERENCE = /^\$(\w+|\{[^}]*\}|\(.*\))$/;
 
+/** A file with more such values holds ids or checksums. */
+const MOST_GENERATED = 200;
+
 const saysSecret = (name: string) => isSecretName(name.replace(/(?<=[a-z\d])(?=[A-Z])/g, '_'));
 
 /** Whether it holds a run of letters and digits that is too long and too mixed to be a word, a version or a date. */
@@ -39,7 +42,10 @@ function settingsIn(path: string, text: string): [name: string, value: string][]
 
 /** The values whose name or shape says that they are secret. */
 export function secretsInFile(path: string, text: string): string[] {
-  const settings = settingsIn(path, text).filter(([name, value]) => saysSecret(name) || looksGenerated(value));
+  const all = settingsIn(path, text);
+  const generated = new Set(all.flatMap(([, value]) => (looksGenerated(value) ? value : [])));
+  const isData = generated.size > MOST_GENERATED;
+  const settings = all.filter(([name, value]) => saysSecret(name) || (!isData && generated.has(value)));
   const credentials = credentialSpans(text).map(([start, end]) =>
     text[end] === '@' ? text.slice(text.indexOf(':', start) + 1, end) : text.slice(start, end),
   );

@@ -25,6 +25,16 @@ export interface Repo {
 
 const SETTINGS_READ = '^(user|remote|url|branch|commit|fetch|transfer|push|hook|gc|lfs|loopx|extensions)\\.';
 
+/** Reads what `git config -z` lists. */
+export const parseSettings = (listing = '') =>
+  listing
+    .split('\0')
+    .filter(Boolean)
+    .map((entry): [key: string, value: string] => {
+      const [key = '', ...value] = entry.split('\n');
+      return [key, value.length > 0 ? value.join('\n') : 'true'];
+    });
+
 export async function openRepo(git: Git): Promise<Repo> {
   if (!existsSync(git.cwd))
     throw invalid('not_a_repository', `The folder ${git.cwd} does not exist.`, 'loopx -C DIR status');
@@ -46,10 +56,7 @@ export async function openRepo(git: Git): Promise<Repo> {
     throw invalid('not_a_repository', why, 'git init', 'loopx -C DIR status');
   }
   const [gitDir = '', commonDir = '', inside, up = ''] = paths.stdout.toString().split('\n');
-  const settings = (listing?.split('\0') ?? []).filter(Boolean).map((entry): [string, string] => {
-    const [key = '', ...value] = entry.split('\n');
-    return [key, value.length > 0 ? value.join('\n') : 'true'];
-  });
+  const settings = parseSettings(listing);
   const config = new Map<string, string>();
   // The last value of a key counts, except that git fetches from a remote's first URL.
   for (const [key, value] of settings) if (!config.has(key) || !/^remote\..+\.url$/.test(key)) config.set(key, value);

@@ -17,7 +17,10 @@ export interface Snapshot {
   largeFiles: string[];
 }
 
-async function withOwnIndex<T>({ home }: Repo, work: (env: { GIT_INDEX_FILE: string }) => Promise<T>): Promise<T> {
+export async function withOwnIndex<T>(
+  { home }: Repo,
+  work: (env: { GIT_INDEX_FILE: string }) => Promise<T>,
+): Promise<T> {
   const env = { GIT_INDEX_FILE: join(home, `index.${randomId('tree', Math.random)}.tmp`) };
   mkdirSync(home, { recursive: true });
   return work(env).finally(() => rmSync(env.GIT_INDEX_FILE, { force: true }));

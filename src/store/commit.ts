@@ -36,7 +36,7 @@ export const changesDigest = (blobs: Iterable<[path: string, oid: string | undef
       .join('\n'),
   );
 
-export const blobId = (text: string, algorithm: string) =>
+export const blobId = (text: string | Buffer, algorithm: string) =>
   createHash(algorithm)
     .update(`blob ${Buffer.byteLength(text)}\0`)
     .update(text)

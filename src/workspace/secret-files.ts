@@ -1,7 +1,7 @@
 /** The secrets in files that stay on this machine, such as those of `copy`. */
 
-import { readdirSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { readdirSync, readFileSync, type Stats } from 'node:fs';
+import { basename, join } from 'node:path';
 import { unique } from '../core/model.ts';
 import { secretsInFile } from '../core/secret-values.ts';
 import type { Git } from '../git/git.ts';
@@ -23,12 +23,22 @@ function textOf(file: string): string {
   }
 }
 
+/** Each turn and each write asks again, so a file is read only when it has changed. */
+const read = new Map<string, { stamp: string; secrets: string[] }>();
+
+function secretsOf(file: string, { size, mtimeMs, ctimeMs }: Stats): string[] {
+  const [stamp, known] = [`${size} ${mtimeMs} ${ctimeMs}`, read.get(file)];
+  const secrets = known?.stamp === stamp ? known.secrets : secretsInFile(basename(file), textOf(file));
+  read.set(file, { stamp, secrets });
+  return secrets;
+}
+
 /** `paths` are files and folders below `top`. Files near the top come first, in case a folder has too many. */
 export function secretsInFiles(top: string, paths: string[]): string[] {
   const [queue, values] = [[...paths], [] as string[][]];
   for (const path of queue) {
     const stats = statsOf(join(top, path));
-    if (stats?.isFile() && stats.size <= LARGEST_FILE) values.push(secretsInFile(path, textOf(join(top, path))));
+    if (stats?.isFile() && stats.size <= LARGEST_FILE) values.push(secretsOf(join(top, path), stats));
     if (!stats?.isDirectory() || INSTALLED.has(path.split('/').findLast(Boolean) ?? '')) continue;
     const names = readdirSync(join(top, path)).slice(0, Math.max(0, MOST_FILES - queue.length));
     queue.push(...names.map((name) => `${path}/${name}`));

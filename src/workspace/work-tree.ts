@@ -21,6 +21,8 @@ import { isIntact, makeOuterRepository, mergeHeadOf, moveHead, outerRepository }
 import { type Staged, stage } from './staging.ts';
 import { removeForeignRepositories, updateSubmodules } from './submodules.ts';
 import { removeFolder } from './temporary-folders.ts';
+import { hooksOfTree } from './user-git/hook-files.ts';
+import { withUserGit } from './user-git/user-git.ts';
 import { ON_ALL_CORES, writeSubmodules } from './write-files.ts';
 
 export interface WorkTreeOptions {
@@ -68,14 +70,19 @@ export class WorkTree {
     private readonly notice: (text: string) => void,
   ) {
     this.repo = outerRepository(clone, top);
-    this.inner = new InnerRepository(top, this.repo.gitDir, innerRepositoryFiles(clone.repo, { refs: clone.refs }));
+    const files = withUserGit(innerRepositoryFiles(clone.repo, { refs: clone.refs }), clone.userGit);
+    this.inner = new InnerRepository(top, this.repo.gitDir, files);
     this.installs = this.newInstalls();
     this.given = new GivenFiles(top, this.installs);
   }
 
   private newInstalls() {
     const untracked = () => this.listFiles('--others', '--directory');
-    return new Installs({ top: this.top, untracked, afterSetup: () => this.inner.rememberSetup() });
+    const afterSetup = () => {
+      this.inner.rememberSetup();
+      for (const name of hooksOfTree(this.top)) this.clone.userGit.hooks.names.add(name);
+    };
+    return new Installs({ top: this.top, untracked, afterSetup });
   }
 
   private async listFiles(...flags: string[]): Promise<string[]> {
@@ -89,9 +96,10 @@ export class WorkTree {
     const read = [
       join(repo.commonDir, 'objects'),
       join(this.repo.gitDir, 'modules'),
+      ...this.clone.userGit.read,
       ...lenders.flatMap((top) => [...this.installs.borrowed].map((path) => join(top, path))),
     ];
-    return launcher.reaching({ write: [this.top], read: read.filter((path) => existsSync(path)) });
+    return launcher.allowing(this.options.config.sandbox).reaching({ write: [this.top], read: read.filter((path) => existsSync(path)) });
   }
 
   /** For running the project's commands here. Their logs lie beside the tree, and outlast it. */
@@ -196,7 +204,8 @@ export class WorkTree {
     await this.checkOutSubmodules();
     if (lender !== this.lender) this.installs.remove();
     this.lender = lender;
-    if (user.top) this.installs.copy(user.top, [...(config.copy ?? []), ...largeFiles]);
+    const hooks = this.clone.userGit.hooks.inProject?.untracked ?? [];
+    if (user.top) this.installs.copy(user.top, [...(config.copy ?? []), ...largeFiles, ...hooks]);
     if (user.top && borrowsDependencies) await this.installs.borrow(this.checkout(), lender?.repo.git ?? user.git);
     const key = config.setup ? digest(await git.text(['ls-files', '--stage', '--', ...setupInputs(config)])) : '';
     const hasWork = this.installs.hasWork(this.checkout(), key);

@@ -1,6 +1,10 @@
 /** Opens the private clone for a run, with a session in it. */
 
+import { realpathSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { PRESETS } from '../../agents/catalog.ts';
+import { pathHiderFor } from '../../app/session/screening.ts';
 import type { Session } from '../../app/session/session.ts';
 import { awayFromCheckout } from '../../exec/environment.ts';
 import type { Sandbox } from '../../exec/sandbox/sandbox.ts';
@@ -9,9 +13,12 @@ import type { Git } from '../../git/git.ts';
 import { withGitSettings } from '../../git/settings.ts';
 import { SEEN_REF, SET_ASIDE } from '../../store/remote.ts';
 import type { Env } from '../../system/env.ts';
+import { goalFolder } from '../../workspace/clone/folders.ts';
 import { generationOf, suggestsDamage } from '../../workspace/clone/health.ts';
 import { makeSound, type PrivateClone, preparePrivateClone } from '../../workspace/clone/private-clone.ts';
 import { TreeManager } from '../../workspace/tree-manager.ts';
+import { adoptUserGit } from '../../workspace/user-git/user-git.ts';
+import { KnownSecrets } from '../outgoing/known-secrets.ts';
 
 export interface RunClone extends PrivateClone {
   /** A session in the clone, which acts as loopx itself. */
@@ -19,6 +26,7 @@ export interface RunClone extends PrivateClone {
   /** Unset where it is off. */
   sandbox?: Sandbox;
   userEnv: Env;
+  secrets: KnownSecrets;
   trees: TreeManager;
 }
 
@@ -41,11 +49,21 @@ async function handOverSeenState({ repo, store }: Session, own: Git) {
   } else await own.run(['update-ref', '-d', SEEN_REF, seen]);
 }
 
+/** Where work trees and trial trees lie. The Goal's folder of a named agent has a dot in its name. */
+const treeFolders = (folder: string) => [
+  ...['*', '*.*'].flatMap((goal) =>
+    ['job-*', 'check-*', 'new-clone', 'conditions'].map((name) => join(goalFolder(folder, goal), name)),
+  ),
+  join(realpathSync(tmpdir()), 'loopx-tree-*'),
+];
+
 export async function openPrivateClone(user: Session, sandbox?: Sandbox): Promise<RunClone> {
   const { remote } = user.store.authority;
   const { git, env, ...prepared } = await preparePrivateClone(user.repo, awayFromCheckout(user.options.env), remote);
   await handOverSeenState(user, git);
-  const gitSettings = [...prepared.gitSettings, ...user.identity.missingAuthor(user.repo)];
+  const userGit = await adoptUserGit(user.repo, user.options.env, git.cwd);
+  const secrets = new KnownSecrets(user.repo.top);
+  const gitSettings = [...prepared.gitSettings, ...userGit.settings, ...user.identity.missingAuthor(user.repo)];
   const reopened = await user.reopen({
     cwd: git.cwd,
     env: withGitSettings(env, gitSettings),
@@ -54,8 +72,9 @@ export async function openPrivateClone(user: Session, sandbox?: Sandbox): Promis
     ...{ goal_id: undefined, agent_id: undefined, op_id: undefined, command: undefined },
   });
   const session = reopened.withLaunching({
-    policy: { env, sandbox, withhold: { modelKeys: PRESETS.flatMap(({ keyVariables }) => keyVariables) } },
+    policy: { env, sandbox, secrets, withhold: { modelKeys: PRESETS.flatMap(({ keyVariables }) => keyVariables) } },
     notifierFolder: user.repo.top,
+    hidePaths: pathHiderFor(env, [user.repo.top, ...treeFolders(prepared.folder)]),
   });
   // The store is opened now, so that every session that is derived from this one shares it.
   void session.store;
@@ -67,6 +86,8 @@ export async function openPrivateClone(user: Session, sandbox?: Sandbox): Promis
     launcher,
     author: identity.author(repo),
     gitSettings,
+    userGit,
+    secrets,
     session,
     sandbox,
     userEnv: user.options.env,
@@ -86,5 +107,6 @@ export async function mendPrivateClone(clone: RunClone, said = ''): Promise<bool
     clone,
     await makeSound(user, launcher.policy.env, folder, { hasRemote: !!clone.codeRemote, isInDoubt }),
   );
+  await adoptUserGit(user, clone.userEnv, repo.commonDir);
   return clone.generation !== generation;
 }

@@ -4,12 +4,16 @@ import { timeoutOf } from '../../core/checks.ts';
 import { LoopxError } from '../../core/errors.ts';
 import { oneLine } from '../../core/text.ts';
 import { prerequisitesIn, prerequisitesOf } from '../../core/todo/work.ts';
-import { commitTree, treeOf } from '../../git/merge.ts';
+import { treeOf } from '../../git/merge.ts';
+import { NO_HOOKS } from '../../git/settings.ts';
 import { tailOf } from '../../system/log-file.ts';
+import { branchRef } from '../../workspace/clone/branches.ts';
 import { CODE_REMOTE } from '../../workspace/clone/remotes.ts';
 import type { Position } from '../../workspace/repository/inner.ts';
+import { uploadLfsObjects } from '../../workspace/user-git/lfs-upload.ts';
 import type { WorkTree } from '../../workspace/work-tree.ts';
 import { turnEnv } from '../agent/turn-env.ts';
+import { ownCommit } from '../commit/own-commit.ts';
 import type { JobTurn } from '../job/job-turn.ts';
 import type { Delivered, Offered } from '../job/stages.ts';
 
@@ -37,6 +41,8 @@ async function runStep(job: JobTurn, tree: WorkTree, name: StepName, told: Recor
     variables: Object.fromEntries(Object.entries(variables).map(([key, text]) => [key, text.replaceAll('\0', '')])),
     gitSettings: [
       ...run.clone.gitSettings,
+      // It runs outside the sandbox, and an agent may have written a hook or what that runs.
+      ['core.hooksPath', NO_HOOKS],
       [`remote.${CODE_REMOTE}.fetch`, `+refs/heads/*:refs/remotes/${CODE_REMOTE}/*`],
     ],
     log,
@@ -71,7 +77,7 @@ export async function runBeforeTurn(job: JobTurn, tree: WorkTree, commit: string
   const files = await tree.stage();
   const isClean = files === (await treeOf(repo.git, head));
   const message = 'Take in what before_turn changed\n';
-  const start = isClean ? head : await commitTree(job.served.session.repo, { tree: files, parents: [head], message });
+  const start = isClean ? head : await ownCommit(job.served, { tree: files, parents: [head], message });
   return { commit: start, switchedTo };
 }
 
@@ -92,6 +98,8 @@ export async function pushedByOwnStep(offered: Offered): Promise<Delivered> {
   const { job, placed, work } = offered;
   const { branches } = job.served.run;
   const { git } = placed.tree.repo;
+  const ref = branchRef(placed.branch ?? 'work');
+  await uploadLfsObjects(job.served.run.clone, [{ ref, to: offered.captured.commit }]);
   const { commit, branch: leftOn } = await runPublishStep(offered);
   const [tree, files] = [await treeOf(git, commit), await placed.tree.stage()];
   await branches.look([]);

@@ -9,8 +9,9 @@ import { workBranchName } from '../../core/landing/standing.ts';
 import type { Todo } from '../../core/model.ts';
 import { listed } from '../../core/text.ts';
 import { type Prerequisite, prerequisitesIn, prerequisitesOf } from '../../core/todo/work.ts';
-import { commitTree, mergeTrees, treeOf } from '../../git/merge.ts';
+import { mergeTrees, treeOf } from '../../git/merge.ts';
 import { branchRef } from '../../workspace/clone/branches.ts';
+import { ownCommit } from '../commit/own-commit.ts';
 import { earlierWork, forgetHeldWork, heldWork } from '../job/held-work.ts';
 import type { Delivered, Offered } from '../job/stages.ts';
 import { requireOwnTurn } from '../job/write-back.ts';
@@ -40,10 +41,10 @@ async function withWork(served: ServedGoal, start: string, needed: Prerequisite[
   const { tree, conflicts } = await mergeTrees(repo.git, start, other);
   if (conflicts.length) return { commit: start, conflict: { commit: other, files: conflicts }, missing: rest };
   const message = `Merge the work of ${next.todo}\n`;
-  return withWork(served, await commitTree(repo, { tree, parents: [start, other], message }), rest);
+  return withWork(served, await ownCommit(served, { tree, parents: [start, other], message }), rest);
 }
 
-async function defaultTip({ run }: ServedGoal): Promise<{ branch: string; tip: string }> {
+export async function defaultTip({ run }: ServedGoal): Promise<{ branch: string; tip: string }> {
   await run.branches.look(['main', 'master']);
   const branch = run.branches.defaultBranch ?? ['main', 'master'].find((name) => run.branches.tip(name));
   const tip = branch && (await run.branches.freshTip(branch));

@@ -3,6 +3,7 @@ import { given } from '../../core/model.ts';
 import { reasonsIn } from '../../core/proof/proof.ts';
 import { listed } from '../../core/text.ts';
 import { finishTurn } from '../../core/turn/finish.ts';
+import { applyRequests } from '../../core/turn/result.ts';
 import { diffText } from '../../git/diff.ts';
 import { digest } from '../../system/digest.ts';
 import type { HeldWork } from './held-work.ts';
@@ -11,6 +12,21 @@ import { staysInUserTree } from './in-chat.ts';
 import type { Conclusion } from './job-turn.ts';
 import { sentBack } from './offered.ts';
 import type { Offered } from './stages.ts';
+
+/** An agent that stops half way to ask may leave work that a hook refuses. Its question is put all the same. */
+const withQuestion = ({ result: { question, options } }: Offered, conclusion: Conclusion): Conclusion => ({
+  ...conclusion,
+  end(tx, g, own) {
+    applyRequests(tx, g, own, { question, options });
+    return conclusion.end(tx, g, own);
+  },
+});
+
+/** Such a change could get work past a hook, and runs as the user once it is merged. */
+function changesToHooks({ job, captured }: Offered) {
+  const folder = job.served.run.clone.userGit.hooks.inProject?.folder;
+  return folder ? captured.changes.filter(({ path }) => `${path}/`.startsWith(`${folder}/`)) : [];
+}
 
 /** Keeps work on this machine that may not be delivered, or not yet. Gives nothing for work that may. */
 export async function holdBack(offered: Offered, cut: Conclusion | undefined): Promise<Conclusion | undefined> {
@@ -21,8 +37,8 @@ export async function holdBack(offered: Offered, cut: Conclusion | undefined): P
     return conclusion;
   };
   if (staysInUserTree(job)) return undefined;
-  if (captured.unpushable) return hold(cut ?? sentBack(offered, captured.unpushable));
-  const guarded = protectedChanges(captured.changes);
+  if (captured.unpushable) return hold(cut ?? withQuestion(offered, sentBack(offered, captured.unpushable)));
+  const guarded = [...protectedChanges(captured.changes), ...changesToHooks(offered)];
   if (guarded.length === 0) return undefined;
   const paths = guarded.map(({ path }) => path);
   const origin = protectedOrigin(todo.id, digest(JSON.stringify(guarded.map(({ path, oid }) => [path, oid]))));

@@ -3,6 +3,7 @@ import { listed } from '../../core/text.ts';
 import { mergeTrees } from '../../git/merge.ts';
 import { preparationFailure } from '../../workspace/installs/setup.ts';
 import type { Preparing, WorkTree } from '../../workspace/work-tree.ts';
+import { commitAdvice } from '../commit/commit-work.ts';
 import type { GoalCode } from '../delivery/deliverer.ts';
 import { delivererOf } from '../delivery/deliverers.ts';
 import { runBeforeTurn } from '../delivery/own-steps.ts';
@@ -37,6 +38,7 @@ export async function placeGoalCode(job: JobTurn, known?: GoalCode): Promise<Goa
 export async function placeWork(job: JobTurn, todo: Todo): Promise<PlacedWork> {
   const { served, signal } = job;
   const { git } = served;
+  served.run.clone.secrets.refresh();
   const start = await delivererOf(job).start(job, todo);
   const [first, other] = start.parents;
   const tree = served.tree(job.treeName);
@@ -51,6 +53,7 @@ export async function placeWork(job: JobTurn, todo: Todo): Promise<PlacedWork> {
   const conflicts = toMerge ? await tree.merge(toMerge) : [];
 
   const advice = [
+    ...commitAdvice(job),
     ...(start.isEarlierWorkLost
       ? ['The earlier work on this Todo cannot be had on this machine, so start it again.']
       : []),

@@ -16,6 +16,7 @@ import { branchMoved } from '../../git/ref-update.ts';
 import { resultsOf } from '../../proof/checks.ts';
 import { oneAtATime } from '../../system/one-at-a-time.ts';
 import { branchRef } from '../../workspace/clone/branches.ts';
+import { prePushRefusal } from '../commit/own-commit.ts';
 import { findBrokenAcceptance } from '../delivery/acceptance.ts';
 import type { Trial } from '../delivery/trial.ts';
 import { tryCommit } from '../delivery/trial.ts';
@@ -159,7 +160,8 @@ export class Lander {
         failure:
           failure ??
           (todos && (await findLostOnLanding(this.served, { tip, commit, todos, runs, signal }))) ??
-          (await findBrokenAcceptance(this.served, acceptance, { base: tip, commits, signal })),
+          (await findBrokenAcceptance(this.served, acceptance, { base: tip, commits, signal })) ??
+          (await prePushRefusal(this.served, { branch: this.served.branches.into, commit, from: tip }, signal)),
       };
     } finally {
       this.trial = this.trying = undefined;

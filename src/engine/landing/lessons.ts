@@ -4,8 +4,9 @@ import type { GoalState } from '../../core/model.ts';
 import { INSTRUCTION_FILES, recordLessons, unwrittenLessons, withLessons } from '../../core/steering/lessons.ts';
 import { plural } from '../../core/text.ts';
 import type { Git } from '../../git/git.ts';
-import { commitTree, treeWithFile } from '../../git/merge.ts';
+import { treeWithFile } from '../../git/merge.ts';
 import { branchRef } from '../../workspace/clone/branches.ts';
+import { ownCommit } from '../commit/own-commit.ts';
 import type { Trial } from '../delivery/trial.ts';
 import type { LandingGoal } from './landing-goal.ts';
 
@@ -45,7 +46,7 @@ export async function commitLessons(
   const text = withLessons(file.text, lessons);
   const tree = text === file.text ? undefined : await treeWithFile(session.repo, tip, file.path, text);
   const message = `Add ${plural(lessons.length, 'lesson')} to ${file.path}\n\nAgents read this file in all later work. Change or remove what you disagree with.\n\nLoopx-Goal: ${served.id}\n`;
-  const commit = tree ? await commitTree(session.repo, { tree, parents: [tip], message }) : undefined;
+  const commit = tree ? await ownCommit(served, { tree, parents: [tip], message }) : undefined;
   const { failure } = commit ? await tryOnTip(tip, commit) : {};
   if (failure) return leaveInState(`with them in ${file.path}, ${failure.summary}`);
   const moves = commit ? [{ ref: branchRef(branches.into), from: tip, to: commit }] : [];

@@ -5,9 +5,10 @@ import type { GoalState, Todo } from '../../core/model.ts';
 import { leaveRevertToAgent, recordReverted } from '../../core/steering/revert.ts';
 import { listed, oneLine, quotedIds } from '../../core/text.ts';
 import { findTodo } from '../../core/todo/find.ts';
-import { commitTree, treeOf } from '../../git/merge.ts';
+import { treeOf } from '../../git/merge.ts';
 import { withoutCommit } from '../../git/revert.ts';
 import { branchRef } from '../../workspace/clone/branches.ts';
+import { ownCommit } from '../commit/own-commit.ts';
 import type { Trial } from '../delivery/trial.ts';
 import type { LandingGoal } from './landing-goal.ts';
 
@@ -39,7 +40,7 @@ async function commitReverts(served: LandingGoal, tip: string, landed: LandedCom
     if (conflicts.length) return { last: tip, conflicts };
     if (tree === (await treeOf(served.git, last))) continue;
     const message = `Revert "${inert(oneLine(todo.title, 200))}"\n\nThis reverts commit ${commit}.\n\nLoopx-Goal: ${served.id}\nLoopx-Revert: ${todo.id}\n`;
-    last = await commitTree(served.session.repo, { tree, parents: [last], message });
+    last = await ownCommit(served, { tree, parents: [last], message });
   }
   return { last, conflicts: [] };
 }

@@ -7,15 +7,24 @@ import { notInCommit, secretsInFiles } from '../../workspace/secret-files.ts';
 export class KnownSecrets implements Iterable<string> {
   private readonly secrets = new Set<string>();
   private readonly judged = new Set<string>();
+  private readonly watched = new Map<string, { paths: string[]; git: Git; commit: string }>();
 
   /** `top` is the user's work tree. */
   constructor(private readonly top: string | undefined) {}
 
-  /** Reads the files again. A new value is a secret unless the commit that work starts from holds it. */
-  learn(paths: string[], git: Git, commit: string) {
-    const values = this.top ? secretsInFiles(this.top, paths).filter((value) => !this.judged.has(value)) : [];
-    for (const secret of notInCommit(git, commit, values)) this.secrets.add(secret);
-    for (const value of values) this.judged.add(value);
+  /** A value in these files is a secret unless the commit that work starts from holds it. */
+  watch(paths: string[], git: Git, commit: string) {
+    this.watched.set(paths.join('\0'), { paths, git, commit });
+    this.refresh();
+  }
+
+  /** Reads the files again, which the user may have edited. */
+  refresh() {
+    for (const { paths, git, commit } of this.watched.values()) {
+      const values = this.top ? secretsInFiles(this.top, paths).filter((value) => !this.judged.has(value)) : [];
+      for (const secret of notInCommit(git, commit, values)) this.secrets.add(secret);
+      for (const value of values) this.judged.add(value);
+    }
   }
 
   [Symbol.iterator]() {

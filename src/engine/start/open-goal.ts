@@ -24,6 +24,7 @@ import { CredentialGuard } from '../../store/credentials.ts';
 import type { Checkout } from '../../workspace/checkout.ts';
 import { branchRef } from '../../workspace/clone/branches.ts';
 import { PREPARATIONS } from '../../workspace/installs/setup.ts';
+import { passHooksAtStart, requireWorkingHooks, takeUpRepository } from '../commit/at-start.ts';
 import { tryCommit } from '../delivery/trial.ts';
 import { LandingGoal } from '../landing/landing-goal.ts';
 import { requireConsentIfPublic } from '../outgoing/public-state.ts';
@@ -107,8 +108,9 @@ async function prepare(run: RunContext, user: Session, request: GoalRequest, id:
   const planned = await peekOrEmpty(clone.session.with(asUser), (tx) => request.apply(tx, id).goal);
   const point = await startingPoint(run, user, planned);
   const { text, isCommitted, loaded, agents } = await startingConfig(run, user, point.commit);
+  await takeUpRepository(clone, loaded.config, { git: clone.repo.git, commit: point.commit });
   const configured = isCommitted ? point.commit : await commitConfig(run, point.commit, text);
-  const commit = await withPlanDocuments(run, user, configured, request.documents);
+  let commit = await withPlanDocuments(run, user, configured, request.documents);
   const served = new LandingGoal(run, id, point, { ...loaded, commit }, agents);
   const session = served.session.with(asUser);
   const rule = (tx: Draft, failure?: string) => {
@@ -139,10 +141,12 @@ async function prepare(run: RunContext, user: Session, request: GoalRequest, id:
   await requireConsentIfPublic(run, user);
   await announce(served, user);
   await prepareSandbox(served, user);
-  const failure = await tryStart(served, commit, checks).catch(async (error: unknown) => {
+  const tidyUp = async (error: unknown) => {
     await served.removeTrees();
     throw error;
-  });
+  };
+  const failure = await tryStart(served, commit, checks).catch(tidyUp);
+  commit = await passHooksAtStart(served, point, { hasFailed: !!failure }).catch(tidyUp);
 
   // A Gate needs a pinned config, and pinning this one would put a failing commit on the default branch unasked.
   if (failure && point.into === point.base && commit !== point.commit) {
@@ -155,10 +159,7 @@ async function prepare(run: RunContext, user: Session, request: GoalRequest, id:
   }
   const move = { ref: branchRef(point.into), from: point.exists ? point.commit : null, to: commit };
   if (!point.exists || commit !== point.commit)
-    await branches.push([move]).catch(async (error: unknown) => {
-      await served.removeTrees();
-      throw explainRefusal(error, point.into);
-    });
+    await branches.push([move]).catch((error: unknown) => tidyUp(explainRefusal(error, point.into)));
   await user.store
     .head()
     .catch((error: LoopxError) =>
@@ -201,6 +202,7 @@ async function resume(run: RunContext, user: Session, request: GoalRequest, g: G
   const text = configTextAt(clone.session.repo.git, pinnedCommit);
   const pinned = { ...loadedFrom(text), commit: pinnedCommit };
   const agents = await chooseAgents(run, user, pinned.config);
+  await takeUpRepository(clone, pinned.config, { git: clone.repo.git, commit: pinnedCommit });
   let served = new LandingGoal(run, id, { into, base }, pinned, agents);
   const changes = input.all ? [] : await flagChanges(run, pinned.config, pinnedCommit, false);
   const moves: RefUpdate[] = [];
@@ -217,7 +219,7 @@ async function resume(run: RunContext, user: Session, request: GoalRequest, g: G
         `With the new commands, ${failure.summary}. The config stays as it was.\n${failure.details}`,
         `loopx run --goal-id ${id}`,
       );
-    moves.push({ ref: branchRef(into), from: tip, to: commit });
+    moves.push({ ref: branchRef(into), from: tip, to: await passHooksAtStart(served, { commit: tip, exists: true }) });
   } else reportOtherConfig(run, user, pinned.config, pinnedCommit);
 
   const rule = (tx: Draft) => {
@@ -233,6 +235,7 @@ async function resume(run: RunContext, user: Session, request: GoalRequest, g: G
   );
   await announce(served, user);
   await learnSetupHosts(served);
+  if (!g.progress.handover) await requireWorkingHooks(served, () => served.tip(g.progress.tip));
   return served;
 }
 

@@ -29,7 +29,7 @@ export async function withPlanDocuments(run: RunContext, user: Session, parent: 
   if (!top || documents.length === 0) return parent;
   const named = documents.map((file) => relative(top, file).replaceAll(sep, '/'));
   const inside = named.filter((path) => !path.startsWith('../'));
-  const pathspecs = inside.map((path) => `:(top,literal)${path}`);
+  const pathspecs = inside.map((path) => `:(top,literal,attr:!filter)${path}`);
   const list = ['ls-files', '-z', '--full-name', '--cached', '--others', '--exclude-standard', '--', ...pathspecs];
   const notIgnored = inside.length ? (await git.text(list)).split('\0').filter(Boolean) : [];
   const present = new Set((await filesOf(repo.git, parent)).map(({ path }) => path));
@@ -46,7 +46,7 @@ export async function withPlanDocuments(run: RunContext, user: Session, parent: 
   const missing = named.filter((name) => !all.some((path) => path === name || path.startsWith(`${name}/`)));
   if (missing.length)
     run.notice(
-      `Agents get their Todos, but cannot read ${listed(missing)}. A file is not copied to the Goal's branch if it is ignored, outside the repository or over 1 MB, or seems to hold a credential.`,
+      `Agents get their Todos, but cannot read ${listed(missing)}. A file is not copied to the Goal's branch if it is ignored, stored through a git filter, outside the repository or over 1 MB, or seems to hold a credential.`,
     );
   if (copied.length === 0) return parent;
   run.notice(

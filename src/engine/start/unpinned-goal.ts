@@ -3,6 +3,8 @@ import type { Session } from '../../app/session/session.ts';
 import { type Delivery, deliveryOf } from '../../core/delivery.ts';
 import { invalid } from '../../core/errors.ts';
 import { type Goal, same } from '../../core/model.ts';
+import { requireWorkingHooks, takeUpRepository } from '../commit/at-start.ts';
+import { defaultTip } from '../delivery/push.ts';
 import type { RunContext } from '../supervisor/context.ts';
 import type { NamedAgent } from '../supervisor/named-agent.ts';
 import { ServedGoal } from '../supervisor/served-goal.ts';
@@ -62,8 +64,11 @@ export async function openUnpinnedGoal(run: RunContext, named: NamedAgent, goal:
   const sharedBranch = delivery === 'push' ? await sharedBranchOf(run, named.user) : undefined;
   const served = new UnpinnedGoal(run, goal.id, named, delivery, sharedBranch);
   await served.reloadConfig();
+  const staysHere = delivery === 'work_tree';
+  await takeUpRepository(run.clone, named.user.config, { git: named.user.repo.git, commit: 'HEAD', staysHere });
   await prepareSandbox(served, named.user);
   await learnSetupHosts(served);
+  if (!staysHere) await requireWorkingHooks(served, async () => (await defaultTip(served)).tip);
   await takeLimits(served);
   return served;
 }

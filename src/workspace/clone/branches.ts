@@ -2,6 +2,7 @@ import { QUIET_FETCH, unreachable } from '../../git/fetch.ts';
 import { pushRefs, type RefUpdate } from '../../git/ref-update.ts';
 import { digest } from '../../system/digest.ts';
 import { oneAtATime } from '../../system/one-at-a-time.ts';
+import { uploadLfsObjects } from '../user-git/lfs-upload.ts';
 import type { PrivateClone } from './private-clone.ts';
 import { CODE_REMOTE } from './remotes.ts';
 
@@ -77,6 +78,7 @@ export class RemoteBranches {
   }
 
   async push(updates: RefUpdate[]) {
+    await uploadLfsObjects(this.clone, updates);
     await pushRefs(this.clone.repo, CODE_REMOTE, updates);
     this.moved(updates);
   }
@@ -89,6 +91,7 @@ export class RemoteBranches {
   ): Promise<T> {
     if (updates.length === 0) return write(writer);
     if (!this.clone.sharesRemote) return this.push(updates).then(() => write(writer));
+    await uploadLfsObjects(this.clone, updates);
     const written = await write(writer.with({ refs: updates }));
     if (written.changed) this.moved(updates);
     return written;

@@ -15,6 +15,7 @@ import type { Author } from '../../store/commit.ts';
 import type { Env } from '../../system/env.ts';
 import { renameWhenFree } from '../../system/files.ts';
 import { withLock } from '../../system/lock.ts';
+import type { UserGit } from '../user-git/user-git.ts';
 import { clonePathIn, privateFolder } from './folders.ts';
 import { generationOf, markGeneration, salvageHeldWork, setAside, soundRefs } from './health.ts';
 import { borrowedSettings, privateRemotes } from './remotes.ts';
@@ -30,6 +31,7 @@ export interface PrivateClone {
   author: Author;
   /** What git must be told there, since the clone's config file holds neither remotes nor the user's settings. */
   gitSettings: GitSetting[];
+  userGit: UserGit;
   /** The user's name for the remote of the code. Unset when the user's own repository stands in for one. */
   codeRemote?: string;
   /** State and code are on one remote, so one push can move both. */

@@ -99,14 +99,6 @@ export class InnerRepository {
     if (this.isOurs) copySetUp(this.folder, join(this.outer, 'set-up'));
   }
 
-  /** Whether `setup` has installed hooks. */
-  get hasHooks(): boolean {
-    const folder = join(this.outer, 'set-up');
-    const config = join(folder, 'config');
-    const isNamed = statsOf(config, lstatSync)?.isFile() && /hookspath/i.test(readFileSync(config, 'utf8'));
-    return !!isNamed || !filesUnder(folder, 'hooks/').next().done;
-  }
-
   /** The text of a plain file. Anything else, such as a pipe, counts as missing. */
   private read(path: string): string | undefined {
     const stats = statsOf(join(this.folder, path), lstatSync);

@@ -15,10 +15,10 @@ import { PLAIN_SETTINGS } from '../write-files.ts';
 const PLAIN_MERGES = ['merge.conflictStyle=merge', 'rerere.enabled=false'];
 
 /** Its git is told both folders, and so never looks for a repository in the tree or above it. */
-export function outerRepository({ repo, launcher, gitSettings }: PrivateClone, top: string): Repo {
+export function outerRepository({ repo }: PrivateClone, top: string): Repo {
   const gitDir = `${top}.git`;
   const git = repo.git.at(top, [...PLAIN_SETTINGS, ...PLAIN_MERGES, 'core.safecrlf=false']).withGitDir(gitDir);
-  return { ...repo, top, gitDir, git: launcher.gitWithFilters(git, { gitSettings }) };
+  return { ...repo, top, gitDir, git };
 }
 
 export function makeOuterRepository({ git, gitDir, commonDir }: Repo) {

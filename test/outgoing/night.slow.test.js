@@ -1,0 +1,32 @@
+import { expect, test } from 'vitest';
+import { allBytes } from '../commit/support.js';
+import { filesOn, fresh, homeFile, landed, planFile, run, scripted } from '../run/support.js';
+
+const VALUES = ['zebra-quartz-8172', 'tiger-onyx-4410', 'k3Jx9QmZ72bVt0LpWq'];
+
+test('no value of .env, no large file and no path of the machine is pushed', async () => {
+  const check = 'test ! -e broken || { echo "Error in $PWD/broken: $(head -1 .env)"; exit 1; }';
+  const { world, repo, code } = fresh({
+    config: { copy: ['.env'], checks: { test: { run: check } } },
+    files: { '.gitignore': '.env\n', '.env.example': 'DEMO_KEY=change-me-123\n' },
+  });
+  const [printed, said, copied] = VALUES;
+  repo.write({ '.env': `DB_PASSWORD=${printed}\r\nAPI_KEY="${said}"\r\nSHOP=${copied}\r\nDEMO_KEY=change-me-123\r\n` });
+  const a = [
+    `. ./.env; touch broken; git add -A; git commit -qm "Use $API_KEY in $PWD"; echo "I used $API_KEY in $HOME/notes"`,
+    'rm broken; grep SHOP .env >> .env.example',
+    `git checkout -q main -- .env.example; { head -c 4000000 /dev/zero; base64 .env; } > dump.db`,
+    `rm dump.db; { head -c 20000000 /dev/zero | tr '\\0' x; echo " ghp_${'aB3d'.repeat(9)}"; } > debug.log`,
+    'rm debug.log; echo change-me-123 > a.txt; result "outcome: done"',
+  ];
+  await run(repo, { plan: planFile(repo, ['a']), command: scripted(world, { a }) });
+
+  expect([2, 3, 4, 5].map((turn) => homeFile(world, `packet-a-${turn}`))).toEqual(
+    ['Error in broken: DB_PASSWORD=[redacted]', '.env.example gains', 'dump.db gains', 'debug.log (19.1 MB)'].map(
+      (text) => expect.stringContaining(text),
+    ),
+  );
+  expect([landed(code), filesOn(code).includes('a.txt')]).toEqual([['a'], true]);
+  const pushed = allBytes(code);
+  expect([...VALUES, 'ghp_', world.root].filter((text) => pushed.includes(text))).toEqual([]);
+});
