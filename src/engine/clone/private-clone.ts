@@ -28,6 +28,8 @@ export interface RunClone extends PrivateClone {
   userEnv: Env;
   secrets: KnownSecrets;
   trees: TreeManager;
+  /** Follows a rewritten state once a person has accepted it in their own clone. */
+  followRewrite(): Promise<void>;
 }
 
 /**
@@ -91,6 +93,7 @@ export async function openPrivateClone(user: Session, sandbox?: Sandbox): Promis
     session,
     sandbox,
     userEnv: user.options.env,
+    followRewrite: () => handOverSeenState(user, git),
     trees: new TreeManager(),
   };
 }

@@ -1,5 +1,6 @@
 import { once, setMaxListeners } from 'node:events';
 import type { Session } from '../../app/session/session.ts';
+import { LoopxError } from '../../core/errors.ts';
 import { desktopNotifier } from '../../system/desktop.ts';
 import { oneAtATime } from '../../system/one-at-a-time.ts';
 import { RemoteBranches } from '../../workspace/clone/branches.ts';
@@ -75,6 +76,11 @@ export class RunContext {
 
   /** Tries again through an outage, or a state that a person must mend, until the run is over. */
   persist<T>(work: () => Promise<T>): Promise<T> {
-    return this.pace.persist(work, this.named?.endsAt);
+    const attempt = () =>
+      work().catch(async (error: unknown) => {
+        if (error instanceof LoopxError && error.code === 'history_rewritten') await this.clone.followRewrite();
+        throw error;
+      });
+    return this.pace.persist(attempt, this.named?.endsAt);
   }
 }
