@@ -148,7 +148,10 @@ export async function runJobAgent(job: JobTurn, place: Workplace, request: Agent
         `This turn belongs to Goal "${served.id}", and can change no other.`,
         'loopx status',
       );
-    return { result: await hooks.relay(session.with({ goal_id }), call).finally(served.run.wake) };
+    // In another Goal it is no agent, and only a reader.
+    const reader =
+      typedId(goal_id) === served.id ? {} : { actor: { kind: 'ci', id: agentId, host: 'loopx run' } as const };
+    return { result: await hooks.relay(session.with({ goal_id, ...reader }), call).finally(served.run.wake) };
   };
   const stopServing = serveRequests<RelayedCall>(join(folder, 'relay'), (call) =>
     answer({ ...call, input: withoutSecrets(call.input, secrets) }).catch((thrown: unknown) => {

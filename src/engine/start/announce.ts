@@ -12,12 +12,15 @@ import { describeAgent } from './agents.ts';
 
 async function channelSentence(served: LandingGoal): Promise<string> {
   const { session, run } = served;
-  const channels = await usableChannels(session).catch(() => channelsOf(session));
+  const channels = [
+    ...(run.phone ? ['phone'] : []),
+    ...(await usableChannels(session).catch(() => channelsOf(session))),
+  ];
   if (channels.length) return `A question will reach you by ${listed(channels)}.`;
   if (await run.desktop) return 'A question will reach you as a desktop notification, and here.';
   const { hostsCode, name } = await session.forge();
   const setUp = hostsCode ? `"loopx ${name} setup --notify LOGIN", or ` : '';
-  return `A question will show only here and in "loopx status". To be told elsewhere, see ${setUp}"notify" in the config.`;
+  return `A question will show only here and in "loopx status". To be told elsewhere, see ${setUp}"notify" in the config, or --ntfy for a phone.`;
 }
 
 /** Says, before any model is called, what will run, what will be pushed, and how a question will reach the user. */

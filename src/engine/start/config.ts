@@ -19,6 +19,7 @@ import { secretIn } from '../outgoing/known-secrets.ts';
 import type { RunContext } from '../supervisor/context.ts';
 import { chooseAgents } from './agents.ts';
 import { commandLine } from './input.ts';
+import { filesAt, staticChecks } from './static-checks.ts';
 import { usualCommands } from './usual-commands.ts';
 
 export const loadedFrom = (text: string | undefined): LoadedConfig =>
@@ -63,19 +64,41 @@ async function offerUsualCheck(run: RunContext, user: Session, config: Config, c
   );
 }
 
+/** On a first run, offers the project's lint and type checks beside its tests. Gives those that the person wants. */
+async function offerStaticChecks(run: RunContext, commit: string): Promise<[name: string, command: string][]> {
+  const found = await staticChecks(filesAt(run.clone.session.repo.git, commit), run.input.test ?? '');
+  const checks = Object.entries(found).filter(([, command]) => command);
+  if (checks.length === 0) return [];
+  const commands = checks.map(([, command]) => `"${command}"`).join(' and ');
+  if (run.hooks.ask)
+    return (await run.hooks.ask(`Should all work also pass ${commands}?`, ['yes', 'no'])) === 'yes' ? checks : [];
+  const entries = checks.map(([name, command]) => `${name}: { run: ${command} }`).join(', ');
+  run.notice(`Nothing will run ${commands}. For later Goals, add this to the checks in ${CONFIG_PATH}: ${entries}`);
+  return [];
+}
+
 /** The config for a Goal that starts at a commit, as text, and whether that commit holds it already. */
 export async function startingConfig(run: RunContext, user: Session, start: string) {
   const committed = configTextAt(run.clone.session.repo.git, start);
   const found = committed ?? workTreeText(user);
   const { config } = loadedFrom(found);
   const agents = await chooseAgents(run, user, config);
-  if (!run.input.test && Object.keys(config.checks ?? {}).length === 0) await offerUsualCheck(run, user, config, start);
+  const isFirstRun = Object.keys(config.checks ?? {}).length === 0;
+  if (isFirstRun && !run.input.test) await offerUsualCheck(run, user, config, start);
+  const more = isFirstRun ? await offerStaticChecks(run, start) : [];
   if (committed === undefined && found !== undefined)
     run.notice(`Your ${CONFIG_PATH} is not in the starting commit, so a copy becomes the first commit of the Goal.`);
   else reportOtherConfig(run, user, config, start);
   const changes = await flagChanges(run, config, start, true);
+  for (const [name, command] of more) changes.push([['checks', name, 'run'], command]);
   const text = changes.length ? withYamlValues(found ?? '', changes) : (found ?? '');
-  return { text, isCommitted: text === committed, loaded: loadedFrom(text), agents };
+  return {
+    text,
+    isCommitted: text === committed,
+    loaded: loadedFrom(text),
+    agents,
+    moreChecks: more.map(([name]) => name),
+  };
 }
 
 /** A commit on top of another that changes only the config. */

@@ -107,7 +107,7 @@ async function prepare(run: RunContext, user: Session, request: GoalRequest, id:
   const asUser = { actor: typedBy(user), goal_id: id };
   const planned = await peekOrEmpty(clone.session.with(asUser), (tx) => request.apply(tx, id).goal);
   const point = await startingPoint(run, user, planned);
-  const { text, isCommitted, loaded, agents } = await startingConfig(run, user, point.commit);
+  const { text, isCommitted, loaded, agents, moreChecks } = await startingConfig(run, user, point.commit);
   await takeUpRepository(clone, loaded.config, { git: clone.repo.git, commit: point.commit });
   const configured = isCommitted ? point.commit : await commitConfig(run, point.commit, text);
   let commit = await withPlanDocuments(run, user, configured, request.documents);
@@ -117,6 +117,7 @@ async function prepare(run: RunContext, user: Session, request: GoalRequest, id:
     const g = request.apply(tx, id);
     const how = {
       ...settingsOf(run),
+      checks: [...settingsOf(run).checks, ...moreChecks],
       ...point,
       commit,
       remote: clone.codeRemote,

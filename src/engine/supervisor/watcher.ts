@@ -93,7 +93,10 @@ export class Watcher {
 
     // With no change of state, only the schedule and the clock can make anything due.
     const moment = `${head} ${Math.floor(run.pace.now() / 60_000)}`;
-    if (moment === this.attendedAt && run.pace.now() < this.outside.next) return;
+    const isChanged = moment !== this.attendedAt;
+    for (const { served } of drivers)
+      await run.phone?.attend(served.id, served.session, { isChanged }).catch((error) => run.notice(messageOf(error)));
+    if (!isChanged && run.pace.now() < this.outside.next) return;
     // After the machine has slept, a lease may be about to end.
     if (this.jobs.isAnyBusy) run.wake();
     this.attendedAt = moment;
