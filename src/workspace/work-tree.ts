@@ -99,7 +99,9 @@ export class WorkTree {
       ...this.clone.userGit.read,
       ...lenders.flatMap((top) => [...this.installs.borrowed].map((path) => join(top, path))),
     ];
-    return launcher.allowing(this.options.config.sandbox).reaching({ write: [this.top], read: read.filter((path) => existsSync(path)) });
+    return launcher
+      .allowing(this.options.config.sandbox)
+      .reaching({ write: [this.top], read: read.filter((path) => existsSync(path)) });
   }
 
   /** For running the project's commands here. Their logs lie beside the tree, and outlast it. */

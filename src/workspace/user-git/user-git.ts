@@ -85,7 +85,11 @@ export async function adoptUserGit(user: Repo, env: Env, clone: string): Promise
         : [];
     }),
   );
-  if (filters.get('lfs')) shareLfsStore(user, clone);
+  const emptyTree = join(clone, 'lfs-work-tree');
+  if (filters.get('lfs')) {
+    shareLfsStore(user, clone);
+    replaceFile(join(emptyTree, '.lfsconfig'), textOf(user.top && join(user.top, '.lfsconfig')));
+  }
 
   const store = preCommitStore(env);
   const usualExcludes = join(env.XDG_CONFIG_HOME || join(env.HOME ?? '', '.config'), 'git', 'ignore');
@@ -95,7 +99,7 @@ export async function adoptUserGit(user: Repo, env: Env, clone: string): Promise
     ...(hooks.path ? [['core.hooksPath', hooks.path] as GitSetting] : []),
   ];
   return {
-    settings: [...lineEnds, ...paths, ...driverSettings(user, env, config)],
+    settings: [...lineEnds, ...paths, ...driverSettings(user, { env, emptyTree }, config)],
     filters,
     hooks,
     read: [
