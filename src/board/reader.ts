@@ -1,7 +1,9 @@
 import { setTimeout as delay } from 'node:timers/promises';
+import { findMerges, type Merges } from '../app/goal/merged.ts';
 import { listProposals, type Review } from '../app/proposal/review.ts';
 import type { Session } from '../app/session/session.ts';
 import { messageOf } from '../core/errors.ts';
+import { same } from '../core/model.ts';
 import { redacted } from '../core/secrets.ts';
 import { type Reading, readOverview } from '../reports/reading.ts';
 import { Transitions } from '../reports/transitions.ts';
@@ -29,6 +31,7 @@ export class BoardReader {
   private readonly pace: Pace;
   private readonly transitions: Transitions;
   private proposalsAtRevision: { revision: string; proposals: Review[] } = { revision: '', proposals: [] };
+  private merges: Merges = [];
   private lastRefresh?: { at: string; ms: number };
   private failure?: string;
   private pendingRefresh?: Promise<void>;
@@ -58,6 +61,7 @@ export class BoardReader {
     const began = { at: session.now(), ms: Date.now() };
     try {
       this.proposalsAtRevision = await listProposals(session);
+      await this.lookForMerges();
       const isOffline = session.options.offline && session.store.authority.remote;
       this.failure = isOffline ? 'The board was started with --offline.' : undefined;
       if (!isOffline) this.lastRefresh = began;
@@ -67,6 +71,13 @@ export class BoardReader {
         Promise.reject(error),
       );
     }
+  }
+
+  /** A merge moves no state while no runner is up. */
+  private async lookForMerges() {
+    const merges = await findMerges(this.session, this.proposalsAtRevision.revision);
+    if (!same(merges, this.merges)) this.latest = undefined;
+    this.merges = merges;
   }
 
   private doubt(): BoardState['doubt'] {
@@ -81,7 +92,11 @@ export class BoardReader {
       await Promise.race([this.refresh(), delay(patienceMs, undefined, { ref: false })]);
     const [{ revision, proposals }, doubt] = [this.proposalsAtRevision, this.doubt()];
     if (this.latest?.revision !== revision || Date.now() - this.latest.ms >= rereadMs)
-      this.latest = { revision, ms: Date.now(), reading: readOverview(this.session, revision, this.transitions) };
+      this.latest = {
+        revision,
+        ms: Date.now(),
+        reading: readOverview(this.session, revision, this.transitions, this.merges),
+      };
     const reading = await this.latest.reading;
     const open = proposals.filter(({ status }) => status !== 'merged');
     return { state: { ...reading.overview, revision, proposals: open, doubt }, reading };

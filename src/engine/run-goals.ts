@@ -15,8 +15,8 @@ import { requireNewEnoughGit, requireValidInput } from './start/input.ts';
 import { peekOrEmpty, typedBy } from './start/open-goal.ts';
 import { readRequest } from './start/request.ts';
 import { RunContext } from './supervisor/context.ts';
+import { reportedGoal } from './supervisor/hand-overs.ts';
 import type { RunHooks, RunInput, RunReport } from './supervisor/options.ts';
-import { reportedGoal } from './supervisor/options.ts';
 import { Supervisor } from './supervisor/supervisor.ts';
 
 /** Reads the state as the user's own clone knows it, which also notices a rewritten history. */
@@ -27,7 +27,7 @@ async function readState(user: Session) {
 }
 
 async function closedReport(user: Session, id: string): Promise<RunReport> {
-  const goals = await user.peek((tx) => statusOf(tx, id).map(reportedGoal));
+  const goals = await user.peek((tx) => statusOf(tx, id).map((status) => reportedGoal(tx, status)));
   return { ok: true, stopped: 'closed', turns: 0, cost_usd: null, goals };
 }
 

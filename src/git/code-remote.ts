@@ -57,10 +57,10 @@ export class CodeRemote {
     return !!tip && this.repo.git.contains(tip, commit);
   }
 
-  /** The commit with which the default branch has taken some work: that of the work itself, or its squash or rebase. */
-  async mergedAs(commit: string): Promise<string | undefined> {
+  /** The commit with which a branch has taken some work: that of the work itself, or its squash or rebase. */
+  async mergedAs(commit: string, branch = this.defaultBranch): Promise<string | undefined> {
     const { git } = this.repo;
-    const tip = await this.fetch(this.defaultBranch);
+    const tip = await this.fetch(branch);
     // The remote has the commit only while some branch holds it.
     if (!(await git.has(commit))) await git.run([...QUIET_FETCH, '--', this.name, commit], { network: true });
     return tip && (await git.has(commit)) ? (await import('./merge.ts')).mergedAs(git, commit, tip) : undefined;

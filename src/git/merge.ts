@@ -3,6 +3,7 @@
 import { mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { randomId } from '../core/ids.ts';
+import type { Env } from '../system/env.ts';
 import { storageError } from '../system/storage-error.ts';
 import type { Git } from './git.ts';
 import { gitMessage } from './git.ts';
@@ -34,10 +35,16 @@ export async function mergeTrees(git: Git, ours: string, theirs: string): Promis
 export const treeOf = (git: Git, commit: string) => git.text(['rev-parse', `${commit}^{tree}`]);
 
 /** Writes a commit, signed if the user's git would sign it. No ref moves. */
-export async function commitTree({ git, config }: Repo, commit: { tree: string; parents: string[]; message: string }) {
+export async function commitTree(
+  { git, config }: Repo,
+  commit: { tree: string; parents: string[]; message: string; env?: Env },
+) {
   const signing = isOn(config.get('commit.gpgsign'));
   const parents = commit.parents.flatMap((parent) => ['-p', parent]);
-  return git.text(['commit-tree', ...(signing ? ['-S'] : []), ...parents, commit.tree], { input: commit.message });
+  return git.text(['commit-tree', ...(signing ? ['-S'] : []), ...parents, commit.tree], {
+    input: commit.message,
+    env: commit.env,
+  });
 }
 
 /** A tree with one file replaced or added. */

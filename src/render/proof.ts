@@ -20,5 +20,5 @@ export function changedChecksParts(changes: ReturnType<typeof changedChecks>): s
       block(printable(clip(diff, MOST.diffCharacters)).split('\n'), 'diff'),
     ]);
   const others = changes.slice(MOST.diffs).map(({ todo, reason }) => `Todo ${code(todo)}: ${text(reason, 200)}`);
-  return changes.length ? ['## Changed tests: read this first', ...shown, list(others, MOST.reasons)] : [];
+  return changes.length ? ['### Changed tests', ...shown, list(others, MOST.reasons)] : [];
 }

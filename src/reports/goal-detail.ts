@@ -1,10 +1,12 @@
 import type { Draft } from '../core/draft.ts';
-import { isCurrent } from '../core/evidence.ts';
 import { Frontier, type TodoState } from '../core/frontier.ts';
 import { choicesOf } from '../core/gate/answer.ts';
 import { takesInstead } from '../core/gate/rejection.ts';
+import { isAudited } from '../core/goal/verdict.ts';
+import { type HandOver, handOverOf } from '../core/hand-over/hand-over.ts';
 import { byAge, type Code, type Evidence, type Gate, type GoalState, type Todo } from '../core/model.ts';
 import { type TodoView, todoView } from '../core/todo/view.ts';
+import { freshnessIn } from './freshness.ts';
 import type { Past } from './overview.ts';
 import { type Timeline, timelineOf } from './timeline.ts';
 import { gateVersion } from './versions.ts';
@@ -29,6 +31,8 @@ export interface GoalDetail extends Pick<GoalState, 'goal' | 'progress'> {
   /** Newest first. Unset when history was left unread; then `todos` has only the few that finished last. */
   evidence?: BoardEvidence[];
   timeline: Timeline;
+  /** Set from the first audit that finds no fault. */
+  hand_over?: HandOver;
 }
 
 const ORDER: TodoState[] = ['claimed', 'in_review', 'ready', 'blocked', 'deferred'];
@@ -36,7 +40,7 @@ const ORDER: TodoState[] = ['claimed', 'in_review', 'ready', 'blocked', 'deferre
 const newestFinishedFirst = (a: Todo, b: Todo) =>
   (b.finished_at ?? '').localeCompare(a.finished_at ?? '') || byAge(b, a);
 
-/** `code` is the work tree's, which evidence is compared with unless the Goal gathers its work on a branch. */
+/** `code` is the work tree's, which evidence is compared with unless the Goal has a commit on offer. */
 export function goalDetail(
   tx: Draft,
   g: GoalState,
@@ -50,11 +54,8 @@ export function goalDetail(
     .sort((a, b) => ORDER.indexOf(a.state) - ORDER.indexOf(b.state) || a.priority - b.priority || byAge(a, b));
   const finished = withHistory ? tx.allFinished(g) : g.progress.recent.flatMap(({ id }) => tx.finished(g, id) ?? []);
   const todos = [...live, ...finished.sort(newestFinishedFirst).map(viewOf)];
-  const byId = new Map(todos.map((todo) => [todo.id, todo]));
-  const evidenceView = (record: Evidence): BoardEvidence => {
-    const todo = byId.get(record.todo ?? '');
-    return { ...record, fresh: isCurrent(g, record, g.goal.into ? todo?.code : code) };
-  };
+  const isFresh = freshnessIn(g, code);
+  const evidenceView = (record: Evidence): BoardEvidence => ({ ...record, fresh: isFresh(record) });
   const own = receipts.filter(({ goal }) => goal === g.goal.id);
   return {
     goal: g.goal,
@@ -70,6 +71,7 @@ export function goalDetail(
       })),
     pulls: Object.fromEntries(g.pulls),
     evidence: withHistory ? tx.allEvidence(g).reverse().map(evidenceView) : undefined,
+    hand_over: isAudited(g) || g.progress.handover ? handOverOf(tx, g) : undefined,
     timeline: timelineOf(tx, g, own, receipts[0]?.at),
   };
 }

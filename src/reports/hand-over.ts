@@ -1,22 +1,25 @@
 import { findingFor } from '../core/goal/audit.ts';
-import { describeUsage } from '../core/limits/usage.ts';
-import type { AcceptanceItem, Gate, Goal } from '../core/model.ts';
+import { linesInWords } from '../core/goal/change.ts';
+import type { AcceptanceItem, Gate, Goal, SteeringRequest } from '../core/model.ts';
 import { evidenceText, PROOF_TEXT, reviewText, todoLabel } from '../core/proof/label.ts';
+import { outcomeInWords } from '../core/steering/words.ts';
 import { plural } from '../core/text.ts';
 import { msBetween, span, toMinute } from '../core/time.ts';
 import { wholeNote } from '../core/todo/note.ts';
 import type { TodoView } from '../core/todo/view.ts';
+import { handOverMarkdown } from '../render/hand-over.ts';
 import { code, link, list, text } from '../render/markdown.ts';
 import { changedChecksParts, findingText } from '../render/proof.ts';
+import { proofLines } from '../render/todo-proof.ts';
 import type { GoalReport } from './goal-report.ts';
 import { USES, type Use } from './timeline.ts';
 
-/** A hand-over is for reading. The JSON form has everything. */
+/** The record is for reading. The JSON form has everything. */
 const MOST = { entries: 50, notes: 5, text: 1500 };
 
 const when = (time: string) => `${toMinute(time)} UTC`;
 const prose = (value: string) => text(value, MOST.text);
-const section = (title: string, ...parts: string[]) => (parts.some(Boolean) ? [`## ${title}`, ...parts] : []);
+const section = (title: string, ...parts: string[]) => (parts.some(Boolean) ? [`### ${title}`, ...parts] : []);
 const table = (head: string[], rows: string[][]) =>
   [head, head.map(() => '---'), ...rows].map((cells) => `| ${cells.join(' | ')} |`).join('\n');
 const nested = (first: string, rest: (string | false | undefined)[]) => [first, ...rest.filter(Boolean)].join('\n  - ');
@@ -58,9 +61,13 @@ function work(todo: TodoView, into: string | undefined): string {
       .slice(-MOST.notes)
       .map(wholeNote)
       .map(({ by, at, text: note, quoted }) => `${text(by)}${quoted ? ' (quoted)' : ''}, ${when(at)}: ${prose(note)}`),
+    ...proofLines(todo, MOST.entries),
     todo.summary && `Result: ${prose(todo.summary)}`,
   ]);
 }
+
+const request = (each: SteeringRequest) =>
+  nested(`${link(text(each.by), each.url)}, ${when(each.at)}: ${prose(each.text)}`, [prose(outcomeInWords(each))]);
 
 function acceptance(item: AcceptanceItem, goal: Goal): string {
   const finding = findingFor({ goal }, item);
@@ -69,7 +76,11 @@ function acceptance(item: AcceptanceItem, goal: Goal): string {
   ]);
 }
 
-function evidence({ evidence: all, todos }: GoalReport): string[] {
+function evidence({ evidence: records, todos, offered_commit }: GoalReport): string[] {
+  // Each landing outdates the runs before it, so those of a check that has run on the offer since say nothing more.
+  const repeated = new Set(records.flatMap(({ check, fresh }) => (offered_commit && fresh && check) || []));
+  const all = records.filter(({ check, fresh, proves }) => fresh !== false || proves || !repeated.has(check ?? ''));
+  const earlier = records.length - all.length;
   const todosById = new Map(todos.map((todo) => [todo.id, todo]));
   const rows = all
     .slice(-MOST.entries)
@@ -78,11 +89,16 @@ function evidence({ evidence: all, todos }: GoalReport): string[] {
       todo ? code(todo) : 'the Goal',
       evidenceText(record, todosById.get(todo ?? '')),
       link(text(summary, 200), url),
-      [commit && code(commit.slice(0, 8)), fresh === undefined ? '' : fresh ? 'fresh' : 'stale'].join(' ').trim(),
+      [
+        commit && code(commit.slice(0, 8)),
+        fresh === undefined ? '' : fresh ? 'fresh' : offered_commit ? 'earlier' : 'stale',
+      ]
+        .join(' ')
+        .trim(),
     ]);
   if (rows.length === 0) return ['None was recorded.'];
   return [
-    `${all.length > rows.length ? `The last ${rows.length} of ${all.length} records. ` : ''}Fresh evidence saw the code of the work tree in which this page was made, or the head of its PR.`,
+    `${all.length > rows.length ? `The last ${rows.length} of ${all.length} records. ` : ''}Fresh evidence saw ${offered_commit ? `the commit on offer, ${code(offered_commit.slice(0, 8))}` : 'the code of the work tree in which this page was made'}, or the head of its PR.${earlier ? ` The same checks ran ${plural(earlier, 'time')} on earlier commits.` : ''}`,
     table(['When', 'For', 'Proof', 'What', 'Code'], rows),
   ];
 }
@@ -104,9 +120,9 @@ function status({ status, outcome, reason }: GoalReport['goal']): string {
   return `${status}${outcome ? `, ${outcome}` : ''}${why ? ` (${prose(why)})` : ''}`;
 }
 
-/** The hand-over page. */
+/** The hand-over, and below it the record. */
 export function reportMarkdown(report: GoalReport): string {
-  const { goal, now, next_actor: next } = report;
+  const { goal, now, next_actor: next, change } = report;
   const many = (items: string[]) => list(items, MOST.entries);
   const works = (todos: TodoView[]) => many(todos.map((todo) => work(todo, goal.into)));
   const waits = report.waiting_on.map(
@@ -115,17 +131,21 @@ export function reportMarkdown(report: GoalReport): string {
   );
   return [
     `# Hand-over: ${goal.id}`,
-    prose(goal.objective),
+    handOverMarkdown(report.hand_over),
+    '## The record',
     list([
       `Status: ${status(goal)}`,
       ...(goal.status === 'closed' ? [] : [`Stopped at: ${text(report.stopped_at)}`]),
-      ...(next.kind === 'none' ? [] : [`Next: ${text(next.who)}, with ${code(next.action)}`]),
+      ...(next.kind === 'none' ? [] : [`Acts next: ${text(next.who)}`]),
       ...(goal.stop_condition ? [`Stop condition: ${prose(goal.stop_condition)}`] : []),
-      `Spent: ${describeUsage(report.usage, goal.budget_usd)}`,
       `As of ${when(now)}, state revision ${code(report.revision.slice(0, 8))}`,
     ]),
     ...changedChecksParts(report.changed_checks),
     ...section('Waiting for', many(waits)),
+    ...section(
+      'The request',
+      many([acceptance({ text: goal.objective }, goal), ...(goal.requests ?? []).map(request)]),
+    ),
     ...section('Acceptance', many(goal.acceptance.map((item) => acceptance(item, goal)))),
     ...section(
       'Decisions',
@@ -135,6 +155,15 @@ export function reportMarkdown(report: GoalReport): string {
           .map(decision)
           .reverse(),
       ),
+    ),
+    ...section('The planner assumed', many((goal.assumptions ?? []).map(prose))),
+    ...section(
+      'Notes',
+      many((goal.notes ?? []).map(({ by, at, text: note }) => `${text(by)}, ${when(at)}: ${prose(note)}`).reverse()),
+    ),
+    ...section(
+      'The most changed files',
+      many((change?.largest ?? []).map((file) => `${code(file.path)} ${linesInWords(file)}`)),
     ),
     ...section('Open work', works(report.todos.filter(({ finished_at }) => !finished_at))),
     ...section('Finished work, latest first', works(report.todos.filter(({ finished_at }) => finished_at))),

@@ -1,3 +1,4 @@
+import { type Merges, seeMerges } from '../app/goal/merged.ts';
 import { clearPushed } from '../app/goal/status.ts';
 import type { Session } from '../app/session/session.ts';
 import type { Code } from '../core/model.ts';
@@ -16,10 +17,16 @@ export interface Reading {
   detail(goalId: string, options: { withHistory: boolean }): Promise<GoalDetail | undefined>;
 }
 
-export async function readOverview(session: Session, revision: string, transitions: Transitions): Promise<Reading> {
+export async function readOverview(
+  session: Session,
+  revision: string,
+  transitions: Transitions,
+  merges: Merges,
+): Promise<Reading> {
   const history = await session.store.history(revision);
   const tx = draftOf(await session.store.snapshot(revision), history, session.context());
   settle(tx);
+  seeMerges(tx, merges);
   const statuses = statusOf(tx, session.identity.declared.goal_id);
   await clearPushed(session, statuses);
   const past: Past = { receipts: await transitions.upTo(revision), pausedAt: new Map() };

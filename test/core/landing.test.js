@@ -177,38 +177,16 @@ describe('text', () => {
     expect(goalIdFor(objective, () => false)).toEqual(id);
   });
 
-  test('the pull request says what was asked, decided, proved and spent', async () => {
-    const goal = givenServedGoal({ goal: { acceptance: [{ text: 'Tests pass', check: 'test' }, 'It reads well'] } });
+  test('the pull request has the decisions and the summaries in its record', async () => {
+    const goal = givenServedGoal();
     await goal
       .withGate('g', { question: 'Which <b>name</b>?', options: ['code', 'id'], blocks: ['a'] })
       .answer('code', 'Shorter');
-    goal.takeTurn({ summary: 'Ask @everyone', usage: { cost_usd: 1.5 } });
+    goal.takeTurn({ summary: 'Ask @everyone' });
     const tip = goal.land();
     goal.runner((tx, g) => handOver(tx, g, tip));
-    expect(goal.look(goalPullText).body).toMatchInlineSnapshot(`
-      "## Asked
-
-      > Ship
-
-      ## Decided
-
-      - Which &lt;b&gt;name&lt;/b&gt;? **code**, by maintainer: Shorter
-
-      ## Proved
-
-      - Tests pass: check \`test\` passed.
-      - It reads well: no check covers this, so it is for you to judge.
-      - \`test\` passed on aaaaaaaaaa
-
-      ## Done
-
-      - A (aaaaaaaaaa; self-reported): Ask @&#8203;everyone
-
-      ## Spent
-
-      \\$1.50 in 1 turn
-
-      Merging this closes Goal \`ship\`. \`loopx goal report --goal-id ship\` has the whole record."
-    `);
+    const [, record] = goal.look(goalPullText).body.split('## The record');
+    expect(record).toContain('- Which &lt;b&gt;name&lt;/b&gt;? **code**, by maintainer: Shorter');
+    expect(record).toMatch(/- A \(a{10}; .*\): Ask @&#8203;everyone/);
   });
 });

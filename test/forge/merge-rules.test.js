@@ -13,6 +13,7 @@ function obstacles(scenario, { facts, policy = 'green', change } = {}) {
   return scenario.look((tx, stored) => {
     const g = structuredClone(stored);
     g.progress.handover = { commit: head, since: tx.now, pr: 1 };
+    g.goal.audit = { by: 'one', at: tx.now, findings: [{ item: g.goal.objective, met: true, saw: 'It works' }] };
     const pull = watchPull(tx, g, 1);
     change?.(g, pull);
     const seen = { ...GREEN, ...facts };
@@ -35,6 +36,7 @@ it.for([
   ['CI could not be read', { facts: { ci: undefined } }],
   ['a request for changes', { change: (_, pull) => (pull.reviews = [{ by: 'writer', verdict: 'changes_requested' }]) }],
   ['changes by writer', { facts: { reviews: [{ id: 1, by: 'writer', verdict: 'changes_requested' }] } }],
+  ['fails the checks together with main', { change: ({ progress }) => (progress.handover.withdrawn = true) }],
   ['is not finished', {}, (goal) => goal.withTodo('a')],
   ['is open', {}, (goal) => goal.withGate('g', { blocks_goal: true })],
 ])('nothing is merged when "%s"', ([why, given, more = (goal) => goal]) =>
@@ -44,7 +46,9 @@ it.for([
 it.for([
   ['no CI has passed', { facts: { ci: 'none' } }],
   ['the Goal is paused', { change: ({ goal }) => (goal.status = 'paused') }],
-  ['an acceptance item', {}, { acceptance: [{ text: 'It reads well' }] }],
+  ['the request is not verified', { change: ({ goal }) => (goal.audit = undefined) }],
+  ['main fails the checks by itself', { change: ({ progress }) => (progress.failing_base = head) }],
+  ['1 of 1 acceptance item', {}, { acceptance: [{ text: 'It reads well' }] }],
   ['has approved this commit', { policy: 'approved', facts: approval('b'.repeat(40)) }],
 ])('only a person merges when "%s"', ([why, given, goal]) =>
   expect(obstacles(givenGoal(goal), given)).toEqual([undefined, expect.stringContaining(why)]),

@@ -36,10 +36,25 @@ export async function status(session: Session, input: StatusInput = {}): Promise
     const then = await session.with({ clock: () => now }).view(revision, look, { past: true });
     return { ...reply, revision, past: true, ...then };
   }
-  const reply = await session.read(look);
+  const reply = await withMerges(session, await session.read(look), look);
   await clearPushed(session, reply.goals);
   const warning = holdsOldRunner(session) && (await import('../state/old-runner.ts')).oldRunnerWarning(session);
   return warning ? { ...reply, warnings: [...(reply.warnings ?? []), warning] } : reply;
+}
+
+/** Only a Goal that waits for its merge makes this ask git. */
+async function withMerges(
+  session: Session,
+  reply: Reply & Status,
+  look: (tx: Draft) => Status,
+): Promise<Reply & Status> {
+  if (!reply.goals.some(({ into, waiting_on }) => into && waiting_on.some(({ kind }) => kind === 'review')))
+    return reply;
+  const { findMerges, seeMerges } = await import('./merged.ts');
+  const merges = await findMerges(session, reply.revision);
+  return merges.length
+    ? { ...reply, ...(await session.view(reply.revision, (tx) => look(seeMerges(tx, merges)))) }
+    : reply;
 }
 
 /** Asking git costs time, so that is done only when the copy in the work tree is too old. */

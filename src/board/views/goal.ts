@@ -7,6 +7,7 @@ import type { BoardGoal, View } from '../view.ts';
 import { evidenceCard } from './evidence.ts';
 import { decisions } from './gates.ts';
 import { graphCard } from './graph.ts';
+import { handOverCard } from './hand-over.ts';
 import { html } from './html.ts';
 import { actForm, age, ago, card, command, elementId, joined, list, tag, todoLink, when } from './parts.ts';
 import { runSection } from './run.ts';
@@ -53,7 +54,7 @@ function acceptanceCard({ state }: View, { goal: { acceptance, audit } }: BoardG
   const findings = audit?.findings ?? [];
   const untried = acceptance.filter(({ text }) => !findings.some(({ item }) => item === text));
   const content = html`<ul class="rows">
-    ${findings.toSorted((a, b) => Number(a.met) - Number(b.met)).map(({ item, met, saw }) => html`<li><p>${met ? tag('met', 'good') : tag('not met', 'bad')} <span class="text">${item}</span></p><p class="text quote">${saw}</p></li>`)}
+    ${findings.toSorted((a, b) => Number(a.met) - Number(b.met)).map(({ item, met, saw }) => html`<li><p>${met ? tag('met', 'good') : tag(met === false ? 'not met' : 'no verdict', 'bad')} <span class="text">${item}</span></p><p class="text quote">${saw}</p></li>`)}
     ${untried.map(({ text, check }) => html`<li><span class="text">${text}</span> ${check && html`<span class="soft">by the check "${check}"</span>`}</li>`)}</ul>
     ${audit && html`<p class="soft">The findings are a model's own report: ${audit.by}, ${ago(audit.at, state.now)}.</p>`}`;
   return acceptance.length + findings.length > 0 && card('acceptance', 'Acceptance', content);
@@ -86,7 +87,7 @@ function head(view: View, summary: GoalSummary, goal?: BoardGoal) {
 /** `goal` is unset when its records cannot be read. */
 export function goalPage(view: View, summary: GoalSummary, goal?: BoardGoal) {
   if (!goal) return head(view, summary);
-  return html`${head(view, summary, goal)}${runSection(view)}
+  return html`${head(view, summary, goal)}${goal.hand_over && handOverCard(goal.hand_over)}${runSection(view)}
     <div class="columns" id="${elementId(summary.goal_id, 'columns')}">
       <div>${todoList(view, summary, goal)}${graphCard(goal)}${card('timeline', 'Working and waiting', drawTimeline(goal.timeline))}</div>
       <div>${agentsCard(view, summary)}${outsideCard(view, summary)}${evidenceCard(view, goal)}${decisions(view, goal)}

@@ -6,6 +6,7 @@ import type { GoalStatus } from '../../core/status.ts';
 import { oneLine, printable } from '../../core/text.ts';
 import { msBetween, span } from '../../core/time.ts';
 import type { RunView, SupervisorEvent } from '../../engine/supervisor/options.ts';
+import { handOverText } from '../../render/hand-over.ts';
 import { table } from '../../render/layout.ts';
 import type { Paint } from '../../render/paint.ts';
 
@@ -34,6 +35,8 @@ export function eventLines(event: SupervisorEvent, paint: Paint): string {
     }
     case 'landed':
       return paint.green(`${event.todos.join(', ')}: landed on ${event.into} at ${event.commit.slice(0, 10)}`);
+    case 'hand_over':
+      return `The hand-over of ${event.goal_id}:\n\n${handOverText(event.hand_over, paint)}\n`;
     case 'waiting': {
       const { kind, id, who, what, action, delivery } = event.wait;
       const head = paint.yellow(

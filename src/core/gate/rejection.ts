@@ -18,6 +18,7 @@ const ABOUT_GOING_ON: (GateOrigin['kind'] | undefined)[] = [
   'landing',
   'runner',
   'dispatch',
+  'rewritten_base',
 ];
 
 /** Each of these is asked after a replan that did not help. Another on the same facts would only bring it back. */

@@ -3,6 +3,8 @@
 import type { Draft } from '../draft.ts';
 import type { CheckRun } from '../evidence.ts';
 import { ask } from '../gate/ask.ts';
+import { lineText } from '../hand-over/fit.ts';
+import { doneTodos, unprovedLines } from '../hand-over/work.ts';
 import type { Code, Finding, Gate, GoalChange, GoalState } from '../model.ts';
 import { listed, oneLine } from '../text.ts';
 import { confirmationOf, isConfirmed, verdictInWords } from './audit.ts';
@@ -40,6 +42,9 @@ function questionFor(tx: Draft, g: GoalState, { code, runs, findings, summary }:
     : `It has no acceptance items. Is this achieved: "${oneLine(goal.objective)}"?`;
   const lines = [
     `All work on Goal "${goal.id}" is finished. ${lead}`,
+    ...unprovedLines(doneTodos(tx, g))
+      .slice(0, MOST_ITEMS)
+      .map((line) => `No test proves: ${lineText(line)}`),
     ...itemVerdicts(g).slice(0, MOST_ITEMS).map(itemLines),
     findings.length > 0 && `These findings are the report of "${tx.actor.id}", and loopx has not checked them.`,
     findings.length === 0 && summary && `The auditor left no findings, and said: ${oneLine(summary, 1000)}`,

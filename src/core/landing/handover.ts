@@ -1,13 +1,16 @@
 /** The end of a Goal with a branch of its own: it passes the audit, waits for a merge, and sees that merge. */
 
 import type { Draft } from '../draft.ts';
+import { doneTodos, whyUnproved } from '../hand-over/work.ts';
 import { type GoalState, unique } from '../model.ts';
 import { changedChecks } from '../proof/check-change.ts';
 
 const branchOf = (g: GoalState) => ({ branch: g.goal.into ?? '' });
 
 export function handOver(tx: Draft, g: GoalState, commit: string) {
-  g.progress.handover = { commit, since: tx.now, pr: g.progress.handover?.pr };
+  const { pr, repairs } = g.progress.handover ?? {};
+  const unproved = doneTodos(tx, g).filter(whyUnproved).length || undefined;
+  g.progress.handover = { commit, since: tx.now, pr, repairs, unproved };
   const todos = unique(changedChecks(tx, g).map(({ todo }) => todo));
   if (todos.length) g.progress.handover.changed_checks = todos;
   tx.emit(g, 'handed_over', branchOf(g));

@@ -8,9 +8,7 @@ import { recordRun } from '../evidence.ts';
 import { ask } from '../gate/ask.ts';
 import type { Code, GoalState } from '../model.ts';
 import { recordReverted } from '../steering/revert.ts';
-import { clip, oneLine } from '../text.ts';
-import { createTodo } from '../todo/edit.ts';
-import { idTaken } from '../todo/find.ts';
+import { oneLine } from '../text.ts';
 import { noteFailedLanding, noteSummary } from '../todo/note.ts';
 import { outdateHandover } from './handover.ts';
 import { readyToLand } from './standing.ts';
@@ -32,9 +30,11 @@ export interface Landed {
   runs: CheckRun[];
 }
 
+/** The audit saw another commit, so a call to merge no longer stands. */
 export function recordTip(tx: Draft, g: GoalState, commit: string) {
   if (g.progress.tip === commit) return;
   g.progress.tip = commit;
+  if (!g.progress.handover?.merged) outdateHandover(g);
   tx.emit(g, 'tip_recorded', { branch: g.goal.into ?? '', commit });
 }
 
@@ -70,29 +70,6 @@ export function returnToAgent(tx: Draft, g: GoalState, offer: Offer, why: { summ
   noteFailedLanding(tx, g, todo, why);
   Object.assign(todo, { status: 'open', waiting_since: tx.now, summary: undefined, self_reported: undefined });
   tx.emit(g, 'todo_returned', { todo: todo.id, why: why.summary });
-}
-
-/** Has an agent merge the base branch in, where that conflicts or fails the checks. */
-export function requestBaseMerge(tx: Draft, g: GoalState, why: string) {
-  if ([...g.todos.values()].some((todo) => todo.merges_base)) return;
-  const { base, into } = g.goal;
-  let count = 1;
-  while (idTaken(tx, g, `merge-base-${count}`)) count++;
-  const todo = createTodo(tx, g, { id: `merge-base-${count}`, title: `Merge ${base} into ${into}` });
-  Object.assign(todo, { priority: 0, labels: ['repair'], merges_base: true, quoted: true, body: clip(why, 8000) });
-  tx.emit(g, 'todo_added', { todo: todo.id, text: todo.title });
-}
-
-export function recordBaseMerged(tx: Draft, g: GoalState, commit: string) {
-  Object.assign(g.progress, { tip: commit, failing_base: undefined });
-  tx.emit(g, 'base_merged', { base: g.goal.base ?? '', branch: g.goal.into ?? '' });
-}
-
-/** Keeps the last green base. `status` and the hand-over say so. */
-export function recordFailingBase(tx: Draft, g: GoalState, commit: string) {
-  if (g.progress.failing_base === commit) return;
-  g.progress.failing_base = commit;
-  tx.emit(g, 'base_refused', { base: g.goal.base ?? '', commit });
 }
 
 /** Stops landing until a person has looked at why git keeps failing. */

@@ -29,6 +29,8 @@ export interface Preparation extends RunSettings {
   remote?: string;
   /** The tip of `into`, whose config is pinned. */
   commit: string;
+  /** The newest commit of `base` that it holds. */
+  onBase?: string;
   config: Config;
   /** The plan has set a quota of its own. */
   hasOwnQuota: boolean;
@@ -51,7 +53,7 @@ export function prepareGoal(tx: Draft, g: GoalState, how: Preparation) {
   takeConfigLimits(tx, g, { max_turns: DEFAULT_MAX_TURNS, ...config });
   if (config.approve_plan) goal.approve_plan ??= true;
   if (!how.hasOwnQuota && same(goal.quota, DEFAULT_QUOTA)) goal.quota = quotaFor(g.todos.size, how.jobs);
-  progress.tip = commit;
+  Object.assign(progress, { tip: commit, started_from: how.onBase });
   tx.emit(g, 'goal_prepared', { into });
   for (const name of Object.keys(goal.pins ?? {})) requirePinned(tx, g, name);
   pinConfig(tx, g, commit);

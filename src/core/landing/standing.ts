@@ -22,8 +22,10 @@ export function readyToLand(g: GoalState, now: string): Todo[] {
   if (!g.goal.into || g.goal.status !== 'active' || openQuestion(g, 'landing') || isPlanUnsettled(g)) return [];
   const blocking = blockingGates(g);
   const since = (todo: Todo) => todo.waiting_since ?? now;
+  // What it builds on may have been reopened since it was offered.
+  const isFree = (todo: Todo) => blocking.of(todo).length === 0 && !todo.depends_on.some((id) => g.todos.has(id));
   return [...g.todos.values()]
-    .filter((todo) => todo.status === 'in_review' && awaitsLanding(g, todo) && blocking.of(todo).length === 0)
+    .filter((todo) => todo.status === 'in_review' && awaitsLanding(g, todo) && isFree(todo))
     .sort((a, b) => msBetween(since(b), since(a)) || byAge(a, b));
 }
 

@@ -51,6 +51,7 @@ export function mergeObstacle(tx: Draft, g: GoalState, pull: Pull, facts: MergeF
   if (gates.length) return `Gate ${quotedIds(gates.map(({ id }) => id))} is open`;
   if (!judgedSince(tx, g, pull, facts.head))
     return `its head, ${facts.head.slice(0, 7)}, is not the commit that was judged`;
+  if (isGoalPull(g, pull) && g.progress.handover?.withdrawn) return `it fails the checks together with ${facts.base}`;
   if (facts.ci === 'failed') return 'CI has failed';
   if (facts.ci === 'pending') return 'CI has not finished';
   return facts.ci ? undefined : 'its CI could not be read';
@@ -70,6 +71,7 @@ export function policyObstacle(
   if (facts.ci !== 'passed') return 'no CI has passed on it';
   const changed = changedChecks(tx, g).filter(({ todo }) => isGoalPull(g, pull) || pull.todos.includes(todo));
   if (changed.length) return `${quotedIds(unique(changed.map(({ todo }) => todo)))} changed a check`;
+  if (isGoalPull(g, pull) && g.progress.failing_base) return `${facts.base} fails the checks by itself`;
   const unverified = isGoalPull(g, pull) && unverifiedInWords(g);
   if (unverified) return unverified;
   const isApproved = facts.reviews.some(({ verdict, commit }) => verdict === 'approved' && commit === facts.head);

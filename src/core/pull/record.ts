@@ -1,7 +1,7 @@
 import type { Draft } from '../draft.ts';
 import { eventSentence } from '../events/events.ts';
 import { recordEvidence } from '../evidence.ts';
-import { requestBaseMerge } from '../landing/land.ts';
+import { requestBaseMerge } from '../landing/base.ts';
 import { isGoalPull } from '../landing/standing.ts';
 import { type GoalState, type Pull, type PullCi, type PullReview, same } from '../model.ts';
 import { redacted } from '../secrets.ts';
@@ -77,7 +77,7 @@ export function recordPull(tx: Draft, g: GoalState, reading: PullReading) {
   recordReviews(tx, g, pull, reading);
   if (reading.conflict === false) heal(tx, g, pull, 'conflict', `PR #${pull.id} merges cleanly again`);
   if (reading.conflict && isGoalPull(g, pull) && !g.progress.handover?.stale && head === g.progress.tip)
-    requestBaseMerge(tx, g, `PR #${pull.id} conflicts with ${reading.base}.`);
+    requestBaseMerge(tx, g, { summary: `PR #${pull.id} conflicts with ${reading.base}.` });
   if (reading.conflict && pull.todos.length) {
     const body = `Merge ${reading.base} into the branch, resolve the conflicts and push. ${url}`;
     openRepair(tx, g, pull, { kind: 'conflict', key: head, title: `Resolve the conflicts of PR #${pull.id}`, body });

@@ -2,14 +2,14 @@ import type { Draft } from '../draft.ts';
 import { viewCommand } from '../forge.ts';
 import { answerCommands } from '../gate/answer.ts';
 import { coveredTodos, openGates } from '../gate/blocking.ts';
-import { itemVerdicts, verdictHeadline } from '../goal/verdict.ts';
+import { verdictHeadline } from '../goal/verdict.ts';
+import { cautions, mergeCommand, withdrawnCall } from '../landing/call.ts';
 import { awaitedHandover } from '../landing/standing.ts';
 import { RUNNER_NOTICE, unattendedSince } from '../limits/unattended.ts';
-import type { Goal } from '../model.ts';
 import { byAge, type Delivery, type Gate, type GoalState, type Post, type Pull, type Todo } from '../model.ts';
 import { draftNotice, isApproved, pullOf, pullWaitsFor } from '../pull/standing.ts';
 import { quotaOf, spendsOf } from '../quota.ts';
-import { listed, oneLine, quotedIds, shellWord } from '../text.ts';
+import { listed, oneLine } from '../text.ts';
 import { after, durationMs, reached } from '../time.ts';
 import { awaitsMerge } from '../todo/done.ts';
 import { hasWork } from './work.ts';
@@ -124,34 +124,30 @@ export function noticesOf(g: GoalState, now: string): Notice[] {
   return notices;
 }
 
-/** The command that merges a Goal's branch where there is no pull request. */
-function mergeCommand({ into = '', base = '', remote }: Goal): string {
-  const merge = `git switch ${shellWord(base)} && git merge`;
-  if (!remote) return `${merge} ${shellWord(into)}`;
-  return `git fetch ${shellWord(remote)} && ${merge} ${shellWord(`${remote}/${into}`)} && git push`;
-}
-
-/** What a person must know before merging. A pull request says it itself. */
-function cautions(g: GoalState): string {
-  const todos = g.progress.handover?.changed_checks ?? [];
-  const items = itemVerdicts(g).filter(({ isVerified, name }) => !isVerified && name !== 'request');
-  const unconfirmed = listed(items.map(({ text }) => `"${oneLine(text, 60)}"`));
-  return [
-    todos.length ? `. The old tests fail on the work of ${quotedIds(todos, 5)}: "loopx todo show" has the reason` : '',
-    items.length ? `. The auditor gave no verdict on ${unconfirmed}` : '',
-  ].join('');
-}
-
 function handoverNotice(g: GoalState): Omit<Notice, 'who' | 'delivery'> | undefined {
   const handover = awaitedHandover(g);
   const pull = g.pulls.get(String(handover?.pr));
   if (!handover || (pull?.state === 'closed' && !pull.dismissed)) return undefined;
   const { into, base } = g.goal;
   const common = { kind: 'review' as const, since: handover.since, todos: [] };
+  if (handover.withdrawn)
+    return {
+      ...common,
+      ...withdrawnCall(g),
+      key: `review:base:${g.progress.failing_base}`,
+      id: pull?.id ?? 'merge',
+      pr: handover.pr,
+    };
   const lead = verdictHeadline(g);
   if (!pull || pull.state === 'closed') {
-    const text = `${lead}, and ${into} waits to be merged into ${base}${cautions(g)}`;
-    return { ...common, key: `review:goal:${handover.commit}`, id: 'merge', text, commands: [mergeCommand(g.goal)] };
+    const text = `${lead}, and ${into} waits to be merged into ${base}${cautions(g, handover)}`;
+    return {
+      ...common,
+      key: `review:goal:${handover.commit}`,
+      id: 'merge',
+      text,
+      commands: [mergeCommand(g.goal, handover)],
+    };
   }
   const isRed = pull.ci?.status === 'failed' && pull.ci.commit === handover.commit;
   const standing = pull.draft

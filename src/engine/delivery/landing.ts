@@ -1,12 +1,27 @@
 /** Delivery by landing. A turn only pushes its Todo's work branch, and the Goal's lander takes it from there. */
 
 import { workBranchName } from '../../core/landing/standing.ts';
-import { treeOf } from '../../git/merge.ts';
+import type { Todo } from '../../core/model.ts';
+import { commitTree, treeOf } from '../../git/merge.ts';
+import { transplant } from '../../git/transplant.ts';
 import { branchRef } from '../../workspace/clone/branches.ts';
 import { earlierWork, forgetHeldWork } from '../job/held-work.ts';
 import type { Start } from '../job/stages.ts';
 import type { LandingGoal } from '../landing/landing-goal.ts';
 import type { Deliverer } from './deliverer.ts';
+
+/** A job's work that began on a commit which a forced push has removed is moved to the tip, so that this stays removed. */
+async function withoutLostCommits(
+  { git, session }: LandingGoal,
+  { code, merges_base }: Todo,
+  work: string,
+  tip: string,
+) {
+  const isByHand = work === code?.commit && !code.turn;
+  if (isByHand || merges_base || (await git.contains(tip, `${work}^`))) return work;
+  const { tree } = await transplant(git, work, tip);
+  return commitTree(session.repo, { tree, parents: [tip], message: 'The earlier work, on the rewritten branch\n' });
+}
 
 export const byLanding = (served: LandingGoal): Deliverer => ({
   async goalCode({ recordedTip }) {
@@ -18,7 +33,8 @@ export const byLanding = (served: LandingGoal): Deliverer => ({
     const tip = await served.tip(recordedTip);
     const baseTip = todo.merges_base ? await served.run.branches.freshTip(served.branches.base) : undefined;
     const parents: Start['parents'] = baseTip ? [tip, baseTip] : [tip];
-    const earlier = await earlierWork(served, todo);
+    const found = await earlierWork(served, todo);
+    const earlier = found && (await withoutLostCommits(served, todo, found, tip));
     const isEarlierWorkLost = !!todo.code && !todo.code.merged && !earlier;
     return { parents, earlier, isEarlierWorkLost, branch: workBranchName(served.id, todo.id) };
   },

@@ -47,6 +47,8 @@ export async function takeAuditTurn(job: JobTurn, lander: Lander | undefined): P
   await served.lineSearches.finish();
   const found = await delivererOf(job).goalCode({ ...job, recordedTip: recorded });
   const { code, largeFiles } = found;
+  // Somebody has pushed since the lander looked, and it must first find out what they added or removed.
+  if (lander && code.commit !== recorded) return { end: leaveAudit };
   job.show({ line: 'running the checks in a new clone' });
   const runs = await runInNewClone(served, found.commit, checks, { signal, largeFiles });
   const diff = await diffOf(job, origin, code);
@@ -58,7 +60,6 @@ export async function takeAuditTurn(job: JobTurn, lander: Lander | undefined): P
     end(tx, g, own) {
       const usage = outcome && chargeTurn(g, own.turn, outcome.usage);
       if (stillOpen(g).length > 0 || g.progress.tip !== recorded) return { ...leaveAudit(tx, g, own), usage };
-      if (lander) g.progress.tip = code.commit;
       const failure = auditGoal(tx, g, code, resultsOf(runs), { ...report, diff });
       return failure?.code === 'audit_failed'
         ? { outcome: 'no_progress', spent: 0, failure, usage }

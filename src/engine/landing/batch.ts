@@ -5,6 +5,7 @@ import { offerMark, todoCommitMessage } from '../../core/landing/messages.ts';
 import type { Todo } from '../../core/model.ts';
 import { listed } from '../../core/text.ts';
 import { commitTree, mergeTrees } from '../../git/merge.ts';
+import { transplant } from '../../git/transplant.ts';
 import type { LandingGoal } from './landing-goal.ts';
 
 export interface Batch {
@@ -26,7 +27,11 @@ export async function buildBatch(served: LandingGoal, tip: string, todos: Todo[]
       batch.rejected.push({ ...offer, summary: 'its commit is not on the remote.' });
       continue;
     }
-    const { tree, conflicts } = await mergeTrees(repo.git, batch.commit, commit);
+    const isOnLostCommit = todo.code?.turn && !(await repo.git.contains(tip, `${commit}^`));
+    // A merge would bring back whatever a forced push has removed since the work began.
+    const { tree, conflicts } = await (isOnLostCommit
+      ? transplant(repo.git, commit, batch.commit)
+      : mergeTrees(repo.git, batch.commit, commit));
     if (conflicts.length) {
       // It may conflict only with a Todo of this batch that will not land, so it waits for the next batch.
       if (batch.offers.length === 0)

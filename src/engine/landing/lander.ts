@@ -6,8 +6,9 @@ import { LoopxError, refused } from '../../core/errors.ts';
 import type { CheckRun } from '../../core/evidence.ts';
 import type { Offer } from '../../core/landing/land.ts';
 import { recordLanding, recordTip, requireLandable, returnToAgent } from '../../core/landing/land.ts';
+import { recordRewrite } from '../../core/landing/rewritten.ts';
 import { readyToLand, workBranchName } from '../../core/landing/standing.ts';
-import type { Todo } from '../../core/model.ts';
+import type { GoalState, Todo } from '../../core/model.ts';
 import { unique } from '../../core/model.ts';
 import { listed } from '../../core/text.ts';
 import { treeOf } from '../../git/merge.ts';
@@ -27,6 +28,7 @@ import type { LandingGoal } from './landing-goal.ts';
 import { commitLessons } from './lessons.ts';
 import { findLostOnLanding } from './lost-tests.ts';
 import { revertWork } from './revert.ts';
+import { inspectRewrite } from './rewritten.ts';
 
 /**
  * Moves one Goal's `into` forward, and only to commits that have passed the checks. Every machine has a lander, and a
@@ -103,10 +105,8 @@ export class Lander {
   /** Merges the base branch in, if it has moved. */
   catchUpWithBase(): Promise<void> {
     return this.exclusively(async () => {
-      const { g, ready } = await this.look();
-      const tip = g.progress.handover ? this.served.run.branches.tip(this.served.branches.into) : undefined;
-      if (tip && tip !== g.progress.tip) await this.adopt(g.progress.tip, await this.served.tip(tip), ready);
-      await mergeBase(this.served, (await this.look()).g, (tip, commit) =>
+      const g = await this.adoptPushes();
+      await mergeBase(this.served, g, (tip, commit) =>
         this.tryOnTip(tip, [commit], this.served.branches.base, {
           checks: g.goal.checks,
           acceptance: acceptanceChecks(g).filter((name) => !g.goal.checks.includes(name)),
@@ -128,7 +128,7 @@ export class Lander {
   /** Runs a step that makes commits with no agent. They must pass the Goal's checks like any other. */
   private addOwnCommits(step: typeof commitLessons, what: string): Promise<void> {
     return this.exclusively(async () => {
-      const { g } = await this.look();
+      const g = await this.adoptPushes();
       const checks = { checks: g.goal.checks, acceptance: [] };
       await step(this.served, g, (tip, commit) => this.tryOnTip(tip, [commit], what, checks));
     });
@@ -168,16 +168,33 @@ export class Lander {
     }
   }
 
-  /** Takes in what others have put on `into`: a landing whose record was lost, or a person's own push. Returns whether Todos were found. */
+  /** Gives the Goal once the state has the tip of `into`. A forge may have deleted a branch that was handed over. */
+  private async adoptPushes(): Promise<GoalState> {
+    const { g, ready } = await this.look();
+    const { run, branches } = this.served;
+    const seen = run.branches.tip(branches.into);
+    if (seen === g.progress.tip || (!seen && g.progress.handover)) return g;
+    await this.adopt(g.progress.tip, await this.served.tip(g.progress.tip), ready);
+    return (await this.look()).g;
+  }
+
+  /** Takes in what others have put on `into`: a landing whose record was lost, or a person's own push. Returns whether Todos have changed. */
   private async adopt(recorded: string | undefined, tip: string, ready: Todo[]): Promise<boolean> {
     const { run, session, branches } = this.served;
     if (recorded && recorded !== tip && !(await session.repo.git.contains(tip, recorded))) {
       // Either a landing has moved the branch since this tip was read, or a person has forced a push.
       const now = await run.branches.freshTip(branches.into);
       if (now !== tip) throw branchMoved(branchRef(branches.into), now);
+      const rewrite = await inspectRewrite(this.served, recorded, tip);
+      await session.change('run adopt', { tip }, (tx, g) => {
+        if (g.progress.tip !== recorded) return {};
+        recordTip(tx, g, tip);
+        return recordRewrite(tx, g, rewrite) ?? {};
+      });
       run.notice(
-        `${branches.into} was rewritten, and no longer holds ${recorded.slice(0, 10)}. Work goes on from it as it is. To have work done again that was taken out, run: loopx todo reopen TODO`,
+        `${branches.into} was rewritten, and no longer holds ${recorded.slice(0, 10)}. Work goes on from it as it is.`,
       );
+      return true;
     }
     const offers = await landedAlready(this.served, tip, ready);
     if (offers.length) await this.land({ offers, commit: tip, tree: await treeOf(session.repo.git, tip) }, [], []);

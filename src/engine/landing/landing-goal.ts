@@ -4,8 +4,12 @@ import type { Session } from '../../app/session/session.ts';
 import { refused } from '../../core/errors.ts';
 import type { Goal } from '../../core/model.ts';
 import { branchRef } from '../../workspace/clone/branches.ts';
+import type { Trial } from '../delivery/trial.ts';
 import type { RunContext } from '../supervisor/context.ts';
 import { ServedGoal } from '../supervisor/served-goal.ts';
+
+/** Runs the Goal's checks on a commit that is meant to follow a tip. */
+export type TryOnTip = (tip: string, commit: string) => Promise<Trial>;
 
 /** A Goal whose work lands on a branch, `into`. Its commands come from the config that it has pinned. */
 export class LandingGoal extends ServedGoal {

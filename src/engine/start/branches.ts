@@ -16,6 +16,8 @@ export interface StartingPoint {
   /** The commit that work starts from. It is the tip of `into`, if that exists. */
   commit: string;
   exists: boolean;
+  /** The newest commit of `base` that it holds. */
+  onBase?: string;
 }
 
 const noCommits = (where: string, ...next: string[]) =>
@@ -104,7 +106,9 @@ export async function startingPoint(
       `${into} exists already, and does not contain ${clip(input.from ?? '', 80)}. Leave --from out, or choose another --into.`,
       'loopx run --help',
     );
-  const point = { into, base, commit, exists: !!tip };
+  const baseTip = tip || from ? await branches.freshTip(base) : commit;
+  const onBase = baseTip && (await clone.session.repo.git.maybe(['merge-base', baseTip, commit]));
+  const point = { into, base, commit, exists: !!tip, onBase };
   if (!input.all) await reportLeftOut(run, user, point);
   return point;
 }

@@ -22,7 +22,8 @@ export interface Chores {
   hasAbandonedTurns: boolean;
   /** The hand-over that lacks a pull request, or whose text is out of date. */
   unpublished?: string;
-  awaitsMerge: boolean;
+  /** What in the state, besides the tips, calls for another look at the base branch. */
+  baseFacts: string;
   isLandingHeld: boolean;
   recordedTip?: string;
   /** The driver was opened for the Goal as it is now. */
@@ -33,13 +34,23 @@ export interface Chores {
 const hasLostRunner = ({ process, named }: RunContext, { id, turn }: Agent) =>
   id !== named?.actor.id && !!turn?.process && hasDied(process, turn.process);
 
+/** An open pull request must also say so when the call to merge no longer stands. */
+function versionOfHandover(g: GoalState): string | undefined {
+  const { handover } = g.progress;
+  const isPullOpen = ['open', 'unknown'].includes(g.pulls.get(String(handover?.pr))?.state ?? '');
+  return awaitedHandover(g)?.since ?? (isPullOpen && !handover?.merged ? `not since ${handover?.since}` : undefined);
+}
+
 export function choresOf(tx: Draft, g: GoalState, served: ServedGoal): Chores {
   return {
     hasReadyWork: readyToLand(g, tx.now).length > 0,
     hasRevert: !!g.progress.reverting,
     hasAbandonedTurns: [...g.agents.values()].some((agent) => hasLostRunner(served.run, agent)),
-    unpublished: awaitedHandover(g)?.since,
-    awaitsMerge: !!g.progress.handover,
+    unpublished: versionOfHandover(g),
+    baseFacts: JSON.stringify([
+      g.progress.handover && [g.progress.tip, !awaitedHandover(g)],
+      [...g.gates.values()].flatMap(({ origin, status }) => (origin?.kind === 'rewritten_base' ? status : [])),
+    ]),
     isLandingHeld: g.goal.status !== 'active' || !!openQuestion(g, 'landing'),
     recordedTip: g.progress.tip,
     isCurrent: served.isCurrent(g.goal),
@@ -79,7 +90,7 @@ export class GoalDriver {
     const [tip, baseTip] = [run.branches.tip(into), run.branches.tip(base)];
     if (chores.hasRevert) return () => lander.revert();
     if (chores.hasReadyWork) return () => lander.landOnce();
-    const comparing = `${baseTip} ${chores.awaitsMerge ? `${tip} ${chores.recordedTip}` : ''}`;
+    const comparing = `${baseTip} ${tip === chores.recordedTip ? '' : tip} ${chores.baseFacts}`;
     if (comparing !== this.compared)
       return async () => {
         await lander.catchUpWithBase();

@@ -1,6 +1,7 @@
 import type { RelayedCall } from '../../app/session/relay.ts';
 import type { Session } from '../../app/session/session.ts';
 import type { Draft } from '../../core/draft.ts';
+import type { HandOver } from '../../core/hand-over/hand-over.ts';
 import type { Usage } from '../../core/limits/usage.ts';
 import type { GoalState, Turn } from '../../core/model.ts';
 import type { SandboxMode } from '../../core/sandbox.ts';
@@ -72,6 +73,7 @@ export type SupervisorEvent =
   | { kind: 'started'; goal_id: string; turn: Turn; log: string }
   | ({ kind: 'ended'; goal_id: string; turn: Turn; hasAsked: boolean } & Pick<TurnEnd, 'outcome' | 'failure' | 'usage'>)
   | { kind: 'landed'; goal_id: string; todos: string[]; into: string; commit: string }
+  | { kind: 'hand_over'; goal_id: string; hand_over: HandOver }
   | { kind: 'waiting'; goal_id: string; wait: Wait };
 
 /** What one job is doing now. */
@@ -104,15 +106,12 @@ export interface RunReport {
   /** The turns of this run, and their cost. It is null while no turn has reported one. */
   turns: number;
   cost_usd: Usage['cost_usd'] | null;
-  goals: Pick<GoalStatus, 'goal_id' | 'status' | 'outcome' | 'into' | 'waiting_on' | 'next_actor' | 'usage'>[];
+  goals: ReportedGoal[];
 }
 
-export const reportedGoal = ({
-  goal_id,
-  status,
-  outcome,
-  into,
-  waiting_on,
-  next_actor,
-  usage,
-}: GoalStatus): RunReport['goals'][number] => ({ goal_id, status, outcome, into, waiting_on, next_actor, usage });
+export interface ReportedGoal
+  extends Pick<GoalStatus, 'goal_id' | 'status' | 'outcome' | 'into' | 'waiting_on' | 'next_actor' | 'usage'> {
+  verified: boolean;
+  /** Set while an audit of its work stands. */
+  hand_over?: HandOver;
+}

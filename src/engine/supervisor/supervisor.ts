@@ -15,9 +15,9 @@ import { startTurnOf } from '../job/job.ts';
 import type { JobTurn } from '../job/job-turn.ts';
 import type { RunContext } from './context.ts';
 import { choresOf, GoalDriver } from './goal-driver.ts';
+import { announceHandOver, reportedGoal } from './hand-overs.ts';
 import { Jobs } from './jobs.ts';
 import type { RunReport, RunView } from './options.ts';
-import { reportedGoal } from './options.ts';
 import { PassedOver } from './passed-over.ts';
 import type { ServedGoal } from './served-goal.ts';
 import { Watcher } from './watcher.ts';
@@ -214,7 +214,7 @@ export class Supervisor {
     this.latest = { goals: seen.goals, gates: seen.gates };
     for (const { driver, chores } of seen.chores) driver.drive(chores);
     for (const driver of seen.starts) jobs.assign(driver);
-    this.announceWaits(seen.goals);
+    await this.announceWaits(seen.goals);
 
     const pauses = [jobs, ...drivers].map(({ pausedUntil }) => pausedUntil).filter((until) => until > lookedAt);
     const leaseCheck = jobs.isAnyBusy ? durationMs(run.lease) / 4 : Number.POSITIVE_INFINITY;
@@ -223,28 +223,32 @@ export class Supervisor {
   }
 
   /** Reports each wait for a person, the clock or the outside once. */
-  private announceWaits(goals: GoalStatus[]) {
+  private async announceWaits(goals: GoalStatus[]) {
     for (const { goal_id, status, stopped_at, waiting_on } of goals) {
       if (status === 'blocked_health')
         this.run.notice(`Goal "${goal_id}" is invalid, and waits for "loopx doctor": ${stopped_at}`);
       for (const wait of waiting_on) {
         // The driver may be about to open the pull request, or to find that it has been merged.
         if (wait.kind === 'review' && this.drivers.get(goal_id)?.working) continue;
-        const key = JSON.stringify([goal_id, wait.kind, wait.id, wait.what]);
+        // A second call to merge has the same words as the first.
+        const isCall = wait.kind === 'review' && wait.todos.length === 0;
+        const key = JSON.stringify([goal_id, wait.kind, wait.id, wait.what, isCall && wait.since]);
         if (wait.kind === 'agent' || wait.kind === 'runner' || this.announced.has(key)) continue;
         this.announced.add(key);
         this.run.emit({ kind: 'waiting', goal_id, wait });
         this.watcher.hurry();
+        if (wait.delivery) await announceHandOver(this.run, goal_id);
       }
     }
   }
 
   async report(stopped: RunReport['stopped']): Promise<RunReport> {
     const { session } = this.run.clone;
-    const all = await session.peek((tx) => statusOf(tx));
-    const goals = all
-      .filter(({ goal_id }) => this.drivers.has(goal_id) || this.passedOver.has(goal_id))
-      .map(reportedGoal);
+    const goals = await session.peek((tx) =>
+      statusOf(tx)
+        .filter(({ goal_id }) => this.drivers.has(goal_id) || this.passedOver.has(goal_id))
+        .map((status) => reportedGoal(tx, status)),
+    );
     return { ok: true, stopped, turns: this.jobs.turns, cost_usd: this.jobs.usage.cost_usd ?? null, goals };
   }
 }

@@ -5,6 +5,7 @@ import type { GoalState, Note, Todo } from '../../model.ts';
 import { byAge } from '../../model.ts';
 import { printable } from '../../text.ts';
 import { answersSection } from './goal.ts';
+import { laterWordsSection } from './steering.ts';
 import { indented, noteLine, quotedWish, said } from './words.ts';
 
 /** Notes are signed by an agent, by loopx, or else by a person. */
@@ -31,6 +32,7 @@ export function saidFileText(tx: Draft, g: GoalState): string {
   const todos = tx.allTodos(g).filter(({ status, merges_base }) => status !== 'superseded' && !merges_base);
   const sections = {
     'The request': [quoted ? quotedWish(objective) : indented(objective)],
+    'Asked for since, newest first. Later words outrank earlier ones and the request': laterWordsSection(g, {}).items,
     Acceptance: acceptance.map(({ text }, index) => `${index + 1}. ${indented(text)}`),
     'What a person decided, newest first': answersSection(g, {}).items,
     'Notes on the Goal, newest first': notes.map(noteLine).reverse(),

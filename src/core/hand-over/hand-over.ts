@@ -1,0 +1,78 @@
+/** The one screen on which a person judges a Goal. `run`, `goal report`, the board and the pull request all show this. */
+
+import type { Draft } from '../draft.ts';
+import { isAudited, isVerified, verdictHeadline } from '../goal/verdict.ts';
+import { awaitedHandover } from '../landing/standing.ts';
+import { describeUsage } from '../limits/usage.ts';
+import type { GoalState, UsageTotal } from '../model.ts';
+import { goalStatus } from '../status.ts';
+import { oneLine, plural } from '../text.ts';
+import { askedSection } from './asked.ts';
+import { countWords, fitSections, type Section } from './fit.ts';
+import { changedTestsSection, changesSection, doneTodos, readFirstSection, unprovedSection } from './work.ts';
+
+/** All of it is plain text, which holds other people's words. */
+export interface HandOver {
+  /** The request and every acceptance item is proved by a person's check, or was tried and met. */
+  verified: boolean;
+  headline: string;
+  sections: Section[];
+  spent: string;
+  /** Unset once the Goal is closed. `merges` says that this is the call to merge. */
+  next?: { what: string; command: string; merges: boolean };
+}
+
+/** It leaves room, under 400, for a page's title and the marks around the parts. */
+const MOST_WORDS = 385;
+
+/** The room for the cost and the next step. It is fixed, so that the sections read the same wherever they are shown. */
+const FRAME_WORDS = 55;
+
+function headlineOf(g: GoalState): string {
+  const { goal, progress, todos } = g;
+  if (goal.outcome === 'abandoned') return 'The Goal was abandoned.';
+  const { failing_base, handover } = progress;
+  if (!isAudited(g)) {
+    const standing = `${progress.done} of ${plural(progress.done + todos.size, 'Todo')} done, and no audit of the work as it is now.`;
+    return `${handover ? 'Do not merge yet' : 'Not finished'}: ${standing}`;
+  }
+  if (goal.outcome)
+    return `${verdictHeadline(g)}. ${handover?.merged ? `It is merged into ${goal.base}` : 'The Goal is closed'}.`;
+  if (!failing_base) return `${verdictHeadline(g)}.`;
+  const failing = `${goal.base} fails the checks by itself at ${failing_base.slice(0, 10)}`;
+  return handover?.withdrawn
+    ? `Do not merge yet: ${failing}, and also together with this work.`
+    : `${verdictHeadline(g)}. That is without the newest commits of ${goal.base}, since ${failing}.`;
+}
+
+function nextOf(tx: Draft, g: GoalState): HandOver['next'] {
+  const { next_actor, stopped_at, waiting_on } = goalStatus(tx, g);
+  if (next_actor.kind === 'none') return undefined;
+  const { into, base } = g.goal;
+  const call = waiting_on.find(({ kind, action }) => kind === 'review' && action === next_actor.action);
+  const handover = call && awaitedHandover(g);
+  const merges = !!handover && !handover.withdrawn;
+  const what = !handover ? oneLine(stopped_at, 200) : merges ? `Merge ${into} into ${base}` : `Mend ${base}`;
+  return { what, command: next_actor.action, merges };
+}
+
+/** `usage` is for a caller that has counted the turns in the Goal's history too. */
+export function handOverOf(tx: Draft, g: GoalState, usage: UsageTotal | undefined = g.progress.usage): HandOver {
+  const done = doneTodos(tx, g);
+  const change = isAudited(g) ? g.progress.change : undefined;
+  const [headline, spent, next] = [headlineOf(g), describeUsage(usage, g.goal.budget_usd), nextOf(tx, g)];
+  const drafts = [
+    unprovedSection(done),
+    changedTestsSection(done),
+    changesSection(done, change),
+    askedSection(tx, g),
+    readFirstSection(done, change),
+  ];
+  return {
+    verified: isVerified(g),
+    headline,
+    sections: fitSections(drafts, MOST_WORDS - FRAME_WORDS - countWords(headline)),
+    spent,
+    next,
+  };
+}

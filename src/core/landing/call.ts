@@ -1,0 +1,47 @@
+/** The words and the command with which a person is asked to merge a Goal's branch. */
+
+import { itemVerdicts } from '../goal/verdict.ts';
+import type { Goal, GoalState, Handover } from '../model.ts';
+import { listed, oneLine, plural, quotedIds, shellWord } from '../text.ts';
+
+const git = (...words: string[]) => ['git', ...words].map(shellWord).join(' ');
+
+/**
+ * For a Goal with no pull request. It brings the base branch up to date first, and names the commit that was audited,
+ * so that a command which is pasted late merges nothing else. `--ff` outranks a user's `merge.ff`.
+ */
+export function mergeCommand({ into = '', base = '', remote }: Goal, { commit }: Handover): string {
+  const merge = git('merge', '--ff', '-m', `Merge ${into} into ${base}`, commit.slice(0, 10));
+  if (!remote) return `${git('switch', base)} && ${merge}`;
+  return [
+    git('fetch', remote, base, into),
+    git('switch', base),
+    git('merge', '--ff', '--no-edit', `${remote}/${base}`),
+    merge,
+    git('push', remote, base),
+  ].join(' && ');
+}
+
+/** What a person must know before merging, for a notice that has no room for the hand-over. Each is a further sentence. */
+export function cautions(g: GoalState, { changed_checks = [], unproved }: Handover): string {
+  const items = itemVerdicts(g).filter(({ isVerified, name }) => !isVerified && name !== 'request');
+  return [
+    changed_checks.length > 0 &&
+      `The old tests fail on the work of ${quotedIds(changed_checks, 5)}: "loopx goal report" has the reason`,
+    items.length > 0 && `The auditor gave no verdict on ${listed(items.map(({ text }) => `"${oneLine(text, 60)}"`))}`,
+    unproved && `No test proves the code of ${plural(unproved, 'Todo')}`,
+    g.progress.failing_base && `${g.goal.base} fails the checks by itself`,
+  ]
+    .map((sentence) => (sentence ? `. ${sentence}` : ''))
+    .join('');
+}
+
+/** What takes the place of the call while the base branch fails. */
+export function withdrawnCall({ goal, progress: { failing_base = '' } }: GoalState) {
+  const { base = '', into, remote } = goal;
+  const commit = failing_base.slice(0, 10);
+  return {
+    text: `Do not merge ${into} yet: ${base} fails the checks by itself at ${commit}, and also together with the work. Once ${base} is mended, "loopx run" tries them again`,
+    commands: [[...(remote ? [git('fetch', remote, base)] : []), git('show', commit)].join(' && ')],
+  };
+}

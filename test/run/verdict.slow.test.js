@@ -1,0 +1,144 @@
+// The verdict from the audit to the merge, while people push to the default branch and to the Goal's own.
+import { execFileSync } from 'node:child_process';
+import { expect, test } from 'vitest';
+import { snapshotPage } from '../../src/board/board.ts';
+import {
+  allCalls,
+  filesOn,
+  fresh,
+  homeFile,
+  INTO,
+  landed,
+  MET,
+  night,
+  openGates,
+  planFile,
+  run,
+  scripted,
+} from './support.js';
+
+const paste = (clone, command) =>
+  execFileSync('sh', ['-c', command], { cwd: clone.dir, env: clone.env, stdio: 'pipe' });
+
+const answer = async (repo, choice) => repo.ok(`gate answer ${(await openGates(repo))[0].id} ${choice} --as-person`);
+
+const CLASH = 'test ! -e broken && if [ -e a.txt ] && [ -e clash ]; then echo "Error: a and clash"; exit 1; fi';
+
+test('main moves after the hand-over: the work is tried with it, repaired, and merged by the printed command', async () => {
+  const { world, repo, code, again, ...first } = await night({
+    config: { checks: { test: { run: CLASH } } },
+    steps: { audit: MET, 'merge-base-1': 'mv a.txt a2.txt' },
+  });
+  const other = world.clone();
+  const tips = () => code.git('rev-parse', [INTO, 'loopx/state']);
+  const before = tips();
+  expect(first.goals[0]).toMatchObject({ verified: true, hand_over: { headline: 'All work has passed the audit.' } });
+
+  other.push({ harmless: '' });
+  expect((await again()).said).toContain('passes the checks with it too');
+  expect(tips()).toBe(before);
+
+  other.push({ broken: '' });
+  expect((await again()).goals[0].waiting_on).toMatchObject([
+    { what: expect.stringMatching(/^Do not merge.*by itself/) },
+  ]);
+  expect(allCalls(world)).toEqual(['a', 'audit']);
+
+  other.git('rm -q broken');
+  other.push({ clash: '' });
+  const repaired = await again();
+  expect(allCalls(world)).toEqual(['a', 'audit', 'merge-base-1', 'audit']);
+  expect(homeFile(world, 'packet-merge-base-1-1')).toMatch(
+    /into loopx\/goal\/ship\n {2}loopx has begun.*Error: a and clash/s,
+  );
+  const report = await repo.ok('goal report');
+  expect(report.hand_over).toEqual(repaired.goals[0].hand_over);
+  expect(report.change.largest.map(({ path }) => path)).toEqual(['a2.txt']);
+  expect(report.evidence.at(-1).fresh).toBe(true);
+  expect(report.markdown).not.toContain('stale');
+  expect(String(paste(repo, report.change.command))).toContain('a2.txt');
+
+  other.push({ later: '' });
+  repo.git('config merge.ff only');
+  paste(repo, report.hand_over.next.command);
+  expect(filesOn(code, 'main')).toEqual(expect.arrayContaining(['a2.txt', 'later']));
+
+  const unrecorded = tips();
+  expect((await world.clone().ok('status')).goals).toMatchObject([{ status: 'closed', waiting_on: [] }]);
+  expect((await repo.ok('goal report')).hand_over.headline).toContain('It is merged into main');
+  expect((await snapshotPage(await repo.session())).page).not.toContain('waits to be merged');
+  expect(tips()).toBe(unrecorded);
+});
+
+test('a run that stays up prints the hand-over with each call to merge', async () => {
+  const { world, repo } = fresh({ config: {} });
+  const stop = new AbortController();
+  let handOvers = 0;
+  function on_event({ kind }) {
+    if (kind !== 'hand_over') return;
+    if (++handOvers === 2) stop.abort();
+    else world.clone(`-b ${INTO}`).push({ mine: '' });
+  }
+  const input = { plan: planFile(repo, ['a']), command: scripted(world), until_idle: false, max_time: '1m' };
+
+  const { said, stopped } = await run(repo, input, { on_event, signal: stop.signal });
+
+  expect([stopped, allCalls(world)]).toEqual(['interrupted', ['a', 'audit', 'audit']]);
+  expect(said.match(/the request is not verified, and \S+ waits to be merged/g)).toHaveLength(2);
+});
+
+test("a forced push to the Goal's branch: a rebased Todo stays done, a removed one does not, and nothing brings it back", async () => {
+  const { world, repo, code, again } = await night({
+    todos: ['a', { id: 'b', depends_on: ['a'] }, { id: 'c', depends_on: ['b'] }],
+    steps: { c: ['echo half > c.txt; result "question: Go on?"', 'echo whole >> c.txt'] },
+  });
+  const person = world.clone(`-b ${INTO}`);
+  person.git('rebase -q --onto HEAD~2 HEAD~1');
+  person.git('push -qf');
+  await answer(repo, 'approve');
+  await again();
+
+  expect(await repo.states()).toMatchObject({ a: 'blocked', b: 'done' });
+  expect((await repo.ok('todo show b')).todo.code.merged).toBe(person.git('rev-parse HEAD'));
+  expect(await openGates(repo)).toMatchObject([{ blocks: ['a'], options: ['redo', 'drop'] }]);
+
+  await answer(repo, 'drop');
+  await again();
+  expect([landed(code), code.git('show', `${INTO}:c.txt`)]).toEqual([['b', 'c'], 'half\nwhole']);
+  expect(filesOn(code)).not.toContain('a.txt');
+});
+
+test.for(['remove', 'keep'])('a commit that is forced off main comes back only if asked for: %s', async (choice) => {
+  const { world, repo, code } = fresh();
+  repo.push({ 'dump.sql': 'secrets\n' }, 'Add the dump');
+  const forceOff = `echo a > a.txt; git -C ${repo.dir} push -qf origin HEAD^:main`;
+  const command = scripted(world, { a: forceOff });
+  await run(repo, { plan: planFile(repo, ['a', { id: 'b', depends_on: ['a'] }]), command, test: 'true' });
+
+  expect(await openGates(repo)).toMatchObject([{ question: expect.stringMatching(/bring back: \w+ "Add the dump"/) }]);
+  expect(allCalls(world)).not.toContain('audit');
+
+  await answer(repo, choice);
+  const { goals } = await run(world.clone(), { command });
+  expect([goals[0].hand_over.next.merges, landed(code), await repo.states()]).toEqual([
+    true,
+    ['a', 'b'],
+    { a: 'done', b: 'done' },
+  ]);
+  expect(code.git('log --format=%s', INTO).includes('Add the dump')).toBe(choice === 'keep');
+  expect(filesOn(code).includes('dump.sql')).toBe(choice === 'keep');
+});
+
+test("on a shared branch, the closing Gate's command fetches the work and shows nobody else's", async () => {
+  const { world, repo } = fresh({ config: {} });
+  const other = world.clone();
+  const meanwhile = `cd ${other.dir}; git pull -q; touch theirs; git add theirs; git commit -qm Theirs; git push -q`;
+  const command = scripted(world, { b: `echo b > b.txt; ${meanwhile}` });
+  await run(repo, { plan: planFile(repo, ['a', { id: 'b', depends_on: ['a'] }]), command, into: 'main' });
+
+  const [{ question }] = await openGates(repo);
+  const shown = String(paste(repo, /The whole diff: (.*)/.exec(question)[1]));
+
+  expect([...shown.matchAll(/^diff --git a\/(\S+)/gm)].map(([, path]) => path)).toEqual(['b.txt', 'a.txt']);
+  expect(question).toContain('It changes 2 files, +2 -0');
+});
