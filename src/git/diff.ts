@@ -26,29 +26,6 @@ const PLAIN_DIFF = [
   '--no-textconv',
 ];
 
-/** The lines of a file that git takes for binary. It may be text all the same: in UTF-16, or marked `-diff`. */
-function linesIn(content = ''): string[] {
-  const isUtf16 = /^\ufffd\ufffd(?:[^\0]\0|\0[^\0]){2}/.test(content);
-  return isUtf16 || !content.includes('\0') ? content.replaceAll('\0', '').split('\n') : [];
-}
-
-/** The lines that each of these files gains. Only one file at a time is in memory. */
-async function addedToBinaries(git: Git, files: { old: string; oid: string }[]): Promise<Map<string, string[]>> {
-  const input = files.flatMap(({ old, oid }) => `${old}\n${oid}\n`).join('');
-  const sizes = input ? await git.text(['cat-file', '--batch-check=%(objectname) %(objectsize)'], { input }) : '';
-  const small = new Set(
-    [...sizes.matchAll(/^(\w+) (\d+)$/gm)].flatMap(([, oid, size]) => (Number(size) <= LARGEST_FILE ? oid : [])),
-  );
-  const linesOf = (oid: string) => (small.has(oid) ? linesIn(git.blobs([oid])[0]) : []);
-  return new Map(
-    files.map(({ old, oid }) => {
-      const lines = linesOf(oid);
-      const before = new Set(lines.length > 0 ? linesOf(old) : []);
-      return [old + oid, lines.filter((line) => !before.has(line))];
-    }),
-  );
-}
-
 /** What differs between two trees. */
 export async function changesBetween(
   git: Git,
@@ -65,24 +42,13 @@ export async function changesBetween(
   const [, raw = '', patch = ''] = /^(.*?\0)\0(.*)$/s.exec(output) ?? [];
   const patches = patch.split(/(?:^|\n)diff --git /).slice(1);
   const entries = [...raw.matchAll(/:\d+ (\d+) (\w+) (\w+) (\w)\0([^\0]+)/g)];
-  const files = entries.map(([, mode, old = '', oid = '', status, path = '']) => {
+  return entries.map(([, mode, oldOid = '', oid = '', status, path = '']) => {
     // A file that changes its type is shown as a deletion and then an addition.
     const own = patches.splice(0, status === 'T' ? 2 : 1).at(-1) ?? '';
     const hunks = own.slice(Math.max(0, own.indexOf('\n@@')));
     const added = hunks.split('\n').flatMap((line) => (line.startsWith('+') ? line.slice(1) : []));
-    return { path, old, oid, mode, added, isBinary: own.includes('\nBinary files ') };
+    return { path, oid, oldOid, isSubmodule: mode === SUBMODULE_MODE, added };
   });
-  const inBinaries = await addedToBinaries(
-    git,
-    files.filter(({ isBinary }) => isBinary),
-  );
-  return files.map(({ path, old, oid, mode, added }) => ({
-    path,
-    oid,
-    oldOid: old,
-    isSubmodule: mode === SUBMODULE_MODE,
-    added: inBinaries.get(old + oid) ?? added,
-  }));
 }
 
 /** The diff of some paths, or of all, for a person or a reviewer to read. */

@@ -92,7 +92,7 @@ git add vault small.bin && git commit -qsm "feat: add the time"; ${DONE}`;
       ];
       const { said } = await start(made, ['a'], { a });
       expect(said).toMatch(/ends the encryption of vault\/new.txt.*big.bin gains text that seems to hold/s);
-      expect([landed(made.code), allBytes(made.code).includes(PLAIN)]).toEqual([['a'], false]);
+      expect([landed(made.code), allBytes(made.code).includes(PLAIN)], said).toEqual([['a'], false]);
     });
   },
 );
@@ -110,31 +110,37 @@ if grep -qs messy b.txt; then echo tidy > b.txt; exit 1; fi`,
   });
   const a = [
     'echo kept > kept.txt; echo forbidden > a.txt',
-    `echo unpushable > a.txt; git add -A; git commit -qnm "Did stuff"; ${DONE}`,
+    `echo fine > a.txt; git add a.txt; git commit -qnm "Did stuff"; ${DONE}`,
     `git commit -qs --allow-empty -m "feat: add a" -m "For @scope/package."; rm litter; ${DONE}`,
-    `echo fine > a.txt; ${DONE}`,
   ];
-  const b = `echo messy > b.txt; cd ${other.dir}; touch later; git add later; git commit -qm Later; git push -q; ${DONE}`;
-  const { said } = await start(made, ['a', { id: 'b', depends_on: ['a'] }], { a, b }, { test: CHECK });
+  const b = [
+    `echo unpushable > b.txt; git add b.txt; git commit -qsm "fix: mend b"; rm litter; ${DONE}`,
+    `echo messy > b.txt; cd ${other.dir}; touch later; git add later; git commit -qm Later; git push -q; ${DONE}`,
+  ];
+  const todos = ['a', { id: 'b', depends_on: ['a'] }, { id: 'c', depends_on: ['b'] }];
+  const { said } = await start(made, todos, { a, b }, { test: CHECK });
 
   expect(said).toMatch(/pre-commit hook exited.*commit-msg hook exited.*pre-push hook exited/s);
-  expect([2, 3, 4].map((turn) => homeFile(world, `packet-a-${turn}`))).toEqual(
+  expect(['a-2', 'a-3', 'b-2'].map((turn) => homeFile(world, `packet-${turn}`))).toEqual(
     ['+forbidden', 'Not conventional', 'Not to be pushed'].map((text) => expect.stringContaining(text)),
   );
   const messages = messagesOn(code, `main..${INTO}`);
   expect(messages.map((text) => text.split('\n')[0]).sort()).toEqual([
     'chore: configure loopx',
-    'chore: do b',
+    'chore: do c',
     `chore: merge main into ${INTO}`,
     'feat: add a',
+    'fix: mend b',
   ]);
   for (const text of messages) expect(text.trimEnd().split('\n').at(-1)).toBe(SIGNOFF);
   expect(messages[1]).toContain('For @scope/package.');
-  expect(filesOn(code)).toEqual(['.loopx/config.yaml', 'README.md', 'a.txt', 'b.txt', 'kept.txt', 'later']);
+  expect(filesOn(code)).toEqual(['.loopx/config.yaml', 'README.md', 'a.txt', 'b.txt', 'c.txt', 'kept.txt', 'later']);
   expect(code.git(`show ${INTO}:b.txt`)).toBe('tidy');
-  expect(code.git('log --all --format=%H -G^(forbidden|unpushable)$ -- a.txt')).toBe('');
+  expect(code.git('log --all --format=%H -G^(forbidden|unpushable)$ -- a.txt b.txt')).toBe('');
   expect(new Set(homeFile(world, 'pushed').trim().split('\n'))).toEqual(
-    new Set([INTO, 'loopx/work/ship/a', 'loopx/work/ship/b'].map((branch) => `origin refs/heads/${branch}`)),
+    new Set(
+      [INTO, ...['a', 'b', 'c'].map((id) => `loopx/work/ship/${id}`)].map((branch) => `origin refs/heads/${branch}`),
+    ),
   );
 });
 

@@ -12,21 +12,24 @@ test('no value of .env, no large file and no path of the machine is pushed', asy
   });
   const [printed, said, copied] = VALUES;
   repo.write({ '.env': `DB_PASSWORD=${printed}\r\nAPI_KEY="${said}"\r\nSHOP=${copied}\r\nDEMO_KEY=change-me-123\r\n` });
+  const done = 'result "outcome: done"';
   const a = [
     `. ./.env; touch broken; git add -A; git commit -qm "Use $API_KEY in $PWD"; echo "I used $API_KEY in $HOME/notes"`,
     'rm broken; grep SHOP .env >> .env.example',
-    `git checkout -q main -- .env.example; { head -c 4000000 /dev/zero; base64 .env; } > dump.db`,
-    `rm dump.db; { head -c 20000000 /dev/zero | tr '\\0' x; echo " ghp_${'aB3d'.repeat(9)}"; } > debug.log`,
-    'rm debug.log; echo change-me-123 > a.txt; result "outcome: done"',
+    `git checkout -q main -- .env.example; echo change-me-123 > a.txt; ${done}`,
   ];
-  await run(repo, { plan: planFile(repo, ['a']), command: scripted(world, { a }) });
+  const b = [
+    '{ head -c 4000000 /dev/zero; base64 < .env | tr -d '\\n'; } > dump.db',
+    `rm dump.db; { head -c 20000000 /dev/zero | tr '\\0' x; echo " ghp_${'aB3d'.repeat(9)}"; } > debug.log`,
+    `mv debug.log "$HOME"; touch b.txt; ${done}`,
+  ];
+  await run(repo, { plan: planFile(repo, ['a', { id: 'b', depends_on: ['a'] }]), command: scripted(world, { a, b }) });
 
-  expect([2, 3, 4, 5].map((turn) => homeFile(world, `packet-a-${turn}`))).toEqual(
-    ['Error in broken: DB_PASSWORD=[redacted]', '.env.example gains', 'dump.db gains', 'debug.log (19.1 MB)'].map(
-      (text) => expect.stringContaining(text),
-    ),
+  const causes = ['Error in broken: DB_PASSWORD=[redacted]', '.env.example gains', 'dump.db gains', 'debug.log (19.1 MB)'];
+  expect(['a-2', 'a-3', 'b-2', 'b-3'].map((turn) => homeFile(world, `packet-${turn}`))).toEqual(
+    causes.map((text) => expect.stringContaining(text)),
   );
-  expect([landed(code), filesOn(code).includes('a.txt')]).toEqual([['a'], true]);
+  expect([landed(code), filesOn(code).includes('a.txt')]).toEqual([['a', 'b'], true]);
   const pushed = allBytes(code);
   expect([...VALUES, 'ghp_', world.root].filter((text) => pushed.includes(text))).toEqual([]);
 });

@@ -6,6 +6,7 @@ import { join } from 'node:path';
 import {
   CACHE,
   CONDA_PACKAGES,
+  DEBIAN_PACKAGES,
   findProgram,
   NPM_EXTRAS,
   NPM_PACKAGES,
@@ -51,7 +52,7 @@ const fromConda = (name, release) =>
     run('micromamba', 'create', '-qy', '-p', folder, '-c', 'conda-forge', ...release.split(' ')),
   );
 
-/** Chromium needs the system's libraries, so it is the one program outside the cache. Only root can install it. */
+/** These are the only programs outside the cache. Only root can install them. */
 const fromDebian = (name) =>
   findProgram(name) !== undefined ||
   (run('apt-get', 'update', '-qq') && run('apt-get', 'install', '-qqy', '--no-install-recommends', name));
@@ -63,7 +64,7 @@ function install(name) {
   return name in FROM_NPM ? fromNpm(name, FROM_NPM[name]) : fromDebian(name);
 }
 
-const all = [...Object.keys(CONDA_PACKAGES), 'chromium', ...Object.keys(FROM_NPM)];
+const all = [...Object.keys(CONDA_PACKAGES), ...DEBIAN_PACKAGES, ...Object.keys(FROM_NPM)];
 const names = process.argv.length > 2 ? process.argv.slice(2) : all;
 const unknown = names.find((name) => !all.includes(name));
 if (unknown) throw new Error(`There is no program "${unknown}". They are ${all.join(', ')}.`);

@@ -27,6 +27,7 @@ const DSH_PLUGINS = ['group@1.0.1', 'hmr@1.0.16', 'include@1.0.6', 'loader@1.0.2
 /** Further arguments for npm. DeepSeek Harness needs its peers named, and the releases of Cordis that it was made for. */
 export const NPM_EXTRAS = {
   minimist: ['tape@5'],
+  commitlint: ['@commitlint/config-conventional@19', 'husky@9'],
   dsh: [
     '--legacy-peer-deps',
     '@deepseek-ai/cordis@4.0.1',
@@ -46,12 +47,16 @@ export const CONDA_PACKAGES = {
   pytest: 'pytest pytest-xdist pytest-rerunfailures',
   go: 'go-nocgo',
   'detect-private-key': 'pre-commit-hooks',
+  'pre-commit': 'pre-commit',
   fish: 'fish',
   zsh: 'zsh',
 };
 
-/** The npm package of each test runner and package manager. */
-export const NPM_TOOLS = { jest: 'jest@30', mocha: 'mocha@12', pnpm: 'pnpm@10' };
+/** The npm package of each test runner, package manager and linter. */
+export const NPM_TOOLS = { jest: 'jest@30', mocha: 'mocha@12', pnpm: 'pnpm@10', commitlint: '@commitlint/cli@19' };
+
+/** These need the system's libraries. */
+export const DEBIAN_PACKAGES = ['chromium', 'git-lfs', 'git-crypt'];
 
 /** Real projects on which `loopx run` is tried, each with what its tests need. */
 export const SAMPLE_PACKAGES = { minimist: 'minimist@1.2.8' };
@@ -67,7 +72,7 @@ export function samplePackage(name) {
 function foldersOf(name) {
   if (name in NPM_PACKAGES || name in NPM_TOOLS) return [join(CACHE, name, 'node_modules/.bin')];
   if (name in CONDA_PACKAGES) return [join(CACHE, name, 'bin')];
-  return ['chromium', 'cargo'].includes(name) ? process.env.PATH.split(delimiter) : [];
+  return [...DEBIAN_PACKAGES, 'cargo'].includes(name) ? process.env.PATH.split(delimiter) : [];
 }
 
 export const findProgram = (name) =>

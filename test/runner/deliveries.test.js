@@ -2,7 +2,7 @@
 import { readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { credentialFailure } from '../../src/core/landing/guards.ts';
+import { screenWork } from '../../src/engine/outgoing/screen-work.ts';
 import { changesBetween } from '../../src/git/diff.ts';
 import { agentOf, hook, LOOPX, loop, notesOf, once, openGates, read, script, setUp, sh, writer } from './support.js';
 
@@ -189,7 +189,9 @@ test('a credential is found in a file that git takes for binary, and an ordinary
     'powershell.env': Buffer.from(`\ufeff${line}`, 'utf16le'),
   });
   const changes = await changesBetween(git, base, head);
-  const refused = changes.filter((change) => credentialFailure([change], { secrets: ['postgres'] }));
+  const how = { git, user: (await lane.session()).repo, secrets: ['postgres'] };
+  const failures = await Promise.all(changes.map((change) => screenWork([change], how)));
+  const refused = changes.filter((_, index) => failures[index]);
   expect(refused.map(({ path }) => path)).toEqual(['marked.cfg', 'powershell.env']);
   await expect(changesBetween(git, base, head, 100)).rejects.toMatchObject({ code: 'change_refused' });
   expect(() => git.runSync(['log'], { mostBytes: 100 })).toThrow('larger than the limit');

@@ -24,7 +24,7 @@ async function requireSigning({ repo: { git, config } }: RunClone) {
   const { ok, stderr, timedOut } = await git.run(sign, { network: true });
   if (ok) return;
   throw refused(
-    'invalid_config' /*signing_failed*/,
+    'signing_failed',
     `commit.gpgSign is set, and git cannot sign here: ${timedOut ? 'the signing program did not answer' : gitMessage(stderr)}. Nothing was changed. Unlock the key in its agent, so that it asks for no passphrase.`,
     'git commit-tree -S -m Test "HEAD^{tree}"',
   );

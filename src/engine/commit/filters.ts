@@ -35,7 +35,7 @@ function missingFilter(filter: string) {
       : ['this clone is locked, so a new file would be pushed as plain text', 'git-crypt unlock'];
   const without = `git config ${shellWord(`filter.${filter}.required`)} false`;
   return refused(
-    'invalid_config' /*filter_unusable*/,
+    'filter_unusable',
     `The project stores files through the git filter "${filter}", and ${cause}. Nothing was changed. To work without the filter, run the last command below. Work that changes such a file then goes back to the agent.`,
     ...(/^(lfs$|git-crypt)/.test(filter) ? [cure] : []),
     without,
@@ -54,7 +54,7 @@ export async function requireWorkingFilters(clone: RunClone, git: Git, commit: s
     const tried = sample && (await clone.user.git.run(['hash-object', '--', sample]));
     if (tried && (!tried.ok || (isNeeded(filter) && /^error: /m.test(tried.stderr))))
       throw refused(
-        'invalid_config' /*filter_unusable*/,
+        'filter_unusable',
         `The git filter "${filter}" fails on your own ${sample}, so no such file could be committed. Nothing was changed. Git says: ${gitMessage(tried.stderr)}`,
         `git hash-object -- ${shellWord(sample)}`,
       );
