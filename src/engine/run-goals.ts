@@ -13,6 +13,7 @@ import { openPrivateClone } from './clone/private-clone.ts';
 import { OpenedGoals } from './start/goal-source.ts';
 import { requireNewEnoughGit, requireValidInput } from './start/input.ts';
 import { peekOrEmpty, typedBy } from './start/open-goal.ts';
+import { connectPhone } from './start/phone.ts';
 import { readRequest } from './start/request.ts';
 import { RunContext } from './supervisor/context.ts';
 import { reportedGoal } from './supervisor/hand-overs.ts';
@@ -69,6 +70,7 @@ export async function runGoals(session: Session, given: RunInput = {}, hooks: Ru
   const letSleep = keepAwake(user.options.env);
   const whyStopped = () => (user.options.signal?.aborted ? 'interrupted' : 'max_time');
   try {
+    connectPhone(run, user);
     await readState(run.clone.session);
     const source = request && target ? goals.only(await goals.open(request, target.id)) : goals.all();
     if (source.isOpenEnded && (await run.clone.session.peek((tx) => source.wanted(tx).length === 0)))

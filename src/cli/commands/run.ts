@@ -39,6 +39,7 @@ loopx run`,
       max_time: value('DURATION', 'save what is unfinished and stop after this long; exits 10'),
       until_idle: toggle('stop once only waits remain; exits 10'),
       public: toggle('create the state without asking, though anybody can read the repository'),
+      ntfy: value('SERVER', 'send questions to your phone through this ntfy server, from now on; or off'),
       board: toggle('serve a web page on which you can watch the jobs and answer questions'),
     },
     run: async (session, input: RunInput & { board?: boolean }, call) =>

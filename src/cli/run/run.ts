@@ -26,6 +26,7 @@ export async function runFromCommandLine(
         );
     },
     ask: io.keyboard && ((question, choices) => screen.ask(question, choices)),
+    showOnTerminal: (io.screen ?? io.keyboard) && showNotice,
     loopx: io.self,
     relay: (agent, relayed) => makeRelayedCall(agent, relayed, call),
     readOtherPlan: async (path) => (await import('../../importers/plan-file.ts')).readOtherPlan(path),

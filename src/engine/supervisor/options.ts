@@ -30,6 +30,8 @@ export interface RunInput {
   review?: boolean;
   /** No work starts until a person approves the plan, or steers. */
   approve_plan?: boolean;
+  /** The ntfy server through which questions reach a phone, or `off`. It is remembered for the clone. */
+  ntfy?: string;
   /** Unless set: `LOOPX_SANDBOX`, else what the clone remembers, else on. */
   sandbox?: SandboxMode;
   timeout?: string;
@@ -46,6 +48,8 @@ export interface RunHooks {
   on_start?(control: RunControl): void;
   /** Puts a question to the person at the terminal, and gives one of the choices. Unset where there is nobody. */
   ask?(question: string, choices: string[]): Promise<string | undefined>;
+  /** Shows a secret to the person at the terminal. Unset where the output may be kept as a log. */
+  showOnTerminal?(text: string): void;
   /** The command that starts loopx, for the agent's PATH. */
   loopx?: string[];
   /** Makes a call that an agent has sent, on that agent's session. */
