@@ -15,6 +15,7 @@ const PARTS = {
   runner: lazily('./runner.js'),
   steering: lazily('./steering.js'),
   landing: lazily('./landing.js'),
+  sandbox: lazily('./sandbox.js'),
   proof: lazily('./proof.js'),
   results: lazily('./results.js'),
   github: lazily('./github.js'),

@@ -9,6 +9,7 @@ import { Git } from '../git/git.ts';
 import { openSession } from '../open.ts';
 import * as checks from './checks.ts';
 import { asksForRepair, type DoctorInput, repair } from './repair.ts';
+import { checkSandbox } from './sandbox.ts';
 
 export type { DoctorInput };
 
@@ -45,6 +46,7 @@ async function examine(options: SessionOptions): Promise<Check[]> {
 
   const writable = await passes('repository', () => checks.checkStorage(session));
   await passes('config', () => checks.checkConfig(session));
+  await passes('sandbox', () => checkSandbox(session));
   const hasIdentity = await passes('identity', () => checks.checkIdentity(session));
   if (!writable || !(await passes('branch', () => checks.checkBranch(session)))) return found;
   if (hasIdentity) await passes('signing', () => checks.checkSigning(session));

@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Launcher } from '../exec/launcher.ts';
+import { Launcher } from '../exec/launcher.ts';
 import { type FileVersion, indexInfo, isAbsent, pathsIn, SUBMODULE_MODE } from '../git/changes.ts';
 import { unstagedFiles } from '../git/worktree.ts';
 import { digest } from '../system/digest.ts';
@@ -66,7 +66,11 @@ export class TrialTree {
 
   /** Starts whatever runs in this tree. */
   get launcher(): Launcher {
-    return this.source.launcher.reaching({ write: [this.top], read: [this.objects] });
+    const { launcher, repo } = this.source;
+    const borrowed = [...this.installs.borrowed].map((path) => join(repo.git.cwd, path));
+    const read = [...(launcher.policy.reach?.read ?? []), this.objects, join(repo.commonDir, 'objects'), ...borrowed];
+    // What runs here must not change the source's files, which may be in use for another commit.
+    return new Launcher({ ...launcher.policy, reach: { write: [this.top], read } });
   }
 
   /** Makes the source's git, which has its filters, work on the files, index and objects of this folder. */

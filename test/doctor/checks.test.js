@@ -16,7 +16,7 @@ test('a sound clone passes every check, and no branch moves', async () => {
   const before = refs();
   const { checks } = await repo.ok('doctor');
   expect(checks.map(({ name, status }) => `${status} ${name}`)).toEqual(
-    ['git', 'repository', 'config', 'identity', 'branch', 'push', 'state'].map((name) => `ok ${name}`),
+    ['git', 'repository', 'config', 'sandbox', 'identity', 'branch', 'push', 'state'].map((name) => `ok ${name}`),
   );
   expect(refs()).toEqual(before);
 });

@@ -161,7 +161,7 @@ export class Identity {
     return thread && this.local.read<Binding>(threadFile(thread))?.thread_id;
   }
 
-  private get inCi() {
+  get inCi() {
     return !['', '0', 'false'].includes((this.env.CI || this.env.GITHUB_ACTIONS || '').toLowerCase());
   }
 

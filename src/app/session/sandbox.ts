@@ -30,7 +30,7 @@ export function sandboxChoice({ repo, options }: Caller, flag?: string): { mode:
     [options.env.LOOPX_SANDBOX, 'LOOPX_SANDBOX'],
     [repo.config.get(MODE_SETTING), `git config ${MODE_SETTING}`],
   ];
-  const [typed = 'off', by] = choices.find(([value]) => value) ?? [];
+  const [typed = 'on', by] = choices.find(([value]) => value) ?? [];
   const mode = SANDBOX_MODES.find((each) => each === typed.trim().toLowerCase());
   if (mode) return { mode, by };
   throw invalid('invalid_input', `${by} is "${clip(typed, 40)}", and must be on, agent or off.`, 'loopx run --help');
@@ -53,7 +53,11 @@ export interface OpenSandbox {
 }
 
 /** @internal It has not been tried yet; see `Sandbox.problem`. */
-export async function openSandbox({ repo, options: { env } }: Caller, mode: SandboxMode): Promise<OpenSandbox> {
+export async function openSandbox(
+  { repo, options: { env } }: Caller,
+  mode: SandboxMode,
+  distrustsCheckout = false,
+): Promise<OpenSandbox> {
   // Its library is slow to load, and most calls of loopx confine nothing.
   const [{ Sandbox }, gitSettings, scratch] = await Promise.all([
     import('../../exec/sandbox/sandbox.ts'),
@@ -69,7 +73,7 @@ export async function openSandbox({ repo, options: { env } }: Caller, mode: Sand
   const own = [repo.commonDir, join(project, '.loopx/local'), jobs, settings];
   const guarded = own.map((path) => (existsSync(path) ? realpathSync.native(path) : path));
   const readAllowed = async () => allowancesNamed(await entriesOf(repo.git, '--get-all', ALLOW_SETTING));
-  const options = { mode, env, gitSettings, project, guarded, jobs, scratch, readAllowed };
+  const options = { mode, env, gitSettings, project, guarded, jobs, scratch, readAllowed, distrustsCheckout };
   const sandbox = new Sandbox({ ...options, folder: join(folder, 'sandbox') });
   await sandbox.reloadAllowed();
   return { sandbox, close: () => removeFolder(scratch).catch(() => undefined) };
@@ -108,10 +112,11 @@ export async function startSandbox(
   user: Caller,
   flag: string | undefined,
   ask?: (question: string, choices: string[]) => Promise<string | undefined>,
+  { distrustsCheckout = false } = {},
 ): Promise<OpenSandbox | undefined> {
   const { mode } = sandboxChoice(user, flag);
   if (mode === 'off') return undefined;
-  const opened = await openSandbox(user, mode);
+  const opened = await openSandbox(user, mode, distrustsCheckout);
   const problem = await opened.sandbox.problem();
   if (!problem) return opened;
   await opened.close();

@@ -30,8 +30,9 @@ gates:
     access: 'write',
     args: [{ field: 'file', help: 'the plan; - is standard input' }],
     flags: { dry_run: toggle('show what would change, and write nothing') },
-    run: async (session, { dry_run, file }: { file: string; dry_run?: boolean }) =>
-      dry_run ? previewPlan(session, { file }) : applyPlan(session, { file }),
+    // A call that an agent sends through its runner holds the plan's text in place of the file.
+    run: async (session, { dry_run, ...source }: { file: string; dry_run?: boolean }) =>
+      dry_run ? previewPlan(session, source) : applyPlan(session, source),
     text: appliedText,
   }),
   command({

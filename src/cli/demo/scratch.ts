@@ -12,7 +12,7 @@ import type { Invocation } from '../command.ts';
 /** A scratch folder whose commands see none of the user's settings, identity or agent host. */
 export function scratchFolder({ io, json, paint, program }: Invocation) {
   const folder = realpathSync(mkdtempSync(join(tmpdir(), 'loopx-demo-')));
-  const { PATH, SystemRoot, ComSpec, PATHEXT, NO_COLOR, TERM } = io.env;
+  const { PATH, SystemRoot, ComSpec, PATHEXT, NO_COLOR, TERM, LOOPX_SANDBOX } = io.env;
   const env: Env = {
     PATH: dirname(process.execPath) + delimiter + PATH,
     SystemRoot,
@@ -20,6 +20,7 @@ export function scratchFolder({ io, json, paint, program }: Invocation) {
     PATHEXT,
     NO_COLOR,
     TERM,
+    LOOPX_SANDBOX,
     HOME: folder,
     GIT_CONFIG_NOSYSTEM: '1',
   };
@@ -34,6 +35,7 @@ export function scratchFolder({ io, json, paint, program }: Invocation) {
     git,
     /** Turns the sandbox off where it cannot start in that clone, and says so. */
     async trySandbox(at: string) {
+      if (LOOPX_SANDBOX === 'off') return;
       const { sandbox, close } = await openSandbox(await openSession({ cwd: join(folder, at), env }), 'on');
       const problem = await sandbox.problem().finally(close);
       if (!problem) return;

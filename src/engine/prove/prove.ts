@@ -16,6 +16,7 @@ import { redacted } from '../../core/secrets.ts';
 import { required } from '../../core/text.ts';
 import { durationMs } from '../../core/time.ts';
 import { awayFromCheckout } from '../../exec/environment.ts';
+import type { Sandbox } from '../../exec/sandbox/sandbox.ts';
 import { judge } from '../../proof/judge.ts';
 import { KnownRuns } from '../../proof/known-runs.ts';
 import { searchBrokenLines } from '../../proof/search.ts';
@@ -24,6 +25,7 @@ import { TreeManager } from '../../workspace/tree-manager.ts';
 import { usualCommands } from '../start/usual-commands.ts';
 import { type Range, rangeOf, reasonOnBranch } from './branch.ts';
 import { reportInCi } from './in-ci.ts';
+import { prepareForBranch, sandboxForProof } from './sandbox.ts';
 
 export interface ProveInput {
   /** The branch or commit that HEAD is compared with, by their merge base. */
@@ -53,13 +55,19 @@ async function configFor(session: Session, { base, commit }: Range, input: Prove
       'loopx prove --test COMMAND',
     );
   const checks = test ? { test: { ...found.checks?.test, run: test } } : found.checks;
-  return { ...found, ...given({ setup: typed('setup'), build: typed('build') }), checks } satisfies Config;
+  const sandbox = text === undefined ? undefined : found.sandbox;
+  return { ...found, ...given({ setup: typed('setup'), build: typed('build') }), checks, sandbox } satisfies Config;
 }
 
 /** The branch may be anybody's, so its commands get no key. Their logs stay out of the work tree. */
-function checkoutOf(session: Session, config: Config): Checkout {
+function checkoutOf(session: Session, config: Config, sandbox: Sandbox | undefined): Checkout {
   const env = awayFromCheckout(session.options.env);
-  const policy = { env, withhold: { modelKeys: PRESETS.flatMap(({ keyVariables }) => keyVariables) } };
+  const policy = {
+    env,
+    sandbox,
+    allowances: config.sandbox,
+    withhold: { modelKeys: PRESETS.flatMap(({ keyVariables }) => keyVariables) },
+  };
   const newLog = logsIn(join(session.repo.gitDir, 'loopx', 'prove-logs'));
   return { ...session.withLaunching({ policy, newLog }).checkout, config };
 }
@@ -85,10 +93,12 @@ export async function prove(
   if (await repo.git.text(['--no-optional-locks', 'status', '--porcelain', '--untracked-files=no']))
     warnings.push('Only what is committed is judged, and this work tree has further changes.');
   const config = await configFor(session, range, input, warnings);
-  const checkout = checkoutOf(session, config);
+  const confined = await sandboxForProof(session, warnings);
+  const checkout = checkoutOf(session, config, confined?.sandbox);
 
   const request = { tree: range.commit, base: range.base, known: new KnownRuns(), trees: new TreeManager() };
   const judgeAndSearch = async () => {
+    if (confined) await prepareForBranch(confined.sandbox, checkout, request.trees, range.base);
     const checks = Object.keys(config.checks ?? {});
     const { runs, proof } = await judge(checkout, {
       ...request,
@@ -104,7 +114,9 @@ export async function prove(
       lines: proof?.brokenLines && { ...proof.brokenLines, ...(await searchBrokenLines(checkout, search)) },
     };
   };
-  const { runs, proof, lines } = await judgeAndSearch().finally(() => request.trees.removeTrialTrees());
+  const { runs, proof, lines } = await judgeAndSearch().finally(() =>
+    Promise.all([request.trees.removeTrialTrees(), confined?.close()]),
+  );
 
   const { weakened = [], tested, changesCode, flaky = [] } = proof ?? {};
   const reason = weakened.length ? await reasonOnBranch(repo.git, range, weakened) : undefined;

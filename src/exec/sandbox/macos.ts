@@ -53,7 +53,10 @@ function shellLine({ folder, mounts, links, sockets, network }: Cell, usersFolde
       denyWithinAllow: paths('read').filter((path) => accessAt(outer(path), path) === 'write'),
     },
   });
-  return line.replace(FIRST_RULE, [FIRST_RULE, CHROMIUM_RULE, ...(network ? [] : [OPEN_NETWORK_RULE])].join('\n'));
+  // The line starts outside, where a PATH that leads into the work tree must not choose the program.
+  return line
+    .replace(/^env /, '/usr/bin/env ')
+    .replace(FIRST_RULE, [FIRST_RULE, CHROMIUM_RULE, ...(network ? [] : [OPEN_NETWORK_RULE])].join('\n'));
 }
 
 export const macos = (usersFolders: string[]): Platform => ({

@@ -79,6 +79,7 @@ export class Registries {
     private readonly env: Env,
     private readonly home: UserHome,
     private readonly project: string,
+    private readonly distrustsProject: boolean,
   ) {}
 
   /** Those of the managers that the project plainly uses. The others are slow to ask, and seldom needed. */
@@ -105,7 +106,7 @@ export class Registries {
     if (question && findOnPath(question[0] as string, this.env))
       await runCommand({
         run: question,
-        cwd: isSafeInProject ? this.project : '/',
+        cwd: isSafeInProject && !this.distrustsProject ? this.project : '/',
         // Nothing is to be downloaded for the sake of an answer.
         env: { ...this.env, COREPACK_ENABLE_NETWORK: '0', GOTOOLCHAIN: 'local', npm_config_update_notifier: 'false' },
         timeoutMs: ANSWER_MS,

@@ -38,6 +38,8 @@ export interface SandboxOptions extends Omit<Folders, 'home'> {
   /** The user's own environment, and the settings of their global git config. */
   env: Env;
   gitSettings: GitSetting[];
+  /** The user has somebody else's branch checked out, so no package manager is asked there. */
+  distrustsCheckout: boolean;
   /** Holds the trees of all jobs. It is among the guarded folders. */
   jobs: string;
   /** Keeps the caches, the hosts' sessions and the hosts of `setup` from run to run. */
@@ -84,7 +86,7 @@ export class Sandbox implements Confinement {
     const hidden = [home.folder, project, ...guarded];
     this.mode = options.mode;
     this.folders = { home: home.folder, project, guarded };
-    this.registries = new Registries(env, home, project);
+    this.registries = new Registries(env, home, project, options.distrustsCheckout);
     this.setupHosts = new SetupHosts(join(folder, 'setup-hosts.json'));
     this.machine = {
       platform: process.platform === 'darwin' ? macos(hidden) : linux(env),

@@ -32,6 +32,7 @@ export async function startModel() {
       prompt,
       body,
       path: request.url,
+      headers: request.headers,
     };
     const isScripted = call.tools.length > 0;
     if (isScripted) model.calls.push(call);
