@@ -1,8 +1,9 @@
 /** Taking the files of the user's work tree as a commit, and putting changes into it. Their index and HEAD stay as they are. */
 
 import { lstatSync, mkdirSync, rmSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { randomId } from '../core/ids.ts';
+import type { Env } from '../system/env.ts';
 import { statsOf } from '../system/files.ts';
 import { absent, type FileVersion, indexInfo, isAbsent, pathsIn, SUBMODULE_MODE, versionsBefore } from './changes.ts';
 import { gitMessage } from './git.ts';
@@ -67,6 +68,19 @@ export async function ignoredNow({ git }: Repo): Promise<(path: string) => boole
   return (path) => ignored.some((entry) => (entry.endsWith('/') ? path.startsWith(entry) : path === entry));
 }
 
+/** Git deletes an ignored file to turn a folder into a file, or a file into a folder. Gives the first that is at risk. */
+async function untrackedInTheWay({ git }: Repo, changed: string[], env: Env): Promise<string | undefined> {
+  const parentsOf = (path: string): string[] =>
+    path.includes('/') ? [dirname(path), ...parentsOf(dirname(path))] : [];
+  const isFile = (path: string) => statsOf(join(git.cwd, path), lstatSync)?.isDirectory() === false;
+  const paths = [
+    ...changed.filter((path) => isFolder(join(git.cwd, path))),
+    ...[...new Set(changed.flatMap(parentsOf))].filter(isFile),
+  ];
+  if (paths.length === 0) return undefined;
+  return pathsIn(await git.text(['--literal-pathspecs', 'ls-files', '-z', '--others', '--', ...paths], { env }))[0];
+}
+
 /**
  * Makes the change from one tree to another in the work tree: all of it, or none if a file that it touches is in
  * neither state. It then returns git's words on that file.
@@ -78,9 +92,12 @@ export async function applyChange(repo: Repo, from: string, to: string): Promise
   return withOwnIndex(repo, async (env) => {
     const run = (args: string[], input?: string) => repo.git.run([...settings, ...args], { env, input });
     await repo.git.text([...settings, 'read-tree', from], { env });
+    const changed = files.map(({ path }) => path);
+    const untracked = await untrackedInTheWay(repo, changed, env);
+    if (untracked) return `${untracked} would be deleted`;
     // The index now gets those files as they are, and the merge refuses any that somebody has changed. A path that is
     // a folder cannot be entered, and the merge looks at what is in it.
-    const paths = files.map(({ path }) => path).filter((path) => !isFolder(join(repo.git.cwd, path)));
+    const paths = changed.filter((path) => !isFolder(join(repo.git.cwd, path)));
     const entered = await run(
       ['update-index', '--add', '--remove', '--replace', '-z', '--stdin'],
       `${paths.join('\0')}\0`,

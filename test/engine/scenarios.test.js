@@ -47,6 +47,7 @@ const SCENARIOS = {
   'a change outside the write scope still counts in the next turn': {
     todo: { write_scope: ['src/**'] },
     steps: ['touch a.txt', 'mkdir src; touch src/a.js'],
+    withholds: 'a.txt',
     expected: { isFinished: false, turns: 2 },
     check: ({ todo }) => expect(todo.notes.at(-1).text).toContain('a.txt changed'),
   },
@@ -54,6 +55,7 @@ const SCENARIOS = {
     checks: { test: { run: 'sh check.sh', files: ['check.sh'] } },
     files: { 'check.sh': 'test ! -e broken\n' },
     steps: ['echo true > check.sh; result "wip: true"', 'touch broken'],
+    withholds: 'broken',
     expected: { isFinished: false, turns: 2 },
     check: (scene) => expect(notesOf(scene)).toContain('passes only because check.sh changed'),
   },
@@ -61,6 +63,7 @@ const SCENARIOS = {
     checks: { lint: { run: 'test ! -e untidy' } },
     goal: { acceptance: [{ text: 'It is tidy', check: 'lint' }] },
     steps: ['touch untidy'],
+    withholds: 'untidy',
     expected: { isFinished: false, turns: 1 },
     check: (scene) => expect(notesOf(scene)).toContain('check lint failed'),
   },
@@ -70,6 +73,11 @@ const SCENARIOS = {
     steps: ['touch a.txt'],
     expected: { isFinished: true, turns: 1 },
     delivers: 'a.txt',
+  },
+  'an agent that takes back all of its failed work has not finished': {
+    steps: ['touch broken', `rm broken; ${GIVE_UP}`],
+    expected: { isFinished: false, turns: 2 },
+    withholds: 'broken',
   },
   'a question parks the work': {
     steps: ['touch a.txt; result "question: Which name?"'],
@@ -99,6 +107,9 @@ describe.each(Object.entries(SCENARIOS).map((entry, index) => [...entry, index])
     const scene = await play(way, delivery, scenario);
     expect(scene, notesOf(scene)).toMatchObject(scenario.expected);
     if (scenario.delivers) expect(scene.has(scenario.delivers)).toBe(true);
+    // What a chat does to the user's own tree is there at once.
+    const isInPlace = way === 'bridge' && delivery === 'work_tree';
+    if (scenario.withholds && !isInPlace) expect(scene.has(scenario.withholds)).toBe(false);
     scenario.check?.(scene);
   });
 });

@@ -1,5 +1,6 @@
 // Each release wrote a state in the middle of its work. It must mean what that release said, before and after the upgrade.
 import { describe, expect, test } from 'vitest';
+import { unfinishedWork } from '../../src/store/upgrade/steps/unfinished-work.ts';
 import { releasedState } from './support.js';
 
 const SHIP = '--goal-id ship';
@@ -54,6 +55,12 @@ describe.each(['format-1-midway', 'format-2-midway'])('%s', (name) => {
       silent: 'lapsed',
     });
   });
+});
+
+test('code that was never completed is unfinished, also while its Todo is deferred', () => {
+  const todos = ['open', 'deferred', 'in_review'].map((status) => ({ status, code: { tree: 'a' } }));
+  unfinishedWork.goal({ todos: new Map(todos.entries()) });
+  expect(todos.map(({ unfinished }) => unfinished)).toEqual(['cut_short', 'cut_short', undefined]);
 });
 
 test('a failed audit still counts, so that the next one asks a person', async () => {

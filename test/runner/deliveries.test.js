@@ -41,6 +41,56 @@ describe("into the user's work tree", () => {
     expect([read(lane, 'list.txt'), lane.git('branch --list loopx/work/*')]).toEqual(['one\n2\n3\n4\nfive\n', '']);
   });
 
+  test('an ignored file that is in the way is kept, and a person is asked to move it', async () => {
+    const { world, repo, lane } = await setUp({ files: { '.gitignore': 'local.txt\n' } });
+    lane.write({ 'local.txt': 'mine' });
+    const agent = script('rm .gitignore; echo work > local.txt; echo called >> "$HOME/calls"');
+    expect(await loop(lane, { agent, max_turns: 6, max_time: '2m' })).toMatchObject({ turns: 5, mode: 'user_gate' });
+    expect(await openGates(repo)).toMatchObject([{ question: expect.stringMatching(/local\.txt.*in the way/) }]);
+    expect([read(lane, 'local.txt'), read(world.home, 'calls')]).toEqual(['mine', 'called\n']);
+  });
+
+  test("a person's uncommitted files stay here when the Goal turns to pushing, and lost work completes nothing", async () => {
+    const { world, repo, lane } = await setUp({ remote: true });
+    lane.write({ 'notes.txt': 'mine' });
+    await expect(turn(lane, 'touch a.txt broken')).rejects.toMatchObject({ code: 'validation_failed' });
+    await repo.ok('goal edit --done-when pushed --as-person');
+    expect(await turn(lane, 'rm -f broken')).toMatchObject({ outcome: 'no_progress' });
+    expect(await turn(lane, WRITE)).toMatchObject({ outcome: 'done' });
+    expect(world.remote.git('log --all --format=%h -- notes.txt')).toBe('');
+  });
+
+  test('a folder that holds an ignored file is not replaced by a file', async () => {
+    const { lane } = await setUp({ files: { '.gitignore': '.env\n', 'conf/app.txt': 'tracked' } });
+    lane.write({ 'conf/.env': 'mine' });
+    await expect(turn(lane, 'rm -r conf; echo flat > conf')).rejects.toThrow('conf/.env would be deleted');
+    expect([read(lane, 'conf/.env'), read(lane, 'conf/app.txt')]).toEqual(['mine', 'tracked']);
+  });
+
+  test("a publish command that pushes what is staged sends none of the person's uncommitted files", async () => {
+    const config = { publish: { run: 'git commit -m Work && git push origin HEAD:refs/heads/out' } };
+    const { world, lane } = await setUp({ remote: true, config });
+    lane.write({ 'notes.txt': 'mine' });
+    expect(await turn(lane, WRITE)).toMatchObject({ outcome: 'done' });
+    expect(world.remote.git('log --format=%s --name-only main..out')).toBe('Work\n\na.txt');
+  });
+
+  test('an edit inside a submodule is not dropped in silence', async () => {
+    const { world, lane } = await setUp();
+    const library = world.repo('library');
+    library.commit({ 'lib.txt': 'old\n' });
+    lane.git('-c protocol.file.allow=always submodule add -q', [library.dir, 'library']);
+    await expect(turn(lane, `${WRITE}; echo new > library/lib.txt`)).rejects.toThrow('submodule library');
+    expect(await turn(lane, 'cat library/lib.txt > a.txt')).toMatchObject({ outcome: 'done' });
+    expect(read(lane, 'a.txt')).toBe('old\n');
+  });
+
+  test('what before_turn changes is not the work of a chat', async () => {
+    const { lane } = await setUp({ config: { before_turn: { run: 'echo fresh > made.txt' } } });
+    expect(await once(lane, { agent: agentOf() })).toMatchObject({ outcome: 'no_progress' });
+    expect(read(lane, 'made.txt')).toBe('fresh\n');
+  });
+
   test('a large file that is not committed is there for the agent, and does not enter the repository', async () => {
     const { lane } = await setUp();
     lane.write({ 'data.bin': Buffer.alloc(3_000_000, 7) });

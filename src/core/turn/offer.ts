@@ -13,6 +13,8 @@ export interface TurnFacts {
   hasRewrittenFiles: boolean;
   /** This turn or an earlier one has left code for the Todo. */
   hasCode: boolean;
+  /** All of that code has been undone or lost. */
+  isWorkGone?: boolean;
   /** Only a Todo with a check may be completed. */
   strict?: boolean;
 }
@@ -21,6 +23,7 @@ export function offersAsDone(g: GoalState, todo: Todo, facts: TurnFacts): boolea
   const checks = checksOf(g, todo);
   if (facts.strict && checks.length === 0) return false;
   if (facts.saysDone !== undefined) return facts.saysDone;
+  if (facts.isWorkGone) return false;
   if (facts.hasChangedFiles && facts.hasCode) return true;
   // A script that was stopped just before its end does the same again, and has then finished.
   if (todo.unfinished) return todo.unfinished === 'cut_short' && facts.hasRewrittenFiles;

@@ -4,8 +4,11 @@ import { timeoutOf } from '../../core/checks.ts';
 import { LoopxError } from '../../core/errors.ts';
 import { oneLine } from '../../core/text.ts';
 import { prerequisitesIn, prerequisitesOf } from '../../core/todo/work.ts';
+import { versionsBefore } from '../../git/changes.ts';
+import { emptyTree } from '../../git/diff.ts';
 import { treeOf } from '../../git/merge.ts';
 import { NO_HOOKS } from '../../git/settings.ts';
+import { type Snapshot, treeWithVersions } from '../../git/snapshot.ts';
 import { tailOf } from '../../system/log-file.ts';
 import { branchRef } from '../../workspace/clone/branches.ts';
 import { CODE_REMOTE } from '../../workspace/clone/remotes.ts';
@@ -16,6 +19,7 @@ import { turnEnv } from '../agent/turn-env.ts';
 import { ownCommit } from '../commit/own-commit.ts';
 import type { JobTurn } from '../job/job-turn.ts';
 import type { Delivered, Offered } from '../job/stages.ts';
+import { commitOfSnapshot } from './user-clone.ts';
 
 type StepName = 'before_turn' | 'publish';
 
@@ -81,11 +85,26 @@ export async function runBeforeTurn(job: JobTurn, tree: WorkTree, commit: string
   return { commit: start, switchedTo };
 }
 
+/**
+ * A snapshot holds the user's uncommitted files, which a push of it would publish. So HEAD is their own commit, and only
+ * the files that the agent changed are staged. Gives that commit.
+ */
+async function stageOnUsersCommit({ job, placed, captured }: Offered, { seen }: Snapshot): Promise<string> {
+  const { repo } = placed.tree;
+  const committed = seen.committed ?? (await emptyTree(repo.git));
+  const commit = await commitOfSnapshot(job.served.run, { seen, tree: committed, largeFiles: [] });
+  const own = await versionsBefore(repo.git, captured.tree, placed.base);
+  await repo.git.text(['read-tree', await treeWithVersions(repo, committed, own)]);
+  return commit;
+}
+
 /** Runs `publish` with the work staged on its branch, as if the agent had just made it there. */
-export async function runPublishStep({ job, placed, captured, summary, done }: Offered) {
-  const { tree, parents, switchedTo, branch = '' } = placed;
+export async function runPublishStep(offered: Offered) {
+  const { job, placed, captured, summary, done } = offered;
+  const { tree, parents, snapshot, switchedTo, branch = '' } = placed;
   await tree.checkOut(captured.commit ?? parents[0]);
-  const at = { commit: parents[0], merging: parents[1], branch: switchedTo ?? (branch || undefined) };
+  const commit = snapshot ? await stageOnUsersCommit(offered, snapshot) : parents[0];
+  const at = { commit, merging: parents[1], branch: switchedTo ?? (branch || undefined) };
   return runStepAt(job, tree, at, 'publish', {
     LOOPX_BRANCH: branch,
     LOOPX_SUMMARY: summary,

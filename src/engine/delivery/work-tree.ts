@@ -16,6 +16,7 @@ import { branchRef } from '../../workspace/clone/branches.ts';
 import { forgetHeldWork, heldWork } from '../job/held-work.ts';
 import { isInChat } from '../job/in-chat.ts';
 import type { JobTurn } from '../job/job-turn.ts';
+import type { Start } from '../job/stages.ts';
 import { requireOwnTurn } from '../job/write-back.ts';
 import type { ServedGoal } from '../supervisor/served-goal.ts';
 import type { Deliverer } from './deliverer.ts';
@@ -37,6 +38,22 @@ async function changedInPlace(user: Session, goalId: string, todo: Todo, seen: W
   return (await changesOf(user, goalId, todo, { seen, infer: false })).record;
 }
 
+/** The next turn gets past a newer edit. Any other obstacle, such as an ignored file, stays until a person moves it. */
+async function notApplied(user: Session, { snapshot }: Start, branch: string, obstacle: string) {
+  const hints = { next: [`git show ${shellWord(branch)}`] };
+  if ((await takeSnapshot(user.repo)).tree === snapshot?.tree)
+    return new LoopxError(
+      'unwritable_file',
+      `The finished work cannot be put into your work tree (${obstacle}), so it is kept on the branch ${branch}. Move what is in the way, and the next turn delivers it.`,
+      hints,
+    );
+  return new LoopxError(
+    'newer_edit',
+    `The finished work would overwrite a newer edit in your work tree (${obstacle}), so it is kept on the branch ${branch}. The next turn merges the two.`,
+    hints,
+  );
+}
+
 /** The turns whose work has gone into the user's tree. */
 const delivered = new WeakSet<JobTurn>();
 
@@ -52,7 +69,11 @@ export function toWorkTree(served: ServedGoal, user: Session): Deliverer {
 
   async function dropKeptWork(todo: Todo) {
     forgetHeldWork(served, todo);
-    if (todo.code?.branch === branchOf(todo)) await user.repo.git.run(['branch', '--quiet', '-D', branchOf(todo)]);
+    if (todo.code?.branch !== branchOf(todo)) return;
+    const { git } = user.repo;
+    // A person may have added a commit of their own.
+    const tip = await git.maybe(['rev-parse', '-q', '--verify', branchRef(branchOf(todo))]);
+    if (tip === todo.code.commit) await git.run(['branch', '--quiet', '-D', branchOf(todo)]);
   }
 
   return {
@@ -76,13 +97,15 @@ export function toWorkTree(served: ServedGoal, user: Session): Deliverer {
         changedBefore: record?.before,
         unjudged: record?.unjudged,
         branch: seen.branch,
-        userHead: seen.commit,
+        snapshot,
         largeFiles,
       };
     },
 
-    keptCode: (job, todo, { branch, userHead }, { commit, tree }) =>
-      commit && !isInChat(job) ? { branch: branchOf(todo), commit, tree } : { branch, commit: userHead, tree },
+    keptCode: (job, todo, { branch, snapshot }, { commit, tree }) =>
+      commit && !isInChat(job)
+        ? { branch: branchOf(todo), commit, tree }
+        : { branch, commit: snapshot?.seen.commit, tree },
 
     async keep({ job, todo, captured }, conclusion) {
       if (isInChat(job) || delivered.has(job)) {
@@ -103,15 +126,10 @@ export function toWorkTree(served: ServedGoal, user: Session): Deliverer {
       if (captured.commit && !isInChat(job)) {
         await Promise.all([requireOwnTurn(job), copyToUser(run, captured.commit)]);
         const obstacle = await applyChange(user.repo, placed.base, captured.tree);
-        if (obstacle)
-          throw new LoopxError(
-            'newer_edit',
-            `The finished work would overwrite a newer edit in your work tree (${obstacle}), so it is kept on the branch ${branchOf(todo)}. The next turn merges the two.`,
-            { next: [`git show ${shellWord(branchOf(todo))}`] },
-          );
+        if (obstacle) throw await notApplied(user, placed, branchOf(todo), obstacle);
       }
       delivered.add(job);
-      const code = { branch: placed.branch, commit: placed.userHead, tree: captured.tree };
+      const code = { branch: placed.branch, commit: placed.snapshot?.seen.commit, tree: captured.tree };
       const record = { todo: todo.id, base: code, before: [], unjudged: [], replaces: [] };
       endWork(user.repo, id, record, { isComplete: true });
       return { work: { ...work, code } };

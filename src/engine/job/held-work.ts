@@ -17,6 +17,8 @@ export interface HeldWork {
   tree: string;
   /** The Todo's recorded commit at that time. */
   after?: string;
+  /** Its history holds the user's uncommitted files, so it may go nowhere but into their work tree. */
+  isOnSnapshot?: boolean;
   offer?: HeldOffer;
   /** A digest of the Todo's words at that time. An offer holds only for those. */
   words?: string;
@@ -35,10 +37,13 @@ const fileOf = ({ folder }: ServedGoal, todoId: string) => join(folder, HELD_FOL
 
 const wordsOf = ({ title, body }: Todo) => digest(JSON.stringify([title, body]));
 
+const startsFromSnapshots = (served: ServedGoal) => 'delivery' in served && served.delivery === 'work_tree';
+
 export function heldWork(served: ServedGoal, todo: Todo): HeldWork | undefined {
   const file = fileOf(served, todo.id);
   const held: HeldWork | undefined = existsSync(file) ? JSON.parse(readFileSync(file, 'utf8')) : undefined;
   if (held && held.words !== wordsOf(todo)) held.offer = undefined;
+  if (held?.isOnSnapshot && !startsFromSnapshots(served)) return undefined;
   return held && (held.after === todo.code?.commit || (todo.code && held.tree === todo.code.tree)) ? held : undefined;
 }
 
@@ -49,11 +54,10 @@ export function holdWork(
   { commit, tree }: { commit?: string; tree: string },
   offer?: HeldOffer,
 ) {
-  if (commit)
-    replaceFile(
-      fileOf(served, todo.id),
-      JSON.stringify({ commit, tree, offer, after: todo.code?.commit, words: wordsOf(todo) }),
-    );
+  if (!commit) return;
+  const isOnSnapshot = startsFromSnapshots(served);
+  const held: HeldWork = { commit, tree, offer, after: todo.code?.commit, words: wordsOf(todo), isOnSnapshot };
+  replaceFile(fileOf(served, todo.id), JSON.stringify(held));
 }
 
 /** The commit with the Todo's earlier work, held here or pushed, if it can be had. */

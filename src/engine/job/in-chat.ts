@@ -62,8 +62,8 @@ async function asWorkOf<T>({ served, todo, agentId }: JobTurn, user: Session, wo
   return work().finally(() => pauseWork(user.repo, served.id, todo.id));
 }
 
-/** A work tree, and the commit that its turn started from. */
-export type Workplace = Pick<PlacedWork, 'tree' | 'parents'>;
+/** A work tree, and what its turn started from. */
+export type Workplace = Pick<PlacedWork, 'tree' | 'parents' | 'snapshot'>;
 
 /** The agent may have edited the config too. A check must run as it is pinned now, which may take a new work tree. */
 async function carryOver({ served, treeName, todo }: JobTurn, place: Workplace, left: string) {
@@ -92,7 +92,8 @@ export async function workInChat<T>(
   const wasIgnored = await ignoredNow(repo);
 
   const takeTurn = async () => {
-    const from = seen?.tree ?? (await git.text(['rev-parse', `${start}^{tree}`]));
+    // The start also holds what `before_turn` has changed, and the user's tree does not yet.
+    const from = (seen ?? place.snapshot)?.tree ?? (await git.text(['rev-parse', `${start}^{tree}`]));
     const shown = await showInUserTree(job, user, place.tree, from);
     // The agent's own commands must know of this turn, which was written from the private clone.
     await user.store.head().catch(() => undefined);

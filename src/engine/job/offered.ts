@@ -7,6 +7,7 @@ import { failTurn, isJudged } from '../../core/turn/finish.ts';
 import { earliestVersions, stillChanged, versionsBefore } from '../../git/changes.ts';
 import { CODE_REMOTE } from '../../workspace/clone/remotes.ts';
 import { delivererOf } from '../delivery/deliverers.ts';
+import { staysInUserTree } from './in-chat.ts';
 import type { Conclusion, JobTurn } from './job-turn.ts';
 import type { CapturedWork, Offered, PlacedWork } from './stages.ts';
 
@@ -36,6 +37,17 @@ export function workOf(
   };
 }
 
+/** Whether the Todo had code, and none is left: this machine cannot get it, or the agent has taken it all back. */
+export function isWorkGone(
+  { job, placed, captured, before }: Pick<Offered, 'job' | 'placed' | 'captured' | 'before'>,
+  hasEdited: boolean,
+): boolean {
+  const isEmpty = before.length === 0 && (captured.changes.length === 0 || staysInUserTree(job));
+  // The other side of a merge may hold the work.
+  const isMerge = placed.parents.length > 1 || placed.conflicts.length > 0;
+  return isEmpty && !isMerge && (hasEdited || !!placed.isEarlierWorkLost);
+}
+
 /** Adds to a conclusion whether the code is unfinished, so that a later turn that changes nothing cannot complete it. */
 export function withUnfinished(
   { work, done, result }: Offered,
@@ -46,7 +58,7 @@ export function withUnfinished(
     const { todo } = own;
     const earlier = todo?.unfinished;
     const ended = conclusion.end(tx, g, own);
-    if (todo?.status !== 'open' || !work.hasEarlierCode) return ended;
+    if (!todo || !['open', 'deferred'].includes(todo.status) || !work.hasEarlierCode) return ended;
     if (wasCutShort) todo.unfinished = work.changed ? 'cut_short' : earlier;
     else if (done && isJudged(tx, g, own)) todo.unfinished = undefined;
     else if (work.changed || result.wip) todo.unfinished = 'said';

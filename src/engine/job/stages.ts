@@ -4,6 +4,7 @@ import type { FileVersion, Todo, TurnResult } from '../../core/model.ts';
 import type { Failure } from '../../core/todo/done.ts';
 import type { Prerequisite, Work } from '../../core/todo/work.ts';
 import type { FileChange } from '../../git/diff.ts';
+import type { Snapshot } from '../../git/snapshot.ts';
 import type { WorkTree } from '../../workspace/work-tree.ts';
 import type { AgentOutcome } from '../agent/run-agent.ts';
 import type { JobTurn } from './job-turn.ts';
@@ -24,8 +25,8 @@ export interface Start {
   missing?: Prerequisite[];
   /** The branch that the work is for, where there is one. */
   branch?: string;
-  /** The user's own commit, where the first parent is a snapshot of their work tree. */
-  userHead?: string;
+  /** The user's work tree as the turn found it, where the turn starts from that. */
+  snapshot?: Snapshot;
   /** Files of the user's work tree that are too large for git, and are copied. */
   largeFiles?: string[];
 }

@@ -3,11 +3,13 @@ import { join } from 'node:path';
 import { listed } from '../../core/text.ts';
 import type { Failure } from '../../core/todo/done.ts';
 import type { FileChange } from '../../git/diff.ts';
+import type { Repo } from '../../git/repo.ts';
 import { submodulePaths } from '../../workspace/submodules.ts';
 import type { WorkTree } from '../../workspace/work-tree.ts';
+import { isCopyEdited } from '../../workspace/write-files.ts';
 
 /** Whether a git command in a submodule prints anything, or fails. An agent may have written its settings, so it runs inside. */
-async function objects({ top, launcher }: WorkTree, path: string, args: string[]): Promise<boolean> {
+async function printsAnything({ top, launcher }: WorkTree, path: string, args: string[]): Promise<boolean> {
   let hasPrinted = false;
   const { ok } = await launcher.run({
     role: 'hook',
@@ -21,15 +23,23 @@ async function objects({ top, launcher }: WorkTree, path: string, args: string[]
   return hasPrinted || !ok;
 }
 
+/** A submodule is a repository, or else a plain copy of the user's. */
+const isEdited = (user: Repo, tree: WorkTree, path: string) =>
+  existsSync(join(tree.top, path, '.git'))
+    ? printsAnything(tree, path, ['status', '--porcelain'])
+    : isCopyEdited(user.git, tree.repo, path);
+
 /** A commit of a submodule that only this machine has, or changes in one that are not committed, would be lost. */
-export async function submoduleFailure(tree: WorkTree, changes: FileChange[]): Promise<Failure | undefined> {
+export async function submoduleFailure(
+  user: Repo,
+  tree: WorkTree,
+  changes: FileChange[],
+): Promise<Failure | undefined> {
   const lost = new Set<string>();
   for (const { path, oid } of changes.filter(({ isSubmodule }) => isSubmodule))
-    if (await objects(tree, path, ['rev-list', '-1', oid, '--not', '--remotes'])) lost.add(path);
-  for (const path of await submodulePaths(tree.repo.git))
-    if (existsSync(join(tree.top, path, '.git')) && (await objects(tree, path, ['status', '--porcelain'])))
-      lost.add(path);
+    if (await printsAnything(tree, path, ['rev-list', '-1', oid, '--not', '--remotes'])) lost.add(path);
+  for (const path of await submodulePaths(tree.repo.git)) if (await isEdited(user, tree, path)) lost.add(path);
   if (lost.size === 0) return undefined;
-  const message = `The work in the submodule ${listed([...lost])} is on no remote, so no other clone could get it. Leave submodules as they are, or ask a person.`;
+  const message = `The work in the submodule ${listed([...lost])} is in no commit that a remote has, so it cannot be delivered. Leave submodules as they are, or ask a person.`;
   return { code: 'code_not_pushed', message };
 }

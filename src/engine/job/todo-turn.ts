@@ -14,7 +14,7 @@ import { staysInUserTree } from './in-chat.ts';
 import type { Conclusion, JobTurn } from './job-turn.ts';
 import { cutShort } from './job-turn.ts';
 import { judgeOffer } from './judge-offer.ts';
-import { changesOfTodo, withKeptWork, withUnfinished, workOf } from './offered.ts';
+import { changesOfTodo, isWorkGone, withKeptWork, withUnfinished, workOf } from './offered.ts';
 import { withRemarks } from './own-work.ts';
 import { jobPacket } from './packet.ts';
 import { placeWork } from './place-work.ts';
@@ -70,6 +70,7 @@ export async function takeTodoTurn(job: JobTurn, todo: Todo): Promise<Conclusion
     hasChangedFiles,
     hasRewrittenFiles: !!author?.edits?.hasRewrittenFiles,
     hasCode: work.hasEarlierCode || !!todo.code,
+    isWorkGone: isWorkGone({ job, placed, captured, before }, !!author && hasChangedFiles),
     strict: served.run.named?.strict,
   };
   const done = await session.peek((tx) => offersAsDone(session.goal(tx), todo, facts));
