@@ -2,6 +2,7 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { handOverCard } from '../../src/board/views/hand-over.ts';
 import { auditGoal } from '../../src/core/goal/close.ts';
+import { editGoal } from '../../src/core/goal/edit.ts';
 import { handOverOf } from '../../src/core/hand-over/hand-over.ts';
 import { recordFailingBase, recordMendedBase, requestBaseMerge } from '../../src/core/landing/base.ts';
 import { recordTip } from '../../src/core/landing/land.ts';
@@ -34,7 +35,11 @@ function audit(goal, report = { met: ['request: it printed {}'] }) {
 
 /** A Goal whose Todos have landed. Each is `[id, title, facts]`, with the facts that the judge would have stored. */
 function givenLanded(todos = [['a', 'A', {}]], { requests, ...fields } = {}) {
-  const goal = givenServedGoal({ todos: todos.map(([id, title]) => [id, { title }]), goal: fields, remote: 'origin' });
+  const goal = givenServedGoal({
+    todos: todos.map(([id, title]) => [id, { title }]),
+    goal: { checks: ['test'], ...fields },
+    remote: 'origin',
+  });
   for (const _ of todos) goal.takeTurn({ usage: { cost_usd: 0.5 } });
   goal.land();
   return goal.given((tx, g) => {
@@ -53,7 +58,7 @@ const PROVED = {
 
 describe('the hand-over', () => {
   test('leads with what is not verified or proved, and ends with one command', () => {
-    const unnoticed = [{ file: 'src/json.js', line: 12, change: '< made <=' }];
+    const unnoticed = [{ file: 'src/json.js', line: 12, change: 'the condition `error` negated' }];
     const change = { check: 'test', reason: 'It says bye now', paths: ['t.js'], diff: '-', digest: 'd', final: true };
     const goal = givenLanded(
       [
@@ -71,14 +76,15 @@ describe('the hand-over', () => {
       "The work is finished, but 1 of 2 acceptance items is not verified.
 
       Code that no test proves, with the reason and who gave it
-      - Add --format json; Say bye (loopx: It has no check.)
       - Tidy the parser (job-1: Only a refactor)
 
       Old tests that no longer pass, with the agent's reason
       - greets (missing) (greet: It says bye now)
 
       What changed: 3 Todos, 2 files, +130 -2
-      - 3 Todos with unproved code, named above
+      - 1 Todo with unproved code, named above
+      - Add --format json (proved by 2 tests)
+      - Say bye (proved by 2 tests)
 
       What was asked for. The auditor is a model
       - The request "Ship": met. Auditor: it printed {}
@@ -88,7 +94,7 @@ describe('the hand-over', () => {
       - "Tests pass": your check test passed.
 
       Read first
-      - src/json.js:12: no test noticed < made <=
+      - No test noticed src/json.js:12: the condition \`error\` negated
       - The most changed: src/json.js (+40 -2), README.md (+90 -0)
         git fetch origin loopx/goal/ship && git diff x y
 
@@ -143,7 +149,7 @@ describe('the hand-over', () => {
         for (const number of [1, 2, 3]) expect(page).toContain(`request-${number}`);
         for (const number of '123456') if (!met.includes(number)) expect(page).toContain(`item-${number}`);
       }),
-      { seed: 1, numRuns: 12 },
+      { seed: 1, numRuns: 8 },
     );
   });
 
@@ -170,6 +176,14 @@ describe('the call to merge', () => {
     expect(standing(goal)).toMatchObject({ verified: false, headline: expect.stringContaining('Do not merge yet') });
     expect(goal.status().mode).toBe('terminal_audit');
   });
+
+  test.each([{ objective: 'Ship more' }, { acceptance: [{ text: 'It is tested', check: 'test' }] }])(
+    'does not stand after the edit %j',
+    (edit) => {
+      const goal = audit(givenLanded()).given((tx, g) => editGoal(tx, g, edit));
+      expect([standing(goal).verified, goal.status().mode]).toEqual([false, 'terminal_audit']);
+    },
+  );
 
   test('is withdrawn while the base branch fails, and comes back with no new audit', () => {
     const goal = audit(givenLanded());

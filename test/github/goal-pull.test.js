@@ -53,6 +53,7 @@ it('red CI and an objection become repairs, and the merge closes the issue and i
   github.review(pr, 'writer', 'CHANGES_REQUESTED', 'Name the constant');
   expect(await merge()).toContain('was not merged');
   await work(made);
+  expect(github.thread(pr).body).toMatch(/^\*\*All work has passed.*3 Todos/s);
   const packets = [1, 2].map((n) => homeFile(world, `packet-repair-2-${n}-1`)).join();
   expect(packets).toContain('AssertionError: no newline');
   expect(packets).toContain('Name the constant');
@@ -83,6 +84,15 @@ it('/loopx merge takes only the judged head, once CI has ended, and says what th
   expect(await merge()).toContain('Head branch was modified');
   github.before = undefined;
   expect([await merge(), isMerged()]).toEqual([expect.stringContaining('was not merged, because'), false]);
+});
+
+it('while the default branch fails, the pull request says so and is not merged', async () => {
+  const made = await handedOver();
+  made.ci('success');
+  made.repo.push({ broken: '' });
+  await work(made);
+  expect(made.github.thread(pr).body).toMatch(/^\*\*Do not merge yet: main fails/);
+  expect([await made.merge(), made.isMerged()]).toEqual([expect.stringContaining('together with main'), false]);
 });
 
 it('a policy is read from the default branch, and `approved` waits for a writer', async () => {

@@ -40,7 +40,7 @@ test('a sentence becomes one branch, whose merge closes the Goal, and nothing of
   const into = 'loopx/goal/add-two-files';
   expect(first).toMatchObject({ exit: 10, ok: true, stopped: 'idle', turns: 4, cost_usd: 0.25 });
   expect(first.goals).toMatchObject([{ goal_id: 'add-two-files', status: 'active', into }]);
-  expect(first.goals[0].next_actor.command ?? first.goals[0].waiting_on[0].action).toContain(`git merge ${into}`);
+  expect(first.goals[0].next_actor.command ?? first.goals[0].waiting_on[0].action).toContain(`Merge ${into} into main`);
   expect(repo.git('log --format=%s', into).split('\n')).toEqual(['Add b', 'Add a', 'Configure loopx', 'Start']);
   expect(repo.git('log -1 --format=%b', `${into}~1`)).toMatch(
     /^Wrote a.txt\n\nLoopx-Goal: add-two-files\nLoopx-Todo: a\nLoopx-Turn: turn-/,

@@ -9,6 +9,8 @@ export interface PullRequest {
   body: string;
   /** Rewrites the body of a pull request that is open already. Its title stays, since a person may have chosen it. */
   update?: boolean;
+  /** Open none, if there is none. */
+  onlyIfOpen?: boolean;
 }
 
 /** One that loopx cannot follow has no `number`, and its `url` is told only when it is opened or changed. */

@@ -3,7 +3,7 @@ import { command } from '../command.ts';
 export default [
   command({
     name: 'goal report',
-    summary: 'Write a hand-over page in Markdown: decisions, reasons, evidence and where the time went',
+    summary: 'Print the hand-over on one screen, and below it the whole record, in Markdown',
     example: 'loopx goal report > ../handover.md',
     access: 'read',
     async run(session) {

@@ -70,12 +70,17 @@ const STEPS: Record<string, { when?: string; files?: Record<string, string>; res
   ],
 };
 
-/** Like a real agent under `loopx run`, it reads a packet, edits files and leaves a result. */
+/** Like a real agent under `loopx run`, it reads a packet, edits files and leaves a result. As the auditor, it runs the program. */
 export const AGENT = `const { readFileSync, writeFileSync } = require('node:fs');
 const steps = ${JSON.stringify(STEPS, null, 2)};
 const packet = readFileSync(process.env.LOOPX_PACKET_FILE, 'utf8');
 const own = steps[process.env.LOOPX_TODO_ID || process.env.LOOPX_TURN_KIND] ?? [{}];
 const { files = {}, result = {} } = own.find(({ when = '' }) => packet.includes(when));
+if (process.env.LOOPX_TURN_KIND === 'audit') {
+  const args = ['count.cjs', 'poem.txt', '--format=json'];
+  const printed = require('node:child_process').execFileSync(process.execPath, args, { encoding: 'utf8' }).trim();
+  result.findings = [{ item: 'request', met: printed === '{"words":4}', saw: \`\${args.join(' ')} printed \${printed}\` }];
+}
 for (const [name, text] of Object.entries(files)) writeFileSync(name, text);
 writeFileSync(process.env.LOOPX_RESULT_FILE, JSON.stringify(result));
 `;

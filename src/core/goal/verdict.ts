@@ -1,10 +1,10 @@
 /** What the audit has verified, and what it has not. Every headline and every merge policy rests on this. */
 
-import { openQuestion } from '../gate/ask.ts';
+import { gatesAbout } from '../gate/ask.ts';
 import { awaitedHandover } from '../landing/standing.ts';
 import type { Finding, GoalState } from '../model.ts';
 import { plural } from '../text.ts';
-import { type AuditItem, auditItems, findingFor, isConfirmed } from './audit.ts';
+import { type AuditItem, auditItems, confirmationOf, findingFor, isConfirmed } from './audit.ts';
 
 export interface ItemVerdict extends AuditItem {
   /** A check that a person chose for it has passed, or an auditor tried it and found it met. */
@@ -12,11 +12,13 @@ export interface ItemVerdict extends AuditItem {
   finding?: Finding;
 }
 
+const isBeingConfirmed = (g: GoalState) => gatesAbout(g, confirmationOf(g)).at(-1)?.status === 'open';
+
 /** Whether an audit has ended without a fault, and no work has come up since. */
 export const isAudited = (g: GoalState) =>
   g.goal.outcome === 'achieved' ||
   !!awaitedHandover(g) ||
-  (g.todos.size === 0 && !g.progress.replan && (!!openQuestion(g, 'acceptance') || isConfirmed(g)));
+  (g.todos.size === 0 && !g.progress.replan && (isBeingConfirmed(g) || isConfirmed(g)));
 
 /** The request and each acceptance item. While no audit stands, none of them is verified. */
 export function itemVerdicts(g: GoalState): ItemVerdict[] {

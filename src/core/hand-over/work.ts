@@ -80,7 +80,7 @@ export const unnoticedLines = (done: Todo[], offered?: string): Line[] =>
   done.flatMap(({ broken_lines, code }) => {
     const commit = code?.merged !== offered && code?.merged;
     return (broken_lines?.unnoticed ?? []).map(({ file, line, change }) => [
-      `${oneLine(file, 200)}:${line}${commit ? ` at ${commit.slice(0, 7)}` : ''}: no test noticed `,
+      `No test noticed ${oneLine(file, 200)}:${line}${commit ? ` at ${commit.slice(0, 7)}` : ''}: `,
       { words: change },
     ]);
   });

@@ -2,6 +2,7 @@
 
 import { openQuestion } from '../gate/ask.ts';
 import { blockingGates } from '../gate/blocking.ts';
+import { derivedId } from '../ids.ts';
 import type { Goal, GoalState, Handover, Pull, Todo } from '../model.ts';
 import { byAge } from '../model.ts';
 import { isPlanUnsettled, openRequests } from '../steering/requests.ts';
@@ -33,6 +34,13 @@ export function readyToLand(g: GoalState, now: string): Todo[] {
 export const hasRevertToDo = (g: GoalState) =>
   !!g.progress.reverting && g.goal.status === 'active' && !openQuestion(g, 'landing');
 
+/** Changes with the objective, the acceptance and the checks of the whole Goal. An audit holds only for what it went by. */
+export function askedDigest({ objective, acceptance, checks, pins }: Goal): string {
+  const names = [...checks, ...acceptance.flatMap(({ check }) => check ?? [])];
+  const items = acceptance.map(({ text, check }) => [text, check]);
+  return derivedId('a', JSON.stringify([objective, items, names.map((name) => [name, pins?.[name]])]));
+}
+
 /** The hand-over, while all that remains is for a person to merge it. */
 export function awaitedHandover({
   goal,
@@ -40,6 +48,7 @@ export function awaitedHandover({
   todos,
 }: GoalState): Handover | undefined {
   if (reverting || openRequests({ goal }).length) return undefined;
+  if (handover?.asked && handover.asked !== askedDigest(goal)) return undefined;
   return handover && !handover.stale && !handover.merged && !replan && todos.size === 0 ? handover : undefined;
 }
 

@@ -1,12 +1,17 @@
 import { isForgeOutage, LoopxError } from '../../core/errors.ts';
 import { linkHandoverPull } from '../../core/landing/handover.ts';
+import { awaitedHandover } from '../../core/landing/standing.ts';
 import type { LandingGoal } from './landing-goal.ts';
 import { goalPullText } from './pull-text.ts';
-/** Opens the one pull request of a Goal that has passed its audit, or brings its text up to date. */
+
+/** Opens the one pull request of a Goal that has been audited, or brings its text up to date. */
 export async function publishHandover({ run, session, branches }: LandingGoal) {
   const forge = await session.forge();
   if (!forge.opensPulls) return;
-  const words = await session.peek((tx) => goalPullText(tx, session.goal(tx)));
+  const words = await session.peek((tx) => {
+    const g = session.goal(tx);
+    return { ...goalPullText(tx, g), onlyIfOpen: !awaitedHandover(g) };
+  });
   try {
     const { number, url } = await forge.openPull({
       branch: branches.into,

@@ -7,7 +7,10 @@ import { differs } from '../comments/markers.ts';
 import type { Adapter } from '../port/adapter.ts';
 import type { Repository } from '../port/repository.ts';
 
-export async function findOrOpenPull(repository: Repository, { branch, base, title, body, update }: PullRequest) {
+export async function findOrOpenPull(
+  repository: Repository,
+  { branch, base, title, body, update, onlyIfOpen }: PullRequest,
+) {
   const find = async () => (await repository.pullsFrom([branch], base)).find(({ state }) => state === 'open');
   // A request that failed may have opened it all the same.
   const create = () =>
@@ -15,7 +18,9 @@ export async function findOrOpenPull(repository: Repository, { branch, base, tit
       // A merge puts the title into a commit message.
       .createPull({ title: inert(title), body, head: branch, base })
       .catch(async (error) => (await find()) ?? Promise.reject(error));
-  const { number, url, body: shown } = (await find()) ?? (await create());
+  const found = await find();
+  if (!found && onlyIfOpen) return {};
+  const { number, url, body: shown } = found ?? (await create());
   if (update && differs(shown, body)) await repository.editPull(number, { body });
   return { number, url };
 }
