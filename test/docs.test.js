@@ -15,7 +15,7 @@ const blocks = (page, language) =>
 
 /** Examples that install something, or need an agent host or GitHub. Their `loopx` lines are still parsed. */
 const NEEDS_OUTSIDE =
-  /^(npm|claude|gh|micromamba|loopx-kunluncode)\s|loopx (turn loop|github|doctor --|run .*--(with|acp))/m;
+  /^(npm|claude|gh|micromamba|loopx-kunluncode)\s|loopx (turn loop|github|gitea|doctor --|run .*--(with|acp))/m;
 
 /** Runs a script with `loopx` on the PATH, and stops at the first line that fails. */
 function shell(at, script) {

@@ -39,6 +39,10 @@ export interface HostPreset {
   acpFlags?(access: Access): string[];
   /** Variables that make the host say more. They are set however it is started. */
   env?: Env;
+  /** Variables to set, or to unset, for it to work in this environment. */
+  variablesFor?(env: Env): Env;
+  /** Says which of several logins in the environment it will bill. */
+  whoPays?(env: Env): string | undefined;
   /** Reads one JSON event of standard output. It must pass over the events of other hosts. */
   readEvent?(event: never, report: HostReport): void;
   /** The error that a line of standard error reports, after which the host will try again by itself. */

@@ -60,7 +60,7 @@ it('each fault of the token or the server gets one message, and nothing counts a
   });
   expect(refusals).toEqual([]);
 
-  const plan = { goal: { id: 'ship', objective: 'Ship' }, gates: [{ id: 'g', question: 'May we?' }] };
+  const plan = { goal: { id: 'ship', objective: 'Ship' }, gates: [{ id: 'g', question: 'May we?', scope: 'release' }] };
   await repo.ok('goal apply', repo.plan(plan));
   const delivery = async () => (await repo.ok('gate show g')).gate.delivery;
   gitea.before = () => 502;

@@ -56,7 +56,7 @@ export async function scene(gitea, { flags = '--notify maintainer --label loopx'
 export async function busy({ repo, comment, labelledIssue, keyed, repliesTo }, { thread, round }) {
   const goal = `--goal-id issue-${thread}`;
   const [answered, asked] = [`a${round}`, `q${round}`];
-  for (const id of [answered, asked]) await repo.ok(`gate open "May we ${id}?" --id ${id}`, goal);
+  for (const id of [answered, asked]) await repo.ok(`gate open "May we ${id}?" --id ${id} --scope ${id}`, goal);
   const commands = [
     await comment('maintainer', thread, `/loopx approve ${answered}`),
     await comment('a.writer', thread, `/loopx todo Write part ${round}.`),

@@ -164,6 +164,16 @@ it('three failed repairs open a Gate on the PR', async () => {
   expect(await agent.ok('quota should-run')).toMatchObject({ mode: 'user_gate' });
 });
 
+it("a stranger's PR at a Todo's very commit is not that Todo's", async () => {
+  const { repo, github, sync, pr } = await submitted('merged');
+  const { head } = github.pull(pr);
+  github.close(pr);
+  const theirs = github.openPull({ branch: 'mine', fork: true, author: 'stranger', head });
+  github.check(theirs, 'test', 'failure');
+  await sync();
+  expect([(await repo.ok('todo show a')).todo.pr, await repo.states()]).toEqual([undefined, { a: 'in_review' }]);
+});
+
 it("a fork's PR is not linked by its branch name, and is read when it is named", async () => {
   const files = { '.loopx/config.yaml': `${CONFIG}ci: { required: [test] }\n` };
   const { repo, github, sync } = await scene({

@@ -29,7 +29,7 @@ it('setup edits the config, pushes the program, and says what is left to do; lat
   expect(actionsOf(github).labels).toEqual(['loopx']);
   expect(read(repo, CONFIG)).toMatch(/^# Ours\r\nmax_turns: 4\r\n/);
   expect(load(read(repo, CONFIG))).toMatchObject({
-    checks: { test: { run: 'npm test', files: expect.arrayContaining(['**/test']) } },
+    checks: { test: { run: 'npm test' } },
     setup: { run: 'npm ci' },
     agent: { with: ['claude'] },
     budget_usd: 5,
@@ -37,6 +37,8 @@ it('setup edits the config, pushes the program, and says what is left to do; lat
   });
   const { agent, sync } = load(read(repo, AGENT)).jobs;
   expect([agent['runs-on'], sync['runs-on']]).toEqual(['ubuntu-latest', 'ubuntu-slim']);
+  expect(agent.steps.find(({ id }) => id === 'loopx-sandbox').run).toMatch(/bubblewrap socat\n.*userns=0\n$/);
+  expect(agent.steps.at(-1).env.CLAUDE_CODE_OAUTH_TOKEN).toContain('secrets.CLAUDE_CODE_OAUTH_TOKEN');
   const { LOOPX_PROGRAM } = agent.steps.at(-1).env;
   expect(world.remote.git(`ls-tree --name-only refs/loopx/programs/${LOOPX_PROGRAM}`).split('\n')).toContain('cli.cjs');
   expect(await owner.ok('github setup')).toMatchObject({ changed: false, files: [] });

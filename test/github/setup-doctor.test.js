@@ -94,7 +94,7 @@ it('names what agent jobs lack', async () => {
   expect(await faults('owner')).toEqual(
     like(
       /^fail workflow: .*refs\/loopx\/programs.* -> loopx github setup/,
-      /^fail pull requests: .* -> gh api -X PUT/,
+      /^fail pull requests: .*organization.*409.*--app.* -> gh api -X PUT/,
       /^warn secrets: No secret holds the key for claude.* -> gh secret set ANTHROPIC_API_KEY/,
     ),
   );
@@ -104,4 +104,8 @@ it('names what agent jobs lack', async () => {
   expect(await faults('writer')).toEqual(
     like(/^warn pull requests: Only an admin/, /^warn secrets: This token cannot see/),
   );
+
+  repo.write({ '.github/workflows/ci.yml': 'name: CI\non: push\n' });
+  expect((await repo.ok('github setup')).warnings).toContainEqual(expect.stringMatching(/^CI runs only on a push/));
+  expect(await faults('owner')).toEqual(like(/^warn ci: CI runs only on a push.* -> loopx github setup --app/));
 });

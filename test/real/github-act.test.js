@@ -14,12 +14,13 @@ async function withAgents(flags = '') {
   const platform = await startPlatform(FILES);
   const { world, repo, github } = platform;
   const owner = repo.with(github.env('owner'));
+  repo.write({ '.loopx/config.yaml': `sandbox: { write: [${platform.notes}] }\n` });
   await owner.ok(
     'github setup --notify maintainer --label loopx --budget 5 --with claude -j 2 --test "node check.js"',
     flags,
   );
   const { dir } = world.at('agent');
-  const step = `- run: echo "${dir}" >> "$GITHUB_PATH" && echo "SCRIPT_FOLDER=${dir}" >> "$GITHUB_ENV"`;
+  const step = `- run: echo "${dir}" >> "$GITHUB_PATH" && echo "SCRIPT_FOLDER=${platform.notes}" >> "$GITHUB_ENV"`;
   const text = readFileSync(join(repo.dir, AGENT_WORKFLOW), 'utf8');
   repo.write({ [AGENT_WORKFLOW]: text.replace(/- uses: actions\/setup-node.*(\n {8}.*)*/, () => step) });
   await owner.ok('github setup');
@@ -135,7 +136,11 @@ it('a labelled issue becomes a merged pull request, with no machine but Actions'
 
   const credentials = [...platform.tokens].flatMap((token) => [token, btoa(`x-access-token:${token}`)]);
   for (const turn of platform.turns) {
-    expect(turn).toMatchObject({ reachesRemote: false, env: { ANTHROPIC_API_KEY: 'key-of-the-model' } });
+    expect(turn).toMatchObject({
+      seesCheckout: false,
+      reachesRemote: false,
+      env: { ANTHROPIC_API_KEY: 'key-of-the-model' },
+    });
     expect(credentials.filter((each) => JSON.stringify(turn).includes(each))).toEqual([]);
     expect(Object.keys(turn.env).filter((name) => /^GITHUB_(ENV|PATH)$|OAUTH_TOKEN/.test(name))).toEqual([]);
   }

@@ -1,22 +1,21 @@
 import { fileURLToPath } from 'node:url';
 import { expect, it } from 'vitest';
+import { startGitea } from '../gitea/server.js';
 import { startGitHub } from '../github/stand-in/index.ts';
 import { CONFIG, EXAMPLE, world as newWorld } from '../support/world.js';
-import { run, startGitea } from './github-tools.js';
+import { run } from './github-tools.js';
 import { program } from './installed.js';
 
 const RUNNER = fileURLToPath(new URL('../../dist/github-runner.cjs', import.meta.url));
 
-// Gitea holds the git repository and presses the buttons. Its API is not GitHub's, so the stand-in reports them.
+// Gitea holds the git repository and presses the buttons. This is GitHub's runner, so the stand-in reports them.
 it("proposals go through Gitea's merge and squash buttons, and the runner pushes with its token", async (context) => {
-  const gitea = await startGitea(program('gitea'));
+  program('gitea');
+  const gitea = await startGitea();
   const github = await startGitHub({ name: 'maintainer/project' });
   context.onTestFinished(() => Promise.all([gitea.stop(), github.stop()]));
-  await gitea.api('POST', '/user/repos', { name: 'project', private: true, default_branch: 'main' });
-  const { sha1: token } = await gitea.api('POST', '/users/maintainer/tokens', {
-    name: 'job',
-    scopes: ['write:repository'],
-  });
+  const as = await gitea.repository('project', { private: true });
+  const token = gitea.tokens.bot;
   github.admit(token);
 
   const world = newWorld();
@@ -27,17 +26,16 @@ it("proposals go through Gitea's merge and squash buttons, and the runner pushes
   await repo.ok('goal apply', repo.plan(EXAMPLE));
   await repo.ok('github setup --notify maintainer');
 
-  const pulls = '/repos/maintainer/project/pulls';
   const propose = async (name, todo) => {
     await repo.ok(`proposal open --name ${name}`, repo.plan({ goal: { id: 'ship' }, todos: [todo] }));
     const [branch, base] = [`loopx/proposal/${name}`, 'loopx/state'];
-    const { number, head } = await gitea.api('POST', pulls, { title: name, head: branch, base });
+    const { number, head } = await as('maintainer', 'POST', 'pulls', { title: name, head: branch, base });
     expect(github.openPull({ branch, base, head: head.sha })).toBe(number);
     return number;
   };
   const press = async (number, button) => {
-    await gitea.api('POST', `${pulls}/${number}/merge`, { Do: button });
-    github.merged(number, (await gitea.api('GET', `${pulls}/${number}`)).merge_commit_sha);
+    await as('maintainer', 'POST', `pulls/${number}/merge`, { Do: button });
+    github.merged(number, (await as('maintainer', 'GET', `pulls/${number}`)).merge_commit_sha);
   };
   /** As in a job: a fresh shallow checkout that holds no credential. */
   const sync = async () => {

@@ -23,6 +23,8 @@ function startJob(platform, flags) {
     ...{ GITHUB_ACTIONS: 'true', GITHUB_WORKSPACE: cwd, SCRIPT_FOLDER: agent, ANTHROPIC_API_KEY: 'key-of-the-model' },
     ...{ LOOPX_PROGRAM: step.env.LOOPX_PROGRAM, LOOPX_DISPATCH: inputs.dispatch, LOOPX_JOB: '1' },
     GIT_CONFIG_NOSYSTEM: '1',
+    // The hanging agent shares its own folder with the test.
+    ...(existsSync(join(agent, 'hang')) && { LOOPX_SANDBOX: 'off' }),
   };
   const child = spawn('sh', ['-c', step.run.replace(/--max-time \S+/, (usual) => flags ?? usual)], { cwd, env });
   onTestFinished(() => void child.kill('SIGKILL'));
@@ -95,6 +97,8 @@ it("the manual's five-minute check does what it says", async () => {
   github.comment(2, 'maintainer', '/loopx fix Add a third file');
   await work();
   github.comment(2, 'maintainer', '/loopx merge');
+  // A pull request with no CI is not merged in its first minute.
+  world.advance({ minutes: 2 });
   await sync();
   expect(world.remote.git('ls-tree --name-only main')).toMatch(/a.txt\n.*b.txt\nrepair-2-1.txt/s);
   expect([!!github.thread(1).closed, (await repo.ok('goal show --goal-id issue-1')).goal.status]).toEqual([

@@ -89,6 +89,11 @@ const preset: HostPreset = {
   name: 'claude',
   keyVariables: ['ANTHROPIC_API_KEY', 'ANTHROPIC_AUTH_TOKEN', 'CLAUDE_CODE_OAUTH_TOKEN', 'AWS_BEARER_TOKEN_BEDROCK'],
   reportsCost: true,
+  whoPays(env) {
+    const key = ['ANTHROPIC_AUTH_TOKEN', 'ANTHROPIC_API_KEY'].find((name) => env[name]);
+    if (!key || !env.CLAUDE_CODE_OAUTH_TOKEN) return undefined;
+    return `Both ${key} and CLAUDE_CODE_OAUTH_TOKEN are set. Claude Code takes ${key}, so you pay for each token. To use your subscription, unset ${key}.`;
+  },
   needs,
   // Without the first, Claude Code does not allow every command to root, who is the usual user of a container.
   confinedEnv: { IS_SANDBOX: '1', DISABLE_AUTOUPDATER: '1' },

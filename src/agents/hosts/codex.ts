@@ -1,4 +1,8 @@
+import { homedir } from 'node:os';
+import { join } from 'node:path';
 import type { HostNeeds } from '../../exec/policy.ts';
+import { textOf } from '../../exec/sandbox/user-home.ts';
+import type { Env } from '../../system/env.ts';
 import { MCP_SERVER, packetHook } from '../chat/scripts.ts';
 import { skillFile } from '../chat/skill.ts';
 import type { Chat, Piece } from '../chat/types.ts';
@@ -51,6 +55,17 @@ const needs: HostNeeds = {
   moved: [['.codex', 'CODEX_HOME']],
 };
 
+/**
+ * `codex exec` does not read OPENAI_API_KEY. It is handed that key only if it has no login and no provider of its own,
+ * since the key would otherwise pay in place of a subscription, or go to somebody else.
+ */
+function keyForExec({ CODEX_API_KEY, OPENAI_API_KEY, CODEX_HOME, HOME = homedir() }: Env): Env {
+  if (CODEX_API_KEY || !OPENAI_API_KEY) return {};
+  const own = (name: string) => textOf(join(CODEX_HOME || join(HOME, '.codex'), name));
+  const hasOwnWay = own('auth.json') || /model_provider|credentials_store/.test(own('config.toml') ?? '');
+  return hasOwnWay ? {} : { CODEX_API_KEY: OPENAI_API_KEY };
+}
+
 /** Its apps would act on the user's connected services, from OpenAI's side of the wall. */
 const ALLOWING_ALL = ['--sandbox', 'danger-full-access', '--config', 'features.apps=false'];
 
@@ -60,6 +75,7 @@ const preset: HostPreset = {
   keyVariables: ['CODEX_API_KEY', 'OPENAI_API_KEY'],
   reportsCost: false,
   needs,
+  variablesFor: keyForExec,
   loginProbe: ['login', 'status'],
   startsOwnSandbox: (words) => !words.some((word) => /danger-full-access|^--(yolo|dangerously-bypass)/.test(word)),
   adapter: 'codex-acp',

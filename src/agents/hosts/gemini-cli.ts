@@ -57,6 +57,8 @@ const preset: HostPreset = {
   keyVariables: ['GEMINI_API_KEY', 'GOOGLE_API_KEY', 'GOOGLE_APPLICATION_CREDENTIALS'],
   reportsCost: false,
   needs,
+  // With this one set, it passes its commands only a short list of variables: neither ours nor the project's.
+  variablesFor: () => ({ GITHUB_SHA: undefined }),
   confinedEnv: { GEMINI_SANDBOX: 'false' },
   command: (access) => ({
     argv: [

@@ -44,10 +44,13 @@ export async function runProgram(spec: AgentSpec, request: TurnRequest): Promise
   const { cwd, log, timeoutMs, stall, signal, onProgress } = turn;
   const { run, input, env: commandEnv } = commandFor(spec, turn);
   const preset = presetRunBy(run);
-  const started = turn.isConfined ? PRESETS.filter(({ needs }) => confinement.hosts.includes(needs)) : [];
-  const confinedEnv = Object.assign({}, ...started.map((each) => each.confinedEnv));
+  const started = PRESETS.filter(({ needs }) => confinement.hosts.includes(needs));
+  const hostsEnv = Object.assign(
+    {},
+    ...started.flatMap((each) => [each.variablesFor?.(turn.launcher.policy.env), turn.isConfined && each.confinedEnv]),
+  );
   // OpenCode takes its folder from PWD.
-  const purpose = agentPurpose(turn, { defaults: preset?.env, variables: { ...confinedEnv, ...commandEnv, PWD: cwd } });
+  const purpose = agentPurpose(turn, { defaults: preset?.env, variables: { ...hostsEnv, ...commandEnv, PWD: cwd } });
   const { mask, timeZone } = readingOf(turn);
   const showLine = (line: string) => onProgress?.({ line: oneLine(mask(line), 200) });
   const report = new HostReport((progress) => (progress.line ? showLine(progress.line) : onProgress?.(progress)));

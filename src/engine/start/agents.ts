@@ -2,7 +2,7 @@
 
 import { existsSync, readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { PRESETS, presetProblem, presetsOnPath } from '../../agents/catalog.ts';
+import { PRESETS, presetOf, presetProblem, presetsOnPath } from '../../agents/catalog.ts';
 import type { TurnAgent } from '../../agents/turn/run.ts';
 import type { AgentSpec } from '../../agents/turn/types.ts';
 import { presetNames } from '../../app/config/agent-needs.ts';
@@ -75,6 +75,8 @@ export async function chooseAgents(run: RunContext, user: Session, config: Confi
   const agents =
     [typed, configuredAgents(config), remembered()].find(({ length }) => length) ?? (await askForPreset(run, user));
   for (const spec of agents) await requireRunnable(spec, user);
+  const presets = agents.flatMap((spec) => ('preset' in spec ? presetOf(spec.preset) : []));
+  run.notice(...presets.flatMap((preset) => preset.whoPays?.(user.options.env) ?? []));
   if (input.command?.length) replaceFile(rememberedFile(run), JSON.stringify(typed));
   return agents;
 }

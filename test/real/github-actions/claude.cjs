@@ -29,10 +29,12 @@ async function work(packet) {
   if (todo === 'errors' && !packet.includes('because it is short'))
     return leave({ question: 'What should the error field be called?', options: ['code', 'error_code'] });
   fs.writeFileSync(`${todo}.txt`, `${todo}\n`);
+  leave({ outcome: 'done' });
 }
 
 async function main() {
   if (process.argv.includes('--version')) return console.log('2.1.358 (Claude Code)');
+  if (process.argv.includes('auth')) return;
   const packet = fs.readFileSync(0, 'utf8');
   const git = (...args) =>
     spawnSync('git', args, { encoding: 'utf8', env: { ...process.env, GIT_TERMINAL_PROMPT: '0' } });
@@ -40,6 +42,7 @@ async function main() {
   const given = {
     ...{ kind, todo, packet, env: process.env, job: process.env.LOOPX_JOB },
     gitConfig: git('config', '--list').stdout + git('-C', checkout, 'config', '--list').stdout,
+    seesCheckout: fs.existsSync(join(checkout, '.git')),
     reachesRemote: git('-C', checkout, 'ls-remote', 'origin').status === 0,
   };
   fs.writeFileSync(join(SCRIPT_FOLDER, `${Date.now()}-${todo || kind}.json`), JSON.stringify(given));

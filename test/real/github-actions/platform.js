@@ -63,9 +63,14 @@ class Platform {
     return Object.assign(this, { world, repo, github, git, actions: actionsOf(github) });
   }
 
+  /** The one folder outside its work tree in which the scripted agent may write. */
+  get notes() {
+    return this.world.at('notes').write({ README: '' }).dir;
+  }
+
   /** What the scripted agent was given in each of its turns, oldest first. */
   get turns() {
-    const { dir } = this.world.at('agent');
+    const dir = this.notes;
     const names = readdirSync(dir).filter((name) => name.endsWith('.json'));
     return names.sort().map((name) => JSON.parse(readFileSync(join(dir, name), 'utf8')));
   }

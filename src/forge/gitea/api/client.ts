@@ -69,11 +69,12 @@ export class Client {
     return this.fetch(method, next, body, hops + 1);
   }
 
-  private explain(request: string, status: number, answer: unknown): LoopxError {
+  private explain(request: string, status: number, text: string): LoopxError {
+    const answer = parsed(text);
     const { server } = this;
     if (OUT_OF_ORDER.includes(status))
       return failure('gitea_unreachable', `${server} takes no requests just now: it answers ${status}.`, status);
-    if (status < 500 && !isRecord(answer)) {
+    if (status < 500 && text && !isRecord(answer)) {
       const message = `No Gitea or Forgejo answers at ${server}. If it has another port, or a path such as /git, give its whole address.`;
       return failure('not_on_gitea', message, undefined, SET_UP_WITH_URL);
     }
@@ -102,7 +103,7 @@ export class Client {
     const response = await this.fetch(method, url, body).catch(unreachable);
     const text = await response.text().catch(unreachable);
     const data = parsed(text);
-    if (!response.ok || (text && data === undefined)) throw this.explain(`${method} ${route}`, response.status, data);
+    if (!response.ok || (text && data === undefined)) throw this.explain(`${method} ${route}`, response.status, text);
     return { data: data as T, total: Number(response.headers.get('x-total-count') ?? Number.POSITIVE_INFINITY) };
   }
 

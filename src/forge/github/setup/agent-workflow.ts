@@ -44,6 +44,20 @@ export interface AgentWorkflowOptions extends JobOptions {
   own?: OwnParts;
 }
 
+const USER_NAMESPACES = 'kernel.apparmor_restrict_unprivileged_userns';
+
+/** A runner of the user's own is left as it is. If the sandbox cannot start there, a question gives the cure. */
+const SANDBOX_STEP = [
+  '- id: loopx-sandbox',
+  '  name: Let the sandbox start, which keeps tokens from the agent',
+  "  if: runner.environment == 'github-hosted' && runner.os == 'Linux' && env.LOOPX_SANDBOX != 'off'",
+  '  shell: bash',
+  '  run: |',
+  '    sudo apt-get update -qq',
+  '    sudo apt-get install -qqy bubblewrap socat',
+  `    sudo sysctl --ignore --write ${USER_NAMESPACES}=0`,
+];
+
 function installStep({ installs }: AgentWorkflowOptions): string[] {
   if (installs.length === 0) return [];
   return [
@@ -82,6 +96,7 @@ export function agentWorkflow(options: AgentWorkflowOptions): string {
     ...CHECKOUT_STEP,
     ...(uses ? ['- id: loopx-build', `  uses: ${uses}`, '  with:', '    sync: "false"'] : []),
     ...partLines('steps', own),
+    ...SANDBOX_STEP,
     ...installStep(options),
     ...appTokenStep(options),
     ...workStep(options),
