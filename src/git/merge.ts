@@ -7,6 +7,7 @@ import type { Env } from '../system/env.ts';
 import { storageError } from '../system/storage-error.ts';
 import type { Git } from './git.ts';
 import { gitMessage } from './git.ts';
+import { runMerge } from './merge-attributes.ts';
 import type { Repo } from './repo.ts';
 import { isOn } from './settings.ts';
 
@@ -16,16 +17,15 @@ export interface MergeResult {
   conflicts: string[];
 }
 
-export async function mergeTrees(git: Git, ours: string, theirs: string): Promise<MergeResult> {
-  const { code, stdout, stderr } = await git.run([
-    'merge-tree',
-    '--write-tree',
-    '-z',
-    '--name-only',
-    '--no-messages',
-    ours,
-    theirs,
-  ]);
+/** A merge that `isPlain` follows no `.gitattributes`, like the one that a forge makes. */
+export async function mergeTrees(
+  git: Git,
+  ours: string,
+  theirs: string,
+  { isPlain = false } = {},
+): Promise<MergeResult> {
+  const merge = ['merge-tree', '--write-tree', '-z', '--name-only', '--no-messages', ours, theirs];
+  const { code, stdout, stderr } = await (isPlain ? git.run(merge) : runMerge(git, ours, merge));
   const [tree = '', ...conflicts] = stdout.toString().split('\0').filter(Boolean);
   if (!tree || (code !== 0 && code !== 1)) throw storageError(gitMessage(stderr));
   // A conflict about a folder names no file.
@@ -76,7 +76,7 @@ export async function mergedAs(git: Git, commit: string, branchTip: string): Pro
   const log = ['log', '--first-parent', `-${MOST_COMMITS_TRIED}`, '--format=%H %T', `${commit}..${branchTip}`];
   const candidates = await git.text(['--literal-pathspecs', ...log, '--', ...paths]);
   for (const [candidate = '', tree] of candidates ? candidates.split('\n').map((line) => line.split(' ')) : []) {
-    const merged = await mergeTrees(git, candidate, commit).catch(() => undefined);
+    const merged = await mergeTrees(git, candidate, commit, { isPlain: true }).catch(() => undefined);
     if (merged?.tree === tree && merged?.conflicts.length === 0) return candidate;
   }
   return undefined;

@@ -81,7 +81,7 @@ git add vault small.bin && git commit -qsm "feat: add the time"; ${DONE}`;
       expect([calls(world), branches(code)]).toEqual([[], ['main']]);
     });
 
-    test('work that ends an encryption, or hides a secret in Git LFS, goes back', async () => {
+    test('work that ends an encryption, hides a secret in Git LFS or belongs there goes back until it is mended', async () => {
       const made = fresh({ config: {} });
       useFilters(made.repo);
       made.repo.push({ 'vault/prod.env': 'SHOP_SECRET=zebra-quartz-8172\n' });
@@ -90,9 +90,13 @@ git add vault small.bin && git commit -qsm "feat: add the time"; ${DONE}`;
         `git checkout -q HEAD~ -- .gitattributes; { seq 1000000; cat vault/prod.env; } > big.bin`,
         `rm big.bin; ${DONE}`,
       ];
-      const { said } = await start(made, ['a'], { a });
-      expect(said).toMatch(/ends the encryption of vault\/new.txt.*big.bin gains text that seems to hold/s);
-      expect([landed(made.code), allBytes(made.code).includes(PLAIN)], said).toEqual([['a'], false]);
+      const b = ['seq 1000000 > sound.wav', `git lfs track '*.wav'; ${DONE}`];
+      const { said } = await start(made, ['a', { id: 'b', depends_on: ['a'] }], { a, b });
+      expect(said).toMatch(
+        /ends the encryption of vault\/new.txt.*big.bin gains text that seems to hold.*sound.wav \(6.6 MB/s,
+      );
+      expect([landed(made.code), allBytes(made.code).includes(PLAIN)], said).toEqual([['a', 'b'], false]);
+      expect(read(unlockedClone(made.world, INTO), 'vault/new.txt')).toBe(`${PLAIN}\n`);
     });
   },
 );

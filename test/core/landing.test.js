@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { conflictFailure, credentialFailure, protectedChanges } from '../../src/core/landing/guards.ts';
+import { conflictFailure, protectedChanges } from '../../src/core/landing/guards.ts';
 import { handOver, recordHandoverMerged } from '../../src/core/landing/handover.ts';
 import { requireLandable, returnToAgent } from '../../src/core/landing/land.ts';
 import { todoCommitMessage } from '../../src/core/landing/messages.ts';
@@ -118,19 +118,6 @@ describe('a reviewing agent', () => {
 
 describe('what may leave the machine', () => {
   const change = (path, ...added) => ({ path, oid: oid(1), added });
-  const token = `ghp_${'aB3d'.repeat(9)}`;
-
-  test('a credential is named by its kind and never quoted, and a fixture can be allowed', () => {
-    const changes = [change('test/key.txt', token)];
-    const { code, message } = credentialFailure(changes, { secrets: [] });
-    expect([code, message.includes('test/key.txt'), message.includes(token)]).toEqual([
-      'credential_refused',
-      true,
-      false,
-    ]);
-    expect(credentialFailure(changes, { secrets: [], allowed: ['test/**'] })).toBeUndefined();
-    expect(credentialFailure(changes, { secrets: [token], allowed: ['test/**'] }).code).toBe('credential_refused');
-  });
 
   test('a conflict needs both of its outer markers', () => {
     expect(conflictFailure([change('a', '<<<<<<< ours', '>>>>>>> theirs')]).code).toBe('merge_conflict');

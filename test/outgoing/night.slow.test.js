@@ -19,13 +19,18 @@ test('no value of .env, no large file and no path of the machine is pushed', asy
     `git checkout -q main -- .env.example; echo change-me-123 > a.txt; ${done}`,
   ];
   const b = [
-    '{ head -c 4000000 /dev/zero; base64 < .env | tr -d '\\n'; } > dump.db',
+    "{ head -c 4000000 /dev/zero; base64 < .env | tr -d '\\n'; } > dump.db",
     `rm dump.db; { head -c 20000000 /dev/zero | tr '\\0' x; echo " ghp_${'aB3d'.repeat(9)}"; } > debug.log`,
     `mv debug.log "$HOME"; touch b.txt; ${done}`,
   ];
   await run(repo, { plan: planFile(repo, ['a', { id: 'b', depends_on: ['a'] }]), command: scripted(world, { a, b }) });
 
-  const causes = ['Error in broken: DB_PASSWORD=[redacted]', '.env.example gains', 'dump.db gains', 'debug.log (19.1 MB)'];
+  const causes = [
+    'Error in broken: DB_PASSWORD=[redacted]',
+    '.env.example gains',
+    'dump.db gains',
+    'debug.log (19.1 MB)',
+  ];
   expect(['a-2', 'a-3', 'b-2', 'b-3'].map((turn) => homeFile(world, `packet-${turn}`))).toEqual(
     causes.map((text) => expect.stringContaining(text)),
   );

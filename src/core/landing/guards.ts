@@ -5,7 +5,7 @@ import { isCiFile } from '../forge.ts';
 import { ask, gatesAbout } from '../gate/ask.ts';
 import type { GateOrigin, GoalState, Todo } from '../model.ts';
 import { matchesAny } from '../scope.ts';
-import { credentialIn, redacted, unmistakable } from '../secrets.ts';
+import { redacted } from '../secrets.ts';
 import { clip, listed } from '../text.ts';
 import type { Failure } from '../todo/done.ts';
 
@@ -33,26 +33,6 @@ export function secretFailure(
     : 'If it is no secret, a person can commit that value, or start loopx without it.';
   const message = `${where} seems to hold ${what}, so nothing was committed or pushed. Take it out, or ignore the file. ${ifHarmless}`;
   return { code: 'credential_refused', message };
-}
-
-/** The first added text that looks like a credential, or is one of the user's secrets. It is never quoted. */
-export function credentialFailure(
-  changes: Change[],
-  how: { allowed?: string[]; secrets: string[] },
-): Failure | undefined {
-  for (const { path, added } of changes) {
-    const text = added.join('\n');
-    const isSecret = unmistakable(how.secrets).some((secret) => text.includes(secret));
-    const isFixture = matchesAny(how.allowed ?? [], path);
-    const kind = isSecret ? 'the value of a secret variable' : isFixture ? undefined : credentialIn(text);
-    if (!kind) continue;
-    const ifHarmless = isSecret
-      ? 'If it is no secret, a person can start loopx without that variable.'
-      : 'A person can list a fixture under allow_credentials in .loopx/config.yaml.';
-    const message = `${path} gains a line that seems to hold ${kind}, so nothing was committed or pushed. Take it out, or ignore the file. ${ifHarmless}`;
-    return { code: 'credential_refused', message };
-  }
-  return undefined;
 }
 
 const LARGEST_NEW_FILE = 5 * 2 ** 20;

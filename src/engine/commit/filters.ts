@@ -15,8 +15,10 @@ import { blobId } from '../../store/commit.ts';
 import { statsOf } from '../../system/files.ts';
 import type { WorkTree } from '../../workspace/work-tree.ts';
 import type { RunClone } from '../clone/private-clone.ts';
+import type { PlacedWork } from '../job/stages.ts';
 
 const encrypts = (filter = '') => /crypt|sops|secret|vault/i.test(filter);
+const isAttributes = ({ path }: { path: string }) => /(^|\/)\.gitattributes$/.test(path);
 const isNeeded = (filter: string) => filter === 'lfs' || encrypts(filter);
 
 const usersFilesWith = async ({ user }: RunClone, filter: string) =>
@@ -90,6 +92,25 @@ export async function withoutStoredForms(clone: RunClone, tree: WorkTree, base: 
   return restored;
 }
 
+/**
+ * Git filters a file again only when it has changed. So where the attributes differ from those of the `earlier` work, its
+ * files are stored anew: one that went back for its size may be in Git LFS now, and one that was exposed encrypted again.
+ */
+export async function withFiltersApplied(
+  { userGit }: RunClone,
+  { tree, base, earlier }: Pick<PlacedWork, 'tree' | 'base' | 'earlier'>,
+  staged: string,
+): Promise<string> {
+  const { git } = tree.repo;
+  if (!earlier || userGit.filters.size === 0) return staged;
+  if (!(await versionsBefore(git, earlier, staged)).some(isAttributes)) return staged;
+  const files = (await versionsBefore(git, staged, base)).filter(({ mode }) => mode.startsWith('100'));
+  if (files.length === 0) return staged;
+  const add = ['--literal-pathspecs', 'add', '--renormalize', '--pathspec-from-file=-', '--pathspec-file-nul'];
+  await git.text(add, { input: files.map(({ path }) => path).join('\0') });
+  return git.text(['write-tree']);
+}
+
 /** Work that takes files out of their encryption, or changes one whose filter this clone does not have. */
 export async function filterFailure(
   clone: RunClone,
@@ -98,8 +119,7 @@ export async function filterFailure(
   if (!hasOtherFilters(clone) || changes.length === 0) return undefined;
   const { repo, userGit } = clone;
   const written = changes.flatMap(({ path, oid }) => (/^0+$/.test(oid) ? [] : path));
-  const changesAttributes = changes.some(({ path }) => /(^|\/)\.gitattributes$/.test(path));
-  const paths = changesAttributes ? (await filesOf(repo.git, tree)).map(({ path }) => path) : written;
+  const paths = changes.some(isAttributes) ? (await filesOf(repo.git, tree)).map(({ path }) => path) : written;
   const [before, now] = await Promise.all([filtersOf(repo, base, paths), filtersOf(repo, tree, paths)]);
   const lacks = (filter?: string) => !!filter && isNeeded(filter) && !userGit.filters.get(filter);
   const exposed = paths.filter((path) => encrypts(before.get(path)) && before.get(path) !== now.get(path));

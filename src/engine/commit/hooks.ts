@@ -44,7 +44,6 @@ async function run(place: HookPlace, name: Hook, script: string, { args = [] as 
     log,
     timeoutMs: TIMEOUT_MS,
     signal,
-    gitSettings: clone.userGit.hookSettings,
     // loopx uploads to Git LFS itself, outside the sandbox.
     variables: {
       ...authorVariables(clone.author),

@@ -5,22 +5,20 @@ import type { Todo } from '../../core/model.ts';
 import { commitTree, treeOf } from '../../git/merge.ts';
 import { transplant } from '../../git/transplant.ts';
 import { branchRef } from '../../workspace/clone/branches.ts';
+import { messagesOf } from '../commit/todo-message.ts';
 import { earlierWork, forgetHeldWork } from '../job/held-work.ts';
 import type { Start } from '../job/stages.ts';
 import type { LandingGoal } from '../landing/landing-goal.ts';
 import type { Deliverer } from './deliverer.ts';
 
 /** A job's work that began on a commit which a forced push has removed is moved to the tip, so that this stays removed. */
-async function withoutLostCommits(
-  { git, session }: LandingGoal,
-  { code, merges_base }: Todo,
-  work: string,
-  tip: string,
-) {
+async function withoutLostCommits(served: LandingGoal, { code, merges_base }: Todo, work: string, tip: string) {
+  const { git, session } = served;
   const isByHand = work === code?.commit && !code.turn;
   if (isByHand || merges_base || (await git.contains(tip, `${work}^`))) return work;
   const { tree } = await transplant(git, work, tip);
-  return commitTree(session.repo, { tree, parents: [tip], message: 'The earlier work, on the rewritten branch\n' });
+  const [message = ''] = await messagesOf(served, '-1', work);
+  return commitTree(session.repo, { tree, parents: [tip], message });
 }
 
 export const byLanding = (served: LandingGoal): Deliverer => ({

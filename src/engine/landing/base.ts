@@ -9,8 +9,9 @@ import { recordHandoverMerged } from '../../core/landing/handover.ts';
 import { awaitedHandover, hasOwnBranch } from '../../core/landing/standing.ts';
 import type { GoalState } from '../../core/model.ts';
 import { listed } from '../../core/text.ts';
-import { commitTree, mergedAs, mergeTrees, treeWithFile } from '../../git/merge.ts';
+import { mergedAs, mergeTrees, treeWithFile } from '../../git/merge.ts';
 import { branchRef } from '../../workspace/clone/branches.ts';
+import { ownCommit } from '../commit/own-commit.ts';
 import { attendToForcedOff } from './forced-off.ts';
 import type { LandingGoal, TryOnTip } from './landing-goal.ts';
 
@@ -21,7 +22,8 @@ import type { LandingGoal, TryOnTip } from './landing-goal.ts';
 async function mergeWithBase({ session: { repo } }: LandingGoal, tip: string, baseTip: string) {
   const merged = await mergeTrees(repo.git, tip, baseTip);
   const theirs = merged.conflicts.includes(CONFIG_PATH) ? configTextAt(repo.git, baseTip) : undefined;
-  if (theirs === undefined) return { ...merged, differsFromPlainMerge: false };
+  const plain = await mergeTrees(repo.git, tip, baseTip, { isPlain: true });
+  if (theirs === undefined) return { ...merged, differsFromPlainMerge: plain.tree !== merged.tree };
   const tree = await treeWithFile(repo, merged.tree, CONFIG_PATH, theirs);
   return { tree, conflicts: merged.conflicts.filter((path) => path !== CONFIG_PATH), differsFromPlainMerge: true };
 }
@@ -52,7 +54,7 @@ export async function mergeBase(served: LandingGoal, g: GoalState, tryOnTip: Try
   if (await repo.git.contains(tip, baseTip)) return leaveAsItIs();
   const { tree, conflicts, differsFromPlainMerge } = await mergeWithBase(served, tip, baseTip);
   const message = `Merge ${branches.base} into ${branches.into}\n\nLoopx-Goal: ${served.id}\n`;
-  const commit = conflicts.length ? undefined : await commitTree(repo, { tree, parents: [tip, baseTip], message });
+  const commit = conflicts.length ? undefined : await ownCommit(served, { tree, parents: [tip, baseTip], message });
   const { failure } = commit ? await tryOnTip(tip, commit) : {};
   const isOffered = !!awaitedHandover(g);
   if (commit && !failure) {

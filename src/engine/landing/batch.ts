@@ -1,11 +1,12 @@
 /** Puts the commits of ready Todos on top of `into`, one for each. No ref moves. */
 
 import type { Offer } from '../../core/landing/land.ts';
-import { offerMark, todoCommitMessage } from '../../core/landing/messages.ts';
+import { offerMark } from '../../core/landing/messages.ts';
 import type { Todo } from '../../core/model.ts';
 import { listed } from '../../core/text.ts';
 import { commitTree, mergeTrees } from '../../git/merge.ts';
 import { transplant } from '../../git/transplant.ts';
+import { landingMessage } from '../commit/todo-message.ts';
 import type { LandingGoal } from './landing-goal.ts';
 
 export interface Batch {
@@ -44,7 +45,7 @@ export async function buildBatch(served: LandingGoal, tip: string, todos: Todo[]
     const mergedBase = todo.merges_base
       ? await repo.git.maybe(['rev-parse', '-q', '--verify', `${commit}^2`])
       : undefined;
-    const message = todoCommitMessage(served.id, todo, todo.summary, offerMark(todo));
+    const message = await landingMessage(served, todo, tip, commit);
     const landed = await commitTree(repo, {
       tree,
       parents: [batch.commit, ...(mergedBase ? [mergedBase] : [])],

@@ -2,7 +2,8 @@
 
 import { mkdirSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import { credentialIn, isSecretName } from '../../core/secrets.ts';
+import { secretsInFile } from '../../core/secret-values.ts';
+import { isSecretName } from '../../core/secrets.ts';
 import { Git } from '../../git/git.ts';
 import { lfsStoreOf } from '../../git/lfs.ts';
 import { parseSettings, type Repo } from '../../git/repo.ts';
@@ -19,8 +20,6 @@ export interface UserGit {
   /** The filters that the config names, and whether each has a command that stores a file. */
   filters: Map<string, boolean>;
   hooks: UserHooks;
-  /** The settings that a hook may read, such as the patterns of git-secrets. */
-  hookSettings: GitSetting[];
   /** What hooks and an agent's own git read outside their tree. */
   read: string[];
   /** Files for the `.git` folder of each tree. `config` is added to the one that it has. */
@@ -32,8 +31,12 @@ const LINE_ENDS = /^core\.(autocrlf|eol|whitespace)$/;
 const OWN_SECTIONS =
   /^(alias|branch|commit|core|credential|diff|extensions|filter|gc|gpg|http|imap|include|includeif|index|feature|lfs|loopx|maintenance|merge|remote|safe|sendemail|submodule|tag|url)\./;
 
+/** A hook may read settings of its own, as git-secrets does. An agent can read them too, so none may hold a secret. */
 const isForHooks = ([key, value]: GitSetting) =>
-  !OWN_SECTIONS.test(key) && !isSecretName(key.slice(key.lastIndexOf('.') + 1)) && !credentialIn(value);
+  !OWN_SECTIONS.test(key) &&
+  !/\p{Cc}/u.test(value) &&
+  !isSecretName(key.slice(key.lastIndexOf('.') + 1)) &&
+  secretsInFile('config', `value = ${value}`).length === 0;
 
 const textOf = (file: string | undefined) => (file && statsOf(file)?.isFile() ? readFileSync(file, 'utf8') : '');
 
@@ -96,6 +99,7 @@ export async function adoptUserGit(user: Repo, env: Env, clone: string): Promise
   const inner: GitSetting[] = [
     ...lineEnds,
     ...[...config].filter(([key]) => key.startsWith('filter.lfs.')),
+    ...(hooks.names.size > 0 ? all.filter(isForHooks) : []),
     ...(hooks.path ? [['core.hooksPath', hooks.path] as GitSetting] : []),
   ];
   return {
@@ -107,7 +111,6 @@ export async function adoptUserGit(user: Repo, env: Env, clone: string): Promise
       ...(store ? [store] : []),
       ...(filters.get('lfs') ? [join(clone, 'lfs'), lfsStoreOf(user)] : []),
     ],
-    hookSettings: all.filter(isForHooks),
     innerFiles: new Map<string, string | Buffer>([
       ...[...hooks.files].map(([path, hook]) => [path, withStore(hook, store)] as const),
       ['config', asConfig(inner)],
