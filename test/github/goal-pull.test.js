@@ -59,9 +59,10 @@ it('red CI and an objection become repairs, and the merge closes the issue and i
   expect(packets).toContain('Name the constant');
 
   world.advance({ minutes: 5 });
-  ci('success');
   expect(await merge()).toContain('a request for changes by writer stands');
   github.review(pr, 'writer', 'APPROVED');
+  expect(await merge()).toContain('CI has not finished');
+  ci('success');
   expect([await merge('writer'), isMerged()]).toEqual([expect.stringContaining('maintain or admin'), false]);
   expect(await merge()).toContain('is merged');
   expect(await goal()).toMatchObject({ status: 'closed', outcome: 'achieved' });
@@ -111,6 +112,17 @@ it('a policy is read from the default branch, and `approved` waits for a writer'
   github.faults.push({ on: /merge-async$/, status: 404 });
   await sync();
   expect([isMerged(), (await goal()).status]).toEqual([true, 'closed']);
+});
+
+it('`green` does not take another success for CI that runs only on a push, and never started', async () => {
+  const { repo, github, sync, ci, keyed, isMerged } = await handedOver();
+  repo.push({ ...issueConfig({ merge: 'green' }), '.github/workflows/CI.yml': 'name: CI\non: push\n' });
+  github.status(pr, 'preview', 'success');
+  await sync();
+  expect([isMerged(), keyed('unmerged')]).toMatchObject([false, [{ body: expect.stringContaining('CI runs only') }]]);
+  ci('success');
+  await sync();
+  expect(isMerged()).toBe(true);
 });
 
 it('`green` goes through the merge queue once, and what the queue ejects is repaired', async () => {

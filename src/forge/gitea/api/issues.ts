@@ -43,10 +43,10 @@ export class GiteaIssues extends Client {
     return failure('gitea_forbidden', message);
   }
 
-  /** With the tracker off, the server says only that something is not found, or not allowed. */
+  /** With the tracker off, the server says only that something is not found. */
   private inTracker<T>(request: Promise<T>): Promise<T> {
     return request.catch(async (error: unknown) => {
-      const isOff = [403, 404].includes(statusOf(error) ?? 0) && !(await this.settings()).internal_tracker;
+      const isOff = statusOf(error) === 404 && !(await this.settings()).internal_tracker;
       throw isOff ? this.trackerIsOff() : error;
     });
   }
@@ -99,8 +99,10 @@ export class GiteaIssues extends Client {
     return !issue || msBetween(time, issue.updatedAt) > OWN_CHANGE_MS;
   }
 
+  /** With the tracker off, the server still lets an administrator open an issue, which nobody can then see. */
   async createIssue(title: string, body: string): Promise<Issue> {
-    return toIssue(await this.inTracker(this.send<RawIssue>('POST', 'issues', { title, body })));
+    if (!(await this.settings()).internal_tracker) throw this.trackerIsOff();
+    return toIssue(await this.send<RawIssue>('POST', 'issues', { title, body }));
   }
 
   async editIssue(number: number, change: { body?: string; state?: 'closed' }): Promise<void> {
