@@ -166,7 +166,6 @@ export const ERROR_KINDS = {
   invalid_state: PERSON,
   invalid_time: PERSON,
   invalid_url: PERSON,
-  loopx: PERSON,
   mcp_not_initialized: PERSON,
   monitor_in_use: PERSON,
   no_bootstrap: PERSON,

@@ -4,7 +4,7 @@ import { chmodSync, existsSync, readFileSync, realpathSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { withInstructions } from '../../app/packet/instructions.ts';
 import type { RelayedCall, RelayReply } from '../../app/session/relay.ts';
-import { ENDS_TURN, RELAY_FOLDER, RELAY_WORK_TREE, STARTS_TURN } from '../../app/session/relay.ts';
+import { ENDS_TURN, RELAY_FOLDER, RELAY_WORK_TREE } from '../../app/session/relay.ts';
 import type { Session } from '../../app/session/session.ts';
 import { EXIT, LoopxError, messageOf, refused } from '../../core/errors.ts';
 import { findingsIn, type TypedFindings } from '../../core/goal/audit.ts';
@@ -37,15 +37,9 @@ import { turnEnv } from '../agent/turn-env.ts';
 import { TurnFiles } from '../agent/turn-files.ts';
 import { isInChat, type Workplace, workInChat } from './in-chat.ts';
 import type { JobTurn } from './job-turn.ts';
+import { asksForTurn, isAgentsCall, onlyReads } from './relayed-calls.ts';
 
 const DEFAULT_STALL = '10m';
-
-const JOINS = ['start-goal', 'join'];
-
-/** Everything else is either a person's, or the supervisor's own business. */
-const RELAYED_COMMANDS = /^(status|log|(todo|gate|goal|evidence|effect|monitor|agent|quota|proposal) .+)$/;
-const READS = /^(status|log|notes)$|[ _](show|list|notes)$/;
-const SUPERVISORS_OWN = /^todo (claim|renew|release|handoff|takeover)$/;
 
 /** A folder for the agent's PATH whose `loopx` is this very program, also where it was started through npx. */
 function commandFolder(folder: string, loopx: string[]): string {
@@ -106,14 +100,13 @@ export async function runJobAgent(job: JobTurn, place: Workplace, request: Agent
   });
 
   const answer = async (call: RelayedCall): Promise<RelayReply> => {
-    if (request.role === 'review' && !READS.test(call.name))
+    if (request.role === 'review' && !onlyReads(call))
       throw refused(
         'runner_finishes',
         'A reviewer changes nothing. Write your verdict to LOOPX_RESULT_FILE.',
         'loopx status',
       );
-    if ([...STARTS_TURN, ...JOINS].includes(call.name))
-      return { text: `Your turn has been started for you.\n\n${prompt}` };
+    if (asksForTurn(call)) return { text: `Your turn has been started for you.\n\n${prompt}` };
     // The work is judged once the agent has exited, so such a call is only noted.
     if (ENDS_TURN.includes(call.name) && (call.name !== 'todo done' || typedId(String(call.input.id)) === turn.todo)) {
       if ('driver' in spec && spec.verifies)
@@ -129,19 +122,16 @@ export async function runJobAgent(job: JobTurn, place: Workplace, request: Agent
       if (!chat) grace ??= awakeTimer(GRACE_MS[isHostProgram(spec) ? 'host' : 'command'], () => lingered.abort());
       return { text: 'Noted. Stop now: loopx runs the checks and records the turn once you have exited.' };
     }
-    const isAllowed =
-      call.via === 'tool' ||
-      (RELAYED_COMMANDS.test(call.name) && !SUPERVISORS_OWN.test(call.name) && call.name !== 'todo done');
     // A confined agent must not have us read a file for it.
-    if (!isAllowed || !hooks.relay || 'file' in call.input)
+    if (!isAgentsCall(call) || !hooks.relay || 'file' in call.input)
       throw refused(
         'runner_finishes',
         `The runner sees to that, so an agent cannot call "${call.name}".`,
         'loopx status',
       );
-    hasWritten ||= !READS.test(call.name);
+    hasWritten ||= !onlyReads(call);
     // An agent may read any Goal, and writes only to its own.
-    const goal_id = (READS.test(call.name) && call.goal_id) || served.id;
+    const goal_id = (onlyReads(call) && call.goal_id) || served.id;
     if (call.goal_id && typedId(call.goal_id) !== typedId(goal_id))
       throw refused(
         'goal_mismatch',
