@@ -23,7 +23,7 @@ import { removeForeignRepositories, updateSubmodules } from './submodules.ts';
 import { removeFolder } from './temporary-folders.ts';
 import { hooksOfTree } from './user-git/hook-files.ts';
 import { withUserGit } from './user-git/user-git.ts';
-import { ON_ALL_CORES, writeSubmodules } from './write-files.ts';
+import { ON_ALL_CORES, submoduleCopiesIn, writeSubmodules } from './write-files.ts';
 
 export interface WorkTreeOptions {
   config: Config;
@@ -191,7 +191,7 @@ export class WorkTree {
   private async checkOutSubmodules() {
     if (!existsSync(join(this.top, '.gitmodules'))) return;
     if (!this.options.borrowsSubmodules) return updateSubmodules(this.repo, this.clone.repo.git);
-    const to = { folder: this.top, index: join(this.repo.gitDir, 'submodule-index') };
+    const to = submoduleCopiesIn(this.repo);
     await writeSubmodules(this.clone.user.git, await filesOf(this.repo.git, 'HEAD'), to);
   }
 
