@@ -1,11 +1,15 @@
 // One table of scenarios, under every way of starting a turn and every delivery. With LOOPX_EVERY_SCENARIO, as in CI,
 // each runs under every pair of those. Otherwise it runs under one pair, which moves on from one scenario to the next.
 
+import { BIN } from '../support/world.js';
 import { describe, expect, test } from 'vitest';
 import { homeFile } from '../run/support.js';
 import { DELIVERIES, play, WAYS } from './ways.js';
 
 const GIVE_UP = 'echo "I could not go on"';
+/** What a person runs in their own tree while the turn goes on. */
+const meanwhile = (words) =>
+  `(cd "$USERS_TREE" && env -i HOME="$HOME" PATH="$PATH" GIT_CONFIG_NOSYSTEM=1 node "${BIN}" ${words} --as-person)`;
 const notesOf = ({ todo }) => JSON.stringify(todo.notes);
 
 const SCENARIOS = {
@@ -78,6 +82,13 @@ const SCENARIOS = {
     steps: ['touch broken', `rm broken; ${GIVE_UP}`],
     expected: { isFinished: false, turns: 2 },
     withholds: 'broken',
+  },
+  'work on a Todo that is edited during its turn goes on with the new words': {
+    steps: [`touch old.txt; ${meanwhile('todo edit a --body Rename')}`, 'mv old.txt a.txt'],
+    expected: { isFinished: true, turns: 2 },
+    delivers: 'a.txt',
+    withholds: 'old.txt',
+    check: ({ world }) => expect(homeFile(world, 'packet-a-2')).toContain('Rename'),
   },
   'a question parks the work': {
     steps: ['touch a.txt; result "question: Which name?"'],
