@@ -63,7 +63,14 @@ describe('the manual', () => {
   test('the help page lists every command, and leads with those that a person needs', async () => {
     const { out } = await world().home.text('--help');
     const listed = (text) => text.match(/(?<=^ {2})[a-z-]+(?= {2})/gm);
-    expect(listed(out.match(/^Start here:\n.*?\n\n/ms)[0])).toEqual(['run', 'status', 'gate', 'board', 'demo']);
+    expect(listed(out.match(/^Start here:\n.*?\n\n/ms)[0])).toEqual([
+      'run',
+      'status',
+      'gate',
+      'steer',
+      'board',
+      'demo',
+    ]);
     expect(listed(out)).toEqual([...new Set((await allCommands()).map(({ name }) => name.split(' ')[0]))]);
   });
 

@@ -1,9 +1,9 @@
 // One table of scenarios, under every way of starting a turn and every delivery. With LOOPX_EVERY_SCENARIO, as in CI,
 // each runs under every pair of those. Otherwise it runs under one pair, which moves on from one scenario to the next.
 
-import { BIN } from '../support/world.js';
 import { describe, expect, test } from 'vitest';
 import { homeFile } from '../run/support.js';
+import { BIN } from '../support/world.js';
 import { DELIVERIES, play, WAYS } from './ways.js';
 
 const GIVE_UP = 'echo "I could not go on"';

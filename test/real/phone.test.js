@@ -116,15 +116,18 @@ test('an agent cannot choose the phone', async () => {
   await expect(run(repo.with({ LOOPX_AGENT_ID: 'one' }), input)).rejects.toMatchObject({ code: 'person_required' });
 });
 
-confined('an agent in the sandbox cannot read the topic, even where the config opens the folder around it', async () => {
-  const { world, repo } = fresh({ config: { sandbox: { read: ['~/.config'] } } });
-  const server = await ntfyServer(world);
-  await server.start();
-  world.home.write({ '.config/open.txt': 'readable' });
-  const folder = join(world.root, '.config');
-  const script = `n=$(cat ${folder}/git-loopx/phones/* | wc -c); echo "question: $(cat ${folder}/open.txt) $n" > "$LOOPX_RESULT_FILE"`;
-  const input = { plan: planFile(repo, ['a']), command: ['sh', '-c', script], ntfy: server.url };
-  await run(repo.with({ LOOPX_SANDBOX: 'on', PATH: PLAIN_PATH }), input);
-  expect(readdirSync(join(folder, 'git-loopx/phones'))).toHaveLength(1);
-  expect((await repo.ok('gate list')).gates).toMatchObject([{ question: 'readable 0' }]);
-});
+confined(
+  'an agent in the sandbox cannot read the topic, even where the config opens the folder around it',
+  async () => {
+    const { world, repo } = fresh({ config: { sandbox: { read: ['~/.config'] } } });
+    const server = await ntfyServer(world);
+    await server.start();
+    world.home.write({ '.config/open.txt': 'readable' });
+    const folder = join(world.root, '.config');
+    const script = `n=$(cat ${folder}/git-loopx/phones/* | wc -c); echo "question: $(cat ${folder}/open.txt) $n" > "$LOOPX_RESULT_FILE"`;
+    const input = { plan: planFile(repo, ['a']), command: ['sh', '-c', script], ntfy: server.url };
+    await run(repo.with({ LOOPX_SANDBOX: 'on', PATH: PLAIN_PATH }), input);
+    expect(readdirSync(join(folder, 'git-loopx/phones'))).toHaveLength(1);
+    expect((await repo.ok('gate list')).gates).toMatchObject([{ question: 'readable 0' }]);
+  },
+);

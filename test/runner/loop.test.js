@@ -145,7 +145,7 @@ describe('no loop spins', () => {
     expect(await loop(lane, { agent, max_time: '5m' })).toMatchObject({ mode: 'user_gate', spent: 0 });
     expect(agent.calls.map(({ env }) => env.LOOPX_TURN_KIND).slice(0, 4)).toEqual(['todo', 'todo', 'todo', 'replan']);
     expect(agent.calls.length).toBeLessThanOrEqual(10);
-    expect((await openGates(repo)).map(({ origin }) => origin.kind)).toContain('empty_replan');
+    expect((await openGates(repo)).map(({ origin }) => origin.kind)).toEqual(['stuck']);
   });
 });
 

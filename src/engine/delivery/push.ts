@@ -14,7 +14,7 @@ import { branchRef } from '../../workspace/clone/branches.ts';
 import { ownCommit } from '../commit/own-commit.ts';
 import { earlierWork, forgetHeldWork, heldWork } from '../job/held-work.ts';
 import type { Delivered, Offered } from '../job/stages.ts';
-import { requireOwnTurn } from '../job/write-back.ts';
+import { requireDeliverable } from '../job/write-back.ts';
 import type { ServedGoal } from '../supervisor/served-goal.ts';
 import type { Deliverer } from './deliverer.ts';
 import { pushedByOwnStep } from './own-steps.ts';
@@ -125,7 +125,7 @@ export function byPush(served: ServedGoal, sharedBranch: string | undefined): De
       const { todo, placed, captured, work } = offered;
       const commit = captured.commit ?? (todo.code && placed.parents[0]);
       if (!commit) return { work };
-      await requireOwnTurn(offered.job);
+      await requireDeliverable(offered.job);
       const isShared = !todo.branch && !!sharedBranch;
       const branch = isShared && !wouldComplete ? workBranchName(served.id, todo.id) : branchOf(todo);
       const hasOwnStep = !!served.steps.publish?.run;

@@ -17,7 +17,7 @@ import { forgetHeldWork, heldWork } from '../job/held-work.ts';
 import { isInChat } from '../job/in-chat.ts';
 import type { JobTurn } from '../job/job-turn.ts';
 import type { Start } from '../job/stages.ts';
-import { requireOwnTurn } from '../job/write-back.ts';
+import { requireDeliverable } from '../job/write-back.ts';
 import type { ServedGoal } from '../supervisor/served-goal.ts';
 import type { Deliverer } from './deliverer.ts';
 import { runPublishStep } from './own-steps.ts';
@@ -124,7 +124,7 @@ export function toWorkTree(served: ServedGoal, user: Session): Deliverer {
       if (served.steps.publish?.run && captured.commit) await runPublishStep(offered);
       if (!wouldComplete) return { work };
       if (captured.commit && !isInChat(job)) {
-        await Promise.all([requireOwnTurn(job), copyToUser(run, captured.commit)]);
+        await Promise.all([requireDeliverable(job), copyToUser(run, captured.commit)]);
         const obstacle = await applyChange(user.repo, placed.base, captured.tree);
         if (obstacle) throw await notApplied(user, placed, branchOf(todo), obstacle);
       }

@@ -16,8 +16,17 @@ import type { Conclusion, JobTurn } from './job-turn.ts';
 import { cutShort, failureOf, limitNameOf } from './job-turn.ts';
 
 /** Asks the state as it is now, and throws if the turn may no longer write back. */
-export const requireOwnTurn = ({ served, session, turn }: JobTurn) =>
+const requireOwnTurn = ({ served, session, turn }: JobTurn) =>
   served.run.persist(() => session.read((tx) => ownTurn(tx, session.goal(tx), [turn.id]) && {}));
+
+/** The same before work is delivered, which must not happen either once its Todo has new words. */
+export const requireDeliverable = ({ served, session, turn }: JobTurn) =>
+  served.run.persist(() =>
+    session.read((tx) => {
+      if (!ownTurn(tx, session.goal(tx), [turn.id]).turn.outdated) return {};
+      throw new LoopxError('turn_stopped', 'The work was not delivered, because what its Todo asks for has changed.');
+    }),
+  );
 
 async function write(job: JobTurn, conclusion: Conclusion, asksPerson: boolean) {
   const { served, turn, spec } = job;
