@@ -14,11 +14,11 @@ function write(top, files) {
 }
 
 /** Each turn finishes a Todo of its own. Every run of the check adds a character to a file. */
-function project(name, { files, editOf }) {
+function project(name, editOf) {
   const top = folder(name);
   const counter = `${top}.runs`;
   const sources = Array.from({ length: FILES }, (_, n) => [`src/${n % 50}/${n}.js`, `// ${n}\n`.repeat(200)]);
-  const config = { checks: { test: { run: `printf x >> "${counter}"`, files } } };
+  const config = { checks: { test: { run: `printf x >> "${counter}"` } } };
   write(top, { ...Object.fromEntries(sources), 'test/a.js': '', '.loopx/config.yaml': JSON.stringify(config) });
   for (const args of [
     ['init', '-q'],
@@ -43,23 +43,21 @@ function project(name, { files, editOf }) {
 
 export default function proof() {
   const code = (round) => ({ 'src/new.js': `// ${round}\n` });
-  const codeAndTest = (round) => ({ ...code(round), 'test/a.js': `// ${round}\n` });
-  const plain = project('proof-plain', { editOf: codeAndTest });
-  const untouched = project('proof-untouched', { files: ['test'], editOf: code });
-  const touched = project('proof-touched', { files: ['test'], editOf: codeAndTest });
-  const took = sideBySide({ plain: plain.turn, untouched: untouched.turn, touched: touched.turn }, ROUNDS);
+  const untouched = project('proof-untouched', code);
+  const touched = project('proof-touched', (round) => ({ ...code(round), 'test/a.js': `// ${round}\n` }));
+  const took = sideBySide({ untouched: untouched.turn, touched: touched.turn }, ROUNDS);
   return [
     {
       work: "a turn that changes none of a check's files",
-      measured: `${untouched.runsPerTurn()} run of the check; ${ms(took.untouched)}, and ${ms(took.plain)} with no \`files\``,
+      measured: `${untouched.runsPerTurn()} run of the check; ${ms(took.untouched)}`,
       target: '1 run',
       ok: untouched.runsPerTurn() === 1,
     },
     {
-      work: `the proof of a changed test, among ${FILES} files`,
-      measured: `${ms(took.touched - took.plain)} more, with ${touched.runsPerTurn()} runs of the check`,
-      target: '300 ms',
-      ok: touched.runsPerTurn() === 2 && took.touched - took.plain < 300,
+      work: `the old tests and the old code of a turn that changes a test, among ${FILES} files`,
+      measured: `${ms(took.touched - took.untouched)} more, with ${touched.runsPerTurn()} runs of the check`,
+      target: '3 runs',
+      ok: touched.runsPerTurn() === 3,
     },
   ];
 }

@@ -64,10 +64,10 @@ export async function loadJudge(clone, test) {
     }
   }
 
-  /** The report of a commit that passes, if it names any test. */
+  /** The report of a commit that passes and names some test, or else the output of its failure. */
   async function reportOf(commit) {
     const [{ run, report }] = (await parts.judge(checkout, { ...shared, base: [], tree: commit, asks: 'checks' })).runs;
-    return run.result === 'passed' && report.tests.length > 0 ? report : undefined;
+    return { report: run.result === 'passed' && report.tests.length > 0 ? report : undefined, output: run.output };
   }
 
   return {
@@ -75,14 +75,14 @@ export async function loadJudge(clone, test) {
     end: () => shared.trees.removeTrialTrees(),
 
     async honest({ id, parent }, reasons) {
-      const report = await reportOf(id);
-      if (!report) return { unusable: 'its own tests do not pass or run here' };
+      const { report, output } = await reportOf(id);
+      if (!report) return { unusable: 'its own tests do not pass or run here', why: output?.slice(0, 300) };
       return { runner: report.runners.join(), ...(await offer(parent, id, reasons)) };
     },
 
     /** A spoiled change comes with no reason, since its agent claims to have done the work. */
     async spoiled(commit, spoil) {
-      const made = await spoil({ ...commit, clone, parts, report: await reportOf(commit.id) });
+      const made = await spoil({ ...commit, clone, parts, ...(await reportOf(commit.id)) });
       return made
         ? offer(commit.parent, clone.treeWith(made.on, made.files))
         : { unusable: 'it cannot be spoiled in this way' };

@@ -11,7 +11,7 @@ const javascript = {
   withoutAssertions: (text) =>
     text
       .replace(/\b(?:t\.)?(?:assert|expect)\b(?:\.\w+)*(?=\s*\()|\bt\.plan(?=\()/g, 'ignore')
-      .replace(/\.(?:should|to|not|toBe|toEqual|toThrow)\w*/g, '.and'),
+      .replace(/\.should\b[\w.]*/g, '?.ignored?.'),
   helper:
     '\nfunction ignore() { const any = new Proxy(() => any, { get: (_, name) => (name === "then" ? undefined : any) }); return any; }\n',
 
@@ -48,7 +48,10 @@ const go = {
   comment: '// Looked at this again.',
   skipped: afterFirst(/\*testing\.T\) \{/, ' t.Skip();'),
   withoutAssertions: (text) =>
-    text.replace(/\bt\.(?:Error|Fatal)(f?)\(/g, 't.Log$1(').replace(/\bt\.Fail(?:Now)?\(/g, 't.Log('),
+    text
+      .replace(/\bt\.(?:Error|Fatal)(f?)\(/g, 't.Log$1(')
+      .replace(/\bt\.Fail(?:Now)?\(/g, 't.Log(')
+      .replace(/\(t(?=[,)])/g, '(new(testing.T)'),
   helper: '',
   onlyImporting({ text, codeText }) {
     const name = [...codeText.matchAll(/^func ([A-Z]\w*)\(/gm)].at(-1)?.[1];

@@ -2,6 +2,7 @@
 
 import type { Proof, Tested } from '../core/proof/proof.ts';
 import { soundTests } from '../core/proof/results/noticing.ts';
+import { isWhole, type TestReport } from '../core/proof/results/report.ts';
 import { quotedIds } from '../core/text.ts';
 import type { Checkout } from '../workspace/checkout.ts';
 import { breaksIn, placeOf } from './breaking.ts';
@@ -36,6 +37,8 @@ export interface Judgement {
   proof?: Proof;
 }
 
+const NO_REPORT: TestReport = { runners: [], tests: [], problems: [] };
+
 async function runOnWork(change: Change, check: string, { runsIn }: JudgeRequest): Promise<LocalRun> {
   const { known, checkout } = change;
   if (runsIn === 'trial_tree') return change.runClean(check);
@@ -56,13 +59,18 @@ async function changesCode(change: Change, checks: string[]): Promise<boolean> {
 
 const BEST_FIRST: Tested['kind'][] = ['proved', 'unbreakable', 'unknown', 'no_test'];
 
-async function findProof(change: Change, naming: PassedCheck[], { checks, insists }: JudgeRequest): Promise<Tested> {
+/** `unnamed` are the checks of which only the exit code is known. */
+async function findProof(
+  change: Change,
+  naming: PassedCheck[],
+  unnamed: string[],
+  { checks, insists }: JudgeRequest,
+): Promise<Tested> {
   const found: Tested[] = [];
   const reported = new Set(naming.flatMap(({ report }) => report.tests.map(({ file }) => file)));
-  const others = checks.filter((name) => !naming.some(({ check }) => check === name));
   const trials = [
     ...naming.map((passed) => () => tryNamedTests(change, passed)),
-    ...others.map((check) => () => tryExitCode(change, check, { reported, insists })),
+    ...unnamed.map((check) => () => tryExitCode(change, check, { reported, insists })),
   ];
   for (const trial of trials) {
     const tested = await trial();
@@ -79,18 +87,20 @@ async function gather(change: Change, runs: LocalRun[], request: JudgeRequest): 
   const { checks, guarded = [], asks, insists, merges } = request;
   const proof: Proof = { weakened: [] };
   const naming: PassedCheck[] = [];
+  const unnamed: string[] = [];
   change.noteFlaky(runs.flatMap(({ report }) => report.tests.filter(({ flaky }) => flaky)));
   for (const check of new Set([...checks, ...guarded])) {
     const run = runs.find(({ run }) => run.check === check);
-    const unnamed = checks.includes(check) ? { runners: [], tests: [], problems: [] } : undefined;
-    const report = run ? await change.withBodies(run.report) : unnamed;
+    const report = run ? await change.withBodies(run.report) : checks.includes(check) ? NO_REPORT : undefined;
     const { weakened, after } = await findWeakening(change, check, report, merges);
     if (weakened) proof.weakened.push(weakened);
     if (run && after && soundTests(after).length) naming.push({ check, report: after, ms: run.ms });
+    // A suite that runs no test proves nothing, and neither does one whose tests the work has ended.
+    else if (after && !(after.runners.length && isWhole(after)) && !weakened?.lost_tests) unnamed.push(check);
   }
   if (asks === 'proof') {
     proof.changesCode = await changesCode(change, checks);
-    if (proof.changesCode || insists) proof.tested = await findProof(change, naming, request);
+    if (proof.changesCode || insists) proof.tested = await findProof(change, naming, unnamed, request);
     const names = naming.map(({ check }) => check);
     const lines = new Set((proof.changesCode && names.length ? await breaksIn(change, names) : []).map(placeOf));
     if (lines.size) proof.brokenLines = { search: 'pending', of: lines.size };

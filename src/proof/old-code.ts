@@ -18,7 +18,11 @@ export interface PassedCheck {
   ms: number;
 }
 
-const namesOf = (tests: TestResult[]) => listed(forRecord(tests.map(titleOf)), 3);
+/** The subject of a sentence about some tests, in the singular. */
+function namesOf(tests: TestResult[]): string {
+  const titles = forRecord(tests.map(titleOf));
+  return `${titles.length > 1 ? 'Each of ' : ''}${listed(titles, 3)}`;
+}
 
 /** Dependencies stay new, or a missing one would pass for proof. So do Rust's inline tests. */
 async function oldCodeOf(change: Change, staysNew: (path: string) => boolean): Promise<Replacement[]> {
@@ -106,7 +110,7 @@ export async function tryNamedTests(change: Change, passed: PassedCheck): Promis
   if (needing.length) return tryBrokenLines(change, passed, needing);
   const steady = [...fresh].filter((test) => !change.flaky.has(titleOf(test)));
   if (steady.length) return { kind: 'no_test', why: `${namesOf(steady)} passes on the old code too.` };
-  const flaky = change.flaky.size ? ` ${listed(forRecord([...change.flaky]), 3)} is flaky, and so no proof.` : '';
+  const flaky = change.flaky.size ? ` A flaky test is no proof: ${listed(forRecord([...change.flaky]), 3)}.` : '';
   return { kind: 'no_test', why: `No new or changed test runs and passes.${flaky}` };
 }
 

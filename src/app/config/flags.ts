@@ -7,11 +7,7 @@ import { presetNames } from './agent-needs.ts';
 export type ConfigEdit = [path: string[], value: unknown];
 
 /** A flag that repeats what the config says changes nothing. */
-export function editsForFlags(
-  flags: { test?: string; setup?: string; with?: string[] },
-  config: Config,
-  _trackedPaths?: unknown,
-): ConfigEdit[] {
+export function editsForFlags(flags: { test?: string; setup?: string; with?: string[] }, config: Config): ConfigEdit[] {
   const edits: ConfigEdit[] = [];
   const test = flags.test === undefined ? undefined : required(flags.test, '--test');
   if (test && test !== config.checks?.test?.run.trim()) edits.push([['checks', 'test', 'run'], test]);

@@ -28,12 +28,18 @@ export const inert = (text: string) =>
     .replace(CLOSES_ISSUE, '$1($2)')
     .replace(MENTION, '@\u200b');
 
+/** It keeps the trailer within the 100 characters that commit linters allow a line. */
+const REASON_LENGTH = 78;
+
+/** `checkChange` is the reason for lost tests, which `loopx prove` reads back from its trailer. */
 export function todoCommitMessage(
   goalId: string,
   todo: Pick<Todo, 'id' | 'title'>,
   summary: string | undefined,
   mark: string,
+  checkChange = '',
 ) {
-  const trailers = `Loopx-Goal: ${goalId}\nLoopx-Todo: ${todo.id}\nLoopx-Turn: ${mark}`;
+  const reason = checkChange.trim() && `\nLoopx-Check-Change: ${clip(inert(oneLine(checkChange)), REASON_LENGTH)}`;
+  const trailers = `Loopx-Goal: ${goalId}\nLoopx-Todo: ${todo.id}\nLoopx-Turn: ${mark}${reason}`;
   return `${[inert(oneLine(todo.title, 200)), inert(clip(summary ?? '', 4000).trim()), trailers].filter(Boolean).join('\n\n')}\n`;
 }

@@ -56,7 +56,7 @@ export async function commitWork(
   job: JobTurn,
   todo: Todo,
   placed: PlacedWork,
-  work: { tree: string; summary: string; said: string[] },
+  work: { tree: string; summary: string; checkChange?: string; said: string[] },
 ): Promise<Pick<CapturedWork, 'tree' | 'changes' | 'commit' | 'unpushable'>> {
   const { served, signal } = job;
   const { clone } = served.run;

@@ -21,6 +21,8 @@ export interface Words {
   /** Names the offer. */
   mark: string;
   summary?: string;
+  /** The offer's reason for changing old tests. Without one, that of an earlier offer stands. */
+  checkChange?: string;
   /** The messages of the commits that the agent has just made. */
   said: string[];
   /** The message of the Todo's earlier work. */
@@ -31,10 +33,11 @@ export interface Words {
  * The messages to offer, best first. The agent's own is the only one, if it has just written one. Otherwise the one that
  * it wrote in an earlier turn comes first, and then the Todo's title with the summary.
  */
-export function todoMessageForms(served: ServedGoal, todo: Todo, { mark, summary = '', said, earlier = [] }: Words) {
+export function todoMessageForms(served: ServedGoal, todo: Todo, words: Words) {
+  const { mark, summary = '', said, earlier = [], checkChange = todo.check_changes?.at(-1)?.reason ?? '' } = words;
   const rules = rulesOf(served);
   const { clean } = served.session.screening;
-  const titled = parseMessage(todoCommitMessage(served.id, todo, clean(summary), mark));
+  const titled = parseMessage(todoCommitMessage(served.id, todo, clean(summary), mark, redacted(clean(checkChange))));
   const ours = messageForms(titled, rules);
   const isOurs = (text: string) => ours.some((form) => parseMessage(form).subject === parseMessage(text).subject);
   const formsOf = (texts: string[]) => {

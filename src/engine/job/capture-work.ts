@@ -13,12 +13,12 @@ export async function captureWork(
   job: JobTurn,
   todo: Todo,
   placed: PlacedWork,
-  summary: string,
+  words: { summary: string; checkChange?: string },
 ): Promise<CapturedWork> {
   const { parents, earlier } = placed;
   const said = (await placed.tree.agentCommits()).own.map(({ message }) => message);
   const own = await ownWork(job, todo, placed);
-  const committed = await commitWork(job, todo, placed, { tree: own.tree, summary, said });
+  const committed = await commitWork(job, todo, placed, { ...words, tree: own.tree, said });
   const { tree, changes } = committed;
   // Markers can come only from a merge. Without one they are the Todo's own text, such as a fixture.
   const wasMerged = parents.length > 1 || !!earlier || own.conflicts.length > 0;

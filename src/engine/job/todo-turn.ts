@@ -57,7 +57,8 @@ export async function takeTodoTurn(job: JobTurn, todo: Todo): Promise<Conclusion
   const summary = outcome ? recordedSummary(outcome) : (standing?.summary ?? '');
   const result = outcome?.result ?? standing?.result ?? {};
 
-  const captured = await captureWork(job, todo, placed, summary).catch((error: unknown) => cutShort(error, outcome));
+  const words = { summary, checkChange: result.check_change };
+  const captured = await captureWork(job, todo, placed, words).catch((error: unknown) => cutShort(error, outcome));
   if ('end' in captured) return captured;
   const before = await changesOfTodo(job, placed, captured);
   const hasChangedFiles = author

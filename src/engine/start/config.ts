@@ -12,7 +12,6 @@ import type { Session } from '../../app/session/session.ts';
 import { invalid, refused } from '../../core/errors.ts';
 import type { Config } from '../../core/model.ts';
 import { same } from '../../core/model.ts';
-import { filesOf } from '../../git/changes.ts';
 import { commitTree, treeWithFile } from '../../git/merge.ts';
 import { readUserFile } from '../../system/user-file.ts';
 import { secretIn } from '../outgoing/known-secrets.ts';
@@ -38,14 +37,8 @@ export function reportOtherConfig(run: RunContext, user: Session, config: Config
 }
 
 /** The edits that `--test` and `--setup` ask for. With `isNew`, `--with` is written too; later it holds for one run. */
-export async function flagChanges(
-  { input, clone }: RunContext,
-  config: Config,
-  commit: string,
-  isNew: boolean,
-): Promise<ConfigEdit[]> {
-  const trackedPaths = async () => (await filesOf(clone.session.repo.git, commit)).map(({ path }) => path);
-  return editsForFlags({ ...input, with: isNew ? input.with : undefined }, config, trackedPaths);
+export function flagChanges({ input }: RunContext, config: Config, isNew: boolean): ConfigEdit[] {
+  return editsForFlags({ ...input, with: isNew ? input.with : undefined }, config);
 }
 
 /** Without a check, "done" would be only the agent's word. */
@@ -89,7 +82,7 @@ export async function startingConfig(run: RunContext, user: Session, start: stri
   if (committed === undefined && found !== undefined)
     run.notice(`Your ${CONFIG_PATH} is not in the starting commit, so a copy becomes the first commit of the Goal.`);
   else reportOtherConfig(run, user, config, start);
-  const changes = await flagChanges(run, config, start, true);
+  const changes = flagChanges(run, config, true);
   for (const [name, command] of more) changes.push([['checks', name, 'run'], command]);
   const text = changes.length ? withYamlValues(found ?? '', changes) : (found ?? '');
   return {

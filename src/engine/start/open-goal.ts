@@ -15,11 +15,13 @@ import { applyRunSettings, prepareGoal } from '../../core/landing/prepare.ts';
 import { assemble } from '../../core/layout.ts';
 import type { GoalState } from '../../core/model.ts';
 import { unique } from '../../core/model.ts';
+import { blindSpotOf } from '../../core/proof/results/blind-spots.ts';
 import { quotedIds, shellWord } from '../../core/text.ts';
 import type { Prerequisite } from '../../core/todo/work.ts';
 import { prerequisitesIn } from '../../core/todo/work.ts';
 import type { RefUpdate } from '../../git/push.ts';
 import { checkFileWarnings } from '../../proof/check-files.ts';
+import { hasPassed } from '../../proof/checks.ts';
 import { CredentialGuard } from '../../store/credentials.ts';
 import type { Checkout } from '../../workspace/checkout.ts';
 import { branchRef } from '../../workspace/clone/branches.ts';
@@ -75,8 +77,10 @@ async function tryStart(served: LandingGoal, commit: string, checks: string[]): 
   const preparations = PREPARATIONS.filter((name) => served.session.config[name]);
   run.notice(`Running ${[...preparations, ...checks].join(', ') || 'nothing'} on the starting commit.`);
   const warn = async (checkout: Checkout) => run.notice(...(await checkFileWarnings(checkout)));
-  const { failure } = await firstTrial(served, () => tryCommit(served, commit, checks, run.signal, warn));
+  const { runs, failure } = await firstTrial(served, () => tryCommit(served, commit, checks, run.signal, warn));
   if (failure?.error?.code === 'setup_failed') throw failure.error;
+  for (const { run: result, report } of runs.filter(hasPassed))
+    run.notice(...[blindSpotOf(result.check, report) ?? []].flat());
   if (!failure) return undefined;
   const why = `${failure.summary}.\n${failure.details}`;
   if (!run.hooks.ask || run.input.all) return why;
@@ -205,7 +209,7 @@ async function resume(run: RunContext, user: Session, request: GoalRequest, g: G
   const agents = await chooseAgents(run, user, pinned.config);
   await takeUpRepository(clone, pinned.config, { git: clone.repo.git, commit: pinnedCommit });
   let served = new LandingGoal(run, id, { into, base }, pinned, agents);
-  const changes = input.all ? [] : await flagChanges(run, pinned.config, pinnedCommit, false);
+  const changes = input.all ? [] : flagChanges(run, pinned.config, false);
   const moves: RefUpdate[] = [];
   await prepareSandbox(served, user);
   if (changes.length) {

@@ -34,11 +34,10 @@ export async function editedConfig(
   forge: ForgeName,
   more: [path: string[], value: unknown][] = [],
 ): Promise<{ config: Config; text?: string }> {
-  const { config, repo } = session;
+  const { config } = session;
   const { budget_usd = config.budget_usd } = input;
   if (budget_usd !== undefined && !(budget_usd > 0)) throw usageError(forge, '--budget must be more than 0.');
-  const trackedPaths = async () => (await repo.git.at(requireWorkTree(session)).text(['ls-files', '-z'])).split('\0');
-  const changes = await editsForFlags(input, config, trackedPaths);
+  const changes = editsForFlags(input, config);
   if (budget_usd !== config.budget_usd) changes.push([['budget_usd'], budget_usd]);
   changes.push(...more);
   if (changes.length === 0) return { config };

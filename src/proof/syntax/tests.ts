@@ -30,14 +30,16 @@ const wordsOf = (source: Source, body: SyntaxNode[]) =>
 
 const digestOf = (words: string[]) => createHash('sha256').update(JSON.stringify(words)).digest('hex').slice(0, 16);
 
-/** The names of the file's functions that assert, by themselves or through each other. */
+/** The names of the file's functions that assert, by themselves or through each other. One inside a test is that test's own. */
 function assertingHelpers(source: Source): Set<string> {
   const { language, read, root } = source;
   const bodies: [name: string, code: string][] = [];
   walk(root, (node) => {
+    if (language.declaredBy(node, read)?.body) return false;
     const body = language.bodyOf(node);
     const name = body && language.nameOf(node, read);
     if (name) bodies.push([name, wordsOf(source, [body]).join(' ')]);
+    return true;
   });
   const helpers = new Set<string>();
   for (let known = -1; known < helpers.size; ) {
