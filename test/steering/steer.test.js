@@ -47,6 +47,13 @@ describe('steering', () => {
     expect(goal.questions()).toEqual([]);
   });
 
+  test('an acceptance item that the planner repeats keeps its check', async () => {
+    const goal = givenSteeredGoal({ goal: { acceptance: ['It prints XML', { text: 'It exits 0', check: 'test' }] } });
+    await goal.steer('JSON, not XML');
+    goal.plan({ plan: TO_JSON });
+    expect(goal.stored().acceptance).toEqual([{ text: 'It prints JSON' }, { text: 'It exits 0', check: 'test' }]);
+  });
+
   test('a run that is started again with its plan file does not undo it', async () => {
     const plan = { goal: PRINTS_XML, todos: [{ title: 'Print XML' }, { id: 'b', title: 'Sort' }] };
     const goal = givenSteeredGoal({ todos: [] }).given((tx, g) => applyPlan(tx, g, plan));

@@ -15,7 +15,7 @@ import {
 } from '../model.ts';
 import { byAgent, requirePerson } from '../people.ts';
 import { DEFAULT_QUOTA, setQuota } from '../quota.ts';
-import { noteConsequence, requirePersonOrRequest } from '../steering/requests.ts';
+import { noteConsequence, plansForMaintainer, requirePersonOrRequest } from '../steering/requests.ts';
 import { oneLine, required } from '../text.ts';
 import { parseDuration } from '../time.ts';
 import { notePlanChange } from '../turn/open.ts';
@@ -101,6 +101,9 @@ export function editGoal(tx: Draft, g: GoalState, input: GoalPlan): boolean {
 
 function acceptanceItem(tx: Draft, g: GoalState, item: string | AcceptanceItem): AcceptanceItem {
   const { text, check } = typeof item === 'string' ? { text: item, check: undefined } : item;
+  // A planner that gives the whole list anew does not mean to untie an item from its check.
+  const kept = !check && plansForMaintainer(tx, g) && g.goal.acceptance.find((old) => old.text === text.trim());
+  if (kept) return kept;
   return { text: required(text, 'An acceptance item'), check: check && namedChecks(tx, g, [check])[0] };
 }
 

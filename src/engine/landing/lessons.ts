@@ -1,5 +1,6 @@
 /** The last commit of a Goal's branch, which adds its standing lessons to the project's instructions. */
 
+import { LoopxError } from '../../core/errors.ts';
 import type { GoalState } from '../../core/model.ts';
 import { INSTRUCTION_FILES, recordLessons, unwrittenLessons, withLessons } from '../../core/steering/lessons.ts';
 import { plural } from '../../core/text.ts';
@@ -28,6 +29,9 @@ async function instructionsAt(git: Git, commit: string): Promise<{ path: string;
   return ok && !text.includes('\0') && Buffer.from(text).equals(stdout) ? { path: file.path, text } : undefined;
 }
 
+const unlessHookRefused = (error: unknown) =>
+  error instanceof LoopxError && error.code === 'hook_failed' ? undefined : Promise.reject(error);
+
 /** `tryOnTip` runs the Goal's checks on a commit that is meant to follow a tip. A lesson never holds the work up. */
 export async function commitLessons(
   served: LandingGoal,
@@ -46,7 +50,8 @@ export async function commitLessons(
   const text = withLessons(file.text, lessons);
   const tree = text === file.text ? undefined : await treeWithFile(session.repo, tip, file.path, text);
   const message = `Add ${plural(lessons.length, 'lesson')} to ${file.path}\n\nAgents read this file in all later work. Change or remove what you disagree with.\n\nLoopx-Goal: ${served.id}\n`;
-  const commit = tree ? await ownCommit(served, { tree, parents: [tip], message }) : undefined;
+  const commit = tree && (await ownCommit(served, { tree, parents: [tip], message }).catch(unlessHookRefused));
+  if (tree && !commit) return leaveInState('a hook has refused the message of their commit');
   const { failure } = commit ? await tryOnTip(tip, commit) : {};
   if (failure) return leaveInState(`with them in ${file.path}, ${failure.summary}`);
   const moves = commit ? [{ ref: branchRef(branches.into), from: tip, to: commit }] : [];
