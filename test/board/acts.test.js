@@ -34,6 +34,19 @@ test("each act is recorded as the person's own command", async () => {
   expect(await board.words()).toMatch(/nothing yet of \$7\.50.*Announce.*error_code maintainer.*code replaced/);
 });
 
+test('an answer that holds a token is refused', async () => {
+  const { repo } = await project();
+  const [board, token] = [await served(repo), `ghp_${'a1'.repeat(18)}`];
+  for (const [name, typed] of [
+    ['answer', { choice: 'code', note: token }],
+    ['pause', { reason: token, note: token }],
+  ]) {
+    await board.act({ ...formOf(await board.view(), name), ...typed });
+    expect(repo.git('log -p loopx/state')).not.toContain(token);
+  }
+  expect((await repo.ok('gate show g')).gate.status).toBe('open');
+});
+
 test('a button rejects a Gate and takes the words as what to do instead', async () => {
   const { repo } = await project();
   const board = await served(repo);

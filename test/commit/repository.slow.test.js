@@ -12,9 +12,11 @@ import {
   homeFile,
   INTO,
   landed,
+  openGates,
   planFile,
   run,
   scripted,
+  until,
 } from '../run/support.js';
 import { allBytes, lacking, messagesOn, PLAIN, read, sh, unlockedClone, useFilters, writeScripts } from './support.js';
 
@@ -146,6 +148,25 @@ if grep -qs messy b.txt; then echo tidy > b.txt; exit 1; fi`,
       [INTO, ...['a', 'b', 'c'].map((id) => `loopx/work/ship/${id}`)].map((branch) => `origin refs/heads/${branch}`),
     ),
   );
+});
+
+test('a question is put though a hook refuses the work, and a stopped run pushes nothing that no hook has seen', async () => {
+  const made = fresh({ config: {} });
+  const { world, repo, code } = made;
+  writeScripts(repo, { '.git/hooks/pre-commit': '! git diff --cached | grep unfinished' });
+  const stop = new AbortController();
+  const a = `echo unfinished > a.txt; result 'question: Which way?'`;
+  const b = 'echo unfinished > b.txt; touch "$HOME/waiting"; await false';
+  const input = { plan: planFile(repo, ['a', 'b']), command: scripted(world, { a, b }) };
+  const running = run(repo, input, { signal: stop.signal });
+  await until(() => existsSync(join(world.root, 'waiting')));
+  stop.abort();
+  await running;
+  expect(await openGates(repo)).toMatchObject([{ question: 'Which way?' }]);
+  expect(branches(code).filter((name) => name.includes('/work/'))).toEqual([]);
+
+  await run(repo, { command: scripted(world, { b: `sed -i s/un// b.txt; ${DONE}` }) });
+  expect(code.git(`show ${INTO}:b.txt`)).toBe('finished');
 });
 
 test.each([

@@ -11,7 +11,7 @@ import { seeing } from '../../workspace/repository/foreign-objects.ts';
 import type { JobTurn } from '../job/job-turn.ts';
 import type { CapturedWork, PlacedWork } from '../job/stages.ts';
 import { screenWork } from '../outgoing/screen-work.ts';
-import { filterFailure, withoutStoredForms } from './filters.ts';
+import { filterFailure, withFiltersApplied, withoutStoredForms } from './filters.ts';
 import { acceptedMessage, type HookPlace, type Refusal, runPreCommit, runPrePush } from './hooks.ts';
 import { messagesOf, todoMessageForms, withOurTrailers } from './todo-message.ts';
 
@@ -63,7 +63,7 @@ export async function commitWork(
   const { config, launcher } = served.session;
   const { base, parents, earlier, branch } = placed;
   const place = { clone, tree: placed.tree, signal };
-  const staged = await withoutStoredForms(clone, placed.tree, base, work.tree);
+  const staged = await withoutStoredForms(clone, placed.tree, base, await withFiltersApplied(clone, placed, work.tree));
   const stagedChanges = await changesBetween(served.git, base, staged);
   if (stagedChanges.length === 0 && parents.length === 1 && !earlier) return { tree: staged, changes: [] };
 

@@ -22,8 +22,16 @@ function isExecutable(file: string): boolean {
 /** Husky has a stub for every hook in a folder named `_`, and the project's own scripts beside that. */
 const scriptsOf = (folder: string) => (basename(folder) === '_' ? dirname(folder) : folder);
 
+/** loopx uploads to Git LFS itself, so the hook that does nothing else need not run. */
+const ONLY_UPLOADS = /^#!.*\ncommand -v git-lfs .*\ngit lfs pre-push "\$@"\s*$/;
+const onlyUploads = (file: string) =>
+  (statsOf(file)?.size ?? 0) < 1000 && ONLY_UPLOADS.test(readFileSync(file, 'utf8'));
+
 const hooksIn = (folder: string): Hook[] =>
-  HOOKS.filter((name) => isExecutable(join(folder, name)) && statsOf(join(scriptsOf(folder), name)));
+  HOOKS.filter(
+    (name) =>
+      isExecutable(join(folder, name)) && statsOf(join(scriptsOf(folder), name)) && !onlyUploads(join(folder, name)),
+  );
 
 /** The hooks that git would run in a tree of ours. */
 export function hooksOfTree(top: string): Hook[] {
