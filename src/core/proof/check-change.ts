@@ -48,6 +48,13 @@ export function askAboutCheckChanges(tx: Draft, g: GoalState, todo: Todo) {
   }
 }
 
+/** Whether a person has approved each of these changes of a Todo. Unless given, they are those on its record. */
+export function areApproved(g: GoalState, todoId: string, changes?: { digest?: string }[]): boolean {
+  const recorded = g.todos.get(todoId)?.check_changes ?? [];
+  const approved = recorded.filter(({ final, gate }) => final || g.gates.get(gate ?? '')?.answer?.choice === 'approve');
+  return (changes ?? recorded).every(({ digest }) => approved.some((each) => each.digest === digest));
+}
+
 /** Takes a change that a person has sent back off the record, and returns what its agent must be told. */
 export function takeRefusedChange(g: GoalState, todo: Todo): string | undefined {
   for (const change of todo.check_changes ?? []) {

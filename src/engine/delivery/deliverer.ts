@@ -17,6 +17,8 @@ export interface Deliverer {
   keptCode(job: JobTurn, todo: Todo, placed: PlacedWork, captured: CapturedWork): Code;
   /** Sees to it that the next turn can go on from the work, however this one ends. */
   keep(offered: Offered, conclusion: Conclusion): Promise<Conclusion>;
+  /** Whether the Todo's finished work goes straight to a branch on which others build. */
+  isFinal?(todo: Todo): boolean;
   /** Takes work that has passed its checks to where it belongs. `wouldComplete` is false for work that goes on. */
   deliver(offered: Offered, how: { wouldComplete: boolean }): Promise<Delivered>;
 }

@@ -10,6 +10,7 @@ import { earlierWork, forgetHeldWork } from '../job/held-work.ts';
 import type { Start } from '../job/stages.ts';
 import type { LandingGoal } from '../landing/landing-goal.ts';
 import type { Deliverer } from './deliverer.ts';
+import { runPublishStep } from './own-steps.ts';
 
 /** A job's work that began on a commit which a forced push has removed is moved to the tip, so that this stays removed. */
 async function withoutLostCommits(served: LandingGoal, { code, merges_base }: Todo, work: string, tip: string) {
@@ -50,5 +51,8 @@ export const byLanding = (served: LandingGoal): Deliverer => ({
     },
   }),
 
-  deliver: async ({ work }) => ({ work }),
+  async deliver(offered) {
+    if (served.steps.publish?.run && offered.captured.commit) await runPublishStep(offered);
+    return { work: offered.work };
+  },
 });

@@ -71,6 +71,14 @@ async function pushCommit({ job, todo, placed, work }: Offered, commit: string, 
 export function byPush(served: ServedGoal, sharedBranch: string | undefined): Deliverer {
   const { run, session } = served;
   const branchOf = (todo: Todo) => todo.branch ?? sharedBranch ?? workBranchName(served.id, todo.id);
+  const isShared = (todo: Todo) => !todo.branch && !!sharedBranch;
+  /** The unfinished work that an earlier turn has pushed beside the shared branch. */
+  const asideOf = (todo: Todo) =>
+    isShared(todo) && todo.code?.branch === workBranchName(served.id, todo.id) ? todo.code : undefined;
+  async function fetchAside(todo: Todo) {
+    const { commit, branch } = asideOf(todo) ?? {};
+    return commit && (await run.branches.fetch(commit, branch)) ? commit : undefined;
+  }
   return {
     async goalCode({ turn }) {
       const needed = await session.peek((tx) => prerequisitesIn(session.goal(tx), tx.allFinished(session.goal(tx))));
@@ -106,7 +114,7 @@ export function byPush(served: ServedGoal, sharedBranch: string | undefined): De
         isCurrent ? heldOn : (own ?? base?.tip ?? ''),
         needed,
       );
-      const earlier = await earlierWork(served, todo);
+      const earlier = (await earlierWork(served, todo)) ?? (await fetchAside(todo));
       return {
         parents: conflict ? [commit, conflict.commit] : [commit],
         earlier: earlier && !(await served.git.contains(commit, earlier)) ? earlier : undefined,
@@ -117,7 +125,13 @@ export function byPush(served: ServedGoal, sharedBranch: string | undefined): De
       };
     },
 
-    keptCode: (_, __, { branch, parents }, { tree }) => ({ branch, commit: parents[0], tree }),
+    // Work that an earlier turn has set aside on the remote stays on record, so that another machine goes on from it.
+    keptCode(_, todo, placed, { tree }) {
+      const { branch, commit } = asideOf(todo) ?? { branch: placed.branch, commit: placed.parents[0] };
+      return { branch, commit, tree };
+    },
+
+    isFinal: isShared,
 
     keep: async (_, conclusion) => conclusion,
 
@@ -126,12 +140,11 @@ export function byPush(served: ServedGoal, sharedBranch: string | undefined): De
       const commit = captured.commit ?? (todo.code && placed.parents[0]);
       if (!commit) return { work };
       await requireDeliverable(offered.job);
-      const isShared = !todo.branch && !!sharedBranch;
-      const branch = isShared && !wouldComplete ? workBranchName(served.id, todo.id) : branchOf(todo);
+      const branch = isShared(todo) && !wouldComplete ? workBranchName(served.id, todo.id) : branchOf(todo);
       const hasOwnStep = !!served.steps.publish?.run;
       const delivered = hasOwnStep ? await pushedByOwnStep(offered) : await pushCommit(offered, commit, branch);
       forgetHeldWork(served, todo);
-      if (!wouldComplete || isShared || hasOwnStep) return delivered;
+      if (!wouldComplete || isShared(todo) || hasOwnStep) return delivered;
       const base = (await defaultTip(served)).branch;
       return { ...delivered, pr: branch === base ? undefined : await openTodoPull(offered, { branch, base }) };
     },

@@ -28,7 +28,7 @@ export interface HeldWork {
 export interface HeldOffer {
   summary: string;
   result?: TurnResult;
-  waitsFor: 'person' | 'reviewer' | 'delivery';
+  waitsFor: 'person' | 'check_approval' | 'reviewer' | 'delivery';
   /** The question about a protected file. Without it, the person is asked about a reviewer's objection. */
   origin?: GateOrigin;
 }

@@ -88,7 +88,10 @@ export async function workInChat<T>(
   const staysInTree = staysInUserTree(job);
   const seen = staysInTree ? undefined : await readWorkTree(repo);
   const uncommitted = seen ? await pathsBetween(repo, seen.committed, seen.tree) : [];
-  if (uncommitted.length) throw notOurs(`A change to ${listed(uncommitted)} is not committed, and no turn made it.`);
+  if (uncommitted.length)
+    throw notOurs(
+      `A change to ${listed(uncommitted)} is not committed. It may be yours, or that of a turn that was killed.`,
+    );
   const wasIgnored = await ignoredNow(repo);
 
   const takeTurn = async () => {

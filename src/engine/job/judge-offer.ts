@@ -21,6 +21,7 @@ import { unpreparedRun } from '../../proof/unprepared.ts';
 import { requestsOf } from '../agent/requests.ts';
 import type { AgentOutcome } from '../agent/run-agent.ts';
 import { reasonNotToJudge } from './agent-session.ts';
+import { awaitApproval } from './await-approval.ts';
 import { inCleanSession } from './clean-session.ts';
 import { deliverWork } from './deliver-work.ts';
 import { holdWork } from './held-work.ts';
@@ -106,6 +107,8 @@ async function judge(offered: Offered): Promise<Conclusion> {
     return { outcome, error, end: finish(outcome?.usage, { work }) };
   }
 
+  const waiting = done && proof && (await awaitApproval(offered, proof));
+  if (waiting) return waiting;
   const delivery = await deliverWork({ ...offered, done }, asked, inTree);
   if ('end' in delivery) return delivery;
   const { delivered, observed } = delivery;

@@ -3,6 +3,7 @@
 import { protectedVerdict } from '../../core/landing/guards.ts';
 import { isAcceptedOverReview } from '../../core/landing/review.ts';
 import type { Todo, TurnResult } from '../../core/model.ts';
+import { areApproved } from '../../core/proof/check-change.ts';
 import { offersAsDone } from '../../core/turn/offer.ts';
 import { type AgentOutcome, recordedSummary } from '../agent/run-agent.ts';
 import type { TurnFiles } from '../agent/turn-files.ts';
@@ -26,9 +27,10 @@ import { watchEdits } from './watch-edits.ts';
 /** An offer that an earlier turn made and that can go on as it is. Such a turn needs no author. */
 async function standingOffer({ served, session }: JobTurn, todo: Todo): Promise<HeldOffer | undefined> {
   const offer = heldWork(served, todo)?.offer;
-  if (offer?.waitsFor !== 'person') return offer;
+  if (offer?.waitsFor !== 'person' && offer?.waitsFor !== 'check_approval') return offer;
   const isAgreed = await session.peek((tx) => {
     const g = session.goal(tx);
+    if (offer.waitsFor === 'check_approval') return areApproved(g, todo.id);
     return offer.origin ? protectedVerdict(g, offer.origin) === 'approved' : isAcceptedOverReview(g, todo);
   });
   return isAgreed ? offer : undefined;

@@ -30,6 +30,12 @@ import { findLostOnLanding } from './lost-tests.ts';
 import { revertWork } from './revert.ts';
 import { inspectRewrite } from './rewritten.ts';
 
+/** What a commit must pass that is no Todo's work. */
+const checksOfGoal = (g: GoalState) => ({
+  checks: g.goal.checks,
+  acceptance: acceptanceChecks(g).filter((name) => !g.goal.checks.includes(name)),
+});
+
 /**
  * Moves one Goal's `into` forward, and only to commits that have passed the checks. Every machine has a lander, and a
  * compare-and-swap decides between them, so there is no queue to lose.
@@ -107,10 +113,7 @@ export class Lander {
     return this.exclusively(async () => {
       const g = await this.adoptPushes();
       await mergeBase(this.served, g, (tip, commit) =>
-        this.tryOnTip(tip, [commit], this.served.branches.base, {
-          checks: g.goal.checks,
-          acceptance: acceptanceChecks(g).filter((name) => !g.goal.checks.includes(name)),
-        }),
+        this.tryOnTip(tip, [commit], this.served.branches.base, checksOfGoal(g)),
       );
     });
   }
@@ -129,7 +132,7 @@ export class Lander {
   private addOwnCommits(step: typeof commitLessons, what: string): Promise<void> {
     return this.exclusively(async () => {
       const g = await this.adoptPushes();
-      const checks = { checks: g.goal.checks, acceptance: [] };
+      const checks = checksOfGoal(g);
       await step(this.served, g, (tip, commit) => this.tryOnTip(tip, [commit], what, checks));
     });
   }

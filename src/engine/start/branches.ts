@@ -5,7 +5,8 @@ import { invalid, refused } from '../../core/errors.ts';
 import { goalBranchName } from '../../core/landing/standing.ts';
 import type { Goal } from '../../core/model.ts';
 import { redacted } from '../../core/secrets.ts';
-import { clip, shellWord } from '../../core/text.ts';
+import { clip, listed, shellWord } from '../../core/text.ts';
+import { uncommittedFiles } from '../../git/checkout-status.ts';
 import { QUIET_FETCH } from '../../git/fetch.ts';
 import { branchRef } from '../../workspace/clone/branches.ts';
 import type { RunContext } from '../supervisor/context.ts';
@@ -72,14 +73,15 @@ async function requireUsableBranch({ clone }: RunContext, { repo }: Session, int
 }
 
 /** Says so when the user's HEAD or work tree holds something that the Goal starts without. */
-async function reportLeftOut(run: RunContext, { repo }: Session, { commit, base }: StartingPoint) {
+async function reportLeftOut(run: RunContext, { repo, options }: Session, { commit, base }: StartingPoint) {
   const head = await repo.git.maybe(['rev-parse', '-q', '--verify', 'HEAD']);
   if (head && !(await run.clone.session.repo.git.contains(commit, head)))
     run.notice(
       `Your HEAD has commits that ${run.input.from ?? base} lacks, and the work starts without them. To build on them, add: --from HEAD`,
     );
-  if (repo.top && (await repo.git.maybe(['status', '--porcelain', '--untracked-files=no'])))
-    run.notice('Your uncommitted changes stay where they are, and the work starts without them.');
+  const changed = repo.top ? await uncommittedFiles(repo.top, options.env) : [];
+  if (changed.length)
+    run.notice(`Your uncommitted changes to ${listed(changed)} stay where they are, and the work starts without them.`);
 }
 
 export async function startingPoint(
