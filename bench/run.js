@@ -16,6 +16,7 @@ const PARTS = {
   steering: lazily('./steering.js'),
   landing: lazily('./landing.js'),
   sandbox: lazily('./sandbox.js'),
+  workspace: lazily('./workspace.js'),
   proof: lazily('./proof.js'),
   results: lazily('./results.js'),
   github: lazily('./github.js'),

@@ -4,6 +4,7 @@ import { delimiter } from 'node:path';
 import { isSecretName } from '../core/secrets.ts';
 import { settingsIn, withGitSettings } from '../git/settings.ts';
 import type { Env } from '../system/env.ts';
+import { inTree } from './away.ts';
 import type { LaunchPolicy, Purpose } from './policy.ts';
 import { ROLES } from './roles.ts';
 
@@ -41,6 +42,8 @@ export function environmentFor(policy: LaunchPolicy, purpose: Purpose): Env {
   const { defaults, variables, firstOnPath } = purpose;
   // Whoever has the phone's topic can answer for the person, so no role gets it.
   const user = without(permitted(policy, purpose), (name) => name.toUpperCase() === 'LOOPX_NTFY_URL');
-  const env = { ...defaults, ...user, ...variables };
+  // The user's own commands, which run outside the sandbox, must find no program in a tree.
+  const away = ROLES[purpose.role].isConfined && policy.away;
+  const env = { ...defaults, ...(away ? inTree(user, away, purpose.keep) : user), ...variables };
   return firstOnPath ? { ...env, PATH: [firstOnPath, env.PATH].filter(Boolean).join(delimiter) } : env;
 }

@@ -1,6 +1,7 @@
 import { secretValuesIn } from '../core/secrets.ts';
 import type { Git } from '../git/git.ts';
 import type { Env } from '../system/env.ts';
+import { usersProgram } from './away.ts';
 import type { Command, CommandExit } from './command.ts';
 import { environmentFor } from './environment.ts';
 import { joinReach, type LaunchPolicy, type Purpose, type Reach } from './policy.ts';
@@ -39,7 +40,12 @@ export class Launcher {
   /** Runs a command to its end, its timeout, a stall or an abort, and leaves no process of it behind. */
   async run(launch: Launch): Promise<CommandExit> {
     const { sandbox, allowances, reach, callersSandbox } = this.policy;
-    const command = { ...launch, env: this.environment(launch), secrets: this.secrets };
+    const command = {
+      ...launch,
+      ...usersProgram(launch, this.policy),
+      env: this.environment(launch),
+      secrets: this.secrets,
+    };
     if (sandbox?.confines(launch))
       return sandbox.run({ ...command, reach: joinReach(reach, launch.reach) }, allowances);
     // Most calls of loopx start nothing, and must not wait for this to load.

@@ -1,6 +1,7 @@
 import type { Allowances } from '../core/sandbox.ts';
 import type { GitSetting } from '../git/settings.ts';
 import type { Env } from '../system/env.ts';
+import type { Away } from './away.ts';
 import type { CommandExit, PreparedCommand } from './command.ts';
 import type { Role } from './roles.ts';
 
@@ -64,6 +65,8 @@ export interface LaunchPolicy {
   sandbox?: Confinement;
   /** How the config widens it. */
   allowances?: Partial<Allowances>;
+  /** The tree in which its commands run, where that is not the user's checkout. */
+  away?: Away;
   /** What every command of this launcher may use. */
   reach?: Reach;
 }

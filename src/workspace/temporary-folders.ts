@@ -1,9 +1,9 @@
 /** Folders that do not outlast this process, or not for long if it is killed. */
 
-import { mkdirSync, mkdtempSync, readdirSync, realpathSync, rmSync } from 'node:fs';
+import { chmodSync, lstatSync, mkdirSync, mkdtempSync, readdirSync, realpathSync, rmSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import { ageOf } from '../system/files.ts';
+import { ageOf, statsOf } from '../system/files.ts';
 import { isAlive } from '../system/lock.ts';
 
 const PREFIX = 'loopx-tree-';
@@ -16,9 +16,19 @@ function removeAllAtExit() {
   for (const folder of live) rmSync(folder, WHOLE);
 }
 
+/** Go's modules and some tests leave folders from which nothing may be deleted. */
+function makeWritable(folder: string) {
+  if (!statsOf(folder, lstatSync)?.isDirectory()) return;
+  chmodSync(folder, 0o700);
+  for (const name of readdirSync(folder)) makeWritable(join(folder, name));
+}
+
 /** Removes any tree of ours, temporary or not. */
 export async function removeFolder(folder: string) {
-  await rm(folder, WHOLE);
+  await rm(folder, WHOLE).catch(() => {
+    makeWritable(folder);
+    return rm(folder, WHOLE);
+  });
   if (live.delete(folder) && live.size === 0) process.off('exit', removeAllAtExit);
 }
 

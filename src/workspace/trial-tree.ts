@@ -12,6 +12,7 @@ import { setupOf } from './installs/setup.ts';
 import { isSetupInput } from './installs/setup-inputs.ts';
 import { InnerRepository, innerRepositoryFiles } from './repository/inner.ts';
 import { removeForeignRepositories } from './submodules.ts';
+import { addActivePython, launcherIn } from './tree-launcher.ts';
 import { PLAIN_CHECKOUT, writeFiles, writeSubmodules } from './write-files.ts';
 
 /** What `setup` depends on. A trial tree that was set up for the same can be used as it is. */
@@ -64,13 +65,17 @@ export class TrialTree {
     return this.installs.readyFor === key;
   }
 
+  private get usersCheckout(): string | undefined {
+    return this.source.launcher.policy.away?.checkout ?? this.source.repo.top;
+  }
+
   /** Starts whatever runs in this tree. */
   get launcher(): Launcher {
     const { launcher, repo } = this.source;
     const borrowed = [...this.installs.borrowed].map((path) => join(repo.git.cwd, path));
     const read = [...(launcher.policy.reach?.read ?? []), this.objects, join(repo.commonDir, 'objects'), ...borrowed];
     // What runs here must not change the source's files, which may be in use for another commit.
-    return new Launcher({ ...launcher.policy, reach: { write: [this.top], read } });
+    return launcherIn(new Launcher({ ...launcher.policy, reach: undefined }), this.usersCheckout, this.top, { read });
   }
 
   /** Makes the source's git, which has its filters, work on the files, index and objects of this folder. */
@@ -93,6 +98,7 @@ export class TrialTree {
     this.source = source;
     // What it has borrowed may be another work tree's, or out of date.
     if (!setupOf(source.config)) this.installs.remove();
+    addActivePython(source.launcher, this.usersCheckout, this.top);
     const { git } = source.repo;
     const [unstaged, head] = await Promise.all([
       git.hasGitDirApart ? undefined : unstagedFiles(git),
@@ -143,7 +149,7 @@ export class TrialTree {
     const { source, installs, launcher } = this;
     const { git } = source.repo;
     const checkout = { ...source, launcher, newLog: (title: string) => source.newLog(`${title}-scratch`) };
-    installs.copy(git.cwd, source.config.copy ?? []);
+    installs.copy(this.usersCheckout ?? git.cwd, source.config.copy ?? []);
     await installs.borrow(source, git);
     const hasWork = installs.hasWork(checkout, key);
     await installs.prepare(checkout, key);

@@ -21,6 +21,7 @@ import { isIntact, makeOuterRepository, mergeHeadOf, moveHead, outerRepository }
 import { type Staged, stage } from './staging.ts';
 import { removeForeignRepositories, updateSubmodules } from './submodules.ts';
 import { removeFolder } from './temporary-folders.ts';
+import { addActivePython, launcherIn, pythonFolderOf } from './tree-launcher.ts';
 import { hooksOfTree } from './user-git/hook-files.ts';
 import { withUserGit } from './user-git/user-git.ts';
 import { ON_ALL_CORES, submoduleCopiesIn, writeSubmodules } from './write-files.ts';
@@ -99,9 +100,9 @@ export class WorkTree {
       ...this.clone.userGit.read,
       ...lenders.flatMap((top) => [...this.installs.borrowed].map((path) => join(top, path))),
     ];
-    return launcher
-      .allowing(this.options.config.sandbox)
-      .reaching({ write: [this.top], read: read.filter((path) => existsSync(path)) });
+    return launcherIn(launcher.allowing(this.options.config.sandbox), user.top, this.top, {
+      read: read.filter((path) => existsSync(path)),
+    });
   }
 
   /** For running the project's commands here. Their logs lie beside the tree, and outlast it. */
@@ -118,7 +119,7 @@ export class WorkTree {
   async remove() {
     this.rescue();
     this.madeFor = undefined;
-    await Promise.all([this.top, this.repo.gitDir].map(removeFolder));
+    await Promise.all([this.top, this.repo.gitDir, pythonFolderOf(this.top)].map(removeFolder));
   }
 
   private rescue() {
@@ -130,6 +131,7 @@ export class WorkTree {
   private async makeAnew(commit: string) {
     await this.remove();
     makeOuterRepository(this.repo);
+    addActivePython(this.clone.launcher, this.clone.user.top, this.top);
     this.installs = this.newInstalls();
     moveHead(this.repo, commit);
     await this.takeFilesOf(commit);

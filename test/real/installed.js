@@ -45,6 +45,7 @@ export const CONDA_PACKAGES = {
   gitea: 'gitea',
   ntfy: 'ntfy',
   pytest: 'pytest pytest-xdist pytest-rerunfailures',
+  python: 'python pytest setuptools',
   go: 'go-nocgo',
   'detect-private-key': 'pre-commit-hooks',
   'pre-commit': 'pre-commit',

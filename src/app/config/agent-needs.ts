@@ -1,7 +1,7 @@
 import { hostOf, presetOf } from '../../agents/catalog.ts';
 import type { Config } from '../../core/model.ts';
 import { unique } from '../../core/model.ts';
-import { setupOf } from '../../workspace/installs/setup.ts';
+import { preparationsOf } from '../../workspace/installs/setup.ts';
 
 /** The names of presets as the config holds them. An unknown one is refused. */
 export const presetNames = (typed: string[]) => unique(typed.map((name) => presetOf(name).name));
@@ -9,7 +9,7 @@ export const presetNames = (typed: string[]) => unique(typed.map((name) => prese
 /** What a fresh machine needs before it can run the config's agent. */
 export function agentNeeds(config: Config) {
   const presets = (config.agent?.with ?? []).map(presetOf);
-  const named = [config.agent, setupOf(config), ...Object.values(config.checks ?? {})].flatMap(
+  const named = [config.agent, ...preparationsOf(config), ...Object.values(config.checks ?? {})].flatMap(
     (part) => part?.env ?? [],
   );
   return {

@@ -11,7 +11,7 @@ import type { Config } from '../../core/model.ts';
 import { clip, listed, oneLine } from '../../core/text.ts';
 import type { Repo } from '../../git/repo.ts';
 import { tailOf } from '../../system/log-file.ts';
-import { setupOf } from '../../workspace/installs/setup.ts';
+import { preparationsOf } from '../../workspace/installs/setup.ts';
 import { changedWithin, treeState } from './tree-state.ts';
 import type { LeftByAgent, TurnFiles } from './turn-files.ts';
 
@@ -102,7 +102,7 @@ export function recordedSummary({ summary, denied }: Pick<AgentOutcome, 'summary
 
 /** The commands of the config that an agent must be able to run. */
 export const configuredCommands = (config: Config) =>
-  [...Object.values(config.checks ?? {}), setupOf(config)].flatMap((command) => command?.run ?? []);
+  [...Object.values(config.checks ?? {}), ...preparationsOf(config)].flatMap((command) => command?.run ?? []);
 
 /** The agents that the config names: the first, then those that stand in for it. */
 export function configuredAgents({ agent }: Config): AgentSpec[] {

@@ -2,7 +2,7 @@
 
 import { realpathSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { join, relative, sep } from 'node:path';
 import { PRESETS } from '../../agents/catalog.ts';
 import { pathHiderFor } from '../../app/session/screening.ts';
 import type { Session } from '../../app/session/session.ts';
@@ -27,6 +27,8 @@ export interface RunClone extends PrivateClone {
   sandbox?: Sandbox;
   userEnv: Env;
   secrets: KnownSecrets;
+  /** The folder in which the run was started, from the top of the project. It is empty for the top itself. */
+  subfolder: string;
   trees: TreeManager;
   /** Follows a rewritten state once a person has accepted it in their own clone. */
   followRewrite(): Promise<void>;
@@ -56,8 +58,11 @@ const treeFolders = (folder: string) => [
   ...['*', '*.*'].flatMap((goal) =>
     ['job-*', 'check-*', 'new-clone', 'conditions'].map((name) => join(goalFolder(folder, goal), name)),
   ),
-  join(realpathSync(tmpdir()), 'loopx-tree-*'),
+  join(realpathSync(tmpdir()), 'loopx-tree-*', 'tree'),
 ];
+
+export const subfolderOf = ({ repo: { top }, options }: Session) =>
+  top ? relative(top, realpathSync.native(options.cwd)).replaceAll(sep, '/') : '';
 
 export async function openPrivateClone(user: Session, sandbox?: Sandbox): Promise<RunClone> {
   const { remote } = user.store.authority;
@@ -94,6 +99,7 @@ export async function openPrivateClone(user: Session, sandbox?: Sandbox): Promis
     sandbox,
     userEnv: user.options.env,
     followRewrite: () => handOverSeenState(user, git),
+    subfolder: subfolderOf(user),
     trees: new TreeManager(),
   };
 }

@@ -1,7 +1,7 @@
 /** Runs a job's agent in its work tree, and makes its loopx calls for it meanwhile. */
 
-import { chmodSync, existsSync, readFileSync, realpathSync } from 'node:fs';
-import { join, relative } from 'node:path';
+import { chmodSync, existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { withInstructions } from '../../app/packet/instructions.ts';
 import type { RelayedCall, RelayReply } from '../../app/session/relay.ts';
 import { ENDS_TURN, RELAY_FOLDER, RELAY_WORK_TREE } from '../../app/session/relay.ts';
@@ -23,7 +23,6 @@ import { tailOf } from '../../system/log-file.ts';
 import { serveRequests } from '../../system/mailbox.ts';
 import type { AwakeTimer } from '../../system/timer.ts';
 import { awakeTimer } from '../../system/timer.ts';
-import type { WorkTree } from '../../workspace/work-tree.ts';
 import type { AgentOutcome } from '../agent/run-agent.ts';
 import {
   agentFailure,
@@ -38,6 +37,7 @@ import { TurnFiles } from '../agent/turn-files.ts';
 import { isInChat, type Workplace, workInChat } from './in-chat.ts';
 import type { JobTurn } from './job-turn.ts';
 import { asksForTurn, isAgentsCall, onlyReads } from './relayed-calls.ts';
+import { folderToStartIn } from './starting-folder.ts';
 
 const DEFAULT_STALL = '10m';
 
@@ -68,14 +68,6 @@ export interface AgentRequest {
   /** `review` is a reviewer within a Todo's turn. It may read the state, and change nothing in it. */
   role?: 'review';
   maxCostUsd?: number;
-}
-
-/** The words after `--` of a named agent may hold paths from the folder in which they were typed. */
-function folderToStartIn({ served, spec }: JobTurn, { top }: WorkTree): string {
-  const user = served.run.named?.user;
-  if (!user?.repo.top || !('argv' in spec) || isHostProgram(spec)) return top;
-  const folder = join(top, relative(user.repo.top, realpathSync.native(user.options.cwd)));
-  return existsSync(folder) ? folder : top;
 }
 
 export async function runJobAgent(job: JobTurn, place: Workplace, request: AgentRequest): Promise<AgentOutcome> {
@@ -162,7 +154,7 @@ export async function runJobAgent(job: JobTurn, place: Workplace, request: Agent
     runAgentProgram(spec, {
       prompt,
       repo: (chat ?? tree).repo,
-      cwd: chat ? chat.repo.top : folderToStartIn(job, tree),
+      cwd: chat ? chat.repo.top : join(tree.top, folderToStartIn(job, tree)),
       files,
       launcher: (chat ?? tree).launcher,
       purpose: {
@@ -186,7 +178,7 @@ export async function runJobAgent(job: JobTurn, place: Workplace, request: Agent
       signal: AbortSignal.any([job.signal, lingered.signal]),
       checks: configuredCommands(config),
       allow: config.agent?.allow ?? [],
-      writableFolders: [folder],
+      writableFolders: [folder, ...(!chat && folderToStartIn(job, tree) ? [tree.top] : [])],
       mcpServer: command ? { command, args: [...args, 'mcp'], env: identity } : undefined,
       maxCostUsd: request.maxCostUsd ?? turn.reserved_usd,
       onProgress(progress) {

@@ -51,6 +51,7 @@ export class Job {
     for (let next = await this.start(served); next; ) {
       const [job, startedAtMs] = [this.begin(served, next), Date.now()];
       const conclusion = await this.work(job, lander).catch((error: unknown) => cutShort(job.signal.reason ?? error));
+      if (conclusion.fault) await run.mender.explains(conclusion.fault.message);
       const goesOn = !conclusion.fault && !conclusion.outcome?.limit && !run.named;
       const [ended, started] = await Promise.allSettled([
         this.finish(job, conclusion, startedAtMs),

@@ -9,6 +9,7 @@ import { replaceFile } from '../../system/files.ts';
 import type { TurnFiles } from '../agent/turn-files.ts';
 import type { JobTurn } from './job-turn.ts';
 import type { PlacedWork } from './stages.ts';
+import { adviceOnFolder } from './starting-folder.ts';
 
 /** Writes a request that is too long for a packet beside the turn's other files. Gives its path. */
 export function writeRequest(goal: Goal, files: TurnFiles): string | undefined {
@@ -34,10 +35,13 @@ async function changedEarlier({ tree: { repo }, earlier, parents, changedBefore 
 export async function jobPacket(job: JobTurn, files: TurnFiles, placed?: PlacedWork, diff?: string): Promise<string> {
   const { session, served, turn } = job;
   const fault = served.lastFaults.get(turn.kind);
+  const advice = fault
+    ? [`The last turn of this kind failed, and its result file was not used: ${fault}`]
+    : placed?.advice;
   const place = {
     way: 'edits',
     checks: served.session.config.checks,
-    advice: fault ? [`The last turn of this kind failed, and its result file was not used: ${fault}`] : placed?.advice,
+    advice: adviceOnFolder(job).concat(advice ?? []),
     changed: placed && (await changedEarlier(placed)),
     diff,
     requestFile: writeRequest(job.goal, files),

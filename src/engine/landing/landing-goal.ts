@@ -15,6 +15,8 @@ export type TryOnTip = (tip: string, commit: string) => Promise<Trial>;
 export class LandingGoal extends ServedGoal {
   /** Commits that are known to be on `into`, at or before its tip. */
   private readonly reached = new Set<string>();
+  /** The generation of the private clone that has those commits. */
+  private reachedIn = this.run.clone.generation;
 
   constructor(
     run: RunContext,
@@ -41,7 +43,9 @@ export class LandingGoal extends ServedGoal {
 
   /** The tip of `into`, with its commits in the clone. It is at least the one that the state has recorded. */
   async tip(recorded: string | undefined): Promise<string> {
-    const { branches } = this.run;
+    const { branches, clone } = this.run;
+    if (this.reachedIn !== clone.generation) this.reached.clear();
+    this.reachedIn = clone.generation;
     const seen = branches.tip(this.branches.into);
     if (seen && this.reached.has(seen) && (!recorded || this.reached.has(recorded))) return seen;
     const tip = (await branches.freshTip(this.branches.into)) ?? (await this.recreateBranch(recorded));

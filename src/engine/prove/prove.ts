@@ -22,6 +22,8 @@ import { KnownRuns } from '../../proof/known-runs.ts';
 import { searchBrokenLines } from '../../proof/search.ts';
 import { type Checkout, logsIn } from '../../workspace/checkout.ts';
 import { TreeManager } from '../../workspace/tree-manager.ts';
+import { subfolderOf } from '../clone/private-clone.ts';
+import { fromTop } from '../start/subfolder.ts';
 import { usualCommands } from '../start/usual-commands.ts';
 import { type Range, rangeOf, reasonOnBranch } from './branch.ts';
 import { reportInCi } from './in-ci.ts';
@@ -45,9 +47,10 @@ async function configFor(session: Session, { base, commit }: Range, input: Prove
   if (!input.test && !same(found.checks, session.config.checks))
     warnings.push(`Your ${CONFIG_PATH} has other checks than that of the merge base, which is the one that counts.`);
   const typed = (name: 'test' | 'setup' | 'build') =>
-    input[name] === undefined ? undefined : required(input[name], `--${name}`);
+    input[name] === undefined ? undefined : fromTop(subfolderOf(session), required(input[name], `--${name}`));
   const hasChecks = Object.keys(found.checks ?? {}).length > 0;
-  const test = typed('test') ?? (hasChecks ? undefined : (await usualCommands(git, commit))?.test);
+  const usual = hasChecks ? undefined : await usualCommands(git, commit);
+  const test = typed('test') ?? usual?.withoutSetup ?? usual?.test;
   if (!test && !hasChecks)
     throw invalid(
       'no_checks',

@@ -5,7 +5,7 @@ import { workBranchName } from '../../core/landing/standing.ts';
 import { redacted } from '../../core/secrets.ts';
 import { listed, oneLine } from '../../core/text.ts';
 import { BRANCH } from '../../store/authority.ts';
-import { setupOf } from '../../workspace/installs/setup.ts';
+import { preparationsOf } from '../../workspace/installs/setup.ts';
 import type { LandingGoal } from '../landing/landing-goal.ts';
 import { usableChannels } from '../supervisor/desktop.ts';
 import { describeAgent } from './agents.ts';
@@ -31,7 +31,7 @@ export async function announce(served: LandingGoal, user: Session) {
   const stateRemote = user.store.authority.remote;
   const commands = [
     ...agents.map((spec, index) => `${index ? 'then' : 'agent'}: ${describeAgent(spec)}`),
-    ...(config.setup ? [`setup: ${setupOf(config)?.run}`] : []),
+    ...preparationsOf(config).map(({ name, run }) => `${name}: ${run}`),
     ...Object.entries(config.checks ?? {}).map(([name, check]) => `check ${name}: ${check.run}`),
     ...Object.entries(config.notify ?? {}).map(([name, notifier]) => `notifier ${name}: ${notifier.run}`),
   ];

@@ -19,6 +19,7 @@ import type { RunContext } from '../supervisor/context.ts';
 import { chooseAgents } from './agents.ts';
 import { commandLine } from './input.ts';
 import { filesAt, staticChecks } from './static-checks.ts';
+import { commandsOfFlags } from './subfolder.ts';
 import { usualCommands } from './usual-commands.ts';
 
 export const loadedFrom = (text: string | undefined): LoadedConfig =>
@@ -36,15 +37,20 @@ export function reportOtherConfig(run: RunContext, user: Session, config: Config
   );
 }
 
-/** The edits that `--test` and `--setup` ask for. With `isNew`, `--with` is written too; later it holds for one run. */
-export function flagChanges({ input }: RunContext, config: Config, isNew: boolean): ConfigEdit[] {
-  return editsForFlags({ ...input, with: isNew ? input.with : undefined }, config);
+/** The edits that `--test`, `--setup` and `--build` ask for. With `isNew`, `--with` is written too; later it holds for one run. */
+export async function flagChanges(
+  run: RunContext,
+  config: Config,
+  commit: string,
+  isNew: boolean,
+): Promise<ConfigEdit[]> {
+  return editsForFlags({ ...(await commandsOfFlags(run, commit)), with: isNew ? run.input.with : undefined }, config);
 }
 
 /** Without a check, "done" would be only the agent's word. */
 async function offerUsualCheck(run: RunContext, user: Session, config: Config, commit: string) {
   const { input, hooks, clone } = run;
-  const usual = await usualCommands(clone.session.repo.git, commit);
+  const usual = await usualCommands(clone.session.repo.git, commit, clone.subfolder);
   const setup = input.setup ?? (config.setup ? undefined : usual?.setup);
   const offer = usual && `Should "${usual.test}" judge the work${setup && !input.setup ? `, after "${setup}"` : ''}?`;
   if (usual && offer && (await hooks.ask?.(offer, ['yes', 'no'])) === 'yes')
@@ -82,7 +88,7 @@ export async function startingConfig(run: RunContext, user: Session, start: stri
   if (committed === undefined && found !== undefined)
     run.notice(`Your ${CONFIG_PATH} is not in the starting commit, so a copy becomes the first commit of the Goal.`);
   else reportOtherConfig(run, user, config, start);
-  const changes = flagChanges(run, config, true);
+  const changes = await flagChanges(run, config, start, true);
   for (const [name, command] of more) changes.push([['checks', name, 'run'], command]);
   const text = changes.length ? withYamlValues(found ?? '', changes) : (found ?? '');
   return {

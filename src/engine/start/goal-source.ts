@@ -40,7 +40,17 @@ export class OpenedGoals {
   constructor(
     private readonly run: RunContext,
     private readonly user: Session,
-  ) {}
+  ) {
+    // The locks lie beside the private clone, and may have been deleted with it.
+    run.mender.onMended = () => {
+      for (const [id, release] of this.locks) {
+        release();
+        const lock = tryGoalLock(run.clone.folder, folderNameOf(run, id));
+        if ('release' in lock) this.locks.set(id, lock.release);
+        else run.stop();
+      }
+    };
+  }
 
   private lock(id: string) {
     if (this.locks.has(id)) return;
@@ -72,7 +82,7 @@ export class OpenedGoals {
       open: async (id) => {
         // The flags apply only to the first opening, so that they do not undo a config that somebody pins later.
         const served = unused ?? (await this.open(requestFor(id), id));
-        Object.assign(this.run.input, { test: undefined, setup: undefined, budget_usd: undefined });
+        Object.assign(this.run.input, { test: undefined, setup: undefined, build: undefined, budget_usd: undefined });
         unused = undefined;
         return served;
       },

@@ -23,7 +23,7 @@ export function requireValidInput(input: RunInput, goalId: string | undefined) {
   if (input.with?.length && command.length) throw usage('Give --with or a command after --, not both.');
   if (input.acp && command.length === 0) throw usage("--acp needs the agent's command after --.");
   if (objective !== undefined) required(objective, 'The objective');
-  for (const flag of ['test', 'setup', 'from', 'into'] as const)
+  for (const flag of ['test', 'setup', 'build', 'from', 'into'] as const)
     if (input[flag] !== undefined) required(input[flag], `--${flag}`);
   for (const duration of [input.timeout, input.max_time]) if (duration !== undefined) durationMs(duration);
   if (input.budget_usd === 0) throw usage('--budget must be more than 0.');
@@ -50,7 +50,7 @@ export function commandLine(input: RunInput, goalId?: string): string {
     ...flag('--goal-id', goalId),
     ...(input.with ?? []).flatMap((name) => flag('--with', name)),
     ...flag('-j', input.jobs),
-    ...(['test', 'setup', 'from', 'into', 'sandbox', 'timeout'] as const).flatMap((name) =>
+    ...(['test', 'setup', 'build', 'from', 'into', 'sandbox', 'timeout'] as const).flatMap((name) =>
       flag(`--${name}`, input[name]),
     ),
     ...flag('--budget', input.budget_usd),

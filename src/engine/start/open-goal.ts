@@ -209,7 +209,7 @@ async function resume(run: RunContext, user: Session, request: GoalRequest, g: G
   const agents = await chooseAgents(run, user, pinned.config);
   await takeUpRepository(clone, pinned.config, { git: clone.repo.git, commit: pinnedCommit });
   let served = new LandingGoal(run, id, { into, base }, pinned, agents);
-  const changes = input.all ? [] : flagChanges(run, pinned.config, false);
+  const changes = input.all ? [] : await flagChanges(run, pinned.config, pinnedCommit, false);
   const moves: RefUpdate[] = [];
   await prepareSandbox(served, user);
   if (changes.length) {

@@ -4,6 +4,7 @@ import { LoopxError } from '../../core/errors.ts';
 import { desktopNotifier } from '../../system/desktop.ts';
 import { oneAtATime } from '../../system/one-at-a-time.ts';
 import { RemoteBranches } from '../../workspace/clone/branches.ts';
+import { CloneMender } from '../clone/mender.ts';
 import type { RunClone } from '../clone/private-clone.ts';
 import { Pace } from '../pace.ts';
 import { type RunProcess, thisProcess } from './machine.ts';
@@ -24,6 +25,7 @@ function askingInTurn(ask: NonNullable<RunHooks['ask']>, signal: AbortSignal): R
 /** What all parts of one run share. */
 export class RunContext {
   readonly branches: RemoteBranches;
+  readonly mender: CloneMender;
   /** Aborted by Ctrl-C and by `stop`. */
   readonly signal: AbortSignal;
   readonly hooks: RunHooks;
@@ -47,6 +49,7 @@ export class RunContext {
     readonly named?: NamedAgent,
   ) {
     this.branches = new RemoteBranches(clone);
+    this.mender = new CloneMender(clone, (text) => this.notice(text));
     clone.trees.notice = (text) => this.notice(text);
     this.signal = AbortSignal.any([this.stopping.signal, ...(interrupt ? [interrupt] : [])]);
     setMaxListeners(0, this.signal);
@@ -81,6 +84,6 @@ export class RunContext {
         if (error instanceof LoopxError && error.code === 'history_rewritten') await this.clone.followRewrite();
         throw error;
       });
-    return this.pace.persist(attempt, this.named?.endsAt);
+    return this.pace.persist(() => this.mender.around(attempt), this.named?.endsAt);
   }
 }

@@ -123,7 +123,7 @@ export class GoalDriver {
   /** An outage is waited out. A refusal, or a step that keeps failing, goes to a person with the real error. */
   private async failed(error: unknown) {
     const { run, session } = this.served;
-    if (run.signal.aborted) return;
+    if (run.signal.aborted || (await run.mender.explains(error))) return;
     const { message } = failureOf(error);
     run.notice(message);
     this.pausedUntil = run.pace.now() + run.pace.pauseAfter(++this.failures);

@@ -24,6 +24,7 @@ export interface RunInput {
   jobs?: number;
   test?: string;
   setup?: string;
+  build?: string;
   from?: string;
   into?: string;
   budget_usd?: number;

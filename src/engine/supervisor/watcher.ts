@@ -71,8 +71,9 @@ export class Watcher {
 
   /** A failure is only reported, since the next look tries again. */
   lookNow(): Promise<void> {
-    return this.inTurn(() => this.look()).catch((error: unknown) => {
-      if (!this.run.signal.aborted) this.run.notice(messageOf(error));
+    return this.inTurn(() => this.look()).catch(async (error: unknown) => {
+      if (await this.run.mender.explains(error)) this.run.wake();
+      else if (!this.run.signal.aborted) this.run.notice(messageOf(error));
     });
   }
 

@@ -1,3 +1,5 @@
+import { blocksWrites } from '../../core/error-codes.ts';
+import { LoopxError } from '../../core/errors.ts';
 import { QUIET_FETCH, unreachable } from '../../git/fetch.ts';
 import { pushRefs, type RefUpdate } from '../../git/ref-update.ts';
 import { digest } from '../../system/digest.ts';
@@ -72,6 +74,15 @@ export class RemoteBranches {
     return !tip || (await this.fetch(tip, branch)) ? tip : this.freshTip(branch);
   }
 
+  /** A push of a commit that was lost with the clone would fail for ever. */
+  private async explain(error: unknown, updates: RefUpdate[]): Promise<never> {
+    const isOutage = error instanceof LoopxError && blocksWrites(error);
+    for (const { to } of isOutage ? updates : [])
+      if (to && !(await this.git.has(to)))
+        throw new LoopxError('workspace_lost', 'The private clone was deleted before this work was pushed.');
+    throw error;
+  }
+
   private moved(updates: RefUpdate[]) {
     this.moves++;
     for (const { ref, to } of updates) this.note(ref.replace('refs/heads/', ''), to);
@@ -79,7 +90,7 @@ export class RemoteBranches {
 
   async push(updates: RefUpdate[]) {
     await uploadLfsObjects(this.clone, updates);
-    await pushRefs(this.clone.repo, CODE_REMOTE, updates);
+    await pushRefs(this.clone.repo, CODE_REMOTE, updates).catch((error: unknown) => this.explain(error, updates));
     this.moved(updates);
   }
 
@@ -92,7 +103,7 @@ export class RemoteBranches {
     if (updates.length === 0) return write(writer);
     if (!this.clone.sharesRemote) return this.push(updates).then(() => write(writer));
     await uploadLfsObjects(this.clone, updates);
-    const written = await write(writer.with({ refs: updates }));
+    const written = await write(writer.with({ refs: updates })).catch((error: unknown) => this.explain(error, updates));
     if (written.changed) this.moved(updates);
     return written;
   }

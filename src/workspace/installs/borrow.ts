@@ -7,6 +7,7 @@ import type { Git } from '../../git/git.ts';
 import { statsOf } from '../../system/files.ts';
 import { isWithin } from '../../system/paths.ts';
 import { isBehindLink } from '../walk.ts';
+import { isVenv, layerPython } from './python.ts';
 
 const DEPENDENCY_FOLDER = /(^|\/)(node_modules|\.?venv|vendor)\/?$/;
 
@@ -42,8 +43,11 @@ export async function borrowDependencies(lender: Git, borrower: string): Promise
   for (const path of pathsIn(ignored).filter((each) => DEPENDENCY_FOLDER.test(each))) {
     const folder = resolve(borrower, path);
     if (existsSync(folder) || !existsSync(dirname(folder)) || !statsOf(join(lender.cwd, path))?.isDirectory()) continue;
-    if (isBehindLink(borrower, path)) continue;
-    linkEntries(lender.cwd, borrower, path);
+    // In a tree of ours, a link may have been laid to any folder of this machine.
+    if (isBehindLink(borrower, path) || (lender.hasGitDirApart && isBehindLink(lender.cwd, `${path}/file`))) continue;
+    const from = resolve(lender.cwd, path);
+    if (isVenv(from)) layerPython({ from, checkout: lender.cwd, to: folder, top: borrower });
+    else linkEntries(lender.cwd, borrower, path);
     borrowed.push(path.replace(/\/?$/, '/'));
   }
   return borrowed;

@@ -5,6 +5,7 @@ import { clip } from '../../core/text.ts';
 import { statsOf } from '../../system/files.ts';
 import { isWithin } from '../../system/paths.ts';
 import { isBehindLink, isUnder } from '../walk.ts';
+import { isVenv, layerPython } from './python.ts';
 
 /**
  * Copies the user's ignored files into a work tree, and gives the paths that are new there. One that this machine lacks
@@ -26,8 +27,12 @@ export function copyFiles(from: string, to: string, paths: string[]): string[] {
         'invalid_config',
         `"${clip(path, 80)}" under copy in .loopx/config.yaml is not a path inside the project.`,
       );
-    if (existsSync(source) && !isBehindLink(to, pathOf(target)))
-      cpSync(source, target, { recursive: true, verbatimSymlinks: true, filter });
+    if (!existsSync(source) || isBehindLink(to, pathOf(target))) continue;
+    if (!isVenv(source)) cpSync(source, target, { recursive: true, verbatimSymlinks: true, filter });
+    else if (!statsOf(target, lstatSync)) {
+      layerPython({ from: source, checkout: from, to: target, top: to });
+      copied.add(`${pathOf(target)}/`);
+    }
   }
   return [...copied];
 }

@@ -7,6 +7,7 @@ import { foldersOf, isUnder } from '../walk.ts';
 import { borrowDependencies } from './borrow.ts';
 import { copyFiles } from './copy.ts';
 import { isReusable, kindOf } from './kinds.ts';
+import { isVenv } from './python.ts';
 import { runPreparation, setupOf } from './setup.ts';
 
 interface InstalledTree {
@@ -23,7 +24,7 @@ export class Installs {
   readyFor?: string;
   /** The paths that came from another tree. */
   readonly received = new Set<string>();
-  /** Those of them that are links to the dependencies there. */
+  /** Those of them that only lead to the dependencies there. */
   readonly borrowed = new Set<string>();
   /** The untracked paths that the tree has, as of the last time that it was cleaned or prepared. */
   present: string[] = [];
@@ -63,7 +64,9 @@ export class Installs {
   copy(source: string, paths: string[]) {
     if (![...this.received].every(this.isHere)) this.copied.clear();
     const missing = paths.filter((path) => !this.copied.has(path));
-    this.receive(copyFiles(source, this.tree.top, missing));
+    const copies = copyFiles(source, this.tree.top, missing);
+    this.receive(copies);
+    for (const path of copies) if (isVenv(join(source, path))) this.borrowed.add(path);
     for (const path of missing) this.copied.add(path);
   }
 

@@ -17,6 +17,13 @@ export function commandOf(config: Config, name: Preparation) {
   return typeof command === 'string' ? { run: command } : command;
 }
 
+/** Those that the config has. */
+export const preparationsOf = (config: Config) =>
+  PREPARATIONS.flatMap((name) => {
+    const command = commandOf(config, name);
+    return command ? { ...command, name } : [];
+  });
+
 export const setupOf = (config: Config) => commandOf(config, 'setup');
 
 /** Runs `setup` or `build` in a tree that loopx has made. Throws with its output. */

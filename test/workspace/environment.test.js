@@ -1,0 +1,101 @@
+import { chmodSync, existsSync, readFileSync, symlinkSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { fromTop } from '../../src/engine/start/subfolder.ts';
+import { usualCommands } from '../../src/engine/start/usual-commands.ts';
+import { inTree } from '../../src/exec/away.ts';
+import { project } from './support.js';
+
+test("what points into the user's checkout is dropped, or in a search path leads to the tree", () => {
+  const away = { checkout: '/home/me/app', top: '/cache/job' };
+  const same = {
+    HOME: '/home/me',
+    OTHER: '/home/me/app-2/x',
+    KEY_FILE: '/home/me/app/key',
+    GIT_CONFIG_VALUE_0: '/home/me/app/.git',
+  };
+  const env = {
+    ...same,
+    PATH: '/home/me/app/node_modules/.bin:/usr/bin',
+    PYTHONPATH: '/home/me/app/src',
+    INIT_CWD: '/home/me/app',
+    NODE_OPTIONS: '--require /home/me/app/hook.js',
+  };
+  expect(inTree(env, away, ['KEY_FILE'])).toEqual({
+    ...same,
+    PATH: '/cache/job/node_modules/.bin:/usr/bin',
+    PYTHONPATH: '/cache/job/src',
+  });
+  expect(inTree(env, { ...away, checkout: '/home/me' })).toEqual(env);
+});
+
+const SITE = '.venv/lib/python3.12/site-packages';
+
+test("a tree's Python environment sees the user's packages, and its own code", async () => {
+  const { repo, tip, treeAt } = await project({
+    files: { '.gitignore': '.venv/\n' },
+    env: ({ dir, env }) => ({ VIRTUAL_ENV: `${dir}/.venv`, PATH: `${dir}/.venv/bin:${env.PATH}` }),
+  });
+  repo.write({
+    '.venv/pyvenv.cfg': 'home = /usr/bin\n',
+    '.venv/bin/python': '#!/bin/sh\necho "$0"\n',
+    '.venv/bin/pytest': `#!${repo.dir}/.venv/bin/python\n`,
+    [`${SITE}/__editable__.own.pth`]: `${repo.dir}/src\n`,
+  });
+  for (const name of ['python', 'pytest']) chmodSync(join(repo.dir, '.venv/bin', name), 0o755);
+
+  const active = await treeAt();
+  const { top } = active.tree;
+  expect(active.sh(`pytest; cat "$VIRTUAL_ENV"/../job${SITE}/*.pth`).split('\n')).toEqual([
+    `${top}.venv/bin/python`,
+    `${repo.dir}/${SITE}`,
+    `${top}/src`,
+  ]);
+  expect(active.tree.launcher.environment({ role: 'notifier' }).PATH).not.toContain(top);
+  for (const [config, options] of [[{ copy: ['.venv'] }], [{}, { borrowsDependencies: true }]]) {
+    const { sh } = await treeAt(tip, config, options);
+    expect(sh(`.venv/bin/pytest; cat ${SITE}/__editable__.own.pth`)).toBe(`${top}/.venv/bin/python\n${top}/src`);
+  }
+});
+
+test("no link in a job's tree leads a copy out of it, or brings other files in", async () => {
+  const { repo, world, tip, treeAt, clone } = await project({
+    files: { '.gitignore': 'vendor\nlocal.yml\n' },
+    ignored: { 'config/local.yml': 'mine' },
+  });
+  const decoy = join(world.home.write({ 'decoy/key': 'decoy' }).dir, 'decoy');
+  const { tree: lender, turn } = await treeAt();
+  const { tree: files } = await turn(`ln -s '${decoy}' config`);
+  symlinkSync(decoy, join(lender.top, 'vendor'));
+  const commit = await clone.repo.git.text(['commit-tree', '-p', tip, '-m', 'Link', files]);
+  const { tree } = await treeAt(commit, { copy: ['config/local.yml'] }, { name: 'check', borrowsDependencies: true });
+  await tree.prepare({ lender });
+  expect([existsSync(join(decoy, 'local.yml')), existsSync(join(tree.top, 'vendor'))]).toEqual([false, false]);
+  expect(readFileSync(join(repo.dir, 'config/local.yml'), 'utf8')).toBe('mine');
+});
+
+test('the commands on offer are those of the folder in which the run starts', async () => {
+  const { clone, tip } = await project({
+    files: {
+      'pnpm-lock.yaml': '',
+      'apps/web/package.json': '{}',
+      'docs/index.md': '',
+      'api/pyproject.toml':
+        '[project]\r\nname = "api"\r\n[project.optional-dependencies]\r\ndocs = []\r\ntest = []\r\n',
+      'api/requirements-dev.txt': '',
+    },
+  });
+  const offered = async (folder) => {
+    const { setup, test } = await usualCommands(clone.repo.git, tip, folder);
+    return [setup, test].map((command) => fromTop(folder, command));
+  };
+  expect(await offered('apps/web')).toEqual([
+    'cd apps/web && pnpm install --frozen-lockfile',
+    'cd apps/web && pnpm test',
+  ]);
+  expect(await offered('docs')).toEqual(['pnpm install --frozen-lockfile', 'pnpm test']);
+  expect(await offered('api')).toEqual([
+    'cd api && python3 -m venv .venv && .venv/bin/python -m pip install -e ".[test]" -r requirements-dev.txt pytest',
+    'cd api && .venv/bin/python -m pytest',
+  ]);
+});
