@@ -3,6 +3,7 @@ import { writeFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { fresh, homeFile, INTO, landed, planFile, run } from '../run/support.js';
+import { project } from '../support/world.js';
 
 /** What the model does with each prompt of a Todo. It never gives an outcome unasked. */
 const MODEL = `const fs = require('node:fs');
@@ -51,4 +52,17 @@ test.for(['preset', 'ACP'])('a silent %s agent is asked, and only "done" complet
   expect(homeFile(world, 'packet-3')).toContain('Earlier work was left unfinished');
   expect([landed(code), code.git('show', `${INTO}:a.txt`)]).toEqual([['a'], '3']);
   expect(code.git('log -1 --format=%b', INTO)).toMatch(/^Wrote 3\.\n\nLoopx-Goal/);
+});
+
+test('`turn finish --outcome stuck` is no error, runs no check and completes nothing', async () => {
+  const { repo } = await project();
+  const agent = await repo.lane('builder');
+  await agent.ok('turn start');
+  agent.write({ 'a.js': '' });
+
+  expect((await agent.run('turn finish --summary Both --outcome stuck --done')).error.code).toBe('invalid_input');
+  expect(await agent.ok('turn finish --summary Lost --outcome STUCK')).toMatchObject({
+    outcome: 'no_progress',
+    todo: { state: 'claimed', evidence: [] },
+  });
 });

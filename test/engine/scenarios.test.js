@@ -94,6 +94,11 @@ const SCENARIOS = {
     steps: ['touch a.txt; result "question: Which name?"'],
     expected: { isFinished: false, turns: 1, todo: { state: 'blocked' } },
   },
+  'the work of an agent that is stuck is kept for the next, and is not delivered': {
+    steps: ['echo half > a.txt; result "outcome: stuck" "summary: No key"', 'cp a.txt "$HOME/seen"'],
+    expected: { isFinished: false, turns: 2 },
+    check: ({ world }) => expect(homeFile(world, 'seen') + homeFile(world, 'packet-a-2')).toMatch(/^half.*No key/s),
+  },
   "a note that a person saves during the turn is not the agent's work": {
     // An agent in a chat shares the person's tree, so their edits cannot be told from its own.
     notUnder: ['bridge'],

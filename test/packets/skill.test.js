@@ -54,7 +54,7 @@ test("the skill's commands work word for word, and lead to code that a fresh clo
   await ok(repo, 'loopx goal note');
   repo.git('switch -q -c work');
   repo.push({ 'a.js': 'half', broken: '' });
-  expect(await ok(repo, 'loopx turn finish', '--wip')).toMatchObject({ outcome: 'progress' });
+  expect(await ok(repo, 'loopx turn finish', '--outcome')).toMatchObject({ outcome: 'progress' });
 
   const fresh = world.clone();
   expect((await ok(fresh, 'loopx agent list')).agents).toMatchObject([{ id: 'builder' }]);
@@ -82,7 +82,7 @@ test("the skill's commands work word for word, and lead to code that a fresh clo
   expect((await auditor.write({ 'a.js': 'whole' }).run(report)).error.code).toBe('acceptance_unconfirmed');
   const closing = (await repo.ok('gate list')).gates.at(-1);
   expect(closing.question).toMatch(
-    /Met: a\.js holds whole.*passed: test.*branch main.*a\.js \| 1 \+.*git diff \w+ \w+/s,
+    /Met: a\.js holds whole.*passed: test.*branch main.*a\.js \| \+1 -0.*git fetch origin main && git diff \w+ \w+/s,
   );
   await repo.ok(`gate answer ${closing.id} approve --as-person`);
   expect(await ok(auditor, 'loopx goal close')).toMatchObject({ goal: { status: 'closed' } });
@@ -119,7 +119,7 @@ test('over MCP, an audit whose checks fail asks nobody, and its replan has the o
   expect(await call('status')).toContain('The agents of Goal "ship": "one"');
 
   repo.commit({ broken: '' });
-  expect(await call('turn_start')).toMatch(/Try acceptance item 1 .*the tool close: findings/s);
+  expect(await call('turn_start')).toMatch(/Try the request itself, and acceptance item 1,.*the tool close: findings/s);
   expect(await call('close', { findings: [{ item: 1, met: true, saw: 'It ran' }] })).toMatch(/^Goal "ship" stays open/);
   expect(await call('turn_start')).toMatch(/audit failed.*> AssertionError at f:3.*check-test\.log/s);
   expect(JSON.parse(await call('status', { goal: true }))).toMatchObject({ objective: 'Ship', gates: [] });

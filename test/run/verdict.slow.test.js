@@ -142,3 +142,18 @@ test("on a shared branch, the closing Gate's command fetches the work and shows 
   expect([...shown.matchAll(/^diff --git a\/(\S+)/gm)].map(([, path]) => path)).toEqual(['b.txt', 'a.txt']);
   expect(question).toContain('It changes 2 files, +2 -0');
 });
+
+test('an agent that only adds a comment, says "I FAILED" and exits 0 is sent back, and nothing is verified', async () => {
+  const { world, code, goals } = await night({
+    config: { checks: { test: { run: 'node --test' } }, max_turns: 2 },
+    files: {
+      'add.js': 'exports.add = (a, b) => a + b;\n',
+      'add.test.js':
+        "require('node:test')('adds', () => require('node:assert').equal(require('./add').add(1, 2), 3));\n",
+    },
+    steps: { a: 'echo "// TODO" >> add.js; echo "I FAILED"' },
+  });
+
+  expect([landed(code), goals[0].verified, goals[0].hand_over]).toEqual([[], false, undefined]);
+  expect(homeFile(world, 'packet-a-2')).toContain('I FAILED');
+});

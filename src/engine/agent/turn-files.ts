@@ -65,7 +65,9 @@ export class TurnFiles {
     try {
       left.summary = withoutSecrets(redacted(this.text('LOOPX_SUMMARY_FILE')), secrets) || undefined;
       const result = this.parsed('LOOPX_RESULT_FILE', resultFormat);
-      left.result = result && withoutSecrets(withOutcome(result), secrets);
+      // In a result file, `done: true` outranks `wip`.
+      const said = result?.done ? { ...result, wip: undefined } : result;
+      left.result = said && withoutSecrets(withOutcome(said), secrets);
     } catch (error) {
       left.resultError = new LoopxError('invalid_result', withoutSecrets(messageOf(error), secrets));
     }
