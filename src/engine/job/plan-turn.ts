@@ -11,14 +11,14 @@ import { jobPacket } from './packet.ts';
 import { placeGoalCode } from './place-work.ts';
 import { unwrittenOutcome } from './unwritten.ts';
 
-/** Tells the person what became of their requests, and shows the plan, unless a Gate does. */
+/** Tells the person what became of their requests, and shows the plan, unless the terminal is about to ask about it. */
 async function showPlan({ served, session, turn }: JobTurn) {
   const lines = await session.peek((tx) => {
     const g = session.goal(tx);
     const answered = (g.goal.requests ?? []).filter(({ id, answer }) => answer && turn.requests?.includes(id));
     return [
       ...answered.map((request) => `You asked: ${oneLine(request.text, 200)}\n  ${outcomeInWords(request)}`),
-      ...(g.todos.size > 0 && !g.goal.approve_plan ? [planInWords(g)] : []),
+      ...(g.todos.size > 0 && !(g.goal.approve_plan && served.run.hooks.ask) ? [planInWords(g)] : []),
     ];
   });
   served.run.notice(...lines);

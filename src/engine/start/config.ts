@@ -1,7 +1,7 @@
 /** The config of a Goal: what the starting commit has, with what the command line adds. */
 
 import { existsSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, posix } from 'node:path';
 import { type ConfigEdit, editsForFlags } from '../../app/config/flags.ts';
 import type { LoadedConfig } from '../../app/config/loaded.ts';
 import { CONFIG_PATH } from '../../app/config/loaded.ts';
@@ -18,8 +18,8 @@ import { secretIn } from '../outgoing/known-secrets.ts';
 import type { RunContext } from '../supervisor/context.ts';
 import { chooseAgents } from './agents.ts';
 import { commandLine } from './input.ts';
-import { filesAt, staticChecks } from './static-checks.ts';
-import { commandsOfFlags } from './subfolder.ts';
+import { staticChecks } from './static-checks.ts';
+import { commandsOfFlags, fromTop, toTop } from './subfolder.ts';
 import { usualCommands } from './usual-commands.ts';
 
 export const loadedFrom = (text: string | undefined): LoadedConfig =>
@@ -65,13 +65,19 @@ async function offerUsualCheck(run: RunContext, user: Session, config: Config, c
 
 /** On a first run, offers the project's lint and type checks beside its tests. Gives those that the person wants. */
 async function offerStaticChecks(run: RunContext, commit: string): Promise<[name: string, command: string][]> {
-  const found = await staticChecks(filesAt(run.clone.session.repo.git, commit), run.input.test ?? '');
-  const checks = Object.entries(found).filter(([, command]) => command);
+  const { subfolder, repo } = run.clone;
+  const typed = run.input.test?.trim() ?? '';
+  // They belong to the folder in which the tests run.
+  const [folder, test] = typed.startsWith(toTop(subfolder)) ? ['', fromTop(subfolder, typed)] : [subfolder, typed];
+  const read = (path: string) => repo.git.maybe(['cat-file', 'blob', `${commit}:${posix.join(folder, path)}`]);
+  const checks = Object.entries(await staticChecks(read, test)).flatMap(([name, command]): [string, string][] =>
+    command ? [[name, fromTop(folder, command)]] : [],
+  );
   if (checks.length === 0) return [];
   const commands = checks.map(([, command]) => `"${command}"`).join(' and ');
   if (run.hooks.ask)
     return (await run.hooks.ask(`Should all work also pass ${commands}?`, ['yes', 'no'])) === 'yes' ? checks : [];
-  const entries = checks.map(([name, command]) => `${name}: { run: ${command} }`).join(', ');
+  const entries = checks.map(([name, command]) => `${name}: { run: ${JSON.stringify(command)} }`).join(', ');
   run.notice(`Nothing will run ${commands}. For later Goals, add this to the checks in ${CONFIG_PATH}: ${entries}`);
   return [];
 }

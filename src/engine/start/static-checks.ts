@@ -1,7 +1,5 @@
 /** The lint and type checks that a project has of its own. They are only ever offered to the user. */
 
-import type { Git } from '../../git/git.ts';
-
 export type StaticChecks = { lint?: string; types?: string };
 
 type ReadFile = (path: string) => Promise<string | undefined>;
@@ -58,8 +56,3 @@ export async function staticChecks(read: ReadFile, test: string): Promise<Static
   if (/^make /.test(test)) return { lint: /^lint *:/m.test((await read('Makefile')) ?? '') ? 'make lint' : undefined };
   return ofPackage((await read('package.json')) ?? '{}', test);
 }
-
-export const filesAt =
-  (git: Git, commit: string, folder = ''): ReadFile =>
-  (path) =>
-    git.maybe(['cat-file', 'blob', `${commit}:${folder}${path}`]);
