@@ -20,6 +20,7 @@ const PARTS = {
   proof: lazily('./proof.js'),
   results: lazily('./results.js'),
   github: lazily('./github.js'),
+  gitea: lazily('./gitea.js'),
   board: lazily('./board.js'),
 };
 

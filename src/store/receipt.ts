@@ -48,6 +48,9 @@ export const inputDigest = (op: Operation) =>
     ),
   );
 
+/** A forge adds a line to the page of a pull request or an issue for every commit that names it with a `#`. */
+const withoutReferences = (message: string) => message.replace(/\b(PR|issue) #(?=\d)/gi, '$1 ');
+
 /** The commit for a change: its files, its receipt, and a message made from its events. */
 export function withReceipt(repo: Repo, op: Operation, change: Change): NewCommit {
   const { files, events, context } = change;
@@ -90,5 +93,5 @@ export function withReceipt(repo: Repo, op: Operation, change: Change): NewCommi
   const message = [oneLine(summary, 100), more.map((text) => `- ${text}`).join('\n'), '[skip ci]', trailers.join('\n')]
     .filter(Boolean)
     .join('\n\n');
-  return { files: allFiles, message: `${message}\n`, author: op.author, at: context.now };
+  return { files: allFiles, message: `${withoutReferences(message)}\n`, author: op.author, at: context.now };
 }

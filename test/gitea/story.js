@@ -71,6 +71,12 @@ export async function story(gitea, look = async () => {}) {
   expect((await repo.ok('goal show --goal-id issue-1')).goal).toMatchObject({ status: 'closed', outcome: 'achieved' });
   expect((await as('maintainer', 'GET', `issues/${issue}`)).state).toBe('closed');
   expect(await keyed('status', issue)).toMatchObject([{ body: expect.stringContaining('is closed: achieved') }]);
+  const timeline = await as('maintainer', 'GET', `issues/${pr}/timeline`);
+  repo.git('fetch -q origin loopx/state');
+  const stateCommits = repo.git('rev-list FETCH_HEAD').split('\n');
+  const references = timeline.flatMap(({ ref_commit_sha }) => ref_commit_sha || []);
+  expect(references).toContain(repo.git('rev-parse HEAD'));
+  expect(references.filter((commit) => stateCommits.includes(commit))).toEqual([]);
   await page(`issues/${issue}`);
   await page(`pulls/${pr}`);
 }

@@ -65,7 +65,8 @@ export class Merges {
     const { head } = first.facts;
     for (const { g, pull, facts } of all) {
       const obstacle = mergeObstacle(tx, g, pull, facts);
-      if (obstacle) throw decline(`This pull request was not merged, because ${text(obstacle)}.`);
+      if (obstacle)
+        throw decline(`This pull request was not merged, because ${text(obstacle)}. Ask again once that has changed.`);
       const sawHead = comment.review
         ? comment.review.commit === head
         : msBetween(comment.at, judgedSince(tx, g, pull, head) ?? tx.now) < 1000;
