@@ -206,7 +206,8 @@ export class WorkTree {
     const { user } = this.clone;
     const { git } = this.repo;
     await this.checkOutSubmodules();
-    if (lender !== this.lender) this.installs.remove();
+    // An agent may have installed more there since the last time.
+    if (lender || this.lender) this.installs.remove();
     this.lender = lender;
     const hooks = this.clone.userGit.hooks.inProject?.untracked ?? [];
     if (user.top) this.installs.copy(user.top, [...(config.copy ?? []), ...largeFiles, ...hooks]);

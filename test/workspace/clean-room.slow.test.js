@@ -107,8 +107,13 @@ test('a run with several jobs is killed, and the next one starts and keeps what 
 
 confined('in the sandbox too, a run goes on after its cache folder is deleted, and from a moved HEAD', async () => {
   const { world, repo, code } = fresh({ config: {} });
-  const command = ['sh', '-c', '[ -z "$LOOPX_TODO_ID" ] || { git checkout -qb feature main && touch $LOOPX_TODO_ID.txt; }'];
-  const on_event = ({ kind, todos }) => kind === 'landed' && todos[0] === 'a' && rmSync(runsIn(world), { recursive: true });
+  const command = [
+    'sh',
+    '-c',
+    '[ -z "$LOOPX_TODO_ID" ] || { git checkout -qb feature main && touch $LOOPX_TODO_ID.txt; }',
+  ];
+  const on_event = ({ kind, todos }) =>
+    kind === 'landed' && todos[0] === 'a' && rmSync(runsIn(world), { recursive: true });
   const plan = planFile(repo, ['a', { id: 'b', depends_on: ['a'] }]);
   await run(repo.with({ LOOPX_SANDBOX: 'on', PATH: PLAIN_PATH }), { plan, command }, { on_event });
   expect(filesOn(code)).toEqual(['.loopx/config.yaml', 'README.md', 'a.txt', 'b.txt']);

@@ -99,3 +99,17 @@ test('the commands on offer are those of the folder in which the run starts', as
     'cd api && .venv/bin/python -m pytest',
   ]);
 });
+
+test("a clean tree that borrows from a job's tree sees each dependency that is added there", async () => {
+  const { tip, treeAt } = await project({
+    files: { '.gitignore': 'node_modules/\n' },
+    ignored: { 'node_modules/a/x': '' },
+  });
+  const job = await treeAt(tip, {}, { borrowsDependencies: true });
+  const check = await treeAt(tip, {}, { name: 'check', borrowsDependencies: true });
+  for (const name of ['b', 'c']) {
+    job.sh(`mkdir node_modules/${name}; touch node_modules/${name}/x`);
+    await check.tree.prepare({ lender: job.tree });
+  }
+  expect(check.sh('echo node_modules/*/x')).toBe('node_modules/a/x node_modules/b/x node_modules/c/x');
+});

@@ -112,10 +112,9 @@ export async function mendPrivateClone(clone: RunClone, said = ''): Promise<bool
   const { repo, user, folder, launcher, generation } = clone;
   const isInDoubt = suggestsDamage(said);
   if (generationOf(repo.commonDir) === generation && !isInDoubt) return false;
-  Object.assign(
-    clone,
-    await makeSound(user, launcher.policy.env, folder, { hasRemote: !!clone.codeRemote, isInDoubt }),
-  );
+  const made = await makeSound(user, launcher.policy.env, folder, { hasRemote: !!clone.codeRemote, isInDoubt });
+  // No tree may use the new clone before it has the user's excludes.
   await adoptUserGit(user, clone.userEnv, repo.commonDir);
+  Object.assign(clone, made);
   return clone.generation !== generation;
 }
