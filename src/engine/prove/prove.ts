@@ -13,10 +13,11 @@ import type { BranchVerdict } from '../../core/proof/branch-verdict.ts';
 import { lossInWords, type Proof, type WeakenedCheck } from '../../core/proof/proof.ts';
 import { blindSpotOf } from '../../core/proof/results/blind-spots.ts';
 import { redacted } from '../../core/secrets.ts';
-import { required } from '../../core/text.ts';
+import { listed, required } from '../../core/text.ts';
 import { durationMs } from '../../core/time.ts';
 import { awayFromCheckout } from '../../exec/environment.ts';
 import type { Sandbox } from '../../exec/sandbox/sandbox.ts';
+import { uncommittedFiles } from '../../git/checkout-status.ts';
 import { judge } from '../../proof/judge.ts';
 import { KnownRuns } from '../../proof/known-runs.ts';
 import { searchBrokenLines } from '../../proof/search.ts';
@@ -93,8 +94,8 @@ export async function prove(
     throw invalid('not_a_repository', 'A bare repository has no branch checked out.', 'git clone . FOLDER');
   const range = await rangeOf(repo, options.env, input.base);
   const warnings: string[] = [];
-  if (await repo.git.text(['--no-optional-locks', 'status', '--porcelain', '--untracked-files=no']))
-    warnings.push('Only what is committed is judged, and this work tree has further changes.');
+  const changed = await uncommittedFiles(repo.top, options.env);
+  if (changed.length) warnings.push(`Only what is committed is judged, and not your changes to ${listed(changed)}.`);
   const config = await configFor(session, range, input, warnings);
   const confined = await sandboxForProof(session, warnings);
   const checkout = checkoutOf(session, config, confined?.sandbox);
