@@ -41,10 +41,10 @@ function topOf(folder: string): string | undefined {
 
 /** Starts each body with where its plan is. It comes first, so that a packet which shortens the body keeps it. */
 export function pointToPlan(items: Item[], { path, documents }: PlanPlace): void {
-  const beside = documents.length ? ` Read what you need of it and of ${listed(documents, 8)} beside it.` : '';
+  const beside = documents.length ? ` and of ${listed(documents, 8)} beside it` : '';
   for (const item of items) {
     const line = /:\d+$/.exec(item.where)?.[0] ?? '';
-    const pointer = `This is from the plan ${path}${line}.${beside} Other Todos cover the rest of it, and you need not mark anything in it as done.`;
+    const pointer = `This is from the plan ${path}${line}. Read what you need of it${beside}. Other Todos cover the rest of it, and you need not mark anything in it as done.`;
     item.body = paragraphs(pointer, item.body);
   }
 }

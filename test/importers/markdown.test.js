@@ -154,6 +154,11 @@ describe('a checklist', () => {
     expect(goal.each('state')).toEqual({ 'write-tests': 'done', 'write-tests-dup2': 'ready' });
   });
 
+  test('a list that is nested without end is refused', () => {
+    const lines = Array.from({ length: 60 }, (_, depth) => `${'  '.repeat(depth)}- [ ] a`);
+    expect(() => read(...lines)).toThrow('TODO.md:52: the tasks are nested more than 50 deep');
+  });
+
   test('no part of a credential reaches an id or a source', () => {
     const { todos } = goalOf(`- [ ] Replace the old key ghp_${'z'.repeat(36)}`);
     expect(JSON.stringify(todos)).not.toContain('zzz');

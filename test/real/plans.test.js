@@ -52,8 +52,11 @@ for (const { name } of projects) {
   test(`${name}, with loopx run: the Goal closes, and no turn is wasted`, { timeout: 900_000 }, async () => {
     const { world, repo } = fresh({ config: {}, files });
     const report = await repo.run(`run --until-idle --into main --plan ${path} --`, scripted(world));
-    expect(report).toMatchObject({ stopped: 'closed' });
-    const worked = calls(world).filter((id) => id !== 'audit');
+    const [question] = report.goals[0].waiting_on;
+    expect(question.what).toMatch(/^All work on Goal \S+ is finished/);
+    await repo.ok(`gate answer ${question.id} approve --as-person`);
+    expect(await repo.ok('run --until-idle --', scripted(world))).toMatchObject({ stopped: 'closed' });
+    const worked = calls(world);
     expect(worked).toEqual([...new Set(worked)]);
     expect(worked).not.toContain('replan');
     const packets = worked.map((id) => homeFile(world, `packet-${id}-1`));
@@ -61,7 +64,7 @@ for (const { name } of projects) {
     const sizes = packets.map((packet) => Buffer.byteLength(packet)).sort((a, b) => a - b);
     expect(sizes[Math.floor(sizes.length / 2)]).toBeLessThan(3072);
     console.log(
-      `${name}: ${worked.length} Todos, ${report.turns} turns, packets of ${sizes[0]} to ${sizes.at(-1)} bytes`,
+      `${name}: ${worked.length} agent turns, one for each Todo, packets of ${sizes[0]} to ${sizes.at(-1)} bytes`,
     );
   });
 }

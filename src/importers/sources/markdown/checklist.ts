@@ -1,4 +1,5 @@
 /** The steps of a plan in which each checkbox is a task: a plain checklist, Kiro's numbered one, or spec-kit's. */
+import { invalid } from '../../../core/errors.ts';
 import { groupBy } from '../../group-by.ts';
 import { isFinished } from '../../tracker.ts';
 import { type Checkbox, headingsOf } from './checkboxes.ts';
@@ -10,6 +11,7 @@ import { writesTests } from './tests-first.ts';
 const OPTIONAL_HEADING = /\(optional\)$|^optional(?: (?:tasks|steps|items|work|extras))?$/i;
 /** Kiro ends a task with the requirements that it meets, which are no work of its own. */
 const REFERENCE = /^[-*+] +[*_]+(?:Requirements|Validates)\b/;
+const DEEPEST = 50;
 
 export const isNumbered = ({ text, line }: Checkbox) => numberOf(text) !== undefined || /^\d+[.)]/.test(line.text);
 
@@ -31,6 +33,11 @@ export function checklistSteps(
     // Kiro does not always indent 2.1 under 2.
     const parent = above ?? (number?.includes('.') ? byNumber.get(number.replace(/\.\d+$/, '')) : undefined);
     const step = { ...stepOf(box, documentTitle, above, parent), ...ownFields(box) };
+    if (step.partOf.length > DEEPEST)
+      throw invalid(
+        'invalid_input',
+        `${step.where}: the tasks are nested more than ${DEEPEST} deep. Indent them less.`,
+      );
     step.isOptional ||= saysOptional(step.title);
     if (above && above.order !== 'any' && step.hasNoId && number === undefined) {
       below.get(above)?.push({ ...box.line, text: `- [${box.mark || ' '}] ${box.text}` }, ...box.details);
