@@ -1,5 +1,4 @@
 import { secretValuesIn } from '../core/secrets.ts';
-import type { Git } from '../git/git.ts';
 import type { Env } from '../system/env.ts';
 import { usersProgram } from './away.ts';
 import type { Command, CommandExit } from './command.ts';
@@ -52,10 +51,5 @@ export class Launcher {
     const { runCommand } = await import('./process/run.ts');
     const under = ROLES[launch.role].inCallersSandbox ? callersSandbox : undefined;
     return runCommand({ ...command, under });
-  }
-
-  /** The same git for a work tree in which an agent may have written filters. Only its network commands keep their keys. */
-  gitWithFilters(git: Git, given: Omit<Purpose, 'role'> = {}): Git {
-    return git.withLocalEnv(this.environment({ ...given, role: 'filter' }));
   }
 }

@@ -12,13 +12,11 @@ interface Trust {
 export const ROLES = {
   /** An agent's program, also when it is only asked for its version. It keeps its model's key. */
   agent: { withheld: 'forge_access', inCallersSandbox: false, isConfined: true },
-  // An agent may have written the code that these five run.
+  // An agent may have written the code that these four run.
   check: { withheld: 'keys', inCallersSandbox: true, isConfined: true },
   setup: { withheld: 'keys', inCallersSandbox: true, isConfined: true },
   build: { withheld: 'keys', inCallersSandbox: true, isConfined: true },
   hook: { withheld: 'keys', inCallersSandbox: false, isConfined: true },
-  /** Git in a work tree, where it runs the project's filters and merge drivers. */
-  filter: { withheld: 'keys', inCallersSandbox: false, isConfined: false },
   notifier: { withheld: 'nothing', inCallersSandbox: true, isConfined: false },
   /** A notifier as HEAD has it, which a sandboxed agent cannot have changed. */
   committed_notifier: { withheld: 'nothing', inCallersSandbox: false, isConfined: false },

@@ -66,7 +66,6 @@ export class Git {
     env: Env,
     private readonly limits: { silenceMs: number; interactive?: boolean },
     private readonly flags = asFlags(FIXED_SETTINGS),
-    private readonly localEnv?: Env,
   ) {
     this.env = {
       ...(limits.interactive ? {} : { GIT_TERMINAL_PROMPT: '0' }),
@@ -79,13 +78,13 @@ export class Git {
   /** The same git in another folder, with further settings as `KEY=VALUE`. */
   at(cwd: string, settings: string[] = []) {
     const flags = this.flags.filter((flag) => !LOCATION.test(flag));
-    return new Git(cwd, this.env, this.limits, [...flags, ...asFlags(settings)], this.localEnv);
+    return new Git(cwd, this.env, this.limits, [...flags, ...asFlags(settings)]);
   }
 
   /** The same git, which takes its folder for the work tree of this git directory, and never looks at `.git`. */
   withGitDir(gitDir: string) {
     const flags = [...this.flags, `--git-dir=${gitDir}`, `--work-tree=${this.cwd}`];
-    return new Git(this.cwd, this.env, this.limits, flags, this.localEnv);
+    return new Git(this.cwd, this.env, this.limits, flags);
   }
 
   /** It was made by `withGitDir`. No repository in its work tree can be trusted, not even a submodule's. */
@@ -93,20 +92,11 @@ export class Git {
     return this.flags.some((flag) => LOCATION.test(flag));
   }
 
-  /** The same git, whose commands get this environment instead unless they reach the network. */
-  withLocalEnv(env: Env) {
-    return new Git(this.cwd, this.env, this.limits, this.flags, { ...env, ...FIXED_ENV });
-  }
-
-  private envOf({ env, network }: GitOptions): Env {
-    return { ...((!network && this.localEnv) || this.env), ...env };
-  }
-
   /** Blocks until the command ends. It is for short local commands. */
   runSync(args: string[], { input, env, network, mostBytes = MOST_BYTES }: GitOptions = {}): GitResult {
     const options = {
       cwd: this.cwd,
-      env: this.envOf({ env, network }),
+      env: { ...this.env, ...env },
       input,
       timeout: network ? this.limits.silenceMs : undefined,
       maxBuffer: mostBytes,
@@ -127,7 +117,7 @@ export class Git {
       const stdin = input === undefined ? 'ignore' : 'pipe';
       const child = spawn(this.program, [...this.flags, ...args], {
         cwd: this.cwd,
-        env: this.envOf({ env, network }),
+        env: { ...this.env, ...env },
         stdio: [stdin, 'pipe', 'pipe'],
         detached,
         windowsHide: true,

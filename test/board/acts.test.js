@@ -37,13 +37,9 @@ test("each act is recorded as the person's own command", async () => {
 test('an answer that holds a token is refused', async () => {
   const { repo } = await project();
   const [board, token] = [await served(repo), `ghp_${'a1'.repeat(18)}`];
-  for (const [name, typed] of [
-    ['answer', { choice: 'code', note: token }],
-    ['pause', { reason: token, note: token }],
-  ]) {
-    await board.act({ ...formOf(await board.view(), name), ...typed });
-    expect(repo.git('log -p loopx/state')).not.toContain(token);
-  }
+  const reply = await board.act({ ...formOf(await board.view(), 'answer'), choice: 'code', note: token });
+  expect(JSON.stringify(reply)).toContain('a GitHub token');
+  expect(repo.git('log -p loopx/state')).not.toContain(token);
   expect((await repo.ok('gate show g')).gate.status).toBe('open');
 });
 

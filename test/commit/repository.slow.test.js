@@ -68,6 +68,22 @@ git add vault small.bin && git commit -qsm "feat: add the time"; ${DONE}`;
       expect(commit).toMatch(/\n\nfeat: add the time\n\nLoopx-Goal: ship\n.*^Signed-off-by: .*^Judged: yes$/ms);
     });
 
+    test("the user's own publish command commits through their filters, and runs no hook outside the sandbox", async () => {
+      const publish = { run: 'touch vault/*; git add -A && git commit -qm Publish && git push -q origin HEAD' };
+      const { world, repo, code } = fresh({ config: { publish } });
+      useFilters(repo);
+      writeScripts(repo, { '.git/hooks/commit-msg': '[ ! -e later ] || sh later' });
+      await repo.ok('init');
+      await repo.ok('goal apply', [planFile(repo, ['a'], { checks: ['test'], done_when: 'pushed' })]);
+      await repo.ok('start-goal --goal-id ship --agent-id builder --host-surface shell');
+      const hook = `echo 'touch "$HOME/ran"' > later`;
+      const a = `echo "${PLAIN}" > vault/new.txt; seq 1000 > new.bin; ${hook}; ${DONE}`;
+      await WAYS['run-once']({ repo, command: scripted(world, { a }), turns: 1 });
+      const result = unlockedClone(world, 'main');
+      expect([read(result, 'vault/new.txt'), read(result, 'new.bin').slice(-5)]).toEqual([`${PLAIN}\n`, '1000\n']);
+      expect([allBytes(code).includes(PLAIN), existsSync(join(world.root, 'ran'))]).toEqual([false, false]);
+    });
+
     test('a clone that lacks a filter or its key is refused before any agent is called', async () => {
       const { world, repo, code } = fresh({ config: {} });
       useFilters(repo);

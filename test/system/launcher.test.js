@@ -17,7 +17,6 @@ test('the role decides what is withheld, and only where the policy withholds', (
     setup: ['EDITOR'],
     build: ['EDITOR'],
     hook: ['EDITOR'],
-    filter: ['EDITOR'],
     notifier: Object.keys(USER),
     committed_notifier: Object.keys(USER),
     step: Object.keys(USER),
