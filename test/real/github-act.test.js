@@ -20,7 +20,7 @@ async function withAgents(flags = '') {
     flags,
   );
   const { dir } = world.at('agent');
-  const step = `- run: echo "${dir}" >> "$GITHUB_PATH" && echo "SCRIPT_FOLDER=${platform.notes}" >> "$GITHUB_ENV"`;
+  const step = `- run: echo "${dir}" >> "$GITHUB_PATH" && echo "SCRIPT_FOLDER=${platform.notes}" >> "$GITHUB_ENV" && pwd > "${platform.notes}/checkout"`;
   const text = readFileSync(join(repo.dir, AGENT_WORKFLOW), 'utf8');
   repo.write({ [AGENT_WORKFLOW]: text.replace(/- uses: actions\/setup-node.*(\n {8}.*)*/, () => step) });
   await owner.ok('github setup');

@@ -16,7 +16,7 @@ function startJob(platform, flags) {
   const { dir: cwd } = world.clone('--depth 1');
   const { steps } = load(readFileSync(join(cwd, '.github/workflows/loopx-agent.yml'), 'utf8')).jobs.agent;
   const step = steps.at(-1);
-  const { dir: agent } = world.at('agent');
+  const { dir: agent } = world.at('agent').write({ checkout: cwd });
   const env = {
     ...platform.jobEnvironment('loopx-agent.yml'),
     ...{ PATH: agent + delimiter + process.env.PATH, HOME: world.at(`runner-${world.count}`).write({ x: '' }).dir },

@@ -38,7 +38,8 @@ async function main() {
   const packet = fs.readFileSync(0, 'utf8');
   const git = (...args) =>
     spawnSync('git', args, { encoding: 'utf8', env: { ...process.env, GIT_TERMINAL_PROMPT: '0' } });
-  const checkout = process.env.GITHUB_WORKSPACE;
+  // No variable that points into the checkout reaches an agent.
+  const checkout = fs.readFileSync(join(SCRIPT_FOLDER, 'checkout'), 'utf8').trim();
   const given = {
     ...{ kind, todo, packet, env: process.env, job: process.env.LOOPX_JOB },
     gitConfig: git('config', '--list').stdout + git('-C', checkout, 'config', '--list').stdout,
