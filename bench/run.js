@@ -18,6 +18,7 @@ const PARTS = {
   sandbox: lazily('./sandbox.js'),
   workspace: lazily('./workspace.js'),
   proof: lazily('./proof.js'),
+  'suite-runs': lazily('./suite-runs.js'),
   results: lazily('./results.js'),
   github: lazily('./github.js'),
   gitea: lazily('./gitea.js'),

@@ -36,7 +36,8 @@ async function withNewTests(commit, change, addition = () => '') {
   let isSpoiled = false;
   for (const path of paths.filter((each) => after.includes(each))) {
     const [oldText, newText] = [before.includes(path) ? clone.read(parent, path) : '', clone.read(id, path)];
-    const { tests } = await parts.changedTests([{ path, oldText, newText }]);
+    const old = new Set((await parts.testsIn(path, oldText))?.map(({ digest }) => digest));
+    const tests = (await parts.testsIn(path, newText))?.filter(({ digest }) => !old.has(digest)) ?? [];
     const text = withTests(newText, tests, change(languageOf(path)));
     if (text !== newText) files[path] = text + addition(languageOf(path));
     isSpoiled ||= text !== newText;

@@ -4,7 +4,7 @@ import { listsDependencies } from '../core/proof/dependency-files.ts';
 import { kindOfFile } from '../core/proof/kinds-of-file.ts';
 import type { Tested } from '../core/proof/proof.ts';
 import { freshTests, type Reaction, reactionsIn, selectionOf, soundTests } from '../core/proof/results/noticing.ts';
-import { type TestReport, type TestResult, titleOf } from '../core/proof/results/report.ts';
+import { isWhole, type TestReport, type TestResult, titleOf } from '../core/proof/results/report.ts';
 import { listed } from '../core/text.ts';
 import { brokenVersions, firstGroups, hangLimit, unnoticedLines } from './breaking.ts';
 import { type Change, forRecord } from './change.ts';
@@ -90,7 +90,10 @@ export async function tryNamedTests(change: Change, passed: PassedCheck): Promis
   const oldCode = await oldCodeOf(change, has);
   if (oldCode.length === 0) return { kind: 'no_test', why: "It changes only the check's own files." };
 
-  const fresh = new Set(freshTests((await change.runBefore(check)).report, report));
+  const { report: before } = await change.runBefore(check);
+  // Old code may not load once one of its dependencies is gone, and that makes no test new.
+  const mayLackDependency = !isWhole(before) && [...change.paths].some(listsDependencies);
+  const fresh = new Set(freshTests(before, report).filter(({ file }) => !mayLackDependency || change.paths.has(file)));
   const sound = soundTests(report).filter((test) => !change.flaky.has(titleOf(test)));
   const isNear = (test: TestResult) => fresh.has(test) || (change.paths.has(test.file) && has(test.file));
   // Any test may read a changed fixture, snapshot or helper.

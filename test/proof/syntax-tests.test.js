@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { kindOfFile } from '../../src/core/proof/kinds-of-file.ts';
 import { withInlineTests } from '../../src/proof/syntax/inline-tests.ts';
-import { changedTests, testsIn } from '../../src/proof/syntax/tests.ts';
+import { testsIn } from '../../src/proof/syntax/tests.ts';
 
 const listed = async (path, text) =>
   (await testsIn(path, text)).map(
@@ -83,26 +83,6 @@ test.each([
   const digest = async (source) => (await testsIn(path, source))[0].digest;
   expect(await digest(`\ufeff${same.replaceAll('\n', '\r\n')}`)).toBe(await digest(text));
   expect(await digest(text.replace('1', '2'))).not.toBe(await digest(text));
-});
-
-test('new, edited and no longer skipped tests have changed, and moved ones have not', async () => {
-  const one = (name, value, call = 'test') => `${call}('${name}', () => is(${value}));\n`;
-  const { tests, unread } = await changedTests([
-    {
-      path: 'a.js',
-      oldText: one('kept', 1) + one('edited', 2) + one('moved', 3) + one('woken', 4, 'test.skip'),
-      newText: one('kept', 1) + one('edited', 5) + one('woken', 4) + one('copied', 1),
-    },
-    { path: 'b.js', newText: one('renamed', 3) + one('new', 6) },
-    { path: 'c.rb', newText: 'it "x" do end' },
-  ]);
-  expect(tests.map(({ file, names }) => `${file} ${names}`)).toEqual([
-    'a.js edited',
-    'a.js woken',
-    'a.js copied',
-    'b.js new',
-  ]);
-  expect(unread).toEqual(['c.rb']);
 });
 
 test('the code of one Rust file is joined with the inline tests of another', async () => {

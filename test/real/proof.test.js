@@ -1,6 +1,6 @@
-// The old tests over the new code, on small projects with the real node:test, vitest and pytest, npm and pip.
+// The judge on small projects with the real node:test, vitest, pytest and cargo, npm and pip.
 import { execFileSync } from 'node:child_process';
-import { delimiter, dirname, resolve } from 'node:path';
+import { delimiter, dirname, join, resolve } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { world } from '../support/world.js';
 import { program } from './installed.js';
@@ -158,5 +158,44 @@ describe.each(Object.entries(PROJECTS))('%s', (_, project) => {
     const agent = await agentIn(project, { withSetup: false });
     expect((await agent.turn(project.feature)).error.code).toBe('not_proved');
     expect((await agent.turn(project.featureTest)).todo).toMatchObject({ state: 'done', proof: 'proved' });
+  });
+});
+
+describe("Rust's inline tests", () => {
+  const ADD = 'pub fn add(a: u8, b: u8) -> u8 { a + b }\n';
+  const DOUBLE = 'pub fn double(a: u8) -> u8 { a * 2 }\n';
+  const ADDS = 'fn adds() { assert_eq!(add(1, 2), 3); }';
+  const lib = (code, ...tests) =>
+    `${code}#[cfg(test)]\nmod tests {\nuse super::*;\n${tests.map((each) => `#[test]\n${each}\n`).join('')}}\n`;
+
+  test.each([
+    [
+      'prove a new function',
+      lib(ADD + DOUBLE, ADDS, 'fn doubles() { assert_eq!(double(2), 4); }'),
+      { proof: 'proved', proving_tests: ['src/lib.rs > tests > doubles'] },
+    ],
+    [
+      'prove nothing by a mere call',
+      lib(ADD + DOUBLE, ADDS, 'fn doubles() { double(2); }'),
+      { proof: 'checks_pass', why: expect.stringContaining('asserts nothing') },
+    ],
+    [
+      'must pass in their old form',
+      lib(ADD.replace('+', '*'), ADDS.replace('3', '2')),
+      { exit: 3, lost_tests: ['src/lib.rs > tests > adds (fails in its old form)'] },
+    ],
+  ])('%s', async (_, text, verdict) => {
+    const sysroot = execFileSync(join(dirname(program('cargo')), 'rustc'), ['--print', 'sysroot'], {
+      encoding: 'utf8',
+    });
+    const made = world();
+    made.env.PATH = join(sysroot.trim(), 'bin') + delimiter + made.env.PATH;
+    const repo = made.repo();
+    const manifest = '[package]\nname = "sums"\nversion = "0.1.0"\nedition = "2021"\n';
+    repo.commit({ 'Cargo.toml': manifest, 'src/lib.rs': lib(ADD, ADDS) });
+    repo.commit({ 'src/lib.rs': text });
+    expect(await repo.run('prove --base HEAD~ --test "cargo test --offline --lib" --max-time 1s')).toMatchObject(
+      verdict,
+    );
   });
 });

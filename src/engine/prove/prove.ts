@@ -79,9 +79,9 @@ function checkoutOf(session: Session, config: Config, sandbox: Sandbox | undefin
 const lossesOf = (weakened: WeakenedCheck) =>
   weakened.lost_tests ?? `Check "${weakened.check}" ${lossInWords(weakened)}.`;
 
-function labelOf(proof: Proof | undefined, isEmpty: boolean): BranchVerdict['proof'] {
+function labelOf(proof: Proof | undefined, { ok, isEmpty }: { ok: boolean; isEmpty: boolean }): BranchVerdict['proof'] {
   if (!proof) return null;
-  return isEmpty ? 'no_change' : proof.tested?.kind === 'proved' ? 'proved' : 'checks_pass';
+  return isEmpty ? 'no_change' : ok && proof.tested?.kind === 'proved' ? 'proved' : 'checks_pass';
 }
 
 export async function prove(
@@ -126,9 +126,10 @@ export async function prove(
   const reason = weakened.length ? await reasonOnBranch(repo.git, range, weakened) : undefined;
   const isEmpty = (await repo.git.run(['diff', '--quiet', '--no-ext-diff', range.base, range.commit, '--'])).ok;
   const { unnoticed = [], ...searched } = lines ?? { search: 'pending' };
+  const ok = !!proof && (weakened.length === 0 || !!reason);
   const verdict: BranchVerdict = {
-    ok: !!proof && (weakened.length === 0 || !!reason),
-    proof: labelOf(proof, isEmpty),
+    ok,
+    proof: labelOf(proof, { ok, isEmpty }),
     proving_tests: tested?.kind === 'proved' ? tested.tests : [],
     lost_tests: weakened.flatMap(lossesOf),
     unnoticed,

@@ -3,7 +3,6 @@
 import { createHash } from 'node:crypto';
 import type { SyntaxNode } from '@lezer/common';
 import { mayAssert } from '../../core/proof/assertions.ts';
-import type { ChangedFile } from './changes.ts';
 import type { Declared } from './language.ts';
 import { walk } from './nodes.ts';
 import { parse, type Source } from './source.ts';
@@ -80,31 +79,4 @@ export async function testsIn(path: string, text: string): Promise<TestInFile[] 
       });
   });
   return tests;
-}
-
-/**
- * The tests that a change adds, edits or stops skipping. One that was only renamed or moved, even to another of the
- * files, is not among them. Files that cannot be parsed are listed in `unread`.
- */
-export async function changedTests(files: ChangedFile[]) {
-  const keyOf = ({ digest, skipped }: TestInFile) => `${digest} ${skipped}`;
-  const placeOf = (file: string, test: TestInFile) => JSON.stringify([file, test.names, keyOf(test)]);
-  const old: (TestInFile & { file: string })[] = [];
-  const now: typeof old = [];
-  const unread: string[] = [];
-  for (const { path: file, oldText = '', newText = '' } of files) {
-    const [before, after] = [await testsIn(file, oldText), await testsIn(file, newText)];
-    if (!before || !after) unread.push(file);
-    for (const test of before ?? []) old.push({ ...test, file });
-    for (const test of after ?? []) now.push({ ...test, file });
-  }
-  const [oldPlaces, newPlaces] = [old, now].map((tests) => new Set(tests.map((test) => placeOf(test.file, test))));
-  const gone = old.filter((test) => !newPlaces?.has(placeOf(test.file, test))).map(keyOf);
-  const tests = now.filter((test) => {
-    if (oldPlaces?.has(placeOf(test.file, test))) return false;
-    const formerSelf = gone.indexOf(keyOf(test));
-    if (formerSelf >= 0) gone.splice(formerSelf, 1);
-    return formerSelf < 0;
-  });
-  return { tests, unread };
 }
