@@ -57,8 +57,8 @@ async function throughput() {
     {
       work: 'run: 48 Todos of 5 s on 8 jobs, from its start to the last landing',
       measured: `${ms(took)}, ${(took / 30_000).toFixed(2)} × the ideal`,
-      target: '1.3 ×',
-      ok: took <= 39_000,
+      target: '1.2 ×',
+      ok: took <= 36_000,
     },
     { work: 'run: pushes for each Todo', measured: each.toFixed(2), target: '1.5', ok: each <= 1.5 },
   ];

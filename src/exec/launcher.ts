@@ -14,7 +14,11 @@ export class Launcher {
 
   /** The user's secret values, which must reach no log, record or commit. */
   get secrets(): string[] {
-    return [...secretValuesIn(this.policy.env), ...(this.policy.secrets ?? [])];
+    return [
+      ...secretValuesIn(this.policy.env),
+      ...(this.policy.secrets ?? []),
+      ...(this.policy.sandbox?.secrets ?? []),
+    ];
   }
 
   /** The same launcher for commands that may all use these paths too, such as those of one work tree. */

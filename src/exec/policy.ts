@@ -44,6 +44,8 @@ export interface HostNeeds {
 
 /** What a launcher needs of the sandbox. */
 export interface Confinement {
+  /** The tokens in the logins that it has lent to hosts. */
+  readonly secrets: Set<string>;
   confines(purpose: Purpose): boolean;
   run(command: PreparedCommand & Purpose, allowances: Partial<Allowances> | undefined): Promise<CommandExit>;
 }

@@ -143,11 +143,19 @@ test("the budget goes to Claude Code's own cap, and a Gate asks once it is spent
   expect((await repo.ok('gate list')).gates).toMatchObject([{ question: expect.stringContaining('budget') }]);
 });
 
-test('from inside its sandbox, where it cannot commit, Codex asks a question through the relay', async () => {
+test('from inside its own sandbox, where it cannot commit, Codex asks a question through the relay', async () => {
   const { repo, model, run } = await night('codex');
   const steps = [write('a.txt'), shell('git add a.txt'), shell('loopx gate open "Which name?" --blocks a')];
   model.script = byTurn({ a: [...steps, { text: 'I asked.' }] });
-  const { ended, printed } = run('--plan', ...repo.plan(ONE_TODO), '--until-idle', '--with', 'codex');
+  const { ended, printed } = run(
+    '--plan',
+    ...repo.plan(ONE_TODO),
+    '--until-idle',
+    '--with',
+    'codex',
+    '--sandbox',
+    'off',
+  );
   expect(await ended, printed()).toMatchObject({ exit: 10, goals: [{ waiting_on: [{ kind: 'gate' }] }] });
   expect(model.calls.at(-1).results[2]).toMatch(/Read-only|not permitted/);
   expect((await repo.ok('gate list')).gates).toMatchObject([{ question: 'Which name?', opened_by: 'job-1' }]);

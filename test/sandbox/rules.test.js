@@ -90,6 +90,7 @@ onUnix('a command that starts a known host gets its login, and Codex is left to 
   expect(of({ acp: 'npx @agentclientprotocol/codex-acp@2' })).toEqual(['codex', true, false]);
   expect(of({ run: 'codex exec --sandbox workspace-write -' })).toEqual(['codex', false, true]);
   expect(of({ run: 'codex exec -s danger-full-access -' })).toEqual(['codex', false, false]);
+  expect(of({ run: './codex.sh exec -' })).toEqual(['codex', false, false]);
   expect(of({ run: 'codex exec - && ./deploy' })).toEqual(['codex', false, false]);
 });
 

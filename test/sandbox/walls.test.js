@@ -149,7 +149,7 @@ confined("only setup gets a registry's token, and git keeps its identity without
 confined('a host keeps its login and its sessions, and changes nothing that runs outside', async () => {
   const login = (token, more) =>
     JSON.stringify({ oauth: { accessToken: token, expiresAt: 1, helper: 'mine', ...more } });
-  const { world, tree, inside } = await user({
+  const { world, tree, inside, sandbox } = await user({
     home: {
       'elsewhere/.credentials.json': login('first'),
       'elsewhere/settings.json': '{}',
@@ -173,8 +173,9 @@ confined('a host keeps its login and its sessions, and changes nothing that runs
     `cat projects/session; echo > ${tree}/up; until grep -q third .credentials.json; do sleep 0.1; done`,
   );
   await written(join(tree, 'up'));
-  writeFileSync(own('.credentials.json'), login('third'));
+  writeFileSync(own('.credentials.json'), login('third-and-long-enough'));
   expect(await next).toMatchObject({ ok: true, out: 'said\n' });
+  expect([...sandbox.secrets]).toEqual(['third-and-long-enough']);
 });
 
 confined('a stopped command has time to save, and leaves no process behind', async () => {

@@ -52,10 +52,12 @@ export function confinementOf(spec: AgentSpec, env: Env): Confined {
   const isKnown = (path: string) => PRESETS.some((preset) => starts(basename(path), preset));
   const text = [...words, ...programs.filter((path) => !isKnown(path)).map(scriptAt)].join('\n');
   const started = direct ? [direct] : PRESETS.filter((preset) => starts(text, preset));
+  // A file of the project may have a host's name.
+  const isInstalled = words[0] === direct?.program || isAbsolute(words[0] ?? '');
   return {
     hosts: unique(started.map(({ needs }) => needs)),
     isModelKnown: 'acp' in spec && started.length > 0,
-    hasOwnSandbox: !('acp' in spec) && !!direct?.startsOwnSandbox?.(words),
+    hasOwnSandbox: !('acp' in spec) && isInstalled && !!direct?.startsOwnSandbox?.(words),
     programs,
   };
 }

@@ -3,7 +3,7 @@
 import { existsSync, mkdirSync, realpathSync } from 'node:fs';
 import { homedir, tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
-import { invalid } from '../../core/errors.ts';
+import { invalid, messageOf } from '../../core/errors.ts';
 import {
   ALLOW_SETTING,
   allowancesNamed,
@@ -18,6 +18,7 @@ import type { Problem } from '../../exec/sandbox/platform.ts';
 import type { Sandbox } from '../../exec/sandbox/sandbox.ts';
 import type { Git } from '../../git/git.ts';
 import type { GitSetting } from '../../git/settings.ts';
+import { storageError } from '../../system/storage-error.ts';
 import { privateFolder } from '../../workspace/clone/folders.ts';
 import { makeTemporaryFolder, removeFolder } from '../../workspace/temporary-folders.ts';
 import { CONFIG_PATH } from '../config/loaded.ts';
@@ -58,13 +59,17 @@ export async function openSandbox(
   mode: SandboxMode,
   distrustsCheckout = false,
 ): Promise<OpenSandbox> {
+  try {
+    mkdirSync(privateFolder(repo, env), { recursive: true, mode: 0o700 });
+  } catch (error) {
+    throw storageError(messageOf(error));
+  }
   // Its library is slow to load, and most calls of loopx confine nothing.
   const [{ Sandbox }, gitSettings, scratch] = await Promise.all([
     import('../../exec/sandbox/sandbox.ts'),
     globalSettings(repo.git),
     makeTemporaryFolder(tmpdir()),
   ]);
-  mkdirSync(privateFolder(repo, env), { recursive: true, mode: 0o700 });
   const folder = realpathSync.native(privateFolder(repo, env));
   const project = realpathSync.native(repo.top ?? repo.commonDir);
   const jobs = dirname(dirname(folder));

@@ -14,6 +14,14 @@ import { realPathOf, type Wanted } from './view.ts';
 /** In a settings file or the environment: the address of a model, after the name of its setting. */
 const MODEL_ADDRESS = /(?:base_?url|endpoint|api_base)"?\s*[:=]\s*["']?https?:[^\s"']+/gi;
 
+interface Lender {
+  env: Env;
+  user: UserHome;
+  home: PrivateHome;
+  sessionsFolder: string;
+  secrets: Set<string>;
+}
+
 export interface LentToHost {
   paths: Wanted[];
   /** The models' addresses that the user has set. */
@@ -39,10 +47,7 @@ function withoutFields(content: Buffer, fields: string[] | undefined): Buffer | 
   }
 }
 
-export function lendToHost(
-  needs: HostNeeds,
-  { env, user, home, sessionsFolder }: { env: Env; user: UserHome; home: PrivateHome; sessionsFolder: string },
-): LentToHost {
+export function lendToHost(needs: HostNeeds, { env, user, home, sessionsFolder, secrets }: Lender): LentToHost {
   const paths: Wanted[] = [];
   const isRelevant = (name: string) => needs.variables.test(name);
   const texts = Object.entries(env).flatMap(([name, value]) => (isRelevant(name) ? `${name}=${value}` : []));
@@ -73,7 +78,7 @@ export function lendToHost(
   const stops = needs.logins.flatMap((name) => {
     const original = realPathOf(user.pathOf(name));
     const text = original && textOf(original);
-    return original && text ? keepInStep(original, home.append(name, text), text) : [];
+    return original && text ? keepInStep(original, home.append(name, text), text, secrets) : [];
   });
   return {
     paths,

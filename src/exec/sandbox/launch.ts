@@ -36,6 +36,8 @@ export interface Machine {
   settings: UserSettings;
   caches: Caches;
   sessionsFolder: string;
+  /** Is given the tokens of each login that is lent. */
+  secrets: Set<string>;
   /** A temporary folder, by its real path. */
   scratch: string;
 }
@@ -85,7 +87,7 @@ function networkOf(
 }
 
 export async function runConfined(command: ConfinedCommand, machine: Machine, grant: Grant): Promise<CommandExit> {
-  const { platform, env, settings, caches, sessionsFolder } = machine;
+  const { platform, env, settings, caches } = machine;
   const { cwd, hosts = [] } = command;
   const withTokens = command.role === 'setup';
   const user = new UserHome(
@@ -98,7 +100,7 @@ export async function runConfined(command: ConfinedCommand, machine: Machine, gr
   try {
     const home = new PrivateHome(join(folder, 'home'), platform.homePath(join(folder, 'home'), user.folder));
     for (const [name, text] of settings.files({ withTokens })) home.append(name, text);
-    for (const needs of hosts) lent.push(lendToHost(needs, { env, user, home, sessionsFolder }));
+    for (const needs of hosts) lent.push(lendToHost(needs, { ...machine, user, home }));
     const cached = caches.prepare(home, env);
     const view = viewOf([
       ...pathsOf(command, machine, grant),

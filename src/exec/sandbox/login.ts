@@ -11,6 +11,8 @@ import { realPathOf } from './view.ts';
 const LOOK_MS = 500;
 const TOKEN_FIELD = /token|expir|^(access|refresh|last_refresh)$/i;
 
+const SECRET_VALUE = /(?<="(?:\w*(?:token|key)|access|refresh)"\s*:\s*")[^"\\]{20,}/gi;
+
 const isObject = (value: unknown): value is Record<string, unknown> =>
   typeof value === 'object' && value !== null && !Array.isArray(value);
 
@@ -43,18 +45,26 @@ function overwrite(copy: string, text: string) {
   }
 }
 
-/** Keeps two files in step that both hold `text` now, until the returned function is called. Both paths are real. */
-export function keepInStep(original: string, copy: string, text: string): () => void {
+/**
+ * Keeps two files in step that both hold `text` now, until the returned function is called. Both paths are real.
+ * `secrets` is given every token that they hold meanwhile.
+ */
+export function keepInStep(original: string, copy: string, text: string, secrets: Set<string>): () => void {
   const known = { outside: text, inside: text };
+  const learn = (now: typeof known) => {
+    Object.assign(known, now);
+    for (const token of now.outside.match(SECRET_VALUE) ?? []) secrets.add(token);
+  };
+  learn(known);
   const look = () => {
     // The command may have put a link in place of the copy, or of its folder.
     if (realPathOf(copy) !== copy) return;
     try {
       const [inside, outside] = [readRegularFile(copy), textOf(original)];
-      if (inside !== known.inside) Object.assign(known, { outside: saveTokens(original, inside), inside });
+      if (inside !== known.inside) learn({ outside: saveTokens(original, inside), inside });
       else if (outside && outside !== known.outside) {
         overwrite(copy, outside);
-        Object.assign(known, { outside, inside: outside });
+        learn({ outside, inside: outside });
       }
     } catch {
       // One of them is half written, and the next look will find it whole.

@@ -70,6 +70,7 @@ function missingProgram({ run, env }: ConfinedCommand): CommandExit | undefined 
 
 export class Sandbox implements Confinement {
   mode: SandboxMode;
+  readonly secrets = new Set<string>();
   readonly setupHosts: SetupHosts;
   /** What `readAllowed` last gave. */
   allowed: Partial<Allowances> = {};
@@ -92,10 +93,15 @@ export class Sandbox implements Confinement {
       platform: process.platform === 'darwin' ? macos(hidden) : linux(env),
       env,
       hidden,
-      toolchains: toolchainsOf(env, [project, ...guarded], [...hidden, tmpdir(), '/tmp']),
+      toolchains: toolchainsOf(env, liesIn(project, home.folder) ? guarded : [project, ...guarded], [
+        ...hidden,
+        tmpdir(),
+        '/tmp',
+      ]),
       settings: new UserSettings(home, options.gitSettings),
       caches: new Caches(join(folder, 'caches'), env, home),
       sessionsFolder: join(folder, 'sessions'),
+      secrets: this.secrets,
       scratch,
     };
   }
