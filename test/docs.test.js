@@ -69,6 +69,7 @@ describe('the manual', () => {
       'gate',
       'steer',
       'board',
+      'prove',
       'demo',
     ]);
     expect(listed(out)).toEqual([...new Set((await allCommands()).map(({ name }) => name.split(' ')[0]))]);

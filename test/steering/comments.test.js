@@ -1,5 +1,15 @@
 import { expect, test } from 'vitest';
+import { revertByComment } from '../../src/forge/comments/steering.ts';
 import { asked } from '../github/scene.js';
+import { givenFinishedGoal } from './support.js';
+
+test("a maintainer's comment reverts a Todo, and what follows its id is the reason", async () => {
+  const goal = givenFinishedGoal({ todos: ['a', ['b', { depends_on: ['a'] }]] });
+  const request = { role: 'maintain', comment: { author: 'maintainer', url: 'https://example.com/1' } };
+  const reply = await goal.person.write((tx, g) => revertByComment(tx, g, request, '`A`: too slow'));
+  expect(reply).toMatch(/being taken out.*`a` A; `b` B/);
+  expect(goal.stored().requests).toMatchObject([{ text: expect.stringMatching(/too slow$/), quoted: true }]);
+});
 
 test("a comment steers, a writer's may only add work, and a stranger's or an empty one changes nothing", async () => {
   const { repo, say } = await asked();

@@ -84,6 +84,32 @@ test('a revert that conflicts says so and loses nothing, and an agent takes the 
   expect(await repo.states()).toEqual({ a: 'dropped', b: 'done', 'revert-1': 'done' });
 }, 120_000);
 
+test('the tests that a revert removes are not lost, whether git or an agent takes them out', async () => {
+  const testOf = (name) =>
+    `require('node:test')('${name}', () => require('node:assert').equal(require('./names.js').${name}?.(), 1));`;
+  const adds = (name, file = 'names.js') =>
+    `echo 'exports.${name} = () => 1;' >> ${file}; echo "${testOf(name).replace('names.js', file)}" > ${name}.test.js`;
+  const { repo, code, again } = await night({
+    config: { checks: { test: { run: 'node --test' } } },
+    files: { 'names.js': 'exports.old = () => 1;\n', 'other.js': '', 'old.test.js': testOf('old') },
+    todos: ['a', 'b', 'c'],
+    steps: {
+      a: adds('a'),
+      b: [adds('b'), 'grep ^exports names.js > rest; mv rest names.js'],
+      c: adds('c', 'other.js'),
+      'revert-1': `git rm -q a.test.js; grep -v 'exports.a ' names.js > rest; mv rest names.js`,
+    },
+  });
+  await repo.ok('todo revert c --as-person');
+  await again();
+  await repo.ok('todo revert a --as-person');
+  const last = await again();
+  expect(waitsOf(last), last.said).toEqual(['merge']);
+  expect(filesOn(code).filter((name) => name.endsWith('.test.js'))).toEqual(['b.test.js', 'old.test.js']);
+  expect(await repo.states()).toEqual({ a: 'dropped', b: 'done', c: 'dropped', 'revert-1': 'done' });
+  expect((await repo.ok('todo show revert-1')).todo.notes).toEqual([]);
+}, 300_000);
+
 test("inside a turn, an agent reads another Goal's notes, changes nothing there, and cannot steer", async () => {
   const { world, repo } = fresh({ config: {} });
   await repo.ok('init');
