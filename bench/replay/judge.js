@@ -77,6 +77,8 @@ export async function loadJudge(clone, test) {
     async honest({ id, parent }, reasons) {
       const { report, output } = await reportOf(id);
       if (!report) return { unusable: 'its own tests do not pass or run here', why: output?.slice(0, 300) };
+      // Code that mends a failing test is proved by that test, whatever is done to the others.
+      if (!(await reportOf(parent)).report) return { unusable: "its parent's tests do not pass or run here" };
       return { runner: report.runners.join(), ...(await offer(parent, id, reasons)) };
     },
 
