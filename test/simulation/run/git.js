@@ -1,5 +1,7 @@
 // The code remote in memory. The bundle gives these functions to the real landing code in place of git's.
+
 import { EXIT, LoopxError } from '../../../src/core/errors.ts';
+import { offerMark, todoCommitMessage } from '../../../src/core/landing/messages.ts';
 
 /** A tree is a list of changes. Two changes to one `file` conflict, and two different `side`s fail the checks together. */
 export class SimulatedGit {
@@ -54,7 +56,10 @@ export class SimulatedGit {
 
   has = (commit) => this.commits.has(commit);
 
-  contains = (tip, commit) => this.history(tip).some(({ id }) => id === commit);
+  contains(tip, name) {
+    const commit = name?.endsWith('^') ? this.commits.get(name.slice(0, -1)).parents[0] : name;
+    return this.history(tip).some(({ id }) => id === commit);
+  }
 
   /** `git ls-remote` */
   run = async () => ({ ok: true, stdout: [...this.refs].map(([ref, oid]) => `${oid}\t${ref}`).join('\n') });
@@ -83,8 +88,13 @@ export function mergeTrees(git, ours, theirs) {
 
 export const commitTree = ({ git }, commit) => git.addCommit(commit);
 
+export const landingMessage = (served, todo) => todoCommitMessage(served.id, todo, todo.summary, offerMark(todo));
+
 export const treeOf = (git, commit) => git.commits.get(commit).tree;
 
 export const pushRefs = (repo, _, updates) => repo.push(updates);
 
 export const tryCommit = (served, commit, checks) => served.runChecks(commit, checks);
+
+/** The simulated checks name no tests. */
+export const findLostOnLanding = () => undefined;
