@@ -1,5 +1,6 @@
 import { type LoopxError, refused } from './errors.ts';
 import { type Blocking, blockingGates } from './gate/blocking.ts';
+import { Line } from './landing/line.ts';
 import { type Agent, byAge, type Gate, type GoalState, type Todo } from './model.ts';
 import { scopesOverlap } from './scope.ts';
 import { listed, oneLine, quotedIds } from './text.ts';
@@ -30,6 +31,7 @@ export type Obstacle =
 export class Frontier {
   readonly gates: Blocking;
   private claimed?: Todo[];
+  private line?: Line;
 
   constructor(
     private readonly g: GoalState,
@@ -65,7 +67,11 @@ export class Frontier {
     if (othersHold(todo)) return { kind: 'claim', holder: todo };
     const names = todo.capabilities.filter((name) => !agent?.capabilities.includes(name));
     if (names.length) return { kind: 'capability', names };
-    if (todo.write_scope.length === 0 || liveClaim(todo, this.now)) return undefined;
+    if (liveClaim(todo, this.now)) return undefined;
+    if (this.g.goal.into) this.line ??= new Line(this.g, this.gates);
+    const ids = this.line?.ahead(todo).map(({ id }) => id);
+    if (ids?.length) return { kind: 'dependency', ids };
+    if (todo.write_scope.length === 0) return undefined;
     this.claimed ??= [...this.g.todos.values()].filter((each) => each.claim);
     const holder = this.claimed.find((each) => othersHold(each) && scopesOverlap(each.write_scope, todo.write_scope));
     return holder && { kind: 'write_scope', holder };

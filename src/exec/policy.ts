@@ -2,6 +2,7 @@ import type { Allowances } from '../core/sandbox.ts';
 import type { GitSetting } from '../git/settings.ts';
 import type { Env } from '../system/env.ts';
 import type { Away } from './away.ts';
+import type { CheckQueue } from './check-queue.ts';
 import type { CommandExit, PreparedCommand } from './command.ts';
 import type { Role } from './roles.ts';
 
@@ -63,6 +64,8 @@ export interface LaunchPolicy {
   withhold?: { modelKeys: string[] };
   /** The sandbox of the agent that called loopx: a command that runs the rest of its arguments in it. */
   callersSandbox?: string[];
+  /** Where checks wait for each other. Only a runner, which runs several at once, has one. */
+  checkQueue?: CheckQueue;
   /** Without one, nothing is confined. */
   sandbox?: Confinement;
   /** How the config widens it. */

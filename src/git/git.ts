@@ -6,6 +6,7 @@ import { oneLine } from '../core/text.ts';
 import type { Env } from '../system/env.ts';
 import { programNamed } from '../system/programs.ts';
 import { storageError } from '../system/storage-error.ts';
+import { isKnownAncestor } from './known-commits.ts';
 import { asFlags, FIXED_ENV, FIXED_SETTINGS } from './settings.ts';
 
 export interface GitOptions {
@@ -192,7 +193,8 @@ export class Git {
   }
 
   async contains(descendant: string, ancestor: string): Promise<boolean> {
-    return descendant === ancestor || (await this.run(['merge-base', '--is-ancestor', ancestor, descendant])).ok;
+    if (isKnownAncestor(descendant, ancestor)) return true;
+    return (await this.run(['merge-base', '--is-ancestor', ancestor, descendant])).ok;
   }
 
   async has(commit: string): Promise<boolean> {

@@ -8,11 +8,11 @@ import type { Git, GitResult } from './git.ts';
 
 /**
  * Runs a merge that needs no work tree, as the `.gitattributes` of `ours` ask for it. Git reads those only from a work
- * tree, so it gets one that holds nothing else.
+ * tree, so it gets one that holds nothing else. Gives nothing if they ask for nothing.
  */
-export async function runMerge(git: Git, ours: string, args: string[]): Promise<GitResult> {
+export async function mergeWithAttributes(git: Git, ours: string, args: string[]): Promise<GitResult | undefined> {
   const lines = await attributeLines(git, ours, 'merge|binary');
-  if (lines.length === 0) return git.run(args);
+  if (lines.length === 0) return undefined;
   const folder = mkdtempSync(join(tmpdir(), 'loopx-merge-'));
   try {
     for (const { file, line } of lines.filter((each) => isWithin(folder, join(folder, each.file)))) {

@@ -5,34 +5,57 @@ import { join } from 'node:path';
 import { randomId } from '../core/ids.ts';
 import type { Env } from '../system/env.ts';
 import { storageError } from '../system/storage-error.ts';
-import type { Git } from './git.ts';
+import type { Git, GitResult } from './git.ts';
 import { gitMessage } from './git.ts';
-import { runMerge } from './merge-attributes.ts';
+import { type CommitFacts, knownCommit, rememberCommit } from './known-commits.ts';
+import { mergeWithAttributes } from './merge-attributes.ts';
+import { type MergeResult, resolvePlainConflicts, type Sides } from './plain-conflicts.ts';
 import type { Repo } from './repo.ts';
 import { isOn } from './settings.ts';
 
-export interface MergeResult {
-  /** With conflicts, it holds their markers. */
-  tree: string;
-  conflicts: string[];
+export type { MergeResult };
+
+const STAGES = { 1: 'base', 2: 'ours', 3: 'theirs' } as const;
+
+function readMerge({ code, stdout, stderr }: GitResult) {
+  const [listing = '', ...messages] = stdout.toString().split('\0\0');
+  const [tree = '', ...entries] = listing.split('\0');
+  if (!tree || (code !== 0 && code !== 1)) throw storageError(gitMessage(stderr));
+  const sides = new Map<string, Sides>();
+  for (const entry of entries) {
+    const [, mode = '', oid = '', stage, path] = /^(\d+) (\w+) ([123])\t(.+)$/s.exec(entry) ?? [];
+    if (path) sides.set(path, { ...sides.get(path), [STAGES[Number(stage) as 1 | 2 | 3]]: { path, mode, oid } });
+  }
+  // A conflict about a folder names no file.
+  const conflicts = code === 1 && sides.size === 0 ? ['a renamed folder'] : [...sides.keys()];
+  return { tree, conflicts, sides, said: messages.join('') };
 }
 
-/** A merge that `isPlain` follows no `.gitattributes`, like the one that a forge makes. */
+/** A merge that `isPlain` is like the one that a forge makes: it follows no `.gitattributes`, and resolves nothing. */
 export async function mergeTrees(
   git: Git,
   ours: string,
   theirs: string,
   { isPlain = false } = {},
 ): Promise<MergeResult> {
-  const merge = ['merge-tree', '--write-tree', '-z', '--name-only', '--no-messages', ours, theirs];
-  const { code, stdout, stderr } = await (isPlain ? git.run(merge) : runMerge(git, ours, merge));
-  const [tree = '', ...conflicts] = stdout.toString().split('\0').filter(Boolean);
-  if (!tree || (code !== 0 && code !== 1)) throw storageError(gitMessage(stderr));
-  // A conflict about a folder names no file.
-  return { tree, conflicts: code === 1 && conflicts.length === 0 ? ['a renamed folder'] : conflicts };
+  const args = ['merge-tree', '--write-tree', '-z', '--messages', ours, theirs];
+  const plain = readMerge(await git.run(args));
+  // Git names each file that both sides have changed, and attributes bear on no other.
+  const asAsked = !isPlain && plain.said ? await mergeWithAttributes(git, ours, args) : undefined;
+  const { said, ...merge } = asAsked ? readMerge(asAsked) : plain;
+  return isPlain ? merge : resolvePlainConflicts(git, merge, (path) => said.includes(`merge binary files: ${path} (`));
 }
 
-export const treeOf = (git: Git, commit: string) => git.text(['rev-parse', `${commit}^{tree}`]);
+export const treeOf = async (git: Git, commit: string) =>
+  knownCommit(commit)?.tree ?? git.text(['rev-parse', `${commit}^{tree}`]);
+
+export async function readCommit(git: Git, commit: string): Promise<CommitFacts> {
+  const known = knownCommit(commit);
+  if (known) return known;
+  const shown = await git.text(['log', '-1', '--no-notes', '--format=%T%x00%P%x00%B', commit, '--']);
+  const [tree = '', parents = '', message = ''] = shown.split('\0');
+  return { tree, parents: parents.split(' ').filter(Boolean), message };
+}
 
 /** Writes a commit, signed if the user's git would sign it. No ref moves. */
 export async function commitTree(
@@ -41,10 +64,12 @@ export async function commitTree(
 ) {
   const signing = isOn(config.get('commit.gpgsign'));
   const parents = commit.parents.flatMap((parent) => ['-p', parent]);
-  return git.text(['commit-tree', ...(signing ? ['-S'] : []), ...parents, commit.tree], {
+  const made = await git.text(['commit-tree', ...(signing ? ['-S'] : []), ...parents, commit.tree], {
     input: commit.message,
     env: commit.env,
   });
+  rememberCommit(made, { tree: commit.tree, parents: commit.parents, message: commit.message });
+  return made;
 }
 
 /** A tree with one file replaced or added. */

@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import { createReadStream } from 'node:fs';
 import { relative } from 'node:path';
+import { blame } from '../core/blame.ts';
 import { timeoutOf } from '../core/checks.ts';
 import { invalid } from '../core/errors.ts';
 import type { CheckRun } from '../core/evidence.ts';
@@ -12,7 +13,6 @@ import { isWhole, type SelectedTests, showsPass, type TestReport, titleOf } from
 import { listed, oneLine } from '../core/text.ts';
 import { failureLines } from '../system/failure-lines.ts';
 import { tailOf } from '../system/log-file.ts';
-import { oneAtATime } from '../system/one-at-a-time.ts';
 import { isWithin } from '../system/paths.ts';
 import type { Checkout } from '../workspace/checkout.ts';
 
@@ -25,12 +25,11 @@ export interface LocalRun {
   tail: string;
   /** How long its last try took. */
   ms: number;
+  /** Unset if it could not start. `wasBeside` says whether another check ran during its last try. */
+  tries?: { count: number; failures: number; wasBeside: boolean };
 }
 
 const FAILURE_BYTES = 900;
-
-/** Checks that are marked `exclusive` wait for each other here, whichever work tree they run in. */
-const exclusively = oneAtATime();
 
 /** How a check runs for a trial. */
 export interface TrialOptions {
@@ -42,9 +41,12 @@ export interface TrialOptions {
   once?: boolean;
   /** A shorter limit than the check's own. */
   timeoutMs?: number;
+  /** A run on the same files that failed. This one is a single further try, with no other check beside it. */
+  again?: LocalRun;
 }
 
 interface Place extends TrialOptions {
+  name: string;
   top: string;
   log: string;
 }
@@ -62,19 +64,17 @@ async function runOnce({ launcher, signal }: Checkout, check: CheckConfig, { top
   try {
     const { variables, folder } = capture;
     const timeoutMs = Math.min(timeoutOf(check), place.timeoutMs ?? Number.POSITIVE_INFINITY);
-    const start = Date.now();
-    const exit = await launcher.run({
-      ...purpose,
-      run,
-      variables,
-      reach: { write: [folder] },
-      cwd: top,
-      log,
-      timeoutMs,
-      signal,
-    });
+    const launch = async () => {
+      const start = Date.now();
+      const reach = { write: [folder] };
+      const exit = await launcher.run({ ...purpose, run, variables, reach, cwd: top, log, timeoutMs, signal });
+      return { ...exit, ms: Date.now() - start };
+    };
+    const alone = check.exclusive || !!place.again;
+    const queued = await launcher.policy.checkQueue?.run(place.name, { alone, signal }, launch);
+    const exit = queued?.result ?? (await launch());
     signal?.throwIfAborted();
-    return { ...exit, ms: Date.now() - start, report: capture.read() };
+    return { ...exit, wasBeside: !!queued?.wasBeside, report: capture.read() };
   } finally {
     capture.remove();
   }
@@ -82,10 +82,10 @@ async function runOnce({ launcher, signal }: Checkout, check: CheckConfig, { top
 
 const MOST_FLAKY = 20;
 
-/** Whether the few tests that failed pass when they run again by themselves. */
+/** Whether the few tests that failed pass when they run again by themselves. Unset if the report names no such few. */
 async function mayBeFlaky(checkout: Checkout, check: CheckConfig, place: Place, report: TestReport, title: string) {
   const failed = failedTests(report);
-  if (failed.length === 0 || failed.length > MOST_FLAKY || !isWhole(report)) return false;
+  if (failed.length === 0 || failed.length > MOST_FLAKY || !isWhole(report)) return undefined;
   const only = selectionOf(failed);
   return (
     !only ||
@@ -93,18 +93,29 @@ async function mayBeFlaky(checkout: Checkout, check: CheckConfig, place: Place, 
   );
 }
 
+/** A run whose output shows that it collided with another tells nothing, and is made again alone. */
+async function runUndisturbed(checkout: Checkout, check: CheckConfig, place: Place, title: string) {
+  const result = await runOnce(checkout, check, place);
+  const { ok, wasBeside, report } = result;
+  if (ok || !wasBeside) return result;
+  const output = `${failureOf(report, place.log)}\n${tailOf(place.log, 30)}`;
+  if (blame({ output, wasBeside, failures: 1 }) !== 'collision') return result;
+  checkout.launcher.policy.checkQueue?.keepApart(place.name);
+  return runOnce(checkout, check, { ...place, log: checkout.newLog(title) });
+}
+
 /** Runs a check until it passes or has used up its retries. Unless it names their number, it has one for flaky tests. */
 async function tryCheck(checkout: Checkout, check: CheckConfig, place: Place, title: string) {
-  const earlier: TestReport[] = [];
-  for (let tries = 1; ; tries++) {
-    const { report, ...exit } = await runOnce(checkout, check, place);
-    const isLast =
-      exit.ok ||
-      place.once ||
-      place.only ||
-      tries > (check.retries ?? 1) ||
-      (check.retries === undefined && !(await mayBeFlaky(checkout, check, place, report, title)));
-    if (isLast) return { ...exit, tries, report: afterRetries(earlier, report) };
+  const { again } = place;
+  // A failure beside another check may be no fault of any test.
+  const earlier = again && !again.tries?.wasBeside ? [again.report] : [];
+  for (let count = earlier.length ? (again?.tries?.count ?? 1) + 1 : 1; ; count++) {
+    const { report, wasBeside, ...exit } = await runUndisturbed(checkout, check, place, title);
+    const mayRetry = !(exit.ok || place.once || place.only || again) && count <= (check.retries ?? 1);
+    const retries =
+      mayRetry && (check.retries !== undefined || (await mayBeFlaky(checkout, check, place, report, title)));
+    const failures = count - Number(exit.ok) + Number(mayRetry && retries === false);
+    if (!retries) return { ...exit, tries: { count, failures, wasBeside }, report: afterRetries(earlier, report) };
     earlier.push(report);
   }
 }
@@ -120,19 +131,20 @@ function failureOf(report: TestReport, log: string): string {
 export async function runCheck(
   checkout: Checkout,
   name: string,
-  trial?: TrialOptions & { folder: string },
+  trial?: TrialOptions & { folder?: string },
 ): Promise<LocalRun> {
   const check = checkout.config.checks?.[name];
   const { top } = checkout.repo;
   if (!check || !top) throw invalid('unknown_check', `.loopx/config.yaml defines no check named "${name}".`);
   const title = `check-${name}${trial?.purpose ? `.${trial.purpose}` : ''}`;
   const log = checkout.newLog(title);
-  const attempt = () => tryCheck(checkout, check, { ...trial, top: trial?.folder ?? top, log }, title);
-  const { ok, how, tries, report, ms } = await (check.exclusive ? exclusively(attempt) : attempt());
+  const place = { ...trial, name, top: trial?.folder ?? top, log };
+  const { ok, how, tries, report, ms } = await tryCheck(checkout, check, place, title);
   const hash = createHash('sha256');
   for await (const chunk of createReadStream(log)) hash.update(chunk);
   const flaky = oneLine(listed(report.tests.filter((test) => test.flaky).map(titleOf), 3), 300) || 'it';
-  const repeats = tries === 1 ? '' : ok ? ` on try ${tries}, so ${flaky} is flaky` : ` on the last of ${tries} tries`;
+  const { count } = tries;
+  const repeats = count === 1 ? '' : ok ? ` on try ${count}, so ${flaky} is flaky` : ` on the last of ${count} tries`;
   const run: CheckRun = {
     check: name,
     result: ok ? 'passed' : 'failed',
@@ -140,7 +152,7 @@ export async function runCheck(
     digest: hash.digest('hex'),
     ...(!ok && { output: failureOf(report, log), log: isWithin(top, log) ? relative(top, log) : log }),
   };
-  return { run, report, log, tail: tailOf(log, 30), ms };
+  return { run, report, log, tail: tailOf(log, 30), ms, tries };
 }
 
 export async function runChecks(checkout: Checkout, names: string[]): Promise<LocalRun[]> {

@@ -22,6 +22,8 @@ export class KnownRuns {
   private readonly underWay = new Map<string, Promise<LocalRun>>();
   /** The checks that have named a test in any run. */
   readonly reporting = new Set<string>();
+  /** The checks that have both failed and passed on the same files. */
+  readonly flaky = new Set<string>();
 
   /** With a `folder`, the last few reports are kept for later processes too. Those only ever compare with them. */
   constructor(private readonly folder?: string) {}
@@ -72,6 +74,7 @@ export class KnownRuns {
     this.runs.set(key, run);
     for (const oldest of [...this.runs.keys()].slice(0, -MOST_IN_MEMORY)) this.runs.delete(oldest);
     if (run.report.tests.length) this.reporting.add(run.run.check);
+    if (run.run.result === 'passed' && run.tries?.failures) this.flaky.add(run.run.check);
     this.save(key, run);
     return run;
   }

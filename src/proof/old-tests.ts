@@ -95,6 +95,10 @@ async function tryByExitCode(change: Change, check: string, oldFiles: Replacemen
   if (putBack.length === 0) return undefined;
   const result = await change.try(check, putBack, { purpose: 'old-tests' });
   if (hasPassed(result) || (isFirst && !hasPassed(await change.runBefore(check)))) return undefined;
+  // Under a runner, a failure by chance would cost a turn.
+  const { checkQueue } = change.checkout.launcher.policy;
+  if (checkQueue && hasPassed(await change.try(check, putBack, { purpose: 'old-tests', again: result })))
+    return undefined;
   return failureOf(change, check, result);
 }
 

@@ -2,7 +2,7 @@
  * A lock between the processes of one clone. It is a folder of numbered tickets, and the lowest one holds it. The state
  * is never at risk if it fails: that is the job of the compare-and-swap.
  */
-import { readdirSync, readFileSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
+import { readdirSync, readFileSync, rmSync, statSync, utimesSync, writeFileSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { basename, join } from 'node:path';
 import { messageOf } from '../core/errors.ts';
@@ -35,7 +35,7 @@ const ticketsIn = (queue: string) =>
     .sort();
 
 /** What the owner wrote on a ticket. Nothing, for one that is gone or still being written. */
-function noteOn(ticket: string): { host?: string } | undefined {
+function noteOn(ticket: string): { host?: string; isShared?: boolean } | undefined {
   try {
     return JSON.parse(readFileSync(ticket, 'utf8'));
   } catch {
@@ -118,6 +118,31 @@ export async function withLock<T>(queue: string, work: () => Promise<T>): Promis
     for (let ahead = place.ahead(); ahead.length > 0; ahead = place.ahead())
       await sleep(Math.min(4 * ahead.length ** 2, 100));
     return await work();
+  } finally {
+    place.leave();
+  }
+}
+
+/**
+ * The same, except that work which need not be alone runs beside other such work. `wasBeside` says whether any other was
+ * in the queue meanwhile.
+ */
+export async function withSharedLock<T>(
+  queue: string,
+  { isAlone, signal }: { isAlone: boolean; signal?: AbortSignal },
+  work: () => Promise<T>,
+): Promise<{ result: T; wasBeside: boolean }> {
+  const place = new Place(queue, { isShared: !isAlone });
+  const isInTheWay = (ticket: string) => isAlone || !noteOn(ticket)?.isShared;
+  const changedAt = () => statSync(queue, { throwIfNoEntry: false })?.mtimeMs;
+  try {
+    for (let ahead = place.ahead(); ahead.some(isInTheWay); ahead = place.ahead()) {
+      signal?.throwIfAborted();
+      await sleep(Math.min(20 * ahead.length, 200));
+    }
+    const [began, hadCompany] = [changedAt(), ticketsIn(queue).length > 1];
+    const result = await work();
+    return { result, wasBeside: !isAlone && (hadCompany || changedAt() !== began) };
   } finally {
     place.leave();
   }

@@ -190,6 +190,12 @@ export class WorkTree {
     return conflicts;
   }
 
+  /** Resolves the conflicts in these files by taking them from a tree. */
+  async resolveAs(tree: string, paths: string[]) {
+    await this.repo.git.text(['--literal-pathspecs', 'checkout', tree, '--', ...paths]);
+    this.show(this.position);
+  }
+
   private async checkOutSubmodules() {
     if (!existsSync(join(this.top, '.gitmodules'))) return;
     if (!this.options.borrowsSubmodules) return updateSubmodules(this.repo, this.clone.repo.git);

@@ -132,7 +132,8 @@ test('--all tries a Goal again once it or the default branch has changed, and no
   await repo.ok('goal apply', [planFile(repo, ['a'])]);
   const stop = new AbortController();
   const on_event = ({ kind }) => kind === 'landed' && stop.abort();
-  const tries = () => homeFile(world, 'tries').length;
+  // Each failure of `setup` is tried again once.
+  const tries = () => homeFile(world, 'tries').length / 2;
   const input = { all: true, until_idle: false, command: scripted(world) };
 
   const running = run(repo, input, { on_event, signal: stop.signal });

@@ -5,6 +5,7 @@ export const LANDING_EVENTS = {
   config_pinned: (e: { goal: string; commit: string }) => `Pin the config of ${e.goal} at ${e.commit.slice(0, 10)}`,
   todo_landed: (e: OnBranch<{ todo: string }>) => `Land ${e.todo} on ${e.branch}`,
   todo_returned: (e: { todo: string; why: string }) => `Return ${e.todo} to an agent: ${e.why}`,
+  todo_queued: (e: { todo: string }) => `Have ${e.todo} wait until an earlier conflict is resolved`,
   tip_recorded: (e: OnBranch<{ commit: string }>) => `See ${e.branch} at ${e.commit.slice(0, 10)}`,
   base_merged: (e: OnBranch<{ base: string }>) => `Merge ${e.base} into ${e.branch}`,
   base_refused: (e: { base: string; commit: string }) =>

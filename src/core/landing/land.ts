@@ -11,6 +11,7 @@ import { recordReverted } from '../steering/revert.ts';
 import { oneLine } from '../text.ts';
 import { noteFailedLanding, noteSummary } from '../todo/note.ts';
 import { outdateHandover } from './handover.ts';
+import { joinLine } from './line.ts';
 import { readyToLand } from './standing.ts';
 
 /** A Todo as it was offered. If it has been reopened or worked on since, a verdict on this code does not bear on it. */
@@ -54,6 +55,7 @@ export function recordLanding(tx: Draft, g: GoalState, { offers, code, runs }: L
     const todo = offeredTodo(tx, g, offer);
     if (!todo?.code) throw refused('landing_outdated', `Todo "${offer.todo}" has changed since it was offered.`);
     todo.code.merged = offer.landed;
+    todo.conflict = undefined;
     for (const run of runs) if (checksOf(g, todo).includes(run.check)) recordRun(tx, g, run, { ...code, branch }, todo);
     tx.emit(g, 'todo_landed', { todo: todo.id, branch });
     if (todo.reverts) recordReverted(tx, g, todo.reverts, offer.landed);
@@ -62,12 +64,21 @@ export function recordLanding(tx: Draft, g: GoalState, { offers, code, runs }: L
   outdateHandover(g);
 }
 
+export interface WhyNotLanded {
+  summary: string;
+  details?: string;
+  /** The files in which it conflicts with the tip. */
+  conflicts?: string[];
+}
+
 /** Sends work that cannot land back to an agent, with the reason as a note. */
-export function returnToAgent(tx: Draft, g: GoalState, offer: Offer, why: { summary: string; details?: string }) {
+export function returnToAgent(tx: Draft, g: GoalState, offer: Offer, why: WhyNotLanded) {
   const todo = offeredTodo(tx, g, offer);
   if (!todo) return;
   noteSummary(tx, g, todo, 'Offered as done');
   noteFailedLanding(tx, g, todo, why);
+  if (why.conflicts) joinLine(g, todo, why.conflicts);
+  else todo.conflict = undefined;
   Object.assign(todo, { status: 'open', waiting_since: tx.now, summary: undefined, self_reported: undefined });
   tx.emit(g, 'todo_returned', { todo: todo.id, why: why.summary });
 }

@@ -7,6 +7,7 @@ import type { Goal, GoalState, Handover, Pull, Todo } from '../model.ts';
 import { byAge } from '../model.ts';
 import { isPlanUnsettled, openRequests } from '../steering/requests.ts';
 import { msBetween } from '../time.ts';
+import { byPlace, Line } from './line.ts';
 
 export const goalBranchName = (goalId: string) => `loopx/goal/${goalId}`;
 
@@ -18,17 +19,24 @@ export const hasOwnBranch = ({ into, base }: Goal) => !!into && !!base && into !
 /** Whether the Todo has code that `into` does not contain yet. */
 export const awaitsLanding = (g: GoalState, todo: Todo) => !!g.goal.into && !!todo.code && !todo.code.merged;
 
-/** The finished Todos that may land now, in the order in which they became ready. */
+/** The finished Todos that may land now: those in the line of a conflict, and then the rest as they became ready. */
 export function readyToLand(g: GoalState, now: string): Todo[] {
   if (!g.goal.into || g.goal.status !== 'active' || openQuestion(g, 'landing') || isPlanUnsettled(g)) return [];
   const blocking = blockingGates(g);
+  const line = new Line(g, blocking);
   const since = (todo: Todo) => todo.waiting_since ?? now;
   // What it builds on may have been reopened since it was offered.
   const isFree = (todo: Todo) => blocking.of(todo).length === 0 && !todo.depends_on.some((id) => g.todos.has(id));
   return [...g.todos.values()]
-    .filter((todo) => todo.status === 'in_review' && awaitsLanding(g, todo) && isFree(todo))
-    .sort((a, b) => msBetween(since(b), since(a)) || byAge(a, b));
+    .filter((todo) => todo.status === 'in_review' && awaitsLanding(g, todo) && isFree(todo) && line.mayLand(todo))
+    .sort((a, b) => byPlace(a, b) || msBetween(since(b), since(a)) || byAge(a, b));
 }
+
+const SHORT_QUEUE = 4;
+
+/** More work would only age in the queue, and conflict with what is before it. */
+export const isLandingFarBehind = (g: GoalState, now: string, jobs: number) =>
+  readyToLand(g, now).length > Math.max(jobs, SHORT_QUEUE);
 
 /** Whether a runner may now take reverted work out of `into`. */
 export const hasRevertToDo = (g: GoalState) =>

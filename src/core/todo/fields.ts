@@ -93,6 +93,8 @@ export const TODO_FIELDS: Record<keyof Todo, FieldRules> = {
   strikes: FACT,
   turns: FACT,
   merges_base: FACT,
+  repairs_tip: FACT,
+  conflict: FACT,
   reverts: FACT,
   reverted: FACT,
   code: FACT,

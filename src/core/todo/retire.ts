@@ -84,6 +84,7 @@ export function supersedeTodo(tx: Draft, g: GoalState, old: Todo, next: Todo) {
   for (const [field, { inherit }] of EDITABLE_FIELDS)
     if (inherit) Object.assign(next, { [field]: inherit(next[field], old[field]) });
   for (const act of looseningsOf(old, { ...next, id: old.id })) requirePerson(tx, `${act} by replacing it`);
+  if (old.repairs_tip) next.repairs_tip = true;
   if (old.reverts) next.reverts = unique([...old.reverts, ...(next.reverts ?? [])]);
   if (old.changed_files) next.changed_files = [...old.changed_files, ...(next.changed_files ?? [])];
   if (!next.defer_until && old.defer_until !== `todo_done:${next.id}` && gatesBehind(g, old.defer_until).length)

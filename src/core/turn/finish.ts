@@ -151,6 +151,8 @@ function endTurn(
   if (todo && end.stillFailing) noteFailure(tx, g, todo, end.stillFailing, { unfinished: true });
   const counts = !end.excused && !(todo && end.parked);
   if (todo && counts && !completed && turn.state !== 'lapsed' && (failure || !end.changedCode)) strike(todo);
+  // A resolution that takes more than one turn must not hold up those behind it.
+  if (todo?.conflict && counts && !completed) todo.conflict = undefined;
   if (todo && counts && maxTurnsOf(g) && g.todos.has(todo.id)) todo.turns = (todo.turns ?? 0) + 1;
   if (turn.kind === 'replan') {
     if (!failure || turn.changed_plan) endReplan(tx, g, turn, summary, { hasFailed: !!failure });

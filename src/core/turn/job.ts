@@ -10,6 +10,7 @@ import type { Actor, Draft } from '../draft.ts';
 import { kindOf, wasStopped } from '../error-codes.ts';
 import { ask, gatesAbout } from '../gate/ask.ts';
 import { blockingGates } from '../gate/blocking.ts';
+import { isLandingFarBehind } from '../landing/standing.ts';
 import { maxTurnsOf } from '../limits/max-turns.ts';
 import { chargeLostTurn } from '../limits/usage.ts';
 import { activeLimits, forgetUsageLimit, recordUsageLimit } from '../limits/usage-limit.ts';
@@ -30,6 +31,8 @@ export interface JobStart extends Pick<StartInput, 'id' | 'lease'> {
   host_surface: string;
   /** How many of this run's other jobs have no turn. */
   idlePeers: number;
+  /** How many jobs the run has. */
+  jobs?: number;
 }
 
 export interface NamedStart extends Pick<StartInput, 'id' | 'lease' | 'known' | 'resume'> {
@@ -51,7 +54,8 @@ function freeJobAgent(tx: Draft, g: GoalState): Agent {
 /** Starts a turn for a free job agent, if there is work for one. From then on the draft acts as that agent. */
 export function startJobTurn(tx: Draft, g: GoalState, input: JobStart): { agent: Agent; turn: Turn } | undefined {
   const agent = freeJobAgent(tx, g);
-  if (!decide(tx, g, agent).should_run) return undefined;
+  const { should_run, todo } = decide(tx, g, agent);
+  if (!should_run || (todo && isLandingFarBehind(g, tx.now, input.jobs ?? 1))) return undefined;
   g.agents.set(agent.id, Object.assign(agent, { host_surface: input.host_surface }));
   tx.actAs({ kind: 'agent', id: agent.id });
   const { turn } = startTurn(tx, g, { ...input, known: [], runner: true, peers: input.idlePeers });

@@ -6,14 +6,16 @@ import { join, relative, sep } from 'node:path';
 import { PRESETS } from '../../agents/catalog.ts';
 import { pathHiderFor } from '../../app/session/screening.ts';
 import type { Session } from '../../app/session/session.ts';
+import { CheckQueue } from '../../exec/check-queue.ts';
 import { awayFromCheckout } from '../../exec/environment.ts';
 import type { Sandbox } from '../../exec/sandbox/sandbox.ts';
+import { fetchUrlOf } from '../../git/address.ts';
 import { QUIET_FETCH } from '../../git/fetch.ts';
 import type { Git } from '../../git/git.ts';
 import { withGitSettings } from '../../git/settings.ts';
 import { SEEN_REF, SET_ASIDE } from '../../store/remote.ts';
 import type { Env } from '../../system/env.ts';
-import { goalFolder } from '../../workspace/clone/folders.ts';
+import { checkQueueFolder, goalFolder } from '../../workspace/clone/folders.ts';
 import { generationOf, suggestsDamage } from '../../workspace/clone/health.ts';
 import { makeSound, type PrivateClone, preparePrivateClone } from '../../workspace/clone/private-clone.ts';
 import { TreeManager } from '../../workspace/tree-manager.ts';
@@ -30,6 +32,7 @@ export interface RunClone extends PrivateClone {
   /** The folder in which the run was started, from the top of the project. It is empty for the top itself. */
   subfolder: string;
   trees: TreeManager;
+  checkQueue: CheckQueue;
   /** Follows a rewritten state once a person has accepted it in their own clone. */
   followRewrite(): Promise<void>;
 }
@@ -78,8 +81,11 @@ export async function openPrivateClone(user: Session, sandbox?: Sandbox): Promis
     interactive: false,
     ...{ goal_id: undefined, agent_id: undefined, op_id: undefined, command: undefined },
   });
+  const project = prepared.codeRemote ? fetchUrlOf(user.repo, prepared.codeRemote) : user.repo.commonDir;
+  const checkQueue = new CheckQueue(checkQueueFolder(prepared.folder, project));
+  const withhold = { modelKeys: PRESETS.flatMap(({ keyVariables }) => keyVariables) };
   const session = reopened.withLaunching({
-    policy: { env, sandbox, secrets, withhold: { modelKeys: PRESETS.flatMap(({ keyVariables }) => keyVariables) } },
+    policy: { env, sandbox, secrets, checkQueue, withhold },
     notifierFolder: user.repo.top,
     hidePaths: pathHiderFor(env, [user.repo.top, ...treeFolders(prepared.folder)]),
   });
@@ -101,6 +107,7 @@ export async function openPrivateClone(user: Session, sandbox?: Sandbox): Promis
     followRewrite: () => handOverSeenState(user, git),
     subfolder: subfolderOf(user),
     trees: new TreeManager(),
+    checkQueue,
   };
 }
 

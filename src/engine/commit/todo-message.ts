@@ -59,11 +59,8 @@ export function withOurTrailers(accepted: string, offered: string): string {
   return lost.length ? messageText({ ...message, trailers: [...lost, ...message.trailers] }) : accepted;
 }
 
-/** Work that loopx committed lands with the message that the hooks accepted then. An agent in a chat commits by itself. */
+/** For work that loopx did not commit. An agent in a chat commits by itself. */
 export async function landingMessage(served: ServedGoal, todo: Todo, tip: string, commit: string): Promise<string> {
-  const mark = offerMark(todo);
   const said = await messagesOf(served, '--first-parent', '-100', `${tip}..${commit}`);
-  const last = said.at(-1) ?? '';
-  if (parseMessage(last).trailers.includes(`Loopx-Turn: ${mark}`)) return `${last.trimEnd()}\n`;
-  return todoMessageForms(served, todo, { mark, summary: todo.summary, said })[0] as string;
+  return todoMessageForms(served, todo, { mark: offerMark(todo), summary: todo.summary, said })[0] as string;
 }

@@ -1,6 +1,6 @@
 /** Delivery by landing. A turn only pushes its Todo's work branch, and the Goal's lander takes it from there. */
 
-import { workBranchName } from '../../core/landing/standing.ts';
+import { readyToLand, workBranchName } from '../../core/landing/standing.ts';
 import type { Todo } from '../../core/model.ts';
 import { commitTree, treeOf } from '../../git/merge.ts';
 import { transplant } from '../../git/transplant.ts';
@@ -8,18 +8,30 @@ import { branchRef } from '../../workspace/clone/branches.ts';
 import { messagesOf } from '../commit/todo-message.ts';
 import { earlierWork, forgetHeldWork } from '../job/held-work.ts';
 import type { Start } from '../job/stages.ts';
+import { buildBatch } from '../landing/batch.ts';
 import type { LandingGoal } from '../landing/landing-goal.ts';
 import type { Deliverer } from './deliverer.ts';
+import { withLockFiles } from './lock-files.ts';
 import { runPublishStep } from './own-steps.ts';
 
-/** A job's work that began on a commit which a forced push has removed is moved to the tip, so that this stays removed. */
-async function withoutLostCommits(served: LandingGoal, { code, merges_base }: Todo, work: string, tip: string) {
+/** A job's work may have begun on a commit that the tip lacks. It is moved to the tip, so that this stays out. */
+async function movedToTip(served: LandingGoal, { code, merges_base }: Todo, work: string, tip: string) {
   const { git, session } = served;
   const isByHand = work === code?.commit && !code.turn;
-  if (isByHand || merges_base || (await git.contains(tip, `${work}^`))) return work;
-  const { tree } = await transplant(git, work, tip);
+  if (isByHand || merges_base || (await git.contains(tip, `${work}^`))) return { earlier: work };
+  const { tree, conflicts } = await withLockFiles(served, await transplant(git, work, tip));
   const [message = ''] = await messagesOf(served, '-1', work);
-  return commitTree(session.repo, { tree, parents: [tip], message });
+  return { earlier: await commitTree(session.repo, { tree, parents: [tip], message }), marked: conflicts };
+}
+
+/** The tip, with what the job has finished and is about to land. Without that, its next Todo could conflict with its last. */
+async function withLastWork(served: LandingGoal, lastTodos: string[]): Promise<string> {
+  const { recorded, own } = await served.session.peek((tx) => {
+    const g = served.session.goal(tx);
+    const ready = readyToLand(g, tx.now).filter(({ id, merges_base }) => lastTodos.includes(id) && !merges_base);
+    return { recorded: g.progress.tip, own: ready };
+  });
+  return (await buildBatch(served, await served.tip(recorded), own)).commit;
 }
 
 export const byLanding = (served: LandingGoal): Deliverer => ({
@@ -28,14 +40,14 @@ export const byLanding = (served: LandingGoal): Deliverer => ({
     return { commit, code: { branch: served.branches.into, commit, tree: await treeOf(served.git, commit) } };
   },
 
-  async start({ recordedTip }, todo) {
-    const tip = await served.tip(recordedTip);
+  async start({ recordedTip, lastTodos }, todo) {
+    const found = await earlierWork(served, todo);
+    const tip = await (found || todo.merges_base ? served.tip(recordedTip) : withLastWork(served, lastTodos));
     const baseTip = todo.merges_base ? await served.run.branches.freshTip(served.branches.base) : undefined;
     const parents: Start['parents'] = baseTip ? [tip, baseTip] : [tip];
-    const found = await earlierWork(served, todo);
-    const earlier = found && (await withoutLostCommits(served, todo, found, tip));
-    const isEarlierWorkLost = !!todo.code && !todo.code.merged && !earlier;
-    return { parents, earlier, isEarlierWorkLost, branch: workBranchName(served.id, todo.id) };
+    const moved = found ? await movedToTip(served, todo, found, tip) : undefined;
+    const isEarlierWorkLost = !!todo.code && !todo.code.merged && !found;
+    return { parents, ...moved, isEarlierWorkLost, branch: workBranchName(served.id, todo.id) };
   },
 
   keptCode: ({ turn }, _, { branch, parents }, { commit, tree }) =>

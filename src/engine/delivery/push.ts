@@ -17,6 +17,7 @@ import type { Delivered, Offered } from '../job/stages.ts';
 import { requireDeliverable } from '../job/write-back.ts';
 import type { ServedGoal } from '../supervisor/served-goal.ts';
 import type { Deliverer } from './deliverer.ts';
+import { withLockFiles } from './lock-files.ts';
 import { pushedByOwnStep } from './own-steps.ts';
 import { openTodoPull } from './todo-pull.ts';
 import { copyToUser } from './user-clone.ts';
@@ -38,7 +39,7 @@ async function withWork(served: ServedGoal, start: string, needed: Prerequisite[
   if (!(await branches.fetch(other, next.branch)) && !(await branches.fetch(other, undefined)))
     throw new LoopxError('code_missing', `The remote no longer has the finished work of "${next.todo}".`);
   if (await repo.git.contains(other, start)) return withWork(served, other, rest);
-  const { tree, conflicts } = await mergeTrees(repo.git, start, other);
+  const { tree, conflicts } = await withLockFiles(served, await mergeTrees(repo.git, start, other));
   if (conflicts.length) return { commit: start, conflict: { commit: other, files: conflicts }, missing: rest };
   const message = `Merge the work of ${next.todo}\n`;
   return withWork(served, await ownCommit(served, { tree, parents: [start, other], message }), rest);

@@ -1,7 +1,7 @@
 import type { LoopxError } from '../../core/errors.ts';
 import { filesOf } from '../../git/changes.ts';
 import type { LocalRun } from '../../proof/checks.ts';
-import { runCheck, runChecks } from '../../proof/checks.ts';
+import { firstFailure, runCheck } from '../../proof/checks.ts';
 import { runKey } from '../../proof/known-runs.ts';
 import { unpreparedRun } from '../../proof/unprepared.ts';
 import type { Checkout } from '../../workspace/checkout.ts';
@@ -15,16 +15,32 @@ export interface Trial {
   failure?: { summary: string; details: string; error?: LoopxError };
 }
 
+export interface TrialWay extends Pick<Preparing, 'largeFiles'> {
+  /** Is shown the tree before the checks run. */
+  look?: (checkout: Checkout) => Promise<void>;
+  /** The run of a check that has just failed on this commit. That check now runs alone. */
+  again?: LocalRun;
+  /** Checks that have passed on these files run all the same, and nothing is remembered of that. */
+  isAfresh?: boolean;
+}
+
+const wayOf = (name: string, again?: LocalRun) => (again?.run.check === name ? { again, purpose: 'alone' } : undefined);
+
+export function trialOf(runs: LocalRun[]): Trial {
+  const { run } = firstFailure(runs) ?? {};
+  return { runs, failure: run && { summary: run.summary, details: run.output ?? '' } };
+}
+
 /**
  * Runs `setup`, `build` and checks on a commit, in a clean tree. It stops at the first failure, and repeats no check that
- * has passed on the same files. `look` is shown that tree before the checks run.
+ * has passed on the same files.
  */
 export async function tryCommit(
   served: ServedGoal,
   commit: string,
   checks: string[],
   signal = served.run.signal,
-  look?: (checkout: Checkout) => Promise<void>,
+  { look, again, isAfresh, largeFiles }: TrialWay = {},
 ): Promise<Trial> {
   const runs: LocalRun[] = [];
   const { knownRuns, session, git } = served;
@@ -32,19 +48,18 @@ export async function tryCommit(
   const files = await filesOf(git, commit);
   const keyOf = (name: string) => runKey(session.config, name, files);
   const passed = checks.flatMap((name) => knownRuns.passed(keyOf(name)) ?? []);
-  if (!look && checks.length > 0 && passed.length === checks.length) return { runs: passed };
+  if (!look && !isAfresh && checks.length > 0 && passed.length === checks.length) return { runs: passed };
   const tryChecks = async (checkout: Checkout): Promise<Trial> => {
     await look?.(checkout);
     for (const name of checks) {
-      const result = await knownRuns.once(keyOf(name), () => runCheck(checkout, name));
-      runs.push(result);
-      if (result.run.result === 'failed')
-        return { runs, failure: { summary: result.run.summary, details: result.run.output ?? '' } };
+      const run = () => runCheck(checkout, name, wayOf(name, again));
+      runs.push(await (isAfresh ? run() : knownRuns.once(keyOf(name), run)));
+      if (firstFailure(runs)) break;
     }
-    return { runs };
+    return trialOf(runs);
   };
   return served
-    .inCleanTree(commit, { signal }, (tree) => tryChecks(tree.checkout(signal)))
+    .inCleanTree(commit, { signal, largeFiles }, (tree) => tryChecks(tree.checkout(signal)))
     .catch((error: unknown) => {
       const failure = preparationFailure(error);
       if (!failure) throw error;
@@ -56,13 +71,21 @@ export async function tryCommit(
  * Runs checks on a commit in a tree that is made for this alone, as a new clone would be. It has no cache, and no
  * dependency that was installed for another commit.
  */
-export async function runInNewClone(served: ServedGoal, commit: string, checks: string[], how: Preparing) {
+export async function runInNewClone(
+  served: ServedGoal,
+  commit: string,
+  checks: string[],
+  how: Preparing,
+  again?: LocalRun,
+) {
   if (checks.length === 0) return [];
   const tree = served.tree('new-clone');
   try {
     await tree.checkOut(commit);
     await tree.prepare({ ...how, lender: served.lender });
-    return await runChecks(tree.checkout(how.signal), checks);
+    const runs: LocalRun[] = [];
+    for (const name of checks) runs.push(await runCheck(tree.checkout(how.signal), name, wayOf(name, again)));
+    return runs;
   } catch (error) {
     return checks.map((name) => unpreparedRun(name, error));
   } finally {

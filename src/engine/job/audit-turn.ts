@@ -9,11 +9,12 @@ import { chargeTurn } from '../../core/limits/usage.ts';
 import type { Code, TurnResult } from '../../core/model.ts';
 import { listed } from '../../core/text.ts';
 import { pathsIn } from '../../git/changes.ts';
-import { firstFailure, resultsOf } from '../../proof/checks.ts';
+import { firstFailure, type LocalRun, resultsOf } from '../../proof/checks.ts';
 import type { AgentOutcome } from '../agent/run-agent.ts';
+import { steadily } from '../blame/steady.ts';
 import type { GoalCode } from '../delivery/deliverer.ts';
 import { delivererOf } from '../delivery/deliverers.ts';
-import { runInNewClone } from '../delivery/trial.ts';
+import { runInNewClone, trialOf } from '../delivery/trial.ts';
 import type { Lander } from '../landing/lander.ts';
 import { reasonNotToJudge, runJobAgent } from './agent-session.ts';
 import type { Conclusion, JobTurn } from './job-turn.ts';
@@ -27,6 +28,7 @@ export async function takeAuditTurn(job: JobTurn, lander: Lander | undefined): P
   const { served, session, signal } = job;
   if (lander) {
     job.show({ line: `merging ${lander.served.branches.base} in` });
+    lander.served.failedBase = undefined;
     await lander.catchUpWithBase();
     await lander.writeLessons();
   } else await (await served.session.forge()).readPulls({ strict: true });
@@ -50,7 +52,9 @@ export async function takeAuditTurn(job: JobTurn, lander: Lander | undefined): P
   // Somebody has pushed since the lander looked, and it must first find out what they added or removed.
   if (lander && code.commit !== recorded) return { end: leaveAudit };
   job.show({ line: 'running the checks in a new clone' });
-  const runs = await runInNewClone(served, found.commit, checks, { signal, largeFiles });
+  const attempt = (again?: LocalRun) =>
+    runInNewClone(served, found.commit, checks, { signal, largeFiles }, again).then(trialOf);
+  const { runs } = await steadily(served, await attempt(), attempt);
   const diff = await diffOf(job, origin, code);
   const tried = needsAgent && !firstFailure(runs) ? await tryItems(job, found, diff) : {};
   if ('end' in tried) return tried;

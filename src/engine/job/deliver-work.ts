@@ -8,9 +8,10 @@ import { kindOf } from '../../core/error-codes.ts';
 import { LoopxError } from '../../core/errors.ts';
 import { given } from '../../core/model.ts';
 import { reasonsIn } from '../../core/proof/proof.ts';
+import { trySteadily } from '../blame/steady.ts';
 import { findBrokenAcceptance } from '../delivery/acceptance.ts';
 import { delivererOf } from '../delivery/deliverers.ts';
-import { type Trial, tryCommit } from '../delivery/trial.ts';
+import type { Trial } from '../delivery/trial.ts';
 import { inCleanSession } from './clean-session.ts';
 import { holdWork } from './held-work.ts';
 import { type Conclusion, cutShort } from './job-turn.ts';
@@ -64,7 +65,7 @@ export async function deliverWork(
   const { code } = delivered.work;
   // A hook of the user's own command may have changed the files, and the checks must have seen what is recorded.
   if (code.tree !== captured.tree && code.commit) {
-    const { failure } = await tryCommit(served, code.commit, brief.checks, signal);
+    const { failure } = await trySteadily(served, code.commit, brief.checks, signal);
     if (failure) return failedChecks(offered, failure);
   }
   const changedFiles = lands ? undefined : keptForProof(brief, before);

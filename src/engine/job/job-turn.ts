@@ -28,6 +28,8 @@ export interface JobTurn {
   todo?: Todo;
   /** The tip of `into` as the state had it. */
   recordedTip?: string;
+  /** The Todos of this job's last turns. Their work may not have landed yet. */
+  lastTodos: string[];
   spec: TurnAgent;
   log: string;
   /** Aborted when the run stops, and when the work is taken from this job. Its reason is a LoopxError. */
@@ -48,6 +50,8 @@ export interface Conclusion {
   refs?: RefUpdate[];
   /** The rule that ends the turn. It is pure, and runs again after a lost race. */
   end(tx: Draft, g: GoalState, own: OwnTurn): EndOfTurn;
+  /** How the turn ends instead, if the remote refuses those branches. */
+  ifRefused?(error: LoopxError): Promise<Conclusion>;
   /** Called once the write stands. */
   onWritten?(): unknown;
   /** What the agent's program did, if it ran. */

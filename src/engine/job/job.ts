@@ -32,6 +32,8 @@ export interface JobHost {
   turnEnded(usage: Usage | undefined, isFault: boolean): void;
 }
 
+const MOST_REMEMBERED = 8;
+
 type StartedTurn = Pick<JobTurn, 'agentId' | 'turn' | 'goal' | 'todo' | 'recordedTip' | 'spec'>;
 
 /** One of the `-j` places for a turn. It goes on with one Goal for as long as that has work for it. */
@@ -39,6 +41,7 @@ export class Job {
   isBusy = false;
   current?: JobTurn & { stop(reason: LoopxError): void };
   view: JobView['turn'];
+  private lastTodos: string[] = [];
 
   constructor(
     readonly number: number,
@@ -133,6 +136,7 @@ export class Job {
     this.current = {
       ...found,
       served,
+      lastTodos: this.lastTodos,
       treeName: `job-${this.number}`,
       session: served.session.with({ actor: run.named?.actor ?? { kind: 'agent', id: found.agentId } }),
       log,
@@ -140,6 +144,7 @@ export class Job {
       show: (progress) => Object.assign(view, progress),
       stop: (reason) => taken.abort(reason),
     };
+    if (found.todo) this.lastTodos = [...this.lastTodos, found.todo.id].slice(-MOST_REMEMBERED);
     run.emit({ kind: 'started', goal_id: served.id, turn: found.turn, log });
     return this.current;
   }
@@ -156,14 +161,14 @@ export function startTurnOf(
   served: ServedGoal,
   { id, idlePeers }: { id: string; idlePeers: number },
 ) {
-  const { named, lease, process } = served.run;
+  const { named, lease, process, input } = served.run;
   const spec = usableAgent(g, served, tx.now);
   if (!spec || !served.isCurrent(g.goal)) return undefined;
   if (!named) {
     const host_surface = 'preset' in spec ? presetOf(spec.preset).surface : 'shell';
     return isMachineHeld(g, process.machine)
       ? undefined
-      : startJobTurn(tx, g, { id, idlePeers, host_surface, lease, process });
+      : startJobTurn(tx, g, { id, idlePeers, jobs: input.jobs, host_surface, lease, process });
   }
   return startNamedTurn(tx, g, { id, lease, process, actor: named.actor, ...named.openTurns() });
 }

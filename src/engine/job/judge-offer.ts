@@ -4,8 +4,9 @@ import type { Observed } from '../../app/condition/observe.ts';
 import type { Session } from '../../app/session/session.ts';
 import { type CodeToJudge, type Judgement, judgeCode, namingChecks } from '../../app/todo/judge.ts';
 import { briefOn } from '../../app/todo/work.ts';
+import { blame } from '../../core/blame.ts';
 import { acceptanceOnlyChecks } from '../../core/checks.ts';
-import { blocksWrites, kindOf } from '../../core/error-codes.ts';
+import { kindOf } from '../../core/error-codes.ts';
 import { LoopxError } from '../../core/errors.ts';
 import { needsReview, recordReview } from '../../core/landing/review.ts';
 import type { TurnUsage } from '../../core/limits/usage.ts';
@@ -20,6 +21,9 @@ import { firstFailure, resultsOf } from '../../proof/checks.ts';
 import { unpreparedRun } from '../../proof/unprepared.ts';
 import { requestsOf } from '../agent/requests.ts';
 import type { AgentOutcome } from '../agent/run-agent.ts';
+import { requireWorkAtFault } from '../blame/culprit.ts';
+import { trySteadily } from '../blame/steady.ts';
+import { trialOf } from '../delivery/trial.ts';
 import { reasonNotToJudge } from './agent-session.ts';
 import { awaitApproval } from './await-approval.ts';
 import { inCleanSession } from './clean-session.ts';
@@ -30,6 +34,7 @@ import { cutShort, failureOf, programNameOf } from './job-turn.ts';
 import { sentBack } from './offered.ts';
 import { runReviewer } from './review.ts';
 import type { Delivered, Offered } from './stages.ts';
+import { tryLater } from './try-later.ts';
 
 /** Under a run, a reason is a line in the result file and not a flag. */
 function refusalOf(error: LoopxError): Failure {
@@ -40,6 +45,18 @@ function refusalOf(error: LoopxError): Failure {
 
 /** Work that has not been delivered yet is judged as if it had been. */
 const asDelivered = (work: Work): Work => ({ ...work, code: { ...work.code, pushed: true } });
+
+/** A failure of the checks stands only if the work is at fault. After one by chance, the work is judged again. */
+async function fairly({ job, todo, placed, captured }: Offered, checks: string[], judgeWork: () => Promise<Judgement>) {
+  const { served, signal } = job;
+  const [judgement, [tip], { largeFiles }] = [await judgeWork(), placed.parents, placed];
+  const first = trialOf(judgement.runs);
+  if (!first.failure) return judgement;
+  const trial = await trySteadily(served, captured.commit ?? tip, checks, signal, { first, largeFiles });
+  await requireWorkAtFault(served, trial, { tip, mayMendTip: todo.repairs_tip, signal, largeFiles });
+  if (!trial.failure) return judgeWork();
+  return trial.runs === first.runs || !firstFailure(trial.runs) ? judgement : { runs: trial.runs };
+}
 
 /** Runs the checks on the work, unless it is parked behind a question, and delivers what passes them. */
 async function judge(offered: Offered): Promise<Conclusion> {
@@ -81,12 +98,13 @@ async function judge(offered: Offered): Promise<Conclusion> {
         trees: served.run.clone.trees,
       },
     );
-  const { runs, proof } = await (checks.length ? inCleanSession(offered, judgeIn) : judgeIn(inTree)).catch(
-    (error: unknown): Judgement => {
+  const judgeWork = () =>
+    (checks.length ? inCleanSession(offered, judgeIn) : judgeIn(inTree)).catch((error: unknown): Judgement => {
       if (checks.length === 0) throw error;
       return { runs: checks.slice(0, 1).map((name) => unpreparedRun(name, error)) };
-    },
-  );
+    });
+  // Unfinished work is expected to fail, and that counts for nothing.
+  const { runs, proof } = await (wip && !done ? judgeWork() : fairly(offered, checks, judgeWork));
   const failed = firstFailure(runs);
   const finish =
     (
@@ -119,7 +137,7 @@ async function judge(offered: Offered): Promise<Conclusion> {
   if (!done || !asked.isReviewed) return { outcome, end: finish(outcome?.usage, delivered, observed), onWritten };
   const reviewer = await runReviewer(offered);
   const approved = { end: finish(reviewer.usage, delivered, observed), onWritten };
-  return afterReview({ ...offered, outcome: reviewer }, reviewer, approved);
+  return afterReview(offered, reviewer, approved);
 }
 
 /** Finishes the turn only on an approval. A reviewer that fails or gives no verdict counts as a failing agent. */
@@ -147,7 +165,7 @@ function afterReview(offered: Offered, reviewer: AgentOutcome, approved: Conclus
     by: programNameOf(job.spec),
     tree: captured.tree,
   };
-  const { end } = objection ? sentBack(offered, objection) : approved;
+  const { end } = objection ? sentBack({ ...offered, outcome: reviewer }, objection) : approved;
   return {
     outcome: reviewer,
     end(tx, g, own) {
@@ -158,15 +176,24 @@ function afterReview(offered: Offered, reviewer: AgentOutcome, approved: Conclus
       return ended;
     },
     onWritten: objection ? keepOffer('person') : approved.onWritten,
+    async ifRefused(refusal) {
+      const later = await tryLater(offered, refusal, reviewer);
+      const end: Conclusion['end'] = (tx, g, own) => {
+        if (own.todo && !objection) recordReview(tx, g, own.todo, review);
+        return later.end(tx, g, own);
+      };
+      return { ...later, end };
+    },
   };
 }
 
-/** Judges the work. What the rules refuse goes back to the agent, and any other error is the machine's. */
-export const judgeOffer = (offered: Offered): Promise<Conclusion> =>
-  judge(offered).catch((error: unknown) => {
-    const { signal } = offered.job;
-    const isTheWorksFault = error instanceof LoopxError && !blocksWrites(error) && !signal.aborted;
-    return isTheWorksFault
-      ? { ...sentBack(offered, refusalOf(error)), error }
-      : cutShort(signal.reason ?? error, offered.outcome);
+/** Judges the work. It goes back to the agent only for a fault of its own. */
+export async function judgeOffer(offered: Offered): Promise<Conclusion> {
+  const { signal } = offered.job;
+  const conclusion = await judge(offered).catch((thrown: unknown) => {
+    const error = signal.reason ?? thrown;
+    if (!(error instanceof LoopxError) || blame(error) !== 'work') return tryLater(offered, error);
+    return signal.aborted ? cutShort(error, offered.outcome) : { ...sentBack(offered, refusalOf(error)), error };
   });
+  return { ifRefused: (error) => tryLater(offered, error, conclusion.outcome), ...conclusion };
+}

@@ -6,6 +6,7 @@ import type { Preparing, WorkTree } from '../../workspace/work-tree.ts';
 import { commitAdvice } from '../commit/commit-work.ts';
 import type { GoalCode } from '../delivery/deliverer.ts';
 import { delivererOf } from '../delivery/deliverers.ts';
+import { withLockFiles } from '../delivery/lock-files.ts';
 import { runBeforeTurn } from '../delivery/own-steps.ts';
 import type { JobTurn } from './job-turn.ts';
 import { restoreIgnored } from './own-work.ts';
@@ -34,6 +35,15 @@ export async function placeGoalCode(job: JobTurn, known?: GoalCode): Promise<Goa
   return { ...found, commit, tree };
 }
 
+/** Resolves the conflicts of a merge in the tree that need no agent, and gives the others. */
+async function resolveInTree({ served }: JobTurn, tree: WorkTree, conflicts: string[], sides: [string, string]) {
+  const merge = await mergeTrees(served.git, ...sides);
+  const merged = await withLockFiles(served, merge);
+  const resolved = conflicts.filter((path) => merge.sides?.has(path) && !merged.conflicts.includes(path));
+  if (resolved.length) await tree.resolveAs(merged.tree, resolved);
+  return conflicts.filter((path) => !resolved.includes(path));
+}
+
 /** Puts the job's work tree where the Todo starts, with its earlier work merged in. */
 export async function placeWork(job: JobTurn, todo: Todo): Promise<PlacedWork> {
   const { served, signal } = job;
@@ -50,7 +60,9 @@ export async function placeWork(job: JobTurn, todo: Todo): Promise<PlacedWork> {
   const earlier = start.earlier && !(other && (await isBehind(start.earlier))) ? start.earlier : undefined;
   const toMerge = earlier ? (await isBehind(earlier)) && tip : other;
   await tree.checkOut(earlier ?? tip);
-  const conflicts = toMerge ? await tree.merge(toMerge) : [];
+  const met = toMerge ? await tree.merge(toMerge) : [];
+  const unresolved = met.length ? await resolveInTree(job, tree, met, [tip, earlier ?? other ?? tip]) : [];
+  const conflicts = [...(start.marked ?? []), ...unresolved];
 
   const advice = [
     ...commitAdvice(job),

@@ -15,6 +15,8 @@ export interface Start {
   parents: [string, ...string[]];
   /** The commit with earlier work on the Todo that the parents lack. */
   earlier?: string;
+  /** The files in which that commit holds conflict markers, since it had to be moved to the first parent. */
+  marked?: string[];
   /** The state records earlier work, and this machine cannot get it. */
   isEarlierWorkLost?: boolean;
   /** For earlier work that the first parent holds already: each file that it changed, as it was before. */

@@ -1,5 +1,6 @@
 import type { Session } from '../../app/session/session.ts';
 import { findAgent } from '../../core/agent.ts';
+import { blame } from '../../core/blame.ts';
 import type { Draft } from '../../core/draft.ts';
 import { kindOf } from '../../core/error-codes.ts';
 import { LoopxError } from '../../core/errors.ts';
@@ -95,6 +96,7 @@ export async function endJobTurn(
     if (kindOf(error).stops === 'turn')
       return { ...(await recordLostTurn(job, conclusion, failureOf(job.signal.reason ?? error))), stoppedByPerson };
     if (triesLeft === 0) throw error;
-    return endJobTurn(job, cutShort(error, conclusion.outcome), asksPerson, triesLeft - 1);
+    const instead = blame(error) === 'remote' ? await conclusion.ifRefused?.(error) : undefined;
+    return endJobTurn(job, instead ?? cutShort(error, conclusion.outcome), asksPerson, triesLeft - 1);
   }
 }

@@ -12,6 +12,7 @@ import { listed } from '../../core/text.ts';
 import { mergedAs, mergeTrees, treeWithFile } from '../../git/merge.ts';
 import { branchRef } from '../../workspace/clone/branches.ts';
 import { ownCommit } from '../commit/own-commit.ts';
+import { withLockFiles } from '../delivery/lock-files.ts';
 import { attendToForcedOff } from './forced-off.ts';
 import type { LandingGoal, TryOnTip } from './landing-goal.ts';
 
@@ -19,8 +20,9 @@ import type { LandingGoal, TryOnTip } from './landing-goal.ts';
  * Merges the two tips. If both added the config file, that of the base branch wins; the Goal goes on with its pinned
  * one.
  */
-async function mergeWithBase({ session: { repo } }: LandingGoal, tip: string, baseTip: string) {
-  const merged = await mergeTrees(repo.git, tip, baseTip);
+async function mergeWithBase(served: LandingGoal, tip: string, baseTip: string) {
+  const { repo } = served.session;
+  const merged = await withLockFiles(served, await mergeTrees(repo.git, tip, baseTip));
   const theirs = merged.conflicts.includes(CONFIG_PATH) ? configTextAt(repo.git, baseTip) : undefined;
   const plain = await mergeTrees(repo.git, tip, baseTip, { isPlain: true });
   if (theirs === undefined) return { ...merged, differsFromPlainMerge: plain.tree !== merged.tree };
@@ -44,7 +46,9 @@ export async function mergeBase(served: LandingGoal, g: GoalState, tryOnTip: Try
   // Somebody has pushed just now, and the lander takes that in first.
   if (tip !== g.progress.tip) return;
   if (await attendToForcedOff(served, g, { tip, baseTip }, tryOnTip)) return;
-  if (baseTip === failing_base || [...g.todos.values()].some((todo) => todo.merges_base)) return;
+  // A base that has failed is tried once more by each run and each audit, since the cause may have passed.
+  if (baseTip === failing_base && baseTip === served.failedBase) return;
+  if ([...g.todos.values()].some((todo) => todo.merges_base || todo.repairs_tip)) return;
 
   const write = (on: Session, rule: (tx: Draft, g: GoalState) => void) =>
     on.change('run merge', { baseTip }, (tx, now) => rule(tx, now) ?? {});
@@ -70,6 +74,7 @@ export async function mergeBase(served: LandingGoal, g: GoalState, tryOnTip: Try
   }
   if ((await tryOnTip(tip, baseTip)).failure) {
     await write(session, (tx, now) => recordFailingBase(tx, now, baseTip));
+    served.failedBase = baseTip;
     const then = isOffered
       ? 'the call to merge is withdrawn.'
       : 'it is not merged in. Work goes on from the last green base.';

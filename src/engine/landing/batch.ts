@@ -1,12 +1,14 @@
 /** Puts the commits of ready Todos on top of `into`, one for each. No ref moves. */
 
-import type { Offer } from '../../core/landing/land.ts';
+import type { Offer, WhyNotLanded } from '../../core/landing/land.ts';
+import { parseMessage } from '../../core/landing/message-forms.ts';
 import { offerMark } from '../../core/landing/messages.ts';
 import type { Todo } from '../../core/model.ts';
 import { listed } from '../../core/text.ts';
-import { commitTree, mergeTrees } from '../../git/merge.ts';
+import { commitTree, mergeTrees, readCommit, treeOf } from '../../git/merge.ts';
 import { transplant } from '../../git/transplant.ts';
 import { landingMessage } from '../commit/todo-message.ts';
+import { withLockFiles } from '../delivery/lock-files.ts';
 import type { LandingGoal } from './landing-goal.ts';
 
 export interface Batch {
@@ -15,44 +17,48 @@ export interface Batch {
   commit: string;
   tree: string;
   /** Offers that cannot land on this tip, whatever lands with them. */
-  rejected: (Offer & { summary: string })[];
+  rejected: { offer: Offer; why: WhyNotLanded }[];
+}
+
+/** The commit that carries a Todo's work on top of another, or else the files in conflict. */
+async function putOnTop(served: LandingGoal, todo: Todo, commit: string, onto: string): Promise<string | string[]> {
+  const { repo } = served.session;
+  const { parents, message } = await readCommit(repo.git, commit);
+  const [parent = '', other] = parents;
+  const hasOurMessage = parseMessage(message).trailers.includes(`Loopx-Turn: ${offerMark(todo)}`);
+  if (hasOurMessage && parent === onto && !other) return commit;
+  // A merge would bring along the commits that the work began on: those that a forced push has removed, and those of
+  // work that has not landed.
+  const isOnOtherCommit = todo.code?.turn && !(await repo.git.contains(onto, parent));
+  const merge = await (isOnOtherCommit ? transplant(repo.git, commit, onto) : mergeTrees(repo.git, onto, commit));
+  const { tree, conflicts } = await withLockFiles(served, merge);
+  if (conflicts.length) return conflicts;
+  return commitTree(repo, {
+    tree,
+    parents: [onto, ...(todo.merges_base && other ? [other] : [])],
+    message: hasOurMessage ? `${message.trimEnd()}\n` : await landingMessage(served, todo, onto, commit),
+  });
 }
 
 export async function buildBatch(served: LandingGoal, tip: string, todos: Todo[]): Promise<Batch> {
-  const { repo } = served.session;
   const batch: Batch = { offers: [], commit: tip, tree: '', rejected: [] };
   for (const todo of todos) {
     const { commit = '', branch } = todo.code ?? {};
     const offer = { todo: todo.id, commit };
     if (!commit || !(await served.run.branches.fetch(commit, branch))) {
-      batch.rejected.push({ ...offer, summary: 'its commit is not on the remote.' });
+      batch.rejected.push({ offer, why: { summary: 'its commit is not on the remote.' } });
       continue;
     }
-    const isOnLostCommit = todo.code?.turn && !(await repo.git.contains(tip, `${commit}^`));
-    // A merge would bring back whatever a forced push has removed since the work began.
-    const { tree, conflicts } = await (isOnLostCommit
-      ? transplant(repo.git, commit, batch.commit)
-      : mergeTrees(repo.git, batch.commit, commit));
-    if (conflicts.length) {
-      // It may conflict only with a Todo of this batch that will not land, so it waits for the next batch.
-      if (batch.offers.length === 0)
-        batch.rejected.push({
-          ...offer,
-          summary: `it conflicts with ${served.branches.into} in ${listed(conflicts, 20)}.`,
-        });
-      continue;
+    const onto = batch.commit;
+    const landed = await served.buildOnce(`${todo.id} ${commit} ${onto}`, () => putOnTop(served, todo, commit, onto));
+    if (typeof landed === 'string') {
+      batch.offers.push({ ...offer, landed, branch });
+      Object.assign(batch, { commit: landed, tree: await treeOf(served.git, landed) });
+    } else if (batch.offers.length === 0) {
+      // Otherwise it may conflict only with a Todo of this batch that will not land, and waits for the next batch.
+      const summary = `it conflicts with ${served.branches.into} in ${listed(landed, 20)}.`;
+      batch.rejected.push({ offer, why: { summary, conflicts: landed } });
     }
-    const mergedBase = todo.merges_base
-      ? await repo.git.maybe(['rev-parse', '-q', '--verify', `${commit}^2`])
-      : undefined;
-    const message = await landingMessage(served, todo, tip, commit);
-    const landed = await commitTree(repo, {
-      tree,
-      parents: [batch.commit, ...(mergedBase ? [mergedBase] : [])],
-      message,
-    });
-    batch.offers.push({ ...offer, landed, branch });
-    Object.assign(batch, { commit: landed, tree });
   }
   return batch;
 }

@@ -1,10 +1,11 @@
 import type { Session } from '../../app/session/session.ts';
+import { blame } from '../../core/blame.ts';
 import { acceptanceChecks, acceptanceOnlyChecks, checksOf } from '../../core/checks.ts';
 import type { Draft } from '../../core/draft.ts';
 import { lostRace } from '../../core/error-codes.ts';
 import { LoopxError, refused } from '../../core/errors.ts';
 import type { CheckRun } from '../../core/evidence.ts';
-import type { Offer } from '../../core/landing/land.ts';
+import type { Offer, WhyNotLanded } from '../../core/landing/land.ts';
 import { recordLanding, recordTip, requireLandable, returnToAgent } from '../../core/landing/land.ts';
 import { recordRewrite } from '../../core/landing/rewritten.ts';
 import { readyToLand, workBranchName } from '../../core/landing/standing.ts';
@@ -17,6 +18,8 @@ import { branchMoved } from '../../git/ref-update.ts';
 import { resultsOf } from '../../proof/checks.ts';
 import { oneAtATime } from '../../system/one-at-a-time.ts';
 import { branchRef } from '../../workspace/clone/branches.ts';
+import { requireWorkAtFault } from '../blame/culprit.ts';
+import { trySteadily } from '../blame/steady.ts';
 import { prePushRefusal } from '../commit/own-commit.ts';
 import { findBrokenAcceptance } from '../delivery/acceptance.ts';
 import type { Trial } from '../delivery/trial.ts';
@@ -24,9 +27,11 @@ import { tryCommit } from '../delivery/trial.ts';
 import { mergeBase } from './base.ts';
 import type { Batch } from './batch.ts';
 import { buildBatch, landedAlready } from './batch.ts';
+import { holdContestedWork } from './contested.ts';
 import type { LandingGoal } from './landing-goal.ts';
 import { commitLessons } from './lessons.ts';
 import { findLostOnLanding } from './lost-tests.ts';
+import { judgePushedTip } from './pushed-tip.ts';
 import { revertWork } from './revert.ts';
 import { inspectRewrite } from './rewritten.ts';
 
@@ -74,44 +79,41 @@ export class Lander {
       // With the state on another remote, a landing whose record was lost may lie before the recorded tip.
       const mayHoldUnrecorded = tip !== g.progress.tip || !served.run.clone.sharesRemote;
       if (mayHoldUnrecorded && (await this.adopt(g.progress.tip, tip, ready))) return;
-      const batch = await buildBatch(
-        served,
-        tip,
-        ready.slice(0, this.suspects ? Math.ceil(this.suspects / 2) : undefined),
-      );
-      for (const { summary, ...offer } of batch.rejected) await this.sendBack(offer, { summary });
-      if (batch.offers.length === 0) {
-        this.suspects = 0;
-        return;
-      }
-      const ids = batch.offers.map(({ todo }) => todo);
-      const todos = ready.filter(({ id }) => ids.includes(id));
-      const { runs, failure } = await this.tryOnTip(
-        tip,
-        batch.offers.map(({ landed }) => landed),
-        listed(ids),
-        {
-          checks: unique(todos.flatMap((todo) => checksOf(g, todo))),
-          acceptance: acceptanceOnlyChecks(g, todos),
-          todos,
-        },
-      );
-      if (!failure)
-        await this.land(batch, resultsOf(runs), [
-          { ref: branchRef(served.branches.into), from: tip, to: batch.commit },
-        ]);
-      else if (ids.length === 1) {
-        const summary = `merged with ${served.branches.into} as it is now, ${failure.summary}.`;
-        await this.sendBack(batch.offers[0] as Offer, { ...failure, summary });
-      }
-      this.suspects = !failure ? Math.max(0, this.suspects - ids.length) : ids.length > 1 ? ids.length : 0;
+      if (await holdContestedWork(served, g, tip, ready)) return;
+      const todos = ready.slice(0, this.suspects ? Math.ceil(this.suspects / 2) : undefined);
+      const batch = await buildBatch(served, tip, todos);
+      if (batch.offers.length) await this.tryBatch(g, tip, batch);
+      else this.suspects = 0;
+      // Only now, so that their agents start from what has just landed.
+      await Promise.all(batch.rejected.map(({ offer, why }) => this.sendBack(offer, why)));
     });
+  }
+
+  private async tryBatch(g: GoalState, tip: string, batch: Batch) {
+    const { into } = this.served.branches;
+    const ids = batch.offers.map(({ todo }) => todo);
+    const todos = ids.flatMap((id) => g.todos.get(id) ?? []);
+    const commits = batch.offers.map(({ landed }) => landed);
+    const { runs, failure } = await this.tryOnTip(tip, commits, listed(ids), {
+      checks: unique(todos.flatMap((todo) => checksOf(g, todo))),
+      acceptance: acceptanceOnlyChecks(g, todos),
+      todos,
+      mayMendTip: todos.some((todo) => todo.repairs_tip),
+    });
+    if (!failure) await this.land(batch, resultsOf(runs), [{ ref: branchRef(into), from: tip, to: batch.commit }]);
+    else if (ids.length === 1) {
+      const summary = `merged with ${into} as it is now, ${failure.summary}.`;
+      await this.sendBack(batch.offers[0] as Offer, { ...failure, summary });
+    }
+    this.suspects = !failure ? Math.max(0, this.suspects - ids.length) : ids.length > 1 ? ids.length : 0;
   }
 
   /** Merges the base branch in, if it has moved. */
   catchUpWithBase(): Promise<void> {
     return this.exclusively(async () => {
-      const g = await this.adoptPushes();
+      const recorded = (await this.look()).g.progress.tip;
+      let g = await this.adoptPushes();
+      if (g.progress.tip !== recorded && (await judgePushedTip(this.served, g))) ({ g } = await this.look());
       await mergeBase(this.served, g, (tip, commit) =>
         this.tryOnTip(tip, [commit], this.served.branches.base, checksOfGoal(g)),
       );
@@ -132,7 +134,7 @@ export class Lander {
   private addOwnCommits(step: typeof commitLessons, what: string): Promise<void> {
     return this.exclusively(async () => {
       const g = await this.adoptPushes();
-      const checks = checksOfGoal(g);
+      const checks = { ...checksOfGoal(g), mayMendTip: true };
       await step(this.served, g, (tip, commit) => this.tryOnTip(tip, [commit], what, checks));
     });
   }
@@ -140,24 +142,34 @@ export class Lander {
   private exclusively(work: () => Promise<void>): Promise<void> {
     const { run, branches, session } = this.served;
     return this.inTurn(work).catch(async (error: unknown) => {
-      if (!(error instanceof LoopxError) || !lostRace(error)) throw error;
+      if (!(error instanceof LoopxError) || !(lostRace(error) || blame(error) === 'tip')) throw error;
       await Promise.all([run.branches.look([branches.into]), session.store.head()]);
     });
   }
 
-  /** Runs the checks on the last of the commits that are meant to follow the tip. */
+  /** Runs the checks on the last of the commits that are meant to follow the tip. Throws if they are not at fault. */
   private async tryOnTip(
     tip: string,
     commits: string[],
     what: string,
-    { checks, acceptance, todos }: { checks: string[]; acceptance: string[]; todos?: Todo[] },
+    {
+      checks,
+      acceptance,
+      todos,
+      mayMendTip,
+    }: { checks: string[]; acceptance: string[]; todos?: Todo[]; mayMendTip?: boolean },
   ): Promise<Trial> {
     this.trial = { tip, stop: new AbortController() };
     this.trying = what;
     const signal = AbortSignal.any([this.served.run.signal, this.trial.stop.signal]);
     try {
       const commit = commits.at(-1) ?? tip;
-      const { runs, failure } = await tryCommit(this.served, commit, checks, signal);
+      const { run, branches } = this.served;
+      // A batch that fails is halved, which tries it again anyway.
+      const trial = await (commits.length > 1 ? tryCommit : trySteadily)(this.served, commit, checks, signal);
+      const isBaseAlone = commit === run.branches.tip(branches.base);
+      if (!isBaseAlone) await requireWorkAtFault(this.served, trial, { tip, mayMendTip, signal });
+      const { runs, failure } = trial;
       return {
         runs,
         failure:
@@ -242,7 +254,7 @@ export class Lander {
     });
   }
 
-  private async sendBack(offer: Offer, why: { summary: string; details?: string }) {
+  private async sendBack(offer: Offer, why: WhyNotLanded) {
     const { run, session } = this.served;
     const { changed } = await session.change('run return', offer, (tx, g) => returnToAgent(tx, g, offer, why) ?? {});
     if (changed) run.notice(`${offer.todo}: goes back to an agent, because ${why.summary}`);

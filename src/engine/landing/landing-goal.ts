@@ -11,12 +11,18 @@ import { ServedGoal } from '../supervisor/served-goal.ts';
 /** Runs the Goal's checks on a commit that is meant to follow a tip. */
 export type TryOnTip = (tip: string, commit: string) => Promise<Trial>;
 
+const MOST_BUILT = 100;
+
 /** A Goal whose work lands on a branch, `into`. Its commands come from the config that it has pinned. */
 export class LandingGoal extends ServedGoal {
   /** Commits that are known to be on `into`, at or before its tip. */
   private readonly reached = new Set<string>();
   /** The generation of the private clone that has those commits. */
   private reachedIn = this.run.clone.generation;
+  /** What has been built on the way to `into`. A job starts on the very commit that the lander then lands. */
+  private readonly built = new Map<string, Promise<string | string[]>>();
+  /** The commit of the base branch that this run has seen fail by itself. */
+  failedBase?: string;
 
   constructor(
     run: RunContext,
@@ -56,6 +62,15 @@ export class LandingGoal extends ServedGoal {
   /** Brings a commit of `into` here, also when that branch has been deleted. Returns whether the remote still has it. */
   async fetchLanded(commit: string): Promise<boolean> {
     return (await this.run.branches.fetch(commit, this.branches.into)) || this.run.branches.fetch(commit, undefined);
+  }
+
+  buildOnce(name: string, build: () => Promise<string | string[]>): Promise<string | string[]> {
+    const key = `${this.run.clone.generation} ${name}`;
+    const building = this.built.get(key) ?? build();
+    this.built.set(key, building);
+    building.catch(() => this.built.delete(key));
+    for (const oldest of [...this.built.keys()].slice(0, -MOST_BUILT)) this.built.delete(oldest);
+    return building;
   }
 
   noteReached(...commits: (string | undefined)[]) {

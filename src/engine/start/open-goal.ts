@@ -26,6 +26,7 @@ import { CredentialGuard } from '../../store/credentials.ts';
 import type { Checkout } from '../../workspace/checkout.ts';
 import { branchRef } from '../../workspace/clone/branches.ts';
 import { PREPARATIONS } from '../../workspace/installs/setup.ts';
+import { trySteadily } from '../blame/steady.ts';
 import { passHooksAtStart, requireWorkingHooks, takeUpRepository } from '../commit/at-start.ts';
 import { tryCommit } from '../delivery/trial.ts';
 import { LandingGoal } from '../landing/landing-goal.ts';
@@ -77,7 +78,9 @@ async function tryStart(served: LandingGoal, commit: string, checks: string[]): 
   const preparations = PREPARATIONS.filter((name) => served.session.config[name]);
   run.notice(`Running ${[...preparations, ...checks].join(', ') || 'nothing'} on the starting commit.`);
   const warn = async (checkout: Checkout) => run.notice(...(await checkFileWarnings(checkout)));
-  const { runs, failure } = await firstTrial(served, () => tryCommit(served, commit, checks, run.signal, warn));
+  // In the sandbox, a failure is tried again outside anyway.
+  const attempt = run.clone.sandbox?.mode === 'on' ? tryCommit : trySteadily;
+  const { runs, failure } = await firstTrial(served, () => attempt(served, commit, checks, run.signal, { look: warn }));
   if (failure?.error?.code === 'setup_failed') throw failure.error;
   for (const { run: result, report } of runs.filter(hasPassed))
     run.notice(...[blindSpotOf(result.check, report) ?? []].flat());
@@ -217,7 +220,7 @@ async function resume(run: RunContext, user: Session, request: GoalRequest, g: G
     const commit = await commitConfig(run, tip, changed);
     served = new LandingGoal(run, id, { into, base }, { ...loadedFrom(changed), commit }, agents);
     await learnSetupHosts(served);
-    const { failure } = await tryCommit(served, commit, unique([...g.goal.checks, ...settingsOf(run).checks]));
+    const { failure } = await trySteadily(served, commit, unique([...g.goal.checks, ...settingsOf(run).checks]));
     if (failure)
       throw refused(
         'validation_failed',

@@ -50,7 +50,7 @@ export class RunContext {
   ) {
     this.branches = new RemoteBranches(clone);
     this.mender = new CloneMender(clone, (text) => this.notice(text));
-    clone.trees.notice = (text) => this.notice(text);
+    clone.trees.notice = clone.checkQueue.notice = (text) => this.notice(text);
     this.signal = AbortSignal.any([this.stopping.signal, ...(interrupt ? [interrupt] : [])]);
     setMaxListeners(0, this.signal);
     this.hooks = { ...hooks, ask: hooks.ask && askingInTurn(hooks.ask, this.signal) };

@@ -15,6 +15,9 @@ import type { RunContext } from './context.ts';
 import { hasDied } from './machine.ts';
 import type { ServedGoal } from './served-goal.ts';
 
+/** A remote may refuse a push once or twice by chance. */
+const REFUSAL_LIMIT = 3;
+
 /** What the state asks of one Goal's driver. */
 export interface Chores {
   hasReadyWork: boolean;
@@ -120,7 +123,7 @@ export class GoalDriver {
       });
   }
 
-  /** An outage is waited out. A refusal, or a step that keeps failing, goes to a person with the real error. */
+  /** An outage is waited out. A step that keeps failing goes to a person with the real error. */
   private async failed(error: unknown) {
     const { run, session } = this.served;
     if (run.signal.aborted || (await run.mender.explains(error))) return;
@@ -129,7 +132,7 @@ export class GoalDriver {
     this.pausedUntil = run.pace.now() + run.pace.pauseAfter(++this.failures);
     const isRefusal = error instanceof LoopxError && !!error.facts.ref;
     const isWaitedOut = error instanceof LoopxError && blocksWrites(error) && kindOf(error).fault !== 'machine';
-    if (!isRefusal && (isWaitedOut || this.failures < FAILURE_LIMIT)) return;
+    if (isRefusal ? this.failures < REFUSAL_LIMIT : isWaitedOut || this.failures < FAILURE_LIMIT) return;
     [this.failures, this.pausedUntil] = [0, 0];
     await session
       .change('run fail', { message }, (tx, g) => askAboutLanding(tx, g, message) ?? {})

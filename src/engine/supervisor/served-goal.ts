@@ -4,7 +4,9 @@ import type { LoadedConfig } from '../../app/config/loaded.ts';
 import type { Session } from '../../app/session/session.ts';
 import type { Config, Goal, Turn } from '../../core/model.ts';
 import type { Git } from '../../git/git.ts';
+import type { LocalRun } from '../../proof/checks.ts';
 import { KnownRuns } from '../../proof/known-runs.ts';
+import { oneAtATime } from '../../system/one-at-a-time.ts';
 import { goalFolder } from '../../workspace/clone/folders.ts';
 import type { TreeRequest } from '../../workspace/tree-manager.ts';
 import type { Preparing, WorkTree, WorkTreeOptions } from '../../workspace/work-tree.ts';
@@ -25,11 +27,12 @@ export abstract class ServedGoal {
   /** Why the last plan or audit turn here failed. They have no Todo on which a note could tell the next agent. */
   readonly lastFaults = new Map<Turn['kind'], string | undefined>();
   /** How checks of the acceptance failed, if they did, by check and commit. */
-  readonly acceptanceTrials = new Map<string, { failure?: { summary: string; details: string } }>();
+  readonly acceptanceTrials = new Map<string, { runs: LocalRun[]; failure?: { summary: string; details: string } }>();
   knownRuns = new KnownRuns();
   readonly lineSearches = new LineSearches(this);
   /** Without a `setup`, only the job's tree has a dependency that its work has added. Clean trees then borrow from that. */
   lender?: WorkTree;
+  private readonly bareTreeTurns = oneAtATime();
   protected treeOptions: Omit<WorkTreeOptions, 'config'> = {};
 
   constructor(
@@ -76,6 +79,11 @@ export abstract class ServedGoal {
       await tree.prepare({ ...how, lender: this.lender });
       return use(tree);
     });
+  }
+
+  /** Lends `use` a tree in which neither an agent nor `setup` has run. */
+  inBareTree<T>(use: (tree: WorkTree) => Promise<T>): Promise<T> {
+    return this.bareTreeTurns(() => use(this.tree('check-bare')));
   }
 
   /** This Goal's session in one of its work trees. */

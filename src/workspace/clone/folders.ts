@@ -16,6 +16,12 @@ export function privateFolder({ top, commonDir }: Repo, env: Env): string {
   return join(isInWorkTree ? tmpdir() : cache, 'git-loopx', 'runs', name);
 }
 
+/** All clones of a project share it, so it goes by the last name in the project's address, whatever the protocol. */
+export function checkQueueFolder(folder: string, address: string): string {
+  const name = /([^/\\:]*?)[/\\]*(?:\.git)?[/\\]*$/.exec(address)?.[1] ?? '';
+  return join(folder, '..', '..', 'checks', digest(name.toLowerCase()).slice(0, 16));
+}
+
 export const clonePathIn = (folder: string) => join(folder, 'clone.git');
 
 export const goalFolder = (folder: string, goalId: string) => join(folder, 'goals', goalId);
