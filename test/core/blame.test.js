@@ -67,7 +67,11 @@ describe('a tip that fails by itself', () => {
   test('is left to the work on the starting commit, and after a person has dropped its repair', async () => {
     const goal = givenServedGoal();
     await goal.person.call(dropTodo, { id: fail(goal), reason: 'Todo a mends it' });
-    expect([oid(0), red, oid(7)].map((tip) => goal.look((tx, g) => getsRepair(tx, g, tip)))).toEqual([false, false, true]);
+    expect([oid(0), red, oid(7)].map((tip) => goal.look((tx, g) => getsRepair(tx, g, tip)))).toEqual([
+      false,
+      false,
+      true,
+    ]);
   });
 });
 

@@ -70,7 +70,11 @@ test.each([
   ['pnpm-lock.yaml', (name, version) => `  '${name}@${version}':\n    resolution: {}\n`],
   ['web/uv.lock', (name, version) => `[[package]]\nname = "${name}"\nversion = "${version}"\n`],
 ])('%s that is made again must keep an update that one side made', (path, entry) => {
-  const texts = { base: entry('@x/a', '1.0'), ours: entry('@x/a', '1.0') + entry('b', '1.0'), theirs: entry('@x/a', '1.1') };
+  const texts = {
+    base: entry('@x/a', '1.0'),
+    ours: entry('@x/a', '1.0') + entry('b', '1.0'),
+    theirs: entry('@x/a', '1.1'),
+  };
   expect(keepsUpdates(path, texts, texts.ours)).toBe(false);
   expect(keepsUpdates(path, texts, texts.theirs + entry('b', '1.2'))).toBe(true);
 });

@@ -51,7 +51,10 @@ test("a person's red commit is named and repaired, and the work that met it land
   const person = made.world.clone();
   const pushRed = `(cd ${person.dir}; git pull -q; git switch -q ${INTO}; touch broken; git add .; git commit -qm Oops; git push -q)`;
   const steps = { a: `touch a.txt; ${pushRed}`, 'repair-*': 'rm broken' };
-  const { said } = await run(made.repo, { plan: planFile(made.repo, ['a', 'b']), command: scripted(made.world, steps) });
+  const { said } = await run(made.repo, {
+    plan: planFile(made.repo, ['a', 'b']),
+    command: scripted(made.world, steps),
+  });
 
   const repair = `repair-${person.git('rev-parse HEAD').slice(0, 10)}`;
   expect([calls(made.world).toSorted(), landed(made.code)[0]]).toEqual([['a', 'b', repair], repair]);
@@ -86,7 +89,12 @@ test('npm makes a lock file again in which two Todos conflict', async () => {
   const npm = (words) => `npm install ${words} --package-lock-only --offline --no-audit --no-fund --no-update-notifier`;
   const { world, code } = await night({
     todos: ['a', 'b'],
-    files: { 'package.json': manifest('app'), 'a/package.json': manifest('a'), 'b/package.json': manifest('b'), '.npmrc': 'offline=true\n' },
+    files: {
+      'package.json': manifest('app'),
+      'a/package.json': manifest('a'),
+      'b/package.json': manifest('b'),
+      '.npmrc': 'offline=true\n',
+    },
     steps: each(['a', 'b'], `${npm('./$work')}; ${together(2)}`),
     input: { jobs: 2 },
   });
