@@ -66,7 +66,7 @@ test('a run from a subfolder builds and checks there, with no output of another 
   expect(homeFile(world, 'checked').trim().split('\n').at(-1)).toMatch(/\/new-clone\/apps\/web$/);
 });
 
-test.each(['push', 'work_tree'])(
+test.each(['push', 'pull_request', 'work_tree'])(
   'under delivery by %s, the checks see nothing that only the agent has',
   async (delivery) => {
     const { isFinished, turns } = await play('loop', delivery, {

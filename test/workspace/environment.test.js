@@ -113,3 +113,33 @@ test("a clean tree that borrows from a job's tree sees each dependency that is a
   }
   expect(check.sh('echo node_modules/*/x')).toBe('node_modules/a/x node_modules/b/x node_modules/c/x');
 });
+
+test("a link in place of a borrowed folder does not lead its removal to the user's own", async () => {
+  const { repo, tip, treeAt, clone } = await project({
+    files: { '.gitignore': 'node_modules\n', 'web/index.js': '' },
+    ignored: { 'web/node_modules/a/x': 'mine' },
+  });
+  const job = await treeAt();
+  const { tree: files } = await job.turn(`rm -r web; ln -s '${repo.dir}/web' web`);
+  const { tree } = await treeAt(tip, {}, { name: 'check', borrowsDependencies: true });
+  await tree.checkOut(await clone.repo.git.text(['commit-tree', '-p', tip, '-m', 'Link', files]));
+  await tree.prepare({ lender: job.tree });
+  expect(readFileSync(join(repo.dir, 'web/node_modules/a/x'), 'utf8')).toBe('mine');
+});
+
+test("a used tree has the user's copy files as they are now, with what setup makes of them", async () => {
+  const { repo, world, tip, treeAt } = await project({
+    files: { '.gitignore': '.env*\ndata/\n*.db\n' },
+    ignored: { '.env': 'A=1\n', 'data/seed': '', 'dev.db': 'rows\n' },
+  });
+  const config = { copy: ['.env', '.env.test', 'data', 'dev.db'], setup: 'echo >> ~/setups; echo migrated >> dev.db' };
+  const after = async (script) => {
+    (await treeAt(tip, config)).sh(script);
+    const seen = (await treeAt(tip, config)).sh('echo $(cat .env* dev.db) data/*');
+    return [seen, readFileSync(join(world.root, 'setups'), 'utf8').length];
+  };
+  expect(await after('echo SKIP=1 >> .env; touch data/output')).toEqual(['A=1 rows migrated data/seed', 1]);
+  expect(await after('echo junk >> dev.db')).toEqual(['A=1 rows migrated data/seed', 2]);
+  repo.write({ '.env': 'A=22\n', '.env.test': 'B=3\n' });
+  expect((await after('true'))[0]).toMatch(/^A=22 B=3 rows /);
+});

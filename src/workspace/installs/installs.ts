@@ -3,9 +3,9 @@ import { join } from 'node:path';
 import type { Git } from '../../git/git.ts';
 import { statsOf } from '../../system/files.ts';
 import type { Checkout } from '../checkout.ts';
-import { foldersOf, isUnder } from '../walk.ts';
+import { foldersOf, isBehindLink, isUnder } from '../walk.ts';
 import { borrowDependencies } from './borrow.ts';
-import { copyFiles } from './copy.ts';
+import { Copies } from './copies.ts';
 import { isReusable, kindOf } from './kinds.ts';
 import { isVenv } from './python.ts';
 import { runPreparation, setupOf } from './setup.ts';
@@ -32,15 +32,20 @@ export class Installs {
   private installed: string[] = [];
   /** `setup` makes more than those, so it runs for every commit. */
   private setupBuilds = false;
-  private readonly copied = new Set<string>();
+  private readonly copies: Copies;
 
-  constructor(private readonly tree: InstalledTree) {}
+  constructor(private readonly tree: InstalledTree) {
+    this.copies = new Copies(tree.top);
+  }
 
   private isHere = (path: string) => !!statsOf(join(this.tree.top, path), lstatSync);
 
   /** Removes all that is untracked, except what was received or installed, dependencies and compilers' caches. */
   async clean() {
     const { top } = this.tree;
+    const outdated = this.copies.takeOutdated();
+    for (const path of outdated.flatMap(({ paths }) => paths)) this.received.delete(path);
+    if (outdated.some(({ needsSetup }) => needsSetup)) this.readyFor = undefined;
     const kept = new Set([...this.received, ...this.installed]);
     const holdsKept = new Set([...kept].flatMap(foldersOf));
     const sweep = (path: string): string[] => {
@@ -53,6 +58,7 @@ export class Installs {
       return [];
     };
     this.present = (await this.tree.untracked()).flatMap(sweep);
+    for (const { source, path } of outdated) this.copy(source, [path]);
   }
 
   private receive(paths: string[]) {
@@ -60,14 +66,11 @@ export class Installs {
     this.present.push(...paths);
   }
 
-  /** Copies each path once, and again if something of it has been removed. */
+  /** Copies each path once. `clean` does so again for one that has changed on either side. */
   copy(source: string, paths: string[]) {
-    if (![...this.received].every(this.isHere)) this.copied.clear();
-    const missing = paths.filter((path) => !this.copied.has(path));
-    const copies = copyFiles(source, this.tree.top, missing);
+    const copies = paths.flatMap((path) => this.copies.add(source, path));
     this.receive(copies);
     for (const path of copies) if (isVenv(join(source, path))) this.borrowed.add(path);
-    for (const path of missing) this.copied.add(path);
   }
 
   /** Borrows the dependencies of another work tree, unless the config has a `setup`. */
@@ -92,6 +95,7 @@ export class Installs {
       this.tree.afterSetup?.();
       this.present = await this.tree.untracked();
     }
+    this.copies.acceptSetup();
     const own = this.present.filter((path) => !isUnder(this.received, path));
     const isInstall = (path: string) => ['dependencies', 'metadata'].includes(kindOf(top, path) ?? '');
     const holdsReceived = new Set([...this.received].flatMap(foldersOf));
@@ -119,11 +123,13 @@ export class Installs {
   }
 
   remove() {
-    for (const path of [...this.received, ...this.installed])
-      rmSync(join(this.tree.top, path), { recursive: true, force: true });
+    const { top } = this.tree;
+    // A link may stand in place of such a folder, or of one around it, and lead to the user's own files.
+    for (const path of [...this.received, ...this.installed].filter((each) => !isBehindLink(top, each)))
+      rmSync(join(top, path.replace(/\/$/, '')), { recursive: true, force: true });
     this.received.clear();
     this.borrowed.clear();
-    this.copied.clear();
+    this.copies.forget();
     this.installed = [];
     this.present = this.present.filter(this.isHere);
     this.readyFor = undefined;

@@ -24,7 +24,7 @@ import { isBehindLink } from '../walk.ts';
 
 export const PROGRAMS = process.platform === 'win32' ? 'Scripts' : 'bin';
 
-const EDITABLE = /\.(pth|egg-link)$|^_+editable.*\.py$/;
+export const EDITABLE = /\.(pth|egg-link)$|^_+editable.*\.py$/;
 const LARGEST_SCRIPT = 64 * 1024;
 
 const namesIn = (folder: string) => (statsOf(folder)?.isDirectory() ? readdirSync(folder) : []);
