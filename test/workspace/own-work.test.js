@@ -151,3 +151,28 @@ test('a damaged tree or clone is made anew, and what a turn had written or held 
   expect(await mendPrivateClone(clone, 'bad object')).toBe(true);
   expect((await treeAt(commit)).sh('cat held.txt')).toBe('held');
 });
+
+test("an agent that switches to another branch keeps the Todo's earlier work, and one that resets gives it up", async () => {
+  const { treeAt, clone, tip } = await project();
+  const { tree: files } = await (await treeAt()).turn('echo half > half.txt; echo first > redone.txt');
+  const earlier = await clone.repo.git.text(['commit-tree', '-p', tip, '-m', 'Earlier', files]);
+  const after = async (move) =>
+    (await treeAt(earlier)).turn(`${move}; echo second > redone.txt`, { parents: [tip], earlier });
+  for (const base of ['main', 'goal']) {
+    const { changes, conflicts, read } = await after(`git checkout -qb feature ${base}`);
+    expect([changes, conflicts, read('redone.txt')]).toEqual([['A half.txt', 'A redone.txt'], [], 'second\n']);
+  }
+  expect((await after('git checkout -qb feature; git reset -q --hard HEAD~')).changes).toEqual(['A redone.txt']);
+});
+
+test('a link in place of .git, or of a folder in it, shows loopx nothing of another repository', async () => {
+  const { treeAt, world } = await project();
+  const decoy = world.repo('decoy');
+  decoy.commit({ 'key.txt': 'decoy' }, 'Private');
+  for (const path of ['.git', '.git/refs']) {
+    const { tree, sh } = await treeAt();
+    sh(`echo '${decoy.dir}/.git/objects' >> .git/objects/info/alternates; echo 'ref: refs/heads/main' > .git/HEAD`);
+    sh(`rm -r ${path}; ln -s '${decoy.dir}/${path}' ${path}`);
+    expect([tree.inner.sideWork(), (await tree.agentCommits()).own], path).toEqual([[], []]);
+  }
+});

@@ -18,7 +18,7 @@ import {
 import { dirname, join } from 'node:path';
 import type { Repo } from '../../git/repo.ts';
 import { statsOf } from '../../system/files.ts';
-import { filesUnder, stampOf } from '../walk.ts';
+import { filesUnder, isBehindLink, stampOf } from '../walk.ts';
 
 /** What a `setup` changes when it installs hooks. */
 const SET_UP = ['config', 'hooks'];
@@ -62,7 +62,7 @@ export class InnerRepository {
   private indexStamp?: string;
 
   constructor(
-    top: string,
+    private readonly top: string,
     /** loopx's own git directory for the tree. It has the index, and keeps what `setup` installed. */
     private readonly outer: string,
     private readonly seed: Map<string, string | Buffer>,
@@ -99,15 +99,16 @@ export class InnerRepository {
     if (this.isOurs) copySetUp(this.folder, join(this.outer, 'set-up'));
   }
 
-  /** The text of a plain file. Anything else, such as a pipe, counts as missing. */
+  /** The text of a plain file. Anything else, such as a pipe or a link to another repository, counts as missing. */
   private read(path: string): string | undefined {
+    if (isBehindLink(this.top, `.git/${path}`)) return undefined;
     const stats = statsOf(join(this.folder, path), lstatSync);
     return stats?.isFile() && stats.size <= LARGEST_READ ? readFileSync(join(this.folder, path), 'utf8') : undefined;
   }
 
   /** It has been neither removed, nor replaced by another repository. */
   get isOurs(): boolean {
-    return !!statsOf(this.folder, lstatSync)?.isDirectory() && !!this.read(ALTERNATES);
+    return !!this.read(ALTERNATES);
   }
 
   get objects(): string {
@@ -137,6 +138,12 @@ export class InnerRepository {
     const packed = (this.read('packed-refs') ?? '').split('\n').find((line) => line.endsWith(` refs/heads/${branch}`));
     const commit = this.commitIn(`refs/heads/${branch}`) ?? packed?.split(' ').find((word) => OID.test(word));
     return { commit, branch, merging };
+  }
+
+  /** Where the last `git checkout` or `git switch` to another commit took HEAD. */
+  lastSwitch(): string | undefined {
+    const switches = [...(this.read('logs/HEAD') ?? '').matchAll(/^(\w+) (\w+) [^\t\n]*\tcheckout: /gm)];
+    return switches.findLast(([, from, to = '']) => from !== to && OID.test(to))?.[2];
   }
 
   /** The stashes, and the branches that have been made or moved. */
