@@ -116,6 +116,18 @@ git add vault small.bin && git commit -qsm "feat: add the time"; ${DONE}`;
       expect([landed(made.code), allBytes(made.code).includes(PLAIN)], said).toEqual([['a', 'b'], false]);
       expect(read(unlockedClone(made.world, INTO), 'vault/new.txt')).toBe(`${PLAIN}\n`);
     });
+
+    test('an encrypted file that is moved or copied goes back until its new place is encrypted too', async () => {
+      const made = fresh({ config: {} });
+      useFilters(made.repo);
+      const a = [
+        'mkdir docs; cp vault/old.txt copy.txt; mv vault/old.txt docs; echo later >> docs/old.txt',
+        `rm copy.txt; echo 'docs/** filter=git-crypt' >> .gitattributes; ${DONE}`,
+      ];
+      const { said } = await start(made, ['a'], { a });
+      expect(said).toContain('moved or copied to copy.txt, docs/old.txt');
+      expect([landed(made.code), allBytes(made.code).includes(PLAIN)], said).toEqual([['a'], false]);
+    });
   },
 );
 
@@ -222,3 +234,20 @@ for script in tools/*; do echo 'touch "$HOME/ran"' >> $script; done; ${DONE}`;
   for (const text of messagesOn(code, `main..${INTO}`))
     expect(text).toMatch(/^PROJ-7 Do .*\nSigned-off-by: maintainer/s);
 });
+
+test.each(['run-once', 'bridge'])(
+  "%s: work for the user's tree is screened before their publish pushes it",
+  async (way) => {
+    const publish = { run: 'git add -A && git commit -qm Publish && git push -q origin HEAD:refs/heads/published' };
+    const { world, repo, code } = fresh({ config: { publish, copy: ['.env'] }, files: { '.gitignore': '.env\n' } });
+    repo.write({ '.env': 'SHOP_SECRET=zebra-quartz-8172\n' });
+    await repo.ok('init');
+    await repo.ok('goal apply', [planFile(repo, ['a'], { checks: ['test'], ...DELIVERIES.work_tree.goal })]);
+    const surface = way === 'bridge' ? 'pi --thread-id chat' : 'shell';
+    await repo.ok(`start-goal --goal-id ship --agent-id builder --host-surface ${surface}`);
+    const command = scripted(world, { a: ['cp .env .env.example', 'echo SHOP_SECRET= > .env.example'] });
+    await WAYS[way]({ world, repo, command, turns: 2 });
+    expect(allBytes(code)).not.toContain('zebra-quartz');
+    expect(code.git('show published:.env.example')).toBe('SHOP_SECRET=');
+  },
+);

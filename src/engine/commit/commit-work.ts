@@ -4,10 +4,11 @@ import { deliveryOf } from '../../core/delivery.ts';
 import type { Todo } from '../../core/model.ts';
 import type { Failure } from '../../core/todo/done.ts';
 import { isAbsent, pathsIn, versionsBefore } from '../../git/changes.ts';
-import { changesBetween } from '../../git/diff.ts';
+import { changesBetween, type FileChange } from '../../git/diff.ts';
 import { commitTree } from '../../git/merge.ts';
 import { treeWithVersions } from '../../git/snapshot.ts';
 import { seeing } from '../../workspace/repository/foreign-objects.ts';
+import { staysInUserTree } from '../job/in-chat.ts';
 import type { JobTurn } from '../job/job-turn.ts';
 import type { CapturedWork, PlacedWork } from '../job/stages.ts';
 import { screenWork } from '../outgoing/screen-work.ts';
@@ -70,21 +71,22 @@ export async function commitWork(
   const before = earlier && work.said.length === 0 ? await messagesOf(served, '-1', earlier) : [];
   const forms = todoMessageForms(served, todo, { ...work, mark: job.turn.id, earlier: before });
   const [first = ''] = forms;
-  // Work for the user's own tree becomes no commit of theirs, and leaves this machine only by their hand.
-  if (deliveryOf(job.goal) === 'work_tree') {
+  const screening = { git: served.git, user: clone.user, secrets: launcher.secrets, allowed: config.allow_credentials };
+  const leakIn = async (tree: string, changes: FileChange[]) =>
+    (await filterFailure(clone, { base, tree, changes })) ?? screenWork(changes, screening);
+  // Work for the user's own tree becomes no commit of theirs, and leaves this machine only by their hand or their `publish`.
+  const isPublished = !!served.steps.publish?.run;
+  if (staysInUserTree(job) || (deliveryOf(job.goal) === 'work_tree' && !isPublished)) {
     const commit = await commitTree(clone.repo, { tree: staged, parents, message: first });
-    return { tree: staged, changes: stagedChanges, commit };
+    const unpushable = isPublished ? await leakIn(staged, stagedChanges) : undefined;
+    return { tree: staged, changes: stagedChanges, commit, unpushable };
   }
 
   const { tree, refusal } = await preCommit(place, placed, staged);
   const changes = tree === staged ? stagedChanges : await changesBetween(served.git, base, tree);
-  const screening = { git: served.git, user: clone.user, secrets: launcher.secrets, allowed: config.allow_credentials };
-  const refused =
-    (await filterFailure(clone, { base, tree, changes })) ??
-    (await screenWork(changes, screening)) ??
-    hookFailure(refusal);
+  const refused = (await leakIn(tree, changes)) ?? hookFailure(refusal);
   // The user's own `publish` writes a message of its own.
-  const isJudged = !refused && (deliveryOf(job.goal) === 'landing' || !served.steps.publish?.run);
+  const isJudged = !refused && (deliveryOf(job.goal) === 'landing' || !isPublished);
   const judged = isJudged ? await acceptedMessage(place, forms) : { message: first };
   const commit = await commitTree(clone.repo, { tree, parents, message: withOurTrailers(judged.message, first) });
   const unpushable =

@@ -1,7 +1,7 @@
 /** A file that a filter encrypts, or moves to Git LFS, must never be stored without that filter. */
 
 import { lstatSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { refused } from '../../core/errors.ts';
 import { unique } from '../../core/model.ts';
 import { listed, shellWord } from '../../core/text.ts';
@@ -111,6 +111,29 @@ export async function withFiltersApplied(
   return git.text(['write-tree']);
 }
 
+const isNone = (oid: string) => /^0+$/.test(oid);
+
+/** A shorter text, such as that of an empty file, is the same in many files. */
+const SHORTEST_TELLING = 8;
+
+/** The ids that the user's encrypted files would have as plain text. */
+async function plainTextIds(clone: RunClone): Promise<string[]> {
+  const { git } = clone.user;
+  const isTelling = (path: string) => (statsOf(join(git.cwd, path))?.size ?? 0) >= SHORTEST_TELLING;
+  const input = (await decryptedFiles(clone)).flatMap((path) => (isTelling(path) ? `${JSON.stringify(path)}\n` : []));
+  const hash = ['hash-object', '--no-filters', '--stdin-paths'];
+  return input.length ? (await git.text(hash, { input: input.join('') })).split('\n') : [];
+}
+
+/** Those of the `plain` files that are a copy of an encrypted one, or are new and named like one that is `gone`. */
+async function takenOutOfEncryption(clone: RunClone, plain: FileChange[], gone: string[]): Promise<string[]> {
+  const ids = new Set(plain.length ? await plainTextIds(clone) : []);
+  const names = new Set(gone.map((path) => basename(path)));
+  return plain.flatMap(({ path, oid, oldOid }) =>
+    ids.has(oid) || (isNone(oldOid) && names.has(basename(path))) ? path : [],
+  );
+}
+
 /** Work that takes files out of their encryption, or changes one whose filter this clone does not have. */
 export async function filterFailure(
   clone: RunClone,
@@ -118,15 +141,28 @@ export async function filterFailure(
 ): Promise<Failure | undefined> {
   if (!hasOtherFilters(clone) || changes.length === 0) return undefined;
   const { repo, userGit } = clone;
-  const written = changes.flatMap(({ path, oid }) => (/^0+$/.test(oid) ? [] : path));
+  const written = changes.flatMap(({ path, oid }) => (isNone(oid) ? [] : path));
+  const deleted = changes.flatMap(({ path, oid }) => (isNone(oid) ? path : []));
   const paths = changes.some(isAttributes) ? (await filesOf(repo.git, tree)).map(({ path }) => path) : written;
-  const [before, now] = await Promise.all([filtersOf(repo, base, paths), filtersOf(repo, tree, paths)]);
+  const [before, now] = await Promise.all([
+    filtersOf(repo, base, [...paths, ...deleted]),
+    filtersOf(repo, tree, paths),
+  ]);
   const lacks = (filter?: string) => !!filter && isNeeded(filter) && !userGit.filters.get(filter);
   const exposed = paths.filter((path) => encrypts(before.get(path)) && before.get(path) !== now.get(path));
   const unfiltered = written.filter((path) => lacks(now.get(path)));
-  if (exposed.length + unfiltered.length === 0) return undefined;
-  const why = exposed.length
-    ? `The change to .gitattributes ends the encryption of ${listed(exposed)}. Only a person may do that`
-    : `${listed(unfiltered)} must be stored through a git filter that this machine does not have`;
-  return { code: 'change_refused', message: `${why}, so nothing was pushed. Undo it, or ask a person.` };
+  const refusal = (why: string): Failure => ({
+    code: 'change_refused',
+    message: `${why}, so nothing was pushed. Undo it, or ask a person.`,
+  });
+  if (exposed.length)
+    return refusal(`The change to .gitattributes ends the encryption of ${listed(exposed)}. Only a person may do that`);
+  if (unfiltered.length)
+    return refusal(`${listed(unfiltered)} must be stored through a git filter that this machine does not have`);
+  const plain = changes.filter(({ path, oid }) => !isNone(oid) && !encrypts(now.get(path)));
+  const gone = deleted.filter((path) => encrypts(before.get(path)));
+  const moved = await takenOutOfEncryption(clone, plain, gone);
+  return moved.length
+    ? refusal(`An encrypted file was moved or copied to ${listed(moved)}, which .gitattributes does not encrypt`)
+    : undefined;
 }

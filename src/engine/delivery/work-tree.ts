@@ -121,7 +121,11 @@ export function toWorkTree(served: ServedGoal, user: Session): Deliverer {
 
     async deliver(offered, { wouldComplete }) {
       const { job, todo, placed, captured, work } = offered;
-      if (served.steps.publish?.run && captured.commit) await runPublishStep(offered);
+      if (served.steps.publish?.run && captured.commit) {
+        // Only a chat's work gets this far with such a fault, since it is in the user's tree already.
+        if (captured.unpushable) throw new LoopxError(captured.unpushable.code, captured.unpushable.message);
+        await runPublishStep(offered);
+      }
       if (!wouldComplete) return { work };
       if (captured.commit && !isInChat(job)) {
         await Promise.all([requireDeliverable(job), copyToUser(run, captured.commit)]);
