@@ -3,7 +3,7 @@ import type { Env } from '../system/env.ts';
 import { usersProgram } from './away.ts';
 import type { Command, CommandExit } from './command.ts';
 import { environmentFor } from './environment.ts';
-import { joinReach, type LaunchPolicy, type Purpose, type Reach } from './policy.ts';
+import { joinReach, type LaunchPolicy, type Purpose } from './policy.ts';
 import { ROLES } from './roles.ts';
 
 export type Launch = Command & Purpose;
@@ -19,11 +19,6 @@ export class Launcher {
       ...(this.policy.secrets ?? []),
       ...(this.policy.sandbox?.secrets ?? []),
     ];
-  }
-
-  /** The same launcher for commands that may all use these paths too, such as those of one work tree. */
-  reaching(reach: Reach): Launcher {
-    return new Launcher({ ...this.policy, reach: joinReach(this.policy.reach, reach) });
   }
 
   /** The same launcher, with the sandbox as a config widens it. */

@@ -20,7 +20,7 @@ export const ROLES = {
   notifier: { withheld: 'nothing', inCallersSandbox: true, isConfined: false },
   /** A notifier as HEAD has it, which a sandboxed agent cannot have changed. */
   committed_notifier: { withheld: 'nothing', inCallersSandbox: false, isConfined: false },
-  /** The user's own `before_turn` or `publish` command. */
+  /** The user's own `before_turn` or `publish` command, or a program of theirs that is asked for its settings. */
   step: { withheld: 'nothing', inCallersSandbox: false, isConfined: false },
 } as const satisfies Record<string, Trust>;
 

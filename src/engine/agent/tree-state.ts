@@ -1,9 +1,9 @@
 /** Tells whether an agent is changing its work tree, or has changed it. Files that git ignores do not count. */
 
-import { lstatSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Repo } from '../../git/repo.ts';
 import { ageOf } from '../../system/files.ts';
+import { stampOf } from '../../workspace/walk.ts';
 
 const STATUS = [
   'status',
@@ -23,15 +23,6 @@ const PATH_IN_ENTRY = /^(?:1(?: \S+){7}|u(?: \S+){9}|\?) (.*)$/s;
 export async function changedWithin({ git, top = '' }: Repo, ms: number): Promise<boolean> {
   const changed = await git.text(['ls-files', '-z', '--modified', '--others', '--exclude-standard']);
   return changed.split('\0').some((path) => path && ageOf(join(top, path)) < ms);
-}
-
-function stampOf(file: string): string {
-  try {
-    const { size, mtimeMs } = lstatSync(file);
-    return `${size} ${mtimeMs}`;
-  } catch {
-    return 'gone';
-  }
 }
 
 /** A text that differs after any commit or edit, also of a file that was edited before. Nothing, if git cannot say. */
