@@ -9,16 +9,25 @@ test.each([
   ['**Outcome:** Partial\r\n\r\nThe docs remain.', 'partial', 'The docs remain.'],
   ['`outcome: stuck` - the key is missing', 'stuck', 'the key is missing'],
   ['outcome: done\nNo, wait.\noutcome: stuck', 'stuck', 'outcome: done\nNo, wait.'],
+  ['outcome: done\noutcome: stuck on #12, as `a | b` fails', 'stuck', 'outcome: done\non #12, as `a | b` fails'],
+  ['outcome: done (fixes #12)', 'done', '(fixes #12)'],
 ])('the message %j gives the outcome %s', (message, outcome, rest) => {
   expect(outcomeInMessage(message)).toEqual({ outcome, rest });
 });
 
-test.each(['All done.', 'I will write outcome: done later', 'outcome: done | partial', 'outcome: done  # if so', ''])(
-  'the message %j gives none',
-  (message) => {
-    expect(outcomeInMessage(message)).toEqual({ rest: message });
-  },
-);
+test.each([
+  'All done.',
+  'I will write outcome: done later',
+  'outcome: done | partial',
+  'outcome: done  # if so',
+  'outcome: done, partial or stuck',
+  'Outcome: done/partial/stuck',
+  'outcome: done or stuck',
+  'Outcome: done?',
+  '',
+])('the message %j gives none', (message) => {
+  expect(outcomeInMessage(message)).toEqual({ rest: message });
+});
 
 test.each([
   { done: true, wip: true },

@@ -54,6 +54,19 @@ test('over stdio, a Goal runs from an empty repository to its audit', async () =
   expect(await call('status')).toContain('closed, achieved');
 });
 
+test('only the outcome `done` completes a Todo', async () => {
+  const { repo, call } = await joined();
+  const finish = async (outcome, more) => {
+    await call('turn_start');
+    repo.write({ 'a.js': outcome });
+    return call('turn_finish', { summary: `It is ${outcome}`, outcome, ...more });
+  };
+  expect(await finish('partial')).toMatch(/^Outcome: progress on a/);
+  expect(await finish('stuck')).toMatch(/^Outcome: no_progress on a/);
+  expect(await finish('partial', { done: true })).toMatch(/^ERROR invalid_input.*one outcome/);
+  expect(await finish('done')).toMatch(/^Outcome: done on a/);
+});
+
 test('there are eight tools at most, and they stay small', async () => {
   const { tools } = await (await connect(world().home)).client.listTools();
   expect(tools.map(({ name }) => name).join(' ')).toBe('join status plan turn_start turn_finish note ask close');

@@ -25,13 +25,21 @@ export function withOutcome<T extends Said>(said: T): T {
   return { ...said, outcome, done, wip: !done || undefined };
 }
 
-/** Markdown around the words is passed over. A line with `#` or `|` only repeats the choices. */
-const OUTCOME_LINE = /^[\s*_`"-]*outcome[*_`"]*:[\s*_`"]*(done|partial|stuck)(?![a-z])[\s*_`".,;:—–-]*([^#|]*)$/i;
+/** Markdown around the words is passed over. */
+const OUTCOME_LINE = /^[\s*_`"-]*outcome[*_`"]*:[\s*_`"]*(done|partial|stuck)(?![a-z])[\s*_`".,;:—–-]*(.*)$/i;
+
+/** What follows the outcome in a line that only repeats the choices, or asks. */
+const NO_STATEMENT = /^(#\s|[|/?]|(or\s+)?(done|partial|stuck)[\s*_`".]*($|[,|/]|or\b))/i;
+
+function statesOutcome(line: string): boolean {
+  const rest = line.length < 2000 ? OUTCOME_LINE.exec(line)?.[2] : undefined;
+  return rest !== undefined && !NO_STATEMENT.test(rest);
+}
 
 /** The outcome that a message gives on a line of its own, and the message without it. The last such line counts. */
 export function outcomeInMessage(message: string): { outcome?: Outcome; rest: string } {
   const lines = message.split(/\r?\n/);
-  const index = lines.findLastIndex((line) => line.length < 2000 && OUTCOME_LINE.test(line));
+  const index = lines.findLastIndex(statesOutcome);
   const [, word, reason = ''] = OUTCOME_LINE.exec(lines[index] ?? '') ?? [];
   if (!word) return { rest: message };
   return { outcome: word.toLowerCase() as Outcome, rest: lines.with(index, reason).join('\n').trim() };

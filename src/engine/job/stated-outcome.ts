@@ -24,7 +24,8 @@ export function withStatedOutcome(job: JobTurn, ended: AgentOutcome): AgentOutco
   const { outcome, rest } = outcomeInMessage(ended.lastMessage ?? '');
   const summary = outcomeInMessage(ended.summary ?? rest).rest || undefined;
   const { result = {} } = ended;
-  if (outcomeOf(result) || result.question?.trim()) return { ...ended, summary };
+  const contradictsResult = result.done === false && outcome === 'done';
+  if (outcomeOf(result) || result.question?.trim() || contradictsResult) return { ...ended, summary };
   return { ...ended, summary, result: withOutcome({ ...result, outcome, done: outcome ? undefined : false }) };
 }
 
