@@ -1,9 +1,11 @@
 import { describe, expect, test } from 'vitest';
 import { noteTodo } from '../../src/app/todo/todo.ts';
 import { itemsToTry } from '../../src/core/goal/audit.ts';
-import { auditGoal } from '../../src/core/goal/close.ts';
+import { auditGoal, closeIfMerged } from '../../src/core/goal/close.ts';
 import { isVerified } from '../../src/core/goal/verdict.ts';
-import { linkHandoverPull } from '../../src/core/landing/handover.ts';
+import { handOverOf } from '../../src/core/hand-over/hand-over.ts';
+import { recordFailingBase } from '../../src/core/landing/base.ts';
+import { linkHandoverPull, recordHandoverMerged } from '../../src/core/landing/handover.ts';
 import { policyObstacle } from '../../src/core/pull/merge.ts';
 import { saidFileText } from '../../src/core/turn/packet/said.ts';
 import { givenServedGoal, passed } from '../support/served.js';
@@ -67,6 +69,27 @@ describe('the verdict', () => {
   test('a request that is not met is planned again, though every check passes', () => {
     const { goal } = givenAudited({ acceptance: [TIED], report: { unmet: ['Request: nothing loads the file'] } });
     expect(goal.status().stopped_at).toMatch(/Replan.*nothing loads the file/);
+  });
+
+  test('does not hold while the work fails together with the default branch', () => {
+    const { goal } = givenAudited({ report: { met: [REQUEST] } });
+    goal.runner((tx, g) => recordFailingBase(tx, g, 'b'.repeat(40)));
+    expect(goal.look(handOverOf)).toMatchObject({ verified: false, next: { merges: false } });
+  });
+
+  test.each([
+    ['the audited commit', true, {}],
+    ['a commit that was pushed after the audit', false, { pushed: 'f'.repeat(40) }],
+    ['work whose acceptance has grown since', false, { acceptance: [TIED] }],
+  ])('after a merge of %s, `verified` is %s', (_, verified, { pushed, acceptance = [] }) => {
+    const { goal, commit } = givenAudited({ report: { met: [REQUEST] } });
+    goal.runner((tx, g) => {
+      g.goal.acceptance = acceptance;
+      recordHandoverMerged(tx, g, pushed ?? commit);
+      closeIfMerged(tx, g);
+    });
+    const headline = expect.stringMatching(verified ? /^All work has passed.*merged/ : /^It is merged.*not verified/);
+    expect(goal.look(handOverOf)).toMatchObject({ verified, headline, next: undefined });
   });
 
   test('does not hold for work that comes later', () => {

@@ -14,9 +14,9 @@ export interface ItemVerdict extends AuditItem {
 
 const isBeingConfirmed = (g: GoalState) => gatesAbout(g, confirmationOf(g)).at(-1)?.status === 'open';
 
-/** Whether an audit has ended without a fault, and no work has come up since. */
+/** Whether an audit has ended without a fault, and no work has come up since. A person may merge without one. */
 export const isAudited = (g: GoalState) =>
-  g.goal.outcome === 'achieved' ||
+  (g.goal.outcome === 'achieved' && !g.progress.handover?.stale) ||
   !!awaitedHandover(g) ||
   (g.todos.size === 0 && !g.progress.replan && (isBeingConfirmed(g) || isConfirmed(g)));
 

@@ -13,7 +13,7 @@ import { changedTestsSection, changesSection, doneTodos, readFirstSection, unpro
 
 /** All of it is plain text, which holds other people's words. */
 export interface HandOver {
-  /** The request and every acceptance item is proved by a person's check, or was tried and met. */
+  /** The request and every acceptance item is proved by a person's check, or was tried and met, and that still holds. */
   verified: boolean;
   headline: string;
   sections: Section[];
@@ -33,6 +33,7 @@ function headlineOf(g: GoalState): string {
   if (goal.outcome === 'abandoned') return 'The Goal was abandoned.';
   const { failing_base, handover } = progress;
   if (!isAudited(g)) {
+    if (goal.outcome) return `It is merged into ${goal.base}, and not verified: it had changed since the last audit.`;
     const standing = `${progress.done} of ${plural(progress.done + todos.size, 'Todo')} done, and no audit of the work as it is now.`;
     return `${handover ? 'Do not merge yet' : 'Not finished'}: ${standing}`;
   }
@@ -69,7 +70,7 @@ export function handOverOf(tx: Draft, g: GoalState, usage: UsageTotal | undefine
     readFirstSection(done, change),
   ];
   return {
-    verified: isVerified(g),
+    verified: isVerified(g) && !awaitedHandover(g)?.withdrawn,
     headline,
     sections: fitSections(drafts, MOST_WORDS - FRAME_WORDS - countWords(headline)),
     spent,

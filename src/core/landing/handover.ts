@@ -31,12 +31,14 @@ export function outdateHandover({ progress }: GoalState) {
   else if (progress.handover) progress.handover.stale = true;
 }
 
-/** Records that the base branch contains `into` as it was at a commit. */
+/** Records that the base branch contains `into` as it was at a commit. It stays `stale` unless that is what was audited. */
 export function recordHandoverMerged(tx: Draft, g: GoalState, commit: string | undefined) {
   const { handover, tip } = g.progress;
   if (!handover || handover.merged) return;
   const holdsAllWork = !handover.stale || commit === tip;
-  g.progress.handover = holdsAllWork ? { ...handover, stale: undefined, merged: true } : undefined;
+  const isOtherCode = !!commit && commit !== handover.commit;
+  const stale = isOtherCode || (!!handover.asked && handover.asked !== askedDigest(g.goal)) || undefined;
+  g.progress.handover = holdsAllWork ? { ...handover, stale, merged: true } : undefined;
   tx.emit(g, 'handover_merged', branchOf(g));
 }
 
