@@ -2,8 +2,9 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { prove } from '../../src/index.ts';
 import { world } from '../support/world.js';
-import { ADD, ADDS, DOUBLE, DOUBLES, proved, testsOf } from './node-project.js';
+import { ADD, ADDS, DOUBLE, DOUBLES, proved, START, testsOf } from './node-project.js';
 import { expects, shellProject } from './support.js';
 
 test('names the test that proves new code, and the line that no test notices', async () => {
@@ -96,4 +97,35 @@ test("in CI, the Todo whose branch it is gets evidence, and the branch's own con
   expect((await repo.ok('evidence list')).evidence).toMatchObject([
     { todo: 'a', result: 'passed', summary: expect.stringContaining('Proved by exit code') },
   ]);
+});
+
+test("in a subfolder, it takes that package's usual command, and names files from the top", async () => {
+  const inPackage = (files) => Object.fromEntries(Object.entries(files).map(([path, text]) => [`web/${path}`, text]));
+  const repo = world().repo();
+  repo.commit(inPackage({ ...START, 'package.json': '{ "scripts": { "test": "node --test" } }' }));
+  repo.git('switch -q -c work');
+  const tests = testsOf('add', { adds: ADDS.adds, 'adds to nothing': 'assert.equal(code.add(1), 1)' });
+  repo.commit(inPackage({ 'src/add.js': ADD.replace('b)', 'b = 0)'), 'test/add.test.js': tests }));
+  const verdict = await prove(await repo.session({ cwd: join(repo.dir, 'web') }), { max_time: '1s' });
+  expect(verdict).toMatchObject({
+    ok: false,
+    checks: [{ run: 'cd web && npm test' }],
+    proving_tests: ['web/test/add.test.js > adds to nothing'],
+    lost_tests: ['web/test/add.test.js > adds zero (missing)'],
+  });
+});
+
+test("on Actions, a pull request's merge commit is judged in a new clone, and a failure is recorded too", async () => {
+  const { repo, world: made } = await shellProject({ todos: [{ id: 'a', branch: 'work' }], remote: true });
+  repo.git('switch -q -c work');
+  repo.commit({ 'test/world.sh': expects('src/greet', 'world') });
+  repo.git('push -q origin work');
+  const job = made.clone();
+  job.git('switch -q --detach');
+  job.git('merge -q --no-ff --no-edit origin/work');
+  const summary = join(made.root, 'summary.md');
+  const env = { CI: 'true', GITHUB_STEP_SUMMARY: summary, GITHUB_HEAD_REF: 'work', GITHUB_BASE_REF: 'main' };
+  expect(await job.with({ ...env, GITHUB_REF_NAME: '7/merge' }).run('prove')).toMatchObject({ exit: 3, proof: null });
+  expect(readFileSync(summary, 'utf8')).toContain('A check fails');
+  expect((await repo.ok('evidence list')).evidence).toMatchObject([{ todo: 'a', result: 'failed' }]);
 });

@@ -47,11 +47,12 @@ async function configFor(session: Session, { base, commit }: Range, input: Prove
   const found = text === undefined ? session.config : parseConfig(text).config;
   if (!input.test && !same(found.checks, session.config.checks))
     warnings.push(`Your ${CONFIG_PATH} has other checks than that of the merge base, which is the one that counts.`);
+  const folder = subfolderOf(session);
   const typed = (name: 'test' | 'setup' | 'build') =>
-    input[name] === undefined ? undefined : fromTop(subfolderOf(session), required(input[name], `--${name}`));
+    input[name] === undefined ? undefined : fromTop(folder, required(input[name], `--${name}`));
   const hasChecks = Object.keys(found.checks ?? {}).length > 0;
-  const usual = hasChecks ? undefined : await usualCommands(git, commit);
-  const test = typed('test') ?? usual?.withoutSetup ?? usual?.test;
+  const usual = hasChecks ? undefined : await usualCommands(git, commit, folder);
+  const test = typed('test') ?? (usual && fromTop(folder, usual.withoutSetup ?? usual.test));
   if (!test && !hasChecks)
     throw invalid(
       'no_checks',
