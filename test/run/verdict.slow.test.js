@@ -129,6 +129,49 @@ test.for(['remove', 'keep'])('a commit that is forced off main comes back only i
   expect(filesOn(code).includes('dump.sql')).toBe(choice === 'keep');
 });
 
+test("where `remove` meets a conflict, nothing is rewritten, and the Gate's commands do it by hand", async () => {
+  const { world, repo, code } = fresh();
+  repo.push({ 'README.md': 'A project\nThe password\n' }, 'Leak it');
+  const command = scripted(world, { a: `echo Usage >> README.md; git -C ${repo.dir} push -qf origin HEAD^:main` });
+  await run(repo, { plan: planFile(repo, ['a']), command, test: 'true' });
+  await answer(repo, 'remove');
+  const before = code.git('rev-parse', INTO);
+  await run(repo, { command });
+
+  const [{ question, options }] = await openGates(repo);
+  expect([code.git('rev-parse', INTO), options]).toEqual([before, ['keep']]);
+  const [rebase, push] = [...question.matchAll(/"(git [^"]+)"/g)].map(([, words]) => words);
+  const person = world.clone();
+  expect(() => paste(person, rebase)).toThrow(/could not apply/);
+  person.write({ 'README.md': 'A project\nUsage\n' });
+  paste(person, `git add README.md && git -c core.editor=true rebase --continue && ${push}`);
+
+  const { goals } = await run(repo, { command });
+  expect([goals[0].hand_over.next.merges, await openGates(repo), await repo.states()]).toEqual([
+    true,
+    [],
+    { a: 'done' },
+  ]);
+  expect(code.git('log -p', INTO)).not.toContain('The password');
+});
+
+test('squashed Todos stay done, an agent reverts one of them, and a forced push that drops the squash is seen', async () => {
+  const { world, repo, code, again } = await night({ todos: ['a', 'b'], steps: { 'revert-1': 'rm b.txt' } });
+  const person = world.clone(`-b ${INTO}`);
+  const start = person.git('rev-parse HEAD~2');
+  paste(person, `git reset -q --soft ${start} && git commit -qm Both && git push -qf`);
+  const { goals } = await again();
+  expect([goals[0].hand_over.next.merges, await repo.states()]).toEqual([true, { a: 'done', b: 'done' }]);
+
+  await repo.ok('todo revert b --as-person');
+  await again();
+  expect(filesOn(code).filter((path) => path.endsWith('.txt'))).toEqual(['a.txt']);
+
+  person.git('push -qf origin', `${start}:${INTO}`);
+  await again();
+  expect(await openGates(repo)).toMatchObject([{ blocks: expect.arrayContaining(['a']), options: ['redo', 'drop'] }]);
+});
+
 test("on a shared branch, the closing Gate's command fetches the work and shows nobody else's", async () => {
   const { world, repo } = fresh({ config: {} });
   const other = world.clone();

@@ -4,21 +4,21 @@ import { itemVerdicts } from '../goal/verdict.ts';
 import type { Goal, GoalState, Handover } from '../model.ts';
 import { listed, oneLine, plural, quotedIds, shellWord } from '../text.ts';
 
-const git = (...words: string[]) => ['git', ...words].map(shellWord).join(' ');
+export const gitCommand = (...words: string[]) => ['git', ...words].map(shellWord).join(' ');
 
 /**
  * For a Goal with no pull request. It brings the base branch up to date first, and names the commit that was audited,
  * so that a command which is pasted late merges nothing else. `--ff` outranks a user's `merge.ff`.
  */
 export function mergeCommand({ into = '', base = '', remote }: Goal, { commit }: Handover): string {
-  const merge = git('merge', '--ff', '-m', `Merge ${into} into ${base}`, commit.slice(0, 10));
-  if (!remote) return `${git('switch', base)} && ${merge}`;
+  const merge = gitCommand('merge', '--ff', '-m', `Merge ${into} into ${base}`, commit.slice(0, 10));
+  if (!remote) return `${gitCommand('switch', base)} && ${merge}`;
   return [
-    git('fetch', remote, base, into),
-    git('switch', base),
-    git('merge', '--ff', '--no-edit', `${remote}/${base}`),
+    gitCommand('fetch', remote, base, into),
+    gitCommand('switch', base),
+    gitCommand('merge', '--ff', '--no-edit', `${remote}/${base}`),
     merge,
-    git('push', remote, base),
+    gitCommand('push', remote, base),
   ].join(' && ');
 }
 
@@ -42,6 +42,6 @@ export function withdrawnCall({ goal, progress: { failing_base = '' } }: GoalSta
   const commit = failing_base.slice(0, 10);
   return {
     text: `Do not merge ${into} yet: ${base} fails the checks by itself at ${commit}, and also together with the work. Once ${base} is mended, "loopx run" tries them again`,
-    commands: [[...(remote ? [git('fetch', remote, base)] : []), git('show', commit)].join(' && ')],
+    commands: [[...(remote ? [gitCommand('fetch', remote, base)] : []), gitCommand('show', commit)].join(' && ')],
   };
 }

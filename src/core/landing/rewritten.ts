@@ -2,10 +2,11 @@
 
 import type { Draft } from '../draft.ts';
 import { ask, gatesAbout } from '../gate/ask.ts';
-import type { GoalState, Todo } from '../model.ts';
-import { listed, oneLine, plural, quotedIds, shellWord } from '../text.ts';
+import type { Goal, GoalState, Todo } from '../model.ts';
+import { listed, oneLine, plural, quotedIds } from '../text.ts';
 import { findTodo, updateTodo } from '../todo/find.ts';
 import { reopenTodo } from '../todo/retire.ts';
+import { gitCommand } from './call.ts';
 import { outdateHandover } from './handover.ts';
 
 /** The finished Todos whose commits `into` should hold. */
@@ -56,15 +57,26 @@ export const keptCommits = (g: GoalState) =>
 export const isRemovalWanted = (g: GoalState, lost: ForcedOff) =>
   gatesAbout(g, originOf(lost)).at(-1)?.answer?.choice === 'remove';
 
+/** The commands that move the work by hand. They need no local copy of `into`, and touch none. */
+function rebaseCommands({ base = '', into = '', remote }: Goal, newestLost: string) {
+  const rebase = (onto: string) => gitCommand('rebase', '--onto', onto, newestLost.slice(0, 10));
+  if (!remote) return [`${gitCommand('switch', into)} && ${rebase(base)}`];
+  const start = [gitCommand('fetch', remote, base, into), gitCommand('switch', '--detach', `${remote}/${into}`)];
+  return [
+    [...start, rebase(`${remote}/${base}`)].join(' && '),
+    gitCommand('push', '--force-with-lease', remote, `HEAD:refs/heads/${into}`),
+  ];
+}
+
 /** Withdraws the call to merge, and asks. `obstacle` says why loopx has failed to take the commits out by itself. */
 export function askAboutForcedOff(tx: Draft, g: GoalState, lost: ForcedOff, obstacle?: string) {
-  const { base = '', into = '', remote } = g.goal;
+  const { base, into } = g.goal;
   const commits = listed(lost.map(({ commit, subject }) => `${commit.slice(0, 10)} "${oneLine(subject, 60)}"`));
   const facts = `A forced push took ${plural(lost.length, 'commit')} off ${base}, which merging ${into} would bring back: ${commits}.`;
   const origin = originOf(lost);
-  const rebase = ['git', 'rebase', '--onto', remote ? `${remote}/${base}` : base, origin.key.slice(0, 10), into];
+  const [rebase, push] = rebaseCommands(g.goal, origin.key);
   const question = obstacle
-    ? `${facts}\nThe work cannot simply be moved onto the new ${base}, because ${obstacle}. To do it by hand, run "${rebase.map(shellWord).join(' ')}" and push that with force, which ends this question. Or answer "keep" to let them come back, or reject to pause the Goal.`
+    ? `${facts}\nThe work cannot simply be moved onto the new ${base}, because ${obstacle}. To do it by hand, run "${rebase}" and finish the rebase${push ? `, then "${push}"` : ''}. The next run withdraws this question. Or answer "keep" to let them come back, or reject to pause the Goal.`
     : `${facts}\nAnswer "remove" to have ${into} rewritten without them, "keep" to let them come back, or reject to pause the Goal.`;
   outdateHandover(g);
   ask(tx, g, { question, options: obstacle ? ['keep'] : ['remove', 'keep'], origin });

@@ -1,7 +1,8 @@
 /** Takes reverted Todos out of `into`: one new commit for each that they landed, newest first. */
 
 import { inert } from '../../core/landing/messages.ts';
-import type { GoalState, Todo } from '../../core/model.ts';
+import { landedTodos } from '../../core/landing/rewritten.ts';
+import { type GoalState, type Todo, unique } from '../../core/model.ts';
 import { leaveRevertToAgent, recordReverted } from '../../core/steering/revert.ts';
 import { listed, oneLine, quotedIds } from '../../core/text.ts';
 import { findTodo } from '../../core/todo/find.ts';
@@ -17,19 +18,25 @@ interface LandedCommit {
   todo: Todo;
 }
 
-/** The commits of these Todos that no revert has followed, newest first. A Todo that was reopened has several. */
-async function commitsOf({ git, id }: LandingGoal, tip: string, todos: Todo[]): Promise<LandedCommit[]> {
+/**
+ * The commits of these Todos that no revert has followed, newest first. A Todo that was reopened has several. One that
+ * was `squashed` has landed, and has no commit to itself.
+ */
+async function commitsOf({ git, id }: LandingGoal, tip: string, todos: Todo[], others: Todo[]) {
   const trailer = (key: string) => `%(trailers:key=Loopx-${key},valueonly,separator=%x2C)`;
   const format = `--format=%H ${trailer('Goal')} ${trailer('Todo')} ${trailer('Revert')}`;
   const log = await git.text(['log', '--first-parent', '-F', `--grep=Loopx-Goal: ${id}`, format, tip, '--']);
   const wanted = new Map(todos.map((todo) => [todo.id, todo]));
-  return log.split('\n').flatMap((line) => {
-    const [commit = '', goal, landed = '', reverted = ''] = line.split(' ');
+  const landed = log.split('\n').flatMap((line): LandedCommit | [] => {
+    const [commit = '', goal, done = '', reverted = ''] = line.split(' ');
     if (goal !== id) return [];
     for (const todo of wanted.values()) if (todo.id === reverted || todo.reverted === commit) wanted.delete(todo.id);
-    const todo = wanted.get(landed);
+    const todo = wanted.get(done);
     return todo ? { commit, todo } : [];
   });
+  const hasOwnCommit = (todo: Todo) =>
+    landed.some((each) => each.todo === todo) && !others.some(({ code }) => code?.merged === todo.code?.merged);
+  return { landed, squashed: [...wanted.values()].filter((todo) => todo.code?.merged && !hasOwnCommit(todo)) };
 }
 
 /** Gives the last of the new commits, or else the files in conflict. No ref moves. */
@@ -54,18 +61,24 @@ export async function revertWork(
   const { run, session, branches } = served;
   const ids = g.progress.reverting ?? [];
   if (ids.length === 0) return;
-  const todos = await session.peek((tx) => ids.map((id) => findTodo(tx, session.goal(tx), id)));
+  const { todos, others } = await session.peek((tx) => ({
+    todos: ids.map((id) => findTodo(tx, session.goal(tx), id)),
+    others: landedTodos(tx, session.goal(tx)).filter(({ id }) => !ids.includes(id)),
+  }));
   const tip = await served.tip(g.progress.tip);
-  const landed = await commitsOf(served, tip, todos);
-  const { last, conflicts } = await commitReverts(served, tip, landed);
+  const { landed, squashed } = await commitsOf(served, tip, todos, others);
+  const { last, conflicts } = await commitReverts(served, tip, squashed.length ? [] : landed);
   const { failure } = last === tip ? {} : await tryOnTip(tip, last);
   // Another machine may have seen to it meanwhile.
   const stillWanted = (now: GoalState) => ids.filter((id) => now.progress.reverting?.includes(id));
 
-  if (conflicts.length || failure) {
-    const cause = failure ? `without that work, ${failure.summary}` : `later work has changed ${listed(conflicts, 20)}`;
+  const cause =
+    (squashed.length > 0 && `${quotedIds(squashed.map(({ id }) => id))} was squashed together with other work`) ||
+    (conflicts.length > 0 && `later work has changed ${listed(conflicts, 20)}`) ||
+    (failure && `without that work, ${failure.summary}`);
+  if (cause) {
     const how = {
-      commits: landed.map(({ commit }) => commit),
+      commits: unique([...landed.map(({ commit }) => commit), ...squashed.flatMap(({ code }) => code?.merged ?? [])]),
       why: `${cause}.${failure ? `\n${failure.details}` : ''}`,
     };
     const { todo } = await session.change('run revert', { tip }, (tx, now) => ({

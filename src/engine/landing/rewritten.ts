@@ -28,21 +28,19 @@ async function commitsByMark({ git, id }: LandingGoal, tip: string): Promise<Map
 /** `before` is the tip that was recorded. This machine may never have had it, and then only the trailers can tell. */
 export async function inspectRewrite(served: LandingGoal, before: string, tip: string): Promise<Rewrite> {
   const { git, session, pinned } = served;
-  const [hasBefore, marks, tree] = [
-    await served.fetchLanded(before),
-    await commitsByMark(served, tip),
-    await treeOf(git, tip),
-  ];
-  const addsNothing = (merge: Promise<MergeResult>) =>
+  const [hasBefore, marks] = [await served.fetchLanded(before), await commitsByMark(served, tip)];
+  const addsNothingTo = (commit: string, merge: Promise<MergeResult>) =>
     merge.then(
-      (merged) => merged.tree === tree && merged.conflicts.length === 0,
+      async ({ tree, conflicts }) => conflicts.length === 0 && tree === (await treeOf(git, commit)),
       () => false,
     );
+  const holdsWorkOf = async (commit: string, holder: string) =>
+    (await git.contains(holder, commit)) || addsNothingTo(holder, transplant(git, commit, holder));
   const { todos, isMerged } = await session.peek((tx) => ({
     todos: landedTodos(tx, session.goal(tx)),
     isMerged: session.goal(tx).progress.handover?.merged,
   }));
-  const keepsAll = isMerged || (hasBefore && (await addsNothing(mergeTrees(git, tip, before))));
+  const keepsAll = isMerged || (hasBefore && (await addsNothingTo(tip, mergeTrees(git, tip, before))));
   const isConfigGone = !!pinned.commit && !(await git.contains(tip, pinned.commit));
   const movesConfig = isConfigGone && configTextAt(git, tip) === configTextAt(git, pinned.commit ?? tip);
 
@@ -54,8 +52,9 @@ export async function inspectRewrite(served: LandingGoal, before: string, tip: s
     if (carrier) rewrite.moved.push([todo.id, carrier]);
     // A merge of the base branch is made again when it is needed.
     if (carrier || keepsAll || todo.merges_base) continue;
-    const wasThere = !hasBefore || (await git.contains(before, commit));
-    if (wasThere && !(hasBefore && (await addsNothing(transplant(git, commit, tip))))) rewrite.removed.push(todo.id);
+    // An earlier squash may have kept the work, and not its commit.
+    const wasThere = !hasBefore || (await holdsWorkOf(commit, before));
+    if (wasThere && !(hasBefore && (await holdsWorkOf(commit, tip)))) rewrite.removed.push(todo.id);
   }
   return rewrite;
 }
