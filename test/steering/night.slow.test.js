@@ -1,5 +1,7 @@
 // Steering, reverting and lessons under `loopx run`, on real repositories.
 import { expect, test } from 'vitest';
+import { eventLines } from '../../src/cli/run/lines.ts';
+import { withLabel } from '../github/scene.js';
 import {
   allCalls,
   calls,
@@ -37,6 +39,12 @@ test('a maintainer reads the plan, changes their mind twice, takes a Todo out, a
   const asked = await run(repo.with({ LOOPX_GOAL_ID: 'ship' }), first, { ask: async () => 'yes' });
   const [gate] = waitsOf(asked);
   expect((await repo.text(`gate show ${gate}`)).out).toMatch(/c: Sort twice \(after b\).*UTF-8 only/s);
+  const plain = new Proxy({}, { get: () => (text) => text });
+  const printed = eventLines(
+    asked.events.findLast(({ kind }) => kind === 'waiting'),
+    plain,
+  );
+  expect(printed).toMatch(/May this plan start\?\n {4}The plan has.*"WHAT TO CHANGE"\n {2}loopx gate answer/s);
   expect(homeFile(world, 'packet-replan-1')).toMatch(/instructions in CLAUDE.md.*- lint: npm run lint/s);
   await repo.ok(`gate answer ${gate} approve --as-person`);
 
@@ -68,6 +76,23 @@ test('a maintainer reads the plan, changes their mind twice, takes a Todo out, a
   expect((await repo.ok('gate list')).gates).toHaveLength(1);
   await repo.ok('verify');
 }, 180_000);
+
+test("a maintainer's comment on the pull request takes a Todo out of it", async () => {
+  const { world, repo, github, sync, say } = await withLabel();
+  github.openIssue({ title: 'Add two things', body: 'Please', author: 'writer' });
+  github.label(1, 'loopx');
+  await sync();
+  repo.git('config loopx.issues true');
+  const agent = scripted(world, { replan: [plan('todos: [{ id: a, title: A }, { id: b, title: B }]'), 'true'] });
+  const withCost = ['sh', '-c', `echo '{"cost_usd": 0.1}' > "$LOOPX_USAGE_FILE"; exec "$@"`, 'sh'];
+  const work = () => run(repo.with(github.env('writer')), { all: true, command: [...withCost, ...agent] });
+  await work();
+  world.advance({ minutes: 5 });
+  expect(await say('maintainer', '/loopx revert b: too slow', 2)).toContain('is being taken out');
+  await work();
+  expect(world.remote.git('ls-tree --name-only loopx/goal/issue-1').match(/\w+\.txt/g)).toEqual(['a.txt']);
+  expect(github.thread(2).body).toMatch(/What changed: 1 Todo.*too slow.*took out b/s);
+}, 240_000);
 
 test('a revert that conflicts says so and loses nothing, and an agent takes the work out', async () => {
   const { world, repo, code, again } = await night({

@@ -39,8 +39,10 @@ export function eventLines(event: SupervisorEvent, paint: Paint): string {
       return `The hand-over of ${event.goal_id}:\n\n${handOverText(event.hand_over, paint)}\n`;
     case 'waiting': {
       const { kind, id, who, what, action, delivery } = event.wait;
+      // Further lines are indented, so that nobody's words can pose as a line of the run.
+      const words = event.question ? printable(event.question).replaceAll('\n', '\n    ') : oneLine(what);
       const head = paint.yellow(
-        `Waiting for ${delivery || kind === 'gate' ? `${oneLine(who)}: ` : ''}${kind === 'gate' && delivery ? `Gate ${id}: ` : ''}${oneLine(what)}`,
+        `Waiting for ${delivery || kind === 'gate' ? `${oneLine(who)}: ` : ''}${kind === 'gate' && delivery ? `Gate ${id}: ` : ''}${words}`,
       );
       return action && (delivery || kind === 'gate') ? `${head}\n  ${paint.cyan(oneLine(action, 1000))}` : head;
     }

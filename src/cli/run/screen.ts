@@ -57,7 +57,10 @@ export class RunScreen {
     const time = this.call.paint.dim(
       this.isLive ? new Date(this.now()).toTimeString().slice(0, 8) : `${this.now().slice(0, 19)}Z`,
     );
-    this.area.print(`${time} ${eventLines(event, this.call.paint)}`);
+    // Where the person can type, the prompt shows the whole question.
+    const shown =
+      event.kind === 'waiting' && this.isLive && this.call.io.keyboard ? { ...event, question: undefined } : event;
+    this.area.print(`${time} ${eventLines(shown, this.call.paint)}`);
     this.draw();
   }
 

@@ -79,7 +79,8 @@ export type SupervisorEvent =
   | ({ kind: 'ended'; goal_id: string; turn: Turn; hasAsked: boolean } & Pick<TurnEnd, 'outcome' | 'failure' | 'usage'>)
   | { kind: 'landed'; goal_id: string; todos: string[]; into: string; commit: string }
   | { kind: 'hand_over'; goal_id: string; hand_over: HandOver }
-  | { kind: 'waiting'; goal_id: string; wait: Wait };
+  /** `question` is the whole text of a Gate, which its wait has only in short. */
+  | { kind: 'waiting'; goal_id: string; wait: Wait; question?: string };
 
 /** What one job is doing now. */
 export interface JobView {

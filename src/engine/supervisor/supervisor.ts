@@ -232,10 +232,14 @@ export class Supervisor {
         if (wait.kind === 'review' && this.drivers.get(goal_id)?.working) continue;
         // A second call to merge has the same words as the first.
         const isCall = wait.kind === 'review' && wait.todos.length === 0;
-        const key = JSON.stringify([goal_id, wait.kind, wait.id, wait.what, isCall && wait.since]);
+        const gate =
+          wait.kind === 'gate'
+            ? this.latest.gates.find((each) => each.goal_id === goal_id && each.id === wait.id)
+            : undefined;
+        const key = JSON.stringify([goal_id, wait.kind, wait.id, gate?.question ?? wait.what, isCall && wait.since]);
         if (wait.kind === 'agent' || wait.kind === 'runner' || this.announced.has(key)) continue;
         this.announced.add(key);
-        this.run.emit({ kind: 'waiting', goal_id, wait });
+        this.run.emit({ kind: 'waiting', goal_id, wait, question: gate?.question });
         this.watcher.hurry();
         if (wait.delivery) await announceHandOver(this.run, goal_id);
       }
