@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { createGoal } from '../../src/core/goal/edit.ts';
-import { withLessons } from '../../src/core/steering/lessons.ts';
+import { handOverOf } from '../../src/core/hand-over/hand-over.ts';
+import { recordLessons, withLessons } from '../../src/core/steering/lessons.ts';
 import { answerGate, noteGoal, steerGoal } from '../../src/index.ts';
 import { givenGoal } from '../support/rules.js';
 import { givenFinishedGoal } from './support.js';
@@ -34,6 +35,15 @@ test('a standing lesson after the hand-over has it made anew, and a long one is 
   await expect(goal.person.call(noteGoal, { text: 'x'.repeat(501), standing: true })).toBeRefused('invalid_input');
   await goal.person.call(noteGoal, { text: 'Use UTC', standing: true });
   expect(goal.waits()).toEqual(['audit']);
+});
+
+test('the hand-over tells of the lessons that the merge would accept', async () => {
+  const goal = givenFinishedGoal();
+  await goal.person.call(noteGoal, { text: 'Use UTC', standing: true });
+  goal.runner((tx, g) => recordLessons(tx, g, ['Use UTC'], 'AGENTS.md'));
+  goal.audit();
+  const { lines } = goal.look(handOverOf).sections.find(({ name }) => name === 'read_first');
+  expect(lines).toEqual(["1 lesson for later agents, in the project's instructions"]);
 });
 
 test('a second Goal knows the decisions of the first, and the standing lessons that are in no file', async () => {

@@ -67,7 +67,7 @@ export function handOverOf(tx: Draft, g: GoalState, usage: UsageTotal | undefine
     changedTestsSection(done),
     changesSection(done, change),
     askedSection(tx, g),
-    readFirstSection(done, change),
+    readFirstSection(g, done, change),
   ];
   return {
     verified: isVerified(g) && !awaitedHandover(g)?.withdrawn,

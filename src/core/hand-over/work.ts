@@ -85,17 +85,19 @@ export const unnoticedLines = (done: Todo[], offered?: string): Line[] =>
     ]);
   });
 
-export function readFirstSection(done: Todo[], change: GoalChange | undefined): DraftSection {
+export function readFirstSection(g: GoalState, done: Todo[], change: GoalChange | undefined): DraftSection {
   const unnoticed = unnoticedLines(done, change?.commit);
   const more = unnoticed.length - MOST_UNNOTICED;
   const unsearched = done.filter(({ broken_lines }) => broken_lines && broken_lines.search !== 'whole').length;
   const files = (change?.largest ?? [])
     .slice(0, MOST_FILES)
     .map((file) => `${oneLine(file.path, 200)} (${linesInWords(file)})`);
+  const lessons = (g.goal.notes ?? []).filter(({ written }) => written).length;
   const lines: (Line | false)[] = [
     ...unnoticed.slice(0, MOST_UNNOTICED),
     more > 0 && [`${plural(more, 'more line')} that no test noticed`],
     unsearched > 0 && [`The search for such lines was cut short in ${plural(unsearched, 'Todo')}.`],
+    lessons > 0 && [`${plural(lessons, 'lesson')} for later agents, in the project's instructions`],
     files.length > 0 && [`The most changed: ${files.join(', ')}`],
   ];
   return { name: 'read_first', title: 'Read first', lines: lines.filter((line) => !!line), command: change?.command };
