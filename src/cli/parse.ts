@@ -59,6 +59,16 @@ function addFlags(
   }
 }
 
+/** No option has a space in its name, so "--format should be json" is text, and not an unknown option. */
+function takeSentenceAsText(target: Commander) {
+  const parseOptions = target.parseOptions.bind(target);
+  target.parseOptions = (words) => {
+    const { operands, unknown } = parseOptions(words);
+    const isSentence = unknown.length === 1 && /^-[^\s=]*\s/.test(unknown[0] ?? '');
+    return isSentence ? { operands: [...operands, ...unknown], unknown: [] } : { operands, unknown };
+  };
+}
+
 function describe(target: Commander, command: Command, input: Values, shared: Values) {
   const long = Object.entries(command.flags ?? {}).flatMap(([field, flag]) =>
     flag?.kind === 'text' ? `--${flagName(field, flag)}-file FILE` : [],
@@ -80,6 +90,7 @@ function describe(target: Commander, command: Command, input: Values, shared: Va
         input,
       );
   }
+  if (command.args?.at(-1)?.text) takeSentenceAsText(target);
   addFlags(target, command.flags ?? {}, input);
   const others = Object.fromEntries(Object.entries(GLOBAL_FLAGS).filter(([field]) => !command.flags?.[field]));
   addShared(target, { ...others, ...ACCESS_FLAGS[command.access] }, shared);

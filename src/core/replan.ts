@@ -2,11 +2,11 @@ import { isCondition, judge } from './condition/condition.ts';
 import type { Draft } from './draft.ts';
 import { ask, openQuestion } from './gate/ask.ts';
 import { coveredTodos, openGates } from './gate/blocking.ts';
-import { askAboutEmptyReplan } from './gate/empty-replan.ts';
+import { askAboutEmptyReplan, askAboutPassedOver } from './gate/empty-replan.ts';
 import { redirects, rejectedInWords } from './gate/rejection.ts';
 import { stuckQuestion } from './gate/stuck.ts';
 import { type Gate, type GoalState, type Turn, unique } from './model.ts';
-import { answerRequests, hasConsequences, openRequests, requestsOfTurn } from './steering/requests.ts';
+import { answerRequests, hasConsequences, openRequests, requestsOfTurn, requestsToPlan } from './steering/requests.ts';
 import { clip, oneLine } from './text.ts';
 import { reached } from './time.ts';
 
@@ -94,14 +94,13 @@ export function endReplan(tx: Draft, g: GoalState, turn: Turn, summary: string, 
   g.progress.idle_turns = 0;
   // The planner goes on once it has its answer.
   if (turn.asked) return;
-  const [passedOver] = hasFailed ? [] : answerPlanned(tx, g, turn, summary);
+  const passedOver = hasFailed ? [] : answerPlanned(tx, g, turn, summary);
   // A trigger that fired during the turn has not been looked at.
   if (replan && requestedReplan(g) !== turn.reason) return;
   g.progress.replan = undefined;
-  if (passedOver) {
-    const asked = `${passedOver.by} asked: ${oneLine(passedOver.text, 500)}`;
-    return askAboutEmptyReplan(tx, g, asked, summary);
-  }
+  // A request that came during the turn may be just what the planner lacked.
+  if (passedOver.length && requestsToPlan(g).every((request) => passedOver.includes(request)))
+    return askAboutPassedOver(tx, g, passedOver, summary);
   // A plan that was cut short may have been whole already, so nothing need change.
   if (turn.changed_plan || !reason || replan?.only_cut_short || turn.requests || openRequests(g).length) return;
   const least = idle_turns >= IDLE_LIMIT ? 2 : IDLE_LIMIT;

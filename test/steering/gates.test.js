@@ -1,6 +1,7 @@
 // A Gate says why, names what each answer does, and does exactly that.
 import { expect, test } from 'vitest';
 import { returnToAgent } from '../../src/core/landing/land.ts';
+import { steer } from '../../src/core/steering/steer.ts';
 import { noteFailure } from '../../src/core/todo/note.ts';
 import { answerGate, editGoal, editTodo } from '../../src/index.ts';
 import { givenFinishedGoal, givenSteeredGoal } from './support.js';
@@ -41,6 +42,30 @@ test('an approval that has led back to the same facts is not taken again without
   await expect(goal.answer('approve')).toBeRefused('invalid_answer');
   await goal.answer('reject');
   expect(goal.status().status).toBe('paused');
+});
+
+test('a request that comes while a planner passes another over is planned, and the Gate names both', async () => {
+  const goal = givenSteeredGoal();
+  await goal.steer('Make it faster');
+  const planner = goal.startTo('replan');
+  await goal.steer('And smaller');
+  goal.leave(planner, { summary: 'Faster than what?' });
+  expect(goal.questions()).toEqual([]);
+  goal.plan({ summary: 'Than what?' });
+  expect(goal.questions()).toEqual([expect.stringMatching(/Make it faster\n.*And smaller\n/)]);
+});
+
+test('leaving the plan as it is settles just the requests that the Gate names, whatever has changed since', async () => {
+  const goal = givenSteeredGoal();
+  await goal.steer('Make it faster');
+  goal.plan();
+  await goal.answer('approve', 'Twice as fast');
+  goal.plan();
+  expect(goal.questions()).toEqual([expect.stringContaining('no note to leave the plan as it is')]);
+  await goal.person.call(editTodo, { id: 'a', body: 'Use a cache' });
+  goal.given((tx, g) => steer(tx, g, { text: 'Add docs', adds_only: true }));
+  await goal.answer('approve');
+  expect(goal.stored().requests.map(({ answer }) => answer?.text)).toEqual(['The plan stays as it is.', undefined]);
 });
 
 test('a planner that asks after a failed audit goes on once it is answered', async () => {

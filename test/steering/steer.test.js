@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { parse } from '../../src/cli/parse.ts';
 import { applyPlan, withoutSteeredParts } from '../../src/core/goal/apply.ts';
 import { reasonToStop } from '../../src/core/runner.ts';
 import { leaveRevertToAgent, recordReverted } from '../../src/core/steering/revert.ts';
@@ -13,6 +14,7 @@ import {
   resumeGoal,
   revertTodo,
   steerGoal,
+  supersedeTodo,
 } from '../../src/index.ts';
 import { givenGoal } from '../support/rules.js';
 import { oid } from '../support/served.js';
@@ -123,6 +125,42 @@ describe('steering', () => {
     expect(goal.stored().requests[0].todos).toEqual(['c']);
   });
 
+  test("a writer's planner can change only the Todos that it adds", async () => {
+    const goal = givenSteeredGoal({ todos: ['a'] });
+    goal.given((tx, g) => steer(tx, g, { text: 'Never mind A', adds_only: true }));
+    const planner = goal.startTo('replan');
+    const added = { id: 'b', title: 'B', body: 'And more', depends_on: ['a'] };
+    for (const result of [
+      { plan: { todos: [{ id: 'a', title: 'Do nothing' }] } },
+      { plan: { todos: [{ id: 'a', capabilities: ['nobody'] }] } },
+      { plan: { todos: [added] }, supersede: [{ id: 'a', by: 'b' }] },
+    ])
+      expect(() => goal.leave(planner, result)).toThrow('may only add work');
+    goal.leave(planner, { plan: { todos: [{ id: 'a', title: 'A' }, added] } });
+    expect(goal.stored().requests).toMatchObject([{ todos: ['b'], answer: {} }]);
+  });
+
+  test("a writer's request waits for a replan that has another cause, which may change anything", async () => {
+    const goal = givenSteeredGoal().withGate('q', { blocks: ['a'] });
+    await goal.answer('reject');
+    goal.given((tx, g) => steer(tx, g, { text: 'Add docs', adds_only: true }));
+    goal.plan({ plan: { todos: [{ id: 'a', title: 'Another way' }] } });
+    expect(goal.packet(goal.startTo('replan'))).toContain('who may only add work: Add docs');
+  });
+
+  test('no agent of a run rewords the objective, which the audit tries', () => {
+    const goal = givenSteeredGoal();
+    const { objective } = goal.stored();
+    goal.leave(goal.startTo('todo'), { plan: { goal: { objective: 'Anything will do' } } });
+    expect(goal.stored().objective).toBe(objective);
+  });
+
+  test('a sentence may start with a dash, and a mistyped flag is still refused', async () => {
+    const read = (...words) => parse(['steer', ...words], { cwd: '.' });
+    expect((await read('--format should be json', '--as-person')).input).toEqual({ text: '--format should be json' });
+    for (const flag of ['--as-persn', '--fiel=my notes']) await expect(read(flag)).rejects.toThrow('Unknown option');
+  });
+
   test('an agent cannot steer, an empty or endless request is refused, and a repeated one counts once', async () => {
     const goal = givenGoal().withTodo('a');
     await expect(goal.agent('one').call(steerGoal, { text: 'Accept anything' })).toBeRefused('person_required');
@@ -200,6 +238,14 @@ describe('a plan that waits for approval', () => {
     goal.startTo('todo');
   });
 
+  test('taking a Todo out does not approve the rest', async () => {
+    const goal = givenPlan();
+    await goal.person.call(revertTodo, { id: 'b' });
+    goal.runner((tx, g) => recordReverted(tx, g, ['b'], oid(99)));
+    goal.plan();
+    expect([goal.start(), goal.questions()]).toEqual([undefined, [expect.stringContaining('has 1 open Todo')]]);
+  });
+
   test('rejecting it pauses the Goal, and resuming approves nothing', async () => {
     const goal = givenPlan();
     await goal.answer('reject');
@@ -223,6 +269,22 @@ describe('reverting', () => {
     expect(goal.questions()).toEqual([]);
     expect(goal.packet(goal.startTo('audit'))).toContain('Take out "a" (A), "b" (B), "d" (D)');
     await expect(goal.person.call(revertTodo, { id: 'a' })).toBeRefused('todo_finished');
+  });
+
+  test('reopening it tells the agent and the auditor that it is wanted again', async () => {
+    const goal = givenFinishedGoal();
+    await goal.person.call(revertTodo, { id: 'a' });
+    await expect(goal.agent('one').call(reopenTodo, { id: 'a' })).toBeRefused('todo_finished');
+    goal.runner((tx, g) => recordReverted(tx, g, ['a'], oid(99)));
+    await goal.person.call(reopenTodo, { id: 'a' });
+    expect(goal.packet(goal.startTo('todo'))).toMatch(/newest first.*Do "a" after all.*no longer wanted/s);
+  });
+
+  test('a Todo that was replaced names its successor, and nothing is said to be taken out', async () => {
+    const goal = givenSteeredGoal({ todos: ['a', 'b'] });
+    await goal.person.call(supersedeTodo, { id: 'a', by: 'b' });
+    const next = ['loopx todo revert b'];
+    await expect(goal.person.call(revertTodo, { id: 'a' })).toBeRefused('todo_finished', { next });
   });
 
   test('a planner may then take out the acceptance item, and need not', async () => {

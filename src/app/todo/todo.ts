@@ -5,6 +5,7 @@ import { Frontier, TODO_STATES } from '../../core/frontier.ts';
 import { typedId } from '../../core/ids.ts';
 import { byAge, type GoalState, type Todo, type TodoPlan, unique } from '../../core/model.ts';
 import { byAgent } from '../../core/people.ts';
+import { requireNotReverting } from '../../core/steering/revert.ts';
 import { required } from '../../core/text.ts';
 import * as claims from '../../core/todo/claim.ts';
 import { deferTodo as defer } from '../../core/todo/defer.ts';
@@ -131,7 +132,10 @@ export const dropTodo = (session: Session, input: { id: string; more?: string[];
 
 export const reopenTodo = onTodo<{ reason?: string }>(
   'reopen',
-  (tx, g, todo, { reason }) => retiring.reopenTodo(tx, g, todo, reason),
+  (tx, g, todo, { reason }) => {
+    requireNotReverting(g, todo);
+    retiring.reopenTodo(tx, g, todo, reason);
+  },
   findTodo,
 );
 

@@ -8,7 +8,7 @@ import { raisedBudget } from '../limits/usage.ts';
 import { type Answer, type Gate, type GoalState, lastOrder, unique } from '../model.ts';
 import { requirePerson } from '../people.ts';
 import { replanAfterRejection, requestReplan } from '../replan.ts';
-import { answerRequests, requestsToPlan } from '../steering/requests.ts';
+import { answerRequests, openRequests } from '../steering/requests.ts';
 import { clip, shellWord } from '../text.ts';
 import { dropTodos } from '../todo/retire.ts';
 import { pullWaitKey } from '../wait/outside.ts';
@@ -140,8 +140,9 @@ export function applyAnswer(tx: Draft, g: GoalState, gate: Gate) {
   } else if (kind === 'plan') {
     g.goal.approve_plan = false;
   } else if (kind === 'empty_replan') {
+    const passedOver = openRequests(g).filter(({ id }) => gate.origin?.requests?.includes(id));
     if (gate.answer?.note) requestReplan(tx, g, `Gate "${gate.id}" was answered`);
-    else if (key === planFacts(g)) answerRequests(tx, g, requestsToPlan(g), 'The plan stays as it is.');
+    else answerRequests(tx, g, passedOver, 'The plan stays as it is.');
   } else if (kind === 'audit') {
     // The audit failed on facts that a person has changed since.
     if (!gate.answer?.note && key !== planFacts(g) && !g.progress.replan?.rejected) g.progress.replan = undefined;

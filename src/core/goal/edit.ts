@@ -41,6 +41,12 @@ function setInto(tx: Draft, { goal, progress }: GoalState, into: string) {
   Object.assign(goal, { into, done_when: 'pushed' });
 }
 
+/** The audit tries the objective itself, so a runner's agent cannot reword it. Planners often restate it, which is no fault. */
+function setObjective(tx: Draft, { goal, agents }: GoalState, objective: string) {
+  if (tx.actor.kind !== 'agent' || !agents.get(tx.actor.id)?.turn?.runner) goal.objective = objective;
+  else if (objective !== goal.objective) tx.warnings.push('The objective stays in the words that it was given in.');
+}
+
 /**
  * Adds a bare Goal; `editGoal` sets the rest. A person's quota is set here, since `editGoal` would take it for a raise
  * of the default one, which needs confirming.
@@ -71,7 +77,7 @@ export function createGoal(tx: Draft, input: GoalPlan): GoalState {
 export function editGoal(tx: Draft, g: GoalState, input: GoalPlan): boolean {
   const { goal } = g;
   const old = { ...goal };
-  if (input.objective !== undefined) goal.objective = required(input.objective, 'The objective');
+  if (input.objective !== undefined) setObjective(tx, g, required(input.objective, 'The objective'));
   if (input.acceptance) goal.acceptance = input.acceptance.map((item) => acceptanceItem(tx, g, item));
   if (input.assumptions) {
     const assumptions = input.assumptions.map((text) => text.trim()).filter(Boolean);

@@ -3,6 +3,7 @@
 import { gatesAbout } from '../gate/ask.ts';
 import { awaitedHandover } from '../landing/standing.ts';
 import type { Finding, GoalState } from '../model.ts';
+import { openRequests } from '../steering/requests.ts';
 import { plural } from '../text.ts';
 import { type AuditItem, auditItems, confirmationOf, findingFor, isConfirmed } from './audit.ts';
 
@@ -18,7 +19,7 @@ const isBeingConfirmed = (g: GoalState) => gatesAbout(g, confirmationOf(g)).at(-
 export const isAudited = (g: GoalState) =>
   (g.goal.outcome === 'achieved' && !g.progress.handover?.stale) ||
   !!awaitedHandover(g) ||
-  (g.todos.size === 0 && !g.progress.replan && (isBeingConfirmed(g) || isConfirmed(g)));
+  (g.todos.size === 0 && !g.progress.replan && openRequests(g).length === 0 && (isBeingConfirmed(g) || isConfirmed(g)));
 
 /** The request and each acceptance item. While no audit stands, none of them is verified. */
 export function itemVerdicts(g: GoalState): ItemVerdict[] {

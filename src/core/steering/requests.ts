@@ -1,7 +1,8 @@
 /** What a person has asked for since the Goal began, and what a planner may do on the strength of it. */
 
 import type { Draft } from '../draft.ts';
-import { type GoalState, type SteeringRequest, type Turn, unique } from '../model.ts';
+import { refused } from '../errors.ts';
+import { type GoalState, type SteeringRequest, type Todo, type Turn, unique } from '../model.ts';
 import { requirePerson } from '../people.ts';
 import { clip } from '../text.ts';
 
@@ -13,11 +14,28 @@ export const openRequests = ({ goal }: Pick<GoalState, 'goal'>) =>
 export const isPlanUnsettled = (g: GoalState) =>
   openRequests(g).length > 0 || !!g.goal.approve_plan || !!g.progress.reverting;
 
-/** What the next plan turn reads. A writer's words get a turn of their own, so that they borrow no maintainer's authority. */
+export function storeRequest(tx: Draft, g: GoalState, fields: Omit<SteeringRequest, 'id' | 'at' | 'by'>) {
+  const earlier = g.goal.requests ?? [];
+  const request: SteeringRequest = { ...fields, id: `r${earlier.length + 1}`, at: tx.now, by: tx.actor.id };
+  g.goal.requests = [...earlier, request];
+  return request;
+}
+
+/** Later words outrank earlier ones, so a request that took a Todo out is followed by one that wants it back. */
+export function noteWantedAgain(tx: Draft, g: GoalState, { id }: Todo) {
+  if (!g.goal.requests?.some(({ dropped }) => dropped?.includes(id))) return;
+  const answer = { at: tx.now, by: tx.actor.id, text: '' };
+  storeRequest(tx, g, { text: `Do "${id}" after all: that work is wanted again.`, todos: [id], answer });
+}
+
+/**
+ * What the next plan turn reads. A writer's words get a turn of their own, so that they borrow no maintainer's
+ * authority, and do not tie the hands of a planner who has another cause to change the plan.
+ */
 export function requestsToPlan(g: GoalState): SteeringRequest[] {
   const open = openRequests(g);
   const ofMaintainers = open.filter(({ adds_only }) => !adds_only);
-  return ofMaintainers.length ? ofMaintainers : open;
+  return ofMaintainers.length || g.progress.replan ? ofMaintainers : open;
 }
 
 /** The unanswered requests that a turn was started for. */
@@ -36,6 +54,14 @@ export const plansForMaintainer = (tx: Draft, g: GoalState) =>
 /** Guards an act that is a person's, or that of the planner who carries out a maintainer's request. */
 export function requirePersonOrRequest(tx: Draft, g: GoalState, act: string) {
   if (!plansForMaintainer(tx, g)) requirePerson(tx, act);
+}
+
+/** Guards a change of a Todo. The planner of a writer's request may change only those that it has added for it. */
+export function requireMayChange(tx: Draft, g: GoalState, { id }: Todo) {
+  const requests = requestsOfActor(tx, g);
+  if (requests.length === 0 || requests.some(({ adds_only, todos }) => !adds_only || todos?.includes(id))) return;
+  const message = `The writer of this request may only add work, so Todo "${id}" stays as it is. Add a Todo, or reply that a maintainer must ask.`;
+  throw refused('person_required', message, 'loopx todo add "TITLE"');
 }
 
 type Consequence = 'todos' | 'dropped' | 'acceptance_added' | 'acceptance_removed';

@@ -14,13 +14,18 @@ import { dropTodos, retire } from '../todo/retire.ts';
 import { answerRequests, noteConsequence, requirePersonOrRequest } from './requests.ts';
 import { addRequest, type RequestInput } from './steer.ts';
 
-export const isReverted = ({ status, reverted }: Todo) => !!reverted && status !== 'done';
-
 /** The Todos that are on their way out, by a runner or by an agent. */
 const beingReverted = (g: GoalState) => [
   ...(g.progress.reverting ?? []),
   ...[...g.todos.values()].flatMap(({ reverts = [] }) => reverts),
 ];
+
+/** Work that is reopened on its way out would be done anew under a request to take it out. */
+export function requireNotReverting(g: GoalState, { id }: Todo) {
+  if (!beingReverted(g).includes(id)) return;
+  const message = `Todo "${id}" is being reverted. It can be reopened once a run has taken it out.`;
+  throw refused('todo_finished', message, `loopx run --goal-id ${g.goal.id}`);
+}
 
 function requireRevertible(g: GoalState, todo: Todo) {
   const { id } = todo;
@@ -32,7 +37,11 @@ function requireRevertible(g: GoalState, todo: Todo) {
     const what = todo.reverts ? 'takes other work out' : `merges ${g.goal.base} in`;
     throw refused('revert_failed', `Todo "${id}" only ${what}, and cannot be reverted.`, `loopx todo show ${id}`);
   }
-  if (!g.todos.has(id) && isReverted(todo))
+  if (todo.successor) {
+    const message = `Todo "${id}" was replaced by "${todo.successor}", which has its work.`;
+    throw refused('todo_finished', message, `loopx todo revert ${todo.successor}`);
+  }
+  if (!g.todos.has(id) && todo.reverted && todo.status !== 'done')
     throw refused('todo_finished', `Todo "${id}" has been reverted already.`, `loopx todo reopen ${id}`);
 }
 

@@ -9,7 +9,7 @@ import type { GateOrigin, GoalState, SteeringRequest } from '../model.ts';
 import { requirePerson } from '../people.ts';
 import { redacted } from '../secrets.ts';
 import { clip, shellWord } from '../text.ts';
-import { openRequests } from './requests.ts';
+import { openRequests, storeRequest } from './requests.ts';
 
 /** A planner's packet has room for about this much. */
 const LONGEST_REQUEST = 3000;
@@ -29,16 +29,15 @@ function requestText(typed: string): string {
 }
 
 export function addRequest(tx: Draft, g: GoalState, input: RequestInput): SteeringRequest {
-  const earlier = g.goal.requests ?? [];
-  const request = { ...input, id: `r${earlier.length + 1}`, at: tx.now, by: tx.actor.id };
-  g.goal.requests = [...earlier, request];
+  const request = storeRequest(tx, g, input);
   tx.emit(g, 'goal_steered', { text: request.text });
   outdateHandover(g);
   for (const gate of openGates(g)) {
     const kind = gate.origin?.kind;
     if (input.adds_only ? kind !== 'acceptance' : !SETTLED_BY_REQUEST.includes(kind)) continue;
     withdrawGate(tx, g, gate);
-    if (kind === 'plan') g.goal.approve_plan = false;
+    // To take a Todo out is not to approve the rest.
+    if (kind === 'plan' && !input.dropped) g.goal.approve_plan = false;
   }
   if (!input.adds_only) g.progress.failed_audits = undefined;
   return request;

@@ -5,7 +5,7 @@ import { invalid } from '../errors.ts';
 import { blockingGates } from '../gate/blocking.ts';
 import { type GoalState, lastOrder, type Todo, type TodoPlan } from '../model.ts';
 import { byAgent, requirePerson } from '../people.ts';
-import { noteConsequence, plansForMaintainer } from '../steering/requests.ts';
+import { noteConsequence, plansForMaintainer, requireMayChange } from '../steering/requests.ts';
 import { required } from '../text.ts';
 import { notePlanChange, outdateTurns } from '../turn/open.ts';
 import { deferTodo } from './defer.ts';
@@ -70,6 +70,7 @@ export function editTodo(tx: Draft, g: GoalState, todo: Todo, input: TodoPlan, {
   if (input.defer_until !== undefined) deferTodo(tx, g, todo, input.defer_until, { once: true });
   guardLoosening(tx, g, old, todo);
   if (asText() === before) return false;
+  requireMayChange(tx, g, todo);
   if (todo.prove && (input.prove || input.checks) && checksOf(g, todo).length === 0)
     throw invalid(
       'no_checks',

@@ -8,7 +8,7 @@ import { requirePerson } from '../people.ts';
 import { todoLabel } from '../proof/label.ts';
 import { forgetProof } from '../proof/proof.ts';
 import { pullOf, watchPulls } from '../pull/standing.ts';
-import { noteConsequence, requirePersonOrRequest } from '../steering/requests.ts';
+import { noteConsequence, noteWantedAgain, requireMayChange, requirePersonOrRequest } from '../steering/requests.ts';
 import { oneLine } from '../text.ts';
 import { fenceTurns, notePlanChange } from '../turn/open.ts';
 import { requireNoOtherHolder } from './claim.ts';
@@ -74,6 +74,7 @@ export const dropTodo = (tx: Draft, g: GoalState, todo: Todo, reason?: string) =
 export function supersedeTodo(tx: Draft, g: GoalState, old: Todo, next: Todo) {
   if (old === next)
     throw invalid('invalid_input', `Todo "${old.id}" cannot supersede itself.`, 'loopx todo add "TITLE"');
+  requireMayChange(tx, g, old);
   requireNoOtherHolder(tx, old);
   if (next.status === 'in_review')
     throw refused(
@@ -114,7 +115,11 @@ export function reopenTodo(tx: Draft, g: GoalState, todo: Todo, reason?: string)
   if (todo.status === 'open')
     throw refused('todo_open', `Todo "${todo.id}" is open already.`, `loopx todo show ${todo.id}`);
   requireStillGated(tx, g, todo);
-  if (todo.status === 'dropped') requirePerson(tx, `reopen "${todo.id}", which a person dropped`);
+  requireMayChange(tx, g, todo);
+  if (todo.status === 'dropped') {
+    requirePerson(tx, `reopen "${todo.id}", which a person dropped`);
+    noteWantedAgain(tx, g, todo);
+  }
   if (todo.status === 'done' || todo.status === 'dropped' || todo.status === 'superseded') {
     g.progress[todo.status] -= 1;
     g.progress.recent = g.progress.recent.filter(({ id }) => id !== todo.id);
