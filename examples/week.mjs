@@ -32,7 +32,14 @@ gates:
 
 const root = mkdtempSync(join(tmpdir(), 'loopx-week-'));
 const [mine, theirs] = [join(root, 'maintainer'), join(root, 'runner')];
-const env = { PATH: process.env.PATH, SystemRoot: process.env.SystemRoot, HOME: root, GIT_CONFIG_NOSYSTEM: '1' };
+// Its agent is this very script, so it needs no sandbox, and nothing has to be installed for one.
+const env = {
+  LOOPX_SANDBOX: 'off',
+  PATH: process.env.PATH,
+  SystemRoot: process.env.SystemRoot,
+  HOME: root,
+  GIT_CONFIG_NOSYSTEM: '1',
+};
 const git = (cwd, ...args) => execFileSync('git', args, { cwd, env, stdio: 'pipe' });
 const began = Date.now();
 let now = began;
