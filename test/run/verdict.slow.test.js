@@ -70,6 +70,17 @@ test('main moves after the hand-over: the work is tried with it, repaired, and m
   expect(tips()).toBe(unrecorded);
 });
 
+test('main is not blamed for an acceptance check that only the work can pass', async () => {
+  const { world, again } = await night({
+    config: { checks: { test: { run: 'true' }, has: { run: 'grep -qx a a.txt' } } },
+    goal: { checks: ['test'], acceptance: [{ text: 'It has a', check: 'has' }] },
+    steps: { 'merge-base-1': 'printf "a\\ntheirs\\n" > a.txt' },
+  });
+  world.clone().push({ 'a.txt': 'theirs\n' });
+  const { goals } = await again();
+  expect([allCalls(world), goals[0].hand_over.next.merges]).toEqual([['a', 'audit', 'merge-base-1', 'audit'], true]);
+});
+
 test('a run that stays up prints the hand-over with each call to merge', async () => {
   const { world, repo } = fresh({ config: {} });
   const stop = new AbortController();

@@ -170,12 +170,14 @@ export class Lander {
       const isBaseAlone = commit === run.branches.tip(branches.base);
       if (!isBaseAlone) await requireWorkAtFault(this.served, trial, { tip, mayMendTip, signal });
       const { runs, failure } = trial;
+      // The base branch lacks the work, so it owes only what passed where the two parted.
+      const base = (isBaseAlone && (await this.served.git.maybe(['merge-base', tip, commit]))) || tip;
       return {
         runs,
         failure:
           failure ??
           (todos && (await findLostOnLanding(this.served, { tip, commit, todos, runs, signal }))) ??
-          (await findBrokenAcceptance(this.served, acceptance, { base: tip, commits, signal })) ??
+          (await findBrokenAcceptance(this.served, acceptance, { base, commits, signal })) ??
           (await prePushRefusal(this.served, { branch: this.served.branches.into, commit, from: tip }, signal)),
       };
     } finally {
