@@ -97,13 +97,17 @@ it('while the default branch fails, the pull request says so and is not merged',
 });
 
 it('a policy is read from the default branch, and `approved` waits for a writer', async () => {
-  const { repo, bot, github, sync, ci, goal, isMerged } = await handedOver();
+  const made = await handedOver();
+  const { repo, bot, github, sync, ci, goal, isMerged } = made;
+  const { remote } = made.world;
+  expect(remote.git('grep -h tried_base: loopx/state')).toContain(remote.git('rev-parse main'));
   ci('success');
   bot.write(issueConfig({ merge: 'green' }));
   await sync();
   expect(isMerged()).toBe(false);
 
   repo.push(issueConfig({ merge: 'approved' }));
+  await work(made);
   github.review(pr, 'stranger', 'APPROVED');
   await sync();
   expect(isMerged()).toBe(false);
@@ -114,21 +118,27 @@ it('a policy is read from the default branch, and `approved` waits for a writer'
   expect([isMerged(), (await goal()).status]).toEqual([true, 'closed']);
 });
 
-it('`green` does not take another success for CI that runs only on a push, and never started', async () => {
-  const { repo, github, sync, ci, keyed, isMerged } = await handedOver();
+it('`green` does not take another success for CI that runs only on a push, and never started, nor merges into a main that no run has tried', async () => {
+  const made = await handedOver();
+  const { repo, github, sync, ci, keyed, isMerged } = made;
   repo.push({ ...issueConfig({ merge: 'green' }), '.github/workflows/CI.yml': 'name: CI\non: push\n' });
   github.status(pr, 'preview', 'success');
   await sync();
   expect([isMerged(), keyed('unmerged')]).toMatchObject([false, [{ body: expect.stringContaining('CI runs only') }]]);
   ci('success');
   await sync();
+  expect([isMerged(), keyed('untried')]).toMatchObject([false, [{ body: expect.stringContaining('not been tried') }]]);
+  await work(made);
+  await sync();
   expect(isMerged()).toBe(true);
 });
 
 it('`green` goes through the merge queue once, and what the queue ejects is repaired', async () => {
-  const { repo, github, sync, ci, isMerged } = await handedOver();
+  const made = await handedOver();
+  const { repo, github, sync, ci, isMerged } = made;
   const asked = () => github.requests.filter(({ method }) => method === 'PUT').length;
   repo.push(issueConfig({ merge: 'green' }));
+  await work(made);
   github.hasMergeQueue = true;
   actionsOf(github).rules.push({ branches: /^main$/, rule: { type: 'merge_queue' } });
   await sync();

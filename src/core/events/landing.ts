@@ -11,6 +11,8 @@ export const LANDING_EVENTS = {
   base_refused: (e: { base: string; commit: string }) =>
     `Leave out ${e.base} at ${e.commit.slice(0, 10)}, which fails the checks`,
   base_mended: (e: { base: string; commit: string }) => `See the work pass with ${e.base} at ${e.commit.slice(0, 10)}`,
+  base_tried: (e: { base: string; commit: string }) =>
+    `Try the offered work with ${e.base} at ${e.commit.slice(0, 10)}`,
   handed_over: (e: OnBranch) => `End the audit, and ask for the merge of ${e.branch}`,
   handover_pull_opened: (e: OnBranch<{ pr: number }>) => `Open PR #${e.pr} for ${e.branch}`,
   handover_merged: (e: OnBranch) => `See ${e.branch} merged`,

@@ -58,3 +58,11 @@ export function recordMendedBase(tx: Draft, g: GoalState, commit: string) {
   if (handover?.withdrawn) Object.assign(handover, { withdrawn: undefined, since: tx.now });
   tx.emit(g, 'base_mended', { base: g.goal.base ?? '', commit });
 }
+
+/** A merge policy runs no check, so it must be told with which tip of the base branch the work on offer has passed. */
+export function recordTriedBase(tx: Draft, g: GoalState, tried: { tip: string; baseTip: string }) {
+  const handover = awaitedHandover(g);
+  if (handover?.commit !== tried.tip || handover.tried_base === tried.baseTip) return;
+  handover.tried_base = tried.baseTip;
+  tx.emit(g, 'base_tried', { base: g.goal.base ?? '', commit: tried.baseTip });
+}

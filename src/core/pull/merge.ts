@@ -77,3 +77,7 @@ export function policyObstacle(
   const isApproved = facts.reviews.some(({ verdict, commit }) => verdict === 'approved' && commit === facts.head);
   return policy === 'approved' && !isApproved ? 'nobody with write access has approved this commit' : undefined;
 }
+
+/** A policy also waits until a run has tried the Goal's work with the tip that it would be merged into. */
+export const isTriedWith = (g: GoalState, baseTip: string | undefined) =>
+  !!baseTip && baseTip === g.progress.handover?.tried_base;

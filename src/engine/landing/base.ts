@@ -4,7 +4,13 @@ import { CONFIG_PATH } from '../../app/config/loaded.ts';
 import { configTextAt } from '../../app/config/pin.ts';
 import type { Session } from '../../app/session/session.ts';
 import type { Draft } from '../../core/draft.ts';
-import { recordBaseMerged, recordFailingBase, recordMendedBase, requestBaseMerge } from '../../core/landing/base.ts';
+import {
+  recordBaseMerged,
+  recordFailingBase,
+  recordMendedBase,
+  recordTriedBase,
+  requestBaseMerge,
+} from '../../core/landing/base.ts';
 import { recordHandoverMerged } from '../../core/landing/handover.ts';
 import { awaitedHandover, hasOwnBranch } from '../../core/landing/standing.ts';
 import type { GoalState } from '../../core/model.ts';
@@ -48,12 +54,15 @@ export async function mergeBase(served: LandingGoal, g: GoalState, tryOnTip: Try
   if (await attendToForcedOff(served, g, { tip, baseTip }, tryOnTip)) return;
   // A base that has failed is tried once more by each run and each audit, since the cause may have passed.
   if (baseTip === failing_base && baseTip === served.failedBase) return;
+  if (!failing_base && baseTip === awaitedHandover(g)?.tried_base) return;
   if ([...g.todos.values()].some((todo) => todo.merges_base || todo.repairs_tip)) return;
 
   const write = (on: Session, rule: (tx: Draft, g: GoalState) => void) =>
     on.change('run merge', { baseTip }, (tx, now) => rule(tx, now) ?? {});
   const leaveAsItIs = async () => {
     if (failing_base) await write(session, (tx, now) => recordMendedBase(tx, now, baseTip));
+    if (handover && (await session.forge()).opensPulls)
+      await write(session, (tx, now) => recordTriedBase(tx, now, { tip, baseTip }));
   };
   if (await repo.git.contains(tip, baseTip)) return leaveAsItIs();
   const { tree, conflicts, differsFromPlainMerge } = await mergeWithBase(served, tip, baseTip);

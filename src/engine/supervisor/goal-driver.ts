@@ -51,7 +51,7 @@ export function choresOf(tx: Draft, g: GoalState, served: ServedGoal): Chores {
     hasAbandonedTurns: [...g.agents.values()].some((agent) => hasLostRunner(served.run, agent)),
     unpublished: versionOfHandover(g),
     baseFacts: JSON.stringify([
-      g.progress.handover && [g.progress.tip, !awaitedHandover(g)],
+      g.progress.handover && [g.progress.tip, !awaitedHandover(g), g.progress.handover.tried_base],
       [...g.gates.values()].flatMap(({ origin, status }) => (origin?.kind === 'rewritten_base' ? status : [])),
     ]),
     isLandingHeld: g.goal.status !== 'active' || !!openQuestion(g, 'landing'),

@@ -1,8 +1,11 @@
 import { mayAnswer } from '../../core/gate/authority.ts';
-import { judgedSince, type MergeFacts, mergeObstacle, policyObstacle } from '../../core/pull/merge.ts';
+import { isGoalPull } from '../../core/landing/standing.ts';
+import type { GoalState } from '../../core/model.ts';
+import { isTriedWith, judgedSince, type MergeFacts, mergeObstacle, policyObstacle } from '../../core/pull/merge.ts';
 import { isOurs } from '../../core/pull/standing.ts';
 import { listed } from '../../core/text.ts';
 import { msBetween } from '../../core/time.ts';
+import { CodeRemote } from '../../git/code-remote.ts';
 import { code, text } from '../../render/markdown.ts';
 import { decline } from '../comments/answers.ts';
 import { requireValidCommand } from '../comments/commands.ts';
@@ -86,6 +89,12 @@ export class Merges {
     return this.run.recordingFailure(number, async () => (await this.workflows?.unstartedCi(head)) ?? []);
   }
 
+  /** Nothing, if that could not be found out. */
+  private isTriedWithBase(g: GoalState, { number, base }: MergeFacts): Promise<boolean | undefined> {
+    const { repo } = this.run.session;
+    return this.run.recordingFailure(number, async () => isTriedWith(g, (await CodeRemote.read(repo, base)).tip(base)));
+  }
+
   /** What the config's `merge` calls for: a merge, or one comment that says why a person must make it. */
   async byPolicy(world: Threads, defaultConfig: DefaultConfig): Promise<ForgeWrite[]> {
     const steps: ForgeWrite[] = [];
@@ -111,7 +120,12 @@ export class Merges {
         ? `${code(`merge: ${policy}`)} leaves this pull request to a person, because ${text(lasting)}.`
         : outcome?.status === 'failed' && inWords(outcome, facts.head);
       if (why) steps.push(...postOnce(world, thread, `unmerged ${facts.head}`, why, 'Explain the missing merge'));
-      else if (!policyObstacle(tx, g, pull, facts, policy)) steps.push(step);
+      if (why || policyObstacle(tx, g, pull, facts, policy)) continue;
+      const isTried = !isGoalPull(g, pull) || (await this.isTriedWithBase(g, facts));
+      if (isTried) steps.push(step);
+      if (isTried !== false) continue;
+      const wait = `${code(`merge: ${policy}`)} waits, because the work has not been tried with the newest commit of ${code(facts.base)}. ${code('loopx run')} does that. A maintainer can also merge it now.`;
+      steps.push(...postOnce(world, thread, `untried ${facts.head}`, wait, 'Explain the missing merge'));
     }
     return steps;
   }
