@@ -1,9 +1,11 @@
+import { execFileSync } from 'node:child_process';
 import { chmodSync, existsSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { fromTop } from '../../src/engine/start/subfolder.ts';
 import { usualCommands } from '../../src/engine/start/usual-commands.ts';
 import { inTree } from '../../src/exec/away.ts';
+import { replaceFile } from '../../src/system/files.ts';
 import { project } from './support.js';
 
 test("what points into the user's checkout is dropped, or in a search path leads to the tree", () => {
@@ -142,4 +144,22 @@ test("a used tree has the user's copy files as they are now, with what setup mak
   expect(await after('echo junk >> dev.db')).toEqual(['A=1 rows migrated data/seed', 2]);
   repo.write({ '.env': 'A=22\n', '.env.test': 'B=3\n' });
   expect((await after('true'))[0]).toMatch(/^A=22 B=3 rows /);
+});
+
+const PYTHON = '/usr/bin/python3';
+
+test("an editable install in a Python that is no venv leads to the tree's code", async ({ skip }) => {
+  skip(!existsSync(PYTHON), `there is no ${PYTHON}`);
+  const { treeAt } = await project({
+    files: { 'pyproject.toml': '', 'src/own/__init__.py': 'at = 1\n', 'tools/flat/__init__.py': 'at = 1\n' },
+    env(repo) {
+      const site = execFileSync(PYTHON, ['-m', 'site', '--user-site'], { env: repo.env, encoding: 'utf8' }).trim();
+      replaceFile(join(site, '__editable__.own.pth'), `${repo.dir}/src\n`);
+      replaceFile(join(site, '__editable___flat_finder.py'), `MAPPING = {'flat': '${repo.dir}/tools/flat'}\n`);
+      return { PATH: '/usr/bin:/bin' };
+    },
+  });
+  const { sh } = await treeAt();
+  sh('echo at = 2 | tee src/own/__init__.py tools/flat/__init__.py');
+  expect(sh('python3 -c "import own, flat; print(own.at, flat.at)"')).toBe('2 2');
 });

@@ -18,6 +18,7 @@ import type { Env } from '../../system/env.ts';
 import { checkQueueFolder, goalFolder } from '../../workspace/clone/folders.ts';
 import { generationOf, suggestsDamage } from '../../workspace/clone/health.ts';
 import { makeSound, type PrivateClone, preparePrivateClone } from '../../workspace/clone/private-clone.ts';
+import { withEditableInstalls } from '../../workspace/installs/editable.ts';
 import { TreeManager } from '../../workspace/tree-manager.ts';
 import { adoptUserGit } from '../../workspace/user-git/user-git.ts';
 import { KnownSecrets } from '../outgoing/known-secrets.ts';
@@ -69,7 +70,8 @@ export const subfolderOf = ({ repo: { top }, options }: Session) =>
 
 export async function openPrivateClone(user: Session, sandbox?: Sandbox): Promise<RunClone> {
   const { remote } = user.store.authority;
-  const { git, env, ...prepared } = await preparePrivateClone(user.repo, awayFromCheckout(user.options.env), remote);
+  const away = await withEditableInstalls(awayFromCheckout(user.options.env), user.repo);
+  const { git, env, ...prepared } = await preparePrivateClone(user.repo, away, remote);
   await handOverSeenState(user, git);
   const userGit = await adoptUserGit(user.repo, user.options.env, git.cwd);
   const secrets = new KnownSecrets(user.repo.top);
