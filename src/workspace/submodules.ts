@@ -11,12 +11,24 @@ import { filesUnder } from './walk.ts';
 
 const isFile = (path: string) => !!statsOf(path, lstatSync)?.isFile();
 
+/** The values of one setting of all submodules. `source` names a `.gitmodules`, as flags of `git config`. */
+async function valuesIn(git: Git, source: string[], setting: string): Promise<string[]> {
+  const list = ['config', '-z', '--no-includes', ...source, '--get-regexp', `^submodule\\..*\\.${setting}$`];
+  return pathsIn(await git.maybe(list)).map((entry) => entry.slice(entry.indexOf('\n') + 1));
+}
+
 /** The paths that `.gitmodules` names. */
 export async function submodulePaths(git: Git): Promise<string[]> {
   const file = join(git.cwd, '.gitmodules');
-  const list = ['config', '-z', '--no-includes', '--file', file, '--get-regexp', '^submodule\\..*\\.path$'];
-  const entries = isFile(file) ? pathsIn(await git.maybe(list)) : [];
-  return entries.map((entry) => entry.slice(entry.indexOf('\n') + 1));
+  return isFile(file) ? valuesIn(git, ['--file', file], 'path') : [];
+}
+
+/** The addresses that the `.gitmodules` of a work tree names, and that of none of these commits. */
+export async function newSubmoduleAddresses(git: Git, commits: string[]): Promise<string[]> {
+  const file = join(git.cwd, '.gitmodules');
+  if (!isFile(file)) return [];
+  const known = await Promise.all(commits.map((commit) => valuesIn(git, ['--blob', `${commit}:.gitmodules`], 'url')));
+  return (await valuesIn(git, ['--file', file], 'url')).filter((url) => !known.flat().includes(url));
 }
 
 /** Removes each `.git` in a submodule that is not our own link, since git would run that repository's filters. */

@@ -1,4 +1,4 @@
-import { existsSync, readdirSync } from 'node:fs';
+import { existsSync, lstatSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { LoopxError } from '../core/errors.ts';
 import { type Config, unique } from '../core/model.ts';
@@ -8,6 +8,7 @@ import { gitMessage } from '../git/git.ts';
 import type { Repo } from '../git/repo.ts';
 import { authorVariables } from '../git/settings.ts';
 import { digest } from '../system/digest.ts';
+import { statsOf } from '../system/files.ts';
 import { storageError } from '../system/storage-error.ts';
 import { type Checkout, logsIn } from './checkout.ts';
 import type { PrivateClone } from './clone/private-clone.ts';
@@ -23,6 +24,7 @@ import { removeForeignRepositories, updateSubmodules } from './submodules.ts';
 import { removeFolder } from './temporary-folders.ts';
 import { addActivePython, launcherIn, pythonFolderOf } from './tree-launcher.ts';
 import { hooksOfTree } from './user-git/hook-files.ts';
+import { type InstalledHooks, readInstalledHooks, restoreInstalledHooks } from './user-git/installed-hooks.ts';
 import { withUserGit } from './user-git/user-git.ts';
 import { ON_ALL_CORES, submoduleCopiesIn, writeSubmodules } from './write-files.ts';
 
@@ -40,6 +42,8 @@ export interface Preparing {
   largeFiles?: string[];
   /** Dependencies are borrowed from this tree, and not from the user's checkout. */
   lender?: WorkTree;
+  /** No submodule is checked out. */
+  withoutSubmodules?: boolean;
 }
 
 const MOST_COMMITS_READ = 1000;
@@ -61,6 +65,7 @@ export class WorkTree {
   private madeFor?: string;
   private turn?: OpenTurn;
   private flattened: string[] = [];
+  private hooks: InstalledHooks = [];
   /** The tree from which it has borrowed in place of the user's. */
   private lender?: WorkTree;
 
@@ -150,6 +155,7 @@ export class WorkTree {
   async checkOut(commit: string) {
     await (this.isUsable ? this.reuse(commit).catch(() => this.makeAnew(commit)) : this.makeAnew(commit));
     this.flattened = [];
+    this.hooks = [];
     this.given = new GivenFiles(this.top, this.installs);
     this.show({ commit });
   }
@@ -170,6 +176,7 @@ export class WorkTree {
 
   /** Has the repository inside hold the work as staged on its parents, which is how a hook expects it. */
   showStaged(commit: string, merging?: string) {
+    restoreInstalledHooks(this.top, this.hooks);
     this.show({ commit, merging });
   }
 
@@ -197,7 +204,7 @@ export class WorkTree {
   }
 
   private async checkOutSubmodules() {
-    if (!existsSync(join(this.top, '.gitmodules'))) return;
+    if (!statsOf(join(this.top, '.gitmodules'), lstatSync)?.isFile()) return;
     if (!this.options.borrowsSubmodules) return updateSubmodules(this.repo, this.clone.repo.git);
     const to = submoduleCopiesIn(this.repo);
     await writeSubmodules(this.clone.user.git, await filesOf(this.repo.git, 'HEAD'), to);
@@ -207,11 +214,11 @@ export class WorkTree {
    * Gives the files that have just been checked out their submodules, copies, dependencies and build. Throws
    * `setup_failed` or `build_failed`.
    */
-  async prepare({ signal, largeFiles = [], lender }: Preparing = {}) {
+  async prepare({ signal, largeFiles = [], lender, withoutSubmodules }: Preparing = {}) {
     const { config, borrowsDependencies } = this.options;
     const { user } = this.clone;
     const { git } = this.repo;
-    await this.checkOutSubmodules();
+    if (!withoutSubmodules) await this.checkOutSubmodules();
     // An agent may have installed more there since the last time.
     if (lender || this.lender) this.installs.remove();
     this.lender = lender;
@@ -227,6 +234,7 @@ export class WorkTree {
       if (hasWork) await git.run(['checkout-index', '--force', '--all', '-u']);
       this.given = new GivenFiles(this.top, this.installs);
       if (hasWork || this.installs.present.length) this.show(this.position);
+      this.hooks = readInstalledHooks(this.top, (path) => this.given.has(path));
     }
   }
 
@@ -276,11 +284,6 @@ export class WorkTree {
       line.map((each) => each.commit),
     );
     return { own: line.slice(0, base ? line.findIndex((each) => each.commit === base) : undefined).reverse(), base };
-  }
-
-  /** The messages of the commits that the agent made, oldest first. */
-  async agentMessages(): Promise<string[]> {
-    return (await this.agentCommits()).own.map(({ message }) => message);
   }
 
   /** Brings a commit that was made inside into the private clone. Returns whether it is there. */

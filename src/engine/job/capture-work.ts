@@ -25,7 +25,7 @@ export async function captureWork(
   const sinceTip = parents.length > 1 ? await changesBetween(job.served.git, parents[0], tree) : changes;
   return {
     ...committed,
-    unpushable: committed.unpushable ?? (await submoduleFailure(job.served.run.clone.user, placed.tree, changes)),
+    unpushable: committed.unpushable ?? (await submoduleFailure(job.served.run.clone.user, placed, changes)),
     remarks: own.remarks,
     unfinished: wasMerged ? conflictFailure(sinceTip) : undefined,
   };

@@ -11,6 +11,7 @@ import { runBeforeTurn } from '../delivery/own-steps.ts';
 import type { JobTurn } from './job-turn.ts';
 import { restoreIgnored } from './own-work.ts';
 import type { PlacedWork, Start } from './stages.ts';
+import { namesNewSubmodule } from './submodule-work.ts';
 
 /** A build that fails is the agent's to mend, so it is only told of it. With `mayMendSetup`, so is a `setup` that fails. */
 async function prepareForAgent(tree: WorkTree, how: Preparing, mayMendSetup = false): Promise<string[]> {
@@ -73,8 +74,9 @@ export async function placeWork(job: JobTurn, todo: Todo): Promise<PlacedWork> {
       ? [`A merge has left conflict markers in ${listed(conflicts, 20)}. Resolve them, keeping what both sides meant.`]
       : []),
   ];
+  const how = { signal, largeFiles: start.largeFiles, withoutSubmodules: await namesNewSubmodule({ tree, parents }) };
   // Earlier work or a conflict may be what breaks `setup`.
-  advice.push(...(await prepareForAgent(tree, { signal, largeFiles: start.largeFiles }, !!(earlier || toMerge))));
+  advice.push(...(await prepareForAgent(tree, how, !!(earlier || toMerge))));
   tree.beginTurn(`${todo.id}.${job.turn.id}`);
   restoreIgnored(tree, todo);
   const base = other ? (await mergeTrees(git, tip, other)).tree : tip;

@@ -4,9 +4,10 @@ import { listed } from '../../core/text.ts';
 import type { Failure } from '../../core/todo/done.ts';
 import type { FileChange } from '../../git/diff.ts';
 import type { Repo } from '../../git/repo.ts';
-import { submodulePaths } from '../../workspace/submodules.ts';
+import { newSubmoduleAddresses, submodulePaths } from '../../workspace/submodules.ts';
 import type { WorkTree } from '../../workspace/work-tree.ts';
 import { isCopyEdited } from '../../workspace/write-files.ts';
+import type { PlacedWork } from './stages.ts';
 
 /** Whether a git command in a submodule prints anything, or fails. An agent may have written its settings, so it runs inside. */
 async function printsAnything({ top, launcher }: WorkTree, path: string, args: string[]): Promise<boolean> {
@@ -29,12 +30,22 @@ const isEdited = (user: Repo, tree: WorkTree, path: string) =>
     ? printsAnything(tree, path, ['status', '--porcelain'])
     : isCopyEdited(user.git, tree.repo, path);
 
+/** Submodules are fetched outside the sandbox with the user's logins, so a confined agent may not say from where. */
+export const namesNewSubmodule = async ({ tree, parents }: Pick<PlacedWork, 'tree' | 'parents'>) =>
+  tree.launcher.confines({ role: 'agent' }) && (await newSubmoduleAddresses(tree.repo.git, parents)).length > 0;
+
 /** A commit of a submodule that only this machine has, or changes in one that are not committed, would be lost. */
 export async function submoduleFailure(
   user: Repo,
-  tree: WorkTree,
+  { tree, parents }: PlacedWork,
   changes: FileChange[],
 ): Promise<Failure | undefined> {
+  if (await namesNewSubmodule({ tree, parents }))
+    return {
+      code: 'change_refused',
+      message:
+        'Nothing was pushed, because .gitmodules names a new address. Only a person may add or move a submodule. Undo it, or ask one.',
+    };
   const lost = new Set<string>();
   for (const { path, oid } of changes.filter(({ isSubmodule }) => isSubmodule))
     if (await printsAnything(tree, path, ['rev-list', '-1', oid, '--not', '--remotes'])) lost.add(path);

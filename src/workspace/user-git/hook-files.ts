@@ -33,13 +33,18 @@ const hooksIn = (folder: string): Hook[] =>
       isExecutable(join(folder, name)) && statsOf(join(scriptsOf(folder), name)) && !onlyUploads(join(folder, name)),
   );
 
-/** The hooks that git would run in a tree of ours. */
-export function hooksOfTree(top: string): Hook[] {
+function hookFolderOfTree(top: string): string {
   const config = join(top, '.git', 'config');
   const text = statsOf(config, lstatSync)?.isFile() ? readFileSync(config, 'utf8') : '';
   const path = [...text.matchAll(/^\s*hookspath\s*=\s*"?(.*?)"?\s*$/gim)].at(-1)?.[1];
-  return hooksIn(resolve(top, path ?? '.git/hooks'));
+  return resolve(top, path ?? '.git/hooks');
 }
+
+/** The hooks that git would run in a tree of ours. */
+export const hooksOfTree = (top: string) => hooksIn(hookFolderOfTree(top));
+
+/** The folder that holds them, with the scripts that they start. */
+export const hookScriptsOfTree = (top: string) => scriptsOf(hookFolderOfTree(top));
 
 export interface UserHooks {
   /** The hooks that the user's clone has, and those that `setup` has been seen to install. */
