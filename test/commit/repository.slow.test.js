@@ -251,3 +251,36 @@ test.each(['run-once', 'bridge'])(
     expect(code.git('show published:.env.example')).toBe('SHOP_SECRET=');
   },
 );
+
+test("hooks that lie among the files still run after an agent's git clean", async () => {
+  const made = fresh({ config: {}, files: { '.husky/pre-commit': '! git diff --cached | grep ^+forbidden\n' } });
+  writeScripts(made.repo, { '.husky/_/pre-commit': 'sh .husky/pre-commit' });
+  made.repo.write({ '.husky/_/.gitignore': '*' });
+  made.repo.git('config core.hooksPath .husky/_');
+  const { said } = await start(made, ['a'], { a: ['git clean -qfdx; echo forbidden > a.txt', 'echo fine > a.txt'] });
+  expect(said).toContain('pre-commit hook exited');
+  expect([made.code.git(`show ${INTO}:a.txt`), filesOn(made.code).includes('.husky/_/pre-commit')]).toEqual([
+    'fine',
+    false,
+  ]);
+});
+
+test('the message hooks judge the commit in which work that was done by hand lands', async () => {
+  const made = fresh({ config: {} });
+  const { repo, code } = made;
+  writeScripts(repo, { '.git/hooks/commit-msg': `! grep -qi secret "$1" && ${CONVENTIONAL}` });
+  await repo.ok('init');
+  await repo.ok('goal apply', [planFile(repo, ['a', 'b'], { checks: ['test'], into: INTO })]);
+  await repo.ok('start-goal --goal-id ship --agent-id builder --host-surface shell');
+  for (const [id, message] of Object.entries({ a: 'Did a', b: 'Secret b' })) {
+    await repo.ok(`todo claim ${id} --agent-id builder`);
+    sh(
+      repo,
+      `git switch -qc ${id} main; touch ${id}.txt; git add ${id}.txt; git commit -qnm '${message}'; git push -qu origin ${id}`,
+    );
+    await repo.ok(`todo done ${id} --agent-id builder --summary Done`);
+  }
+  const { said } = await run(repo, { command: scripted(made.world) });
+  expect(said).toContain('b: goes back to an agent, because a hook refuses the message');
+  expect(messagesOn(code, `main..${INTO}`)[0]).toMatch(/^chore: did a\n.*^Signed-off-by: /ms);
+});

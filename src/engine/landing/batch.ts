@@ -1,5 +1,6 @@
 /** Puts the commits of ready Todos on top of `into`, one for each. No ref moves. */
 
+import { LoopxError } from '../../core/errors.ts';
 import type { Offer, WhyNotLanded } from '../../core/landing/land.ts';
 import { parseMessage } from '../../core/landing/message-forms.ts';
 import { offerMark } from '../../core/landing/messages.ts';
@@ -7,6 +8,7 @@ import type { Todo } from '../../core/model.ts';
 import { listed } from '../../core/text.ts';
 import { commitTree, mergeTrees, readCommit, treeOf } from '../../git/merge.ts';
 import { transplant } from '../../git/transplant.ts';
+import { ownCommit } from '../commit/own-commit.ts';
 import { landingMessage } from '../commit/todo-message.ts';
 import { withLockFiles } from '../delivery/lock-files.ts';
 import type { LandingGoal } from './landing-goal.ts';
@@ -33,11 +35,17 @@ async function putOnTop(served: LandingGoal, todo: Todo, commit: string, onto: s
   const merge = await (isOnOtherCommit ? transplant(repo.git, commit, onto) : mergeTrees(repo.git, onto, commit));
   const { tree, conflicts } = await withLockFiles(served, merge);
   if (conflicts.length) return conflicts;
-  return commitTree(repo, {
-    tree,
-    parents: [onto, ...(todo.merges_base && other ? [other] : [])],
-    message: hasOurMessage ? `${message.trimEnd()}\n` : await landingMessage(served, todo, onto, commit),
-  });
+  const draft = { tree, parents: [onto, ...(todo.merges_base && other ? [other] : [])] };
+  // The hooks have judged our message already.
+  return hasOurMessage
+    ? commitTree(repo, { ...draft, message: `${message.trimEnd()}\n` })
+    : ownCommit(served, { ...draft, message: await landingMessage(served, todo, onto, commit) });
+}
+
+/** Why a hook has refused the message of a Todo that was done by hand. Any other error is thrown again. */
+function refusalOf(error: unknown): WhyNotLanded {
+  if (!(error instanceof LoopxError) || error.code !== 'hook_failed') throw error;
+  return { summary: 'a hook refuses the message of its commit.', details: String(error.facts.output) };
 }
 
 export async function buildBatch(served: LandingGoal, tip: string, todos: Todo[]): Promise<Batch> {
@@ -50,11 +58,14 @@ export async function buildBatch(served: LandingGoal, tip: string, todos: Todo[]
       continue;
     }
     const onto = batch.commit;
-    const landed = await served.buildOnce(`${todo.id} ${commit} ${onto}`, () => putOnTop(served, todo, commit, onto));
+    const landed = await served
+      .buildOnce(`${todo.id} ${commit} ${onto}`, () => putOnTop(served, todo, commit, onto))
+      .catch(refusalOf);
     if (typeof landed === 'string') {
       batch.offers.push({ ...offer, landed, branch });
       Object.assign(batch, { commit: landed, tree: await treeOf(served.git, landed) });
-    } else if (batch.offers.length === 0) {
+    } else if (!Array.isArray(landed)) batch.rejected.push({ offer, why: landed });
+    else if (batch.offers.length === 0) {
       // Otherwise it may conflict only with a Todo of this batch that will not land, and waits for the next batch.
       const summary = `it conflicts with ${served.branches.into} in ${listed(landed, 20)}.`;
       batch.rejected.push({ offer, why: { summary, conflicts: landed } });

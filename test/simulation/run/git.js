@@ -98,3 +98,8 @@ export const tryCommit = (served, commit, checks) => served.runChecks(commit, ch
 
 /** The simulated checks name no tests. */
 export const findLostOnLanding = () => undefined;
+
+/** The simulated repository has no hooks. */
+export const ownCommit = (served, commit) => commitTree(served.session.repo, commit);
+
+export const prePushRefusal = () => undefined;
