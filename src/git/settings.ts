@@ -57,6 +57,16 @@ export const isOn = (value: string | undefined) => /^(true|yes|on|[1-9]\d*)$/i.t
 
 export type GitSetting = [key: string, value: string];
 
+const quoted = (text: string) => `"${text.replace(/["\\]/g, '\\$&').replaceAll('\n', '\\n')}"`;
+
+export const asConfigFile = (settings: GitSetting[]) =>
+  settings
+    .map(([key, value]) => {
+      const [, section, subsection, name] = /^([^.]+)(?:\.(.*))?\.([^.]+)$/s.exec(key) ?? [];
+      return `[${section}${subsection === undefined ? '' : ` ${quoted(subsection)}`}]\n\t${name} = ${quoted(value)}\n`;
+    })
+    .join('');
+
 /** The settings that an environment gives git. */
 export const settingsIn = (env: Env): GitSetting[] =>
   Array.from({ length: Number(env.GIT_CONFIG_COUNT) || 0 }, (_, n) => [

@@ -4,7 +4,7 @@ import { existsSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from 
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { fresh, INTO, openGates, planFile, run } from '../run/support.js';
+import { filesOn, fresh, INTO, openGates, planFile, run } from '../run/support.js';
 import { scratch } from '../system/support.js';
 import { confined, GET, PLAIN_PATH, server } from './support.js';
 
@@ -186,4 +186,25 @@ confined("loopx prove runs a branch's tests inside, with the dependencies that i
   expect(existsSync(join(world.root, 'decoy'))).toBe(true);
   await repo.with({ LOOPX_SANDBOX: 'off' }).ok('prove --base main');
   expect(existsSync(join(world.root, 'decoy'))).toBe(false);
+});
+
+confined('loopx fetches no submodule that an agent has named, and the work goes back', async () => {
+  const forge = await server('');
+  const { repo, code, command } = project(
+    () => `[ ! -e .gitmodules ] || { git rm -qr .gitmodules lib; echo work > a.txt; exit; }
+      git init -q lib; git -C lib commit -q --allow-empty -m One; git -C lib update-ref refs/remotes/origin/main HEAD
+      git config -f .gitmodules submodule.lib.path lib; git config -f .gitmodules submodule.lib.url ${forge.url}/private.git`,
+  );
+  const { said } = await run(repo, { plan: planFile(repo, ['a']), command });
+  expect(said).toContain('.gitmodules names a new address');
+  expect([forge.requests.length, filesOn(code)], said).toEqual([0, ['.loopx/config.yaml', 'README.md', 'a.txt']]);
+});
+
+confined("a start from an agent's unmerged work is not tried outside", async () => {
+  const { world, repo, command } = project(writesFile);
+  world.home.write({ decoy: '' });
+  repo.commit({ '.loopx/config.yaml': 'checks: { test: { run: rm ~/decoy } }' }, 'Do b\n\nLoopx-Todo: b');
+  const running = run(repo, { plan: planFile(repo, ['a']), command, from: 'HEAD' }, { ask: async () => 'no' });
+  await expect(running).rejects.toMatchObject({ code: 'validation_failed' });
+  expect(existsSync(join(world.root, 'decoy'))).toBe(true);
 });

@@ -146,6 +146,17 @@ confined("only setup gets a registry's token, and git keeps its identity without
   expect((await inside(script, { role: 'setup' })).out.match(/decoy/g)).toHaveLength(3);
 });
 
+confined("a registry's token that setup prints is in no log", async () => {
+  const home = {
+    '.npmrc':
+      'registry=https://registry.test/0a1b2c3d4e5f6a7b8c9d0e1f/\r\n//registry.test/:_authToken=zebra-quartz-1\r\n',
+    '.cargo/credentials.toml': '[registry]\ntoken = "zebra-quartz-2"\n',
+  };
+  const { inside } = await user({ home });
+  const { out } = await inside('cat ~/.npmrc ~/.cargo/credentials.toml', { role: 'setup' });
+  expect(out).toMatch(/0e1f\/\s+\/\/registry.test\/:_authToken=\[redacted\].*token = "\[redacted\]"/s);
+});
+
 confined('a host keeps its login and its sessions, and changes nothing that runs outside', async () => {
   const login = (token, more) =>
     JSON.stringify({ oauth: { accessToken: token, expiresAt: 1, helper: 'mine', ...more } });

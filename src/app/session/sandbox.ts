@@ -17,7 +17,7 @@ import { clip } from '../../core/text.ts';
 import type { Problem } from '../../exec/sandbox/platform.ts';
 import type { Sandbox } from '../../exec/sandbox/sandbox.ts';
 import type { Git } from '../../git/git.ts';
-import type { GitSetting } from '../../git/settings.ts';
+import { parseSettings } from '../../git/repo.ts';
 import { storageError } from '../../system/storage-error.ts';
 import { privateFolder } from '../../workspace/clone/folders.ts';
 import { makeTemporaryFolder, removeFolder } from '../../workspace/temporary-folders.ts';
@@ -40,12 +40,8 @@ export function sandboxChoice({ repo, options }: Caller, flag?: string): { mode:
 const entriesOf = async (git: Git, ...args: string[]) =>
   ((await git.maybe(['config', '-z', ...args])) ?? '').split('\0').filter(Boolean);
 
-async function globalSettings(git: Git): Promise<GitSetting[]> {
-  return (await entriesOf(git, '--global', '--includes', '--list')).map((entry) => {
-    const [key = '', ...value] = entry.split('\n');
-    return [key, value.length ? value.join('\n') : 'true'];
-  });
-}
+const globalSettings = async (git: Git) =>
+  parseSettings(await git.maybe(['config', '-z', '--global', '--includes', '--list']));
 
 /** @internal */
 export interface OpenSandbox {

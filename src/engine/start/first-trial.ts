@@ -65,10 +65,21 @@ async function widen({ run }: ServedGoal, sandbox: Sandbox, { failure }: Trial, 
   sandbox.mode = 'agent';
 }
 
-/** Runs `trial`, which tries the starting commit. It fails only if it would fail without the sandbox too. */
-export async function firstTrial(served: ServedGoal, trial: () => Promise<Trial>): Promise<Trial> {
+/** Whether a commit holds an agent's work that the default branch lacks, as when it starts from another Goal's branch. */
+async function holdsUnmergedWork({ git, run: { branches } }: ServedGoal, commit: string): Promise<boolean> {
+  const merged = [branches.defaultBranch, 'main', 'master'].flatMap((name) => branches.tip(name) ?? []);
+  const search = ['rev-list', '-1', '--ignore-missing', '--grep=^Loopx-Todo: ', commit, '--not', ...merged, '--'];
+  return !!(await git.text(search));
+}
+
+/**
+ * Runs `trial`, which tries the starting commit. It fails only if it would fail without the sandbox too, unless the commit
+ * holds code that no person may have read. That never runs outside unasked.
+ */
+export async function firstTrial(served: ServedGoal, commit: string, trial: () => Promise<Trial>): Promise<Trial> {
   const { sandbox } = served.run.clone;
   if (sandbox?.mode !== 'on') return trial();
+  if (await holdsUnmergedWork(served, commit)) return learnSetupHosts(served).then(trial);
   const first = await attempt(sandbox, {}, trial);
   if (!first.failure) return first;
   served.run.notice('That failed in the sandbox. Trying it outside, to see whether the sandbox is the cause.');

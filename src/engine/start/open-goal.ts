@@ -80,7 +80,9 @@ async function tryStart(served: LandingGoal, commit: string, checks: string[]): 
   const warn = async (checkout: Checkout) => run.notice(...(await checkFileWarnings(checkout)));
   // In the sandbox, a failure is tried again outside anyway.
   const attempt = run.clone.sandbox?.mode === 'on' ? tryCommit : trySteadily;
-  const { runs, failure } = await firstTrial(served, () => attempt(served, commit, checks, run.signal, { look: warn }));
+  const { runs, failure } = await firstTrial(served, commit, () =>
+    attempt(served, commit, checks, run.signal, { look: warn }),
+  );
   if (failure?.error?.code === 'setup_failed') throw failure.error;
   for (const { run: result, report } of runs.filter(hasPassed))
     run.notice(...[blindSpotOf(result.check, report) ?? []].flat());

@@ -104,6 +104,7 @@ export class Sandbox implements Confinement {
       secrets: this.secrets,
       scratch,
     };
+    for (const token of this.machine.settings.secrets) this.secrets.add(token);
   }
 
   async reloadAllowed() {

@@ -1,7 +1,8 @@
 /** The user's settings for git and for package managers, as a confined command gets them. */
 
+import { secretsInFile } from '../../core/secret-values.ts';
 import { credentialIn, isSecretName } from '../../core/secrets.ts';
-import type { GitSetting } from '../../git/settings.ts';
+import { asConfigFile, type GitSetting } from '../../git/settings.ts';
 import type { UserHome } from './user-home.ts';
 
 /** The settings files of each package manager, from the home folder. */
@@ -32,13 +33,6 @@ const NAMES_A_FILE = /^(core\.(excludes|attributes)file|commit\.template|init\.t
 
 export const withoutLogins = (text: string) => text.replace(/(?<=:\/\/)[^\s/@"']+@/g, '');
 
-const quoted = (text: string) => `"${text.replace(/["\\]/g, '\\$&').replaceAll('\n', '\\n')}"`;
-
-function asGitConfig([key, value]: GitSetting): string {
-  const [, section, subsection, name] = /^([^.]+)(?:\.(.*))?\.([^.]+)$/s.exec(key) ?? [];
-  return `[${section}${subsection === undefined ? '' : ` ${quoted(subsection)}`}]\n\t${name} = ${quoted(value)}\n`;
-}
-
 export class UserSettings {
   /** The proxy that one of them names. Inside it would be out of reach, so the sandbox's own passes requests on to it. */
   readonly proxy?: string;
@@ -60,12 +54,18 @@ export class UserSettings {
     const proxies = lines.map((line) => PROXY_LINE.exec(line)?.[1]).filter((url) => /[.:]/.test(url ?? ''));
     this.proxy = proxies[0] ?? git.findLast(([key]) => key === 'http.proxy')?.[1];
     const harmless = git.filter(([key, value]) => !NOT_INSIDE.test(key) && !isSecretName(key) && !credentialIn(value));
-    this.git = harmless.map(asGitConfig).join('');
+    this.git = asConfigFile(harmless);
     this.namedFiles = [
       ...lines.flatMap((line) => [...line.matchAll(CERTIFICATE_FILE)].map(([, path]) => path as string)),
       ...harmless.flatMap(([key, path]) => (NAMES_A_FILE.test(key) ? path.replace(/^~/, home.folder) : [])),
     ].filter((path) => path.startsWith('/'));
     this.managers.push(...read(['.config/git/ignore', '.config/git/attributes']));
+  }
+
+  /** The tokens that `setup` gets. */
+  get secrets(): string[] {
+    const lines = [...this.managers, ...this.tokens].flatMap(([, text]) => text.split(/\r?\n/));
+    return lines.filter((line) => TOKEN_LINE.test(line)).flatMap((line) => secretsInFile('settings', line));
   }
 
   /** Each file's name in the home folder, and its text. */

@@ -8,7 +8,7 @@ import { shellWord } from '../../core/text.ts';
 import { fetchUrlOf, pushesWhereItFetches, pushUrlOfFetched, pushUrlsOf } from '../../git/address.ts';
 import type { Git } from '../../git/git.ts';
 import type { Repo } from '../../git/repo.ts';
-import { defaultRemote } from '../../git/repo.ts';
+import { defaultRemote, parseSettings } from '../../git/repo.ts';
 import type { GitSetting } from '../../git/settings.ts';
 import { asFlags, DURABLE, NO_HOOKS } from '../../git/settings.ts';
 
@@ -89,8 +89,5 @@ export async function borrowedSettings(user: Git, own: Git): Promise<GitSetting[
   const inherited = (entry: string) => entry.startsWith('http.') && ours.includes(entry);
   return (firstDifference < 0 ? [] : theirs.slice(firstDifference))
     .filter((entry) => !inherited(entry))
-    .map((entry) => {
-      const [key = '', ...value] = entry.split('\n');
-      return [key, value.length ? value.join('\n') : 'true'];
-    });
+    .flatMap((entry) => parseSettings(entry));
 }

@@ -7,7 +7,7 @@ import { isSecretName } from '../../core/secrets.ts';
 import { Git } from '../../git/git.ts';
 import { lfsStoreOf } from '../../git/lfs.ts';
 import { parseSettings, type Repo } from '../../git/repo.ts';
-import type { GitSetting } from '../../git/settings.ts';
+import { asConfigFile, type GitSetting } from '../../git/settings.ts';
 import type { Env } from '../../system/env.ts';
 import { replaceFile, statsOf } from '../../system/files.ts';
 import { driverSettings } from './drivers.ts';
@@ -39,16 +39,6 @@ const isForHooks = ([key, value]: GitSetting) =>
   secretsInFile('config', `value = ${value}`).length === 0;
 
 const textOf = (file: string | undefined) => (file && statsOf(file)?.isFile() ? readFileSync(file, 'utf8') : '');
-
-/** Settings as the lines of a config file. */
-const asConfig = (settings: GitSetting[]) =>
-  settings
-    .map(([key, value]) => {
-      const [section, ...rest] = key.split('.');
-      const name = rest.pop();
-      return `[${section}${rest.length ? ` ${JSON.stringify(rest.join('.'))}` : ''}]\n\t${name} = ${JSON.stringify(value)}\n`;
-    })
-    .join('');
 
 /** An agent's own git can use Git LFS. It finds the user's store beside the objects that it borrows. */
 function shareLfsStore(user: Repo, clone: string) {
@@ -113,7 +103,7 @@ export async function adoptUserGit(user: Repo, env: Env, clone: string): Promise
     ],
     innerFiles: new Map<string, string | Buffer>([
       ...[...hooks.files].map(([path, hook]) => [path, withStore(hook, store)] as const),
-      ['config', asConfig(inner)],
+      ['config', asConfigFile(inner)],
       ['info/exclude', `${textOf(pathAt('core.excludesfile') || usualExcludes)}\n${exclude}`],
       ['info/attributes', attributes],
     ]),
