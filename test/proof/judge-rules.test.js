@@ -129,6 +129,9 @@ describe('two reports', () => {
   test.each([
     [{ cause: 'assertion', message: '4 !== 8' }, true, 'notices'],
     [{ cause: 'assertion', message: "'undefined' !== 'function'" }, true, 'lacks'],
+    [{ cause: 'assertion', message: 'expected { add } to have property "sub"' }, true, 'lacks'],
+    [{ cause: 'assertion', message: 'expected false to be true' }, true, 'lacks'],
+    [{ cause: 'error', message: "Failed: No module named 'sub'" }, true, 'lacks'],
     [{ cause: 'missing' }, true, 'lacks'],
     [{ cause: 'error', message: 'panic: broken' }, true, 'notices'],
     [{ cause: 'error', message: 'panic: broken' }, false, 'silent'],

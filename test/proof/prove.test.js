@@ -33,6 +33,30 @@ test('a test that only imports wrong code proves nothing', async () => {
   });
 });
 
+test('nor do tests that assert in other words that the code exists', async () => {
+  const tests = {
+    loads: "assert.doesNotThrow(() => require('../src/double.js'))",
+    'is exported': "assert.ok(code.sub, 'sub must be exported')",
+    'is a function': "assert.equal(typeof code.sub, 'function', 'a function')",
+    'is a key': "assert.strictEqual('sub' in code, true)",
+  };
+  const change = {
+    'src/double.js': 'exports.double = (n) => n + 2;\n',
+    'src/add.js': `${ADD}exports.sub = (a, b) => a * b;\n`,
+    'test/add.test.js': testsOf('add', { ...ADDS, ...tests }),
+  };
+  expect(await proved(change)).toMatchObject({ exit: 0, proof: 'checks_pass', proving_tests: [] });
+});
+
+test('a test that wants `true` from a changed line still proves it', async () => {
+  const start = { 'src/add.js': `${ADD}exports.isSmall = (n) => n < 9;\n` };
+  const change = {
+    'src/add.js': start['src/add.js'].replace('<', '<='),
+    'test/add.test.js': testsOf('add', { ...ADDS, nine: "assert.strictEqual(code.isSmall(9), true, 'nine')" }),
+  };
+  expect(await proved(change, { start })).toMatchObject({ proving_tests: ['test/add.test.js > nine'] });
+});
+
 test('code that exits when it is loaded has lost the tests that no longer run', async () => {
   expect(await proved({ 'src/add.js': `process.exit(0);\n${ADD}` })).toMatchObject({
     exit: 3,

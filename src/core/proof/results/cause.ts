@@ -34,3 +34,7 @@ export function causeOf(message: string, otherwise: Cause = 'error'): Cause {
   const [firstLine = ''] = message.trimStart().slice(0, 1000).split('\n');
   return SIGNS.find(([, sign]) => sign.test(firstLine))?.[0] ?? otherwise;
 }
+
+/** Whether a message quotes an error about a missing file or name, as a failed `doesNotThrow` does. */
+export const quotesMissing = (message: string) =>
+  SIGNS.some(([cause, sign]) => cause === 'missing' && sign.test(message));

@@ -1,5 +1,6 @@
 /** What it says about a test that it does not pass over other code: the old code, or the new with broken lines. */
 
+import { quotesMissing } from './cause.ts';
 import { compareReports } from './compare.ts';
 import type { SelectedTests, TestReport, TestResult } from './report.ts';
 
@@ -12,12 +13,18 @@ import type { SelectedTests, TestReport, TestResult } from './report.ts';
 export type Reaction = 'passes' | 'notices' | 'lacks' | 'silent' | 'unrun';
 
 /** An assertion that a name exists fails in these words, and so do some that check much more. */
-const MAY_LACK = /\bundefined\b|falsy value|hasattr|callable\(|in dir\(/;
+const MAY_LACK =
+  /\bundefined\b|falsy value|hasattr|callable\(|in dir\(|have ?property|No module named|cannot import name/i;
+
+/** So does one that asks whether it exists, in the words of node:assert, Chai and Jest. */
+const WANTED_TRUE = /\bfalse (?:!==|==|to (?:be|equal|deeply equal)) tru|^Received: false$|^It got false\.$/m;
+
+const mayLack = (message = '') => MAY_LACK.test(message) || WANTED_TRUE.test(message) || quotesMissing(message);
 
 function reactionOf(test: TestResult, result: TestResult | undefined): Reaction {
   if (result?.status !== 'failed' || result.cause === 'compile' || result.cause === 'subtest') return 'unrun';
   if (result.cause !== 'assertion' && test.asserts === false) return 'silent';
-  return result.cause === 'missing' || MAY_LACK.test(result.message ?? '') ? 'lacks' : 'notices';
+  return result.cause === 'missing' || mayLack(result.message) ? 'lacks' : 'notices';
 }
 
 /** Tells how each test that passed with the work ended in a trial. */

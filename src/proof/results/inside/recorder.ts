@@ -46,9 +46,16 @@ export function startRecording(runner: Runner, file?: string) {
   };
 }
 
+/** A test's own message takes the place of node:assert's, which would have shown that a name is missing. */
+function hiddenValue({ generatedMessage, operator, actual }: Record<string, unknown>): string {
+  const isHidden = generatedMessage === false && /^(==|!=|(not)?(deep)?(strict)?equal)$/i.test(String(operator));
+  return isHidden && [undefined, 'undefined', false].some((value) => value === actual) ? `\nIt got ${actual}.` : '';
+}
+
 /** Whatever was thrown, as "Name: message". */
 export function errorText(thrown: unknown): string {
   const { name, message } = Object(thrown);
-  if (typeof message === 'string') return typeof name === 'string' ? `${name}: ${message}` : message;
+  if (typeof message === 'string')
+    return typeof name === 'string' ? `${name}: ${message}${hiddenValue(Object(thrown))}` : message;
   return typeof thrown === 'object' && thrown ? 'An object was thrown that is not an error.' : String(thrown);
 }
