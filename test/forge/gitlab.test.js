@@ -8,6 +8,8 @@ import { fresh, homeFile, INTO, planFile, run, scripted } from '../run/support.j
 const URL = 'https://gitlab.example/group/sub/project';
 const SOURCE = 'loopx/review/goal/ship';
 
+const OWN_PROJECT = 'merge_request.target_project=group/sub/project';
+
 const HOOK = `#!/bin/sh
 [ "\${GIT_PUSH_OPTION_COUNT:-0}" = 0 ] && exit
 cut -d' ' -f3 >> ../pushed-refs
@@ -59,20 +61,21 @@ it('the hand-over opens one merge request, and later work moves it', async () =>
   const first = await run(repo, { plan: planFile(repo, ['a'], { objective }), command });
   expect(first.said).toContain(`The merge request is ${URL}/-/merge_requests/7`);
   expect(options()).toEqual([
+    OWN_PROJECT,
     'merge_request.create',
     'merge_request.target=main',
     'merge_request.title=Ship it',
     expect.stringMatching(/^merge_request\.description=.*Do a/),
   ]);
-  expect(linesOf(options()[3]).filter((line) => line.startsWith('/'))).toEqual([]);
+  expect(linesOf(options()[4]).filter((line) => line.startsWith('/'))).toEqual([]);
   expect(new Set(tips()).size).toBe(1);
 
   await run(repo, { command });
-  expect(options()).toHaveLength(4);
+  expect(options()).toHaveLength(5);
 
   await repo.ok('todo add "Do b" --id b');
   await run(repo, { command });
-  expect(options().slice(4)).toEqual([expect.stringMatching(/^merge_request\.description=.*Do b/)]);
+  expect(options().slice(5)).toEqual([OWN_PROJECT, expect.stringMatching(/^merge_request\.description=.*Do b/)]);
   expect(new Set(tips()).size).toBe(1);
   expect(homeFile(world, 'pushed-refs')).toBe(`refs/heads/${SOURCE}\n`.repeat(2));
 });

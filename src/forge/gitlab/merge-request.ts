@@ -27,7 +27,8 @@ const notOpened = (why: string) =>
   new LoopxError('merge_request_failed', why, { exit: EXIT.unreachable, next: ['git ls-remote origin'] });
 
 /** The same commit is never pushed twice, and only the push that makes the branch asks for a new request. */
-export async function openMergeRequest({ repo }: Session, pull: PullRequest): Promise<OpenedPull> {
+export async function openMergeRequest(session: Session, pull: PullRequest): Promise<OpenedPull> {
+  const { repo } = session;
   const remote = await CodeRemote.read(repo);
   const source = sourceBranchOf(pull.branch);
   const [to, from] = [await remote.fetch(pull.branch), await remote.fetch(source)];
@@ -37,7 +38,13 @@ export async function openMergeRequest({ repo }: Session, pull: PullRequest): Pr
   // A request that was merged has ended, so further work needs another.
   const isNew = !from || !!(await remote.mergedAs(from));
   const creating = ['create', `target=${pull.base}`, `title=${titleOption(pull.title)}`];
-  const options = [...(isNew ? creating : []), `description=${descriptionOption(pull.body)}`];
+  // Unless it is told, GitLab sends a fork's request to the project that it was forked from.
+  const project = parseRemote(codeUrl(session))?.path.replace(/^\/+/, '');
+  const options = [
+    ...(project ? [`target_project=${project}`] : []),
+    ...(isNew ? creating : []),
+    `description=${descriptionOption(pull.body)}`,
+  ];
   const ref = `refs/heads/${source}`;
   const flags = options.map((option) => `--push-option=merge_request.${option}`);
   const pushed = await push(repo, remote.name, [{ ref, to, from: from ?? null }], flags);

@@ -14,11 +14,11 @@ export const stateUrl = (session: Session) => urlIfAny(session, session.store.au
 export const isSeparate = (session: Session) => !!stateUrl(session) && stateUrl(session) !== codeUrl(session);
 
 /** Splits `https://host/o/r.git`, `ssh://git@host:22/o/r` and `git@host:o/r`. A local path has no host. */
-export function parseRemote(url = ''): { host: string; name: string } | undefined {
+export function parseRemote(url = ''): { host: string; path: string; name: string } | undefined {
   const match = /^(?:[a-z+]+:\/\/(?:[^/]*@)?([^/:]+)(?::\d+)?\/|(?:[^/@]+@)?([^/:\\]{2,}):(?!\/\/))(.+)$/i.exec(url);
   const host = match?.[1] ?? match?.[2];
   const path = match?.[3]?.replace(/(\.git)?\/*$/, '');
-  return host && path ? { host: host.toLowerCase(), name: path.split('/').slice(-2).join('/') } : undefined;
+  return host && path ? { host: host.toLowerCase(), path, name: path.split('/').slice(-2).join('/') } : undefined;
 }
 
 /** The two parts of `OWNER/REPO`. */
