@@ -3,6 +3,7 @@ import { expect, test } from 'vitest';
 import { returnToAgent } from '../../src/core/landing/land.ts';
 import { steer } from '../../src/core/steering/steer.ts';
 import { noteFailure } from '../../src/core/todo/note.ts';
+import { failTurn, ownTurn } from '../../src/core/turn/finish.ts';
 import { answerGate, editGoal, editTodo } from '../../src/index.ts';
 import { givenFinishedGoal, givenSteeredGoal } from './support.js';
 
@@ -117,4 +118,16 @@ test('a packet leads with a failure at landing, and not with an older one that w
   expect(goal.packet(goal.start())).toMatch(
     /last attempt failed:\nIt could not land: check test failed.\n.*\n.*sorts keys/,
   );
+});
+
+test("a runner's agent is given no deadline, and its usage limit is not noted as a failure", () => {
+  const goal = givenSteeredGoal();
+  const job = goal.start();
+  expect(goal.packet(job)).not.toContain(job.turn.expires_at);
+  const limit = { code: 'usage_limit', message: 'The usage limit is reached.' };
+  goal.machine.commit({ kind: 'agent', id: job.agent.id }, (tx) => {
+    const g = tx.state.goals.get(goal.id);
+    return failTurn(tx, g, ownTurn(tx, g, [job.turn.id]), limit, { excused: true });
+  });
+  expect(goal.todo('a').notes.map(({ text }) => text)).toEqual([limit.message]);
 });
