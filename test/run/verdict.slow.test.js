@@ -211,3 +211,14 @@ test('an agent that only adds a comment, says "I FAILED" and exits 0 is sent bac
   expect([landed(code), goals[0].verified, goals[0].hand_over]).toEqual([[], false, undefined]);
   expect(homeFile(world, 'packet-a-2')).toContain('I FAILED');
 });
+
+test('a suite with no test is named at the start, and a syntax error is neither proved nor verified', async () => {
+  const { said, goals } = await night({
+    config: { checks: { test: { run: 'node --test' } } },
+    steps: { a: 'echo "a syntax error" > a.js' },
+  });
+
+  expect(said).toContain('Check "test" runs no test');
+  expect(goals[0].verified).toBe(false);
+  expect(goals[0].hand_over.sections[0]).toMatchObject({ name: 'unproved', lines: [expect.stringContaining('Do a')] });
+});
