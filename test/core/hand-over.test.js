@@ -40,7 +40,10 @@ function givenLanded(todos = [['a', 'A', {}]], { requests, ...fields } = {}) {
     goal: { checks: ['test'], ...fields },
     remote: 'origin',
   });
-  for (const _ of todos) goal.takeTurn({ usage: { cost_usd: 0.5 } });
+  for (const _ of todos) {
+    if (goal.offers().length === 3) goal.land();
+    goal.takeTurn({ usage: { cost_usd: 0.5 } });
+  }
   goal.land();
   return goal.given((tx, g) => {
     for (const [id, , facts] of todos) updateTodo(tx, g, Object.assign(tx.finished(g, id), facts));
