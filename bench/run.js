@@ -5,6 +5,8 @@ import { git, root } from './measure.js';
 
 const lazily = (file) => async () => (await import(file)).default();
 const PARTS = {
+  turns: lazily('./turns.js'),
+  runners: lazily('./runners.js'),
   start,
   peers: lazily('./peers.js'),
   history,

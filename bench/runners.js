@@ -14,7 +14,8 @@ const AGENT = `#!/bin/sh
 [ "$1" = --version ] && echo '2.1.0 (Claude Code)' && exit
 [ "$LOOPX_TURN_KIND" = audit ] && exit
 sleep ${SECONDS}
-echo done > "work-$$.txt" && git add "work-$$.txt" && git commit -qm 'Do the task'
+echo done > "work-$$.txt"
+[ -z "$AGENT_COMMITS" ] || { git add "work-$$.txt" && git commit -qm 'Do the task'; }
 echo '{"type":"assistant","message":{"content":[{"type":"text","text":"<promise>COMPLETE</promise>"}]}}'
 echo '{"type":"result","subtype":"success","result":"<promise>COMPLETE</promise>","usage":{"input_tokens":1,"output_tokens":1}}'
 `;
@@ -28,6 +29,7 @@ const runnersIn = (modules, agent) => ({
     words: loopx(...`run --plan plan.json -j ${JOBS} --into main --test true --sandbox off --until-idle --`.split(' '), agent),
   },
   'ralphy-cli': {
+    variables: { AGENT_COMMITS: '1' },
     plan: { tasks: tasks((_, title) => ({ title, completed: false })) },
     words: [
       process.execPath,
@@ -36,6 +38,7 @@ const runnersIn = (modules, agent) => ({
     ],
   },
   'ralph-tui': {
+    config: 'autoCommit = true\n',
     plan: {
       name: 'Measure',
       userStories: tasks((id, title) => ({ id, title, description: title, priority: 1, passes: false })),
@@ -50,10 +53,11 @@ const runnersIn = (modules, agent) => ({
 });
 
 /** The time until main holds all the work, and the CPU time of the whole run from the shell's `times`. */
-async function race(name, round, { plan, words }, bin) {
+async function race(name, round, { plan, words, variables, config }, bin) {
   const cwd = folder(`${name}-${round}/project`);
   const code = name === 'loopx' ? join(dirname(cwd), 'remote.git') : join(cwd, '.git');
   writeFileSync(join(cwd, 'plan.json'), JSON.stringify(plan));
+  if (config) writeFileSync(join(folder(`${name}-${round}/project/.${name}`), 'config.toml'), config);
   for (const step of ['init', 'add -A', 'commit -m Start']) git(cwd, step.split(' '));
   if (name === 'loopx')
     for (const step of [`init --bare ${code}`, `remote add origin ${code}`, 'push -u origin HEAD']) git(cwd, step.split(' '));
@@ -64,7 +68,7 @@ async function race(name, round, { plan, words }, bin) {
     if (tip && !tips.has(tip)) tips.set(tip, performance.now() - began);
   };
   const looking = setInterval(look, 10);
-  const sealed = { ...env, PATH: `${bin}:${dirname(process.execPath)}:/usr/bin:/bin`, DO_NOT_TRACK: '1' };
+  const sealed = { ...env, ...variables, PATH: `${bin}:${dirname(process.execPath)}:/usr/bin:/bin`, DO_NOT_TRACK: '1' };
   const script = ['-rn', 'sh', '-c', '"$@" > ../log 2>&1; times', 'sh', 'timeout', '300', ...words];
   const child = spawn('unshare', script, { cwd, env: sealed, stdio: ['ignore', 'pipe', 'inherit'] });
   const [printed] = await Promise.all([child.stdout.toArray(), once(child, 'close')]);

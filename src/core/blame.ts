@@ -15,7 +15,7 @@ export type Experiment = 'try_again' | 'try_tip';
 /** A check, `setup` or `build` that failed on some work, and what has been seen since. */
 export interface FailedStep {
   output: string;
-  /** How often it has failed on these files. */
+  /** How often it has failed on these files. A whole run beside another check does not count. */
   failures: number;
   /** Another check ran during its last failure. */
   wasBeside?: boolean;

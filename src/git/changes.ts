@@ -1,5 +1,6 @@
 /** Files as git's trees hold them, and how two trees differ. */
 
+import { isOid, knownCommit } from './known-commits.ts';
 import type { FileVersion } from '../core/model.ts';
 import type { Git } from './git.ts';
 
@@ -13,8 +14,15 @@ export const absent = ({ path, oid }: FileVersion): FileVersion => ({ path, mode
 
 export const pathsIn = (output = '') => output.split('\0').filter(Boolean);
 
+/** The last few trees that were listed, by id. The checks of a turn and its landing ask for the same ones. */
+const listings = new Map<string, string>();
+const MOST_LISTINGS = 8;
+
 export async function filesOf(git: Git, tree: string): Promise<FileVersion[]> {
-  const listing = await git.text(['ls-tree', '-r', '-z', '--full-tree', tree]);
+  const id = knownCommit(tree)?.tree ?? tree;
+  const listing = listings.get(id) ?? (await git.text(['ls-tree', '-r', '-z', '--full-tree', tree]));
+  if (isOid(id)) listings.set(id, listing);
+  for (const oldest of [...listings.keys()].slice(0, -MOST_LISTINGS)) listings.delete(oldest);
   return [...listing.matchAll(/(\d+) \w+ (\w+)\t([^\0]+)/g)].map(([, mode = '', oid = '', path = '']) => ({
     path,
     mode,

@@ -8,6 +8,7 @@ export interface FileChange {
   oid: string;
   /** The object that it replaces. All zeros, for a new file. */
   oldOid: string;
+  oldMode: string;
   isSubmodule: boolean;
   /** The lines that it gains. A binary or very large file has none. */
   added: string[];
@@ -41,13 +42,13 @@ export async function changesBetween(
   });
   const [, raw = '', patch = ''] = /^(.*?\0)\0(.*)$/s.exec(output) ?? [];
   const patches = patch.split(/(?:^|\n)diff --git /).slice(1);
-  const entries = [...raw.matchAll(/:\d+ (\d+) (\w+) (\w+) (\w)\0([^\0]+)/g)];
-  return entries.map(([, mode, oldOid = '', oid = '', status, path = '']) => {
+  const entries = [...raw.matchAll(/:(\d+) (\d+) (\w+) (\w+) (\w)\0([^\0]+)/g)];
+  return entries.map(([, oldMode = '', mode, oldOid = '', oid = '', status, path = '']) => {
     // A file that changes its type is shown as a deletion and then an addition.
     const own = patches.splice(0, status === 'T' ? 2 : 1).at(-1) ?? '';
     const hunks = own.slice(Math.max(0, own.indexOf('\n@@')));
     const added = hunks.split('\n').flatMap((line) => (line.startsWith('+') ? line.slice(1) : []));
-    return { path, oid, oldOid, isSubmodule: mode === SUBMODULE_MODE, added };
+    return { path, oid, oldOid, oldMode, isSubmodule: mode === SUBMODULE_MODE, added };
   });
 }
 

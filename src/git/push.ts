@@ -35,8 +35,8 @@ const PLAIN = ['--porcelain', '--progress', '--no-verify', '--no-follow-tags', '
 /** A remote in a folder syncs what it receives to disk, and never moves a branch that is checked out there. */
 const RECEIVE_ON_DISK = `git ${asFlags([...DURABLE, 'receive.denyCurrentBranch=refuse']).join(' ')} receive-pack`;
 
-/** Runs one `git push` of exactly these refs. It draws no conclusion from a failure. */
-export async function push(repo: Repo, remote: string, updates: RefUpdate[], extra: string[] = []): Promise<Pushed> {
+/** Runs one `git push` of exactly these refs. `overrides` are settings, as KEY=VALUE. It draws no conclusion from a failure. */
+export async function push(repo: Repo, remote: string, updates: RefUpdate[], extra: string[] = [], overrides: string[] = []): Promise<Pushed> {
   const { config, git } = repo;
   const leases = updates.flatMap(({ ref, from }) =>
     from === undefined ? [] : `--force-with-lease=${ref}:${from ?? ''}`,
@@ -48,7 +48,7 @@ export async function push(repo: Repo, remote: string, updates: RefUpdate[], ext
     flags.push(`--receive-pack=${RECEIVE_ON_DISK}`);
   if (isPartial(repo)) flags.push('--no-thin');
   const mirror = `remote.${remote}.mirror`;
-  const settings = config.has(mirror) ? ['-c', `${mirror}=false`] : [];
+  const settings = asFlags([...overrides, ...(config.has(mirror) ? [`${mirror}=false`] : [])]);
   const refspecs = updates.map(({ ref, to, from }) => `${to && from === undefined ? '+' : ''}${to ?? ''}:${ref}`);
   const run = (...more: string[]) =>
     git.run([...settings, ...more, 'push', ...flags, '--', pushTargetOf(repo, remote), ...refspecs], { network: true });

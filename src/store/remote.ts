@@ -102,13 +102,16 @@ export class RemoteAuthority implements Authority {
     }
     const state = { ref: STATE_REF, from: from ?? null, to };
     const began = Date.now();
-    const pushed = await push(repo, remote, [...refs, state], refs.length > 0 ? ['--atomic'] : []);
+    // Where the remote has no tracking refs, as in a private clone, the push itself notes the new head.
+    const tracks = repo.remotes.includes(remote) && !remote.includes('=') && !repo.config.has(`remote.${remote}.fetch`);
+    const noting = tracks ? [`remote.${remote}.fetch=+${STATE_REF}:${SEEN_REF}`] : [];
+    const pushed = await push(repo, remote, [...refs, state], refs.length > 0 ? ['--atomic'] : [], noting);
     // In a folder on this machine, another writer may have taken the lock of so slow a push for stale.
     const slow = Date.now() - began >= STALE_REF_LOCK_MS && folderOf(repo, remote);
     if (pushed.ok && !slow) {
       // Git also moves its tracking ref, and only complains if that is locked.
       await clearLocksOf(repo, remote, pushed);
-      await this.remember(to);
+      await (tracks && (await this.seen.read()) === to ? noteLocation(repo, remote) : this.remember(to));
       return true;
     }
     if (refs.length === 0 || !pushed.lacksAtomic) return this.afterDoubtfulPush(pushed, from, to, refs);

@@ -23,12 +23,13 @@ export async function steadily(
     const failed = firstFailure(trial.runs);
     const check = failed?.tries ? failed : undefined;
     const name = check?.run.check ?? '';
-    failures.set(name, Math.max((failures.get(name) ?? 0) + 1, check?.tries?.failures ?? 0));
+    const { failures: own = 1, wasBeside = false } = check?.tries ?? {};
+    failures.set(name, Math.max((failures.get(name) ?? 0) + 1, own) - Number(wasBeside));
     const step = {
       check,
       output: trial.failure.details,
       failures: failures.get(name) ?? 1,
-      wasBeside: check?.tries?.wasBeside,
+      wasBeside,
       retries: session.config.checks?.[name]?.retries,
       isFlaky: served.knownRuns.flaky.has(name),
     };
@@ -40,6 +41,8 @@ export async function steadily(
       : !trial.failure || !!firstFailure(trial.runs)?.tries;
     if (!passedAgain) continue;
     reported = trial;
+    // What looks like a collision may have been chance too.
+    served.knownRuns.flaky.add(name);
     if (blame({ ...step, passedAgain }) === 'collision') run.clone.checkQueue.keepApart(name);
     else run.notice(`By chance, ${summary}. It passed on another try, so no agent is charged with that.`);
   }

@@ -4,16 +4,16 @@ import type { Failure } from '../../core/todo/done.ts';
 import type { Work } from '../../core/todo/work.ts';
 import { recordCode } from '../../core/todo/work.ts';
 import { failTurn, isJudged } from '../../core/turn/finish.ts';
-import { earliestVersions, stillChanged, versionsBefore } from '../../git/changes.ts';
+import { earliestVersions, stillChanged } from '../../git/changes.ts';
 import { CODE_REMOTE } from '../../workspace/clone/remotes.ts';
 import { delivererOf } from '../delivery/deliverers.ts';
 import { staysInUserTree } from './in-chat.ts';
 import type { Conclusion, JobTurn } from './job-turn.ts';
 import type { CapturedWork, Offered, PlacedWork } from './stages.ts';
 
-export async function changesOfTodo({ served }: JobTurn, placed: PlacedWork, { tree }: CapturedWork) {
-  const { base, changedBefore = [] } = placed;
-  const latest = await versionsBefore(served.git, base, tree);
+export async function changesOfTodo({ served }: JobTurn, placed: PlacedWork, { tree, changes }: CapturedWork) {
+  const { changedBefore = [] } = placed;
+  const latest = changes.map(({ path, oldMode, oldOid }) => ({ path, mode: oldMode, oid: oldOid }));
   return changedBefore.length ? stillChanged(served.git, earliestVersions(changedBefore, latest), tree) : latest;
 }
 

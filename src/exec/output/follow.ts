@@ -8,6 +8,20 @@ import { masker } from './mask.ts';
 /** How long output may stay open after the command's processes were ended. One that we could not find may hold it. */
 const DRAIN_MS = 500;
 
+/** Each read has a fixed cost. So where small pieces come without pause, they are left to gather in the pipe for a moment. */
+const REST_MS = 10;
+const SMALL_BYTES = 8192;
+
+function trickleWatch() {
+  let [lastMs, inRow] = [0, 0];
+  return ({ length }: Buffer) => {
+    const nowMs = performance.now();
+    inRow = nowMs - lastMs < 3 * REST_MS ? inRow + 1 : 0;
+    lastMs = nowMs;
+    return length < SMALL_BYTES && inRow > 20;
+  };
+}
+
 interface Listeners {
   onOutput(): void;
   /** Gets what `onLine` threw. */
@@ -29,10 +43,16 @@ export function followOutput(launch: PreparedCommand, command: Started, log: Sin
     };
     const forTalker = launch.talk && name === 'stdout';
     const sinks = forTalker ? [] : [masker(secrets, log.write), ...(launch.onLine ? [lineSplitter(onLine)] : [])];
+    const isTrickle = trickleWatch();
+    const rest = () => {
+      stream.pause();
+      setTimeout(() => stream.resume(), REST_MS);
+    };
     stream.on('error', () => undefined);
     stream.on('data', (chunk: Buffer) => {
       onOutput();
       for (const sink of sinks) sink.write(chunk);
+      if (!forTalker && isTrickle(chunk)) rest();
     });
     return { stream, sinks, closed: new Promise((resolve) => stream.on('close', resolve)) };
   };

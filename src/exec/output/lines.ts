@@ -2,6 +2,8 @@
 const MAX_LINE_BYTES = 8 * 2 ** 20;
 const NEWLINE = 10;
 
+const withoutReturn = (line: string) => (line.endsWith('\r') ? line.slice(0, -1) : line);
+
 /** Takes a stream's chunks, and then its end. */
 export interface Sink {
   write(chunk: Buffer): void;
@@ -21,17 +23,20 @@ export function lineSplitter(onLine: (line: string) => void, mostBytes = MAX_LIN
     const line = Buffer.concat(parts).toString();
     parts = [];
     size = 0;
-    onLine(line.endsWith('\r') ? line.slice(0, -1) : line);
+    onLine(withoutReturn(line));
   };
   return {
     write(chunk) {
-      let start = 0;
-      for (let end = chunk.indexOf(NEWLINE); end >= 0; end = chunk.indexOf(NEWLINE, start)) {
-        keep(chunk.subarray(start, end));
+      const [first, last] = [chunk.indexOf(NEWLINE), chunk.lastIndexOf(NEWLINE)];
+      if (first >= 0) {
+        keep(chunk.subarray(0, first));
         emit();
-        start = end + 1;
       }
-      keep(chunk.subarray(start));
+      // The whole lines of a chunk are decoded together, which costs far less where they are short.
+      if (last > first && last - first <= mostBytes)
+        for (const line of chunk.toString('utf8', first + 1, last).split('\n')) onLine(withoutReturn(line));
+      else if (last > first) this.write(chunk.subarray(first + 1, last + 1));
+      keep(chunk.subarray(last + 1));
     },
     end() {
       if (size) emit();

@@ -77,7 +77,9 @@ export async function startProcess(launch: PreparedCommand): Promise<Started> {
     if (!child.pid) throw (await once(child, 'error'))[0];
     watch.started(child.pid);
     const tree = { root: child.pid, mark: watch.mark, since: startOf(child.pid) };
-    const reader = (pipe: Pipe) => new Socket({ fd: pipe.read, readable: true, writable: false });
+    // With no buffer of its own, a stream that is paused stops reading at once.
+    const reading = { readable: true, writable: false, highWaterMark: 1 };
+    const reader = (pipe: Pipe) => new Socket({ fd: pipe.read, ...reading });
     return {
       input: child.stdin?.on('error', () => undefined),
       stdout: out ? reader(out) : (child.stdout as Readable),

@@ -22,6 +22,8 @@ export class RemoteBranches {
   /** Counts our own pushes, since a listing that was under way during one may be older than it. */
   private moves = 0;
   private readonly fetching = oneAtATime();
+  /** The commits that the clone is known to have, each with the clone's generation. */
+  private readonly present = new Map<string, string>();
 
   constructor(private readonly clone: PrivateClone) {}
 
@@ -55,16 +57,24 @@ export class RemoteBranches {
   }
 
   /** Brings a commit into the clone, by way of a branch that should hold it. Returns whether it is here. */
-  fetch(commit: string, branch: string | undefined): Promise<boolean> {
+  async fetch(commit: string, branch: string | undefined): Promise<boolean> {
+    if (this.present.get(commit) === this.clone.generation) return true;
     return this.fetching(async () => {
-      if (await this.git.has(commit)) return true;
+      if (await this.has(commit)) return true;
       // The ref keeps what was fetched, and tells the remote next time what this clone has.
       const refspec = branch ? `+${branchRef(branch)}:refs/loopx/code/${digest(branch)}` : commit;
       const result = await this.git.run([...QUIET_FETCH, '--', CODE_REMOTE, refspec], { network: true });
       if (!result.ok && !/couldn't find remote ref|not our ref/.test(result.stderr))
         throw unreachable(this.clone.codeRemote ?? CODE_REMOTE, result);
-      return this.git.has(commit);
+      return this.has(commit);
     });
+  }
+
+  private async has(commit: string): Promise<boolean> {
+    const { generation } = this.clone;
+    const isHere = await this.git.has(commit);
+    if (isHere) this.present.set(commit, generation);
+    return isHere;
   }
 
   /** The tip of a branch as it is now, with its commits in the clone. */
@@ -85,7 +95,10 @@ export class RemoteBranches {
 
   private moved(updates: RefUpdate[]) {
     this.moves++;
-    for (const { ref, to } of updates) this.note(ref.replace('refs/heads/', ''), to);
+    for (const { ref, to } of updates) {
+      this.note(ref.replace('refs/heads/', ''), to);
+      if (to) this.present.set(to, this.clone.generation);
+    }
   }
 
   async push(updates: RefUpdate[]) {
