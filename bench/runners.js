@@ -26,7 +26,10 @@ const tasks = (make) => Array.from({ length: TASKS }, (_, n) => make(`t${n}`, `T
 const runnersIn = (modules, agent) => ({
   loopx: {
     plan: { goal: { id: 'bench', objective: 'Measure' }, todos: tasks((id, title) => ({ id, title })) },
-    words: loopx(...`run --plan plan.json -j ${JOBS} --into main --test true --sandbox off --until-idle --`.split(' '), agent),
+    words: loopx(
+      ...`run --plan plan.json -j ${JOBS} --into main --test true --sandbox off --until-idle --`.split(' '),
+      agent,
+    ),
   },
   'ralphy-cli': {
     variables: { AGENT_COMMITS: '1' },
@@ -60,7 +63,8 @@ async function race(name, round, { plan, words, variables, config }, bin) {
   if (config) writeFileSync(join(folder(`${name}-${round}/project/.${name}`), 'config.toml'), config);
   for (const step of ['init', 'add -A', 'commit -m Start']) git(cwd, step.split(' '));
   if (name === 'loopx')
-    for (const step of [`init --bare ${code}`, `remote add origin ${code}`, 'push -u origin HEAD']) git(cwd, step.split(' '));
+    for (const step of [`init --bare ${code}`, `remote add origin ${code}`, 'push -u origin HEAD'])
+      git(cwd, step.split(' '));
 
   const [began, tips, main] = [performance.now(), new Map(), join(code, 'refs/heads/main')];
   const look = () => {
@@ -79,7 +83,10 @@ async function race(name, round, { plan, words, variables, config }, bin) {
   const [, time] = [...tips].find(([tip]) => isWhole(tip)) ?? [];
   if (!time) throw new Error(`${name} did not bring all tasks to main:\n${readFileSync(join(cwd, '../log'), 'utf8')}`);
   const children = printed.join('').trim().split('\n').at(-1);
-  return { time, cpu: [...children.matchAll(/(\d+)m([\d.]+)s/g)].reduce((sum, [, m, s]) => sum + m * 60e3 + s * 1e3, 0) };
+  return {
+    time,
+    cpu: [...children.matchAll(/(\d+)m([\d.]+)s/g)].reduce((sum, [, m, s]) => sum + m * 60e3 + s * 1e3, 0),
+  };
 }
 
 export default async function measureRunners() {

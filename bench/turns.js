@@ -56,7 +56,9 @@ async function night({ cwd, todos, words }, { jobs, mode = 'off', work = OWN_FIL
   const said = lines.join('\n');
   if (waits.length !== todos) throw new Error(`${waits.length} of ${todos} Todos landed:\n${said}`);
   const logs = /^Each turn's log is in (.+)$/m.exec(said)[1];
-  const turns = readdirSync(logs).filter((log) => /^called for t\d/m.test(readFileSync(join(logs, log), 'utf8'))).length;
+  const turns = readdirSync(logs).filter((log) =>
+    /^called for t\d/m.test(readFileSync(join(logs, log), 'utf8')),
+  ).length;
   return { turns, waits: waits.sort((a, b) => a - b), said };
 }
 
@@ -104,7 +106,10 @@ async function freePort() {
 const TROUBLES = {
   async 'a check on a fixed port'(name, mode) {
     const listen = `const s = net.createServer().listen(${await freePort()}, "127.0.0.1"); setTimeout(() => s.close(), 1000)`;
-    return { made: project(name, { todos: 8, check: `node -e '${listen}'` }), sign: mode === 'off' ? 'runs alone' : '' };
+    return {
+      made: project(name, { todos: 8, check: `node -e '${listen}'` }),
+      sign: mode === 'off' ? 'runs alone' : '',
+    };
   },
   'a check that fails every fourth time'(name) {
     const shared = folder(`${name}-count`);

@@ -1,8 +1,8 @@
 /** Files as git's trees hold them, and how two trees differ. */
 
-import { isOid, knownCommit } from './known-commits.ts';
 import type { FileVersion } from '../core/model.ts';
 import type { Git } from './git.ts';
+import { isOid, knownCommit } from './known-commits.ts';
 
 export type { FileVersion };
 

@@ -36,7 +36,13 @@ const PLAIN = ['--porcelain', '--progress', '--no-verify', '--no-follow-tags', '
 const RECEIVE_ON_DISK = `git ${asFlags([...DURABLE, 'receive.denyCurrentBranch=refuse']).join(' ')} receive-pack`;
 
 /** Runs one `git push` of exactly these refs. `overrides` are settings, as KEY=VALUE. It draws no conclusion from a failure. */
-export async function push(repo: Repo, remote: string, updates: RefUpdate[], extra: string[] = [], overrides: string[] = []): Promise<Pushed> {
+export async function push(
+  repo: Repo,
+  remote: string,
+  updates: RefUpdate[],
+  extra: string[] = [],
+  overrides: string[] = [],
+): Promise<Pushed> {
   const { config, git } = repo;
   const leases = updates.flatMap(({ ref, from }) =>
     from === undefined ? [] : `--force-with-lease=${ref}:${from ?? ''}`,

@@ -49,6 +49,7 @@ export const CONDA_PACKAGES = {
   go: 'go-nocgo',
   'detect-private-key': 'pre-commit-hooks',
   'pre-commit': 'pre-commit',
+  uv: 'uv',
   fish: 'fish',
   zsh: 'zsh',
 };
