@@ -29,8 +29,14 @@ export interface HostPreset {
   startsOwnSandbox?(words: string[]): boolean;
   /** The name of a separate program through which it speaks ACP. */
   adapter?: string;
-  /** Makes `command` continue a conversation, whose id `readEvent` has put into the report. */
-  continuing?(argv: string[], conversation: string): string[];
+  /** Makes `command` continue a conversation, whose id `readEvent` has put into the report. `movedTo` is its new folder. */
+  continuing?(argv: string[], conversation: string, movedTo?: string): string[];
+  /** It can continue a conversation that began in another folder, and then works in the new one. */
+  continuesInOtherFolder?: boolean;
+  /** For a host that cannot: a shell command that moves a conversation to the folder in which it runs, or fails. */
+  moving?(conversation: string, folder: string): string;
+  /** The flag that names a model. */
+  modelFlag?: string;
   /** The usage of a continued conversation includes that of its earlier runs. */
   reportsWholeConversation?: boolean;
   /** Where this is set, turns run over ACP with this command, and `command` is only for users' own scripts. */
@@ -45,6 +51,8 @@ export interface HostPreset {
   whoPays?(env: Env): string | undefined;
   /** Reads one JSON event of standard output. It must pass over the events of other hosts. */
   readEvent?(event: never, report: HostReport): void;
+  /** The cause of a failure that a line of standard error gives, where the host's own event leaves it out. */
+  causeIn?(line: string): string | undefined;
   /** The error that a line of standard error reports, after which the host will try again by itself. */
   retriedErrorIn?(line: string): string | undefined;
 }

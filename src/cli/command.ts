@@ -35,7 +35,7 @@ export interface Flag {
   /** A letter that works too, as in `-j`. */
   short?: string;
   required?: boolean;
-  /** Matched in any letter case. */
+  /** Matched in any letter case. An amount of dollars takes these words too. */
   choices?: readonly string[];
 }
 

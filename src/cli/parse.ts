@@ -23,6 +23,7 @@ function flagValue(flag: Flag, typed: string, earlier: unknown) {
     return Number(typed.trim().replace('#', ''));
   }
   if (flag.kind === 'dollars') {
+    if (flag.choices?.includes(typed.trim().toLowerCase())) return typed.trim().toLowerCase();
     const amount = /^\$?(\d{1,7}(?:\.\d*)?|\.\d+)$/.exec(typed.trim())?.[1];
     if (!amount) throw new InvalidArgumentError('It must be an amount of US dollars, such as 20 or 7.50.');
     return Number(amount);

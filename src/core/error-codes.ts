@@ -48,6 +48,7 @@ export const ERROR_KINDS = {
   invalid_result: AGENT,
   review_missing: AGENT,
   agent_not_started: { fault: 'agent', retry: 'no', stops: 'run', beforeWork: true },
+  unknown_model: { fault: 'agent', retry: 'no', stops: 'run', beforeWork: true },
   host_missing: { fault: 'agent', retry: 'no', stops: 'run' },
   host_version: { fault: 'agent', retry: 'no', stops: 'run' },
 

@@ -35,6 +35,7 @@ export const GOAL_FIELDS: Record<keyof Goal, FieldRules> = {
   remote: FACT,
   config: FACT,
   budget_usd: PLAN,
+  ceiling_usd: PLAN,
   max_turns: PLAN,
   stall: PLAN,
   review: PLAN,

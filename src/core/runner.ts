@@ -10,6 +10,8 @@ export const FAILURE_LIMIT = 5;
 /** Gives a Goal those limits of the config that it lacks. Returns whether it lacked any. */
 export function takeConfigLimits(tx: Draft, g: GoalState, config: Config): boolean {
   const { budget_usd = config.budget_usd, max_turns = config.max_turns } = g.goal;
+  // Taking the config's budget in place of the ceiling is nobody's act, and so raises nothing.
+  if (budget_usd !== undefined) g.goal.ceiling_usd = undefined;
   return editGoal(tx, g, { budget_usd, max_turns });
 }
 

@@ -46,6 +46,8 @@ export interface GoalStatus {
   /** What is spent. Unset while that is unknown. */
   cost_usd?: number;
   budget_usd?: number;
+  /** Set in place of a budget, until a person gives one. */
+  ceiling_usd?: number;
   problems?: StateProblem[];
 }
 
@@ -115,6 +117,7 @@ export function goalStatus(tx: Draft, g: GoalState): GoalStatus {
     usage: g.progress.usage,
     cost_usd: g.progress.usage?.cost_usd,
     budget_usd: g.goal.budget_usd,
+    ceiling_usd: g.goal.ceiling_usd,
   };
 }
 

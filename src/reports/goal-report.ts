@@ -3,6 +3,7 @@ import type { Session } from '../app/session/session.ts';
 import { receiptsUpTo } from '../app/state/past.ts';
 import { Frontier } from '../core/frontier.ts';
 import { handOverOf } from '../core/hand-over/hand-over.ts';
+import { ROLES } from '../core/limits/roles.ts';
 import { byAge } from '../core/model.ts';
 import { changedChecks } from '../core/proof/check-change.ts';
 import { goalStatus } from '../core/status.ts';
@@ -52,6 +53,7 @@ export async function goalReport(session: Session) {
       evidence: tx.allEvidence(g).map((record) => ({ ...record, fresh: isFresh(record) })),
       turns: receipts.filter(startsTurn).length,
       usage,
+      usage_by_role: (g.progress.usage_by_role ?? []).toSorted((a, b) => ROLES.indexOf(a.role) - ROLES.indexOf(b.role)),
       timeline,
       run: runOf(g, receipts, timeline),
     };

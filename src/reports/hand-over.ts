@@ -1,5 +1,6 @@
 import { findingFor } from '../core/goal/audit.ts';
 import { linesInWords } from '../core/goal/change.ts';
+import { dollars } from '../core/limits/usage.ts';
 import type { AcceptanceItem, Gate, Goal, SteeringRequest } from '../core/model.ts';
 import { evidenceText, PROOF_TEXT, reviewText, todoLabel } from '../core/proof/label.ts';
 import { outcomeInWords } from '../core/steering/words.ts';
@@ -114,6 +115,21 @@ function time({ timeline: { from, to, seconds } }: GoalReport): string[] {
   ];
 }
 
+function costs({ usage_by_role: rows }: GoalReport): string[] {
+  const cells = rows.map(({ role, agent, model, turns, cost_usd, unmetered_turns, input_tokens, output_tokens }) => [
+    role,
+    text(model ? `${agent}:${model}` : agent),
+    String(turns),
+    cost_usd === undefined
+      ? 'unknown'
+      : `${dollars(cost_usd)}${unmetered_turns ? `, and unknown for ${unmetered_turns}` : ''}`,
+    (input_tokens ?? output_tokens) === undefined
+      ? 'unknown'
+      : ((input_tokens ?? 0) + (output_tokens ?? 0)).toLocaleString('en'),
+  ]);
+  return cells.length ? [table(['Role', 'Agent', 'Turns', 'Cost', 'Tokens'], cells)] : [];
+}
+
 function status({ status, outcome, reason }: GoalReport['goal']): string {
   // A closed Goal's stored reason starts with its outcome.
   const why = outcome ? reason?.replace(new RegExp(`^${outcome}(: |$)`), '') : reason;
@@ -168,6 +184,7 @@ export function reportMarkdown(report: GoalReport): string {
     ...section('Open work', works(report.todos.filter(({ finished_at }) => !finished_at))),
     ...section('Finished work, latest first', works(report.todos.filter(({ finished_at }) => finished_at))),
     ...section('Evidence', ...evidence(report)),
+    ...section('Cost by role and model', ...costs(report)),
     ...section('Where the time went', ...time(report)),
   ]
     .filter(Boolean)

@@ -7,12 +7,13 @@ import { project } from '../support/world.js';
 
 /** What the model does with each prompt of a Todo. It never gives an outcome unasked. */
 const MODEL = `const fs = require('node:fs');
-function reply(prompt, isContinued) {
+function reply(prompt, isInConversation) {
+  const isAsked = isInConversation && prompt.startsWith('You stopped');
   if (!process.env.LOOPX_TODO_ID) return 'Looked.';
   const log = process.env.HOME + '/prompts';
-  fs.appendFileSync(log, isContinued ? 'asked\\n' : 'packet\\n');
+  fs.appendFileSync(log, isAsked ? 'asked\\n' : 'packet\\n');
   const turn = fs.readFileSync(log, 'utf8').match(/packet/g).length;
-  if (isContinued) return ['outcome: stuck\\nI FAILED', 'Who knows?', 'outcome: done'][turn - 1];
+  if (isAsked) return ['outcome: stuck\\nI FAILED', 'Who knows?', 'outcome: done'][turn - 1];
   fs.writeFileSync(process.env.HOME + '/packet-' + turn, prompt);
   fs.writeFileSync('a.txt', String(turn));
   return 'Wrote ' + turn + '.';

@@ -94,7 +94,7 @@ export const MUTANTS = [
       '1',
       'A limit is a wait',
     ],
-    ['open turns reserve nothing', 'core/limits/usage.ts', 'spentUsd(g) - «reserved»', '0', 'Within the budget'],
+    ['open turns reserve nothing', 'core/limits/usage.ts', 'leftUsd(g) - «reserved»', '0', 'Within the budget'],
     [
       'a failed turn costs nothing',
       'core/turn/finish.ts',

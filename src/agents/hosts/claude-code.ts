@@ -20,6 +20,7 @@ type ToolInput = Record<string, unknown>;
 interface ClaudeEvent {
   type: string;
   session_id?: string;
+  model?: string;
   /** Set on the messages of a subagent. */
   parent_tool_use_id?: string | null;
   message?: { content: { type: string; text?: string; name?: string; input?: ToolInput }[] };
@@ -34,7 +35,9 @@ interface ClaudeEvent {
   permission_denials?: { tool_name: string; tool_input?: ToolInput }[];
 }
 
+/** Claude Code says how its limits stand only to a subscriber. */
 export function readRateLimit({ status, resetsAt, isUsingOverage }: RateLimitInfo, report: HostReport) {
+  report.isOnSubscription = report.isOnSubscription !== false && !isUsingOverage;
   report.limitResetsAt = status === 'rejected' && !isUsingOverage && resetsAt ? resetsAt * 1000 : undefined;
 }
 
@@ -112,10 +115,13 @@ const preset: HostPreset = {
     packet: 'stdin',
   }),
   continuing: (argv, conversation) => [...argv, '--resume', conversation],
+  continuesInOtherFolder: true,
+  modelFlag: '--model',
   reportsWholeConversation: true,
   readEvent(event: ClaudeEvent, report) {
     if (!event.session_id) return;
     report.conversation = event.session_id;
+    if (event.subtype === 'init') report.model = event.model;
     if (event.type === 'result') readResult(event, report);
     if (event.type === 'stream_event') report.working();
     if (event.rate_limit_info) readRateLimit(event.rate_limit_info, report);

@@ -89,7 +89,14 @@ const preset: HostPreset = {
     packet: 'stdin',
   }),
   // The flags of `exec` go before its subcommand, and the `-` for standard input stays last.
-  continuing: (argv, conversation) => [...argv.slice(0, -1), 'resume', conversation, '-'],
+  // Without `--cd` it would go back to the conversation's first folder.
+  continuing: (argv, conversation, movedTo) => [
+    ...argv.slice(0, -1),
+    ...(movedTo ? ['--cd', movedTo] : []),
+    ...['resume', conversation, '-'],
+  ],
+  continuesInOtherFolder: true,
+  modelFlag: '--model',
   reportsWholeConversation: true,
   readEvent({ type, thread_id, item, usage, error, message }: CodexEvent, report) {
     if (type === 'thread.started') report.conversation = thread_id;

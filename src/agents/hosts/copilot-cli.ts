@@ -69,6 +69,7 @@ const preset: HostPreset = {
     };
   },
   continuing: (argv, conversation) => [...argv, `--resume=${conversation}`],
+  modelFlag: '--model',
   readEvent({ type, sessionId, exitCode, data = {} }: CopilotEvent, report) {
     if (type === 'result' && sessionId) report.conversation = sessionId;
     if (type === 'assistant.message') report.message(data.content);

@@ -77,6 +77,7 @@ const preset: HostPreset = {
   // With no client to ask, Gemini CLI refuses every edit of a build file such as package.json, and every redirection.
   acp: ['gemini', '--acp', '--skip-trust'],
   acpFlags: folderFlags,
+  modelFlag: '--model',
   readEvent(event: GeminiEvent, report) {
     const { type, tool_id, stats, error } = event;
     if (type === 'message' && event.role === 'assistant' && event.delta) report.messagePart(event.content ?? '');

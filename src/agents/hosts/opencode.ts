@@ -1,3 +1,4 @@
+import { shellWord } from '../../core/text.ts';
 import type { HostNeeds } from '../../exec/policy.ts';
 import { bridgeScript, PACKET_SCRIPT } from '../chat/scripts.ts';
 import { file, SLASH_COMMAND, skillFile } from '../chat/skill.ts';
@@ -39,6 +40,16 @@ const needs: HostNeeds = {
 
 const ALLOWING_ALL = { '*': 'allow', bash: 'allow', edit: 'allow', external_directory: 'allow' };
 
+/**
+ * A session, and any fork of it, works in the folder in which it began. Importing it gives it the present one. An older
+ * release may not do that, so the session is read back.
+ */
+function moving(conversation: string, folder: string): string {
+  const save = `opencode export ${shellWord(conversation)} > "$file"`;
+  const isHere = `head -n 20 "$file" | grep -qF ${shellWord(`"directory": ${JSON.stringify(folder)}`)}`;
+  return `file=$(mktemp) && trap 'rm -f "$file"' EXIT && ${save} && opencode import "$file" && ${save} && ${isHere}`;
+}
+
 /** OpenCode may run any command, unless the user's own settings say otherwise. */
 const opencodePreset: HostPreset = {
   name: 'opencode',
@@ -57,8 +68,11 @@ const opencodePreset: HostPreset = {
     };
   },
   continuing: (argv, conversation) => [...argv, '--session', conversation],
+  moving,
+  modelFlag: '--model',
   // At a usage limit version 1 sleeps until the reset, and says so only in its log.
   env: { OPENCODE_PRINT_LOGS: '1', OPENCODE_LOG_LEVEL: 'ERROR' },
+  causeIn: (line) => /^timestamp=\S+ level=ERROR .*? ref=\S+ error="(?:\w+: )?([^"]*)"/.exec(line.slice(0, 4000))?.[1],
   retriedErrorIn: (line) =>
     /^timestamp=\S+ level=ERROR .* small=false .*error\.error="(?:\w+: )?(.*)"/.exec(line.slice(0, 4000))?.[1],
   readEvent({ type, sessionID, part = {}, error }: OpencodeEvent, report) {
@@ -99,6 +113,7 @@ const opencode2Preset: HostPreset = {
     argv: ['opencode2', 'run', '--standalone', '--format', 'json', '--thinking'],
   }),
   continuing: opencodePreset.continuing,
+  modelFlag: '--model',
   readEvent: opencodePreset.readEvent,
 };
 

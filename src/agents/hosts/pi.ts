@@ -41,6 +41,7 @@ const preset: HostPreset = {
   needs,
   command: () => ({ argv: ['pi', '--print', '--mode', 'json'], packet: 'stdin' }),
   continuing: (argv, conversation) => [...argv, '--session', conversation],
+  modelFlag: '--model',
   readEvent({ type, id, toolName, args, message }: PiEvent, report) {
     if (type === 'session') report.conversation = id;
     if (type === 'tool_execution_start') report.toolCall(describeTool(toolName, args));

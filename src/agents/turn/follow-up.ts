@@ -4,7 +4,7 @@ import { sumUsage, type Usage } from '../../core/limits/usage.ts';
 import { unique } from '../../core/model.ts';
 import { presetOf } from '../catalog.ts';
 import { runProgram } from './run-program.ts';
-import type { AgentResult, TurnRequest } from './types.ts';
+import type { AgentResult, PresetAgent, TurnRequest } from './types.ts';
 
 const LONGEST_ANSWER_MS = 10 * 60_000;
 
@@ -13,37 +13,29 @@ const retold = ({ prompt }: TurnRequest, { summary }: AgentResult, question: str
   `Earlier you were given the task below. What you did is in this work tree.\n\n${prompt}\n\nYour last words were:\n${summary ?? '(none)'}\n\n${question}`;
 
 /** One model call must be possible, or the whole turn's work would count for nothing. */
-function costCap(most: number | undefined, { cost_usd: spent = 0 }: Usage, countsFromStart: boolean) {
-  return most && Math.max(most - spent, most / 10) + (countsFromStart ? spent : 0);
-}
-
-/** An older release of a host may count only the second run, which has then written less than the first. */
-const includes = (second: Usage, first: Usage) => (second.output_tokens ?? -1) >= (first.output_tokens ?? 0);
+const costCap = (most: number | undefined, { cost_usd: spent = 0 }: Usage) => most && Math.max(most - spent, most / 10);
 
 /** Gives the result of both runs. If the second one fails, the first stands, with the question unanswered. */
-export async function followUpOn(
-  spec: { preset: string },
-  turn: TurnRequest,
-  first: AgentResult,
-): Promise<AgentResult> {
-  const { acp, continuing, reportsWholeConversation } = presetOf(spec.preset);
+export async function followUpOn(spec: PresetAgent, turn: TurnRequest, first: AgentResult): Promise<AgentResult> {
+  const { acp, continuing } = presetOf(spec.preset);
   const mayBeAsked = !acp && first.ok && !first.endsOnLimit && !turn.signal?.aborted;
   const question = mayBeAsked && turn.followUp?.(first.summary ?? '');
   if (!question) return first;
   const conversation = continuing && first.conversation;
-  const countsFromStart = !!(conversation && reportsWholeConversation);
   const second = await runProgram(spec, {
     ...turn,
     conversation,
     prompt: conversation ? question : retold(turn, first, question),
     timeoutMs: Math.min(turn.timeoutMs, LONGEST_ANSWER_MS),
-    maxCostUsd: costCap(turn.maxCostUsd, first.usage, countsFromStart),
+    maxCostUsd: costCap(turn.maxCostUsd, first.usage),
     onProgress: ({ line }) => line && turn.onProgress?.({ line }),
   });
   return {
     ...first,
     summary: [first.summary, second.ok && second.summary].filter(Boolean).join('\n') || undefined,
-    usage: countsFromStart && includes(second.usage, first.usage) ? second.usage : sumUsage(first.usage, second.usage),
+    usage: sumUsage(first.usage, second.usage),
+    // A second run that reported nothing leaves it unknown where the host will count on from.
+    conversation: second.ok ? second.conversation : undefined,
     denied: unique([...first.denied, ...second.denied]),
     refusedHosts: first.refusedHosts ?? second.refusedHosts,
   };

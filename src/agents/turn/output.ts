@@ -41,6 +41,7 @@ export class OutputReader {
 
   private readErrorLine(line: string) {
     for (const preset of this.presets) {
+      this.report.cause = preset.causeIn?.(line) ?? this.report.cause;
       const error = preset.retriedErrorIn?.(line);
       if (error && isLimitError(error)) this.report.waitAtLimit(error);
     }

@@ -34,9 +34,17 @@ export class HostReport {
   lastMessage?: string;
   /** The host's id for the conversation. */
   conversation?: string;
+  /** What the host's figures include of the conversation's earlier runs. */
+  countedEarlier: Usage = {};
+  model?: string;
+  /** Whether a subscription covers every model call so far. Unset until the host says. */
+  isOnSubscription?: boolean;
+  hasUsedTools = false;
   /** The lines on which the output ends so far, whether they were printed plainly or came in a message. */
   finalLines: string[] = [];
   failure?: HostFailure;
+  /** What the host's log says of the failure. */
+  cause?: string;
   /** When the usage limit that the host last met resets, in milliseconds. */
   limitResetsAt?: number;
   readonly denied = new Set<string>();
@@ -84,6 +92,7 @@ export class HostReport {
 
   toolCall(description: string, id?: string) {
     this.endMessage();
+    this.hasUsedTools = true;
     if (id) this.tools.set(id, description.slice(0, 1000));
     this.working(description);
   }
@@ -104,7 +113,19 @@ export class HostReport {
     if (usage.cost_usd) this.onProgress?.({ cost_usd: this.usage.cost_usd });
   }
 
+  /** What this run has used. A host whose figures are below the earlier ones has begun to count anew. */
   get usage(): Usage {
+    const { reported, countedEarlier } = this;
+    const own = (field: keyof Usage) => {
+      const figure = reported[field];
+      return figure === undefined ? undefined : Number((figure - (countedEarlier[field] ?? 0)).toFixed(8));
+    };
+    const usage = { cost_usd: own('cost_usd'), input_tokens: own('input_tokens'), output_tokens: own('output_tokens') };
+    return Object.values(usage).some((figure = 0) => figure < 0) ? reported : usage;
+  }
+
+  /** The figures as the host gave them. */
+  get reported(): Usage {
     const sum = (field: keyof Usage) => total(...[...this.bills.values()].map((bill) => bill[field]));
     const cost = sum('cost_usd');
     return {

@@ -1,5 +1,6 @@
 import { clip, oneLine, printable } from '../../core/text.ts';
 import type { CommandExit } from '../../exec/command.ts';
+import { MODEL_NAME } from '../choice.ts';
 import { isLimitError, isLimitLine, LIMIT_EXIT_CODE, limitLineIn, reportedLimit } from './limit.ts';
 import { readingOf } from './purpose.ts';
 import { HostReport } from './report.ts';
@@ -42,7 +43,8 @@ export function resultOf(turn: EndedTurn): AgentResult {
     clip(printable(mask(text ?? '')).trim(), length) || undefined;
   const limit = limitMessage(turn);
   const ok = exit.ok && !limit;
-  const error = report.failure?.message ?? (exit.stopped ? undefined : closingLines.join('\n'));
+  const stated = report.failure?.message && [report.failure.message, report.cause].filter(Boolean).join('\n');
+  const error = stated ?? (exit.stopped ? undefined : closingLines.join('\n'));
   return {
     ok,
     how: limit ? 'reached a usage limit' : exit.how,
@@ -51,8 +53,9 @@ export function resultOf(turn: EndedTurn): AgentResult {
     // Claude repeats its error as a message.
     summary:
       report.lastMessage && error?.endsWith(report.lastMessage) && !ok ? undefined : shown(report.lastMessage, 8000),
-    // It goes onto a command line, where it must not be taken for a flag.
-    conversation: /^\w[\w-]{0,200}$/.exec(report.conversation ?? '')?.[0],
+    model: MODEL_NAME.exec(mask(report.model ?? ''))?.[0],
+    isOnSubscription: report.isOnSubscription || undefined,
+    hasUsedTools: report.hasUsedTools || undefined,
     error: ok ? undefined : shown(error, 2000),
     usage: report.usage,
     limit: asLimit(limit),

@@ -8,13 +8,32 @@ import { OutputReader } from './output.ts';
 import { agentPurpose, readingOf } from './purpose.ts';
 import { HostReport } from './report.ts';
 import { resultOf } from './result.ts';
-import type { AgentResult, AgentSpec, TurnRequest } from './types.ts';
+import type { AgentResult, AgentSpec, PresetAgent, TurnRequest } from './types.ts';
+import { unknownModelIn } from './unknown-model.ts';
 
-function presetCommand(name: string, turn: TurnRequest) {
-  const { command, continuing } = presetOf(name);
-  const { argv, ...rest } = command(turn);
-  return { ...rest, argv: turn.conversation && continuing ? continuing(argv, turn.conversation) : argv };
+/** Puts the flag for the agent's model last, though before a `-` that stands for standard input. */
+function withModel(argv: string[], { preset, model }: PresetAgent): string[] {
+  const { modelFlag } = presetOf(preset);
+  return model && modelFlag ? argv.toSpliced(argv.at(-1) === '-' ? -1 : argv.length, 0, modelFlag, model) : argv;
 }
+
+/** What a host's figures will include of a conversation that it continues. */
+const countedEarlier = (spec: AgentSpec, { conversation }: TurnRequest) =>
+  ('preset' in spec && presetOf(spec.preset).reportsWholeConversation && conversation?.usage) || {};
+
+function presetCommand(spec: PresetAgent, turn: TurnRequest) {
+  const { command, continuing } = presetOf(spec.preset);
+  const maxCostUsd = turn.maxCostUsd && turn.maxCostUsd + (countedEarlier(spec, turn).cost_usd ?? 0);
+  const { argv, ...rest } = command({ ...turn, maxCostUsd });
+  const chosen = withModel(argv, spec);
+  const { conversation, cwd } = turn;
+  if (!conversation || !continuing) return { ...rest, argv: chosen };
+  return { ...rest, argv: continuing(chosen, conversation.id, conversation.cwd === cwd ? undefined : cwd) };
+}
+
+/** The id goes onto a command line, where it must not be taken for a flag. */
+const conversationIn = ({ conversation: id = '', reported }: HostReport, cwd: string) =>
+  /^\w[\w.:-]{0,200}$/.test(id) ? { id, cwd, usage: reported } : undefined;
 
 /** What to start for an agent, and how it gets the prompt. */
 function commandFor(spec: AgentSpec, turn: TurnRequest): Pick<Command, 'run' | 'input'> & { env?: Env } {
@@ -25,7 +44,7 @@ function commandFor(spec: AgentSpec, turn: TurnRequest): Pick<Command, 'run' | '
     };
   }
   if ('run' in spec) return { run: spec.run, input: turn.prompt };
-  const { argv, packet, env } = 'preset' in spec ? presetCommand(spec.preset, turn) : { ...spec, env: undefined };
+  const { argv, packet, env } = 'preset' in spec ? presetCommand(spec, turn) : { ...spec, env: undefined };
   return packet === 'argument' ? { run: [...argv, turn.prompt], env } : { run: argv, input: turn.prompt, env };
 }
 
@@ -37,8 +56,13 @@ function asReported(exit: CommandExit, { failure }: HostReport, lingered: boolea
 
 /** Starts an agent's program for one turn, and reads what it prints. */
 export async function runProgram(spec: AgentSpec, request: TurnRequest): Promise<AgentResult> {
-  const acpCommand = 'preset' in spec && presetOf(spec.preset).acp;
-  if (acpCommand) return runProgram({ acp: acpCommand }, request);
+  if (!('preset' in spec)) return launch(spec, request);
+  const { acp } = presetOf(spec.preset);
+  const result = await launch(acp ? { acp: withModel(acp, spec) } : spec, request);
+  return { ...result, unknownModel: spec.model && unknownModelIn(result) };
+}
+
+async function launch(spec: AgentSpec, request: TurnRequest): Promise<AgentResult> {
   const confinement = confinementOf(spec, request.launcher.policy.env);
   const turn = { ...request, isConfined: request.launcher.confines({ role: 'agent', ...confinement }) };
   const { cwd, log, timeoutMs, stall, signal, onProgress } = turn;
@@ -54,6 +78,7 @@ export async function runProgram(spec: AgentSpec, request: TurnRequest): Promise
   const { mask, timeZone } = readingOf(turn);
   const showLine = (line: string) => onProgress?.({ line: oneLine(mask(line), 200) });
   const report = new HostReport((progress) => (progress.line ? showLine(progress.line) : onProgress?.(progress)));
+  report.countedEarlier = countedEarlier(spec, turn);
   const output = new OutputReader(preset ? [preset] : PRESETS, report);
   const acp = 'acp' in spec ? (await import('./acp/client.ts')).acpClient(turn, report) : undefined;
   // A host that prints events has only warnings in its other lines.
@@ -89,7 +114,11 @@ export async function runProgram(spec: AgentSpec, request: TurnRequest): Promise
       timeZone,
       mask,
     });
-    return { ...result, ...(exit.refusedHosts && { refusedHosts: exit.refusedHosts }) };
+    return {
+      ...result,
+      conversation: conversationIn(report, cwd),
+      ...(exit.refusedHosts && { refusedHosts: exit.refusedHosts }),
+    };
   } finally {
     lingering?.cancel();
     acp?.close();

@@ -3,9 +3,27 @@ import type { Command, CommandExit } from '../../exec/command.ts';
 import type { Launcher } from '../../exec/launcher.ts';
 import type { Purpose } from '../../exec/policy.ts';
 
+export interface PresetAgent {
+  preset: string;
+  /** Unless set, the host chooses as its own settings say. */
+  model?: string;
+}
+
+/** A conversation that a host has kept on this machine. */
+export interface Conversation {
+  /** The host's own id for it. */
+  id: string;
+  /** The folder in which it last ran. */
+  cwd: string;
+  /** The host has been told that it belongs to the turn's folder now. */
+  isMoved?: boolean;
+  /** What the host last reported for it. Some hosts count on from there. */
+  usage: Usage;
+}
+
 /** How to start an agent. A string is a shell command, and a list is a program with its arguments. */
 export type AgentSpec =
-  { preset: string } | { acp: string | string[] } | { run: string } | { argv: string[]; packet?: 'stdin' | 'argument' };
+  PresetAgent | { acp: string | string[] } | { run: string } | { argv: string[]; packet?: 'stdin' | 'argument' };
 
 export interface McpServer {
   command: string;
@@ -32,8 +50,8 @@ export interface Access {
 
 export interface TurnRequest extends Access, Pick<Command, 'cwd' | 'log' | 'timeoutMs' | 'stall' | 'signal'> {
   prompt: string;
-  /** The conversation that a preset continues. Unless set, it starts a new one. */
-  conversation?: string;
+  /** The conversation to continue, where the host can. Otherwise it starts a new one. */
+  conversation?: Conversation;
   /** Given the last message of a preset or ACP agent that has stopped, what to ask it before the turn ends. */
   followUp?(message: string): string | undefined;
   launcher: Launcher;
@@ -53,8 +71,15 @@ export interface ReportedLimit {
 export interface AgentResult extends Pick<CommandExit, 'ok' | 'how' | 'unstarted' | 'stopped' | 'refusedHosts'> {
   /** The agent's last message. */
   summary?: string;
-  /** The host's id for the conversation, if it gave one. */
-  conversation?: string;
+  /** Set if the host gave an id for the conversation. */
+  conversation?: Conversation;
+  /** The model that the host says it used. */
+  model?: string;
+  /** The host said that a subscription covers the turn, so its cost is only what the tokens would have cost. */
+  isOnSubscription?: boolean;
+  hasUsedTools?: boolean;
+  /** The turn failed because the host does not know the model that was named. These are its words. */
+  unknownModel?: string;
   /** The host's own words for a failure. */
   error?: string;
   /** A figure that the host did not report is left out. Input tokens include cached ones, and output tokens reasoning. */

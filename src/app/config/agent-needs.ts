@@ -1,14 +1,13 @@
-import { hostOf, presetOf } from '../../agents/catalog.ts';
+import { hostOf } from '../../agents/catalog.ts';
+import { presetsAmong } from '../../agents/choice.ts';
 import type { Config } from '../../core/model.ts';
 import { unique } from '../../core/model.ts';
 import { preparationsOf } from '../../workspace/installs/setup.ts';
-
-/** The names of presets as the config holds them. An unknown one is refused. */
-export const presetNames = (typed: string[]) => unique(typed.map((name) => presetOf(name).name));
+import { configuredAgents, otherRoleAgents } from './agents.ts';
 
 /** What a fresh machine needs before it can run the config's agent. */
 export function agentNeeds(config: Config) {
-  const presets = (config.agent?.with ?? []).map(presetOf);
+  const presets = presetsAmong([...configuredAgents(config), ...otherRoleAgents(config)]);
   const named = [config.agent, ...preparationsOf(config), ...Object.values(config.checks ?? {})].flatMap(
     (part) => part?.env ?? [],
   );

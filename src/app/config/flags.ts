@@ -1,8 +1,8 @@
 /** How `--test`, `--setup`, `--build` and `--with` change the config file, for `loopx run` and `github setup` alike. */
-import { type Config, given, same } from '../../core/model.ts';
+import { type Config, same } from '../../core/model.ts';
 import { required } from '../../core/text.ts';
 import { commandOf, PREPARATIONS } from '../../workspace/installs/setup.ts';
-import { presetNames } from './agent-needs.ts';
+import { withPresets } from './agents.ts';
 
 export type ConfigEdit = [path: string[], value: unknown];
 
@@ -18,8 +18,7 @@ export function editsForFlags(
     const run = flags[name] === undefined ? undefined : required(flags[name], `--${name}`);
     if (run && run !== commandOf(config, name)?.run.trim()) edits.push([[name], { ...commandOf(config, name), run }]);
   }
-  const presets = presetNames(flags.with ?? []);
-  if (presets.length && !same(presets, config.agent?.with))
-    edits.push([['agent'], given({ ...config.agent, run: undefined, acp: undefined, with: presets })]);
+  const agent = flags.with?.length ? withPresets(config.agent, flags.with) : undefined;
+  if (agent && !same(agent, config.agent)) edits.push([['agent'], agent]);
   return edits;
 }

@@ -3,12 +3,12 @@ import { pinCheck, pinConfig } from '../../core/checks.ts';
 import type { Draft } from '../../core/draft.ts';
 import { invalid } from '../../core/errors.ts';
 import { applyPlan as apply, todosNotIn } from '../../core/goal/apply.ts';
-import { createGoal, editGoal as edit } from '../../core/goal/edit.ts';
+import { createGoal, editGoal as edit, type GoalEdit } from '../../core/goal/edit.ts';
 import { changesBetween } from '../../core/goal/preview.ts';
 import { brokenGoalIds, healthyGoal, requireUnclosed } from '../../core/goal/select.ts';
 import { pauseGoal as pause, resumeGoal as resume } from '../../core/goal/status.ts';
 import { typedId } from '../../core/ids.ts';
-import { byAge, type GoalPlan, type GoalState, type Plan, unique } from '../../core/model.ts';
+import { byAge, type GoalState, type Plan, unique } from '../../core/model.ts';
 import { readUserFile } from '../../system/user-file.ts';
 import { withCheckFileWarnings } from '../evidence/check-warnings.ts';
 import type { Session } from '../session/session.ts';
@@ -41,7 +41,7 @@ export const showGoal = (session: Session, input: { id?: string } = {}) =>
   session.read((tx) => shown(tx, session.goal(tx, input.id)));
 
 /** `pin` takes the session's definition of those checks as the one that counts, and `config` names their commit. */
-export const editGoal = (session: Session, input: Omit<GoalPlan, 'id'> & { pin?: string[]; config?: string }) =>
+export const editGoal = (session: Session, input: Omit<GoalEdit, 'id'> & { pin?: string[]; config?: string }) =>
   session
     .change(
       'goal edit',

@@ -71,7 +71,7 @@ gates:
       slots: number('N', 'turns with progress in one window'),
       window: value('DURATION', 'the quota window'),
       overdue_after: value('DURATION', 'how long an outside wait lasts before a Gate asks'),
-      budget_usd: dollars('start no new turn once this much is spent', { name: 'budget' }),
+      budget_usd: dollars('start no new turn once this much is spent, or none', { name: 'budget', choices: ['none'] }),
       max_turns: number('N', 'ask a person once one Todo has had this many turns'),
       stall: value('DURATION', 'stop an agent that shows no output and no file change for this long'),
       config: value('COMMIT', "pin this commit's .loopx/config.yaml for `loopx run`; a person's act"),

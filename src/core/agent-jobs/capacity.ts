@@ -6,4 +6,6 @@ export interface Capacity {
   jobs: number;
   /** How many presets a job can choose from. */
   agents: number;
+  /** The names of the usage limits that hold no turn up, since those agents serve only in one role. */
+  ofRoles?: string[];
 }

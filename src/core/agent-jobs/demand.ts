@@ -16,8 +16,9 @@ export interface Demand {
 }
 
 /** Starts turns on a copy, as jobs would, so that claims, write scopes, the quota and the budget all count. */
-function startableTurns(tx: Draft, original: GoalState, { jobs, agents }: Capacity): number {
-  if (activeLimits(original, tx.now).length >= agents || isMachineHeld(original, machineOf(1))) return 0;
+function startableTurns(tx: Draft, original: GoalState, { jobs, agents, ofRoles }: Capacity): number {
+  const limits = activeLimits(original, tx.now).filter(({ name }) => !ofRoles?.includes(name));
+  if (limits.length >= agents || isMachineHeld(original, machineOf(1))) return 0;
   const g = structuredClone(original);
   const copy = new Draft({ ...tx.state, goals: new Map([[g.goal.id, g]]) }, tx.revision, NO_HISTORY, { ...tx.context });
   const turn = { id: 'trial', host_surface: 'shell', process: { machine: 'trial', pid: 1 }, idlePeers: 0 };

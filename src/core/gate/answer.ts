@@ -136,7 +136,9 @@ export function applyAnswer(tx: Draft, g: GoalState, gate: Gate) {
   } else if (kind === 'stop') {
     if (g.goal.status === 'paused') setStatus(tx, g, 'active');
   } else if (kind === 'budget') {
-    g.goal.budget_usd = Math.max(g.goal.budget_usd ?? 0, gate.origin?.offered_usd ?? raisedBudget(g));
+    const limit = g.goal.budget_usd === undefined ? 'ceiling_usd' : 'budget_usd';
+    const old = g.goal[limit];
+    if (old !== undefined) g.goal[limit] = Math.max(old, gate.origin?.offered_usd ?? raisedBudget(g));
   } else if (kind === 'plan') {
     g.goal.approve_plan = false;
   } else if (kind === 'empty_replan') {

@@ -3,6 +3,7 @@ import { conditionOrProse, isCondition } from '../condition/condition.ts';
 import type { Draft } from '../draft.ts';
 import { refused } from '../errors.ts';
 import { chosenId } from '../ids.ts';
+import { type Budget, DEFAULT_CEILING_USD, setBudget, spendingLimitOf } from '../limits/ceiling.ts';
 import { maxTurnsOf } from '../limits/max-turns.ts';
 import {
   type AcceptanceItem,
@@ -66,6 +67,7 @@ export function createGoal(tx: Draft, input: GoalPlan): GoalState {
     checks: [],
     done_when: 'validated',
     quota,
+    ceiling_usd: input.budget_usd === undefined ? DEFAULT_CEILING_USD : undefined,
     created_at: tx.now,
   });
   tx.state.goals.set(id, g);
@@ -73,8 +75,10 @@ export function createGoal(tx: Draft, input: GoalPlan): GoalState {
   return g;
 }
 
+export type GoalEdit = Omit<GoalPlan, 'budget_usd'> & { budget_usd?: Budget };
+
 /** Sets the plan fields that are given. Returns whether anything changed. */
-export function editGoal(tx: Draft, g: GoalState, input: GoalPlan): boolean {
+export function editGoal(tx: Draft, g: GoalState, input: GoalEdit): boolean {
   const { goal } = g;
   const old = { ...goal };
   if (input.objective !== undefined) setObjective(tx, g, required(input.objective, 'The objective'));
@@ -87,7 +91,7 @@ export function editGoal(tx: Draft, g: GoalState, input: GoalPlan): boolean {
   if (input.checks) goal.checks = namedChecks(tx, g, input.checks.filter(Boolean));
   if (input.done_when) goal.done_when = input.done_when;
   if (input.into) setInto(tx, g, input.into);
-  if (input.budget_usd !== undefined) goal.budget_usd = input.budget_usd;
+  if (input.budget_usd !== undefined) setBudget(goal, input.budget_usd);
   if (input.max_turns !== undefined) goal.max_turns = input.max_turns;
   if (input.stall) goal.stall = parseDuration(input.stall);
   if (input.overdue_after) goal.overdue_after = parseDuration(input.overdue_after);
@@ -122,7 +126,7 @@ function guardLoosening(tx: Draft, old: Goal, g: GoalState) {
   if (check) requirePerson(tx, `remove the check "${check}" from the Goal`);
   if (lowersDoneWhen(old.done_when, goal.done_when) && old.into === goal.into)
     requirePerson(tx, `lower done_when to ${goal.done_when}`);
-  if (raisesLimit(old.budget_usd, goal.budget_usd)) requirePerson(tx, 'raise the budget');
+  if (raisesLimit(spendingLimitOf(old), spendingLimitOf(goal))) requirePerson(tx, 'raise the budget');
   if (raisesLimit(maxTurnsOf({ ...g, goal: old }), maxTurnsOf(g))) requirePerson(tx, 'raise max_turns');
   if (isCondition(old.stop_condition ?? '') && old.stop_condition !== goal.stop_condition)
     requirePerson(tx, 'change the stop condition');

@@ -5,6 +5,7 @@ import type { Draft } from '../draft.ts';
 import { ask } from '../gate/ask.ts';
 import { editGoal } from '../goal/edit.ts';
 import { derivedId, isId } from '../ids.ts';
+import { type Budget, setBudget } from '../limits/ceiling.ts';
 import { DEFAULT_MAX_TURNS } from '../limits/max-turns.ts';
 import { unlessRaised } from '../limits/questions.ts';
 import type { Config, GoalState } from '../model.ts';
@@ -16,7 +17,7 @@ import { takeConfigLimits } from '../runner.ts';
 /** What the command line and the config ask for. */
 export interface RunSettings {
   jobs: number;
-  budget_usd?: number;
+  budget_usd?: Budget;
   review?: boolean;
   approve_plan?: boolean;
   /** The checks that `--test` adds. */
@@ -49,8 +50,9 @@ export function prepareGoal(tx: Draft, g: GoalState, how: Preparation) {
   if (goal.config) return;
   if (into === base && byAgent(tx.actor)) requirePerson(tx, `land work straight on ${into}`);
   Object.assign(goal, { into, base, remote, done_when: 'pushed', checks: goalChecksFor(g, config, how.checks) });
-  goal.budget_usd ??= how.budget_usd;
+  const budget = goal.budget_usd ?? how.budget_usd;
   takeConfigLimits(tx, g, { max_turns: DEFAULT_MAX_TURNS, ...config });
+  if (budget !== undefined) setBudget(goal, budget);
   if (config.approve_plan) goal.approve_plan ??= true;
   if (!how.hasOwnQuota && same(goal.quota, DEFAULT_QUOTA)) goal.quota = quotaFor(g.todos.size, how.jobs);
   Object.assign(progress, { tip: commit, started_from: how.onBase });

@@ -11,8 +11,9 @@ import { awaitedHandover } from '../landing/standing.ts';
 import type { GoalState } from '../model.ts';
 import { oneLine } from '../text.ts';
 import { hasWork } from '../wait/work.ts';
+import { type Budget, countedUsd, spendingLimitOf } from './ceiling.ts';
 import { maxTurnsOf } from './max-turns.ts';
-import { dollars, isBudgetSpent, raisedBudget, spentUsd } from './usage.ts';
+import { dollars, isBudgetSpent, raisedBudget } from './usage.ts';
 
 const MOST_FAILED_AUDITS = 2;
 
@@ -35,22 +36,26 @@ export function askAboutUnmetered(tx: Draft, g: GoalState) {
 const budgetOrigin = (usd: number) => ({ kind: 'budget', key: String(usd) }) as const;
 
 /** A budget from a command line or plan, unless a person has raised it since. So the same command can be given again. */
-export const unlessRaised = (g: GoalState, usd: number | undefined) =>
-  usd !== undefined && gatesAbout(g, budgetOrigin(usd)).some((gate) => gate.answer && !isRejected(gate))
+export const unlessRaised = <T extends Budget>(g: GoalState, usd: T | undefined) =>
+  typeof usd === 'number' && gatesAbout(g, budgetOrigin(usd)).some((gate) => gate.answer && !isRejected(gate))
     ? undefined
     : usd;
+
+function budgetQuestion(g: GoalState): Question {
+  const [limit = 0, offered_usd] = [spendingLimitOf(g.goal), raisedBudget(g)];
+  const isDefault = g.goal.budget_usd === undefined;
+  const question = `The ${isDefault ? 'default ' : ''}budget of ${dollars(limit)} is spent (${dollars(countedUsd(g))} so far), and work remains. Approve to raise it to ${dollars(offered_usd)}, or reject to pause the Goal.`;
+  const origin = isDefault ? ({ kind: 'budget', key: `default ${limit}` } as const) : budgetOrigin(limit);
+  return { question, origin: { ...origin, offered_usd } };
+}
 
 /** An audit that needs an agent costs money too. */
 const awaitsAuditor = (g: GoalState) =>
   g.todos.size === 0 && itemsToTry(g).length > 0 && !awaitedHandover(g) && !openQuestion(g, 'acceptance');
 
 export function* limitQuestions(tx: Draft, g: GoalState): Generator<Question> {
-  const { budget_usd = 0 } = g.goal;
   const max_turns = maxTurnsOf(g) ?? 0;
-  if (isBudgetSpent(g) && (hasWork(g, tx.now) || awaitsAuditor(g))) {
-    const question = `The budget of ${dollars(budget_usd)} is spent (${dollars(spentUsd(g))} so far), and work remains. Approve to raise it to ${dollars(raisedBudget(g))}, or reject to pause the Goal.`;
-    yield { question, origin: { ...budgetOrigin(budget_usd), offered_usd: raisedBudget(g) } };
-  }
+  if (isBudgetSpent(g) && (hasWork(g, tx.now) || awaitsAuditor(g))) yield budgetQuestion(g);
   const wasAsked = openQuestion(g, 'unmetered');
   if (needsConsentToUnmetered(g) && (wasAsked || (g.progress.usage?.unmetered_turns && hasWork(g, tx.now))))
     yield unmeteredQuestion(g);

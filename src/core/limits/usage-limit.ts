@@ -1,11 +1,18 @@
 /** An agent whose account has reached its usage limit waits until the reset. */
 
 import type { Draft } from '../draft.ts';
+import { derivedId } from '../ids.ts';
 import type { GoalState, Turn, UsageLimit } from '../model.ts';
 import { after, msBetween, reached } from '../time.ts';
 
 /** The id under which the limit of an agent or preset is shown, and by which `monitor remove` ends it early. */
 export const limitId = (name: string) => `usage-limit-${name}`.slice(0, 64);
+
+/** A host may limit each of its models by itself, so `claude:opus` and `claude:sonnet` have a limit each. */
+export function presetLimitName(agent: string): string {
+  const name = agent.toLowerCase().replace(/[^a-z0-9]+/g, '-');
+  return name.length > 50 ? derivedId(name.slice(0, 40), agent) : name;
+}
 
 /** Every limit that was recorded, past ones too. */
 export const usageLimitsOf = (g: GoalState): UsageLimit[] => g.progress.usage_limits ?? [];

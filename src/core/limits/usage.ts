@@ -1,10 +1,11 @@
 /** What turns have used, and the budget that bounds it. An amount that nobody reported is unknown, never zero. */
 
 import type { Draft } from '../draft.ts';
-import type { Agent, GoalState, Turn, UsageTotal } from '../model.ts';
+import type { Agent, GoalState, RoleUsage, Turn, UsageTotal } from '../model.ts';
 import { given } from '../model.ts';
 import { plural } from '../text.ts';
 import { openTurn } from '../turn/open.ts';
+import { countedUsd, spendingLimitOf } from './ceiling.ts';
 
 export interface Usage {
   cost_usd?: number;
@@ -12,7 +13,15 @@ export interface Usage {
   output_tokens?: number;
 }
 
+/** What one agent has used in a turn. */
+export interface AgentUsage extends Usage, Pick<RoleUsage, 'role' | 'agent' | 'model'> {
+  /** The host said that a subscription covers it. */
+  isOnSubscription?: boolean;
+}
+
 export interface TurnUsage extends Usage {
+  /** The same by agent, where a runner started them. A turn with a review has two. */
+  agents?: AgentUsage[];
   /** The agent was stopped before it could report. */
   killed?: boolean;
   /** The agent's program failed, perhaps before it could report. */
@@ -37,18 +46,21 @@ export const sumUsage = (a: Usage, b: Usage): Usage =>
 
 export const dollars = (usd: number) => `$${usd.toFixed(usd > 0 && usd < 0.1 ? 4 : 2)}`;
 
-export const spentUsd = (g: GoalState) => g.progress.usage?.cost_usd ?? 0;
+const spentUsd = (g: GoalState) => g.progress.usage?.cost_usd ?? 0;
 
-export const isBudgetSpent = (g: GoalState) => spentUsd(g) >= (g.goal.budget_usd ?? Number.POSITIVE_INFINITY);
+const leftUsd = (g: GoalState) => (spendingLimitOf(g.goal) ?? Number.POSITIVE_INFINITY) - countedUsd(g);
+
+export const isBudgetSpent = (g: GoalState) => leftUsd(g) <= 0;
 
 /** The budget that a person grants by approving the question about a spent one. */
-export const raisedBudget = (g: GoalState) => Math.ceil(Math.max(spentUsd(g), g.goal.budget_usd ?? 0, 0.5) * 200) / 100;
+export const raisedBudget = (g: GoalState) =>
+  Math.ceil(Math.max(countedUsd(g), spendingLimitOf(g.goal) ?? 0, 0.5) * 200) / 100;
 
 /** The part of the budget that is neither spent nor reserved by another agent's open turn. */
 export function unreservedUsd(g: GoalState, now: string, except?: Agent): number {
   const turns = [...g.agents.values()].map((agent) => (agent === except ? undefined : openTurn(agent, now)));
   const reserved = turns.reduce((sum, turn) => sum + (turn?.reserved_usd ?? 0), 0);
-  return rounded((g.goal.budget_usd ?? Number.POSITIVE_INFINITY) - spentUsd(g) - reserved);
+  return rounded(leftUsd(g) - reserved);
 }
 
 /**
@@ -76,24 +88,45 @@ function estimateFor(g: GoalState, { reserved_usd: share }: Turn, { cost_usd, ki
   return failed && spentUsd(g) > 0 ? Math.min(share, averageUsd(g)) : undefined;
 }
 
-function addToTotal(g: GoalState, usage: Usage, more: { turns: number; estimated_usd?: number; unmetered?: boolean }) {
+function addToTotal(
+  g: GoalState,
+  usage: TurnUsage,
+  more: { turns: number; estimated_usd?: number; unmetered?: boolean },
+) {
   const total = g.progress.usage ?? { turns: 0 };
+  const covered = (usage.agents ?? []).reduce((sum, part) => sum + ((part.isOnSubscription && part.cost_usd) || 0), 0);
   g.progress.usage = {
     ...sumUsage(total, usage),
     turns: total.turns + more.turns,
     estimated_usd: plus(total.estimated_usd, more.estimated_usd) || undefined,
+    subscription_usd: plus(total.subscription_usd, covered) || undefined,
     unmetered_turns: plus(total.unmetered_turns, more.unmetered ? 1 : undefined),
   };
+}
+
+/** A host may name its own model, so the rows could otherwise grow without end. */
+const MOST_ROLE_ROWS = 50;
+
+function addToRole({ progress }: GoalState, { role, agent, model: named, ...usage }: AgentUsage) {
+  const rows = progress.usage_by_role ?? [];
+  const rowFor = (model?: string) =>
+    rows.find((row) => row.role === role && row.agent === agent && row.model === model);
+  const model = rows.length < MOST_ROLE_ROWS || rowFor(named) ? named : undefined;
+  const old = rowFor(model);
+  const unmetered_turns = plus(old?.unmetered_turns, usage.cost_usd === undefined ? 1 : undefined);
+  const row = { role, agent, model, turns: (old?.turns ?? 0) + 1, unmetered_turns, ...sumUsage(old ?? {}, usage) };
+  progress.usage_by_role = old ? rows.with(rows.indexOf(old), row) : [...rows, row];
 }
 
 /** Adds an ended turn to the Goal's total. Returns what it was charged. */
 export function chargeTurn(g: GoalState, turn: Turn, usage: TurnUsage): Usage | undefined {
   const known = isKnown(usage) ? usageIn(usage) : undefined;
   if (!(known || g.progress.usage || g.goal.into || g.goal.budget_usd !== undefined)) return known;
+  for (const part of usage.agents ?? []) addToRole(g, part);
   if (turn.charged) {
     // The turn was charged an estimate when it seemed lost. It has reported after all, so its real cost replaces that.
     const estimate = usage.cost_usd === undefined ? 0 : (turn.reserved_usd ?? 0);
-    addToTotal(g, { ...known, cost_usd: (usage.cost_usd ?? 0) - estimate }, { turns: 0, estimated_usd: -estimate });
+    addToTotal(g, { ...usage, cost_usd: (usage.cost_usd ?? 0) - estimate }, { turns: 0, estimated_usd: -estimate });
     return known;
   }
   const estimated_usd = estimateFor(g, turn, usage);
@@ -101,7 +134,7 @@ export function chargeTurn(g: GoalState, turn: Turn, usage: TurnUsage): Usage | 
   const unmetered = charged.cost_usd === undefined;
   // A crash before any turn has been counted gives no average to charge, and no sign that the agent reports no cost.
   const isEarlyCrash = unmetered && usage.failed && turn.reserved_usd !== undefined && !g.progress.usage?.turns;
-  addToTotal(g, charged, isEarlyCrash ? { turns: 0 } : { turns: 1, estimated_usd, unmetered });
+  addToTotal(g, { ...usage, ...charged }, isEarlyCrash ? { turns: 0 } : { turns: 1, estimated_usd, unmetered });
   return isKnown(charged) ? charged : undefined;
 }
 
@@ -119,12 +152,21 @@ export function chargeLostTurns(tx: Draft, g: GoalState) {
 
 /** A total for people: "$1.20 of $5.00, 12 turns". */
 export function describeUsage(usage: UsageTotal | undefined, budget?: number): string {
-  const { turns = 0, cost_usd, estimated_usd, unmetered_turns, input_tokens, output_tokens } = usage ?? {};
+  const {
+    turns = 0,
+    cost_usd,
+    estimated_usd,
+    subscription_usd,
+    unmetered_turns,
+    input_tokens,
+    output_tokens,
+  } = usage ?? {};
   const cost = cost_usd !== undefined ? dollars(cost_usd) : turns ? 'an unknown cost' : 'nothing yet';
   const tokens = plus(input_tokens, output_tokens);
   return [
     `${cost}${budget === undefined ? '' : ` of ${dollars(budget)}`}${turns ? ` in ${plural(turns, 'turn')}` : ''}`,
     estimated_usd && `${dollars(estimated_usd)} of it estimated`,
+    subscription_usd && `${dollars(subscription_usd)} of it covered by a subscription`,
     cost_usd !== undefined && unmetered_turns && `and an unknown cost for ${unmetered_turns} of them`,
     tokens && `${tokens.toLocaleString('en')} tokens`,
   ]

@@ -56,6 +56,7 @@ function edited(name: string, kind: RecordChange['kind'], key: string, before: F
       return is.slots > was.slots || is.window !== was.window;
     },
     budget_usd: () => raisesLimit(old as number, now as number),
+    ceiling_usd: () => raisesLimit(old as number, now as number),
     max_turns: () => raisesLimit(old as number, now as number),
     into: () => old !== undefined,
     review: () => !now,

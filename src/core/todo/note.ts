@@ -41,6 +41,8 @@ export function noteFailure(
   { code, message, details, logs }: Failure,
   { agentSaid, unfinished }: { agentSaid?: string; unfinished?: boolean } = {},
 ) {
+  // A wrong name of a model says nothing about the work, and ends the run.
+  if (code === 'unknown_model') return;
   const kind = code === 'usage_limit' ? code : unfinished ? 'unfinished' : 'failed';
   const [cause, ...lines] = message.split('\n');
   const output = [...lines, ...(details ? [details] : [])].join('\n') || undefined;

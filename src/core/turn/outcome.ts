@@ -51,6 +51,9 @@ export const OUTCOME_QUESTION =
 
 export const STUCK: Failure = { code: 'agent_stuck', message: 'The agent said that it is stuck.' };
 
+export const isLastFailureStuck = ({ notes, strikes }: Todo) =>
+  !!strikes && notes.findLast(({ kind }) => kind === 'failed')?.failure?.code === STUCK.code;
+
 /** A fresh agent may get past what stopped one. Once two in a row were stuck, a person is asked. */
 export function isStuckAgain({ notes, strikes = 0 }: Todo): boolean {
   if (strikes < 2) return false;

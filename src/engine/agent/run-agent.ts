@@ -1,9 +1,9 @@
 /** Runs any agent for one turn, for `loopx run` and `turn loop` alike. */
 
-import { presetOf, presetRunBy } from '../../agents/catalog.ts';
+import { presetRunBy } from '../../agents/catalog.ts';
 import { limitAtEndOf } from '../../agents/turn/result.ts';
 import { runAgentTurn, type TurnAgent } from '../../agents/turn/run.ts';
-import type { AgentResult, AgentSpec, TurnRequest } from '../../agents/turn/types.ts';
+import type { AgentResult, TurnRequest } from '../../agents/turn/types.ts';
 import { invalid, LoopxError } from '../../core/errors.ts';
 import type { TurnUsage } from '../../core/limits/usage.ts';
 import { isKnown, usageIn } from '../../core/limits/usage.ts';
@@ -29,6 +29,8 @@ export interface AgentOutcome
   extends Omit<AgentResult, 'usage' | 'endsOnLimit'>,
     Pick<LeftByAgent, 'result' | 'resultError' | 'warning'> {
   usage: TurnUsage;
+  /** The agent that ran, which for a review may be another than that of the turn. */
+  by?: TurnAgent;
   /** What the agent said last. `summary` is that too, unless it left one in its files. */
   lastMessage?: string;
 }
@@ -43,8 +45,8 @@ export const isHostProgram = (spec: TurnAgent) =>
   'run' in spec ? !!presetRunBy(spec.run) : 'argv' in spec ? !!presetRunBy(spec.argv) : true;
 
 /** A turn that never started, or that the host turned away, used nothing unless it says so. */
-export const usageToCharge = ({ usage, limit, unstarted }: AgentOutcome) =>
-  unstarted || (limit && !isKnown(usage)) ? undefined : usage;
+export const usageToCharge = ({ usage, limit, unstarted, unknownModel }: AgentOutcome) =>
+  unstarted || (limit && !isKnown(usage)) || (unknownModel && !usage.cost_usd) ? undefined : usage;
 
 /** What the agent wrote in its files outranks what was read from its output. */
 function withLeftFiles(ended: AgentResult, left: LeftByAgent): AgentOutcome {
@@ -84,9 +86,11 @@ export async function runAgentProgram(agent: TurnAgent, launch: AgentLaunch): Pr
 }
 
 /** Why the agent's program failed, in its own words where it gave any. */
-export function agentFailure({ how, error, unstarted, limit }: AgentOutcome, log: string): LoopxError {
+export function agentFailure({ how, error, unstarted, limit, unknownModel }: AgentOutcome, log: string): LoopxError {
   if (limit)
     return new LoopxError('usage_limit', `The agent has reached its usage limit: ${oneLine(limit.message, 300)}`);
+  // Several jobs may meet this at once. The run quotes the host as it ends.
+  if (unknownModel) return invalid('unknown_model', 'The host refuses the model.');
   if (unstarted) return invalid('agent_not_started', `The agent command ${how}. Is it on PATH?`);
   const said = oneLine(error ?? tailOf(log, 3), 400);
   return new LoopxError('agent_failed', `The agent command ${how}${said ? `: ${said}` : '.'}`);
@@ -103,9 +107,3 @@ export function recordedSummary({ summary, denied }: Pick<AgentOutcome, 'summary
 /** The commands of the config that an agent must be able to run. */
 export const configuredCommands = (config: Config) =>
   [...Object.values(config.checks ?? {}), ...preparationsOf(config)].flatMap((command) => command?.run ?? []);
-
-/** The agents that the config names: the first, then those that stand in for it. */
-export function configuredAgents({ agent }: Config): AgentSpec[] {
-  if (agent?.with?.length) return agent.with.map((name) => ({ preset: presetOf(name).name }));
-  return agent?.acp ? [{ acp: agent.acp }] : agent?.run ? [{ run: agent.run }] : [];
-}

@@ -34,9 +34,11 @@ import {
 } from '../agent/run-agent.ts';
 import { turnEnv } from '../agent/turn-env.ts';
 import { TurnFiles } from '../agent/turn-files.ts';
+import { takeConversation } from './conversations.ts';
 import { isInChat, type Workplace, workInChat } from './in-chat.ts';
 import type { JobTurn } from './job-turn.ts';
 import { asksForTurn, isAgentsCall, onlyReads } from './relayed-calls.ts';
+import { inRole } from './run-role.ts';
 import { folderToStartIn } from './starting-folder.ts';
 
 const DEFAULT_STALL = '10m';
@@ -70,7 +72,10 @@ export interface AgentRequest {
   maxCostUsd?: number;
 }
 
-export async function runJobAgent(job: JobTurn, place: Workplace, request: AgentRequest): Promise<AgentOutcome> {
+export const runJobAgent = (job: JobTurn, place: Workplace, request: AgentRequest) =>
+  inRole(job, () => runInWorkplace(job, place, request));
+
+async function runInWorkplace(job: JobTurn, place: Workplace, request: AgentRequest): Promise<AgentOutcome> {
   const { served, turn, agentId, spec } = job;
   const { clone, hooks, input, named } = served.run;
   const { tree } = place;
@@ -153,6 +158,7 @@ export async function runJobAgent(job: JobTurn, place: Workplace, request: Agent
   const run = () =>
     runAgentProgram(spec, {
       prompt,
+      conversation: job.todo && job.role !== 'review' ? takeConversation(job, job.todo) : undefined,
       repo: (chat ?? tree).repo,
       cwd: chat ? chat.repo.top : join(tree.top, folderToStartIn(job, tree)),
       files,

@@ -3,6 +3,7 @@ import type { Session } from '../../app/session/session.ts';
 import type { Draft } from '../../core/draft.ts';
 import { kindOf, lostRace, wasStopped } from '../../core/error-codes.ts';
 import { LoopxError, messageOf } from '../../core/errors.ts';
+import type { Role } from '../../core/limits/roles.ts';
 import type { Goal, GoalState, Todo, Turn } from '../../core/model.ts';
 import { redacted } from '../../core/secrets.ts';
 import { clip } from '../../core/text.ts';
@@ -31,18 +32,13 @@ export interface JobTurn {
   /** The Todos of this job's last turns. Their work may not have landed yet. */
   lastTodos: string[];
   spec: TurnAgent;
+  role: Role;
   log: string;
   /** Aborted when the run stops, and when the work is taken from this job. Its reason is a LoopxError. */
   signal: AbortSignal;
   /** Updates the job's row in the live view. */
   show(progress: { line?: string; cost_usd?: number }): void;
 }
-
-export const programNameOf = (spec: TurnAgent) => ('preset' in spec ? spec.preset : 'agent');
-
-/** The name by which a usage limit is recorded. A named agent with one program has it under its own name. */
-export const limitNameOf = ({ run: { named }, agents }: ServedGoal, spec: TurnAgent) =>
-  named && agents.length === 1 ? named.actor.id : programNameOf(spec);
 
 /** How a turn ended, ready to be written. */
 export interface Conclusion {
@@ -77,7 +73,7 @@ export function cutShort(error: unknown, outcome?: AgentOutcome): Conclusion {
     fault,
     error: error instanceof LoopxError ? error : undefined,
     end(tx, g, own) {
-      if (fault && outcome) countCrashedTurn(g, own);
+      if (fault && outcome && !outcome.unknownModel) countCrashedTurn(g, own);
       return failTurn(tx, g, own, failure, { excused: true, usage, agentSaid: outcome?.summary });
     },
   };

@@ -5,18 +5,20 @@ import { requireCheckable } from '../../core/checks.ts';
 import type { Draft } from '../../core/draft.ts';
 import { LoopxError, messageOf } from '../../core/errors.ts';
 import { randomId } from '../../core/ids.ts';
+import { roleOfTurn } from '../../core/limits/roles.ts';
 import type { Usage } from '../../core/limits/usage.ts';
-import { activeLimits } from '../../core/limits/usage-limit.ts';
 import type { GoalState } from '../../core/model.ts';
 import { isMachineHeld, startJobTurn, startNamedTurn } from '../../core/turn/job.ts';
+import { agentInRole, hasFreeAgent } from '../agent/role-agent.ts';
 import { openTurnLog } from '../agent/turn-log.ts';
 import type { Lander } from '../landing/lander.ts';
 import type { JobView } from '../supervisor/options.ts';
 import type { ServedGoal } from '../supervisor/served-goal.ts';
 import { takeAuditTurn } from './audit-turn.ts';
 import type { Conclusion, JobTurn } from './job-turn.ts';
-import { cutShort, limitNameOf } from './job-turn.ts';
+import { cutShort } from './job-turn.ts';
 import { takePlanTurn } from './plan-turn.ts';
+import { unknownModelError } from './run-role.ts';
 import { takeTodoTurn } from './todo-turn.ts';
 import { keepUnwritten } from './unwritten.ts';
 import { endJobTurn } from './write-back.ts';
@@ -34,7 +36,7 @@ export interface JobHost {
 
 const MOST_REMEMBERED = 8;
 
-type StartedTurn = Pick<JobTurn, 'agentId' | 'turn' | 'goal' | 'todo' | 'recordedTip' | 'spec'>;
+type StartedTurn = Pick<JobTurn, 'agentId' | 'turn' | 'goal' | 'todo' | 'recordedTip' | 'spec' | 'role'>;
 
 /** One of the `-j` places for a turn. It goes on with one Goal for as long as that has work for it. */
 export class Job {
@@ -62,6 +64,7 @@ export class Job {
       ]);
       next = started.status === 'fulfilled' ? started.value : undefined;
       if (!next) this.current = this.view = undefined;
+      if (conclusion.outcome?.unknownModel) throw unknownModelError(conclusion.outcome);
       if (run.named && ended.status === 'rejected') throw ended.reason;
       for (const each of [ended, started]) if (each.status === 'rejected') run.notice(messageOf(each.reason));
       run.wake();
@@ -105,16 +108,15 @@ export class Job {
     const present = (tx: Draft, started: { turn?: string }) => {
       const g = served.session.goal(tx);
       const agent = [...g.agents.values()].find(({ turn }) => turn && turn.id === started.turn);
-      const spec = usableAgent(g, served, tx.now) ?? served.agents[0];
-      const found = agent?.turn &&
-        spec && {
-          agentId: agent.id,
-          turn: agent.turn,
-          goal: g.goal,
-          todo: g.todos.get(agent.turn.todo ?? ''),
-          recordedTip: g.progress.tip,
-          spec,
-        };
+      const todo = g.todos.get(agent?.turn?.todo ?? '');
+      const found = agent?.turn && {
+        agentId: agent.id,
+        turn: agent.turn,
+        goal: g.goal,
+        todo,
+        recordedTip: g.progress.tip,
+        ...agentInRole(served, g, tx.now, roleOfTurn(agent.turn, todo)),
+      };
       return { found };
     };
     const session: Session = served.session.with({
@@ -150,10 +152,6 @@ export class Job {
   }
 }
 
-/** The first of the Goal's agents that is not at its usage limit. */
-const usableAgent = (g: GoalState, served: ServedGoal, now: string) =>
-  served.agents.find((spec) => activeLimits(g, now, limitNameOf(served, spec)).length === 0);
-
 /** Starts a turn for this run, if it may and there is work. */
 export function startTurnOf(
   tx: Draft,
@@ -162,13 +160,12 @@ export function startTurnOf(
   { id, idlePeers }: { id: string; idlePeers: number },
 ) {
   const { named, lease, process, input } = served.run;
-  const spec = usableAgent(g, served, tx.now);
-  if (!spec || !served.isCurrent(g.goal)) return undefined;
-  if (!named) {
-    const host_surface = 'preset' in spec ? presetOf(spec.preset).surface : 'shell';
-    return isMachineHeld(g, process.machine)
-      ? undefined
-      : startJobTurn(tx, g, { id, idlePeers, jobs: input.jobs, host_surface, lease, process });
-  }
-  return startNamedTurn(tx, g, { id, lease, process, actor: named.actor, ...named.openTurns() });
+  if (!hasFreeAgent(served, g, tx.now) || !served.isCurrent(g.goal)) return undefined;
+  if (named) return startNamedTurn(tx, g, { id, lease, process, actor: named.actor, ...named.openTurns() });
+  if (isMachineHeld(g, process.machine)) return undefined;
+  const started = startJobTurn(tx, g, { id, idlePeers, jobs: input.jobs, host_surface: 'shell', lease, process });
+  if (!started) return undefined;
+  const { spec } = agentInRole(served, g, tx.now, roleOfTurn(started.turn, g.todos.get(started.turn.todo ?? '')));
+  if ('preset' in spec) started.agent.host_surface = presetOf(spec.preset).surface;
+  return started;
 }

@@ -20,6 +20,7 @@ import { applyRequests } from '../../core/turn/result.ts';
 import { firstFailure, resultsOf } from '../../proof/checks.ts';
 import { unpreparedRun } from '../../proof/unprepared.ts';
 import { requestsOf } from '../agent/requests.ts';
+import { programNameOf } from '../agent/role-agent.ts';
 import type { AgentOutcome } from '../agent/run-agent.ts';
 import { requireWorkAtFault } from '../blame/culprit.ts';
 import { trySteadily } from '../blame/steady.ts';
@@ -30,7 +31,7 @@ import { inCleanSession } from './clean-session.ts';
 import { deliverWork } from './deliver-work.ts';
 import { holdWork } from './held-work.ts';
 import type { Conclusion } from './job-turn.ts';
-import { cutShort, failureOf, programNameOf } from './job-turn.ts';
+import { cutShort, failureOf } from './job-turn.ts';
 import { sentBack } from './offered.ts';
 import { runReviewer } from './review.ts';
 import type { Delivered, Offered } from './stages.ts';
@@ -162,7 +163,7 @@ function afterReview(offered: Offered, reviewer: AgentOutcome, approved: Conclus
   const review = {
     verdict,
     findings: reviewFindings(reviewer.result ?? {}),
-    by: programNameOf(job.spec),
+    by: programNameOf(reviewer.by ?? job.spec),
     tree: captured.tree,
   };
   const { end } = objection ? sentBack({ ...offered, outcome: reviewer }, objection) : approved;

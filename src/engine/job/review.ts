@@ -5,6 +5,7 @@ import { sumUsage } from '../../core/limits/usage.ts';
 import { reviewPacket } from '../../core/turn/packet/review.ts';
 import { diffText } from '../../git/diff.ts';
 import { replaceFile } from '../../system/files.ts';
+import { agentInRole } from '../agent/role-agent.ts';
 import type { AgentOutcome } from '../agent/run-agent.ts';
 import type { TurnFiles } from '../agent/turn-files.ts';
 import { runJobAgent } from './agent-session.ts';
@@ -44,6 +45,8 @@ export async function runReviewer({
   const share = turn.reserved_usd;
   // An author that used its whole share must not leave the reviewer with nothing.
   const maxCostUsd = share && Math.max(share - (author?.usage.cost_usd ?? 0), share / 4);
-  const reviewer = await runJobAgent(job, placed, { role: 'review', packet, maxCostUsd });
-  return { ...reviewer, usage: { ...reviewer.usage, ...sumUsage(author?.usage ?? {}, reviewer.usage) } };
+  const chosen = await session.peek((tx) => agentInRole(served, session.goal(tx), tx.now, 'review'));
+  const reviewer = await runJobAgent({ ...job, ...chosen }, placed, { role: 'review', packet, maxCostUsd });
+  const agents = [author, reviewer].flatMap((each) => each?.usage.agents ?? []);
+  return { ...reviewer, usage: { ...reviewer.usage, ...sumUsage(author?.usage ?? {}, reviewer.usage), agents } };
 }

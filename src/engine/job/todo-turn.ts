@@ -9,6 +9,7 @@ import { type AgentOutcome, recordedSummary } from '../agent/run-agent.ts';
 import type { TurnFiles } from '../agent/turn-files.ts';
 import { reasonNotToJudge, runJobAgent } from './agent-session.ts';
 import { captureWork } from './capture-work.ts';
+import { keepConversation } from './conversations.ts';
 import { type HeldOffer, heldWork, holdWork } from './held-work.ts';
 import { holdBack } from './hold-back.ts';
 import { staysInUserTree } from './in-chat.ts';
@@ -37,11 +38,13 @@ async function standingOffer({ served, session }: JobTurn, todo: Todo): Promise<
 }
 
 /** Runs the agent. Where the tree holds more than its base, this also finds out whether the agent itself changed it. */
-async function runAuthor(job: JobTurn, placed: PlacedWork) {
+async function runAuthor(job: JobTurn, todo: Todo, placed: PlacedWork) {
   const edits = placed.earlier || placed.parents[1] ? await watchEdits(job, placed) : undefined;
   const packet = (files: TurnFiles) => jobPacket(job, files, placed);
   const ended = await runJobAgent(job, placed, { packet, followUp: outcomeQuestion });
-  return { outcome: withStatedOutcome(job, ended), edits: await edits?.() };
+  const outcome = withStatedOutcome(job, ended);
+  keepConversation(job, todo, outcome);
+  return { outcome, edits: await edits?.() };
 }
 
 /** An agent that asks a question, or has run out of money, has not finished. */
@@ -54,7 +57,7 @@ export async function takeTodoTurn(job: JobTurn, todo: Todo): Promise<Conclusion
   const isAsLeft = placed.conflicts.length === 0;
   const standing = isAsLeft ? await standingOffer(job, todo) : undefined;
   const unwritten = isAsLeft ? unwrittenOutcome(job) : undefined;
-  const author = standing || unwritten ? undefined : await runAuthor(job, placed);
+  const author = standing || unwritten ? undefined : await runAuthor(job, todo, placed);
   const outcome = author?.outcome ?? unwritten;
   const summary = outcome ? recordedSummary(outcome) : (standing?.summary ?? '');
   const result = outcome?.result ?? standing?.result ?? {};

@@ -11,10 +11,11 @@ import { addNote } from '../../core/todo/note.ts';
 import { noteRefusedHosts } from '../../core/todo/refused-hosts.ts';
 import { ownTurn } from '../../core/turn/finish.ts';
 import { askAboutMachine, askAboutRunner, closeJobTurn } from '../../core/turn/job.ts';
+import { limitNameOf } from '../agent/role-agent.ts';
 import { isWaitedOut } from '../pace.ts';
 import type { EndedTurn, EndOfTurn } from './ended-turn.ts';
 import type { Conclusion, JobTurn } from './job-turn.ts';
-import { cutShort, failureOf, limitNameOf } from './job-turn.ts';
+import { cutShort, failureOf } from './job-turn.ts';
 
 /** Asks the state as it is now, and throws if the turn may no longer write back. */
 const requireOwnTurn = ({ served, session, turn }: JobTurn) =>
@@ -34,7 +35,7 @@ async function write(job: JobTurn, conclusion: Conclusion, asksPerson: boolean) 
   const { named, pace, process } = served.run;
   const { outcome, fault } = conclusion;
   const closing = {
-    ran: outcome && limitNameOf(served, spec),
+    ran: outcome && limitNameOf(served, outcome.by ?? spec),
     limit: outcome?.limit && { ...outcome.limit, firstPauseMs: pace.pauseAfter(1) },
     named: named && { programs: served.agents.map((each) => limitNameOf(served, each)) },
   };

@@ -1,8 +1,8 @@
 import { hostOf, presetProblem } from '../../agents/catalog.ts';
 import { programProblem } from '../../agents/program.ts';
 import type { TurnAgent } from '../../agents/turn/run.ts';
+import { configuredAgents, otherRoleAgents } from '../../app/config/agents.ts';
 import { invalid } from '../../core/errors.ts';
-import { configuredAgents } from '../agent/run-agent.ts';
 import { withAbsolutePaths } from '../start/agents.ts';
 import type { Caller } from './caller.ts';
 import type { RunnerAgent } from './options.ts';
@@ -36,7 +36,8 @@ export async function chooseAgents(caller: Caller): Promise<TurnAgent[]> {
   const { session, options } = caller;
   const { cwd } = session.options;
   const named = options.agent ? [asTurnAgent(options.agent, cwd)] : configuredAgents(session.config);
-  for (const agent of named) {
+  const ofRoles = named.some((agent) => 'driver' in agent) ? [] : otherRoleAgents(session.config);
+  for (const agent of [...named, ...ofRoles]) {
     const problem = 'preset' in agent && (await presetProblem(agent.preset, cwd, session.launcher));
     if (problem) throw problem;
   }

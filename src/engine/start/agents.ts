@@ -2,17 +2,17 @@
 
 import { existsSync, readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { PRESETS, presetOf, presetProblem, presetsOnPath } from '../../agents/catalog.ts';
+import { PRESETS, presetProblem, presetsOnPath } from '../../agents/catalog.ts';
+import { nameOfPreset, presetsAmong } from '../../agents/choice.ts';
 import type { TurnAgent } from '../../agents/turn/run.ts';
 import type { AgentSpec } from '../../agents/turn/types.ts';
-import { presetNames } from '../../app/config/agent-needs.ts';
+import { configuredAgents, otherRoleAgents, withPresets } from '../../app/config/agents.ts';
 import type { Session } from '../../app/session/session.ts';
 import { invalid } from '../../core/errors.ts';
-import type { Config } from '../../core/model.ts';
+import type { Config, GoalState } from '../../core/model.ts';
 import { clip, shellWord } from '../../core/text.ts';
 import { replaceFile } from '../../system/files.ts';
 import { isOnPath } from '../../system/programs.ts';
-import { configuredAgents } from '../agent/run-agent.ts';
 import type { RunContext } from '../supervisor/context.ts';
 import type { RunInput } from '../supervisor/options.ts';
 import { commandLine } from './input.ts';
@@ -69,20 +69,31 @@ export async function chooseAgents(run: RunContext, user: Session, config: Confi
   if (named) return named.agents;
   const typed: AgentSpec[] = input.command?.length
     ? [commandAgent(input, user.options.cwd)]
-    : presetNames(input.with ?? []).map((preset) => ({ preset }));
+    : input.with?.length
+      ? configuredAgents({ agent: withPresets(config.agent, input.with) })
+      : [];
   const remembered = (): AgentSpec[] =>
     existsSync(rememberedFile(run)) ? JSON.parse(readFileSync(rememberedFile(run), 'utf8')) : [];
   const agents =
     [typed, configuredAgents(config), remembered()].find(({ length }) => length) ?? (await askForPreset(run, user));
-  for (const spec of agents) await requireRunnable(spec, user);
-  const presets = agents.flatMap((spec) => ('preset' in spec ? presetOf(spec.preset) : []));
+  const presets = presetsAmong([...agents, ...otherRoleAgents(config)]);
+  for (const spec of [
+    ...agents.filter((each) => !('preset' in each)),
+    ...presets.map(({ name }) => ({ preset: name })),
+  ])
+    await requireRunnable(spec, user);
   run.notice(...presets.flatMap((preset) => preset.whoPays?.(user.options.env) ?? []));
   if (input.command?.length) replaceFile(rememberedFile(run), JSON.stringify(typed));
   return agents;
 }
 
+/** Until an agent has had a turn, a new `--with` is pinned, so that a slip in a model's name does not stay in the config. */
+export const mayHaveWrongModel = ({ progress }: GoalState, config: Config) =>
+  !progress.usage?.turns && configuredAgents(config).some((spec) => 'preset' in spec && spec.model);
+
 export function describeAgent(spec: TurnAgent): string {
   if ('driver' in spec) return spec.livesInChat ? 'your chat' : 'its host';
-  const command = 'preset' in spec ? spec.preset : 'acp' in spec ? spec.acp : 'run' in spec ? spec.run : spec.argv;
+  const command =
+    'preset' in spec ? nameOfPreset(spec) : 'acp' in spec ? spec.acp : 'run' in spec ? spec.run : spec.argv;
   return Array.isArray(command) ? command.map(shellWord).join(' ') : command;
 }

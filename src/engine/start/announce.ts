@@ -2,10 +2,12 @@ import { channelsOf } from '../../app/notice/channels.ts';
 import type { Session } from '../../app/session/session.ts';
 import { oldRunnerWarning } from '../../app/state/old-runner.ts';
 import { workBranchName } from '../../core/landing/standing.ts';
+import { ROLES } from '../../core/limits/roles.ts';
 import { redacted } from '../../core/secrets.ts';
 import { listed, oneLine } from '../../core/text.ts';
 import { BRANCH } from '../../store/authority.ts';
 import { preparationsOf } from '../../workspace/installs/setup.ts';
+import { ownAgentOf } from '../agent/role-agent.ts';
 import type { LandingGoal } from '../landing/landing-goal.ts';
 import { usableChannels } from '../supervisor/desktop.ts';
 import { describeAgent } from './agents.ts';
@@ -31,6 +33,10 @@ export async function announce(served: LandingGoal, user: Session) {
   const stateRemote = user.store.authority.remote;
   const commands = [
     ...agents.map((spec, index) => `${index ? 'then' : 'agent'}: ${describeAgent(spec)}`),
+    ...ROLES.flatMap((role) => {
+      const spec = ownAgentOf(served, role);
+      return spec ? `${role}: ${describeAgent(spec)}` : [];
+    }),
     ...preparationsOf(config).map(({ name, run }) => `${name}: ${run}`),
     ...Object.entries(config.checks ?? {}).map(([name, check]) => `check ${name}: ${check.run}`),
     ...Object.entries(config.notify ?? {}).map(([name, notifier]) => `notifier ${name}: ${notifier.run}`),

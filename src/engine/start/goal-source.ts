@@ -11,6 +11,7 @@ import type { RunContext } from '../supervisor/context.ts';
 import type { NamedAgent } from '../supervisor/named-agent.ts';
 import { folderNameOf, type ServedGoal } from '../supervisor/served-goal.ts';
 import type { GoalSource } from '../supervisor/supervisor.ts';
+import { announceCeiling } from './limits.ts';
 import { openGoal } from './open-goal.ts';
 import type { GoalRequest } from './request.ts';
 import { requestFor } from './request.ts';
@@ -64,9 +65,11 @@ export class OpenedGoals {
     );
   }
 
-  open(request: GoalRequest, id: string): Promise<ServedGoal> {
+  async open(request: GoalRequest, id: string): Promise<ServedGoal> {
     this.lock(id);
-    return openGoal(this.run, this.user, request, id);
+    const served = await openGoal(this.run, this.user, request, id);
+    await announceCeiling(served);
+    return served;
   }
 
   release() {

@@ -1,4 +1,4 @@
-import { presetOf } from '../../agents/catalog.ts';
+import { presetAgent } from '../../agents/choice.ts';
 import { invalid } from '../../core/errors.ts';
 import { redacted } from '../../core/secrets.ts';
 import { clip, required, shellWord } from '../../core/text.ts';
@@ -27,7 +27,7 @@ export function requireValidInput(input: RunInput, goalId: string | undefined) {
     if (input[flag] !== undefined) required(input[flag], `--${flag}`);
   for (const duration of [input.timeout, input.max_time]) if (duration !== undefined) durationMs(duration);
   if (input.budget_usd === 0) throw usage('--budget must be more than 0.');
-  for (const name of input.with ?? []) presetOf(name);
+  for (const name of input.with ?? []) presetAgent(name);
 }
 
 /** Landing merges without a work tree, which older versions of git cannot. */

@@ -1,13 +1,24 @@
-import { presetOf } from '../../agents/catalog.ts';
+import { presetsAmong } from '../../agents/choice.ts';
 import type { Draft } from '../../core/draft.ts';
 import { askAboutUnmetered } from '../../core/limits/questions.ts';
+import { dollars } from '../../core/limits/usage.ts';
 import type { GoalState } from '../../core/model.ts';
 import { takeConfigLimits } from '../../core/runner.ts';
+import { allAgentsOf } from '../agent/role-agent.ts';
 import type { ServedGoal } from '../supervisor/served-goal.ts';
 
 /** Asks early about an agent that a budget cannot stop. */
-export function askAboutUnmeteredAgents(tx: Draft, g: GoalState, { agents }: ServedGoal) {
-  if (agents.some((spec) => 'preset' in spec && !presetOf(spec.preset).reportsCost)) askAboutUnmetered(tx, g);
+export function askAboutUnmeteredAgents(tx: Draft, g: GoalState, served: ServedGoal) {
+  if (presetsAmong(allAgentsOf(served)).some(({ reportsCost }) => !reportsCost)) askAboutUnmetered(tx, g);
+}
+
+/** Says at the start of a run which ceiling holds, since nobody chose it. */
+export async function announceCeiling({ run, session }: ServedGoal) {
+  const { ceiling_usd } = await session.peek((tx) => session.goal(tx).goal);
+  if (ceiling_usd === undefined || run.named) return;
+  run.notice(
+    `No budget is set, so you are asked at ${dollars(ceiling_usd)} of reported cost, not counting a subscription. To change that, give --budget USD or --budget none.`,
+  );
 }
 
 /** Gives a Goal the limits of the config. Mostly it has them already, and nothing is written. */

@@ -32,7 +32,7 @@ import { tryCommit } from '../delivery/trial.ts';
 import { LandingGoal } from '../landing/landing-goal.ts';
 import { requireConsentIfPublic } from '../outgoing/public-state.ts';
 import type { RunContext } from '../supervisor/context.ts';
-import { chooseAgents } from './agents.ts';
+import { chooseAgents, mayHaveWrongModel } from './agents.ts';
 import { announce } from './announce.ts';
 import { startingPoint } from './branches.ts';
 import { commitConfig, flagChanges, loadedFrom, reportOtherConfig, startingConfig } from './config.ts';
@@ -214,7 +214,9 @@ async function resume(run: RunContext, user: Session, request: GoalRequest, g: G
   const agents = await chooseAgents(run, user, pinned.config);
   await takeUpRepository(clone, pinned.config, { git: clone.repo.git, commit: pinnedCommit });
   let served = new LandingGoal(run, id, { into, base }, pinned, agents);
-  const changes = input.all ? [] : await flagChanges(run, pinned.config, pinnedCommit, false);
+  const changes = input.all
+    ? []
+    : await flagChanges(run, pinned.config, pinnedCommit, mayHaveWrongModel(g, pinned.config));
   const moves: RefUpdate[] = [];
   await prepareSandbox(served, user);
   if (changes.length) {

@@ -2,7 +2,7 @@
 
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { presetOf } from '../../agents/catalog.ts';
+import { presetsAmong } from '../../agents/choice.ts';
 import type { Preset } from '../../agents/preset.ts';
 import { ANSWER_MS, outputOf } from '../../agents/program.ts';
 import { confinementOf } from '../../agents/turn/confinement.ts';
@@ -12,6 +12,7 @@ import { invalid } from '../../core/errors.ts';
 import { joinAllowances, MODE_SETTING } from '../../core/sandbox.ts';
 import { oneLine } from '../../core/text.ts';
 import type { Sandbox } from '../../exec/sandbox/sandbox.ts';
+import { allAgentsOf } from '../agent/role-agent.ts';
 import type { ServedGoal } from '../supervisor/served-goal.ts';
 import { describeAgent } from './agents.ts';
 
@@ -66,12 +67,11 @@ function unusualLines({ session, agents, run }: ServedGoal, sandbox: Sandbox): s
 
 /** Throws if a path in the config makes no sense, or if a host works only outside and the person does not go on. */
 export async function prepareSandbox(served: ServedGoal, user: Session) {
-  const { run, session, agents } = served;
+  const { run, session } = served;
   const { sandbox } = run.clone;
   if (sandbox) requireSensibleAllowances(sandbox, session);
-  for (const spec of agents)
-    if (sandbox && sandbox.mode !== 'off' && 'preset' in spec)
-      await requireWorkingHost(served, sandbox, presetOf(spec.preset));
+  for (const preset of presetsAmong(allAgentsOf(served)))
+    if (sandbox && sandbox.mode !== 'off') await requireWorkingHost(served, sandbox, preset);
   if (!sandbox || sandbox.mode === 'off') {
     const { by = `git config ${MODE_SETTING}` } = sandboxChoice(user, run.input.sandbox);
     if (!run.named) run.notice(`The sandbox is off, by ${by}: agents and checks can read and change all that you can.`);

@@ -73,8 +73,8 @@ export class Jobs implements JobHost {
     const serving: Promise<void> = job
       .serve(served, lander)
       .catch((error: unknown) => {
-        // A named agent has no other job that could go on.
-        if (this.run.named) this.failure = { error };
+        // A named agent has no other job that could go on, and an unknown model fails them all.
+        if (this.run.named || (error instanceof LoopxError && error.code === 'unknown_model')) this.failure = { error };
         else this.run.notice(messageOf(error));
         this.pause(1);
       })

@@ -2,6 +2,7 @@ import type { RelayedCall } from '../../app/session/relay.ts';
 import type { Session } from '../../app/session/session.ts';
 import type { Draft } from '../../core/draft.ts';
 import type { HandOver } from '../../core/hand-over/hand-over.ts';
+import type { Budget } from '../../core/limits/ceiling.ts';
 import type { Usage } from '../../core/limits/usage.ts';
 import type { GoalState, Turn } from '../../core/model.ts';
 import type { SandboxMode } from '../../core/sandbox.ts';
@@ -15,7 +16,7 @@ export interface RunInput {
   objective?: string;
   plan?: string;
   all?: boolean;
-  /** Presets. Each further one stands in while those before it are at their usage limit. */
+  /** Presets, each as NAME or NAME:MODEL. Each further one stands in while those before it are at their usage limit. */
   with?: string[];
   /** The agent's own command, in place of a preset. */
   command?: string[];
@@ -27,7 +28,8 @@ export interface RunInput {
   build?: string;
   from?: string;
   into?: string;
-  budget_usd?: number;
+  /** `none` lifts the default one too. */
+  budget_usd?: Budget;
   review?: boolean;
   /** No work starts until a person approves the plan, or steers. */
   approve_plan?: boolean;

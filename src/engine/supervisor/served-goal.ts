@@ -28,6 +28,8 @@ export abstract class ServedGoal {
   readonly lastFaults = new Map<Turn['kind'], string | undefined>();
   /** How checks of the acceptance failed, if they did, by check and commit. */
   readonly acceptanceTrials = new Map<string, { runs: LocalRun[]; failure?: { summary: string; details: string } }>();
+  /** The agents of roles whose model their host has refused. */
+  readonly unknownModels = new Set<string>();
   knownRuns = new KnownRuns();
   readonly lineSearches = new LineSearches(this);
   /** Without a `setup`, only the job's tree has a dependency that its work has added. Clean trees then borrow from that. */

@@ -7,7 +7,7 @@ import { formatAt, textOf } from './providers.js';
 /**
  * `model.script({ tools, results, prompt })` answers each request with `{ text }`, with `{ tool, args }`, or with
  * `{ limitUntil }`, which refuses it as its provider does at a usage limit that resets at that time (in milliseconds).
- * Each answer is billed as `model.tokens`.
+ * Each answer is billed as `model.tokens`, and has `model.headers`. A model with `no-such` in its name is refused.
  * Requests that offer no tool (titles, summaries) get a fixed text, cost nothing and are not counted in `model.calls`.
  * The server is also the hosts' proxy, and refuses every tunnel, so that nothing leaves the machine.
  */
@@ -34,6 +34,11 @@ export async function startModel() {
       path: request.url,
       headers: request.headers,
     };
+    call.model = body.model ?? /models\/([^:]+):/.exec(request.url)?.[1];
+    if (call.model?.includes('no-such')) {
+      const refusal = JSON.stringify(format.unknownModel(call.model));
+      return response.writeHead(404, { 'content-type': 'application/json' }).end(refusal);
+    }
     const isScripted = call.tools.length > 0;
     if (isScripted) model.calls.push(call);
     const reply = isScripted ? await model.script(call) : { text: 'Summary.' };
@@ -41,7 +46,7 @@ export async function startModel() {
       const { headers, body } = format.refusal(reply.limitUntil);
       return response.writeHead(429, { 'content-type': 'application/json', ...headers }).end(JSON.stringify(body));
     }
-    response.writeHead(200, { 'content-type': 'text/event-stream' });
+    response.writeHead(200, { 'content-type': 'text/event-stream', ...model.headers });
     for (const event of format.events(reply, `id_${++serial}`, isScripted ? model.tokens : { input: 0, output: 0 })) {
       const data = typeof event === 'string' ? event : JSON.stringify(event);
       response.write(`${event.type ? `event: ${event.type}\n` : ''}data: ${data}\n\n`);

@@ -5,6 +5,9 @@ import { dirname, join } from 'node:path';
 /** Dollars for a million tokens, for hosts that take their prices from the user's settings. */
 const PRICES = { input: 3, output: 15 };
 
+/** The models of those hosts. The first is their usual one. */
+const MODELS = ['m', 'large'];
+
 function write(home, path, content) {
   mkdirSync(dirname(join(home, path)), { recursive: true });
   writeFileSync(join(home, path), typeof content === 'string' ? content : JSON.stringify(content));
@@ -14,7 +17,7 @@ function opencode(home, url) {
   const mock = {
     npm: '@ai-sdk/openai-compatible',
     options: { baseURL: `${url}/v1`, apiKey: 'none' },
-    models: { m: { cost: PRICES, limit: { context: 200_000, output: 8000 } } },
+    models: Object.fromEntries(MODELS.map((id) => [id, { cost: PRICES, limit: { context: 200_000, output: 8000 } }])),
   };
   write(home, '.config/opencode/opencode.json', {
     provider: { mock },
@@ -86,7 +89,7 @@ projects.${JSON.stringify(project)}.trust_level = "trusted"
       baseUrl: `${url}/v1`,
       api: 'openai-completions',
       apiKey: 'none',
-      models: [{ id: 'm', cost: { ...PRICES, cacheRead: 0, cacheWrite: 0 } }],
+      models: MODELS.map((id) => ({ id, cost: { ...PRICES, cacheRead: 0, cacheWrite: 0 } })),
     };
     write(home, '.pi/agent/models.json', { providers: { mock } });
     write(home, '.pi/agent/settings.json', {

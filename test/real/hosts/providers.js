@@ -12,7 +12,16 @@ export const textOf = (value) => {
     : '';
 };
 
+const unknownToOpenAi = (name) => ({
+  error: {
+    type: 'invalid_request_error',
+    code: 'model_not_found',
+    message: `The model \`${name}\` does not exist or you do not have access to it.`,
+  },
+});
+
 const anthropic = {
+  unknownModel: (name) => ({ type: 'error', error: { type: 'not_found_error', message: `model: ${name}` } }),
   tools: (body) => (body.tools ?? []).map(({ name }) => ({ name })),
   results: (body) => body.messages.flatMap((m) => m.content).filter((part) => part.type === 'tool_result'),
   *events({ text, tool, args }, id, { input, output }) {
@@ -48,6 +57,7 @@ const anthropic = {
 };
 
 const responses = {
+  unknownModel: unknownToOpenAi,
   tools: (body) =>
     (body.tools ?? []).flatMap((tool) =>
       tool.type === 'namespace' ? tool.tools.map(({ name }) => ({ name, namespace: tool.name })) : { name: tool.name },
@@ -70,6 +80,7 @@ const responses = {
 };
 
 const chat = {
+  unknownModel: unknownToOpenAi,
   tools: (body) => (body.tools ?? []).map((tool) => ({ name: tool.function.name })),
   results: (body) => body.messages.filter((message) => message.role === 'tool'),
   *events({ text, tool, args }, id, { input, output }) {
@@ -94,6 +105,9 @@ const chat = {
 };
 
 const gemini = {
+  unknownModel: (name) => ({
+    error: { code: 404, status: 'NOT_FOUND', message: `models/${name} is not found for API version v1beta.` },
+  }),
   tools: (body) => (body.tools ?? []).flatMap((tool) => tool.functionDeclarations ?? []).map(({ name }) => ({ name })),
   results: (body) => body.contents.flatMap(({ parts }) => parts).filter((part) => part.functionResponse),
   *events({ text, tool, args }, id, { input, output }) {

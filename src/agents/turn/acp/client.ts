@@ -1,20 +1,14 @@
 /** Runs one turn over the Agent Client Protocol. */
 import { Readable, Writable } from 'node:stream';
-import {
-  type ClientContext,
-  client,
-  type NewSessionRequest,
-  type NewSessionResponse,
-  ndJsonStream,
-  PROTOCOL_VERSION,
-  RequestError,
-} from '@agentclientprotocol/sdk';
+import { type ClientContext, client, ndJsonStream, PROTOCOL_VERSION, RequestError } from '@agentclientprotocol/sdk';
 import { messageOf } from '../../../core/errors.ts';
 import { clip } from '../../../core/text.ts';
 import type { CommandExit } from '../../../exec/command.ts';
+import { continuedPrompt } from '../continued-prompt.ts';
 import { limitLineIn } from '../limit.ts';
 import { type HostFailure, type HostReport, total } from '../report.ts';
 import type { TurnRequest } from '../types.ts';
+import { openSession } from './open-session.ts';
 import { SessionReader } from './session.ts';
 
 /** How long an agent has to answer `session/cancel` before its process is ended. */
@@ -56,7 +50,7 @@ export interface AcpClient {
 }
 
 export function acpClient(turn: TurnRequest, report: HostReport): AcpClient {
-  const { cwd, signal, mcpServer, maxCostUsd } = turn;
+  const { signal, maxCostUsd } = turn;
   const cancelled = new AbortController();
   let sendCancel: (() => void) | undefined;
   let cancelTimer: NodeJS.Timeout | undefined;
@@ -72,30 +66,26 @@ export function acpClient(turn: TurnRequest, report: HostReport): AcpClient {
 
   /** Opens a session and sends the prompt. Returns why the turn failed, if it did. */
   async function prompt(agent: ClientContext, session: SessionReader): Promise<HostFailure | undefined> {
-    const { protocolVersion, agentCapabilities, agentInfo } = await agent.request('initialize', {
+    const about = await agent.request('initialize', {
       protocolVersion: PROTOCOL_VERSION,
       clientInfo: { name: 'loopx', version: '1' },
     });
+    const { protocolVersion, agentInfo } = about;
     if (protocolVersion !== PROTOCOL_VERSION) {
       throw new Error(`The agent speaks version ${protocolVersion} of ACP, and loopx version ${PROTOCOL_VERSION}.`);
     }
-    const env = Object.entries(mcpServer?.env ?? {}).map(([name, value]) => ({ name, value }));
-    const { sessionId, modes }: NewSessionResponse = await agent.request('session/new', {
-      cwd,
-      mcpServers: mcpServer ? [{ name: 'loopx', command: mcpServer.command, args: mcpServer.args, env }] : [],
-      additionalDirectories: agentCapabilities?.sessionCapabilities?.additionalDirectories
-        ? turn.writableFolders
-        : undefined,
-      // Claude would call its model once more after the turn, to suggest a prompt, and not report that cost.
-      _meta: { claudeCode: { options: { promptSuggestions: false, maxBudgetUsd: maxCostUsd } } },
-    } satisfies NewSessionRequest);
+    const { sessionId, modes, continues } = await openSession(agent, about, turn);
+    report.conversation = sessionId;
+    // The protocol gives the cost of the whole session, and the tokens of each prompt.
+    report.countedEarlier = { cost_usd: continues?.usage.cost_usd };
     const modeId = [...(turn.isConfined ? MODES_WITHOUT_SANDBOX : []), ASKING_MODE].find((wanted) =>
       modes?.availableModes.some(({ id }) => id === wanted),
     );
     if (modeId && modeId !== modes?.currentModeId) await agent.request('session/set_mode', { sessionId, modeId });
     sendCancel = () => void agent.notify('session/cancel', { sessionId }).catch(() => undefined);
     const say = (text: string) => send(agent, session, { sessionId, agentName: agentInfo?.name }, text);
-    const failure = await say(turn.prompt);
+    session.isPrompted = true;
+    const failure = await say(continues ? continuedPrompt(turn, continues) : turn.prompt);
     session.endMessage();
     const said = report.lastMessage ?? '';
     const question = !failure && !signal?.aborted && !limitLineIn(report.finalLines) && turn.followUp?.(said);

@@ -17,6 +17,8 @@ export class SessionReader {
   private readonly calls = new Map<string, ToolCallUpdate>();
   /** The last piece of the message that the agent is sending. */
   lastChunk?: string;
+  /** Until then, updates only repeat an earlier conversation. */
+  isPrompted = false;
   private messageId?: string | null;
   private readonly turn: TurnRequest;
   private readonly report: HostReport;
@@ -30,6 +32,7 @@ export class SessionReader {
 
   read(update: SessionUpdate) {
     const { report } = this;
+    if (!this.isPrompted) return;
     if (update.sessionUpdate === 'agent_message_chunk' && update.content.type === 'text') {
       if (update.messageId !== this.messageId) this.endMessage();
       this.messageId = update.messageId;

@@ -2,6 +2,8 @@
 
 import type { Session } from '../../../app/session/session.ts';
 import type { Capacity } from '../../../core/agent-jobs/capacity.ts';
+import { presetLimitName } from '../../../core/limits/usage-limit.ts';
+import { unique } from '../../../core/model.ts';
 
 const AGENT_JOB = 'loopx-agent';
 
@@ -16,5 +18,10 @@ export const runTitle = (dispatch: string) => `loopx agents ${dispatch}`;
  */
 export function capacityOf({ config, hasPinnedConfig, options: { env } }: Session): Capacity {
   const configured = hasPinnedConfig ? undefined : config.github?.jobs;
-  return { jobs: configured ?? (Number(env.LOOPX_JOBS) || 0), agents: config.agent?.with?.length || 1 };
+  const { with: presets = [], work, acp, run, ...others } = config.agent ?? {};
+  const usual = unique([...presets, ...(acp || run ? ['agent'] : []), ...(work ? [work] : [])]);
+  const ofRoles = [others.plan, others.escalate, others.review, others.audit].flatMap((name) =>
+    name && !usual.includes(name) ? presetLimitName(name) : [],
+  );
+  return { jobs: configured ?? (Number(env.LOOPX_JOBS) || 0), agents: usual.length || 1, ofRoles };
 }

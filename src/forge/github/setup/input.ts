@@ -86,7 +86,7 @@ export function requireComplete({ label }: GitHubSettings, config: Config) {
       '--budget USD',
     ],
     [
-      github?.jobs && !(agent?.with?.length || agent?.run || agent?.acp),
+      github?.jobs && !(agent?.with?.length || agent?.work || agent?.run || agent?.acp),
       'no_agent_command',
       'No agent is named or configured.',
       '--with AGENT',

@@ -1,0 +1,95 @@
+// Each real host is asked for a named model, and goes on in an earlier conversation, against a scripted model on loopback.
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { presetAgent } from '../../src/agents/choice.ts';
+import { runAgentTurn } from '../../src/agents/turn/run.ts';
+import { Launcher } from '../../src/exec/launcher.ts';
+import { world } from '../support/world.js';
+import { shellCall } from './hosts/replies.js';
+import { realHost } from './hosts/stage.js';
+
+/** `cost` is that of one answer. `moves`: it continues in another folder too. */
+const AGENTS = {
+  claude: { model: 'claude-sonnet-4-5', cost: 0.0045, tokens: true, moves: true },
+  codex: { model: 'large', tokens: true, moves: true },
+  opencode: { model: 'mock/large', cost: 0.0045, tokens: true, moves: true },
+  opencode2: { model: 'mock/large', cost: 0.0045, tokens: true },
+  gemini: { model: 'gemini-2.5-flash', tokens: true },
+  copilot: { model: 'large' },
+  pi: { model: 'mock/large', cost: 0.0045, tokens: true },
+  'claude over ACP': { acp: ['claude-agent-acp'], cost: 0.0045, tokens: true, moves: true },
+  'codex over ACP': { acp: ['codex-acp'], tokens: true, moves: true },
+  'opencode over ACP': { acp: ['opencode', 'acp'], cost: 0.0045, moves: true },
+};
+
+async function stageFor(name) {
+  const { acp } = AGENTS[name];
+  const { model, env, home } = await realHost(name.split(' ')[0], { adapter: acp?.[0] });
+  if (acp) env.ANTHROPIC_MODEL = AGENTS.claude.model;
+  model.tokens = { input: 1000, output: 100 };
+  const made = world();
+  const folders = ['one', 'two'].map((folder) => {
+    made.home.git(`init -q ${folder}`);
+    made.home.git(`-C ${folder} commit -q --allow-empty -m Start`);
+    return join(made.root, folder);
+  });
+  const log = join(home, 'log');
+  const fixed = {
+    launcher: new Launcher({ env }),
+    log,
+    timeoutMs: 90_000,
+    checks: ['touch made'],
+    allow: [],
+    writableFolders: [],
+  };
+  const take = async (spec, turn) => ({
+    ...(await runAgentTurn(spec, { ...fixed, ...turn })),
+    printed: readFileSync(log, 'utf8').slice(-2000),
+  });
+  return { model, folders, take };
+}
+
+test.for(Object.keys(AGENTS))('%s continues where it can, works in the new folder and is billed once', async (name) => {
+  const { acp, cost, tokens, moves, model: named } = AGENTS[name];
+  const { model, folders, take } = await stageFor(name);
+  const spec = acp ? { acp } : presetAgent(`${name}:${named}`);
+  const billed = (calls) => ({
+    cost_usd: cost && expect.closeTo(cost * calls, 6),
+    input_tokens: tokens && 1000 * calls,
+    output_tokens: tokens && 100 * calls,
+  });
+  model.script = () => ({ text: 'Made the marmot.' });
+  const first = await take(spec, { prompt: 'Make it.', cwd: folders[0] });
+  expect(first, first.printed).toMatchObject({ ok: true, usage: billed(1) });
+
+  const cwd = folders[moves ? 1 : 0];
+  model.script = (request) => (request.results.length ? { text: 'Mended.' } : shellCall(request, 'touch made'));
+  const second = await take(spec, { prompt: 'Mend it.', cwd, conversation: first.conversation });
+  expect(second, second.printed).toMatchObject({ ok: true, summary: 'Mended.' });
+  expect.soft(model.calls[1].prompt.includes('Made the marmot.'), second.printed).toBe(true);
+  expect
+    .soft(
+      folders.filter((each) => existsSync(join(each, 'made'))),
+      model.calls[2].results[0],
+    )
+    .toEqual([cwd]);
+  if (!acp) expect.soft(model.calls.map((call) => call.model)).toEqual(Array(3).fill(named.replace('mock/', '')));
+  // Over ACP, Codex counts only its last model call.
+  if (name !== 'codex over ACP') expect.soft(second.usage).toEqual(billed(2));
+
+  const gone = { ...first.conversation, id: first.conversation.id.replace(/.{4}$/, '0000') };
+  model.script = () => ({ text: 'Began anew.' });
+  const third = await take(spec, { prompt: 'Try again.', cwd, conversation: gone });
+  expect(third, third.printed).toMatchObject({ ok: true, summary: 'Began anew.' });
+  expect(third.usage).toEqual(billed(1));
+  expect(model.calls.at(-1).prompt).not.toContain('marmot');
+});
+
+test.for(Object.keys(AGENTS).filter((name) => AGENTS[name].model))('%s refuses an unknown model', async (name) => {
+  const { model, folders, take } = await stageFor(name);
+  const spec = presetAgent(`${name}:${AGENTS[name].model.replace(/[^/]+$/, 'no-such-model')}`);
+  const result = await take(spec, { prompt: 'Make it.', cwd: folders[0] });
+  expect(result, `${result.error}\n${result.printed}`).toMatchObject({ ok: false, unknownModel: expect.any(String) });
+  expect(model.calls).toEqual([]);
+});
