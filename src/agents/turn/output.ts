@@ -1,11 +1,14 @@
 import { stripVTControlCharacters } from 'node:util';
 import type { Preset } from '../preset.ts';
 import { isLimitError } from './limit.ts';
-import type { HostReport } from './report.ts';
+import { type HostReport, keepLast } from './report.ts';
 
 const CLOSING_LINES = 8;
 const LONGEST_LINE = 2000;
 const MOST_JSON_LINES = 2000;
+
+/** A failed parse is slow, and many log lines start like "[12:00:01]" or "[info]". */
+const MAY_BE_EVENTS = /^(?:\{\s*["}]|\[\s*[{\]])/;
 
 function parsed(text: string): unknown {
   try {
@@ -17,8 +20,7 @@ function parsed(text: string): unknown {
 
 /** Reads a command's output, line by line, as that of any of `presets`. */
 export class OutputReader {
-  /** The last lines that were not a host's events. Indented ones, such as those of a stack trace, are left out. */
-  readonly closingLines: string[] = [];
+  private readonly lines: string[] = [];
   /** The lines so far of a JSON object that is printed over several. */
   private openObject?: string[];
   private readonly presets: readonly Preset[];
@@ -29,13 +31,18 @@ export class OutputReader {
     this.report = report;
   }
 
+  /** The last lines that were not a host's events. Indented ones, such as those of a stack trace, are left out. */
+  get closingLines(): string[] {
+    return this.lines.slice(-CLOSING_LINES);
+  }
+
   /** Returns the line's text, unless it was an event. */
   read(line: string, stream: 'stdout' | 'stderr'): string | undefined {
     if (stream === 'stderr') this.readErrorLine(line);
     else if (this.readEvents(this.wholeJson(line))) return undefined;
-    const text = stripVTControlCharacters(line.slice(0, LONGEST_LINE)).trimEnd();
-    if (/^[^\s{}]/.test(text) && this.closingLines.push(text) > CLOSING_LINES) this.closingLines.shift();
-    this.report.printed([text]);
+    const start = line.slice(0, LONGEST_LINE);
+    const text = (start.includes('\x1b') || start.includes('\x9b') ? stripVTControlCharacters(start) : start).trimEnd();
+    if (this.report.printedLine(text)) keepLast(this.lines, text, CLOSING_LINES);
     return text;
   }
 
@@ -50,7 +57,7 @@ export class OutputReader {
   /** The JSON value that this line holds or completes. */
   private wholeJson(line: string): unknown {
     if (line === '{') this.openObject = [];
-    if (!this.openObject || /^[{[]./.test(line)) return /^[{[]/.test(line) ? parsed(line) : undefined;
+    if (!this.openObject || /^[{[]./.test(line)) return MAY_BE_EVENTS.test(line) ? parsed(line) : undefined;
     const lines = this.openObject;
     if (lines.push(line.slice(0, 64_000)) > MOST_JSON_LINES || line === '}') this.openObject = undefined;
     return line === '}' ? parsed(lines.join('\n')) : undefined;

@@ -21,6 +21,11 @@ export function total(...figures: unknown[]): number | undefined {
   return known.length ? known.reduce((sum, figure) => sum + figure) : undefined;
 }
 
+/** Adds a line to a list of which only the last `count` matter. It is cut seldom, since an agent may print millions. */
+export function keepLast(lines: string[], line: string, count: number) {
+  if (lines.push(line) > count + 100) lines.splice(0, 100);
+}
+
 /** A tool call in a few words, such as "Bash: npm test". */
 export function describeTool(name: string | undefined, input: Record<string, unknown> = {}): string {
   const subject = [input.command, input.file_path, input.filePath, input.path, input.url].find(Boolean);
@@ -40,14 +45,13 @@ export class HostReport {
   /** Whether a subscription covers every model call so far. Unset until the host says. */
   isOnSubscription?: boolean;
   hasUsedTools = false;
-  /** The lines on which the output ends so far, whether they were printed plainly or came in a message. */
-  finalLines: string[] = [];
   failure?: HostFailure;
   /** What the host's log says of the failure. */
   cause?: string;
   /** When the usage limit that the host last met resets, in milliseconds. */
   limitResetsAt?: number;
   readonly denied = new Set<string>();
+  private lines: string[] = [];
   private messageIsOpen = false;
   private readonly bills = new Map<unknown, Usage>();
   private readonly tools = new Map<unknown, string>();
@@ -61,7 +65,7 @@ export class HostReport {
   working(line?: string) {
     this.state = 'working';
     this.failure = undefined;
-    this.finalLines = [];
+    this.lines = [];
     if (line) this.onProgress?.({ line });
   }
 
@@ -74,9 +78,20 @@ export class HostReport {
     this.printed(lines);
   }
 
-  /** Blank and indented lines, such as those of a stack trace, are passed over. */
   printed(lines: string[]) {
-    this.finalLines = [...this.finalLines, ...lines.filter((line) => /^[^\s{}]/.test(line))].slice(-FINAL_LINES);
+    for (const line of lines) this.printedLine(line);
+  }
+
+  /** Returns whether the line counts. Blank and indented ones, such as those of a stack trace, do not. */
+  printedLine(line: string): boolean {
+    const counts = /^[^\s{}]/.test(line);
+    if (counts) keepLast(this.lines, line, FINAL_LINES);
+    return counts;
+  }
+
+  /** The lines on which the output ends so far, whether they were printed plainly or came in a message. */
+  get finalLines(): string[] {
+    return this.lines.slice(-FINAL_LINES);
   }
 
   /** A piece of a message that comes in pieces. A tool call ends that message. */

@@ -77,6 +77,16 @@ async function launch(spec: AgentSpec, request: TurnRequest): Promise<AgentResul
   const purpose = agentPurpose(turn, { defaults: preset?.env, variables: { ...hostsEnv, ...commandEnv, PWD: cwd } });
   const { mask, timeZone } = readingOf(turn);
   const showLine = (line: string) => onProgress?.({ line: oneLine(mask(line), 200) });
+  let newest: string | undefined;
+  /** Of the lines that arrive together, nobody could see any but the last. */
+  const showNewest = (line: string) => {
+    if (newest === undefined)
+      queueMicrotask(() => {
+        showLine(newest ?? '');
+        newest = undefined;
+      });
+    newest = line;
+  };
   const report = new HostReport((progress) => (progress.line ? showLine(progress.line) : onProgress?.(progress)));
   report.countedEarlier = countedEarlier(spec, turn);
   const output = new OutputReader(preset ? [preset] : PRESETS, report);
@@ -98,7 +108,7 @@ async function launch(spec: AgentSpec, request: TurnRequest): Promise<AgentResul
       talk: acp && ((streams) => acp.talk(streams, lingering?.update)),
       onLine(line, stream) {
         const text = output.read(line, stream);
-        if (showsPlainLines && text?.trim()) showLine(text);
+        if (showsPlainLines && text) showNewest(text);
         lingering?.update();
       },
     });

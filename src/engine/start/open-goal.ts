@@ -50,11 +50,9 @@ export function typedBy(user: Session): Actor {
 }
 
 /** Looks at the state as last seen, or at an empty one where there is no state branch yet. */
-export function peekOrEmpty<T>(session: Session, look: (tx: Draft) => T): Promise<T> {
-  return session.peek(look).catch((error: unknown) => {
-    if (!(error instanceof LoopxError && error.code === 'not_initialized')) throw error;
-    return look(new Draft(assemble(new Map(), []), undefined, NO_HISTORY, session.context()));
-  });
+export async function peekOrEmpty<T>(session: Session, look: (tx: Draft) => T): Promise<T> {
+  if (await session.store.authority.known()) return session.peek(look);
+  return look(new Draft(assemble(new Map(), []), undefined, NO_HISTORY, session.context()));
 }
 
 const settingsOf = ({ input, clone }: RunContext): RunSettings => ({
@@ -179,6 +177,7 @@ async function prepare(run: RunContext, user: Session, request: GoalRequest, id:
     goal_id: rule(tx, failure).goal.id,
   }));
   run.notice(...warnings);
+  served.noteReached(commit);
   return served;
 }
 

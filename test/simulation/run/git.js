@@ -64,6 +64,9 @@ export class SimulatedGit {
   /** `git ls-remote` */
   run = async () => ({ ok: true, stdout: [...this.refs].map(([ref, oid]) => `${oid}\t${ref}`).join('\n') });
 
+  /** `git diff-tree --name-only`, for the change of the commit that is named last. */
+  maybe = async (words) => this.changesIn(words.at(-1)).at(-1).file;
+
   /** `git log`, with each commit's id and the values of its trailers. */
   async text(words) {
     const [tip, excluded] = words.filter((word) => /^\^?[0-9a-f]{40}$/.test(word));
@@ -92,9 +95,16 @@ export const landingMessage = (served, todo) => todoCommitMessage(served.id, tod
 
 export const treeOf = (git, commit) => git.commits.get(commit).tree;
 
+export const readCommit = (git, commit) => git.commits.get(commit);
+
 export const pushRefs = (repo, _, updates) => repo.push(updates);
 
 export const tryCommit = (served, commit, checks) => served.runChecks(commit, checks);
+
+/** The simulated checks fail only for the work, and never by chance. */
+export const trySteadily = tryCommit;
+
+export const requireWorkAtFault = () => undefined;
 
 /** The simulated checks name no tests. */
 export const findLostOnLanding = () => undefined;

@@ -33,6 +33,8 @@ export class SimulatedSupervisor {
     };
     this.served = {
       ...{ id: GOAL, session, run, branches: w.branches, noteReached: ignore, acceptanceTrials: new Map() },
+      git: w.git,
+      buildOnce: (_, build) => build(),
       get pinned() {
         return { commit: w.stored.goal.config };
       },
