@@ -82,6 +82,8 @@ describe('breaks', () => {
     ['a.py', 'def main():\n    return 1\nif __name__ == "__main__":\n    main()\n'],
     ['a.py', 'def f():\n    with g() as (a, b):\n        yield\n    return a\n'],
     ['a.py', 'def f():\n    with (\n        a(),\n        b(),\n    ):\n        pass\n\n    return 1\n'],
+    ['a.py', 'import re\nWORD = re.compile("a")\ndef compile():\n    return 1\n'],
+    ['a.js', 'const path = require("path");\nconst top = path.join("a");\nfunction join() { return 1; }\n'],
     ['a.ts', 'export { type A } from "a";\nexport const f = (a: unknown): a is A => g(a);\n'],
   ])('%s is broken: %j', async (path, text) => {
     expect(await kinds(path, '', text)).toEqual(['result']);

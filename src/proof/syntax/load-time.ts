@@ -1,7 +1,7 @@
 /** Which code runs as soon as its file is loaded. A break there could fail a test that only imports the file. */
 
 import type { SyntaxNode } from '@lezer/common';
-import { walk } from './nodes.ts';
+import { childrenOf, walk } from './nodes.ts';
 import type { Source } from './source.ts';
 import { contains } from './text.ts';
 
@@ -16,6 +16,15 @@ export function functionAround({ language }: Source, node: SyntaxNode): SyntaxNo
 
 const TOP = -1;
 
+/** The words in a file's imports. A call such as `re.compile(…)` leads to no function of the file itself. */
+function importedWords({ root, read }: Source): Set<string> {
+  const imports = childrenOf(root).flatMap((node) => {
+    const text = read(node);
+    return node.name.startsWith('Import') ? text : (/^\w+ ([\w$]+) = require\(/.exec(text)?.[1] ?? []);
+  });
+  return new Set(imports.join(' ').match(/[\w$]+/g));
+}
+
 /** Tells whether a function runs at load time. Calls are followed by name, and only within the file. */
 export function loadTimeFunctions(source: Source): (fn: SyntaxNode) => boolean {
   const { language, read, root } = source;
@@ -23,10 +32,12 @@ export function loadTimeFunctions(source: Source): (fn: SyntaxNode) => boolean {
   const leadsTo = new Map<number | string, (number | string)[]>();
   const link = (from: number | string, to: number | string) => leadsTo.get(from)?.push(to) ?? leadsTo.set(from, [to]);
   const callerOf = (node: SyntaxNode) => functionAround(source, node)?.from ?? TOP;
+  const imported = importedWords(source);
+  const isForeign = (callee: string) => imported.has(/^([\w$]+)\.[\w$.]+$/.exec(callee)?.[1] ?? '');
   walk(root, (node) => {
     if (language.runsOnlyAsProgram?.(node, read)) return false;
     const callee = language.calleeOf(node, read);
-    const name = callee && /[\w$]+$/.exec(read(callee).slice(-200))?.[0];
+    const name = callee && !isForeign(read(callee)) && /[\w$]+$/.exec(read(callee).slice(-200))?.[0];
     if (name) link(callerOf(node), name);
     if (language.bodyOf(node))
       link(language.runsAtOnce?.(node, read) ? callerOf(node) : language.nameOf(node, read), node.from);
