@@ -59,6 +59,14 @@ describe('a numbered list', () => {
     expect(stepsIn(todos[0])).toEqual(parts);
   });
 
+  test('a task that ends in "Checkpoint" takes a turn only if it has more to do than to check', () => {
+    const plan = (details) => `- [ ] 1. a\n- [ ] 2. Storage Layer Checkpoint\n  - Ensure it works\n${details}`;
+    const counts = ['  - Verify the index', '  - Write it to disk'].map(
+      (each) => Object.keys(goalOf(plan(each)).todos).length,
+    );
+    expect(counts).toEqual([1, 2]);
+  });
+
   test('an empty box on a parent or a checkpoint does not reopen finished work', () => {
     const goal = goalOf('- [ ] 1. a\n  - Details\n  - [x] 1.1 b\n- [ ] 2. Checkpoint');
     expect(goal.each('state')).toEqual({ '1-a': 'done' });

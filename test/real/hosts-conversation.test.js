@@ -6,6 +6,7 @@ import { presetAgent } from '../../src/agents/choice.ts';
 import { runAgentTurn } from '../../src/agents/turn/run.ts';
 import { Launcher } from '../../src/exec/launcher.ts';
 import { world } from '../support/world.js';
+import { night } from './hosts/night.js';
 import { shellCall } from './hosts/replies.js';
 import { realHost } from './hosts/stage.js';
 
@@ -93,3 +94,50 @@ test.for(Object.keys(AGENTS).filter((name) => AGENTS[name].model))('%s refuses a
   expect(result, `${result.error}\n${result.printed}`).toMatchObject({ ok: false, unknownModel: expect.any(String) });
   expect(model.calls).toEqual([]);
 });
+
+/** Todo `a` asks a question in its first turn, and is finished in its second. */
+function askThenFinish(request) {
+  const [, work] = [...request.prompt.matchAll(/in Goal ship: (?:work on )?(\w+)/g)].at(-1);
+  const isAnswered = request.prompt.includes('Call it Alma');
+  const isContinued = request.prompt.includes('I asked the marmot.');
+  const hasActed = request.results.length > (isContinued ? 1 : 0);
+  if (work === 'audit') return { text: 'Looked.' };
+  if (work === 'a' && !isAnswered)
+    return hasActed
+      ? { text: 'I asked the marmot.\noutcome: partial' }
+      : shellCall(request, 'loopx gate open "Which name?" --blocks a');
+  return hasActed ? { text: 'outcome: done' } : shellCall(request, `basename "$PWD" > ${work}.txt`);
+}
+
+test.for(['claude', 'codex', 'opencode', 'claude over ACP'])(
+  'in the sandbox, another job of %s continues the conversation, and the audit does not',
+  async (name) => {
+    const { acp, cost, model: named } = AGENTS[name];
+    const { repo, model, env, run } = await night(name.split(' ')[0], { adapter: acp?.[0] });
+    if (acp) env.ANTHROPIC_MODEL = AGENTS.claude.model;
+    model.script = askThenFinish;
+    model.headers = { 'anthropic-ratelimit-unified-status': 'allowed' };
+    const todos = ['x', 'a'].map((id) => ({ id, title: `Make ${id}.txt` }));
+    const plan = repo.plan({ goal: { id: 'ship', objective: 'Make the files' }, todos });
+    const flags = ['--until-idle', ...(acp ? ['--acp', '--', ...acp] : ['--with', `${name}:${named}`])];
+    const first = run('--plan', ...plan, '-j', '2', ...flags);
+    expect(await first.ended, first.printed()).toMatchObject({ exit: 10 });
+    expect(first.printed()).toContain('Agents and checks run in the sandbox');
+    const [gate] = (await repo.ok('gate list')).gates;
+    await repo.ok(`gate answer ${gate.id} approve --as-person --note`, 'Call it Alma');
+
+    const before = model.calls.length;
+    const second = run(...flags);
+    expect(await second.ended, second.printed()).toMatchObject({ exit: 10, turns: 2 });
+
+    expect(model.calls[before].prompt).toMatch(/I asked the marmot.*now in \S+job-1.*no path in \S+job-2/s);
+    expect(repo.world.remote.git('show loopx/goal/ship:a.txt')).toBe('job-1');
+    expect(model.calls.at(-1).prompt).not.toContain('new turn on the same Todo');
+    if (!acp) expect(new Set(model.calls.map((call) => call.model))).toEqual(new Set([named.replace('mock/', '')]));
+    const { usage } = (await repo.ok('status')).goals[0];
+    const spent = cost && expect.closeTo(cost * model.calls.length, 6);
+    expect(usage.cost_usd).toEqual(spent);
+    expect(usage.subscription_usd).toEqual(name.startsWith('claude') ? spent : undefined);
+    expect(usage.output_tokens).toBe(100 * model.calls.length);
+  },
+);

@@ -7,6 +7,9 @@ const WRITES_TESTS =
   /^(?:(?!(?:with|and tests|run|re-run|verify|ensure|confirm|fix|implement|configure|set|setup|install)\b)\S+ +){0,5}?tests?(?:$|[:,.(]| +(?:[^\p{L}\s]|(?:for|in|that|to|of|on|at|and|cases?|covering|verifying|asserting|reproducing|first|before|GET|POST|PUT|PATCH|DELETE)\b))/iu;
 const RUNS_TESTS = /^(?:re-?run|run|verify|ensure|confirm)\b.{0,80}\btests?\b/i;
 const CHECKPOINT = /^(?:final )?checkpoint[*_]*(?: \d+)?\s*(?:$|[:(–—-])/i;
+/** "Transport Layer Checkpoint" may as well name something to build, so its details must only check. */
+const NAMED_CHECKPOINT = /^(?:\S+ ){1,3}checkpoint$/i;
+const CHECKING_LINE = /^\s*(?:[-*+] +)?(?:ensure|verify|confirm|check|test|run|ask|review)\b/i;
 const MUST_FAIL =
   /\bfail(?:s|ing)?[*_]* (?:first|initially|before|until|on (?:the )?unfixed)\b|\b(?:write|add|create) (?:an? |the )?failing\b|\b(?:ensure|verify|confirm|watch|see) (?:that )?(?:they|them|it|(?:the )?tests?) fails?\b(?! (?:with|when|if|for)\b)|\bexpected to fail\b/i;
 const SHOUTED = /\bMUST FAIL\b|[([]RED[)\]]/;
@@ -28,7 +31,12 @@ export const writesTests = ({ title }: Step) => WRITES_TESTS.test(withoutNumber(
 /** A step that only runs tests which other steps wrote. */
 export const runsTests = ({ title }: Step) => RUNS_TESTS.test(withoutNumber(title));
 
-export const isCheckpoint = ({ title }: Step) => CHECKPOINT.test(withoutNumber(title));
+export function isCheckpoint({ title, body }: Step): boolean {
+  const name = withoutNumber(title);
+  return (
+    CHECKPOINT.test(name) || (NAMED_CHECKPOINT.test(name) && body.split('\n').every((line) => CHECKING_LINE.test(line)))
+  );
+}
 
 const isAboutTests = (step: Step) => writesTests(step) || (runsTests(step) && saysMustFail(step.title));
 
