@@ -1,5 +1,6 @@
 // Whole runs in which agents, and the machine, do what once gave a wrong result.
-import { existsSync, readdirSync, rmSync } from 'node:fs';
+import { execSync } from 'node:child_process';
+import { existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { play } from '../engine/ways.js';
@@ -27,8 +28,8 @@ const keptIn = (world) =>
     .filter((path) => /\/kept\/.*\.(txt|js)$/.test(path))
     .map((path) => path.replace(/.*\/kept\/[^/]+\//, ''));
 
-test('only its own change lands from each agent, and ignored files are named and kept', async () => {
-  const { world, code, said } = await night({
+test('only its own change lands from each agent, and ignored files and stashes are named and kept', async () => {
+  const { world, repo, code, said } = await night({
     files: { '.gitignore': 'lib/\n' },
     config: { checks: { test: { run: 'test ! -e uses-helper || test -e web/lib/helper.js' } } },
     todos: ['a', { id: 'b', depends_on: ['a'] }, { id: 'c', depends_on: ['b'] }],
@@ -51,6 +52,9 @@ test('only its own change lands from each agent, and ignored files are named and
   expect(homeFile(world, 'packet-c-2')).toMatch(/git ignores it.*web\/lib\/helper\.js/);
   expect(said).toContain('b: the agent wrote lib/notes.txt, which git ignores');
   expect(keptIn(world)).toEqual(['lib/notes.txt']);
+  const [, getStash] = /b: A stash was left.* To get it: (.*)/.exec(said);
+  execSync(getStash, { cwd: repo.dir, env: repo.env, stdio: 'pipe' });
+  expect(readFileSync(join(repo.dir, 'README.md'), 'utf8')).toBe('attempt\n');
 });
 
 test('a run from a subfolder builds and checks there, with no output of another commit, and last in a new clone', async () => {

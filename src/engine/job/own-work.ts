@@ -2,7 +2,7 @@
 
 import { rmSync } from 'node:fs';
 import type { Todo } from '../../core/model.ts';
-import { listed } from '../../core/text.ts';
+import { listed, shellWord } from '../../core/text.ts';
 import { addNote } from '../../core/todo/note.ts';
 import { type Carried, carryOver } from '../../workspace/carry-over.ts';
 import { keptFolder, linkFiles } from '../../workspace/kept-files.ts';
@@ -40,7 +40,7 @@ function keepIgnored({ served }: JobTurn, todo: Todo, tree: WorkTree, paths: str
 }
 
 /** Stashes and branches that HEAD does not lead to are no part of the work. Their commits stay in the private clone. */
-async function keepSideWork(tree: WorkTree): Promise<string[]> {
+async function keepSideWork({ served }: JobTurn, todo: Todo, tree: WorkTree): Promise<string[]> {
   const { inner, repo } = tree;
   const head = inner.position().commit;
   const remarks: string[] = [];
@@ -50,7 +50,10 @@ async function keepSideWork(tree: WorkTree): Promise<string[]> {
       head && (await repo.git.run(['merge-base', '--is-ancestor', commit, head], seeing(inner.objects))).ok;
     if (isInHead || !(await tree.takeCommit(commit))) continue;
     const [what, command] = isStash ? ['A stash', 'stash apply'] : ['Another branch', 'log'];
-    remarks.push(`${what} was left, and is not part of the work. On the same machine, see "git ${command} ${commit}".`);
+    const left = `${what} was left, and is not part of the work.`;
+    const [fetch, show] = [`git fetch ${shellWord(repo.commonDir)} ${commit}`, `git ${command} ${commit}`];
+    served.run.notice(`${todo.id}: ${left} To get it: ${fetch} && ${show}`);
+    remarks.push(`${left} On the same machine, an agent can run "${show}", and a person can after "${fetch}".`);
   }
   return remarks;
 }
@@ -64,7 +67,7 @@ export async function ownWork(job: JobTurn, todo: Todo, placed: PlacedWork): Pro
     ...(flattened.length
       ? [`${listed(flattened)} had a git repository of its own. Its files were committed without that.`]
       : []),
-    ...(await keepSideWork(placed.tree)),
+    ...(await keepSideWork(job, todo, placed.tree)),
   ];
   if (carried.tree !== files) await placed.tree.takeFilesOf(carried.tree);
   return { ...carried, remarks };
