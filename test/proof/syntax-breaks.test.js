@@ -37,6 +37,16 @@ describe('breaks', () => {
     for (const text of texts) expect(results(text), text).not.toEqual(results(PRICE));
   });
 
+  test.each(['a.js', 'a.ts'])(
+    '%s is read where a line starts with ! and the one before has no semicolon',
+    async (path) => {
+      const old = 'function f (a) {\n  a = a.trim()\n  !a && (a = null)\n  return a\n}\n';
+      expect(await listed(path, old, `${old}const g = (a) =>\n  !a\n`)).toEqual([
+        '7 returns the opposite instead of `!a`',
+      ]);
+    },
+  );
+
   test('the first few try different functions', async () => {
     const text = 'function a(x) {\n  if (x) return 1;\n  return 2;\n}\nconst b = () => 3;\n';
     expect((await breaks('a.js', undefined, text)).slice(0, 2).map(({ line }) => line)).toEqual([3, 5]);

@@ -7,6 +7,9 @@ import { childrenOf, isComment, itemsOf } from '../nodes.ts';
 import { quoted, replaced, swappedOperator } from '../small-breaks.ts';
 import { declaredBy } from './javascript-tests.ts';
 
+/** Without semicolons, the grammar takes a `!` that starts a line for the end of the line before. A `~` can only start one. */
+const LEADING_NOT: Language['gaps'] = [[/!(?<=^[ \t]{0,200}!)(?!=)/gm, '~']];
+
 const TYPESCRIPT_GAPS: Language['gaps'] = [
   // (x): x is T =>
   [/(?<=\): )(asserts )?[\w$]+ is /g, ' '],
@@ -140,7 +143,7 @@ function breaksOf(node: SyntaxNode, read: Read): PossibleBreak[] {
 
 export const javascript = (dialect: 'jsx' | 'ts' | 'ts jsx'): Language => ({
   parser: parser.configure({ dialect }),
-  gaps: dialect === 'jsx' ? [] : [...TYPESCRIPT_GAPS, ...(dialect === 'ts' ? CALL_SIGNATURE : [])],
+  gaps: [...LEADING_NOT, ...(dialect === 'jsx' ? [] : TYPESCRIPT_GAPS), ...(dialect === 'ts' ? CALL_SIGNATURE : [])],
   defines: ({ name, parent }) =>
     name === 'VariableDefinition' || (name === 'PropertyName' && parent?.name === 'PatternProperty'),
   roleOf,
