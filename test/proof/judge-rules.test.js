@@ -2,7 +2,7 @@
 import { describe, expect, test } from 'vitest';
 import { checkFilesOf } from '../../src/core/proof/check-files.ts';
 import { recordBrokenLines } from '../../src/core/proof/proof.ts';
-import { blindSpotOf } from '../../src/core/proof/results/blind-spots.ts';
+import { blindSpotOf, tallyOf } from '../../src/core/proof/results/blind-spots.ts';
 import { afterSecondLook, lossText, lostTests, newProblems } from '../../src/core/proof/results/lost.ts';
 import { freshTests, reactionsIn } from '../../src/core/proof/results/noticing.ts';
 import { submitWork } from '../../src/core/todo/done.ts';
@@ -118,6 +118,15 @@ describe('two reports', () => {
     const second = report(result('sometimes'), result('for plum', other));
     const { losses, flaky } = afterSecondLook(lostTests(before, first), before, first, second);
     expect([losses.map(lossText), flaky]).toEqual([['a.js > gone (missing)'], [result('sometimes')]]);
+  });
+
+  test('the tally of a check names the tests that were skipped', () => {
+    const some = report(result('a'), result('b'), result('c', { status: 'skipped' }));
+    expect([some, report(result('a')), report()].map((each) => tallyOf('unit', each))).toEqual([
+      'Check "unit" passes 2 tests and skips 1.',
+      'Check "unit" passes 1 test.',
+      undefined,
+    ]);
   });
 
   test.each(['missing', 'cut_short', 'huge', 'malformed'])('a report that is %s is named', (kind) => {

@@ -15,7 +15,7 @@ import { applyRunSettings, prepareGoal } from '../../core/landing/prepare.ts';
 import { assemble } from '../../core/layout.ts';
 import type { GoalState } from '../../core/model.ts';
 import { unique } from '../../core/model.ts';
-import { blindSpotOf } from '../../core/proof/results/blind-spots.ts';
+import { blindSpotOf, tallyOf } from '../../core/proof/results/blind-spots.ts';
 import { quotedIds, shellWord } from '../../core/text.ts';
 import type { Prerequisite } from '../../core/todo/work.ts';
 import { prerequisitesIn } from '../../core/todo/work.ts';
@@ -83,7 +83,7 @@ async function tryStart(served: LandingGoal, commit: string, checks: string[]): 
   );
   if (failure?.error?.code === 'setup_failed') throw failure.error;
   for (const { run: result, report } of runs.filter(hasPassed))
-    run.notice(...[blindSpotOf(result.check, report) ?? []].flat());
+    run.notice(...[tallyOf, blindSpotOf].flatMap((tell) => tell(result.check, report) ?? []));
   if (!failure) return undefined;
   const why = `${failure.summary}.\n${failure.details}`;
   if (!run.hooks.ask || run.input.all) return why;
