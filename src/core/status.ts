@@ -10,10 +10,11 @@ import { type Agent, byAge, type Goal, type GoalState, type Progress, type State
 import type { Quota } from './quota.ts';
 import { oneLine } from './text.ts';
 import { type TodoRow, todoRow } from './todo/view.ts';
+import { isAboutMachine } from './turn/job.ts';
 import { openTurn } from './turn/open.ts';
 import { readySince } from './wait/outside.ts';
 import type { NextActor, Wait } from './wait/waits.ts';
-import { actorFor, awaitedInWords } from './wait/waits.ts';
+import { actorFor, awaitedInWords, describeWait } from './wait/waits.ts';
 
 export interface AgentStatus extends Pick<Agent, 'id' | 'host_surface' | 'capabilities' | 'cadence'> {
   /** `lapsed`: its lease ended in mid-turn, so the agent or its runner has probably died. */
@@ -136,6 +137,10 @@ function whereStopped(
   decision: Decision,
 ): Pick<GoalStatus, 'stopped_at' | 'waiting_on' | 'next_actor'> {
   const waiting_on = [...decision.waiting_on];
+  // A run starts no turn on a machine that waits for a person. Unless another machine is at work, the answer comes next.
+  const held = waiting_on.find(({ kind, id }) => kind === 'gate' && isAboutMachine(g.gates.get(id)));
+  if (held && decision.should_run && ![...g.agents.values()].some((agent) => openTurn(agent, tx.now)))
+    return { stopped_at: describeWait(held), waiting_on, next_actor: actorFor(g, held) };
   const todo = g.todos.get(
     decision.todo?.id ?? (decision.mode === 'goal_inactive' ? '' : (waiting_on[0]?.todos[0] ?? '')),
   );

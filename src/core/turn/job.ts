@@ -14,7 +14,7 @@ import { isLandingFarBehind } from '../landing/standing.ts';
 import { maxTurnsOf } from '../limits/max-turns.ts';
 import { chargeLostTurn } from '../limits/usage.ts';
 import { activeLimits, forgetUsageLimit, recordUsageLimit } from '../limits/usage-limit.ts';
-import type { Agent, GoalState, Turn } from '../model.ts';
+import type { Agent, Gate, GoalState, Turn } from '../model.ts';
 import { resumeCutPlan } from '../replan.ts';
 import { FAILURE_LIMIT } from '../runner.ts';
 import { oneLine } from '../text.ts';
@@ -127,6 +127,9 @@ const machineOrigin = (machine: string) => ({ kind: 'runner', key: `machine ${ma
 /** Whether the runs of a machine wait for a person, after failing again and again. Other machines go on. */
 export const isMachineHeld = (g: GoalState, machine: string) =>
   gatesAbout(g, machineOrigin(machine)).some(({ status }) => status === 'open');
+
+export const isAboutMachine = (gate: Gate | undefined) =>
+  gate?.origin?.kind === 'runner' && !!gate.origin.key?.startsWith(machineOrigin('').key);
 
 export function askAboutMachine(tx: Draft, g: GoalState, machine: string, failure: Failure) {
   const question = `"loopx run" has failed ${FAILURE_LIMIT} times in a row, and starts no turn on its machine. ${oneLine(failure.message, 700)}\nApprove to try again, or reject to pause the Goal.`;
