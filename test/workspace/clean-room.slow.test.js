@@ -122,3 +122,14 @@ confined('in the sandbox too, a run goes on after its cache folder is deleted, a
   await run(repo.with({ LOOPX_SANDBOX: 'on', PATH: PLAIN_PATH }), { plan, command }, { on_event });
   expect(filesOn(code)).toEqual(['.loopx/config.yaml', 'README.md', 'a.txt', 'b.txt']);
 });
+
+test('an agent finds origin/main, and is told what holds its work back even if its turn failed', async () => {
+  const { world, code, said } = await night({
+    steps: {
+      a: ['head -c 6000000 /dev/zero > a.bin; exit 1', 'rm a.bin; git rev-parse origin/main > a.txt'],
+    },
+  });
+  expect(said).toMatch(/a: Nothing was pushed.*a\.bin/);
+  expect(homeFile(world, 'packet-a-2')).toMatch(/Nothing was pushed.*a\.bin/);
+  expect(code.git('show', [`${INTO}:a.txt`])).toBe(code.git('rev-parse main'));
+});

@@ -11,6 +11,7 @@ import { holdWork } from './held-work.ts';
 import { staysInUserTree } from './in-chat.ts';
 import type { Conclusion } from './job-turn.ts';
 import { sentBack } from './offered.ts';
+import { withRemarks } from './own-work.ts';
 import type { Offered } from './stages.ts';
 
 /** An agent that stops half way to ask may leave work that a hook refuses. Its question is put all the same. */
@@ -37,7 +38,12 @@ export async function holdBack(offered: Offered, cut: Conclusion | undefined): P
     return conclusion;
   };
   if (staysInUserTree(job)) return undefined;
-  if (captured.unpushable) return hold(cut ?? withQuestion(offered, sentBack(offered, captured.unpushable)));
+  if (captured.unpushable && cut) {
+    // The turn's failure names another cause, so this one needs words of its own.
+    served.run.notice(`${todo.id}: ${captured.unpushable.message}`);
+    return hold(withRemarks([captured.unpushable.message], cut));
+  }
+  if (captured.unpushable) return hold(withQuestion(offered, sentBack(offered, captured.unpushable)));
   const guarded = [...protectedChanges(captured.changes), ...changesToHooks(offered)];
   if (guarded.length === 0) return undefined;
   const paths = guarded.map(({ path }) => path);

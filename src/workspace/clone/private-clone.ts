@@ -17,7 +17,7 @@ import { renameWhenFree } from '../../system/files.ts';
 import { withLock } from '../../system/lock.ts';
 import type { UserGit } from '../user-git/user-git.ts';
 import { clonePathIn, privateFolder } from './folders.ts';
-import { generationOf, markGeneration, salvageHeldWork, setAside, soundRefs } from './health.ts';
+import { generationOf, markGeneration, salvageHeldWork, setAside, soundRefs, USER_REMOTES } from './health.ts';
 import { borrowedSettings, privateRemotes } from './remotes.ts';
 
 export interface PrivateClone {
@@ -65,7 +65,7 @@ async function createClone(repo: Repo, git: Git, path: string, hasRemote: boolea
 const gitIn = (folder: string, env: Env) =>
   new Git(folder, withGitSettings({ ...env, GIT_DEFAULT_REF_FORMAT: 'files' }, [BARE]), { silenceMs: 0 });
 
-/** Gives the clone the user's branches and tags as they are now, for agents that look at them. */
+/** Gives the clone the user's branches, tags and names such as `origin/main` as they are now, for agents and checks. */
 async function copyRefs(user: Repo, git: Git) {
   if (isPartial(user) || isShallow(user)) return;
   await git.run([
@@ -74,7 +74,9 @@ async function copyRefs(user: Repo, git: Git) {
     user.commonDir,
     '+refs/heads/*:refs/heads/*',
     '+refs/tags/*:refs/tags/*',
+    `+refs/remotes/*:${USER_REMOTES}*`,
     '^refs/heads/loopx/*',
+    ...user.remotes.map((remote) => `^refs/remotes/${remote}/loopx/*`),
   ]);
 }
 
@@ -93,6 +95,7 @@ export function makeSound(user: Repo, env: Env, folder: string, how: { hasRemote
     if (refs === undefined) {
       const damaged = setAside(path);
       await createClone(user, outside, path, how.hasRemote);
+      await copyRefs(user, git);
       if (damaged) await salvageHeldWork(git, folder, damaged);
       refs = await soundRefs(git);
     }
