@@ -76,9 +76,11 @@ export function byPush(served: ServedGoal, sharedBranch: string | undefined): De
   /** The unfinished work that an earlier turn has pushed beside the shared branch. */
   const asideOf = (todo: Todo) =>
     isShared(todo) && todo.code?.branch === workBranchName(served.id, todo.id) ? todo.code : undefined;
+  /** Only what the remote has counts. Work for the user's tree is kept under that name too, with their uncommitted files. */
   async function fetchAside(todo: Todo) {
     const { commit, branch } = asideOf(todo) ?? {};
-    return commit && (await run.branches.fetch(commit, branch)) ? commit : undefined;
+    const tip = branch && (await run.branches.freshTip(branch));
+    return commit && tip && (await served.git.contains(tip, commit)) ? commit : undefined;
   }
   return {
     async goalCode({ turn }) {
