@@ -35,14 +35,14 @@ usage '{"cost_usd":0.1}'; echo "Added ${id}"`;
 }
 
 const firstLevelHasBegun = `await '[ $(grep -c ^a "$HOME/calls") -ge 4 ]'`;
-const keepBothSides = `grep -v '^[<=>]\\{7\\}' NEWS > merged; mv merged NEWS`;
+const keepBothSides = `grep -v '^[<=>]\\{7\\}' ORDER > merged; mv merged ORDER`;
 const useNewName = `sed 's/[.]unit;/.symbol;/' lib/a4.js > mended; mv mended lib/a4.js`;
 
 const STEPS = {
   replan: `result '${JSON.stringify({ todos: TODOS })}'`,
-  // These two add a line at the same place.
-  a1: [`${firstLevelHasBegun}; echo a1 >> NEWS; ${feature('a1')}`, keepBothSides],
-  a2: [`${firstLevelHasBegun}; echo a2 >> NEWS; ${feature('a2')}`, keepBothSides],
+  // These two add a line at the same place, in a file that loopx does not merge by itself as it does a changelog.
+  a1: [`${firstLevelHasBegun}; echo a1 >> ORDER; ${feature('a1')}`, keepBothSides],
+  a2: [`${firstLevelHasBegun}; echo a2 >> ORDER; ${feature('a2')}`, keepBothSides],
   // One renames what the other starts to use.
   a3: [`${firstLevelHasBegun}; echo "exports.symbol = 'm';" > lib/metre.js; ${feature('a3')}`, useNewName],
   a4: [`${firstLevelHasBegun}; ${feature('a4', "require('./metre').unit")}`, useNewName],
@@ -68,7 +68,7 @@ if (fs.existsSync('lib/b1.js') && !fs.existsSync(once)) { fs.writeFileSync(once,
 /** `files` are a CommonJS package whose command `test` runs every file in test/. */
 export async function wholeNight({ files, test, setup }) {
   const { world, repo, code } = fresh({
-    files: { ...files, NEWS: 'News\n', 'lib/metre.js': "exports.unit = 'm';\n", 'test/flaky.js': FLAKY },
+    files: { ...files, ORDER: 'Order\n', 'lib/metre.js': "exports.unit = 'm';\n", 'test/flaky.js': FLAKY },
     config: { checks: { test: { run: test, files: ['test/**'], retries: 1 } }, setup, stall: '4s' },
   });
   keepTips(code);
@@ -109,13 +109,13 @@ export async function wholeNight({ files, test, setup }) {
 
   expect([exit, JSON.parse(out).stopped]).toEqual([0, 'closed']);
   expect(landed(code, 'main').toSorted()).toEqual(TODOS.map(({ id }) => id));
-  expect(said).toMatch(/a[12]: goes back to an agent, because it conflicts with \S+ in NEWS/);
+  expect(said).toMatch(/a[12]: goes back to an agent, because it conflicts with \S+ in ORDER/);
   expect(said).toMatch(/a[34]: goes back to an agent, because merged with \S+ as it is now, check test failed/);
   expect(said).toMatch(/b2: The agent has reached its usage limit/);
   expect(calls(world).filter((work) => ['replan', 'b1'].includes(work))).toEqual(['replan', 'b1']);
   expect(code.git('log -p loopx/state')).toMatch(/flaky/);
   expect((await other.ok('gate list --goal-id ship')).gates).toHaveLength(1);
-  expect(code.git('show main:NEWS').split('\n').toSorted()).toEqual(['News', 'a1', 'a2']);
+  expect(code.git('show main:ORDER').split('\n').toSorted()).toEqual(['Order', 'a1', 'a2']);
   await other.ok('verify');
 
   for (const [index, tip] of tips.entries()) {
