@@ -32,13 +32,38 @@ describe("into the user's work tree", () => {
   test('work that would overwrite a newer edit is kept on a branch, and the next turn merges the two', async () => {
     const { lane } = await setUp({ files: { 'list.txt': '1\n2\n3\n4\n5\n' } });
     const both = `printf 'one\\n2\\n3\\n4\\n5\\n' > list.txt; printf '1\\n2\\n3\\n4\\nfive\\n' > '${lane.dir}/list.txt'`;
-    await expect(turn(lane, both)).rejects.toMatchObject({ code: 'newer_edit' });
+    await expect(turn(lane, both)).rejects.toMatchObject({
+      code: 'newer_edit',
+      message: expect.stringContaining('in your work tree (list.txt),'),
+    });
     expect([read(lane, 'list.txt'), lane.git('show loopx/work/ship/a:list.txt')]).toEqual([
       '1\n2\n3\n4\nfive\n',
       'one\n2\n3\n4\n5',
     ]);
     expect(await turn(lane, 'exit 1')).toMatchObject({ outcome: 'done' });
     expect([read(lane, 'list.txt'), lane.git('branch --list loopx/work/*')]).toEqual(['one\n2\n3\n4\nfive\n', '']);
+  });
+
+  test("a person's commit on the branch of unfinished work is built on, also one made during a turn", async () => {
+    const { world, lane } = await setUp();
+    const fails = (text) => expect(turn(lane, text)).rejects.toMatchObject({ code: 'validation_failed' });
+    const byHand = (file) => {
+      lane.git('switch -q loopx/work/ship/a');
+      lane.commit({ [file]: 'mine' });
+      const commit = lane.git('rev-parse HEAD');
+      lane.git('switch -q main');
+      return commit;
+    };
+    await fails('echo work > a.txt; touch broken');
+    byHand('between.txt');
+    const during = byHand('during.txt');
+    lane.git(`branch -f loopx/work/ship/a ${during}^`);
+    await fails(`cp between.txt "$HOME/saw"; echo ${during} > '${lane.dir}/.git/refs/heads/loopx/work/ship/a'`);
+    expect([read(world.home, 'saw'), lane.git('rev-parse loopx/work/ship/a')]).toEqual(['mine', during]);
+    lane.write({ 'README.md': 'Edited\n' });
+    expect(await turn(lane, 'rm broken')).toMatchObject({ outcome: 'done' });
+    const files = ['a.txt', 'between.txt', 'during.txt', 'README.md'];
+    expect(files.map((file) => read(lane, file))).toEqual(['work\n', 'mine', 'mine', 'Edited\n']);
   });
 
   test('an ignored file that is in the way is kept, and a person is asked to move it', async () => {

@@ -9,14 +9,15 @@ import { endWork, pauseWork, workRecords } from '../../app/todo/work-record.ts';
 import { LoopxError } from '../../core/errors.ts';
 import { workBranchName } from '../../core/landing/standing.ts';
 import type { Todo } from '../../core/model.ts';
-import { shellWord } from '../../core/text.ts';
+import { listed, shellWord } from '../../core/text.ts';
+import { versionsBefore } from '../../git/changes.ts';
 import { applyChange, takeSnapshot } from '../../git/snapshot.ts';
 import { codeOf, type WorkTreeState } from '../../git/worktree.ts';
 import { branchRef } from '../../workspace/clone/branches.ts';
 import { forgetHeldWork, heldWork } from '../job/held-work.ts';
 import { isInChat } from '../job/in-chat.ts';
 import type { JobTurn } from '../job/job-turn.ts';
-import type { Start } from '../job/stages.ts';
+import type { Offered } from '../job/stages.ts';
 import { requireDeliverable } from '../job/write-back.ts';
 import type { ServedGoal } from '../supervisor/served-goal.ts';
 import type { Deliverer } from './deliverer.ts';
@@ -39,17 +40,21 @@ async function changedInPlace(user: Session, goalId: string, todo: Todo, seen: W
 }
 
 /** The next turn gets past a newer edit. Any other obstacle, such as an ignored file, stays until a person moves it. */
-async function notApplied(user: Session, { snapshot }: Start, branch: string, obstacle: string) {
+async function notApplied({ repo }: Session, { placed, captured }: Offered, branch: string, obstacle: string) {
   const hints = { next: [`git show ${shellWord(branch)}`] };
-  if ((await takeSnapshot(user.repo)).tree === snapshot?.tree)
+  const { tree } = await takeSnapshot(repo);
+  if (tree === placed.snapshot?.tree)
     return new LoopxError(
       'unwritable_file',
       `The finished work cannot be put into your work tree (${obstacle}), so it is kept on the branch ${branch}. Move what is in the way, and the next turn delivers it.`,
       hints,
     );
+  const changedIn = async (to: string) => (await versionsBefore(repo.git, placed.base, to)).map(({ path }) => path);
+  const edited = new Set(await changedIn(tree));
+  const inBoth = (await changedIn(captured.tree)).filter((path) => edited.has(path));
   return new LoopxError(
     'newer_edit',
-    `The finished work would overwrite a newer edit in your work tree (${obstacle}), so it is kept on the branch ${branch}. The next turn merges the two.`,
+    `The finished work would overwrite a newer edit in your work tree (${listed(inBoth) || obstacle}), so it is kept on the branch ${branch}. The next turn merges the two.`,
     hints,
   );
 }
@@ -57,23 +62,35 @@ async function notApplied(user: Session, { snapshot }: Start, branch: string, ob
 /** The turns whose work has gone into the user's tree. */
 const delivered = new WeakSet<JobTurn>();
 
+/** Where the Todo's branch in the user's clone stood when each turn began. */
+const tipAtStart = new WeakMap<JobTurn, string | undefined>();
+
 export function toWorkTree(served: ServedGoal, user: Session): Deliverer {
   const { run, id } = served;
   const branchOf = (todo: Todo) => workBranchName(id, todo.id);
 
-  async function earlierWork(todo: Todo): Promise<string | undefined> {
-    const commit = heldWork(served, todo)?.commit ?? (todo.code?.branch === branchOf(todo) && todo.code.commit);
-    if (!commit || (await served.git.has(commit))) return commit || undefined;
+  const tipOf = (todo: Todo) => user.repo.git.maybe(['rev-parse', '-q', '--verify', branchRef(branchOf(todo))]);
+
+  /** Gives the commit once the private clone has it, and nothing if neither clone does. */
+  async function fetched(commit: string | undefined): Promise<string | undefined> {
+    if (!commit || (await served.git.has(commit))) return commit;
     return (await user.repo.git.has(commit)) ? copyFromUser(run, commit).then(() => commit) : undefined;
+  }
+
+  /** The commit to go on from, and the snapshot on which loopx last kept work. A person's commit on the branch counts. */
+  async function earlierWork(job: JobTurn, todo: Todo) {
+    const recorded = todo.code?.branch === branchOf(todo) ? todo.code.commit : undefined;
+    const [kept, tip] = await Promise.all([fetched(heldWork(served, todo)?.commit ?? recorded), tipOf(todo)]);
+    tipAtStart.set(job, tip);
+    const byHand = recorded && tip !== recorded ? await fetched(tip) : undefined;
+    return { earlier: byHand ?? kept, lastSnapshot: kept && (await served.git.text(['rev-parse', `${kept}^`])) };
   }
 
   async function dropKeptWork(todo: Todo) {
     forgetHeldWork(served, todo);
     if (todo.code?.branch !== branchOf(todo)) return;
-    const { git } = user.repo;
     // A person may have added a commit of their own.
-    const tip = await git.maybe(['rev-parse', '-q', '--verify', branchRef(branchOf(todo))]);
-    if (tip === todo.code.commit) await git.run(['branch', '--quiet', '-D', branchOf(todo)]);
+    if ((await tipOf(todo)) === todo.code.commit) await user.repo.git.run(['branch', '--quiet', '-D', branchOf(todo)]);
   }
 
   return {
@@ -83,14 +100,16 @@ export function toWorkTree(served: ServedGoal, user: Session): Deliverer {
       return { commit: await commitOfSnapshot(run, snapshot), code: codeOf(seen), largeFiles };
     },
 
-    async start({ agentId }, todo) {
-      await settleRecords(user, id, todo, agentId);
-      const [snapshot, earlier] = await Promise.all([takeSnapshot(user.repo), earlierWork(todo)]);
+    async start(job, todo) {
+      await settleRecords(user, id, todo, job.agentId);
+      const [snapshot, { earlier, lastSnapshot }] = await Promise.all([
+        takeSnapshot(user.repo),
+        earlierWork(job, todo),
+      ]);
       const { seen, largeFiles } = snapshot;
-      // With the last snapshot as a parent, a merge with the earlier work brings in only what the person has changed.
-      const lastSnapshot = earlier && (await served.git.text(['rev-parse', `${earlier}^`]));
       const record = await changedInPlace(user, id, todo, seen);
       return {
+        // With the last snapshot as a parent, a merge with the earlier work brings in only what the person has changed.
         parents: [await commitOfSnapshot(run, snapshot, lastSnapshot)],
         earlier,
         isEarlierWorkLost: todo.code?.branch === branchOf(todo) && !earlier,
@@ -115,7 +134,11 @@ export function toWorkTree(served: ServedGoal, user: Session): Deliverer {
         };
         return { ...conclusion, onWritten };
       }
-      if (captured.commit) await copyToUser(run, captured.commit, branchRef(branchOf(todo)));
+      if (!captured.commit) return conclusion;
+      // A commit that a person has put there during the turn stays, and the next turn goes on from it.
+      const tip = await tipOf(todo);
+      const mayMove = !tip || tip === tipAtStart.get(job);
+      await copyToUser(run, captured.commit, mayMove ? branchRef(branchOf(todo)) : undefined);
       return conclusion;
     },
 
@@ -130,7 +153,7 @@ export function toWorkTree(served: ServedGoal, user: Session): Deliverer {
       if (captured.commit && !isInChat(job)) {
         await Promise.all([requireDeliverable(job), copyToUser(run, captured.commit)]);
         const obstacle = await applyChange(user.repo, placed.base, captured.tree);
-        if (obstacle) throw await notApplied(user, placed, branchOf(todo), obstacle);
+        if (obstacle) throw await notApplied(user, offered, branchOf(todo), obstacle);
       }
       delivered.add(job);
       const code = { branch: placed.branch, commit: placed.snapshot?.seen.commit, tree: captured.tree };
