@@ -166,4 +166,7 @@ export const resultsOf = (runs: LocalRun[]) => runs.map(({ run }) => run);
 
 export const hasPassed = ({ run }: LocalRun) => run.result === 'passed';
 
+/** What a person is shown of a failed check: its failed tests, since its last lines may all be about others. */
+export const shownOutput = ({ run, report, tail }: LocalRun) => (failedTests(report).length && run.output) || tail;
+
 export const firstFailure = (runs: LocalRun[]) => runs.find(({ run }) => run.result === 'failed');

@@ -1,4 +1,5 @@
 import type { Decision } from '../core/decision.ts';
+import { limitId } from '../core/limits/usage-limit.ts';
 import { oneLine } from '../core/text.ts';
 import { span } from '../core/time.ts';
 import { fields } from './layout.ts';
@@ -7,6 +8,7 @@ import { nextText } from './status.ts';
 
 export function decisionText(
   {
+    goal_id,
     should_run,
     mode,
     reason,
@@ -20,6 +22,7 @@ export function decisionText(
 ): string {
   const verdict = should_run ? paint.green('Run') : paint.yellow(scheduler.action === 'stop' ? 'Stop' : 'Wait');
   const gate = !should_run && wait?.kind === 'gate' ? wait : undefined;
+  const limit = !should_run && wait?.kind === 'time' && wait.id.startsWith(limitId('')) ? wait : undefined;
   return `${verdict}: ${oneLine(reason, 400)}\n${fields({
     Question: gate && oneLine(gate.what, 1000),
     'In full': gate?.what.endsWith('…') && `loopx gate show ${gate.id}`,
@@ -30,6 +33,7 @@ export function decisionText(
       `${oneLine(wait.who)} since ${wait.since}${wait.delivery ? `, ${wait.delivery.status}` : ''}`,
     Quota: mode !== 'blocked_health' && `${quota.spent} of ${quota.slots} turns that make progress, in ${quota.window}`,
     'Ask again': scheduler.action === 'wait' && `in ${span(scheduler.wake_after_s * 1000)}`,
+    'To end it': limit && !agent_id && `loopx monitor remove ${limit.id} --goal-id ${goal_id}`,
     Next: nextText(next_actor, paint),
   })}${agent_id && !should_run ? '\nTell the user this, and stop. Ask again only if your host wakes you, and do not act for a person.' : ''}`;
 }

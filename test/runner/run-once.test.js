@@ -2,6 +2,8 @@ import { once as emitted } from 'node:events';
 import { renameSync } from 'node:fs';
 import { describe, expect, test, vi } from 'vitest';
 import { runOnce } from '../../src/engine/loop/index.ts';
+import { decisionText } from '../../src/render/decision.ts';
+import { paintFor } from '../../src/render/paint.ts';
 import {
   agentOf,
   head,
@@ -12,6 +14,7 @@ import {
   notesOf,
   once,
   read,
+  script,
   setUp,
   sh,
   subjects,
@@ -67,6 +70,13 @@ describe('an agent that only exits', () => {
     expect(await lane.ok('turn run-once', sh(WRITE))).toMatchObject({ outcome: 'done', spent: 1 });
   });
 
+  test('has its failed test shown, and not the passing ones that the log ends with', async () => {
+    const suite = `const test = require('node:test');\ntest('adds', () => { throw new Error('off by one') });\nfor (let i = 0; i < 20; i++) test('fine ' + i, () => {});\n`;
+    const { lane } = await setUp({ config: { checks: { test: { run: 'node --test', retries: 0 } } } });
+    const { error } = await lane.run('turn run-once', node(`fs.writeFileSync('a.test.js', ${JSON.stringify(suite)})`));
+    expect(error.output).toMatch(/^Failed: a\.test\.js.*adds.*off by one$/);
+  });
+
   test('hears in the next packet why its work was refused', async () => {
     const { lane } = await setUp({ todos: [{ id: 'a', title: 'First', write_scope: ['src/**'] }] });
     const agent = writer(lane);
@@ -105,6 +115,14 @@ test('with nothing to run it exits 10, and starts no agent', async () => {
   const { repo, lane } = await setUp({ gates: [{ id: 'g', question: 'May we?', blocks: ['a'] }] });
   expect(await lane.run('turn run-once', sh(WRITE))).toMatchObject({ exit: 10, mode: 'user_gate' });
   expect(read(repo, 'a.txt')).toBe('');
+});
+
+test('at a usage limit it names the command that ends the wait', async () => {
+  const { lane } = await setUp();
+  const waiting = await once(lane, { agent: script('exit 75') });
+  const [, command] = decisionText(waiting, paintFor({})).match(/To end it +loopx (.*)/);
+  await lane.ok(command);
+  expect(await once(lane, { agent: writer(lane) })).toMatchObject({ outcome: 'done' });
 });
 
 test('the config names the agent, and without one nothing is claimed', async () => {

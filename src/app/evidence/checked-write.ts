@@ -3,7 +3,7 @@ import { EXIT, LoopxError } from '../../core/errors.ts';
 import type { GoalState } from '../../core/model.ts';
 import type { Failure } from '../../core/todo/done.ts';
 import type { LocalRun } from '../../proof/checks.ts';
-import { firstFailure } from '../../proof/checks.ts';
+import { firstFailure, shownOutput } from '../../proof/checks.ts';
 import type { Session, Written } from '../session/session.ts';
 
 /** A write that rests on what checks and git found beforehand. */
@@ -37,6 +37,6 @@ export async function checkedWrite<Facts extends { runs: LocalRun[] }, Result ex
   throw new LoopxError(failure.code, failure.message.charAt(0).toUpperCase() + failure.message.slice(1), {
     exit: EXIT.refused,
     next: write.next(answer),
-    facts: { log: failed?.log, output: failed?.tail, recorded: written },
+    facts: { log: failed?.log, output: failed && shownOutput(failed), recorded: written },
   });
 }

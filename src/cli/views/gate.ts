@@ -4,7 +4,11 @@ import { oneLine, quotedIds } from '../../core/text.ts';
 import { fields } from '../../render/layout.ts';
 import type { Paint } from '../../render/paint.ts';
 
-const INSTEAD_HINT = 'A rejection stops the work. To have it go on in another way, add --instead "WHAT TO DO".';
+/** A question of loopx's own already says what a rejection does. */
+const insteadHint = ({ origin }: GateView) =>
+  origin
+    ? 'To have something else done without being asked again, reject with --instead "WHAT TO DO".'
+    : 'A rejection stops the work. To have it go on in another way, add --instead "WHAT TO DO".';
 
 export const gateInFull = ({ gate, revisit }: { gate: GateView; revisit?: string[] }, paint: Paint) =>
   `${paint.bold(`Gate ${gate.id}`)} (${gate.status})\n${fields({
@@ -30,4 +34,4 @@ export const gateInFull = ({ gate, revisit }: { gate: GateView; revisit?: string
     ),
     'Looked at again': revisit && (quotedIds(revisit, 50) || 'no work rested on the old answer'),
     'Answer with': gate.commands.map((line) => paint.cyan(line)),
-  })}${gate.status === 'open' && takesInstead(gate) ? `\n${INSTEAD_HINT}` : ''}`;
+  })}${gate.status === 'open' && takesInstead(gate) ? `\n${insteadHint(gate)}` : ''}`;

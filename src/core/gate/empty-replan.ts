@@ -31,7 +31,7 @@ function withoutNote(g: GoalState): string {
 
 const question = (reason: string, plannerSaid: string, plainApproval: string) =>
   [
-    `A replan changed nothing. It was called because ${reason}`,
+    `A replan changed nothing. It was called because ${reason}${/[.?!…]$/.test(reason) ? '' : '.'}`,
     `The planner said: ${clip(plannerSaid, 1000)}`,
     `Approve with a note that says what to do, to have it planned again. ${plainApproval} Reject to pause the Goal.`,
   ].join('\n');

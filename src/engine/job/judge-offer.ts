@@ -17,7 +17,7 @@ import type { Work } from '../../core/todo/work.ts';
 import { finishTurn, isJudged, ownTurn } from '../../core/turn/finish.ts';
 import { reviewFailure, reviewFindings } from '../../core/turn/packet/review.ts';
 import { applyRequests } from '../../core/turn/result.ts';
-import { firstFailure, resultsOf } from '../../proof/checks.ts';
+import { firstFailure, resultsOf, shownOutput } from '../../proof/checks.ts';
 import { unpreparedRun } from '../../proof/unprepared.ts';
 import { requestsOf } from '../agent/requests.ts';
 import { programNameOf } from '../agent/role-agent.ts';
@@ -122,7 +122,7 @@ async function judge(offered: Offered): Promise<Conclusion> {
     };
   if (!asked || failed) {
     const error =
-      failed && new LoopxError('validation_failed', '', { facts: { log: failed.log, output: failed.tail } });
+      failed && new LoopxError('validation_failed', '', { facts: { log: failed.log, output: shownOutput(failed) } });
     return { outcome, error, end: finish(outcome?.usage, { work }) };
   }
 

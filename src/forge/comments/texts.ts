@@ -48,6 +48,10 @@ export const correctionForms = (gate: Gate) =>
 export const insteadHint = (command: string) =>
   `A rejection stops the work. To have it go on in another way, reply ${code(command)} and say what to do.`;
 
+/** A question of loopx's own already says what a rejection does. */
+const insteadHintOnOwnGate = (command: string) =>
+  `To have something else done without being asked again, reply ${code(command)} and say what to do.`;
+
 const mentions = (logins: string[]) => logins.map((login) => `@${login} `).join('');
 
 function blocked({ gate, todos }: Notice): string {
@@ -85,7 +89,7 @@ export function question(tx: Draft, g: GoalState, notice: Notice, audience: stri
     `- **Blocked:** ${blocked(notice)}\n- **Goes on meanwhile:** ${todoNames(running) || 'nothing'}`,
     'Reply with one of these lines. Whatever you write after it reaches the agent as a note.',
     replyForms(gate),
-    takesInstead(gate) && insteadHint(`/loopx instead ${gate.id}`),
+    takesInstead(gate) && (gate.origin ? insteadHintOnOwnGate : insteadHint)(`/loopx instead ${gate.id}`),
   );
 }
 
