@@ -124,7 +124,7 @@ test.for(['claude', 'codex', 'opencode', 'claude over ACP'])(
     expect(await first.ended, first.printed()).toMatchObject({ exit: 10 });
     expect(first.printed()).toContain('Agents and checks run in the sandbox');
     const [gate] = (await repo.ok('gate list')).gates;
-    await repo.ok(`gate answer ${gate.id} approve --as-person --note`, 'Call it Alma');
+    await repo.ok(`gate answer ${gate.id} approve --as-person --note`, ['Call it Alma']);
 
     const before = model.calls.length;
     const second = run(...flags);

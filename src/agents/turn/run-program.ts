@@ -32,8 +32,11 @@ function presetCommand(spec: PresetAgent, turn: TurnRequest) {
 }
 
 /** The id goes onto a command line, where it must not be taken for a flag. */
-const conversationIn = ({ conversation: id = '', reported }: HostReport, cwd: string) =>
-  /^\w[\w.:-]{0,200}$/.test(id) ? { id, cwd, usage: reported } : undefined;
+function conversationIn({ conversation: id = '', reported, countedEarlier }: HostReport, cwd: string) {
+  // A run that is turned away at a usage limit reports nothing, and the host still counts on from the earlier figures.
+  const usage = reported.cost_usd || reported.output_tokens ? reported : countedEarlier;
+  return /^\w[\w.:-]{0,200}$/.test(id) ? { id, cwd, usage } : undefined;
+}
 
 /** What to start for an agent, and how it gets the prompt. */
 function commandFor(spec: AgentSpec, turn: TurnRequest): Pick<Command, 'run' | 'input'> & { env?: Env } {

@@ -10,7 +10,8 @@ export const DEFAULT_CEILING_USD = 50;
 /** A budget as a person gives it. `none` lifts the ceiling too. */
 export type Budget = number | 'none';
 
-export const spendingLimitOf = ({ budget_usd, ceiling_usd }: Goal) => budget_usd ?? ceiling_usd;
+export const spendingLimitOf = ({ budget_usd, ceiling_usd }: Pick<Goal, 'budget_usd' | 'ceiling_usd'>) =>
+  budget_usd ?? ceiling_usd;
 
 export function setBudget(goal: Goal, budget: Budget) {
   Object.assign(goal, { budget_usd: budget === 'none' ? undefined : budget, ceiling_usd: undefined });

@@ -1,4 +1,5 @@
 import { lowersDoneWhen, raisesLimit } from '../goal/edit.ts';
+import { spendingLimitOf } from '../limits/ceiling.ts';
 import type { Todo } from '../model.ts';
 import { type AcceptanceItem, type Goal, unique } from '../model.ts';
 import { differingKeys, type Fields, STAMPS } from '../protected.ts';
@@ -49,14 +50,15 @@ function edited(name: string, kind: RecordChange['kind'], key: string, before: F
   }
   if (key === 'defer_until')
     return [{ text: now ? `${name} is now deferred until ${now}` : `${name} is no longer deferred until ${old}` }];
+  const raisesSpending = () => raisesLimit(spendingLimitOf(before), spendingLimitOf(after));
   const looser: Record<string, () => boolean> = {
     done_when: () => lowersDoneWhen(old as Goal['done_when'], now as Goal['done_when']),
     quota: () => {
       const [was, is] = [old, now] as [Goal['quota'], Goal['quota']];
       return is.slots > was.slots || is.window !== was.window;
     },
-    budget_usd: () => raisesLimit(old as number, now as number),
-    ceiling_usd: () => raisesLimit(old as number, now as number),
+    budget_usd: raisesSpending,
+    ceiling_usd: raisesSpending,
     max_turns: () => raisesLimit(old as number, now as number),
     into: () => old !== undefined,
     review: () => !now,

@@ -4,6 +4,7 @@ import { askAboutUnmetered } from '../../core/limits/questions.ts';
 import { dollars } from '../../core/limits/usage.ts';
 import type { GoalState } from '../../core/model.ts';
 import { takeConfigLimits } from '../../core/runner.ts';
+import { listed } from '../../core/text.ts';
 import { allAgentsOf } from '../agent/role-agent.ts';
 import type { ServedGoal } from '../supervisor/served-goal.ts';
 
@@ -13,12 +14,18 @@ export function askAboutUnmeteredAgents(tx: Draft, g: GoalState, served: ServedG
 }
 
 /** Says at the start of a run which ceiling holds, since nobody chose it. */
-export async function announceCeiling({ run, session }: ServedGoal) {
-  const { ceiling_usd } = await session.peek((tx) => session.goal(tx).goal);
+export async function announceCeiling(served: ServedGoal) {
+  const { run, session } = served;
+  const { ceiling_usd, quota } = await session.peek((tx) => session.goal(tx).goal);
   if (ceiling_usd === undefined || run.named) return;
+  const unmetered = presetsAmong(allAgentsOf(served)).flatMap(({ name, reportsCost }) => (reportsCost ? [] : name));
   run.notice(
     `No budget is set, so you are asked at ${dollars(ceiling_usd)} of reported cost, not counting a subscription. To change that, give --budget USD or --budget none.`,
   );
+  if (unmetered.length)
+    run.notice(
+      `No cost is reported by ${listed(unmetered)}, so there the only limit is the quota of ${quota.slots} turns in ${quota.window}.`,
+    );
 }
 
 /** Gives a Goal the limits of the config. Mostly it has them already, and nothing is written. */

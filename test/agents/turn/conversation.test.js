@@ -53,6 +53,14 @@ test('a conversation that is gone starts cold, and is no failure', async () => {
   expect(result).toMatchObject({ ok: true, usage: { cost_usd: 2 } });
 });
 
+test('a continued turn that meets a usage limit keeps the figures from which the host will count on', async () => {
+  const atLimit = `${RECORD}\nrecord(1);
+print({ session_id: 'kept', type: 'result', is_error: true, api_error_status: 429, result: 'Later.', total_cost_usd: 0 });`;
+  const { result, calls } = await take({ preset: 'claude' }, { claude: atLimit });
+  expect(calls).toHaveLength(1);
+  expect(result).toMatchObject({ limit: {}, usage: { cost_usd: 0 }, conversation: { usage: { cost_usd: 2 } } });
+});
+
 test.for(['pi', 'opencode'])('%s starts cold where it would go back to the folder of another job', async (preset) => {
   const program = `${RECORD}\nrecord(process.argv.slice(2).join(' '));`;
   const { calls } = await take({ preset }, { [preset]: program }, { cwd: '/old' });
