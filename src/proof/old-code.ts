@@ -39,7 +39,18 @@ function trialsOf(change: Change, { check, report }: PassedCheck) {
   async function reactions(tests: TestResult[], code: Replacement[], options: TrialOptions) {
     const trial = await change.try(check, code, { ...options, once: true, only: selectionOf(tests) });
     const reactionOf = reactionsIn(report, trial.report);
-    return (...wanted: Reaction[]) => tests.filter((test) => wanted.includes(reactionOf(test)));
+    const having = (...wanted: Reaction[]) => tests.filter((test) => wanted.includes(reactionOf(test)));
+    const wasStopped = trial.ms >= (options.timeoutMs ?? Number.POSITIVE_INFINITY) && !isWhole(trial.report);
+    return Object.assign(having, { wasStopped, ms: trial.ms });
+  }
+
+  /** Tests that were stopped over the old code may only have had much to compile, so the work is timed in the same place. */
+  async function tryAgainAfterStop(tests: TestResult[], oldCode: Replacement[]) {
+    const withWork = await reactions(tests, [], { purpose: 'fresh-copy' });
+    const options = { purpose: 'old-code', timeoutMs: hangLimit(withWork.ms) };
+    const having = await reactions(tests, oldCode, options);
+    const passing = new Set(withWork('passes'));
+    return { having, options, hanging: having.wasStopped ? having('unrun').filter((test) => passing.has(test)) : [] };
   }
 
   /** Tests that failed over other code are proof if they do so again, and pass over the work in the same place. */
@@ -57,7 +68,7 @@ function trialsOf(change: Change, { check, report }: PassedCheck) {
     return { kind: 'unknown', why, output: await change.failureWhenClean(check) };
   }
 
-  return { reactions, confirm };
+  return { reactions, confirm, tryAgainAfterStop };
 }
 
 /** For tests that merely need the new code to exist: whether any of them fails once a few of its lines are broken. */
@@ -85,7 +96,7 @@ async function tryBrokenLines(change: Change, passed: PassedCheck, needing: Test
 /** `proved` needs a named test that passes with the work and fails without it. */
 export async function tryNamedTests(change: Change, passed: PassedCheck): Promise<Tested> {
   const { check, report } = passed;
-  const { reactions, confirm } = trialsOf(change, passed);
+  const { reactions, confirm, tryAgainAfterStop } = trialsOf(change, passed);
   const { has } = change.filesOf(check);
   const oldCode = await oldCodeOf(change, has);
   if (oldCode.length === 0) return { kind: 'no_test', why: "It changes only the check's own files." };
@@ -102,9 +113,14 @@ export async function tryNamedTests(change: Change, passed: PassedCheck): Promis
   const rounds = [sound.filter(isNear), [...change.paths].some(isShared) ? sound.filter((test) => !isNear(test)) : []];
 
   const needing: TestResult[] = [];
-  const options = { purpose: 'old-code' };
+  const limited = { purpose: 'old-code', timeoutMs: hangLimit(passed.ms) };
   for (const tests of rounds.filter(({ length }) => length > 0)) {
-    const having = await reactions(tests, oldCode, options);
+    const first = await reactions(tests, oldCode, limited);
+    const { having, options, hanging } = first.wasStopped
+      ? await tryAgainAfterStop(tests, oldCode)
+      : { having: first, options: limited, hanging: [] };
+    const hangs = hanging.filter((test) => fresh.has(test));
+    if (hangs.length) return { kind: 'proved', check, tests: forRecord(hangs.map(titleOf)) };
     const confirmed = having('notices').length ? await confirm(having('notices'), oldCode, options) : undefined;
     if (confirmed) return confirmed;
     // An old test that does not load beside a new one says nothing about the work.

@@ -133,3 +133,17 @@ test('a broken line that hangs the tests is stopped', async () => {
     unnoticed: [{ change: expect.stringContaining('changed back') }],
   });
 });
+
+test('a test that hangs on the old code is stopped, and proves the work', async () => {
+  const start = {
+    'src/wait.js': 'exports.wait = () => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0);\n',
+  };
+  const change = {
+    'src/wait.js': 'exports.wait = () => 1;\n',
+    'test/wait.test.js': testsOf('wait', { returns: 'code.wait()' }),
+  };
+  expect(await proved(change, { start })).toMatchObject({
+    proof: 'proved',
+    proving_tests: ['test/wait.test.js > returns'],
+  });
+});

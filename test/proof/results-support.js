@@ -162,7 +162,7 @@ export function meetsTheCases(project, place = () => ({})) {
     const { file } = project.selectedFile;
     const result = make(project.failing).run(project.run, { only: [project.selectedFile] });
     expect(ran(result)).toEqual(project.passing.filter((line) => line.startsWith(file)));
-    expect(result.report).toMatchObject({ problems: [], notNarrowed: [] });
+    expect(result.report).toMatchObject({ problems: [] });
   });
 
   if (project.selectedTest)

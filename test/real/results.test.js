@@ -307,9 +307,6 @@ describe('cargo test', () => {
       expect(seen, run).toEqual(project.passing.map((line) => `sums/${line}`));
       expect(report.problems).toEqual([]);
     }
-    expect(tree.run('cargo test', { only: [{ file: 'sums/tests/add.rs' }] }).report.notNarrowed).toEqual([
-      'cargo test',
-    ]);
   });
 });
 

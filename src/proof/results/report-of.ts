@@ -4,7 +4,7 @@ import { isAbsolute, relative, sep } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { stripVTControlCharacters } from 'node:util';
 import { causeOf } from '../../core/proof/results/cause.ts';
-import type { ReportProblem, Runner, SelectedTests, TestReport, TestResult } from '../../core/proof/results/report.ts';
+import type { ReportProblem, Runner, TestReport, TestResult } from '../../core/proof/results/report.ts';
 import { clip } from '../../core/text.ts';
 import type { RunnerOutput } from './read-records.ts';
 import type { Failed } from './records.ts';
@@ -15,7 +15,6 @@ const NO_RUNNER = 'The check started no test runner that loopx knows. Name its J
 
 interface Context {
   top: string;
-  only?: SelectedTests[];
   mask?(text: string): string;
 }
 
@@ -75,19 +74,12 @@ function withoutCopies(tests: TestResult[]): TestResult[] {
   );
 }
 
-function narrowed(report: TestReport, only: SelectedTests[]): TestReport {
-  const files = new Set(only.map(({ file }) => file));
-  const others = report.tests.filter(({ file, status }) => !files.has(file) && status !== 'skipped');
-  return { ...report, notNarrowed: [...new Set(others.map(({ runner }) => runner))] };
-}
-
 export function reportOf(outputs: RunnerOutput[], context: Context): TestReport {
   if (outputs.length === 0) return { runners: [], tests: [], problems: [{ kind: 'missing', message: NO_RUNNER }] };
   const translate = translator(context);
-  const report = {
+  return {
     runners: [...new Set(outputs.flatMap(({ runner }): Runner | [] => runner ?? []))],
     tests: withoutCopies(outputs.flatMap(translate.tests)),
     problems: outputs.flatMap(translate.problems),
   };
-  return context.only ? narrowed(report, context.only) : report;
 }

@@ -58,8 +58,6 @@ export interface TestReport {
   runners: Runner[];
   tests: TestResult[];
   problems: ReportProblem[];
-  /** If tests were selected: the runners that could not be kept to the selected files, and ran others too. */
-  notNarrowed?: Runner[];
 }
 
 /** A test file, or with `names` one test or group in it. */
