@@ -133,3 +133,17 @@ test('an agent finds origin/main, and is told what holds its work back even if i
   expect(homeFile(world, 'packet-a-2')).toMatch(/Nothing was pushed.*a\.bin/);
   expect(code.git('show', [`${INTO}:a.txt`])).toBe(code.git('rev-parse main'));
 });
+
+test('a commit that mends earlier work does not name the whole Todo, and one that replaces it does', async () => {
+  const first = (id, message) => `touch ${id}.txt broken; git add -A; git commit -qm '${message}'`;
+  const { code } = await night({
+    todos: ['a', { id: 'b', depends_on: ['a'] }, { id: 'c', depends_on: ['b'] }],
+    steps: {
+      a: ['touch a.txt broken', 'git rm -q broken; git commit -qm "Mend it"'],
+      b: [first('b', 'feat: add b'), 'git rm -q broken; git commit -qm "fix: a typo"'],
+      c: [first('c', 'Try'), 'git rm -q broken; git commit -q --amend -m "Add c"'],
+    },
+  });
+  expect(code.git('log -3 --reverse --format=%s', INTO).split('\n')).toEqual(['Do a', 'feat: add b', 'Add c']);
+  expect(code.git('log -1 --format=%b', `${INTO}~2`)).toMatch(/^Mend it\n\nLoopx-Goal/);
+});

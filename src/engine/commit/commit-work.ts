@@ -57,7 +57,8 @@ export async function commitWork(
   job: JobTurn,
   todo: Todo,
   placed: PlacedWork,
-  work: { tree: string; summary: string; checkChange?: string; said: string[] },
+  /** `isOnTop`: the agent's commits follow the one that it was given, and so do not replace it. */
+  work: { tree: string; summary: string; checkChange?: string; said: string[]; isOnTop: boolean },
 ): Promise<Pick<CapturedWork, 'tree' | 'changes' | 'commit' | 'unpushable'>> {
   const { served, signal } = job;
   const { clone } = served.run;
@@ -68,7 +69,7 @@ export async function commitWork(
   const stagedChanges = await changesBetween(served.git, base, staged);
   if (stagedChanges.length === 0 && parents.length === 1 && !earlier) return { tree: staged, changes: [] };
 
-  const before = earlier && work.said.length === 0 ? await messagesOf(served, '-1', earlier) : [];
+  const before = earlier && (work.said.length === 0 || work.isOnTop) ? await messagesOf(served, '-1', earlier) : [];
   const forms = todoMessageForms(served, todo, { ...work, mark: job.turn.id, earlier: before });
   const [first = ''] = forms;
   const screening = { git: served.git, user: clone.user, secrets: launcher.secrets, allowed: config.allow_credentials };

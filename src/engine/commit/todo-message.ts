@@ -30,8 +30,9 @@ export interface Words {
 }
 
 /**
- * The messages to offer, best first. The agent's own is the only one, if it has just written one. Otherwise the one that
- * it wrote in an earlier turn comes first, and then the Todo's title with the summary.
+ * The messages to offer, best first. Commits that the agent has just made give theirs, under the subject of the earlier
+ * work if they only add to that. Otherwise the one that it wrote in an earlier turn comes first, and then the Todo's
+ * title with the summary.
  */
 export function todoMessageForms(served: ServedGoal, todo: Todo, words: Words) {
   const { mark, summary = '', said, earlier = [], checkChange = todo.check_changes?.at(-1)?.reason ?? '' } = words;
@@ -47,7 +48,12 @@ export function todoMessageForms(served: ServedGoal, todo: Todo, words: Words) {
     );
     return message && messageForms(message, rules, true);
   };
-  return formsOf(said) ?? [...(formsOf(earlier.filter((text) => !isOurs(text))) ?? []), ...ours];
+  const latest = formsOf(said);
+  if (!latest) return [...(formsOf(earlier.filter((text) => !isOurs(text))) ?? []), ...ours];
+  // An earlier summary speaks of work that has changed since.
+  const joined = formsOf([...earlier.map((text) => (isOurs(text) ? parseMessage(text).subject : text)), ...said]) ?? [];
+  const subjectOf = ([text = '']: string[]) => parseMessage(text).subject;
+  return subjectOf(joined) === subjectOf(latest) ? latest : [...joined, ...latest];
 }
 
 /** A hook may rewrite a message, and loopx finds its commits again by the trailers that `offered` has. */

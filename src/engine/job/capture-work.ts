@@ -16,9 +16,11 @@ export async function captureWork(
   words: { summary: string; checkChange?: string },
 ): Promise<CapturedWork> {
   const { parents, earlier } = placed;
-  const said = (await placed.tree.agentCommits()).own.map(({ message }) => message);
+  const commits = await placed.tree.agentCommits();
+  const said = commits.own.map(({ message }) => message);
+  const isOnTop = commits.base === placed.tree.position.commit;
   const own = await ownWork(job, todo, placed);
-  const committed = await commitWork(job, todo, placed, { ...words, tree: own.tree, said });
+  const committed = await commitWork(job, todo, placed, { ...words, tree: own.tree, said, isOnTop });
   const { tree, changes } = committed;
   // Markers can come only from a merge. Without one they are the Todo's own text, such as a fixture.
   const wasMerged = parents.length > 1 || !!earlier || own.conflicts.length > 0;
