@@ -95,10 +95,7 @@ confined('a commit that passes only outside says what it needs, and the answer h
   await expect(run(repo, input)).rejects.toMatchObject({
     code: 'sandbox_blocks',
     message: expect.stringContaining(`once it may use api.test, port ${database.port}.`),
-    next: [
-      expect.stringContaining('git config --add loopx.allow api.test'),
-      expect.stringContaining('--sandbox agent'),
-    ],
+    next: [expect.stringMatching(/^git config --add loopx.allow api.test && .* && loopx run (?!.*--sandbox)/)],
   });
   expect(code.git('branch --list loopx/*')).toBe('');
   await run(repo, input, { ask: async () => 'yes' });

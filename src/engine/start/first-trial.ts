@@ -55,8 +55,9 @@ async function widen({ run }: ServedGoal, sandbox: Sandbox, { failure }: Trial, 
     throw invalid(
       'sandbox_blocks',
       message,
-      ...(needs ? [needs.map(allowCommand).join(' && ')] : []),
-      commandLine({ ...input, sandbox: 'agent' }),
+      needs
+        ? [...needs.map(allowCommand), commandLine(input)].join(' && ')
+        : commandLine({ ...input, sandbox: 'agent' }),
     );
   for (const name of needs ?? []) await clone.user.git.text(['config', '--add', ALLOW_SETTING, name]);
   await sandbox.reloadAllowed();
