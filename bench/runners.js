@@ -41,7 +41,7 @@ const runnersIn = (modules, agent) => ({
     ],
   },
   'ralph-tui': {
-    config: 'autoCommit = true\n',
+    config: 'configVersion = "2.1"\nautoCommit = true\n',
     plan: {
       name: 'Measure',
       userStories: tasks((id, title) => ({ id, title, description: title, priority: 1, passes: false })),
