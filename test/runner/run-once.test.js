@@ -158,7 +158,7 @@ describe('ending the agent', () => {
     expect((await runner.done).exit).toBe(130);
     await ended(repo);
     const { todo } = await lane.ok('todo show a');
-    expect(todo).toMatchObject({ state: 'ready', notes: [{ text: expect.stringContaining('stopped') }] });
+    expect(todo).toMatchObject({ state: 'ready', notes: [{ text: expect.stringContaining('cut short') }] });
     expect(todo.strikes).toBeUndefined();
   });
 

@@ -47,7 +47,8 @@ export function noteFailure(
   const [cause, ...lines] = message.split('\n');
   const output = [...lines, ...(details ? [details] : [])].join('\n') || undefined;
   const agent_said = (kind !== 'usage_limit' && agentSaid) || undefined;
-  pushNote(tx, g, todo, { kind, text: OPENINGS[kind] + cause, failure: { code, output, logs, agent_said } });
+  const opening = code === 'interrupted' ? 'The turn was cut short: ' : OPENINGS[kind];
+  pushNote(tx, g, todo, { kind, text: opening + cause, failure: { code, output, logs, agent_said } });
 }
 
 export const isFailure = ({ kind }: Note) => kind === 'failed' || kind === 'unfinished';
