@@ -67,6 +67,12 @@ describe('a numbered list', () => {
     expect(counts).toEqual([1, 2]);
   });
 
+  test('tests need to be seen to fail only while their code is open', () => {
+    const plan = (mark) => `- [ ] 1. Write failing tests for the index\n- [${mark}] 2. Implement the index`;
+    const asks = [' ', 'x'].map((mark) => Object.values(goalOf(plan(mark)).todos)[0].body.includes('see them fail'));
+    expect(asks).toEqual([true, false]);
+  });
+
   test('an empty box on a parent or a checkpoint does not reopen finished work', () => {
     const goal = goalOf('- [ ] 1. a\n  - Details\n  - [x] 1.1 b\n- [ ] 2. Checkpoint');
     expect(goal.each('state')).toEqual({ '1-a': 'done' });

@@ -137,7 +137,8 @@ test.for(['claude', 'codex', 'opencode', 'claude over ACP'])(
     const { usage } = (await repo.ok('status')).goals[0];
     const spent = cost && expect.closeTo(cost * model.calls.length, 6);
     expect(usage.cost_usd).toEqual(spent);
-    expect(usage.subscription_usd).toEqual(name.startsWith('claude') ? spent : undefined);
+    // Claude's adapter for ACP drops the first word on a subscription's limits, which here is the only one.
+    expect(usage.subscription_usd).toEqual(name === 'claude' ? spent : undefined);
     expect(usage.output_tokens).toBe(100 * model.calls.length);
   },
 );

@@ -45,13 +45,22 @@ export function itemOf({ steps, hasFailingTests }: Group): Item {
   const body =
     title === first.title && !hasFailingTests && !isFinished(first)
       ? paragraphs(context, first.body, rest.length ? `Then, in the same turn:\n${rest.map(listed).join('\n')}` : '')
-      : paragraphs(hasFailingTests ? TESTS_FIRST : '', context, rest.length ? listOfSteps(steps) : first.body);
+      : paragraphs(
+          hasFailingTests && !isCodeDone(work) ? TESTS_FIRST : '',
+          context,
+          rest.length ? listOfSteps(steps) : first.body,
+        );
   return { ...item, ...jointStatus(work), title, body, labels: unique(steps.flatMap(({ labels }) => labels)) };
 }
 
+const writesCode = (step: Step) => !writesTests(step) && !runsTests(step);
+
+/** Tests for code that is written already cannot be seen to fail. */
+const isCodeDone = (work: Step[]) => work.some(writesCode) && work.filter(writesCode).every(isFinished);
+
 function titleOf(work: Step[], hasFailingTests: boolean): string {
   const open = work.some((step) => !isFinished(step)) ? work.filter((step) => !isFinished(step)) : work;
-  const code = open.filter((step) => !writesTests(step) && !runsTests(step));
+  const code = open.filter(writesCode);
   const first = (hasFailingTests && code[0]) || (open[0] as Step);
   return (hasFailingTests && code.length > 1 && first.stage.title) || first.title;
 }
