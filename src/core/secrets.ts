@@ -10,6 +10,7 @@ const KEY_BODY = String.raw`(?:(?:(?!-----BEGIN)[\s\S]){0,16000}?${KEY_FOOTER.so
 /** The start of a word. The letter that ends an escape such as \n, or a colour code, is not part of the word. */
 const WORD_START = String.raw`(?<!(?<!\\|\[[\d;]{1,12})[\w-])`;
 const API_KEY = /(?:sk-(?:ant|proj)-[\w-]{20,255}|sk-[A-Za-z0-9]{32,255}|[rs]k_live_\w{16,255})/;
+const URL_PASSWORD = /(?<=:\/\/)[^\s/:@"]{1,100}:[^\s/@$<{*"]{6,255}(?=@)/g;
 
 const CREDENTIALS: [kind: string, pattern: RegExp][] = [
   [
@@ -27,7 +28,7 @@ const CREDENTIALS: [kind: string, pattern: RegExp][] = [
   ["the topic of loopx's phone", /loopx-phone-[0-9a-f]{32}/g],
   ['an API key', new RegExp(WORD_START + API_KEY.source, 'g')],
   ['a private key', new RegExp(KEY_HEADER.source + KEY_BODY, 'g')],
-  ['a password in a URL', /(?<=:\/\/)[^\s/:@"]{1,100}:[^\s/@$<{*"]{6,255}(?=@)/g],
+  ['a password in a URL', URL_PASSWORD],
 ];
 
 /** What kind of credential the text seems to hold. The state branch may be public, so it never takes one. */
@@ -41,7 +42,8 @@ export type TextRange = [start: number, end: number];
 
 /** Where the text holds credentials. The spans come in no order, and may overlap. */
 export const credentialSpans = (text: string): TextRange[] =>
-  CREDENTIALS.flatMap(([, pattern]) =>
+  // A pattern that starts by looking behind is tried at every character, and this reads whole logs.
+  CREDENTIALS.filter(([, pattern]) => pattern !== URL_PASSWORD || text.includes('://')).flatMap(([, pattern]) =>
     Array.from(text.matchAll(pattern), ({ 0: found, index }): TextRange => [index, index + found.length]),
   );
 

@@ -18,6 +18,8 @@ export interface Command {
   mayStartServer?: boolean;
   /** Gets each line of output, unmasked. If it throws, the command is ended and the launch rejects. */
   onLine?(line: string, stream: 'stdout' | 'stderr'): void;
+  /** Is shown whole lines of standard output that came together, and gives those of them that `onLine` needs. */
+  skim?(lines: string): string;
   /**
    * Speaks a protocol with the program, whose standard output then goes neither to the log nor to `onLine`. When the
    * promise settles, the program's input is closed and it is ended after a short grace. That counts as ok, unless the

@@ -36,6 +36,13 @@ export class OutputReader {
     return this.lines.slice(-CLOSING_LINES);
   }
 
+  /** Of many plain lines only the last few are ever used, so the others need not be read. */
+  skim(lines: string): string {
+    if (this.openObject || lines.includes('{')) return lines;
+    const end = lines.slice(lines.lastIndexOf('\n', lines.length - LONGEST_LINE) + 1);
+    return (end.match(/(?:^|\n)[!-|]/g)?.length ?? 0) > CLOSING_LINES ? end : lines;
+  }
+
   /** Returns the line's text, unless it was an event. */
   read(line: string, stream: 'stdout' | 'stderr'): string | undefined {
     if (stream === 'stderr') this.readErrorLine(line);

@@ -109,6 +109,7 @@ async function launch(spec: AgentSpec, request: TurnRequest): Promise<AgentResul
       ...{ run, input, cwd, log, timeoutMs, stall },
       signal: interrupted ? AbortSignal.any([interrupted, lingered.signal]) : lingered.signal,
       talk: acp && ((streams) => acp.talk(streams, lingering?.update)),
+      skim: (lines) => output.skim(lines),
       onLine(line, stream) {
         const text = output.read(line, stream);
         if (showsPlainLines && text) showNewest(text);

@@ -41,8 +41,11 @@ export function followOutput(launch: PreparedCommand, command: Started, log: Sin
         onError(error);
       }
     };
+    const skim = name === 'stdout' ? launch.skim : undefined;
     const forTalker = launch.talk && name === 'stdout';
-    const sinks = forTalker ? [] : [masker(secrets, log.write), ...(launch.onLine ? [lineSplitter(onLine)] : [])];
+    const sinks = forTalker
+      ? []
+      : [masker(secrets, log.write), ...(launch.onLine ? [lineSplitter(onLine, undefined, skim)] : [])];
     const isTrickle = trickleWatch();
     const rest = () => {
       stream.pause();

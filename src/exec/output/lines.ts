@@ -11,7 +11,11 @@ export interface Sink {
 }
 
 /** Calls `onLine` for each line, without its line break. What a line holds past `mostBytes` is dropped. */
-export function lineSplitter(onLine: (line: string) => void, mostBytes = MAX_LINE_BYTES): Sink {
+export function lineSplitter(
+  onLine: (line: string) => void,
+  mostBytes = MAX_LINE_BYTES,
+  skim = (lines: string) => lines,
+): Sink {
   let parts: Buffer[] = [];
   let size = 0;
   const keep = (bytes: Buffer) => {
@@ -34,7 +38,7 @@ export function lineSplitter(onLine: (line: string) => void, mostBytes = MAX_LIN
       }
       // The whole lines of a chunk are decoded together, which costs far less where they are short.
       if (last > first && last - first <= mostBytes)
-        for (const line of chunk.toString('utf8', first + 1, last).split('\n')) onLine(withoutReturn(line));
+        for (const line of skim(chunk.toString('utf8', first + 1, last)).split('\n')) onLine(withoutReturn(line));
       else if (last > first) this.write(chunk.subarray(first + 1, last + 1));
       keep(chunk.subarray(last + 1));
     },

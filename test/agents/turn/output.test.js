@@ -191,3 +191,12 @@ test('OpenCode is stopped when it sleeps at a limit, but not when it gets throug
   expect(stop).toHaveBeenCalledOnce();
   expect(report.failure).toEqual({ message: 'Usage limit reached', isLimit: true });
 });
+
+test('of many plain lines only the end is read, unless one may be an event or the end says too little', () => {
+  const reader = new OutputReader([], new HostReport());
+  const flood = Array.from({ length: 5000 }, (_, n) => `line ${n}`).join('\n');
+  const end = reader.skim(flood);
+  expect([end.length < 2100, flood.endsWith(`\n${end}`)]).toEqual([true, true]);
+  for (const lines of [`{"type":"result"}\n${flood}`, `Error: no\n${'  at somewhere\n'.repeat(500)}`])
+    expect(reader.skim(lines)).toBe(lines);
+});
