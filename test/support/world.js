@@ -193,7 +193,7 @@ export class World {
     // Newer git would leave its upkeep running, and remove its lock file while a test copies the repository.
     writeFileSync(
       join(this.root, '.gitconfig'),
-      `[user]\nname = maintainer\nemail = maintainer@example.com\n[init]\ndefaultBranch = main\n[maintenance]\nautoDetach = false\n`,
+      `[user]\nname = maintainer\nemail = maintainer@example.com\n[init]\ndefaultBranch = main\n[maintenance]\nautoDetach = false\n[receive]\nautogc = false\n`,
     );
     if (EXTRA_GITCONFIG) writeFileSync(this.env.GIT_CONFIG_SYSTEM, EXTRA_GITCONFIG);
     this.home = new Clone(this, this.root);
