@@ -2,12 +2,14 @@
 import { execFile } from 'node:child_process';
 import type { Session } from '../../app/session/session.ts';
 import { EXIT, invalid, LoopxError } from '../../core/errors.ts';
+import { shellWord } from '../../core/text.ts';
 import { programNamed } from '../../system/programs.ts';
 import { isToken } from '../port/failures.ts';
 import { codeUrl, isSeparate, stateUrl } from '../port/remotes.ts';
 import { locate, type RepositoryAddress } from './api/locate.ts';
 import type { GitHubRepository } from './api/repository.ts';
 import { STATE_TOKEN } from './setup/files.ts';
+import { TOKEN_VARIABLES, tokenVariablesFor } from './token.ts';
 
 /** The repository that holds the code and its pull requests, if it is on GitHub. */
 export const codeLocation = (session: Session) => locate(codeUrl(session), session.options.env);
@@ -18,23 +20,30 @@ export function stateLocation(session: Session): RepositoryAddress | undefined {
   return isSeparate(session) ? locate(stateUrl(session), { GITHUB_API_URL }) : codeLocation(session);
 }
 
-async function tokenFor({ options: { env } }: Session, { api }: RepositoryAddress): Promise<string> {
-  const fromCli = () =>
-    new Promise<string>((resolve) => {
-      const args = ['auth', 'token', '--hostname', new URL(api).hostname.replace(/^api\./, '')];
-      execFile(programNamed('gh', env), args, { env, timeout: 10_000, windowsHide: true }, (error, out) =>
-        resolve(error ? '' : out),
-      );
-    });
-  // These are for an Enterprise Server, as in gh, and are never sent to GitHub's own hosts.
-  const isServer = !/(^|\.)(github|ghe)\.com$/.test(new URL(api).hostname);
-  const forServer = isServer && (env.GH_ENTERPRISE_TOKEN || env.GITHUB_ENTERPRISE_TOKEN);
-  const token = (forServer || env.GITHUB_TOKEN || env.GH_TOKEN || (await fromCli())).trim();
+/** gh would answer with a token from the environment, whichever host it is asked about, so it sees none. */
+function tokenOfLogin({ options }: Session, host: string): Promise<string> {
+  const env = Object.fromEntries(Object.entries(options.env).filter(([name]) => !TOKEN_VARIABLES.includes(name)));
+  const args = ['auth', 'token', '--hostname', host];
+  return new Promise((resolve) => {
+    execFile(programNamed('gh', options.env), args, { env, timeout: 10_000, windowsHide: true }, (error, out) =>
+      resolve(error ? '' : out),
+    );
+  });
+}
+
+async function tokenFor(session: Session, { api }: RepositoryAddress): Promise<string> {
+  const { env } = session.options;
+  const host = new URL(api).hostname.replace(/^api\./, '');
+  const variables = tokenVariablesFor(api, { named: !!env.GITHUB_API_URL, codeApi: codeLocation(session)?.api });
+  const token = (variables.map((name) => env[name]).find(Boolean) ?? (await tokenOfLogin(session, host))).trim();
   if (isToken(token)) return token;
-  const why = token ? 'The GitHub token holds characters that no token has.' : 'There is no GitHub token.';
-  throw new LoopxError('github_token_missing', `${why} Set GITHUB_TOKEN or GH_TOKEN, or log in with gh.`, {
+  const isUsual = variables.includes('GITHUB_TOKEN');
+  const missing = isUsual ? 'There is no GitHub token.' : `There is no token for ${host}.`;
+  const why = token ? 'The GitHub token holds characters that no token has.' : missing;
+  const cure = isUsual ? 'Set GITHUB_TOKEN or GH_TOKEN, or log' : variables[0] ? `Set ${variables[0]}, or log` : 'Log';
+  throw new LoopxError('github_token_missing', `${why} ${cure} in with gh.`, {
     exit: EXIT.unreachable,
-    next: ['gh auth login'],
+    next: [isUsual ? 'gh auth login' : `gh auth login --hostname ${shellWord(host)}`],
   });
 }
 
