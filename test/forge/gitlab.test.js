@@ -2,7 +2,10 @@
 import { chmodSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
+import { openMergeRequest } from '../../src/forge/gitlab/merge-request.ts';
 import { descriptionOption, titleOption } from '../../src/forge/gitlab/push-options.ts';
+import { Git } from '../../src/git/git.ts';
+import { openRepo } from '../../src/git/repo.ts';
 import { fresh, homeFile, INTO, planFile, run, scripted } from '../run/support.js';
 
 const URL = 'https://gitlab.example/group/sub/project';
@@ -38,6 +41,15 @@ it.each([
   expect(option).toMatch(/\/(merge|close)/);
 });
 
+it('a description closes no issue, not even from a code block', () => {
+  expect(linesOf(descriptionOption('`fixes #3`\n```\nCloses g/p#4\n```'))).toEqual([
+    '`fixes (#3)`',
+    '```',
+    'Closes (g/p#4)',
+    '```',
+  ]);
+});
+
 it('a long description is cut between lines, and a title neither closes an issue nor makes a draft', () => {
   const option = descriptionOption('ü line\n'.repeat(9000));
   expect(Buffer.byteLength(option)).toBeLessThan(30_100);
@@ -45,7 +57,7 @@ it('a long description is cut between lines, and a title neither closes an issue
   expect(titleOption('Draft: fixes #3\nfor @all')).toBe('\u200bDraft: fixes (#3) for @\u200ball');
 });
 
-it('the hand-over opens one merge request, and later work moves it', async () => {
+it('the hand-over opens one merge request, and only later work that was judged moves it', async () => {
   const { world, repo } = fresh({ config: {} });
   world.remote.git('config receive.advertisePushOptions true');
   world.remote.write({ 'hooks/post-receive': HOOK });
@@ -78,4 +90,12 @@ it('the hand-over opens one merge request, and later work moves it', async () =>
   expect(options().slice(5)).toEqual([OWN_PROJECT, expect.stringMatching(/^merge_request\.description=.*Do b/)]);
   expect(new Set(tips()).size).toBe(1);
   expect(homeFile(world, 'pushed-refs')).toBe(`refs/heads/${SOURCE}\n`.repeat(2));
+
+  const [judged] = tips();
+  const later = world.remote.git(`commit-tree -p ${judged} -m Unjudged ${judged}^{tree}`);
+  world.remote.git(`update-ref refs/heads/${INTO} ${later}`);
+  const session = { repo: await openRepo(new Git(repo.dir, repo.env, { silenceMs: 60_000 })) };
+  for (const offer of [{ onlyIfOpen: true }, { commit: judged }])
+    await openMergeRequest(session, { branch: INTO, base: 'main', title: 'Ship it', body: '', ...offer });
+  expect(tips()).toEqual([later, judged]);
 });

@@ -4,6 +4,7 @@ import { GitHub } from '../../src/forge/github/api/api.ts';
 import { checkRuns, statuses } from '../../src/forge/github/api/ci.ts';
 import { locate } from '../../src/forge/github/api/locate.ts';
 import { mergePull } from '../../src/forge/github/api/merge.ts';
+import { tokenVariablesFor } from '../../src/forge/github/token.ts';
 import { actionsOf } from './stand-in/actions.ts';
 import { BOT, startGitHub } from './stand-in/index.ts';
 
@@ -32,6 +33,21 @@ it.each([
   ['C:\\git\\o\\r.git', undefined],
 ])('the API of %s is %s', (url, root) => {
   expect(locate(url, {})).toEqual(root && { api: root, owner: 'o', repo: 'r' });
+});
+
+it.each([
+  ['https://api.github.com', {}, 'GITHUB_TOKEN GH_TOKEN'],
+  ['https://api.corp.ghe.com', { named: true }, 'GITHUB_TOKEN GH_TOKEN'],
+  ['https://a.example/api/v3', { named: true }, 'GH_ENTERPRISE_TOKEN GITHUB_ENTERPRISE_TOKEN GITHUB_TOKEN GH_TOKEN'],
+  [
+    'https://ghe.example/api/v3',
+    { codeApi: 'https://ghe.example/api/v3' },
+    'GH_ENTERPRISE_TOKEN GITHUB_ENTERPRISE_TOKEN',
+  ],
+  ['https://github.com.example/api/v3', { codeApi: 'https://api.github.com' }, ''],
+  ['https://github.other.example/api/v3', { codeApi: 'https://ghe.example/api/v3' }, ''],
+])('%s, given %j, may get the token in "%s"', (root, facts, variables) => {
+  expect(tokenVariablesFor(root, facts).join(' ')).toBe(variables);
 });
 
 it('reads roles from the permission endpoint, custom ones and 404 included', async () => {
@@ -107,6 +123,14 @@ it('leaves the way to merge to a merge queue, also to one that no ruleset shows'
   expect(await mergePull(api, number, 'abc')).toEqual({ status: 'enqueued' });
 });
 
+it('merges a pull request in a stack only if none is below it', async () => {
+  const number = github.openPull({ branch: 'work', head: 'abc' });
+  github.pull(number).stack = { base: { ref: 'trunk', sha: 'def' } };
+  expect(await mergePull(api, number, 'abc')).toEqual({ status: 'failed', why: expect.stringContaining('stack') });
+  github.pull(number).stack.base.ref = 'main';
+  expect(await mergePull(api, number, 'abc')).toEqual({ status: 'merged' });
+});
+
 it('repeats a read after a 502, but never a create', async () => {
   github.faults.push({ on: /^GET/, status: 502 }, { on: /^POST/, status: 502, after: true });
   expect(await api.issue(1)).toMatchObject({ number: 1 });
@@ -124,6 +148,15 @@ it('waits out a short rate limit, and gives up on a long one', async () => {
     code: 'github_rate_limited',
     message: expect.stringContaining('2036'),
   });
+});
+
+it('asks nothing more until a secondary limit has ended', async () => {
+  const fault = { on: /./, status: 429, message: 'You have exceeded a secondary rate limit' };
+  github.faults.push({ ...fault, headers: { 'retry-after': '1' }, times: 2 });
+  const codes = [(await failure(api.issue(1))).code, (await failure(api.issue(1))).code];
+  expect([codes, github.requests.length]).toEqual([['github_rate_limited', 'github_rate_limited'], 2]);
+  await expect.poll(() => api.issue(1), { timeout: 20_000 }).toMatchObject({ number: 1 });
+  expect(github.requests).toHaveLength(3);
 });
 
 it('names the permission that a token lacks, and never the token', async () => {

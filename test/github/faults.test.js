@@ -111,7 +111,8 @@ it('a spent rate limit ends the sync at once, and one failing thread does not st
   const { github, bot, sync, gate, keyed, expectSettled } = await busy();
   const headers = { 'x-ratelimit-remaining': '0', 'x-ratelimit-reset': '2100000000' };
   github.faults.push({ on: /reviews$/, status: 403, message: 'API rate limit exceeded', headers });
-  expect(await bot.run('github sync')).toMatchObject({ exit: 4, error: { code: 'github_rate_limited' } });
+  const limited = await bot.with(github.env('writer')).run('github sync');
+  expect(limited).toMatchObject({ exit: 4, error: { code: 'github_rate_limited' } });
   expect(github.requests.at(-1).status).toBe(403);
 
   github.faults.push({ on: /\/(pulls|issues)\/1\b/, status: 500, times: 999 });

@@ -4,6 +4,8 @@ import type { GitHubSettings } from '../../core/model.ts';
 
 export interface PullRequest {
   branch: string;
+  /** The commit that was judged, where the branch may have moved on since. */
+  commit?: string;
   base: string;
   title: string;
   body: string;

@@ -20,13 +20,11 @@ const CLOSES_ISSUE = new RegExp(CLOSING_WORD + ISSUE, 'gi');
  */
 const MENTION = /(?<!\w)@(?=\w)(?![\w.-]{1,200}\/[\w*])/g;
 
+export const closingNoIssue = (text: string) => text.replace(CLOSES_ISSUE, '$1($2)');
+
 /** Text for a commit message, with nothing in it on which git or a forge would act. */
 export const inert = (text: string) =>
-  printable(text)
-    .replace(TRAILER_LINE, '> ')
-    .replace(SKIP_CI, '($1)')
-    .replace(CLOSES_ISSUE, '$1($2)')
-    .replace(MENTION, '@\u200b');
+  closingNoIssue(printable(text).replace(TRAILER_LINE, '> ').replace(SKIP_CI, '($1)')).replace(MENTION, '@\u200b');
 
 /** It keeps the trailer within the 100 characters that commit linters allow a line. */
 const REASON_LENGTH = 78;

@@ -10,7 +10,8 @@ export async function publishHandover({ run, session, branches }: LandingGoal) {
   if (!forge.opensPulls) return;
   const words = await session.peek((tx) => {
     const g = session.goal(tx);
-    return { ...goalPullText(tx, g), onlyIfOpen: !awaitedHandover(g) };
+    const commit = awaitedHandover(g)?.commit;
+    return { ...goalPullText(tx, g), commit, onlyIfOpen: !commit };
   });
   try {
     const { number, url } = await forge.openPull({

@@ -28,10 +28,13 @@ const notOpened = (why: string) =>
 
 /** The same commit is never pushed twice, and only the push that makes the branch asks for a new request. */
 export async function openMergeRequest(session: Session, pull: PullRequest): Promise<OpenedPull> {
+  // New words can be sent only with a new commit, and none is on offer.
+  if (pull.onlyIfOpen) return {};
   const { repo } = session;
   const remote = await CodeRemote.read(repo);
   const source = sourceBranchOf(pull.branch);
-  const [to, from] = [await remote.fetch(pull.branch), await remote.fetch(source)];
+  const [tip, from] = [await remote.fetch(pull.branch), await remote.fetch(source)];
+  const to = tip && (pull.commit ?? tip);
   if (!to || to === from) return {};
   if (from && !(await repo.git.contains(to, from)))
     throw notOpened(`${source} has commits that ${pull.branch} lacks, so its merge request was left as it is.`);

@@ -1,6 +1,6 @@
 /** Text as the value of a push option: one line, with nothing in it on which GitLab would act. */
 
-import { inert } from '../../core/landing/messages.ts';
+import { closingNoIssue, inert } from '../../core/landing/messages.ts';
 import { oneLine } from '../../core/text.ts';
 
 /** A push option must fit one packet of git's protocol, and a command line on Windows. */
@@ -14,12 +14,12 @@ export const titleOption = (title: string) => inert(oneLine(title, 200)).replace
 
 /**
  * GitLab turns each `\n` into a line break, and then runs every line that starts with a slash as a quick action, such
- * as `/merge`. A zero-width space keeps the text's own `\n` and slashes from being either.
+ * as `/merge`. A zero-width space keeps the text's own `\n` and slashes from being either. "Fixes #1" closes
+ * that issue even from a code block.
  */
 export function descriptionOption(markdown: string): string {
   const lines = markdown.split(/\r\n?|\n/).map((line) =>
-    line
-      .replace(/(?!\t)\p{Cc}/gu, '')
+    closingNoIssue(line.replace(/(?!\t)\p{Cc}/gu, ''))
       .replaceAll('\\n', '\\\u200bn')
       .replace(/^(\s*)\//, '$1\u200b/'),
   );

@@ -22,6 +22,20 @@ const lines = (items: string[]) =>
 export const changeInWords = ([summary = 'changes nothing', ...changes]: string[]) =>
   paragraphs(`This proposal ${text(summary)}.`, lines(changes));
 
+const summariesAmong = (world: Threads, comments: Comment[]) =>
+  world.ours(comments).flatMap(({ key, comment: { id } }) => {
+    const [kind, head] = key.split(' ');
+    return kind === 'proposal' ? { key, id, head } : [];
+  });
+
+/** A commit that comes back after another is summed up anew, so the last summary always tells of the head. */
+function summaryKey(world: Threads, thread: Thread, head: string): string {
+  const summaries = summariesAmong(world, thread.comments);
+  const last = summaries.at(-1);
+  if (last?.head === head) return last.key;
+  return summaries.some((each) => each.head === head) ? `proposal ${head} ${last?.id}` : `proposal ${head}`;
+}
+
 /** Each commit gets a comment of its own, so that a thread shows what an acceptance was given for. */
 export function proposalSteps(
   world: Threads,
@@ -49,7 +63,7 @@ export function proposalSteps(
       140,
     ),
   };
-  const steps = postOrEdit(world, thread, `proposal ${head}`, body, 'the summary of the proposal');
+  const steps = postOrEdit(world, thread, summaryKey(world, thread, head), body, 'the summary of the proposal');
   if (statuses.some(({ name, result }) => name === VERIFY_STATUS && result === status.state)) return steps;
   const what = `Set ${VERIFY_STATUS} to ${status.state} on #${thread.number}`;
   return [
@@ -60,10 +74,8 @@ export function proposalSteps(
 
 /** Whether the proposal may have changed after the comment was written. A stranger's must have been summed up first. */
 export function movedSince(world: Threads, { comments, pull }: Thread, comment: Comment): boolean {
-  const summaries = world
-    .ours(comments)
-    .filter((each) => each.key.startsWith('proposal ') && each.comment.id < comment.order);
-  return summaries.length ? !summaries.some(({ key }) => key === `proposal ${pull?.head}`) : Boolean(pull?.fork);
+  const seen = summariesAmong(world, comments).findLast(({ id }) => id < comment.order);
+  return seen ? seen.head !== pull?.head : Boolean(pull?.fork);
 }
 
 export function revertedSteps(world: Threads, thread: Thread, revert: string, problems: string[]): ForgeWrite[] {

@@ -24,6 +24,7 @@ export interface Pull {
   head: string;
   fork: boolean;
   draft: boolean;
+  stack?: { base: { ref: string; sha: string } };
   mergeCommit?: string;
   /** Overrides what git says; `null` is "still computing". */
   mergeable?: boolean | null;

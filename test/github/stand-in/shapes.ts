@@ -68,10 +68,11 @@ export function issue(forge: Forge, thread: Thread): Schema<'issue'> {
 }
 
 export function pull({ forge, version }: Call, thread: Thread) {
-  const { branch, head, base, fork, draft, mergeCommit } = forge.pull(thread.number);
+  const { branch, head, base, fork, draft, stack, mergeCommit } = forge.pull(thread.number);
   return {
     ...common(forge, thread),
     draft,
+    stack,
     merged_at: (mergeCommit && thread.closed) || null,
     ...(version === '2022-11-28' && { merge_commit_sha: mergeCommit ?? 'f'.repeat(40) }),
     head: { ref: branch, sha: head, repo: { full_name: fork ? `${thread.author}/fork` : forge.name } },

@@ -39,6 +39,13 @@ function conditionalFetch(): typeof fetch {
   };
 }
 
+/** When a rate limit ends. Where GitHub does not say, it asks for a wait of one minute. */
+function endOfLimit({ headers }: NonNullable<RequestError['response']>): string {
+  const reset = headers['x-ratelimit-remaining'] === '0' && Number(headers['x-ratelimit-reset']) * 1000;
+  const wait = Number(headers['retry-after']) || (reset ? 0 : 60);
+  return new Date(Math.max(reset || 0, Date.now() + wait * 1000)).toISOString();
+}
+
 /** Turns octokit's failure into ours. Octokit's own error holds the request, so it goes no further. */
 function explain(error: Error, request: string): LoopxError {
   const response = error instanceof RequestError ? error.response : undefined;
@@ -50,10 +57,12 @@ function explain(error: Error, request: string): LoopxError {
   if (!response) return fail('github_unreachable', `GitHub could not be reached: ${reason}`, 'loopx doctor');
   if (status === 401) return fail('github_token_invalid', 'GitHub rejects the token.', 'gh auth login');
   if (status === 429 || (status === 403 && /rate limit/i.test(reason))) {
-    const reset = Number(response.headers['x-ratelimit-reset']);
-    const spent = response.headers['x-ratelimit-remaining'] === '0' && reset;
-    const until = spent ? ` until ${new Date(reset * 1000).toISOString()}` : '';
-    return fail('github_rate_limited', `GitHub is limiting this token's requests${until}.`, 'loopx github sync');
+    const until = endOfLimit(response);
+    return new LoopxError('github_rate_limited', `GitHub is limiting this token's requests until ${until}.`, {
+      exit: EXIT.unreachable,
+      next: ['loopx github sync'],
+      facts: { status, until },
+    });
   }
   if (status === 403) {
     const needs = response.headers['x-accepted-github-permissions'];
@@ -91,7 +100,10 @@ export function connect(api: string, token: string): Octokit {
     },
   });
   let version: string | undefined;
+  /** GitHub may ban a client that goes on asking while it is limited. */
+  let limit: LoopxError | undefined;
   octokit.hook.wrap('request', async (request, options) => {
+    if (limit && Date.now() < Date.parse(String(limit.facts.until))) throw limit;
     // A create that fails with 502 may have happened. The caller looks before it tries again.
     options.request = { ...options.request, ...(options.method === 'POST' && { retries: 0 }) };
     const inVersion = async (tried: string) => {
@@ -106,7 +118,10 @@ export function connect(api: string, token: string): Octokit {
         return isUnknownVersion ? inVersion(API_VERSIONS.oldest) : Promise.reject(error);
       });
     } catch (error) {
-      throw explain(error as Error, `${options.method} ${new URL(octokit.request.endpoint(options).url).pathname}`);
+      const { pathname } = new URL(octokit.request.endpoint(options).url);
+      const failure = explain(error as Error, `${options.method} ${pathname}`);
+      if (failure.code === 'github_rate_limited') limit = failure;
+      throw failure;
     }
   });
   return octokit;

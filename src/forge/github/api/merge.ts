@@ -10,9 +10,8 @@ const REFUSALS = [400, 403, 405, 409, 422];
  * The first way to merge that the settings and the rulesets allow. Nothing where GitHub need not be told: it makes a
  * merge commit by default, and a merge queue has a way of its own.
  */
-async function methodFor(github: GitHub, pull_number: number) {
-  const { base } = await github.request('GET /repos/{owner}/{repo}/pulls/{pull_number}', { pull_number });
-  const rules = await github.rules(base.ref);
+async function methodFor(github: GitHub, base: string) {
+  const rules = await github.rules(base);
   if (rules.some(({ type }) => type === 'merge_queue')) return undefined;
   const method = (await github.repository()).mergeMethods.find((each) =>
     rules.every((rule) =>
@@ -62,7 +61,10 @@ function pendingIfUnderWay(error: unknown): MergeOutcome {
 
 /** Merges a pull request, or puts it in the merge queue, provided that its head is still `sha`. No rule is bypassed. */
 export async function mergePull(github: GitHub, pull_number: number, sha: string): Promise<MergeOutcome> {
-  const request = { pull_number, sha, merge_method: await methodFor(github, pull_number) };
+  const { base, stack } = await github.request('GET /repos/{owner}/{repo}/pulls/{pull_number}', { pull_number });
+  if (stack && stack.base.ref !== base.ref)
+    return { status: 'failed', why: 'It is in a stack, and GitHub would merge the pull requests below it too.' };
+  const request = { pull_number, sha, merge_method: await methodFor(github, base.ref) };
   try {
     const outcome = await mergeInBackground(github, request).catch(pendingIfUnderWay);
     return outcome ?? (await mergeDirectly(github, request));
