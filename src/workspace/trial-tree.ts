@@ -11,6 +11,7 @@ import { Installs } from './installs/installs.ts';
 import { setupOf } from './installs/setup.ts';
 import { isSetupInput } from './installs/setup-inputs.ts';
 import { InnerRepository, innerRepositoryFiles } from './repository/inner.ts';
+import { refsSeenFrom } from './repository/refs.ts';
 import { removeForeignRepositories } from './submodules.ts';
 import { addActivePython, launcherIn } from './tree-launcher.ts';
 import { PLAIN_CHECKOUT, writeFiles, writeSubmodules } from './write-files.ts';
@@ -31,9 +32,9 @@ export class TrialTree {
   private readonly outer: string;
   private readonly index: string;
   private readonly objects: string;
-  private readonly inner: InnerRepository;
   private readonly installs: Installs;
   private head?: string;
+  private refs = '';
 
   constructor(
     /** Holds all of it. */
@@ -47,11 +48,6 @@ export class TrialTree {
     this.objects = join(this.outer, 'objects');
     mkdirSync(this.top);
     replaceFile(join(this.objects, 'info', 'alternates'), `${join(source.repo.commonDir, 'objects')}\n`);
-    this.inner = new InnerRepository(
-      this.top,
-      this.outer,
-      innerRepositoryFiles(source.repo, { objects: this.objects }),
-    );
     const untracked = async () => pathsIn(await this.git(['ls-files', '-z', '--others', '--directory']));
     this.installs = new Installs({ top: this.top, untracked });
   }
@@ -93,18 +89,20 @@ export class TrialTree {
     return git.text([...PLAIN_CHECKOUT, ...args], { input, env: { ...this.gitVariables, ...env } });
   }
 
-  /** Takes the HEAD of the source, for tests and builds that ask git. */
+  /** Takes the HEAD and the refs of the source, for tests and builds that ask git. */
   async open(source: Checkout) {
     this.source = source;
     // What it has borrowed may be another work tree's, or out of date.
     if (!setupOf(source.config)) this.installs.remove();
     addActivePython(source.launcher, this.usersCheckout, this.top);
     const { git } = source.repo;
-    const [unstaged, head] = await Promise.all([
+    const [unstaged, head, refs] = await Promise.all([
       git.hasGitDirApart ? undefined : unstagedFiles(git),
       git.maybe(['rev-parse', '-q', '--verify', 'HEAD']),
+      refsSeenFrom(git),
     ]);
     this.head = head;
+    this.refs = refs;
     // Reading the user's work tree has left these out of their repository.
     const env = { GIT_OBJECT_DIRECTORY: this.objects };
     if (unstaged?.large.length) await git.text(['hash-object', '-w', '--', ...unstaged.large], { env });
@@ -139,7 +137,8 @@ export class TrialTree {
     const isUsed = existsSync(this.index);
     await writeFiles(repo.git.at(this.top), tree, { ...here, env: this.gitVariables });
     if (isUsed) await this.installs.clean();
-    this.inner.write({ commit: this.head });
+    const files = innerRepositoryFiles(repo, { refs: this.refs, objects: this.objects });
+    new InnerRepository(this.top, this.outer, files).write({ commit: this.head });
     if (submodules.length && repo.git.hasGitDirApart) await removeForeignRepositories(repo);
     await writeSubmodules(repo.git, submodules, here);
   }

@@ -6,6 +6,7 @@ import { join } from 'node:path';
 import type { Git } from '../../git/git.ts';
 import { renameWhenFree } from '../../system/files.ts';
 import { copyCommit } from '../repository/foreign-objects.ts';
+import { LIST_REFS, packedRefs, USER_REMOTES } from '../repository/refs.ts';
 import { filesUnder } from '../walk.ts';
 import { HELD_FOLDER } from './folders.ts';
 
@@ -25,18 +26,14 @@ export const suggestsDamage = (said: string) =>
     said,
   );
 
-/** Where the clone keeps the user's remote-tracking branches, so that none passes for what it has seen itself. */
-export const USER_REMOTES = 'refs/user-remotes/';
-
 /** The user's branches, tags and remote-tracking branches as lines of `packed-refs`, or nothing if the clone is damaged. */
 export async function soundRefs(git: Git, isInDoubt = false): Promise<string | undefined> {
-  const { ok, stdout, stderr } = await git.run(['for-each-ref', '--format=%(objecttype) %(objectname) %(refname)']);
+  const { ok, stdout, stderr } = await git.run(LIST_REFS);
   if (!ok || stderr.includes('broken ref')) return undefined;
   // Without `--connectivity-only`, an old commit with an odd date would count as damage.
   if (isInDoubt && !(await git.run(['fsck', '--connectivity-only', '--no-dangling', '--no-progress'])).ok)
     return undefined;
-  const lines = stdout.toString().matchAll(/^\w+ (\w+ refs\/(?:tags|user-remotes|heads(?!\/loopx\/))\/.*\n)/gm);
-  return [...lines].map(([, line = '']) => line.replace(` ${USER_REMOTES}`, ' refs/remotes/')).join('');
+  return packedRefs(stdout.toString(), USER_REMOTES);
 }
 
 /** Moves a damaged clone out of the way, in place of an earlier one. Gives its new path. */

@@ -15,9 +15,10 @@ import type { Author } from '../../store/commit.ts';
 import type { Env } from '../../system/env.ts';
 import { renameWhenFree } from '../../system/files.ts';
 import { withLock } from '../../system/lock.ts';
+import { USER_REMOTES } from '../repository/refs.ts';
 import type { UserGit } from '../user-git/user-git.ts';
 import { clonePathIn, privateFolder } from './folders.ts';
-import { generationOf, markGeneration, salvageHeldWork, setAside, soundRefs, USER_REMOTES } from './health.ts';
+import { generationOf, markGeneration, salvageHeldWork, setAside, soundRefs } from './health.ts';
 import { borrowedSettings, privateRemotes } from './remotes.ts';
 
 export interface PrivateClone {
