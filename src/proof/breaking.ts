@@ -29,8 +29,11 @@ export async function breaksIn(change: Change, checks: string[]): Promise<Break[
   return breaks;
 }
 
+/** The breaks with which a test must show that it checks something. */
 export async function firstGroups(change: Change, check: string): Promise<Break[][]> {
-  const breaks = (await breaksIn(change, [check])).slice(0, 4 * FIRST.groups * FIRST.size);
+  const breaks = (await breaksIn(change, [check]))
+    .filter(({ atLoad }) => !atLoad)
+    .slice(0, 4 * FIRST.groups * FIRST.size);
   return (await syntax()).inGroups(breaks, FIRST.size).slice(0, FIRST.groups);
 }
 

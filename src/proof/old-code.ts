@@ -88,7 +88,7 @@ async function tryBrokenLines(change: Change, passed: PassedCheck, needing: Test
   }
   const fails = `${namesOf(tests)} fails on the old code only for want of the new`;
   if (survived.length === 0 && asserting.length)
-    return { kind: 'unbreakable', why: `${fails}, and no line could be broken to see whether it checks anything.` };
+    return { kind: 'unbreakable', why: `${fails}, and no broken line could show whether it checks anything.` };
   const fault = asserting.length ? 'passes with these lines broken' : 'asserts nothing';
   return { kind: 'no_test', why: `${fails}, and ${fault}.`, unnoticed: unnoticedLines(survived) };
 }

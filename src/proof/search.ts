@@ -44,7 +44,7 @@ async function stagesOf(change: Change, checks: SearchRequest['checks'], breaks:
   return [...near, ...far].filter(({ tests }) => tests.length > 0);
 }
 
-/** A hang is noticed. A break after which the tests do not load or compile says nothing. */
+/** A hang is noticed. A break after which the tests do not load says nothing, unless it runs while they load. */
 async function tryGroup(change: Change, stage: Stage, group: Break[]): Promise<'noticed' | 'unnoticed' | 'unclear'> {
   const { check, report } = stage;
   const options = { purpose: 'broken-lines', once: true };
@@ -59,7 +59,11 @@ async function tryGroup(change: Change, stage: Stage, group: Break[]): Promise<'
   const reactions = stage.tests.map(reactionsIn(report, trial.report));
   if (reactions.every((reaction) => reaction === 'passes')) return 'unnoticed';
   const hasFailed = reactions.some((reaction) => reaction !== 'passes' && reaction !== 'unrun');
-  return hasFailed || trial.report.problems.some(({ kind }) => kind === 'cut_short') ? 'noticed' : 'unclear';
+  const runsAtLoad = group.some(({ atLoad }) => atLoad);
+  const hasEnded = trial.report.problems.some(
+    ({ kind }) => kind === 'cut_short' || (runsAtLoad && kind === 'load_failed'),
+  );
+  return hasFailed || hasEnded ? 'noticed' : 'unclear';
 }
 
 /** The first break of every line comes before the second of any. */

@@ -17,8 +17,9 @@ export function headlineOf({ ok, proof, proving_tests, why }: BranchVerdict): st
     : 'Proved by exit code: a check passes with this change and fails without it.';
 }
 
-function searchText({ broken_lines, unnoticed }: BranchVerdict): string | undefined {
-  if (!broken_lines) return undefined;
+function searchText({ proof, broken_lines, unnoticed }: BranchVerdict): string | undefined {
+  if (!broken_lines)
+    return proof === 'proved' ? 'No line was broken, so parts of the change may be untested.' : undefined;
   const { search, tried = 0, of = 0 } = broken_lines;
   if (search === 'pending') return undefined;
   const noticed = tried > 0 && unnoticed.length === 0 ? ', and a test noticed each' : '';

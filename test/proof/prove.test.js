@@ -22,6 +22,36 @@ test('names the test that proves new code, and the line that no test notices', a
   expect(verdict.repo.git('status --porcelain --ignored')).toBe('');
 });
 
+test('a function that its own file calls while it loads is searched too, and a failure to load proves nothing', async () => {
+  const code = `function double(n) {
+  if (n < 0) throw new Error('negative');
+  return { value: n * 2 };
+}
+exports.double = double;
+exports.two = double(1).value;
+`;
+  const change = {
+    'src/double.js': code,
+    'test/double.test.js': testsOf('double', { loads: 'assert.ok(code.double)' }),
+  };
+  expect(await proved(change, { flags: '--test "node --test"' })).toMatchObject({
+    proof: 'checks_pass',
+    unnoticed: [{ line: 2 }, { line: 3 }],
+    broken_lines: { search: 'whole', tried: 2, of: 2 },
+  });
+});
+
+test('a suite that asks git for tags and branches finds them in every trial', async () => {
+  const repo = world().repo();
+  repo.commit(START);
+  repo.git('tag -a -m first v1.0.0');
+  repo.git('update-ref refs/remotes/upstream/stable HEAD');
+  repo.git('switch -q -c work');
+  repo.commit({ 'src/double.js': DOUBLE, 'test/double.test.js': testsOf('double', DOUBLES) });
+  const check = 'git describe && git rev-parse main upstream/stable && node --test';
+  expect(await repo.run('prove', `--test "${check}" --max-time 1s`)).toMatchObject({ exit: 0, proof: 'proved' });
+});
+
 test('a test that only imports wrong code proves nothing', async () => {
   const loads = testsOf('double', { loads: 'assert.ok(code.double)' });
   const change = { 'src/double.js': 'exports.double = (n) => n + 2;\n', 'test/double.test.js': loads };

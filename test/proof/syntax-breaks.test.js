@@ -83,8 +83,8 @@ describe('breaks', () => {
     ['a.py', 'def mark(f):\n    return f\n@mark\ndef g(a=1 + 2):\n    pass\n'],
     ['a.go', 'package a\nvar x = f()\nfunc f() int { return 1 }\nfunc init() { g() }\nfunc g() { x++ }\n'],
     ['a.rs', 'const fn f() -> u8 { 1 }\n'],
-  ])('what runs when %s is loaded is not broken: %j', async (path, text) => {
-    expect(await listed(path, '', text)).toEqual([]);
+  ])('what runs when %s is loaded is marked as that: %j', async (path, text) => {
+    expect((await breaks(path, '', text)).filter(({ atLoad }) => !atLoad)).toEqual([]);
   });
 
   test.each([
@@ -96,7 +96,7 @@ describe('breaks', () => {
     ['a.js', 'const path = require("path");\nconst top = path.join("a");\nfunction join() { return 1; }\n'],
     ['a.ts', 'export { type A } from "a";\nexport const f = (a: unknown): a is A => g(a);\n'],
   ])('%s is broken: %j', async (path, text) => {
-    expect(await kinds(path, '', text)).toEqual(['result']);
+    expect(await breaks(path, '', text)).toMatchObject([{ kind: 'result', atLoad: undefined }]);
   });
 
   test('what ends a loop is left alone', async () => {

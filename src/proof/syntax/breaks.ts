@@ -20,11 +20,13 @@ export interface Break {
   kind: BreakKind;
   /** The lower it is, the more likely an honest test notices the break. */
   rank: number;
+  /** It is in a function that runs when its file is loaded, so it may fail a test that checks nothing. */
+  atLoad?: boolean;
   /** For `applyBreaks`. Its offsets ignore a byte-order mark, and count CRLF as one character. */
   edit: Edit;
 }
 
-interface Found extends Pick<Break, 'change' | 'kind' | 'edit'> {
+interface Found extends Pick<Break, 'change' | 'kind' | 'edit' | 'atLoad'> {
   /** The offset of the changed code. */
   at: number;
   node?: SyntaxNode;
@@ -60,7 +62,8 @@ function breaksInParsed(hunks: Hunk[], old: Parsed, now: Parsed): Found[] {
   });
   const runsAtLoad = loadTimeFunctions(source);
   const all = source.errors ? undone : [...breaksInFunctions(hunks, old, now), ...undone];
-  return all.filter(({ fn }) => !fn || !runsAtLoad(fn));
+  const isAtLoad = ({ fn }: Found) => !!fn && runsAtLoad(fn);
+  return [...all.filter((one) => !isAtLoad(one)), ...all.filter(isAtLoad).map((one) => ({ ...one, atLoad: true }))];
 }
 
 const BRANCH = /^(If|For|While|Do|Switch|Match)(Statement|Expression)$|^CatchClause$/;
@@ -94,8 +97,8 @@ async function breaksInFile({ path, oldText = '', newText = '' }: ChangedFile): 
           (hunk): Found => ({ ...undo(hunk, before, after), kind: 'hunk', at: hunk.now.from }),
         );
   const lineAt = lineFinder(after);
-  return ranked(found.slice(0, MOST_BREAKS_IN_A_FILE)).map(({ at, change, kind, rank, edit }) => {
-    return { file: path, line: lineAt(Math.min(at, after.length - 1)), change, kind, rank, edit };
+  return ranked(found.slice(0, MOST_BREAKS_IN_A_FILE)).map(({ at, change, kind, rank, edit, atLoad }) => {
+    return { file: path, line: lineAt(Math.min(at, after.length - 1)), change, kind, rank, edit, atLoad };
   });
 }
 
