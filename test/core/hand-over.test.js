@@ -93,7 +93,7 @@ describe('the hand-over', () => {
       - The request "Ship": met. Auditor: it printed {}
       - ann asked "Say bye instead": done in greet.
       - ann asked "Keep the default": nothing changed. Planner: It is so already
-      - "It is fast": NOT VERIFIED, nobody tried it.
+      - "It is fast": NOT VERIFIED, the auditor gave no verdict.
       - "Tests pass": your check test passed.
 
       Read first
@@ -105,6 +105,16 @@ describe('the hand-over', () => {
       Next: Merge loopx/goal/ship into main
         git fetch origin main loopx/goal/ship && git switch main && git merge --ff --no-edit origin/main && git merge --ff -m 'Merge loopx/goal/ship into main' aaaaaaaaaa && git push origin main"
     `);
+  });
+
+  test('names planned work that was dropped', () => {
+    const goal = givenLanded([
+      ['a', 'Add it', PROVED],
+      ['b', 'Retry on failure', { status: 'dropped' }],
+    ]);
+    expect(plain(audit(goal).look(handOverOf))).toMatch(
+      /What changed: 1 Todo,.*\n- Dropped, and so not done: Retry on failure\n/,
+    );
   });
 
   test('has the same words on a terminal, in a report, in the pull request and on the board', () => {

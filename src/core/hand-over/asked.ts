@@ -13,7 +13,7 @@ function standingOf({ trustedCheck, finding }: ItemVerdict, auditStands: boolean
   if (!auditStands) return ['not audited yet.'];
   if (trustedCheck) return [`your check ${trustedCheck} passed.`];
   if (finding?.met) return ['met.', ...saw];
-  return [finding ? 'NOT VERIFIED.' : 'NOT VERIFIED, nobody tried it.', ...saw];
+  return [finding ? 'NOT VERIFIED.' : 'NOT VERIFIED, the auditor gave no verdict.', ...saw];
 }
 
 /** Where the Todos of a request stand now. One that was replaced counts as its successor. */

@@ -9,7 +9,14 @@ import { goalStatus } from '../status.ts';
 import { oneLine, plural } from '../text.ts';
 import { askedSection } from './asked.ts';
 import { countWords, fitSections, type Section } from './fit.ts';
-import { changedTestsSection, changesSection, doneTodos, readFirstSection, unprovedSection } from './work.ts';
+import {
+  changedTestsSection,
+  changesSection,
+  doneTodos,
+  droppedTodos,
+  readFirstSection,
+  unprovedSection,
+} from './work.ts';
 
 /** All of it is plain text, which holds other people's words. */
 export interface HandOver {
@@ -65,7 +72,7 @@ export function handOverOf(tx: Draft, g: GoalState, usage: UsageTotal | undefine
   const drafts = [
     unprovedSection(done),
     changedTestsSection(done),
-    changesSection(done, change),
+    changesSection(done, droppedTodos(tx, g), change),
     askedSection(tx, g),
     readFirstSection(g, done, change),
   ];

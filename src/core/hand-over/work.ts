@@ -7,6 +7,7 @@ import { PROOF_TEXT, todoLabel } from '../proof/label.ts';
 import { listed, oneLine, plural } from '../text.ts';
 import type { DraftSection, Line } from './fit.ts';
 
+const MOST_DROPPED = 5;
 const MOST_FILES = 3;
 const MOST_UNNOTICED = 5;
 
@@ -16,6 +17,12 @@ export const doneTodos = (tx: Draft, g: GoalState): Todo[] =>
     .allFinished(g)
     .filter(({ status }) => status === 'done')
     .sort((a, b) => (a.finished_at ?? '').localeCompare(b.finished_at ?? '') || byAge(a, b));
+
+export const droppedTodos = (tx: Draft, g: GoalState): Todo[] =>
+  tx
+    .allFinished(g)
+    .filter(({ status }) => status === 'dropped')
+    .sort(byAge);
 
 /** Why no test proves a Todo's code, and who says so. Nothing, for work that is proved or needs no test. */
 export const whyUnproved = ({ untested, self_reported, code }: Todo): Untested | undefined =>
@@ -62,15 +69,28 @@ const proofInWords = (todo: Todo) =>
     ? `proved by ${plural(todo.proving_tests.length, 'test')}`
     : PROOF_TEXT[todoLabel(todo) ?? 'self_reported'];
 
+/** Planned work that the branch lacks. Whoever merges it may not be the person who dropped that. */
+function droppedLine(dropped: Todo[]): Line {
+  const more = dropped.length - MOST_DROPPED;
+  return [
+    'Dropped, and so not done: ',
+    ...dropped.slice(0, MOST_DROPPED).flatMap(({ title }, index) => [index > 0 && '; ', { words: title }]),
+    more > 0 && ` and ${more} more`,
+  ];
+}
+
 /** Unproved work stands above it, and is not named twice. */
-export function changesSection(done: Todo[], change: GoalChange | undefined): DraftSection {
+export function changesSection(done: Todo[], dropped: Todo[], change: GoalChange | undefined): DraftSection {
   const others = done.filter((todo) => !whyUnproved(todo));
   const size = [plural(done.length, 'Todo'), ...(change ? [sizeInWords(change)] : [])].join(', ');
   const above = done.length - others.length;
   return {
     name: 'changes',
     title: `What changed: ${size}`,
-    lines: above ? [[`${plural(above, 'Todo')} with unproved code, named above`]] : [],
+    lines: [
+      ...(dropped.length ? [droppedLine(dropped)] : []),
+      ...(above ? [[`${plural(above, 'Todo')} with unproved code, named above`]] : []),
+    ],
     further: others.map((todo) => [{ words: todo.title }, ` (${proofInWords(todo)})`]),
   };
 }
