@@ -2,6 +2,7 @@
 
 import { dollars } from '../../core/limits/usage.ts';
 import type { Turn } from '../../core/model.ts';
+import { linesOfFailure } from '../../core/proof/failure.ts';
 import type { GoalStatus } from '../../core/status.ts';
 import { oneLine, printable } from '../../core/text.ts';
 import { msBetween, span } from '../../core/time.ts';
@@ -24,14 +25,18 @@ export function eventLines(event: SupervisorEvent, paint: Paint): string {
       return `${workName(event.turn)}: started ${paint.dim(`(${event.turn.id})`)}`;
     case 'ended': {
       const cost = event.usage?.cost_usd === undefined ? '' : ` (${dollars(event.usage.cost_usd)})`;
-      const { turn, failure, outcome, hasAsked } = event;
+      const { turn, failure, outcome, hasAsked, said } = event;
       if (failure) {
-        const [first = '', ...more] = failure.message.split('\n').slice(0, FAILURE_LINES);
+        const [first = '', ...more] = linesOfFailure(failure).slice(0, FAILURE_LINES);
         const output = more.map((line) => `\n  ${paint.dim(oneLine(line, 200))}`).join('');
         return `${workName(turn)}: ${paint.red(oneLine(first, 600))}${cost}${output}`;
       }
       const isPlanned = turn.kind === 'replan' && outcome === 'progress';
-      return `${workName(turn)}: ${hasAsked ? 'has a question' : OUTCOMES[isPlanned ? 'done' : outcome]}${cost}`;
+      const why =
+        said && turn.todo && outcome === 'no_progress' && !hasAsked
+          ? `\n  ${paint.dim(`The agent said: ${oneLine(said, 200)}`)}`
+          : '';
+      return `${workName(turn)}: ${hasAsked ? 'has a question' : OUTCOMES[isPlanned ? 'done' : outcome]}${cost}${why}`;
     }
     case 'landed':
       return paint.green(`${event.todos.join(', ')}: landed on ${event.into} at ${event.commit.slice(0, 10)}`);

@@ -15,6 +15,10 @@ export interface Failure {
 
 export const logLines = (logs: string[] = []) => logs.map((log) => `The whole log: ${log}`);
 
+/** For a person who watches. The message about a check has only its exit code, and its details name the tests. */
+export const linesOfFailure = ({ code, message, details }: Failure): string[] =>
+  [message, ...(code === 'validation_failed' && details ? [details] : [])].join('\n').split('\n');
+
 /** Nothing, if every run passed. */
 export function failureOfRuns(runs: CheckRun[]): Failure | undefined {
   const failed = runs.filter((run) => run.result === 'failed');

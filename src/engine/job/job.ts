@@ -87,7 +87,8 @@ export class Job {
     if (!job.todo) served.lastFaults.set(turn.kind, fault?.message);
     this.host.turnEnded(usage, !!fault);
     const hasAsked = !!conclusion.outcome?.result?.question;
-    run.emit({ kind: 'ended', goal_id: served.id, turn, hasAsked, outcome, failure, usage });
+    const said = conclusion.outcome?.summary;
+    run.emit({ kind: 'ended', goal_id: served.id, turn, hasAsked, said, outcome, failure, usage });
     await run.named?.turnEnded(job, ended);
   }
 

@@ -11,7 +11,7 @@ import { recordRewrite } from '../../core/landing/rewritten.ts';
 import { readyToLand, workBranchName } from '../../core/landing/standing.ts';
 import type { GoalState, Todo } from '../../core/model.ts';
 import { unique } from '../../core/model.ts';
-import { listed } from '../../core/text.ts';
+import { listed, oneLine } from '../../core/text.ts';
 import { treeOf } from '../../git/merge.ts';
 import type { RefUpdate } from '../../git/push.ts';
 import { branchMoved } from '../../git/ref-update.ts';
@@ -259,6 +259,7 @@ export class Lander {
   private async sendBack(offer: Offer, why: WhyNotLanded) {
     const { run, session } = this.served;
     const { changed } = await session.change('run return', offer, (tx, g) => returnToAgent(tx, g, offer, why) ?? {});
-    if (changed) run.notice(`${offer.todo}: goes back to an agent, because ${why.summary}`);
+    const details = why.details ? why.details.split('\n', 3).map((line) => oneLine(line, 200)) : [];
+    if (changed) run.notice([`${offer.todo}: goes back to an agent, because ${why.summary}`, ...details].join('\n  '));
   }
 }

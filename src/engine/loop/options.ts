@@ -1,6 +1,7 @@
 import type { TurnAgent } from '../../agents/turn/run.ts';
 import type { Decision } from '../../core/decision.ts';
 import type { Turn } from '../../core/model.ts';
+import { linesOfFailure } from '../../core/proof/failure.ts';
 import { PROOF_TEXT, todoLabel } from '../../core/proof/label.ts';
 import type { SandboxMode } from '../../core/sandbox.ts';
 import { oneLine } from '../../core/text.ts';
@@ -83,7 +84,9 @@ export function describeEvent(event: RunEvent): string {
   if (event.kind === 'ended') {
     const { turn, failure, outcome, todo } = event.report;
     const label = todo && todoLabel(todo);
-    const how = failure?.message ?? `${outcome.replace('_', ' ')}${label ? ` (${PROOF_TEXT[label]})` : ''}`;
+    const how = failure
+      ? linesOfFailure(failure).join(' ')
+      : `${outcome.replace('_', ' ')}${label ? ` (${PROOF_TEXT[label]})` : ''}`;
     return `${turn.todo ?? turn.kind}: ${oneLine(how, 600)}`;
   }
   const { reason, waiting_on } = event.decision;

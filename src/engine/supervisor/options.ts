@@ -78,7 +78,10 @@ export interface OtherPlan {
 export type SupervisorEvent =
   | { kind: 'notice'; text: string }
   | { kind: 'started'; goal_id: string; turn: Turn; log: string }
-  | ({ kind: 'ended'; goal_id: string; turn: Turn; hasAsked: boolean } & Pick<TurnEnd, 'outcome' | 'failure' | 'usage'>)
+  | ({ kind: 'ended'; goal_id: string; turn: Turn; hasAsked: boolean; said?: string } & Pick<
+      TurnEnd,
+      'outcome' | 'failure' | 'usage'
+    >)
   | { kind: 'landed'; goal_id: string; todos: string[]; into: string; commit: string }
   | { kind: 'hand_over'; goal_id: string; hand_over: HandOver }
   /** `question` is the whole text of a Gate, which its wait has only in short. */
