@@ -15,7 +15,7 @@ export function changedChecksParts(changes: ReturnType<typeof changedChecks>): s
   const shown = changes
     .slice(0, MOST.diffs)
     .flatMap(({ todo, check, reason, paths, diff }) => [
-      `Todo ${code(todo)} changed ${listed(paths.map(code))}, and check ${code(check)} fails with the old version. The agent's reason:`,
+      `Todo ${code(todo)} changed ${listed(paths.map(code))}, and check ${code(check)} fails with the old version. The reason:`,
       quote(reason, 10),
       block(printable(clip(diff, MOST.diffCharacters)).split('\n'), 'diff'),
     ]);

@@ -50,7 +50,7 @@ test.for(['preset', 'ACP'])('a silent %s agent is asked, and only "done" complet
 
   expect(homeFile(world, 'prompts')).toBe('packet\nasked\n'.repeat(3));
   expect(homeFile(world, 'packet-2')).toMatch(/said that it is stuck.*I FAILED/s);
-  expect(homeFile(world, 'packet-3')).toContain('Earlier work was left unfinished');
+  expect(homeFile(world, 'packet-3')).toContain('Earlier work does not count as done yet');
   expect([landed(code), code.git('show', `${INTO}:a.txt`)]).toEqual([['a'], '3']);
   expect(code.git('log -1 --format=%b', INTO)).toMatch(/^Wrote 3\.\n\nLoopx-Goal/);
 });

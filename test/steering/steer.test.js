@@ -1,10 +1,13 @@
 import { describe, expect, test } from 'vitest';
 import { parse } from '../../src/cli/parse.ts';
+import { withPersonFlag } from '../../src/cli/run/person-flag.ts';
 import { applyPlan, withoutSteeredParts } from '../../src/core/goal/apply.ts';
+import { returnToAgent } from '../../src/core/landing/land.ts';
 import { reasonToStop } from '../../src/core/runner.ts';
 import { leaveRevertToAgent, recordReverted } from '../../src/core/steering/revert.ts';
 import { steer } from '../../src/core/steering/steer.ts';
 import { outcomeInWords } from '../../src/core/steering/words.ts';
+import { noteFailure } from '../../src/core/todo/note.ts';
 import {
   approvePlan,
   closeGoal,
@@ -99,7 +102,7 @@ describe('steering', () => {
     const goal = givenFinishedGoal();
     await goal.steer('Make it faster');
     goal.plan({ summary: 'Faster than what?' });
-    expect(goal.questions()).toEqual([expect.stringMatching(/Make it faster\n.*Faster than what\?/)]);
+    expect(goal.questions()).toEqual([expect.stringMatching(/Make it faster\.\n.*Faster than what\?/)]);
     expect(goal.start()).toBeUndefined();
     await goal.answer('approve', 'Than the last release');
     goal.plan({ plan: { todos: [{ id: 'cache', title: 'Add a cache' }] } });
@@ -206,6 +209,61 @@ describe('steering', () => {
   });
 });
 
+describe('what the next reader is told', () => {
+  test('a Todo that was reworded says where, and the auditor takes no summary for a note of a person', async () => {
+    const goal = givenSteeredGoal({ todos: [['a', { body: 'One two three four five iec six seven eight nine' }]] });
+    goal.takeTurn();
+    await goal.steer('Call it binary');
+    goal.plan({ plan: { todos: [{ id: 'a', body: 'One two three four five binary six seven eight nine' }] } });
+    const worker = goal.start();
+    expect(goal.packet(worker)).toContain(
+      'It said "three four five iec six seven eight", and now says "three four five binary six seven eight"',
+    );
+    goal.finish(worker);
+    goal.land();
+    expect(goal.packet(goal.startTo('audit'))).not.toContain('What a person noted');
+  });
+
+  test('a Todo keeps its summary through a conflict, and the newest work comes first', () => {
+    const goal = givenSteeredGoal({ todos: ['a', 'b', ['c', { depends_on: ['a', 'b'] }]] });
+    goal.takeTurn({ summary: 'Added iec' });
+    const [offer] = goal.offers();
+    goal.runner((tx, g) => returnToAgent(tx, g, offer, { summary: 'it conflicts', conflicts: ['x.js'] }));
+    for (const job of [goal.start(), goal.start()])
+      goal.finish(job, { summary: job.turn.todo === 'a' ? 'Resolved it' : 'Renamed iec' });
+    while (goal.offers().length) goal.land();
+    expect(goal.packet(goal.start())).toContain('- b (done): Renamed iec\n- a (done): Added iec');
+  });
+
+  test('a planner hears of a failure unless an agent is mending it', async () => {
+    const goal = givenSteeredGoal({ todos: ['a', 'b'] });
+    goal.start();
+    goal.given((tx, g) => {
+      for (const todo of g.todos.values()) noteFailure(tx, g, todo, { code: 'not_proved', message: `No ${todo.id}` });
+    });
+    await goal.steer('Be brief');
+    expect(goal.packet(goal.startTo('replan')).match(/last note.*/g)).toEqual(['last note: The turn failed: No b']);
+  });
+
+  test('a planner reads a finding once, and in full', () => {
+    const goal = givenFinishedGoal({ goal: { objective: 'Ship it. '.repeat(20), acceptance: ['It is fast'] } });
+    goal.audit([
+      { item: 'request', met: false, saw: 'It crashed' },
+      { item: 1, met: false, saw: `${'It waits. '.repeat(42)}It hung` },
+    ]);
+    expect(goal.packet(goal.startTo('replan')).match(/It crashed|It hung/g)).toEqual(['It crashed', 'It hung']);
+  });
+
+  test("a run gives a person's commands the flag that they need, and no others", () => {
+    const waiting = (action, question) => withPersonFlag({ kind: 'waiting', wait: { action }, question });
+    expect(waiting('loopx gate answer g approve --goal-id x', 'Or run: loopx steer "WHAT TO CHANGE"')).toMatchObject({
+      wait: { action: 'loopx gate answer g approve --goal-id x --as-person' },
+      question: 'Or run: loopx steer "WHAT TO CHANGE" --as-person',
+    });
+    expect(waiting('git merge x').wait.action).toBe('git merge x');
+  });
+});
+
 describe('a plan that waits for approval', () => {
   function givenPlan() {
     const goal = givenSteeredGoal({ todos: [], config: { approve_plan: true } });
@@ -307,12 +365,30 @@ describe('reverting', () => {
     expect(goal.states()).toMatchObject({ c: 'dropped', 'revert-1': 'done' });
   });
 
+  test('a planner sees what builds on a Todo, and only what it names goes', async () => {
+    const goal = givenFinishedGoal({ todos: TODOS });
+    goal.withTodo('d').withTodo('e', { depends_on: ['d', 'a'] });
+    goal.withTodo('f', { depends_on: ['e'] });
+    await goal.steer('Take A and E out, and keep the rest');
+    const planner = goal.startTo('replan');
+    expect(goal.packet(planner)).toMatch(/"e".*\(needed by "f"\).*a \(done\): A \(needed by "[be]", "[be]"\)/s);
+    goal.leave(planner, { drop: ['a', 'e'] });
+    goal.runner((tx, g) => leaveRevertToAgent(tx, g, g.progress.reverting, { commits: [oid(1)], why: 'it fails.' }));
+    const remover = goal.start();
+    expect(goal.packet(remover)).toContain('The tests of that work go with it. All other tests');
+    expect(goal.packet(remover)).not.toContain('A person');
+    goal.finish(remover);
+    goal.land();
+    expect(goal.states()).toMatchObject({ a: 'dropped', b: 'done', e: 'dropped', 'revert-1': 'done' });
+    expect([goal.todo('f').depends_on, goal.questions()]).toEqual([['d'], []]);
+  });
+
   test("it is a person's act, or their planner's, in a Goal whose work lands", async () => {
     const goal = givenFinishedGoal({ todos: TODOS });
     await expect(goal.agent('one').call(revertTodo, { id: 'a' })).toBeRefused('person_required');
     await goal.steer('I do not want A after all');
     goal.plan({ drop: ['a'] });
-    expect(goal.look((_, g) => g.progress.reverting)).toEqual(['a', 'b']);
+    expect(goal.look((_, g) => g.progress.reverting)).toEqual(['a']);
     await expect(givenGoal().withTodo('a').person.call(revertTodo, { id: 'a' })).toBeRefused('revert_failed');
   });
 });

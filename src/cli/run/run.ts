@@ -1,5 +1,6 @@
 import type { Session } from '../../app/session/session.ts';
 import type { BoardServer } from '../../board/server.ts';
+import { byAgent } from '../../core/people.ts';
 import { runGoals } from '../../engine/run-goals.ts';
 import type { RunInput, RunReport } from '../../engine/supervisor/options.ts';
 import type { Invocation } from '../command.ts';
@@ -12,7 +13,11 @@ export async function runFromCommandLine(
   call: Invocation,
 ): Promise<RunReport> {
   const { io } = call;
-  const screen = new RunScreen(call, () => session.now());
+  const screen = new RunScreen(
+    call,
+    () => session.now(),
+    !io.confirm && !byAgent(session.identity.actor(session.repo)),
+  );
   const showNotice = (text: string) => screen.show({ kind: 'notice', text });
   let served: Promise<BoardServer | undefined> | undefined;
   io.holdExit?.();

@@ -7,6 +7,7 @@ import type { Invocation } from '../command.ts';
 import { LineEditor } from './line-editor.ts';
 import { eventLines, liveRows, parseAnswer } from './lines.ts';
 import { LiveArea } from './live-area.ts';
+import { withPersonFlag } from './person-flag.ts';
 
 const REDRAW_MS = 500;
 
@@ -45,6 +46,8 @@ export class RunScreen {
   constructor(
     private readonly call: Invocation,
     private readonly now: () => string,
+    /** A person reads this, and has no terminal on which to confirm their acts. */
+    private readonly needsPersonFlag = false,
   ) {
     this.area = new LiveArea(call.io);
   }
@@ -60,7 +63,7 @@ export class RunScreen {
     // Where the person can type, the prompt shows the whole question.
     const shown =
       event.kind === 'waiting' && this.isLive && this.call.io.keyboard ? { ...event, question: undefined } : event;
-    this.area.print(`${time} ${eventLines(shown, this.call.paint)}`);
+    this.area.print(`${time} ${eventLines(this.needsPersonFlag ? withPersonFlag(shown) : shown, this.call.paint)}`);
     this.draw();
   }
 

@@ -10,6 +10,8 @@ interface Steered {
 function nextLine({ next: { reason, next_actor } }: Steered, paint: Paint): string {
   const action = paint.cyan(oneLine(next_actor.action, 1000));
   if (next_actor.kind !== 'agent') return `${paint.yellow(`For now, ${oneLine(reason, 300)}.`)}\nNext: ${action}`;
+  if (next_actor.action.startsWith('loopx run'))
+    return `A run that is up takes it from here. If you have none, start one: ${action}`;
   return next_actor.action.includes('--summary')
     ? 'An agent is at work.'
     : `If no agent is running, start one: ${action}`;

@@ -112,10 +112,13 @@ export function matchFindings(g: GoalState, typed: TypedFindings): Finding[] {
 export const verdictInWords = (finding: Finding | undefined) =>
   !finding ? 'Not tried' : finding.met === undefined ? 'No verdict' : finding.met ? 'Met' : 'Not met';
 
+const summaryOf = (finding: Finding) =>
+  `Audit of "${oneLine(finding.item, 200)}". ${verdictInWords(finding)}: ${finding.saw}`;
+
 /** Findings are a model's word, so they are observations. */
 export function recordFindings(tx: Draft, g: GoalState, findings: Finding[], { commit, tree }: Code) {
   for (const finding of findings) {
-    const summary = `Audit of "${oneLine(finding.item, 200)}". ${verdictInWords(finding)}: ${finding.saw}`;
+    const summary = summaryOf(finding);
     const kind = finding.met === false ? 'unmet_finding' : undefined;
     recordEvidence(tx, g, { tier: 'observation', kind, summary, commit, tree });
   }
@@ -123,11 +126,20 @@ export function recordFindings(tx: Draft, g: GoalState, findings: Finding[], { c
   else if (!isConfirmed(g)) g.goal.audit = undefined;
 }
 
-/** The unmet findings that have been recorded since a replan was called, in full. */
-export function unmetSinceReplan(tx: Draft, g: GoalState): string[] {
+const LONGEST_FAULT = 400;
+
+/** An unmet finding as the reason for a replan has it. */
+export const faultInWords = ({ item, saw }: Finding) =>
+  `"${oneLine(item, 100)}" is not met (${oneLine(saw, LONGEST_FAULT)})`;
+
+/** The unmet findings that have been recorded since a replan was called, except those that its reason holds whole. */
+export function unmetBeyond(tx: Draft, g: GoalState, reason: string): string[] {
   const since = g.progress.replan?.since;
   const recorded = since
     ? tx.allEvidence(g).filter(({ kind, at }) => kind === 'unmet_finding' && reached(since, at))
     : [];
-  return recorded.map(({ summary }) => summary);
+  const told = (g.goal.audit?.findings ?? [])
+    .filter((finding) => finding.saw.length <= LONGEST_FAULT && reason.includes(faultInWords(finding)))
+    .map((finding) => oneLine(summaryOf(finding), 1000));
+  return recorded.map(({ summary }) => summary).filter((summary) => !told.includes(oneLine(summary, 1000)));
 }

@@ -11,9 +11,9 @@ import type { Code, GoalState } from '../model.ts';
 import { requirePerson } from '../people.ts';
 import { failureOfRuns, logLines } from '../proof/failure.ts';
 import { requestReplan } from '../replan.ts';
-import { clip, oneLine } from '../text.ts';
+import { clip } from '../text.ts';
 import type { Failure } from '../todo/done.ts';
-import { matchFindings, recordFindings, type TypedFindings } from './audit.ts';
+import { faultInWords, matchFindings, recordFindings, type TypedFindings } from './audit.ts';
 import { changeOf, type GoalDiff } from './change.ts';
 import { type AuditRecord, askForConfirmation } from './confirmation.ts';
 import { setStatus } from './status.ts';
@@ -67,9 +67,7 @@ export function auditGoal(
   for (const agent of g.agents.values()) if (agent.turn?.kind === 'audit') agent.turn = undefined;
   const faults = [
     ...runs.filter((run) => run.result === 'failed').map((run) => run.summary),
-    ...findings
-      .filter(({ met }) => met === false)
-      .map(({ item, saw }) => `"${oneLine(item, 100)}" is not met (${oneLine(saw, 400)})`),
+    ...findings.filter(({ met }) => met === false).map(faultInWords),
   ];
   if (faults.length) return failAudit(tx, g, faults.join('; '), failureOfRuns(runs));
   if (hasOwnBranch(g.goal) && code.commit) {

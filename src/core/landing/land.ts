@@ -9,7 +9,7 @@ import { ask } from '../gate/ask.ts';
 import type { Code, GoalState } from '../model.ts';
 import { recordReverted } from '../steering/revert.ts';
 import { oneLine } from '../text.ts';
-import { noteFailedLanding, noteSummary } from '../todo/note.ts';
+import { noteFailedLanding, noteSummary, OFFERED } from '../todo/note.ts';
 import { outdateHandover } from './handover.ts';
 import { joinLine } from './line.ts';
 import { readyToLand } from './standing.ts';
@@ -75,7 +75,7 @@ export interface WhyNotLanded {
 export function returnToAgent(tx: Draft, g: GoalState, offer: Offer, why: WhyNotLanded) {
   const todo = offeredTodo(tx, g, offer);
   if (!todo) return;
-  noteSummary(tx, g, todo, 'Offered as done');
+  noteSummary(tx, g, todo, OFFERED);
   noteFailedLanding(tx, g, todo, why);
   if (why.conflicts) joinLine(g, todo, why.conflicts);
   else todo.conflict = undefined;

@@ -36,6 +36,8 @@ export const reviewText = ({ verdict, by }: TodoReview) =>
 /** The words for a piece of evidence, in place of its stored tier. */
 export function evidenceText(evidence: Parameters<typeof evidenceLabel>[0], todo?: Todo): string {
   const label = evidenceLabel(evidence, todo);
+  // Its summary says which check fails without the work.
+  if (label === 'proved') return 'proved';
   if (label) return PROOF_TEXT[label];
   if (evidence.result === 'failed') return 'failed';
   if (evidence.tier === 'readback') return 'read back';

@@ -58,7 +58,7 @@ const BY_PLAN = 'the plan';
 export const reasonFor = (todo: Todo, { digest }: WeakenedCheck, proof: Proof) =>
   proof.reason ??
   todo.check_changes?.find((change) => change.digest === digest)?.reason ??
-  (todo.reverts && `A person reverted ${quotedIds(todo.reverts)}.`);
+  (todo.reverts && `The work of ${quotedIds(todo.reverts)} was taken out.`);
 
 /** What a check has lost, to follow its name. */
 export const lossInWords = ({ paths, lost_tests }: Pick<CheckChange, 'paths' | 'lost_tests'>) =>
@@ -96,9 +96,15 @@ function untestedOf(todo: Todo, { tested, untested }: Proof, by: string): Untest
   return { reason: oneLine(tested.why), by: BY_LOOPX };
 }
 
-/** Merging finished work adds no behaviour. */
+/** The Todo that loopx adds where git cannot revert. One that replaces it may do more, and is judged like any other. */
+export const isRemoval = ({ reverts, prove, labels }: Todo) =>
+  !!reverts && prove === false && labels.includes('repair');
+
+/** Merging finished work adds no behaviour, and neither does taking work out. */
+const addsBehaviour = (todo: Todo) => !todo.merges_base && todo.repair?.kind !== 'conflict' && !isRemoval(todo);
+
 const leavesCodeUnproved = (todo: Todo, { changesCode, tested }: Proof) =>
-  !!changesCode && tested?.kind !== 'proved' && !todo.merges_base && todo.repair?.kind !== 'conflict';
+  !!changesCode && tested?.kind !== 'proved' && addsBehaviour(todo);
 
 function lacksTest(todo: Todo, proof: Proof | undefined): boolean {
   if (todo.prove) return proof?.tested?.kind !== 'proved' && proof?.tested?.kind !== 'unbreakable';

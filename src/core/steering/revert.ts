@@ -45,12 +45,11 @@ function requireRevertible(g: GoalState, todo: Todo) {
     throw refused('todo_finished', `Todo "${id}" has been reverted already.`, `loopx todo reopen ${id}`);
 }
 
-/** Has a Todo and all that builds on it taken out. Open ones are dropped now, and finished ones when their code is gone. */
-export function startRevert(tx: Draft, g: GoalState, todo: Todo): Todo[] {
+/** Has a Todo and these dependents taken out. Open ones are dropped now, and finished ones when their code is gone. */
+export function startRevert(tx: Draft, g: GoalState, todo: Todo, dependents: Todo[] = []): Todo[] {
   requirePersonOrRequest(tx, g, `revert Todo "${todo.id}"`);
   requireRevertible(g, todo);
   const underWay = beingReverted(g);
-  const dependents = builtOn([todo], tx.allTodos(g)).filter(({ status }) => status !== 'dropped');
   const todos = [todo, ...dependents].filter(({ id }) => !underWay.includes(id));
   if (todos.length === 0) return [];
   const ids = todos.map(({ id }) => id);
@@ -73,7 +72,8 @@ export function revertTodo(
   todo: Todo,
   { reason, ...from }: Pick<RequestInput, 'quoted' | 'url'> & { reason?: string } = {},
 ): string[] {
-  const todos = startRevert(tx, g, todo);
+  const dependents = builtOn([todo], tx.allTodos(g)).filter(({ status }) => status !== 'dropped');
+  const todos = startRevert(tx, g, todo, dependents);
   if (todos.length === 0) return [todo.id];
   const names = todos.map(({ id, title }) => `"${id}" (${oneLine(title, 100)})`);
   const text = `Take out ${listed(names, 10)}: that work is no longer wanted.${reason?.trim() ? ` ${clip(reason.trim(), 1500)}` : ''}`;
@@ -112,7 +112,7 @@ export function leaveRevertToAgent(tx: Draft, g: GoalState, ids: string[], how: 
   while (idTaken(tx, g, `revert-${count}`)) count++;
   const todo = createTodo(tx, g, { id: `revert-${count}`, title: `Take out the work of ${quotedIds(ids)}` });
   const commits = how.commits.map((commit) => commit.slice(0, 12)).join(' ');
-  const body = `A person no longer wants this work. Remove what these commits added, their tests included, and keep all other work passing: git show ${commits}\nA plain revert did not do, because ${how.why.replaceAll('\n', '\n> ')}`;
+  const body = `This work leaves the Goal. Remove what these commits added, their tests included: git show ${commits}\nAll other work stays: adapt it where it uses what goes.\nA plain revert did not do, because ${how.why.replaceAll('\n', '\n> ')}`;
   Object.assign(todo, { priority: 0, labels: ['repair'], reverts: ids, prove: false, body: clip(body, 8000) });
   tx.emit(g, 'todo_added', { todo: todo.id, text: todo.title });
   return todo;

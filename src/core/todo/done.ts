@@ -18,7 +18,7 @@ import { pullOf } from '../pull/standing.ts';
 import { listed } from '../text.ts';
 import { fenceTurns } from '../turn/open.ts';
 import { requireNoOtherHolder } from './claim.ts';
-import { addNote } from './note.ts';
+import { addNote, summaryBeforeConflict } from './note.ts';
 import { reopenTodo, retire } from './retire.ts';
 import { hasCode, recordCode, requireInPlace, requireShipped, type Work } from './work.ts';
 
@@ -95,7 +95,7 @@ export function submitWork(
   if (turn?.todo === todo.id && turn.state !== 'fenced') turn.state = 'completed';
   fenceTurns(g, todo, `"${todo.id}" was completed by "${tx.actor.id}"`);
   Object.assign(todo, {
-    summary,
+    summary: summaryBeforeConflict(todo) ?? summary,
     status: 'in_review',
     waiting_since: tx.now,
     last_agent: todo.claim?.agent_id ?? todo.last_agent,

@@ -6,12 +6,12 @@ import { blockingGates } from '../gate/blocking.ts';
 import { type GoalState, lastOrder, type Todo, type TodoPlan } from '../model.ts';
 import { byAgent, requirePerson } from '../people.ts';
 import { noteConsequence, plansForMaintainer, requireMayChange } from '../steering/requests.ts';
-import { required } from '../text.ts';
+import { quotedIds, required } from '../text.ts';
 import { notePlanChange, outdateTurns } from '../turn/open.ts';
 import { deferTodo } from './defer.ts';
 import { EDITABLE_FIELDS, looseningsOf } from './fields.ts';
 import { newRecordId } from './find.ts';
-import { addNote } from './note.ts';
+import { noteRewording } from './note.ts';
 import { reopenTodo } from './retire.ts';
 
 /** Adds a bare Todo. Callers that add many pass `order`, to spare a scan for each. */
@@ -77,10 +77,12 @@ export function editTodo(tx: Draft, g: GoalState, todo: Todo, input: TodoPlan, {
       `Todo "${todo.id}" is to be proved, and has no check that could fail. Give it one.`,
       `loopx todo ${isNew ? 'add "TITLE" --id' : 'edit'} ${todo.id} --prove --check NAME`,
     );
-  if (isReworded(old, todo)) tellOfNewWords(tx, g, todo);
-  if (todo.status === 'in_review' && asksMore(old, todo)) {
-    reopenTodo(tx, g, todo, 'what it asks for has changed');
-    tx.warnings.push(`Todo "${todo.id}" was in review. It goes back to work, since what it asks for has changed.`);
+  if (isReworded(old, todo)) tellOfNewWords(tx, g, old, todo);
+  const demand = todo.status === 'in_review' && newDemand(old, todo);
+  if (demand) {
+    reopenTodo(tx, g, todo, demand);
+    const was = g.goal.into ? 'ready to land' : 'in review';
+    tx.warnings.push(`Todo "${todo.id}" was ${was}. It goes back to work, since ${demand}.`);
   }
   notePlanChange(tx, g);
   noteConsequence(tx, g, 'todos', [todo.id]);
@@ -90,19 +92,25 @@ export function editTodo(tx: Draft, g: GoalState, todo: Todo, input: TodoPlan, {
 const isReworded = (old: Todo, now: Todo) => now.title !== old.title || now.body !== old.body;
 
 /** Work that was done for the old words goes on with the new ones. A person's new words are a fresh start for it. */
-function tellOfNewWords(tx: Draft, g: GoalState, todo: Todo) {
+function tellOfNewWords(tx: Draft, g: GoalState, old: Todo, todo: Todo) {
   outdateTurns(tx, g, todo);
   const isInOtherHands = todo.claim ? todo.claim.agent_id !== tx.actor.id : !!todo.code;
+  if (todo.status === 'in_review') noteRewording(tx, g, old, todo);
   if (todo.status === 'open' && isInOtherHands) {
-    addNote(tx, g, todo, 'What this Todo asks for has changed since work on it began. Make that work fit.');
+    noteRewording(tx, g, old, todo);
     if (todo.code) todo.unfinished = 'said';
   }
   if ((tx.actor.kind === 'person' && !byAgent(tx.actor)) || plansForMaintainer(tx, g))
     Object.assign(todo, { strikes: undefined, turns: undefined });
 }
 
-const asksMore = (old: Todo, now: Todo) =>
-  isReworded(old, now) || (now.prove && !old.prove) || now.checks.some((name) => !old.checks.includes(name));
+/** Why finished work may not be enough after an edit. */
+function newDemand(old: Todo, now: Todo): string | undefined {
+  const checks = now.checks.filter((name) => !old.checks.includes(name));
+  if (isReworded(old, now)) return 'it was reworded';
+  if (now.prove && !old.prove) return 'it must now be proved';
+  return checks.length ? `it must now pass ${quotedIds(checks)}` : undefined;
+}
 
 function guardLoosening(tx: Draft, g: GoalState, old: Todo, todo: Todo) {
   for (const act of looseningsOf(old, todo)) requirePerson(tx, act);

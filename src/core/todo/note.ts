@@ -1,7 +1,7 @@
 import type { Draft } from '../draft.ts';
 import type { GoalState, Note, Todo } from '../model.ts';
 import { type Failure, logLines } from '../proof/failure.ts';
-import { required } from '../text.ts';
+import { oneLine, required } from '../text.ts';
 import { updateTodo } from './find.ts';
 
 function pushNote(tx: Draft, g: GoalState, todo: Todo, note: Omit<Note, 'at' | 'by'> & { by?: string }) {
@@ -12,9 +12,38 @@ function pushNote(tx: Draft, g: GoalState, todo: Todo, note: Omit<Note, 'at' | '
 export const addNote = (tx: Draft, g: GoalState, todo: Todo, text: string, quoted?: boolean) =>
   pushNote(tx, g, todo, { text, quoted });
 
+/** Signs the words of an agent whose name is not known any more. */
+export const UNNAMED_AUTHOR = 'its author';
+
 /** Keeps the summary of work that goes on after all. It stays the word of whoever did that work. */
 export function noteSummary(tx: Draft, g: GoalState, todo: Todo, opening: string) {
-  if (todo.summary) pushNote(tx, g, todo, { by: todo.last_agent ?? 'its author', text: `${opening}: ${todo.summary}` });
+  if (todo.summary)
+    pushNote(tx, g, todo, { by: todo.last_agent ?? UNNAMED_AUTHOR, text: `${opening}: ${todo.summary}` });
+}
+
+export const OFFERED = 'Offered as done';
+
+/** The summary of work that has come back for a conflict and for nothing else. It says more than that of the resolution. */
+export function summaryBeforeConflict({ conflict, notes }: Todo): string | undefined {
+  const { text = '' } = (conflict && notes.at(-2)) || {};
+  return text.startsWith(`${OFFERED}: `) ? text.slice(OFFERED.length + 2) : undefined;
+}
+
+const wordsOf = ({ title, body = '' }: Todo) => `${title} ${body}`.trim().split(/\s+/);
+
+const WORDS_AROUND = 3;
+
+/** Notes the passage in which a Todo has been reworded, as it was and as it is. */
+export function noteRewording(tx: Draft, g: GoalState, old: Todo, todo: Todo) {
+  const [before, after] = [wordsOf(old), wordsOf(todo)];
+  const shortest = Math.min(before.length, after.length);
+  let [head, tail] = [0, 0];
+  while (head < shortest && before[head] === after[head]) head++;
+  while (head + tail < shortest && before.at(-1 - tail) === after.at(-1 - tail)) tail++;
+  const passage = (words: string[]) =>
+    oneLine(words.slice(Math.max(0, head - WORDS_AROUND), words.length - tail + WORDS_AROUND).join(' '), 250);
+  const text = `This Todo was reworded after work on it began. Make that work fit. It said "${passage(before)}", and now says "${passage(after)}".`;
+  pushNote(tx, g, todo, { by: 'loopx', text, quoted: old.quoted || todo.quoted });
 }
 
 /** Notes why finished work could not land. It is the Todo's newest failure. */

@@ -117,7 +117,7 @@ export function reopenTodo(tx: Draft, g: GoalState, todo: Todo, reason?: string)
   requireStillGated(tx, g, todo);
   requireMayChange(tx, g, todo);
   if (todo.status === 'dropped') {
-    requirePerson(tx, `reopen "${todo.id}", which a person dropped`);
+    requirePerson(tx, `reopen "${todo.id}", which was dropped`);
     noteWantedAgain(tx, g, todo);
   }
   if (todo.status === 'done' || todo.status === 'dropped' || todo.status === 'superseded') {

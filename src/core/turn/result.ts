@@ -5,13 +5,13 @@ import type { Draft } from '../draft.ts';
 import { openGate } from '../gate/open.ts';
 import { applyPlan } from '../goal/apply.ts';
 import { addGoalNote } from '../goal/notes.ts';
-import type { GoalState, Plan, TurnResult } from '../model.ts';
+import type { GoalState, Plan, Todo, TurnResult } from '../model.ts';
 import { given } from '../model.ts';
 import { LONGEST_LESSON } from '../steering/lessons.ts';
 import { answerRequests, requestsOfTurn } from '../steering/requests.ts';
 import { startRevert } from '../steering/revert.ts';
 import { oneLine } from '../text.ts';
-import { findTodo, liveTodo } from '../todo/find.ts';
+import { findTodo, liveTodo, updateTodo } from '../todo/find.ts';
 import { dropTodos, supersedeTodo } from '../todo/retire.ts';
 import type { OwnTurn } from './finish.ts';
 
@@ -26,18 +26,35 @@ export interface ResultRequests
   plan?: Plan;
 }
 
-/** Open Todos are dropped, and work that has landed is reverted. */
+/** Has the Todos that stay depend on what these depended on, and no longer on these. */
+function bypass(tx: Draft, g: GoalState, leaving: Todo[]) {
+  const needs = new Map(leaving.map(({ id, depends_on }) => [id, depends_on]));
+  for (const todo of needs.size ? tx.allTodos(g) : []) {
+    if (needs.has(todo.id) || !todo.depends_on.some((id) => needs.has(id))) continue;
+    const reached = new Set(todo.depends_on);
+    for (const id of reached) for (const next of needs.get(id) ?? []) reached.add(next);
+    todo.depends_on = [...reached].filter((id) => !needs.has(id));
+    updateTodo(tx, g, todo);
+  }
+}
+
+/**
+ * Open Todos are dropped, and work that has landed is reverted. Only those that are named go: the planner was shown
+ * what builds on them, so that work goes on and nobody is asked about it.
+ */
 function dropOrRevert(tx: Draft, g: GoalState, ids: string[]) {
   const todos = ids.map((id) => findTodo(tx, g, id)).filter(({ status }) => status !== 'dropped');
   const lands = deliveryOf(g.goal) === 'landing';
   const open = todos.filter(({ id }) => g.todos.has(id) || !lands);
+  const landed = todos.filter(({ status }) => status === 'done');
+  bypass(tx, g, [...open, ...landed]);
   dropTodos(
     tx,
     g,
     open.map(({ id }) => liveTodo(tx, g, id)),
-    'a person no longer wants it',
+    'the planner took it out for a request',
   );
-  for (const todo of todos) if (todo.status === 'done') startRevert(tx, g, todo);
+  for (const todo of landed) startRevert(tx, g, todo);
 }
 
 /** Does what the agent could have done with `goal apply`, `todo supersede` and `gate open`. A question blocks the work of its turn. */

@@ -5,6 +5,7 @@ import { type MessageRules, messageForms, messageText, parseMessage } from '../.
 import { offerMark, todoCommitMessage } from '../../core/landing/messages.ts';
 import type { Todo } from '../../core/model.ts';
 import { redacted } from '../../core/secrets.ts';
+import { summaryBeforeConflict } from '../../core/todo/note.ts';
 import { pathsIn } from '../../git/changes.ts';
 import type { ServedGoal } from '../supervisor/served-goal.ts';
 
@@ -35,7 +36,8 @@ export interface Words {
  * title with the summary.
  */
 export function todoMessageForms(served: ServedGoal, todo: Todo, words: Words) {
-  const { mark, summary = '', said, earlier = [], checkChange = todo.check_changes?.at(-1)?.reason ?? '' } = words;
+  const { mark, said, earlier = [], checkChange = todo.check_changes?.at(-1)?.reason ?? '' } = words;
+  const summary = summaryBeforeConflict(todo) ?? words.summary ?? '';
   const rules = rulesOf(served);
   const { clean } = served.session.screening;
   const titled = parseMessage(todoCommitMessage(served.id, todo, clean(summary), mark, redacted(clean(checkChange))));

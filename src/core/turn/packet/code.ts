@@ -95,7 +95,7 @@ function earlierWork(todo: Todo, place: Place): string[] {
 export const codeLines = (todo: Todo, foundation: Todo[], place: Place): string[] => [
   ...earlierWork(todo, place),
   ...(todo.unfinished && place.way === 'edits'
-    ? ['- Earlier work was left unfinished. If you find that nothing is missing, say so with "outcome: done".']
+    ? ['- Earlier work does not count as done yet. If you find that nothing is missing, say so with "outcome: done".']
     : []),
   ...(place.changed?.length ? [`- Changed so far: ${listed(place.changed.map(shellWord), 12)}`] : []),
   ...lostWork(foundation, place),

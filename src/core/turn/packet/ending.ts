@@ -68,7 +68,8 @@ const PLAN_IN_TERMS = {
     change: 'loopx todo edit ID --body "TEXT"\nloopx todo supersede OLD --by NEW',
     accept: 'loopx goal edit --acceptance "TEXT" [--acceptance "TEXT"]...',
     assume: 'loopx goal edit --assumption "TEXT" [--assumption "TEXT"]...',
-    reply: 'loopx todo drop ID  # or, for landed work: loopx todo revert ID\nYour summary is the answer to the person.',
+    reply:
+      'loopx todo drop ID  # or, for landed work and all that builds on it: loopx todo revert ID\nYour summary is the answer to the person.',
   },
   tools: {
     add: 'Call plan with todos: [{ id, title, body, depends_on, checks }].',
@@ -83,7 +84,7 @@ const PLAN_IN_TERMS = {
     accept: 'goal:\n  acceptance: ["TEXT"]',
     assume: '  assumptions: ["TEXT"]',
     reply:
-      'drop: [ID]  # only work that is no longer wanted; loopx reverts what has landed\nreply: "TEXT"  # always: tell the person what you changed, or why nothing had to',
+      'drop: [ID]  # unwanted work; loopx reverts what has landed. What builds on it stays: name that too, or adapt it in a Todo\nreply: "TEXT"  # always: tell the person what you changed, or why nothing had to',
   },
 };
 

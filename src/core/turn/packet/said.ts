@@ -4,13 +4,14 @@ import type { Draft } from '../../draft.ts';
 import type { GoalState, Note, Todo } from '../../model.ts';
 import { byAge } from '../../model.ts';
 import { printable } from '../../text.ts';
+import { UNNAMED_AUTHOR } from '../../todo/note.ts';
 import { answersSection } from './goal.ts';
 import { laterWordsSection } from './steering.ts';
 import { indented, noteLine, quotedWish, said } from './words.ts';
 
 /** Notes are signed by an agent, by loopx, or else by a person. */
 const isByPerson = (g: GoalState, { by, kind }: Note) =>
-  !g.agents.has(by) && !/^(loopx( |$)|ci$)/.test(by) && (!kind || kind === 'dropped');
+  !g.agents.has(by) && by !== UNNAMED_AUTHOR && !/^(loopx( |$)|ci$)/.test(by) && (!kind || kind === 'dropped');
 
 /** What people have noted on Todos, newest first. */
 export const personsNotes = (tx: Draft, g: GoalState): string[] =>

@@ -86,7 +86,7 @@ function testRules(g: GoalState, todo: Todo, place: Place): string[] {
     : `If code changes and none can, ${give('untested')}`;
   return [
     ...(todo.prove === false || todo.merges_base ? [] : [`- Add a test that fails without your change. ${otherwise}.`]),
-    `- The old tests must pass as they were. If one must change or go, ${give('check_change')}.`,
+    `- ${todo.reverts ? 'The tests of that work go with it. All other' : 'The old'} tests must pass as they were. If one must change or go, ${give('check_change')}.`,
   ];
 }
 
@@ -113,6 +113,10 @@ function reviewItems({ review }: Todo, failure: Note | undefined): string[] {
   const findings = review?.verdict === 'request_changes' && review.findings;
   return findings && !(failure && wholeNote(failure).text.includes(findings)) ? [quoted(findings)] : [];
 }
+
+/** Later work may have changed what earlier work did, so it is the last to be left out. */
+const newestFirst = (todos: Todo[]) =>
+  todos.toReversed().sort((a, b) => (b.finished_at ?? '').localeCompare(a.finished_at ?? ''));
 
 export function todoSections(tx: Draft, g: GoalState, agentId: string, todo: Todo, place: Place): Section[] {
   const more = whereToRead(place, 'todo');
@@ -145,13 +149,13 @@ export function todoSections(tx: Draft, g: GoalState, agentId: string, todo: Tod
       more,
     },
     {
-      title: 'It builds on',
+      title: 'It builds on, newest first',
       items: [
-        ...dependencies.map(
+        ...newestFirst(dependencies).map(
           (each) =>
             `- ${each.id} (${each.status}): ${each.summary ? indented(each.summary) : said(each.title, each.quoted)}`,
         ),
-        ...dependencies.flatMap((each) =>
+        ...newestFirst(dependencies).flatMap((each) =>
           each.notes
             .filter((note) => !isFailure(note) && note.kind !== 'usage_limit')
             .slice(-2)
