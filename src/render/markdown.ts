@@ -16,15 +16,37 @@ export function oneLine(value: string, limit: number): string {
 /** In a pull request's body, such a word before an issue's address closes that issue. */
 const CLOSES_BY_ADDRESS = /\b(?:clos|fix|resolv|implement|reopen)(?:e|es|ed|s|ing)?(?=[: ]+(?:issues? )?https?:)/gi;
 
-/** Text with no markup, mention, issue reference or command in it. A zero-width space breaks the last three. */
+/** Puts `gap` into each mention, issue reference and command, so that it is none. */
+const disarmed = (value: string, gap: string) =>
+  value.replace(/@|#(?=\d)|!(?=\d)|\/(?=loopx)|\bGH-(?=\d)/gi, `$&${gap}`).replace(CLOSES_BY_ADDRESS, `$&${gap}`);
+
+/** A zero-width space. Code shows an entity as it is typed, so there it is the character itself. */
+const GAP = { prose: '&#8203;', code: '\u200b' };
+
+const escaped = (prose: string) =>
+  disarmed(
+    prose
+      .replace(/[\\`*[\]|~$]|(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])/gu, '\\$&')
+      .replace(/&/g, '&amp;')
+      .replace(/</g, '&lt;')
+      .replace(/>/g, '&gt;'),
+    GAP.prose,
+  );
+
+/**
+ * A code span that is one wherever it stands. It starts a word, since an address before it would swallow its backtick.
+ * It holds no bar, which ends a table's cell, and no command, which counts even in backticks.
+ */
+const CODE_SPAN = /(?<=(?:^| )["'(]{0,3})(`(?![^`]*\/\p{Cf}*loopx)[^`|]+`)(?!`)/iu;
+
+/** Text with no mention, issue reference or command in it, and no markup except its code spans. */
 export const text = (value: string, limit = 500): string =>
   oneLine(value, limit)
-    .replace(/[\\`*[\]|~$]|(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])|^[-+=#]|(?<=^\d+)[.)]/gu, '\\$&')
-    .replace(/&/g, '&amp;')
-    .replace(/</g, '&lt;')
-    .replace(/>/g, '&gt;')
-    .replace(/@|(?<!&)#(?=\d)|!(?=\d)|^\/|\/(?=loopx)|\bGH-(?=\d)/gi, '$&&#8203;')
-    .replace(CLOSES_BY_ADDRESS, '$&&#8203;');
+    .split(CODE_SPAN)
+    .map((part, index) => (index % 2 ? disarmed(part, GAP.code) : escaped(part)))
+    .join('')
+    .replace(/^[-+=#]|(?<=^\d+)[.)]/, '\\$&')
+    .replace(/^\/(?!&#8203;)/, `/${GAP.prose}`);
 
 const fenceFor = (value: string, least: number) =>
   '`'.repeat(Math.max(least, ...(value.match(/`+/g) ?? []).map((run) => run.length + 1)));
@@ -91,9 +113,27 @@ export function graph(nodes: GraphNode[]): string {
   return block(['flowchart LR', ...shapes, ...arrows], 'mermaid');
 }
 
-/** Text of several lines, as a quotation. */
+const FENCED_CODE = /^[ \t]*(`{3,})[^`\n]*\n([\s\S]*?)\n[ \t]*\1`*[ \t]*$/m;
+
+/** A line of a code block keeps its indentation. */
+function codeLine(line: string): string {
+  const words = oneLine(line, 1000);
+  return words && `${/^[ \t]{0,80}/.exec(line)?.[0]}${disarmed(words, GAP.code)}`;
+}
+
+/** Text of several lines, as a quotation. Its code blocks stay code. */
 export function quote(value: string, limit = 40): string {
-  const lines = value.split(/\r\n?|\n/).filter((line) => line.trim());
-  const shown = lines.slice(0, limit).map((line) => `> ${text(line, 1000)}`);
-  return [...shown, ...(lines.length > limit ? ['> …'] : [])].join('\n');
+  // Prose, a fence and its code take turns.
+  const parts = value.replace(/\r\n?/g, '\n').split(FENCED_CODE);
+  let room = limit;
+  const shown = parts.flatMap((part, index) => {
+    if (index % 3 === 1) return [];
+    const isCode = index % 3 === 2;
+    const lines = part.split('\n').filter((line) => isCode || line.trim());
+    const kept = lines.slice(0, Math.max(room, 0));
+    room -= lines.length;
+    if (!isCode) return kept.map((line) => text(line, 1000));
+    return kept.length ? block(kept.map(codeLine)).split('\n') : [];
+  });
+  return [...shown, ...(room < 0 ? ['…'] : [])].map((line) => `> ${line}`).join('\n');
 }

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { parseCommands } from '../../src/forge/comments/grammar.ts';
-import { block, code, graph, link, paragraphs, text } from '../../src/render/markdown.ts';
+import { block, code, graph, link, paragraphs, quote, text } from '../../src/render/markdown.ts';
 
 const pieces = [
   '@owner',
@@ -32,6 +32,11 @@ it.each([
   ['<img src=x> & [a](b)', '&lt;img src=x&gt; &amp; \\[a\\](b)'],
   ['# _big_\n\n1. one', '\\# \\_big\\_ 1. one'],
   ['Fixes: https://github.com/o/r/issues/7', 'Fixes&#8203;: https://github.com/o/r/issues/7'],
+  ['Call `is<T>(a_)` (`b`)', 'Call `is<T>(a_)` (`b`)'],
+  ['`@scope/name` or `fixes #1`', '`@\u200bscope/name` or `fixes #\u200b1`'],
+  ['https://example.org/`<b>`', 'https://example.org/\\`&lt;b&gt;\\`'],
+  ['`a|b`', '\\`a\\|b\\`'],
+  ['`/loopx merge`', '\\`/&#8203;loopx merge\\`'],
   ['/deploy now', '/&#8203;deploy now'],
   ['\u001b[31mred\u001b[0m', 'red'],
 ])('%j stays text', (given, shown) => expect(text(given)).toBe(shown));
@@ -39,8 +44,24 @@ it.each([
 it('text mentions nobody, refers to nothing, opens no markup and issues no command', () =>
   holds((given) => {
     const shown = text(given);
-    expect(shown.replace(/\\.|[@#]&#8203;|&#8203;/g, '')).not.toMatch(/[@<>`[\]\n\r]|#\d/);
+    expect(shown.replace(/[@#]?&#8203;|[@#]\u200b/g, ' ')).not.toMatch(/@|#\d/);
+    expect(shown.replace(/\\.|`[^`]+`|[@#]&#8203;|&#8203;/g, ' ')).not.toMatch(/[@<>`[\]\n\r]|#\d/);
     expect(parseCommands(shown)).toEqual([]);
+  }));
+
+it('a quotation keeps a code block with its indentation, and closes one that it cuts short', () => {
+  const asked = 'Like this?\r\n\r\n```js\r\nif (a < b) {\r\n\r\n  use("@x/y")\r\n}\r\n```\r\n<b>Or not?';
+  expect(quote(asked)).toBe(
+    '> Like this?\n> ```\n> if (a < b) {\n> \n>   use("@\u200bx/y")\n> }\n> ```\n> &lt;b&gt;Or not?',
+  );
+  expect(quote(asked, 2)).toBe('> Like this?\n> ```\n> if (a < b) {\n> ```\n> …');
+});
+
+it('no line leaves a quotation, and none of it mentions anybody', () =>
+  holds((given) => {
+    const shown = quote(`\`\`\`\n${given}\n\`\`\`\n${given}`);
+    expect(shown.split(/[\r\n]/).filter((line) => !line.startsWith('> '))).toEqual([]);
+    expect(shown).not.toMatch(/@(?!\u200b|&#8203;)/);
   }));
 
 it('code cannot be closed from inside', () =>
