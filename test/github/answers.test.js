@@ -78,8 +78,22 @@ it('an answer that cannot be taken gets one reply, with the reason and the right
     expect(repliesTo(comment)[0]).toContain('/loopx answer g code');
   }
   expect(repliesTo(edited)).toEqual([expect.stringContaining('edited comment is never taken')]);
-  expect(repliesTo(misspelt)).toEqual([expect.stringMatching(/`anser` is not a command[\s\S]*\/loopx answer/)]);
+  expect(repliesTo(misspelt)).toEqual([expect.stringMatching(/`anser` is not a command[\s\S]*\/loopx answer g code/)]);
   expect(repliesTo(byBot)).toEqual([]);
+  expect((await gate()).status).toBe('open');
+});
+
+it('a command that is mended in place after its reply is not taken, and its author is told once', async () => {
+  const { github, pr, sync, gate, repliesTo } = await asked();
+  const typo = github.comment(pr, 'maintainer', '/loopx answer cod');
+  await sync();
+  github.editComment(typo, '/loopx answer code');
+  await sync();
+  await sync();
+  expect(repliesTo(typo)).toEqual([
+    expect.stringContaining('`cod` does not answer'),
+    expect.stringContaining('edited comment is never taken'),
+  ]);
   expect((await gate()).status).toBe('open');
 });
 

@@ -20,10 +20,11 @@ import { HELP, replyForms, todoName } from './texts.ts';
 
 const MOST_COMMANDS = 10;
 
+export const EDITED = 'An edited comment is never taken, since anyone with write access can edit it. Post a new one.';
+
 /** Refusals that need no look at the state. */
 export function requireValidCommand({ comment, commands, role }: Request, command: CommentCommand) {
-  if (comment.edited)
-    throw decline('An edited comment is never taken, since anyone with write access can edit it. Post a new one.');
+  if (comment.edited) throw decline(EDITED);
   if (commands.length > MOST_COMMANDS) throw decline(`A comment may hold at most ${MOST_COMMANDS} commands.`);
   if (command.verb === 'unknown') throw decline(`${code(command.text)} is not a command. These are:`, HELP);
   if (role === 'read' && !isAnswer(command) && command.verb !== 'misplaced') {
@@ -95,15 +96,25 @@ function addWork(tx: Draft, g: GoalState, request: Request, { verb }: CommentCom
   return todo ? `An agent will repair this pull request: ${todoName(todo)}` : 'That repair is done already.';
 }
 
+const openForms = (tx: Draft, request: Request) =>
+  gatesHere(tx, request).flatMap(({ gate }) => (gate.status === 'open' ? replyForms(gate) : []));
+
 /** Carries out a command, and returns its reply. An answer in mid-line gets none where no question is open. */
 export function applyCommand(tx: Draft, request: Request, command: CommentCommand): string | undefined {
   const { verb } = command;
   if (verb === 'misplaced') {
-    const forms = gatesHere(tx, request).flatMap(({ gate }) => (gate.status === 'open' ? replyForms(gate) : []));
+    const forms = openForms(tx, request);
     return forms.length
       ? paragraphs('That was not taken as an answer. A command must start a line, outside a code block:', ...forms)
       : undefined;
   }
+  // Under an open question, a mistyped command was most likely meant to answer it.
+  const forms = verb === 'unknown' ? openForms(tx, request) : [];
+  if (forms.length)
+    throw decline(
+      `${code(command.text)} is not a command. ${code('/loopx help')} lists them. To answer, post one of these lines:`,
+      ...forms,
+    );
   requireValidCommand(request, command);
   if (isAnswer(command)) return takeAnswer(tx, request, command);
   if (verb === 'help') return HELP;

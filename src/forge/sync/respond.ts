@@ -4,7 +4,7 @@ import { brokenGoalIds } from '../../core/goal/select.ts';
 import { issueId } from '../../core/pull/issue.ts';
 import { link, paragraphs, text } from '../../render/markdown.ts';
 import { DECLINED, type Request } from '../comments/answers.ts';
-import { applyCommand } from '../comments/commands.ts';
+import { applyCommand, EDITED } from '../comments/commands.ts';
 import { type CommentCommand, isTalk, parseCommands } from '../comments/grammar.ts';
 import type { Thread, Threads } from '../comments/threads.ts';
 import type { Comment } from '../port/model.ts';
@@ -67,6 +67,21 @@ function mayBeForBrokenGoal(run: SyncState, world: Threads, thread: Thread): boo
   return broken.length > 0 && (run.openGoals.length === 0 || meant.some((goal) => broken.includes(goal ?? '')));
 }
 
+const replyTo = ({ author, url }: Comment, replies: string[]) =>
+  paragraphs(`In reply to ${link(text(author), url)}:`, ...replies);
+
+/** Someone who mends a command in place would wait for ever, so they are told once that the edit is not taken. */
+function repliesToEdits(world: Threads, thread: Thread): ForgeWrite[] {
+  const ours = world.ours(thread.comments);
+  return thread.comments.flatMap((comment) => {
+    const key = `reply ${comment.ref}`;
+    const first = comment.edited && !comment.review && ours.find((each) => each.key === key)?.comment;
+    if (!thread.open || !first || first.body.includes(EDITED) || isTalk(parseCommands(comment.body))) return [];
+    const body = replyTo(comment, [`${link('The earlier reply', first.url)} stands. ${EDITED}`]);
+    return postOnce(world, thread, `${key} edited`, body, `Reply to an edit by ${comment.author}`);
+  });
+}
+
 /** Takes each new command, oldest first, and returns the replies. Every change is committed before it is confirmed. */
 export async function respond(
   run: SyncState,
@@ -77,7 +92,7 @@ export async function respond(
   const pending = world.unanswered([...world.threads.values()].flatMap(({ comments }) => comments));
   // A comment may be newer than the state that was read before it.
   if (pending.length > 0) await run.refresh();
-  const steps: ForgeWrite[] = [];
+  const steps = [...world.threads.values()].flatMap((thread) => repliesToEdits(world, thread));
   /** After a failure the rest of that thread waits, so that the earliest answer still wins. */
   const stopped = new Set<number>();
   for (const { comment, commands } of pending) {
@@ -98,7 +113,7 @@ export async function respond(
     if (!replies) stopped.add(thread.number);
     if (!replies?.length) continue;
     known.set(comment.ref, replies);
-    const body = paragraphs(`In reply to ${link(text(comment.author), comment.url)}:`, ...replies);
+    const body = replyTo(comment, replies);
     steps.push(...postOnce(world, thread, `reply ${comment.ref}`, body, `Reply to ${comment.author}`));
   }
   return steps;
