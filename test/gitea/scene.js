@@ -21,7 +21,7 @@ export async function scene(gitea, { flags = '--notify maintainer --label loopx'
   repo.push({ 'README.md': 'A project\n', '.loopx/config.yaml': CONFIG }, 'Start');
   if (apiOnly) await as('maintainer', 'POST', 'contents/.loopx/config.yaml', { content: btoa(CONFIG) });
   await repo.ok('init');
-  if (flags) await repo.ok('gitea setup', flags);
+  const setUp = flags && (await repo.ok('gitea setup', flags));
 
   const comments = (thread) => as('maintainer', 'GET', `issues/${thread}/comments`);
   const comment = (login, thread, body) => as(login, 'POST', `issues/${thread}/comments`, { body });
@@ -31,7 +31,7 @@ export async function scene(gitea, { flags = '--notify maintainer --label loopx'
   const repliesTo = async ({ id }, thread) => (await keyed(`reply ${id} `, thread)).map(({ body }) => body);
   const sync = () => repo.ok('gitea sync');
   return {
-    ...{ name, url, world, repo, as, comments, comment, keyed, repliesTo, sync },
+    ...{ setUp, name, url, world, repo, as, comments, comment, keyed, repliesTo, sync },
     /** Another clone, which is told of the server by its environment, as a timer's is. */
     clone() {
       const folder = `clone-${++world.count}`;

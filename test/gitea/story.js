@@ -26,6 +26,7 @@ export async function story(gitea, look = async () => {}) {
     as('maintainer', 'POST', `statuses/${(await pull()).head.sha}`, { context: 'test', state, description });
   const review = (event, body, comments) => as('a.writer', 'POST', `pulls/${pr}/reviews`, { event, body, comments });
   const page = (path) => look(`${gitea.url}/maintainer/${made.name}/${path}`);
+  expect(made.setUp.next).toContain('git config loopx.issues true');
   repo.git('config loopx.issues true');
 
   await made.labelledIssue('Add --format json', 'Scripts need to read the output.', 'stranger');

@@ -81,13 +81,14 @@ export async function setupGitea(session: Session, input: GiteaSetupInput = {}) 
     ...(wanted.label && !config.checks ? ['No issue starts work until there is a check. Add one with --test.'] : []),
   ];
   const commit = [`git add ${CONFIG_PATH}`, 'git commit -m "Configure loopx"', 'git push'];
+  const consent = wanted.label ? ['git config loopx.issues true'] : [];
   return {
     ...written,
     server,
     repository: repository.name,
     poster,
     files: text === undefined ? [] : [CONFIG_PATH],
-    next: [...(text === undefined ? [] : commit), 'loopx run --all'],
+    next: [...(text === undefined ? [] : commit), ...consent, 'loopx run --all'],
     warnings: warnings.length ? warnings : undefined,
   };
 }
