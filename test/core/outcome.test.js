@@ -50,7 +50,8 @@ test('stuck work is kept and is no progress, and the second such turn asks with 
   expect([goal.gates(), !!goal.todo('a').code]).toEqual([[], true]);
   await getStuck('The key is missing');
   const [gate] = goal.gates();
-  expect(gate).toMatchObject({ blocks: ['a'], question: expect.stringContaining('The key is missing') });
+  expect(gate.blocks).toEqual(['a']);
+  expect(gate.question).toMatch(/^The agent is stuck on "a" .* after 2 turns.\nThe agent said: The key is missing/);
 
   await goal.person.call(answerGate, { id: gate.id, choice: 'approve' });
   await getStuck('It is still missing');

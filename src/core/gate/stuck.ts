@@ -3,6 +3,7 @@
 import type { Todo } from '../model.ts';
 import { clip, oneLine, plural } from '../text.ts';
 import { refusedHostsAdvice } from '../todo/refused-hosts.ts';
+import { isStuckAgain, STUCK } from '../turn/outcome.ts';
 import type { Question } from './ask.ts';
 
 /** Why the last turns got nowhere: what failed, such as the tests with their messages, and what the agent said. */
@@ -10,8 +11,10 @@ export function lastCause({ notes }: Todo): string {
   const told = notes.filter(({ kind, refused_hosts }) => kind !== 'usage_limit' && !refused_hosts);
   const failed = told.findLast(({ failure }) => failure);
   const last = told.at(-1);
+  // The agent's own words say more than that it is stuck.
+  const saysItAll = last === failed && failed?.failure?.code === STUCK.code && failed.failure.agent_said;
   return [
-    failed && clip([failed.text, failed.failure?.output].filter(Boolean).join('\n'), 1500),
+    failed && !saysItAll && clip([failed.text, failed.failure?.output].filter(Boolean).join('\n'), 1500),
     last === failed
       ? failed?.failure?.agent_said && `The agent said: ${clip(failed.failure.agent_said, 1000)}`
       : last && `${oneLine(last.by, 40)} said: ${clip(last.text, 1000)}`,
@@ -21,8 +24,12 @@ export function lastCause({ notes }: Todo): string {
 }
 
 export function stuckQuestion(todo: Todo, plannerSaid?: string): Question {
+  const turns = plural(todo.strikes ?? 0, 'turn');
+  const name = `"${todo.id}" (${oneLine(todo.title, 100)})`;
   const lines = [
-    `${plural(todo.strikes ?? 0, 'turn')} on "${todo.id}" (${oneLine(todo.title, 100)}) failed or changed nothing.`,
+    isStuckAgain(todo)
+      ? `The agent is stuck on ${name} after ${turns}.`
+      : `${turns} on ${name} failed or changed nothing.`,
     lastCause(todo),
     refusedHostsAdvice(todo),
     plannerSaid !== undefined && `A planner found no other way. It said: ${oneLine(plannerSaid, 500)}`,
