@@ -27,7 +27,10 @@ export function proofLines(todo: Todo, most: number): string[] {
     ...named('Flaky', flaky_tests),
     ...unnoticed
       .slice(0, most)
-      .map(({ file, line, change }) => `No test noticed ${code(`${file}:${line}`)}: ${text(change)}`),
+      .map(
+        ({ file, line, change }) =>
+          `No test failed when loopx tried this at ${code(`${file}:${line}`)}: ${text(change)}`,
+      ),
     ...(unnoticed.length > most ? [`${unnoticed.length - most} more: ${code(`loopx todo show ${todo.id}`)}`] : []),
   ];
 }

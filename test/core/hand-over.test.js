@@ -29,7 +29,7 @@ const DIFF = {
 function audit(goal, report = { met: ['request: it printed {}'] }) {
   const commit = goal.look((_, g) => g.progress.tip);
   const code = { branch: 'loopx/goal/ship', commit, tree: commit };
-  goal.runner((tx, g) => auditGoal(tx, g, code, [passed('test')], { ...report, diff: DIFF }));
+  goal.runner((tx, g) => auditGoal(tx, g, code, [passed('test')], { diff: DIFF, ...report }));
   return goal;
 }
 
@@ -81,8 +81,8 @@ describe('the hand-over', () => {
       Code that no test proves, with the reason and who gave it
       - Tidy the parser (job-1: Only a refactor)
 
-      Old tests that no longer pass, with the agent's reason
-      - greets (missing) (greet: It says bye now)
+      Old tests that were changed or removed, with the reason
+      - "greets" (removed): It says bye now
 
       What changed: 3 Todos, 2 files, +130 -2
       - 1 Todo with unproved code, named above
@@ -91,13 +91,13 @@ describe('the hand-over', () => {
 
       What was asked for. The auditor is a model
       - The request "Ship": met. Auditor: it printed {}
-      - ann asked "Say bye instead": done in greet.
+      - ann asked "Say bye instead": done in "Say bye".
       - ann asked "Keep the default": nothing changed. Planner: It is so already
       - "It is fast": NOT VERIFIED, the auditor gave no verdict.
       - "Tests pass": your check test passed.
 
       Read first
-      - No test noticed src/json.js:12: the condition \`error\` negated
+      - No test fails when these lines are broken or undone: src/json.js:12
       - The most changed: src/json.js (+40 -2), README.md (+90 -0)
         git fetch origin loopx/goal/ship && git diff x y
 
@@ -115,6 +115,55 @@ describe('the hand-over', () => {
     expect(plain(audit(goal).look(handOverOf))).toMatch(
       /What changed: 1 Todo,.*\n- Dropped, and so not done: Retry on failure\n/,
     );
+  });
+
+  test('of a night with two changes of mind keeps what was asked, and groups untested lines', () => {
+    const lost = (name, reason) => ({
+      ...PROVED,
+      check_changes: [{ check: 'test', reason, paths: ['t.js'], diff: '-', digest: 'd', lost_tests: [name] }],
+    });
+    const unnoticed = [111, 113, 115, 117, 44].map((line) => ({ file: 'index.js', line, change: 'undone' }));
+    const objective = 'Add IEC units in parse, an iec option in format, a decimal option, and the Readme for them';
+    const acceptance = ["parse('1KiB') is 1024, and bit units are not recognised", 'The Readme describes all of it'];
+    const goal = givenLanded(
+      [
+        ['decimal', 'decimal option', { ...PROVED, broken_lines: { search: 'whole', unnoticed } }],
+        ['iec', 'Parse IEC units', PROVED],
+        ['format', 'iec option in format', PROVED],
+        ['docs', 'Readme and History', {}],
+        ['rename', 'Rename iec to binary', lost('t.js > converts (fails in its old form)', 'It has a new name')],
+        ['kb', 'decimal prints kB', lost('t.js > prints KB (missing)', 'The maintainer asked for kB')],
+      ],
+      {
+        objective,
+        acceptance,
+        requests: [
+          { text: 'Name the format option binary, not iec.', todos: ['rename', 'decimal', 'docs'] },
+          {
+            text: 'With the decimal option, format should print the SI symbol kB, not KB.',
+            todos: ['kb'],
+            acceptance_removed: ['It prints KB'],
+            acceptance_added: ['It prints kB'],
+          },
+        ],
+      },
+    );
+    const files = [...DIFF.files, { path: '.loopx/config.yaml', added: 5, removed: 0 }];
+    const met = ['request', 1, 2].map((item) => `${item}: node -p printed what it should`);
+    const screen = plain(audit(goal, { met, diff: { ...DIFF, files } }).look(handOverOf));
+
+    for (const text of [
+      objective,
+      ...acceptance,
+      '"t.js > converts" (changed): It has a new name',
+      'Readme and History (no test of its own)',
+      'not iec.": done in "Rename iec to binary", "decimal option" and 1 more.',
+      'not KB.": done in "decimal prints kB"; the acceptance lost "It prints KB", and gained 1 item.',
+      'broken or undone: index.js:44, index.js:111-117 (numbered as in the earlier commit',
+      'adds settings for loopx, in .loopx/config.yaml',
+    ])
+      expect(screen).toContain(text);
+    expect(words(screen)).toBeLessThan(400);
   });
 
   test('has the same words on a terminal, in a report, in the pull request and on the board', () => {

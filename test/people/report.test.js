@@ -47,8 +47,8 @@ describe('goal report', () => {
 
   test.each([
     { costs: [0.25, 0.5], spent: '$0.75 in 2 turns, 2,000 tokens', measured: 0.75 },
-    { costs: [undefined, 0.5], spent: '$0.50 in 2 turns, and an unknown cost for 1 of them', measured: null },
-    { costs: [undefined], spent: 'an unknown cost in 1 turn', measured: null },
+    { costs: [undefined, 0.5], spent: '$0.50 in 2 turns, with no cost reported for 1 of them', measured: null },
+    { costs: [undefined], spent: '1 turn, with no cost reported', measured: null },
   ])('turns that cost $costs are reported as "$spent"', async ({ costs, spent, measured }) => {
     const { repo } = await project();
     const agent = await repo.lane('builder');

@@ -37,8 +37,10 @@ test('with no pull request, the call to merge names a changed test and an item t
     goal: { ...GUARDED.goal, acceptance: ['It is polite'] },
     steps: { a: `${WEAKEN}; result 'check_change: It says bye now'`, audit: `result 'findings: [It is rude]'` },
   });
-  expect((await repo.text('status')).out).toMatch(/old tests fail on the work of "a".*no verdict on "It is polite"/);
+  expect((await repo.text('status')).out).toMatch(
+    /Old tests were changed or removed in "a".*no verdict on "It is polite"/,
+  );
   expect((await repo.text('goal report')).out).toMatch(
-    /Old tests that no longer pass.*It says bye now.*NOT VERIFIED.*rude.*Changed tests.*```diff/s,
+    /Old tests that were changed.*It says bye now.*NOT VERIFIED.*rude.*Changed tests.*```diff/s,
   );
 });

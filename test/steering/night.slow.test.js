@@ -91,7 +91,7 @@ test("a maintainer's comment on the pull request takes a Todo out of it", async 
   expect(await say('maintainer', '/loopx revert b: too slow', 2)).toContain('is being taken out');
   await work();
   expect(world.remote.git('ls-tree --name-only loopx/goal/issue-1').match(/\w+\.txt/g)).toEqual(['a.txt']);
-  expect(github.thread(2).body).toMatch(/What changed: 1 Todo.*too slow.*took out b/s);
+  expect(github.thread(2).body).toMatch(/What changed: 1 Todo.*too slow.*took out \W*B/s);
 }, 240_000);
 
 test('a revert that conflicts says so and loses nothing, and an agent takes the work out', async () => {

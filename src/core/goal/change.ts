@@ -18,6 +18,9 @@ const MOST_FILES = 30;
 const sizeOf = ({ added, removed }: ChangedFile) => added + removed;
 const isCode = ({ path }: ChangedFile) => kindOfFile(path) === 'code';
 
+/** A first run commits this file by itself, so it is kept however many files are larger. */
+export const isConfig = ({ path }: ChangedFile) => path === '.loopx/config.yaml';
+
 export function changeOf({ files, command, remote }: GoalDiff, { branch, commit, tree }: Code): GoalChange {
   const fetch = remote ? `git fetch ${[remote, ...(branch ? [branch] : [])].map(shellWord).join(' ')} && ` : '';
   return {
@@ -28,7 +31,7 @@ export function changeOf({ files, command, remote }: GoalDiff, { branch, commit,
     removed: files.reduce((sum, { removed }) => sum + removed, 0),
     largest: files
       .toSorted((a, b) => Number(isCode(b)) - Number(isCode(a)) || sizeOf(b) - sizeOf(a))
-      .slice(0, MOST_FILES),
+      .filter((file, index) => index < MOST_FILES || isConfig(file)),
     command: fetch + command,
   };
 }

@@ -6,6 +6,8 @@ import { oneLine } from '../text.ts';
 export interface Words {
   words: string;
   weight?: number;
+  /** Introduces words that the record has too. Where room is short, both are left out and not cut to a stump. */
+  aside?: string;
 }
 
 export type Line = (string | Words | false | undefined)[];
@@ -36,18 +38,28 @@ const SIZES = [
   [5, 3],
   [4, 1],
   [3, 0],
+  [2, 0],
 ] as const;
 
 const MOST_LINES = 20;
 
+const LEAST_SIZE_FOR_ASIDES = 12;
+
 /** Some scripts have no spaces, so a text is bounded by its characters too. */
 const CHARACTERS_IN_WORD = 10;
 
-function shortened({ words, weight = 1 }: Words, size: number): string {
+function shortened({ words, weight = 1, aside = '' }: Words, size: number): string {
+  if (aside && size < LEAST_SIZE_FOR_ASIDES) return '';
   const most = Math.ceil(size * weight);
   const all = oneLine(words, most * CHARACTERS_IN_WORD).split(' ');
-  return all.length > most ? `${all.slice(0, most).join(' ')}…` : all.join(' ');
+  return aside + (all.length > most ? `${all.slice(0, most).join(' ')}…` : all.join(' '));
 }
+
+/** The first few of some texts in quotes, and the count of the rest. */
+export const someOf = (texts: string[], most: number): Line => [
+  ...texts.slice(0, most).flatMap((words, index) => [index > 0 && ', ', '"', { words }, '"']),
+  texts.length > most && ` and ${texts.length - most} more`,
+];
 
 export const lineText = (line: Line, size: number = SIZES[0][0]) =>
   line.map((part) => (typeof part === 'object' ? shortened(part, size) : part || '')).join('');

@@ -1,15 +1,25 @@
 /** The sections of a hand-over about the finished work: what is unproved, what changed, and what to read first. */
 
 import type { Draft } from '../draft.ts';
-import { linesInWords, sizeInWords } from '../goal/change.ts';
-import { byAge, type GoalChange, type GoalState, type Todo, type Untested } from '../model.ts';
+import { isConfig, linesInWords, sizeInWords } from '../goal/change.ts';
+import {
+  byAge,
+  type CheckChange,
+  type GoalChange,
+  type GoalState,
+  type Todo,
+  type Untested,
+  unique,
+} from '../model.ts';
 import { PROOF_TEXT, todoLabel } from '../proof/label.ts';
-import { listed, oneLine, plural } from '../text.ts';
-import type { DraftSection, Line } from './fit.ts';
+import { isRemoval } from '../proof/proof.ts';
+import { parseLoss } from '../proof/results/lost.ts';
+import { oneLine, plural } from '../text.ts';
+import { type DraftSection, type Line, someOf } from './fit.ts';
+import { unnoticedLine } from './unnoticed.ts';
 
 const MOST_DROPPED = 5;
 const MOST_FILES = 3;
-const MOST_UNNOTICED = 5;
 
 /** Oldest first. */
 export const doneTodos = (tx: Draft, g: GoalState): Todo[] =>
@@ -51,23 +61,29 @@ export const unprovedSection = (done: Todo[]): DraftSection => ({
   lines: unprovedLines(done),
 });
 
+const FATE_WORDS: Record<string, string> = { missing: 'removed', 'fails in its old form': 'changed' };
+
+/** Where the runner names no tests, their files stand for them. */
+function changedTestsLine({ lost_tests = [], paths, reason }: CheckChange): Line {
+  const losses = lost_tests.length ? lost_tests.map(parseLoss) : paths.map((title) => ({ title, fate: 'changed' }));
+  const fates = unique(losses.map(({ fate }) => FATE_WORDS[fate] ?? fate));
+  const titles = losses.map(({ title }) => title);
+  return [...someOf(titles, 2), ` (${fates.join(', ')}): `, { words: reason, weight: 1.5 }];
+}
+
 export const changedTestsSection = (done: Todo[]): DraftSection => ({
   name: 'changed_tests',
-  title: "Old tests that no longer pass, with the agent's reason",
-  lines: done.flatMap(({ id, check_changes = [] }) =>
-    check_changes.map(({ lost_tests, paths, reason }) => [
-      { words: listed(lost_tests?.length ? lost_tests : paths, 3) },
-      ` (${id}: `,
-      { words: reason, weight: 1.5 },
-      ')',
-    ]),
-  ),
+  title: 'Old tests that were changed or removed, with the reason',
+  lines: done.flatMap(({ check_changes = [] }) => check_changes.map(changedTestsLine)),
 });
 
-const proofInWords = (todo: Todo) =>
-  todo.proving_tests?.length && todoLabel(todo) === 'proved'
-    ? `proved by ${plural(todo.proving_tests.length, 'test')}`
-    : PROOF_TEXT[todoLabel(todo) ?? 'self_reported'];
+/** The checks pass on all work that has any, so that is not said of each Todo. */
+function proofInWords(todo: Todo): string {
+  const label = todoLabel(todo) ?? 'self_reported';
+  if (label === 'checks_pass') return isRemoval(todo) ? 'removed by an agent' : 'no test of its own';
+  const tests = label === 'proved' && todo.proving_tests?.length;
+  return tests ? `proved by ${plural(tests, 'test')}` : PROOF_TEXT[label];
+}
 
 /** Planned work that the branch lacks. Whoever merges it may not be the person who dropped that. */
 function droppedLine(dropped: Todo[]): Line {
@@ -95,29 +111,18 @@ export function changesSection(done: Todo[], dropped: Todo[], change: GoalChange
   };
 }
 
-/** A line's number is that in its Todo's own commit, which is named unless it is the one on offer. */
-export const unnoticedLines = (done: Todo[], offered?: string): Line[] =>
-  done.flatMap(({ broken_lines, code }) => {
-    const commit = code?.merged !== offered && code?.merged;
-    return (broken_lines?.unnoticed ?? []).map(({ file, line, change }) => [
-      `No test noticed ${oneLine(file, 200)}:${line}${commit ? ` at ${commit.slice(0, 7)}` : ''}: `,
-      { words: change },
-    ]);
-  });
-
 export function readFirstSection(g: GoalState, done: Todo[], change: GoalChange | undefined): DraftSection {
-  const unnoticed = unnoticedLines(done, change?.commit);
-  const more = unnoticed.length - MOST_UNNOTICED;
+  const config = change?.largest?.find(isConfig);
   const unsearched = done.filter(({ broken_lines }) => broken_lines && broken_lines.search !== 'whole').length;
   const files = (change?.largest ?? [])
     .slice(0, MOST_FILES)
     .map((file) => `${oneLine(file.path, 200)} (${linesInWords(file)})`);
   const lessons = (g.goal.notes ?? []).filter(({ written }) => written).length;
   const lines: (Line | false)[] = [
-    ...unnoticed.slice(0, MOST_UNNOTICED),
-    more > 0 && [`${plural(more, 'more line')} that no test noticed`],
-    unsearched > 0 && [`The search for such lines was cut short in ${plural(unsearched, 'Todo')}.`],
+    unnoticedLine(done, change?.commit),
+    unsearched > 0 && [`The search for untested lines was cut short in ${plural(unsearched, 'Todo')}.`],
     lessons > 0 && [`${plural(lessons, 'lesson')} for later agents, in the project's instructions`],
+    !!config && [`This also ${config.removed ? 'changes' : 'adds'} settings for loopx, in ${config.path}`],
     files.length > 0 && [`The most changed: ${files.join(', ')}`],
   ];
   return { name: 'read_first', title: 'Read first', lines: lines.filter((line) => !!line), command: change?.command };

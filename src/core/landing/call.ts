@@ -27,7 +27,7 @@ export function cautions(g: GoalState, { changed_checks = [], unproved }: Handov
   const items = itemVerdicts(g).filter(({ isVerified, name }) => !isVerified && name !== 'request');
   return [
     changed_checks.length > 0 &&
-      `The old tests fail on the work of ${quotedIds(changed_checks, 5)}: "loopx goal report" has the reason`,
+      `Old tests were changed or removed in ${quotedIds(changed_checks, 5)}: "loopx goal report" has the reason`,
     items.length > 0 && `The auditor gave no verdict on ${listed(items.map(({ text }) => `"${oneLine(text, 60)}"`))}`,
     unproved && `No test proves the code of ${plural(unproved, 'Todo')}`,
     g.progress.failing_base && `${g.goal.base} fails the checks by itself`,

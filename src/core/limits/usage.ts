@@ -161,13 +161,16 @@ export function describeUsage(usage: UsageTotal | undefined, budget?: number): s
     input_tokens,
     output_tokens,
   } = usage ?? {};
-  const cost = cost_usd !== undefined ? dollars(cost_usd) : turns ? 'an unknown cost' : 'nothing yet';
+  const cost = cost_usd === undefined ? 'nothing yet' : dollars(cost_usd);
+  const count = plural(turns, 'turn');
   const tokens = plus(input_tokens, output_tokens);
   return [
-    `${cost}${budget === undefined ? '' : ` of ${dollars(budget)}`}${turns ? ` in ${plural(turns, 'turn')}` : ''}`,
+    turns && cost_usd === undefined
+      ? `${count}, with no cost reported${budget === undefined ? '' : ` against the budget of ${dollars(budget)}`}`
+      : `${cost}${budget === undefined ? '' : ` of ${dollars(budget)}`}${turns ? ` in ${count}` : ''}`,
     estimated_usd && `${dollars(estimated_usd)} of it estimated`,
     subscription_usd && `${dollars(subscription_usd)} of it covered by a subscription`,
-    cost_usd !== undefined && unmetered_turns && `and an unknown cost for ${unmetered_turns} of them`,
+    cost_usd !== undefined && unmetered_turns && `with no cost reported for ${unmetered_turns} of them`,
     tokens && `${tokens.toLocaleString('en')} tokens`,
   ]
     .filter(Boolean)

@@ -11,6 +11,12 @@ export interface Loss {
 
 export const lossText = ({ test, fate }: Loss) => `${titleOf(test)} (${fate})`;
 
+/** The parts of a `lossText`. One that was cut to be stored has lost its fate. */
+export function parseLoss(text: string) {
+  const [, title = text, fate = 'changed'] = /^(.*) \(([a-z ]+)\)$/s.exec(text) ?? [];
+  return { title, fate };
+}
+
 const titlesOf = (tests: TestResult[]) => new Set(tests.map(titleOf));
 
 /** A test that failed before is owed too: taking it away is no way to make a check pass. */

@@ -1,0 +1,38 @@
+/** The changed lines that loopx broke or undid in a trial, with no test failing. The record says what was tried. */
+
+import type { Todo, UnnoticedLine } from '../model.ts';
+import { oneLine, plural } from '../text.ts';
+import type { Line } from './fit.ts';
+
+const MOST_PLACES = 5;
+
+/** Lines that are at most this far apart are one place to read. */
+const NEAR = 3;
+
+function placesOf(lines: UnnoticedLine[]): string[] {
+  const places: { file: string; from: number; to: number }[] = [];
+  for (const { file, line } of lines.toSorted((a, b) => a.file.localeCompare(b.file) || a.line - b.line)) {
+    const last = places.at(-1);
+    if (last?.file === file && line - last.to <= NEAR) last.to = line;
+    else places.push({ file, from: line, to: line });
+  }
+  return places.map(({ file, from, to }) => `${oneLine(file, 200)}:${from}${to > from ? `-${to}` : ''}`);
+}
+
+/** A line's number is that in its Todo's own commit, which is named unless it is the one on offer. */
+export function unnoticedLine(done: Todo[], offered?: string): Line | false {
+  const places = done.flatMap(({ broken_lines, code }) => {
+    const commit = code?.merged !== offered && code?.merged;
+    const origin = commit ? ` (numbered as in the earlier commit ${commit.slice(0, 7)})` : '';
+    return placesOf(broken_lines?.unnoticed ?? []).map((place) => ({ place, origin }));
+  });
+  const shown = places.slice(0, MOST_PLACES);
+  const texts = shown.map(({ place, origin }, index) => (origin === shown[index + 1]?.origin ? place : place + origin));
+  const more = places.length - shown.length;
+  return (
+    places.length > 0 && [
+      `No test fails when these lines are broken or undone: ${texts.join(', ')}`,
+      more > 0 && ` and ${plural(more, 'more place')}`,
+    ]
+  );
+}
