@@ -47,7 +47,7 @@ describe('a turn on a Todo', () => {
   test.each(WAYS)('is under 2 KB with %s, and has the body and the command of its check', async (way) => {
     const packet = packetIn((await givenOrdinaryTurn()).goal, way);
     expect(bytes(packet)).toBeLessThan(2000);
-    expect(packet).toMatch(/test\/group\.test\.js.*- test: npm test.*check.change.*Added a formatter.*wip/s);
+    expect(packet).toMatch(/test\/group\.test\.js.*- test: npm test.*check.change.*Added a formatter.*partial/s);
   });
 
   test('has the steps of its own way, and of no other', async () => {
@@ -98,7 +98,7 @@ describe('a turn on a Todo', () => {
     await one.write((tx, g) => noteFailure(tx, g, g.todos.get('group-by'), failure));
     const packet = packetIn(goal, way);
     expect(bytes(packet)).toBeLessThan(4000);
-    expect(packet).toMatch(/\/x\/test\.log.*> AssertionError at f:3.*Left out: .*wip/s);
+    expect(packet).toMatch(/\/x\/test\.log.*> AssertionError at f:3.*Left out: .*partial/s);
   });
 });
 

@@ -53,7 +53,7 @@ test('a request that comes while a planner passes another over is planned, and t
   goal.leave(planner, { summary: 'Faster than what?' });
   expect(goal.questions()).toEqual([]);
   goal.plan({ summary: 'Than what?' });
-  expect(goal.questions()).toEqual([expect.stringMatching(/Make it faster\n.*And smaller\n/)]);
+  expect(goal.questions()).toEqual([expect.stringMatching(/Make it faster\n.*And smaller\.\n/)]);
 });
 
 test('leaving the plan as it is settles just the requests that the Gate names, whatever has changed since', async () => {
