@@ -78,3 +78,17 @@ test.each([
   expect(keepsUpdates(path, texts, texts.ours)).toBe(false);
   expect(keepsUpdates(path, texts, texts.theirs + entry('b', '1.2'))).toBe(true);
 });
+
+test.each([
+  [
+    'package-lock.json',
+    '"node_modules/a": {\n  "version": "1.0",\n  "resolved": "git+ssh://x.test/a.git#COMMIT"\n},\n',
+  ],
+  ['pnpm-lock.yaml', '  a@https://x.test/a/tar.gz/COMMIT:\n    version: 1.0\n'],
+  ['Cargo.lock', 'name = "a"\nversion = "1.0"\nsource = "git+https://x.test/a#COMMIT"\n'],
+  ['uv.lock', 'name = "a"\nversion = "1.0"\nsource = { git = "https://x.test/a#COMMIT" }\n'],
+])('%s that is made again must keep a newer commit of a package from git', (path, entry) => {
+  const [base, theirs] = ['aaa', 'bbb'].map((commit) => entry.replace('COMMIT', commit));
+  const keeps = (remade) => keepsUpdates(path, { base, ours: base, theirs }, remade);
+  expect([keeps(base), keeps(theirs)]).toEqual([false, true]);
+});

@@ -1,6 +1,7 @@
 /** Conflicts that need no judgement: both sides added entries to a list, at one place. */
 
 import { nameOf } from '../proof/manifest.ts';
+import { withEntriesOfBoth } from './changelog-entries.ts';
 
 /** One conflict. Each line has its line break. */
 interface Hunk {
@@ -18,7 +19,6 @@ const marker = (sign: string) => `[${sign}]{${MARKER_SIZE}}(?: side)?\\r?\\n`;
 const HUNK = new RegExp(`^${marker('<')}([^]*?)^${marker('|')}([^]*?)^${marker('=')}([^]*?)^${marker('>')}`, 'gm');
 
 const linesOf = (text: string): string[] => text.match(/[^\n]*\n/g) ?? [];
-const isBlank = (line: string) => line.trim() === '';
 
 /** What a side has added before and after the base, if it has changed nothing else. */
 function addedAround(side: string[], base: string[]): [before: string[], after: string[]] | undefined {
@@ -26,22 +26,11 @@ function addedAround(side: string[], base: string[]): [before: string[], after: 
   return at < 0 ? undefined : [side.slice(0, at), side.slice(at + base.length)];
 }
 
-/** A heading with which both begin is written once, and so is the gap after its entries. */
-function both(ours: string[], theirs: string[]): string[] {
-  const differs = ours.findIndex((line, index) => line !== theirs[index]);
-  const shared = differs < 0 ? ours.length : differs;
-  const hasHeading = !ours.slice(0, shared).every(isBlank);
-  if (!hasHeading) return [...ours, ...theirs];
-  const rest = theirs.slice(shared);
-  const end = isBlank(rest.at(-1) ?? '-') ? ours.findLastIndex((line) => !isBlank(line)) + 1 : ours.length;
-  return [...ours.slice(0, Math.max(end, shared)), ...rest];
-}
-
 /** One side may also have taken the old lines out, as a revert does. */
 const keepEntries: Resolver = ({ ours, base, theirs }) => {
-  if (base.length === 0) return both(ours, theirs);
+  if (base.length === 0) return withEntriesOfBoth(ours, theirs);
   const [our, their] = [addedAround(ours, base), addedAround(theirs, base)];
-  if (our && their) return [...both(our[0], their[0]), ...base, ...both(our[1], their[1])];
+  if (our && their) return [...withEntriesOfBoth(our[0], their[0]), ...base, ...withEntriesOfBoth(our[1], their[1])];
   return ours.length === 0 ? their?.flat() : theirs.length === 0 ? our?.flat() : undefined;
 };
 
@@ -59,7 +48,7 @@ const RESOLVERS: [name: RegExp, resolve: Resolver][] = [
   // Without an ending, only capitals tell a changelog from a script named `history`.
   [/^(CHANGELOG|ChangeLog|CHANGES|Changes|HISTORY|NEWS)$/, keepEntries],
   [/^Cargo\.toml$/, keepLinesLike(/^([\w-]+) *= *(?:"[\d^~=<>*][^"]*"|\{.*\})\s*$/)],
-  [/^pyproject\.toml$/, keepLinesLike(/^\s+"([\w.-]+)(?:\[[^\]]*\])?(?: *[<>=~!;@][^"]*)?",\s*$/)],
+  [/^pyproject\.toml$/, keepLinesLike(/^\s+"(\w[\w.-]*)(?:\[[^\]]*\])?(?: *[<>=~!;@][^"]*)?",\s*$/)],
 ];
 
 const resolverOf = (path: string) => RESOLVERS.find(([name]) => name.test(nameOf(path)))?.[1];
