@@ -1,6 +1,7 @@
 import type { Draft } from './draft.ts';
 import { Frontier } from './frontier.ts';
-import { editGoal } from './goal/edit.ts';
+import { editGoal, raisesLimit } from './goal/edit.ts';
+import { isCeilingInUse } from './limits/ceiling.ts';
 import type { Agent, Config, GoalState, Turn } from './model.ts';
 import { isPlanUnsettled } from './steering/requests.ts';
 
@@ -9,7 +10,9 @@ export const FAILURE_LIMIT = 5;
 
 /** Gives a Goal those limits of the config that it lacks. Returns whether it lacked any. */
 export function takeConfigLimits(tx: Draft, g: GoalState, config: Config): boolean {
-  const { budget_usd = config.budget_usd, max_turns = config.max_turns } = g.goal;
+  // An agent may have edited a config that no commit pins.
+  const wouldRaise = isCeilingInUse(g) && raisesLimit(g.goal.ceiling_usd, config.budget_usd);
+  const { budget_usd = wouldRaise ? undefined : config.budget_usd, max_turns = config.max_turns } = g.goal;
   // Taking the config's budget in place of the ceiling is nobody's act, and so raises nothing.
   if (budget_usd !== undefined) g.goal.ceiling_usd = undefined;
   return editGoal(tx, g, { budget_usd, max_turns });

@@ -1,9 +1,12 @@
 // The ceiling of a Goal that has no budget, and the role of a turn.
 import { expect, test } from 'vitest';
 import { editGoal } from '../../src/app/goal/goal.ts';
+import { applyRunSettings, prepareGoal } from '../../src/core/landing/prepare.ts';
 import { askAboutUnmetered } from '../../src/core/limits/questions.ts';
 import { roleOfTurn } from '../../src/core/limits/roles.ts';
-import { givenServedGoal } from '../support/served.js';
+import { takeConfigLimits } from '../../src/core/runner.ts';
+import { givenGoal } from '../support/rules.js';
+import { givenServedGoal, oid } from '../support/served.js';
 
 const todos = ['a', 'b', 'c'];
 const covered = (cost_usd) => ({
@@ -56,6 +59,30 @@ test('only a person lifts the ceiling, and that withdraws its question', async (
     await expect(agent.call(editGoal, { budget_usd })).toBeRefused('person_required');
   await goal.person.call(editGoal, { budget_usd: 'none' });
   expect([goal.questions(), goal.start().turn.todo]).toEqual([[], 'b']);
+});
+
+test('once cost has counted, an edit of the config lowers the ceiling and does not raise it', () => {
+  const goal = givenServedGoal({ todos });
+  goal.takeTurn({ usage: { cost_usd: 10 } });
+  goal.runner((tx, g) => takeConfigLimits(tx, g, { budget_usd: 9000 }));
+  expect(goal.status()).toMatchObject({ budget_usd: undefined, ceiling_usd: 50 });
+  goal.runner((tx, g) => takeConfigLimits(tx, g, { budget_usd: 20 }));
+  expect(goal.status()).toMatchObject({ budget_usd: 20, ceiling_usd: undefined });
+});
+
+test("an agent that has spent the ceiling cannot lift it by starting the Goal's first run", () => {
+  const goal = givenGoal();
+  const how = { into: 'work', base: 'main', commit: oid(0), jobs: 1, checks: [], config: {}, budget_usd: 'none' };
+  const startAs = (actor) =>
+    goal.machine.commit({ kind: 'person', id: 'ann', ...actor }, (tx) => {
+      const g = tx.state.goals.get(goal.id);
+      g.progress.usage = { turns: 1, cost_usd: 60 };
+      prepareGoal(tx, g, how);
+      applyRunSettings(tx, g, how);
+    });
+  expect(() => startAs({ host: 'Claude Code' })).toThrow('Only a person may raise the budget');
+  startAs({ confirmed: true });
+  expect(goal.status()).toMatchObject({ budget_usd: undefined, ceiling_usd: undefined });
 });
 
 test('a Todo is escalated after two failed turns, or before a second stuck one would call a person', () => {

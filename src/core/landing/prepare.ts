@@ -5,7 +5,7 @@ import type { Draft } from '../draft.ts';
 import { ask } from '../gate/ask.ts';
 import { editGoal } from '../goal/edit.ts';
 import { derivedId, isId } from '../ids.ts';
-import { type Budget, setBudget } from '../limits/ceiling.ts';
+import { type Budget, isCeilingInUse, setBudget } from '../limits/ceiling.ts';
 import { DEFAULT_MAX_TURNS } from '../limits/max-turns.ts';
 import { unlessRaised } from '../limits/questions.ts';
 import type { Config, GoalState } from '../model.ts';
@@ -50,7 +50,8 @@ export function prepareGoal(tx: Draft, g: GoalState, how: Preparation) {
   if (goal.config) return;
   if (into === base && byAgent(tx.actor)) requirePerson(tx, `land work straight on ${into}`);
   Object.assign(goal, { into, base, remote, done_when: 'pushed', checks: goalChecksFor(g, config, how.checks) });
-  const budget = goal.budget_usd ?? how.budget_usd;
+  // Otherwise `applyRunSettings` sets it, which lets only a person raise it.
+  const budget = isCeilingInUse(g) ? undefined : (goal.budget_usd ?? how.budget_usd);
   takeConfigLimits(tx, g, { max_turns: DEFAULT_MAX_TURNS, ...config });
   if (budget !== undefined) setBudget(goal, budget);
   if (config.approve_plan) goal.approve_plan ??= true;

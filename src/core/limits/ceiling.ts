@@ -22,3 +22,6 @@ export function countedUsd({ goal, progress }: GoalState): number {
   const { cost_usd = 0, subscription_usd = 0 } = progress.usage ?? {};
   return goal.budget_usd === undefined ? Math.max(0, Number((cost_usd - subscription_usd).toFixed(6))) : cost_usd;
 }
+
+/** Until cost has counted toward the ceiling, a budget is a first choice. After that, a higher one raises the limit. */
+export const isCeilingInUse = (g: GoalState) => g.goal.ceiling_usd !== undefined && countedUsd(g) > 0;

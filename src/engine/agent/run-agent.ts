@@ -6,12 +6,13 @@ import { runAgentTurn, type TurnAgent } from '../../agents/turn/run.ts';
 import type { AgentResult, TurnRequest } from '../../agents/turn/types.ts';
 import { invalid, LoopxError } from '../../core/errors.ts';
 import type { TurnUsage } from '../../core/limits/usage.ts';
-import { isKnown, usageIn } from '../../core/limits/usage.ts';
+import { isKnown } from '../../core/limits/usage.ts';
 import type { Config } from '../../core/model.ts';
 import { clip, listed, oneLine } from '../../core/text.ts';
 import type { Repo } from '../../git/repo.ts';
 import { tailOf } from '../../system/log-file.ts';
 import { preparationsOf } from '../../workspace/installs/setup.ts';
+import { withStatedUsage } from './stated-usage.ts';
 import { changedWithin, treeState } from './tree-state.ts';
 import type { LeftByAgent, TurnFiles } from './turn-files.ts';
 
@@ -48,8 +49,8 @@ export const isHostProgram = (spec: TurnAgent) =>
 export const usageToCharge = ({ usage, limit, unstarted, unknownModel }: AgentOutcome) =>
   unstarted || (limit && !isKnown(usage)) || (unknownModel && !usage.cost_usd) ? undefined : usage;
 
-/** What the agent wrote in its files outranks what was read from its output. */
-function withLeftFiles(ended: AgentResult, left: LeftByAgent): AgentOutcome {
+/** What the agent wrote in its files outranks what was read from its output, but for a host's own figures. */
+function withLeftFiles(agent: TurnAgent, ended: AgentResult, left: LeftByAgent): AgentOutcome {
   const { summary, usage: stated = {}, ...rest } = left;
   const retry_at = stated.retry_at ?? ended.limit?.retry_at;
   const isLimited = ended.limit || (stated.retry_at && !ended.ok);
@@ -59,8 +60,7 @@ function withLeftFiles(ended: AgentResult, left: LeftByAgent): AgentOutcome {
     lastMessage: ended.summary,
     summary: clip(left.result?.summary?.trim() || summary || ended.summary?.trim() || '', 8000) || undefined,
     usage: {
-      ...usageIn(ended.usage),
-      ...usageIn(stated),
+      ...withStatedUsage(agent, ended.usage, stated),
       killed: !!ended.stopped,
       failed: !ended.ok,
     },
@@ -82,7 +82,7 @@ export async function runAgentProgram(agent: TurnAgent, launch: AgentLaunch): Pr
   const didNothing = async () =>
     !left.result && !left.resultError && !(await launch.hasCalledLoopx()) && (await treeState(repo)) === treeBefore;
   const isAtLimit = limit && treeBefore !== undefined && (await didNothing());
-  return withLeftFiles(isAtLimit ? { ...ended, ok: false, stopped: undefined, limit } : ended, left);
+  return withLeftFiles(agent, isAtLimit ? { ...ended, ok: false, stopped: undefined, limit } : ended, left);
 }
 
 /** Why the agent's program failed, in its own words where it gave any. */

@@ -10,7 +10,6 @@ import { EXIT, LoopxError, messageOf, refused } from '../../core/errors.ts';
 import { findingsIn, type TypedFindings } from '../../core/goal/audit.ts';
 import { typedId } from '../../core/ids.ts';
 import type { Usage } from '../../core/limits/usage.ts';
-import { usageIn } from '../../core/limits/usage.ts';
 import type { TurnResult } from '../../core/model.ts';
 import { reasonsIn } from '../../core/proof/proof.ts';
 import { redacted, withoutSecrets } from '../../core/secrets.ts';
@@ -32,6 +31,7 @@ import {
   isHostProgram,
   runAgentProgram,
 } from '../agent/run-agent.ts';
+import { withStatedUsage } from '../agent/stated-usage.ts';
 import { turnEnv } from '../agent/turn-env.ts';
 import { TurnFiles } from '../agent/turn-files.ts';
 import { takeConversation } from './conversations.ts';
@@ -200,7 +200,7 @@ async function runInWorkplace(job: JobTurn, place: Workplace, request: AgentRequ
   if (outcome.warning) served.run.notice(outcome.warning);
   // A plain command's last message is the end of what it printed.
   if (outcome.ok && ('argv' in spec || 'run' in spec)) outcome.summary ??= tailOf(job.log, 3).trim() || undefined;
-  return offer ? withOffer(outcome, offer, job.signal) : outcome;
+  return offer ? withOffer(job, outcome, offer) : outcome;
 }
 
 /** What a call that ends the turn says, in the terms of a result file. */
@@ -215,14 +215,14 @@ function resultIn(offer: Offer = {}): TurnResult {
 }
 
 /** Once the agent has ended its turn, how its process ends changes nothing. */
-function withOffer(outcome: AgentOutcome, offer: Offer, signal: AbortSignal): AgentOutcome {
+function withOffer({ spec, signal }: JobTurn, outcome: AgentOutcome, offer: Offer): AgentOutcome {
   const { summary, retry_at } = offer;
   return {
     ...outcome,
     ok: !signal.aborted,
     summary: summary ? clip(redacted(summary), 8000) : outcome.summary,
     result: { done: false, ...outcome.result, ...resultIn(offer) },
-    usage: { ...outcome.usage, ...usageIn(offer) },
+    usage: { ...outcome.usage, ...withStatedUsage(spec, outcome.usage, offer) },
     limit: retry_at ? { message: 'The usage limit is reached.', retry_at } : outcome.limit,
   };
 }

@@ -28,8 +28,11 @@ function withUsageOfRole({ spec, role }: JobTurn, outcome: AgentOutcome): AgentO
 export async function inRole(job: JobTurn, runAgent: () => Promise<AgentOutcome>): Promise<AgentOutcome> {
   const { served, session, spec, role } = job;
   const outcome = withUsageOfRole(job, await runAgent());
-  if (!outcome.unknownModel || served.agents.some((each) => same(each, spec))) return outcome;
   const name = programNameOf(spec);
+  if (outcome.ok) served.workingModels.add(name);
+  // Providers say "not available" of an outage too, which must not end the night.
+  if (served.workingModels.has(name)) return { ...outcome, unknownModel: undefined };
+  if (!outcome.unknownModel || served.agents.some((each) => same(each, spec))) return outcome;
   if (!served.unknownModels.has(name))
     served.run.notice(`${refusalIn(outcome)}\nThe usual agent stands in for it in this run.`);
   served.unknownModels.add(name);

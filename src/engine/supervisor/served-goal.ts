@@ -30,6 +30,8 @@ export abstract class ServedGoal {
   readonly acceptanceTrials = new Map<string, { runs: LocalRun[]; failure?: { summary: string; details: string } }>();
   /** The agents of roles whose model their host has refused. */
   readonly unknownModels = new Set<string>();
+  /** The agents that have ended a turn well in this run. */
+  readonly workingModels = new Set<string>();
   knownRuns = new KnownRuns();
   readonly lineSearches = new LineSearches(this);
   /** Without a `setup`, only the job's tree has a dependency that its work has added. Clean trees then borrow from that. */
