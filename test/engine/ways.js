@@ -84,8 +84,8 @@ export const DELIVERIES = {
 };
 
 /** Has the agent do `steps` on the Todo `a`, one for each turn, and gives the scene afterwards. */
-export async function play(way, delivery, { steps, todo, goal, checks, files, turns = steps.length }) {
-  const config = { checks: { test: { run: CHECK }, ...checks }, max_turns: turns };
+export async function play(way, delivery, { steps, todo, goal, checks, files, commands, turns = steps.length }) {
+  const config = { checks: { test: { run: CHECK }, ...checks }, max_turns: turns, ...commands };
   const { world, repo, code } = fresh({ config, files });
   await repo.ok('init');
   const settings = { checks: ['test'], ...DELIVERIES[delivery].goal, ...goal };

@@ -2,7 +2,8 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { calls, fresh, INTO, landed, night, openGates, planFile, run, scripted } from './support.js';
+import { play } from '../engine/ways.js';
+import { calls, fresh, INTO, landed, MET, night, openGates, planFile, run, scripted } from './support.js';
 
 const together = (count) => `await '[ $(wc -l < "$HOME/calls") -ge ${count} ]'`;
 const each = (ids, step) => Object.fromEntries(ids.map((id) => [id, step]));
@@ -82,6 +83,23 @@ case $1 in */work/*) [ -e "$HOME/refusing" ] && echo "No, thanks" && exit 1 ;;
   await repo.ok(`gate answer ${gate.id} approve --as-person`);
   await run(repo, { command });
   expect([calls(world), landed(code), await openGates(repo)]).toEqual([['a', 'review'], ['a'], []]);
+});
+
+test('a machine that fails during the audit leads to no new plan', async () => {
+  const { world, repo } = fresh({ config: checkThat('test ! -e "$HOME/down"') });
+  const faults = [];
+  const on_event = ({ kind, turn, failure }) => {
+    if (kind === 'started' && turn.kind === 'audit' && faults.length === 0) world.home.write({ down: '' });
+    if (kind === 'ended' && failure && faults.push(failure.code)) world.home.write({ down: null });
+  };
+  await run(repo, { plan: planFile(repo, ['a']), command: scripted(world, { audit: MET }) }, { on_event });
+  expect([faults, calls(world)]).toEqual([['machine_fails'], ['a']]);
+});
+
+test('what before_turn breaks goes to the agent, since no repair of the branch would mend it', async () => {
+  const commands = { before_turn: { run: 'touch broken' } };
+  const { turns } = await play('loop', 'landing', { commands, steps: ['touch a.txt', 'rm broken'] });
+  expect(turns).toBe(2);
 });
 
 test('npm makes a lock file again in which two Todos conflict', async () => {

@@ -11,6 +11,7 @@ import { listed } from '../../core/text.ts';
 import { pathsIn } from '../../git/changes.ts';
 import { firstFailure, type LocalRun, resultsOf } from '../../proof/checks.ts';
 import type { AgentOutcome } from '../agent/run-agent.ts';
+import { requireWorkAtFault } from '../blame/culprit.ts';
 import { steadily } from '../blame/steady.ts';
 import type { GoalCode } from '../delivery/deliverer.ts';
 import { delivererOf } from '../delivery/deliverers.ts';
@@ -54,7 +55,10 @@ export async function takeAuditTurn(job: JobTurn, lander: Lander | undefined): P
   job.show({ line: 'running the checks in a new clone' });
   const attempt = (again?: LocalRun) =>
     runInNewClone(served, found.commit, checks, { signal, largeFiles }, again).then(trialOf);
-  const { runs } = await steadily(served, await attempt(), attempt);
+  const trial = await steadily(served, await attempt(), attempt);
+  // No plan can mend a machine on which this very commit has stopped passing.
+  await requireWorkAtFault(served, trial, { tip: found.commit, mayMendTip: true, signal, largeFiles });
+  const { runs } = trial;
   const diff = await diffOf(job, origin, code);
   const tried = needsAgent && !firstFailure(runs) ? await tryItems(job, found, diff) : {};
   if ('end' in tried) return tried;

@@ -54,7 +54,8 @@ async function fairly({ job, todo, placed, captured }: Offered, checks: string[]
   const first = trialOf(judgement.runs);
   if (!first.failure) return judgement;
   const trial = await trySteadily(served, captured.commit ?? tip, checks, signal, { first, largeFiles });
-  await requireWorkAtFault(served, trial, { tip, mayMendTip: todo.repairs_tip, signal, largeFiles });
+  const mayMendTip = todo.repairs_tip || placed.isOnOwnCommit;
+  await requireWorkAtFault(served, trial, { tip, mayMendTip, signal, largeFiles });
   if (!trial.failure) return judgeWork();
   return trial.runs === first.runs || !firstFailure(trial.runs) ? judgement : { runs: trial.runs };
 }

@@ -80,5 +80,5 @@ export async function placeWork(job: JobTurn, todo: Todo): Promise<PlacedWork> {
   tree.beginTurn(`${todo.id}.${job.turn.id}`);
   restoreIgnored(tree, todo);
   const base = other ? (await mergeTrees(git, tip, other)).tree : tip;
-  return { ...start, tree, parents, base, earlier, conflicts, advice, switchedTo };
+  return { ...start, tree, parents, base, earlier, conflicts, advice, switchedTo, isOnOwnCommit: tip !== first };
 }

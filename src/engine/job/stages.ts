@@ -44,6 +44,8 @@ export interface PlacedWork extends Start {
   advice: string[];
   /** The branch that the user's `before_turn` switched to. */
   switchedTo?: string;
+  /** That command made the first parent, which is therefore on no branch that could be repaired. */
+  isOnOwnCommit: boolean;
 }
 
 export interface CapturedWork {
