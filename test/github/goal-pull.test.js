@@ -16,8 +16,11 @@ const STEPS = {
 
 const WITH_COST = ['sh', '-c', `echo '{"cost_usd": 0.1}' > "$LOOPX_USAGE_FILE"; exec "$@"`, 'sh'];
 
-const work = ({ world, repo, github }) =>
-  run(repo.with(github.env('writer')), { all: true, command: [...WITH_COST, ...scripted(world, STEPS)] });
+const work = ({ world, repo, github }, steps) =>
+  run(repo.with(github.env('writer')), {
+    all: true,
+    command: [...WITH_COST, ...scripted(world, { ...STEPS, ...steps })],
+  });
 
 async function handedOver() {
   const made = await withLabel(async function handOver(scene) {
@@ -69,6 +72,13 @@ it('red CI and an objection become repairs, and the merge closes the issue and i
   expect(github.threads.map(({ closed }) => !!closed)).toEqual([true, true]);
   expect(keyed('status', 1)).toMatchObject([{ body: expect.stringContaining('is closed: achieved') }]);
   expect(world.remote.git('ls-tree --name-only main')).toMatch(/a.txt\nrepair-2-1.txt\nrepair-2-2.txt/);
+});
+
+it('a pull request whose repair has stopped at a question says how far it is, and what it waits for', async () => {
+  const made = await handedOver();
+  await made.say('maintainer', '/loopx fix Add a file\n/loopx fix Name the constant', pr);
+  await work(made, { 'repair-2-2': `result 'question: Which name?'` });
+  expect(made.github.thread(pr).body).toMatch(/^\*\*Do not merge yet: 2 of 3 Todos.*Next: .* waits for an answer/s);
 });
 
 it('/loopx merge takes only the judged head, once CI has ended, and says what the rules refuse', async () => {

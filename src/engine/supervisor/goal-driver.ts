@@ -2,6 +2,7 @@ import type { Draft } from '../../core/draft.ts';
 import { blocksWrites, kindOf } from '../../core/error-codes.ts';
 import { LoopxError, messageOf } from '../../core/errors.ts';
 import { openQuestion } from '../../core/gate/ask.ts';
+import { openGates } from '../../core/gate/blocking.ts';
 import { askAboutLanding } from '../../core/landing/land.ts';
 import { awaitedHandover, readyToLand } from '../../core/landing/standing.ts';
 import type { Agent, GoalState } from '../../core/model.ts';
@@ -37,11 +38,12 @@ export interface Chores {
 const hasLostRunner = ({ process, named }: RunContext, { id, turn }: Agent) =>
   id !== named?.actor.id && !!turn?.process && hasDied(process, turn.process);
 
-/** An open pull request must also say so when the call to merge no longer stands. */
+/** An open pull request must also say so when the call to merge no longer stands, and then how far the work is. */
 function versionOfHandover(g: GoalState): string | undefined {
   const { handover } = g.progress;
   const isPullOpen = ['open', 'unknown'].includes(g.pulls.get(String(handover?.pr))?.state ?? '');
-  return awaitedHandover(g)?.since ?? (isPullOpen && !handover?.merged ? `not since ${handover?.since}` : undefined);
+  const standing = [handover?.since, g.progress.done, g.todos.size, openGates(g).map(({ id }) => id)];
+  return awaitedHandover(g)?.since ?? (isPullOpen && !handover?.merged ? JSON.stringify(standing) : undefined);
 }
 
 export function choresOf(tx: Draft, g: GoalState, served: ServedGoal): Chores {
