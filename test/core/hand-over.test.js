@@ -293,3 +293,11 @@ test('a Todo that a forced push removed is not done, and what builds on it does 
   goal.land();
   expect(goal.offers()).toMatchObject([{ todo: 'b' }]);
 });
+
+test('a request of several paragraphs is named by its first', () => {
+  const objective = 'Add a helper\n\n## Problem\n\nThere is none.';
+  const goal = audit(givenLanded()).given((tx, g) => editGoal(tx, g, { objective }));
+  expect(goal.look(handOverOf).sections.flatMap(({ lines }) => lines)).toContainEqual(
+    expect.stringMatching(/^The request "Add a helper": /),
+  );
+});

@@ -55,12 +55,15 @@ function outcomeOf(tx: Draft, g: GoalState, request: SteeringRequest): Line {
     : ['nothing changed. Planner: ', { words: request.answer.text, weight: 1.5 }];
 }
 
+/** A request is named by its first paragraph, such as an issue's title. Headings and code do not fit on a line. */
+const wordsOf = ({ name, text }: ItemVerdict) => (name === 'request' ? (text.trim().split(/\n\s*\n/)[0] ?? '') : text);
+
 /** What is verified comes last, and is the first to be left out. */
 export function askedSection(tx: Draft, g: GoalState): DraftSection {
   const auditStands = isAudited(g);
   const itemLine = (item: ItemVerdict): Line => [
     item.name === 'request' ? 'The request "' : '"',
-    { words: item.text, weight: item.name === 'request' ? WEIGHT.request : WEIGHT.item },
+    { words: wordsOf(item), weight: item.name === 'request' ? WEIGHT.request : WEIGHT.item },
     '": ',
     ...standingOf(item, auditStands),
   ];
