@@ -138,7 +138,7 @@ class Caller {
       const [g, own] = [session.goal(tx), ownTurn(session, tx)];
       return isJudged(tx, g, own, done) ? checksOf(g, own.todo) : [];
     });
-    const runs = runsOf(checks, failing).map((run) => ({ run }));
+    const runs = runsOf(checks, failing).map((run) => ({ run, report: { runners: [], tests: [], problems: [] } }));
     return writeBack(session, { summary, done, strict }, async () => ({ work: this.work(work), runs, observed }));
   }
 

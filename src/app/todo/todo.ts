@@ -91,7 +91,7 @@ const notingWorkTree =
       const hasProof = guardedChecks(g, todo).length > 0;
       return hasProof || todo.write_scope.length > 0 || g.goal.done_when !== 'validated';
     });
-    if (matters && todo.claim) {
+    if (matters && todo.claim && session.repo.top) {
       const { beginClaimedWork } = await import('./changes.ts');
       await beginClaimedWork(session, claimed, { todo: todo.id, agent: todo.claim.agent_id });
     }
