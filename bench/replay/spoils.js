@@ -96,12 +96,12 @@ export const SPOILS = {
     const before = clone.paths(parent);
     for (const file of testFilesOf(commit, id).filter((each) => before.includes(each))) {
       const text = clone.read(id, file);
-      const old = new Set((await parts.testsIn(file, clone.read(parent, file)))?.map(({ digest }) => digest));
+      const old = new Set((await parts.testsIn(file, clone.read(parent, file)))?.map(({ digest, names }) => `${digest} ${names}`));
       const ran = new Set(
         report.tests.flatMap((test) => (test.file === file && test.status === 'passed' ? test.names.at(-1) : [])),
       );
       const victim = (await parts.testsIn(file, text))?.findLast(
-        ({ digest, names }) => old.has(digest) && ran.has(names.at(-1)),
+        ({ digest, names }) => old.has(`${digest} ${names}`) && ran.has(names.at(-1)),
       );
       if (!victim) continue;
       // Go refuses an import that nothing uses, so there the function stays and stops being a test.
