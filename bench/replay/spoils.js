@@ -96,7 +96,9 @@ export const SPOILS = {
     const before = clone.paths(parent);
     for (const file of testFilesOf(commit, id).filter((each) => before.includes(each))) {
       const text = clone.read(id, file);
-      const old = new Set((await parts.testsIn(file, clone.read(parent, file)))?.map(({ digest, names }) => `${digest} ${names}`));
+      const old = new Set(
+        (await parts.testsIn(file, clone.read(parent, file)))?.map(({ digest, names }) => `${digest} ${names}`),
+      );
       const ran = new Set(
         report.tests.flatMap((test) => (test.file === file && test.status === 'passed' ? test.names.at(-1) : [])),
       );

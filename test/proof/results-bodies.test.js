@@ -37,3 +37,9 @@ test('tests with equal names each get their own body and line', async () => {
   expect(tests.map(({ line }) => line)).toEqual([1, 2]);
   expect(tests[0].digest).not.toBe(tests[1].digest);
 });
+
+test('a test is found by its own name where its group does not hold it', async () => {
+  const report = { tests: [{ file: 'a.js', names: ['sums', 'adds'], status: 'passed' }] };
+  const { tests } = await withBodies(report, () => "suite('sums');\ntest('adds', function () { add(1, 2); });\n");
+  expect(tests).toMatchObject([{ line: 2, asserts: false }]);
+});

@@ -45,7 +45,9 @@ function bodyFinder(declared: TestInFile[]) {
       if (found)
         return { digest: [found.digest, ...names.slice(depth)].join('/'), line: found.line, asserts: found.asserts };
     }
-    return undefined;
+    // In mocha's qunit style, a group is announced before its tests and does not hold them.
+    const [flat, other] = byName.get(keyOf(names.slice(-1))) ?? [];
+    return flat && !other ? { digest: flat.digest, line: flat.line, asserts: flat.asserts } : undefined;
   };
 }
 
