@@ -71,7 +71,11 @@ const builder = await loopx.open({
 await loopx.startGoal(builder);
 
 let calls = 0;
-async function agent({ packet }) {
+async function agent({ packet, env: turn }) {
+  if (turn.LOOPX_TURN_KIND === 'audit') {
+    writeFileSync(turn.LOOPX_RESULT_FILE, 'findings: [{ item: request, met: true, saw: format.js prints JSON }]');
+    return { ok: true };
+  }
   const field = /answered "(\w+)"/.exec(packet)?.[1];
   const body = field ? `{ ${field}: value.code, ...value }` : 'value';
   // Its first try does not parse, and it says that all is well.

@@ -47,6 +47,8 @@ export class Draft {
   /** Todos that enter history or, as `undefined`, leave it. Keyed by Goal, then id. */
   readonly archive = new Map<string, Map<string, Todo | undefined>>();
   readonly evidence: { goal: string; record: Evidence }[] = [];
+  /** It becomes a proposal, which holds only the plan. What follows from an edit comes when that is accepted. */
+  isProposal = false;
 
   constructor(
     readonly state: State,

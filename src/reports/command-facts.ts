@@ -32,6 +32,8 @@ export const COMMAND_FACTS = new Map<string, CommandFacts>([
   ['todo supersede', STEERS],
   ['todo drop', STEERS],
   ['todo reopen', STEERS],
+  ['todo revert', STEERS],
+  ['steer', STEERS],
   ['goal apply', STEERS],
   ['goal edit', STEERS],
   ['goal pause', STEERS],

@@ -113,7 +113,7 @@ describe('the hand-over', () => {
       ['b', 'Retry on failure', { status: 'dropped' }],
     ]);
     expect(plain(audit(goal).look(handOverOf))).toMatch(
-      /What changed: 1 Todo,.*\n- Dropped, and so not done: Retry on failure\n/,
+      /What changed: 1 Todo,.*\n- Dropped, and so left out: Retry on failure\n/,
     );
   });
 

@@ -100,6 +100,8 @@ test('init with an unknown outcome says to run it again', async () => {
   const world = emptyWorld();
   world.repo('remote.git', '--bare');
   const [repo, { on, url }] = [world.repo(), await serve(world)];
+  repo.commit({ 'README.md': 'A project\n' });
+  repo.git('push -q ../remote.git HEAD');
   repo.git('remote add origin', url);
   on.push = drop;
   const { exit, error } = await repo.run('init');

@@ -92,6 +92,7 @@ test.each([
   expect(await (await repo.lane('worker')).turn({ 'a.txt': 'A\n' })).toMatchObject({ outcome: 'done' });
   world.repo('remote.git', `--bare --object-format=${format}`);
   repo.git('remote add origin ../remote.git');
+  repo.push({ 'README.md': 'A project\n' });
   await repo.ok('init --remote origin');
   await world.clone().ok('todo add Second');
   expect((await repo.ok('todo add Third')).revision).toHaveLength(format === 'sha1' ? 40 : 64);
@@ -118,6 +119,7 @@ test('git speaking German', async ({ skip }) => {
   skip(!repo.git('status').includes('Auf Branch'), 'this git has no German messages');
   expect((await world.home.run('status')).error.message).toContain('is not in a git repository');
   expect((await repo.run('status')).error.code).toBe('not_initialized');
+  repo.push({ 'README.md': 'A project\n' });
   await repo.ok('init');
   await other.ok('goal apply', other.plan(PLAN));
   await repo.ok('todo add Second');

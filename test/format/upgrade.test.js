@@ -72,7 +72,10 @@ test.each([true, false])('a proposal on an older state is accepted (upgraded mea
   await repo.ok('proposal accept rename --as-person');
   expect(settingsIn(repo)).toBe('format: 3');
   const { todo } = await repo.ok('todo show fails --goal-id ship');
-  expect(todo).toMatchObject({ title: 'Mend it', notes: [{ kind: 'failed' }] });
+  expect(todo).toMatchObject({
+    title: 'Mend it',
+    notes: expect.arrayContaining([expect.objectContaining({ kind: 'failed' })]),
+  });
   expect((await repo.ok('verify')).problems).toEqual([]);
 });
 

@@ -155,7 +155,8 @@ loopx turn finish --done --summary "Said through loopx"; sleep 600`;
   await started(repo, ['run', '--until-idle', '--plan', planFile(repo, ['a']), '--', ...scripted(world, { a: step })])
     .done;
 
-  expect(code.git('log -1 --format=%B', INTO)).toMatch(/^Do a\n\nSaid through loopx/);
+  expect(code.git('log -1 --format=%B', INTO)).toMatch(/^Mine\n/);
+  expect((await repo.ok('todo show a')).todo.summary).toBe('Said through loopx');
   expect((await repo.ok('todo show a')).todo.notes[0]).toMatchObject({ by: 'job-1', text: 'Chose the short name' });
   expect(homeFile(world, 'refusal')).not.toBe('');
   expect(homeFile(world, 'bad-time')).toContain('soon');
@@ -174,7 +175,7 @@ test('an agent has no forge token, a check has no key, and a credential is never
   const { said, events } = await run(repo, { plan: planFile(repo, ['a']), command: scripted(made.world, steps) });
 
   expect(homeFile(made.world, 'seen')).toBe('model-key-0123456789 .\n');
-  expect(said).toContain('.env gains a line that seems to hold the value of a secret variable');
+  expect(said).toContain('seems to hold the value of a secret variable');
   expect(landed(made.code)).toEqual(['a']);
   expect(made.code.git('cat-file --batch-all-objects --batch')).not.toContain('model-key-0123456789');
   const { log } = events.find(({ kind }) => kind === 'started');

@@ -88,6 +88,7 @@ export async function openProposal(session: Session, input: OpenProposalInput) {
   const context = session.context();
   const { kind, id } = context.actor;
   const tx = draftOf(snapshot, history, { ...context, actor: { kind: 'person', id, confirmed: true } });
+  tx.isProposal = true;
   try {
     const { created, applied } = applyPlanTo(session, tx, file.value);
     if (!created && applied.added + applied.changed === 0)

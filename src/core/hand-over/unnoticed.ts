@@ -26,13 +26,14 @@ export function unnoticedLine(done: Todo[], offered?: string): Line | false {
     const origin = commit ? ` (numbered as in the earlier commit ${commit.slice(0, 7)})` : '';
     return placesOf(broken_lines?.unnoticed ?? []).map((place) => ({ place, origin }));
   });
+  const tried = done.reduce((sum, { broken_lines }) => sum + (broken_lines?.tried ?? 0), 0);
+  if (places.length === 0)
+    return tried > 0 && [`As a trial, loopx broke ${plural(tried, 'changed line')}, and the tests noticed each.`];
   const shown = places.slice(0, MOST_PLACES);
   const texts = shown.map(({ place, origin }, index) => (origin === shown[index + 1]?.origin ? place : place + origin));
   const more = places.length - shown.length;
-  return (
-    places.length > 0 && [
-      `No test fails when these lines are broken or undone: ${texts.join(', ')}`,
-      more > 0 && ` and ${plural(more, 'more place')}`,
-    ]
-  );
+  return [
+    `No test fails when these lines are broken or undone: ${texts.join(', ')}`,
+    more > 0 && ` and ${plural(more, 'more place')}`,
+  ];
 }

@@ -89,7 +89,7 @@ function proofInWords(todo: Todo): string {
 function droppedLine(dropped: Todo[]): Line {
   const more = dropped.length - MOST_DROPPED;
   return [
-    'Dropped, and so not done: ',
+    'Dropped, and so left out: ',
     ...dropped.slice(0, MOST_DROPPED).flatMap(({ title }, index) => [index > 0 && '; ', { words: title }]),
     more > 0 && ` and ${more} more`,
   ];
@@ -119,7 +119,11 @@ export function readFirstSection(g: GoalState, done: Todo[], change: GoalChange 
     .map((file) => `${oneLine(file.path, 200)} (${linesInWords(file)})`);
   const lessons = (g.goal.notes ?? []).filter(({ written }) => written).length;
   const lines: (Line | false)[] = [
-    unnoticedLine(done, change?.commit),
+    // No test is expected to miss what a removal took out.
+    unnoticedLine(
+      done.filter((todo) => !isRemoval(todo)),
+      change?.commit,
+    ),
     unsearched > 0 && [`The search for untested lines was cut short in ${plural(unsearched, 'Todo')}.`],
     lessons > 0 && [`${plural(lessons, 'lesson')} for later agents, in the project's instructions`],
     !!config && [`This also ${config.removed ? 'changes' : 'adds'} settings for loopx, in ${config.path}`],

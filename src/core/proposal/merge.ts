@@ -10,9 +10,11 @@ import {
   lastOrder,
   type StateProblem,
   same,
+  type Todo,
   unique,
 } from '../model.ts';
 import { differingKeys, type Fields, isFinal, STAMPS } from '../protected.ts';
+import { followEdit } from '../todo/edit.ts';
 import type { RecordChange } from './change.ts';
 import { mergeFields, without } from './fields.ts';
 import { brokenRule, NOUN } from './links.ts';
@@ -113,7 +115,8 @@ export function mergeProposal(tx: Draft, proposed: RecordChange[]): Merged {
       if (!next) records.delete(id);
       else if (kind === 'goal') g.goal = next as unknown as Goal;
       else records.set(id, next);
-      done.push({ ...change, before: today, after: next });
+      done.push({ ...change, before: today, after: next && structuredClone(next) });
+      if (kind === 'todos' && today && next) followEdit(tx, g, today as unknown as Todo, next as unknown as Todo);
     }
   }
 

@@ -77,16 +77,20 @@ export function editTodo(tx: Draft, g: GoalState, todo: Todo, input: TodoPlan, {
       `Todo "${todo.id}" is to be proved, and has no check that could fail. Give it one.`,
       `loopx todo ${isNew ? 'add "TITLE" --id' : 'edit'} ${todo.id} --prove --check NAME`,
     );
-  if (isReworded(old, todo)) tellOfNewWords(tx, g, old, todo);
-  const demand = todo.status === 'in_review' && newDemand(old, todo);
-  if (demand) {
-    reopenTodo(tx, g, todo, demand);
-    const was = g.goal.into ? 'ready to land' : 'in review';
-    tx.warnings.push(`Todo "${todo.id}" was ${was}. It goes back to work, since ${demand}.`);
-  }
+  if (!tx.isProposal) followEdit(tx, g, old, todo);
   notePlanChange(tx, g);
   noteConsequence(tx, g, 'todos', [todo.id]);
   return true;
+}
+
+/** What an edit means for work that is under way or finished. */
+export function followEdit(tx: Draft, g: GoalState, old: Todo, todo: Todo) {
+  if (isReworded(old, todo)) tellOfNewWords(tx, g, old, todo);
+  const demand = todo.status === 'in_review' && newDemand(old, todo);
+  if (!demand) return;
+  reopenTodo(tx, g, todo, demand);
+  const was = g.goal.into ? 'ready to land' : 'in review';
+  tx.warnings.push(`Todo "${todo.id}" was ${was}. It goes back to work, since ${demand}.`);
 }
 
 const isReworded = (old: Todo, now: Todo) => now.title !== old.title || now.body !== old.body;
