@@ -64,6 +64,7 @@ test('init --github adds the workflow to the same set-up', async () => {
   const made = world();
   made.home.git('init -q --bare remote.git');
   const repo = made.clone().with(standIns().env);
+  repo.push({ 'README.md': 'A project\n' });
   const { steps } = await repo.ok('init --host pi --github --notify maintainer');
   repo.git(/git (add .*)/.exec(steps[0])[1]);
   expect(repo.git('ls-files')).toMatch(/\.github\/workflows[\s\S]*\.pi\/prompts/);

@@ -54,6 +54,7 @@ test('state that does not exist yet, or that only this clone has', async () => {
   const made = world();
   made.home.git('init -q --bare remote.git');
   const repo = made.clone();
+  repo.push({ 'README.md': 'A project\n' });
   expect(await faults(repo)).toEqual(['fail branch: loopx init']);
   await repo.ok('init --local');
   expect(await faults(repo)).toEqual(['warn branch: loopx init --remote origin']);

@@ -10,7 +10,7 @@ const pathOf = (name) => fileURLToPath(new URL(name, import.meta.url));
 /** The landing code gets the simulated git in place of the modules that start git or a check. */
 const resolveId = (source, importer = '') =>
   /src[/\\](engine|workspace)/.test(importer) &&
-  /\/(git\/merge|git\/ref-update|todo-message|own-commit|lost-tests|trial|blame\/\w+)\.ts$/.test(source)
+  /\/(git\/merge|git\/transplant|git\/ref-update|todo-message|own-commit|lost-tests|trial|blame\/\w+)\.ts$/.test(source)
     ? pathOf('run/git.js')
     : null;
 

@@ -70,7 +70,7 @@ async function playHistory(scenario, tally, start, moves, isPersonPresent) {
     cloneIsBackup(w.machine, w.machine.freshClone());
   } catch (error) {
     const last = story.slice(-25).join('\n');
-    throw new Error(`${error.message}\nUnder ${w.setting}, the last commits were:\n${last}`, { cause: error });
+    throw new Error(`${error.stack}\nUnder ${w.setting}, the last commits were:\n${last}`, { cause: error });
   }
   tally.runs++;
   tally.commits += w.machine.commits;

@@ -19,6 +19,7 @@ test('init makes an orphan branch once, where the clone has its remote or else i
     [shared, remote, 'upstream'],
   ]) {
     repo.commit({ 'code.txt': 'Code\n' });
+    if (holder === remote) repo.git('push -q upstream HEAD');
     expect(await repo.run('status')).toMatchObject({
       exit: 2,
       error: { code: 'not_initialized', next: ['loopx init'] },
@@ -34,6 +35,7 @@ test('of two clones that init at once, the loser adopts', async () => {
   const world = emptyWorld();
   world.repo('remote.git', '--bare');
   const [first, second] = [world.clone(), world.clone()];
+  first.push({ 'code.txt': 'Code\n' });
   justBefore('push', async () => {
     await first.ok('init');
     await first.ok('goal apply', first.plan(PLAN));
@@ -47,6 +49,8 @@ test('local state stays local until init --remote publishes it', async () => {
   const remote = addRemote(repo, 'remote');
   const { revision } = await repo.ok('todo add Second');
   expect(remote.git('for-each-ref')).toBe('');
+  repo.commit({ 'code.txt': 'Code\n' });
+  repo.git('push -q remote HEAD');
   expect(await repo.ok('init --remote remote')).toMatchObject({ result: 'published', revision });
   await world.clone().ok('todo add Third');
   // No local branch is left for this to rewind the state to.

@@ -64,6 +64,7 @@ test('no repair sends the state to a remote that never had it', async () => {
   const { world, repo } = await small({ remote: true });
   const other = world.repo('public.git', '--bare');
   repo.git('remote set-url origin', [other.dir]);
+  repo.push({ 'code.txt': 'Code\n' });
   expect((await repo.run('doctor')).error).toMatchObject({
     message: expect.stringContaining('nothing shows that origin has ever had it'),
     next: expect.not.arrayContaining(['loopx doctor --restore']),
@@ -78,6 +79,7 @@ test('a plain init does not publish a local branch', async () => {
   const { world, repo } = await small();
   const remote = world.repo('remote.git', '--bare');
   repo.git('remote add origin', [remote.dir]);
+  repo.push({ 'code.txt': 'Code\n' });
   repo.git('config --unset loopx.local');
   expect((await repo.run('init')).error.next).toEqual(['loopx init --local', 'loopx init --remote origin']);
   expect(hasState(remote)).toBe(false);

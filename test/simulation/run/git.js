@@ -89,6 +89,16 @@ export function mergeTrees(git, ours, theirs) {
   return { tree: git.addTree([...left, ...added]), conflicts };
 }
 
+/** Only the commit's own change goes along. */
+export function transplant(git, commit, onto) {
+  const inherited = git.changesIn(git.commits.get(commit).parents[0]);
+  const [own, there] = [git.changesIn(commit).filter((change) => !inherited.includes(change)), git.changesIn(onto)];
+  const conflicts = own.flatMap(({ file }) =>
+    file && there.some((change) => change.file === file && !inherited.includes(change)) ? file : [],
+  );
+  return { tree: git.addTree([...there, ...own]), conflicts };
+}
+
 export const commitTree = ({ git }, commit) => git.addCommit(commit);
 
 export const landingMessage = (served, todo) => todoCommitMessage(served.id, todo, todo.summary, offerMark(todo));

@@ -19,7 +19,7 @@ function finishAnyTurn(w) {
       done: w.chance(0.7),
       passes: w.chance(0.85),
       cost_usd: w.chance(0.95) ? w.pick([0.1, 0.5, 1.5]) : undefined,
-      change: w.pick([{}, {}, { file: 'index.js' }, { side: 'left' }, { side: 'right' }]),
+      change: w.pick([{}, { file: 'index.js' }, ...['left', 'right', 'left', 'right'].map((side) => ({ side }))]),
     })
   );
 }
