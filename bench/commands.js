@@ -49,6 +49,7 @@ export async function start() {
 
   git(root, ['init', '-q', '--bare', 'ten-thousand.git']);
   git(dir, ['remote', 'add', 'origin', '../ten-thousand.git']);
+  git(dir, ['push', '-q', 'origin', 'HEAD']);
   time(dir, loopx('init', '--remote', 'origin'));
   const remote = sideBySide(jobs('at', dir, ['should-run', 'write']));
   return [

@@ -17,7 +17,11 @@ export class Site {
     const site = new Site();
     try {
       site.git('.', 'init', '-q', ...(remote ? ['--bare', 'remote.git'] : ['first']));
-      if (remote) site.clone('first');
+      if (remote) {
+        site.clone('first');
+        site.git('first', 'commit', '-q', '--allow-empty', '-m', 'Start');
+        site.git('first', 'push', '-q', 'origin', 'HEAD');
+      }
       writeFileSync(site.path('plan.yaml'), 'goal: { id: ship, objective: Ship it }\n');
       await site.ok('first', 'init');
       await site.ok('first', 'goal', 'apply', site.path('plan.yaml'));
