@@ -36,7 +36,8 @@ echo "${PLAIN}, at noon" > vault/new.txt; seq 1000000 > small.bin; echo mine > n
 git add vault small.bin && git commit -qsm "feat: add the time"; ${DONE}`;
     const BRANCH = { landing: INTO, push: 'main', pull_request: 'loopx/work/ship/a' };
 
-    test.each(Object.keys(DELIVERIES))('%s: work is stored as if the user had committed it', async (delivery) => {
+    const deliveries = process.env.LOOPX_EVERY_SCENARIO ? Object.keys(DELIVERIES) : ['landing', 'work_tree'];
+    test.each(deliveries)('%s: work is stored as if the user had committed it', async (delivery) => {
       const { world, repo, code } = fresh({ config: {} });
       useFilters(repo);
       sh(repo, 'ssh-keygen -q -t ed25519 -N "" -f "$HOME/signing"');
