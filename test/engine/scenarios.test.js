@@ -1,6 +1,5 @@
-// One table of scenarios, under every way of starting a turn and every delivery. With LOOPX_EVERY_SCENARIO, as in the
-// soak,
-// each runs under every pair of those. Otherwise it runs under one pair, which moves on from one scenario to the next.
+// One table of scenarios, under every way of starting a turn and every delivery. In the soak, each runs under every
+// pair of those. Otherwise it runs under one pair, which moves on from one scenario to the next.
 
 import { describe, expect, test } from 'vitest';
 import { homeFile } from '../run/support.js';

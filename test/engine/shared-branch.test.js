@@ -26,3 +26,11 @@ test('another clone goes on from unfinished work, also after a later turn has fa
   expect(await turn(await world.clone().lane('other'), 'touch rest')).toMatchObject({ outcome: 'done' });
   expect(filesOn(world, 'main')).toEqual(['.loopx', 'README.md', 'half', 'rest']);
 });
+
+test('the commit of a Todo that was reworded half way has its new title', async () => {
+  const { world, repo, lane } = await shared();
+  await turn(lane, 'touch half; echo "wip: true" > "$LOOPX_RESULT_FILE"');
+  await repo.ok('todo edit a --title Second');
+  await turn(lane, 'touch rest');
+  expect(world.remote.git('log -1 --format=%s main')).toBe('Second');
+});

@@ -43,7 +43,7 @@ export function noteRewording(tx: Draft, g: GoalState, old: Todo, todo: Todo) {
   const passage = (words: string[]) =>
     oneLine(words.slice(Math.max(0, head - WORDS_AROUND), words.length - tail + WORDS_AROUND).join(' '), 250);
   const text = `This Todo was reworded after work on it began. Make that work fit. It said "${passage(before)}", and now says "${passage(after)}".`;
-  pushNote(tx, g, todo, { by: 'loopx', text, quoted: old.quoted || todo.quoted });
+  pushNote(tx, g, todo, { by: 'loopx', kind: 'reworded', text, quoted: old.quoted || todo.quoted });
 }
 
 /** Notes why finished work could not land. It is the Todo's newest failure. */

@@ -36,7 +36,9 @@ export interface Words {
  * title with the summary.
  */
 export function todoMessageForms(served: ServedGoal, todo: Todo, words: Words) {
-  const { mark, said, earlier = [], checkChange = todo.check_changes?.at(-1)?.reason ?? '' } = words;
+  // What was written before the Todo was reworded describes other work.
+  const earlier = todo.notes.some(({ kind }) => kind === 'reworded') ? [] : (words.earlier ?? []);
+  const { mark, said, checkChange = todo.check_changes?.at(-1)?.reason ?? '' } = words;
   const summary = summaryBeforeConflict(todo) ?? words.summary ?? '';
   const rules = rulesOf(served);
   const { clean } = served.session.screening;
