@@ -44,7 +44,7 @@ describe('an agent that edits before it starts its next turn', () => {
 test.each([
   ['renamed', null],
   ['moved out of its file', 'true\n'],
-])("an old test that is %s is still guarded", async (_, left) => {
+])('an old test that is %s is still guarded', async (_, left) => {
   const { one } = await shellProject({ files: { 'test/other.sh': 'true\n' } });
   const moved = { 'test/greet.sh': left, 'test/moved.sh': expects('src/greet', 'hello') };
   expect((await one.turn(moved)).outcome).toBe('done');
