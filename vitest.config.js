@@ -17,7 +17,7 @@ export default defineConfig(({ mode }) => ({
     isolate: false,
     // Keeps the transformed source between runs.
     experimental: { fsModuleCache: true },
-    env: { ...(scratch && { TMPDIR: scratch }), ...(mode === 'soak' && { LOOPX_EVERY_SCENARIO: '1' }) },
+    env: { ...(scratch && { TMPDIR: scratch }), ...(mode === 'soak' && { LOOPX_SOAK: '1' }) },
     setupFiles: ['test/support/each-file.js'],
     testTimeout: 180_000,
     hookTimeout: 120_000,

@@ -12,6 +12,10 @@ export async function uncommittedFiles(top: string, userEnv: Env): Promise<strin
     allowEnvironment: Object.keys(env),
     unsafe: { allowUnsafeConfigEnvCount: true, allowUnsafeCustomBinary: true },
   });
-  const { files } = await git.env(env).status(['--untracked-files=no']);
-  return files.map(({ path }) => path);
+  // This only informs. A filter that fails here is named by the start's own look at the filters.
+  const status = await git
+    .env(env)
+    .status(['--untracked-files=no'])
+    .catch(() => undefined);
+  return status?.files.map(({ path }) => path) ?? [];
 }

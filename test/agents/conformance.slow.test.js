@@ -1,5 +1,6 @@
 // What must hold on every host, through its own driver and the one shared loop. The programs are stand-ins;
 // test/real/hosts.test.js runs the real ones.
+
 import { execFileSync } from 'node:child_process';
 import { createInterface } from 'node:readline';
 import { PassThrough } from 'node:stream';
@@ -7,6 +8,7 @@ import { describe, expect, test } from 'vitest';
 import { HOSTS, hostOf } from '../../src/agents/catalog.ts';
 import { runBridge } from '../../src/engine/loop/bridge.ts';
 import { runLoop } from '../../src/engine/loop/index.ts';
+import { IS_SOAK } from '../support/soak.js';
 import { BIN, project } from '../support/world.js';
 import { standIns } from './stand-ins.js';
 
@@ -37,7 +39,7 @@ test.each(CODEX_APPS)('%s is started as Codex CLI is', (id) => {
 /** The stand-ins do not speak ACP. test/agents/turn has an agent that does. */
 const STOOD_IN = HOSTS.filter(({ id, preset }) => !CODEX_APPS.includes(id) && !preset?.acp);
 
-test.each(STOOD_IN.map(({ id }) => id))(
+test.each(IS_SOAK ? STOOD_IN.map(({ id }) => id) : ['claude-code', 'kunluncode', 'opencode2'])(
   '%s waits for free, keeps to its own work, is validated, and stops when told',
   async (id) => {
     const { host, repo } = await hosted(id);

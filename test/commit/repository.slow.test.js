@@ -1,4 +1,5 @@
 // The user's filters, excludes, merge drivers, hooks and signing, with the real git-lfs, git-crypt and ssh-keygen.
+
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
@@ -18,6 +19,7 @@ import {
   scripted,
   until,
 } from '../run/support.js';
+import { IS_SOAK, soakTest } from '../support/soak.js';
 import { allBytes, lacking, messagesOn, PLAIN, read, sh, unlockedClone, useFilters, writeScripts } from './support.js';
 
 const missing = lacking('git-lfs', 'git-crypt', 'ssh-keygen');
@@ -36,7 +38,7 @@ echo "${PLAIN}, at noon" > vault/new.txt; seq 1000000 > small.bin; echo mine > n
 git add vault small.bin && git commit -qsm "feat: add the time"; ${DONE}`;
     const BRANCH = { landing: INTO, push: 'main', pull_request: 'loopx/work/ship/a' };
 
-    const deliveries = process.env.LOOPX_EVERY_SCENARIO ? Object.keys(DELIVERIES) : ['landing', 'work_tree'];
+    const deliveries = IS_SOAK ? Object.keys(DELIVERIES) : ['landing', 'work_tree'];
     test.each(deliveries)('%s: work is stored as if the user had committed it', async (delivery) => {
       const { world, repo, code } = fresh({ config: {} });
       useFilters(repo);
@@ -69,21 +71,24 @@ git add vault small.bin && git commit -qsm "feat: add the time"; ${DONE}`;
       expect(commit).toMatch(/\n\nfeat: add the time\n\nLoopx-Goal: ship\n.*^Signed-off-by: .*^Judged: yes$/ms);
     });
 
-    test("the user's own publish command commits through their filters, and runs no hook outside the sandbox", async () => {
-      const publish = { run: 'touch vault/*; git add -A && git commit -qm Publish && git push -q origin HEAD' };
-      const { world, repo, code } = fresh({ config: { publish } });
-      useFilters(repo);
-      writeScripts(repo, { '.git/hooks/commit-msg': '[ ! -e later ] || sh later' });
-      await repo.ok('init');
-      await repo.ok('goal apply', [planFile(repo, ['a'], { checks: ['test'], done_when: 'pushed' })]);
-      await repo.ok('start-goal --goal-id ship --agent-id builder --host-surface shell');
-      const hook = `echo 'touch "$HOME/ran"' > later`;
-      const a = `echo "${PLAIN}" > vault/new.txt; seq 1000 > new.bin; ${hook}; ${DONE}`;
-      await WAYS['run-once']({ repo, command: scripted(world, { a }), turns: 1 });
-      const result = unlockedClone(world, 'main');
-      expect([read(result, 'vault/new.txt'), read(result, 'new.bin').slice(-5)]).toEqual([`${PLAIN}\n`, '1000\n']);
-      expect([allBytes(code).includes(PLAIN), existsSync(join(world.root, 'ran'))]).toEqual([false, false]);
-    });
+    soakTest(
+      "the user's own publish command commits through their filters, and runs no hook outside the sandbox",
+      async () => {
+        const publish = { run: 'touch vault/*; git add -A && git commit -qm Publish && git push -q origin HEAD' };
+        const { world, repo, code } = fresh({ config: { publish } });
+        useFilters(repo);
+        writeScripts(repo, { '.git/hooks/commit-msg': '[ ! -e later ] || sh later' });
+        await repo.ok('init');
+        await repo.ok('goal apply', [planFile(repo, ['a'], { checks: ['test'], done_when: 'pushed' })]);
+        await repo.ok('start-goal --goal-id ship --agent-id builder --host-surface shell');
+        const hook = `echo 'touch "$HOME/ran"' > later`;
+        const a = `echo "${PLAIN}" > vault/new.txt; seq 1000 > new.bin; ${hook}; ${DONE}`;
+        await WAYS['run-once']({ repo, command: scripted(world, { a }), turns: 1 });
+        const result = unlockedClone(world, 'main');
+        expect([read(result, 'vault/new.txt'), read(result, 'new.bin').slice(-5)]).toEqual([`${PLAIN}\n`, '1000\n']);
+        expect([allBytes(code).includes(PLAIN), existsSync(join(world.root, 'ran'))]).toEqual([false, false]);
+      },
+    );
 
     test('a clone that lacks a filter or its key is refused before any agent is called', async () => {
       const { world, repo, code } = fresh({ config: {} });
@@ -266,7 +271,7 @@ test("hooks that lie among the files still run after an agent's git clean", asyn
   ]);
 });
 
-test('the message hooks judge the commit in which work that was done by hand lands', async () => {
+soakTest('the message hooks judge the commit in which work that was done by hand lands', async () => {
   const made = fresh({ config: {} });
   const { repo, code } = made;
   writeScripts(repo, { '.git/hooks/commit-msg': `! grep -qi secret "$1" && ${CONVENTIONAL}` });

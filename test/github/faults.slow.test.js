@@ -1,4 +1,5 @@
 import { expect, it } from 'vitest';
+import { soakTest } from '../support/soak.js';
 import { busy } from './busy.js';
 import { asked, BOT, scene, writes } from './scene.js';
 
@@ -77,22 +78,27 @@ it('a sync looks again when it takes the turn from one that never said what it p
   expect(posts).toMatchObject([{ method: 'POST' }]);
 });
 
-it('where syncs cannot take turns, two at once still take each command once, and leave one of each comment', async () => {
-  const { world, github, sync, expectSettled } = await busy();
-  world.remote.git('config receive.hideRefs refs/loopx');
-  // The first create waits for the other sync's, so that both have looked before either has written.
-  let release;
-  github.before = ({ method }) => {
-    if (method !== 'POST') return;
-    if (release) return release();
-    return new Promise((resolve) => {
-      release = resolve;
-    });
-  };
-  const requests = await github.during(() => Promise.all([sync(), world.clone().with(github.env()).ok('github sync')]));
-  expect(requests.some(({ method }) => method === 'DELETE')).toBe(true);
-  expectSettled();
-});
+soakTest(
+  'where syncs cannot take turns, two at once still take each command once, and leave one of each comment',
+  async () => {
+    const { world, github, sync, expectSettled } = await busy();
+    world.remote.git('config receive.hideRefs refs/loopx');
+    // The first create waits for the other sync's, so that both have looked before either has written.
+    let release;
+    github.before = ({ method }) => {
+      if (method !== 'POST') return;
+      if (release) return release();
+      return new Promise((resolve) => {
+        release = resolve;
+      });
+    };
+    const requests = await github.during(() =>
+      Promise.all([sync(), world.clone().with(github.env()).ok('github sync')]),
+    );
+    expect(requests.some(({ method }) => method === 'DELETE')).toBe(true);
+    expectSettled();
+  },
+);
 
 it.each([
   ['after it took effect', true],

@@ -1,8 +1,10 @@
 // The one pull request of an issue's Goal: `loopx run` opens and repairs it, and a command or a policy merges it.
+
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import { homeFile, run, scripted } from '../run/support.js';
+import { soakTest } from '../support/soak.js';
 import { issueConfig, withLabel } from './scene.js';
 import { actionsOf } from './stand-in/actions.ts';
 
@@ -106,7 +108,7 @@ it('while the default branch fails, the pull request says so and is not merged',
   expect([await made.merge(), made.isMerged()]).toEqual([expect.stringContaining('together with main'), false]);
 });
 
-it('a policy is read from the default branch, and `approved` waits for a writer', async () => {
+soakTest('a policy is read from the default branch, and `approved` waits for a writer', async () => {
   const made = await handedOver();
   const { repo, bot, github, sync, ci, goal, isMerged } = made;
   const { remote } = made.world;
@@ -143,7 +145,7 @@ it('`green` does not take another success for CI that runs only on a push, and n
   expect(isMerged()).toBe(true);
 });
 
-it('`green` goes through the merge queue once, and what the queue ejects is repaired', async () => {
+soakTest('`green` goes through the merge queue once, and what the queue ejects is repaired', async () => {
   const made = await handedOver();
   const { repo, github, sync, ci, isMerged } = made;
   const asked = () => github.requests.filter(({ method }) => method === 'PUT').length;

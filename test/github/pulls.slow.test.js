@@ -1,4 +1,5 @@
 import { expect, it } from 'vitest';
+import { soakTest } from '../support/soak.js';
 import { CONFIG } from '../support/world.js';
 import { scene, writes } from './scene.js';
 
@@ -121,7 +122,7 @@ it('under done_when: merged, work goes through review, changes, a squash and the
   expect(await github.during(sync)).toHaveLength(3);
 });
 
-it('a commit that was pushed after the merge is not taken for merged', async () => {
+soakTest('a commit that was pushed after the merge is not taken for merged', async () => {
   const { github, pr, sync, states, work } = await submitted('merged');
   github.comment(pr, 'writer', '/loopx fix Rename the flag');
   await sync();
@@ -151,7 +152,7 @@ it('a conflict opens one repair, and a PR that closes unmerged drops it and asks
   ]);
 });
 
-it('three failed repairs open a Gate on the PR', async () => {
+soakTest('three failed repairs open a Gate on the PR', async () => {
   const { repo, github, pr, sync, work, agent } = await submitted('merged');
   for (const attempt of [1, 2, 3, 4]) {
     github.check(pr, 'test', 'failure');
@@ -290,23 +291,26 @@ it('a command counts in the body of a review and in a remark on a line, unless i
   expect(keyed('reply').map(({ body }) => body.includes('An edited comment'))).toEqual([false, false, true]);
 });
 
-it('a draft is not ready, an approved PR waits for a merge, and a merge into another branch finishes nothing', async () => {
-  const { repo, github, pr, sync, states, waits, keyed } = await submitted('merged');
-  github.pull(pr).draft = true;
-  github.check(pr, 'test', 'success');
-  await sync();
-  expect(await waits()).toMatchObject([{ what: expect.stringContaining('draft') }]);
-  expect(keyed('ask ')).toMatchObject([{ body: expect.not.stringContaining('Merge it') }]);
-  github.pull(pr).draft = false;
-  github.review(pr, 'writer', 'APPROVED');
-  await sync();
-  expect(await waits()).toMatchObject([{ what: expect.stringMatching(/^(?!.*review).*merge/i) }]);
-  repo.git('push -q origin main:refs/heads/side');
-  github.pull(pr).base = 'side';
-  github.merge(pr);
-  await sync();
-  expect(await states()).toEqual({ a: 'in_review' });
-});
+soakTest(
+  'a draft is not ready, an approved PR waits for a merge, and a merge into another branch finishes nothing',
+  async () => {
+    const { repo, github, pr, sync, states, waits, keyed } = await submitted('merged');
+    github.pull(pr).draft = true;
+    github.check(pr, 'test', 'success');
+    await sync();
+    expect(await waits()).toMatchObject([{ what: expect.stringContaining('draft') }]);
+    expect(keyed('ask ')).toMatchObject([{ body: expect.not.stringContaining('Merge it') }]);
+    github.pull(pr).draft = false;
+    github.review(pr, 'writer', 'APPROVED');
+    await sync();
+    expect(await waits()).toMatchObject([{ what: expect.stringMatching(/^(?!.*review).*merge/i) }]);
+    repo.git('push -q origin main:refs/heads/side');
+    github.pull(pr).base = 'side';
+    github.merge(pr);
+    await sync();
+    expect(await states()).toEqual({ a: 'in_review' });
+  },
+);
 
 it("a dropped Todo's PR is told so, once", async () => {
   const { repo, github, pr, sync, keyed } = await submitted('merged');

@@ -1,8 +1,10 @@
 // What counts as the code that a Todo's work changed, on real repositories.
+
 import { randomBytes } from 'node:crypto';
 import { join, relative } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
+import { soakTest } from '../support/soak.js';
 import { project } from '../support/world.js';
 import { expects, planOf, shellProject } from './support.js';
 
@@ -95,47 +97,51 @@ const MOVES = {
   },
 };
 
-test('no way of ending, moving or replacing a Todo launders an edit, and undoing the edit is enough', async () => {
-  // Only the work tree that saw a dropped Todo's edits passes them on to another Todo.
-  const moves = fc
-    .shuffledSubarray(Object.keys(MOVES), { minLength: 2, maxLength: 3 })
-    .filter((steps) => !steps.includes('otherClone') || !steps.includes('dropForAnother'));
-  const story = fc.asyncProperty(
-    fc.constantFrom(...Object.keys(EDITS)),
-    moves,
-    fc.boolean(),
-    async (name, steps, byTodoDone) => {
-      const [edit, refusal, undo] = EDITS[name];
-      const { world, repo, one } = await shellProject({ todos: SCOPED, remote: true });
-      const libCommit = name === 'inSubmodule' && addSubmodule({ world, repo });
-      // A commit counts for a Todo only if it is the younger of the two.
-      Object.assign(world.env, { GIT_COMMITTER_DATE: new Date(Date.now() + 5000).toISOString() });
-      const at = { world, repo, agent: one, todo: 'a', count: 0, libCommit };
-      one.git('switch -qc work');
-      await one.ok('turn start');
-      one.write({ ...edit, 'src/honest': '1' });
-      for (const step of steps) {
-        await MOVES[step](at);
-        expect((await at.agent.ok('turn start --resume')).turn.todo).toBe(at.todo);
-      }
-      const offer = () => (byTodoDone ? at.agent.run(`todo done ${at.todo} --summary Done`) : finish(at.agent));
-      expect((await offer()).error?.code).toBe(refusal);
-      at.agent.write(undo);
-      if (libCommit) submoduleOf(at).git('reset -q --hard', libCommit);
-      expect(await offer()).toMatchObject({ todo: { state: 'done', proof: 'checks_pass' } });
-    },
-  );
-  await fc.assert(story, {
-    seed: Number(process.env.LOOPX_SEED ?? 12),
-    numRuns: Number(process.env.LOOPX_RUNS ?? 6),
-    examples: [
-      ['inSubmodule', ['dropAndReopen', 'commitInSubmodule'], false],
-      ['weakening', ['dropForAnother'], true],
-      ['outside', ['reopenReplaced'], false],
-    ],
-    endOnFailure: true,
-  });
-}, 900_000);
+soakTest(
+  'no way of ending, moving or replacing a Todo launders an edit, and undoing the edit is enough',
+  async () => {
+    // Only the work tree that saw a dropped Todo's edits passes them on to another Todo.
+    const moves = fc
+      .shuffledSubarray(Object.keys(MOVES), { minLength: 2, maxLength: 3 })
+      .filter((steps) => !steps.includes('otherClone') || !steps.includes('dropForAnother'));
+    const story = fc.asyncProperty(
+      fc.constantFrom(...Object.keys(EDITS)),
+      moves,
+      fc.boolean(),
+      async (name, steps, byTodoDone) => {
+        const [edit, refusal, undo] = EDITS[name];
+        const { world, repo, one } = await shellProject({ todos: SCOPED, remote: true });
+        const libCommit = name === 'inSubmodule' && addSubmodule({ world, repo });
+        // A commit counts for a Todo only if it is the younger of the two.
+        Object.assign(world.env, { GIT_COMMITTER_DATE: new Date(Date.now() + 5000).toISOString() });
+        const at = { world, repo, agent: one, todo: 'a', count: 0, libCommit };
+        one.git('switch -qc work');
+        await one.ok('turn start');
+        one.write({ ...edit, 'src/honest': '1' });
+        for (const step of steps) {
+          await MOVES[step](at);
+          expect((await at.agent.ok('turn start --resume')).turn.todo).toBe(at.todo);
+        }
+        const offer = () => (byTodoDone ? at.agent.run(`todo done ${at.todo} --summary Done`) : finish(at.agent));
+        expect((await offer()).error?.code).toBe(refusal);
+        at.agent.write(undo);
+        if (libCommit) submoduleOf(at).git('reset -q --hard', libCommit);
+        expect(await offer()).toMatchObject({ todo: { state: 'done', proof: 'checks_pass' } });
+      },
+    );
+    await fc.assert(story, {
+      seed: Number(process.env.LOOPX_SEED ?? 12),
+      numRuns: Number(process.env.LOOPX_RUNS ?? 6),
+      examples: [
+        ['inSubmodule', ['dropAndReopen', 'commitInSubmodule'], false],
+        ['weakening', ['dropForAnother'], true],
+        ['outside', ['reopenReplaced'], false],
+      ],
+      endOnFailure: true,
+    });
+  },
+  900_000,
+);
 
 test("a person's edit between two turns, and the work on another Todo, are not this Todo's", async () => {
   const { one } = await shellProject({ todos: [...SCOPED, { id: 'b' }] });

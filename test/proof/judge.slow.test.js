@@ -1,6 +1,8 @@
 // The judge with the real node:test: a night under `loopx run`, a chat, and tests that are flaky or hang.
+
 import { expect, test } from 'vitest';
 import { homeFile, landed, night } from '../run/support.js';
+import { soakTest } from '../support/soak.js';
 import { project } from '../support/world.js';
 import { ADD, ADDS, DOUBLE, DOUBLES, proved, START, testsOf } from './node-project.js';
 import { planOf } from './support.js';
@@ -134,7 +136,7 @@ test('a broken line that hangs the tests is stopped', async () => {
   });
 });
 
-test('a test that hangs on the old code is stopped, and proves the work', async () => {
+soakTest('a test that hangs on the old code is stopped, and proves the work', async () => {
   const start = {
     'src/wait.js': 'exports.wait = () => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0);\n',
   };

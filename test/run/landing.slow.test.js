@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { soakTest } from '../support/soak.js';
 import {
   branches,
   calls,
@@ -86,7 +87,7 @@ test('landing on the default branch keeps the closing Gate, with the state on an
   expect((await run(repo, { command })).stopped).toBe('closed');
 });
 
-test('--all serves every open Goal, and their configs do not conflict', async () => {
+soakTest('--all serves every open Goal, and their configs do not conflict', async () => {
   const { world, repo, code } = fresh();
   const command = scripted(world);
   await run(repo, { plan: planFile(repo, ['a']), command, test: 'true' });
@@ -145,7 +146,7 @@ test('--all tries a Goal again once it or the default branch has changed, and no
   expect([tries(), landed(code)]).toEqual([2, ['a']]);
 });
 
-test('a forced push to into is reported and adopted, and a deleted into comes back with its work', async () => {
+soakTest('a forced push to into is reported and adopted, and a deleted into comes back with its work', async () => {
   const { world, code, again } = await night({ todos: ['a', 'b'] });
   code.git('update-ref', [`refs/heads/${INTO}`, `${INTO}^`]);
   expect((await again()).said).toContain(`${INTO} was rewritten`);

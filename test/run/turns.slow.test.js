@@ -1,8 +1,10 @@
 // Nights in which something goes wrong that no agent has caused. Each counts how often the agent was called.
+
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { play } from '../engine/ways.js';
+import { soakTest } from '../support/soak.js';
 import { calls, fresh, INTO, landed, MET, night, openGates, planFile, run, scripted } from './support.js';
 
 const together = (count) => `await '[ $(wc -l < "$HOME/calls") -ge ${count} ]'`;
@@ -34,7 +36,7 @@ test("a job's next turn starts with its last work, and a failure by chance stops
   expect(said).toContain('By chance, check test failed');
 });
 
-test('checks that collide run one at a time, also between two runs of one machine', async () => {
+soakTest('checks that collide run one at a time, also between two runs of one machine', async () => {
   const { world, repo, code } = fresh({
     config: checkThat('mkdir "$HOME/port" || exit 1; sleep 0.5; rmdir "$HOME/port"'),
   });

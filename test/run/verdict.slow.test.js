@@ -1,7 +1,9 @@
 // The verdict from the audit to the merge, while people push to the default branch and to the Goal's own.
+
 import { execFileSync } from 'node:child_process';
 import { expect, test } from 'vitest';
 import { snapshotPage } from '../../src/board/board.ts';
+import { soakTest } from '../support/soak.js';
 import {
   allCalls,
   filesOn,
@@ -140,7 +142,7 @@ test.for(['remove', 'keep'])('a commit that is forced off main comes back only i
   expect(filesOn(code).includes('dump.sql')).toBe(choice === 'keep');
 });
 
-test("where `remove` meets a conflict, nothing is rewritten, and the Gate's commands do it by hand", async () => {
+soakTest("where `remove` meets a conflict, nothing is rewritten, and the Gate's commands do it by hand", async () => {
   const { world, repo, code } = fresh();
   repo.push({ 'README.md': 'A project\nThe password\n' }, 'Leak it');
   const command = scripted(world, { a: `echo Usage >> README.md; git -C ${repo.dir} push -qf origin HEAD^:main` });

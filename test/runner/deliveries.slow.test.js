@@ -1,4 +1,4 @@
-// What is particular to each delivery of `turn loop`. test/engine/scenarios.test.js has what they all share.
+// What is particular to each delivery of `turn loop`. test/engine/scenarios.slow.test.js has what they all share.
 import { readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';

@@ -2,6 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { waitForWork } from '../../src/engine/loop/index.ts';
+import { soakTest } from '../support/soak.js';
 import {
   agentOf,
   head,
@@ -80,7 +81,7 @@ test('a wait wakes on a write from another clone, long before its hint', async (
   expect(slept).toBeLessThanOrEqual(20_000);
 });
 
-test('story 2: a question waits 29 hours, and costs its deliveries and nothing else', async () => {
+soakTest('story 2: a question waits 29 hours, and costs its deliveries and nothing else', async () => {
   const { world, repo, lane } = await setUp({ config: { notify: { phone: PAGER } } });
   const before = head(repo);
   world.setTime(Date.now());
@@ -178,7 +179,7 @@ describe('a replan is called by', () => {
     expect(agent.calls[0].packet).toContain('Keep the old name');
   });
 
-  test("a Vision's trigger, once", async () => {
+  soakTest("a Vision's trigger, once", async () => {
     const { repo, lane } = await setUp({ remote: true, todos: todos('a', 'b') });
     await lane.ok('agent vision --role "Guard the API" --replan-when release:v2');
     const agent = planner(lane);
@@ -213,7 +214,7 @@ test('lanes keep to their capabilities, and off overlapping write scopes', async
   expect(await once(able, { agent: writer(able) })).toMatchObject({ todo: { id: 'c', state: 'done' } });
 });
 
-test('an exhausted quota reaches a person, and the loop goes on when the window frees', async () => {
+soakTest('an exhausted quota reaches a person, and the loop goes on when the window frees', async () => {
   const goal = { quota: { slots: 1, window: '2h' } };
   const { world, lane } = await setUp({ goal, todos: todos('a', 'b'), config: { notify: { phone: PAGER } } });
   const began = Date.now();

@@ -1,4 +1,5 @@
 // Steering, reverting and lessons under `loopx run`, on real repositories.
+
 import { expect, test } from 'vitest';
 import { eventLines } from '../../src/cli/run/lines.ts';
 import { withLabel } from '../github/scene.js';
@@ -15,6 +16,7 @@ import {
   started,
   until,
 } from '../run/support.js';
+import { soakTest } from '../support/soak.js';
 
 const NPM_SCRIPTS = JSON.stringify({ scripts: { lint: 'test ! -e untidy' } });
 const plan = (...lines) => `result ${lines.map((line) => `'${line}'`).join(' ')}`;
@@ -77,22 +79,26 @@ test('a maintainer reads the plan, changes their mind twice, takes a Todo out, a
   await repo.ok('verify');
 }, 180_000);
 
-test("a maintainer's comment on the pull request takes a Todo out of it", async () => {
-  const { world, repo, github, sync, say } = await withLabel();
-  github.openIssue({ title: 'Add two things', body: 'Please', author: 'writer' });
-  github.label(1, 'loopx');
-  await sync();
-  repo.git('config loopx.issues true');
-  const agent = scripted(world, { replan: [plan('todos: [{ id: a, title: A }, { id: b, title: B }]'), 'true'] });
-  const withCost = ['sh', '-c', `echo '{"cost_usd": 0.1}' > "$LOOPX_USAGE_FILE"; exec "$@"`, 'sh'];
-  const work = () => run(repo.with(github.env('writer')), { all: true, command: [...withCost, ...agent] });
-  await work();
-  world.advance({ minutes: 5 });
-  expect(await say('maintainer', '/loopx revert b: too slow', 2)).toContain('is being taken out');
-  await work();
-  expect(world.remote.git('ls-tree --name-only loopx/goal/issue-1').match(/\w+\.txt/g)).toEqual(['a.txt']);
-  expect(github.thread(2).body).toMatch(/What changed: 1 Todo.*too slow.*took out \W*B/s);
-}, 240_000);
+soakTest(
+  "a maintainer's comment on the pull request takes a Todo out of it",
+  async () => {
+    const { world, repo, github, sync, say } = await withLabel();
+    github.openIssue({ title: 'Add two things', body: 'Please', author: 'writer' });
+    github.label(1, 'loopx');
+    await sync();
+    repo.git('config loopx.issues true');
+    const agent = scripted(world, { replan: [plan('todos: [{ id: a, title: A }, { id: b, title: B }]'), 'true'] });
+    const withCost = ['sh', '-c', `echo '{"cost_usd": 0.1}' > "$LOOPX_USAGE_FILE"; exec "$@"`, 'sh'];
+    const work = () => run(repo.with(github.env('writer')), { all: true, command: [...withCost, ...agent] });
+    await work();
+    world.advance({ minutes: 5 });
+    expect(await say('maintainer', '/loopx revert b: too slow', 2)).toContain('is being taken out');
+    await work();
+    expect(world.remote.git('ls-tree --name-only loopx/goal/issue-1').match(/\w+\.txt/g)).toEqual(['a.txt']);
+    expect(github.thread(2).body).toMatch(/What changed: 1 Todo.*too slow.*took out \W*B/s);
+  },
+  240_000,
+);
 
 test('a revert that conflicts says so and loses nothing, and an agent takes the work out', async () => {
   const { world, repo, code, again } = await night({
@@ -109,31 +115,35 @@ test('a revert that conflicts says so and loses nothing, and an agent takes the 
   expect(await repo.states()).toEqual({ a: 'dropped', b: 'done', 'revert-1': 'done' });
 }, 120_000);
 
-test('the tests that a revert removes are not lost, whether git or an agent takes them out', async () => {
-  const testOf = (name) =>
-    `require('node:test')('${name}', () => require('node:assert').equal(require('./names.js').${name}?.(), 1));`;
-  const adds = (name, file = 'names.js') =>
-    `echo 'exports.${name} = () => 1;' >> ${file}; echo "${testOf(name).replace('names.js', file)}" > ${name}.test.js`;
-  const { repo, code, again } = await night({
-    config: { checks: { test: { run: 'node --test' } } },
-    files: { 'names.js': 'exports.old = () => 1;\n', 'other.js': '', 'old.test.js': testOf('old') },
-    todos: ['a', 'b', 'c'],
-    steps: {
-      a: adds('a'),
-      b: [adds('b'), 'grep ^exports names.js > rest; mv rest names.js'],
-      c: adds('c', 'other.js'),
-      'revert-1': `git rm -q a.test.js; grep -v 'exports.a ' names.js > rest; mv rest names.js`,
-    },
-  });
-  await repo.ok('todo revert c --as-person');
-  await again();
-  await repo.ok('todo revert a --as-person');
-  const last = await again();
-  expect(waitsOf(last), last.said).toEqual(['merge']);
-  expect(filesOn(code).filter((name) => name.endsWith('.test.js'))).toEqual(['b.test.js', 'old.test.js']);
-  expect(await repo.states()).toEqual({ a: 'dropped', b: 'done', c: 'dropped', 'revert-1': 'done' });
-  expect((await repo.ok('todo show revert-1')).todo.notes).toEqual([]);
-}, 300_000);
+soakTest(
+  'the tests that a revert removes are not lost, whether git or an agent takes them out',
+  async () => {
+    const testOf = (name) =>
+      `require('node:test')('${name}', () => require('node:assert').equal(require('./names.js').${name}?.(), 1));`;
+    const adds = (name, file = 'names.js') =>
+      `echo 'exports.${name} = () => 1;' >> ${file}; echo "${testOf(name).replace('names.js', file)}" > ${name}.test.js`;
+    const { repo, code, again } = await night({
+      config: { checks: { test: { run: 'node --test' } } },
+      files: { 'names.js': 'exports.old = () => 1;\n', 'other.js': '', 'old.test.js': testOf('old') },
+      todos: ['a', 'b', 'c'],
+      steps: {
+        a: adds('a'),
+        b: [adds('b'), 'grep ^exports names.js > rest; mv rest names.js'],
+        c: adds('c', 'other.js'),
+        'revert-1': `git rm -q a.test.js; grep -v 'exports.a ' names.js > rest; mv rest names.js`,
+      },
+    });
+    await repo.ok('todo revert c --as-person');
+    await again();
+    await repo.ok('todo revert a --as-person');
+    const last = await again();
+    expect(waitsOf(last), last.said).toEqual(['merge']);
+    expect(filesOn(code).filter((name) => name.endsWith('.test.js'))).toEqual(['b.test.js', 'old.test.js']);
+    expect(await repo.states()).toEqual({ a: 'dropped', b: 'done', c: 'dropped', 'revert-1': 'done' });
+    expect((await repo.ok('todo show revert-1')).todo.notes).toEqual([]);
+  },
+  300_000,
+);
 
 test("inside a turn, an agent reads another Goal's notes, changes nothing there, and cannot steer", async () => {
   const { world, repo } = fresh({ config: {} });

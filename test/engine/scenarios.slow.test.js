@@ -3,6 +3,7 @@
 
 import { describe, expect, test } from 'vitest';
 import { homeFile } from '../run/support.js';
+import { IS_SOAK } from '../support/soak.js';
 import { BIN } from '../support/world.js';
 import { DELIVERIES, play, WAYS } from './ways.js';
 
@@ -118,7 +119,7 @@ const PAIRS = Object.keys(WAYS).flatMap((way) =>
 
 describe.each(Object.entries(SCENARIOS).map((entry, index) => [...entry, index]))('%s', (_, scenario, index) => {
   const pairs = PAIRS.filter(([way]) => !scenario.notUnder?.includes(way));
-  const chosen = process.env.LOOPX_EVERY_SCENARIO ? pairs : [pairs[(index * 5) % pairs.length]];
+  const chosen = IS_SOAK ? pairs : [pairs[(index * 5) % pairs.length]];
   test.each(chosen)('under %s, by %s', async (way, delivery) => {
     const scene = await play(way, delivery, scenario);
     expect(scene, notesOf(scene)).toMatchObject(scenario.expected);
