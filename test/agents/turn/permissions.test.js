@@ -5,7 +5,7 @@ import { allowedPrefixes, isGranted } from '../../../src/agents/turn/permissions
 
 const permissions = {
   cwd: '/work/tree',
-  writableFolders: ['/work/shared'],
+  writableFolders: ['/work/turn-files'],
   checks: ['npm test', 'cd docs && make html', 'test "$(cat out)" = ok'],
   allow: ['cargo fmt'],
 };
@@ -24,7 +24,7 @@ test.each([
   'git loopx status',
   'git add -A && git commit -m "Say \\"hi\\"\n\nAnd why."',
   'mkdir -p src/new; rm -r build/*',
-  'echo done > /work/shared/result.json',
+  'echo done > /work/turn-files/result.json',
 ])('may run %j', (command) => expect(mayRun(command)).toBe(true));
 
 test.each([
@@ -63,7 +63,7 @@ test('a command is judged in the folder in which it runs', () => {
 });
 
 test.each([
-  [['a.txt', '/work/tree/src/../b', '/work/shared/result.json', '..hidden'], true],
+  [['a.txt', '/work/tree/src/../b', '/work/turn-files/result.json', '..hidden'], true],
   [['/work/tree/../other/a'], false],
   [['../tree-2/a'], false],
   [['/work/tree-2/a'], false],
@@ -88,7 +88,7 @@ test.each([
   ['Codex', { kind: 'execute', rawInput: { server: 'loopx' }, _meta: { is_mcp_tool_call: true } }, true],
   ['Codex', { kind: 'edit', content: [{ type: 'diff', path: '/work/tree/a' }] }, true],
   ['Codex', { kind: 'edit', locations: [{ path: 'a' }], content: [{ type: 'diff', path: '/work/a' }] }, false],
-  ['OpenCode', { kind: 'other', rawInput: { filepath: '/work/shared/a', parentDir: '/work/shared' } }, true],
+  ['OpenCode', { kind: 'other', rawInput: { filepath: '/work/turn-files/a', parentDir: '/work/turn-files' } }, true],
   ['OpenCode', { kind: 'other', title: 'loopx_status' }, true],
 ])("%s's request %j is granted: %s", (_agent, call, granted) => {
   expect(isGranted(requestOf(call), permissions)).toBe(granted);
