@@ -87,3 +87,12 @@ export const isRecord = (value: unknown): value is Record<string, unknown> =>
 /** Any value as text, so that a field of an unexpected type is still kept. */
 export const textOf = (value: unknown): string =>
   (typeof value === 'object' && value !== null ? JSON.stringify(value) : String(value ?? '')).trim();
+
+/** The value of a text that is JSON, and nothing for any other text. */
+export function jsonIn(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}

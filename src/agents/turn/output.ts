@@ -1,4 +1,5 @@
 import { stripVTControlCharacters } from 'node:util';
+import { jsonIn } from '../../core/shape.ts';
 import type { Preset } from '../preset.ts';
 import { isLimitError } from './limit.ts';
 import { type HostReport, keepLast } from './report.ts';
@@ -9,14 +10,6 @@ const MOST_JSON_LINES = 2000;
 
 /** A failed parse is slow, and many log lines start like "[12:00:01]" or "[info]". */
 const MAY_BE_EVENTS = /^(?:\{\s*["}]|\[\s*[{\]])/;
-
-function parsed(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}
 
 /** Reads a command's output, line by line, as that of any of `presets`. */
 export class OutputReader {
@@ -64,10 +57,10 @@ export class OutputReader {
   /** The JSON value that this line holds or completes. */
   private wholeJson(line: string): unknown {
     if (line === '{') this.openObject = [];
-    if (!this.openObject || /^[{[]./.test(line)) return MAY_BE_EVENTS.test(line) ? parsed(line) : undefined;
+    if (!this.openObject || /^[{[]./.test(line)) return MAY_BE_EVENTS.test(line) ? jsonIn(line) : undefined;
     const lines = this.openObject;
     if (lines.push(line.slice(0, 64_000)) > MOST_JSON_LINES || line === '}') this.openObject = undefined;
-    return line === '}' ? parsed(lines.join('\n')) : undefined;
+    return line === '}' ? jsonIn(lines.join('\n')) : undefined;
   }
 
   private readEvents(json: unknown): boolean {

@@ -41,3 +41,6 @@ export function todoCommitMessage(
   const trailers = `Loopx-Goal: ${goalId}\nLoopx-Todo: ${todo.id}\nLoopx-Turn: ${mark}${reason}`;
   return `${[inert(oneLine(todo.title, 200)), inert(clip(summary ?? '', 4000).trim()), trailers].filter(Boolean).join('\n\n')}\n`;
 }
+
+/** The part of a `git log` format that prints one of our trailers. */
+export const trailerFormat = (key: string) => `%(trailers:key=Loopx-${key},valueonly,separator=%x2C)`;

@@ -3,7 +3,7 @@
 import { LoopxError } from '../../core/errors.ts';
 import type { Offer, WhyNotLanded } from '../../core/landing/land.ts';
 import { parseMessage } from '../../core/landing/message-forms.ts';
-import { offerMark } from '../../core/landing/messages.ts';
+import { offerMark, trailerFormat } from '../../core/landing/messages.ts';
 import type { Todo } from '../../core/model.ts';
 import { listed } from '../../core/text.ts';
 import { commitTree, mergeTrees, readCommit, treeOf } from '../../git/merge.ts';
@@ -76,8 +76,7 @@ export async function buildBatch(served: LandingGoal, tip: string, todos: Todo[]
 
 /** The offers that `into` holds already. A crash between two pushes leaves such. */
 export async function landedAlready(served: LandingGoal, tip: string, todos: Todo[]) {
-  const trailer = (key: string) => `%(trailers:key=Loopx-${key},valueonly,separator=%x2C)`;
-  const format = `--format=%H ${trailer('Goal')} ${trailer('Todo')} ${trailer('Turn')}`;
+  const format = `--format=%H ${trailerFormat('Goal')} ${trailerFormat('Todo')} ${trailerFormat('Turn')}`;
   const log = await served.session.repo.git.text(['log', '--first-parent', '-n1000', format, tip, '--']);
   const commits = new Map(
     log.split('\n').map((line) => [line.slice(line.indexOf(' ') + 1), line.slice(0, line.indexOf(' '))]),

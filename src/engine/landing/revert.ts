@@ -1,6 +1,6 @@
 /** Takes reverted Todos out of `into`: one new commit for each that they landed, newest first. */
 
-import { inert } from '../../core/landing/messages.ts';
+import { inert, trailerFormat } from '../../core/landing/messages.ts';
 import { landedTodos } from '../../core/landing/rewritten.ts';
 import { type GoalState, type Todo, unique } from '../../core/model.ts';
 import { leaveRevertToAgent, recordReverted } from '../../core/steering/revert.ts';
@@ -23,8 +23,7 @@ interface LandedCommit {
  * was `squashed` has landed, and has no commit to itself.
  */
 async function commitsOf({ git, id }: LandingGoal, tip: string, todos: Todo[], others: Todo[]) {
-  const trailer = (key: string) => `%(trailers:key=Loopx-${key},valueonly,separator=%x2C)`;
-  const format = `--format=%H ${trailer('Goal')} ${trailer('Todo')} ${trailer('Revert')}`;
+  const format = `--format=%H ${trailerFormat('Goal')} ${trailerFormat('Todo')} ${trailerFormat('Revert')}`;
   const log = await git.text(['log', '--first-parent', '-F', `--grep=Loopx-Goal: ${id}`, format, tip, '--']);
   const wanted = new Map(todos.map((todo) => [todo.id, todo]));
   const landed = log.split('\n').flatMap((line): LandedCommit | [] => {

@@ -1,6 +1,6 @@
 import type { ErrorCode } from '../../../core/error-codes.ts';
 import { EXIT, LoopxError } from '../../../core/errors.ts';
-import { isRecord } from '../../../core/shape.ts';
+import { isRecord, jsonIn } from '../../../core/shape.ts';
 import { oneLine } from '../../../core/text.ts';
 import { sleep } from '../../../system/lock.ts';
 import { howToMakeToken, type RepositoryAddress, SET_UP_WITH_URL } from '../server.ts';
@@ -18,14 +18,6 @@ type Query = Record<string, string | number | undefined>;
 
 export const failure = (code: ErrorCode, message: string, status?: number, next = 'loopx doctor') =>
   new LoopxError(code, message, { exit: EXIT.unreachable, next: [next], facts: { status } });
-
-function parsed(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}
 
 /** Requests to one repository. A path that starts with a slash is the server's, and any other the repository's. */
 export class Client {
@@ -70,7 +62,7 @@ export class Client {
   }
 
   private explain(request: string, status: number, text: string): LoopxError {
-    const answer = parsed(text);
+    const answer = jsonIn(text);
     const { server } = this;
     if (OUT_OF_ORDER.includes(status))
       return failure('gitea_unreachable', `${server} takes no requests just now: it answers ${status}.`, status);
@@ -102,7 +94,7 @@ export class Client {
     };
     const response = await this.fetch(method, url, body).catch(unreachable);
     const text = await response.text().catch(unreachable);
-    const data = parsed(text);
+    const data = jsonIn(text);
     if (!response.ok || (text && data === undefined)) throw this.explain(`${method} ${route}`, response.status, text);
     return { data: data as T, total: Number(response.headers.get('x-total-count') ?? Number.POSITIVE_INFINITY) };
   }
