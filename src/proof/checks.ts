@@ -11,6 +11,7 @@ import { failedTests, failuresIn } from '../core/proof/results/failures.ts';
 import { selectionOf } from '../core/proof/results/noticing.ts';
 import { isWhole, type SelectedTests, showsPass, type TestReport, titleOf } from '../core/proof/results/report.ts';
 import { listed, oneLine } from '../core/text.ts';
+import { keepFailedLog } from '../system/failed-logs.ts';
 import { failureLines } from '../system/failure-lines.ts';
 import { tailOf } from '../system/log-file.ts';
 import { isWithin } from '../system/paths.ts';
@@ -137,11 +138,14 @@ export async function runCheck(
   const { top } = checkout.repo;
   if (!check || !top) throw invalid('unknown_check', `.loopx/config.yaml defines no check named "${name}".`);
   const title = `check-${name}${trial?.purpose ? `.${trial.purpose}` : ''}`;
-  const log = checkout.newLog(title);
-  const place = { ...trial, name, top: trial?.folder ?? top, log };
+  const place = { ...trial, name, top: trial?.folder ?? top, log: checkout.newLog(title) };
   const { ok, how, tries, report, ms } = await tryCheck(checkout, check, place, title);
   const hash = createHash('sha256');
-  for await (const chunk of createReadStream(log)) hash.update(chunk);
+  for await (const chunk of createReadStream(place.log)) hash.update(chunk);
+  const digest = hash.digest('hex');
+  // Only a failure of the code as it is goes on record. The judge's trials are meant to fail.
+  const isOnRecord = !ok && (!trial?.purpose || trial.purpose === 'alone');
+  const log = isOnRecord ? keepFailedLog(place.log, digest) : place.log;
   const flaky = oneLine(listed(report.tests.filter((test) => test.flaky).map(titleOf), 3), 300) || 'it';
   const { count } = tries;
   const repeats = count === 1 ? '' : ok ? ` on try ${count}, so ${flaky} is flaky` : ` on the last of ${count} tries`;
@@ -149,7 +153,7 @@ export async function runCheck(
     check: name,
     result: ok ? 'passed' : 'failed',
     summary: `check ${name} ${ok ? 'passed' : `failed: it ${how}`}${repeats}`,
-    digest: hash.digest('hex'),
+    digest,
     ...(!ok && { output: failureOf(report, log), log: isWithin(top, log) ? relative(top, log) : log }),
   };
   return { run, report, log, tail: tailOf(log, 30), ms, tries };

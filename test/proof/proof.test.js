@@ -106,7 +106,9 @@ test("a failed check leaves its failure's lines and its log for the next turn", 
   const files = { 'run.sh': 'echo "AssertionError at f:3"; seq 200; exit 1\n' };
   const { one } = await shellProject({ files });
   expect((await one.turn({ 'src/a': '1' })).error.code).toBe('validation_failed');
-  expect((await one.ok('turn start')).packet).toMatch(/\.loopx\/local\/logs\/check-test\.log.*AssertionError at f:3/s);
+  expect((await one.ok('turn start')).packet).toMatch(
+    /\.loopx\/local\/logs\/failed-\w+\.check-test\.log.*AssertionError at f:3/s,
+  );
 });
 
 test('a clone whose config lacks a pinned check is refused before the work', async () => {

@@ -26,7 +26,7 @@ function terminal({
   const answers = [];
   const keyboard = Object.assign(new PassThrough(), { setRawMode: (isRaw) => Object.assign(keyboard, { isRaw }) });
   const io = { env: {}, screen: () => size, err: (text) => writes.push(text), keyboard: () => keyboard };
-  const turn = { todo: 'a', started_at: '2030-01-01T00:00:00.000Z', cost_usd: 1.5, line };
+  const turn = { agent: 'job-2', todo: 'a', started_at: '2030-01-01T00:00:00.000Z', cost_usd: 1.5, line };
   const view = {
     now: NOW,
     jobs: [{ number: 1, turn }, { number: 2 }],
@@ -57,7 +57,7 @@ function terminal({
 
 test("the live view has a row for each job, and an agent's line cannot steer the terminal", () => {
   const shown = terminal().shown();
-  expect(shown).toMatch(/job 1 +a +5m +\$1\.50 +npm test.\[2J\njob 2 +idle\nlanding +b, c\n/);
+  expect(shown).toMatch(/job-2 +a +5m +\$1\.50 +npm test.\[2J\nidle\nlanding +b, c\n/);
   expect(shown).toContain('ship: 1 of 4 done, waits for an answer to Gate "g"');
   expect(shown).not.toContain('\x1b[2J');
 });

@@ -85,5 +85,6 @@ export async function goalDiff(repo: Repo, origin: GoalOrigin, code: Code): Prom
     hasOthers ? ['log', '--format=', ...NUMSTAT, ...own] : ['diff-tree', '-r', ...NUMSTAT, from, to],
   );
   const words = hasOthers ? ['git', 'log', '-p', ...own] : ['git', 'diff', from, to];
-  return numstat === undefined ? undefined : { files: filesIn(numstat), command: words.map(shellWord).join(' ') };
+  if (numstat === undefined) return undefined;
+  return { files: filesIn(numstat), from: hasOthers ? undefined : older, command: words.map(shellWord).join(' ') };
 }

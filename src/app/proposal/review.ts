@@ -5,6 +5,7 @@ import { locate } from '../../core/layout.ts';
 import { describeProblem, type StateProblem } from '../../core/model.ts';
 import type { RecordChange } from '../../core/proposal/change.ts';
 import { type Merged, mergeProposal } from '../../core/proposal/merge.ts';
+import { type WholeText, wholeTexts } from '../../core/proposal/words.ts';
 import { credentialIn } from '../../core/secrets.ts';
 import { oneLine, shellWord } from '../../core/text.ts';
 import { BRANCH } from '../../store/authority.ts';
@@ -50,7 +51,7 @@ export async function tryProposal(
   session: Session,
   revision: string,
   { ref, head }: Proposal,
-): Promise<Merged & { tx: Draft; merged: boolean }> {
+): Promise<Merged & { tx: Draft; merged: boolean; texts?: WholeText[] }> {
   const { store } = session;
   const tx = draftOf(await store.snapshot(revision), await store.history(revision), session.context());
   const base = await baseOf(session, revision, { ref, head });
@@ -61,7 +62,14 @@ export async function tryProposal(
   const { records, problems } = await readProposal(session, base, head);
   const merge = mergeProposal(tx, records);
   const changes = problems.length && !records.length ? ['changes no plan field'] : merge.changes;
-  return { tx, merged: base === head, changes, problems: [...problems, ...merge.problems] };
+  const texts = wholeTexts(records);
+  return {
+    tx,
+    merged: base === head,
+    changes,
+    texts: texts.length ? texts : undefined,
+    problems: [...problems, ...merge.problems],
+  };
 }
 
 export interface Review {
@@ -74,16 +82,18 @@ export interface Review {
   status: 'ready' | 'failing' | 'merged';
   /** The change in words: a summary, then a line for each change. */
   changes: string[];
+  /** The new values that those lines cut short. */
+  texts?: WholeText[];
   problems: string[];
 }
 
 export async function reviewAt(session: Session, revision: string, proposal: Proposal): Promise<Review> {
   const { name, ref, head } = proposal;
   const { by, at } = await aboutCommit(session, head);
-  const { changes, problems, merged } = await tryProposal(session, revision, proposal);
+  const { changes, texts, problems, merged } = await tryProposal(session, revision, proposal);
   const status = merged ? 'merged' : problems.length ? 'failing' : 'ready';
   const branch = ref.replace('refs/heads/', '');
-  return { name, branch, head, by, at, status, changes, problems: problems.map(describeProblem) };
+  return { name, branch, head, by, at, status, changes, texts, problems: problems.map(describeProblem) };
 }
 
 /** What a proposal would do to today's state, and what stops it. A bad proposal gives problems, and is no error. */

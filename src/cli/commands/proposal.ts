@@ -1,5 +1,5 @@
 import * as proposals from '../../app/proposal/index.ts';
-import { oneLine, shellWord } from '../../core/text.ts';
+import { oneLine, printable, shellWord } from '../../core/text.ts';
 import { table } from '../../render/layout.ts';
 import type { Paint } from '../../render/paint.ts';
 import { command, toggle, value } from '../command.ts';
@@ -20,6 +20,7 @@ function reviewText({ proposal, url }: { proposal: proposals.Review; url?: strin
   return [
     `Proposal ${paint.bold(proposal.name)} (${head}, by ${proposal.by}) ${summary}.`,
     ...changes.map((line) => `  ${warned(line)}`),
+    ...(proposal.texts ?? []).map(({ of, text }) => `The whole ${of}:\n${printable(text).replace(/^/gm, '  > ')}`),
     ...(url ? [`Pull request: ${url}`] : []),
     last[proposal.status],
     ...proposal.problems.map((line) => `  ${oneLine(line, 600)}`),

@@ -69,9 +69,9 @@ function progressLine({ goal_id, counts, usage, budget_usd, waiting_on }: GoalSt
 
 /** One row for each job, then what is landing, then each Goal's progress. It is plain text, to be cut to the screen. */
 export function liveRows({ now, jobs, landing, goals }: RunView): string[] {
-  const rows = jobs.map(({ number, turn }) => [
-    `job ${number}`,
-    turn ? workName(turn) : 'idle',
+  const rows = jobs.map(({ turn }) => [
+    turn?.agent ?? 'idle',
+    turn ? workName(turn) : '',
     turn ? span(msBetween(turn.started_at, now)) : '',
     turn?.cost_usd === undefined ? '' : dollars(turn.cost_usd),
     oneLine(turn?.line ?? turn?.title ?? '', 200),

@@ -7,6 +7,8 @@ import { plural, shellWord } from '../text.ts';
 /** What the Goal's work has changed, as git sees it. */
 export interface GoalDiff {
   files: ChangedFile[];
+  /** The commit before the work, if all that follows it is the Goal's. */
+  from?: string;
   /** The command that shows it in full, in a clone that has the code. */
   command: string;
   /** The remote from which a person must fetch that code first. */
@@ -21,9 +23,10 @@ const isCode = ({ path }: ChangedFile) => kindOfFile(path) === 'code';
 /** A first run commits this file by itself, so it is kept however many files are larger. */
 export const isConfig = ({ path }: ChangedFile) => path === '.loopx/config.yaml';
 
-export function changeOf({ files, command, remote }: GoalDiff, { branch, commit, tree }: Code): GoalChange {
+export function changeOf({ files, from, command, remote }: GoalDiff, { branch, commit, tree }: Code): GoalChange {
   const fetch = remote ? `git fetch ${[remote, ...(branch ? [branch] : [])].map(shellWord).join(' ')} && ` : '';
   return {
+    from,
     commit,
     tree,
     files: files.length,

@@ -67,6 +67,7 @@ export function recordLanding(tx: Draft, g: GoalState, { offers, code, runs }: L
 export interface WhyNotLanded {
   summary: string;
   details?: string;
+  logs?: string[];
   /** The files in which it conflicts with the tip. */
   conflicts?: string[];
 }

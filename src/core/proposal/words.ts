@@ -19,16 +19,19 @@ interface Line {
 const UNSAID = [...STAMPS, 'id', 'status', 'delivery'];
 const USUAL = ['priority 2', 'kind user_gate'];
 
+const LONGEST_TEXT = 200;
+const MOST_ITEMS = 20;
+
 function shown(value: unknown): string {
-  if (Array.isArray(value)) return value.length ? listed(value.map(shown), 20) : 'none';
+  if (Array.isArray(value)) return value.length ? listed(value.map(shown), MOST_ITEMS) : 'none';
   if (value === undefined) return 'none';
   if (typeof value !== 'object') return /^[\w.:/*@-]{1,80}$/.test(String(value)) ? String(value) : quoted(value);
   const { text, check, slots, window } = value as AcceptanceItem & Goal['quota'];
   if (text) return `${quoted(text)}${check ? ` (check ${check})` : ''}`;
-  return window ? `${slots} in ${window}` : oneLine(JSON.stringify(value), 200);
+  return window ? `${slots} in ${window}` : oneLine(JSON.stringify(value), LONGEST_TEXT);
 }
 
-const quoted = (text: unknown) => `"${oneLine(String(text), 200)}"`;
+const quoted = (text: unknown) => `"${oneLine(String(text), LONGEST_TEXT)}"`;
 
 /** How a list's items come and go: the words for one that comes, for one that goes, and whether its going loosens. */
 const LISTS: Record<string, [gains: string, loses: string, loosens?: boolean]> = {
@@ -88,6 +91,28 @@ function linesOf({ kind, id, before, after }: RecordChange): Line[] {
   });
   return [{ text: `adds ${name}: ${quoted(after[lead])}${details.length ? ` (${details.join('; ')})` : ''}` }];
 }
+
+/** A field's new value, where the sentence about it has room only for its start. */
+export interface WholeText {
+  of: string;
+  text: string;
+}
+
+function whole(value: unknown): string {
+  if (typeof value !== 'object' || value === null) return String(value ?? '');
+  const { text, check } = value as AcceptanceItem;
+  return text ? `${text}${check ? ` (check ${check})` : ''}` : JSON.stringify(value);
+}
+
+/** All that `inWords` cuts short. Whoever accepts the changes accepts these too. */
+export const wholeTexts = (changes: RecordChange[]): WholeText[] =>
+  changes.flatMap(({ kind, id, before = {}, after }) =>
+    differingKeys(before, after ?? before).flatMap((key) => {
+      const items = [after?.[key]].flat().map(whole);
+      const isCut = items.length > MOST_ITEMS || items.some(({ length }) => length > LONGEST_TEXT);
+      return isCut ? { of: `${key} of ${NOUN[kind]} ${id}`, text: items.join('\n') } : [];
+    }),
+  );
 
 /** A Gate, and in words one thing that it blocks. */
 export interface GateBlock {

@@ -17,6 +17,10 @@ const LONGEST_REQUEST = 3000;
 /** Each of these asks what should be planned next, or whether the work is finished. A maintainer's request says so. */
 const SETTLED_BY_REQUEST: (GateOrigin['kind'] | undefined)[] = ['plan', 'empty_replan', 'audit', 'acceptance'];
 
+/** The open questions that a maintainer's request would settle. */
+export const settledByRequest = (g: GoalState) =>
+  openGates(g).filter(({ origin }) => SETTLED_BY_REQUEST.includes(origin?.kind));
+
 export type RequestInput = Pick<SteeringRequest, 'text' | 'adds_only' | 'quoted' | 'url' | 'dropped'>;
 
 function requestText(typed: string): string {

@@ -47,11 +47,16 @@ export function noteRewording(tx: Draft, g: GoalState, old: Todo, todo: Todo) {
 }
 
 /** Notes why finished work could not land. It is the Todo's newest failure. */
-export const noteFailedLanding = (tx: Draft, g: GoalState, todo: Todo, why: { summary: string; details?: string }) =>
+export const noteFailedLanding = (
+  tx: Draft,
+  g: GoalState,
+  todo: Todo,
+  why: { summary: string } & Pick<Failure, 'details' | 'logs'>,
+) =>
   pushNote(tx, g, todo, {
     kind: 'failed',
     text: `It could not land: ${why.summary}`,
-    failure: { output: why.details },
+    failure: { output: why.details, logs: why.logs },
   });
 
 export const noteDrop = (tx: Draft, g: GoalState, todo: Todo, reason: string) =>

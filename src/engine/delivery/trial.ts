@@ -12,7 +12,7 @@ import type { ServedGoal } from '../supervisor/served-goal.ts';
 export interface Trial {
   runs: LocalRun[];
   /** What failed, as part of a sentence, and the lines of output that name the failure. `error` is that of `setup` or `build`. */
-  failure?: { summary: string; details: string; error?: LoopxError };
+  failure?: { summary: string; details: string; logs?: string[]; error?: LoopxError };
 }
 
 export interface TrialWay extends Pick<Preparing, 'largeFiles'> {
@@ -28,7 +28,10 @@ const wayOf = (name: string, again?: LocalRun) => (again?.run.check === name ? {
 
 export function trialOf(runs: LocalRun[]): Trial {
   const { run } = firstFailure(runs) ?? {};
-  return { runs, failure: run && { summary: run.summary, details: run.output ?? '' } };
+  return {
+    runs,
+    failure: run && { summary: run.summary, details: run.output ?? '', logs: run.log ? [run.log] : undefined },
+  };
 }
 
 /**

@@ -13,6 +13,7 @@ import { failTurn } from '../../core/turn/finish.ts';
 import { countCrashedTurn } from '../../core/turn/job.ts';
 import type { RefUpdate } from '../../git/push.ts';
 import { type AgentOutcome, usageToCharge } from '../agent/run-agent.ts';
+import type { JobProgress } from '../supervisor/options.ts';
 import type { ServedGoal } from '../supervisor/served-goal.ts';
 import type { EndOfTurn } from './ended-turn.ts';
 
@@ -37,7 +38,7 @@ export interface JobTurn {
   /** Aborted when the run stops, and when the work is taken from this job. Its reason is a LoopxError. */
   signal: AbortSignal;
   /** Updates the job's row in the live view. */
-  show(progress: { line?: string; cost_usd?: number }): void;
+  show(progress: JobProgress): void;
 }
 
 /** How a turn ended, ready to be written. */

@@ -131,7 +131,7 @@ export class Job {
   private begin(served: ServedGoal, found: StartedTurn): JobTurn {
     const { run } = served;
     const log = openTurnLog(served.logFolder, found.turn);
-    const view = { ...found.turn, goal_id: served.id, title: found.todo?.title, log };
+    const view = { ...found.turn, goal_id: served.id, agent: found.agentId, title: found.todo?.title, log };
     const taken = new AbortController();
     const interrupt = () => taken.abort(new LoopxError('interrupted', 'The run was stopped.'));
     if (run.signal.aborted) interrupt();

@@ -79,7 +79,7 @@ async function judge(offered: Offered): Promise<Conclusion> {
   });
   const [checks, done] = [asked?.checks ?? [], offered.done && !!asked];
   if (captured.unfinished && asked) return sentBack(offered, captured.unfinished);
-  job.show({ line: 'running the checks' });
+  job.show({ line: 'running the checks', stage: 'checks' });
   const { wip } = result;
   const [ours, theirs] = placed.parents;
   const merges: CodeToJudge['merges'] = theirs ? [ours, theirs] : undefined;

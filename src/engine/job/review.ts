@@ -25,7 +25,7 @@ export async function runReviewer({
   outcome: author,
 }: Offered): Promise<AgentOutcome> {
   const { served, session, turn } = job;
-  job.show({ line: 'under review' });
+  job.show({ line: 'under review', stage: 'review' });
   await placed.tree.checkOut(captured.commit ?? placed.parents[0]);
   const diff = await diffText(served.session.repo.git, placed.base, captured.tree);
   const packet = (files: TurnFiles) => {

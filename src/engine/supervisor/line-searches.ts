@@ -19,6 +19,8 @@ export interface LineSearch extends Pick<SearchRequest, 'base' | 'checks'> {
   commit: string;
   /** The tree that the Todo's record names. */
   tree?: string;
+  /** The commit is the one that landed, whose lines may have other numbers than in that tree. */
+  isLanded?: boolean;
 }
 
 /** What a search needs of the Goal that is served. */
@@ -58,6 +60,7 @@ export class LineSearches {
           todo: todo.id,
           commit,
           tree,
+          isLanded: true,
           base: `${commit}^`,
           checks: checksOf(g, todo).map((check) => ({ check })),
         };
@@ -75,6 +78,7 @@ export class LineSearches {
       this.waiting.delete(todo);
       try {
         const found = await this.search(search, Math.min(share, FOR_EACH_TODO_MS));
+        if (search.isLanded && found.unnoticed) found.commit = search.commit;
         await session.change('run search', { todo }, (tx, g) => recordBrokenLines(tx, g, search, found) ?? {});
       } catch (error) {
         if (run.signal.aborted) return;

@@ -90,7 +90,15 @@ export type SupervisorEvent =
 /** What one job is doing now. */
 export interface JobView {
   number: number;
-  turn?: Turn & { goal_id: string; title?: string; log: string; line?: string; cost_usd?: number };
+  /** `agent` is the name under which the state and every screen know the job during this turn. */
+  turn?: Turn & JobProgress & { goal_id: string; agent: string; title?: string; log: string };
+}
+
+export interface JobProgress {
+  line?: string;
+  cost_usd?: number;
+  /** Set once the agent has left its work. */
+  stage?: 'checks' | 'review';
 }
 
 export interface RunView {
