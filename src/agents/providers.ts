@@ -27,4 +27,8 @@ export const anyProvider = (env: Env) => [
   ...(env.AZURE_RESOURCE_NAME ? [`${env.AZURE_RESOURCE_NAME}.openai.azure.com`] : []),
 ];
 
-export const PROVIDER_VARIABLES = /^(ANTHROPIC|OPENAI|AZURE_OPENAI|GOOGLE|GEMINI|OPENROUTER|DEEPSEEK|OPENCODE|PI)_/;
+/** The variables of a host that works with any provider: its own, and those that give a provider's address. */
+export const withProviderAddresses = (prefix: string) =>
+  new RegExp(
+    `^${prefix}|^(ANTHROPIC|OPENAI|AZURE_OPENAI|GOOGLE|GEMINI|OPENROUTER|DEEPSEEK)_\\w*(URL|ENDPOINT|API_BASE)$`,
+  );

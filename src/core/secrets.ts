@@ -70,6 +70,17 @@ export function isSecretName(name: string): boolean {
   return SECRET_WORD.test(upper) && !HOLDS_NO_SECRET.test(upper);
 }
 
+/** The way to the network and to packages may need a login, and nothing works without it. */
+const IS_ROUTE = /PROXY|INDEX|REGISTR|MIRROR/i;
+const ON_THIS_MACHINE = /@(localhost|127(\.\d+){3}|\[::1\])([:/?]|$)/i;
+
+/**
+ * Whether a variable holds a secret, by its name or by its value. The address of a database with its password does,
+ * unless that database is on this machine.
+ */
+export const isSecretVariable = (name: string, value = '') =>
+  isSecretName(name) || (!IS_ROUTE.test(name) && !ON_THIS_MACHINE.test(value) && !!credentialIn(value));
+
 /** The values of secret-looking variables that are long enough to mask. */
 export const secretValuesIn = (env: Record<string, string | undefined>): string[] =>
   Object.entries(env).flatMap(([name, value = '']) =>

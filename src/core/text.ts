@@ -23,6 +23,28 @@ export function clip(text: string, length: number): string {
   return `${text.slice(0, end ?? 0)}…`;
 }
 
+/** The same, but it is the start that is cut off. */
+function clipStart(text: string, length: number): string {
+  if (text.length <= length) return text;
+  const cut = characters(text).containing(text.length - length);
+  return `…${text.slice(cut ? cut.index + cut.segment.length : text.length)}`;
+}
+
+/** The same, but it is the middle that is left out. */
+export function clipMiddle(text: string, length: number): string {
+  if (text.length <= length) return text;
+  const half = Math.floor(length / 2);
+  return clip(text, half).slice(0, -1) + clipStart(text, length - half + 1);
+}
+
+/** The end of a program's output, where the cause of a failure is. No long line pushes out the line before it. */
+export function lastWords(output: string, length: number): string {
+  if (output.length <= length) return output;
+  const lines = output.split('\n');
+  const longest = Math.floor(length / Math.min(lines.length, 2)) - 1;
+  return clipStart(lines.map((line) => clipMiddle(line, longest)).join('\n'), length);
+}
+
 /** Lists run this for each cell, and most text is plain already. */
 export const oneLine = (text: string, length = 500) =>
   clip(/[^ -~]|^ | $| {2}/.test(text) ? printable(text.replace(/\s+/g, ' ').trim()) : text, length);

@@ -1,12 +1,13 @@
 /** What is taken out of the user's environment, and what is added, for the commands that loopx starts. */
 
 import { delimiter } from 'node:path';
-import { isSecretName } from '../core/secrets.ts';
+import { isSecretVariable } from '../core/secrets.ts';
 import { settingsIn, withGitSettings } from '../git/settings.ts';
 import type { Env } from '../system/env.ts';
 import { inTree } from './away.ts';
-import type { LaunchPolicy, Purpose } from './policy.ts';
+import type { LaunchPolicy, NamePattern, Purpose } from './policy.ts';
 import { ROLES } from './roles.ts';
+import { UserHome } from './sandbox/user-home.ts';
 
 /** Variables that would point a command at the user's repository, or make it act as somebody else. */
 const MISLEADING =
@@ -25,13 +26,41 @@ const without = (env: Env, isLeftOut: (name: string) => boolean): Env =>
 /** The user's environment for work that takes place outside their own checkout. */
 export const awayFromCheckout = (user: Env) => without(user, (name) => MISLEADING.test(name));
 
-/** As much of the user's environment as a role may have. Any secret-looking variable may be a model's key. */
-function permitted({ env, withhold }: LaunchPolicy, { role, keep = [], gitSettings = [] }: Purpose): Env {
+/** The secret variables that an agent's hosts and its model need. A provider's key for administrators is never one. */
+function neededKeys(env: Env, { hosts = [], model, keys = [] }: Purpose): (name: string) => boolean {
+  const patterns = hosts.flatMap((host): NamePattern[] => {
+    const home = new UserHome(env, host.moved);
+    return [host.variables, ...(host.keys?.({ env, model, textOf: (path) => home.textOf(path) }) ?? [])];
+  });
+  return (name) =>
+    !name.includes('_ADMIN_') &&
+    [...patterns, ...keys].some((pattern) => (typeof pattern === 'string' ? pattern === name : pattern.test(name)));
+}
+
+/** Names the user's secret variables that a command does not get, other than those that reach a remote or a registry. */
+export function withheldKeys({ env, withhold }: LaunchPolicy, purpose: Purpose): string[] {
+  if (!withhold || ROLES[purpose.role].withheld === 'nothing') return [];
+  const isNeeded = neededKeys(env, purpose);
+  return Object.keys(env).filter(
+    (name) =>
+      env[name] &&
+      !FORGE_ACCESS.test(name) &&
+      !REGISTRY_TOKEN.test(name) &&
+      (withhold.modelKeys.includes(name) || isSecretVariable(name, env[name])) &&
+      !purpose.keep?.includes(name) &&
+      !isNeeded(name),
+  );
+}
+
+/** As much of the user's environment as a command may have. */
+function permitted(policy: LaunchPolicy, purpose: Purpose): Env {
+  const { env, withhold } = policy;
+  const { role, keep = [], gitSettings = [] } = purpose;
   const { withheld, isConfined } = ROLES[role];
   if (!withhold || withheld === 'nothing') return withGitSettings(env, gitSettings);
-  const isKey = (name: string) => withheld === 'keys' && (isSecretName(name) || withhold.modelKeys.includes(name));
+  const keys = withheldKeys(policy, purpose);
   const isWithheld = (name: string) =>
-    REGISTRY_TOKEN.test(name) ? role !== 'setup' : FORGE_ACCESS.test(name) || isKey(name);
+    REGISTRY_TOKEN.test(name) ? role !== 'setup' : FORGE_ACCESS.test(name) || keys.includes(name);
   const kept = without(env, (name) => !keep.includes(name) && isWithheld(name));
   const harmless = [...settingsIn(env), ...gitSettings].filter(([key]) => !ACCESS_SETTING.test(key));
   // An empty helper makes git forget those of the user's config files, and with them every saved login.

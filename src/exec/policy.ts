@@ -19,16 +19,30 @@ export const joinReach = (...all: (Reach | undefined)[]): Required<Reach> => ({
   write: all.flatMap((reach) => reach?.write ?? []),
 });
 
+/** A variable's name, or a pattern for several. */
+export type NamePattern = string | RegExp;
+
+/** How the user has set a host up. */
+export interface HostSetting {
+  env: Env;
+  /** The model that was asked for, or the words of a command that may name one. */
+  model?: string;
+  /** Reads a file by its usual path from the home folder. No agent can have written it. */
+  textOf(path: string): string | undefined;
+}
+
 /** What an agent's host needs inside the sandbox. Paths are from the home folder. */
 export interface HostNeeds {
   /** Names the folder of its sessions. */
   name: string;
   /** Where it finds its model and signs in. Addresses in its variables and settings are added. */
-  modelHosts(env: Env): string[];
+  modelHosts(env: Env, textOf: HostSetting['textOf']): string[];
   /** Hosts that it tries and can do without, such as those for statistics. They are refused without a word. */
   unneededHosts?: string[];
-  /** Matches the names of its own variables. */
+  /** Matches the names of its own variables. It gets those also where they are secret. */
   variables: RegExp;
+  /** The other secret variables that it needs to reach its model. */
+  keys?(setting: HostSetting): NamePattern[];
   /** It gets a copy of each file, and may read each folder. The last part of a path may start with `*`. */
   settings: string[];
   /** By the path of a JSON file among those: the fields that its copy does without. */
@@ -95,6 +109,10 @@ export interface Purpose {
   programs?: string[];
   /** The agent hosts that it may start. */
   hosts?: HostNeeds[];
+  /** What `HostSetting.model` is for them. */
+  model?: string;
+  /** Secret variables that an agent gets besides those of its hosts. None that reaches a forge passes this way. */
+  keys?: NamePattern[];
   /** An agent reaches its model only through those hosts. Any other agent has the machine's network. */
   isModelKnown?: boolean;
   /** It starts a sandbox that cannot run inside ours, and is left to that one. */

@@ -2,7 +2,7 @@
 
 interface Trust {
   /** What it does without, where the policy withholds at all. `keys` includes whatever reaches a forge. */
-  withheld: 'nothing' | 'forge_access' | 'keys';
+  withheld: 'nothing' | 'keys';
   /** It runs in the sandbox of the agent that called loopx, where there is one. */
   inCallersSandbox: boolean;
   /** It runs in loopx's own sandbox, where there is one. */
@@ -10,8 +10,8 @@ interface Trust {
 }
 
 export const ROLES = {
-  /** An agent's program, also when it is only asked for its version. It keeps its model's key. */
-  agent: { withheld: 'forge_access', inCallersSandbox: false, isConfined: true },
+  /** An agent's program, also when it is only asked for its version. Its launch says which keys its model needs. */
+  agent: { withheld: 'keys', inCallersSandbox: false, isConfined: true },
   // An agent may have written the code that these four run.
   check: { withheld: 'keys', inCallersSandbox: true, isConfined: true },
   setup: { withheld: 'keys', inCallersSandbox: true, isConfined: true },

@@ -18,6 +18,7 @@ export default {
     name: 'acme',
     keyVariables: ['ACME_FUEL'],
     reportsCost: false,
+    needs: { name: 'acme', modelHosts: () => [], variables: /^ACME_URL$/, settings: [], logins: [], sessions: [] },
     command: () => ({ argv: ['acme', '--quiet'], packet: 'stdin' }),
   },
 } satisfies Host;

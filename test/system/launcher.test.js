@@ -12,7 +12,7 @@ const withholding = (env = USER, more = {}) => new Launcher({ env, withhold: { m
 test('the role decides what is withheld, and only where the policy withholds', () => {
   const names = (role) => Object.keys(withholding().environment({ role })).filter((name) => name in USER);
   expect(Object.fromEntries(Object.keys(ROLES).map((role) => [role, names(role)]))).toEqual({
-    agent: ['EDITOR', 'MODEL_API_KEY', 'MODEL_LOGIN'],
+    agent: ['EDITOR'],
     check: ['EDITOR'],
     setup: ['EDITOR'],
     build: ['EDITOR'],
@@ -22,6 +22,16 @@ test('the role decides what is withheld, and only where the policy withholds', (
     step: Object.keys(USER),
   });
   for (const role of Object.keys(ROLES)) expect(new Launcher({ env: USER }).environment({ role })).toEqual(USER);
+});
+
+test('a variable is also withheld for a login in its value, unless that is for a proxy or for this machine', () => {
+  const at = (host) => `x://app:decoy-password@${host}/app`;
+  const user = { DATABASE_URL: at('db.test'), TEST_DATABASE_URL: at('localhost:5432'), HTTPS_PROXY: at('proxy.test') };
+  for (const role of ['agent', 'check'])
+    expect(Object.keys(withholding(user).environment({ role })).filter((name) => name in user)).toEqual([
+      'TEST_DATABASE_URL',
+      'HTTPS_PROXY',
+    ]);
 });
 
 test('a launch keeps what the config names, adds its own, and gets no git setting that reaches a remote', () => {

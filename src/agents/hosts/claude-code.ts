@@ -1,7 +1,10 @@
-import type { HostNeeds } from '../../exec/policy.ts';
+import { jsonIn } from '../../core/shape.ts';
+import type { HostNeeds, HostSetting } from '../../exec/policy.ts';
+import type { Env } from '../../system/env.ts';
 import { MCP_SERVER, packetHook } from '../chat/scripts.ts';
 import { file, skillFile } from '../chat/skill.ts';
 import type { Host } from '../host.ts';
+import { cloudKeysFor, namesIn, valuesIn } from '../model-keys.ts';
 import type { HostPreset } from '../preset.ts';
 import { ANTHROPIC, bedrock, google } from '../providers.ts';
 import { allowedPrefixes } from '../turn/permissions.ts';
@@ -64,16 +67,38 @@ function readResult(event: ClaudeEvent, report: HostReport) {
 
 const OWN_FILES = 'settings.json CLAUDE.md agents commands hooks output-styles plugins rules skills'.split(' ');
 
+const SETTINGS = '.claude/settings.json';
+
+/** The user's variables, with those that their settings give to Claude Code. */
+const withSettings = (env: Env, textOf: HostSetting['textOf']): Env => ({
+  ...env,
+  ...(jsonIn(textOf(SETTINGS)?.trim() ?? '') as { env?: Env } | undefined)?.env,
+});
+
+/** The switches that are on, such as CLAUDE_CODE_USE_BEDROCK. */
+const switchesIn = (env: Env) =>
+  Object.keys(env).filter(
+    (name) => name.startsWith('CLAUDE_CODE_USE_') && !/^(|0|false|no|off)$/i.test(env[name] ?? ''),
+  );
+
 const needs: HostNeeds = {
   name: 'claude',
-  modelHosts: (env) => [
-    ...ANTHROPIC,
-    ...(env.CLAUDE_CODE_USE_BEDROCK ? bedrock(env) : []),
-    ...(env.CLAUDE_CODE_USE_VERTEX ? google(env) : []),
+  modelHosts(given, textOf) {
+    const env = withSettings(given, textOf);
+    const switches = switchesIn(env);
+    return [
+      ...ANTHROPIC,
+      ...(switches.includes('CLAUDE_CODE_USE_BEDROCK') ? bedrock(env) : []),
+      ...(switches.includes('CLAUDE_CODE_USE_VERTEX') ? google(env) : []),
+    ];
+  },
+  keys: ({ env, textOf }) => [
+    ...cloudKeysFor(...switchesIn(withSettings(env, textOf))),
+    ...namesIn(valuesIn(textOf(SETTINGS), /apiKeyHelper/)),
   ],
   // Through mcp-proxy.anthropic.com an agent would act on the user's mail, calendar and other connected services.
   unneededHosts: ['*.anthropic.com', '*.claude.ai', '*.datadoghq.com', '*.sentry.io', '*.growthbook.io'],
-  variables: /^(ANTHROPIC_|CLAUDE_CODE_CLIENT_|GOOGLE_APPLICATION_CREDENTIALS)/,
+  variables: /^(ANTHROPIC|CLAUDE_CODE)_/,
   settings: ['.claude.json', ...OWN_FILES.map((name) => `.claude/${name}`)],
   // These hold the user's other projects, and their MCP servers with the keys for them.
   leftOut: { '.claude.json': ['projects', 'mcpServers'] },
@@ -132,8 +157,6 @@ const preset: HostPreset = {
     }
   },
 };
-
-const SETTINGS = '.claude/settings.json';
 
 const LOOP = `Use the loopx skill to take the next turn of the Goal that this session has joined. If it has joined none, ask the user to run /loopx, and end this loop.
 

@@ -7,6 +7,7 @@ import { MCP_SERVER, packetHook } from '../chat/scripts.ts';
 import { skillFile } from '../chat/skill.ts';
 import type { Chat, Piece } from '../chat/types.ts';
 import type { Host } from '../host.ts';
+import { cloudKeysFor, namesIn, valuesIn } from '../model-keys.ts';
 import type { HostPreset } from '../preset.ts';
 import { OPENAI } from '../providers.ts';
 import type { McpServer } from '../turn/types.ts';
@@ -48,6 +49,13 @@ const needs: HostNeeds = {
   modelHosts: () => OPENAI,
   unneededHosts: ['*.chatgpt.com', '*.sentry.io'],
   variables: /^(OPENAI|CODEX)_/,
+  keys({ textOf }) {
+    const config = textOf('.codex/config.toml') ?? '';
+    // Its MCP servers name variables too, which no model needs.
+    const providers = config.split(/^(?=\s*\[)/m).filter((table) => /^\s*\[model_providers/.test(table));
+    const named = namesIn([valuesIn(config, /env_key/), ...providers].join());
+    return [...named, ...cloudKeysFor(valuesIn(config, /model_provider/))];
+  },
   settings: ['.codex/*.toml', '.codex/*.md', '.codex/.env', '.codex/rules', '.codex/skills/*', '.agents/skills'],
   logins: ['.codex/auth.json'],
   usesKeychain: true,

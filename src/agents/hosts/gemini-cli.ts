@@ -3,6 +3,7 @@ import { MCP_SERVER } from '../chat/scripts.ts';
 import { DESCRIPTION, file, SKILL, skillFile } from '../chat/skill.ts';
 import type { Piece } from '../chat/types.ts';
 import type { Host } from '../host.ts';
+import { cloudKeysFor, valuesIn } from '../model-keys.ts';
 import type { HostPreset } from '../preset.ts';
 import { google } from '../providers.ts';
 import { allowedPrefixes } from '../turn/permissions.ts';
@@ -44,7 +45,15 @@ const needs: HostNeeds = {
   name: 'gemini',
   modelHosts: google,
   unneededHosts: ['play.googleapis.com', 'www.googleapis.com'],
-  variables: /^(GOOGLE|GEMINI|CODE_ASSIST)_/,
+  variables: /^(GEMINI|CODE_ASSIST|GOOGLE_(API_KEY$|GENAI|GEMINI|VERTEX))/,
+  keys: ({ env, textOf }) => [
+    ...(env.GOOGLE_GENAI_USE_GCA ? ['GOOGLE_CLOUD_ACCESS_TOKEN'] : []),
+    ...cloudKeysFor(
+      env.GOOGLE_GENAI_USE_VERTEXAI === 'true' ? 'vertex' : undefined,
+      textOf('.gemini/.env')?.match(/USE_VERTEXAI\W+true/)?.[0],
+      valuesIn(textOf('.gemini/settings.json'), /selected(?:Auth)?Type/),
+    ),
+  ],
   settings: [...OWN_FILES.map((name) => `.gemini/${name}`), '.agents/skills'],
   logins: ['.gemini/oauth_creds.json'],
   usesKeychain: true,

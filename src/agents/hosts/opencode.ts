@@ -1,11 +1,13 @@
 import { shellWord } from '../../core/text.ts';
 import type { HostNeeds } from '../../exec/policy.ts';
+import { textOf } from '../../exec/sandbox/user-home.ts';
 import { bridgeScript, PACKET_SCRIPT } from '../chat/scripts.ts';
 import { file, SLASH_COMMAND, skillFile } from '../chat/skill.ts';
 import { opencode2Driver } from '../drivers/opencode2.ts';
 import type { Host } from '../host.ts';
+import { cloudKeysFor, MODEL_KEYS, namesIn, valuesIn } from '../model-keys.ts';
 import { type HostPreset, PROVIDER_KEYS } from '../preset.ts';
-import { anyProvider, PROVIDER_VARIABLES } from '../providers.ts';
+import { anyProvider, withProviderAddresses } from '../providers.ts';
 import { describeTool, total } from '../turn/report.ts';
 
 interface OpencodeEvent {
@@ -32,7 +34,17 @@ interface OpencodeEvent {
 const needs: HostNeeds = {
   name: 'opencode',
   modelHosts: (env) => [...anyProvider(env), 'models.dev', '*.opencode.ai'],
-  variables: PROVIDER_VARIABLES,
+  variables: withProviderAddresses('OPENCODE_'),
+  keys({ env, model, textOf: ofHome }) {
+    const files = ['opencode.json', 'opencode.jsonc', 'config.json'].map((name) => ofHome(`.config/opencode/${name}`));
+    const config = [...files, textOf(env.OPENCODE_CONFIG ?? ''), env.OPENCODE_CONFIG_CONTENT].join();
+    const lastUsed = ofHome('.local/state/opencode/model.json')?.match(/"providerID"\s*:\s*"[^"]*"/)?.[0];
+    return [
+      ...MODEL_KEYS,
+      ...namesIn(valuesIn(config, /apiKey|env/)),
+      ...cloudKeysFor(model, valuesIn(config, /model|small_model/), lastUsed),
+    ];
+  },
   settings: ['.config/opencode/*', '.local/state/opencode/model.json', '.agents/skills'],
   logins: ['.local/share/opencode/auth.json'],
   sessions: ['.local/share/opencode/opencode.db', '.local/share/opencode/storage/'],

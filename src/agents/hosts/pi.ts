@@ -2,8 +2,9 @@ import type { HostNeeds } from '../../exec/policy.ts';
 import { bridgeScript, PACKET_SCRIPT } from '../chat/scripts.ts';
 import { file, SLASH_COMMAND, skillFile } from '../chat/skill.ts';
 import type { Host } from '../host.ts';
+import { cloudKeysFor, MODEL_KEYS, namesIn, valuesIn } from '../model-keys.ts';
 import { type HostPreset, PROVIDER_KEYS } from '../preset.ts';
-import { anyProvider, PROVIDER_VARIABLES } from '../providers.ts';
+import { anyProvider, withProviderAddresses } from '../providers.ts';
 import { describeTool, total } from '../turn/report.ts';
 
 interface PiEvent {
@@ -26,7 +27,12 @@ const needs: HostNeeds = {
   name: 'pi',
   modelHosts: anyProvider,
   unneededHosts: ['pi.dev'],
-  variables: PROVIDER_VARIABLES,
+  variables: withProviderAddresses('PI_'),
+  keys: ({ model, textOf }) => [
+    ...MODEL_KEYS,
+    ...namesIn(textOf('.pi/agent/models.json')),
+    ...cloudKeysFor(model, valuesIn(textOf('.pi/agent/settings.json'), /defaultProvider/)),
+  ],
   settings: [...OWN_FILES.map((name) => `.pi/agent/${name}`), '.agents/skills'],
   logins: ['.pi/agent/auth.json'],
   sessions: ['.pi/agent/sessions/'],

@@ -8,13 +8,15 @@ import type { Env } from '../../system/env.ts';
 import { findOnPath } from '../../system/programs.ts';
 import { readRegularFile } from '../../system/user-file.ts';
 import { PRESETS, presetOf, presetRunBy } from '../catalog.ts';
+import { keysOfUnknownProgram, namesIn, withoutCloudKeys } from '../model-keys.ts';
 import type { Preset } from '../preset.ts';
 import { parseShell } from './shell.ts';
 import type { AgentSpec } from './types.ts';
 
 const LONGEST_SCRIPT = 2 ** 20;
 
-export type Confined = Required<Pick<Purpose, 'hosts' | 'isModelKnown' | 'hasOwnSandbox' | 'programs'>>;
+export type Confined = Required<Pick<Purpose, 'hosts' | 'isModelKnown' | 'hasOwnSandbox' | 'programs'>> &
+  Pick<Purpose, 'model' | 'keys'>;
 
 function wordsOf(command: string | string[]): string[] {
   if (typeof command !== 'string') return command;
@@ -38,8 +40,11 @@ const starts = (text: string, { program, adapter }: Preset) =>
   new RegExp(`(^|[\\s;|&('"\`/])(${[program, adapter ?? []].flat().join('|')})($|[\\s;|&)'"\`@])`).test(text);
 
 export function confinementOf(spec: AgentSpec, env: Env): Confined {
-  if ('preset' in spec)
-    return { hosts: [presetOf(spec.preset).needs], isModelKnown: true, hasOwnSandbox: false, programs: [] };
+  if ('preset' in spec) {
+    const { needs, keyVariables } = presetOf(spec.preset);
+    const keys = withoutCloudKeys(keyVariables);
+    return { hosts: [needs], model: spec.model, keys, isModelKnown: true, hasOwnSandbox: false, programs: [] };
+  }
   const command = 'acp' in spec ? spec.acp : 'run' in spec ? spec.run : spec.argv;
   const words = wordsOf(command);
   const paths = words.map((word) =>
@@ -54,9 +59,17 @@ export function confinementOf(spec: AgentSpec, env: Env): Confined {
   const started = direct ? [direct] : PRESETS.filter((preset) => starts(text, preset));
   // A file of the project may have a host's name.
   const isInstalled = words[0] === direct?.program || isAbsolute(words[0] ?? '');
+  const isModelKnown = 'acp' in spec && started.length > 0;
   return {
     hosts: unique(started.map(({ needs }) => needs)),
-    isModelKnown: 'acp' in spec && started.length > 0,
+    model: words.join(' '),
+    keys: [
+      // A variable that the command itself names is passed on purpose.
+      ...namesIn([command].flat().join(' ')),
+      ...withoutCloudKeys(started.flatMap(({ keyVariables }) => keyVariables)),
+      ...(direct || isModelKnown ? [] : keysOfUnknownProgram(words)),
+    ],
+    isModelKnown,
     hasOwnSandbox: !('acp' in spec) && isInstalled && !!direct?.startsOwnSandbox?.(words),
     programs,
   };

@@ -40,8 +40,10 @@ export class OutputReader {
   read(line: string, stream: 'stdout' | 'stderr'): string | undefined {
     if (stream === 'stderr') this.readErrorLine(line);
     else if (this.readEvents(this.wholeJson(line))) return undefined;
-    const start = line.slice(0, LONGEST_LINE);
-    const text = (start.includes('\x1b') || start.includes('\x9b') ? stripVTControlCharacters(start) : start).trimEnd();
+    const ends =
+      line.length > LONGEST_LINE ? line.slice(0, LONGEST_LINE) + line.slice(LONGEST_LINE).slice(-LONGEST_LINE) : line;
+    const plain = ends.includes('\x1b') || ends.includes('\x9b') ? stripVTControlCharacters(ends) : ends;
+    const text = plain.trimEnd();
     if (this.report.printedLine(text)) keepLast(this.lines, text, CLOSING_LINES);
     return text;
   }

@@ -1,4 +1,4 @@
-import { clip, oneLine, printable } from '../../core/text.ts';
+import { clip, lastWords, oneLine, printable } from '../../core/text.ts';
 import type { CommandExit } from '../../exec/command.ts';
 import { MODEL_NAME } from '../choice.ts';
 import { isLimitError, isLimitLine, LIMIT_EXIT_CODE, limitLineIn, reportedLimit } from './limit.ts';
@@ -39,8 +39,8 @@ export function resultOf(turn: EndedTurn): AgentResult {
   const { exit, report, closingLines, mask, now, timeZone } = turn;
   const asLimit = (message: string | undefined) =>
     message ? reportedLimit(mask(message), { now, timeZone, resetsAt: report.limitResetsAt }) : undefined;
-  const shown = (text: string | undefined, length: number) =>
-    clip(printable(mask(text ?? '')).trim(), length) || undefined;
+  const shown = (text: string | undefined, length: number, cut = clip) =>
+    cut(printable(mask(text ?? '')).trim(), length) || undefined;
   const limit = limitMessage(turn);
   const ok = exit.ok && !limit;
   const stated = report.failure?.message && [report.failure.message, report.cause].filter(Boolean).join('\n');
@@ -56,7 +56,7 @@ export function resultOf(turn: EndedTurn): AgentResult {
     model: MODEL_NAME.exec(mask(report.model ?? ''))?.[0],
     isOnSubscription: report.isOnSubscription || undefined,
     hasUsedTools: report.hasUsedTools || undefined,
-    error: ok ? undefined : shown(error, 2000),
+    error: ok ? undefined : shown(error, 2000, lastWords),
     usage: report.usage,
     limit: asLimit(limit),
     endsOnLimit: limit ? undefined : asLimit(finalLimitMessage(turn)),

@@ -1,5 +1,6 @@
 import { oneLine, shellWord } from '../../core/text.ts';
 import type { Command, CommandExit } from '../../exec/command.ts';
+import { withheldKeys } from '../../exec/environment.ts';
 import type { Env } from '../../system/env.ts';
 import { PRESETS, presetOf, presetRunBy } from '../catalog.ts';
 import { confinementOf } from './confinement.ts';
@@ -128,8 +129,11 @@ async function launch(spec: AgentSpec, request: TurnRequest): Promise<AgentResul
       timeZone,
       mask,
     });
+    const withheld = result.error ? withheldKeys(turn.launcher.policy, { ...purpose, ...confinement }) : [];
+    const missed = withheld.filter((name) => result.error?.includes(name));
     return {
       ...result,
+      ...(missed.length > 0 && { missedVariables: missed }),
       conversation: conversationIn(report, cwd),
       ...(exit.refusedHosts && { refusedHosts: exit.refusedHosts }),
     };

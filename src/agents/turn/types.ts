@@ -82,6 +82,8 @@ export interface AgentResult extends Pick<CommandExit, 'ok' | 'how' | 'unstarted
   unknownModel?: string;
   /** The host's own words for a failure. */
   error?: string;
+  /** The user's variables that the failure names, and that the agent was not given. */
+  missedVariables?: string[];
   /** A figure that the host did not report is left out. Input tokens include cached ones, and output tokens reasoning. */
   usage: Usage;
   /** The turn failed because of a usage limit. */

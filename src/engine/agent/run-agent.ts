@@ -8,7 +8,7 @@ import { invalid, LoopxError } from '../../core/errors.ts';
 import type { TurnUsage } from '../../core/limits/usage.ts';
 import { isKnown } from '../../core/limits/usage.ts';
 import type { Config } from '../../core/model.ts';
-import { clip, listed, oneLine } from '../../core/text.ts';
+import { clip, lastWords, listed, oneLine } from '../../core/text.ts';
 import type { Repo } from '../../git/repo.ts';
 import { tailOf } from '../../system/log-file.ts';
 import { preparationsOf } from '../../workspace/installs/setup.ts';
@@ -86,14 +86,18 @@ export async function runAgentProgram(agent: TurnAgent, launch: AgentLaunch): Pr
 }
 
 /** Why the agent's program failed, in its own words where it gave any. */
-export function agentFailure({ how, error, unstarted, limit, unknownModel }: AgentOutcome, log: string): LoopxError {
+export function agentFailure(outcome: AgentOutcome, log: string): LoopxError {
+  const { how, error, unstarted, limit, unknownModel, missedVariables } = outcome;
   if (limit)
     return new LoopxError('usage_limit', `The agent has reached its usage limit: ${oneLine(limit.message, 300)}`);
   // Several jobs may meet this at once. The run quotes the host as it ends.
   if (unknownModel) return invalid('unknown_model', 'The host refuses the model.');
   if (unstarted) return invalid('agent_not_started', `The agent command ${how}. Is it on PATH?`);
-  const said = oneLine(error ?? tailOf(log, 3), 400);
-  return new LoopxError('agent_failed', `The agent command ${how}${said ? `: ${said}` : '.'}`);
+  const said = oneLine(lastWords(error ?? tailOf(log, 3), 400));
+  const hint = missedVariables
+    ? ` (loopx withholds ${listed(missedVariables)}. To pass that on, name it under agent.env in the config.)`
+    : '';
+  return new LoopxError('agent_failed', `The agent command ${how}${said ? `: ${said}` : '.'}${hint}`);
 }
 
 /** The summary for the turn's record, with the permission requests that were refused. */

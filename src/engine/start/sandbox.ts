@@ -9,19 +9,26 @@ import { confinementOf } from '../../agents/turn/confinement.ts';
 import { requireSensibleAllowances, sandboxChoice } from '../../app/session/sandbox.ts';
 import type { Session } from '../../app/session/session.ts';
 import { invalid } from '../../core/errors.ts';
+import { unique } from '../../core/model.ts';
 import { joinAllowances, MODE_SETTING } from '../../core/sandbox.ts';
-import { oneLine } from '../../core/text.ts';
+import { listed, oneLine } from '../../core/text.ts';
+import { withheldKeys } from '../../exec/environment.ts';
 import type { Sandbox } from '../../exec/sandbox/sandbox.ts';
 import { allAgentsOf } from '../agent/role-agent.ts';
 import type { ServedGoal } from '../supervisor/served-goal.ts';
 import { describeAgent } from './agents.ts';
 
 /** Why a host works outside the sandbox and not inside. Nothing, if the sandbox makes no difference to it. */
-async function hostProblem(served: ServedGoal, sandbox: Sandbox, { program, needs, loginProbe }: Preset) {
+async function hostProblem(served: ServedGoal, sandbox: Sandbox, { name, program, loginProbe }: Preset) {
   const { config, launcher } = served.session;
   const cwd = join(served.folder, 'probe');
   mkdirSync(cwd, { recursive: true });
-  const launch = { cwd, timeoutMs: ANSWER_MS, hosts: [needs], isModelKnown: true, keep: config.agent?.env };
+  const launch = {
+    cwd,
+    timeoutMs: ANSWER_MS,
+    ...confinementOf({ preset: name }, launcher.policy.env),
+    keep: config.agent?.env,
+  };
   const failureOf = async (args: string[]) =>
     (await outputOf(launcher.allowing(config.sandbox), { ...launch, role: 'agent', run: [program, ...args] })).failure;
   for (const args of [...(loginProbe ? [loginProbe] : []), ['--version']]) {
@@ -65,11 +72,25 @@ function unusualLines({ session, agents, run }: ServedGoal, sandbox: Sandbox): s
   ];
 }
 
+/** loopx cannot know which key a program of the user's own needs, so it names those that the program will lack. */
+function announceWithheldKeys({ session, agents, run }: ServedGoal) {
+  const { launcher, config } = session;
+  const withheld = agents.flatMap((spec) => {
+    const confinement = 'driver' in spec ? undefined : confinementOf(spec, run.clone.userEnv);
+    if (!confinement || confinement.hosts.length > 0) return [];
+    return withheldKeys(launcher.policy, { ...confinement, role: 'agent', keep: config.agent?.env });
+  });
+  if (withheld.length === 0) return;
+  const names = oneLine(listed(unique(withheld).sort(), 10));
+  run.notice(`The agent does not get ${names}. If it needs one, name that under agent.env in the config.`);
+}
+
 /** Throws if a path in the config makes no sense, or if a host works only outside and the person does not go on. */
 export async function prepareSandbox(served: ServedGoal, user: Session) {
   const { run, session } = served;
   const { sandbox } = run.clone;
   if (sandbox) requireSensibleAllowances(sandbox, session);
+  if (!run.named) announceWithheldKeys(served);
   for (const preset of presetsAmong(allAgentsOf(served)))
     if (sandbox && sandbox.mode !== 'off') await requireWorkingHost(served, sandbox, preset);
   if (!sandbox || sandbox.mode === 'off') {

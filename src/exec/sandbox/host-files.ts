@@ -15,6 +15,7 @@ import { realPathOf, type Wanted } from './view.ts';
 const MODEL_ADDRESS = /(?:base_?url|endpoint|api_base)"?\s*[:=]\s*["']?https?:[^\s"']+/gi;
 
 interface Lender {
+  /** The variables that the host gets. */
   env: Env;
   user: UserHome;
   home: PrivateHome;
@@ -49,7 +50,7 @@ function withoutFields(content: Buffer, fields: string[] | undefined): Buffer | 
 
 export function lendToHost(needs: HostNeeds, { env, user, home, sessionsFolder, secrets }: Lender): LentToHost {
   const paths: Wanted[] = [];
-  const isRelevant = (name: string) => needs.variables.test(name);
+  const isRelevant = (name: string) => needs.variables.test(name) || name === 'GOOGLE_APPLICATION_CREDENTIALS';
   const texts = Object.entries(env).flatMap(([name, value]) => (isRelevant(name) ? `${name}=${value}` : []));
   // A variable may name a file of settings, or a service account's key.
   for (const [name, path] of Object.entries(env))

@@ -79,9 +79,10 @@ function networkOf(
   machine: Machine,
   grant: Grant,
   lent: LentToHost[],
+  user: UserHome,
 ) {
   if (role === 'agent' && !isModelKnown) return undefined;
-  const models = { hosts: hosts.flatMap((needs) => needs.modelHosts(machine.env)) };
+  const models = { hosts: hosts.flatMap((needs) => needs.modelHosts(machine.env, (path) => user.textOf(path))) };
   const allowed = joinAllowances(grant, models, accessTo(lent.flatMap(({ addresses }) => addresses)));
   return new Network({ ...allowed, allowsOther: grant.allowsOther, usersProxy: machine.settings.proxy }, machine.env);
 }
@@ -100,7 +101,7 @@ export async function runConfined(command: ConfinedCommand, machine: Machine, gr
   try {
     const home = new PrivateHome(join(folder, 'home'), platform.homePath(join(folder, 'home'), user.folder));
     for (const [name, text] of settings.files({ withTokens })) home.append(name, text);
-    for (const needs of hosts) lent.push(lendToHost(needs, { ...machine, user, home }));
+    for (const needs of hosts) lent.push(lendToHost(needs, { ...machine, env: command.env, user, home }));
     const cached = caches.prepare(home, env);
     const view = viewOf([
       ...pathsOf(command, machine, grant),
@@ -108,7 +109,7 @@ export async function runConfined(command: ConfinedCommand, machine: Machine, gr
       ...lent.flatMap(({ paths }) => paths),
     ]);
     const links = home.makeLinks(view.links, user.folder, view.mounts);
-    network = networkOf(command, machine, grant, lent);
+    network = networkOf(command, machine, grant, lent, user);
     const cell = { folder, home, cwd, mounts: view.mounts, links, sockets: grant.sockets, network };
     const { under, variables, startedFile } = await platform.confine(cell);
     const usable = usableInside(command.env, { unset: user.movingVariables, hasOwnNetwork: !!network, withTokens });

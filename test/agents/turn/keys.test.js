@@ -1,8 +1,12 @@
 // The variables with which a host is started.
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { delimiter, join } from 'node:path';
+import { delimiter, dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
+import { presetOf } from '../../../src/agents/catalog.ts';
+import { confinementOf } from '../../../src/agents/turn/confinement.ts';
 import { runAgentTurn } from '../../../src/agents/turn/run.ts';
+import { agentFailure } from '../../../src/engine/agent/run-agent.ts';
+import { Launcher } from '../../../src/exec/launcher.ts';
 import { fresh, planFile, run } from '../../run/support.js';
 import { scratchTurn } from './turn.js';
 
@@ -40,4 +44,88 @@ test("with both a key and a subscriber's token, a run says which one pays", asyn
   const input = { plan: planFile(repo, ['a']), with: ['claude'] };
   const { said } = await run(repo.with(both), input, { signal: stop.signal, on_event });
   expect(said).toContain('Claude Code takes ANTHROPIC_API_KEY, so you pay for each token');
+});
+
+const MODEL_KEYS = 'ANTHROPIC_API_KEY OPENAI_API_KEY GEMINI_API_KEY CEREBRAS_API_KEY';
+const AWS = 'AWS_ACCESS_KEY_ID AWS_SECRET_ACCESS_KEY';
+const GOOGLE = 'GOOGLE_APPLICATION_CREDENTIALS';
+const DECOYS = `${MODEL_KEYS} ${AWS} ${GOOGLE} OWN_KEY CURSOR_API_KEY HF_TOKEN DB_PASSWORD STRIPE_API_KEY
+  GOOGLE_CLIENT_SECRET GOOGLE_MAPS_API_KEY OPENAI_ADMIN_KEY ANTHROPIC_ADMIN_API_KEY GH_TOKEN`.split(/\s+/);
+
+/** Which of the decoys an agent gets. Keys of `set` with a slash are files in the home folder, and the others variables. */
+function keysOf(spec, set = {}) {
+  const { cwd: HOME } = scratchTurn();
+  const env = { HOME, ...Object.fromEntries(DECOYS.map((name) => [name, 'decoy'])) };
+  for (const [name, value] of Object.entries(set)) {
+    if (!name.includes('/')) env[name] = value;
+    else {
+      mkdirSync(dirname(join(HOME, name)), { recursive: true });
+      writeFileSync(join(HOME, name), typeof value === 'string' ? value : JSON.stringify(value));
+    }
+  }
+  const launcher = new Launcher({ env, withhold: { modelKeys: [] } });
+  const given = launcher.environment({ role: 'agent', ...confinementOf(spec, env), keep: spec.keep });
+  return DECOYS.filter((name) => name in given).join(' ');
+}
+
+const CODEX_CONFIG = `[model_providers.own]\r\nenv_key = "OWN_KEY"\r\n[mcp_servers.db]\r\nenv_vars = ["DB_PASSWORD"]`;
+const OPENCODE_CONFIG = {
+  provider: { own: { options: { apiKey: '{env:OWN_KEY}' } } },
+  disabled_providers: ['amazon-bedrock'],
+  mcp: { db: { environment: { PASSWORD: '{env:DB_PASSWORD}' } } },
+};
+
+test.each([
+  [{ preset: 'claude' }, {}, 'ANTHROPIC_API_KEY'],
+  [{ preset: 'claude' }, { CLAUDE_CODE_USE_BEDROCK: '1' }, `ANTHROPIC_API_KEY ${AWS}`],
+  [{ preset: 'claude' }, { CLAUDE_CODE_USE_BEDROCK: '0' }, 'ANTHROPIC_API_KEY'],
+  [
+    { preset: 'claude' },
+    { '.claude/settings.json': { env: { CLAUDE_CODE_USE_VERTEX: '1' } } },
+    `ANTHROPIC_API_KEY ${GOOGLE}`,
+  ],
+  [{ preset: 'claude' }, { '.claude/settings.json': { apiKeyHelper: 'echo $OWN_KEY' } }, 'ANTHROPIC_API_KEY OWN_KEY'],
+  [{ preset: 'claude', keep: ['DB_PASSWORD'] }, {}, 'ANTHROPIC_API_KEY DB_PASSWORD'],
+  [{ preset: 'codex' }, { '.codex/config.toml': CODEX_CONFIG }, 'OPENAI_API_KEY OWN_KEY'],
+  [{ preset: 'gemini' }, {}, 'GEMINI_API_KEY'],
+  [{ preset: 'gemini' }, { GOOGLE_GENAI_USE_VERTEXAI: 'true' }, `GEMINI_API_KEY ${GOOGLE}`],
+  [{ preset: 'copilot' }, {}, ''],
+  [{ preset: 'opencode' }, { '.config/opencode/opencode.json': OPENCODE_CONFIG }, `${MODEL_KEYS} OWN_KEY`],
+  [{ preset: 'opencode', model: 'amazon-bedrock/m' }, {}, `${MODEL_KEYS} ${AWS}`],
+  [{ preset: 'pi' }, { '.pi/agent/settings.json': { defaultProvider: 'huggingface' } }, `${MODEL_KEYS} HF_TOKEN`],
+  [{ preset: 'pi' }, { '.pi/agent/models.json': { own: { apiKey: '$OWN_KEY' } } }, `${MODEL_KEYS} OWN_KEY`],
+  [{ run: 'claude -p' }, {}, 'ANTHROPIC_API_KEY'],
+  [{ acp: 'npx @agentclientprotocol/codex-acp' }, {}, 'OPENAI_API_KEY'],
+  [{ argv: ['node', 'agent.js'] }, {}, MODEL_KEYS],
+  [{ argv: ['cursor-agent', '-p'] }, {}, `${MODEL_KEYS} CURSOR_API_KEY`],
+  [{ run: 'aider --model bedrock/m' }, {}, `${MODEL_KEYS} ${AWS}`],
+  [{ run: 'agent --key "$OWN_KEY" --forge "$GH_TOKEN"' }, {}, `${MODEL_KEYS} OWN_KEY`],
+])('%j with %j gets only the keys that its model needs', (spec, set, keys) => {
+  expect(keysOf(spec, set)).toBe(keys);
+});
+
+test('Claude Code reaches Bedrock also where only its settings say so', () => {
+  const settings = JSON.stringify({ env: { CLAUDE_CODE_USE_BEDROCK: '1', AWS_REGION: 'eu-west-1' } });
+  expect(presetOf('claude').needs.modelHosts({}, () => settings)).toContain('bedrock-runtime.eu-west-1.amazonaws.com');
+});
+
+async function failureOf(script, more) {
+  const turn = scratchTurn({}, more);
+  return agentFailure(await runAgentTurn({ run: script }, turn), turn.log).message;
+}
+
+test('an agent that fails for want of a withheld variable is told how to get it', async () => {
+  const more = { env: { OWN_KEY: 'decoy', DB_PASSWORD: 'decoy' }, withhold: { modelKeys: [] } };
+  expect(await failureOf('env | grep OWN_ || { printf "%s_KEY is not set" OWN; exit 1; }', more)).toMatch(
+    /not set \(loopx withholds OWN_KEY\. .* agent\.env/,
+  );
+});
+
+test.each([
+  ['after long lines', 'for n in 1 2 3 4 5 6 7; do printf "%0500d\\n" 0; done; echo "Error: the cause"'],
+  ['at the end of one long line', 'printf "%09000d" 0; echo "Error: the cause"'],
+  ['before a long last line', 'printf "%0900d\\nError: the cause\\n%0900d\\n" 0 0'],
+])("a crashed agent's cause is quoted when it comes %s", async (_where, script) => {
+  const message = await failureOf(`${script}; exit 1`);
+  expect([message.includes('Error: the cause'), message.length < 500], message).toEqual([true, true]);
 });

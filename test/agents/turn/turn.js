@@ -15,6 +15,9 @@ export function scratchTurn(programs = {}, more = {}) {
   return {
     ...{ prompt: 'Do it.', cwd, log: join(cwd, 'log'), timeoutMs: 100_000, checks: [], allow: [], writableFolders: [] },
     ...{ progress, onProgress: (each) => progress.push(each), ...more },
-    launcher: new Launcher({ env: { PATH: [cwd, '/usr/bin', '/bin'].join(delimiter), ...more.env } }),
+    launcher: new Launcher({
+      env: { PATH: [cwd, '/usr/bin', '/bin'].join(delimiter), ...more.env },
+      withhold: more.withhold,
+    }),
   };
 }
