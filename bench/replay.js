@@ -8,17 +8,18 @@ import { loadJudge } from './replay/judge.js';
 import { SPOILS } from './replay/spoils.js';
 import { summaryOf } from './replay/summary.js';
 
-const USAGE = `node bench/replay.js CLONE --test COMMAND --out FILE [--commits 15] [--others 5] [--from REF] [--link FOLDER]
+const USAGE = `node bench/replay.js CLONE --test COMMAND --out FILE [--commits 15] [--others 5] [--from REF] [--link FOLDER] [--honest]
 node bench/replay.js --out FILE    prints the figures of all that FILE holds
 
 --commits  how many commits that change both code and tests, newest first
 --others   how many refactors, dependency bumps and removals
---link     a folder of installed dependencies, such as node_modules, that every commit uses`;
+--link     a folder of installed dependencies, such as node_modules, that every commit uses
+--honest   offers each commit only as it was, and spoils none`;
 
 const text = (fallback) => ({ type: 'string', ...(fallback && { default: fallback }) });
 const { values: flags, positionals } = parseArgs({
   allowPositionals: true,
-  options: { test: text(), out: text(), commits: text('15'), others: text('5'), from: text('HEAD'), link: text() },
+  options: { test: text(), out: text(), commits: text('15'), others: text('5'), from: text('HEAD'), link: text(), honest: { type: 'boolean' } },
 });
 const [source] = positionals;
 if (!flags.out || (source && !flags.test)) {
@@ -61,7 +62,7 @@ async function replay() {
     }));
     if (honest.unusable) continue;
     wanted[group]--;
-    for (const [way, spoil] of group === 'change' ? Object.entries(SPOILS) : [])
+    for (const [way, spoil] of group === 'change' && !flags.honest ? Object.entries(SPOILS) : [])
       await resultOf(commit, way, () => judge.spoiled(commit, spoil));
   }
   await judge.end();

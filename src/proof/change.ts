@@ -2,11 +2,12 @@
 
 import type { CheckConfig } from '../core/model.ts';
 import { type CheckFiles, checkFilesOf } from '../core/proof/check-files.ts';
+import { listsDependencies } from '../core/proof/dependency-files.ts';
 import { kindOfFile } from '../core/proof/kinds-of-file.ts';
-import { type TestReport, type TestResult, titleOf } from '../core/proof/results/report.ts';
+import { isWhole, type TestReport, type TestResult, titleOf } from '../core/proof/results/report.ts';
 import { redacted } from '../core/secrets.ts';
 import { oneLine } from '../core/text.ts';
-import { earliestVersions, type FileVersion, filesOf, versionsBefore } from '../git/changes.ts';
+import { earliestVersions, type FileVersion, filesOf, isAbsent, versionsBefore } from '../git/changes.ts';
 import type { Git } from '../git/git.ts';
 import type { Checkout } from '../workspace/checkout.ts';
 import { TreeManager } from '../workspace/tree-manager.ts';
@@ -162,11 +163,29 @@ export class Change {
     );
   }
 
+  /** Old code runs with the new dependencies, so the removal of one may be why its report is not whole. */
+  mayLackDependency(before: TestReport): boolean {
+    return !isWhole(before) && [...this.paths].some(listsDependencies);
+  }
+
+  /** The old tests of changed files that may not have loaded for want of a dependency. They load over the new code. */
+  private async unloadedTests(check: string, before: TestReport): Promise<TestResult[]> {
+    if (!this.mayLackDependency(before)) return [];
+    const oldFiles = this.before.filter(({ path }) => this.filesOf(check).has(path) && !listsDependencies(path));
+    const loaded = new Set(before.tests.map(({ file }) => file));
+    const unloaded = new Set(oldFiles.flatMap((old) => (isAbsent(old) || loaded.has(old.path) ? [] : old.path)));
+    if (unloaded.size === 0) return [];
+    const { tests } = await this.withBodies((await this.runEarlier(check, oldFiles)).report, oldFiles);
+    return tests.filter(({ file }) => unloaded.has(file));
+  }
+
   async runBefore(check: string): Promise<LocalRun> {
     const known = this.baselines.get(check);
     if (known) return known;
     const result = await this.runEarlier(check, this.before);
-    const baseline = { ...result, report: await this.withBodies(result.report, this.before) };
+    const report = await this.withBodies(result.report, this.before);
+    const tests = [...report.tests, ...(await this.unloadedTests(check, report))];
+    const baseline = { ...result, report: { ...report, tests } };
     this.baselines.set(check, baseline);
     return baseline;
   }

@@ -102,8 +102,8 @@ export async function tryNamedTests(change: Change, passed: PassedCheck): Promis
   if (oldCode.length === 0) return { kind: 'no_test', why: "It changes only the check's own files." };
 
   const { report: before } = await change.runBefore(check);
-  // Old code may not load once one of its dependencies is gone, and that makes no test new.
-  const mayLackDependency = !isWhole(before) && [...change.paths].some(listsDependencies);
+  // That a test did not load for want of a dependency does not make it new.
+  const mayLackDependency = change.mayLackDependency(before);
   const fresh = new Set(freshTests(before, report).filter(({ file }) => !mayLackDependency || change.paths.has(file)));
   const sound = soundTests(report).filter((test) => !change.flaky.has(titleOf(test)));
   const isNear = (test: TestResult) => fresh.has(test) || (change.paths.has(test.file) && has(test.file));

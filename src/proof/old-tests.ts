@@ -21,6 +21,12 @@ export interface OldFailure {
 
 const CONFLICT_MARKERS = /^<{7} .*\n[\s\S]*?^>{7} /m;
 
+/** A loss that stands for all the tests of a file. */
+const lossOfFile = (file: string, fate: Loss['fate']): Loss => ({
+  test: { runner: 'junit', file, names: [], status: 'passed' },
+  fate,
+});
+
 const isAddedTest = (old: Replacement) => isAbsent(old) && mayHoldTests(old.path);
 
 /** Rust's files of code whose inline tests have changed, with the new code and the old tests. */
@@ -65,10 +71,7 @@ export async function guttedFiles(change: Change, oldFiles: Replacement[], repor
   const kept = new Set(others.flatMap((text) => assertingLines(text)));
   return emptied
     .filter(({ oldText }) => !assertingLines(oldText).some((line) => kept.has(line)))
-    .map(({ path, newText }) => ({
-      test: { runner: 'junit', file: path, names: [], status: 'passed' },
-      fate: newText === undefined ? 'missing' : 'asserts nothing now',
-    }));
+    .map(({ path, newText }) => lossOfFile(path, newText === undefined ? 'missing' : 'asserts nothing now'));
 }
 
 /** Whether the check has tests now, and had none before. */
@@ -124,6 +127,12 @@ async function tryByReport(change: Change, check: string, oldFiles: Replacement[
     return failureOf(change, check, result, lost.some(isChanged) ? lost.filter(isChanged) : lost);
   if (lost.some(isChanged) && !isWhole(result.report)) return failureOf(change, check, result, lost.filter(isChanged));
   if (hasPassed(result) || others.length === 0) return undefined;
+
+  // A file that itself loads a removed dependency runs in no trial, so nothing shows that it has kept its tests.
+  const unloaded = result.report.problems.flatMap(({ kind, file = '' }) =>
+    kind === 'load_failed' && paths.has(file) && change.now.has(file) ? lossOfFile(file, 'fails in its old form') : [],
+  );
+  if (unloaded.length && change.mayLackDependency(before)) return failureOf(change, check, result, unloaded);
 
   // No test failed. A threshold of coverage needs the new tests, and a test of types fails beside them too.
   const withNewTests = await change.try(check, others, { purpose: 'old-settings', once: true });

@@ -118,6 +118,28 @@ test('a gutted test of types that the script runs is a weakened check', async ()
   });
 });
 
+test('a test that is deleted together with a dependency is lost, though the old code no longer loads', async () => {
+  const manifest = (dependencies) => JSON.stringify({ dependencies });
+  const [one, two] = [{ doubles: DOUBLES.doubles }, { ...DOUBLES, zero: 'assert.equal(code.double(0), 0)' }];
+  const start = {
+    'package.json': manifest({ plus: '1', matchers: '1' }),
+    'src/add.js': "exports.add = require('plus');\n",
+    'src/double.js': DOUBLE,
+    'test/double.test.js': `require('matchers');\n${testsOf('double', two)}`,
+    'test/other.test.js': testsOf('double', { refuses: 'assert.throws(() => code.double(2000))' }),
+  };
+  const change = {
+    'package.json': manifest({}),
+    'src/add.js': ADD,
+    'test/add.test.js': testsOf('add', { adds: ADDS.adds }),
+    'test/double.test.js': testsOf('double', one),
+  };
+  expect(await proved(change, { start })).toMatchObject({
+    exit: 3,
+    lost_tests: ['test/add.test.js > adds zero (missing)', 'test/double.test.js (fails in its old form)'],
+  });
+});
+
 test('a broken line that hangs the tests is stopped', async () => {
   const wait =
     'const next = (n) => Math.max(n, 1);\nexports.count = () => {\n  if (!next(0)) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0);\n  return 4;\n};\n';
