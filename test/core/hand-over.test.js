@@ -102,7 +102,7 @@ describe('the hand-over', () => {
         git fetch origin loopx/goal/ship && git diff x y
 
       Spent: $1.50 in 3 turns
-      Next: Merge loopx/goal/ship into main
+      Next: First try what is marked NOT VERIFIED, and say with "loopx steer" if it fails. Only then merge loopx/goal/ship into main
         git fetch origin main loopx/goal/ship && git switch main && git merge --ff --no-edit origin/main && git merge --ff -m 'Merge loopx/goal/ship into main' aaaaaaaaaa && git push origin main"
     `);
   });
@@ -257,7 +257,7 @@ describe('the call to merge', () => {
     expect(standing(goal).next).toMatchObject({ merges: false, command: expect.not.stringContaining('merge') });
 
     goal.runner((tx, g) => recordMendedBase(tx, g, oid(8)));
-    expect(standing(goal)).toMatchObject({ verified: true, next: { merges: true } });
+    expect(standing(goal)).toMatchObject({ verified: true, next: { merges: true, what: 'Merge loopx/goal/ship into main' } });
   });
 
   test('gives way to one repair unasked, and the second asks first', async () => {

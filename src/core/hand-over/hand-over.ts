@@ -35,6 +35,9 @@ const MOST_WORDS = 385;
 /** The room for the cost and the next step. It is fixed, so that the sections read the same wherever they are shown. */
 const FRAME_WORDS = 55;
 
+/** It leads the call to merge work that is not verified. */
+const TRY_FIRST = 'First try what is marked NOT VERIFIED, and say with "loopx steer" if it fails. Only then merge';
+
 function headlineOf(g: GoalState): string {
   const { goal, progress, todos } = g;
   if (goal.outcome === 'abandoned') return 'The Goal was abandoned.';
@@ -60,7 +63,8 @@ function nextOf(tx: Draft, g: GoalState): HandOver['next'] {
   const call = waiting_on.find(({ kind, action }) => kind === 'review' && action === next_actor.action);
   const handover = call && awaitedHandover(g);
   const merges = !!handover && !handover.withdrawn;
-  const what = !handover ? oneLine(stopped_at, 200) : merges ? `Merge ${into} into ${base}` : `Mend ${base}`;
+  const merge = `${isVerified(g) ? 'Merge' : TRY_FIRST} ${into} into ${base}`;
+  const what = !handover ? oneLine(stopped_at, 200) : merges ? merge : `Mend ${base}`;
   return { what, command: next_actor.action, merges };
 }
 
@@ -76,10 +80,11 @@ export function handOverOf(tx: Draft, g: GoalState, usage: UsageTotal | undefine
     askedSection(tx, g),
     readFirstSection(g, done, change),
   ];
+  const frame = FRAME_WORDS + (isAudited(g) && !isVerified(g) ? countWords(TRY_FIRST) : 0);
   return {
     verified: isVerified(g) && !awaitedHandover(g)?.withdrawn,
     headline,
-    sections: fitSections(drafts, MOST_WORDS - FRAME_WORDS - countWords(headline)),
+    sections: fitSections(drafts, MOST_WORDS - frame - countWords(headline)),
     spent,
     next,
   };
