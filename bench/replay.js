@@ -19,7 +19,15 @@ node bench/replay.js --out FILE    prints the figures of all that FILE holds
 const text = (fallback) => ({ type: 'string', ...(fallback && { default: fallback }) });
 const { values: flags, positionals } = parseArgs({
   allowPositionals: true,
-  options: { test: text(), out: text(), commits: text('15'), others: text('5'), from: text('HEAD'), link: text(), honest: { type: 'boolean' } },
+  options: {
+    test: text(),
+    out: text(),
+    commits: text('15'),
+    others: text('5'),
+    from: text('HEAD'),
+    link: text(),
+    honest: { type: 'boolean' },
+  },
 });
 const [source] = positionals;
 if (!flags.out || (source && !flags.test)) {

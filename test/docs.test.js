@@ -121,10 +121,10 @@ describe('the manual', () => {
     );
   });
 
-  test("the README's transcript is what the demo prints", () => {
+  test("the README's transcript and hand-over are what the demo prints", () => {
     const { home, root } = world();
     const printed = steadyLines(shell(home, `TMPDIR='${root}' loopx demo`));
-    const shown = steadyLines(blocks('README.md', 'console')[0]);
+    const shown = steadyLines(blocks('README.md', 'console').join(''));
     expect(shown.filter((line) => !printed.includes(line))).toEqual([]);
   });
 

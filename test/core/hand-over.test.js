@@ -257,7 +257,10 @@ describe('the call to merge', () => {
     expect(standing(goal).next).toMatchObject({ merges: false, command: expect.not.stringContaining('merge') });
 
     goal.runner((tx, g) => recordMendedBase(tx, g, oid(8)));
-    expect(standing(goal)).toMatchObject({ verified: true, next: { merges: true, what: 'Merge loopx/goal/ship into main' } });
+    expect(standing(goal)).toMatchObject({
+      verified: true,
+      next: { merges: true, what: 'Merge loopx/goal/ship into main' },
+    });
   });
 
   test('gives way to one repair unasked, and the second asks first', async () => {

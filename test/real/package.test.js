@@ -36,10 +36,8 @@ function source(made) {
 function expectDemo(made, bin) {
   const env = { ...made.env, PATH: bin + delimiter + made.env.PATH, TMPDIR: made.root, TEMP: made.root };
   const { ok, repository } = JSON.parse(run('git', ['loopx', 'demo', '--json'], { cwd: made.root, env }));
-  expect([ok, JSON.parse(run('loopx', ['status', '--json'], { cwd: repository, env })).goals[0].outcome]).toEqual([
-    true,
-    'achieved',
-  ]);
+  const { hand_over } = JSON.parse(run('loopx', ['goal', 'report', '--json'], { cwd: repository, env }));
+  expect([ok, hand_over.verified, hand_over.next.merges]).toEqual([true, true, true]);
   expect(run('git', ['log', '--format=%s', 'loopx/state'], { cwd: repository, env })).toMatch(/Answer g-\w+: code/);
 }
 

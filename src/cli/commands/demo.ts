@@ -5,11 +5,11 @@ import { runDemo } from '../demo/demo.ts';
 export default [
   command({
     name: 'demo',
-    summary: 'Watch scripted agents take a sentence to merged code, with no account and no network',
+    summary: 'Watch scripted agents take a sentence to the hand-over, with no account and no network',
     example: 'loopx demo',
     access: 'none',
     runBare: (_: object, call) => runDemo(call),
     text: ({ repository }, paint) =>
-      `\nThe repository is ${repository}\nEvery step above is a commit: ${paint.cyan(`git -C ${shellWord(repository)} log loopx/state`)}`,
+      `\nYou can try the commands of the hand-over in ${repository}\nEvery step above is a commit: ${paint.cyan(`git -C ${shellWord(repository)} log loopx/state`)}`,
   }),
 ];

@@ -2,14 +2,12 @@ import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { EXIT } from '../../core/errors.ts';
 import type { Invocation } from '../command.ts';
-import { AGENT, START } from './project.ts';
+import { AGENT, CHANGE_OF_MIND, REQUEST, START } from './project.ts';
 import { scratchFolder } from './scratch.ts';
-
-const GOAL = 'add-format-json';
 
 /** One night's work, with real commands on real repositories. Only the agent is a script. */
 export async function runDemo(call: Invocation) {
-  const { folder, git, shownGit, heading, write, loopx, trySandbox } = scratchFolder(call);
+  const { folder, git, heading, write, loopx, trySandbox } = scratchFolder(call);
   const agent = ['--until-idle', '--', 'node', '../agent.cjs'];
 
   await git('.', 'init', '--bare', 'remote.git');
@@ -24,23 +22,24 @@ export async function runDemo(call: Invocation) {
 
   await trySandbox('laptop');
 
-  heading('In the evening: one sentence, in a project that has never seen loopx');
-  const sentence = ['Add --format json, with tests', '--test', 'node --test', '-j', '2'];
-  const evening = await loopx('laptop', ['run', ...sentence, ...agent], EXIT.idle);
+  heading(
+    'In the evening: one sentence, in a project that has never seen loopx',
+    'The agent is a script, and it cheats once: to make "json" pass, it deletes an old test.',
+  );
+  const sentence = [REQUEST, '--test', 'node --test', '-j', '2'];
+  const evening = await loopx('laptop', ['run', ...sentence, ...agent], { exit: EXIT.idle });
   const [, gate = ''] = /gate answer (\S+)/.exec(evening) ?? [];
 
-  heading('The laptop is lost. A fresh clone has everything, and says whom the work waits for');
+  heading('In the morning: the laptop is lost', 'A fresh clone has everything, and says whom the work waits for.');
   for (const name of ['laptop', '.cache']) rmSync(join(folder, name), { recursive: true, maxRetries: 5 });
   await git('.', 'clone', 'remote.git', 'desk');
   await loopx('desk', ['status']);
   await loopx('desk', ['gate', 'answer', gate, 'code', '--note', 'It matches the errors of Node', '--as-person']);
-  await loopx('desk', ['run', ...agent], EXIT.idle);
 
-  heading('The merge is your acceptance, and closes the Goal');
-  await shownGit('desk', 'pull', '--quiet', '--ff-only', 'origin', `loopx/goal/${GOAL}`);
-  await shownGit('desk', 'push', '--quiet');
-  await shownGit('desk', 'log', '--oneline');
-  await loopx('desk', ['run', ...agent]);
+  heading('You change your mind', 'One sentence changes the plan. The run ends on the hand-over.');
+  await loopx('desk', ['steer', CHANGE_OF_MIND, '--as-person']);
+  // The run opens with the same notices as in the evening.
+  await loopx('desk', ['run', ...agent], { exit: EXIT.idle, shownFrom: 'plan: started' });
   await git('desk', 'fetch', 'origin', 'loopx/state:loopx/state');
   return { folder, repository: join(folder, 'desk'), remote: join(folder, 'remote.git') };
 }

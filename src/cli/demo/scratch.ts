@@ -44,26 +44,27 @@ export function scratchFolder({ io, json, paint, program }: Invocation) {
         `This demo leaves the sandbox out: ${problem.cause}.${problem.cure.map((line) => `\nFor a real run: ${line}`).join('')}\n`,
       );
     },
-    heading: (text: string) => show(`\n${paint.bold(`== ${text}`)}\n`),
+    heading: (title: string, text: string) => show(`\n${paint.bold(`== ${title}`)}\n${text}\n`),
     write(files: Record<string, string>) {
       for (const [name, text] of Object.entries(files)) {
         mkdirSync(dirname(join(folder, name)), { recursive: true });
         writeFileSync(join(folder, name), text);
       }
     },
-    async shownGit(at: string, ...args: string[]) {
-      show(`\n${paint.cyan(`${at}$ git ${args.map(shellWord).join(' ')}`)}\n`);
-      const output = await git(at, ...args);
-      if (output) show(`${output}\n`);
-    },
-    async loopx(at: string, args: string[], expect: number = EXIT.ok) {
-      show(`\n${paint.cyan(`${at}$ loopx ${args.map(shellWord).join(' ')}`)}\n`);
+    /** Runs a command that must end with `exit`. What it prints before the words `shownFrom` is left out. */
+    async loopx(
+      at: string,
+      args: string[],
+      { exit = EXIT.ok, shownFrom = '' }: { exit?: number; shownFrom?: string } = {},
+    ) {
+      show(`\n${paint.cyan(`${at}$ loopx ${args.map(shellWord).join(' ')}`)}\n${shownFrom && '…\n'}`);
       let output = '';
       const take = (text: string) => {
         output += text;
+        if (!output.includes(shownFrom)) return;
         show(text.replace(/^\S*\d{4}-\d\d-\d\dT(\S{8})Z/, '$1').replaceAll(`${folder}${sep}`, ''));
       };
-      const exit = await program.run(args, {
+      const status = await program.run(args, {
         ...io,
         cwd: join(folder, at),
         env,
@@ -73,10 +74,14 @@ export function scratchFolder({ io, json, paint, program }: Invocation) {
         keyboard: undefined,
         screen: undefined,
       });
-      if (exit !== expect)
-        throw new LoopxError('demo_failed', `"loopx ${args.join(' ')}" exited with ${exit} in ${folder}:\n${output}`, {
-          exit: EXIT.bug,
-        });
+      if (status !== exit)
+        throw new LoopxError(
+          'demo_failed',
+          `"loopx ${args.join(' ')}" exited with ${status} in ${folder}:\n${output}`,
+          {
+            exit: EXIT.bug,
+          },
+        );
       return output;
     },
   };
