@@ -1,4 +1,4 @@
-// Builds on install, after fetching any build tools that npm left out.
+// Builds on install, and before the demo and the tests. It first fetches any build tools that are missing.
 import { execSync } from 'node:child_process';
 import { existsSync, readFileSync } from 'node:fs';
 
