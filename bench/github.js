@@ -73,7 +73,10 @@ async function idleSync() {
   };
 }
 
-/** Runs the workflow after each dispatch and each command, one run at a time. */
+/**
+ * Runs the workflow after each dispatch and each command, one run at a time. The runs that GitHub starts for its own
+ * events, such as an opened pull request or the end of CI, are not played.
+ */
 async function withWorkflow({ github, as }, work) {
   const workflow = as();
   const wakings = () =>
@@ -102,7 +105,6 @@ function answerWhenAsked(github) {
   };
 }
 
-/** Without `most`, the only target is that nothing is posted twice. */
 async function night({ work, goal, most }, made, runners) {
   const { github, maintainer } = made;
   const agent = join(root, 'agent.sh');
@@ -114,14 +116,14 @@ async function night({ work, goal, most }, made, runners) {
   const keys = comments.map(({ thread, body }) => `${thread} ${body.split('\n')[0]}`);
   const doubled = writes.filter(({ method }) => method === 'DELETE').length + keys.length - new Set(keys).size;
   const measured = `${requests.length} requests, ${writes.length} writes, ${doubled} posted twice`;
-  const isCheap = !most || (requests.length <= most.requests && writes.length <= most.writes);
+  const isCheap = requests.length <= most.requests && writes.length <= most.writes;
   const { todos } = JSON.parse((await maintainer('todo', 'list', '--all', '--goal-id', goal, '--json')).stdout);
   const done = todos.filter(({ state }) => state === 'done').length;
   await github.stop();
   return {
     work: `${work}: ${done} Todos, a question and the workflow`,
     measured,
-    target: most ? `at most ${most.requests} requests and ${most.writes} writes` : 'nothing posted twice',
+    target: `at most ${most.requests} requests and ${most.writes} writes`,
     ok: isCheap && doubled === 0 && done === TURNS,
   };
 }
@@ -146,7 +148,8 @@ async function threeLoops() {
   const plan = { goal: { id: 'ship', objective: 'Ship', checks: ['test'], done_when: 'pushed' }, todos };
   writeFileSync(join(root, 'plan.json'), JSON.stringify(plan));
   await maintainer('goal', 'apply', join(root, 'plan.json'));
-  return night({ work: 'Three `turn loop`s with a pull request for each Todo', goal: 'ship' }, made, async (agent) => {
+  const work = 'Three `turn loop`s with a pull request for each Todo';
+  return night({ work, goal: 'ship', most: { requests: 500, writes: 80 } }, made, async (agent) => {
     await maintainer('gate', 'open', 'May we?', '--id', 'g', '--blocks', `t${TURNS - 1}`);
     const loop = async (id) => {
       const clone = as('writer');

@@ -4,11 +4,6 @@ import type { Forge, PullRequest } from '../app/session/forge.ts';
 import type { Session } from '../app/session/session.ts';
 import { kindOf } from '../core/error-codes.ts';
 import { LoopxError } from '../core/errors.ts';
-import { forgePost } from '../core/forge.ts';
-import { readyToLand } from '../core/landing/standing.ts';
-import type { GoalState } from '../core/model.ts';
-import { openTurn } from '../core/turn/open.ts';
-import { type Notice, noticesOf } from '../core/wait/notices.ts';
 import { adapterFor } from './adapters.ts';
 import { isOnGitLab, openMergeRequest } from './gitlab/merge-request.ts';
 import type { Adapter } from './port/adapter.ts';
@@ -19,27 +14,10 @@ import { readPulls } from './sync/pulls-only.ts';
 const settingsOf = async (session: Session, { name, hostsCode }: Adapter) =>
   hostsCode ? session.peek((tx) => tx.state.settings[name]) : undefined;
 
-/** When a runner in this process last began a sync, by the folder of its clone. */
-const lastSync = new Map<string, number>();
-const BUSY_PAUSE_MS = 60_000;
-
-/** While agents work, the state changes all the time. Then only a question that has not been posted cannot wait. */
-async function canWait(session: Session): Promise<boolean> {
-  if (Date.now() - (lastSync.get(session.repo.commonDir) ?? 0) >= BUSY_PAUSE_MS) return false;
-  return session.peek((tx) => {
-    const goals = [...tx.state.goals.values()].filter(({ goal }) => goal.status === 'active');
-    const isBusy = (g: GoalState) =>
-      [...g.agents.values()].some((agent) => openTurn(agent, tx.now)) || readyToLand(g, tx.now).length > 0;
-    const isUntried = ({ delivery }: Notice) => !delivery.error && !forgePost(delivery);
-    return goals.some(isBusy) && !goals.some((g) => noticesOf(g, tx.now).some(isUntried));
-  });
-}
-
 async function sync(session: Session, adapter: Adapter): Promise<string[]> {
-  if (await canWait(session)) return [];
-  lastSync.set(session.repo.commonDir, Date.now());
-  if (!(await settingsOf(session, adapter))) return readPulls(session, adapter);
   try {
+    if (!(await (await import('./sync/pacing.ts')).takeChanceToSync(session, adapter))) return [];
+    if (!(await settingsOf(session, adapter))) return await readPulls(session, adapter);
     return (await (await import('./sync/sync.ts')).syncForge(session, adapter, { byRunner: true })).warnings ?? [];
   } catch (error) {
     if (!(error instanceof LoopxError) || kindOf(error).fault !== 'forge') throw error;
@@ -52,7 +30,9 @@ const wake = async (session: Session, adapter: Adapter) =>
 
 async function openPull(session: Session, adapter: Adapter, pull: PullRequest) {
   try {
-    return await findOrOpenPull(await adapter.code(), pull);
+    const { isNew, ...opened } = await findOrOpenPull(await adapter.code(), pull);
+    if (isNew && opened.number) adapter.workflows?.noteOpenedPull(opened.number);
+    return opened;
   } catch (error) {
     // The hand-over now waits for a merge by hand, and somebody must hear of that.
     if (pull.update) await wake(session, adapter);

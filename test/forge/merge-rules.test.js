@@ -37,6 +37,7 @@ it.for([
   ['a request for changes', { change: (_, pull) => (pull.reviews = [{ by: 'writer', verdict: 'changes_requested' }]) }],
   ['changes by writer', { facts: { reviews: [{ id: 1, by: 'writer', verdict: 'changes_requested' }] } }],
   ['fails the checks together with main', { change: ({ progress }) => (progress.handover.withdrawn = true) }],
+  ['its new audit has not ended', { change: ({ progress }) => (progress.handover.stale = true) }],
   ['is not finished', {}, (goal) => goal.withTodo('a')],
   ['is open', {}, (goal) => goal.withGate('g', { blocks_goal: true })],
 ])('nothing is merged when "%s"', ([why, given, more = (goal) => goal]) =>

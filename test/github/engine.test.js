@@ -4,6 +4,7 @@ import { machineOf } from '../../src/core/agent-jobs/capacity.ts';
 import { planDispatch } from '../../src/core/agent-jobs/dispatch.ts';
 import { createGoal } from '../../src/core/goal/edit.ts';
 import { pauseGoal } from '../../src/core/goal/status.ts';
+import { recordTriedBase } from '../../src/core/landing/base.ts';
 import { recordUsageLimit } from '../../src/core/limits/usage-limit.ts';
 import { askAboutMachine, startJobTurn } from '../../src/core/turn/job.ts';
 import { givenGoal } from '../support/rules.js';
@@ -11,7 +12,7 @@ import { givenGoal } from '../support/rules.js';
 const withTodos = (ids, goal) => [...ids].reduce((scenario, id) => scenario.withTodo(id), givenGoal(goal));
 
 /** Actions with room for `jobs`. Each sync gives the numbers of the jobs that it starts. */
-function engine(scenario, jobs, agents = 1) {
+function engine(scenario, jobs, agents = 1, baseTips = undefined) {
   const live = new Map();
   let serial = 0;
   const sync = (...endedJobs) => {
@@ -19,7 +20,7 @@ function engine(scenario, jobs, agents = 1) {
     const id = `d-${++serial}`;
     let started;
     scenario.given((tx) => {
-      started = planDispatch(tx, { jobs, agents }, id, ended).jobs;
+      started = planDispatch(tx, { jobs, agents, baseTips }, id, ended).jobs;
     });
     for (const job of started) live.set(job, id);
     return started;
@@ -94,6 +95,42 @@ it('a lost job gives up its turn at once and is replaced, and the other job keep
   expect(sync(1)).toEqual([1]);
   expect(scenario.states()).toEqual({ a: 'ready', b: 'claimed' });
   expect(scenario.look((_, g) => g.todos.get('a').strikes)).toBeUndefined();
+});
+
+describe('a base branch that moves after the hand-over', () => {
+  const [commit, tried, moved] = [...'abc'].map((letter) => letter.repeat(40));
+  const offered = (progress) =>
+    givenGoal({ into: 'loopx/goal/ship', base: 'main' }).given((tx, g) =>
+      Object.assign(g.progress, {
+        done: 1,
+        handover: { commit, since: tx.now, pr: 1, tried_base: tried },
+        ...progress,
+      }),
+    );
+
+  it.for([
+    ['starts one job', offered, moved, [1]],
+    ['starts none once that tip is tried', offered, tried, []],
+    ['starts none once that tip has failed', () => offered({ failing_base: moved }), moved, []],
+    ['starts one when it moves on from a failure', () => offered({ failing_base: moved }), tried, [1]],
+    ['starts none for a paused Goal', () => offered().given((tx, g) => pauseGoal(tx, g, 'Later')), moved, []],
+    ['starts none while a Gate is open', () => offered().withGate('g', { blocks_goal: true }), moved, []],
+  ])('%s', ([, given, tip, jobs]) => {
+    expect(engine(given(), 3, 1, new Map([['ship', tip]])).sync()).toEqual(jobs);
+  });
+
+  it('each trial is an achievement, and three jobs that make none are asked about', () => {
+    const [scenario, tips] = [offered(), new Map([['ship', moved]])];
+    const { sync } = engine(scenario, 1, 1, tips);
+    sync();
+    for (const digit of '1234') {
+      scenario.given((tx, g) => recordTriedBase(tx, g, { tip: commit, baseTip: tips.get('ship') }));
+      tips.set('ship', digit.repeat(40));
+      expect(sync(1)).toEqual([1]);
+    }
+    expect([sync(1), sync(1), sync(1)]).toEqual([[1], [1], []]);
+    expect(scenario.gates()).toMatchObject([{ origin: { kind: 'dispatch' } }]);
+  });
 });
 
 describe('dispatches that achieve nothing', () => {

@@ -3,6 +3,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
+import { agentWorkflow } from '../../src/forge/github/setup/agent-workflow.ts';
 import { homeFile, run, scripted } from '../run/support.js';
 import { soakTest } from '../support/soak.js';
 import { issueConfig, withLabel } from './scene.js';
@@ -143,6 +144,27 @@ it('`green` does not take another success for CI that runs only on a push, and n
   await work(made);
   await sync();
   expect(isMerged()).toBe(true);
+});
+
+it('a push to the default branch starts one agent job, after whose trial the policy merges', async () => {
+  const made = await handedOver();
+  const { repo, bot, github, sync, ci, keyed, isMerged } = made;
+  const { dispatched } = actionsOf(github);
+  const files = {
+    ...issueConfig({ merge: 'green', github: { jobs: 2 } }),
+    '.github/workflows/loopx-agent.yml': agentWorkflow({ program: 'abc', installs: [], secrets: [] }),
+  };
+  bot.write(files);
+  ci('success');
+  await sync();
+  expect(dispatched).toEqual([]);
+  repo.push(files);
+  await sync();
+  expect([isMerged(), keyed('untried'), dispatched]).toMatchObject([false, [], [{ inputs: { jobs: '[1]' } }]]);
+  await work(made);
+  dispatched[0].run.result = 'success';
+  await sync();
+  expect([isMerged(), dispatched.length]).toEqual([true, 1]);
 });
 
 soakTest('`green` goes through the merge queue once, and what the queue ejects is repaired', async () => {

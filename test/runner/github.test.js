@@ -25,6 +25,14 @@ test('the pull request is opened once through an outage, linked, and read back a
   expect((await lane.ok('effect list')).effects).toMatchObject([{ status: 'confirmed' }]);
 });
 
+test('only the last of the pull requests that a runner opens asks for a sync, since GitHub starts one for each', async () => {
+  const { github, lane } = await onGitHub({ ...PAIRED, todos: ['a', 'b'].map((id) => ({ id, title: id })) });
+  await lane.ok('github setup --notify maintainer --uses example/git-loopx@v1');
+  lane.push({}, 'Add the workflow');
+  const dispatchesAfterTurn = async () => (await once(lane, { agent: writer(lane) })) && github.dispatches.length;
+  expect([await dispatchesAfterTurn(), await dispatchesAfterTurn()]).toEqual([0, 1]);
+});
+
 test('where no pull request can be opened, the branch itself goes to review', async () => {
   const config = { ...PAIRED.config, notify: { phone: PAGER } };
   const { world, github, lane } = await onGitHub({ ...PAIRED, config });

@@ -2,6 +2,7 @@
 
 import { Draft, NO_HISTORY } from '../draft.ts';
 import { openQuestion } from '../gate/ask.ts';
+import { openGates } from '../gate/blocking.ts';
 import { awaitedHandover, hasRevertToDo, readyToLand } from '../landing/standing.ts';
 import { activeLimits } from '../limits/usage-limit.ts';
 import type { GoalState } from '../model.ts';
@@ -35,6 +36,13 @@ function hasChores(g: GoalState, now: string): boolean {
   );
 }
 
+/** Whether a job must try the work on offer with a base branch that has moved. An open Gate stops the merge anyway. */
+function hasUntriedBase(g: GoalState, baseTip: string | undefined): boolean {
+  const handover = awaitedHandover(g);
+  if (!handover || !baseTip || openGates(g).length > 0) return false;
+  return baseTip !== (g.progress.failing_base ?? handover.tried_base);
+}
+
 const turnsOnActions = (g: GoalState, now: string) =>
   [...g.agents.values()].filter((agent) => openTurn(agent, now)?.process?.machine.startsWith('actions/')).length;
 
@@ -44,7 +52,8 @@ export function demandOf(tx: Draft, capacity: Capacity): Demand {
   const demand: Demand = { jobs: 0, goals: [] };
   for (const g of all.filter(({ goal }) => goal.status === 'active' && !held.includes(goal.id))) {
     const startable = startableTurns(tx, g, capacity);
-    if (startable > 0 || hasChores(g, tx.now)) demand.goals.push(g);
+    if (startable > 0 || hasChores(g, tx.now) || hasUntriedBase(g, capacity.baseTips?.get(g.goal.id)))
+      demand.goals.push(g);
     demand.jobs += startable + turnsOnActions(g, tx.now);
   }
   return { ...demand, jobs: demand.goals.length ? Math.min(Math.max(demand.jobs, 1), capacity.jobs) : 0 };

@@ -29,10 +29,11 @@ export interface EndedJob {
 /** A digest that changes when work moves. Turns that fail or are lost leave it as it is. */
 function progressOf(goals: Iterable<GoalState>): string {
   const facts = [...goals].flatMap((g) => {
-    const { done, tip, handover } = g.progress;
+    const { done, tip, handover, failing_base } = g.progress;
     const lastUsefulTurn = [...g.agents.values()].flatMap(({ spends }) => spends).sort();
     const limits = usageLimitsOf(g).map(({ until }) => until);
-    const known = [done, tip, handover?.since, handover?.pr, lastUsefulTurn.at(-1), ...limits].filter(Boolean);
+    const offer = [handover?.since, handover?.pr, handover?.tried_base, failing_base];
+    const known = [done, tip, ...offer, lastUsefulTurn.at(-1), ...limits].filter(Boolean);
     return known.length ? `${g.goal.id} ${known}` : [];
   });
   return derivedId('p', facts.sort().join('\n'));

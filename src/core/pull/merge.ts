@@ -6,6 +6,7 @@ import { unverifiedInWords } from '../goal/verdict.ts';
 import { awaitedHandover, isGoalPull } from '../landing/standing.ts';
 import { type GoalState, type Pull, type Todo, unique } from '../model.ts';
 import { changedChecks } from '../proof/check-change.ts';
+import { openRequests } from '../steering/requests.ts';
 import { listed, quotedIds } from '../text.ts';
 import type { PullReading } from './record.ts';
 import { linkedTodos, objectors } from './standing.ts';
@@ -49,6 +50,10 @@ export function mergeObstacle(tx: Draft, g: GoalState, pull: Pull, facts: MergeF
       todos.some((todo) => coversTodo(gate, todo)),
   );
   if (gates.length) return `Gate ${quotedIds(gates.map(({ id }) => id))} is open`;
+  if (isGoalPull(g, pull) && !awaitedHandover(g))
+    return openRequests(g).length
+      ? 'a request to change the work has not been dealt with yet'
+      : 'the work has changed, and its new audit has not ended yet';
   if (!judgedSince(tx, g, pull, facts.head))
     return `its head, ${facts.head.slice(0, 7)}, is not the commit that was judged`;
   if (isGoalPull(g, pull) && g.progress.handover?.withdrawn) return `it fails the checks together with ${facts.base}`;

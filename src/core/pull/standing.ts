@@ -4,6 +4,9 @@ import { awaitedHandover, isGoalPull } from '../landing/standing.ts';
 import type { GoalState, Pull, Todo } from '../model.ts';
 import { isGreen } from './verdict.ts';
 
+/** The order of `g.pulls` depends on what a process has cached, and every process must word a status alike. */
+export const pullsByNumber = (g: GoalState) => [...g.pulls.values()].sort((a, b) => Number(a.id) - Number(b.id));
+
 export const pullOf = (g: GoalState, todo: Todo) => (todo.pr ? g.pulls.get(String(todo.pr)) : undefined);
 
 /** What a linked PR waits for. Nothing, while an agent still has work on it or when it holds nothing back. */

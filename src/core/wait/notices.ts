@@ -7,7 +7,7 @@ import { cautions, mergeCommand, withdrawnCall } from '../landing/call.ts';
 import { awaitedHandover } from '../landing/standing.ts';
 import { RUNNER_NOTICE, unattendedSince } from '../limits/unattended.ts';
 import { byAge, type Delivery, type Gate, type GoalState, type Post, type Pull, type Todo } from '../model.ts';
-import { draftNotice, isApproved, pullOf, pullWaitsFor } from '../pull/standing.ts';
+import { draftNotice, isApproved, pullOf, pullsByNumber, pullWaitsFor } from '../pull/standing.ts';
 import { quotaOf, spendsOf } from '../quota.ts';
 import { listed, oneLine } from '../text.ts';
 import { after, durationMs, reached } from '../time.ts';
@@ -59,7 +59,7 @@ export function noticesOf(g: GoalState, now: string): Notice[] {
   if (g.goal.status !== 'active') return notices;
   const add = (notice: Omit<Notice, 'who' | 'delivery'>) =>
     notices.push({ ...notice, who: 'maintainer', delivery: g.progress.notices?.[notice.key] ?? UNDELIVERED });
-  for (const pull of g.pulls.values()) {
+  for (const pull of pullsByNumber(g)) {
     if (pullWaitsFor(g, pull) !== 'review') continue;
     const todos = pull.todos.flatMap((id) => g.todos.get(id) ?? []);
     const text = `PR #${pull.id} ${pullStanding(pull)}: ${listed(

@@ -2,8 +2,8 @@ import { behindMonitor, judge, pullNamedBy, rulesOf, splitCondition } from '../c
 import type { Draft } from '../draft.ts';
 
 import { Frontier } from '../frontier.ts';
-import type { GoalState, Todo } from '../model.ts';
-import { pullWaitsFor } from '../pull/standing.ts';
+import { byAge, type GoalState, type Todo } from '../model.ts';
+import { pullsByNumber, pullWaitsFor } from '../pull/standing.ts';
 
 /** A wait for CI, the clock, a Condition, or an agent with a capability that none has. */
 export interface OutsideWait {
@@ -50,7 +50,8 @@ export function outsideWaits(tx: Draft, g: GoalState): OutsideWait[] {
   };
   const offered = new Set([...g.agents.values()].map((agent) => agent.capabilities));
   const frontier = new Frontier(g, tx.now);
-  for (const todo of g.todos.values()) {
+  const waiting = [...g.todos.values()].filter(({ defer_until, capabilities }) => defer_until || capabilities.length);
+  for (const todo of waiting.sort(byAge)) {
     if (todo.defer_until)
       add(conditionWait(tx, g, todo.defer_until, todo.waiting_since ?? todo.created_at ?? tx.now), todo);
     if (
@@ -83,7 +84,7 @@ export function outsideWaits(tx: Draft, g: GoalState): OutsideWait[] {
     const wait = conditionWait(tx, g, effect.condition, todo.waiting_since ?? effect.since);
     add(wait && { ...wait, key: `effect:${effect.id}`, kind: 'effect', id: effect.id }, todo);
   }
-  for (const pull of g.pulls.values()) {
+  for (const pull of pullsByNumber(g)) {
     const waitsFor = pullWaitsFor(g, pull);
     if (waitsFor !== 'ci' && waitsFor !== 'reopening') continue;
     const what = waitsFor === 'ci' ? `CI to pass on PR #${pull.id}` : `the closed PR #${pull.id} to merge`;

@@ -3,7 +3,7 @@ import { forgeOf } from '../forge.ts';
 import { choicesOf } from '../gate/answer.ts';
 import { hasRevertToDo, readyToLand } from '../landing/standing.ts';
 import { activeLimits, limitId } from '../limits/usage-limit.ts';
-import type { Delivery, GoalState } from '../model.ts';
+import { byAge, type Delivery, type GoalState } from '../model.ts';
 import { oneLine, quotedIds } from '../text.ts';
 import { liveClaim } from '../todo/lease.ts';
 import { openTurn } from '../turn/open.ts';
@@ -92,7 +92,7 @@ export function waitsOf(tx: Draft, g: GoalState): Wait[] {
       action: `loopx run --goal-id ${g.goal.id}`,
     });
   }
-  for (const todo of g.todos.values()) {
+  for (const todo of [...g.todos.values()].filter(({ claim }) => claim).sort(byAge)) {
     const claim = liveClaim(todo, tx.now);
     if (claim)
       waits.push({

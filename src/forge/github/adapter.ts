@@ -1,7 +1,8 @@
 import type { Session } from '../../app/session/session.ts';
 import { shellWord } from '../../core/text.ts';
 import type { Adapter } from '../port/adapter.ts';
-import { announce, wakeWorkflow } from './announce.ts';
+import { capacityOf } from './agent-jobs/job.ts';
+import { announce, noteOpenedPull, wakeWorkflow } from './announce.ts';
 import { codeLocation, codeRepository, stateLocation, stateRepository } from './connect.ts';
 
 function reviewedPull({ GITHUB_EVENT_NAME = '', GITHUB_REF = '' }: Session['options']['env']): number | undefined {
@@ -22,9 +23,13 @@ export const gitHubAdapter = (session: Session): Adapter => ({
   workflows: {
     wake: () => wakeWorkflow(session),
     announce: (tx) => announce(session, tx),
+    noteOpenedPull: (number) => noteOpenedPull(session, number),
+    get hasAgents() {
+      return capacityOf(session).jobs > 0;
+    },
     reviewedPull: reviewedPull(session.options.env),
-    startAgents: async (run) =>
-      (await import('./agent-jobs/dispatch.ts')).dispatchAgents(run, await codeRepository(session)),
+    startAgents: async (run, baseTips) =>
+      (await import('./agent-jobs/dispatch.ts')).dispatchAgents(run, await codeRepository(session), baseTips),
     unstartedCi: async (commit) =>
       (await import('./unstarted-ci.ts')).unstartedCi(session, await codeRepository(session), commit),
   },

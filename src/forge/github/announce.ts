@@ -4,7 +4,7 @@ import type { Session } from '../../app/session/session.ts';
 import { pullNamedBy } from '../../core/condition/condition.ts';
 import type { Draft } from '../../core/draft.ts';
 import { LoopxError } from '../../core/errors.ts';
-import type { StateEvent } from '../../core/events/events.ts';
+import { eventsOfKind, type StateEvent } from '../../core/events/events.ts';
 import { WORKFLOW_FILE } from '../../core/layout.ts';
 import type { GoalState, Todo } from '../../core/model.ts';
 import { noticesOf, postOn } from '../../core/wait/notices.ts';
@@ -58,6 +58,27 @@ function concernsGitHub(tx: Draft, g: GoalState, event: StateEvent): boolean {
   }
 }
 
+/** The pull requests that this process has opened and no write has recorded yet, each after the folder of its clone. */
+const justOpened = new Set<string>();
+
+const pullKey = ({ repo }: Session, number: number | string | undefined) => `${repo.commonDir} ${number}`;
+
+/** GitHub starts the workflow when a pull request opens, unless a workflow's own token opened it. */
+export function noteOpenedPull(session: Session, number: number) {
+  if (!session.options.env.GITHUB_ACTIONS) justOpened.add(pullKey(session, number));
+}
+
+/**
+ * Whether an event only records a pull request for which GitHub starts a sync anyway. That sync may read the state
+ * too early, so the last piece of work, which no other follows, still asks for one.
+ */
+function isCoveredByOpening(session: Session, tx: Draft, g: GoalState, event: StateEvent): boolean {
+  const isOffer = event.kind === 'todo_submitted' || event.kind === 'todo_completed';
+  const offered = isOffer ? (g.todos.get(event.todo) ?? tx.finished(g, event.todo)) : undefined;
+  const number = event.kind === 'pull_watched' ? event.pr : offered?.pr;
+  return justOpened.has(pullKey(session, number)) && [...g.todos.values()].some(({ status }) => status === 'open');
+}
+
 /** Asks the workflow to look now. Returns a warning if it could not be asked. */
 export async function wakeWorkflow(session: Session): Promise<string[]> {
   try {
@@ -77,8 +98,14 @@ export async function wakeWorkflow(session: Session): Promise<string[]> {
 /** Returns warnings. An event that names no Goal may concern any. */
 export async function announce(session: Session, tx: Draft): Promise<string[]> {
   const isNews = [...tx.state.goals.values()].some((g) =>
-    tx.events.some((event) => (event.goal ?? g.goal.id) === g.goal.id && concernsGitHub(tx, g, event)),
+    tx.events.some(
+      (event) =>
+        (event.goal ?? g.goal.id) === g.goal.id &&
+        concernsGitHub(tx, g, event) &&
+        !isCoveredByOpening(session, tx, g, event),
+    ),
   );
+  for (const { pr } of eventsOfKind(tx.events, 'pull_watched')) justOpened.delete(pullKey(session, pr));
   const { wantsSync, warnings } = await announceWork(session, tx);
   return [...warnings, ...(isNews || wantsSync ? await wakeWorkflow(session) : [])];
 }

@@ -1,3 +1,4 @@
+import type { BaseTips } from '../../core/agent-jobs/capacity.ts';
 import type { Draft } from '../../core/draft.ts';
 import type { ForgeName } from '../../core/forge.ts';
 import type { SyncState } from '../sync/state.ts';
@@ -9,10 +10,14 @@ export interface Workflows {
   wake(): Promise<string[]>;
   /** Asks for a sync if the events of a write gave it something to show. Returns warnings. */
   announce(tx: Draft): Promise<string[]>;
+  /** Tells it that this process has just opened a pull request, which may have started a sync by itself. */
+  noteOpenedPull(number: number): void;
   /** The pull request whose review started this sync. */
   reviewedPull?: number;
+  /** Whether agent jobs are set up. */
+  hasAgents: boolean;
   /** Starts the agent jobs that are due. Returns what was started, in words. */
-  startAgents(run: SyncState): Promise<string[]>;
+  startAgents(run: SyncState, baseTips: BaseTips): Promise<string[]>;
   /** The names of the project's CI workflows that should have judged a commit, and never started. */
   unstartedCi(commit: string): Promise<string[]>;
 }

@@ -22,7 +22,7 @@ export async function findOrOpenPull(
   if (!found && onlyIfOpen) return {};
   const { number, url, body: shown } = found ?? (await create());
   if (update && differs(shown, body)) await repository.editPull(number, { body });
-  return { number, url };
+  return { number, url, isNew: !found };
 }
 
 /** Finds or opens the pull request of a proposal's branch, where the state is on a forge. */
@@ -30,12 +30,13 @@ export async function openProposalPull(
   session: Session,
   adapter: Adapter,
   { branch, name, changes }: { branch: string; name: string; changes: string[] },
-): Promise<{ url?: string; warning?: string }> {
+): Promise<{ number?: number; url?: string; warning?: string }> {
   if (!session.store.authority.remote || !adapter.hostsState) return {};
   try {
     const { changeInWords } = await import('../sync/proposal-plan.ts');
     const pull = { branch, base: BRANCH, title: `loopx proposal: ${name}`, body: changeInWords(changes) };
-    return await findOrOpenPull(await adapter.state(), pull);
+    const { number, url } = await findOrOpenPull(await adapter.state(), pull);
+    return { number, url };
   } catch (error) {
     if (!(error instanceof LoopxError)) throw error;
     return {

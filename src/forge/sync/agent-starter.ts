@@ -1,4 +1,5 @@
 import type { Workflows } from '../port/adapter.ts';
+import type { Merges } from './merges.ts';
 import { rethrowIfFatal, type SyncFailure, type SyncState } from './state.ts';
 
 /** Starts agent jobs during one sync: in its first pass, and in a later one only if the state has moved. */
@@ -13,10 +14,10 @@ export class AgentStarter {
     private readonly workflows: Workflows | undefined,
   ) {}
 
-  async startJobs() {
-    if (!this.workflows || this.run.tx.revision === this.startedAtRevision || this.failures.length) return;
+  async startJobs(merges: Merges) {
+    if (!this.workflows?.hasAgents || this.run.tx.revision === this.startedAtRevision || this.failures.length) return;
     try {
-      this.started.push(...(await this.workflows.startAgents(this.run)));
+      this.started.push(...(await this.workflows.startAgents(this.run, await merges.baseTips())));
     } catch (error) {
       const { code, message } = rethrowIfFatal(error);
       this.failures.push({ code, message });

@@ -1,6 +1,6 @@
+import type { BaseTips } from '../../core/agent-jobs/capacity.ts';
 import { mayAnswer } from '../../core/gate/authority.ts';
-import { isGoalPull } from '../../core/landing/standing.ts';
-import type { GoalState } from '../../core/model.ts';
+import { awaitedHandover, isGoalPull } from '../../core/landing/standing.ts';
 import { isTriedWith, judgedSince, type MergeFacts, mergeObstacle, policyObstacle } from '../../core/pull/merge.ts';
 import { isOurs } from '../../core/pull/standing.ts';
 import { listed } from '../../core/text.ts';
@@ -38,6 +38,8 @@ const inWords = (outcome: MergeOutcome, head: string) =>
 
 /** Merging by command and by policy, on what one look at the pull requests showed. */
 export class Merges {
+  private remote?: Promise<CodeRemote | undefined>;
+
   constructor(
     private readonly run: SyncState,
     private readonly publisher: Publisher,
@@ -90,9 +92,22 @@ export class Merges {
   }
 
   /** Nothing, if that could not be found out. */
-  private isTriedWithBase(g: GoalState, { number, base }: MergeFacts): Promise<boolean | undefined> {
-    const { repo } = this.run.session;
-    return this.run.recordingFailure(number, async () => isTriedWith(g, (await CodeRemote.read(repo, base)).tip(base)));
+  private async baseTip({ number, base }: MergeFacts): Promise<string | undefined> {
+    this.remote ??= this.run.recordingFailure(number, () => CodeRemote.read(this.run.session.repo, base));
+    return (await this.remote)?.tip(base);
+  }
+
+  /** It leaves out a pull request that this sync has just merged, and one that the merge queue is trying. */
+  async baseTips(): Promise<BaseTips> {
+    const tips = new Map<string, string>();
+    for (const { g, pull, facts, queue } of this.candidates) {
+      const outcome = this.publisher.merges.get(mergeStep(facts.number, facts.head).key);
+      const isOnItsWay = queue === 'queued' || (outcome && outcome.status !== 'failed');
+      const isWaiting = isGoalPull(g, pull) && facts.state === 'open' && facts.base === facts.target && !isOnItsWay;
+      const tip = isWaiting && awaitedHandover(g) && (await this.baseTip(facts));
+      if (tip) tips.set(g.goal.id, tip);
+    }
+    return tips;
   }
 
   /** What the config's `merge` calls for: a merge, or one comment that says why a person must make it. */
@@ -121,9 +136,11 @@ export class Merges {
         : outcome?.status === 'failed' && inWords(outcome, facts.head);
       if (why) steps.push(...postOnce(world, thread, `unmerged ${facts.head}`, why, 'Explain the missing merge'));
       if (why || policyObstacle(tx, g, pull, facts, policy)) continue;
-      const isTried = !isGoalPull(g, pull) || (await this.isTriedWithBase(g, facts));
+      const baseTip = isGoalPull(g, pull) ? await this.baseTip(facts) : undefined;
+      const isTried = !isGoalPull(g, pull) || isTriedWith(g, baseTip);
       if (isTried) steps.push(step);
-      if (isTried !== false) continue;
+      // Where there are agent jobs, this sync starts one for the trial.
+      if (isTried || !baseTip || this.workflows?.hasAgents) continue;
       const wait = `${code(`merge: ${policy}`)} waits, because the work has not been tried with the newest commit of ${code(facts.base)}. ${code('loopx run')} does that. A maintainer can also merge it now.`;
       steps.push(...postOnce(world, thread, `untried ${facts.head}`, wait, 'Explain the missing merge'));
     }

@@ -90,21 +90,23 @@ export class PostingLog {
   }
 
   /**
-   * Waits for this sync's turn to post, or renews it. `seized` says that the sync before it never ended its turn, and so
-   * may have posted what the log does not hold.
+   * Waits for this sync's turn to post, or renews it. `outdated` says that this sync must look again before it posts:
+   * it has waited for another, or that one never ended its turn and so may have posted what the log does not hold.
    */
-  async takeTurn(): Promise<'seized' | undefined> {
+  async takeTurn(): Promise<'outdated' | undefined> {
     const began = Date.now();
     if (this.isMine && began - (this.entries.holder?.at ?? 0) < POSTING_LEASE.renewMs) return;
     let seen = { tip: this.tip, since: began };
     let refusals = 0;
+    let hasWaited = false;
     for (let tries = 0; this.remote && refusals < 4 && Date.now() - began < POSTING_LEASE.patienceMs; tries++) {
       if (tries > 0 || !this.isMine) await this.read();
       if (this.tip !== seen.tip) [seen, refusals] = [{ tip: this.tip, since: Date.now() }, 0];
       const holder = { id: this.id, machine: thisMachine(), pid: process.pid, at: Date.now() };
-      if (!this.isTaken(seen.since)) {
+      if (this.isTaken(seen.since)) hasWaited = true;
+      else {
         const isSeizing = !!this.entries.holder && !this.isMine;
-        if (await this.write({ ...this.entries, holder })) return isSeizing ? 'seized' : undefined;
+        if (await this.write({ ...this.entries, holder })) return isSeizing || hasWaited ? 'outdated' : undefined;
         // If pushes keep failing while the ref does not move, the remote refuses them, and the log is given up.
         refusals++;
       }

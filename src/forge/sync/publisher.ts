@@ -79,7 +79,7 @@ export class Publisher {
       try {
         if (!this.run.dry && (step.action === 'comment' || step.action === 'open_issue')) {
           // The next look shows what is still needed.
-          if ((await this.log.takeTurn()) === 'seized') break;
+          if ((await this.log.takeTurn()) === 'outdated') break;
           if (await this.isPostedAlready(step, world)) continue;
         }
         if (!this.run.dry) await this.write(step);

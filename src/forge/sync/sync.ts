@@ -97,12 +97,13 @@ class Sync {
       const look = await this.look();
       const { world } = look.reader;
       await this.record(look);
-      const steps = await this.takeRequests(look);
+      const merges = new Merges(run, code, look.news, this.adapter.workflows);
+      const steps = await this.takeRequests(look, merges);
       const work: Work[] = [{ publisher: code, world, steps }];
       if (proposals.apart)
         work.push({ publisher: proposals.apart.publisher, ...(await proposals.apart.planForStateRepository()) });
       // This comes before the questions are planned, since it may open a Gate.
-      await this.agents.startJobs();
+      await this.agents.startJobs(merges);
       const hasMissedThreads = markMissedThreads(run, world);
       // Nobody is called to a pull request that this pass is about to merge.
       const isMerging = !run.dry && steps.some((step) => step.action === 'merge' && !code.isDoneOrOutOfTries(step));
@@ -136,10 +137,9 @@ class Sync {
   }
 
   /** Acts on labels, commands, proposals and the merge policy, and returns what is to be written about them. */
-  private async takeRequests({ news, reader }: Look): Promise<ForgeWrite[]> {
+  private async takeRequests({ reader }: Look, merges: Merges): Promise<ForgeWrite[]> {
     const { run, code, intake } = this;
     const [{ world }, { here }] = [reader, this.proposals];
-    const merges = new Merges(run, code, news, this.adapter.workflows);
     return [
       ...duplicateSteps(world),
       ...(await intake.updateGoalsFromIssues(world)),

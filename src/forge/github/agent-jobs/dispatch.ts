@@ -1,4 +1,5 @@
 import type { Session } from '../../../app/session/session.ts';
+import type { BaseTips } from '../../../core/agent-jobs/capacity.ts';
 import { type EndedJob, liveDispatches, planDispatch } from '../../../core/agent-jobs/dispatch.ts';
 import type { Draft } from '../../../core/draft.ts';
 import { LoopxError } from '../../../core/errors.ts';
@@ -16,6 +17,7 @@ interface Writer {
   session: Session;
   write(plan: Plan): Promise<{ jobs: number[] }>;
   dry?: boolean;
+  baseTips?: BaseTips;
 }
 
 const newDispatchId = () => randomId('d', Math.random, 10);
@@ -25,8 +27,8 @@ const isRefusal = (error: unknown): error is LoopxError =>
   error instanceof LoopxError && (error.code === 'github_forbidden' || [404, 422].includes(Number(error.facts.status)));
 
 /** Records a dispatch if one is due, and sends it. Returns what was done, in words. */
-export async function startJobs({ session, write, dry }: Writer, github: GitHub, ended?: EndedJob[]) {
-  const [capacity, dispatch] = [capacityOf(session), newDispatchId()];
+export async function startJobs({ session, write, dry, baseTips }: Writer, github: GitHub, ended?: EndedJob[]) {
+  const [capacity, dispatch] = [{ ...capacityOf(session), baseTips }, newDispatchId()];
   const { jobs } = await write((tx) => planDispatch(tx, capacity, dispatch, ended));
   if (jobs.length === 0) return [];
   const started = [`Start ${plural(jobs.length, 'agent job')}`];
@@ -48,9 +50,8 @@ export async function startJobs({ session, write, dry }: Writer, github: GitHub,
 }
 
 /** The last step of a sync. It makes no request unless a job is live or work is ready. */
-export async function dispatchAgents(run: SyncState, github: GitHub): Promise<string[]> {
+export async function dispatchAgents(run: SyncState, github: GitHub, baseTips: BaseTips): Promise<string[]> {
   const { session, tx, dry } = run;
-  if (capacityOf(session).jobs === 0) return [];
   const ended = await endedJobs(github, liveDispatches(tx), tx.now);
-  return startJobs({ session, dry, write: (plan) => run.apply('dispatch', plan) }, github, ended);
+  return startJobs({ session, dry, baseTips, write: (plan) => run.apply('dispatch', plan) }, github, ended);
 }
