@@ -6,8 +6,10 @@
 import { EXIT, LoopxError, messageOf } from '../core/errors.ts';
 import { redacted } from '../core/secrets.ts';
 import { oneLine, printable } from '../core/text.ts';
+import { gitHubAdapter } from '../forge/github/adapter.ts';
 import { STATE_TOKEN } from '../forge/github/setup/files.ts';
 import { syncGitHub } from '../forge/github/sync.ts';
+import { mustHideState } from '../forge/visibility.ts';
 import { openSession } from '../open.ts';
 import { runAgentJob } from './actions/agent-job.ts';
 import { basicCredential, gitCredentials } from './actions/credentials.ts';
@@ -21,15 +23,18 @@ async function main(args: string[]) {
   const cwd = process.cwd();
   const { config } = await openSession({ cwd, env });
   const session = await openSession({ cwd, env: gitCredentials(env, config.state?.url) });
+  // The log of a public repository is public too.
+  const hidesState = await mustHideState(session, gitHubAdapter(session));
   if (args.length > 0) {
     for (const token of [env.GITHUB_TOKEN, env[STATE_TOKEN]])
       if (token) console.log(`::add-mask::${basicCredential(token)}`);
-    const { ok, isCancelled } = await runAgentJob(session, args);
+    const { ok, isCancelled } = await runAgentJob(session, args, { isQuiet: hidesState });
     if (!ok) process.exitCode = EXIT.bug;
     if (isCancelled) return;
   }
   const synced = await syncGitHub(session);
-  console.log(withoutActionsCommands(syncText(synced, 'github')));
+  const recorded = hidesState ? synced.recorded.map(() => 'A private change') : synced.recorded;
+  console.log(withoutActionsCommands(syncText({ ...synced, recorded }, 'github')));
   for (const warning of synced.warnings ?? [])
     console.log(`::warning::${withoutActionsCommands(oneLine(warning, 1000))}`);
 }

@@ -1,6 +1,6 @@
 /** The clone's forge as the use cases see it. No method loads a client unless it has a request to make. */
 
-import type { Forge, PullRequest } from '../app/session/forge.ts';
+import type { CodePull, Forge, PullRequest } from '../app/session/forge.ts';
 import type { Session } from '../app/session/session.ts';
 import { kindOf } from '../core/error-codes.ts';
 import { LoopxError } from '../core/errors.ts';
@@ -9,6 +9,7 @@ import { isOnGitLab, openMergeRequest } from './gitlab/merge-request.ts';
 import type { Adapter } from './port/adapter.ts';
 import { findOrOpenPull, openProposalPull } from './pulls/open-pull.ts';
 import { readPulls } from './sync/pulls-only.ts';
+import { isStatePublic, mustHideState } from './visibility.ts';
 
 /** Nothing, unless the forge is set up and hosts this clone's code. */
 const settingsOf = async (session: Session, { name, hostsCode }: Adapter) =>
@@ -28,9 +29,12 @@ async function sync(session: Session, adapter: Adapter): Promise<string[]> {
 const wake = async (session: Session, adapter: Adapter) =>
   ((await settingsOf(session, adapter)) && (await adapter.workflows?.wake())) || [];
 
-async function openPull(session: Session, adapter: Adapter, pull: PullRequest) {
+const asShown = async (session: Session, adapter: Adapter, pull: CodePull): Promise<PullRequest> =>
+  (await mustHideState(session, adapter)) ? { ...pull, ...pull.discreet } : pull;
+
+async function openPull(session: Session, adapter: Adapter, pull: CodePull) {
   try {
-    const { isNew, ...opened } = await findOrOpenPull(await adapter.code(), pull);
+    const { isNew, ...opened } = await findOrOpenPull(await adapter.code(), await asShown(session, adapter, pull));
     if (isNew && opened.number) adapter.workflows?.noteOpenedPull(opened.number);
     return opened;
   } catch (error) {
@@ -39,12 +43,6 @@ async function openPull(session: Session, adapter: Adapter, pull: PullRequest) {
     throw error;
   }
 }
-
-const isStatePublic = (adapter: Adapter) =>
-  adapter
-    .state()
-    .then((hosted) => hosted.isPublic())
-    .catch((error: unknown) => (error instanceof LoopxError ? false : Promise.reject(error)));
 
 export function forgeFor(session: Session): Forge {
   const adapter = adapterFor(session);
@@ -59,7 +57,10 @@ export function forgeFor(session: Session): Forge {
     leavesIssuesToRunners: async () => !workflows && !!(await settingsOf(session, adapter))?.label,
     readPulls: (options) => readPulls(session, adapter, options),
     sync: () => sync(session, adapter),
-    openPull: (pull) => (byPushOptions ? openMergeRequest(session, pull) : openPull(session, adapter, pull)),
+    openPull: async (pull) =>
+      byPushOptions
+        ? openMergeRequest(session, await asShown(session, adapter, pull))
+        : openPull(session, adapter, pull),
     howToOpenPull: (branch) => (byPushOptions ? `Open one on GitLab from ${branch}.` : adapter.howToOpenPull(branch)),
     async openProposalPull(proposal) {
       const opened = await openProposalPull(session, adapter, proposal);

@@ -57,7 +57,7 @@ it('a long description is cut between lines, and a title neither closes an issue
   expect(titleOption('Draft: fixes #3\nfor @all')).toBe('\u200bDraft: fixes (#3) for @\u200ball');
 });
 
-it('the hand-over opens one merge request, and only later work that was judged moves it', async () => {
+it('the hand-over opens one merge request, which says when the call is withdrawn, and only ever holds judged work', async () => {
   const { world, repo } = fresh({ config: {} });
   world.remote.git('config receive.advertisePushOptions true');
   world.remote.write({ 'hooks/post-receive': HOOK });
@@ -87,7 +87,10 @@ it('the hand-over opens one merge request, and only later work that was judged m
 
   await repo.ok('todo add "Do b" --id b');
   await run(repo, { command });
-  expect(options().slice(5)).toEqual([OWN_PROJECT, expect.stringMatching(/^merge_request\.description=.*Do b/)]);
+  expect(options().slice(5)).toEqual([
+    OWN_PROJECT,
+    expect.stringMatching(/description=\*\*The work is finished.*Do b/),
+  ]);
   expect(new Set(tips()).size).toBe(1);
   expect(homeFile(world, 'pushed-refs')).toBe(`refs/heads/${SOURCE}\n`.repeat(2));
 
@@ -95,7 +98,12 @@ it('the hand-over opens one merge request, and only later work that was judged m
   const later = world.remote.git(`commit-tree -p ${judged} -m Unjudged ${judged}^{tree}`);
   world.remote.git(`update-ref refs/heads/${INTO} ${later}`);
   const session = { repo: await openRepo(new Git(repo.dir, repo.env, { silenceMs: 60_000 })) };
-  for (const offer of [{ onlyIfOpen: true }, { commit: judged }])
-    await openMergeRequest(session, { branch: INTO, base: 'main', title: 'Ship it', body: '', ...offer });
+  const offer = (more) => openMergeRequest(session, { branch: INTO, base: 'main', title: 'Ship', body: '', ...more });
+  for (const _ of [1, 2]) await offer({ isWithdrawn: true });
+  expect([world.remote.git(`rev-parse ${SOURCE}^`), world.remote.git(`diff ${judged} ${SOURCE}`)]).toEqual([
+    judged,
+    '',
+  ]);
+  await offer({ commit: judged });
   expect(tips()).toEqual([later, judged]);
 });

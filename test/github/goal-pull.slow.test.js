@@ -30,6 +30,8 @@ async function handedOver() {
     scene.github.openIssue({ title: TITLE, body: 'Fixes #7\n/loopx merge', author: 'stranger' });
     scene.github.label(1, 'loopx');
     await scene.sync();
+    const [{ next_actor }] = (await work(scene)).goals;
+    expect(next_actor).toMatchObject({ kind: 'user', action: 'git config loopx.issues true' });
     scene.repo.git('config loopx.issues true');
     const { said } = await work(scene);
     expect(scene.github.threads, said).toHaveLength(2);

@@ -49,6 +49,40 @@ it('setup writes a workflow and a runner that syncs by itself, and a second setu
   expect(github.notified(keyed('ask ')[0])).toEqual(['maintainer', 'owner']);
 });
 
+it('setup keeps an edited workflow, and writes nothing where it would have to replace it', async () => {
+  const { repo } = await scene();
+  const path = '.github/workflows/loopx.yml';
+  const read = () => readFileSync(join(repo.dir, path), 'utf8');
+  const written = read();
+  const edited = written.replace('      - id: loopx-checkout', '      - uses: some/hardening@v1\n$&');
+  repo.write({ [path]: edited });
+  expect(await repo.ok('github setup --notify owner')).toMatchObject({ files: [] });
+  const refusal = { error: { code: 'file_exists', message: expect.stringContaining('has been edited') } };
+  expect(await repo.run('github setup --runs-on ubuntu-slim')).toMatchObject(refusal);
+  expect([read(), repo.git('diff --name-only')]).toEqual([edited, path]);
+
+  repo.write({ [path]: written.replaceAll('\n', '\r\n') });
+  expect((await repo.ok('github setup --runs-on ubuntu-slim')).files).toContain(path);
+
+  repo.write({ [path]: edited.replace(/^# Set-up tells.*/m, '') });
+  expect(await repo.run('github setup')).toMatchObject({ error: { message: expect.stringContaining('Commit them') } });
+  repo.commit({});
+  expect((await repo.ok('github setup')).warnings).toEqual([expect.stringContaining(`git diff ${path}`)]);
+});
+
+it("setup takes the config's label, and keeps that in step with --label", async () => {
+  const { repo } = await scene();
+  const config = () => load(readFileSync(join(repo.dir, '.loopx/config.yaml'), 'utf8'));
+  repo.write({ '.loopx/config.yaml': 'budget_usd: 5\ngithub: { label: agents }\n' });
+  expect((await repo.ok('github setup')).github.label).toBe('agents');
+  expect(workflowOf(repo).jobs.sync.if).toContain("'agents'");
+  expect([(await repo.ok('github setup --label bots')).github.label, config().github.label]).toEqual(['bots', 'bots']);
+  expect([(await repo.ok('github setup --label', [''])).github.label, config().github?.label]).toEqual([
+    undefined,
+    undefined,
+  ]);
+});
+
 it('setup refuses what it cannot make work, and writes nothing then', async () => {
   const { repo } = await project({ remote: true });
   for (const flags of [

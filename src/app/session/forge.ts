@@ -13,6 +13,14 @@ export interface PullRequest {
   update?: boolean;
   /** Open none, if there is none. */
   onlyIfOpen?: boolean;
+  /** The body says not to merge. */
+  isWithdrawn?: boolean;
+}
+
+/** A pull request in the repository of the code. */
+export interface CodePull extends PullRequest {
+  /** Words that quote nothing of the state, for where that is private and the code is public. */
+  discreet: Pick<PullRequest, 'title' | 'body'>;
 }
 
 /** One that loopx cannot follow has no `number`, and its `url` is told only when it is opened or changed. */
@@ -42,7 +50,7 @@ export interface Forge {
   /** A whole sync where the forge is set up, and otherwise `readPulls`. */
   sync(): Promise<string[]>;
   /** Finds or opens the pull request of a branch of the code. */
-  openPull(pull: PullRequest): Promise<OpenedPull>;
+  openPull(pull: CodePull): Promise<OpenedPull>;
   /** How a person opens one by hand, as a sentence. */
   howToOpenPull(branch: string): string;
   /** Finds or opens the pull request of a proposal. Nothing, where the state is not hosted there. */

@@ -54,7 +54,7 @@ function environmentOf(session: Session, job: number): NodeJS.ProcessEnv {
   };
 }
 
-async function runLoopx(session: Session, job: number, args: string[]): Promise<Outcome> {
+async function runLoopx(session: Session, job: number, args: string[], isQuiet: boolean): Promise<Outcome> {
   const entry = join(await programFolder(session), PROGRAM_ENTRY);
   // Actions takes commands from what a step prints, and what follows holds the words of agents and issues.
   const resume = randomUUID();
@@ -62,7 +62,9 @@ async function runLoopx(session: Session, job: number, args: string[]): Promise<
   const env = environmentOf(session, job);
   const child = spawn(process.execPath, [entry, ...args], { env, stdio: ['ignore', 'pipe', 'pipe'] });
   let [said, isCancelled] = ['', false];
-  for (const stream of [child.stdout, child.stderr]) stream.setEncoding('utf8').pipe(process.stdout, { end: false });
+  if (isQuiet) console.log('The state is private and this log is public, so what loopx prints is left out.');
+  for (const stream of [child.stdout, child.stderr])
+    stream.setEncoding('utf8').on('data', (text: string) => isQuiet || process.stdout.write(text));
   child.stderr.on('data', (text: string) => {
     said = (said + text).slice(-KEPT_OUTPUT);
   });
@@ -85,10 +87,10 @@ function reportOf(env: NodeJS.ProcessEnv, lastWords: string): string {
   return `The last job (${log}) ended with: ${redacted(lines).slice(-600)}`;
 }
 
-export async function runAgentJob(session: Session, args: string[]): Promise<Outcome> {
+export async function runAgentJob(session: Session, args: string[], { isQuiet = false } = {}): Promise<Outcome> {
   const { env } = session.options;
   const job = Number(env.LOOPX_JOB) || 1;
-  const outcome = await runLoopx(session, job, args).catch((error: unknown): Outcome => {
+  const outcome = await runLoopx(session, job, args, isQuiet).catch((error: unknown): Outcome => {
     console.log(messageOf(error));
     return { ok: false, lastWords: messageOf(error) };
   });

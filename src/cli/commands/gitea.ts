@@ -1,7 +1,7 @@
 import type { GiteaSetupInput } from '../../forge/gitea/setup.ts';
-import { command, dollars, list, toggle, value } from '../command.ts';
+import { command, dollars, list, value } from '../command.ts';
+import { syncCommand } from '../sync-command.ts';
 import { giteaSetupText } from '../views/gitea-setup.ts';
-import { syncText } from '../views/sync.ts';
 
 export default [
   command({
@@ -23,14 +23,5 @@ loopx gitea setup --url https://example.org/git --label loopx --budget 10 --test
       (await import('../../forge/gitea/setup.ts')).setupGitea(session, input),
     text: giteaSetupText,
   }),
-  command({
-    name: 'gitea sync',
-    summary: 'Post questions, take answers, and read CI and reviews into the state',
-    example: 'loopx gitea sync --dry-run',
-    access: 'none',
-    flags: { dry_run: toggle('say what would be done, and write nothing') },
-    run: async (session, input: { dry_run?: boolean }) =>
-      (await import('../../forge/gitea/sync.ts')).syncGitea(session, input),
-    text: (synced) => syncText(synced, 'gitea'),
-  }),
+  syncCommand('gitea', async (session, input) => (await import('../../forge/gitea/sync.ts')).syncGitea(session, input)),
 ];

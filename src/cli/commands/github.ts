@@ -1,7 +1,7 @@
 import type { SetupInput } from '../../forge/github/setup/setup.ts';
-import { command, dollars, list, number, toggle, value } from '../command.ts';
+import { command, dollars, list, number, value } from '../command.ts';
+import { syncCommand } from '../sync-command.ts';
 import { setupText } from '../views/github-setup.ts';
-import { syncText } from '../views/sync.ts';
 
 export default [
   command({
@@ -30,14 +30,7 @@ loopx github setup --label loopx --budget 10 --with claude -j 2 --test "npm test
       (await import('../../forge/github/setup/setup.ts')).setupGitHub(session, input),
     text: setupText,
   }),
-  command({
-    name: 'github sync',
-    summary: 'Post questions, take answers, and read CI and reviews into the state',
-    example: 'loopx github sync --dry-run',
-    access: 'none',
-    flags: { dry_run: toggle('say what would be done, and write nothing') },
-    run: async (session, input: { dry_run?: boolean }) =>
-      (await import('../../forge/github/sync.ts')).syncGitHub(session, input),
-    text: (synced) => syncText(synced, 'github'),
-  }),
+  syncCommand('github', async (session, input) =>
+    (await import('../../forge/github/sync.ts')).syncGitHub(session, input),
+  ),
 ];

@@ -12,13 +12,14 @@ export async function openTodoPull({ job, todo, summary }: Offered, branches: { 
   const forge = await session.forge();
   if (!forge.opensPulls) return undefined;
   const issues = await session.peek((tx) => issuesSettledBy(session.goal(tx), [todo]));
-  const body = paragraphs(
+  const lead = paragraphs(
     `Todo ${code(todo.id)} of Goal ${code(id)}, by agent ${code(job.agentId)}.`,
     ...issues.map((number) => `Closes #${number}`),
-    quote(summary),
   );
+  const words = { title: oneLine(todo.title, 200), body: paragraphs(lead, quote(summary)) };
+  const discreet = { title: `Todo ${todo.id} of Goal ${id}`, body: lead };
   const open = () =>
-    forge.openPull({ ...branches, title: oneLine(todo.title, 200), body }).catch((error: unknown) => {
+    forge.openPull({ ...branches, ...words, discreet }).catch((error: unknown) => {
       if (!(error instanceof LoopxError) || isForgeOutage(error)) throw error;
       run.notice(
         `${branches.branch} is pushed, but has no pull request. ${error.message} ${forge.howToOpenPull(branches.branch)}`,

@@ -10,8 +10,8 @@ export async function publishHandover({ run, session, branches }: LandingGoal) {
   if (!forge.opensPulls) return;
   const words = await session.peek((tx) => {
     const g = session.goal(tx);
-    const commit = awaitedHandover(g)?.commit;
-    return { ...goalPullText(tx, g), commit, onlyIfOpen: !commit };
+    const { commit, withdrawn } = awaitedHandover(g) ?? {};
+    return { ...goalPullText(tx, g), commit, onlyIfOpen: !commit, isWithdrawn: !commit || withdrawn };
   });
   try {
     const { number, url } = await forge.openPull({

@@ -5,6 +5,8 @@ import { blocksWrites, kindOf } from '../../core/error-codes.ts';
 import { LoopxError, refused } from '../../core/errors.ts';
 import { healthyGoal, openGoalIds } from '../../core/goal/select.ts';
 import type { Goal } from '../../core/model.ts';
+import type { GoalStatus } from '../../core/status.ts';
+import type { Wait } from '../../core/wait/waits.ts';
 import { oneAtATime } from '../../system/one-at-a-time.ts';
 import { tryGoalLock } from '../../workspace/clone/folders.ts';
 import type { RunContext } from '../supervisor/context.ts';
@@ -32,6 +34,15 @@ async function mayTakeIssues(
   const agreed = (await ask?.(question, ['yes', 'no'])) === 'yes';
   if (agreed) await repo.git.text(['config', ISSUES_SETTING, 'true']);
   return agreed;
+}
+
+/** A Goal from an issue that this machine may not take waits for the person here, and not for an agent. */
+function awaitingConsent(status: GoalStatus, now: string): GoalStatus {
+  if (status.next_actor.kind !== 'agent') return status;
+  const [who, action] = ['you', `git config ${ISSUES_SETTING} true`];
+  const what = 'your consent that agents on this machine work on Goals from issues';
+  const wait: Wait = { kind: 'gate', id: 'issues', who, since: now, what, todos: [], action };
+  return { ...status, waiting_on: [wait, ...status.waiting_on], next_actor: { kind: 'user', who, action } };
 }
 
 /** Opens Goals for one run, and makes it the only run of each in this clone. */
@@ -114,19 +125,23 @@ export class OpenedGoals {
     const [consenting, preparing, resuming] = [oneAtATime(), oneAtATime(), oneAtATime()];
     // A further try of one of these neither asks about issues again nor ends the run.
     const leftAlone = new Set<string>();
+    const lackingConsent = new Set<string>();
     return {
       isOpenEnded: true,
+      amend: (status, now) => (lackingConsent.has(status.goal_id) ? awaitingConsent(status, now) : status),
       wanted: (tx) => openGoalIds(tx.state),
       open: async (id) => {
         const { goal } = await run.clone.session.peek((tx) => healthyGoal(tx.state, id));
         const ask = leftAlone.has(id) ? undefined : run.hooks.ask;
         if (goal.issue && !(await consenting(() => mayTakeIssues(ask, user, goal)))) {
           leftAlone.add(id);
+          lackingConsent.add(id);
           run.notice(
             `Goal "${id}" comes from an issue, and is left alone. To take such Goals, run: git config ${ISSUES_SETTING} true`,
           );
           return undefined;
         }
+        lackingConsent.delete(id);
         const inTurn = goal.config ? resuming : preparing;
         return inTurn(() => this.open(requestFor(id), id)).catch(async (error: unknown) => {
           if (!(error instanceof LoopxError) || (blocksWrites(error) && !error.facts.ref)) throw error;

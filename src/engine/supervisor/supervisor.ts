@@ -28,6 +28,8 @@ export interface GoalSource {
   wanted(tx: Draft): string[];
   /** Makes a Goal ready to be served, with its config as pinned now. Gives nothing for one that is passed over. */
   open(id: string): Promise<ServedGoal | undefined>;
+  /** Adds to a Goal's status what it waits for on this machine alone. */
+  amend?(status: GoalStatus, now: string): GoalStatus;
   /** It serves Goals that are opened later, and so does not end when those that it has are closed. */
   isOpenEnded: boolean;
 }
@@ -251,7 +253,7 @@ export class Supervisor {
     const goals = await session.peek((tx) =>
       statusOf(tx)
         .filter(({ goal_id }) => this.drivers.has(goal_id) || this.passedOver.has(goal_id))
-        .map((status) => reportedGoal(tx, status)),
+        .map((status) => reportedGoal(tx, this.source.amend?.(status, tx.now) ?? status)),
     );
     return { ok: true, stopped, turns: this.jobs.turns, cost_usd: this.jobs.usage.cost_usd ?? null, goals };
   }

@@ -13,8 +13,8 @@ import { block, code, paragraphs } from '../../render/markdown.ts';
 import { visibleText } from '../issues/request-text.ts';
 import { remarkLine } from '../pulls/failure.ts';
 import { decline, gatesHere, isAnswer, type Request, takeAnswer } from './answers.ts';
+import { textsFor } from './discreet.ts';
 import { type CommentCommand, takePhrase } from './grammar.ts';
-import { standing } from './status-text.ts';
 import { revertByComment, steerByComment } from './steering.ts';
 import { HELP, replyForms, todoName } from './texts.ts';
 
@@ -121,7 +121,7 @@ export function applyCommand(tx: Draft, request: Request, command: CommentComman
   if (verb === 'accept')
     throw decline('`/loopx accept` works on a proposal: an open pull request against the state branch.');
   const { g, rest } = findGoal(tx, request, command);
-  if (verb === 'status') return standing(tx, g);
+  if (verb === 'status') return textsFor(request.world).standing(tx, g);
   if (verb === 'steer') return steerByComment(tx, g, request, rest);
   if (verb === 'revert') return revertByComment(tx, g, request, rest);
   if (verb === 'todo' || verb === 'fix') return addWork(tx, g, request, command, rest);

@@ -14,6 +14,7 @@ import { isPausedByIssue } from '../../core/pull/issue.ts';
 import { linkedTodos } from '../../core/pull/standing.ts';
 import { hasNoTodoYet } from '../../core/replan.ts';
 import { goalStatus } from '../../core/status.ts';
+import { oneLine } from '../../core/text.ts';
 import { wholeNote } from '../../core/todo/note.ts';
 import { code, type GraphNode, graph, link, list, paragraphs, text } from '../../render/markdown.ts';
 import { todoName } from './texts.ts';
@@ -106,6 +107,9 @@ export function pullStatus(tx: Draft, g: GoalState, pull: Pull): string {
     open && '<sub>loopx keeps this comment up to date. Comment `/loopx help` for the commands.</sub>',
   );
 }
+
+export const goalIssueTitle = ({ goal }: GoalState) =>
+  `loopx: ${oneLine(goal.objective.split('\n')[0] ?? '', 120).replaceAll('@', '@\u200b')}`;
 
 export const goalIssue = (tx: Draft, g: GoalState) =>
   paragraphs(

@@ -52,7 +52,7 @@ export const insteadHint = (command: string) =>
 const insteadHintOnOwnGate = (command: string) =>
   `To have something else done without being asked again, reply ${code(command)} and say what to do.`;
 
-const mentions = (logins: string[]) => logins.map((login) => `@${login} `).join('');
+export const mentions = (logins: string[]) => logins.map((login) => `@${login} `).join('');
 
 function blocked({ gate, todos }: Notice): string {
   if (gate?.blocks_goal) return 'the whole Goal';

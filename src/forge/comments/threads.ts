@@ -43,6 +43,8 @@ export class Threads {
   constructor(
     readonly forge: ForgeName,
     readonly posters: string[],
+    /** What is posted here must not quote the state. */
+    readonly hidesState = false,
   ) {}
 
   /** Our comments, oldest first, each with its key. */

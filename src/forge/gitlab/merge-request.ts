@@ -8,7 +8,10 @@ import type { Session } from '../../app/session/session.ts';
 import { EXIT, LoopxError } from '../../core/errors.ts';
 import { CodeRemote } from '../../git/code-remote.ts';
 import { unreachable } from '../../git/fetch.ts';
+import type { Git } from '../../git/git.ts';
+import { commitTree, treeOf } from '../../git/merge.ts';
 import { push, wordsAbout } from '../../git/push.ts';
+import type { Repo } from '../../git/repo.ts';
 import { isOn } from '../../git/settings.ts';
 import { codeUrl, parseRemote } from '../port/remotes.ts';
 import { descriptionOption, titleOption } from './push-options.ts';
@@ -26,18 +29,39 @@ const sourceBranchOf = (branch: string) => `loopx/review/${branch.replace(/^loop
 const notOpened = (why: string) =>
   new LoopxError('merge_request_failed', why, { exit: EXIT.unreachable, next: ['git ls-remote origin'] });
 
-/** The same commit is never pushed twice, and only the push that makes the branch asks for a new request. */
+const WITHDRAWAL = 'Withdraw the call to merge';
+
+/** The work at the tip of a request's branch, without a withdrawal on top of it. */
+async function workAt(git: Git, tip: string): Promise<string> {
+  const [subject, tree, parent] = (
+    await git.text(['rev-list', '-1', '--no-commit-header', '--format=%s%n%T%n%P', tip])
+  ).split('\n');
+  return subject === WITHDRAWAL && parent && tree === (await treeOf(git, parent)) ? parent : tip;
+}
+
+/** Where to move the request's branch, if anywhere. New words need a new commit, so a withdrawal gets an empty one. */
+async function nextTip(repo: Repo, remote: CodeRemote, pull: PullRequest, from: string | undefined) {
+  const offered = from && (await workAt(repo.git, from));
+  if (pull.isWithdrawn) {
+    if (!from || from !== offered || (await remote.mergedAs(from))) return undefined;
+    return commitTree(repo, { tree: await treeOf(repo.git, from), parents: [from], message: `${WITHDRAWAL}\n` });
+  }
+  const tip = await remote.fetch(pull.branch);
+  const to = tip && (pull.commit ?? tip);
+  if (!to || to === from) return undefined;
+  if (!offered || (await repo.git.contains(to, offered))) return to;
+  const source = sourceBranchOf(pull.branch);
+  throw notOpened(`${source} has commits that ${pull.branch} lacks, so its merge request was left as it is.`);
+}
+
+/** Only the push that makes the branch asks for a new request. */
 export async function openMergeRequest(session: Session, pull: PullRequest): Promise<OpenedPull> {
-  // New words can be sent only with a new commit, and none is on offer.
-  if (pull.onlyIfOpen) return {};
   const { repo } = session;
   const remote = await CodeRemote.read(repo);
   const source = sourceBranchOf(pull.branch);
-  const [tip, from] = [await remote.fetch(pull.branch), await remote.fetch(source)];
-  const to = tip && (pull.commit ?? tip);
-  if (!to || to === from) return {};
-  if (from && !(await repo.git.contains(to, from)))
-    throw notOpened(`${source} has commits that ${pull.branch} lacks, so its merge request was left as it is.`);
+  const from = await remote.fetch(source);
+  const to = await nextTip(repo, remote, pull, from);
+  if (!to) return {};
   // A request that was merged has ended, so further work needs another.
   const isNew = !from || !!(await remote.mergedAs(from));
   const creating = ['create', `target=${pull.base}`, `title=${titleOption(pull.title)}`];

@@ -4,14 +4,13 @@ import { isGoalPull } from '../../core/landing/standing.ts';
 import type { GoalState, Pull } from '../../core/model.ts';
 import { isPausedByIssue } from '../../core/pull/issue.ts';
 import { isOurs } from '../../core/pull/standing.ts';
-import { oneLine } from '../../core/text.ts';
 import { reached } from '../../core/time.ts';
 import { openTurn } from '../../core/turn/open.ts';
 import { type Notice, noticesOf, owed, postOn } from '../../core/wait/notices.ts';
 import { candidateThreads, copiesOf, inDoubt } from '../comments/delivery.ts';
+import { textsFor } from '../comments/discreet.ts';
 import { differs, marked, notifies } from '../comments/markers.ts';
-import { goalIssue, issueStatus, pullRecord, pullStatus } from '../comments/status-text.ts';
-import { dropped, outdatedCall, over, question, reminder } from '../comments/texts.ts';
+import { pullRecord } from '../comments/status-text.ts';
 import { askKey, type Thread, type Threads } from '../comments/threads.ts';
 import type { Comment, CommitStatus } from '../port/model.ts';
 
@@ -96,7 +95,7 @@ function noticeSteps(
         world,
         thread,
         key,
-        reminder(notice, audience, comment.url),
+        textsFor(world).reminder(notice, audience, comment.url),
         `Remind ${audience.join(', ')} of ${name}`,
       ),
     ];
@@ -106,11 +105,11 @@ function noticeSteps(
     candidateThreads(g, notice).find((number) => world.usable(number) && !issues.includes(number)) ?? issues[0];
   const key = askKey(g, notice);
   if (thread) {
-    const body = marked(key, question(tx, g, notice, audience));
+    const body = marked(key, textsFor(world).question(tx, g, notice, audience));
     return [...steps, { action: 'comment', key, what: `Post ${name} on #${thread}${told}`, thread, body }];
   }
-  const title = `loopx: ${oneLine(g.goal.objective.split('\n')[0] ?? '', 120).replaceAll('@', '@\u200b')}`;
-  const body = marked(`goal ${g.goal.id}`, goalIssue(tx, g));
+  const title = textsFor(world).goalIssueTitle(g);
+  const body = marked(`goal ${g.goal.id}`, textsFor(world).goalIssue(tx, g));
   return [
     {
       action: 'open_issue',
@@ -131,7 +130,7 @@ function outdatedQuestionSteps(tx: Draft, g: GoalState, world: Threads): ForgeWr
     const notice = notices.find((each) => each.key === key);
     const copies = notice ? copiesOf(world, g, notice) : [];
     if (notice && (copies.length === 0 || copies.includes(comment))) return [];
-    const body = marked(`asked ${goal} ${key} ${wording}`, over(gate, copies[0]?.url));
+    const body = marked(`asked ${goal} ${key} ${wording}`, textsFor(world).over(gate, copies[0]?.url));
     return edit(comment, body, `Mark the question of gate ${gate.id} on #${comment.thread} as over`);
   });
 }
@@ -152,7 +151,7 @@ function outdatedCallSteps(tx: Draft, g: GoalState, world: Threads, pull: Pull, 
   return calls.flatMap(({ comment, notice, wording, over: ended }, index) => {
     const newWork = work.filter(({ updated_at }) => reached(comment.at, updated_at ?? tx.now));
     if (ended || current.includes(notice) || (newWork.length === 0 && index === calls.length - 1)) return [];
-    const body = marked(`asked ${g.goal.id} ${notice} ${wording}`, outdatedCall(newWork));
+    const body = marked(`asked ${g.goal.id} ${notice} ${wording}`, textsFor(world).outdatedCall(newWork));
     return edit(comment, body, `Mark the call to merge #${thread.number} as out of date`);
   });
 }
@@ -163,7 +162,13 @@ function droppedSteps(tx: Draft, g: GoalState, world: Threads, thread: Thread): 
     .flatMap(({ id, status }) => (status === 'dropped' && tx.finished(g, id)) || [])
     .findLast(({ pr }) => pr === thread.number);
   return todo
-    ? postOnce(world, thread, `dropped ${g.goal.id} ${todo.id}`, dropped(g, todo), 'Explain the dropped Todo')
+    ? postOnce(
+        world,
+        thread,
+        `dropped ${g.goal.id} ${todo.id}`,
+        textsFor(world).dropped(g, todo),
+        'Explain the dropped Todo',
+      )
     : [];
 }
 
@@ -181,7 +186,7 @@ function statusSteps(tx: Draft, g: GoalState, world: Threads): ForgeWrite[] {
     const worthPosting = thread.open && pull.todos.length > 0 && g.goal.status !== 'closed';
     const steps = isCurrentEnough(tx, g, world, pull, thread)
       ? []
-      : postOrEdit(world, thread, `status ${g.goal.id}`, pullStatus(tx, g, pull), 'the status comment');
+      : postOrEdit(world, thread, `status ${g.goal.id}`, textsFor(world).pullStatus(tx, g, pull), 'the status comment');
     return [
       ...steps.filter(({ action }) => action !== 'comment' || worthPosting),
       ...outdatedCallSteps(tx, g, world, pull, thread),
@@ -190,10 +195,10 @@ function statusSteps(tx: Draft, g: GoalState, world: Threads): ForgeWrite[] {
   });
   const source = world.threads.get(g.goal.issue ?? 0);
   const onSource = source
-    ? postOrEdit(world, source, `status ${g.goal.id}`, issueStatus(tx, g), 'the status comment')
+    ? postOrEdit(world, source, `status ${g.goal.id}`, textsFor(world).issueStatus(tx, g), 'the status comment')
     : [];
   const onIssues = world.issuesOf(g.goal.id).flatMap(({ number: thread, issue }, index): ForgeWrite[] => {
-    const body = marked(`goal ${g.goal.id}`, goalIssue(tx, g));
+    const body = marked(`goal ${g.goal.id}`, textsFor(world).goalIssue(tx, g));
     const step = { action: 'edit_issue', key: `issue ${thread}`, thread, body } as const;
     if (index > 0 || g.goal.status === 'closed') return [{ ...step, what: `Close issue #${thread}`, state: 'closed' }];
     return differs(issue?.body ?? '', body) ? [{ ...step, what: `Update issue #${thread}` }] : [];

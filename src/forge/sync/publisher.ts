@@ -31,6 +31,8 @@ export class Publisher {
     private readonly run: SyncState,
     readonly repository: Repository,
     private readonly log: PostingLog,
+    /** What is posted here must not quote the state. */
+    readonly hidesState = false,
   ) {}
 
   private async accessOf(login: string): Promise<Access | undefined> {

@@ -19,7 +19,7 @@ export class ThreadReader {
     private readonly publisher: Publisher,
     readonly latest: Comment[],
   ) {
-    this.world = new Threads(run.forge, run.posters);
+    this.world = new Threads(run.forge, run.posters, publisher.hidesState);
   }
 
   static async open(run: SyncState, publisher: Publisher) {

@@ -3,8 +3,9 @@ import { EXIT, LoopxError } from '../../core/errors.ts';
 import { brokenGoalIds } from '../../core/goal/select.ts';
 import { issueId } from '../../core/pull/issue.ts';
 import { link, paragraphs, text } from '../../render/markdown.ts';
-import { DECLINED, type Request } from '../comments/answers.ts';
-import { applyCommand, EDITED } from '../comments/commands.ts';
+import { DECLINED, decline, type Request } from '../comments/answers.ts';
+import { applyCommand, EDITED, requireValidCommand } from '../comments/commands.ts';
+import { DISCREET_REFUSAL, discreetReply } from '../comments/discreet.ts';
 import { type CommentCommand, isTalk, parseCommands } from '../comments/grammar.ts';
 import type { Thread, Threads } from '../comments/threads.ts';
 import type { Comment } from '../port/model.ts';
@@ -12,7 +13,10 @@ import { type ForgeWrite, postOnce } from './plan.ts';
 import type { Publisher } from './publisher.ts';
 import type { SyncState } from './state.ts';
 
-/** Carries out a command that is not a rule on the state, and gives its reply; or nothing, if it is not its own. */
+/**
+ * Carries out a command that is not a rule on the state, and gives its reply; or nothing, if it is not its own. In the
+ * repository of the code, neither the reply nor a refusal may quote more of the state than ids.
+ */
 export type Handler = (session: Session, request: Request, command: CommentCommand) => Promise<string | undefined>;
 
 /** A command's receipt is what keeps it from being taken twice, even if its reply is deleted. */
@@ -32,9 +36,11 @@ async function handleCommand(
 ): Promise<string | undefined> {
   const op_id = opId(run, request.comment, index);
   const session = run.session.with({ op_id, actor: { kind: 'person', id: request.comment.author, confirmed: true } });
+  const { hidesState } = request.world;
+  const shown = (reply: string | undefined) => (reply && hidesState ? discreetReply(command, reply) : reply);
   const earlier = () => {
     const receipt = run.receipt(op_id);
-    return receipt && String(receipt.result?.reply ?? `Recorded: ${text(receipt.summary)}`);
+    return receipt && shown(String(receipt.result?.reply ?? `Recorded: ${text(receipt.summary)}`));
   };
   const handled = async () => {
     for (const handler of handlers) {
@@ -43,8 +49,17 @@ async function handleCommand(
     }
     return undefined;
   };
-  const rule = async () =>
-    (await run.apply(command.verb, (tx) => ({ reply: applyCommand(tx, request, command) }), session)).reply;
+  const rule = async () => {
+    // These refusals quote no state, and so keep their words.
+    if (hidesState && command.verb !== 'misplaced') requireValidCommand(request, command);
+    try {
+      return shown(
+        (await run.apply(command.verb, (tx) => ({ reply: applyCommand(tx, request, command) }), session)).reply,
+      );
+    } catch (error) {
+      throw hidesState && error instanceof LoopxError && error.code === DECLINED ? decline(DISCREET_REFUSAL) : error;
+    }
+  };
   try {
     return earlier() ?? (await handled()) ?? (await rule());
   } catch (error) {
@@ -52,7 +67,7 @@ async function handleCommand(
     if (!refusal || error.code === 'history_rewritten') throw error;
     if (error.code === DECLINED) return error.message;
     await run.refresh();
-    return earlier() ?? `That was not done. ${text(error.message)}`;
+    return earlier() ?? (hidesState ? DISCREET_REFUSAL : `That was not done. ${text(error.message)}`);
   }
 }
 

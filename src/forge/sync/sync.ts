@@ -9,6 +9,7 @@ import { Intake } from '../issues/intake.ts';
 import { IssueWatch } from '../issues/watch.ts';
 import type { Adapter } from '../port/adapter.ts';
 import { isSeparate } from '../port/remotes.ts';
+import { mustHideState } from '../visibility.ts';
 import { AgentStarter } from './agent-starter.ts';
 import { type DefaultConfig, defaultConfigOf } from './default-config.ts';
 import { Merges } from './merges.ts';
@@ -172,7 +173,7 @@ export async function syncForge(session: Session, adapter: Adapter, input: SyncI
   const run = new SyncState(session.with({ postsToForge: true }), adapter.name, input.dry_run);
   const repository = await adapter.code();
   const log = new PostingLog(session);
-  const code = new Publisher(run, repository, log);
+  const code = new Publisher(run, repository, log, await mustHideState(session, adapter));
   const apart = async () => (adapter.hostsState ? new Publisher(run, await adapter.state(), log) : undefined);
   const sync = new Sync(run, adapter, code, { state: isSeparate(session) ? await apart() : code, log });
   try {

@@ -88,6 +88,14 @@ async function* checksOn(session: Session, settings: GitHubSettings): AsyncGener
       'Issues are off, so a question with no pull request cannot be posted.',
       'gh repo edit --enable-issues',
     );
+  const { label } = config.github ?? {};
+  if (label && label.trim() !== settings.label)
+    yield check(
+      'label',
+      'warn',
+      `The config's label "${label}" starts no work until set-up has run.`,
+      'loopx github setup',
+    );
   const installed = await readInstalled(session, defaultBranch);
   yield* await workflowChecks(session, github, installed, settings.label);
   yield* await peopleChecks(github, settings, login);

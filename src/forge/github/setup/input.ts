@@ -53,11 +53,12 @@ export function checkedAction(uses: string | undefined): string | undefined {
 
 export function settingsFrom(input: SetupInput, old: GitHubSettings | undefined, { github }: Config): GitHubSettings {
   const app = logins(github?.app ? [`${github.app}[bot]`] : [], { bots: true }) ?? [];
+  const label = input.label ?? github?.label;
   return {
     notify: logins(input.notify) ?? old?.notify ?? [],
     posters: unique([...postersOf(logins(input.posters, { bots: true }) ?? old?.posters), ...app]),
     answers: input.answers ?? old?.answers ?? 'any',
-    ...given({ label: input.label === undefined ? old?.label : labelOf(input.label, 'github') }),
+    ...given({ label: label === undefined ? old?.label : labelOf(label, 'github') }),
   };
 }
 
@@ -72,7 +73,9 @@ export function workflowSettings(input: SetupInput, old: Config['github']): Conf
   const app = input.app === undefined ? old?.app : input.app.trim().replace(/\[bot\]$/, '') || undefined;
   if (app && !isGitHubLogin(app))
     throw usage(`"${clip(app, 60)}" is not an App's name as it stands in github.com/apps/NAME.`);
-  return given({ jobs, runs_on, app });
+  // The state keeps the label. Where the config names it too, the two must not disagree.
+  const label = old?.label && labelOf(input.label ?? old.label, 'github');
+  return given({ label, jobs, runs_on, app });
 }
 
 /** Refuses a set-up under which every Goal would stop at its start, or spend without a limit. */

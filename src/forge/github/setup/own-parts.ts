@@ -39,13 +39,20 @@ export function ownPartsOf(text: string): OwnParts {
   return { settings: partIn(lines, STARTS.settings), steps: partIn(lines, STARTS.steps) };
 }
 
+export const withoutOwnParts = (text: string) =>
+  Object.values(STARTS).reduce((rest, start) => {
+    const from = rest.indexOf(start);
+    const to = rest.indexOf(END, from);
+    return from < 0 || to < 0 ? rest : rest.slice(0, from + start.length) + rest.slice(to);
+  }, text);
+
 function agentJobIn(text: string): { steps?: { id?: string; name?: string; uses?: string; run?: string }[] } {
   const jobs = parseWorkflow(text)?.jobs;
   if (!isRecord(jobs) || !isRecord(jobs.agent)) throw wouldLose('is not valid YAML with a job named agent');
   return jobs.agent;
 }
 
-/** Refuses to overwrite steps and settings that were added outside the marked places. */
+/** For a file with no digest. Refuses to overwrite steps and settings that were added outside the marked places. */
 export function requireNothingLost(oldText: string, newText: string) {
   const [before, after] = [agentJobIn(oldText), agentJobIn(newText)];
   const setting = Object.keys(before).find((key) => !(key in after));

@@ -1,4 +1,4 @@
-/** The files that set-up would write. Doctor compares the same ones with what is there. */
+/** The files that set-up would write. */
 
 import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
@@ -8,6 +8,7 @@ import { refused } from '../../../core/errors.ts';
 import { RUNNER_PATH, WORKFLOW_PATH } from '../../../core/layout.ts';
 import { type Config, unique } from '../../../core/model.ts';
 import { agentWorkflow } from './agent-workflow.ts';
+import { hasStamp, keepingEdits } from './edits.ts';
 import { AGENT_WORKFLOW_PATH, SCHEDULE_WORKFLOW_PATH, WORKFLOW_FOLDER, WORKFLOW_HEADER } from './files.ts';
 import { ownPartsOf, requireNothingLost } from './own-parts.ts';
 import { ciWorkflows, textAt } from './read-workflows.ts';
@@ -48,15 +49,15 @@ export function plannedFiles(top: string, { config, ...choices }: Choices): Map<
     [WORKFLOW_PATH, workflow({ ...options, ciWorkflows: names })],
     [SCHEDULE_WORKFLOW_PATH, scheduleWorkflow(options)],
   ]);
-  for (const path of files.keys()) ownText(top, path);
   if (jobs) {
     const { installs, variables } = agentNeeds(config);
     const old = ownText(top, AGENT_WORKFLOW_PATH);
     const own = old === undefined ? undefined : ownPartsOf(old);
     const text = agentWorkflow({ ...options, installs, secrets: variables.filter(canBeSecret), own });
-    if (old !== undefined) requireNothingLost(old, text);
+    if (old !== undefined && !hasStamp(old)) requireNothingLost(old, text);
     files.set(AGENT_WORKFLOW_PATH, text);
   }
+  for (const [path, text] of files) files.set(path, keepingEdits(path, ownText(top, path), text));
   if (!choices.uses) files.set(RUNNER_PATH, readFileSync(join(distFolder(), 'github-runner.cjs'), 'utf8'));
   return files;
 }

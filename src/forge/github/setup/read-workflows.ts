@@ -4,6 +4,7 @@ import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { readYaml } from '../../../app/input/yaml-text.ts';
 import { invalid } from '../../../core/errors.ts';
+import { RUNNER_PATH } from '../../../core/layout.ts';
 import { isRecord } from '../../../core/shape.ts';
 import { MAX_FILE_BYTES } from '../../../system/user-file.ts';
 import { OWN_WORKFLOWS, WORKFLOW_FOLDER } from './files.ts';
@@ -83,5 +84,9 @@ export function pushOnlyCi(workflows: CiWorkflow[]): CiWorkflow[] {
   return workflows.filter((each) => !runsOnPulls(each) && (hasPullCi ? each.pushes === 'all' : each.pushes));
 }
 
-/** The action that a sync workflow runs in place of the bundled runner. */
-export const actionIn = (workflow = '') => /- uses: *['"]?(?!actions\/)([^\s'"]+)/.exec(workflow)?.[1];
+/** The action that a sync workflow runs in place of the bundled runner. A person may have added others. */
+export function actionIn(workflow = ''): string | undefined {
+  if (workflow.includes(`node ${RUNNER_PATH}`)) return undefined;
+  const actions = [...workflow.matchAll(/- uses: *['"]?(?!actions\/)([^\s'"]+)/g)].map(([, name = '']) => name);
+  return actions.find((name) => /loopx/i.test(name)) ?? actions[0];
+}

@@ -7,12 +7,15 @@ import { refused } from '../../../core/errors.ts';
 import { WORKFLOW_PATH } from '../../../core/layout.ts';
 import { type Config, type GitHubSettings, same } from '../../../core/model.ts';
 import { requirePerson } from '../../../core/people.ts';
+import { listed } from '../../../core/text.ts';
 import { CodeRemote } from '../../../git/code-remote.ts';
 import { pushRefs } from '../../../git/ref-update.ts';
 import { isSeparate } from '../../port/remotes.ts';
 import { editedConfig, requireWorkTree } from '../../setup/config.ts';
 import { commitProgram, programRef } from '../agent-jobs/program.ts';
 import { adviceFor } from './advice.ts';
+import { hasStamp } from './edits.ts';
+import { OWN_WORKFLOWS } from './files.ts';
 import { checkedAction, requireComplete, type SetupInput, settingsFrom, workflowSettings } from './input.ts';
 import { estimateMinutes } from './minutes.ts';
 import { distFolder, plannedFiles } from './plan.ts';
@@ -56,6 +59,33 @@ async function recentCommits(session: Session, remote: CodeRemote | undefined): 
   return tip ? Number(await session.repo.git.text(['rev-list', '--count', '--first-parent', since, tip])) : 0;
 }
 
+/** Nothing tells whether a workflow with no digest was edited, so it is replaced only if git has it. Returns warnings. */
+async function requireOlderFilesCommitted({ repo }: Session, top: string, paths: string[]): Promise<string[]> {
+  const older = paths.filter(
+    (path) => OWN_WORKFLOWS.includes(path) && !hasStamp(textAt(top, path) ?? '') && existsSync(join(top, path)),
+  );
+  if (older.length === 0) return [];
+  const names = older.join(' ');
+  if (
+    await repo.git.text([
+      'status',
+      '--porcelain',
+      '--ignored',
+      '--untracked-files=all',
+      '--',
+      ...older.map((path) => `:/${path}`),
+    ])
+  )
+    throw refused(
+      'file_exists',
+      `Set-up would replace ${listed(older)}, where git lacks some changes. Nothing was written. Commit them first.`,
+      `git add ${names} && git commit`,
+    );
+  return [
+    `Set-up cannot tell whether you had edited the workflows of an earlier release. "git diff ${names}" shows what it replaced.`,
+  ];
+}
+
 /** Writes the workflows, their runner and the config, and records whom to tell. A refusal comes before any of that. */
 export async function setupGitHub(session: Session, input: SetupInput = {}) {
   const { repo } = session;
@@ -75,6 +105,7 @@ export async function setupGitHub(session: Session, input: SetupInput = {}) {
   const choices = { config, uses, program, label: settings.label, separateState: isSeparate(session) };
   const files = plannedFiles(top, { ...choices, defaultBranch: remote?.defaultBranch });
   const changed = [...files].filter(([path, planned]) => textAt(top, path) !== planned);
+  const replaced = await requireOlderFilesCommitted(session, top, [...files.keys()]);
   if (text !== undefined) changed.push([CONFIG_PATH, text]);
 
   if (program)
@@ -88,7 +119,7 @@ export async function setupGitHub(session: Session, input: SetupInput = {}) {
   const advice = await adviceFor(session, settings, config);
   const paths = [...files.keys(), ...(existsSync(join(top, CONFIG_PATH)) && (text || jobs) ? [CONFIG_PATH] : [])];
   const commit = [`git add ${paths.join(' ')}`, 'git commit -m "Add the loopx workflow"', 'git push'];
-  const warnings = [...(written.warnings ?? []), ...advice.warnings];
+  const warnings = [...(written.warnings ?? []), ...replaced, ...advice.warnings];
   return {
     ...written,
     files: changed.map(([path]) => path),
