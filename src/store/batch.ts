@@ -79,7 +79,7 @@ async function pushNext(store: Store, queue: Write[]) {
       outcomes = [];
       if (!head) throw notInitialized(store.authority.remote);
       const receipts = queue.map(({ op }) => receiptPath(op.opId));
-      const chain = new Chain(store.repo, await store.snapshot(head), receipts);
+      const chain = new Chain(store.repo, await store.snapshot(head), receipts, await store.filesAt(head));
       warnings = chain.warnings;
       outcomes = await decideInTurn(chain, queue);
       return { commit: chain.length > 0 ? chain.revision() : undefined, refs: [...chain.refs.values()], value: chain };
@@ -87,10 +87,13 @@ async function pushNext(store: Store, queue: Write[]) {
     queue.splice(0, outcomes.length);
     if (chain.length > 0) {
       store.keep({ ...chain.state, revision: chain.revision() });
+      store.knownFiles = chain.files();
       tidyUp(store.repo);
     }
     for (const { deliver } of outcomes) deliver();
   } catch (error) {
+    // The failure may come from a damaged clone, of which nothing should be remembered.
+    store.knownFiles = undefined;
     // A remote that demands signatures says only that one is missing.
     if (error instanceof LoopxError && error.code === 'push_refused')
       error.message = [error.message, ...warnings].join('\n');

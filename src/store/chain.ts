@@ -4,7 +4,7 @@ import type { Repo } from '../git/repo.ts';
 import type { ReadFiles } from './buckets.ts';
 import { type Files, type NewCommit, writeCommits } from './commit.ts';
 import { StoredHistory } from './history.ts';
-import { filesAt } from './load.ts';
+import { KnownFiles } from './known-files.ts';
 import type { Snapshot } from './snapshot.ts';
 import { draftOf } from './store.ts';
 
@@ -22,13 +22,13 @@ export class Chain {
   private readonly unwritten: NewCommit[] = [];
   /** Every file that the commits have changed. It is replaced with each one, so earlier readers keep their view. */
   private changed: Files = new Map();
-  private readonly filesAtHead: Files = new Map();
 
   /** `wanted` are files that come along with the first read, which saves a process for each. */
   constructor(
     private readonly repo: Repo,
     public state: Snapshot,
     private readonly wanted: string[],
+    private readonly atHead = new KnownFiles(repo.git, state.revision),
   ) {
     this.ids = [state.revision];
   }
@@ -50,8 +50,8 @@ export class Chain {
   history(): StoredHistory {
     const { changed } = this;
     const read: ReadFiles = (paths) => {
-      this.readAtHead(paths.filter((path) => !changed.has(path)));
-      return paths.map((path) => (changed.has(path) ? changed : this.filesAtHead).get(path));
+      const texts = this.atHead.read([...paths, ...this.wanted]);
+      return paths.map((path, index) => (changed.has(path) ? changed.get(path) : texts[index]));
     };
     return new StoredHistory(read);
   }
@@ -78,11 +78,8 @@ export class Chain {
     this.state = { ...state, revision: this.state.revision };
   }
 
-  private readAtHead(paths: string[]) {
-    const unread = (path: string) => !this.filesAtHead.has(path);
-    if (!paths.some(unread)) return;
-    const names = [...new Set([...paths, ...this.wanted])].filter(unread);
-    const texts = filesAt(this.repo.git, this.revision(0))(names);
-    for (const [index, name] of names.entries()) this.filesAtHead.set(name, texts[index]);
+  /** What is known of the files at the last commit. */
+  files(): KnownFiles {
+    return this.atHead.after(this.revision(), this.changed);
   }
 }

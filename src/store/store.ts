@@ -9,6 +9,7 @@ import { withLock } from '../system/lock.ts';
 import { type Authority, notInitialized } from './authority.ts';
 import { Backoff } from './backoff.ts';
 import type { StoredHistory } from './history.ts';
+import type { KnownFiles } from './known-files.ts';
 import { cachedSnapshot, problemsOf, type Snapshot, saveSnapshot } from './snapshot.ts';
 import { WaitingLine } from './waiting.ts';
 
@@ -49,6 +50,8 @@ const SAVES = { always: 4, thenEveryMs: 5000 };
 /** The state branch of one clone. */
 export class Store {
   private last?: Snapshot;
+  /** Those of the head, as far as they have been read. */
+  knownFiles?: KnownFiles;
   private readonly cacheFile: string;
   private readonly saves = { count: 0, lastAt: 0, behind: false };
   /** A fetch that has not started yet, and so will be new enough for everyone who asks now. */
@@ -116,13 +119,21 @@ export class Store {
     saves.lastAt = Date.now();
   }
 
+  async filesAt(revision: string): Promise<KnownFiles> {
+    const { KnownFiles } = await import('./known-files.ts');
+    if (this.knownFiles?.revision === revision) return this.knownFiles;
+    const files = new KnownFiles(this.repo.git, revision);
+    if (revision === this.last?.revision) this.knownFiles = files;
+    return files;
+  }
+
   async history(revision: string): Promise<StoredHistory> {
-    const { git } = this.repo;
-    const [{ StoredHistory }, { filesAt, goalHistoryAt }] = await Promise.all([
+    const [{ StoredHistory }, { goalHistoryAt }, { read }] = await Promise.all([
       import('./history.ts'),
       import('./load.ts'),
+      this.filesAt(revision),
     ]);
-    return new StoredHistory(filesAt(git, revision), () => goalHistoryAt(git, revision));
+    return new StoredHistory(read, () => goalHistoryAt(this.repo.git, revision));
   }
 
   /** Runs a pure function on a private copy of the state. Most never ask for history, and so never load a parser. */

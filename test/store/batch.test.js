@@ -42,6 +42,20 @@ async function withCode({ remote = true } = {}) {
 
 const branch = (name, to, from) => ({ ref: `refs/heads/${name}`, to, from });
 
+test('a session that keeps writing stops reading its history from git, and still sees what another clone adds', async () => {
+  const { world, session } = await withCode();
+  const write = (on, n) => addTodo(on.with({ op_id: `op-${n}` }), { title: `Todo ${n}`, id: `t${n}` });
+  for (let n = 0; n < 4; n++) await write(session, n);
+  const count = countGit();
+  for (let n = 4; n < 7; n++) await write(session, n);
+  expect(count('cat-file')).toBe(0);
+
+  await write(await world.clone().session(), 7);
+  // Each was done before, so it gives its first result. With its receipt unseen, it would be refused as a second "t".
+  for (const n of [0, 6, 7]) expect((await write(session, n)).todo.id).toBe(`t${n}`);
+  await expect(addTodo(session, { title: 'Again', id: 't7' })).rejects.toThrow();
+});
+
 test('writes of one tick share a push, and each is its own commit on the one before', async () => {
   const { repo, session, holder } = await withCode();
   const before = tip(holder);
