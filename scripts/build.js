@@ -17,8 +17,11 @@ async function bundle(input, output) {
     platform: 'node',
     resolve: {
       mainFields: ['module', 'main'],
-      // The build of yaml for Node cannot be trimmed, and prints to standard output when LOG_STREAM or LOG_TOKENS is set.
-      alias: { yaml: resolve('node_modules/yaml/browser/index.js') },
+      alias: {
+        // The build of yaml for Node cannot be trimmed, and prints to standard output when LOG_STREAM or LOG_TOKENS is set.
+        yaml: resolve('node_modules/yaml/browser/index.js'),
+        'node-forge': resolve('scripts/no-certificates.js'),
+      },
     },
     checks: { ineffectiveDynamicImport: false },
     output: { minify: true, dynamicImportInCjs: false, ...output },
