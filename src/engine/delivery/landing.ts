@@ -24,14 +24,23 @@ async function movedToTip(served: LandingGoal, { code, merges_base }: Todo, work
   return { earlier: await commitTree(session.repo, { tree, parents: [tip], message }), marked: conflicts };
 }
 
-/** The tip, with what the job has finished and is about to land. Without that, its next Todo could conflict with its last. */
+/**
+ * The tip, with what the job has finished and all that is to land before it. Without that, its next Todo could conflict
+ * with its last. These are the commits that the lander will land, so they are built only once. While a batch
+ * is known to fail, the work of other jobs is left out.
+ */
 async function withLastWork(served: LandingGoal, lastTodos: string[]): Promise<string> {
-  const { recorded, own } = await served.session.peek((tx) => {
+  const { recorded, ready } = await served.session.peek((tx) => {
     const g = served.session.goal(tx);
-    const ready = readyToLand(g, tx.now).filter(({ id, merges_base }) => lastTodos.includes(id) && !merges_base);
-    return { recorded: g.progress.tip, own: ready };
+    return { recorded: g.progress.tip, ready: readyToLand(g, tx.now).filter(({ merges_base }) => !merges_base) };
   });
-  return (await buildBatch(served, await served.tip(recorded), own)).commit;
+  const own = ready.filter(({ id }) => lastTodos.includes(id));
+  const tip = await served.tip(recorded);
+  const upToOwn = served.suspects ? own : ready.slice(0, ready.findLastIndex((todo) => own.includes(todo)) + 1);
+  const { commit, offers } = await buildBatch(served, tip, upToOwn);
+  // Where its own work conflicts with another's, the job goes on from its own alone.
+  const hasOwn = own.every(({ id }) => offers.some(({ todo }) => todo === id));
+  return hasOwn ? commit : (await buildBatch(served, tip, own)).commit;
 }
 
 export const byLanding = (served: LandingGoal): Deliverer => ({

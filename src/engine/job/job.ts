@@ -44,6 +44,7 @@ export class Job {
   current?: JobTurn & { stop(reason: LoopxError): void };
   view: JobView['turn'];
   private lastTodos: string[] = [];
+  private noteWrittenBack?: () => void;
 
   constructor(
     readonly number: number,
@@ -62,6 +63,7 @@ export class Job {
         this.finish(job, conclusion, startedAtMs),
         goesOn ? this.start(served) : undefined,
       ]);
+      this.noteWrittenBack?.();
       next = started.status === 'fulfilled' ? started.value : undefined;
       if (!next) this.current = this.view = undefined;
       if (conclusion.outcome?.unknownModel) throw unknownModelError(conclusion.outcome);
@@ -144,6 +146,13 @@ export class Job {
       session: served.session.with({ actor: run.named?.actor ?? { kind: 'agent', id: found.agentId } }),
       log,
       signal: taken.signal,
+      noteAgentEnded: () => {
+        const ending = new Promise<void>((resolve) => {
+          this.noteWrittenBack = resolve;
+        });
+        served.endingTurns.add(ending);
+        void ending.then(() => served.endingTurns.delete(ending));
+      },
       show: (progress) => Object.assign(view, progress),
       stop: (reason) => taken.abort(reason),
     };

@@ -49,8 +49,6 @@ export class Lander {
   /** What is being checked now, for the live view. */
   trying?: string;
   private readonly inTurn = oneAtATime();
-  /** After a batch has failed: how many of the first ready Todos may hold the cause. */
-  private suspects = 0;
   private trial?: { tip: string; stop: AbortController };
 
   constructor(readonly served: LandingGoal) {}
@@ -80,10 +78,10 @@ export class Lander {
       const mayHoldUnrecorded = tip !== g.progress.tip || !served.run.clone.sharesRemote;
       if (mayHoldUnrecorded && (await this.adopt(g.progress.tip, tip, ready))) return;
       if (await holdContestedWork(served, g, tip, ready)) return;
-      const todos = ready.slice(0, this.suspects ? Math.ceil(this.suspects / 2) : undefined);
+      const todos = ready.slice(0, this.served.suspects ? Math.ceil(this.served.suspects / 2) : undefined);
       const batch = await buildBatch(served, tip, todos);
       if (batch.offers.length) await this.tryBatch(g, tip, batch);
-      else this.suspects = 0;
+      else this.served.suspects = 0;
       // Only now, so that their agents start from what has just landed.
       await Promise.all(batch.rejected.map(({ offer, why }) => this.sendBack(offer, why)));
     });
@@ -105,7 +103,7 @@ export class Lander {
       const summary = `merged with ${into} as it is now, ${failure.summary}.`;
       await this.sendBack(batch.offers[0] as Offer, { ...failure, summary });
     }
-    this.suspects = !failure ? Math.max(0, this.suspects - ids.length) : ids.length > 1 ? ids.length : 0;
+    this.served.suspects = !failure ? Math.max(0, this.served.suspects - ids.length) : ids.length > 1 ? ids.length : 0;
   }
 
   /** Merges the base branch in, if it has moved. */

@@ -23,6 +23,8 @@ export class LandingGoal extends ServedGoal {
   private readonly built = new Map<string, Promise<string | string[]>>();
   /** The commit of the base branch that this run has seen fail by itself. */
   failedBase?: string;
+  /** After a batch has failed: how many of the first ready Todos may hold the cause. */
+  suspects = 0;
 
   constructor(
     run: RunContext,

@@ -8,6 +8,7 @@ import { awaitedHandover, readyToLand } from '../../core/landing/standing.ts';
 import type { Agent, GoalState } from '../../core/model.ts';
 import { FAILURE_LIMIT } from '../../core/runner.ts';
 import { freeAbandonedTurns } from '../../core/turn/job.ts';
+import { waitAtMost } from '../../system/timer.ts';
 import { failureOf } from '../job/job-turn.ts';
 import { publishHandover } from '../landing/goal-pull.ts';
 import { Lander } from '../landing/lander.ts';
@@ -18,6 +19,9 @@ import type { ServedGoal } from './served-goal.ts';
 
 /** A remote may refuse a push once or twice by chance. */
 const REFUSAL_LIMIT = 3;
+
+/** Work that becomes ready within this time shares a landing, and so one run of the checks and one push. */
+const GATHER_MS = 1000;
 
 /** What the state asks of one Goal's driver. */
 export interface Chores {
@@ -94,7 +98,8 @@ export class GoalDriver {
     const { into, base } = lander.served.branches;
     const [tip, baseTip] = [run.branches.tip(into), run.branches.tip(base)];
     if (chores.hasRevert) return () => lander.revert();
-    if (chores.hasReadyWork) return () => lander.landOnce();
+    if (chores.hasReadyWork)
+      return () => waitAtMost(GATHER_MS, Promise.all(this.served.endingTurns)).then(() => lander.landOnce());
     const comparing = `${baseTip} ${tip === chores.recordedTip ? '' : tip} ${chores.baseFacts}`;
     if (comparing !== this.compared)
       return async () => {

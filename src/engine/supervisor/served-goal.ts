@@ -34,6 +34,8 @@ export abstract class ServedGoal {
   readonly workingModels = new Set<string>();
   knownRuns = new KnownRuns();
   readonly lineSearches = new LineSearches(this);
+  /** The turns whose agent has ended, and whose work is not written back yet. Each promise ends with its turn. */
+  readonly endingTurns = new Set<Promise<void>>();
   /** Without a `setup`, only the job's tree has a dependency that its work has added. Clean trees then borrow from that. */
   lender?: WorkTree;
   private readonly bareTreeTurns = oneAtATime();
