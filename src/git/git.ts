@@ -6,7 +6,7 @@ import { oneLine } from '../core/text.ts';
 import type { Env } from '../system/env.ts';
 import { programNamed } from '../system/programs.ts';
 import { storageError } from '../system/storage-error.ts';
-import { isKnownAncestor } from './known-commits.ts';
+import { knownToContain } from './known-commits.ts';
 import { asFlags, FIXED_ENV, FIXED_SETTINGS } from './settings.ts';
 
 export interface GitOptions {
@@ -193,8 +193,9 @@ export class Git {
   }
 
   async contains(descendant: string, ancestor: string): Promise<boolean> {
-    if (isKnownAncestor(descendant, ancestor)) return true;
-    return (await this.run(['merge-base', '--is-ancestor', ancestor, descendant])).ok;
+    return (
+      knownToContain(descendant, ancestor) ?? (await this.run(['merge-base', '--is-ancestor', ancestor, descendant])).ok
+    );
   }
 
   async has(commit: string): Promise<boolean> {

@@ -21,9 +21,20 @@ export function rememberCommit(commit: string, facts: CommitFacts) {
   if (known.size > MOST_KNOWN) known.delete(known.keys().next().value as string);
 }
 
-/** Follows first parents as far as they are known. False says nothing. */
-export function isKnownAncestor(descendant: string, ancestor: string): boolean {
-  let commit: string | undefined = descendant;
-  for (let step = 0; commit && commit !== ancestor && step < MOST_STEPS; step++) commit = known.get(commit)?.parents[0];
-  return commit === ancestor;
+/** The commit and those before it, as far as they are known to form a line without merges. */
+function lineFrom(commit: string): string[] {
+  const line = [commit];
+  for (let facts = known.get(commit); facts?.parents.length === 1 && line.length < MOST_STEPS; ) {
+    line.push(...facts.parents);
+    facts = known.get(line.at(-1) as string);
+  }
+  return line;
+}
+
+/** Whether one commit has another in its history. Gives nothing if what is known does not say. */
+export function knownToContain(descendant: string, ancestor: string): boolean | undefined {
+  const line = lineFrom(descendant);
+  if (line.includes(ancestor) || known.get(line.at(-1) as string)?.parents.includes(ancestor)) return true;
+  // The line has reached a commit from before `ancestor` without meeting it.
+  return lineFrom(ancestor).some((earlier) => line.includes(earlier)) ? false : undefined;
 }

@@ -77,7 +77,7 @@ async function runOnce({ launcher, signal }: Checkout, check: CheckConfig, { top
     signal?.throwIfAborted();
     return { ...exit, wasBeside: !!queued?.wasBeside, report: capture.read() };
   } finally {
-    capture.remove();
+    await capture.remove();
   }
 }
 

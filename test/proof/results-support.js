@@ -45,7 +45,7 @@ export function sample(files, { modules, path = [], env: more } = {}) {
         const report = capture.read();
         return { ...ended, report, seen: statusesIn(report) };
       } finally {
-        capture.remove();
+        void capture.remove();
       }
     },
   };

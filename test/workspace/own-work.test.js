@@ -174,5 +174,7 @@ test('a link in place of .git, or of a folder in it, shows loopx nothing of anot
     sh(`echo '${decoy.dir}/.git/objects' >> .git/objects/info/alternates; echo 'ref: refs/heads/main' > .git/HEAD`);
     sh(`rm -r ${path}; ln -s '${decoy.dir}/${path}' ${path}`);
     expect([tree.inner.sideWork(), (await tree.agentCommits()).own], path).toEqual([[], []]);
+    tree.show(tree.position);
+    expect(decoy.git('log --format=%s main'), path).toBe('Private');
   }
 });

@@ -17,10 +17,11 @@ import { clip } from '../../core/text.ts';
 import type { Problem } from '../../exec/sandbox/platform.ts';
 import type { Sandbox } from '../../exec/sandbox/sandbox.ts';
 import type { Git } from '../../git/git.ts';
-import { parseSettings } from '../../git/repo.ts';
+import { parseSettings, type Repo } from '../../git/repo.ts';
 import { storageError } from '../../system/storage-error.ts';
 import { privateFolder } from '../../workspace/clone/folders.ts';
 import { makeTemporaryFolder, removeFolder } from '../../workspace/temporary-folders.ts';
+import { stampOf } from '../../workspace/walk.ts';
 import { CONFIG_PATH } from '../config/loaded.ts';
 import type { Caller } from './caller.ts';
 
@@ -39,6 +40,16 @@ export function sandboxChoice({ repo, options }: Caller, flag?: string): { mode:
 
 const entriesOf = async (git: Git, ...args: string[]) =>
   ((await git.maybe(['config', '-z', ...args])) ?? '').split('\0').filter(Boolean);
+
+/** A person may allow more during a run. Git is asked again only when the clone's settings have been written. */
+function allowancesReader({ git, commonDir }: Repo) {
+  let last: { stamp?: string; entries: string[] } | undefined;
+  return async () => {
+    const stamp = stampOf(join(commonDir, 'config'));
+    if (!last || last.stamp !== stamp) last = { stamp, entries: await entriesOf(git, '--get-all', ALLOW_SETTING) };
+    return allowancesNamed(last.entries);
+  };
+}
 
 const globalSettings = async (git: Git) =>
   parseSettings(await git.maybe(['config', '-z', '--global', '--includes', '--list']));
@@ -73,7 +84,7 @@ export async function openSandbox(
   const settings = join(env.XDG_CONFIG_HOME || join(env.HOME || homedir(), '.config'), 'git-loopx');
   const own = [repo.commonDir, join(project, '.loopx/local'), jobs, settings];
   const guarded = own.map((path) => (existsSync(path) ? realpathSync.native(path) : path));
-  const readAllowed = async () => allowancesNamed(await entriesOf(repo.git, '--get-all', ALLOW_SETTING));
+  const readAllowed = allowancesReader(repo);
   const options = { mode, env, gitSettings, project, guarded, jobs, scratch, readAllowed, distrustsCheckout };
   const sandbox = new Sandbox({ ...options, folder: join(folder, 'sandbox') });
   await sandbox.reloadAllowed();

@@ -3,7 +3,7 @@
 import type { Session } from '../../app/session/session.ts';
 import { invalid, refused } from '../../core/errors.ts';
 import { goalBranchName } from '../../core/landing/standing.ts';
-import type { Goal } from '../../core/model.ts';
+import { type Goal, unique } from '../../core/model.ts';
 import { redacted } from '../../core/secrets.ts';
 import { clip, listed, shellWord } from '../../core/text.ts';
 import { uncommittedFiles } from '../../git/checkout-status.ts';
@@ -21,13 +21,14 @@ export interface StartingPoint {
   onBase?: string;
 }
 
+const USUAL_NAMES = ['main', 'master'];
+
 const noCommits = (where: string, ...next: string[]) =>
   invalid('no_commits', `${where} has no commit to start from.`, ...next);
 
 /** The remote's default branch. With no remote, that is main or master, or else the branch that is checked out. */
-async function defaultBranch({ branches, clone }: RunContext): Promise<string | undefined> {
-  await branches.look(['main', 'master']);
-  const usual = ['main', 'master'].find((name) => branches.tip(name));
+function defaultBranch({ branches, clone }: RunContext): string | undefined {
+  const usual = USUAL_NAMES.find((name) => branches.tip(name));
   return clone.codeRemote ? (branches.defaultBranch ?? usual) : (usual ?? branches.defaultBranch);
 }
 
@@ -92,11 +93,14 @@ export async function startingPoint(
   const { input, branches, clone } = run;
   const into = input.into?.replace(/^refs\/heads\//, '') ?? goal.into ?? goalBranchName(goal.id);
   await requireUsableBranch(run, user, into);
-  const usual = await defaultBranch(run);
+  const lookedAt = unique([...USUAL_NAMES, into]);
+  await branches.look(lookedAt);
+  const tipOf = (name: string) => (lookedAt.includes(name) ? branches.fetchedTip(name) : branches.freshTip(name));
+  const usual = defaultBranch(run);
   const from = input.from ? await resolveFrom(run, user, input.from) : undefined;
   const base = into === usual ? into : (from?.branch ?? usual);
-  const tip = await branches.freshTip(into);
-  const commit = tip ?? from?.commit ?? (base && (await branches.freshTip(base)));
+  const tip = await tipOf(into);
+  const commit = tip ?? from?.commit ?? (base && (await tipOf(base)));
   if (!base || !commit) {
     if (clone.codeRemote)
       throw noCommits(`The remote ${redacted(clone.codeRemote)}`, `git push -u ${shellWord(clone.codeRemote)} HEAD`);
@@ -108,7 +112,7 @@ export async function startingPoint(
       `${into} exists already, and does not contain ${clip(input.from ?? '', 80)}. Leave --from out, or choose another --into.`,
       'loopx run --help',
     );
-  const baseTip = tip || from ? await branches.freshTip(base) : commit;
+  const baseTip = tip || from ? await tipOf(base) : commit;
   const onBase = baseTip && (await clone.session.repo.git.maybe(['merge-base', baseTip, commit]));
   const point = { into, base, commit, exists: !!tip, onBase };
   if (!input.all) await reportLeftOut(run, user, point);

@@ -168,11 +168,7 @@ async function prepare(run: RunContext, user: Session, request: GoalRequest, id:
   const move = { ref: branchRef(point.into), from: point.exists ? point.commit : null, to: commit };
   if (!point.exists || commit !== point.commit)
     await branches.push([move]).catch((error: unknown) => tidyUp(explainRefusal(error, point.into)));
-  await user.store
-    .head()
-    .catch((error: LoopxError) =>
-      error.code === 'not_initialized' ? init(user.with({ op_id: undefined })) : Promise.reject(error),
-    );
+  if (!(await user.store.authority.known())) await init(user.with({ op_id: undefined }));
   const { warnings = [] } = await session.write('run start', { id, commit }, (tx) => ({
     goal_id: rule(tx, failure).goal.id,
   }));

@@ -1,6 +1,7 @@
 /** Prepares one run of a check so that its test runners record their results, and reads those afterwards. */
 
-import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, realpathSync, writeFileSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { delimiter, join, resolve } from 'node:path';
 import type { SelectedTests, TestReport } from '../../core/proof/results/report.ts';
@@ -36,7 +37,7 @@ export interface Capture {
   variables: Env;
   /** Call it once the command has ended. Whatever the command wrote, it gives a report. */
   read(): TestReport;
-  remove(): void;
+  remove(): Promise<void>;
 }
 
 const joined = (separator: string, ...parts: (string | undefined)[]) => parts.filter(Boolean).join(separator);
@@ -73,6 +74,6 @@ export function prepareCapture(check: CapturedCheck): Capture {
     folder,
     variables: variablesFor(folder, check.env),
     read: () => reportOf([...readRecords(join(folder, RECORDS)), ...junitFiles.read()], { ...check, top }),
-    remove: () => rmSync(folder, { recursive: true, force: true }),
+    remove: () => rm(folder, { recursive: true, force: true }),
   };
 }

@@ -80,6 +80,11 @@ export class RemoteBranches {
   /** The tip of a branch as it is now, with its commits in the clone. */
   async freshTip(branch: string): Promise<string | undefined> {
     await this.look([branch]);
+    return this.fetchedTip(branch);
+  }
+
+  /** The same for a branch that has just been looked at. */
+  async fetchedTip(branch: string): Promise<string | undefined> {
     const tip = this.tip(branch);
     return !tip || (await this.fetch(tip, branch)) ? tip : this.freshTip(branch);
   }

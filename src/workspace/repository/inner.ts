@@ -9,6 +9,7 @@ import {
   existsSync,
   lstatSync,
   mkdirSync,
+  readdirSync,
   readFileSync,
   rmSync,
   statSync,
@@ -22,6 +23,7 @@ import { filesUnder, isBehindLink, stampOf } from '../walk.ts';
 
 /** What a `setup` changes when it installs hooks. */
 const SET_UP = ['config', 'hooks'];
+const USUAL_FOLDERS = ['', 'hooks', 'info', 'objects', 'objects/info', 'refs', 'refs/heads'];
 const ALTERNATES = 'objects/info/alternates';
 const LARGEST_READ = 32 * 2 ** 20;
 const OID = /^(?:[0-9a-f]{40}|[0-9a-f]{64})$/;
@@ -72,7 +74,7 @@ export class InnerRepository {
 
   /** With `withoutSetup`, it holds nothing that the project's code has written. */
   write({ commit, branch, merging }: Position, { ignored = '', withoutSetup = false } = {}) {
-    rmSync(this.folder, { recursive: true, force: true });
+    this.empty();
     const files = new Map(this.seed);
     files.set('HEAD', commit && !branch ? `${commit}\n` : `ref: refs/heads/${branch ?? 'main'}\n`);
     if (commit && branch) files.set(`refs/heads/${branch}`, `${commit}\n`);
@@ -92,6 +94,14 @@ export class InnerRepository {
     }
     this.indexStamp = stampOf(to);
     if (!withoutSetup) copySetUp(join(this.outer, 'set-up'), this.folder);
+  }
+
+  /** Removes everything but the folders that every repository has, since making those again takes time. */
+  private empty(path = '') {
+    const place = join(this.folder, path);
+    const stats = USUAL_FOLDERS.includes(path) ? statsOf(place, lstatSync) : undefined;
+    if (!stats?.isDirectory() || (stats.mode & 0o700) !== 0o700) rmSync(place, { recursive: true, force: true });
+    else for (const name of readdirSync(place)) this.empty(path ? `${path}/${name}` : name);
   }
 
   /** Keeps the settings and hooks as they are now, for every later `write`. Only `setup` may have run since the last. */
