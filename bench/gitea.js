@@ -21,7 +21,7 @@ async function idleSync(gitea) {
     return (line) => promisify(execFile)(process.execPath, loopx(...line.split(' ')).slice(1), options);
   };
   const first = clone('first');
-  await first('init');
+  await first('init --public');
   await first('gitea setup --notify maintainer --label loopx');
   const labels = (await as('maintainer', 'GET', 'labels')).map(({ id }) => id);
   for (let count = 0; count < GOALS; count++) {

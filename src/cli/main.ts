@@ -28,6 +28,8 @@ const asksForJson = (argv: string[]) =>
 async function confirmation({ code, facts }: LoopxError, { io, options }: Invocation) {
   if (code === 'confirmation_required' && !options.as_person)
     return (await io.confirm?.(`Only a person may ${printable(String(facts.act))}. Go on?`)) && { as_person: true };
+  if (code === 'repository_public' && facts.question && !options.agrees_to_public)
+    return (await io.confirm?.(printable(String(facts.question)))) && { agrees_to_public: true };
   if (code !== 'credential_refused' || !facts.kind || options.not_secret) return undefined;
   const question = `The text seems to hold ${facts.kind}, and the state branch may be public. Is it no secret, and to be written as it is?`;
   return (await io.confirm?.(question)) && { not_secret: true };

@@ -104,10 +104,10 @@ test('init with an unknown outcome says to run it again', async () => {
   repo.git('push -q ../remote.git HEAD');
   repo.git('remote add origin', url);
   on.push = drop;
-  const { exit, error } = await repo.run('init');
-  expect([exit, error.next]).toEqual([5, ['loopx init']]);
+  const { exit, error } = await repo.run('init --public');
+  expect([exit, error.next]).toEqual([5, ['loopx init --public']]);
   on.push = undefined;
-  expect(await repo.ok('init')).toMatchObject({ result: 'created' });
+  expect(await repo.ok('init --public')).toMatchObject({ result: 'created' });
 });
 
 test('a server that hangs, drops or is gone before anything is sent is exit 4', async () => {

@@ -20,7 +20,7 @@ export async function scene(gitea, { flags = '--notify maintainer --label loopx'
   repo.git('remote add origin', [url]);
   repo.push({ 'README.md': 'A project\n', '.loopx/config.yaml': CONFIG }, 'Start');
   if (apiOnly) await as('maintainer', 'POST', 'contents/.loopx/config.yaml', { content: btoa(CONFIG) });
-  await repo.ok('init');
+  await repo.ok('init --public');
   const setUp = flags && (await repo.ok('gitea setup', flags));
 
   const comments = (thread) => as('maintainer', 'GET', `issues/${thread}/comments`);

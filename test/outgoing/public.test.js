@@ -1,5 +1,6 @@
 // Every remote here is a folder or a loopback server of the test's own.
 import { expect, onTestFinished, test } from 'vitest';
+import { main } from '../../src/cli/main.ts';
 import { serve } from '../faults/http-remote.js';
 import { startGitHub } from '../github/stand-in/index.ts';
 import { branches, calls, fresh, run, scripted } from '../run/support.js';
@@ -61,6 +62,33 @@ test('a repository that the forge calls public needs --public', async () => {
   github.isPrivate = false;
   const hosted = { ...made, repo: made.repo.with(github.env()) };
   await expect(start(hosted)).rejects.toMatchObject({ code: 'repository_public' });
+  expect((await hosted.repo.run('init')).error.code).toBe('repository_public');
   await start(hosted, { public: true });
   expect(branches(made.code)).toContain('loopx/state');
+});
+
+test('init and start-goal ask too, on a terminal, and a state that is there already needs no consent', async () => {
+  const { repo, code } = await overHttp();
+  const join = ['start-goal', '--goal-id', 'g', '--objective', objective, '--host-surface', 'shell', '--agent-id', 'a'];
+  const asked = [];
+  const onTerminal = (answer) => {
+    const confirm = async (question) => asked.push(question) && answer;
+    return main(join, { cwd: repo.dir, env: repo.env, out() {}, err() {}, confirm });
+  };
+  expect(await repo.run('init')).toMatchObject({
+    exit: 3,
+    error: { code: 'repository_public', next: ['loopx init --public', 'loopx init --remote URL'] },
+  });
+  expect([await onTerminal(false), branches(code)]).toEqual([3, ['main']]);
+  expect([await onTerminal(true), branches(code)]).toEqual([0, ['loopx/state', 'main']]);
+  expect(asked).toEqual(Array(2).fill(expect.stringContaining('origin is a public repository')));
+  expect((await repo.ok('init')).result).toBe('adopted');
+});
+
+test('a local state is published to a public repository only with consent', async () => {
+  const { repo, code } = await overHttp();
+  await repo.ok('init --local');
+  expect((await repo.run('init --remote origin')).error.next[0]).toBe('loopx init --remote origin --public');
+  expect(branches(code)).toEqual(['main']);
+  expect((await repo.ok('init --remote origin --public')).result).toBe('published');
 });

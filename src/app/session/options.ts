@@ -21,6 +21,8 @@ export interface CallOptions extends Declared {
   command?: string;
   /** @internal Whether the person has said that what looks like a secret is none. Unset, `as_person` may say so. */
   not_secret?: boolean;
+  /** @internal The person has agreed on a terminal that the state may be created in a public repository. */
+  agrees_to_public?: boolean;
   /** @internal The caller posts to the forge itself, so its writes start no workflow. */
   postsToForge?: boolean;
   /** @internal Branches of the code that a write moves in the same push. They must be on the state's remote. */

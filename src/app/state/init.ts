@@ -15,6 +15,7 @@ import { commitWithReceipt } from '../../store/transition.ts';
 import { CONFIG_PATH } from '../config/loaded.ts';
 import type { Session, Written } from '../session/session.ts';
 import { authorityAt, findStateLocation, type StateLocation } from '../session/state-location.ts';
+import { consentRequired, isPublic } from './public.ts';
 
 const README = `# loopx state
 
@@ -36,6 +37,8 @@ export interface InitInput {
   local?: boolean;
   /** The remote that holds the state, by name or URL. State that was local, or on another remote, is published there. */
   remote?: string;
+  /** The person agrees that the state goes to a repository that anybody can read. */
+  public?: boolean;
 }
 
 export interface Initialized extends Written {
@@ -121,7 +124,7 @@ async function recordChoice(repo: Repo, remote: string | undefined, input: InitI
 }
 
 /** Creates the state branch, or adopts the one that exists. It never makes a second root, and never drops a write. */
-export async function init(session: Session, input: InitInput = {}): Promise<Initialized> {
+export async function init(session: Session, { public: isAgreed, ...input }: InitInput = {}): Promise<Initialized> {
   const { repo } = session;
   const location = await findStateLocation(repo, session.config);
   const authority = await chooseAuthority(repo, location, input);
@@ -139,6 +142,11 @@ export async function init(session: Session, input: InitInput = {}): Promise<Ini
   }
   const op_id = session.options.op_id ?? 'init';
 
+  const requireConsent = async () => {
+    if (!remote || isAgreed || session.options.agrees_to_public) return;
+    if (await isPublic(session, remote, remote === location.remote)) throw consentRequired(remote, !!input.remote);
+  };
+
   const attempt = async (head: string | undefined): Promise<Attempt<Outcome>> => {
     const own = earlierState ?? (head ? undefined : (await readRefs(repo, [STATE_REF])).get(STATE_REF));
     const adopt = head && (!own || (await repo.git.contains(head, own)));
@@ -147,7 +155,7 @@ export async function init(session: Session, input: InitInput = {}): Promise<Ini
     if (revision) await store.view(await store.snapshot(revision), session.context(), () => undefined);
     if (adopt) return { value: { revision: head, result: 'adopted', warnings: [] } };
     if (!head && remote) await requireCodeBranch(repo, remote);
-    if (!own) return firstCommit(session, store, input, op_id);
+    if (!own) return requireConsent().then(() => firstCommit(session, store, input, op_id));
     const there = remote ? redacted(remote) : `its branch ${BRANCH}`;
     if (head && !(await repo.git.contains(own, head))) {
       const message = `This clone and ${there} each hold a state of their own. Nothing was changed.`;
@@ -159,13 +167,14 @@ export async function init(session: Session, input: InitInput = {}): Promise<Ini
       error.next.unshift('loopx init --local');
       throw error;
     }
+    if (!head) await requireConsent();
     const warnings =
       remote && !head ? [`${there} did not have the state. Everyone who can read it now sees the whole history.`] : [];
     return { commit: own, value: { revision: own, result: 'published', warnings } };
   };
   const { warnings, ...outcome } = await store.advance(attempt).catch((error: unknown) => {
     if (error instanceof LoopxError && error.exit === EXIT.unknown)
-      error.next.push(input.remote ? chooseRemote(input.remote) : 'loopx init');
+      error.next.push(`${input.remote ? chooseRemote(input.remote) : 'loopx init'}${isAgreed ? ' --public' : ''}`);
     throw error;
   });
 

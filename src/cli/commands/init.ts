@@ -14,6 +14,7 @@ export default [
     flags: {
       local: toggle('keep the state in this clone alone'),
       remote: value('NAME', 'the remote that holds the state; local state is published there'),
+      public: toggle('create the state without asking, though anybody can read the repository'),
       hosts: list('HOST', 'also run `host install` for this host', { name: 'host' }),
       loop: toggle("with --host: also the host's loop"),
       hooks: toggle("with --host: also the host's after-compaction hook"),

@@ -168,7 +168,7 @@ async function prepare(run: RunContext, user: Session, request: GoalRequest, id:
   const move = { ref: branchRef(point.into), from: point.exists ? point.commit : null, to: commit };
   if (!point.exists || commit !== point.commit)
     await branches.push([move]).catch((error: unknown) => tidyUp(explainRefusal(error, point.into)));
-  if (!(await user.store.authority.known())) await init(user.with({ op_id: undefined }));
+  if (!(await user.store.authority.known())) await init(user.with({ op_id: undefined }), { public: true });
   const { warnings = [] } = await session.write('run start', { id, commit }, (tx) => ({
     goal_id: rule(tx, failure).goal.id,
   }));
