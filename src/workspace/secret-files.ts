@@ -1,8 +1,7 @@
 /** The secrets in files that stay on this machine, such as those of `copy`. */
 
 import { readdirSync, readFileSync, type Stats } from 'node:fs';
-import { basename, join } from 'node:path';
-import { unique } from '../core/model.ts';
+import { basename, join, posix } from 'node:path';
 import { secretsInFile } from '../core/secret-values.ts';
 import type { Git } from '../git/git.ts';
 import { statsOf } from '../system/files.ts';
@@ -33,18 +32,24 @@ function secretsOf(file: string, { size, mtimeMs, ctimeMs }: Stats): string[] {
   return secrets;
 }
 
-/** `paths` are files and folders below `top`. Files near the top come first, in case a folder has too many. */
-export function secretsInFiles(top: string, paths: string[]): string[] {
-  const [queue, values] = [[...paths], [] as string[][]];
+/**
+ * Gives each secret with the path of a file that holds it. `paths` are files and folders below `top`. Files near the top
+ * come first, in case a folder has too many.
+ */
+export function filesBySecret(top: string, paths: string[]): Map<string, string> {
+  const [queue, found] = [[...paths], new Map<string, string>()];
   for (const path of queue) {
     const stats = statsOf(join(top, path));
-    if (stats?.isFile() && stats.size <= LARGEST_FILE) values.push(secretsOf(join(top, path), stats));
+    if (stats?.isFile() && stats.size <= LARGEST_FILE)
+      for (const secret of secretsOf(join(top, path), stats)) found.set(secret, found.get(secret) ?? path);
     if (!stats?.isDirectory() || INSTALLED.has(path.split('/').findLast(Boolean) ?? '')) continue;
     const names = readdirSync(join(top, path)).slice(0, Math.max(0, MOST_FILES - queue.length));
-    queue.push(...names.map((name) => `${path}/${name}`));
+    queue.push(...names.map((name) => posix.join(path, name)));
   }
-  return unique(values.flat());
+  return found;
 }
+
+export const secretsInFiles = (top: string, paths: string[]) => [...filesBySecret(top, paths).keys()];
 
 const linesOf = (value: string) => value.split(/[\r\n]+/).filter((line) => line.trim());
 

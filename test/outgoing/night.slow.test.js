@@ -27,7 +27,7 @@ test('no value of .env, no large file and no path of the machine is pushed', asy
 
   const causes = [
     'Error in broken: DB_PASSWORD=[redacted]',
-    '.env.example gains',
+    '.env.example gains text that seems to hold a secret from the file .env,',
     'dump.db gains',
     'debug.log (19.1 MB)',
   ];

@@ -175,7 +175,7 @@ test('an agent has no forge token, a check has no key, and a credential is never
   const { said, events } = await run(repo, { plan: planFile(repo, ['a']), command: scripted(made.world, steps) });
 
   expect(homeFile(made.world, 'seen')).toBe('model-key-0123456789 .\n');
-  expect(said).toContain('seems to hold the value of a secret variable');
+  expect(said).toContain('seems to hold the value of the variable MODEL_API_KEY');
   expect(landed(made.code)).toEqual(['a']);
   expect(made.code.git('cat-file --batch-all-objects --batch')).not.toContain('model-key-0123456789');
   const { log } = events.find(({ kind }) => kind === 'started');

@@ -17,16 +17,16 @@ interface Change {
 
 /**
  * The first secret that the work gains. It is never quoted. A finding with no `path` is in the name of a file, and one
- * with no `kind` is a known secret, which no entry of `allowed` lets through.
+ * with no `kind` is a known secret, which no entry of `allowed` lets through. `source` says where that came from.
  */
 export function secretFailure(
-  findings: { path?: string; kind?: string }[],
+  findings: { path?: string; kind?: string; source?: string }[],
   allowed: string[] = [],
 ): Failure | undefined {
   const found = findings.find(({ path, kind }) => !kind || !path || !matchesAny(allowed, path));
   if (!found) return undefined;
-  const { path, kind } = found;
-  const what = kind ?? 'the value of a secret variable, or a secret from a file that is not committed';
+  const { path, kind, source = 'a known secret' } = found;
+  const what = kind ?? source;
   const where = path ? `${path} gains text that` : 'The name of a new file';
   const ifHarmless = kind
     ? 'A person can list a fixture under allow_credentials in .loopx/config.yaml.'

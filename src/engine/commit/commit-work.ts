@@ -72,7 +72,7 @@ export async function commitWork(
   const before = earlier && (work.said.length === 0 || work.isOnTop) ? await messagesOf(served, '-1', earlier) : [];
   const forms = todoMessageForms(served, todo, { ...work, mark: job.turn.id, earlier: before });
   const [first = ''] = forms;
-  const screening = { git: served.git, user: clone.user, secrets: launcher.secrets, allowed: config.allow_credentials };
+  const screening = { git: served.git, user: clone.user, launcher, allowed: config.allow_credentials };
   const leakIn = async (tree: string, changes: FileChange[]) =>
     (await filterFailure(clone, { base, tree, changes })) ?? screenWork(changes, screening);
   // Work for the user's own tree becomes no commit of theirs, and leaves this machine only by their hand or their `publish`.

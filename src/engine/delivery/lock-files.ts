@@ -58,7 +58,7 @@ export async function withLockFiles(served: ServedGoal, merge: MergeResult): Pro
       const isWhole = texts.every((each, at) => keepsUpdates(conflicts[at] ?? '', each, made[at] ?? ''));
       if (!isWhole) continue;
       // A tool may write the address of a registry with its password.
-      const screening = { git, user: served.run.clone.user, secrets: served.session.launcher.secrets };
+      const screening = { git, user: served.run.clone.user, launcher: served.session.launcher };
       if (await screenWork(await changesBetween(git, merge.tree, remade), screening)) break;
       return { tree: remade, conflicts: [] };
     }
