@@ -11,6 +11,7 @@ import { noteFailure } from '../../src/core/todo/note.ts';
 import {
   approvePlan,
   closeGoal,
+  dropTodo,
   editTodo,
   noteGoal,
   reopenTodo,
@@ -327,6 +328,38 @@ describe('reverting', () => {
     expect(goal.questions()).toEqual([]);
     expect(goal.packet(goal.startTo('audit'))).toContain('Take out "a" (A), "b" (B), "d" (D)');
     await expect(goal.person.call(revertTodo, { id: 'a' })).toBeRefused('todo_finished');
+  });
+
+  test.each([
+    ['a planner drops it', (goal) => goal.steer('No C').then(() => goal.plan({ drop: ['c'] })), ['c']],
+    ['a person drops it', (goal) => goal.person.call(dropTodo, { id: 'c' }), ['c']],
+    [
+      'its successor is dropped',
+      async (goal) => {
+        await goal.withTodo('d').person.call(supersedeTodo, { id: 'c', by: 'd' });
+        await goal.person.call(dropTodo, { id: 'd' });
+      },
+      ['d', 'c'],
+    ],
+    [
+      'its successor lands and is reverted',
+      async (goal) => {
+        await goal.withTodo('d').person.call(supersedeTodo, { id: 'c', by: 'd' });
+        goal.takeTurn();
+        goal.land();
+        await goal.person.call(revertTodo, { id: 'd' });
+      },
+      ['d', 'c'],
+    ],
+  ])('what a reopened Todo had landed goes too when %s', async (_how, act, ids) => {
+    const goal = givenFinishedGoal({ todos: TODOS });
+    await goal.person.call(reopenTodo, { id: 'c' });
+    await act(goal);
+    expect([goal.look((_, g) => g.progress.reverting), goal.waits()]).toEqual([ids, ['revert']]);
+    goal.runner((tx, g) => recordReverted(tx, g, ids, oid(99)));
+    await goal.person.call(reopenTodo, { id: ids[0] });
+    await goal.person.call(dropTodo, { id: ids[0] });
+    expect(goal.look((_, g) => g.progress.reverting)).toBeUndefined();
   });
 
   test('reopening it tells the agent and the auditor that it is wanted again', async () => {

@@ -35,7 +35,7 @@ export function recordRewrite(tx: Draft, g: GoalState, { tip, moved, removed, mo
   const gone = removed.map((id) => findTodo(tx, g, id)).filter(({ status }) => status === 'done');
   for (const todo of gone) {
     reopenTodo(tx, g, todo, `a forced push took its commit ${todo.code?.merged?.slice(0, 10)} off ${into}.`);
-    Object.assign(todo, { check_changes: undefined, added_tests: undefined });
+    Object.assign(todo, { check_changes: undefined, added_tests: undefined, landed_as: undefined });
   }
   if (gone.length === 0) return;
   const blocks = gone.map(({ id }) => id);

@@ -54,7 +54,11 @@ export function startRevert(tx: Draft, g: GoalState, todo: Todo, dependents: Tod
   if (todos.length === 0) return [];
   const ids = todos.map(({ id }) => id);
   tx.emit(g, 'revert_asked', { todo: todo.id });
-  g.progress.reverting = unique([...(g.progress.reverting ?? []), ...ids]);
+  g.progress.reverting = unique([
+    ...(g.progress.reverting ?? []),
+    ...ids,
+    ...todos.flatMap(({ landed_as = [] }) => landed_as),
+  ]);
   noteConsequence(tx, g, 'dropped', ids);
   const live = todos.filter(({ id }) => g.todos.has(id));
   dropTodos(tx, g, live, `"${todo.id}" is reverted`);
@@ -93,7 +97,7 @@ export function recordReverted(tx: Draft, g: GoalState, ids: string[], commit: s
   stopReverting(g, ids);
   for (const todo of ids.map((id) => findTodo(tx, g, id))) {
     tx.emit(g, 'todo_reverted', { todo: todo.id, branch: g.goal.into ?? '' });
-    todo.reverted = commit;
+    Object.assign(todo, { reverted: commit, landed_as: undefined });
     updateTodo(tx, g, todo);
     if (todo.status !== 'done') continue;
     g.progress.done -= 1;

@@ -97,6 +97,7 @@ export const TODO_FIELDS: Record<keyof Todo, FieldRules> = {
   conflict: FACT,
   reverts: FACT,
   reverted: FACT,
+  landed_as: FACT,
   code: FACT,
   evidence: { ...FACT, merge: 'set' },
   owed_effects: FACT,

@@ -3,6 +3,7 @@ import type { Draft } from '../draft.ts';
 import { invalid, refused } from '../errors.ts';
 import { askAboutDropped } from '../gate/ask.ts';
 import { redirects } from '../gate/rejection.ts';
+import { outdateHandover } from '../landing/handover.ts';
 import { type GoalState, type RecentTodo, type Todo, unique } from '../model.ts';
 import { requirePerson } from '../people.ts';
 import { todoLabel } from '../proof/label.ts';
@@ -51,6 +52,15 @@ export function retire(tx: Draft, g: GoalState, todo: Todo, status: RecentTodo['
   ].slice(-RECENT);
 }
 
+/** Nothing of a dropped Todo may be merged, so what it landed before it was reopened is reverted. */
+function revertEarlierWork(tx: Draft, g: GoalState, { id, landed_as }: Todo) {
+  if (!landed_as || g.progress.reverting?.includes(id)) return;
+  g.progress.reverting = unique([...(g.progress.reverting ?? []), id, ...landed_as]);
+  tx.emit(g, 'revert_asked', { todo: id });
+  tx.warnings.push(`Earlier work on "${id}" has landed. A run takes that out of ${g.goal.into}.`);
+  outdateHandover(g);
+}
+
 function giveUp(tx: Draft, g: GoalState, todo: Todo, reason?: string) {
   requirePersonOrRequest(tx, g, `drop Todo "${todo.id}"`);
   noteConsequence(tx, g, 'dropped', [todo.id]);
@@ -58,6 +68,7 @@ function giveUp(tx: Draft, g: GoalState, todo: Todo, reason?: string) {
   if (reason) noteDrop(tx, g, todo, reason);
   tx.emit(g, 'todo_dropped', { todo: todo.id, text: todo.title });
   retire(tx, g, todo, 'dropped');
+  revertEarlierWork(tx, g, todo);
   const pull = pullOf(g, todo);
   if (pull) pull.todos = pull.todos.filter((id) => id !== todo.id);
 }
@@ -87,6 +98,7 @@ export function supersedeTodo(tx: Draft, g: GoalState, old: Todo, next: Todo) {
   for (const act of looseningsOf(old, { ...next, id: old.id })) requirePerson(tx, `${act} by replacing it`);
   if (old.repairs_tip) next.repairs_tip = true;
   if (old.reverts) next.reverts = unique([...old.reverts, ...(next.reverts ?? [])]);
+  if (old.landed_as) next.landed_as = unique([...old.landed_as, ...(next.landed_as ?? [])]);
   if (old.changed_files) next.changed_files = [...old.changed_files, ...(next.changed_files ?? [])];
   if (!next.defer_until && old.defer_until !== `todo_done:${next.id}` && gatesBehind(g, old.defer_until).length)
     deferTodo(tx, g, next, old.defer_until ?? '');
@@ -120,6 +132,8 @@ export function reopenTodo(tx: Draft, g: GoalState, todo: Todo, reason?: string)
     requirePerson(tx, `reopen "${todo.id}", which was dropped`);
     noteWantedAgain(tx, g, todo);
   }
+  const hasLanded = todo.status === 'done' && g.goal.into && todo.code?.merged;
+  if (hasLanded && !todo.merges_base && !todo.reverts) todo.landed_as = unique([...(todo.landed_as ?? []), todo.id]);
   if (todo.status === 'done' || todo.status === 'dropped' || todo.status === 'superseded') {
     g.progress[todo.status] -= 1;
     g.progress.recent = g.progress.recent.filter(({ id }) => id !== todo.id);
