@@ -35,6 +35,8 @@ export interface HostPreset {
   continuesInOtherFolder?: boolean;
   /** For a host that cannot: a shell command that moves a conversation to the folder in which it runs, or fails. */
   moving?(conversation: string, folder: string): string;
+  /** It prints nothing until it ends, so its silence is no sign of a stall. */
+  printsOnlyAtEnd?: boolean;
   /** The flag that names a model. */
   modelFlag?: string;
   /** The usage of a continued conversation includes that of its earlier runs. */

@@ -10,6 +10,7 @@ const preset: HostPreset = {
   name: 'dsh',
   keyVariables: ['DEEPSEEK_API_KEY'],
   reportsCost: false,
+  printsOnlyAtEnd: true,
   needs: {
     name: 'dsh',
     modelHosts: () => ['api.deepseek.com'],

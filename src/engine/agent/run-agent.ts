@@ -1,6 +1,6 @@
 /** Runs any agent for one turn, for `loopx run` and `turn loop` alike. */
 
-import { presetRunBy } from '../../agents/catalog.ts';
+import { presetOf, presetRunBy } from '../../agents/catalog.ts';
 import { limitAtEndOf } from '../../agents/turn/result.ts';
 import { runAgentTurn, type TurnAgent } from '../../agents/turn/run.ts';
 import type { AgentResult, TurnRequest } from '../../agents/turn/types.ts';
@@ -9,6 +9,7 @@ import type { TurnUsage } from '../../core/limits/usage.ts';
 import { isKnown } from '../../core/limits/usage.ts';
 import type { Config } from '../../core/model.ts';
 import { clip, lastWords, listed, oneLine } from '../../core/text.ts';
+import { durationMs } from '../../core/time.ts';
 import type { Repo } from '../../git/repo.ts';
 import { tailOf } from '../../system/log-file.ts';
 import { preparationsOf } from '../../workspace/installs/setup.ts';
@@ -37,6 +38,11 @@ export interface AgentOutcome
 }
 
 export const DEFAULT_TURN_TIMEOUT = '1h';
+const DEFAULT_STALL = '10m';
+
+/** For how long an agent may be silent. `stall` is what the user has set. */
+export const stallMsOf = (spec: TurnAgent, stall: string | undefined) =>
+  !stall && 'preset' in spec && presetOf(spec.preset).printsOnlyAtEnd ? undefined : durationMs(stall ?? DEFAULT_STALL);
 
 /** How long an agent that has ended its turn may go on. A host gets that much silence, since it still reports its cost. */
 export const GRACE_MS = { command: 3000, host: 20_000 };

@@ -30,6 +30,7 @@ import {
   GRACE_MS,
   isHostProgram,
   runAgentProgram,
+  stallMsOf,
 } from '../agent/run-agent.ts';
 import { withStatedUsage } from '../agent/stated-usage.ts';
 import { turnEnv } from '../agent/turn-env.ts';
@@ -40,8 +41,6 @@ import type { JobTurn } from './job-turn.ts';
 import { asksForTurn, isAgentsCall, onlyReads } from './relayed-calls.ts';
 import { inRole } from './run-role.ts';
 import { folderToStartIn } from './starting-folder.ts';
-
-const DEFAULT_STALL = '10m';
 
 /** A folder for the agent's PATH whose `loopx` is this very program, also where it was started through npx. */
 function commandFolder(folder: string, loopx: string[]): string {
@@ -180,7 +179,7 @@ async function runInWorkplace(job: JobTurn, place: Workplace, request: AgentRequ
       },
       log: job.log,
       timeoutMs: durationMs(input.timeout ?? config.agent?.timeout ?? DEFAULT_TURN_TIMEOUT),
-      stallMs: durationMs(job.goal.stall ?? config.stall ?? DEFAULT_STALL),
+      stallMs: stallMsOf(spec, job.goal.stall ?? config.stall),
       signal: AbortSignal.any([job.signal, lingered.signal]),
       checks: configuredCommands(config),
       allow: config.agent?.allow ?? [],

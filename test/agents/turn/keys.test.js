@@ -5,7 +5,7 @@ import { expect, test } from 'vitest';
 import { presetOf } from '../../../src/agents/catalog.ts';
 import { confinementOf } from '../../../src/agents/turn/confinement.ts';
 import { runAgentTurn } from '../../../src/agents/turn/run.ts';
-import { agentFailure } from '../../../src/engine/agent/run-agent.ts';
+import { agentFailure, stallMsOf } from '../../../src/engine/agent/run-agent.ts';
 import { Launcher } from '../../../src/exec/launcher.ts';
 import { fresh, planFile, run } from '../../run/support.js';
 import { scratchTurn } from './turn.js';
@@ -128,4 +128,9 @@ test.each([
 ])("a crashed agent's cause is quoted when it comes %s", async (_where, script) => {
   const message = await failureOf(`${script}; exit 1`);
   expect([message.includes('Error: the cause'), message.length < 500], message).toEqual([true, true]);
+});
+
+test('a host that prints only at its end is not stopped for silence, unless the user has set a limit', () => {
+  const [silent, other] = [{ preset: 'dsh' }, { preset: 'claude' }];
+  expect([stallMsOf(silent), stallMsOf(silent, '1m'), stallMsOf(other)]).toEqual([undefined, 60_000, 600_000]);
 });
