@@ -18,6 +18,7 @@ export default defineConfig(({ mode }) => ({
     // Keeps the transformed source between runs.
     experimental: { fsModuleCache: true },
     env: { ...(scratch && { TMPDIR: scratch }), ...(mode === 'soak' && { LOOPX_SOAK: '1' }) },
+    reporters: ['default', './test/support/left-out.js'],
     setupFiles: ['test/support/each-file.js'],
     testTimeout: 180_000,
     hookTimeout: 120_000,
