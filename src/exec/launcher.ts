@@ -26,6 +26,10 @@ export class Launcher {
     return new Launcher({ ...this.policy, allowances });
   }
 
+  inAgentsTree(): Launcher {
+    return new Launcher({ ...this.policy, isAgentsTree: true });
+  }
+
   confines(purpose: Purpose): boolean {
     return !!this.policy.sandbox?.confines(purpose);
   }
@@ -37,7 +41,7 @@ export class Launcher {
 
   /** Runs a command to its end, its timeout, a stall or an abort, and leaves no process of it behind. */
   async run(launch: Launch): Promise<CommandExit> {
-    const { sandbox, allowances, reach, callersSandbox } = this.policy;
+    const { sandbox, reach, callersSandbox } = this.policy;
     const command = {
       ...launch,
       ...usersProgram(launch, this.policy),
@@ -45,7 +49,7 @@ export class Launcher {
       secrets: this.secrets,
     };
     if (sandbox?.confines(launch))
-      return sandbox.run({ ...command, reach: joinReach(reach, launch.reach) }, allowances);
+      return sandbox.run({ ...command, reach: joinReach(reach, launch.reach) }, this.policy);
     // Most calls of loopx start nothing, and must not wait for this to load.
     const { runCommand } = await import('./process/run.ts');
     const under = ROLES[launch.role].inCallersSandbox ? callersSandbox : undefined;

@@ -62,7 +62,7 @@ export interface Confinement {
   /** The tokens in the logins that it has lent to hosts. */
   readonly secrets: Set<string>;
   confines(purpose: Purpose): boolean;
-  run(command: PreparedCommand & Purpose, allowances: Partial<Allowances> | undefined): Promise<CommandExit>;
+  run(command: PreparedCommand & Purpose, policy: LaunchPolicy): Promise<CommandExit>;
 }
 
 /** All that a launcher goes by. With a launch's role, it decides what the command gets. */
@@ -86,6 +86,8 @@ export interface LaunchPolicy {
   allowances?: Partial<Allowances>;
   /** The tree in which its commands run, where that is not the user's checkout. */
   away?: Away;
+  /** An agent works in that tree, so its commands use the agents' package caches, and not those of the checks. */
+  isAgentsTree?: boolean;
   /** What every command of this launcher may use. */
   reach?: Reach;
 }

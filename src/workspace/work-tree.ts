@@ -1,5 +1,5 @@
 import { existsSync, lstatSync, readdirSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { LoopxError } from '../core/errors.ts';
 import { type Config, unique } from '../core/model.ts';
 import type { Launcher } from '../exec/launcher.ts';
@@ -14,6 +14,7 @@ import { type Checkout, logsIn } from './checkout.ts';
 import type { PrivateClone } from './clone/private-clone.ts';
 import { GivenFiles } from './installs/given-files.ts';
 import { Installs } from './installs/installs.ts';
+import { dueReinstall, type Reinstall } from './installs/reinstall.ts';
 import { setupInputs } from './installs/setup-inputs.ts';
 import { markTurn, type OpenTurn, rescueTurn, unmarkTurn } from './kept-files.ts';
 import { commitsIn, copyCommit, seeing } from './repository/foreign-objects.ts';
@@ -40,8 +41,8 @@ export interface Preparing {
   signal?: AbortSignal;
   /** Files of the user's checkout that no commit holds. */
   largeFiles?: string[];
-  /** Dependencies are borrowed from this tree, and not from the user's checkout. */
-  lender?: WorkTree;
+  /** Where dependencies are borrowed: those that an agent has added, and that are installed here instead. */
+  reinstalls?: Reinstall[];
   /** No submodule is checked out. */
   withoutSubmodules?: boolean;
 }
@@ -66,8 +67,8 @@ export class WorkTree {
   private turn?: OpenTurn;
   private flattened: string[] = [];
   private hooks: InstalledHooks = [];
-  /** The tree from which it has borrowed in place of the user's. */
-  private lender?: WorkTree;
+  /** The command with which it has last installed such dependencies. */
+  private reinstall?: string;
 
   constructor(
     private readonly clone: PrivateClone,
@@ -98,14 +99,14 @@ export class WorkTree {
   /** Starts whatever runs in this tree. */
   get launcher(): Launcher {
     const { launcher, repo, user } = this.clone;
-    const lenders = [user.top, this.lender?.top].flatMap((top) => top ?? []);
     const read = [
       join(repo.commonDir, 'objects'),
       join(this.repo.gitDir, 'modules'),
       ...this.clone.userGit.read,
-      ...lenders.flatMap((top) => [...this.installs.borrowed].map((path) => join(top, path))),
+      ...[...this.installs.borrowed].flatMap((path) => (user.top ? join(user.top, path) : [])),
     ];
-    return launcherIn(launcher.allowing(this.options.config.sandbox), user.top, this.top, {
+    const allowed = launcher.allowing(this.options.config.sandbox);
+    return launcherIn(basename(this.top).startsWith('job') ? allowed.inAgentsTree() : allowed, user.top, this.top, {
       read: read.filter((path) => existsSync(path)),
     });
   }
@@ -214,21 +215,23 @@ export class WorkTree {
    * Gives the files that have just been checked out their submodules, copies, dependencies and build. Throws
    * `setup_failed` or `build_failed`.
    */
-  async prepare({ signal, largeFiles = [], lender, withoutSubmodules }: Preparing = {}) {
-    const { config, borrowsDependencies } = this.options;
+  async prepare({ signal, largeFiles = [], reinstalls = [], withoutSubmodules }: Preparing = {}) {
     const { user } = this.clone;
     const { git } = this.repo;
     if (!withoutSubmodules) await this.checkOutSubmodules();
-    // An agent may have installed more there since the last time.
-    if (lender || this.lender) this.installs.remove();
-    this.lender = lender;
+    const borrows = this.options.borrowsDependencies && !this.options.config.setup;
+    const { setup, replaces } = await dueReinstall(git, borrows ? reinstalls : []);
+    if (setup !== this.reinstall) this.installs.removeAll();
+    this.reinstall = setup;
+    const config = setup ? { ...this.options.config, setup } : this.options.config;
     const hooks = this.clone.userGit.hooks.inProject?.untracked ?? [];
     if (user.top) this.installs.copy(user.top, [...(config.copy ?? []), ...largeFiles, ...hooks]);
-    if (user.top && borrowsDependencies) await this.installs.borrow(this.checkout(), lender?.repo.git ?? user.git);
+    if (user.top && borrows) await this.installs.borrow(this.checkout(), user.git, replaces);
     const key = config.setup ? digest(await git.text(['ls-files', '--stage', '--', ...setupInputs(config)])) : '';
-    const hasWork = this.installs.hasWork(this.checkout(), key);
+    const checkout = { ...this.checkout(signal), config };
+    const hasWork = this.installs.hasWork(checkout, key);
     try {
-      await this.installs.prepare(this.checkout(signal), key);
+      await this.installs.prepare(checkout, key);
     } finally {
       // What they changed in tracked files, such as a lock file, is neither in the commit nor the agent's work.
       if (hasWork) await git.run(['checkout-index', '--force', '--all', '-u']);

@@ -3,6 +3,7 @@ import { readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { screenWork } from '../../src/engine/outgoing/screen-work.ts';
+import { Launcher } from '../../src/exec/launcher.ts';
 import { changesBetween } from '../../src/git/diff.ts';
 import { agentOf, hook, LOOPX, loop, notesOf, once, openGates, read, script, setUp, sh, writer } from './support.js';
 
@@ -27,6 +28,22 @@ describe("into the user's work tree", () => {
         .split('\n')
         .map((line) => line.trim()),
     ).toEqual(['M README.md', 'A  staged.txt', '?? a.txt']);
+  });
+
+  test("without a setup, checks get a dependency that an agent adds, and not the agent's edit of it", async () => {
+    const config = { checks: { test: { run: 'test ! -e a.txt || grep -qxf a.txt node_modules/added/index.js' } } };
+    const files = { '.gitignore': 'node_modules/\npackage-lock.json\n', 'package.json': '{}' };
+    const { world, lane: plain } = await setUp({ config, files, todos: [todo('a'), todo('b', { depends_on: ['a'] })] });
+    const npm = 'mkdir -p node_modules/added; echo published > node_modules/added/index.js';
+    writeFileSync(join(world.home.write({ 'bin/keep': '' }).dir, 'bin/npm'), `#!/bin/sh\n${npm}`, { mode: 0o755 });
+    const lane = plain.with({ PATH: `${world.root}/bin:${plain.env.PATH}` });
+    const adds = `echo '{"dependencies":{"added":"1"}}' > package.json; npm install`;
+    await expect(turn(lane, `${adds}; echo edited | tee a.txt > node_modules/added/index.js`)).rejects.toMatchObject({
+      code: 'validation_failed',
+    });
+    expect(await turn(lane, 'echo published > a.txt')).toMatchObject({ outcome: 'done' });
+    // The user has the new manifest by now, and has installed nothing.
+    expect(await turn(lane, WRITE)).toMatchObject({ outcome: 'done' });
   });
 
   test('work that would overwrite a newer edit is kept on a branch, and the next turn merges the two', async () => {
@@ -264,7 +281,7 @@ test('a credential is found in a file that git takes for binary, and an ordinary
     'powershell.env': Buffer.from(`\ufeff${line}`, 'utf16le'),
   });
   const changes = await changesBetween(git, base, head);
-  const how = { git, user: (await lane.session()).repo, secrets: ['postgres'] };
+  const how = { git, user: (await lane.session()).repo, launcher: new Launcher({ env: {}, secrets: ['postgres'] }) };
   const failures = await Promise.all(changes.map((change) => screenWork([change], how)));
   const refused = changes.filter((_, index) => failures[index]);
   expect(refused.map(({ path }) => path)).toEqual(['marked.cfg', 'powershell.env']);

@@ -57,6 +57,17 @@ confined('only its own tree keeps what a command writes', async () => {
   expect(lines(await inside('cat /tmp/left ~/left $npm_config_cache/left 2>&-'))).toEqual(['cached']);
 });
 
+confined('what an agent writes into a package cache, no check reads', async () => {
+  const { inside } = await user();
+  const places = '"$GOMODCACHE" "$npm_config_cache" ~/.cargo/registry';
+  const write = (text, role) =>
+    inside(`for at in ${places}; do mkdir -p $at; echo ${text} > $at/package; done`, { role });
+  const read = async (role) => lines(await inside(`for at in ${places}; do cat $at/package; done`, { role }));
+  await write('whole', 'setup');
+  await write('edited', 'agent');
+  expect([await read('check'), await read('agent')]).toEqual([Array(3).fill('whole'), Array(3).fill('edited')]);
+});
+
 confined('a link that an earlier command left in place of a named path opens nothing', async () => {
   const { world, tree, inside } = await user({ home: { '.ssh/id_decoy': 'decoy\n' } });
   symlinkSync(join(world.root, '.ssh'), join(tree, 'hooks'));

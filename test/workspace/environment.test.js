@@ -2,10 +2,13 @@ import { execFileSync } from 'node:child_process';
 import { chmodSync, existsSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { AddedDependencies } from '../../src/engine/job/added-dependencies.ts';
 import { fromTop } from '../../src/engine/start/subfolder.ts';
 import { usualCommands } from '../../src/engine/start/usual-commands.ts';
 import { inTree } from '../../src/exec/away.ts';
+import { changesBetween } from '../../src/git/diff.ts';
 import { replaceFile } from '../../src/system/files.ts';
+import { borrowDependencies } from '../../src/workspace/installs/borrow.ts';
 import { project } from './support.js';
 
 test("what points into the user's checkout is dropped, or in a search path leads to the tree", () => {
@@ -71,7 +74,7 @@ test("no link in a job's tree leads a copy out of it, or brings other files in",
   symlinkSync(decoy, join(lender.top, 'vendor'));
   const commit = await clone.repo.git.text(['commit-tree', '-p', tip, '-m', 'Link', files]);
   const { tree } = await treeAt(commit, { copy: ['config/local.yml'] }, { name: 'check', borrowsDependencies: true });
-  await tree.prepare({ lender });
+  await borrowDependencies(lender.repo.git, tree.top);
   expect([existsSync(join(decoy, 'local.yml')), existsSync(join(tree.top, 'vendor'))]).toEqual([false, false]);
   expect(readFileSync(join(repo.dir, 'config/local.yml'), 'utf8')).toBe('mine');
 });
@@ -102,18 +105,36 @@ test('the commands on offer are those of the folder in which the run starts', as
   ]);
 });
 
-test("a clean tree that borrows from a job's tree sees each dependency that is added there", async () => {
-  const { tip, treeAt } = await project({
-    files: { '.gitignore': 'node_modules/\n' },
-    ignored: { 'node_modules/a/x': '' },
+const VENV = { 'venv/pyvenv.cfg': 'home = /usr/bin\n', 'venv/lib/python3.12/site-packages/a.py': '' };
+const INTO_VENV = 'mkdir -p venv/lib/python3.12/site-packages/b-1.dist-info; touch venv/pyvenv.cfg';
+
+test('a clean tree installs what an agent has added, with the package manager that its files name', async () => {
+  const { repo, world, clone, tip, treeAt } = await project({
+    files: { '.gitignore': 'node_modules/\nvenv/\nvendor/\n', 'pnpm-lock.yaml': '', 'web/package-lock.json': '' },
+    ignored: { 'node_modules/a/x': '', 'web/node_modules/a/x': '', ...VENV },
   });
-  const job = await treeAt(tip, {}, { borrowsDependencies: true });
-  const check = await treeAt(tip, {}, { name: 'check', borrowsDependencies: true });
-  for (const name of ['b', 'c']) {
-    job.sh(`mkdir node_modules/${name}; touch node_modules/${name}/x`);
-    await check.tree.prepare({ lender: job.tree });
+  async function installsAfter(script) {
+    const { tree, turn } = await treeAt(tip, {}, { name: `job-${world.count++}`, borrowsDependencies: true });
+    const changes = await changesBetween(clone.repo.git, tip, (await turn(script)).tree);
+    await new AddedDependencies(`${tree.top}.notes`).note(tree, changes, repo.dir);
+    return new AddedDependencies(`${tree.top}.notes`).all.map(({ folder, run, replaces }) => [
+      folder,
+      run,
+      ...replaces,
+    ]);
   }
-  expect(check.sh('echo node_modules/*/x')).toBe('node_modules/a/x node_modules/b/x node_modules/c/x');
+  expect(await installsAfter('echo {} > package.json; touch requirements.txt; mkdir node_modules/.vite')).toEqual([]);
+  expect(
+    await installsAfter(`mkdir -p api/node_modules/b api/vendor/b web/node_modules/@b/c lib
+      touch api/node_modules/b/x api/vendor/b/x api/package.json api/go.mod web/package.json requirements.txt; ${INTO_VENV}
+      (cd lib; touch requirements-dev.txt; ${INTO_VENV})`),
+  ).toEqual([
+    ['api', 'go mod vendor', 'api/vendor/'],
+    ['.', 'pnpm install --no-frozen-lockfile', 'api/node_modules/', 'node_modules/'],
+    ['lib', 'python3 -m venv ./venv && ./venv/bin/python -m pip install -r requirements-dev.txt'],
+    ['.', './venv/bin/python -m pip install -r requirements.txt'],
+    ['web', 'npm install --no-audit --no-fund', 'web/node_modules/'],
+  ]);
 });
 
 test("a link in place of a borrowed folder does not lead its removal to the user's own", async () => {
@@ -125,7 +146,7 @@ test("a link in place of a borrowed folder does not lead its removal to the user
   const { tree: files } = await job.turn(`rm -r web; ln -s '${repo.dir}/web' web`);
   const { tree } = await treeAt(tip, {}, { name: 'check', borrowsDependencies: true });
   await tree.checkOut(await clone.repo.git.text(['commit-tree', '-p', tip, '-m', 'Link', files]));
-  await tree.prepare({ lender: job.tree });
+  await tree.prepare({ reinstalls: [{ path: '.gitignore', oldOid: '', run: 'true', folder: '.', replaces: [] }] });
   expect(readFileSync(join(repo.dir, 'web/node_modules/a/x'), 'utf8')).toBe('mine');
 });
 

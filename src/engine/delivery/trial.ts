@@ -85,7 +85,7 @@ export async function runInNewClone(
   const tree = served.tree('new-clone');
   try {
     await tree.checkOut(commit);
-    await tree.prepare({ ...how, lender: served.lender });
+    await tree.prepare({ ...how, reinstalls: served.addedDependencies.all });
     const runs: LocalRun[] = [];
     for (const name of checks) runs.push(await runCheck(tree.checkout(how.signal), name, wayOf(name, again)));
     return runs;

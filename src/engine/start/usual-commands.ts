@@ -10,18 +10,23 @@ interface Usual {
   withoutSetup?: string;
 }
 
-const [PYTHON, VENV_PYTHON] =
+export const [PYTHON, VENV_PYTHON] =
   process.platform === 'win32' ? ['python', '.venv\\Scripts\\python'] : ['python3', '.venv/bin/python'];
 const NEW_VENV = `${PYTHON} -m venv .venv`;
 
-/** An environment in the work tree, with the project itself, what it lists for its tests, and pytest. */
-function withPip(files: string[], read: (file: string) => string): Usual {
+/** What pip is to install: the project itself, and what it lists for its tests. */
+export function pipArguments(files: string[], read: (file: string) => string): string[] {
   const manifest = read('pyproject.toml');
   const isPackage = files.includes('setup.py') || /^\[(project|build-system|tool\.poetry)\]/m.test(manifest);
   const extras = /^\[project\.optional-dependencies\]\r?\n((?!\[).*\r?\n?)*/m.exec(manifest)?.[0] ?? '';
   const extra = ['test', 'tests', 'testing', 'dev'].find((name) => new RegExp(`^"?${name}"?\\s*=`, 'm').test(extras));
   const lists = files.filter((name) => /^((dev|tests?)[-_])?requirements([-_](dev|tests?))?\.txt$/.test(name));
-  const wanted = [...(isPackage ? [extra ? `-e ".[${extra}]"` : '-e .'] : []), ...lists.map((name) => `-r ${name}`)];
+  return [...(isPackage ? [extra ? `-e ".[${extra}]"` : '-e .'] : []), ...lists.map((name) => `-r ${name}`)];
+}
+
+/** An environment in the work tree, with all that and pytest. */
+function withPip(files: string[], read: (file: string) => string): Usual {
+  const wanted = pipArguments(files, read);
   return {
     test: `${VENV_PYTHON} -m pytest`,
     withoutSetup: 'pytest',

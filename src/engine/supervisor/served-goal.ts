@@ -10,6 +10,7 @@ import { oneAtATime } from '../../system/one-at-a-time.ts';
 import { goalFolder } from '../../workspace/clone/folders.ts';
 import type { TreeRequest } from '../../workspace/tree-manager.ts';
 import type { Preparing, WorkTree, WorkTreeOptions } from '../../workspace/work-tree.ts';
+import { AddedDependencies } from '../job/added-dependencies.ts';
 import type { RunContext } from './context.ts';
 import { LineSearches } from './line-searches.ts';
 
@@ -36,8 +37,7 @@ export abstract class ServedGoal {
   readonly lineSearches = new LineSearches(this);
   /** The turns whose agent has ended, and whose work is not written back yet. Each promise ends with its turn. */
   readonly endingTurns = new Set<Promise<void>>();
-  /** Without a `setup`, only the job's tree has a dependency that its work has added. Clean trees then borrow from that. */
-  lender?: WorkTree;
+  readonly addedDependencies: AddedDependencies;
   private readonly bareTreeTurns = oneAtATime();
   protected treeOptions: Omit<WorkTreeOptions, 'config'> = {};
 
@@ -48,6 +48,7 @@ export abstract class ServedGoal {
     readonly agents: TurnAgent[],
   ) {
     this.folder = goalFolder(run.clone.folder, folderNameOf(run, id));
+    this.addedDependencies = new AddedDependencies(this.folder);
     this.logFolder = join(run.named?.user.local.folder ?? this.folder, 'logs');
     this.session = run.clone.session.with({ goal_id: id }).withPinnedConfig(loaded);
     this.steps = run.named ? loaded.config : {};
@@ -82,7 +83,7 @@ export abstract class ServedGoal {
   inCleanTree<T>(commit: string, how: Preparing, use: (tree: WorkTree) => Promise<T>): Promise<T> {
     return this.run.clone.trees.withCleanTree(this.run.clone, this.treeRequest, async (tree) => {
       await tree.checkOut(commit);
-      await tree.prepare({ ...how, lender: this.lender });
+      await tree.prepare({ ...how, reinstalls: this.addedDependencies.all });
       return use(tree);
     });
   }

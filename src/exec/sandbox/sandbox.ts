@@ -13,7 +13,7 @@ import { oneAtATime } from '../../system/one-at-a-time.ts';
 import { isOnPath } from '../../system/programs.ts';
 import type { CommandExit } from '../command.ts';
 import { maskerFor } from '../output/mask.ts';
-import type { Confinement, Purpose } from '../policy.ts';
+import type { Confinement, LaunchPolicy, Purpose } from '../policy.ts';
 import { unstarted } from '../process/start.ts';
 import { ROLES } from '../roles.ts';
 import { absolutePath, type Folders, pathProblem } from './allowed-paths.ts';
@@ -75,6 +75,8 @@ export class Sandbox implements Confinement {
   /** What `readAllowed` last gave. */
   allowed: Partial<Allowances> = {};
   private readonly machine: Machine;
+  /** An agent may edit a package where it is cached, and no check must see that. */
+  private readonly agentsCaches: Caches;
   private readonly folders: Folders;
   private readonly registries: Registries;
   private readonly circumstances = new AsyncLocalStorage<{ now: Circumstances }>();
@@ -89,6 +91,7 @@ export class Sandbox implements Confinement {
     this.folders = { home: home.folder, project, guarded };
     this.registries = new Registries(env, home, project, options.distrustsCheckout);
     this.setupHosts = new SetupHosts(join(folder, 'setup-hosts.json'));
+    this.agentsCaches = new Caches(join(folder, 'agent-caches'), env, home);
     this.machine = {
       platform: process.platform === 'darwin' ? macos(hidden) : linux(env),
       env,
@@ -145,7 +148,7 @@ export class Sandbox implements Confinement {
     return cause === undefined ? undefined : { cause, cure: platform.cure() };
   }
 
-  async run(command: ConfinedCommand, config: Partial<Allowances> | undefined): Promise<CommandExit> {
+  async run(command: ConfinedCommand, { allowances: config, isAgentsTree }: LaunchPolicy): Promise<CommandExit> {
     const missing = missingProgram(command);
     if (missing) return missing;
     if (command.role === 'agent') await this.reloadAllowed();
@@ -171,7 +174,8 @@ export class Sandbox implements Confinement {
         return false;
       },
     };
-    const run = () => runConfined(command, this.machine, grant);
+    const caches = isAgentsTree || command.role === 'agent' ? this.agentsCaches : this.machine.caches;
+    const run = () => runConfined(command, { ...this.machine, caches }, grant);
     const mayCollide = command.role === 'check' && allowed.ports.length + allowed.sockets.length > 0;
     const exit = await (mayCollide ? this.usingServices(run) : run());
     if (isTrusted && (exit.ok || used.size)) this.setupHosts.add(String(command.run), [...used]);

@@ -36,19 +36,26 @@ function linkEntries(lender: string, borrower: string, folder: string) {
   }
 }
 
-/** Links the lender's ignored dependency folders that the borrower lacks. Gives their paths, as git lists them. */
-export async function borrowDependencies(lender: Git, borrower: string): Promise<string[]> {
-  const ignored = await lender.text(['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory']);
+/** The ignored dependency folders of a work tree. Each path ends in a slash. */
+export async function dependencyFolders(git: Git): Promise<string[]> {
+  const ignored = await git.text(['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory']);
+  const named = pathsIn(ignored).flatMap((path) => (DEPENDENCY_FOLDER.test(path) ? path.replace(/\/?$/, '/') : []));
+  // In a tree of ours, a link may have been laid to any folder of this machine.
+  const isLinked = (path: string) => git.hasGitDirApart && isBehindLink(git.cwd, `${path}file`);
+  return named.filter((path) => statsOf(join(git.cwd, path))?.isDirectory() && !isLinked(path));
+}
+
+/** Links the lender's dependency folders that the borrower lacks, other than those of `except`. Gives their paths. */
+export async function borrowDependencies(lender: Git, borrower: string, except: string[] = []): Promise<string[]> {
   const borrowed: string[] = [];
-  for (const path of pathsIn(ignored).filter((each) => DEPENDENCY_FOLDER.test(each))) {
+  for (const path of await dependencyFolders(lender)) {
     const folder = resolve(borrower, path);
-    if (existsSync(folder) || !existsSync(dirname(folder)) || !statsOf(join(lender.cwd, path))?.isDirectory()) continue;
-    // In a tree of ours, a link may have been laid to any folder of this machine.
-    if (isBehindLink(borrower, path) || (lender.hasGitDirApart && isBehindLink(lender.cwd, `${path}/file`))) continue;
+    if (except.includes(path) || existsSync(folder) || !existsSync(dirname(folder))) continue;
+    if (isBehindLink(borrower, path)) continue;
     const from = resolve(lender.cwd, path);
     if (isVenv(from)) layerPython({ from, checkout: lender.cwd, to: folder, top: borrower });
     else linkEntries(lender.cwd, borrower, path);
-    borrowed.push(path.replace(/\/?$/, '/'));
+    borrowed.push(path);
   }
   return borrowed;
 }

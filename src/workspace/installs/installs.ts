@@ -74,8 +74,8 @@ export class Installs {
   }
 
   /** Borrows the dependencies of another work tree, unless the config has a `setup`. */
-  async borrow({ config }: Checkout, lender: Git) {
-    const paths = setupOf(config) ? [] : await borrowDependencies(lender, this.tree.top);
+  async borrow({ config }: Checkout, lender: Git, except?: string[]) {
+    const paths = setupOf(config) ? [] : await borrowDependencies(lender, this.tree.top, except);
     for (const path of paths) this.borrowed.add(path);
     this.receive(paths);
   }
@@ -120,6 +120,12 @@ export class Installs {
     } finally {
       this.present = await this.tree.untracked();
     }
+  }
+
+  /** Also removes what a `setup` that failed has left of dependencies. */
+  removeAll() {
+    this.installed.push(...this.present.filter((path) => kindOf(this.tree.top, path) === 'dependencies'));
+    this.remove();
   }
 
   remove() {
