@@ -1,6 +1,8 @@
 import { resolve } from 'node:path';
+import { emptyDraft } from '../app/session/empty-state.ts';
 import type { Session } from '../app/session/session.ts';
 import type { Draft } from '../core/draft.ts';
+import { LoopxError } from '../core/errors.ts';
 import { createGoal } from '../core/goal/edit.ts';
 import { goalExists, openGoalIds } from '../core/goal/select.ts';
 import { typedId } from '../core/ids.ts';
@@ -47,8 +49,13 @@ export async function importTracker(session: Session, input: ImportInput, progre
   progress?.(
     `Read ${plural(items.length, 'item')}; ${input.dry_run ? 'comparing with the state' : 'writing what is new in one commit'}`,
   );
+  // A plan is tried before its first run, which is what creates the state.
+  const onEmptyState = (error: unknown) => {
+    if (!(error instanceof LoopxError && error.code === 'not_initialized')) throw error;
+    return { ok: true as const, revision: null, warnings: undefined, ...decide(emptyDraft(session)) };
+  };
   const reply = input.dry_run
-    ? { ...(await session.read(decide)), changed: false }
+    ? { ...(await session.read(decide).catch(onEmptyState)), changed: false }
     : await session.write(`import ${input.tool}`, items, decide);
 
   const statuses = new Map<string, number>();

@@ -66,11 +66,29 @@ function findEarlierTodos(g: GoalState, todos: Todo[], items: Item[]): Map<Item,
   };
   // Where the other tool uses an id twice, the title tells the two apart.
   matchBy(items, (source, title) => `${source}\n${title}`);
-  matchBy(items, (source) => source);
+  // A task that is put into a numbered plan, or taken out, gives those after it other ids.
+  const byTitle = (_source?: string, title?: string) => title;
+  const heldIds = new Set([...unmatched].map(({ source }) => source));
+  const takenIds = new Set(items.filter((item) => !matches.has(item)).map(storedSource));
+  matchBy(
+    items.filter((item) => !item.hasNoId && heldIds.has(storedSource(item))),
+    byTitle,
+  );
+  matchBy(
+    items.filter(({ hasNoId }) => !hasNoId),
+    byTitle,
+    [...unmatched].filter(({ source }) => takenIds.has(source ?? '')),
+  );
+  // An id alone stands for a reworded item, unless the Todos with these ids are those of another tracker.
+  const leftIds = new Set([...unmatched].map(({ source }) => source));
+  const clashes = (item: Item) => leftIds.has(storedSource(item));
+  const isOtherTracker = matches.size
+    ? [...matches].some(([item, { source }]) => source === storedSource(item) && clashes(item))
+    : items.filter(clashes).length > 1;
+  if (!isOtherTracker) matchBy(items, (source) => source);
   // A checkbox that moved to another heading is known by its title alone. An unfinished one is not matched with a
   // finished Todo, since it may be new work with a common title, such as "Write tests".
   const movable = items.filter(({ hasNoId }) => hasNoId);
-  const byTitle = (_source?: string, title?: string) => title;
   matchBy(movable.filter(isFinished), byTitle);
   matchBy(
     movable,

@@ -1,6 +1,6 @@
 // The command on a real repository. The other files in this folder test the readers and the rules in memory.
 import { expect, test } from 'vitest';
-import { project } from '../support/world.js';
+import { project, world } from '../support/world.js';
 import { issue, jsonLines } from './support.js';
 
 test('a wrong path is refused, a dry run writes nothing, an import is one commit, and later ones choose their Goal', async () => {
@@ -62,8 +62,8 @@ test('a wrong path is refused, a dry run writes nothing, an import is one commit
   await repo.ok('verify');
 });
 
-test('counts one link in the singular', async () => {
-  const { repo } = await project({ plan: null });
+test('a dry run needs no state, and counts one link in the singular', async () => {
+  const repo = world().repo();
   repo.write({ 'tasks.md': '1. [ ] First\n2. [ ] Second\n' });
   expect((await repo.text('import markdown tasks.md --dry-run')).out).toMatch(/^With +1 link$/m);
 });

@@ -78,6 +78,17 @@ describe('a numbered list', () => {
     expect(goal.each('state')).toEqual({ '1-a': 'done' });
   });
 
+  test('a task that is put in or taken out is told from those that it renumbers', () => {
+    const plan = (titles) => read([...titles].map((title, n) => `- [ ] T00${n + 1} ${title}`).join('\n'));
+    const titles = (goal) => Object.values(goal.each('title')).sort();
+    const goal = () => imported(plan('abc'), 'Markdown');
+    expect(titles(goal().import(plan('axbc')).import(plan('axbc')))).toEqual([...'abcx']);
+    expect(titles(goal().import(plan('ac')))).toEqual([...'abc']);
+    // One task is reworded, and then another plan with the same ids comes in and grows.
+    expect(titles(goal().import(plan('axc')))).toEqual([...'abc']);
+    expect(titles(goal().import(plan('xy')).import(plan('xyz')))).toEqual([...'abcxyz']);
+  });
+
   test('an optional item comes in once its star is gone', () => {
     const goal = goalOf('- [ ] 1. a\n- [ ]* 2. b').import(read('- [ ] 1. a\n- [ ] 2. b'));
     expect(goal.each('depends_on')).toEqual({ '1-a': [], '2-b': ['1-a'] });
@@ -87,7 +98,12 @@ describe('a numbered list', () => {
     ['(Optional) Cache', 0],
     ['2. Optional: cache', 0],
     ['Cache (OPTIONAL)', 0],
+    ['Add a benchmark (optional)', 0],
+    ['6.3 Add a password toggle (optional).', 0],
+    ['T090 [P] Create HTML pages (optional) in src/pages/ for the login', 0],
     ['Add a phone field (optional)', 1],
+    ['Add the Area AuthInput (optional)', 1],
+    ['Store the name, the phone (optional) and the city', 1],
     ['Optional chaining in the parser', 1],
     ['*Cache* it', 1],
     ['1. Testing\n  - [ ]* 1.1 Try the cache', 0],

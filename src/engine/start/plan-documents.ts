@@ -22,7 +22,18 @@ function pushableText(session: Session, file: string): string | undefined {
   }
 }
 
-/** A commit on top of `parent` that adds the documents which it lacks, or `parent` itself. `documents` may hold folders. */
+/** The user's text, with the line ends of the committed one, if they have edited it since they had that. */
+async function ifNewer(user: Session, path: string, text: string, oid: string) {
+  const { git } = user.repo;
+  const [committed] = git.blobs([oid]);
+  if (committed === undefined) return undefined;
+  const own = committed.includes('\r\n') ? text : text.replaceAll('\r\n', '\n');
+  if (own.trim() === committed.trim()) return undefined;
+  const hadIt = await git.maybe(['log', '-1', '--format=%H', `--find-object=${oid}`, '--', `:(top,literal)${path}`]);
+  return hadIt ? own : undefined;
+}
+
+/** A commit on top of `parent` that adds the documents which it lacks or has in an older form, or `parent` itself. `documents` may hold folders. */
 export async function withPlanDocuments(run: RunContext, user: Session, parent: string, documents: string[]) {
   const { top, git } = user.repo;
   const { repo } = run.clone.session;
@@ -32,17 +43,18 @@ export async function withPlanDocuments(run: RunContext, user: Session, parent: 
   const pathspecs = inside.map((path) => `:(top,literal,attr:!filter)${path}`);
   const list = ['ls-files', '-z', '--full-name', '--cached', '--others', '--exclude-standard', '--', ...pathspecs];
   const notIgnored = inside.length ? (await git.text(list)).split('\0').filter(Boolean) : [];
-  const present = new Set((await filesOf(repo.git, parent)).map(({ path }) => path));
+  const present = new Map((await filesOf(repo.git, parent)).map(({ path, oid }) => [path, oid]));
 
   let tree = parent;
   const copied: string[] = [];
   for (const path of notIgnored) {
-    const text = present.has(path) ? undefined : pushableText(run.clone.session, join(top, path));
+    const [own, oid] = [pushableText(run.clone.session, join(top, path)), present.get(path)];
+    const text = own !== undefined && oid ? await ifNewer(user, path, own, oid) : own;
     if (text === undefined) continue;
     tree = await treeWithFile(repo, tree, path, text);
     copied.push(path);
   }
-  const all = [...present, ...copied];
+  const all = [...present.keys(), ...copied];
   const missing = named.filter((name) => !all.some((path) => path === name || path.startsWith(`${name}/`)));
   if (missing.length)
     run.notice(
@@ -50,7 +62,7 @@ export async function withPlanDocuments(run: RunContext, user: Session, parent: 
     );
   if (copied.length === 0) return parent;
   run.notice(
-    `The starting commit lacks ${listed(copied)}, so a copy is committed to the Goal's branch for agents to read.`,
+    `The starting commit lacks ${listed(copied)} as you have it, so a copy is committed to the Goal's branch for agents to read.`,
   );
   return commitTree(repo, { tree, parents: [parent], message: 'Add the plan\n\nAgents read it as they work.\n' });
 }

@@ -54,7 +54,14 @@ export const numberOf = (text: string) => NUMBER.exec(text)?.slice(1).find(Boole
 
 export const withoutNumber = (text: string) => text.replace(NUMBER, '').replace(/^[*_\s]+/, '');
 
-/** A last "(optional)" in lower case does not count, since it may describe a field or a flag that the task adds. */
+/** The mark at the end, or before the path with which a spec-kit task ends. */
+const LOWER_CASE_MARK = /[([]optional[)\]](?:[*_.]*$| in `?[\w.-]+[/.]\w)/;
+
+/** Things that may be optional themselves, in a task that is not. */
+const MAY_BE_OPTIONAL =
+  /(?:field|input)s?\b|\b(?:flag|option|param|parameter|arg|argument|prop|property|attribute|column)s?\b/i;
+
 export const saysOptional = (title: string) =>
   /^(?:[([]optional[)\]]|optional[*_]*:)/i.test(withoutNumber(title)) ||
-  /[([](?:Optional|OPTIONAL)[)\]][*_]*$/.test(title);
+  /[([](?:Optional|OPTIONAL)[)\]][*_]*$/.test(title) ||
+  (LOWER_CASE_MARK.test(title) && !MAY_BE_OPTIONAL.test(title));
