@@ -5,10 +5,12 @@ import { coveredTodos, openGates } from './gate/blocking.ts';
 import { askAboutEmptyReplan, askAboutPassedOver } from './gate/empty-replan.ts';
 import { redirects, rejectedInWords } from './gate/rejection.ts';
 import { stuckQuestion } from './gate/stuck.ts';
-import { type Gate, type GoalState, type Turn, unique } from './model.ts';
+import { FAILED_TURNS_BEFORE_ESCALATING } from './limits/roles.ts';
+import { type Gate, type GoalState, type Todo, type Turn, unique } from './model.ts';
 import { answerRequests, hasConsequences, openRequests, requestsOfTurn, requestsToPlan } from './steering/requests.ts';
 import { clip, oneLine } from './text.ts';
 import { reached } from './time.ts';
+import { openTurn } from './turn/open.ts';
 
 const IDLE_LIMIT = 3;
 
@@ -89,7 +91,14 @@ function stillBlocks(g: GoalState, id: string): boolean {
   return !!gate.blocks_goal || !!gate.blocks_lane || coveredTodos(g, gate).length > 0;
 }
 
-export function endReplan(tx: Draft, g: GoalState, turn: Turn, summary: string, { hasFailed = false } = {}) {
+/** `escalates`: a stronger agent takes the next turn of a Todo that has failed twice. */
+export function endReplan(
+  tx: Draft,
+  g: GoalState,
+  turn: Turn,
+  summary: string,
+  { hasFailed = false, escalates = false } = {},
+) {
   const [reason, { replan, idle_turns }] = [replanReason(g), g.progress];
   g.progress.idle_turns = 0;
   // The planner goes on once it has its answer.
@@ -105,7 +114,10 @@ export function endReplan(tx: Draft, g: GoalState, turn: Turn, summary: string, 
   if (turn.changed_plan || !reason || replan?.only_cut_short || turn.requests || openRequests(g).length) return;
   const least = idle_turns >= IDLE_LIMIT ? 2 : IDLE_LIMIT;
   const stuck = [...g.todos.values()].filter(({ status, strikes = 0 }) => status === 'open' && strikes >= least);
-  for (const todo of stuck) ask(tx, g, stuckQuestion(todo, summary));
+  // A Gate would stop a turn that is being paid for, or keep the Todo from the agent that is there for such a case.
+  const isUnderWay = ({ id }: Todo) => [...g.agents.values()].some((agent) => openTurn(agent, tx.now)?.todo === id);
+  const awaitsStronger = ({ strikes }: Todo) => escalates && strikes === FAILED_TURNS_BEFORE_ESCALATING;
+  for (const todo of stuck) if (!isUnderWay(todo) && !awaitsStronger(todo)) ask(tx, g, stuckQuestion(todo, summary));
   const isAskedAnyway = !replan?.reason && replan?.rejected?.every((id) => stillBlocks(g, id));
   if (stuck.length === 0 && !isAskedAnyway) askAboutEmptyReplan(tx, g, reason, summary);
 }

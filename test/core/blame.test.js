@@ -3,6 +3,8 @@ import { blame } from '../../src/core/blame.ts';
 import { dropTipRepair, getsRepair, requestTipRepair } from '../../src/core/landing/failing-tip.ts';
 import { returnToAgent } from '../../src/core/landing/land.ts';
 import { waitForResolution } from '../../src/core/landing/line.ts';
+import { finishTurn, ownTurn } from '../../src/core/turn/finish.ts';
+import { closeJobTurn } from '../../src/core/turn/job.ts';
 import { dropTodo } from '../../src/index.ts';
 import { givenServedGoal, oid } from '../support/served.js';
 
@@ -111,6 +113,33 @@ describe('conflicts', () => {
     const b = goal.start();
     goal.finish(b, { done: false });
     expect([b.turn.todo, goal.start().turn.todo, goal.start().turn.todo]).toEqual(['b', 'b', 'c']);
+  });
+});
+
+describe('a replan that finds no other way', () => {
+  /** Ends a turn that has changed nothing. */
+  const idle = (goal, { agent, turn }, escalates) =>
+    goal.runner((tx, g) => {
+      tx.actAs({ kind: 'agent', id: agent.id });
+      const own = ownTurn(tx, g, [turn.id]);
+      finishTurn(tx, g, own, { summary: 'No luck', escalates }, undefined, []);
+      closeJobTurn(tx, g, own, { ran: 'agent' });
+    });
+
+  test.each([
+    ['asks about a Todo that has failed twice', {}, 1],
+    ['leaves that Todo to the agent for `escalate`', { escalates: true }, 0],
+    ['stops no turn that is under way', { isUnderWay: true }, 0],
+  ])('%s', (_, { escalates, isUnderWay }, questions) => {
+    const goal = givenServedGoal({ todos: ['a', 'b'] });
+    const [first, b] = [goal.start(), goal.start()];
+    idle(goal, first);
+    idle(goal, goal.start());
+    if (isUnderWay) goal.start();
+    idle(goal, b);
+    const planner = goal.start();
+    idle(goal, planner, escalates);
+    expect([planner.turn.kind, goal.questions().length]).toEqual(['replan', questions]);
   });
 });
 

@@ -7,7 +7,7 @@ export const ROLES = ['plan', 'work', 'escalate', 'review', 'audit'] as const;
 
 export type Role = (typeof ROLES)[number];
 
-const FAILED_TURNS_BEFORE_ESCALATING = 2;
+export const FAILED_TURNS_BEFORE_ESCALATING = 2;
 
 /** A person is asked once two agents in a row are stuck, so the second must be the stronger one. */
 const needsEscalating = (todo: Todo) =>

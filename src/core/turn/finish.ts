@@ -87,7 +87,7 @@ export function finishTurn(
   tx: Draft,
   g: GoalState,
   own: OwnTurn,
-  offer: Omit<Submission, 'work'> & { usage?: TurnUsage; wip?: boolean; outcome?: Outcome },
+  offer: Omit<Submission, 'work'> & { usage?: TurnUsage; wip?: boolean; outcome?: Outcome; escalates?: boolean },
   work: Work | undefined,
   runs: CheckRun[],
 ): TurnEnd {
@@ -112,6 +112,7 @@ export function finishTurn(
     failure: isStuck && judged ? STUCK : offer.wip ? undefined : failure,
     changedCode: todo && work?.changed,
     parked: !judged,
+    escalates: offer.escalates,
   });
 }
 
@@ -139,6 +140,8 @@ function endTurn(
     changedCode?: boolean;
     parked: boolean;
     excused?: boolean;
+    /** The runner has an agent for the role `escalate`. */
+    escalates?: boolean;
     usage?: TurnUsage;
   },
 ): TurnEnd {
@@ -155,7 +158,8 @@ function endTurn(
   if (todo?.conflict && counts && !completed) todo.conflict = undefined;
   if (todo && counts && maxTurnsOf(g) && g.todos.has(todo.id)) todo.turns = (todo.turns ?? 0) + 1;
   if (turn.kind === 'replan') {
-    if (!failure || turn.changed_plan) endReplan(tx, g, turn, summary, { hasFailed: !!failure });
+    if (!failure || turn.changed_plan)
+      endReplan(tx, g, turn, summary, { hasFailed: !!failure, escalates: end.escalates });
     if (end.excused) resumeCutPlan(tx, g, turn);
   } else if (progress || counts) countTurn(tx, g, progress);
   if (progress) spend(tx, g, agent);

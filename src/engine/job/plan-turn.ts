@@ -3,6 +3,7 @@ import { oneLine } from '../../core/text.ts';
 import { finishTurn } from '../../core/turn/finish.ts';
 import { applyRequests } from '../../core/turn/result.ts';
 import { requestsOf } from '../agent/requests.ts';
+import { ownAgentOf } from '../agent/role-agent.ts';
 import { recordedSummary } from '../agent/run-agent.ts';
 import { reasonNotToJudge, runJobAgent } from './agent-session.ts';
 import type { Conclusion, JobTurn } from './job-turn.ts';
@@ -35,9 +36,17 @@ export async function takePlanTurn(job: JobTurn): Promise<Conclusion> {
   if (reason) return cutShort(reason, outcome);
   try {
     const requests = await requestsOf(session, outcome);
+    const escalates = !!ownAgentOf(job.served, 'escalate');
     const end: Conclusion['end'] = (tx, g, own) => {
       applyRequests(tx, g, own, requests);
-      return finishTurn(tx, g, own, { summary: recordedSummary(outcome), usage: outcome.usage }, undefined, []);
+      return finishTurn(
+        tx,
+        g,
+        own,
+        { summary: recordedSummary(outcome), usage: outcome.usage, escalates },
+        undefined,
+        [],
+      );
     };
     return { outcome, end, onWritten: () => showPlan(job) };
   } catch (error) {
