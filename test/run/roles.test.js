@@ -18,7 +18,14 @@ const RESULTS = {
   audit: { findings: [{ item: 'request', met: true, saw: 'It works' }] },
 };
 if (process.argv[2] === '--version') console.log('9.0.0');
-else if (model === 'opsu') print({ type: 'result', is_error: true, result: 'The model opsu does not exist.' });
+// With several jobs, the run stops one before its host has answered.
+else if (model === 'opsu' && process.env.LOOPX_TODO_ID === 'b') {
+  fs.writeFileSync(HOME + '/waiting', '');
+  setTimeout(() => {}, 30_000);
+} else if (model === 'opsu' && kind === 'todo') {
+  while (!fs.existsSync(HOME + '/waiting')) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 20);
+  print({ type: 'result', is_error: true, result: 'The model opsu does not exist.' });
+} else if (model === 'opsu') print({ type: 'result', is_error: true, result: 'The model opsu does not exist.' });
 else {
   fs.appendFileSync(HOME + '/calls', [kind, model, resumed ? 'continued' : 'cold'].join(' ') + '\\n');
   if (kind === 'todo') fs.writeFileSync(process.env.LOOPX_TODO_ID + '.txt', model + runs);

@@ -32,10 +32,13 @@ export async function inRole(job: JobTurn, runAgent: () => Promise<AgentOutcome>
   if (outcome.ok) served.workingModels.add(name);
   // Providers say "not available" of an outage too, which must not end the night.
   if (served.workingModels.has(name)) return { ...outcome, unknownModel: undefined };
-  if (!outcome.unknownModel || served.agents.some((each) => same(each, spec))) return outcome;
-  if (!served.unknownModels.has(name))
-    served.run.notice(`${refusalIn(outcome)}\nThe usual agent stands in for it in this run.`);
+  const wasRefused = served.unknownModels.has(name);
+  // The run stops the other jobs before they hear the same. No model has worked in their turns.
+  if (wasRefused && outcome.stopped === 'abort' && !outcome.usage.cost_usd) return { ...outcome, unstarted: true };
+  if (!outcome.unknownModel) return outcome;
   served.unknownModels.add(name);
+  if (served.agents.some((each) => same(each, spec))) return outcome;
+  if (!wasRefused) served.run.notice(`${refusalIn(outcome)}\nThe usual agent stands in for it in this run.`);
   Object.assign(job, await session.peek((tx) => agentInRole(served, session.goal(tx), tx.now, role)));
   return inRole(job, runAgent);
 }
