@@ -3,8 +3,9 @@ import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { same } from '../core/model.ts';
 import type { Repo } from '../git/repo.ts';
+import { ageOf } from '../system/files.ts';
 import type { Checkout } from './checkout.ts';
-import { goalFolder, HELD_FOLDER, KEPT_FOLDER, tryGoalLock } from './clone/folders.ts';
+import { conversationsFolder, goalFolder, HELD_FOLDER, KEPT_FOLDER, tryGoalLock } from './clone/folders.ts';
 import type { PrivateClone } from './clone/private-clone.ts';
 import { rescueTurn, TURN_MARK } from './kept-files.ts';
 import { makeTemporaryFolder, removeFolder } from './temporary-folders.ts';
@@ -13,6 +14,15 @@ import { WorkTree, type WorkTreeOptions } from './work-tree.ts';
 import { writeFiles } from './write-files.ts';
 
 const namesIn = (folder: string) => (existsSync(folder) ? readdirSync(folder) : []);
+
+const ABANDONED_AFTER_MS = 30 * 24 * 3_600_000;
+
+/** Whether an agent may be at work on another Goal, or may go on there. A named agent's folder is `GOAL.AGENT`. */
+const hasOtherGoalInUse = (folder: string, goalId: string) =>
+  namesIn(goalFolder(folder, ''))
+    .filter((name) => name.split('.')[0] !== goalId)
+    .map((name) => goalFolder(folder, name))
+    .some((goal) => ageOf(goal) < ABANDONED_AFTER_MS && namesIn(goal).some((name) => /^job-\d+$/.test(name)));
 
 export type TreeRequest = { goalId: string } & WorkTreeOptions;
 
@@ -57,13 +67,17 @@ export class TreeManager {
       if (name !== HELD_FOLDER && name !== KEPT_FOLDER && !name.endsWith('logs')) await removeFolder(join(goal, name));
   }
 
-  /** The same for what ended runs have left on this machine, from whichever clone they were started. */
+  /**
+   * The same for what ended runs of a closed Goal have left on this machine, from whichever clone they were started.
+   * The hosts' conversations go too, once no Goal of this clone needs them.
+   */
   async removeAbandonedWorkTrees(ownFolder: string, goalId: string) {
     const runs = dirname(ownFolder);
     for (const folder of namesIn(runs).map((name) => join(runs, name))) {
       const lock = existsSync(goalFolder(folder, goalId)) ? tryGoalLock(folder, goalId) : undefined;
       if (lock && 'release' in lock) await this.removeWorkTrees(folder, goalId).finally(lock.release);
     }
+    if (!hasOtherGoalInUse(ownFolder, goalId)) await removeFolder(conversationsFolder(ownFolder));
   }
 
   /** A tree for the caller alone, until it is given back. An idle one that is set up for `key` is preferred. */

@@ -87,6 +87,10 @@ export class LoopAgent implements NamedAgent {
     this.opId = once?.opId;
   }
 
+  get isOnce(): boolean {
+    return !!this.once;
+  }
+
   private get memoryFile() {
     return `runs/${this.goalId}.${this.actor.id}.json`;
   }

@@ -5,7 +5,6 @@ import { startSandbox } from '../../app/session/sandbox.ts';
 import type { Reply, Session } from '../../app/session/session.ts';
 import type { Decision } from '../../core/decision.ts';
 import { EXIT, invalid, isForgeOutage, isOutage, LoopxError } from '../../core/errors.ts';
-import { shellWord } from '../../core/text.ts';
 import { durationMs } from '../../core/time.ts';
 import { DEFAULT_LEASE } from '../../core/todo/lease.ts';
 import type { TurnEnd } from '../../core/turn/finish.ts';
@@ -17,6 +16,7 @@ import { requireNewEnoughGit } from '../start/input.ts';
 import { RunContext } from '../supervisor/context.ts';
 import type { RunHooks } from '../supervisor/options.ts';
 import { Supervisor } from '../supervisor/supervisor.ts';
+import { carryingOn, sameCommand } from './again.ts';
 import { Caller } from './caller.ts';
 import { chooseAgents } from './choose-agents.ts';
 import { lockRunner } from './lock.ts';
@@ -94,10 +94,9 @@ function reportOrThrow(taken: TakenTurn): TurnReport {
   });
 }
 
-function withKeptResult(error: LoopxError, { goalId, agentId, options: { agent } }: Caller): LoopxError {
+function withKeptResult(error: LoopxError, caller: Caller): LoopxError {
   const message = `${error.message} The turn's result is kept on this machine, and the next run writes it back without the agent.`;
-  const command = agent && 'argv' in agent ? ` -- ${agent.argv.map(shellWord).join(' ')}` : '';
-  const next = [`loopx turn run-once --goal-id ${goalId} --agent-id ${agentId}${command}`];
+  const next = [sameCommand('run-once', caller)];
   return new LoopxError(error.code, message, { exit: error.exit, next, facts: { ...error.facts, kept: true } });
 }
 
@@ -105,10 +104,11 @@ function withKeptResult(error: LoopxError, { goalId, agentId, options: { agent }
 export function runOnce(session: Session, options: RunOptions = {}): Promise<TurnReport | (Reply & Decision)> {
   return asOnlyRunner(session, options, async (caller) => {
     const { op_id } = session.options;
+    const decisionNow = async () => carryingOn('run-once', caller, await decisionOf(caller.session));
     const receipt = op_id && (await session.store.history(await session.store.head())).receipt(op_id);
     if (receipt) {
       const { outcome, spent } = receipt.result as Partial<TurnEnd>;
-      return { ...(await decisionOf(caller.session)), op_id, outcome, spent, changed: false };
+      return { ...(await decisionNow()), op_id, outcome, spent, changed: false };
     }
     const agent = new LoopAgent(caller, await chooseAgents(caller), options, { opId: op_id });
     try {
@@ -123,7 +123,11 @@ export function runOnce(session: Session, options: RunOptions = {}): Promise<Tur
     const { last } = agent;
     if (last?.error && (isOutage(last.error) || isForgeOutage(last.error))) throw withKeptResult(last.error, caller);
     // A usage limit is no failure. The decision says how long to wait.
-    return last && last.report.failure?.code !== 'usage_limit' ? reportOrThrow(last) : decisionOf(caller.session);
+    if (!last || last.report.failure?.code === 'usage_limit') return decisionNow();
+    return reportOrThrow({
+      ...last,
+      report: { ...last.report, next: carryingOn('run-once', caller, last.report.next) },
+    });
   });
 }
 
@@ -147,6 +151,6 @@ export function runLoop(session: Session, options: RunOptions = {}): Promise<Loo
       paused: true,
     };
     const stopped = Object.entries(reasons).find(([, holds]) => holds)?.[0] as LoopReport['stopped'];
-    return { ...(await decisionOf(user)), turns: agent.turns, spent: agent.spent, stopped };
+    return { ...carryingOn('loop', caller, await decisionOf(user)), turns: agent.turns, spent: agent.spent, stopped };
   });
 }

@@ -1,7 +1,7 @@
 import type { Session } from '../../app/session/session.ts';
 import { deliveryOf } from '../../core/delivery.ts';
 import type { Draft } from '../../core/draft.ts';
-import { blocksWrites, kindOf } from '../../core/error-codes.ts';
+import { kindOf } from '../../core/error-codes.ts';
 import { LoopxError, refused } from '../../core/errors.ts';
 import { healthyGoal, openGoalIds } from '../../core/goal/select.ts';
 import type { Goal } from '../../core/model.ts';
@@ -9,6 +9,7 @@ import type { GoalStatus } from '../../core/status.ts';
 import type { Wait } from '../../core/wait/waits.ts';
 import { oneAtATime } from '../../system/one-at-a-time.ts';
 import { tryGoalLock } from '../../workspace/clone/folders.ts';
+import { isWaitedOut } from '../pace.ts';
 import type { RunContext } from '../supervisor/context.ts';
 import type { NamedAgent } from '../supervisor/named-agent.ts';
 import { folderNameOf, type ServedGoal } from '../supervisor/served-goal.ts';
@@ -113,7 +114,9 @@ export class OpenedGoals {
         const { goal } = await run.clone.session.peek((tx) => healthyGoal(tx.state, id));
         if (deliveryOf(goal) === 'landing') return this.open(requestFor(id), id);
         this.lock(id);
-        return openUnpinnedGoal(run, agent, goal);
+        const served = await openUnpinnedGoal(run, agent, goal);
+        await announceCeiling(served);
+        return served;
       },
     };
   }
@@ -144,7 +147,7 @@ export class OpenedGoals {
         lackingConsent.delete(id);
         const inTurn = goal.config ? resuming : preparing;
         return inTurn(() => this.open(requestFor(id), id)).catch(async (error: unknown) => {
-          if (!(error instanceof LoopxError) || (blocksWrites(error) && !error.facts.ref)) throw error;
+          if (!(error instanceof LoopxError) || isWaitedOut(error)) throw error;
           // Without an agent or a check no Goal can be served, except one that has pinned a config of its own.
           const mayConcernAll = kindOf(error).stops === 'run' && !leftAlone.has(id);
           if (mayConcernAll && !(await run.clone.session.peek((tx) => isAnotherPrepared(tx, id)))) throw error;

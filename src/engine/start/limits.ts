@@ -17,10 +17,12 @@ export function askAboutUnmeteredAgents(tx: Draft, g: GoalState, served: ServedG
 export async function announceCeiling(served: ServedGoal) {
   const { run, session } = served;
   const { ceiling_usd, quota } = await session.peek((tx) => session.goal(tx).goal);
-  if (ceiling_usd === undefined || run.named) return;
+  // The host of a chat reports no cost, and a single turn would say it again and again.
+  if (ceiling_usd === undefined || run.named?.isOnce || served.agents.some((each) => 'driver' in each)) return;
+  const change = run.named ? `run "loopx goal edit --goal-id ${served.id}" with` : 'give';
   const unmetered = presetsAmong(allAgentsOf(served)).flatMap(({ name, reportsCost }) => (reportsCost ? [] : name));
   run.notice(
-    `No budget is set, so you are asked at ${dollars(ceiling_usd)} of reported cost, not counting a subscription. To change that, give --budget USD or --budget none.`,
+    `No budget is set, so you are asked at ${dollars(ceiling_usd)} of reported cost, not counting a subscription. To change that, ${change} --budget USD or --budget none.`,
   );
   if (unmetered.length)
     run.notice(

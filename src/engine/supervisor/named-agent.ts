@@ -26,6 +26,8 @@ export interface NamedAgent {
   user: Session;
   /** What takes its turns, and what stands in for that at a usage limit. */
   agents: TurnAgent[];
+  /** It takes one turn, as when cron starts it. */
+  readonly isOnce: boolean;
   /** Completes no Todo that has no check. */
   strict?: boolean;
   /** The time after which an outage is no longer waited out, and the supervisor looks whether to end. */

@@ -26,6 +26,9 @@ export const clonePathIn = (folder: string) => join(folder, 'clone.git');
 
 export const goalFolder = (folder: string, goalId: string) => join(folder, 'goals', goalId);
 
+/** Where the sandbox has the hosts keep their conversations, for all Goals of the clone. */
+export const conversationsFolder = (folder: string) => join(folder, 'sandbox', 'sessions');
+
 /** In a Goal's folder: notes on work that could not be pushed yet. */
 export const HELD_FOLDER = 'held';
 
