@@ -9,11 +9,11 @@ export class CheckQueue {
   constructor(private readonly folder: string) {}
 
   /** From now on this check waits until no other runs, and others wait for it. */
-  keepApart(check: string) {
+  keepApart(check: string, remark = '') {
     if (this.colliding.has(check)) return;
     this.colliding.add(check);
     this.notice(
-      `Check "${check}" seems to collide with checks that run beside it, so it runs alone from now on. No agent is charged with that. To have it so from the start, give it "exclusive: true".`,
+      `Check "${check}" seems to collide with checks that run beside it, so it runs alone from now on. No agent is charged with that. To have it so from the start, give it "exclusive: true".${remark}`,
     );
   }
 

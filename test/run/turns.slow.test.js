@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { play } from '../engine/ways.js';
 import { soakTest } from '../support/soak.js';
-import { calls, fresh, INTO, landed, MET, night, openGates, planFile, run, scripted } from './support.js';
+import { calls, fresh, homeFile, INTO, landed, MET, night, openGates, planFile, run, scripted } from './support.js';
 
 const together = (count) => `await '[ $(wc -l < "$HOME/calls") -ge ${count} ]'`;
 const each = (ids, step) => Object.fromEntries(ids.map((id) => [id, step]));
@@ -22,6 +22,38 @@ test('a shared changelog costs no turn, and each conflict in code costs one', as
   expect(calls(world).slice(4)).toEqual(order.slice(1));
   expect(code.git('show', `${INTO}:words`)).toBe('0 a b c d');
   expect(code.git('show', `${INTO}:CHANGELOG.md`)).toBe(['# Changes', ...order].join('\n- '));
+});
+
+test("a resolution that throws the other side's work away goes back", async () => {
+  const add = `sed -i "1s/$/ $work/" words; ${together(2)}`;
+  const keepOwn = 'echo "0 $work" > words';
+  const todos = ['a', 'b'];
+  const steps = each(todos, [add, keepOwn, 'echo "0 a b" > words']);
+  const { world, code } = await night({ todos, files: { words: '0\n' }, steps, input: { jobs: 2 } });
+
+  const [first, second] = landed(code);
+  expect([calls(world).slice(2), code.git('show', `${INTO}:words`)]).toEqual([[second, second], '0 a b']);
+  expect(homeFile(world, `packet-${second}-3`)).toMatch(new RegExp(`throws away.*Lost in words: 0 ${first}`, 's'));
+});
+
+soakTest('each return to an agent is said, also for the same reason', async () => {
+  const made = fresh({ config: {} });
+  const person = made.world.clone();
+  const push = (word) =>
+    `(cd ${person.dir}; git pull -q; git switch -q ${INTO}; echo ${word} > words; git add .; git commit -qm ${word}; git push -q)`;
+  const steps = { a: [`echo a > words; ${push('one')}`, `echo a one > words; ${push('two')}`, 'echo a two > words'] };
+  const { said } = await run(made.repo, { plan: planFile(made.repo, ['a']), command: scripted(made.world, steps) });
+  expect(said.match(/a: goes back to an agent/g)).toHaveLength(2);
+});
+
+soakTest('a test that fails by chance is named', async () => {
+  // It fails once on the starting commit, and twice on the work.
+  const check = `most=1; [ -e a.txt ] && most=2; echo >> "$HOME/tries-$most"
+[ $(wc -l < "$HOME/tries-$most") -le $most ] && failure='<failure message="no"/>'
+echo "<testsuite><testcase name='dice'>$failure</testcase></testsuite>" > report.xml; [ -z "$failure" ]`;
+  const config = { checks: { test: { run: check, report: ['report.xml'] } } };
+  const { said } = await night({ config, files: { '.gitignore': 'report.xml\n' } });
+  expect(said).toMatch(/By chance.*What failed: dice/);
 });
 
 test("a job's next turn starts with its last work, and a failure by chance stops nothing", async () => {
@@ -121,4 +153,15 @@ test('npm makes a lock file again in which two Todos conflict', async () => {
   const { packages } = JSON.parse(code.git('show', `${INTO}:package-lock.json`));
   expect([calls(world).toSorted(), packages[''].dependencies]).toEqual([['a', 'b'], { a: 'file:a', b: 'file:b' }]);
   expect(Object.keys(packages)).toEqual(['', 'a', 'b', 'node_modules/a', 'node_modules/b']);
+});
+
+soakTest('agents read a plan as its author has edited it, and never an older one than the starting commit has', async () => {
+  const [plan, spec] = ['tasks', 'spec'].map((name) => `specs/001-ship/${name}.md`);
+  const { world, repo, code } = fresh({ config: {}, files: { [plan]: '- [ ] T001 Old\n', [spec]: 'Old\n' } });
+  world.clone().push({ [spec]: 'Newer\n' }, 'Edit the spec');
+  repo.git('fetch -q');
+  repo.write({ [plan]: '- [ ] T001 New\r\n' });
+  await repo.run(`run --plan ${plan} --until-idle --`, scripted(world));
+  const onGoal = (path) => code.git('show', `loopx/goal/001-ship:${path}`);
+  expect([onGoal(plan), onGoal(spec)]).toEqual(['- [ ] T001 New', 'Newer']);
 });

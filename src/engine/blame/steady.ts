@@ -1,6 +1,9 @@
 /** Repeats a step that has failed, for as long as the rule of blame is in doubt about chance and collisions. */
 
 import { blame, type FailedStep } from '../../core/blame.ts';
+import { failedTests } from '../../core/proof/results/failures.ts';
+import { titleOf } from '../../core/proof/results/report.ts';
+import { listed, oneLine } from '../../core/text.ts';
 import { firstFailure, hasPassed, type LocalRun } from '../../proof/checks.ts';
 import { type Trial, type TrialWay, tryCommit } from '../delivery/trial.ts';
 import type { ServedGoal } from '../supervisor/served-goal.ts';
@@ -8,6 +11,11 @@ import type { ServedGoal } from '../supervisor/served-goal.ts';
 export interface SteadyTrial extends Trial {
   /** What was seen of a failure that has stayed. `check` is unset for one of `setup` or `build`. */
   step?: FailedStep & { check?: LocalRun };
+}
+
+function testsFailedIn({ runs }: Trial) {
+  const failed = firstFailure(runs);
+  return failed ? failedTests(failed.report).map(titleOf) : [];
 }
 
 /** `attempt` makes the trial in a clean tree. It is given the run of a check that must now run alone. */
@@ -35,6 +43,7 @@ export async function steadily(
     };
     if (blame(step) === 'work') return { ...reported, step };
     const { summary } = trial.failure;
+    const tests = oneLine(listed(testsFailedIn(trial), 3), 300);
     trial = await attempt(check);
     const passedAgain = check
       ? trial.runs.some((each) => each.run.check === name && hasPassed(each))
@@ -43,8 +52,10 @@ export async function steadily(
     reported = trial;
     // What looks like a collision may have been chance too.
     served.knownRuns.flaky.add(name);
-    if (blame({ ...step, passedAgain }) === 'collision') run.clone.checkQueue.keepApart(name);
-    else run.notice(`By chance, ${summary}. It passed on another try, so no agent is charged with that.`);
+    const named = tests && ` What failed: ${tests}`;
+    if (blame({ ...step, passedAgain }) === 'collision')
+      run.clone.checkQueue.keepApart(name, ` It passed alone, so it may only be flaky.${named}`);
+    else run.notice(`By chance, ${summary}. It passed on another try, so no agent is charged with that.${named}`);
   }
   return trial;
 }

@@ -8,6 +8,7 @@ import type { JobTurn } from './job-turn.ts';
 import { ownWork } from './own-work.ts';
 import type { CapturedWork, PlacedWork } from './stages.ts';
 import { submoduleFailure } from './submodule-work.ts';
+import { thrownAwayFailure } from './thrown-away.ts';
 
 export async function captureWork(
   job: JobTurn,
@@ -29,6 +30,8 @@ export async function captureWork(
     ...committed,
     unpushable: committed.unpushable ?? (await submoduleFailure(job.served.run.clone.user, placed, changes)),
     remarks: own.remarks,
-    unfinished: wasMerged ? conflictFailure(sinceTip) : undefined,
+    unfinished: wasMerged
+      ? (conflictFailure(sinceTip) ?? (await thrownAwayFailure(job, todo, placed, tree)))
+      : undefined,
   };
 }
