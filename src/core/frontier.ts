@@ -68,9 +68,9 @@ export class Frontier {
     const names = todo.capabilities.filter((name) => !agent?.capabilities.includes(name));
     if (names.length) return { kind: 'capability', names };
     if (liveClaim(todo, this.now)) return undefined;
-    if (this.g.goal.into) this.line ??= new Line(this.g, this.gates);
-    const ids = this.line?.ahead(todo).map(({ id }) => id);
-    if (ids?.length) return { kind: 'dependency', ids };
+    this.line ??= new Line(this.g, this.gates);
+    const ids = this.line.ahead(todo).map(({ id }) => id);
+    if (ids.length) return { kind: 'dependency', ids };
     if (todo.write_scope.length === 0) return undefined;
     this.claimed ??= [...this.g.todos.values()].filter((each) => each.claim);
     const holder = this.claimed.find((each) => othersHold(each) && scopesOverlap(each.write_scope, todo.write_scope));

@@ -155,13 +155,16 @@ test('npm makes a lock file again in which two Todos conflict', async () => {
   expect(Object.keys(packages)).toEqual(['', 'a', 'b', 'node_modules/a', 'node_modules/b']);
 });
 
-soakTest('agents read a plan as its author has edited it, and never an older one than the starting commit has', async () => {
-  const [plan, spec] = ['tasks', 'spec'].map((name) => `specs/001-ship/${name}.md`);
-  const { world, repo, code } = fresh({ config: {}, files: { [plan]: '- [ ] T001 Old\n', [spec]: 'Old\n' } });
-  world.clone().push({ [spec]: 'Newer\n' }, 'Edit the spec');
-  repo.git('fetch -q');
-  repo.write({ [plan]: '- [ ] T001 New\r\n' });
-  await repo.run(`run --plan ${plan} --until-idle --`, scripted(world));
-  const onGoal = (path) => code.git('show', `loopx/goal/001-ship:${path}`);
-  expect([onGoal(plan), onGoal(spec)]).toEqual(['- [ ] T001 New', 'Newer']);
-});
+soakTest(
+  'agents read a plan as its author has edited it, and never an older one than the starting commit has',
+  async () => {
+    const [plan, spec] = ['tasks', 'spec'].map((name) => `specs/001-ship/${name}.md`);
+    const { world, repo, code } = fresh({ config: {}, files: { [plan]: '- [ ] T001 Old\n', [spec]: 'Old\n' } });
+    world.clone().push({ [spec]: 'Newer\n' }, 'Edit the spec');
+    repo.git('fetch -q');
+    repo.write({ [plan]: '- [ ] T001 New\r\n' });
+    await repo.run(`run --plan ${plan} --until-idle --`, scripted(world));
+    const onGoal = (path) => code.git('show', `loopx/goal/001-ship:${path}`);
+    expect([onGoal(plan), onGoal(spec)]).toEqual(['- [ ] T001 New', 'Newer']);
+  },
+);

@@ -1,5 +1,5 @@
 /**
- * Todos that must let another go first. While the tip of `into` fails, all wait for its repair. Those that conflict in
+ * Todos that must let another go first. While the tip fails, all wait for its repair. Those that conflict in
  * one file stand in a line, so that each resolution lands before the next begins.
  */
 
@@ -19,7 +19,8 @@ export class Line {
     const members = [...g.todos.values()].filter(
       (todo) => (todo.repairs_tip || todo.conflict) && !todo.code?.merged && !waitsForWork(todo),
     );
-    this.repair = members.find((todo) => todo.repairs_tip);
+    // Where work does not land, a review may take days, and the others go on from the repair's branch.
+    this.repair = members.find((todo) => todo.repairs_tip && (g.goal.into || todo.status !== 'in_review'));
     this.inConflict = members.filter((todo) => todo.conflict && gates.of(todo).length === 0).sort(byPlace);
   }
 

@@ -64,6 +64,12 @@ export const noteDrop = (tx: Draft, g: GoalState, todo: Todo, reason: string) =>
 
 const OPENINGS = { failed: 'The turn failed: ', unfinished: 'The work is unfinished: ', usage_limit: '' };
 
+/** For turns that ended through no fault of their own. */
+const OPENINGS_BY_CODE: Partial<Record<Failure['code'], string>> = {
+  interrupted: 'The turn was cut short: ',
+  tip_fails: '',
+};
+
 /**
  * Notes why work did not pass. `unfinished` work was not offered as done. A usage limit says nothing about the work, so
  * it is a kind of its own, and the agent's last words are then only the host's message.
@@ -81,7 +87,7 @@ export function noteFailure(
   const [cause, ...lines] = message.split('\n');
   const output = [...lines, ...(details ? [details] : [])].join('\n') || undefined;
   const agent_said = (kind !== 'usage_limit' && agentSaid) || undefined;
-  const opening = code === 'interrupted' ? 'The turn was cut short: ' : OPENINGS[kind];
+  const opening = OPENINGS_BY_CODE[code] ?? OPENINGS[kind];
   pushNote(tx, g, todo, { kind, text: opening + cause, failure: { code, output, logs, agent_said } });
 }
 

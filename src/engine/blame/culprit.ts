@@ -2,13 +2,14 @@
 
 import { blame, type TipFacts } from '../../core/blame.ts';
 import { LoopxError } from '../../core/errors.ts';
-import { getsRepair, requestTipRepair } from '../../core/landing/failing-tip.ts';
+import { getsRepair, requestTipRepair, type TipFailure } from '../../core/landing/failing-tip.ts';
 import { compareReports } from '../../core/proof/results/compare.ts';
 import { failedTests } from '../../core/proof/results/failures.ts';
 import { oneLine } from '../../core/text.ts';
 import { filesOf } from '../../git/changes.ts';
 import { runKey } from '../../proof/known-runs.ts';
-import type { Trial, TrialWay } from '../delivery/trial.ts';
+import type { CommonStart } from '../delivery/deliverer.ts';
+import type { TrialWay } from '../delivery/trial.ts';
 import type { ServedGoal } from '../supervisor/served-goal.ts';
 import { type SteadyTrial, trySteadily } from './steady.ts';
 
@@ -17,20 +18,28 @@ export interface Suspects extends Pick<TrialWay, 'largeFiles'> {
   tip: string;
   /** The work is meant to mend a tip that fails, or may happen to. */
   mayMendTip?: boolean;
+  /** Where work does not land: gives what would be repaired if these checks failed on the tip, unless they are the job. */
+  repairedAt?(checks: string[]): Promise<CommonStart | undefined>;
   signal: AbortSignal;
 }
 
+async function onGoalBranch({ run, session }: ServedGoal, id: string): Promise<CommonStart> {
+  const branch = await session.peek((tx) => session.goal(tx).goal.into);
+  return { branch, id, hasMoved: run.branches.tip(branch) !== id };
+}
+
 /** Gives the tip a Todo that repairs it, unless the branch has moved on. */
-export async function repairTip(served: ServedGoal, tip: string, why: NonNullable<Trial['failure']>) {
+export async function repairTip(served: ServedGoal, tip: string, why: TipFailure, start?: CommonStart) {
   const { run, session } = served;
-  const into = await session.peek((tx) => session.goal(tx).goal.into);
-  if (run.branches.tip(into) !== tip) return;
+  const { branch, id, hasMoved } = start ?? (await onGoalBranch(served, tip));
+  if (hasMoved) return;
   const { todo } = await run.persist(() =>
-    session.change('run repair', { tip }, (tx, g) => ({ todo: requestTipRepair(tx, g, tip, why) })),
+    session.change('run repair', { tip }, (tx, g) => ({ todo: requestTipRepair(tx, g, id, why, branch) })),
   );
   if (!todo) return;
   const commit = oneLine(await served.git.text(['log', '-1', '--format=%h "%s", by %an', tip, '--']), 200);
-  run.notice(`${into} fails by itself at ${commit}: ${why.summary}. Todo "${todo}" repairs it, and other work waits.`);
+  const what = branch ? `${branch} fails by itself at ${commit}` : 'Your work tree fails by itself';
+  run.notice(`${what}: ${why.summary}. Todo "${todo}" repairs it, and other work waits.`);
   run.wake();
 }
 
@@ -50,9 +59,10 @@ export async function requireWorkAtFault(served: ServedGoal, { step }: SteadyTri
   const files = await filesOf(served.git, tip);
   const [before] = checks.map((name) => knownRuns.passed(runKey(session.config, name, files)));
   const report = step.check?.report;
+  const start = mayMendTip || before ? undefined : await suspects.repairedAt?.(checks);
   const facts: TipFacts = {
     hasPassed: !!before,
-    shouldPass: isRepaired && !mayMendTip && checks.every((name) => ofGoal.includes(name)),
+    shouldPass: !!start || (isRepaired && !mayMendTip && checks.every((name) => ofGoal.includes(name))),
     failsOnlyNewTests:
       before && report && failedTests(report).length > 0 && compareReports(before.report, report).lost.length === 0,
   };
@@ -67,7 +77,7 @@ export async function requireWorkAtFault(served: ServedGoal, { step }: SteadyTri
       'machine_fails',
       `Something on this machine has changed, and the work is kept as it is. On ${commit}, which passed before, ${failure.summary}.\n${failure.details}`.trim(),
     );
-  await repairTip(served, tip, failure);
+  await repairTip(served, tip, { ...failure, checks }, start);
   throw new LoopxError(
     'tip_fails',
     `The work is kept as it is, and will be checked again. Without it, on ${commit}, ${failure.summary}.`,

@@ -9,10 +9,22 @@ export interface GoalCode extends Pick<Start, 'largeFiles'> {
   code: Code;
 }
 
+/** What all Todos start from, where their work does not land. */
+export interface CommonStart {
+  /** Unset for the user's work tree. */
+  branch?: string;
+  /** The commit of the branch, or the tree of the user's files. */
+  id: string;
+  /** The branch has moved on since. */
+  hasMoved: boolean;
+}
+
 /** All that differs between the deliveries of `core/delivery.ts`. Every other step of a turn is the same for each. */
 export interface Deliverer {
   goalCode(job: JobTurn): Promise<GoalCode>;
   start(job: JobTurn, todo: Todo): Promise<Start>;
+  /** Gives nothing if the turn's start also holds work that is the Todo's own, or that is its to combine. */
+  commonStart?(job: JobTurn, todo: Todo, placed: PlacedWork): Promise<CommonStart | undefined>;
   /** How the state names work that has been kept, and not delivered. */
   keptCode(job: JobTurn, todo: Todo, placed: PlacedWork, captured: CapturedWork): Code;
   /** Sees to it that the next turn can go on from the work, however this one ends. */

@@ -5,6 +5,7 @@
 
 import { missingFrom } from '../../app/todo/work.ts';
 import { LoopxError } from '../../core/errors.ts';
+import { finishedRepairs, hasMetFailingTip } from '../../core/landing/failing-tip.ts';
 import { workBranchName } from '../../core/landing/standing.ts';
 import type { Todo } from '../../core/model.ts';
 import { listed } from '../../core/text.ts';
@@ -102,15 +103,19 @@ export function byPush(served: ServedGoal, sharedBranch: string | undefined): De
     async start(_, todo) {
       const branch = branchOf(todo);
       const own = await run.branches.freshTip(branch);
-      const isConflictRepair = todo.repair?.kind === 'conflict';
-      const base = !own || isConflictRepair ? await defaultTip(served) : undefined;
+      const awaitedRepair = branch !== sharedBranch && hasMetFailingTip(todo);
+      const needsBase = todo.repair?.kind === 'conflict' || awaitedRepair;
+      const base = !own || needsBase ? await defaultTip(served) : undefined;
       // Held work goes on from the very commit that it was made on, so that a conflict that it resolved stays resolved.
       const held = heldWork(served, todo)?.commit;
       const heldOn = held && (await served.git.maybe(['rev-parse', '-q', '--verify', `${held}^`]));
       const isCurrent = heldOn && (!own || (await served.git.contains(heldOn, own)));
       const needed = [
-        ...(base && isConflictRepair ? [{ todo: base.branch, commits: [base.tip], branch: base.branch }] : []),
-        ...(await session.peek((tx) => prerequisitesOf(tx, session.goal(tx), todo))),
+        ...(base && needsBase ? [{ todo: base.branch, commits: [base.tip], branch: base.branch }] : []),
+        ...(await session.peek((tx) => [
+          ...(base && awaitedRepair ? finishedRepairs(tx, session.goal(tx), base.tip) : []),
+          ...prerequisitesOf(tx, session.goal(tx), todo),
+        ])),
       ];
       const { commit, conflict, missing } = await withWork(
         served,
@@ -126,6 +131,12 @@ export function byPush(served: ServedGoal, sharedBranch: string | undefined): De
         missing,
         branch,
       };
+    },
+
+    async commonStart(_, todo, { parents: [id] }) {
+      const branch = branchOf(todo) === sharedBranch ? sharedBranch : (await defaultTip(served)).branch;
+      const tip = await run.branches.freshTip(branch);
+      return tip && (await served.git.contains(tip, id)) ? { branch, id, hasMoved: tip !== id } : undefined;
     },
 
     // Work that an earlier turn has set aside on the remote stays on record, so that another machine goes on from it.

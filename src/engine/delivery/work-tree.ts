@@ -121,6 +121,9 @@ export function toWorkTree(served: ServedGoal, user: Session): Deliverer {
       };
     },
 
+    commonStart: async (job, _, { snapshot, changedBefore }) =>
+      snapshot && !isInChat(job) && !changedBefore?.length ? { id: snapshot.tree, hasMoved: false } : undefined,
+
     keptCode: (job, todo, { branch, snapshot }, { commit, tree }) =>
       commit && !isInChat(job)
         ? { branch: branchOf(todo), commit, tree }

@@ -22,6 +22,7 @@ import { unpreparedRun } from '../../proof/unprepared.ts';
 import { requestsOf } from '../agent/requests.ts';
 import { programNameOf } from '../agent/role-agent.ts';
 import type { AgentOutcome } from '../agent/run-agent.ts';
+import { repairedAt } from '../blame/common-start.ts';
 import { requireWorkAtFault } from '../blame/culprit.ts';
 import { trySteadily } from '../blame/steady.ts';
 import { trialOf } from '../delivery/trial.ts';
@@ -48,14 +49,15 @@ function refusalOf(error: LoopxError): Failure {
 const asDelivered = (work: Work): Work => ({ ...work, code: { ...work.code, pushed: true } });
 
 /** A failure of the checks stands only if the work is at fault. After one by chance, the work is judged again. */
-async function fairly({ job, todo, placed, captured }: Offered, checks: string[], judgeWork: () => Promise<Judgement>) {
+async function fairly(offered: Offered, checks: string[], judgeWork: () => Promise<Judgement>) {
+  const { job, todo, placed, captured } = offered;
   const { served, signal } = job;
   const [judgement, [tip], { largeFiles }] = [await judgeWork(), placed.parents, placed];
   const first = trialOf(judgement.runs);
   if (!first.failure) return judgement;
   const trial = await trySteadily(served, captured.commit ?? tip, checks, signal, { first, largeFiles });
   const mayMendTip = todo.repairs_tip || placed.isOnOwnCommit;
-  await requireWorkAtFault(served, trial, { tip, mayMendTip, signal, largeFiles });
+  await requireWorkAtFault(served, trial, { tip, mayMendTip, repairedAt: repairedAt(offered), signal, largeFiles });
   if (!trial.failure) return judgeWork();
   return trial.runs === first.runs || !firstFailure(trial.runs) ? judgement : { runs: trial.runs };
 }
