@@ -1,10 +1,12 @@
 import { describe, expect, test } from 'vitest';
 import { blame } from '../../src/core/blame.ts';
+import { LoopxError } from '../../src/core/errors.ts';
 import { dropTipRepair, getsRepair, requestTipRepair } from '../../src/core/landing/failing-tip.ts';
 import { returnToAgent } from '../../src/core/landing/land.ts';
 import { waitForResolution } from '../../src/core/landing/line.ts';
 import { finishTurn, ownTurn } from '../../src/core/turn/finish.ts';
 import { closeJobTurn } from '../../src/core/turn/job.ts';
+import { failuresBeforeAsking } from '../../src/engine/supervisor/goal-driver.ts';
 import { dropTodo } from '../../src/index.ts';
 import { givenServedGoal, oid } from '../support/served.js';
 
@@ -42,6 +44,15 @@ describe('whose fault a failure is', () => {
   ])('the error %s is that of the %s', (code, culprit) => {
     expect(blame({ code })).toBe(culprit);
   });
+});
+
+test.each([
+  ['push_refused', 'refs/heads/main', 3],
+  ['push_refused', 'refs/heads/loopx/state', Number.POSITIVE_INFINITY],
+  ['remote_unreachable', undefined, Number.POSITIVE_INFINITY],
+  ['git_failed', undefined, 5],
+])('a landing that fails with %s on %s goes to a person after %d tries', (code, ref, tries) => {
+  expect(failuresBeforeAsking(new LoopxError(code, '', { facts: { ref } }))).toBe(tries);
 });
 
 describe('a tip that fails by itself', () => {

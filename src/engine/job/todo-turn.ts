@@ -7,6 +7,7 @@ import { areApproved } from '../../core/proof/check-change.ts';
 import { offersAsDone } from '../../core/turn/offer.ts';
 import { type AgentOutcome, recordedSummary } from '../agent/run-agent.ts';
 import type { TurnFiles } from '../agent/turn-files.ts';
+import { endIfMended } from '../blame/common-start.ts';
 import { reasonNotToJudge, runJobAgent } from './agent-session.ts';
 import { captureWork } from './capture-work.ts';
 import { keepConversation } from './conversations.ts';
@@ -54,6 +55,8 @@ const saysDone = ({ done, question }: TurnResult, outcome: AgentOutcome | undefi
 export async function takeTodoTurn(job: JobTurn, todo: Todo): Promise<Conclusion> {
   const { served, session } = job;
   const placed = await placeWork(job, todo);
+  const mended = await endIfMended(job, todo, placed);
+  if (mended) return mended;
   const isAsLeft = placed.conflicts.length === 0;
   const standing = isAsLeft ? await standingOffer(job, todo) : undefined;
   const unwritten = isAsLeft ? unwrittenOutcome(job) : undefined;

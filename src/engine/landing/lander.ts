@@ -258,6 +258,8 @@ export class Lander {
     const { run, session } = this.served;
     const { changed } = await session.change('run return', offer, (tx, g) => returnToAgent(tx, g, offer, why) ?? {});
     const details = why.details ? why.details.split('\n', 3).map((line) => oneLine(line, 200)) : [];
-    if (changed) run.notice([`${offer.todo}: goes back to an agent, because ${why.summary}`, ...details].join('\n  '));
+    const text = [`${offer.todo}: goes back to an agent, because ${why.summary}`, ...details].join('\n  ');
+    // It is said each time, since the same reason may send it back again.
+    if (changed) run.emit({ kind: 'notice', text });
   }
 }

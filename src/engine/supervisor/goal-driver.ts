@@ -1,5 +1,5 @@
 import type { Draft } from '../../core/draft.ts';
-import { blocksWrites, kindOf } from '../../core/error-codes.ts';
+import { kindOf } from '../../core/error-codes.ts';
 import { LoopxError, messageOf } from '../../core/errors.ts';
 import { openQuestion } from '../../core/gate/ask.ts';
 import { openGates } from '../../core/gate/blocking.ts';
@@ -13,6 +13,7 @@ import { failureOf } from '../job/job-turn.ts';
 import { publishHandover } from '../landing/goal-pull.ts';
 import { Lander } from '../landing/lander.ts';
 import { LandingGoal } from '../landing/landing-goal.ts';
+import { isWaitedOut } from '../pace.ts';
 import type { RunContext } from './context.ts';
 import { hasDied } from './machine.ts';
 import type { ServedGoal } from './served-goal.ts';
@@ -22,6 +23,13 @@ const REFUSAL_LIMIT = 3;
 
 /** Work that becomes ready within this time shares a landing, and so one run of the checks and one push. */
 const GATHER_MS = 1000;
+
+/** An outage has no limit. Git may fail on this machine for landings alone, so a Gate about that can still be written. */
+export function failuresBeforeAsking(error: unknown): number {
+  if (!(error instanceof LoopxError) || kindOf(error).fault === 'machine') return FAILURE_LIMIT;
+  if (isWaitedOut(error)) return Number.POSITIVE_INFINITY;
+  return error.facts.ref ? REFUSAL_LIMIT : FAILURE_LIMIT;
+}
 
 /** What the state asks of one Goal's driver. */
 export interface Chores {
@@ -137,9 +145,7 @@ export class GoalDriver {
     const { message } = failureOf(error);
     run.notice(message);
     this.pausedUntil = run.pace.now() + run.pace.pauseAfter(++this.failures);
-    const isRefusal = error instanceof LoopxError && !!error.facts.ref;
-    const isWaitedOut = error instanceof LoopxError && blocksWrites(error) && kindOf(error).fault !== 'machine';
-    if (isRefusal ? this.failures < REFUSAL_LIMIT : isWaitedOut || this.failures < FAILURE_LIMIT) return;
+    if (this.failures < failuresBeforeAsking(error)) return;
     [this.failures, this.pausedUntil] = [0, 0];
     await session
       .change('run fail', { message }, (tx, g) => askAboutLanding(tx, g, message) ?? {})
