@@ -83,15 +83,20 @@ async function runOnce({ launcher, signal }: Checkout, check: CheckConfig, { top
 
 const MOST_FLAKY = 20;
 
-/** Whether the few tests that failed pass when they run again by themselves. Unset if the report names no such few. */
-async function mayBeFlaky(checkout: Checkout, check: CheckConfig, place: Place, report: TestReport, title: string) {
+/**
+ * Runs the few tests that failed again by themselves, and says whether all may be flaky and which have passed. Unset if
+ * the report names no such few.
+ */
+async function secondLook(checkout: Checkout, check: CheckConfig, place: Place, report: TestReport, title: string) {
   const failed = failedTests(report);
   if (failed.length === 0 || failed.length > MOST_FLAKY || !isWhole(report)) return undefined;
   const only = selectionOf(failed);
-  return (
-    !only ||
-    showsPass((await runOnce(checkout, check, { ...place, only, log: checkout.newLog(`${title}.again`) })).report)
-  );
+  if (!only) return { mayBeFlaky: true, passed: [] };
+  const { report: again } = await runOnce(checkout, check, { ...place, only, log: checkout.newLog(`${title}.again`) });
+  // Two tests may have one title.
+  const failing = failedTests(again).map(titleOf);
+  const passed = again.tests.filter(({ status }) => status === 'passed').map(titleOf);
+  return { mayBeFlaky: showsPass(again), passed: passed.filter((each) => !failing.includes(each)) };
 }
 
 /** A run whose output shows that it collided with another tells nothing, and is made again alone. */
@@ -113,10 +118,11 @@ async function tryCheck(checkout: Checkout, check: CheckConfig, place: Place, ti
   for (let count = earlier.length ? (again?.tries?.count ?? 1) + 1 : 1; ; count++) {
     const { report, wasBeside, ...exit } = await runUndisturbed(checkout, check, place, title);
     const mayRetry = !(exit.ok || place.once || place.only || again) && count <= (check.retries ?? 1);
-    const retries =
-      mayRetry && (check.retries !== undefined || (await mayBeFlaky(checkout, check, place, report, title)));
+    const look = mayRetry && check.retries === undefined && (await secondLook(checkout, check, place, report, title));
+    const retries = mayRetry && (look === false || look?.mayBeFlaky);
     const failures = count - Number(exit.ok) + Number(mayRetry && retries === false);
-    if (!retries) return { ...exit, tries: { count, failures, wasBeside }, report: afterRetries(earlier, report) };
+    const [tries, passedSince] = [{ count, failures, wasBeside }, look ? look.passed : []];
+    if (!retries) return { ...exit, tries, passedSince, report: afterRetries(earlier, report) };
     earlier.push(report);
   }
 }
@@ -139,7 +145,7 @@ export async function runCheck(
   if (!check || !top) throw invalid('unknown_check', `.loopx/config.yaml defines no check named "${name}".`);
   const title = `check-${name}${trial?.purpose ? `.${trial.purpose}` : ''}`;
   const place = { ...trial, name, top: trial?.folder ?? top, log: checkout.newLog(title) };
-  const { ok, how, tries, report, ms } = await tryCheck(checkout, check, place, title);
+  const { ok, how, tries, passedSince, report, ms } = await tryCheck(checkout, check, place, title);
   const hash = createHash('sha256');
   for await (const chunk of createReadStream(place.log)) hash.update(chunk);
   const digest = hash.digest('hex');
@@ -149,12 +155,17 @@ export async function runCheck(
   const flaky = oneLine(listed(report.tests.filter((test) => test.flaky).map(titleOf), 3), 300) || 'it';
   const { count } = tries;
   const repeats = count === 1 ? '' : ok ? ` on try ${count}, so ${flaky} is flaky` : ` on the last of ${count} tries`;
+  // A test that failed only by chance would send the agent after the wrong fault.
+  const lasting = report.tests.filter((test) => test.status !== 'failed' || !passedSince.includes(titleOf(test)));
   const run: CheckRun = {
     check: name,
     result: ok ? 'passed' : 'failed',
     summary: `check ${name} ${ok ? 'passed' : `failed: it ${how}`}${repeats}`,
     digest,
-    ...(!ok && { output: failureOf(report, log), log: isWithin(top, log) ? relative(top, log) : log }),
+    ...(!ok && {
+      output: failureOf({ ...report, tests: lasting }, log),
+      log: isWithin(top, log) ? relative(top, log) : log,
+    }),
   };
   return { run, report, log, tail: tailOf(log, 30), ms, tries };
 }

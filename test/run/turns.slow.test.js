@@ -168,3 +168,19 @@ soakTest(
     expect([onGoal(plan), onGoal(spec)]).toEqual(['- [ ] T001 New', 'Newer']);
   },
 );
+
+soakTest('a flaky test is not shown to the agent beside a true failure', async () => {
+  const suite = `const { test } = require('node:test'), fs = require('node:fs');
+const [isBroken, rolled] = [fs.existsSync('broken'), process.env.HOME + '/rolled'];
+test('steady', () => require('node:assert').ok(!isBroken));
+test('dice', () => {
+  if (!isBroken || fs.existsSync(rolled)) return;
+  fs.writeFileSync(rolled, '');
+  throw new Error('Bad luck');
+});`;
+  const config = checkThat(`'${process.execPath}' --test a.test.js`);
+  const steps = { a: ['touch broken', 'mv broken a.txt'] };
+  const { world } = await night({ config, files: { 'a.test.js': suite }, steps });
+  const packet = homeFile(world, 'packet-a-2');
+  expect(packet.match(/(?<=Failed: \S+ > )\w+/g), packet).toEqual(['steady']);
+});

@@ -2,17 +2,16 @@
 
 import { configTextAt } from '../../app/config/pin.ts';
 import { withYamlValues } from '../../app/input/yaml-edit.ts';
+import { emptyDraft } from '../../app/session/empty-state.ts';
 import type { Session } from '../../app/session/session.ts';
 import { init } from '../../app/state/init.ts';
 import { missingFrom } from '../../app/todo/work.ts';
 import { checksNamedIn, pinConfig, requirePinned } from '../../core/checks.ts';
-import type { Actor } from '../../core/draft.ts';
-import { Draft, NO_HISTORY } from '../../core/draft.ts';
+import type { Actor, Draft } from '../../core/draft.ts';
 import { LoopxError, refused } from '../../core/errors.ts';
 import { recordTip } from '../../core/landing/land.ts';
 import type { RunSettings } from '../../core/landing/prepare.ts';
 import { applyRunSettings, prepareGoal } from '../../core/landing/prepare.ts';
-import { assemble } from '../../core/layout.ts';
 import type { GoalState } from '../../core/model.ts';
 import { unique } from '../../core/model.ts';
 import { blindSpotOf, tallyOf } from '../../core/proof/results/blind-spots.ts';
@@ -52,7 +51,7 @@ export function typedBy(user: Session): Actor {
 /** Looks at the state as last seen, or at an empty one where there is no state branch yet. */
 export async function peekOrEmpty<T>(session: Session, look: (tx: Draft) => T): Promise<T> {
   if (await session.store.authority.known()) return session.peek(look);
-  return look(new Draft(assemble(new Map(), []), undefined, NO_HISTORY, session.context()));
+  return look(emptyDraft(session));
 }
 
 const settingsOf = ({ input, clone }: RunContext): RunSettings => ({
