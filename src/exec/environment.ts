@@ -18,6 +18,8 @@ const FORGE_ACCESS =
   /^((GITHUB|GH|GITLAB|GL|GITEA|FORGEJO|BITBUCKET|CI_JOB|LOOPX)_\w*(TOKEN|PAT|PASSWORD)|ACTIONS_\w*(TOKEN|URL)|SSH_AUTH_SOCK|(GIT|SSH)_ASKPASS|GIT_SSH(_COMMAND)?|GIT_CONFIG_(PARAMETERS|COUNT|KEY_\d+|VALUE_\d+))$/i;
 const REGISTRY_TOKEN =
   /^((NPM|NODE_AUTH|YARN_NPM_AUTH|CARGO_REGISTR\w+|PYPI|UV_PUBLISH)_TOKEN|(TWINE|UV_INDEX_\w+|POETRY_HTTP_BASIC_\w+)_PASSWORD|npm_config_.*_auth(Token)?)$/i;
+/** Whoever has the topic can answer for the person, so no role gets it. */
+const PHONE_TOPIC = /^LOOPX_NTFY_URL$/i;
 const ACCESS_SETTING = /^(http|credential|url|remote)\.|^core\.(sshcommand|askpass)$/i;
 
 const without = (env: Env, isLeftOut: (name: string) => boolean): Env =>
@@ -37,7 +39,7 @@ function neededKeys(env: Env, { hosts = [], model, keys = [] }: Purpose): (name:
     [...patterns, ...keys].some((pattern) => (typeof pattern === 'string' ? pattern === name : pattern.test(name)));
 }
 
-/** Names the user's secret variables that a command does not get, other than those that reach a remote or a registry. */
+/** Names the secret variables that a command does not get, leaving out those that no model could need. */
 export function withheldKeys({ env, withhold }: LaunchPolicy, purpose: Purpose): string[] {
   if (!withhold || ROLES[purpose.role].withheld === 'nothing') return [];
   const isNeeded = neededKeys(env, purpose);
@@ -45,6 +47,7 @@ export function withheldKeys({ env, withhold }: LaunchPolicy, purpose: Purpose):
     (name) =>
       env[name] &&
       !FORGE_ACCESS.test(name) &&
+      !PHONE_TOPIC.test(name) &&
       !REGISTRY_TOKEN.test(name) &&
       (withhold.modelKeys.includes(name) || isSecretVariable(name, env[name])) &&
       !purpose.keep?.includes(name) &&
@@ -69,8 +72,7 @@ function permitted(policy: LaunchPolicy, purpose: Purpose): Env {
 
 export function environmentFor(policy: LaunchPolicy, purpose: Purpose): Env {
   const { defaults, variables, firstOnPath } = purpose;
-  // Whoever has the phone's topic can answer for the person, so no role gets it.
-  const user = without(permitted(policy, purpose), (name) => name.toUpperCase() === 'LOOPX_NTFY_URL');
+  const user = without(permitted(policy, purpose), (name) => PHONE_TOPIC.test(name));
   // The user's own commands, which run outside the sandbox, must find no program in a tree.
   const away = ROLES[purpose.role].isConfined && policy.away;
   const env = { ...defaults, ...(away ? inTree(user, away, purpose.keep) : user), ...variables };
