@@ -20,6 +20,8 @@ import { reportedGoal } from './supervisor/hand-overs.ts';
 import type { RunHooks, RunInput, RunReport } from './supervisor/options.ts';
 import { Supervisor } from './supervisor/supervisor.ts';
 
+const SLOW_COPY_MS = 10_000;
+
 /** Reads the state as the user's own clone knows it, which also notices a rewritten history. */
 async function readState(user: Session) {
   await user.store.head().catch((error: unknown) => {
@@ -60,10 +62,14 @@ export async function runGoals(session: Session, given: RunInput = {}, hooks: Ru
   }
 
   const confined = await startSandbox(user, input.sandbox, hooks.ask);
-  const clone = await openPrivateClone(user, confined?.sandbox).catch(async (error: unknown) => {
-    await confined?.close();
-    throw error;
-  });
+  const text = "Copying this repository's history for the run. Only the first run has to copy all of it.";
+  const slow = awakeTimer(SLOW_COPY_MS, () => hooks.on_event?.({ kind: 'notice', text }));
+  const clone = await openPrivateClone(user, confined?.sandbox)
+    .catch(async (error: unknown) => {
+      await confined?.close();
+      throw error;
+    })
+    .finally(slow.cancel);
   const run = new RunContext(clone, input, hooks, user.options.signal);
   const goals = new OpenedGoals(run, user);
   const timer = input.max_time ? awakeTimer(durationMs(input.max_time), () => run.stop()) : undefined;

@@ -23,6 +23,17 @@ test('a second run leaves a live one what it has seen, and a rewrite stops both 
   expect(await (await opened(repo)).store.head()).toBe(revision);
 });
 
+test('the private clone, which agents can read, has no stash and no discarded commit of the user', async () => {
+  const { repo } = await small({ remote: true });
+  const kept = repo.git('rev-parse HEAD');
+  const [stash, discarded] = ['Stash', 'Discarded'].map((name) =>
+    repo.git(`commit-tree -m ${name} -p HEAD HEAD^{tree}`),
+  );
+  repo.git('update-ref refs/stash', [stash]);
+  const { git } = (await opened(repo)).repo;
+  expect(await Promise.all([kept, stash, discarded].map((commit) => git.has(commit)))).toEqual([true, false, false]);
+});
+
 test('of several push URLs, the private clone uses the one that it fetches from', async () => {
   const { world, repo } = await small({ remote: true });
   const mirror = world.repo('mirror.git', '--bare');

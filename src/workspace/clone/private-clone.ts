@@ -45,7 +45,10 @@ export interface PrivateClone {
 
 const BARE: GitSetting = ['safe.bareRepository', 'all'];
 
-/** Links the user's objects where they are complete, which is quick for any size, and otherwise starts empty. */
+/**
+ * Copies the user's history where that is complete, and otherwise starts empty. Linking their objects would be quicker,
+ * but would let agents read their stashes and whatever they have discarded.
+ */
 async function createClone(repo: Repo, git: Git, path: string, hasRemote: boolean) {
   const draft = `${path}.new`;
   rmSync(draft, { recursive: true, force: true });
@@ -53,7 +56,17 @@ async function createClone(repo: Repo, git: Git, path: string, hasRemote: boolea
     const format = repo.config.get('extensions.objectformat') ?? 'sha1';
     await git.text(['init', '--quiet', '--bare', '--template=', `--object-format=${format}`, draft]);
   } else {
-    await git.text(['clone', '--quiet', '--bare', '--template=', '--origin=origin', '--', repo.commonDir, draft]);
+    await git.text([
+      'clone',
+      '--quiet',
+      '--bare',
+      '--no-local',
+      '--template=',
+      '--origin=origin',
+      '--',
+      repo.commonDir,
+      draft,
+    ]);
     await git.text([`--git-dir=${draft}`, 'config', '--remove-section', 'remote.origin']);
     // A state branch that came along could pass for one that this clone has seen on the remote.
     await git.text([`--git-dir=${draft}`, 'update-ref', '-d', STATE_REF]);
