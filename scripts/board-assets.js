@@ -9,7 +9,9 @@ const { output } = await build({
   output: { format: 'iife', minify: true },
 });
 // A browser reads CRLF as LF before it checks the hash in the page's content policy.
-const style = readFileSync('src/board/browser/style.css', 'utf8')
+const style = ['style.css', 'code.css']
+  .map((name) => readFileSync(`src/board/browser/${name}`, 'utf8'))
+  .join('')
   .replace(/\/\*.*?\*\//gs, '')
   .replace(/\s+/g, ' ');
 

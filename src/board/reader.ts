@@ -7,6 +7,7 @@ import { same } from '../core/model.ts';
 import { redacted } from '../core/secrets.ts';
 import { type Reading, readOverview } from '../reports/reading.ts';
 import { Transitions } from '../reports/transitions.ts';
+import { proposalVersion } from '../reports/versions.ts';
 import type { BoardState } from './view.ts';
 
 export interface Pace {
@@ -98,7 +99,9 @@ export class BoardReader {
         reading: readOverview(this.session, revision, this.transitions, this.merges),
       };
     const reading = await this.latest.reading;
-    const open = proposals.filter(({ status }) => status !== 'merged');
+    const open = proposals.flatMap((each) =>
+      each.status === 'merged' ? [] : { ...each, seen: proposalVersion(each) },
+    );
     return { state: { ...reading.overview, revision, proposals: open, doubt }, reading };
   }
 }

@@ -19,6 +19,7 @@ export async function startRunBoard(session: Session, io: Io, run: RunControl, s
   try {
     // The run may just have created the state.
     const board = await startBoard(await session.reopen(), io, { run });
+    if (board.warning) showNotice(board.warning);
     showNotice(`The board is at ${board.url}`);
     showNotice(board.keyLine);
     return board;

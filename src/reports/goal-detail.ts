@@ -6,9 +6,12 @@ import { isAudited } from '../core/goal/verdict.ts';
 import { type HandOver, handOverOf } from '../core/hand-over/hand-over.ts';
 import { byAge, type Code, type Evidence, type Gate, type GoalState, type Todo } from '../core/model.ts';
 import { type TodoView, todoView } from '../core/todo/view.ts';
+import { failedLogName } from '../system/failed-logs.ts';
 import { freshnessIn } from './freshness.ts';
 import type { Past } from './overview.ts';
+import { usageOf } from './run-usage.ts';
 import { type Timeline, timelineOf } from './timeline.ts';
+import { type PastTurn, turnsOf } from './turns.ts';
 import { gateVersion } from './versions.ts';
 
 export interface BoardGate extends Gate {
@@ -19,6 +22,8 @@ export interface BoardGate extends Gate {
 
 export interface BoardEvidence extends Evidence {
   fresh?: boolean;
+  /** For a failed check: the name of its log, on the machine that ran it. */
+  log?: string;
 }
 
 /** All of one Goal that the board shows. */
@@ -30,6 +35,8 @@ export interface GoalDetail extends Pick<GoalState, 'goal' | 'progress'> {
   pulls: Record<string, ReturnType<GoalState['pulls']['get']>>;
   /** Newest first. Unset when history was left unread; then `todos` has only the few that finished last. */
   evidence?: BoardEvidence[];
+  /** Newest first. */
+  turns: PastTurn[];
   timeline: Timeline;
   /** Set from the first audit that finds no fault. */
   hand_over?: HandOver;
@@ -48,14 +55,19 @@ export function goalDetail(
   { withHistory, code }: { withHistory: boolean; code?: Code },
 ): GoalDetail {
   const frontier = new Frontier(g, tx.now);
-  const viewOf = (todo: Todo) => todoView(frontier, g, todo);
+  // The board lays out the parts of a failure by itself.
+  const viewOf = (todo: Todo) => ({ ...todoView(frontier, g, todo), notes: todo.notes });
   const live = [...g.todos.values()]
     .map(viewOf)
     .sort((a, b) => ORDER.indexOf(a.state) - ORDER.indexOf(b.state) || a.priority - b.priority || byAge(a, b));
   const finished = withHistory ? tx.allFinished(g) : g.progress.recent.flatMap(({ id }) => tx.finished(g, id) ?? []);
   const todos = [...live, ...finished.sort(newestFinishedFirst).map(viewOf)];
   const isFresh = freshnessIn(g, code);
-  const evidenceView = (record: Evidence): BoardEvidence => ({ ...record, fresh: isFresh(record) });
+  const evidenceView = (record: Evidence): BoardEvidence => ({
+    ...record,
+    fresh: isFresh(record),
+    log: record.result === 'failed' && record.digest ? failedLogName(record.digest) : undefined,
+  });
   const own = receipts.filter(({ goal }) => goal === g.goal.id);
   return {
     goal: g.goal,
@@ -67,11 +79,12 @@ export function goalDetail(
         ...gate,
         choices: choicesOf(gate),
         takes_instead: takesInstead(gate),
-        seen: gateVersion(gate),
+        seen: gateVersion(g, gate),
       })),
     pulls: Object.fromEntries(g.pulls),
     evidence: withHistory ? tx.allEvidence(g).reverse().map(evidenceView) : undefined,
-    hand_over: isAudited(g) || g.progress.handover ? handOverOf(tx, g) : undefined,
+    hand_over: isAudited(g) || g.progress.handover ? handOverOf(tx, g, usageOf(g, own)) : undefined,
+    turns: turnsOf(g, own, tx.now).reverse(),
     timeline: timelineOf(tx, g, own, receipts[0]?.at),
   };
 }

@@ -29,6 +29,8 @@ export async function readOverview(
   seeMerges(tx, merges);
   const statuses = statusOf(tx, session.identity.declared.goal_id);
   await clearPushed(session, statuses);
+  // With no remote, work is where it belongs.
+  if (session.repo.remotes.length === 0) for (const status of statuses) status.unpushed = undefined;
   const past: Past = { receipts: await transitions.upTo(revision), pausedAt: new Map() };
   for (const { goal } of tx.state.goals.values())
     if (goal.status === 'paused') past.pausedAt.set(goal.id, await transitions.statusChangedAt(revision, goal));

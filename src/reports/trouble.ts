@@ -2,11 +2,12 @@
 
 import { kindOfStored, wasStopped } from '../core/error-codes.ts';
 import { Frontier } from '../core/frontier.ts';
-import { byAge, describeProblem, type GoalState, type Receipt, type Turn } from '../core/model.ts';
+import { byAge, describeProblem, type GoalState, type Receipt, type Turn, unique } from '../core/model.ts';
 import { agentStatus, type GoalStatus } from '../core/status.ts';
 import { oneLine, plural, quotedIds } from '../core/text.ts';
 import { liveClaim } from '../core/todo/lease.ts';
-import type { TurnEnd } from '../core/turn/finish.ts';
+import { isFailure } from '../core/todo/note.ts';
+import type { PastTurn } from './turns.ts';
 
 export interface Trouble {
   goal_id: string;
@@ -23,13 +24,13 @@ export interface Trouble {
 export interface AgentRow {
   id: string;
   host_surface?: string;
-  /** `silent`: the lease of its turn or claim ran out. `failing`: its last turns failed. */
+  /** `silent`: the lease of its turn or claim ran out. `failing`: its last turns led nowhere. */
   state: (typeof AGENT_STATES)[number];
   heard_at?: string;
-  turn?: Pick<Turn, 'kind' | 'started_at' | 'expires_at'>;
+  turn?: Pick<Turn, 'kind'>;
   claims: { todo: string; title: string; since: string; expires_at: string }[];
-  failed_turns: number;
-  last_failure?: string;
+  /** Its latest turns, as far as they led nowhere. */
+  failed: PastTurn[];
 }
 
 /** Worst first. */
@@ -38,38 +39,56 @@ const AGENT_STATES = ['silent', 'failing', 'working', 'idle'] as const;
 /** One failed turn is ordinary: the next one reads the failure and mends it. */
 const FAILURES_IN_A_ROW = 2;
 
-/** The failure of each turn since the last one that had none, oldest first. */
-function latestFailures(own: Receipt[]): string[] {
-  const ends = own
-    .flatMap(({ result }) => (result && 'spent' in result ? [result as Partial<TurnEnd>] : []))
-    .filter(({ failure }) => !wasStopped(kindOfStored(failure?.code)));
-  return ends.slice(ends.findLastIndex(({ failure }) => !failure) + 1).flatMap(({ failure }) => failure?.message ?? []);
+const saysNothing = ({ ended_at, failure }: PastTurn) => !ended_at || wasStopped(kindOfStored(failure?.code));
+
+/** The turns that led nowhere, on work that no later turn has brought forward. Oldest first. */
+function unresolvedTurns(g: GoalState, turns: PastTurn[]): PastTurn[] {
+  const unresolved = new Map<string, PastTurn[]>();
+  for (const turn of turns.filter((each) => !saysNothing(each))) {
+    const work = turn.todo ?? '';
+    // A turn that ends with a question makes no progress either, and counts against nothing.
+    const isFruitless = turn.outcome === 'no_progress' && !!g.todos.get(work)?.strikes;
+    if (turn.failure || isFruitless) unresolved.set(work, [...(unresolved.get(work) ?? []), turn]);
+    else for (const resolved of [work, '']) unresolved.delete(resolved);
+  }
+  const stillOpen = [...unresolved].filter(([work]) => !work || g.todos.get(work)?.status === 'open');
+  const found = new Set(stillOpen.flatMap(([, each]) => each));
+  return turns.filter((turn) => found.has(turn));
+}
+
+/** Whether the work of a turn that went silent still waits. Another agent may have done it since. */
+function isLeftUndone(g: GoalState, { id, kind, todo }: Turn, turns: PastTurn[]): boolean {
+  const later = turns.slice(turns.findIndex((each) => each.id === id) + 1).filter((each) => each.id !== id);
+  const isOpen = !todo || g.todos.get(todo)?.status === 'open';
+  return isOpen && !later.some((each) => each.kind === kind && each.todo === todo);
 }
 
 /** The agents of a Goal, those in trouble first. `receipts` are the Goal's own, oldest first. */
-export function agentRows(g: GoalState, receipts: Receipt[], now: string): AgentRow[] {
+export function agentRows(g: GoalState, receipts: Receipt[], turns: PastTurn[], now: string): AgentRow[] {
   const frontier = new Frontier(g, now);
   const claimed = [...g.todos.values()].filter(({ claim }) => claim);
+  const unresolved = new Set(unresolvedTurns(g, turns));
   const rows = [...g.agents.values()].sort(byAge).map((agent): AgentRow => {
     const { id, host_surface, activity, turn } = agentStatus(agent, now);
-    const own = receipts.filter(({ actor }) => actor.kind === 'agent' && actor.id === id);
     const held = claimed.filter(({ claim }) => claim?.agent_id === id);
-    const failures = latestFailures(own);
+    const own = turns.filter((each) => each.agent === id && !saysNothing(each));
+    const failed = own.slice(own.findLastIndex((each) => !unresolved.has(each)) + 1);
     const isBusy = activity === 'working' || held.some((todo) => liveClaim(todo, now));
-    const isFailing = failures.length >= FAILURES_IN_A_ROW;
+    const isFailing = failed.length >= FAILURES_IN_A_ROW;
+    const hasLeftTurn = activity === 'lapsed' && !!turn && isLeftUndone(g, turn, turns);
     // A claim may run out while its Todo is blocked, or after failed turns, without the agent having gone.
-    const hasLapsed = activity === 'lapsed' || (!isFailing && held.some((todo) => frontier.stateOf(todo) === 'ready'));
+    const hasLapsed = hasLeftTurn || (!isFailing && held.some((todo) => frontier.stateOf(todo) === 'ready'));
+    const lastWrite = receipts.findLast(({ actor }) => actor.kind === 'agent' && actor.id === id);
     return {
       id,
       host_surface,
       state: hasLapsed ? 'silent' : isFailing ? 'failing' : isBusy ? 'working' : 'idle',
-      heard_at: own.at(-1)?.at ?? turn?.started_at ?? held[0]?.claim?.since,
-      turn: turn && { kind: turn.kind, started_at: turn.started_at, expires_at: turn.expires_at },
+      heard_at: lastWrite?.at ?? turn?.started_at ?? held[0]?.claim?.since,
+      turn: turn && (hasLeftTurn || activity === 'working') ? { kind: turn.kind } : undefined,
       claims: held.flatMap(({ id, title, claim }) =>
         claim ? { todo: id, title, since: claim.since, expires_at: claim.expires_at } : [],
       ),
-      failed_turns: failures.length,
-      last_failure: failures.at(-1),
+      failed,
     };
   });
   return rows.sort((a, b) => AGENT_STATES.indexOf(a.state) - AGENT_STATES.indexOf(b.state));
@@ -77,17 +96,38 @@ export function agentRows(g: GoalState, receipts: Receipt[], now: string): Agent
 
 type TroubleInGoal = Omit<Trouble, 'goal_id'>;
 
+function fruitless(subject: string, turns: PastTurn[]): Pick<Trouble, 'label' | 'what' | 'todo'> {
+  const [count, { failure, todo } = {} as PastTurn] = [plural(turns.length, 'turn'), turns.at(-1)];
+  return failure
+    ? { label: 'failing', what: `${subject} has failed ${count} in a row. ${failure.message}`, todo }
+    : { label: 'no progress', what: `${subject} has made no progress in ${count} in a row.`, todo };
+}
+
 function* agentTroubles(agents: AgentRow[], now: string): Generator<TroubleInGoal> {
-  for (const { id, state, heard_at, turn, claims, failed_turns, last_failure } of agents) {
+  for (const { id, state, heard_at, turn, claims, failed } of agents) {
     const key = `agent_${id}`;
     const todo = (claims.find(({ expires_at }) => expires_at <= now) ?? claims[0])?.todo;
     if (state === 'silent') {
       const work = turn && turn.kind !== 'todo' ? `the ${turn.kind}` : todo ? `Todo "${todo}"` : 'its turn';
       yield { key, label: 'went silent', what: `Agent "${id}" let its lease on ${work} run out.`, heard_at, todo };
-    } else if (state === 'failing') {
-      const what = `Agent "${id}" has failed ${plural(failed_turns, 'turn')} in a row. ${last_failure}`;
-      yield { key, label: 'failing', what, heard_at, todo };
-    }
+    } else if (state === 'failing') yield { key, heard_at, ...fruitless(`Agent "${id}"`, failed) };
+  }
+}
+
+/** The jobs of a run take a Todo in turn, so it can keep failing while none of them does. */
+function* todoTroubles(g: GoalState, turns: PastTurn[], agents: AgentRow[]): Generator<TroubleInGoal> {
+  const unresolved = unresolvedTurns(g, turns);
+  const named = agents.flatMap(({ state, failed }) => (state === 'failing' ? [failed.at(-1)?.todo] : []));
+  for (const id of unique(unresolved.flatMap(({ todo }) => todo ?? []))) {
+    const own = unresolved.filter(({ todo }) => todo === id);
+    if (own.length >= FAILURES_IN_A_ROW && !named.includes(id))
+      yield { key: `todo_${id}`, ...fruitless(`The work on Todo "${id}"`, own) };
+  }
+  for (const { id, status, notes } of g.todos.values()) {
+    const last = status === 'open' ? notes.findLast(isFailure) : undefined;
+    // Only a failure at landing has no code. A conflict has no output, and is ordinary.
+    if (last?.failure?.output && !last.failure.code)
+      yield { key: `landing_${id}`, label: 'did not land', what: `Todo "${id}": ${last.text}`, todo: id };
   }
 }
 
@@ -111,12 +151,21 @@ function* workTroubles(g: GoalState, { unpushed, failing_base }: GoalStatus): Ge
 }
 
 /** `g` is unset for a Goal whose records cannot be read. */
-export function troublesOf(status: GoalStatus, g: GoalState | undefined, agents: AgentRow[], now: string): Trouble[] {
+export function troublesOf(
+  status: GoalStatus,
+  g: GoalState | undefined,
+  agents: AgentRow[],
+  turns: PastTurn[],
+  now: string,
+): Trouble[] {
   const broken = (status.problems ?? []).map((problem, index) => ({
     key: `problem_${index}`,
     label: 'broken record',
     what: describeProblem(problem),
   }));
-  const found = g && g.goal.status !== 'closed' ? [...agentTroubles(agents, now), ...workTroubles(g, status)] : broken;
+  const found =
+    g && g.goal.status !== 'closed'
+      ? [...agentTroubles(agents, now), ...todoTroubles(g, turns, agents), ...workTroubles(g, status)]
+      : broken;
   return found.map((trouble) => ({ goal_id: status.goal_id, ...trouble }));
 }

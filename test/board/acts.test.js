@@ -12,10 +12,10 @@ test("each act is recorded as the person's own command", async () => {
   const acts = [
     ['answer', { choice: 'code', note: 'Shorter\r\nand clearer' }],
     ['correct', { choice: 'error_code' }],
-    ['accept'],
+    ['proposal', { choice: 'accept' }],
     ['pause'],
     ['resume'],
-    ['budget', { usd: '7.50' }],
+    ['budget', { usd: '.5' }],
   ];
   for (const [name, typed] of acts)
     expect(await board.act({ ...formOf(await board.view(), name), ...typed })).toMatchObject({ status: 200 });
@@ -30,8 +30,8 @@ test("each act is recorded as the person's own command", async () => {
     answer: { choice: 'error_code', by: 'maintainer' },
     replaced: [{ choice: 'code', note: 'Shorter\nand clearer' }],
   });
-  expect((await repo.ok('goal show')).goal).toMatchObject({ status: 'active', budget_usd: 7.5 });
-  expect(await board.words()).toMatch(/nothing yet of \$7\.50.*Announce.*error_code maintainer.*code replaced/);
+  expect((await repo.ok('goal show')).goal).toMatchObject({ status: 'active', budget_usd: 0.5 });
+  expect(await board.words()).toMatch(/nothing yet of \$0\.50.*Announce.*error_code maintainer.*code replaced/);
 });
 
 test('an answer that holds a token is refused', async () => {
@@ -94,7 +94,37 @@ test('a stale page is refused, and told what has happened', async () => {
   await repo.ok('goal edit --budget 50');
   expect(await refusal('budget', { usd: '20' })).toContain('the budget is $50.00 now');
   await repo.ok('proposal open', proposal('Delete everything'), '--replace');
-  expect(await refusal('accept')).toContain('Review it again');
+  for (const choice of ['accept', 'reject'])
+    expect(await refusal('proposal', { choice })).toContain('proposal "more" does something else now');
+});
+
+test('a proposal is shown whole, and can be rejected', async () => {
+  const { repo } = await project();
+  const body = `${'Announce it well. '.repeat(20)}Then delete the database.`;
+  await repo.ok('proposal open', repo.plan({ todos: [{ id: 'e', title: 'Announce', body }] }), '--name more');
+  const board = await served(repo);
+  const page = await board.view();
+  expect([page, (await repo.text('proposal diff more')).out]).toEqual(Array(2).fill(expect.stringContaining(body)));
+  expect(await board.act({ ...formOf(page, 'proposal'), choice: 'reject' })).toMatchObject({ status: 200 });
+  expect((await repo.ok('proposal list')).proposals).toEqual([]);
+});
+
+test('a correction offers the old note, and names the work that it reopens before it is written', async () => {
+  const todos = [{ id: 'a', title: 'Name the field', scopes: ['names'] }];
+  const gates = [{ id: 'g', question: 'Which?', options: ['x', 'y'], scope: 'names' }];
+  const { repo } = await project({ plan: { goal: { id: 'ship', objective: 'Ship it' }, todos, gates } });
+  await repo.ok('gate answer g x --note "Mind the cache" --as-person');
+  await repo.ok('todo done a --summary Named');
+  const board = await served(repo);
+  const [page, before] = [await board.view('goal=ship&todo=a'), await revisionOf(repo)];
+  expect(page).toContain('>Mind the cache</textarea>');
+  const form = { ...formOf(page, 'correct'), choice: 'y' };
+  const asked = await board.act({ ...form, confirmed: 'yes' });
+  const { effects, confirmed } = JSON.parse(asked.body);
+  expect([asked.status, effects]).toEqual([428, ['Todo "a" (Name the field) is finished, and is reopened.']]);
+  expect(await revisionOf(repo)).toBe(before);
+  expect(await board.act({ ...form, confirmed })).toMatchObject({ status: 200 });
+  expect(await repo.states()).toEqual({ a: 'ready' });
 });
 
 test('a question can be answered on the page of a Todo that it blocks, and of no other', async () => {
@@ -102,7 +132,7 @@ test('a question can be answered on the page of a Todo that it blocks, and of no
   const gates = [{ id: 'g', question: `${'Is it so? '.repeat(30)}The end.`, blocks: ['a'] }];
   const { repo } = await project({ plan: { goal: { id: 'ship', objective: 'Ship it' }, todos, gates } });
   const board = await served(repo);
-  expect(await board.view('goal=ship&todo=b')).not.toContain('<form');
+  expect(await board.view('goal=ship&todo=b')).not.toContain('at_form_answer');
   const page = await board.view('goal=ship&todo=a');
   expect(page).toContain(gates[0].question);
   expect(await board.act({ ...formOf(page, 'answer'), choice: 'approve' })).toMatchObject({ status: 200 });

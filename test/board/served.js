@@ -4,11 +4,19 @@ import { text } from 'node:stream/consumers';
 import { onTestFinished } from 'vitest';
 import { serveBoard } from '../../src/board/board.ts';
 
-const unescaped = (markup) => markup.replace(/&#(\d+);/g, (_, code) => String.fromCharCode(code));
+const NAMED = { lt: '<', gt: '>', quot: '"', amp: '&' };
 
-/** What a page says, on one line. */
+const unescaped = (markup) =>
+  markup.replace(/&(?:#(\w+)|(\w+));/g, (_, code, name) => NAMED[name] ?? String.fromCharCode(`0${code}`));
+
+/** What a page says, on one line. A span of colour does not part the words. */
 export const wordsOf = (markup) =>
-  unescaped(markup.replace(/<(style|script)[\s\S]*?<\/\1>|<[^>]*>/g, ' ').replace(/\s+/g, ' '));
+  unescaped(
+    markup
+      .replace(/<code>.*?<\/code>/g, (code) => code.replace(/<\/?span[^>]*>/g, ''))
+      .replace(/<(style|script)[\s\S]*?<\/\1>|<[^>]*>/g, ' ')
+      .replace(/\s+/g, ' '),
+  );
 
 /** The hidden fields of the first form for this act. */
 export function formOf(markup, act) {
@@ -26,9 +34,10 @@ export async function served(repo, options) {
     ...options,
   });
   onTestFinished(board.close);
+  /** A path that starts with a slash leaves the secret out. */
   const ask = async (path, { body, ...more } = {}) => {
-    const [response] = await once(request(board.url + path, more).end(body), 'response');
-    return { status: response.statusCode, body: await text(response) };
+    const [response] = await once(request(new URL(path, board.url), { agent: false, ...more }).end(body), 'response');
+    return { status: response.statusCode, headers: response.headers, body: await text(response) };
   };
   const view = async (route = '') => (await ask(`view?${route}`)).body;
   const own = { origin: new URL(board.url).origin, authorization: `Bearer ${board.key}` };

@@ -1,9 +1,10 @@
-import { existsSync, renameSync, writeFileSync } from 'node:fs';
+import { appendFileSync, existsSync, renameSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { BoardReader } from '../../src/board/reader.ts';
 import { link } from '../../src/board/views/html.ts';
 import { elementId } from '../../src/board/views/parts.ts';
+import { recordUsageLimit } from '../../src/core/limits/usage-limit.ts';
 import { MARKUP, START } from '../people/story.js';
 import { project } from '../support/world.js';
 import { served, wordsOf } from './served.js';
@@ -24,7 +25,7 @@ test('without its remote it says that it does not know, why, and when it last di
   world.advance({ hours: 3 });
   renameSync(world.remote.dir, join(world.root, 'moved'));
   const words = await board.words();
-  expect(words).toMatch(/may be out of date\. The state was last fetched at 2027-01-08 09:00 UTC, 3h ago\. .*origin/);
+  expect(words).toMatch(/may be out of date\. The state was last fetched at 2027-01-08 09:00 UTC , 3h ago\. .*origin/);
   expect(words).toMatch(/not known whether anything waits.*Item 0/);
   expect(words).not.toMatch(/Live|Nothing waits/);
   expect(await (await served(repo)).words()).toContain('This board has not fetched the state.');
@@ -43,7 +44,8 @@ test('a remote that hangs holds up no page, and is warned of', async () => {
 test('a long question is whole, with its line breaks', async () => {
   const question = `${'Is this the right way? '.repeat(16)}\n\nIt deletes the table.`;
   const { repo } = await project({ plan: plan(titled(1), [{ id: 'g', question, blocks: ['t0'] }]) });
-  expect(await (await served(repo)).view()).toContain(question);
+  const page = await (await served(repo)).view();
+  for (const paragraph of question.split('\n\n')) expect(page).toContain(`>${paragraph}</p>`);
 });
 
 test('agents in trouble come first, with the time since they were heard from', async () => {
@@ -57,10 +59,14 @@ test('agents in trouble come first, with the time since they were heard from', a
   world.advance({ hours: 2 });
   await agents.busy.ok('todo add --id more "More"');
   await agents.busy.ok('todo claim more');
-  const words = await (await served(repo)).words();
+  const board = await served(repo);
+  const words = await board.words();
+  expect(await board.words('goal=ship&todo=t0')).toMatch(
+    /Item 0 ready (?!.*Held by).*Left by holds, whose lease ran out/,
+  );
   expect(words).toMatch(/went silent Agent "holds" let its lease on Todo "t0" run out\. last heard from 2h ago/);
   expect(words).toMatch(/went silent Agent "quiet" let its lease on Todo "t1" run out\. last heard from 2h ago/);
-  expect(words).toMatch(/Trouble 4 .*failing Agent "fails" has failed 2 turns in a row\..*check failed.*Ship it/);
+  expect(words).toMatch(/Ship it .*Trouble 4 .*failing Agent "fails" has failed 2 turns in a row\..*check failed/);
   expect(words).toMatch(/Agents holds went silent.* quiet went silent.* fails failing.* busy working/);
   expect(words).not.toContain('Nothing waits');
 });
@@ -84,6 +90,7 @@ test('evidence is newest first, with its time and author, and the rest is a link
     /Evidence failed check test .*?maintainer, <1m ago.*Seen 7 .*10m ago.*Show 2 more/,
   );
   expect(await board.words('show_evidence=106')).toContain('Seen 1 ');
+  expect(await board.words('find=seen+2')).toMatch(/1 of 1 match.*Item 0.*Evidence Seen 2 /);
 });
 
 test('every note, answer, successor and finished Todo can be found and opened', async () => {
@@ -95,10 +102,30 @@ test('every note, answer, successor and finished Todo can be found and opened', 
   const board = await served(repo);
   expect(await board.words('find=note+1')).toMatch(/1 of 11 match.*Item 0/);
   expect(await board.words('goal=ship&todo=t0')).toMatch(/Note 5.*Note 1.*Replaced by t10/);
-  expect(await board.words('goal=ship&todo=t10')).toMatch(/Replaces t0.*approve maintainer.*Mind the cache/);
+  expect(await board.words('goal=ship&todo=t10')).toMatch(/approve maintainer.*Mind the cache.*Replaces t0/);
   const links = new Set((await board.view()).match(/(?<=href="#)[^"]*todo=[^"]*/g));
   expect(links.size).toBe(11);
   expect(await board.words('goal=ship&todo=gone')).toContain('has no Todo "gone"');
+});
+
+test('"and 2 more" leads to the Todos that this question holds up', async () => {
+  const ids = titled(7).map(({ id }) => id);
+  const gates = [
+    { id: 'g', question: 'Go on?', blocks: ids },
+    { id: 'g2', question: 'And this?', blocks: ['t7'] },
+  ];
+  const board = await served((await project({ plan: plan(titled(8), gates) })).repo);
+  const [, route] = /href="#([^"]*)">2 more/.exec(await board.view());
+  expect((await board.view(route.replaceAll('&#38;', '&'))).match(/(?<=id="at_ship_todo_)\w+/g)).toEqual(ids);
+});
+
+test('a usage limit is at the top, with its end', async () => {
+  const { repo } = await started({ plan: plan(titled(1)) });
+  const limit = (tx, g) => recordUsageLimit(tx, g, 'claude', '2027-01-08T14:00:00.000Z') ?? {};
+  await (await repo.session()).change('turn fail', {}, limit);
+  const words = await (await served(repo)).words();
+  expect(words).toMatch(/usage limit "claude" takes no turn until 2027-01-08 14:00 UTC , which is in 5h\..* Steer /);
+  expect(words).not.toMatch(/Nothing waits|on the outside/);
 });
 
 test('a pause keeps its age through an edit, and a proposal waits for a person', async () => {
@@ -108,7 +135,7 @@ test('a pause keeps its age through an edit, and a proposal waits for a person',
   await repo.ok('goal edit --objective "Ship it soon"');
   await repo.ok('proposal open', repo.plan(plan(titled(2))), '--name more');
   expect(await (await served(repo)).words()).toMatch(
-    /Waiting for a person 2 2d The Goal is paused: Freeze.*Resume .*Proposal "more".*Item 1.*Accept/,
+    /Waiting for a person 2 2d The Goal is paused: Freeze.*Resume .*Proposal "more".*Item 1.*accept reject/,
   );
 });
 
@@ -120,30 +147,60 @@ test('with several Goals it opens on an overview, where a broken one comes first
   expect(await board.words('goal=ship')).toMatch(/Other Goals need attention: 2.*Implement formatter/);
 });
 
-test("a run's jobs, logs and landing are shown, and no credential", async () => {
-  const { repo, world } = await started();
-  const log = join(world.root, 'turn.log');
-  writeFileSync(log, `${'x'.repeat(20_000)}\nReading format.js\nghp_${'a1B2'.repeat(9)}\n`);
-  const turn = { kind: 'todo', todo: 'a', goal_id: 'ship', title: 'Formatter', started_at: START, cost_usd: 0.4, log };
+test("a run's jobs have their agents' names, and its landing is shown", async () => {
+  const { repo } = await started();
+  const turn = { kind: 'todo', todo: 'a', goal_id: 'ship', title: 'Formatter', started_at: START };
   const view = () => ({
     now: '2027-01-08T09:03:00.000Z',
-    jobs: [{ number: 1, turn }, { number: 2, turn: { ...turn, cost_usd: undefined } }, { number: 3 }],
+    jobs: [
+      { number: 1, turn: { ...turn, agent: 'job-2', cost_usd: 0.4 } },
+      { number: 2, turn: { ...turn, agent: 'job-1', stage: 'review' } },
+      { number: 3 },
+    ],
     landing: [{ goal_id: 'ship', what: 'b and c' }],
     goals: [],
   });
-  const words = await (await served(repo, { run: { view } })).words();
-  expect(words).toMatch(
-    /Job 1 working 3m · \$0\.40 Formatter.*Live log Reading format\.js.*cost unknown.*Job 3 idle landing The checks are running on b and c/,
+  expect(await (await served(repo, { run: { view } })).words()).toMatch(
+    /job-2 working 3m · \$0\.40 Formatter.*job-1 under review 3m · cost unknown.* idle landing The checks are running on b and c/,
   );
-  expect(words).not.toContain('a1B2');
 });
 
-test("a Todo's page has its proof and its diff", async () => {
-  const { repo } = await started({ plan: plan([{ id: 'a', title: 'A', checks: ['test'] }]) });
-  await (await repo.lane('builder')).turn({ 'format.js': 'export const json = true;\n++ count;\n' });
-  const page = await (await served(repo)).view('goal=ship&todo=a');
-  expect(wordsOf(page)).toMatch(/done checks pass.*\+export const json = true;/);
-  expect(page).toMatch(/"file">\+\+\+ b\/format\.js.*"added">\+\+\+ count;/);
+test('a log comes in pieces of whole lines, and no other file can be read as one', async () => {
+  const { repo } = await project();
+  const lines = Array.from({ length: 30_000 }, (_, n) => `line ${n}\n`).join('');
+  repo.write({ '.loopx/local/logs/turn-1.log': `${lines}half a` });
+  const board = await served(repo);
+  const piece = async (query) => JSON.parse((await board.ask(`log?goal=ship&log=turn-1&${query}`)).body);
+  const end = await piece('');
+  let [whole, { from }] = [end.markup, end];
+  while (from > 0) {
+    const earlier = await piece(`before=${from}`);
+    [whole, from] = [earlier.markup + whole, earlier.from];
+  }
+  expect([whole === lines, end.from > 0, end.rest]).toEqual([true, true, 'half a']);
+  const logs = join(repo.dir, '.loopx/local/logs');
+  appendFileSync(join(logs, 'turn-1.log'), ' line\n');
+  expect(await piece(`after=${end.to}`)).toMatchObject({ from: end.to, markup: 'half a line\n', rest: '' });
+
+  if (process.platform !== 'win32') symlinkSync(join(repo.dir, 'README.md'), join(logs, 'turn-2.log'));
+  for (const name of ['turn-2', '../../../README.md', join(repo.dir, 'README.md')])
+    expect((await board.ask(`log?goal=ship&log=${encodeURIComponent(name)}`)).status).toBe(400);
+});
+
+test("a Todo's page leads with its failure and the log of that run, and later has its proof and its diff", async () => {
+  const files = { '.loopx/config.yaml': 'checks:\n  test: { run: "cat said; test ! -e broken" }\n' };
+  const { repo } = await started({ plan: plan([{ id: 'a', title: 'A', checks: ['test'] }]), files });
+  const [builder, board] = [await repo.lane('builder'), await served(repo)];
+  await builder.turn({ broken: '', said: 'Error: the first run\n' });
+  const failed = await board.view('goal=ship&todo=a');
+  expect(wordsOf(failed)).toMatch(/The last failure .*Error: the first run.*the whole log of this run.*Its changes/);
+
+  await builder.turn({ broken: null, said: 'A later run\n', 'format.js': 'export const json = true;\n++ count;\n' });
+  const [, log] = /log=(failed-\w+)/.exec(failed);
+  expect(JSON.parse((await board.ask(`log?goal=ship&log=${log}`)).body).markup).toContain('Error: the first run');
+  const words = await board.words('goal=ship&todo=a');
+  expect(words).toMatch(/done no test proves it.*1 export const json = true; 2 \+\+ count;/);
+  expect(words).not.toMatch(/Trouble|The last failure/);
 });
 
 test('elements get different ids, whatever text names them', () => {

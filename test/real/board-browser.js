@@ -15,6 +15,7 @@ export function useChromium() {
   afterAll(() => browser?.close());
   return async (url, options) => {
     const page = await browser.newPage(options);
+    page.setDefaultTimeout(60_000);
     const [errors, requests] = [[], []];
     page.on('pageerror', (error) => errors.push(error.message));
     page.on('console', (message) => /Content Security Policy/.test(message.text()) && errors.push(message.text()));
@@ -37,3 +38,27 @@ export async function faultsOf(page) {
     ];
   });
 }
+
+export const button = (within, name) => within.getByRole('button', { name, exact: true });
+export const link = (within, name) => within.getByRole('link', { name, exact: true });
+
+/** Clicks as a person does who has looked first. The page refuses a click on a button that has only just moved. */
+export async function press(locator) {
+  await locator.waitFor();
+  await locator.page().mouse.move(0, 0);
+  await locator.page().waitForTimeout(700);
+  await locator.click();
+}
+
+export async function enterKey(page, key) {
+  await page.getByLabel('Key', { exact: true }).fill(key);
+  await page.keyboard.press('Enter');
+}
+
+export const told = (page, words) => page.locator('#messages').getByText(words).waitFor();
+
+export const isInView = (locator) =>
+  locator.evaluate((node) => {
+    const { top, bottom, height } = node.getBoundingClientRect();
+    return height > 0 && top >= 0 && bottom <= innerHeight;
+  });

@@ -1,93 +1,142 @@
-// The board of a real `loopx run` with scripted agents. With BOARD_PICTURES=FOLDER it also saves pictures of its pages
-// there, of which docs/board.png is run-light-1200.png.
+// The board of a real `loopx run` with scripted agents, from the plan to the merge. With BOARD_PICTURES=FOLDER it also
+// saves pictures of its pages there. docs/board.png is the top of hand-over-light-1200.png.
+import { execSync } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { served } from '../board/served.js';
 import { fresh, run, scripted } from '../run/support.js';
-import { faultsOf, useChromium } from './board-browser.js';
+import { button, enterKey, faultsOf, isInView, link, press, told, useChromium } from './board-browser.js';
+import { ODD_NAME, PLAN, PROJECT, WORK } from './board-night.js';
 
 const visit = useChromium();
 
-const PLAN = {
-  goal: {
-    id: 'json-output',
-    objective: 'Add --format json and --group-by, with tests',
-    acceptance: ['The default output stays as it is', { text: 'The tests pass', check: 'test' }],
-    checks: ['test'],
-    budget_usd: 5,
-  },
-  todos: [
-    { id: 'flags', title: 'Parse the two new flags' },
-    { id: 'json', title: 'Write the report as JSON', depends_on: ['flags'] },
-    { id: 'groups', title: 'Group rows by a column', depends_on: ['flags'] },
-    { id: 'help', title: 'Describe both flags in --help' },
-    { id: 'errors', title: 'Report errors as JSON', depends_on: ['json'] },
-  ],
-  gates: [
-    {
-      id: 'field',
-      question: 'What should the error field be called?\nThe API says "code", and the logs say "error_code".',
-      options: ['code', 'error_code'],
-      blocks: ['errors'],
-    },
-  ],
-};
-
 const hold = (file) => `until test -e "$HOME/${file}"; do sleep 0.2; done`;
-const STEPS = {
-  flags: `printf 'export const flags = {\\n  format: ["text", "json"],\\n  groupBy: undefined,\\n};\\n' > flags.js
-    echo 'Added --format and --group-by to the parser.'; usage '{"cost_usd":1.12}'`,
-  json: `echo 'Reading report.js'; echo 'Writing test/json.test.js'; ${hold('go')}; echo 'Running npm test'; ${hold('end')}`,
-  groups: `echo 'Reading table.js'; echo 'Editing table.js'; ${hold('end')}`,
-  help: `await 'grep -q json "$HOME/calls"'; echo 'Both flags' > help.txt; echo 'Described both flags.'; usage '{"cost_usd":0.31}'`,
-};
-/** It takes its time only when `help` is tried on top of `flags`, for landing. */
-const CHECK = `test ! -e help.txt || test ! -e flags.js || ${hold('end')}`;
+const work = (name, cost, summary) =>
+  `cp -R "$HOME/work/${name}/." .; usage '{"cost_usd":${cost}}'; echo '${summary}' > "$LOOPX_SUMMARY_FILE"`;
 
-test('it shows each job with its live log, what is landing, the spend, and the diff of what has landed', async () => {
-  const config = { checks: { test: { run: CHECK } }, notify: { chat: { run: 'true' } } };
-  const { world, repo } = fresh({ config });
+const STEPS = {
+  json: [
+    `seq 200; printf '\\033[32mReading\\033[0m <b>report.js\\n'; ${hold('go')}; seq 300; echo 'Running the tests'; ${work('wrong', 0.62, 'Added JSON.')}`,
+    work('json', 0.5, 'The report takes a format, and refuses one that it does not know.'),
+  ],
+  groups: work('groups', 0.81, 'Added groupBy, and exported it from the report.'),
+  docs: work('docs', 0.12, 'Described both.'),
+  replan: `usage '{"cost_usd":0.1}'; result 'reply: It stays as it is.'`,
+  audit: `usage '{"cost_usd":0.25}'; result 'findings: [{ item: request, met: true, saw: "report(rows, json) printed valid JSON" }, { item: 1, met: true, saw: The text is unchanged }]'`,
+};
+
+async function look(page, name) {
+  const { BOARD_PICTURES: folder } = process.env;
+  for (const [colorScheme, width] of [
+    ['dark', 360],
+    ...(folder
+      ? [
+          ['light', 360],
+          ['dark', 1200],
+        ]
+      : []),
+    ['light', 1200],
+  ]) {
+    await page.emulateMedia({ colorScheme });
+    await page.setViewportSize({ width, height: 800 });
+    if (folder)
+      await page.screenshot({ path: join(folder, `${name}-${colorScheme}-${width}.png`), fullPage: name !== 'line' });
+    if ((colorScheme === 'dark') === (width === 360)) expect.soft(await faultsOf(page), name).toEqual([]);
+  }
+}
+
+test('a person approves the plan, follows a log, judges the night, steers, takes a Todo out, and merges', async () => {
+  const config = { checks: { test: { run: 'node --test' } }, notify: { chat: { run: 'true' } } };
+  const { world, repo } = fresh({ config, files: PROJECT });
+  for (const [name, files] of Object.entries(WORK)) world.at(`work/${name}`).write(files);
   const stop = new AbortController();
-  const input = { plan: repo.plan(PLAN)[0], command: scripted(world, STEPS), jobs: 3, until_idle: false };
+  const input = {
+    plan: repo.plan(PLAN)[0],
+    command: scripted(world, STEPS),
+    jobs: 2,
+    approve_plan: true,
+    until_idle: false,
+  };
   let running;
   const control = await new Promise((on_start, reject) => {
     running = run(repo, input, { signal: stop.signal, on_start }).catch(reject);
   });
   onTestFinished(async () => {
-    writeFileSync(join(world.root, 'end'), '');
+    writeFileSync(join(world.root, 'go'), '');
     stop.abort();
     await running;
   });
-  const { url } = await served(repo, { run: control, pace: {} });
-  const { page, errors } = await visit(url);
-  page.setDefaultTimeout(60_000);
-  await page.getByText('$1.43 of $5.00').waitFor();
-  await page.locator('#run').getByText('landing', { exact: true }).waitFor();
-  const job = page.locator('.job', { hasText: 'Write the report as JSON' });
-  await job.getByText('Writing test/json.test.js').first().waitFor();
+  const board = await served(repo, { run: control, pace: {} });
+  const { page, errors } = await visit(board.url);
+  page.setDefaultTimeout(120_000);
+  await page.getByText('An empty report is "[]".').waitFor();
+  await look(page, 'plan');
+  await press(button(page, 'approve the plan'));
+  await enterKey(page, board.key);
+  await page.locator('.job', { hasText: 'job-1' }).getByText('report.js').waitFor();
+  await look(page, 'run');
 
-  async function look(name) {
-    for (const [colorScheme, width] of Object.entries({ light: 1200, dark: 320 })) {
-      await page.emulateMedia({ colorScheme });
-      await page.setViewportSize({ width, height: 800 });
-      const path =
-        process.env.BOARD_PICTURES && join(process.env.BOARD_PICTURES, `${name}-${colorScheme}-${width}.png`);
-      if (path) await page.screenshot({ path, fullPage: true });
-      expect.soft(await faultsOf(page)).toEqual([]);
-    }
-  }
-  await look('run');
-  await job.getByText('Live log').click();
+  await link(page, 'Follow its log').click();
+  const log = page.getByRole('log');
+  await log.locator('.ansi-green', { hasText: 'Reading' }).selectText();
+  await log.evaluate((box) => box.scrollTo(0, 500));
   writeFileSync(join(world.root, 'go'), '');
-  await job.getByRole('log').getByText('Running npm test').waitFor();
-  await look('log');
+  await log.getByText('Running the tests').waitFor();
+  await page.locator('main').getByText('failed', { exact: true }).waitFor();
+  expect(await log.evaluate((box) => [box.scrollTop, String(getSelection()), box.querySelector('b')])).toEqual([
+    500,
+    'Reading',
+    null,
+  ]);
+  await look(page, 'log');
 
-  await page.locator('#todos').getByRole('link', { name: 'Parse the two new flags' }).click();
-  await page.locator('.diff .added').getByText('export const flags').waitFor();
-  expect(await page.locator('main').innerText()).toMatch(
-    /checks pass[\s\S]*The commit that landed on loopx\/goal\/json-output/,
-  );
-  await look('todo');
+  await link(page, 'loopx').click();
+  const handOver = page.locator('#hand-over');
+  await handOver.getByText('All work has passed the audit').waitFor();
+  expect([await isInView(handOver.locator('.headline')), await page.locator('#trouble').count()]).toEqual([true, 0]);
+  await look(page, 'hand-over');
+  await link(handOver, 'Write the report as JSON').click();
+  await page.locator('#proof').getByText('prints an empty report as JSON').waitFor();
+  await look(page, 'todo');
+  await link(page, 'the whole log of this run').click();
+  await log.getByText("'{}'").first().waitFor();
+
+  await link(page, 'loopx').click();
+  await link(page, 'Read the diff').click();
+  const marked = page.locator('[data-path="src/report.js"] .unnoticed', { hasText: 'Unknown format' });
+  expect(await marked.getAttribute('data-new')).toBe('6');
+  await page.locator('.file', { hasText: ODD_NAME }).getByText('onerror').waitFor();
+  await page.getByText('It is binary').waitFor();
+  expect(await page.locator('main img, .file b:not(.mark b)').count()).toBe(0);
+  await look(page, 'by-file');
+  await marked.getByRole('button').click();
+  await page.getByLabel('What you want at this line').fill('Test this too');
+  await look(page, 'line');
+  await button(page.locator('#line'), 'Steer').click();
+  await told(page, 'Your request waits for the planner');
+
+  await link(page, 'By Todo').click();
+  await page.locator('.work', { hasText: 'Write the report as JSON' }).first().getByText('Take this Todo out').click();
+  await page.getByText('That also takes out the 2 Todos built on it').waitFor();
+  await look(page, 'by-todo');
+  const docs = page.locator('#at_json-output_work_docs');
+  await docs.getByText('Take this Todo out').click();
+  await press(button(docs, 'Take out this Todo'));
+  await told(page, 'A run takes "docs" out');
+
+  await link(page, 'loopx').click();
+  await handOver.getByText('Dropped, and so left out').waitFor();
+  const merge = handOver.locator('.next .command', { hasText: 'git merge' });
+  await merge.waitFor();
+  expect((await repo.ok('goal show')).goal.requests[0].text).toMatch(/^Test this too\n\n.*line 6 of "src\/report.js"/);
+  execSync(await merge.textContent(), { cwd: repo.dir, env: repo.env, stdio: 'pipe' });
+  expect((await running).stopped).toBe('closed');
+  await board.close();
+  await page.getByText('The Goal is closed, and the board has stopped').waitFor();
+  expect(await page.locator('body').innerText()).toMatch(/^(?!.*(out of date|not known)).*It is merged into main/s);
+  await look(page, 'end');
+  await link(page.locator('#todos'), 'Group rows by a column').click();
+  await page.getByText('groups rows by a column').first().waitFor();
   expect(errors).toEqual([]);
-});
+}, 900_000);

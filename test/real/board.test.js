@@ -1,90 +1,32 @@
 // The board in a real Chromium, with axe-core.
 import { once } from 'node:events';
 import { renameSync } from 'node:fs';
+import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { expect, onTestFinished, test } from 'vitest';
 import { served } from '../board/served.js';
 import { crowd, MARKUP, story } from '../people/story.js';
 import { project } from '../support/world.js';
-import { faultsOf, useChromium } from './board-browser.js';
+import { button, enterKey, faultsOf, isInView, link, press, told, useChromium } from './board-browser.js';
 
 const visit = useChromium();
 const PHONE = { viewport: { width: 320, height: 640 } };
 
 const fileOf = async (repo) => pathToFileURL((await repo.ok('board --out ../board.html')).file).href;
-const button = (page, name) => page.getByRole('button', { name, exact: true });
-const link = (page, name) => page.getByRole('link', { name, exact: true });
-const isInView = (locator) =>
-  locator.evaluate((node) => {
-    const { top, bottom, height } = node.getBoundingClientRect();
-    return height > 0 && top >= 0 && bottom <= innerHeight;
-  });
-
-async function enterKey(page, key) {
-  await page.getByLabel('Key', { exact: true }).fill(key);
-  await page.keyboard.press('Enter');
-}
 
 test('markup stays text on every page of a snapshot, even with the content policy switched off', async () => {
   const { repo } = await story();
   await repo.ok('todo add --id x --depends-on c', [MARKUP], '--label', [MARKUP], '--body', [MARKUP]);
   await repo.ok('gate open --blocks x', [MARKUP]);
   const { page, errors, requests } = await visit(await fileOf(repo), { bypassCSP: true });
-  expect(await page.locator('.question').last().textContent()).toBe(MARKUP);
+  expect(await page.locator('#asks .question').last().textContent()).toBe(MARKUP);
   await page.locator('#at_ship_todo_x a').click();
   expect(await page.locator('#body .text').textContent()).toBe(MARKUP);
   await page.goto(`${page.url().split('#')[0]}#goal=${encodeURIComponent(MARKUP)}`);
   await page.getByText('There is no Goal').waitFor();
-  expect([await page.locator('img, form').count(), await page.title(), errors]).toEqual([0, '(3) loopx board', []]);
+  expect([await page.locator('img, form').count(), await page.title(), errors]).toEqual([0, '(2) loopx board', []]);
   expect(requests.filter((url) => !url.startsWith('file:'))).toEqual([]);
-});
-
-test('a person acts with the key, which the browser stores nowhere', async () => {
-  const { repo } = await project();
-  await repo.ok('proposal open', repo.plan({ todos: [{ id: 'e', title: 'Announce' }] }), '--name more');
-  const board = await served(repo);
-  const { page, errors, requests } = await visit(board.url);
-  await page.getByLabel('Note').fill('It is shorter');
-  await button(page, 'code').click();
-  await enterKey(page, 'WRONG');
-  await page.getByText('That is not the key of this board').waitFor();
-  expect(await faultsOf(page)).toEqual([]);
-  await enterKey(page, board.key);
-  await page.getByText('Answered Gate "g": code.').waitFor();
-  expect((await repo.ok('gate show g')).gate.answer).toMatchObject({ by: 'maintainer', note: 'It is shorter' });
-
-  await page.getByText('Correct this answer').click();
-  for (const [name, outcome] of [
-    ['error_code', 'Corrected Gate'],
-    ['Accept', 'Accepted proposal'],
-    ['Pause', 'Paused Goal'],
-    ['Resume', 'Resumed Goal'],
-  ]) {
-    await button(page, name).click();
-    await page.locator('#outcome').getByText(outcome).waitFor();
-  }
-  await page.getByLabel('Budget $').fill('12');
-  await page.keyboard.press('Enter');
-  await page.getByText('nothing yet of $12.00').waitFor();
-  const kept = await page.evaluate(() => [document.cookie, localStorage.length, sessionStorage.length, location.hash]);
-  expect([kept, errors, requests.filter((url) => url.includes(board.key))]).toEqual([['', 0, 0, ''], [], []]);
-});
-
-test('a question that changes while the key is typed is not answered, and the note is kept', async () => {
-  const { repo } = await project();
-  const board = await served(repo);
-  const { page } = await visit(board.url);
-  await page.getByLabel('Note').fill('Fine by me');
-  await button(page, 'code').click();
-  await repo.ok('gate edit g --question "May the field be dropped?" --as-person');
-  await page.locator('.question').getByText('May the field be dropped?').waitFor();
-  await enterKey(page, board.key);
-  await page.getByText('Nothing was written, because this page was out of date').waitFor();
-  expect([await page.getByLabel('Note').inputValue(), (await repo.ok('gate show g')).gate.status]).toEqual([
-    'Fine by me',
-    'open',
-  ]);
 });
 
 test("an update leaves the reader's selection, typing and page alone", async () => {
@@ -139,16 +81,51 @@ test('a lost remote, a suspended server and a stopped one each put a warning in 
   await expectWarning('The board has stopped');
 });
 
+test('a page carries on when its board starts again, and gives nothing to another program on that port', async () => {
+  const { repo } = await project();
+  const first = await served(repo);
+  const { page } = await visit(first.url);
+  await page.getByLabel('Note').fill('Private words');
+  await first.close();
+  await page.getByText('Start it again with loopx board').waitFor();
+
+  const heard = [];
+  const other = createServer((request, response) => {
+    heard.push(JSON.stringify([request.method, request.url, request.headers]));
+    response.writeHead(200, { 'loopx-start': 'made up', 'loopx-pass': request.headers['loopx-pass'] });
+    response.end('<div id="board">Forged</div>');
+  });
+  await once(other.listen(new URL(first.url).port, '127.0.0.1'), 'listening');
+  await page.getByText('something else answers at its address').waitFor();
+  await press(button(page, 'code'));
+  await page.locator('.said').getByText('Nothing was written').waitFor();
+  other.close().closeAllConnections();
+  await once(other, 'close');
+  expect(heard.join()).not.toMatch(new RegExp(`POST|${new URL(first.url).pathname.slice(1, -1)}`));
+  expect([heard.length > 0, await page.getByText('Forged').count()]).toEqual([true, 0]);
+
+  const second = await served(repo);
+  await page.getByText('Live', { exact: true }).waitFor();
+  await press(button(page, 'code'));
+  await enterKey(page, second.key);
+  await told(page, 'Answered Gate "g": code.');
+  expect((await repo.ok('gate show g')).gate.answer.note).toBe('Private words');
+});
+
 test('any of 1,000 Todos can be reached by keyboard', async () => {
   const { page, errors } = await visit(await fileOf((await crowd(1000)).repo), PHONE);
   expect([await page.locator('.todo').count(), await page.locator('.graph a').count()]).toEqual([25, 40]);
   await link(page, 'Show 100 more of 975').press('Enter');
   await expect.poll(() => page.locator('.todo').count()).toBe(125);
+  await page.keyboard.press('Tab');
+  expect(
+    await page.evaluate(() => document.activeElement.closest('li').previousSibling.matches(':nth-child(25)')),
+  ).toBe(true);
   await page.keyboard.press('/');
   await page.keyboard.type('number 987');
   await link(page, 'Item number 987').press('Enter');
   await page.getByText('It waits for t986').waitFor();
-  expect([await isInView(page.locator('h2')), errors]).toEqual([true, []]);
+  expect([await isInView(page.locator('h2').first()), errors]).toEqual([true, []]);
 });
 
 test('every page passes axe-core, in light on a desktop and in dark at 320 px', async () => {

@@ -1,16 +1,33 @@
-/** The head of a page: what is wrong, then what waits for a person. */
+/** The head of a page: what is wrong, what waits for a usage limit, and then what waits for a person. */
 
-import type { Review } from '../../app/proposal/review.ts';
+import type { UsageLimit } from '../../core/model.ts';
 import { shellWord } from '../../core/text.ts';
+import { msBetween } from '../../core/time.ts';
 import type { BoardAsk } from '../../reports/overview.ts';
 import type { Trouble } from '../../reports/trouble.ts';
 import { routeHash } from '../route.ts';
-import type { View } from '../view.ts';
-import { answerForm } from './gates.ts';
+import type { BoardState, View } from '../view.ts';
+import { answerForm, questionText } from './gates.ts';
 import { type HtmlPart, html, link } from './html.ts';
-import { actForm, age, ago, command, count, elementId, goalLink, joined, list, tag, todoLink, when } from './parts.ts';
+import {
+  actForm,
+  age,
+  ago,
+  bullets,
+  command,
+  count,
+  duration,
+  elementId,
+  goalLink,
+  joined,
+  list,
+  localTime,
+  tag,
+  todoLink,
+  when,
+} from './parts.ts';
 
-const SHOWN_AT_FIRST = { troubles: 10, asks: 5, todos: 5 };
+const SHOWN_AT_FIRST = { troubles: 10, asks: 10, todos: 5 };
 
 function troubleRow({ state }: View, { goal_id, key, label, what, heard_at, todo, url }: Trouble) {
   const facts = [
@@ -23,6 +40,11 @@ function troubleRow({ state }: View, { goal_id, key, label, what, heard_at, todo
     <span class="soft">${joined(facts)}</span></li>`;
 }
 
+const limitCard = ({ state }: View, goalId: string, { name, until }: UsageLimit) =>
+  html`<p class="card outside limit" id="${elementId(goalId, 'limit', name)}">${tag('usage limit', 'outside')}
+    <b>"${name}" takes no turn until ${localTime(until)}</b>, which is in ${duration(msBetween(state.now, until))}.
+    A run that is up then goes on by itself. ${state.goals.length > 1 && html`<span class="soft">In ${goalLink(goalId)}.</span>`}</p>`;
+
 const waitCard = (id: string, since: string, now: string, content: HtmlPart) =>
   html`<li class="card person wait" id="${id}"><p class="age" title="Since ${when(since)}">${age(since, now)}</p>
     <div>${content}</div></li>`;
@@ -33,18 +55,32 @@ function replies(view: View, ask: BoardAsk) {
   if (act?.name === 'answer' && view.state.github_only)
     return html`<p>This repository takes answers only as ${link('comments on GitHub', delivery?.url)}.</p>`;
   if (!act || view.readOnly) return html`${ask.url && html`<p>${link(`Open PR #${id}`, ask.url)}</p>`}${commands}`;
-  if (act.name === 'answer') return answerForm({ act: 'answer', goal, id, seen: act.seen }, ask);
+  if (act.name === 'answer')
+    return answerForm({ act: 'answer', goal, id, seen: act.seen }, { ...ask, isAboutPlan: !!ask.plan });
   const button = html`<p class="buttons"><button class="primary">Resume</button></p>`;
   return actForm({ act: 'resume', goal, seen: act.seen }, button);
 }
 
+/** An approval covers all of it, so nothing is cut short. */
+function planText({ todos, acceptance, assumptions }: NonNullable<BoardAsk['plan']>) {
+  const row = ({ id, title, body, depends_on }: (typeof todos)[number]) =>
+    html`<li><p><b>${title}</b> <span class="soft"><code>${id}</code>${depends_on.length > 0 && ` after ${depends_on.join(', ')}`}</span></p>
+      ${body && html`<p class="text">${body}</p>`}</li>`;
+  const part = (title: string, texts: string[]) =>
+    texts.length > 0 && html`<p class="lead">${title}</p>${bullets(texts)}`;
+  return html`<p class="question">May this plan start?</p><ol class="plan">${todos.map(row)}</ol>
+    ${part('It is accepted when', acceptance)}${part('The planner assumes', assumptions)}
+    <p class="lead soft">Approve to start the work, or reject to pause the Goal. To have the plan changed and then started, steer.</p>`;
+}
+
 function askCard(view: View, ask: BoardAsk) {
-  const { delivery, goal_id, todos, blocks } = ask;
+  const { delivery, goal_id, todos, plan } = ask;
   const named = todos.slice(0, SHOWN_AT_FIRST.todos).map((id) => todoLink(goal_id, id));
-  const others = routeHash({ goal: goal_id, find: ask.choices && `gate:${ask.id}` });
-  const more = blocks > named.length && html` and <a href="${others}">${count(blocks - named.length)} more</a>`;
-  const content = html`<p class="question text">${ask.what}</p>
-    <p class="soft">For <b>${ask.who}</b>, in ${goalLink(goal_id)}. ${blocks > 0 && html`Holds up ${joined(named, ', ')}${more}.`}
+  const others = routeHash({ goal: goal_id, held: ask.id, at: 'todos' });
+  const more =
+    todos.length > named.length && html` and <a href="${others}">${count(todos.length - named.length)} more</a>`;
+  const content = html`<div class="wording">${plan ? planText(plan) : questionText(ask.what)}</div>
+    <p class="soft">For <b>${ask.who}</b>, in ${goalLink(goal_id)}. ${todos.length > 0 && html`Holds up ${joined(named, ', ')}${more}.`}
       ${delivery?.status === 'delivered' && html`<span class="tag good">${link('delivered', delivery.url)}</span>`}
       ${delivery?.status === 'undelivered' && html`${tag('undelivered', 'bad')} ${delivery.error ?? 'Nobody has been told.'}`}</p>
     ${replies(view, ask)}`;
@@ -56,21 +92,22 @@ export function questionsAbout(view: View, goalId: string, gates: string[]) {
   const asks = view.state.asks.filter(
     ({ goal_id, id, choices }) => goal_id === goalId && choices && gates.includes(id),
   );
-  return asks.length > 0 && html`<ul class="cards">${asks.map((ask) => askCard(view, ask))}</ul>`;
+  return html`<ul class="cards" id="list_questions">${asks.map((ask) => askCard(view, ask))}</ul>`;
 }
 
-function proposalCard({ state, readOnly }: View, { name, head, by, at, changes, problems }: Review) {
+function proposalCard({ state, readOnly }: View, proposal: BoardState['proposals'][number]) {
+  const { name, head, by, at, changes, texts = [], problems, seen } = proposal;
   const [summary, ...lines] = changes;
-  const accept = readOnly
-    ? html`<p>${command(`loopx proposal accept ${shellWord(name)} --head ${head.slice(0, 10)}`)}</p>`
-    : actForm(
-        { act: 'accept', id: name, seen: head },
-        html`<p class="buttons"><button class="primary">Accept</button></p>`,
-      );
-  const refusal = html`<p>${tag('cannot be accepted', 'bad')}</p>${problems.map((problem) => html`<p class="text">${problem}</p>`)}
-    <p>${command(`loopx proposal reject ${shellWord(name)}`)}</p>`;
-  const content = html`<p class="question">Proposal "${name}" ${summary}</p><p class="soft">By ${by}.</p>
-    <ul class="changes">${lines.map((line) => html`<li class="text">${line}</li>`)}</ul>${problems.length ? refusal : accept}`;
+  const choices = problems.length ? ['reject'] : ['accept', 'reject'];
+  const commandOf = (choice: string) =>
+    command(`loopx proposal ${choice} ${shellWord(name)} --head ${head.slice(0, 10)}`);
+  const button = (choice: string) =>
+    html`<button name="choice" value="${choice}" class="${choice === 'reject' ? choice : 'primary'}">${choice}</button>`;
+  const form = actForm({ act: 'proposal', id: name, seen }, html`<p class="buttons">${choices.map(button)}</p>`);
+  const content = html`<div class="wording"><p class="question">Proposal "${name}" ${summary}</p>${bullets(lines)}
+    ${texts.map(({ of, text }) => html`<p class="lead soft">The whole ${of}:</p><p class="text quote">${text}</p>`)}
+    ${problems.length > 0 && html`<p>${tag('cannot be accepted', 'bad')}</p>${bullets(problems)}`}</div>
+    <p class="soft">By ${by}.</p>${readOnly ? html`<p>${choices.map(commandOf)}</p>` : form}`;
   return waitCard(elementId('proposal', name), at, state.now, content);
 }
 
@@ -78,22 +115,37 @@ function proposalCard({ state, readOnly }: View, { name, head, by, at, changes, 
 function nothingWaits({ state, isLive }: View) {
   const unknown = `It is not known whether anything waits for a person.`;
   if (state.doubt) return html`<p class="card person" id="calm">${unknown}</p>`;
-  if (!isLive) return html`<p class="calm" id="calm">Nothing waited for a person at ${when(state.now)}.</p>`;
+  if (!isLive) return html`<p class="calm" id="calm">Nothing waited for a person at ${localTime(state.now)}.</p>`;
   return html`<p class="calm if-connected" id="calm">Nothing waits for a person.</p><p class="card person if-lost">${unknown}</p>`;
 }
+
+/** The hand-over has the call to merge, after what a person should read first. */
+const isInHandOver = ({ goal }: View, { goal_id, kind, commands }: BoardAsk) =>
+  goal_id === goal?.goal.id && kind === 'review' && commands[0] === goal.hand_over?.next?.command;
 
 /** For one Goal, or with none named for all. Proposals belong to no one Goal, and are always shown. */
 export function attention(view: View, goalId?: string) {
   const { state } = view;
   const isHere = ({ goal_id }: { goal_id: string }) => goalId === undefined || goal_id === goalId;
   const [troubles, asks] = [state.troubles.filter(isHere), state.asks.filter(isHere)];
+  const limits = state.goals
+    .filter(isHere)
+    .flatMap((goal) => goal.limits.map((each) => limitCard(view, goal.goal_id, each)));
   const elsewhere = state.troubles.length - troubles.length + state.asks.length - asks.length;
+  // While a Goal is paused, no answer sets anything going.
+  const orderOf = ({ act, since }: BoardAsk) => (act?.name === 'resume' ? 0 : Date.parse(since));
   const waits = [
-    ...asks.map((ask) => ({ since: ask.since, draw: () => askCard(view, ask) })),
-    ...state.proposals.map((proposal) => ({ since: proposal.at, draw: () => proposalCard(view, proposal) })),
-  ].sort((a, b) => Date.parse(a.since) - Date.parse(b.since));
+    ...asks
+      .filter((ask) => !isInHandOver(view, ask))
+      .map((ask) => ({ order: orderOf(ask), draw: () => askCard(view, ask) })),
+    ...state.proposals.map((proposal) => ({
+      order: Date.parse(proposal.at),
+      draw: () => proposalCard(view, proposal),
+    })),
+  ].sort((a, b) => a.order - b.order);
+  const isCalm = asks.length + waits.length + troubles.length + limits.length + elsewhere === 0;
   const row = (trouble: Trouble) => troubleRow(view, trouble);
-  return html`${
+  return html`${limits}${
     troubles.length > 0 &&
     html`<section id="trouble"><h2>Trouble <span class="count bad">${count(troubles.length)}</span></h2>
       <div class="card bad">${list(view, { name: 'trouble', items: troubles, first: SHOWN_AT_FIRST.troubles, row })}</div></section>`
@@ -104,5 +156,5 @@ export function attention(view: View, goalId?: string) {
       ${list(view, { name: 'asks', items: waits, first: SHOWN_AT_FIRST.asks, row: ({ draw }) => draw(), style: 'cards' })}</section>`
     }
     ${elsewhere > 0 && html`<p class="card person" id="elsewhere"><a href="${routeHash({ goals: 'all' })}">Other Goals need attention: ${count(elsewhere)}</a></p>`}
-    ${waits.length + troubles.length + elsewhere === 0 && nothingWaits(view)}`;
+    ${isCalm && view.goal?.goal.status !== 'closed' && nothingWaits(view)}`;
 }

@@ -27,6 +27,7 @@ export function goalsPage(view: View) {
     <p><b>${goalLink(goal.goal_id)}</b> ${statusTag(goal)}
       ${troublesIn(goal) > 0 && tag(`trouble ${troublesIn(goal)}`, 'bad')}
       ${asksIn(goal) > 0 && tag(`for a person ${asksIn(goal)}`, 'person')}
+      ${goal.limits.length > 0 && tag('at a usage limit', 'outside')}
       ${workingIn(goal) > 0 && tag(`at work ${workingIn(goal)}`, 'busy')}</p>
     <p class="soft">${clip(goal.objective ?? goal.stopped_at, 160)}</p></div>
     <div class="soft">${goal.seen && progress(goal)}${hasSpend(goal) && spend(goal)}</div></li>`;

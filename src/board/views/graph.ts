@@ -13,7 +13,7 @@ function describe({ goal, todos, gates }: BoardGoal, id: string) {
   }
   const { question = '', answer, authority = [] } = gates.find((each) => each.id === id) ?? {};
   const caption = answer ? `Gate ${id}, rejected` : `for ${authority.join(', ')} · Gate ${id}`;
-  return { title: question, caption, tone: answer ? 'bad' : 'person', route: { goal: goal.id, find: `gate:${id}` } };
+  return { title: question, caption, tone: answer ? 'bad' : 'person', route: { goal: goal.id, held: id, at: 'todos' } };
 }
 
 /** Leaves and enters each point level, so that an edge meets a box square on. */

@@ -1,14 +1,65 @@
+/** The hand-over, in the same words as everywhere. Here its Todos, files and lines are links. */
+
 import type { Section } from '../../core/hand-over/fit.ts';
 import type { HandOver } from '../../core/hand-over/hand-over.ts';
-import { html } from './html.ts';
-import { card, command, tag } from './parts.ts';
+import { routeHash } from '../route.ts';
+import type { BoardGoal, View } from '../view.ts';
+import { type HtmlPart, html, link } from './html.ts';
+import { bullets, command, tag } from './parts.ts';
 
-const section = ({ title, lines, command: line }: Section) => html`<h4>${title}</h4>
-  <ul>${lines.map((each) => html`<li class="text">${each}</li>`)}</ul>${line && html`<p>${command(line)}</p>`}`;
+/** Words in a section, and the page that they lead to. */
+type Links = Map<string, string>;
 
-export function handOverCard({ verified, headline, sections, spent, next }: HandOver) {
-  const title = html`Hand-over ${verified ? tag('verified', 'good') : tag('not verified', 'bad')}`;
-  const content = html`<p><b>${headline}</b></p>${sections.map(section)}<p>Spent: ${spent}</p>
-    ${next && html`<p><b>Next:</b> ${next.what}</p><p>${command(next.command)}</p>`}`;
-  return card('hand-over', title, content);
+function linksIn({ name }: Section, { goal: { id: goal }, progress, todos }: BoardGoal): Links {
+  if (name !== 'read_first') return new Map(todos.map(({ id, title }) => [title, routeHash({ goal, todo: id })]));
+  const files = (progress.change?.largest ?? []).map(
+    ({ path }) => [path, routeHash({ goal, changes: 'file', file: path })] as const,
+  );
+  const lines = todos.flatMap(({ id: todo, status, broken_lines }) =>
+    (status === 'done' ? (broken_lines?.unnoticed ?? []) : []).map(
+      ({ file, line }) => [`${file}:${line}`, routeHash({ goal, todo, file, line: String(line) })] as const,
+    ),
+  );
+  return new Map([...files, ...lines]);
+}
+
+const VERDICTS = /(NOT VERIFIED|(?<=": )not met)/;
+
+const withVerdicts = (text: string) =>
+  text.split(VERDICTS).map((part, index) => (index % 2 ? html`<b class="bad">${part}</b>` : part));
+
+function withLinks(line: string, links: Links): HtmlPart {
+  const names = [...links.keys()].filter((name) => line.includes(name)).sort((a, b) => b.length - a.length);
+  if (names.length === 0) return withVerdicts(line);
+  const anyName = names.map((name) => name.replace(/[$()*+.?[\\\]^{|}]/g, '\\$&')).join('|');
+  const parts = line.split(new RegExp(`(?<=^|"|[;:,] )(${anyName})(?=$|[",;]|-\\d| \\(| and \\d)`));
+  return parts.map((part, index) => (index % 2 ? html`<a href="${links.get(part)}">${part}</a>` : withVerdicts(part)));
+}
+
+function drawSection(section: Section, goal?: BoardGoal) {
+  const { name, title, lines, command: line } = section;
+  const links = goal ? linksIn(section, goal) : new Map();
+  const tone = name === 'unproved' || name === 'changed_tests' ? 'person' : '';
+  return html`<div class="part ${name} ${tone}"><h4>${title}</h4>${bullets(lines.map((each) => withLinks(each, links)))}
+    ${line && html`<p>${command(line)}</p>`}</div>`;
+}
+
+function waysOn({ goal: { id: goal }, progress, pulls }: BoardGoal) {
+  const pr = progress.handover?.pr;
+  return html`<p class="buttons"><a class="button primary" href="${routeHash({ goal, changes: 'file' })}">Read the diff</a>
+    <a class="button" href="${routeHash({ goal, changes: 'todo' })}">Go through it by Todo</a>
+    ${pr && link(`PR #${pr}`, pulls[pr]?.url)}</p>`;
+}
+
+/** Without a view, it has no links. */
+export function handOverCard(
+  { verified, headline, sections, spent, next }: HandOver,
+  { goal, isLive }: Partial<View> = {},
+) {
+  return html`<section class="card" id="hand-over"><div class="verdict ${verified ? 'good' : 'person'}"><div>
+    <h3>Hand-over ${verified ? tag('verified', 'good') : tag('not verified', 'person')}</h3>
+    <p class="headline">${headline}</p></div>${goal && isLive && waysOn(goal)}</div>
+    <div class="parts">${sections.map((section) => drawSection(section, goal))}</div>
+    <div class="next"><p class="soft">Spent: ${spent}</p>
+    ${next && html`<p><b>Next:</b> ${next.what}</p><p>${command(next.command)}</p>`}</div></section>`;
 }

@@ -1,7 +1,7 @@
 import { msBetween } from '../../core/time.ts';
 import { type Span, type Timeline, USES, type Use } from '../../reports/timeline.ts';
 import { html } from './html.ts';
-import { duration, when } from './parts.ts';
+import { duration, localTime, when } from './parts.ts';
 
 /** A row for each agent and for each kind of wait, on one time axis. */
 export function drawTimeline({ from, to, spans, seconds }: Timeline) {
@@ -20,5 +20,5 @@ export function drawTimeline({ from, to, spans, seconds }: Timeline) {
   const totals = (Object.keys(USES) as Use[]).filter((use) => seconds[use] > 0);
   return html`<p>${totals.map((use) => html`<span class="tag ${use}">${USES[use]}: ${duration(seconds[use] * 1000)}</span> `)}</p>
     ${[...rows].map(([name, own]) => html`<div class="agent"><span>${name}</span><svg aria-hidden="true">${own.map(bar)}</svg></div>`)}
-    <div class="agent soft"><span></span><p class="ends"><span>${when(from)}</span><span>${when(to)}</span></p></div>`;
+    <div class="agent soft"><span></span><p class="ends">${localTime(from)}${localTime(to)}</p></div>`;
 }

@@ -1,5 +1,7 @@
 import type { TodoState } from '../../core/frontier.ts';
+import { whyUnproved } from '../../core/hand-over/work.ts';
 import { PROOF_TEXT, todoLabel } from '../../core/proof/label.ts';
+import { plural } from '../../core/text.ts';
 import type { TodoView } from '../../core/todo/view.ts';
 import type { GoalSummary } from '../../reports/overview.ts';
 import type { BoardGoal, View } from '../view.ts';
@@ -37,7 +39,11 @@ export const stateTag = (todo: TodoView) => tag(stateInWords(todo.state), toneOf
 
 export function proofTag(todo: TodoView) {
   const label = todoLabel(todo);
-  return label && tag(PROOF_TEXT[label], `outline ${label === 'proved' || label === 'checks_pass' ? 'good' : ''}`);
+  if (!label) return undefined;
+  if (whyUnproved(todo)) return tag('no test proves it', 'outline person');
+  const tests = label === 'proved' && todo.proving_tests?.length;
+  const tone = label === 'proved' || label === 'checks_pass' ? 'good' : '';
+  return tag(tests ? `proved by ${plural(tests, 'test')}` : PROOF_TEXT[label], `outline ${tone}`);
 }
 
 export const pullLink = ({ pulls }: BoardGoal, pr: number) => link(`PR #${pr}`, pulls[pr]?.url);
@@ -57,27 +63,40 @@ function row(goal: BoardGoal, todo: TodoView) {
     <p class="soft">${joined(facts)}</p></div></li>`;
 }
 
-const searchText = (todo: TodoView) => [
-  ...[todo.id, todo.title, stateInWords(todo.state), todo.claim?.agent_id, todo.body, todo.summary],
-  ...todo.labels,
-  ...todo.notes.map(({ text }) => text),
-  ...todo.gates.map((id) => `gate:${id}`),
-];
+function matchingTodos(view: View, goal: BoardGoal, todos: TodoView[]) {
+  const evidence = new Map<string | undefined, string[]>();
+  for (const { todo, summary } of view.route.find ? (goal.evidence ?? []) : [])
+    evidence.get(todo)?.push(summary) ?? evidence.set(todo, [summary]);
+  return matchingSearch(view, todos, (todo) => [
+    ...[todo.id, todo.title, stateInWords(todo.state), todo.claim?.agent_id, todo.body, todo.summary],
+    ...[todo.labels, todo.proving_tests, evidence.get(todo.id), todo.review?.findings].flat(),
+    ...todo.notes.flatMap(({ text, failure }) => [text, failure?.output, failure?.agent_said]),
+  ]);
+}
+
+/** The Todos that one wait holds up. A rejected Gate waits no more, and may still block some. */
+function heldBy({ state }: View, { goal, todos }: BoardGoal, id: string) {
+  const held = new Set(state.asks.find((ask) => ask.goal_id === goal.id && ask.id === id)?.todos);
+  return todos.filter((todo) => held.has(todo.id) || todo.gates.includes(id));
+}
 
 function stateFilter(view: View, { counts }: GoalSummary) {
   const chosen = view.route.state === 'all' ? undefined : view.route.state;
   const choice = (state: string | undefined, words: string) =>
-    html`<a href="${addressWith(view, { state, show_todos: undefined })}" aria-current="${String(chosen === state)}">${words}</a>`;
+    html`<a href="${addressWith(view, { state, held: undefined, show_todos: undefined })}" aria-current="${String(chosen === state)}">${words}</a>`;
   const states = STATE_ORDER.filter((state) => counts[state]);
   return html`<p class="filter">${choice(undefined, 'all')}${states.map((state) => choice(state, `${stateInWords(state)} ${count(counts[state] ?? 0)}`))}</p>`;
 }
 
 export function todoList(view: View, summary: GoalSummary, goal: BoardGoal) {
-  const { state, find } = view.route;
-  const inState = goal.todos.filter((todo) => !state || state === 'all' || todo.state === state);
-  const items = matchingSearch(view, inState, searchText);
+  const { state, find, held } = view.route;
+  const inState = (held ? heldBy(view, goal, held) : goal.todos).filter(
+    (todo) => !state || state === 'all' || todo.state === state,
+  );
+  const items = matchingTodos(view, goal, inState);
   const unread = Object.values(summary.counts).reduce((sum, number) => sum + number, 0) - goal.todos.length;
-  const content = html`${searchBox(view, 'Search the Todos')}${stateFilter(view, summary)}
+  const content = html`${searchBox(view, 'Search the Todos and evidence')}${stateFilter(view, summary)}
+    ${held && html`<p class="soft">Only those that <code>${held}</code> holds up. <a href="${addressWith(view, { held: undefined })}">Show all</a></p>`}
     ${find && html`<p class="soft" role="status">${count(items.length)} of ${count(inState.length)} match.</p>`}
     ${list(view, { name: 'todos', items, first: 25, row: (todo) => row(goal, todo) })}
     ${!goal.evidence && unread > 0 && html`<p class="more"><a href="${addressWith(view, { state: 'all' })}">Include ${count(unread)} that finished earlier</a></p>`}`;

@@ -9,13 +9,13 @@ export default [
     access: 'read',
     flags: {
       out: value('FILE', 'write one self-contained, read-only HTML file, and exit; - is standard output'),
-      port: number('N', 'serve on this port of 127.0.0.1; any free one unless set'),
+      port: number('N', 'serve on this port of 127.0.0.1, now and at later starts'),
     },
     async run(
       session,
       { out, port }: { out?: string; port?: number },
       call,
-    ): Promise<{ revision?: string; file?: string; page?: string; url?: string }> {
+    ): Promise<{ revision?: string; file?: string; page?: string; url?: string; warnings?: string[] }> {
       if (out !== undefined) {
         const { snapshotPage } = await import('../../board/board.ts');
         const { page, ...reply } = await snapshotPage(session);
@@ -28,7 +28,7 @@ export default [
       // The open server keeps the process alive after the address is printed.
       call.io.signal?.addEventListener('abort', server.close);
       if (server.key || !call.json) call.io.err(`${server.keyLine}\n`);
-      return { url: server.url };
+      return { url: server.url, ...(server.warning && { warnings: [server.warning] }) };
     },
     text: ({ file, url }, paint) =>
       file ? `Wrote ${file}` : url ? `The board is at ${paint.cyan(url)} (Ctrl-C stops it)` : '',

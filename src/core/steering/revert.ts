@@ -66,6 +66,10 @@ export function startRevert(tx: Draft, g: GoalState, todo: Todo, dependents: Tod
   return todos;
 }
 
+/** The Todos that a person's revert takes out along with this one. */
+export const dependentsOf = (todo: Todo, all: Todo[]) =>
+  builtOn([todo], all).filter(({ status }) => status !== 'dropped');
+
 /**
  * A person's own revert is a request too. Otherwise the audit would miss the work, and have it done again. A planner
  * reads it only where an acceptance item may ask for that work. Returns the ids of all that goes.
@@ -76,8 +80,7 @@ export function revertTodo(
   todo: Todo,
   { reason, ...from }: Pick<RequestInput, 'quoted' | 'url'> & { reason?: string } = {},
 ): string[] {
-  const dependents = builtOn([todo], tx.allTodos(g)).filter(({ status }) => status !== 'dropped');
-  const todos = startRevert(tx, g, todo, dependents);
+  const todos = startRevert(tx, g, todo, dependentsOf(todo, tx.allTodos(g)));
   if (todos.length === 0) return [todo.id];
   const names = todos.map(({ id, title }) => `"${id}" (${oneLine(title, 100)})`);
   const text = `Take out ${listed(names, 10)}: that work is no longer wanted.${reason?.trim() ? ` ${clip(reason.trim(), 1500)}` : ''}`;

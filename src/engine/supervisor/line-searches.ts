@@ -69,6 +69,7 @@ export class LineSearches {
     for (const search of left) this.add(search);
     await this.underWay;
     this.deadline = Number.POSITIVE_INFINITY;
+    await (await import('./landed-lines.ts')).renumberLandedLines(session);
   }
 
   private async work() {
