@@ -115,6 +115,11 @@ it('a labelled issue becomes a merged pull request, with no machine but Actions'
   expect(platform.turns.find(({ todo }) => todo?.startsWith('repair'))?.packet, logs()).toContain('no newline');
   expect(agentRuns(await ciEnds(pr, 'success'))).toEqual([]);
 
+  const [turns, moved] = [platform.turns.length, repo.push({ 'other.txt': '' })];
+  expect(agentRuns(await platform.fire('push', { ref: 'refs/heads/main' })), logs()).toHaveLength(1);
+  expect(world.remote.git('grep -h tried_base: loopx/state'), logs()).toContain(moved);
+  expect(platform.turns).toHaveLength(turns);
+
   github.review(pr, 'maintainer', 'APPROVED');
   const pull_request = { head: { repo: { full_name: github.name } } };
   await platform.fire('pull_request_review', { action: 'submitted', pull_request });
