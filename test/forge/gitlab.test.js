@@ -87,12 +87,14 @@ it('the hand-over opens one merge request, which says when the call is withdrawn
 
   await repo.ok('todo add "Do b" --id b');
   await run(repo, { command });
-  expect(options().slice(5)).toEqual([
+  expect(options().slice(5, 7)).toEqual([OWN_PROJECT, expect.stringMatching(/description=\*\*Do not merge yet/)]);
+  expect(options()[6]).not.toContain('Next:');
+  expect(options().slice(7)).toEqual([
     OWN_PROJECT,
     expect.stringMatching(/description=\*\*The work is finished.*Do b/),
   ]);
   expect(new Set(tips()).size).toBe(1);
-  expect(homeFile(world, 'pushed-refs')).toBe(`refs/heads/${SOURCE}\n`.repeat(2));
+  expect(homeFile(world, 'pushed-refs')).toBe(`refs/heads/${SOURCE}\n`.repeat(3));
 
   const [judged] = tips();
   const later = world.remote.git(`commit-tree -p ${judged} -m Unjudged ${judged}^{tree}`);

@@ -53,9 +53,10 @@ const hasLostRunner = ({ process, named }: RunContext, { id, turn }: Agent) =>
 /** An open pull request must also say so when the call to merge no longer stands, and then how far the work is. */
 function versionOfHandover(g: GoalState): string | undefined {
   const { handover } = g.progress;
-  const isPullOpen = ['open', 'unknown'].includes(g.pulls.get(String(handover?.pr))?.state ?? '');
+  // The state has no record of a merge request on GitLab.
+  const mayBeOpen = handover && ['open', 'unknown'].includes(g.pulls.get(String(handover.pr))?.state ?? 'unknown');
   const standing = [handover?.since, g.progress.done, g.todos.size, openGates(g).map(({ id }) => id)];
-  return awaitedHandover(g)?.since ?? (isPullOpen && !handover?.merged ? JSON.stringify(standing) : undefined);
+  return awaitedHandover(g)?.since ?? (mayBeOpen && !handover.merged ? JSON.stringify(standing) : undefined);
 }
 
 export function choresOf(tx: Draft, g: GoalState, served: ServedGoal): Chores {
