@@ -5,7 +5,6 @@ import Ajv from 'ajv';
 import standalone from 'ajv/dist/standalone/index.js';
 import { compile } from 'json-schema-to-typescript';
 import './board-assets.js';
-import './host-table.js';
 import './result-hooks.js';
 
 /** Stored records are taken as they are. Every other schema describes a typed file, whose scalars are coerced. */
@@ -103,3 +102,6 @@ ${Object.entries(loaders)
   .join('\n')}
 } as Record<string, (() => Promise<{ default: Command[] }>)[]>;\n`,
 );
+
+// This loads the hosts' descriptors, which may import what was written above.
+await import('./host-table.js');
