@@ -86,7 +86,7 @@ function placeIn({ file, line, commit = '' }: Form): string {
   if (file === undefined) return '';
   if (!/^[1-9]\d{0,8}$/.test(line ?? '') || !/^[0-9a-f]{40,64}$/.test(commit))
     throw invalid('invalid_input', 'Pick the line again: it has no number or no commit.');
-  return `\n\nThis is about line ${line} of ${JSON.stringify(oneLine(file))}, as of ${commit.slice(0, 12)}.`;
+  return `\n(about line ${line} of ${JSON.stringify(oneLine(file))}, as of ${commit.slice(0, 12)})`;
 }
 
 function whatFollows({ goal_id, next }: { goal_id: string; next: { reason: string; next_actor: NextActor } }) {

@@ -91,7 +91,8 @@ function* waits(tx: Draft, g: GoalState, receipts: Receipt[]): Generator<Span> {
   }
   for (const [index, { command, at, actor, result }] of receipts.entries()) {
     const reviewed = result?.outcome === 'in_review' ? tx.finished(g, String(result.todo)) : undefined;
-    if (reviewed?.finished_at)
+    // Work that was reverted has the time of that as its end.
+    if (reviewed?.finished_at && !reviewed.reverted)
       yield { use: 'outside', who: 'review', what: `${reviewed.id} in review`, from: at, to: reviewed.finished_at };
     if (command !== 'goal pause') continue;
     const resumed = receipts.slice(index).find((later) => later.command === 'goal resume');

@@ -64,7 +64,7 @@ test('the diff is shown by file and by Todo, with marks that follow their lines,
   const reverted = await board.act({ ...formOf(await board.view('goal=ship&todo=a'), 'revert'), reason: 'Too slow' });
   expect(reverted.body).toContain('A run takes "a", "b", "c" out');
   expect((await repo.ok('goal show')).goal.requests.map(({ text }) => text)).toEqual([
-    `Test this\n\nThis is about line 7 of "moved.txt", as of ${tip.slice(0, 12)}.`,
+    `Test this\n(about line 7 of "moved.txt", as of ${tip.slice(0, 12)})`,
     expect.stringMatching(/^Take out "a".*Too slow$/),
   ]);
 });

@@ -5,6 +5,7 @@ import { BoardReader } from '../../src/board/reader.ts';
 import { link } from '../../src/board/views/html.ts';
 import { elementId } from '../../src/board/views/parts.ts';
 import { recordUsageLimit } from '../../src/core/limits/usage-limit.ts';
+import { noteFailedLanding } from '../../src/core/todo/note.ts';
 import { MARKUP, START } from '../people/story.js';
 import { project } from '../support/world.js';
 import { served, wordsOf } from './served.js';
@@ -195,11 +196,21 @@ test("a Todo's page leads with its failure and the log of that run, and later ha
   const failed = await board.view('goal=ship&todo=a');
   expect(wordsOf(failed)).toMatch(/The last failure .*Error: the first run.*the whole log of this run.*Its changes/);
 
+  const why = { summary: 'check test failed.', details: 'not ok: together' };
+  await (await repo.session()).change(
+    'run return',
+    {},
+    (tx, g) => noteFailedLanding(tx, g, g.todos.get('a'), why) ?? {},
+  );
+  expect(await board.words('goal=ship&todo=a')).toMatch(
+    /The last failure It could not land.*together.*Evidence.*failed It could not land/,
+  );
+
   await builder.turn({ broken: null, said: 'A later run\n', 'format.js': 'export const json = true;\n++ count;\n' });
   const [, log] = /log=(failed-\w+)/.exec(failed);
   expect(JSON.parse((await board.ask(`log?goal=ship&log=${log}`)).body).markup).toContain('Error: the first run');
   const words = await board.words('goal=ship&todo=a');
-  expect(words).toMatch(/done no test proves it.*1 export const json = true; 2 \+\+ count;/);
+  expect(words).toMatch(/done no test proves it.*export const json = true; \+\+ count;/);
   expect(words).not.toMatch(/Trouble|The last failure/);
 });
 

@@ -1,5 +1,5 @@
 // The board of a real `loopx run` with scripted agents, from the plan to the merge. With BOARD_PICTURES=FOLDER it also
-// saves pictures of its pages there. docs/board.png is the top of hand-over-light-1200.png.
+// saves pictures of its pages there. docs/board.png is board.png among them.
 import { execSync } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -8,6 +8,8 @@ import { served } from '../board/served.js';
 import { fresh, run, scripted } from '../run/support.js';
 import { button, enterKey, faultsOf, isInView, link, press, told, useChromium } from './board-browser.js';
 import { ODD_NAME, PLAN, PROJECT, WORK } from './board-night.js';
+
+const PICTURES = process.env.BOARD_PICTURES;
 
 const visit = useChromium();
 
@@ -27,10 +29,9 @@ const STEPS = {
 };
 
 async function look(page, name) {
-  const { BOARD_PICTURES: folder } = process.env;
   for (const [colorScheme, width] of [
     ['dark', 360],
-    ...(folder
+    ...(PICTURES
       ? [
           ['light', 360],
           ['dark', 1200],
@@ -40,8 +41,8 @@ async function look(page, name) {
   ]) {
     await page.emulateMedia({ colorScheme });
     await page.setViewportSize({ width, height: 800 });
-    if (folder)
-      await page.screenshot({ path: join(folder, `${name}-${colorScheme}-${width}.png`), fullPage: name !== 'line' });
+    if (PICTURES)
+      await page.screenshot({ path: join(PICTURES, `${name}-${colorScheme}-${width}.png`), fullPage: name !== 'line' });
     if ((colorScheme === 'dark') === (width === 360)) expect.soft(await faultsOf(page), name).toEqual([]);
   }
 }
@@ -96,6 +97,8 @@ test('a person approves the plan, follows a log, judges the night, steers, takes
   await handOver.getByText('All work has passed the audit').waitFor();
   expect([await isInView(handOver.locator('.headline')), await page.locator('#trouble').count()]).toEqual([true, 0]);
   await look(page, 'hand-over');
+  if (PICTURES)
+    await page.screenshot({ path: join(PICTURES, 'board.png'), clip: { x: 0, y: 0, width: 1200, height: 705 } });
   await link(handOver, 'Write the report as JSON').click();
   await page.locator('#proof').getByText('prints an empty report as JSON').waitFor();
   await look(page, 'todo');
@@ -129,7 +132,7 @@ test('a person approves the plan, follows a log, judges the night, steers, takes
   await handOver.getByText('Dropped, and so left out').waitFor();
   const merge = handOver.locator('.next .command', { hasText: 'git merge' });
   await merge.waitFor();
-  expect((await repo.ok('goal show')).goal.requests[0].text).toMatch(/^Test this too\n\n.*line 6 of "src\/report.js"/);
+  expect((await repo.ok('goal show')).goal.requests[0].text).toMatch(/^Test this too\n.*line 6 of "src\/report.js"/);
   execSync(await merge.textContent(), { cwd: repo.dir, env: repo.env, stdio: 'pipe' });
   expect((await running).stopped).toBe('closed');
   await board.close();

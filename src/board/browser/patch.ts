@@ -54,6 +54,8 @@ export function patch(markup: string) {
   const { anchorNode, anchorOffset = 0, focusNode, focusOffset = 0 } = selection ?? {};
   const isSelecting = !!selection && !selection.isCollapsed;
   const restoreFocus = keepFocus();
+  // An element that the update moves would be scrolled back to its start.
+  const boxes = elements('.log, .index, .graph').map((box) => ({ box, top: box.scrollTop, left: box.scrollLeft }));
   Idiomorph.morph(element('#board'), document.adoptNode(next.firstElementChild as Element), {
     callbacks: {
       // A row that has the focus keeps it only while it has a tabindex.
@@ -67,5 +69,6 @@ export function patch(markup: string) {
   const hasMoved = selection?.anchorNode !== anchorNode || selection?.focusNode !== focusNode;
   if (isSelecting && hasMoved && anchorNode?.isConnected && focusNode?.isConnected)
     selection.setBaseAndExtent(anchorNode, anchorOffset, focusNode, focusOffset);
+  for (const { box, ...place } of boxes) box.scrollTo(place);
   restoreFocus();
 }

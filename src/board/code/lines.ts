@@ -44,7 +44,7 @@ export function drawLines(file: ShownFile, hunks: Hunk[], options: LineOptions):
   function row(line: string, code: HtmlPart, old?: number, now?: number) {
     const marks = file.marks.filter((mark) => mark.line === now);
     for (const mark of marks) unplaced.delete(mark);
-    const numbers = html`<i>${old}</i><i>${now}</i>`;
+    const numbers = html`<i data-number="${old}"></i><i data-number="${now}"></i>`;
     const label = now ? `Steer about line ${now}` : `Steer about removed line ${old}`;
     const gutter = options.canPick
       ? html`<button class="numbers" tabindex="${tabIndex}" aria-label="${label}">${numbers}</button>`

@@ -126,7 +126,7 @@ function fileLink(view: View, file: ShownFile) {
 }
 
 const withIndex = (label: string, rows: Markup[], content: HtmlPart) =>
-  html`<div class="with-index">${rows.length > 0 && html`<nav class="index" aria-label="${label}"><ul>${rows}</ul></nav>`}<div>${content}</div></div>`;
+  html`<div class="with-index">${rows.length > 0 && html`<nav class="index" id="${elementId('index', label)}" aria-label="${label}"><ul>${rows}</ul></nav>`}<div>${content}</div></div>`;
 
 function byFile(view: View, goal: BoardGoal, diff: ShownDiff) {
   const rows = shownFiles(view, diff).map((file) => fileLink(view, file));

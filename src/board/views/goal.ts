@@ -110,7 +110,8 @@ function head(view: View, summary: GoalSummary, goal?: BoardGoal) {
   const facts = [
     into && status !== 'closed' && html`lands on <code>${into}</code>`,
     goal && pr && pullLink(goal, pr),
-    status === 'closed' && reason,
+    // A closed Goal's stored reason starts with its outcome.
+    status === 'closed' && reason?.replace(new RegExp(`^${summary.outcome}(: |$)`), ''),
   ];
   const canPause = !view.readOnly && seen && status === 'active';
   return html`<section class="head" id="${elementId(goal_id, 'head')}">
