@@ -34,8 +34,8 @@ export class KnownFiles {
     const whole = [...folders].filter((folder) => this.isWorthReadingWhole(folder)).flatMap(bucketPaths);
     const names = [...new Set([SETTINGS_PATH, ...unread, ...whole.filter((path) => !this.texts.has(path))])];
     const found = filesAt(this.git, this.revision)(names);
-    // Every state has its settings. Without them the commit itself is missing, and "no such file" must not be remembered.
-    if (found[0] === undefined) return paths.map(() => undefined);
+    // Without the settings the clone or the state is damaged, and "no such file" must not be remembered.
+    if (found[0] === undefined) return paths.map((path) => this.texts.get(path) ?? found[names.indexOf(path)]);
     for (const [index, name] of names.entries()) this.texts.set(name, found[index]);
     for (const folder of folders) this.readHere.add(folder);
     return paths.map((path) => this.texts.get(path));

@@ -56,6 +56,13 @@ test('a session that keeps writing stops reading its history from git, and still
   await expect(addTodo(session, { title: 'Again', id: 't7' })).rejects.toThrow();
 });
 
+test('history is read also where the settings beside it are missing', async () => {
+  const { repo, session } = await withCode({ remote: false });
+  repo.commit({ 'receipts/00.yaml': 'kept' });
+  const { read } = await session.store.filesAt(repo.git('rev-parse HEAD'));
+  expect(read(['receipts/00.yaml', 'receipts/01.yaml'])).toEqual(['kept', undefined]);
+});
+
 test('writes of one tick share a push, and each is its own commit on the one before', async () => {
   const { repo, session, holder } = await withCode();
   const before = tip(holder);
