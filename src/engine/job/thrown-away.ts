@@ -35,11 +35,10 @@ async function linesLost(git: Git, tree: string, { fork, kept, other }: Record<'
 /** Each side of the merge that the turn began with, as the one that may have been kept. */
 async function sidesOf({ served }: JobTurn, todo: Todo, { parents: [tip, second], earlier, marked }: PlacedWork) {
   // Work that was moved to the tip holds the markers, and the commit from before that move does not.
-  const own = second ?? (marked?.length ? await earlierWork(served, todo) : earlier);
+  const wasMoved = !second && !!marked?.length;
+  const own = wasMoved ? await earlierWork(served, todo) : (second ?? earlier);
   if (!own) return [];
-  const fork = await served.git.maybe(
-    second ? ['merge-base', tip, second] : ['rev-parse', '-q', '--verify', `${own}^`],
-  );
+  const fork = await served.git.maybe(wasMoved ? ['rev-parse', '-q', '--verify', `${own}^`] : ['merge-base', tip, own]);
   if (!fork) return [];
   return [{ fork, kept: own, other: tip }, ...(second ? [{ fork, kept: tip, other: second }] : [])];
 }
