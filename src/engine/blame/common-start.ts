@@ -47,6 +47,7 @@ export async function endIfMended(job: JobTurn, todo: Todo, placed: PlacedWork):
   const { largeFiles, parents } = placed;
   const checks = [...job.goal.checks, ...todo.checks];
   if ((await tryCommit(job.served, parents[0], checks, job.signal, { largeFiles })).failure) return undefined;
+  placed.tree.endTurn();
   return {
     end(tx, g, own) {
       const ended = finishTurn(tx, g, own, { summary: 'Nothing is left to repair.' }, undefined, []);
