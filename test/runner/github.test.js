@@ -26,7 +26,8 @@ test('the pull request is opened once through an outage, linked, and read back a
 });
 
 test('only the last of the pull requests that a runner opens asks for a sync, since GitHub starts one for each', async () => {
-  const { github, lane } = await onGitHub({ ...PAIRED, todos: ['a', 'b'].map((id) => ({ id, title: id })) });
+  const todos = [...['a', 'b'].map((id) => ({ id, title: id })), { id: 'c', title: 'c', depends_on: ['a', 'b'] }];
+  const { github, lane } = await onGitHub({ ...PAIRED, todos });
   await lane.ok('github setup --notify maintainer --uses example/git-loopx@v1');
   lane.push({}, 'Add the workflow');
   const dispatchesAfterTurn = async () => (await once(lane, { agent: writer(lane) })) && github.dispatches.length;

@@ -8,6 +8,7 @@ import { eventsOfKind, type StateEvent } from '../../core/events/events.ts';
 import { WORKFLOW_FILE } from '../../core/layout.ts';
 import type { GoalState, Todo } from '../../core/model.ts';
 import { noticesOf, postOn } from '../../core/wait/notices.ts';
+import { hasWork } from '../../core/wait/work.ts';
 import { announceWork } from './agent-jobs/announce.ts';
 import { codeRepository } from './connect.ts';
 
@@ -70,13 +71,13 @@ export function noteOpenedPull(session: Session, number: number) {
 
 /**
  * Whether an event only records a pull request for which GitHub starts a sync anyway. That sync may read the state
- * too early, so the last piece of work, which no other follows, still asks for one.
+ * too early, so a piece of work that no other can follow now still asks for one.
  */
 function isCoveredByOpening(session: Session, tx: Draft, g: GoalState, event: StateEvent): boolean {
   const isOffer = event.kind === 'todo_submitted' || event.kind === 'todo_completed';
   const offered = isOffer ? (g.todos.get(event.todo) ?? tx.finished(g, event.todo)) : undefined;
   const number = event.kind === 'pull_watched' ? event.pr : offered?.pr;
-  return justOpened.has(pullKey(session, number)) && [...g.todos.values()].some(({ status }) => status === 'open');
+  return justOpened.has(pullKey(session, number)) && hasWork(g, tx.now);
 }
 
 /** Asks the workflow to look now. Returns a warning if it could not be asked. */
