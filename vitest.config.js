@@ -1,5 +1,6 @@
 import { availableParallelism } from 'node:os';
 import { defineConfig } from 'vitest/config';
+import LeftOut from './test/support/left-out.js';
 import { scratchInMemory } from './test/support/scratch.js';
 
 const scratch = process.env.TMPDIR ?? scratchInMemory();
@@ -18,7 +19,8 @@ export default defineConfig(({ mode }) => ({
     // Keeps the transformed source between runs.
     experimental: { fsModuleCache: true },
     env: { ...(scratch && { TMPDIR: scratch }), ...(mode === 'soak' && { LOOPX_SOAK: '1' }) },
-    reporters: ['default', './test/support/left-out.js'],
+    // A reporter that is named by its path loads before an outdated cache is cleared, and every test then fails.
+    reporters: ['default', new LeftOut()],
     setupFiles: ['test/support/each-file.js'],
     testTimeout: 180_000,
     hookTimeout: 120_000,
