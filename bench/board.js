@@ -77,11 +77,14 @@ async function use(page, url, { find, link, opened }) {
 /** The diff is usable once its files are listed and the first lines have their colours. Then the last file is opened. */
 async function readDiff(page, url, { last }) {
   await page.goto(url);
-  const linesOf = (file) => page.locator(`${file} .hljs-keyword`).first().waitFor();
+  const linesOf = (file) =>
+    page.waitForFunction((within) => document.querySelector(`${within} .hljs-keyword`)?.offsetHeight, file);
   const began = performance.now();
   return {
     usable: await timed(() => page.click('#hand-over .primary').then(() => linesOf('.file'))),
-    last: await timed(() => page.click(`.index a:has-text("${last}")`).then(() => linesOf(`[data-path="${last}"]`))),
+    last: await timed(() =>
+      page.click(`.index a[href$="${encodeURIComponent(last)}"]`).then(() => linesOf(`[data-path="${last}"]`)),
+    ),
     all: await page.waitForFunction(() => !document.querySelector('[data-next]')).then(() => performance.now() - began),
   };
 }
@@ -136,7 +139,7 @@ async function diffRow(browser) {
   const { usable, last, all } = await mediansOf(() => live(browser, state, readDiff));
   return {
     work: `the board, a diff of ${(DIFF.files * DIFF.lines).toLocaleString('en')} lines in ${DIFF.files} files`,
-    measured: `usable in ${ms(usable)}, the last file in ${ms(last)} more; every line drawn in ${ms(all)}`,
+    measured: `usable in ${ms(usable)}, the last file in ${ms(last)} more; every line loaded in ${ms(all)}`,
     target: '1 s each',
     ok: Math.max(usable, last) < 1000,
   };

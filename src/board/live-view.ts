@@ -29,6 +29,7 @@ export class LiveViews {
   /** The Goals that a page has shown. */
   readonly visited = new Set<string>();
   private last?: Reading;
+  private lastWork?: string;
   private readonly goals = new Map<string, Promise<BoardGoal | undefined>>();
   private loadedCode?: Promise<LiveCode>;
 
@@ -45,10 +46,14 @@ export class LiveViews {
   }
 
   private async withoutCode(route: Route): Promise<View> {
+    const run = this.options.run?.view();
+    // A job that has begun or ended a turn has changed the state, and the page must not show the one without the other.
+    const work = JSON.stringify([run?.jobs.map(({ turn }) => turn?.id), run?.landing]);
+    if (work !== (this.lastWork ?? work)) this.reader.askSoon();
+    this.lastWork = work;
     const { state, reading } = await this.reader.read();
     if (reading !== this.last) this.goals.clear();
     this.last = reading;
-    const run = this.options.run?.view();
     const view = { state, route, run, home: homeGoal(state, run), isLive: true, readOnly: this.options.readOnly };
     const id = goalIdOf(view);
     const summary = state.goals.find(({ goal_id }) => goal_id === id);

@@ -57,6 +57,11 @@ export class BoardReader {
     return this.pendingRefresh;
   }
 
+  /** The next read asks the authority, however fresh its last answer is. */
+  askSoon() {
+    this.askedMs = 0;
+  }
+
   private async ask() {
     const { session } = this;
     const began = { at: session.now(), ms: Date.now() };

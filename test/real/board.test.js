@@ -5,6 +5,7 @@ import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { expect, onTestFinished, test } from 'vitest';
+import { landing } from '../board/landed.js';
 import { served } from '../board/served.js';
 import { crowd, MARKUP, story } from '../people/story.js';
 import { project } from '../support/world.js';
@@ -110,6 +111,41 @@ test('a page carries on when its board starts again, and gives nothing to anothe
   await enterKey(page, second.key);
   await told(page, 'Answered Gate "g": code.');
   expect((await repo.ok('gate show g')).gate.answer.note).toBe('Private words');
+});
+
+test('a large diff comes as it is read, and a line of it can be steered about by keyboard', async () => {
+  const numbered = (count) => Array.from({ length: count }, (_, n) => `const line${n + 1} = ${n};\n`).join('');
+  const { repo, land } = await landing({ todos: [{ id: 'a', title: 'Much' }], files: { 'old.js': numbered(50) } });
+  const files = Object.fromEntries(Array.from({ length: 30 }, (_, n) => [`src/f${n + 10}.js`, numbered(40)]));
+  const broken_lines = { search: 'whole', unnoticed: [{ file: 'src/f39.js', line: 30, change: 'removed' }] };
+  await land('a', { ...files, 'old.js': numbered(51), 'big.js': numbered(1600) }, { broken_lines });
+  const board = await served(repo, { pace: {} });
+  const { page, errors } = await visit(`${board.url}#changes=file`);
+  const file = (path) => page.locator(`[data-path="${path}"]`);
+  await button(page, 'Show its 1,600 changed lines').waitFor();
+  await button(file('old.js'), 'Show the whole file').click();
+  await file('old.js').locator('[data-new="1"]').waitFor();
+
+  await link(page.locator('#marks'), 'src/f39.js:30').click();
+  await expect.poll(() => isInView(page.locator('.unnoticed')), { timeout: 30_000 }).toBe(true);
+  await button(file('src/f39.js'), 'Steer about line 30').focus();
+  await page.keyboard.press('ArrowDown');
+  await page.keyboard.press('Enter');
+  await page.keyboard.type('Rename it');
+  await page.waitForFunction(() => !document.querySelector('[data-next]'));
+  expect(await isInView(page.locator('.is-picked'))).toBe(true);
+
+  await link(page, 'Overview').click();
+  await page.locator('#todos').waitFor();
+  await page.goBack();
+  await page.getByText('Steer about src/f39.js, line 31').waitFor();
+  await button(page.locator('#line'), 'Steer').click();
+  await enterKey(page, board.key);
+  await told(page, 'Your request waits');
+  expect((await repo.ok('goal show')).goal.requests[0].text).toMatch(/^Rename it\n.*line 31 of "src\/f39.js"/);
+  await button(page, 'Show its 1,600 changed lines').click();
+  await file('big.js').locator('[data-new="1600"]').waitFor({ state: 'attached' });
+  expect([await page.locator('#line').isVisible(), errors]).toEqual([false, []]);
 });
 
 test('any of 1,000 Todos can be reached by keyboard', async () => {

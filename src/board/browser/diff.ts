@@ -9,36 +9,67 @@ import { tell } from './messages.ts';
 import { notingMoves } from './moves.ts';
 
 /** So much can be drawn without a pause that a reader would notice. */
-const AT_ONCE = { lines: 800, files: 40 };
+const AT_ONCE = { lines: 300, files: 30 };
+
+/** The files out of sight are fetched too, so that the browser can search them. They wait for all else. */
+const PAUSE_MS = { first: 1500, between: 100 };
 
 const inOrder = oneAtATime();
+let isLoadingOthers = false;
 
 /** Gives the number of files that came. */
 async function loadLines(ids: string[], whole?: string): Promise<number> {
   const query = routeQuery({ ...parseRoute(location.hash), ...parseRoute(shownPage()), ids: ids.join(), whole });
-  const loaded = [...parse(await textOf(`/lines?${query}`)).children];
+  const loaded = [...parse(await textOf(`/lines?${query}`)).children] as HTMLElement[];
+  // The browser lays a file out only when it comes into view. Until then it keeps the room that it had.
+  for (const lines of loaded)
+    lines.style.containIntrinsicHeight = `auto ${document.getElementById(lines.id)?.offsetHeight ?? 0}px`;
   notingMoves(() => {
     for (const lines of loaded) document.getElementById(lines.id)?.replaceWith(lines);
   });
   return loaded.length;
 }
 
-async function loadNextLines(): Promise<void> {
+function isNearView(lines: HTMLElement) {
+  const { top, bottom } = lines.getBoundingClientRect();
+  return bottom > 0 && top < 2 * innerHeight && !!lines.closest('details[open]');
+}
+
+/** Loads the first few of the waiting files that pass a test. Gives whether any came. */
+async function loadSome(isWanted: (lines: HTMLElement) => boolean): Promise<boolean> {
   let lines = 0;
-  const waiting = elements('.lines[data-next]').slice(0, AT_ONCE.files);
+  const waiting = elements('.lines[data-next]').filter(isWanted).slice(0, AT_ONCE.files);
   const batch = waiting.filter(({ dataset }) => {
     const hasRoom = lines < AT_ONCE.lines;
     lines += Number(dataset.next);
     return hasRoom;
   });
-  if (batch.length && (await loadLines(batch.map(({ id }) => id)))) return loadNextLines();
+  try {
+    return batch.length > 0 && (await loadLines(batch.map(({ id }) => id))) > 0;
+  } catch (error) {
+    // They are asked for again at the next update.
+    for (const each of batch) element('.aside', each).textContent = (error as Error).message;
+    return false;
+  }
 }
 
-/** What cannot be had says why, and is asked for again at the next update. */
-export const loadRest = () =>
-  inOrder(loadNextLines).catch((error: Error) => {
-    for (const note of elements('.lines[data-next] .aside')) note.textContent = error.message;
-  });
+function loadOthers(afterMs: number) {
+  if (isLoadingOthers) return;
+  isLoadingOthers = true;
+  setTimeout(async () => {
+    const hasLoaded = await inOrder(() => loadSome(() => true));
+    isLoadingOthers = false;
+    if (hasLoaded) loadOthers(PAUSE_MS.between);
+  }, afterMs);
+}
+
+/** Ends once the files in view have their lines. */
+export async function loadRest() {
+  while (await inOrder(() => loadSome(isNearView)));
+  loadOthers(PAUSE_MS.first);
+}
+
+addEventListener('scroll', () => void loadRest(), { passive: true });
 
 export async function loadOnRequest(button: HTMLElement) {
   const { lines = '', whole } = button.dataset;

@@ -32,7 +32,7 @@ import { shownFiles, shownTodos } from '../views/changes.ts';
 import { drawLines } from './lines.ts';
 
 /** In changed lines: what comes with a page, and what follows by itself. Then the same for one file, and its limit. */
-const MOST = { withPage: 500, unasked: 20_000, fileUnasked: 1500, lockFileUnasked: 100, file: 20_000 };
+const MOST = { withPage: 150, unasked: 20_000, fileUnasked: 1500, lockFileUnasked: 100, file: 20_000 };
 const MOST_FILES_AT_ONCE = 100;
 const MOST_REMEMBERED = 300;
 const CONTEXT = { usual: 3, whole: 10_000 };

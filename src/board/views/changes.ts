@@ -24,6 +24,7 @@ import { checkChange, proofOf } from './proof.ts';
 import { takeOut } from './steering.ts';
 import { proofTag, stateTag } from './todos.ts';
 
+const LINE_PX = 20;
 const FIRST = { files: 300, todos: 20, marks: 8 };
 
 /** Those whose code is on the Goal's branch or on its way there, in the order of their landing. */
@@ -67,8 +68,10 @@ function linesOf({ id, lines, comes, isBinary, added, removed }: ShownFile) {
   if (!comes)
     return note(size ? `Its ${count(size)} changed lines are too many to show here.` : 'No line has changed.');
   const button = html`<button type="button" data-lines="${id}">Show its ${count(size)} changed lines</button>`;
+  // The page's policy allows no style on an element, so an empty picture holds the room for the lines.
+  const room = html`<svg width="1" height="${Math.max(size - 1, 0) * LINE_PX}" aria-hidden="true"></svg>`;
   const comesNext = comes !== 'on_request' && html`data-next="${size}"`;
-  return html`<div class="lines" id="${id}" ${comesNext}>${note(comesNext ? 'Loading…' : button)}</div>`;
+  return html`<div class="lines" id="${id}" ${comesNext}>${note(comesNext ? 'Loading…' : button)}${comesNext && room}</div>`;
 }
 
 function fileSection(file: ShownFile) {

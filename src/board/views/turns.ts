@@ -27,7 +27,7 @@ function turnLine({ state }: View, { goal }: BoardGoal, turn: PastTurn) {
 export function turnsCard(view: View, goal: BoardGoal) {
   const items = goal.turns.filter(({ todo }) => !view.route.todo || todo === view.route.todo);
   const row = (turn: PastTurn) =>
-    html`<li class="ends" id="${elementId('turn', turn.id)}"><span>${turnLine(view, goal, turn)}</span>${logLink(view, turn.id, 'log')}</li>`;
+    html`<li class="ends turn" id="${elementId('turn', turn.id)}"><span>${turnLine(view, goal, turn)}</span>${logLink(view, turn.id, 'log')}</li>`;
   return items.length > 0 && card('turns', 'Turns', list(view, { name: 'turns', items, first: 6, row }));
 }
 
