@@ -2,6 +2,7 @@
 
 import { closeSync, fstatSync, openSync, readSync } from 'node:fs';
 import { redacted } from '../core/secrets.ts';
+import { clip } from '../core/text.ts';
 
 export const MAX_LOG_BYTES = 10 * 2 ** 20;
 
@@ -27,3 +28,10 @@ export function readLogEnd(path: string, mostBytes: number): string {
 /** The last lines of a log, without credentials. */
 export const tailOf = (log: string, lines = 20): string =>
   redacted(readLogEnd(log, 3000).trimEnd().split('\n').slice(-lines).join('\n'));
+
+/** The first and last lines of a log, without credentials. A program may name its error first, and then print its help. */
+export function endsOf(log: string): string {
+  const lines = redacted(readLogEnd(log, MAX_LOG_BYTES)).trimEnd().split('\n');
+  const shown = lines.length > 30 ? [...lines.slice(0, 10), '…', ...lines.slice(-20)] : lines;
+  return shown.map((line) => clip(line, 300)).join('\n');
+}

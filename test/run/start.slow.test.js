@@ -146,7 +146,10 @@ test('on a terminal, the usual check is offered', async () => {
 test('setup runs once for a work tree and again for a new lock file, and what it makes is not committed', async () => {
   const made = fresh({
     files: { '.gitignore': '.env\n' },
-    config: { setup: 'basename "$PWD" >> "$HOME/setups"; mkdir -p node_modules; touch node_modules/x', copy: ['.env'] },
+    config: {
+      setup: 'basename "$PWD" >> "$HOME/setups"; mkdir -p node_modules; touch node_modules/x',
+      copy: ['.env', 'local.db'],
+    },
   });
   made.repo.write({ '.env': 'PORT=1\n' });
   const command = scripted(made.world, {
@@ -154,7 +157,9 @@ test('setup runs once for a work tree and again for a new lock file, and what it
     b: 'echo 1 > deps.lock',
     c: 'echo other > .gitignore; touch c.txt',
   });
-  await run(made.repo, { plan: planFile(made.repo, ['a', 'b', 'c']), command });
+  const { said } = await run(made.repo, { plan: planFile(made.repo, ['a', 'b', 'c']), command });
+
+  expect(said).toContain('This clone lacks local.db, which "copy" names');
 
   expect(filesOn(made.code)).toEqual(['.gitignore', '.loopx/config.yaml', 'README.md', 'a.txt', 'c.txt', 'deps.lock']);
   const setups = homeFile(made.world, 'setups').split('\n');

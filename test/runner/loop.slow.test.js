@@ -39,7 +39,7 @@ test('it stops at its limits and at a pause, and says what it waits for once', a
   expect(await loop(lane, { agent: writer(lane), max_turns: 0 })).toMatchObject({ stopped: 'max_turns', turns: 0 });
   expect(await loop(lane, { agent: writer(lane), max_turns: 1 })).toMatchObject({ stopped: 'max_turns', turns: 1 });
   const { exit, out, err } = await lane.text('turn loop --max-time 1s', sh('true'));
-  expect([exit, out.split('\n')[0]]).toEqual([0, 'The time is up after 0 turns; 0 slots spent.']);
+  expect([exit, out.split('\n')[0]]).toEqual([0, 'The time is up after 0 turns, of which 0 counted toward the quota.']);
   expect(err.match(/Todo "a" waits for an answer to Gate "g" \(undelivered\)/g)).toHaveLength(1);
   await repo.ok('goal pause');
   expect(await loop(lane, { agent: agentOf() })).toMatchObject({ stopped: 'paused' });

@@ -5,7 +5,7 @@ import { describe, expect, test } from 'vitest';
 import { credentialIn, isSecretName, redacted, secretValuesIn } from '../../src/core/secrets.ts';
 import { openCappedLog } from '../../src/exec/output/capped-log.ts';
 import { masker, maskerFor } from '../../src/exec/output/mask.ts';
-import { MAX_LOG_BYTES } from '../../src/system/log-file.ts';
+import { endsOf, MAX_LOG_BYTES } from '../../src/system/log-file.ts';
 import { run, scratch, written } from './support.js';
 
 // Put together here, so that secret scanners accept this file.
@@ -131,4 +131,13 @@ describe('a log', () => {
     expect([all.startsWith(`${head}\n`), all.endsWith(`\n${tail}`)]).toEqual([true, true]);
     expect(head.length + Number(count) + tail.length).toBe(all.length);
   });
+});
+
+test('an error that is followed by a long help text is still shown', () => {
+  const log = join(scratch(), 'setup.log');
+  const help = Array.from({ length: 100 }, (_, index) => `option ${index}`);
+  writeFileSync(log, `There is no lock file\n${help.join('\n')}\n`);
+  expect(endsOf(log).split('\n')).toEqual(['There is no lock file', ...help.slice(0, 9), '…', ...help.slice(-20)]);
+  writeFileSync(log, 'One\nTwo\n');
+  expect(endsOf(log)).toBe('One\nTwo');
 });

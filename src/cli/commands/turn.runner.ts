@@ -95,7 +95,7 @@ export default [
       return shown(session, input, call, (options) => runLoop(session, options));
     },
     text: (result, paint) =>
-      `${STOPPED[result.stopped]} after ${plural(result.turns, 'turn')}; ${plural(result.spent, 'slot')} spent.${result.stopped === 'closed' ? '' : `\n${decisionText(result, paint)}`}`,
+      `${STOPPED[result.stopped]} after ${plural(result.turns, 'turn')}, of which ${result.spent} counted toward the quota.${result.stopped === 'closed' ? '' : `\n${decisionText(result, paint)}`}`,
     exit: ({ stopped }) => (stopped === 'interrupted' ? INTERRUPTED : EXIT.ok),
   }),
   command({

@@ -28,7 +28,11 @@ export function unnoticedLine(done: Todo[], offered?: string): Line | false {
   });
   const tried = done.reduce((sum, { broken_lines }) => sum + (broken_lines?.tried ?? 0), 0);
   if (places.length === 0)
-    return tried > 0 && [`As a trial, loopx broke ${plural(tried, 'changed line')}, and the tests noticed each.`];
+    return (
+      tried > 0 && [
+        `As a trial, loopx broke ${plural(tried, 'changed line')}, and the tests noticed ${tried === 1 ? 'it' : 'each'}.`,
+      ]
+    );
   const shown = places.slice(0, MOST_PLACES);
   const texts = shown.map(({ place, origin }, index) => (origin === shown[index + 1]?.origin ? place : place + origin));
   const more = places.length - shown.length;

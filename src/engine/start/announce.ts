@@ -1,3 +1,5 @@
+import { existsSync } from 'node:fs';
+import { resolve } from 'node:path';
 import { channelsOf } from '../../app/notice/channels.ts';
 import type { Session } from '../../app/session/session.ts';
 import { oldRunnerWarning } from '../../app/state/old-runner.ts';
@@ -23,6 +25,13 @@ async function channelSentence(served: LandingGoal): Promise<string> {
   const { hostsCode, name } = await session.forge();
   const setUp = hostsCode ? `"loopx ${name} setup --notify LOGIN", or ` : '';
   return `A question will show only here and in "loopx status". To be told elsewhere, see ${setUp}"notify" in the config, or --ntfy for a phone.`;
+}
+
+/** Git ignores these files, so a new clone does not have them. */
+function missingCopies({ repo: { top } }: Session, paths: string[] = []): string[] {
+  const missing = paths.filter((path) => !top || !existsSync(resolve(top, path)));
+  if (missing.length === 0) return [];
+  return [`This clone lacks ${oneLine(listed(missing), 300)}, which "copy" names, so agents and checks go without.`];
 }
 
 /** Says, before any model is called, what will run, what will be pushed, and how a question will reach the user. */
@@ -51,6 +60,7 @@ export async function announce(served: LandingGoal, user: Session) {
     `Goal "${id}" runs these commands, as pinned at ${pinned.commit?.slice(0, 10)}:`,
     ...commands.map((line) => `  ${oneLine(line, 300)}`),
     pushes,
+    ...missingCopies(user, config.copy),
     `Each turn's log is in ${served.logFolder}`,
     await channelSentence(served),
     ...[oldRunnerWarning(user) ?? []].flat(),

@@ -92,7 +92,9 @@ export async function startingConfig(run: RunContext, user: Session, start: stri
   if (isFirstRun && !run.input.test) await offerUsualCheck(run, user, config, start);
   const more = isFirstRun ? await offerStaticChecks(run, start) : [];
   if (committed === undefined && found !== undefined)
-    run.notice(`Your ${CONFIG_PATH} is not in the starting commit, so a copy becomes the first commit of the Goal.`);
+    run.notice(
+      `Your ${CONFIG_PATH} is not in the starting commit, so a copy becomes the first commit of the Goal. Move yours away before you merge, since git will not overwrite it.`,
+    );
   else reportOtherConfig(run, user, config, start);
   const changes = await flagChanges(run, config, start, true);
   for (const [name, command] of more) changes.push([['checks', name, 'run'], command]);

@@ -4,7 +4,7 @@ import type { Config } from '../../core/model.ts';
 import { redacted } from '../../core/secrets.ts';
 import { oneLine } from '../../core/text.ts';
 import { failureLines } from '../../system/failure-lines.ts';
-import { tailOf } from '../../system/log-file.ts';
+import { endsOf } from '../../system/log-file.ts';
 import type { Checkout } from '../checkout.ts';
 
 /** The commands of the config that make a tree ready for its checks, in their order. */
@@ -37,7 +37,7 @@ export async function runPreparation({ config, launcher, signal, newLog }: Check
   if (ok) return;
   throw new LoopxError(`${name}_failed`, `The ${name} command (${oneLine(redacted(command.run), 200)}) ${how}.`, {
     next: [`loopx run --${name} COMMAND`],
-    facts: { log, output: tailOf(log, 30) },
+    facts: { log, output: endsOf(log) },
   });
 }
 
