@@ -20,7 +20,12 @@ test('markup stays text on every page of a snapshot, even with the content polic
   const { repo } = await story();
   await repo.ok('todo add --id x --depends-on c', [MARKUP], '--label', [MARKUP], '--body', [MARKUP]);
   await repo.ok('gate open --blocks x', [MARKUP]);
-  const { page, errors, requests } = await visit(await fileOf(repo), { bypassCSP: true });
+  const { page, errors, requests } = await visit(await fileOf(repo), {
+    bypassCSP: true,
+    timezoneId: 'Asia/Tokyo',
+    locale: 'en-US',
+  });
+  await page.getByText('Snapshot of Jan 9, 2:00 AM GMT+9').waitFor();
   expect(await page.locator('#asks .question').last().textContent()).toBe(MARKUP);
   await page.locator('#at_ship_todo_x a').click();
   expect(await page.locator('#body .text').textContent()).toBe(MARKUP);
