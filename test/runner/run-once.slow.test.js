@@ -24,6 +24,14 @@ import {
 const WRITE = 'echo work > a.txt';
 const untilAborted = ({ signal }) => emitted(signal, 'abort');
 
+test('a turn whose setup fails says what that printed', async () => {
+  const { repo, lane } = await setUp();
+  const config = { ...JSON.parse(read(repo, '.loopx/config.yaml')), setup: 'echo no lock $((1 + 1)); exit 1' };
+  repo.write({ '.loopx/config.yaml': JSON.stringify(config) });
+  const { error } = await lane.run('turn run-once', sh(WRITE));
+  expect(error).toMatchObject({ code: 'setup_failed', message: expect.stringContaining('It printed: no lock 2') });
+});
+
 describe('an agent that only exits', () => {
   test('gets the packet twice over, and its Todo completes in two commits', async () => {
     const { repo, lane } = await setUp();

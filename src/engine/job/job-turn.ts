@@ -6,12 +6,13 @@ import { LoopxError, messageOf } from '../../core/errors.ts';
 import type { Role } from '../../core/limits/roles.ts';
 import type { Goal, GoalState, Todo, Turn } from '../../core/model.ts';
 import { redacted } from '../../core/secrets.ts';
-import { clip } from '../../core/text.ts';
+import { clip, oneLine } from '../../core/text.ts';
 import type { Failure } from '../../core/todo/done.ts';
 import type { OwnTurn } from '../../core/turn/finish.ts';
 import { failTurn } from '../../core/turn/finish.ts';
 import { countCrashedTurn } from '../../core/turn/job.ts';
 import type { RefUpdate } from '../../git/push.ts';
+import { preparationFailure } from '../../workspace/installs/setup.ts';
 import { type AgentOutcome, usageToCharge } from '../agent/run-agent.ts';
 import type { JobProgress } from '../supervisor/options.ts';
 import type { ServedGoal } from '../supervisor/served-goal.ts';
@@ -61,10 +62,11 @@ export interface Conclusion {
   error?: LoopxError;
 }
 
-export const failureOf = (error: unknown): Failure => ({
-  code: error instanceof LoopxError ? error.code : 'git_failed',
-  message: clip(redacted(messageOf(error)), 2000),
-});
+export function failureOf(error: unknown): Failure {
+  const said = oneLine(preparationFailure(error)?.details ?? '', 500);
+  const message = said ? `${messageOf(error)} It printed: ${said}` : messageOf(error);
+  return { code: error instanceof LoopxError ? error.code : 'git_failed', message: clip(redacted(message), 2000) };
+}
 
 /** Ends a turn that was cut short. It counts against neither the Todo nor the plan. */
 export function cutShort(error: unknown, outcome?: AgentOutcome): Conclusion {
