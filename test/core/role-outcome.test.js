@@ -14,7 +14,7 @@ test("a model cannot talk its host's cost down, and a user's command may correct
 
 test('a model that has worked in this run is not unknown when its host is out of order', async () => {
   const spec = { preset: 'claude', model: 'opus' };
-  const job = { spec, role: 'work', served: { agents: [spec], workingModels: new Set() } };
+  const job = { spec, role: 'work', served: { agents: [spec], workingModels: new Set(), unknownModels: new Set() } };
   const refusal = async () => ({ ok: false, usage: {}, unknownModel: 'The model is not available right now.' });
   expect((await inRole(job, refusal)).unknownModel).toBeDefined();
   await inRole(job, async () => ({ ok: true, usage: {} }));

@@ -1,4 +1,5 @@
-import { readyToLand } from '../../../src/core/landing/standing.ts';
+import { hasRevertToDo, readyToLand } from '../../../src/core/landing/standing.ts';
+import { recordReverted } from '../../../src/core/steering/revert.ts';
 import { editTodo } from '../../../src/core/todo/edit.ts';
 import { COMMON_STEPS, onTodo } from '../steps.js';
 import { BOT, MINUTE, PERSON } from '../world.js';
@@ -9,6 +10,10 @@ const anySupervisor = (w) => w.pick(w.supervisors);
 
 const hasLandingToDo = (w, supervisor) =>
   supervisor.isLanding || w.machine.look(BOT, (tx, g) => readyToLand(g, tx.now).length > 0);
+
+/** The simulated code is left as it is, so only the record of a revert is tried here. */
+const revert = (w) =>
+  w.change(BOT, (tx, g) => hasRevertToDo(g) && recordReverted(tx, g, g.progress.reverting, g.progress.tip));
 
 function finishAnyTurn(w) {
   const supervisor = w.pick(w.supervisors.filter(({ jobs }) => jobs.length));
@@ -42,6 +47,7 @@ const steps = {
   land: [24, (w, supervisor = anySupervisor(w)) => hasLandingToDo(w, supervisor) && supervisor.stepLander()],
   kill: [2, (w) => w.restart(anySupervisor(w))],
   recover: [2, (w) => w.freeAbandonedTurns()],
+  revert: [2, revert],
   leave: [1, everyRunnerLeaves],
   push: [1, (w) => w.git.refs.set(w.intoRef, w.git.commitOn(w.tip, { file: 'index.js' }))],
   add_check: [2, (w) => onTodo(w, PERSON, (tx, g, todo) => editTodo(tx, g, todo, { checks: ['test', 'lint'] }))],
@@ -53,6 +59,7 @@ async function fairRound(w, isPersonPresent, step) {
   if (isPersonPresent) w.mergeHandover();
   await step('reconcile', () => w.reconcile());
   await step('recover', () => w.freeAbandonedTurns());
+  await step('revert', () => revert(w));
   for (const supervisor of w.supervisors) {
     await step('start', () => w.start(supervisor));
     for (const job of [...supervisor.jobs])
