@@ -84,6 +84,23 @@ test("another clone fetches the code, and leaves the base branch's commits out",
   await expect.poll(() => board.words('changes=file'), { timeout: 20_000 }).toMatch(/1 file .*ours\.txt/);
 });
 
+test("among other people's commits, the view by file has all the Goal's files and no others", async () => {
+  const todos = ['a', 'b'].map((id) => ({ id, title: id }));
+  const { repo, land } = await landing({ todos, into: 'main', files: { 'old.txt': numbered(20) } });
+  const start = repo.git('rev-parse HEAD');
+  const first = await land('a', { 'a.txt': numbered(3), 'old.txt': numbered(21) }, unnoticed('a.txt', 2));
+  // Somebody commits on what they had before, and pulls.
+  repo.git('reset -q --hard', start);
+  repo.commit({ 'theirs.txt': 'theirs\n' });
+  repo.git('merge -q --no-edit', first);
+  repo.commit({ 'old.txt': null, 'new.txt': numbered(21), 'a.txt': `above\n${numbered(3)}` });
+  const tip = await land('b', { 'b.txt': 'b\n' });
+  const page = await (await served(repo)).view('changes=file');
+  expect(page.match(/(?<=data-path=")[^"]+/g).toSorted()).toEqual(['a.txt', 'b.txt', 'new.txt']);
+  expect(marked(page)).toEqual(['3: line 2']);
+  expect(wordsOf(page)).toContain(`git log -p '--grep=^Loopx-Goal: ship$' ${start.slice(0, 10)}..${tip.slice(0, 10)}`);
+});
+
 test('lines that moved as their work landed get the numbers of the commit that landed', async () => {
   const { repo, change, commit, land } = await landing({ todos: [{ id: 'a', title: 'A' }] });
   const offered = { commit: commit('other', { 'count.txt': numbered(9) }), tree: repo.git('rev-parse HEAD^{tree}') };
@@ -91,7 +108,7 @@ test('lines that moved as their work landed get the numbers of the commit that l
   await change((tx, g) => tx.setFinished(g, 'a', { ...tx.finished(g, 'a'), code: { ...offered, merged } }));
   const board = await served(repo);
   expect(marked(await board.view('changes=file'))).toEqual(['6: line 5']);
-  await renumberLandedLines(await repo.session());
+  await renumberLandedLines(await repo.session(), ['a']);
   expect((await repo.ok('todo show a')).todo.broken_lines).toMatchObject({ commit: merged, unnoticed: [{ line: 6 }] });
   expect(marked(await board.view('changes=file'))).toEqual(['6: line 5']);
 });

@@ -5,7 +5,7 @@ import { project } from '../support/world.js';
 
 export const INTO = 'loopx/goal/ship';
 
-export async function landing({ todos, files, ...options }) {
+export async function landing({ todos, files, into = INTO, ...options }) {
   const { repo, world } = await project({
     plan: { goal: { id: 'ship', objective: 'Ship it' }, todos },
     files,
@@ -14,9 +14,9 @@ export async function landing({ todos, files, ...options }) {
   const session = await repo.session();
   const change = (rule) => session.change('run land', {}, (tx, g) => void rule(tx, g) ?? {});
   const start = repo.git('rev-parse HEAD');
-  repo.git('switch -q -c', INTO);
+  repo.git('switch -q -C', into);
   await change((tx, g) =>
-    prepareGoal(tx, g, { into: INTO, base: 'main', commit: start, onBase: start, jobs: 1, checks: [], config: {} }),
+    prepareGoal(tx, g, { into, base: 'main', commit: start, onBase: start, jobs: 1, checks: [], config: {} }),
   );
   const commit = (id, changed) => repo.commit(changed, `Do ${id}\n\nLoopx-Goal: ship\nLoopx-Todo: ${id}`);
   /** Commits files as a Todo's work, and finishes that Todo with these further fields. */

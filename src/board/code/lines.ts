@@ -60,7 +60,7 @@ export function drawLines(file: ShownFile, hunks: Hunk[], options: LineOptions):
   }
 
   const drawn = hunks.map(({ lines, oldStart, newStart, heading }, index) => {
-    const [before = [], after = []] = coloured.slice(2 * index);
+    const [before = [], after = []] = coloured.slice(2 * index, 2 * index + 2);
     let [old, now] = [oldStart, newStart];
     const rows = lines.map((line) => {
       if (line.startsWith('\\')) return html`<p class="aside">No line break at the end of the file</p>`;

@@ -98,7 +98,9 @@ export class LiveCode {
     const { source } = this;
     const { versions } = comparison;
     if (!versions) return { ...comparison, files: [], marks: [] };
-    const changed = (await filesBetween(source, versions)).filter(({ path }) => !paths || paths.has(path));
+    const changed = (await filesBetween(source, versions)).filter(
+      ({ path, oldPath = path }) => !paths || paths.has(path) || paths.has(oldPath),
+    );
     const marks: ShownDiff['marks'] = [];
     for (const todo of todos) marks.push(...(await marksIn(source, todo, versions.to)));
     for (const mark of marks) mark.isGone ||= !changed.some(({ path }) => path === mark.file);

@@ -2,7 +2,8 @@
 
 import { trailerFormat } from '../../core/landing/messages.ts';
 import { hasOwnBranch } from '../../core/landing/standing.ts';
-import type { GoalState, Todo } from '../../core/model.ts';
+import type { Goal, GoalState, Todo } from '../../core/model.ts';
+import { shellWord } from '../../core/text.ts';
 import { emptyTree } from '../../git/diff.ts';
 import type { Versions } from './files.ts';
 import type { CodeSource } from './source.ts';
@@ -44,7 +45,9 @@ export async function ownCommits(source: CodeSource, { goal, progress }: GoalRec
   if (!tip || !(await source.obtain(tip, [goal.into, goal.base]))) return undefined;
   const format = `--format=%H%x09%P%x09${trailerFormat('Goal')}%x09${trailerFormat('Todo')}`;
   const range = ['--ignore-missing', tip, ...(started_from ? [`^${started_from}`] : []), '--'];
-  const log = await source.maybe('log', '--first-parent', '--reverse', format, '--grep=^Loopx-Goal: ', ...range);
+  // On a shared branch, the merge that a person's `git pull` makes has the Goal's commits behind its second parent.
+  const walk = hasOwnBranch(goal) ? '--first-parent' : '--topo-order';
+  const log = await source.maybe('log', walk, '--reverse', format, '--grep=^Loopx-Goal: ', ...range);
   return (log?.split('\n') ?? []).flatMap((line): OwnCommit | [] => {
     const [commit = '', parents = '', goals = '', todos = ''] = line.split('\t');
     const parent = parents.split(' ')[0] || undefined;
@@ -61,7 +64,7 @@ async function partingOf(source: CodeSource, { goal, progress }: GoalRecords, ti
 }
 
 /** For a Goal that lands among other people's commits. */
-async function amongOthers(source: CodeSource, into: string, commits: OwnCommit[]): Promise<Comparison> {
+async function amongOthers(source: CodeSource, { id, into }: Goal, commits: OwnCommit[]): Promise<Comparison> {
   const [first, last] = [commits[0], commits.at(-1)];
   if (!first || !last) return { what: `Nothing has landed on ${into} yet.` };
   if (commits.every(({ parent }, index) => index === 0 || parent === commits[index - 1]?.commit))
@@ -70,7 +73,9 @@ async function amongOthers(source: CodeSource, into: string, commits: OwnCommit[
   const list = ['diff-tree', '--stdin', '--root', '-r', '-z', '--name-only', '--no-commit-id'];
   const paths = new Set((await source.git.text(list, { ...source.options, input })).split('\0'));
   const what = `The files that the Goal has changed on ${into}. Other people's commits lie between its own, so their changes to these files show too. The view by Todo has only the Goal's.`;
-  return { ...(await between(source, what, first.parent, last.commit)), paths };
+  const range = [first.parent, last.commit].flatMap((commit) => commit?.slice(0, 10) ?? []).join('..');
+  const command = `git log -p ${shellWord(`--grep=^Loopx-Goal: ${id}$`)} ${range}`;
+  return { ...(await between(source, what, first.parent, last.commit)), command, paths };
 }
 
 export async function goalComparison(source: CodeSource, g: GoalRecords, commits?: OwnCommit[]): Promise<Comparison> {
@@ -86,7 +91,7 @@ export async function goalComparison(source: CodeSource, g: GoalRecords, commits
       : NOT_HERE;
   }
   if (!into || !tip) return { what: 'The whole diff comes with the audit. Until then, the view by Todo has the work.' };
-  if (!hasOwnBranch(g.goal)) return amongOthers(source, into, commits ?? []);
+  if (!hasOwnBranch(g.goal)) return amongOthers(source, g.goal, commits ?? []);
   const from = await partingOf(source, g, tip);
   if (from === tip) return { what: `Nothing has landed on ${into} yet.` };
   return from ? between(source, `All that ${into} has now, and ${base} lacks.`, from, tip) : NOT_HERE;
