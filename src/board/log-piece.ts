@@ -33,8 +33,9 @@ export function logPiece(session: Session, { goal = '', log = '', after, before 
     const { from, bytes } =
       next === undefined ? pieceBefore(file, end) : { from: next, bytes: readAt(file, next, PIECE_BYTES) };
     const isAtEnd = from + bytes.length === size && before === undefined;
-    // A line that is longer than a piece comes in parts.
-    const whole = bytes.lastIndexOf(NEWLINE) + 1 || (isAtEnd ? 0 : bytes.length);
+    // A line that is longer than a piece comes in parts, so an earlier piece may end in the middle of one.
+    const lineEnd = before === undefined ? bytes.lastIndexOf(NEWLINE) + 1 : 0;
+    const whole = lineEnd || (isAtEnd ? 0 : bytes.length);
     const markupOf = (part: Buffer) => logMarkup(part.toString()).text;
     const rest = isAtEnd ? markupOf(bytes.subarray(whole)) : '';
     return {
