@@ -6,7 +6,7 @@ import { byAge, describeProblem, type GoalState, type Receipt, type Turn, unique
 import { agentStatus, type GoalStatus } from '../core/status.ts';
 import { oneLine, plural, quotedIds } from '../core/text.ts';
 import { liveClaim } from '../core/todo/lease.ts';
-import { isFailure } from '../core/todo/note.ts';
+import { newestFailure } from '../core/todo/note.ts';
 import type { PastTurn } from './turns.ts';
 
 export interface Trouble {
@@ -124,7 +124,7 @@ function* todoTroubles(g: GoalState, turns: PastTurn[], agents: AgentRow[]): Gen
       yield { key: `todo_${id}`, ...fruitless(`The work on Todo "${id}"`, own) };
   }
   for (const { id, status, notes } of g.todos.values()) {
-    const last = status === 'open' ? notes.findLast(isFailure) : undefined;
+    const last = status === 'open' ? newestFailure({ notes }) : undefined;
     // Only a failure at landing has no code. A conflict has no output, and is ordinary.
     if (last?.failure?.output && !last.failure.code)
       yield { key: `landing_${id}`, label: 'did not land', what: `Todo "${id}": ${last.text}`, todo: id };

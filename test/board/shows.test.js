@@ -8,7 +8,7 @@ import { recordUsageLimit } from '../../src/core/limits/usage-limit.ts';
 import { noteFailedLanding } from '../../src/core/todo/note.ts';
 import { MARKUP, START } from '../people/story.js';
 import { project } from '../support/world.js';
-import { served, wordsOf } from './served.js';
+import { formOf, served, wordsOf } from './served.js';
 
 const plan = (todos, gates) => ({ goal: { id: 'ship', objective: 'Ship it' }, todos, gates });
 const titled = (count) => Array.from({ length: count }, (_, n) => ({ id: `t${n}`, title: `Item ${n}` }));
@@ -140,6 +140,19 @@ test('a pause keeps its age through an edit, and a proposal waits for a person',
   );
 });
 
+test('Resume leads, also where more questions wait than the list shows', async () => {
+  const gates = titled(12).map(({ id }) => ({ id: `about-${id}`, question: 'Go on?', blocks: [id] }));
+  const { repo, world } = await started({ plan: plan(titled(12), gates) });
+  world.advance({ hours: 1 });
+  await repo.ok('goal pause --reason "Freeze"');
+  const board = await served(repo);
+  const page = await board.view();
+  expect(wordsOf(page)).toMatch(
+    /Waiting for a person 13 <1m The Goal is paused: Freeze.*Resume .*Go on\?.*Show 3 more/,
+  );
+  expect((await board.act(formOf(page, 'resume'))).body).toContain('Resumed');
+});
+
 test('with several Goals it opens on an overview, where a broken one comes first', async () => {
   const { repo, world } = await project({ remote: true });
   world.byHand({ 'goals/torn/goal.yaml': 'id: [' });
@@ -168,7 +181,9 @@ test("a run's jobs have their agents' names, and its landing is shown", async ()
 
 test('a log comes in pieces of whole lines, and no other file can be read as one', async () => {
   const { repo } = await project();
-  const lines = Array.from({ length: 30_000 }, (_, n) => `line ${n}\n`).join('');
+  const lines = Array.from({ length: 30_000 }, (_, n) => `line ${n === 15_000 ? 'long '.repeat(40_000) : n}\n`).join(
+    '',
+  );
   repo.write({ '.loopx/local/logs/turn-1.log': `${lines}half a` });
   const board = await served(repo);
   const piece = async (query) => JSON.parse((await board.ask(`log?goal=ship&log=turn-1&${query}`)).body);
@@ -212,6 +227,8 @@ test("a Todo's page leads with its failure and the log of that run, and later ha
   const words = await board.words('goal=ship&todo=a');
   expect(words).toMatch(/done no test proves it.*export const json = true; \+\+ count;/);
   expect(words).not.toMatch(/Trouble|The last failure/);
+  await repo.ok('todo reopen a');
+  expect(await board.words('goal=ship&todo=a')).not.toMatch(/Trouble|The last failure/);
 });
 
 test('elements get different ids, whatever text names them', () => {

@@ -1,4 +1,5 @@
 import type { Note } from '../../core/model.ts';
+import { newestFailure } from '../../core/todo/note.ts';
 import type { TodoView } from '../../core/todo/view.ts';
 import type { View } from '../view.ts';
 import { html } from './html.ts';
@@ -20,7 +21,7 @@ function noteText(view: View, { by, at, text, failure = {} }: Note) {
 
 /** Why a Todo's work is not in yet. Nothing, once it has been offered again. */
 export function failureCard(view: View, { status, notes }: TodoView) {
-  const last = status === 'open' ? notes.findLast(({ kind }) => kind === 'failed' || kind === 'unfinished') : undefined;
+  const last = status === 'open' ? newestFailure({ notes }) : undefined;
   return last && card('failure', 'The last failure', noteText(view, last), 'bad');
 }
 

@@ -22,6 +22,7 @@ export function noteSummary(tx: Draft, g: GoalState, todo: Todo, opening: string
 }
 
 export const OFFERED = 'Offered as done';
+export const BEFORE_REOPENING = 'Before it was reopened';
 
 /** The summary of work that has come back for a conflict and for nothing else. It says more than that of the resolution. */
 export function summaryBeforeConflict({ conflict, notes }: Todo): string | undefined {
@@ -92,6 +93,12 @@ export function noteFailure(
 }
 
 export const isFailure = ({ kind }: Note) => kind === 'failed' || kind === 'unfinished';
+
+/** The newest failure, unless the work was finished after it and has been reopened. */
+export function newestFailure({ notes }: Pick<Todo, 'notes'>): Note | undefined {
+  const note = notes.findLast((each) => isFailure(each) || each.text.startsWith(`${BEFORE_REOPENING}: `));
+  return note && isFailure(note) ? note : undefined;
+}
 
 export const agentHadSaid = (words: string) => `The agent had said: ${words}`;
 

@@ -15,7 +15,7 @@ import { fenceTurns, notePlanChange } from '../turn/open.ts';
 import { requireNoOtherHolder } from './claim.ts';
 import { deferTodo, gatesBehind, requireStillGated } from './defer.ts';
 import { EDITABLE_FIELDS, looseningsOf } from './fields.ts';
-import { addNote, noteDrop, noteSummary } from './note.ts';
+import { addNote, BEFORE_REOPENING, noteDrop, noteSummary } from './note.ts';
 
 const RECENT = 8;
 
@@ -142,7 +142,7 @@ export function reopenTodo(tx: Draft, g: GoalState, todo: Todo, reason?: string)
     for (const condition of todo.owed_effects ?? []) declareEffect(tx, g, todo, condition);
     delete todo.owed_effects;
   }
-  noteSummary(tx, g, todo, 'Before it was reopened');
+  noteSummary(tx, g, todo, BEFORE_REOPENING);
   noteConsequence(tx, g, 'todos', [todo.id]);
   if (reason) addNote(tx, g, todo, `Reopened: ${reason}`);
   todo.resumed_on = todo.defer_until ?? todo.resumed_on;

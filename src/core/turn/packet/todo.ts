@@ -11,7 +11,7 @@ import { logLines } from '../../proof/failure.ts';
 import { evidenceText } from '../../proof/label.ts';
 import type { Reasons } from '../../proof/proof.ts';
 import { pullOf } from '../../pull/standing.ts';
-import { agentHadSaid, isFailure, wholeNote } from '../../todo/note.ts';
+import { agentHadSaid, isFailure, newestFailure, wholeNote } from '../../todo/note.ts';
 import { checkoutSteps, codeLines, MOST_DEPENDENCIES, nearDependencies, sharingRule } from './code.ts';
 import { answersSection, checksSection, inheritedLessonsSection, lessonsSection } from './goal.ts';
 import type { Section } from './layout.ts';
@@ -21,7 +21,7 @@ import { indented, noteLine, quoted, said } from './words.ts';
 
 /** The note on the newest failure, unless its agent has had a better turn since. */
 function lastFailure({ notes, evidence }: Todo): Note | undefined {
-  const failure = notes.findLast(isFailure);
+  const failure = newestFailure({ notes });
   const stillFails = evidence.some(({ check, result }) => check && result === 'failed');
   return stillFails || notes.findLast(({ by, kind }) => by === failure?.by && kind !== 'usage_limit') === failure
     ? failure
