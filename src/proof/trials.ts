@@ -55,7 +55,7 @@ export class Trials {
   async run(check: string, replacements: Replacement[], options: TrialOptions): Promise<LocalRun> {
     const trialTree = await this.ready();
     const error = await this.prepare(trialTree, replacements);
-    if (error) return unpreparedRun(check, error);
+    if (error) return unpreparedRun(check, error, { isTrial: true });
     return runCheck({ ...this.checkout, launcher: trialTree.launcher }, check, { ...options, folder: trialTree.top });
   }
 

@@ -3,7 +3,7 @@ import { filesOf } from '../../git/changes.ts';
 import type { LocalRun } from '../../proof/checks.ts';
 import { firstFailure, runCheck } from '../../proof/checks.ts';
 import { runKey } from '../../proof/known-runs.ts';
-import { unpreparedRun } from '../../proof/unprepared.ts';
+import { keepPreparationLog, unpreparedRun } from '../../proof/unprepared.ts';
 import type { Checkout } from '../../workspace/checkout.ts';
 import { preparationFailure } from '../../workspace/installs/setup.ts';
 import type { Preparing } from '../../workspace/work-tree.ts';
@@ -66,7 +66,8 @@ export async function tryCommit(
     .catch((error: unknown) => {
       const failure = preparationFailure(error);
       if (!failure) throw error;
-      return { runs, failure: { summary: failure.summary, details: failure.details, error: failure.error } };
+      const { log, ...why } = failure;
+      return { runs, failure: { ...why, logs: [keepPreparationLog(log)] } };
     });
 }
 
