@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { served } from '../board/served.js';
 import { soakTest } from '../support/soak.js';
 import {
   branches,
@@ -16,10 +17,17 @@ import {
   until,
 } from './support.js';
 
+/** The log to which the board leads from a Todo's failure. */
+async function linkedLog(repo, todo) {
+  const board = await served(repo);
+  const [, log] = /log=([\w-]+)">the whole log of this run/.exec(await board.view(`goal=ship&todo=${todo}`));
+  return JSON.parse((await board.ask(`log?goal=ship&log=${log}`)).body).markup;
+}
+
 test('work that fails only in combination is found by halving, and goes back with the output', async () => {
   const clash = 'if [ -e a.txt ] && [ -e d.txt ]; then echo "Error: a and d clash"; exit 1; fi';
   const together = (id) => `echo ${id} > ${id}.txt; await '[ $(wc -l < "$HOME/calls") -ge 4 ]'`;
-  const { world, code } = await night({
+  const { world, repo, code } = await night({
     todos: ['a', 'b', 'c', 'd'],
     config: { checks: { test: { run: clash } } },
     steps: Object.fromEntries([...'abcd'].map((id) => [id, [together(id), `mv ${id}.txt ${id}2.txt`]])),
@@ -29,6 +37,19 @@ test('work that fails only in combination is found by halving, and goes back wit
   const [again, ...others] = calls(world).slice(4);
   expect([['a', 'd'].includes(again), others]).toEqual([true, []]);
   expect(homeFile(world, `packet-${again}-2`)).toContain('Error: a and d clash');
+  expect(await linkedLog(repo, again)).toContain('Error: a and d clash');
+});
+
+test('a build that fails only at landing has its log on the board', async () => {
+  const build = 'if [ -e a.txt ] && [ -e b.txt ]; then echo "Error: a and b clash"; exit 1; fi';
+  const together = (id) => `echo ${id} > ${id}.txt; await '[ $(wc -l < "$HOME/calls") -ge 2 ]'`;
+  const { world, repo } = await night({
+    todos: ['a', 'b'],
+    config: { build },
+    steps: Object.fromEntries([...'ab'].map((id) => [id, [together(id), `mv ${id}.txt ${id}2.txt`]])),
+    input: { jobs: 2 },
+  });
+  expect(await linkedLog(repo, calls(world)[2])).toContain('Error: a and b clash');
 });
 
 test('the default branch is merged in, and a conflict with it becomes a Todo', async () => {
@@ -155,4 +176,26 @@ soakTest('a forced push to into is reported and adopted, and a deleted into come
   world.clone().push({ later: '' });
   const { stopped } = await run(world.clone(), { command: scripted(world) });
   expect([stopped, landed(code)]).toEqual(['idle', ['a']]);
+});
+
+test('an unnoticed line has its number in the commit that landed, before any audit', async () => {
+  const lib = 'exports.one = 1;\n\n\n\n\nexports.two = 2;\n';
+  const long = 'exports.long = (words) =>\n  words.filter((word) => word.length > 4).length;';
+  const check =
+    "require('node:test')('long', () => require('node:assert').equal(require('./lib').long(['a', 'longer']), 1));";
+  const { repo, code } = await night({
+    todos: ['a', 'b', { id: 'c', depends_on: ['a', 'b'] }],
+    files: { 'lib.js': lib, 'one.test.js': "require('node:test')('loads', () => void require('./lib'));\n" },
+    config: { checks: { test: { run: 'node --test' } } },
+    steps: {
+      a: `await 'git --git-dir "$HOME/remote.git" grep -q Above ${INTO}'; echo "${long}" >> lib.js; echo "${check}" > long.test.js`,
+      b: `await 'grep -qx a "$HOME/calls"'; { echo '// Above'; cat lib.js; } > new; mv new lib.js; result 'untested: It is a comment'`,
+      c: `result 'question: Go on?'`,
+    },
+    input: { jobs: 2 },
+  });
+  const { todo } = await repo.ok('todo show a');
+  const [{ file, line }] = todo.broken_lines.unnoticed;
+  expect(todo.broken_lines.commit).toBe(todo.code.merged);
+  expect(code.git('show', `${INTO}:${file}`).split('\n')[line - 1]).toContain('word.length > 4');
 });

@@ -245,13 +245,9 @@ export class Lander {
     if (moves.length && !isOnePush) await served.session.read((tx) => requireStanding(tx) ?? {});
     await run.branches.moveWith(served.session, [...moves, ...deletions], record);
     served.noteReached(commit);
-    run.emit({
-      kind: 'landed',
-      goal_id: served.id,
-      todos: offers.map(({ todo }) => todo),
-      into: branches.into,
-      commit,
-    });
+    const todos = offers.map(({ todo }) => todo);
+    run.emit({ kind: 'landed', goal_id: served.id, todos, into: branches.into, commit });
+    await served.lineSearches.renumber(todos);
   }
 
   private async sendBack(offer: Offer, why: WhyNotLanded) {

@@ -22,8 +22,12 @@ async function renumbered(git: Git, from: string, to: string, lines: UnnoticedLi
   return moved;
 }
 
-export async function renumberLandedLines(session: Session) {
-  const todos = await session.peek((tx) => tx.allFinished(session.goal(tx)));
+/** For those of these Todos that have landed, or for all. */
+export async function renumberLandedLines(session: Session, ids?: string[]) {
+  const todos = await session.peek((tx) => {
+    const g = session.goal(tx);
+    return ids ? ids.flatMap((id) => tx.finished(g, id) ?? []) : tx.allFinished(g);
+  });
   for (const { id, code, broken_lines: searched } of todos) {
     const { tree, commit, merged } = code ?? {};
     if (!searched?.unnoticed || searched.commit || !tree || !merged || merged === commit) continue;

@@ -34,6 +34,8 @@ interface Served {
 export class LineSearches {
   underWay?: Promise<void>;
   private readonly waiting = new Map<string, LineSearch>();
+  /** The Todos in which this run has found lines. */
+  private readonly withLines = new Set<string>();
   private deadline = Number.POSITIVE_INFINITY;
 
   constructor(private readonly served: Served) {}
@@ -72,6 +74,12 @@ export class LineSearches {
     await (await import('./landed-lines.ts')).renumberLandedLines(session);
   }
 
+  /** A Todo's search may end before its landing or after it, so both call this. The audit may be on another machine. */
+  async renumber(todos: string[]) {
+    const ids = todos.filter((id) => this.withLines.has(id));
+    if (ids.length) await (await import('./landed-lines.ts')).renumberLandedLines(this.served.session, ids);
+  }
+
   private async work() {
     const { run, session } = this.served;
     for (const [todo, search] of this.waiting) {
@@ -81,6 +89,8 @@ export class LineSearches {
         const found = await this.search(search, Math.min(share, FOR_EACH_TODO_MS));
         if (search.isLanded && found.unnoticed) found.commit = search.commit;
         await session.change('run search', { todo }, (tx, g) => recordBrokenLines(tx, g, search, found) ?? {});
+        if (found.unnoticed?.length) this.withLines.add(todo);
+        await this.renumber([todo]);
       } catch (error) {
         if (run.signal.aborted) return;
         run.notice(`${todo}: its lines could not be searched. ${messageOf(error)}`);

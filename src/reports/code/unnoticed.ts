@@ -20,7 +20,7 @@ export async function marksIn(source: CodeSource, todo: Todo, to: string): Promi
   const marks = unnoticedIn(todo).map((each): Mark => ({ ...each, todo: todo.id }));
   if (marks.length === 0) return [];
   const searched = todo.broken_lines?.commit ?? todo.code?.tree ?? '';
-  // Only the machine that took the turn keeps the Todo's own tree. By the audit, it has seen to it that the
+  // Only the machine that took the turn keeps the Todo's own tree. As the work lands, it sees to it that the
   // numbers hold for the commit that landed too.
   const from = (await source.resolve(searched)) ?? (await source.resolve(todo.code?.merged ?? searched));
   if (!from) return marks.map((mark) => ({ ...mark, isGone: true }));
