@@ -134,3 +134,17 @@ test('no click, draft or place is lost, and on a phone no message covers the pag
   expect([await answered(), errors]).toEqual([['q1', 'q2'], []]);
   expect(await page.locator('#list_asks > li').first().innerText()).toContain('Resume');
 });
+
+test('a refusal is told in the header if its form has been folded away', async () => {
+  const { repo, board, page } = await withQuestions();
+  await repo.ok('gate answer q1 approve --as-person');
+  await page.getByText('Correct this answer').click();
+  await page.route('**/act', async (route) => {
+    await page.getByText('Correct this answer').click();
+    await repo.ok('gate answer q1 reject --replace --as-person');
+    await route.continue();
+  });
+  await press(button(page.locator('#decisions'), 'reject'));
+  await enterKey(page, board.key);
+  await told(page, 'this page was out of date');
+});

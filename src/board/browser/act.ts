@@ -108,7 +108,8 @@ export async function send(form: HTMLFormElement, button: HTMLElement | null) {
   await update({ afterAct: isWritten ? () => forgetReading(id) : undefined });
   sending.delete(id);
   const left = formWithId(id);
-  if (isWritten || !left) tell(isWritten ? 'good' : 'bad', [text]);
+  const isInSight = left && !left.closest('dialog:not([open]), details:not([open])');
+  if (isWritten || !isInSight) tell(isWritten ? 'good' : 'bad', [text]);
   else if (hasUnreadChange(left)) pointOutChange(left, 'Nothing was written. ');
   else sayAt(left, 'bad', text);
 }

@@ -59,7 +59,7 @@ export function restoreDrafts() {
       draft.rescue = undefined;
     } else if (draft.page === shownPage() && !draft.rescue && !draft.isSending && draft.text.trim()) {
       const gone = draft.about
-        ? `"${draft.about}" was settled elsewhere.`
+        ? `"${draft.about}" has left this page, and may have been settled elsewhere.`
         : 'The form that you were typing in is gone.';
       const content = [`${gone} This was not sent:`, make('p', 'quote', draft.text)];
       draft.rescue = tell('person', content, () => drafts.delete(id));
