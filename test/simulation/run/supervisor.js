@@ -35,6 +35,7 @@ export class SimulatedSupervisor {
       ...{ id: GOAL, session, run, branches: w.branches, noteReached: ignore, acceptanceTrials: new Map() },
       git: w.git,
       buildOnce: (_, build) => build(),
+      lineSearches: { renumber: ignore },
       get pinned() {
         return { commit: w.stored.goal.config };
       },
