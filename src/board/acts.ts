@@ -89,28 +89,34 @@ function placeIn({ file, line, commit = '' }: Form): string {
   return `\n(about line ${line} of ${JSON.stringify(oneLine(file))}, as of ${commit.slice(0, 12)})`;
 }
 
-function whatFollows({ goal_id, next }: { goal_id: string; next: { reason: string; next_actor: NextActor } }) {
-  if (next.next_actor.kind === 'user') return `Something else waits for a person first. ${next.reason}`;
-  return `If no run is up, start one with: loopx run --goal-id ${goal_id}`;
+function whatFollows(
+  { goal_id, next }: { goal_id: string; next: { reason: string; next_actor: NextActor } },
+  hasRun: boolean,
+) {
+  if (next.next_actor.kind === 'user') return ` Something else waits for a person first. ${next.reason}`;
+  return hasRun ? '' : ` If no run is up, start one with: loopx run --goal-id ${goal_id}`;
 }
 
 const statusVersionAndText: Look = ({ goal }) => [statusVersion(goal), `the Goal is ${goal.status} now`];
 
-const ACTS: Record<string, (session: Session, form: Form) => Promise<Acted>> = {
+const ACTS: Record<string, (session: Session, form: Form, hasRun: boolean) => Promise<Acted>> = {
   async answer(session, form) {
     const { current, id, input, inWords } = answerIn(session, form);
     const { warnings } = await answerGate(current, { id, ...input });
     return { message: `Answered ${inWords}`, warnings };
   },
   correct,
-  async steer(session, form) {
+  async steer(session, form, hasRun) {
     const text = required(form.words, 'What you want') + placeIn(form);
     const news = 'steering also settles the question about the plan or the audit, and that has changed';
     const current = sessionRefusingStaleForm(session, form, (g) => [steeringVersion(g), news]);
     const steered = await steerGoal(current, { text });
-    return { message: `Your request waits for the planner. ${whatFollows(steered)}`, warnings: steered.warnings };
+    return {
+      message: `Your request waits for the planner.${whatFollows(steered, hasRun)}`,
+      warnings: steered.warnings,
+    };
   },
-  async revert(session, form) {
+  async revert(session, form, hasRun) {
     const id = required(form.id, 'The Todo');
     const current = sessionRefusingStaleForm(session, form, (g, tx) => {
       const todo = findTodo(tx, g, id);
@@ -119,7 +125,7 @@ const ACTS: Record<string, (session: Session, form: Form) => Promise<Acted>> = {
       return [revertVersion(todos), `the work has changed, and this would now take out ${quotedIds(ids, 20)}`];
     });
     const reverted = await revertTodo(current, { id, reason: form.reason?.replaceAll('\r\n', '\n') });
-    const message = `A run takes ${quotedIds(reverted.reverting, 20)} out of ${reverted.into}. ${whatFollows(reverted)}`;
+    const message = `A run takes ${quotedIds(reverted.reverting, 20)} out of ${reverted.into}.${whatFollows(reverted, hasRun)}`;
     return { message, warnings: reverted.warnings };
   },
   async proposal(session, form) {
@@ -156,10 +162,10 @@ const ACTS: Record<string, (session: Session, form: Form) => Promise<Acted>> = {
   },
 };
 
-/** `person` is a session that acts as the person who started the board. */
-export async function act(person: Session, form: Form): Promise<Acted> {
+/** `person` is a session that acts as the person who started the board. `hasRun`: a run of the Goal is known to be up. */
+export async function act(person: Session, form: Form, hasRun = false): Promise<Acted> {
   const { act: name = '' } = form;
   const run = Object.hasOwn(ACTS, name) ? ACTS[name] : undefined;
   if (!run) throw invalid('usage', `The board has no act "${clip(name, 40)}".`);
-  return run(person, form);
+  return run(person, form, hasRun);
 }

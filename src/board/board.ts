@@ -8,7 +8,7 @@ import { logPiece } from './log-piece.ts';
 import { documentOf } from './page.ts';
 import { BoardReader, type Pace } from './reader.ts';
 import { type BoardServer, type Site, serve } from './server.ts';
-import { type BoardSnapshot, snapshotView } from './view.ts';
+import { type BoardSnapshot, isBeingRun, snapshotView } from './view.ts';
 import { drawBoard } from './views/board.ts';
 
 /** The state as it is now, with these Goals in full, or with all. */
@@ -61,7 +61,8 @@ export async function serveBoard(session: Session, options: BoardOptions = {}): 
 
   const key = newKey();
   // After a refusal too, the page must next see what stands now.
-  const actAndRead = (form: Form) => act(person, form).finally(() => reader.refresh().catch(() => undefined));
+  const actAndRead = (form: Form) =>
+    act(person, form, isBeingRun(run?.view(), form.goal)).finally(() => reader.refresh().catch(() => undefined));
   const site: Site = {
     page: async (serving) => documentOf(await views.viewOf({}), { serving }),
     view: async (route) => drawBoard(await views.viewOf(route)).text,

@@ -110,6 +110,13 @@ export function homeGoal({ goals }: Overview, run?: Pick<RunView, 'goals'>): str
 export const goalIdOf = ({ route, home }: Pick<View, 'route' | 'home'>) =>
   route.goal || route.goals ? route.goal : home;
 
+export const isBeingRun = (run: Pick<RunView, 'goals'> | undefined, goalId: string | undefined) =>
+  !!run?.goals.some(({ goal_id }) => goal_id === goalId);
+
+/** Whether all that the page is about is closed: its Goal, or else every Goal. */
+export const showsOnlyClosed = ({ goal, state: { goals } }: View) =>
+  goal ? goal.goal.status === 'closed' : goals.length > 0 && goals.every(({ status }) => status === 'closed');
+
 export const canSteer = ({ readOnly, goal }: View) => !readOnly && !!goal && goal.goal.status !== 'closed';
 
 export function snapshotView({ state, goals, stopped }: BoardSnapshot, route: Route): View {

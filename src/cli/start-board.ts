@@ -1,7 +1,7 @@
 import type { Session } from '../app/session/session.ts';
 import { type BoardOptions, serveBoard } from '../board/board.ts';
 import { messageOf } from '../core/errors.ts';
-import type { RunControl } from '../engine/supervisor/options.ts';
+import type { RunControl, SupervisorEvent } from '../engine/supervisor/options.ts';
 import type { Io } from './command.ts';
 
 /**
@@ -14,6 +14,14 @@ export async function startBoard(session: Session, io: Io, options: Pick<BoardOp
   return { ...board, keyLine: board.readOnly ?? `To act on the board, enter this key when it asks: ${board.key}` };
 }
 
+/** By the morning the key has scrolled away, so it is shown again with each event that calls for a person. */
+export function keyReminder({ url, key }: { url: string; key?: string }, event: SupervisorEvent) {
+  const callsPerson =
+    (event.kind === 'waiting' && event.wait.kind === 'gate') ||
+    (event.kind === 'hand_over' && event.hand_over.next?.merges);
+  return key && callsPerson ? `The board is at ${url} and its key is ${key}` : undefined;
+}
+
 /** The board of `loopx run --board`. The run goes on without one that cannot be served. */
 export async function startRunBoard(session: Session, io: Io, run: RunControl, showNotice: (text: string) => void) {
   try {
@@ -22,7 +30,11 @@ export async function startRunBoard(session: Session, io: Io, run: RunControl, s
     if (board.warning) showNotice(board.warning);
     showNotice(`The board is at ${board.url}`);
     showNotice(board.keyLine);
-    return board;
+    const remind = (event: SupervisorEvent) => {
+      const reminder = keyReminder(board, event);
+      if (reminder) showNotice(reminder);
+    };
+    return { ...board, remind };
   } catch (error) {
     showNotice(`The board cannot be served: ${messageOf(error)}`);
     return undefined;

@@ -12,7 +12,7 @@ import type { Past } from './overview.ts';
 import { usageOf } from './run-usage.ts';
 import { type Timeline, timelineOf } from './timeline.ts';
 import { type PastTurn, turnsOf } from './turns.ts';
-import { gateVersion } from './versions.ts';
+import { asksAboutPlan, gateVersion } from './versions.ts';
 
 export interface BoardGate extends Gate {
   choices: string[];
@@ -55,8 +55,13 @@ export function goalDetail(
   { withHistory, code }: { withHistory: boolean; code?: Code },
 ): GoalDetail {
   const frontier = new Frontier(g, tx.now);
-  // The board lays out the parts of a failure by itself.
-  const viewOf = (todo: Todo) => ({ ...todoView(frontier, g, todo), notes: todo.notes });
+  const awaitsApproval = [...g.gates.values()].some(asksAboutPlan);
+  const viewOf = (todo: Todo) => {
+    const view = todoView(frontier, g, todo);
+    const why = awaitsApproval && view.state === 'ready' ? 'starts once the plan is approved' : view.why;
+    // The board lays out the parts of a failure by itself.
+    return { ...view, why, notes: todo.notes };
+  };
   const live = [...g.todos.values()]
     .map(viewOf)
     .sort((a, b) => ORDER.indexOf(a.state) - ORDER.indexOf(b.state) || a.priority - b.priority || byAge(a, b));

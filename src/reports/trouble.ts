@@ -150,6 +150,13 @@ function* workTroubles(g: GoalState, { unpushed, failing_base }: GoalStatus): Ge
   }
 }
 
+/** Turns that led nowhere end in a question of loopx's own, which then says the same and can be answered. */
+const isAskedAbout = (g: GoalState, { label, todo }: TroubleInGoal) =>
+  (label === 'failing' || label === 'no progress') &&
+  [...g.gates.values()].some(
+    ({ status, origin }) => status === 'open' && origin?.kind === 'stuck' && origin.key === todo,
+  );
+
 /** `g` is unset for a Goal whose records cannot be read. */
 export function troublesOf(
   status: GoalStatus,
@@ -165,7 +172,9 @@ export function troublesOf(
   }));
   const found =
     g && g.goal.status !== 'closed'
-      ? [...agentTroubles(agents, now), ...todoTroubles(g, turns, agents), ...workTroubles(g, status)]
+      ? [...agentTroubles(agents, now), ...todoTroubles(g, turns, agents), ...workTroubles(g, status)].filter(
+          (trouble) => !isAskedAbout(g, trouble),
+        )
       : broken;
   return found.map((trouble) => ({ goal_id: status.goal_id, ...trouble }));
 }

@@ -210,6 +210,9 @@ test("a Todo's page leads with its failure and the log of that run, and later ha
   await builder.turn({ broken: '', said: 'Error: the first run\n' });
   const failed = await board.view('goal=ship&todo=a');
   expect(wordsOf(failed)).toMatch(/The last failure .*Error: the first run.*the whole log of this run.*Its changes/);
+  const [ofCheck, ofTurn] = [/log=failed-\w+/, /(?<=id="at_turn_)[\w-]+/].map((name) => failed.match(name)[0]);
+  expect(await board.words(`goal=ship&${ofCheck}`)).toMatch(/a failed check A builder, .*check test failed/);
+  expect(await board.words(`goal=ship&log=${ofTurn}`)).toMatch(/the log of the failed check Error: the first run/);
 
   const why = { summary: 'check test failed.', details: 'not ok: together' };
   await (await repo.session()).change(

@@ -1,5 +1,6 @@
 // What the board calls trouble, from a Goal in memory and the turns that its receipts would tell of.
 import { expect, test } from 'vitest';
+import { openGate } from '../../src/core/gate/open.ts';
 import { returnToAgent } from '../../src/core/landing/land.ts';
 import { agentRows, troublesOf } from '../../src/reports/trouble.ts';
 import { givenServedGoal } from '../support/served.js';
@@ -49,4 +50,19 @@ test('a failure at landing is trouble until the work is offered again', () => {
   expect(troubles(goal, [])).toEqual(['Todo "a": It could not land: check test failed.']);
   goal.takeTurn();
   expect(troubles(goal, [])).toEqual([]);
+});
+
+test('turns that led nowhere are no trouble while a question about them waits', () => {
+  const [goal, failures] = [givenStruckTodo(), [turn('job-1', 'a', FAILED), turn('job-2', 'a', FAILED)]];
+  const ask = (fields) =>
+    goal.given((tx, g) =>
+      Object.assign(
+        openGate(tx, g, { id: `g${g.gates.size}`, question: `Why ${g.gates.size}?`, blocks: ['a'] }),
+        fields,
+      ),
+    );
+  ask({});
+  expect(troubles(goal, failures)).toHaveLength(1);
+  ask({ origin: { kind: 'stuck', key: 'a' } });
+  expect(troubles(goal, failures)).toEqual([]);
 });

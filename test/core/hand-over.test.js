@@ -60,6 +60,29 @@ const PROVED = {
 };
 
 describe('the hand-over', () => {
+  test('it does not tell a person to end the turn of an agent at work', () => {
+    const goal = givenServedGoal();
+    goal.start();
+    expect(goal.look(handOverOf).next.command).toBe(`loopx status --goal-id ${goal.id}`);
+  });
+
+  test('on the board, its lines, changed tests and settings lead to where they can be read', () => {
+    const unnoticed = [6, 7, 9].map((line) => ({ file: 'a.js', line, change: 'undone' }));
+    const check_changes = [
+      { check: 'test', paths: ['old.test.js'], reason: 'Not needed', diff: 'x', digest: '0'.repeat(64) },
+    ];
+    const goal = givenLanded([['a', 'A', { check_changes, broken_lines: { search: 'whole', tried: 4, unnoticed } }]]);
+    audit(goal, { diff: { ...DIFF, files: [{ path: '.loopx/config.yaml', added: 5, removed: 0 }] } });
+    const links = (isLive) =>
+      goal.look((tx, g) => {
+        const { text } = handOverCard(handOverOf(tx, g), { isLive, goal: { ...g, todos: tx.allTodos(g) } });
+        return [...text.matchAll(/<a href="[^"]*">([^<]*)</g)].map(([, words]) => words);
+      });
+    expect(links(true)).toEqual(['old.test.js', 'A', 'a.js:6-7,9', '.loopx/config.yaml', '.loopx/config.yaml']);
+    // A snapshot has no diff.
+    expect(links(false)).toEqual(['old.test.js', 'A', 'a.js:6-7,9']);
+  });
+
   test('leads with what is not verified or proved, and ends with one command', () => {
     const unnoticed = [{ file: 'src/json.js', line: 12, change: 'the condition `error` negated' }];
     const change = { check: 'test', reason: 'It says bye now', paths: ['t.js'], diff: '-', digest: 'd', final: true };
@@ -122,7 +145,7 @@ describe('the hand-over', () => {
       ...PROVED,
       check_changes: [{ check: 'test', reason, paths: ['t.js'], diff: '-', digest: 'd', lost_tests: [name] }],
     });
-    const unnoticed = [111, 113, 115, 117, 44].map((line) => ({ file: 'index.js', line, change: 'undone' }));
+    const unnoticed = [111, 113, 114, 115, 117, 44].map((line) => ({ file: 'index.js', line, change: 'undone' }));
     const objective = 'Add IEC units in parse, an iec option in format, a decimal option, and the Readme for them';
     const acceptance = ["parse('1KiB') is 1024, and bit units are not recognised", 'The Readme describes all of it'];
     const goal = givenLanded(
@@ -159,7 +182,7 @@ describe('the hand-over', () => {
       'Readme and History (no test of its own)',
       'not iec.": done in "Rename iec to binary", "decimal option" and 1 more.',
       'not KB.": done in "decimal prints kB"; the acceptance lost "It prints KB", and gained 1 item.',
-      'broken or undone: index.js:44, index.js:111-117 (numbered as in the earlier commit',
+      'broken or undone: index.js:44, index.js:111,113-115,117 (numbered as in the earlier commit',
       'adds settings for loopx, in .loopx/config.yaml',
     ])
       expect(screen).toContain(text);

@@ -112,6 +112,7 @@ test('a page carries on when its board starts again, and gives nothing to anothe
 
   const second = await served(repo);
   await page.getByText('Live', { exact: true }).waitFor();
+  await page.locator('.said').getByText('It is back').waitFor();
   await press(button(page, 'code'));
   await enterKey(page, second.key);
   await told(page, 'Answered Gate "g": code.');

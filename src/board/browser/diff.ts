@@ -1,5 +1,6 @@
 /** Fetches the lines of the files that came without them, and lets a person pick a line to steer about. */
 
+import { printable } from '../../core/text.ts';
 import { oneAtATime } from '../../system/one-at-a-time.ts';
 import { parseRoute, type Route, routeQuery } from '../route.ts';
 import { textOf } from './connection.ts';
@@ -81,7 +82,8 @@ export async function loadOnRequest(button: HTMLElement) {
 
 /** The file or the line that a route names. Where two commits have the file, the later has the marks. */
 export async function placeIn({ file, line }: Route): Promise<Element | undefined> {
-  const section = elements<HTMLDetailsElement>('details.file').findLast(({ dataset }) => dataset.path === file);
+  const path = file && printable(file);
+  const section = elements<HTMLDetailsElement>('details.file').findLast(({ dataset }) => dataset.path === path);
   if (!section) return undefined;
   section.open = true;
   const waiting = section.querySelector(`.lines:not([data-fixed])${line ? '' : '[data-next]'}`);

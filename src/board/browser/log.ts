@@ -12,6 +12,9 @@ const MOST_BYTES_BEHIND = 2 ** 20;
 /** The part of each log that is shown. */
 const shown = new WeakMap<HTMLElement, { from: number; to: number; size: number; rest: string }>();
 
+/** How each log's box was when lines were last added. */
+const boxes = new WeakMap<HTMLElement, { shape: string; wasAtEnd: boolean }>();
+
 const inOrder = oneAtATime();
 
 async function pieceOf(card: HTMLElement, position: Route): Promise<LogPiece> {
@@ -24,12 +27,21 @@ function partsOf(card: HTMLElement) {
   return { box, lines: box.firstElementChild as HTMLElement, last: box.lastElementChild as HTMLElement };
 }
 
+/** A window of another size wraps the lines anew, which moves the end though the reader has not scrolled. */
+function isAtEnd(box: HTMLElement) {
+  const [shape, last] = [`${box.offsetWidth} ${box.offsetHeight}`, boxes.get(box)];
+  const wasAtEnd =
+    last && last.shape !== shape ? last.wasAtEnd : box.scrollHeight - box.scrollTop - box.clientHeight <= 20;
+  boxes.set(box, { shape, wasAtEnd });
+  return wasAtEnd;
+}
+
 async function addNewLines(card: HTMLElement): Promise<void> {
   const known = shown.get(card);
   const isInStep = known && known.size - known.to <= MOST_BYTES_BEHIND;
   const piece = await pieceOf(card, { after: isInStep ? String(known.to) : undefined });
   const { box, lines, last } = partsOf(card);
-  const isReading = box.scrollHeight - box.scrollTop - box.clientHeight > 20 || !!String(getSelection());
+  const isReading = !isAtEnd(box) || !!String(getSelection());
   if (known && piece.from !== known.to)
     lines.append(make('p', 'aside', 'Lines are left out here. Reload the page to read back from the end.'));
   lines.append(parse(piece.markup));

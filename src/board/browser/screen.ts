@@ -5,10 +5,10 @@ import { type BoardSnapshot, snapshotView } from '../view.ts';
 import { drawBoard } from '../views/board.ts';
 import { awaitEnding, data, lastWord, NoBoard, textOf } from './connection.ts';
 import { loadRest, placeIn, showPicked } from './diff.ts';
-import { element, inLocalTime, shownPage } from './dom.ts';
+import { element, elements, inLocalTime, shownPage } from './dom.ts';
 import { restoreDrafts } from './drafts.ts';
 import { followLog } from './log.ts';
-import { forgetGoodNews } from './messages.ts';
+import { forgetGoodNews, sayAt } from './messages.ts';
 import { notingMoves } from './moves.ts';
 import { patch } from './patch.ts';
 import { markChanges } from './reading.ts';
@@ -21,6 +21,7 @@ const ENDED = 'The Goal is closed, and the board has stopped. To read more of it
 
 let shownMarkup = '';
 let heardAt = new Date();
+let lastLoss: NoBoard | undefined;
 let requests = 0;
 let next: number | undefined;
 /** The reader has followed a link, or gone back, and that page has not been shown yet. */
@@ -54,7 +55,16 @@ async function look({
   }
 }
 
+/** A form that could not be sent must not go on saying that the board has stopped. */
+function takeBackProblem({ message }: Error) {
+  for (const form of elements<HTMLFormElement>('form.act'))
+    if (element('.said', form).textContent?.endsWith(message))
+      sayAt(form, 'person', 'Nothing was written, since the board had stopped. It is back, so you can send this now.');
+}
+
 function showConnection(problem?: Error) {
+  if (!problem && lastLoss) takeBackProblem(lastLoss);
+  if (!problem || problem instanceof NoBoard) lastLoss = problem;
   const [banner, { title = '', closed }] = [element('#lost'), element('#board').dataset];
   // Nothing more happens to a closed Goal, so its page is not out of date.
   const hasEnded = problem instanceof NoBoard && !problem.isStranger && closed !== undefined;

@@ -5,6 +5,7 @@ import { messageOf } from '../../core/errors.ts';
 import type { Todo } from '../../core/model.ts';
 import { listsDependencies } from '../../core/proof/dependency-files.ts';
 import { kindOfFile } from '../../core/proof/kinds-of-file.ts';
+import { unnoticedIn } from '../../core/proof/proof.ts';
 import { dependentsOf } from '../../core/steering/revert.ts';
 import { shellWord } from '../../core/text.ts';
 import {
@@ -16,7 +17,7 @@ import {
 } from '../../reports/code/comparisons.ts';
 import { type DiffFile, filesBetween, hunksOf } from '../../reports/code/files.ts';
 import { CodeSource } from '../../reports/code/source.ts';
-import { marksIn, unnoticedIn } from '../../reports/code/unnoticed.ts';
+import { marksIn } from '../../reports/code/unnoticed.ts';
 import { revertVersion, versionOf } from '../../reports/versions.ts';
 import { clonePathIn, privateFolder } from '../../workspace/clone/folders.ts';
 import {

@@ -6,7 +6,7 @@ import { msBetween } from '../../core/time.ts';
 import type { BoardAsk } from '../../reports/overview.ts';
 import type { Trouble } from '../../reports/trouble.ts';
 import { routeHash } from '../route.ts';
-import type { BoardState, View } from '../view.ts';
+import { type BoardState, showsOnlyClosed, type View } from '../view.ts';
 import { answerForm, questionText } from './gates.ts';
 import { type HtmlPart, html, link } from './html.ts';
 import {
@@ -80,9 +80,9 @@ function askCard(view: View, ask: BoardAsk) {
   const more =
     todos.length > named.length && html` and <a href="${others}">${count(todos.length - named.length)} more</a>`;
   const content = html`<div class="wording">${plan ? planText(plan) : questionText(ask.what)}</div>
-    <p class="soft">For <b>${ask.who}</b>, in ${goalLink(goal_id)}. ${todos.length > 0 && html`Holds up ${joined(named, ', ')}${more}.`}
+    <p class="soft">${ask.kind === 'gate' && html`Gate <code>${ask.id}</code>.`} For <b>${ask.who}</b>, in ${goalLink(goal_id)}. ${todos.length > 0 && html`Holds up ${joined(named, ', ')}${more}.`}
       ${delivery?.status === 'delivered' && html`<span class="tag good">${link('delivered', delivery.url)}</span>`}
-      ${delivery?.status === 'undelivered' && html`${tag('undelivered', 'bad')} ${delivery.error ?? 'Nobody has been told.'}`}</p>
+      ${delivery?.status === 'undelivered' && (delivery.error ? html`${tag('undelivered', 'bad')} ${delivery.error}` : 'No notification has been sent.')}</p>
     ${replies(view, ask)}`;
   return waitCard(elementId(goal_id, ask.kind, ask.id), ask.since, view.state.now, content);
 }
@@ -156,5 +156,5 @@ export function attention(view: View, goalId?: string) {
       ${list(view, { name: 'asks', items: waits, first: SHOWN_AT_FIRST.asks, row: ({ draw }) => draw(), style: 'cards' })}</section>`
     }
     ${elsewhere > 0 && html`<p class="card person" id="elsewhere"><a href="${routeHash({ goals: 'all' })}">Other Goals need attention: ${count(elsewhere)}</a></p>`}
-    ${isCalm && view.goal?.goal.status !== 'closed' && nothingWaits(view)}`;
+    ${isCalm && !showsOnlyClosed(view) && nothingWaits(view)}`;
 }

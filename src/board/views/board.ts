@@ -1,5 +1,5 @@
 import { pageOf, routeHash } from '../route.ts';
-import { goalIdOf, type View } from '../view.ts';
+import { goalIdOf, showsOnlyClosed, type View } from '../view.ts';
 import { attention } from './attention.ts';
 import { goalPage } from './goal.ts';
 import { goalsPage } from './goals.ts';
@@ -61,7 +61,7 @@ function content(view: View) {
 
 /** All of the page that changes with the state or the route. `data-page` is the same by whichever route it is reached. */
 export function drawBoard(view: View) {
-  const [goal, isClosed] = [goalIdOf(view), view.goal?.goal.status === 'closed'];
+  const [goal, isClosed] = [goalIdOf(view), showsOnlyClosed(view)];
   const page = pageOf({ ...view.route, goal, goals: goal ? undefined : 'all' });
   return html`<div id="board" data-title="${titleOf(view)}" data-page="${page}" ${isClosed && html`data-closed`}>${topBar(view)}
     <main id="main" tabindex="-1">${content(view)}</main>

@@ -1,5 +1,6 @@
 /** A Goal's diff, by file or by Todo, and the diff on a Todo's page. The server draws the lines, in code/. */
 
+import { unnoticedIn } from '../../core/proof/proof.ts';
 import { plural } from '../../core/text.ts';
 import type { TodoView } from '../../core/todo/view.ts';
 import type { Mark } from '../../reports/code/unnoticed.ts';
@@ -22,7 +23,7 @@ import {
 } from './parts.ts';
 import { checkChange, proofOf } from './proof.ts';
 import { takeOut } from './steering.ts';
-import { proofTag, stateTag } from './todos.ts';
+import { proofTags, stateTag } from './todos.ts';
 
 const LINE_PX = 20;
 const FIRST = { files: 300, todos: 20, marks: 8 };
@@ -74,11 +75,14 @@ function linesOf({ id, lines, comes, isBinary, added, removed }: ShownFile) {
   return html`<div class="lines" id="${id}" ${comesNext}>${note(comesNext ? 'Loading…' : button)}${comesNext && room}</div>`;
 }
 
+/** A page would show a line break or a tab in a file's name as a space. */
+const nameOf = (path: string) => path.replace(/[\t\n]/g, '\ufffd');
+
 function fileSection(file: ShownFile) {
   const { id, path, oldPath, oldMode, mode, comes } = file;
   const hasMore = comes && !isAbsent(oldMode) && !isAbsent(mode);
   return html`<details class="file" id="${id}_file" data-path="${path}" data-old-path="${oldPath ?? path}" open>
-    <summary><span class="path">${oldPath && html`<span class="soft">${oldPath} → </span>`}${path}</span>${fileTags(file)}${!file.isBinary && linesChanged(file)}</summary>
+    <summary><span class="path">${oldPath && html`<span class="soft">${nameOf(oldPath)} → </span>`}${nameOf(path)}</span>${fileTags(file)}${!file.isBinary && linesChanged(file)}</summary>
     ${linesOf(file)}${hasMore && html`<p class="whole"><button type="button" data-lines="${id}" data-whole>Show the whole file</button></p>`}</details>`;
 }
 
@@ -93,11 +97,11 @@ function drawDiff(view: View, diff: ShownDiff) {
 function markRow(view: View, goal: BoardGoal, { file, line, change, todo, isGone }: Mark) {
   const place = html`<code>${file}:${line}</code>`;
   const address = addressWith(view, { file, line: String(line) });
-  return html`<li>${isGone ? place : html`<a href="${address}">${place}</a>`} ${withCode(change)}
+  return html`<li>${isGone || !view.code ? place : html`<a href="${address}">${place}</a>`} ${withCode(change)}
     <span class="soft">${!view.route.todo && html`· Todo ${todoLink(goal.goal.id, todo)}`} ${isGone && '(that line has changed since, so this diff does not mark it)'}</span></li>`;
 }
 
-function marksCard(view: View, goal: BoardGoal, diffs: ShownDiff[]) {
+function marksCard(view: View, goal: BoardGoal, diffs: Pick<ShownDiff, 'marks'>[]) {
   const items = diffs.flatMap(({ marks }) => marks);
   const rows = list(view, { name: 'marks', items, first: FIRST.marks, row: (mark) => markRow(view, goal, mark) });
   const content = html`<p class="soft">loopx made each of these changes in a scratch copy, and no test failed.</p>${rows}`;
@@ -108,12 +112,15 @@ const hint = (view: View) =>
   canSteer(view) && html`<p class="soft">Click a line's number to steer about that line.</p>`;
 
 /** The page of a board that has stopped keeps the diff that it has, in place of this. */
-const withoutCode = (id: string) =>
-  html`<section id="${id}" data-absent><p class="card soft">The diff is not on this page. <code>loopx board</code> shows it.</p></section>`;
+const withoutCode = (id: string, marks?: HtmlPart) =>
+  html`<section id="${id}" data-absent>${marks}<p class="card soft">The diff is not on this page. <code>loopx board</code> shows it.</p></section>`;
 
 export function todoDiff(view: View, goal: BoardGoal, todo: TodoView) {
   const [id, diffs] = [elementId(goal.goal.id, 'code', todo.id), view.code?.todos.get(todo.id)?.diffs];
-  if (!diffs) return todo.code && withoutCode(id);
+  if (!diffs) {
+    const marks = unnoticedIn(todo).map((line) => ({ ...line, todo: todo.id }));
+    return todo.code && withoutCode(id, marksCard(view, goal, [{ marks }]));
+  }
   const content = html`${marksCard(view, goal, diffs)}${diffs.map((diff) => drawDiff(view, diff))}`;
   return (
     diffs.length > 0 &&
@@ -124,7 +131,7 @@ export function todoDiff(view: View, goal: BoardGoal, todo: TodoView) {
 function fileLink(view: View, file: ShownFile) {
   const { path, marks } = file;
   const cut = path.lastIndexOf('/') + 1;
-  return html`<li><a href="${addressWith(view, { file: path })}"><span><span class="soft">${path.slice(0, cut)}</span>${path.slice(cut)}</span>
+  return html`<li><a href="${addressWith(view, { file: path })}"><span><span class="soft">${nameOf(path.slice(0, cut))}</span>${nameOf(path.slice(cut))}</span>
     ${marks.length > 0 && html`<span class="count person" title="Lines that no test noticed">${marks.length}</span>`}${!file.isBinary && linesChanged(file)}</a></li>`;
 }
 
@@ -141,7 +148,7 @@ const workId = ({ goal }: BoardGoal, { id }: TodoView) => elementId(goal.id, 'wo
 function todoSection(view: View, goal: BoardGoal, todo: TodoView) {
   const { id, title, summary, status, check_changes } = todo;
   return html`<section class="work" id="${workId(goal, todo)}"><div class="card">
-    <h3 class="title">${todoLink(goal.goal.id, id, title)} ${status !== 'done' && stateTag(todo)} ${proofTag(todo)}</h3>
+    <h3 class="title">${todoLink(goal.goal.id, id, title)} ${status !== 'done' && stateTag(todo)} ${proofTags(todo)}</h3>
     ${summary && html`<p class="text">${summary}</p>`}${proofOf(todo)}${takeOut(view, goal, id)}</div>
     ${check_changes?.map(checkChange)}${view.code?.todos.get(id)?.diffs.map((diff) => drawDiff(view, diff))}</section>`;
 }
@@ -149,7 +156,7 @@ function todoSection(view: View, goal: BoardGoal, todo: TodoView) {
 function byTodo(view: View, goal: BoardGoal) {
   const todos = shownTodos(view, goal);
   const row = (todo: TodoView) =>
-    html`<li><a href="${addressWith(view, { at: workId(goal, todo) })}"><span>${todo.title}<br>${proofTag(todo)}</span></a></li>`;
+    html`<li><a href="${addressWith(view, { at: workId(goal, todo) })}"><span>${todo.title}<br>${proofTags(todo)}</span></a></li>`;
   return withIndex('Todos', todos.map(row), [
     todos.length === 0 && html`<p class="card soft">No Todo has code yet.</p>`,
     todos.map((todo) => todoSection(view, goal, todo)),

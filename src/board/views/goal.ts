@@ -6,7 +6,7 @@ import type { Wait } from '../../core/wait/waits.ts';
 import type { GoalSummary } from '../../reports/overview.ts';
 import type { AgentRow } from '../../reports/trouble.ts';
 import { routeHash } from '../route.ts';
-import type { BoardGoal, View } from '../view.ts';
+import { type BoardGoal, isBeingRun, type View } from '../view.ts';
 import { attention } from './attention.ts';
 import { changesPage } from './changes.ts';
 import { evidenceCard } from './evidence.ts';
@@ -34,7 +34,7 @@ import { hasSpend, progress, slots, spend, statusTag } from './standing.ts';
 import { lineDialog, requestsCard, steerCard } from './steering.ts';
 import { drawTimeline } from './timeline.ts';
 import { pullLink, todoList } from './todos.ts';
-import { turnsCard } from './turns.ts';
+import { TURN_WORK, turnsCard } from './turns.ts';
 
 const AGENT_TAGS = {
   silent: tag('went silent', 'bad'),
@@ -51,7 +51,7 @@ function agentsCard(view: View, { goal_id, agents }: GoalSummary) {
   const row = ({ id, host_surface, state, heard_at, turn, claims }: AgentRow) => {
     const facts = [
       host_surface,
-      turn && turn.kind !== 'todo' && `on the ${turn.kind}`,
+      turn && turn.kind !== 'todo' && `on ${TURN_WORK[turn.kind]}`,
       heard_at && html`last heard from ${ago(heard_at, now)}`,
     ];
     const held = claims.map(
@@ -82,7 +82,7 @@ function acceptanceCard({ state }: View, { goal: { acceptance, audit, assumption
   const untried = acceptance.filter(({ text }) => !findings.some(({ item }) => item === text));
   const content = html`<ul class="rows">
     ${findings.toSorted((a, b) => Number(!!a.met) - Number(!!b.met)).map(({ item, met, saw }) => html`<li><p>${met ? tag('met', 'good') : tag(met === false ? 'not met' : 'no verdict', 'bad')} <span class="text">${item}</span></p><p class="text quote">${saw}</p></li>`)}
-    ${untried.map(({ text, check }) => html`<li><span class="text">${text}</span> ${check && html`<span class="soft">by the check "${check}"</span>`}</li>`)}</ul>
+    ${untried.map(({ text, check }) => html`<li>${audit && !check && tag('no verdict', 'bad')} <span class="text">${text}</span> ${check && html`<span class="soft">by the check "${check}"</span>`}</li>`)}</ul>
     ${audit && html`<p class="soft">The findings are a model's own report: ${audit.by}, ${ago(audit.at, state.now)}.</p>`}`;
   return [
     acceptance.length + findings.length > 0 && card('acceptance', 'Acceptance', content),
@@ -128,8 +128,7 @@ function budgetForm({ readOnly }: View, { goal_id: goal, status, seen, budget_us
 
 function standingCard(view: View, summary: GoalSummary, goal?: BoardGoal) {
   const { goal_id, status, stopped_at, next_actor: next } = summary;
-  const isSaidElsewhere =
-    status === 'closed' || goal?.hand_over || view.run?.goals.some((each) => each.goal_id === goal_id);
+  const isSaidElsewhere = status === 'closed' || goal?.hand_over || isBeingRun(view.run, goal_id);
   return html`<div class="card" id="${elementId(goal_id, 'standing')}">
     ${goal && html`<div class="meters"><div>${progress(summary)}</div>${hasSpend(summary) && html`<div>${spend(summary)}</div>`}<div>${slots(summary)}</div>${budgetForm(view, summary)}</div>`}
     ${!isSaidElsewhere && html`<p><b>Now:</b> ${stopped_at}</p>${next.kind !== 'none' && html`<p><b>Next:</b> ${next.who} ${command(next.action)}</p>`}`}</div>`;

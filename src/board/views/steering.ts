@@ -43,9 +43,10 @@ export function lineDialog(view: View, summary: GoalSummary, goal: BoardGoal) {
 /** It names all that would go before it offers the button. */
 export function takeOut({ code }: View, { goal, progress }: BoardGoal, id: string) {
   if (progress.reverting?.includes(id)) return html`<p>${tag('being taken out', 'person')}</p>`;
-  const removal = code?.todos.get(id)?.removal;
+  const { removal, diffs = [] } = code?.todos.get(id) ?? {};
   if (!removal) return undefined;
   const [, ...dependents] = removal.todos;
+  const hasCode = diffs.length > 0 || removal.todos.some(({ status }) => status === 'done');
   const names = dependents.map(
     (each) => html`${todoLink(goal.id, each.id, each.title)} (${stateInWords(each.status)})`,
   );
@@ -55,7 +56,7 @@ export function takeOut({ code }: View, { goal, progress }: BoardGoal, id: strin
     <p class="buttons"><button class="reject">Take out ${dependents.length ? `these ${removal.todos.length} Todos` : 'this Todo'}</button></p>`,
   );
   return html`<details class="take-out" id="${elementId(goal.id, 'take-out', id)}"><summary>Take this Todo out…</summary>
-    <div class="wording"><p>It is dropped, and a run takes its code out of <code>${goal.into}</code> with a new commit.
+    <div class="wording"><p>It is dropped${hasCode ? html`, and a run takes its code out of <code>${goal.into}</code> with a new commit` : ''}.
     ${dependents.length ? html`<b>That also takes out the ${plural(dependents.length, 'Todo')} built on it:</b>` : 'No other Todo builds on it.'}</p>
     ${dependents.length > 0 && bullets(names)}</div>${form}</details>`;
 }

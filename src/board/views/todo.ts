@@ -15,7 +15,7 @@ import { failureCard, notesCard } from './notes.ts';
 import { ago, card, elementId, goalLink, joined, tag, todoLink } from './parts.ts';
 import { checkChange, proofOf } from './proof.ts';
 import { lineDialog, takeOut } from './steering.ts';
-import { proofTag, pullLink, stateTag } from './todos.ts';
+import { isTakenOut, proofTags, pullLink, stateTag } from './todos.ts';
 import { turnsCard } from './turns.ts';
 
 function reviewCard({ state }: View, { review }: TodoView) {
@@ -67,8 +67,9 @@ export function todoPage(view: View, summary: GoalSummary, goal: BoardGoal, todo
   const [gates, proof] = [goal.gates.filter((gate) => bearsOn(gate, todo)), proofOf(todo)];
   return html`<section id="${elementId(goal.goal.id, 'page', id)}">
     <p class="crumbs soft">${goalLink(goal.goal.id)} / <code>${id}</code></p>
-    <h2 class="name">${title}</h2><p>${stateTag(todo)} ${proofTag(todo)} ${why && `It ${why}.`}</p>
-    ${questionsAbout(view, goal.goal.id, todo.gates)}${failureCard(view, todo)}${todo.check_changes?.map(checkChange)}
+    <h2 class="name">${title}</h2><p>${stateTag(todo)} ${proofTags(todo)} ${why && `It ${why}.`}
+    ${isTakenOut(todo) && todo.code && `Its work was taken out of ${goal.goal.into}.`}</p>
+    ${questionsAbout(view, goal.goal.id, todo.gates)}${failureCard(view, todo)}${!isTakenOut(todo) && todo.check_changes?.map(checkChange)}
     <div class="columns"><div>
       ${result && card('result', 'Result', html`<p class="text">${result}</p>`)}
       ${body && card('body', 'What was asked', html`<p class="text">${body}</p>`)}

@@ -1,6 +1,7 @@
 import type { TodoState } from '../../core/frontier.ts';
 import { whyUnproved } from '../../core/hand-over/work.ts';
 import { PROOF_TEXT, todoLabel } from '../../core/proof/label.ts';
+import { unnoticedIn } from '../../core/proof/proof.ts';
 import { plural } from '../../core/text.ts';
 import type { TodoView } from '../../core/todo/view.ts';
 import type { GoalSummary } from '../../reports/overview.ts';
@@ -37,7 +38,7 @@ export const toneOf = (todo: TodoView) => (todo.gates.length ? 'person' : todo.s
 
 export const stateTag = (todo: TodoView) => tag(stateInWords(todo.state), toneOf(todo));
 
-export function proofTag(todo: TodoView) {
+function proofTag(todo: TodoView) {
   const label = todoLabel(todo);
   if (!label) return undefined;
   if (whyUnproved(todo)) return tag('no test proves it', 'outline person');
@@ -46,10 +47,21 @@ export function proofTag(todo: TodoView) {
   return tag(tests ? `proved by ${plural(tests, 'test')}` : PROOF_TEXT[label], `outline ${tone}`);
 }
 
+/** What such work did is no longer on the Goal's branch. */
+export const isTakenOut = ({ status, reverted }: TodoView) => status === 'dropped' && !!reverted;
+
+/** What stands behind a Todo's work, and what speaks against it. */
+export function proofTags(todo: TodoView) {
+  if (isTakenOut(todo)) return undefined;
+  const unnoticed = unnoticedIn(todo).length;
+  return html`${proofTag(todo)} ${unnoticed > 0 && tag(`${plural(unnoticed, 'line')} unnoticed`, 'person')}
+    ${!!todo.check_changes?.length && tag('changed a check', 'person')}`;
+}
+
 export const pullLink = ({ pulls }: BoardGoal, pr: number) => link(`PR #${pr}`, pulls[pr]?.url);
 
 function row(goal: BoardGoal, todo: TodoView) {
-  const { id, title, state, labels, claim, pr, why, review, check_changes } = todo;
+  const { id, title, state, labels, claim, pr, why, review } = todo;
   const facts = [
     html`<code>${id}</code>`,
     state === 'claimed' && claim?.agent_id,
@@ -59,7 +71,7 @@ function row(goal: BoardGoal, todo: TodoView) {
     ...labels,
   ];
   return html`<li class="todo" id="${elementId(goal.goal.id, 'todo', id)}"><span>${stateTag(todo)}</span>
-    <div><p>${todoLink(goal.goal.id, id, title)} ${proofTag(todo)} ${!!check_changes?.length && tag('changed a check', 'person')}</p>
+    <div><p>${todoLink(goal.goal.id, id, title)} ${proofTags(todo)}</p>
     <p class="soft">${joined(facts)}</p></div></li>`;
 }
 

@@ -6,6 +6,7 @@ import { linesOfFailure } from '../../core/proof/failure.ts';
 import type { GoalStatus } from '../../core/status.ts';
 import { oneLine, printable } from '../../core/text.ts';
 import { msBetween, span } from '../../core/time.ts';
+import { awaitedInWords } from '../../core/wait/waits.ts';
 import type { RunView, SupervisorEvent } from '../../engine/supervisor/options.ts';
 import { handOverText } from '../../render/hand-over.ts';
 import { table } from '../../render/layout.ts';
@@ -61,7 +62,7 @@ function progressLine({ goal_id, counts, usage, budget_usd, waiting_on }: GoalSt
   return [
     `${goal_id}: ${total ? `${done} of ${total} done` : 'planning'}`,
     usage?.cost_usd !== undefined && `${dollars(usage.cost_usd)}${budget_usd ? ` of ${dollars(budget_usd)}` : ''}`,
-    wait && `waits for ${wait.kind === 'gate' ? `an answer to Gate "${wait.id}"` : wait.what}`,
+    wait && `waits for ${awaitedInWords(wait)}`,
   ]
     .filter(Boolean)
     .join(', ');

@@ -2,7 +2,7 @@ import type { Session } from '../../app/session/session.ts';
 import type { BoardServer } from '../../board/server.ts';
 import { byAgent } from '../../core/people.ts';
 import { runGoals } from '../../engine/run-goals.ts';
-import type { RunInput, RunReport } from '../../engine/supervisor/options.ts';
+import type { RunInput, RunReport, SupervisorEvent } from '../../engine/supervisor/options.ts';
 import type { Invocation } from '../command.ts';
 import { makeRelayedCall } from './relayed-call.ts';
 import { RunScreen } from './screen.ts';
@@ -20,15 +20,21 @@ export async function runFromCommandLine(
   );
   const showNotice = (text: string) => screen.show({ kind: 'notice', text });
   let served: Promise<BoardServer | undefined> | undefined;
+  let remind: ((event: SupervisorEvent) => void) | undefined;
   io.holdExit?.();
   return runGoals(session, input, {
-    on_event: (event) => screen.show(event),
+    on_event(event) {
+      screen.show(event);
+      remind?.(event);
+    },
     on_start(control) {
       screen.start(control);
       if (board)
-        served = import('../start-board.ts').then(({ startRunBoard }) =>
-          startRunBoard(session, io, control, showNotice),
-        );
+        served = import('../start-board.ts').then(async ({ startRunBoard }) => {
+          const started = await startRunBoard(session, io, control, showNotice);
+          remind = started?.remind;
+          return started;
+        });
     },
     ask: io.keyboard && ((question, choices) => screen.ask(question, choices)),
     showOnTerminal: (io.screen ?? io.keyboard) && showNotice,

@@ -65,7 +65,9 @@ function nextOf(tx: Draft, g: GoalState): HandOver['next'] {
   const merges = !!handover && !handover.withdrawn;
   const merge = `${isVerified(g) ? 'Merge' : TRY_FIRST} ${into} into ${base}`;
   const what = !handover ? oneLine(stopped_at, 200) : merges ? merge : `Mend ${base}`;
-  return { what, command: next_actor.action, merges };
+  // The reader is a person, who must not be told to end the turn of an agent at work.
+  const isAtWork = waiting_on.some(({ kind, who, action }) => kind === 'agent' && !action && who === next_actor.who);
+  return { what, command: isAtWork ? `loopx status --goal-id ${g.goal.id}` : next_actor.action, merges };
 }
 
 /** `usage` is for a caller that has counted the turns in the Goal's history too. */

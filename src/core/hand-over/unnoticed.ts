@@ -1,6 +1,6 @@
 /** The changed lines that loopx broke or undid in a trial, with no test failing. The record says what was tried. */
 
-import type { Todo, UnnoticedLine } from '../model.ts';
+import { type Todo, type UnnoticedLine, unique } from '../model.ts';
 import { oneLine, plural } from '../text.ts';
 import type { Line } from './fit.ts';
 
@@ -9,14 +9,23 @@ const MOST_PLACES = 5;
 /** Lines that are at most this far apart are one place to read. */
 const NEAR = 3;
 
+/** As `6-8,11`. A range has no gap, since a test may well have noticed the line in it. */
+const numbersInWords = (numbers: number[]) =>
+  numbers
+    .map((line, index) => {
+      if (numbers[index - 1] !== line - 1) return `${index ? ',' : ''}${line}`;
+      return numbers[index + 1] === line + 1 ? '' : `-${line}`;
+    })
+    .join('');
+
 function placesOf(lines: UnnoticedLine[]): string[] {
-  const places: { file: string; from: number; to: number }[] = [];
+  const places: { file: string; numbers: number[] }[] = [];
   for (const { file, line } of lines.toSorted((a, b) => a.file.localeCompare(b.file) || a.line - b.line)) {
     const last = places.at(-1);
-    if (last?.file === file && line - last.to <= NEAR) last.to = line;
-    else places.push({ file, from: line, to: line });
+    if (last?.file === file && last.numbers.some((other) => line - other <= NEAR)) last.numbers.push(line);
+    else places.push({ file, numbers: [line] });
   }
-  return places.map(({ file, from, to }) => `${oneLine(file, 200)}:${from}${to > from ? `-${to}` : ''}`);
+  return places.map(({ file, numbers }) => `${oneLine(file, 200)}:${numbersInWords(unique(numbers))}`);
 }
 
 /** A line's number is that in its Todo's own commit, which is named unless it is the one on offer. */

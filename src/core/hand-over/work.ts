@@ -64,11 +64,14 @@ export const unprovedSection = (done: Todo[]): DraftSection => ({
 const FATE_WORDS: Record<string, string> = { missing: 'removed', 'fails in its old form': 'changed' };
 
 /** Where the runner names no tests, their files stand for them. */
-function changedTestsLine({ lost_tests = [], paths, reason }: CheckChange): Line {
-  const losses = lost_tests.length ? lost_tests.map(parseLoss) : paths.map((title) => ({ title, fate: 'changed' }));
+export const lossesOf = ({ lost_tests = [], paths }: CheckChange): { title: string; fate: string }[] =>
+  lost_tests.length ? lost_tests.map(parseLoss) : paths.map((title) => ({ title, fate: 'changed' }));
+
+function changedTestsLine(change: CheckChange): Line {
+  const losses = lossesOf(change);
   const fates = unique(losses.map(({ fate }) => FATE_WORDS[fate] ?? fate));
   const titles = losses.map(({ title }) => title);
-  return [...someOf(titles, 2), ` (${fates.join(', ')}): `, { words: reason, weight: 1.5 }];
+  return [...someOf(titles, 2), ` (${fates.join(', ')}): `, { words: change.reason, weight: 1.5 }];
 }
 
 export const changedTestsSection = (done: Todo[]): DraftSection => ({

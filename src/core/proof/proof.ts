@@ -100,6 +100,9 @@ function untestedOf(todo: Todo, { tested, untested }: Proof, by: string): Untest
 export const isRemoval = ({ reverts, prove, labels }: Todo) =>
   !!reverts && prove === false && labels.includes('repair');
 
+/** No test is expected to miss what a removal took out. */
+export const unnoticedIn = (todo: Todo) => (isRemoval(todo) ? [] : (todo.broken_lines?.unnoticed ?? []));
+
 /** Merging finished work adds no behaviour, and neither does taking work out. */
 const addsBehaviour = (todo: Todo) => !todo.merges_base && todo.repair?.kind !== 'conflict' && !isRemoval(todo);
 

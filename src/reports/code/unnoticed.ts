@@ -2,7 +2,7 @@
 
 import type { Todo, UnnoticedLine } from '../../core/model.ts';
 import { lineAfter } from '../../core/proof/line-numbers.ts';
-import { isRemoval } from '../../core/proof/proof.ts';
+import { unnoticedIn } from '../../core/proof/proof.ts';
 import { filesBetween, hunksOf } from './files.ts';
 import type { CodeSource } from './source.ts';
 
@@ -11,9 +11,6 @@ export interface Mark extends UnnoticedLine {
   /** The line is not in this version, so `file` and `line` are as they were searched. */
   isGone?: boolean;
 }
-
-/** No test is expected to miss what a removal took out. */
-export const unnoticedIn = (todo: Todo) => (isRemoval(todo) ? [] : (todo.broken_lines?.unnoticed ?? []));
 
 /** A Todo's lines, as they are numbered in `to`. */
 export async function marksIn(source: CodeSource, todo: Todo, to: string): Promise<Mark[]> {
