@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { json } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, onTestFailed, onTestFinished, test } from 'vitest';
 import { project } from '../support/world.js';
 import { codexSession, SESSIONS } from './hosts/sessions.js';
 import { stage } from './hosts/stage.js';
@@ -96,19 +96,34 @@ test.for([
 ])('turn loop knows the headless command of %s, and judges its work', async (id) => {
   const { repo, agent, run } = await hosted(id, { goal, todos: [todo('a'), todo('b')] });
   await repo.ok(`start-goal --host-surface ${id} --agent-id builder`);
-  const create = (name) => (id === 'deepseek-harness' ? make(agent, name) : agent.write(join(repo.dir, name), 'made'));
+  const write = (path, text) =>
+    id === 'deepseek-harness' ? agent.shell(`echo '${text}' > ${path}`) : agent.write(path, text);
+  async function create(name) {
+    const [tree] = /[\w./-]+\/git-loopx\/runs\/[\w./-]+/.exec(await agent.shell('pwd'));
+    await write(join(tree, name), 'made');
+    expect([tree, repo.dir].map((folder) => existsSync(join(folder, name)))).toEqual([true, false]);
+  }
   const ended = run(['loopx', 'turn', 'loop', '--host-surface', id, '--agent-id', 'builder']);
+  onTestFailed(async () => console.log((await ended).out));
   expect((await agent.asked()).prompt).toContain('work on a');
   await create('a.txt');
   await agent.say('Made it, and left the rest to the runner.');
+  expect((await agent.asked()).prompt).toMatch(/left the rest to the runner[\s\S]*You stopped without/);
+  await agent.say('outcome: done');
   expect((await agent.asked()).prompt).toContain('work on b');
   await create('b.txt');
   if (id.startsWith('codex')) await agent.mcp('turn_finish', { summary: 'Made it', done: true });
   else await agent.shell('loopx turn finish --summary "Made it" --done');
   await agent.say('Ended the turn myself.');
+  const { prompt } = await agent.asked();
+  expect(prompt).toMatch(/audit/);
+  const [resultFile] = /\/\S+result\.yaml/.exec(prompt);
+  await write(resultFile, JSON.stringify({ findings: [{ item: 1, met: true, saw: 'The file is there.' }] }));
+  await agent.say('Audited.');
   expect(await ended).toMatchObject({ exit: 0 });
   expect((await repo.ok('todo show b')).todo).toMatchObject({ status: 'done', summary: 'Made it' });
   expect((await repo.ok('goal show')).goal.status).toBe('closed');
+  expect(repo.git('status --porcelain'), 'the work is delivered to the checkout').toBe('?? a.txt\n?? b.txt');
 });
 
 test.for(Object.keys(SESSIONS))('in a session of %s the loop waits for free, wakes, and stays stopped', async (id) => {

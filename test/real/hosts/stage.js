@@ -1,6 +1,6 @@
 // A project in which a real host runs against the scripted model.
 import { once } from 'node:events';
-import { mkdirSync, mkdtempSync, rmSync, symlinkSync } from 'node:fs';
+import { cpSync, mkdirSync, mkdtempSync, rmSync, symlinkSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { onTestFinished } from 'vitest';
@@ -11,6 +11,14 @@ import { startModel } from './model.js';
 import { play } from './play.js';
 import { sealed } from './programs.js';
 import { start } from './start.js';
+
+/** Copies the built package into `home`, and returns the copy's executable. */
+function copyPackage(home) {
+  const copy = join(home, 'git-loopx');
+  for (const part of ['package.json', 'bin', 'dist', 'schemas'])
+    cpSync(join(BIN, '../..', part), join(copy, part), { recursive: true });
+  return join(copy, 'bin/loopx.cjs');
+}
 
 /**
  * A scripted model, and the whole environment in which one or several `programs` talk to it: `{ model, env, home }`. The person has
@@ -27,7 +35,9 @@ export async function realHost(programs, { project = '/nowhere', adapter } = {})
     rmSync(home, { recursive: true, force: true, maxRetries: 5 });
   });
   mkdirSync(join(home, 'bin'));
-  for (const name of ['loopx', 'git-loopx']) symlinkSync(BIN, join(home, 'bin', name));
+  // DeepSeek Harness gives its shell an empty /tmp, and this checkout may lie there.
+  const executable = names.includes('dsh') ? copyPackage(home) : BIN;
+  for (const name of ['loopx', 'git-loopx']) symlinkSync(executable, join(home, 'bin', name));
   const path = join(home, 'bin') + delimiter + SEALED_PATH;
   const envs = names.map((name) => sealed(name, { home, url: model.url, project, path }));
   return { model, home, env: Object.assign({}, ...envs) };
