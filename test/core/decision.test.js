@@ -121,4 +121,14 @@ describe('the final audit', () => {
     expect(await one.mode()).toBe('terminal_audit');
     expect((await one.closeGoal()).goal.outcome).toBe('achieved');
   });
+
+  test('after a rejection, an agent cannot skip the replan and ask again', async () => {
+    const goal = givenGoal({ acceptance: ['It feels right'] }).withTodo('a');
+    const one = goal.agent('one');
+    await one.takeTurn();
+    await expect(one.closeGoal()).toBeRefused('acceptance_unconfirmed');
+    await goal.person.call(answerGate, { id: goal.gates()[0].id, choice: 'reject' });
+    await expect(one.closeGoal()).toBeRefused('audit_failed');
+    expect((await one.startTurn()).turn.kind).toBe('replan');
+  });
 });

@@ -12,18 +12,26 @@ const isNewFact = ({ kind, todo }) =>
 
 /** Gives a check for each commit of one history. */
 export function steeringPromises() {
-  /** By their words: the Gates that were answered since the last new fact. */
+  /** By their words: the Gates that were asked and answered since the last new fact. */
   const answered = new Map();
+  /** The ids of the Gates that were opened before the last new fact, and after it. */
+  const opened = { before: new Set(), since: [] };
   /** The requests that were made, and the ids of those that a plan turn was started for. */
   const [asked, planned] = [[], new Set()];
+
+  function noteNewFact() {
+    answered.clear();
+    for (const id of opened.since.splice(0)) opened.before.add(id);
+  }
 
   function checkGate(tx, { kind }, gate) {
     if (!gate.origin) return;
     if (kind === 'gate_answered') {
       if (gate.answer.note) answered.clear();
-      else answered.set(gate.question, gate);
+      else if (!opened.before.has(gate.id)) answered.set(gate.question, gate);
       return;
     }
+    opened.since.push(gate.id);
     const unnamed = choicesOf(gate).filter((choice) => !gate.question.toLowerCase().includes(choice));
     assert.deepEqual(
       unnamed,
@@ -42,7 +50,7 @@ export function steeringPromises() {
     const g = tx.state.goals.get(GOAL);
     for (const event of tx.events) {
       if (event.kind === 'gate_answered' || event.kind === 'gate_opened') checkGate(tx, event, g.gates.get(event.gate));
-      else if (isNewFact(event)) answered.clear();
+      else if (isNewFact(event)) noteNewFact();
       if (event.kind === 'goal_steered') asked.push(event.text);
     }
     for (const { turn } of g.agents.values()) for (const id of turn?.requests ?? []) planned.add(id);

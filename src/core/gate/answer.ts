@@ -145,8 +145,6 @@ export function applyAnswer(tx: Draft, g: GoalState, gate: Gate) {
     const passedOver = openRequests(g).filter(({ id }) => gate.origin?.requests?.includes(id));
     if (gate.answer?.note) requestReplan(tx, g, `Gate "${gate.id}" was answered`);
     else answerRequests(tx, g, passedOver, 'The plan stays as it is.');
-    // The answer is given on the facts as they are now, which may have changed since the Gate was opened.
-    if (gate.origin) gate.origin.key = planFacts(g);
   } else if (kind === 'audit') {
     // The audit failed on facts that a person has changed since.
     if (!gate.answer?.note && key !== planFacts(g) && !g.progress.replan?.rejected) g.progress.replan = undefined;

@@ -30,6 +30,14 @@ export function requireAuditable(tx: Draft, g: GoalState) {
       'loopx goal close --abandon --as-person',
     );
   }
+  // Otherwise the person would get the very question that they have just rejected.
+  const rejected = g.progress.replan?.rejected?.find((id) => g.gates.get(id)?.origin?.kind === 'acceptance');
+  if (rejected && tx.actor.kind === 'agent')
+    throw refused(
+      'audit_failed',
+      `Goal "${g.goal.id}" cannot close. A person has rejected the work in Gate "${rejected}", so it must first be planned again.`,
+      'loopx turn start',
+    );
   for (const name of acceptanceChecks(g)) requirePinned(tx, g, name);
 }
 
