@@ -1,6 +1,9 @@
 // Each real host through `loopx run` to landed code, with an empty environment, a scratch home and a scripted model.
 import { EventEmitter, once } from 'node:events';
+import { cpSync, readdirSync, statSync } from 'node:fs';
+import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { conversationsFolder, privateFolder } from '../../src/workspace/clone/folders.ts';
 import { byTurn, night, result, shell, write } from './hosts/night.js';
 import { inThreeHours, mcpCall } from './hosts/replies.js';
 import { start } from './hosts/start.js';
@@ -108,10 +111,23 @@ test.for([
   expect((await repo.ok('gate list')).gates).toEqual([]);
 });
 
+/**
+ * Two OpenCodes that start at once race to create their database, and the turn of the loser has to be taken again. In
+ * the sandbox they use a database in loopx's cache, and not the one in the home folder.
+ */
+async function createOpencodeDatabase({ dir }, env) {
+  await once(start('opencode', ['session', 'list'], { cwd: dir, env }), 'exit');
+  const made = join(env.HOME, '.local/share/opencode');
+  const kept = join(conversationsFolder(privateFolder({ top: dir, commonDir: join(dir, '.git') }, env)), 'opencode');
+  for (const name of readdirSync(made).filter((each) => each.startsWith('opencode.db')))
+    cpSync(join(made, name), join(kept, name));
+  return join(kept, 'opencode.db');
+}
+
 test.for(['claude', 'codex', 'gemini', 'opencode'])('two jobs of %s work side by side', async (name) => {
   const { repo, model, env, run, landed } = await night(name);
-  // In a new home, two OpenCodes race to create their database, and the turn of the loser has to be taken again.
-  if (name === 'opencode') await once(start(name, ['session', 'list'], { cwd: repo.dir, env }), 'exit');
+  const database = name === 'opencode' && (await createOpencodeDatabase(repo, env));
+  const created = database && statSync(database).mtimeMs;
   const [arrived, both] = [new Set(), new EventEmitter()];
   const meet = (id) => async (request, turn) => {
     if (arrived.add(id).size < 2) await once(both, 'there');
@@ -123,6 +139,7 @@ test.for(['claude', 'codex', 'gemini', 'opencode'])('two jobs of %s work side by
   const { ended, printed } = run('--plan', ...plan, '--until-idle', '--with', name, '-j', '2');
   expect(await ended, printed()).toMatchObject({ exit: 10, turns: 3 });
   expect(landed()).toEqual(expect.arrayContaining(['a.txt', 'b.txt']));
+  if (database) expect(statSync(database).mtimeMs, 'the jobs used that database').toBeGreaterThan(created);
 });
 
 test("the budget goes to Claude Code's own cap, and a Gate asks once it is spent", async () => {
