@@ -142,17 +142,25 @@ describe.for(Object.entries(AGENTS))('%s', ([name, { spec, cost, tokens, reset, 
   });
 });
 
-test.for(['claude', 'claude over ACP'])('%s stops at the cost that it was given', async (name) => {
-  const { model, run, log } = await prepared(name, AGENTS[name].spec);
-  const result = await run([shell('git status')], { maxCostUsd: 0.005 });
-  expect(result, log()).toMatchObject({
-    ok: false,
-    reachedMaxCost: true,
-    limit: undefined,
-    usage: { cost_usd: 0.006 },
-  });
-  expect(model.calls).toHaveLength(2);
-});
+test.for(['claude', 'claude over ACP'])(
+  '%s stops at the cost that it was given, also when it continues',
+  async (name) => {
+    const { model, run, log } = await prepared(name, AGENTS[name].spec);
+    const result = await run([shell('git status')], { maxCostUsd: 0.005 });
+    expect(result, log()).toMatchObject({
+      ok: false,
+      reachedMaxCost: true,
+      limit: undefined,
+      usage: { cost_usd: 0.006 },
+    });
+    expect(model.calls).toHaveLength(2);
+
+    const continued = await run([shell('git status')], { maxCostUsd: 0.005, conversation: result.conversation });
+    expect(model.calls[2].results, 'it is the same conversation').not.toEqual([]);
+    expect(continued, log()).toMatchObject({ ok: false, reachedMaxCost: true });
+    expect(model.calls, 'the earlier cost neither adds to the cap nor uses it up').toHaveLength(4);
+  },
+);
 
 test.for(['claude over ACP', 'gemini'])('%s is cancelled by an abort', async (name) => {
   const { run } = await prepared(name, AGENTS[name].spec);

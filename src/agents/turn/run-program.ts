@@ -24,8 +24,8 @@ const countedEarlier = (spec: AgentSpec, { conversation }: TurnRequest) =>
 
 function presetCommand(spec: PresetAgent, turn: TurnRequest) {
   const { command, continuing } = presetOf(spec.preset);
-  const maxCostUsd = turn.maxCostUsd && turn.maxCostUsd + (countedEarlier(spec, turn).cost_usd ?? 0);
-  const { argv, ...rest } = command({ ...turn, maxCostUsd });
+  // Claude Code reports the cost of the whole conversation, but holds only this run's cost against its cap.
+  const { argv, ...rest } = command(turn);
   const chosen = withModel(argv, spec);
   const { conversation, cwd } = turn;
   if (!conversation || !continuing) return { ...rest, argv: chosen };

@@ -40,7 +40,7 @@ test('a continued turn is told of its new folder, and is charged and capped for 
   const { turn, result, calls } = await take(spec, { claude: CLAUDE }, { cwd: '/old' }, { maxCostUsd: 4 });
   expect(calls).toEqual([
     {
-      args: expect.stringMatching(/--max-budget-usd 6 .*--model Opus\[1m\] --resume kept$/),
+      args: expect.stringMatching(/--max-budget-usd 4 .*--model Opus\[1m\] --resume kept$/),
       prompt: expect.stringContaining(`now in ${turn.cwd}. Use no path in /old`),
     },
   ]);

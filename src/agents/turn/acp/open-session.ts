@@ -40,11 +40,10 @@ export async function openSession(
   about: InitializeResponse,
   turn: TurnRequest,
 ): Promise<OpenSession> {
-  const { conversation, cwd, maxCostUsd } = turn;
+  const { conversation, cwd } = turn;
   const method = conversation && methodToContinue(about, conversation.cwd !== cwd && !conversation.isMoved);
   if (conversation && method) {
-    const cap = maxCostUsd && maxCostUsd + (conversation.usage.cost_usd ?? 0);
-    const request = { ...settingsOf({ ...turn, maxCostUsd: cap }, about), sessionId: conversation.id };
+    const request = { ...settingsOf(turn, about), sessionId: conversation.id };
     try {
       const answer = await agent.request(method, request);
       return { sessionId: conversation.id, modes: answer?.modes, continues: conversation };
