@@ -69,9 +69,8 @@ test("a job's next turn starts with its last work, and a failure by chance stops
 });
 
 soakTest('checks that collide run one at a time, also between two runs of one machine', async () => {
-  const { world, repo, code } = fresh({
-    config: checkThat('mkdir "$HOME/port" || exit 1; sleep 0.5; rmdir "$HOME/port"'),
-  });
+  // Like a port, this lock is free again when a check is stopped because the other run has landed first.
+  const { world, repo, code } = fresh({ config: checkThat('flock -n "$HOME/port" sleep 0.5') });
   const todos = [...'abcd'];
   const command = scripted(world, each(todos, `touch $work.txt; ${together(4)}`));
   const input = { plan: planFile(repo, todos), command, jobs: 2 };
