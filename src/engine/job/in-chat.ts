@@ -16,6 +16,7 @@ import { commitTree } from '../../git/merge.ts';
 import { applyChange, ignoredNow, takeSnapshot, treeWithVersions } from '../../git/snapshot.ts';
 import { pathsBetween, readWorkTree } from '../../git/worktree.ts';
 import type { WorkTree } from '../../workspace/work-tree.ts';
+import { requireUserClone } from '../clone/user-clone-gone.ts';
 import { commitOfSnapshot, copyToUser } from '../delivery/user-clone.ts';
 import type { JobTurn } from './job-turn.ts';
 import type { PlacedWork } from './stages.ts';
@@ -104,6 +105,7 @@ export async function workInChat<T>(
     try {
       return await agent();
     } finally {
+      requireUserClone(user);
       local.write(RELAY_FILE, null);
       const snapshot = await takeSnapshot(repo, { isLeftOut: wasIgnored, storesLargeFiles: !staysInTree });
       const commit = await commitOfSnapshot(run, snapshot);

@@ -11,6 +11,7 @@ import type { GoalState } from '../../core/model.ts';
 import { isMachineHeld, startJobTurn, startNamedTurn } from '../../core/turn/job.ts';
 import { agentInRole, hasFreeAgent } from '../agent/role-agent.ts';
 import { openTurnLog } from '../agent/turn-log.ts';
+import { goneCloneError } from '../clone/user-clone-gone.ts';
 import type { Lander } from '../landing/lander.ts';
 import type { JobView } from '../supervisor/options.ts';
 import type { ServedGoal } from '../supervisor/served-goal.ts';
@@ -56,7 +57,9 @@ export class Job {
     const { run } = served;
     for (let next = await this.start(served); next; ) {
       const [job, startedAtMs] = [this.begin(served, next), Date.now()];
-      const conclusion = await this.work(job, lander).catch((error: unknown) => cutShort(job.signal.reason ?? error));
+      const conclusion = await this.work(job, lander).catch((error: unknown) =>
+        cutShort(job.signal.reason ?? goneCloneError(run.named?.user) ?? error),
+      );
       if (conclusion.fault) await run.mender.explains(conclusion.fault.message);
       const goesOn = !conclusion.fault && !conclusion.outcome?.limit && !run.named;
       const [ended, started] = await Promise.allSettled([

@@ -8,6 +8,7 @@ import type { Actor } from '../../core/draft.ts';
 import { kindOf } from '../../core/error-codes.ts';
 import type { LoopxError } from '../../core/errors.ts';
 import type { Turn } from '../../core/model.ts';
+import { requireUserClone } from '../clone/user-clone-gone.ts';
 import type { EndedTurn } from '../job/ended-turn.ts';
 import type { AgentMemory, NamedAgent } from '../supervisor/named-agent.ts';
 import type { Caller } from './caller.ts';
@@ -100,6 +101,7 @@ export class LoopAgent implements NamedAgent {
   }
 
   remember(change: Partial<AgentMemory>) {
+    requireUserClone(this.user);
     const { faults, turn, unwritten } = { ...this.memory, ...change };
     this.user.local.write(this.memoryFile, { faults, turn, unwritten });
   }
@@ -131,6 +133,7 @@ export class LoopAgent implements NamedAgent {
   }
 
   async isOver(session: Session): Promise<boolean> {
+    requireUserClone(this.user);
     if (this.once || !this.mayStart()) return true;
     const decision = await decisionOf(session.with({ actor: this.actor }));
     if (await this.caller.hasStopped(session, decision)) return true;

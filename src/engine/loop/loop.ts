@@ -11,6 +11,7 @@ import type { TurnEnd } from '../../core/turn/finish.ts';
 import type { Sandbox } from '../../exec/sandbox/sandbox.ts';
 import { tailOf } from '../../system/log-file.ts';
 import { openPrivateClone } from '../clone/private-clone.ts';
+import { goneCloneError } from '../clone/user-clone-gone.ts';
 import { OpenedGoals } from '../start/goal-source.ts';
 import { requireNewEnoughGit } from '../start/input.ts';
 import { RunContext } from '../supervisor/context.ts';
@@ -72,7 +73,8 @@ async function superviseIn(sandbox: Sandbox | undefined, caller: Caller, agent: 
     await new Supervisor(run, goals.named(agent)).supervise();
   } finally {
     goals.release();
-    await Promise.all([clone.trees.removeTrialTrees(), user.store.head().catch(() => undefined)]);
+    const learning = goneCloneError(user) ? undefined : user.store.head().catch(() => undefined);
+    await Promise.all([clone.trees.removeTrialTrees(), learning]);
   }
 }
 

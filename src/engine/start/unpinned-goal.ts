@@ -3,6 +3,7 @@ import type { Session } from '../../app/session/session.ts';
 import { type Delivery, deliveryOf } from '../../core/delivery.ts';
 import { invalid } from '../../core/errors.ts';
 import { type Goal, same } from '../../core/model.ts';
+import { requireUserClone } from '../clone/user-clone-gone.ts';
 import { requireWorkingHooks, takeUpRepository } from '../commit/at-start.ts';
 import { defaultTip } from '../delivery/push.ts';
 import type { RunContext } from '../supervisor/context.ts';
@@ -36,6 +37,7 @@ export class UnpinnedGoal extends ServedGoal {
 
   /** Only checks and notifiers follow the file, so that no edit changes how the agent is started. */
   override async reloadConfig() {
+    requireUserClone(this.named.user);
     const { config, digests } = await loadConfig(this.named.user.repo);
     const now = { ...this.named.user.config, checks: config.checks, notify: config.notify };
     const isKnown = same(now, this.session.config) && same(digests, [...(this.session.context().checks ?? [])]);

@@ -6,6 +6,7 @@ import { oneAtATime } from '../../system/one-at-a-time.ts';
 import { RemoteBranches } from '../../workspace/clone/branches.ts';
 import { CloneMender } from '../clone/mender.ts';
 import type { RunClone } from '../clone/private-clone.ts';
+import { goneCloneError } from '../clone/user-clone-gone.ts';
 import { Pace } from '../pace.ts';
 import { type RunProcess, thisProcess } from './machine.ts';
 import type { NamedAgent } from './named-agent.ts';
@@ -82,7 +83,7 @@ export class RunContext {
     const attempt = () =>
       work().catch(async (error: unknown) => {
         if (error instanceof LoopxError && error.code === 'history_rewritten') await this.clone.followRewrite();
-        throw error;
+        throw goneCloneError(this.named?.user) ?? error;
       });
     return this.pace.persist(() => this.mender.around(attempt), this.named?.endsAt);
   }
