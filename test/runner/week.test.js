@@ -1,5 +1,6 @@
 // A maintainer's week. Git, the remote and the checks are real; GitHub is the stand-in, and the agents are scripts.
-import { rmSync } from 'node:fs';
+import { execFileSync } from 'node:child_process';
+import { rmSync, writeFileSync } from 'node:fs';
 import { expect, onTestFinished, test } from 'vitest';
 import { runLoop } from '../../src/engine/loop/index.ts';
 import { startGitHub } from '../github/stand-in/index.ts';
@@ -70,6 +71,16 @@ function work(clone, id, packet, tries) {
   if (id === 'quiet' && tries === 1) rmSync(clone.dir, { recursive: true });
 }
 
+/** The auditor tries the request: it runs the module of each Todo, in the code that it has been shown. */
+function audit(clone, resultFile) {
+  const modules = Object.keys(NEEDS).slice(0, -1);
+  const script = `${JSON.stringify(modules)}.map((id) => require('./src/' + id)()).join()`;
+  const saw = execFileSync(process.execPath, ['-p', script], { cwd: clone.dir, encoding: 'utf8' }).trim();
+  const met = saw === modules.join().replace('errors', 'code');
+  writeFileSync(resultFile, JSON.stringify({ findings: [{ item: 'request', met, saw }] }));
+  return { ok: true };
+}
+
 test(`three runners finish ${TODOS} Todos, and the person only reviews, answers and merges`, async () => {
   const { world, repo } = await project({ plan: PLAN, remote: true, files: FILES });
   world.setTime(Date.now());
@@ -128,7 +139,9 @@ test(`three runners finish ${TODOS} Todos, and the person only reviews, answers 
   async function start(id) {
     const clone = world.clone().with({ ...github.env('writer'), LOOPX_AGENT_ID: id });
     await clone.ok('start-goal --host-surface shell', ended.length ? [] : ['--new-peer']);
-    const agent = async ({ packet, env: { LOOPX_TODO_ID: todo } }) => {
+    const agent = async ({ packet, env }) => {
+      if (env.LOOPX_TURN_KIND === 'audit') return audit(clone, env.LOOPX_RESULT_FILE);
+      const todo = env.LOOPX_TODO_ID;
       tries[todo] = (tries[todo] ?? 0) + 1;
       work(clone, todo, packet, tries[todo]);
       return { ok: true, summary: 'Done, and all tests pass.' };
@@ -164,6 +177,9 @@ test(`three runners finish ${TODOS} Todos, and the person only reviews, answers 
   expect(tries).toMatchObject({ paging: 3, quiet: 2, errors: 1, release: 1 });
   const reader = world.clone();
   expect((await reader.ok('status')).goals).toMatchObject([{ status: 'closed', outcome: 'achieved' }]);
+  const audits = reports.filter(({ turn }) => turn.kind === 'audit');
+  expect(audits.map(({ outcome, failure }) => [outcome, failure])).toEqual([['done', undefined]]);
+  expect((await reader.ok('goal report --goal-id json')).verified).toBe(true);
   await reader.ok('verify');
 
   const log = world.remote.git('log --format=%B loopx/state');
