@@ -1,5 +1,5 @@
 // What is particular to each delivery of `turn loop`. test/engine/scenarios.slow.test.js has what they all share.
-import { readFileSync, statSync, writeFileSync } from 'node:fs';
+import { cpSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { screenWork } from '../../src/engine/outgoing/screen-work.ts';
@@ -238,6 +238,43 @@ describe("an agent in a chat shares the person's tree, so", () => {
     expect(await once(lane, { agent })).toMatchObject({ outcome: 'done' });
     expect(filesOn(world, 'a')).toEqual(['.loopx', 'README.md', 'a.txt']);
     expect([lane.git('status --short'), lane.git('show refs/loopx/taken:a.txt')]).toEqual(['', 'turn 1']);
+  });
+
+  test("HEAD is the turn's start while it works, and their own branch afterwards", async () => {
+    const { world, lane } = await paired('pushed');
+    const before = lane.git('rev-parse HEAD');
+    const tip = world.clone().push({ 'later.txt': 'more' });
+    let saw;
+    const agent = agentOf(() => {
+      saw = [lane.git('rev-parse HEAD'), lane.git('status --short')];
+      lane.write({ 'a.txt': 'new' }).git('add a.txt');
+      lane.git('commit -m Mine');
+    });
+    expect(await once(lane, { agent })).toMatchObject({ outcome: 'done' });
+    expect(saw).toEqual([tip, '']);
+    expect(filesOn(world, 'a')).toEqual(['.loopx', 'README.md', 'a.txt', 'later.txt']);
+    expect(lane.git('status --short --branch')).toMatch(/^## main\S*( \[behind 1])?$/);
+    expect(lane.git('rev-parse HEAD')).toBe(before);
+  });
+
+  test('the next start goes back to their branch if a turn was killed away from it', async () => {
+    const { world, lane } = await paired('pushed');
+    world.clone().push({ 'later.txt': 'more' });
+    const killed = `${lane.dir}.killed`;
+    await once(lane, {
+      agent: agentOf(() => cpSync(lane.write({ 'later.txt': 'half' }).dir, killed, { recursive: true })),
+    });
+    rmSync(lane.dir, { recursive: true });
+    renameSync(killed, lane.dir);
+    // The copied locks name this process, which has not died.
+    rmSync(join(lane.dir, '.git/loopx/locks'), { recursive: true });
+
+    const message = expect.stringContaining('cannot go back to main');
+    await expect(once(lane, { agent: agentOf() })).rejects.toMatchObject({ code: 'work_tree_dirty', message });
+    expect(read(lane, 'later.txt')).toBe('half');
+    lane.git('stash -u');
+    await once(lane, { agent: agentOf() });
+    expect([lane.git('branch --show-current'), lane.git('status --short')]).toEqual(['main', '']);
   });
 
   test('an ignored file of theirs is neither pushed nor removed when the agent stops ignoring it', async () => {

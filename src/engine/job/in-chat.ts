@@ -18,6 +18,7 @@ import { pathsBetween, readWorkTree } from '../../git/worktree.ts';
 import type { WorkTree } from '../../workspace/work-tree.ts';
 import { requireUserClone } from '../clone/user-clone-gone.ts';
 import { commitOfSnapshot, copyToUser } from '../delivery/user-clone.ts';
+import { withHeadAt } from './chat-head.ts';
 import type { JobTurn } from './job-turn.ts';
 import type { PlacedWork } from './stages.ts';
 
@@ -64,7 +65,7 @@ async function asWorkOf<T>({ served, todo, agentId }: JobTurn, user: Session, wo
 }
 
 /** A work tree, and what its turn started from. */
-export type Workplace = Pick<PlacedWork, 'tree' | 'parents' | 'snapshot'>;
+export type Workplace = Pick<PlacedWork, 'tree' | 'parents' | 'earlier' | 'snapshot'>;
 
 /** The agent may have edited the config too. A check must run as it is pinned now, which may take a new work tree. */
 async function carryOver({ served, treeName, todo }: JobTurn, place: Workplace, left: string) {
@@ -101,9 +102,12 @@ export async function workInChat<T>(
     const shown = await showInUserTree(job, user, place.tree, from);
     // The agent's own commands must know of this turn, which was written from the private clone.
     await user.store.head().catch(() => undefined);
+    const head = place.earlier ?? start;
+    const movesHead = seen && seen.commit !== head;
+    if (movesHead) await copyToUser(run, head);
     local.write(RELAY_FILE, { goal: id, agent: job.agentId, folder: mailbox, pid: process.pid });
     try {
-      return await agent();
+      return await (movesHead ? withHeadAt(user, seen, head, agent) : agent());
     } finally {
       requireUserClone(user);
       local.write(RELAY_FILE, null);
