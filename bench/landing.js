@@ -69,7 +69,7 @@ async function latency() {
   const todos = 40;
   const { clones, run } = project('latency', { todos, check: 'sleep 5', clones: 4 });
   const times = { ready: new Map(), landed: new Map() };
-  const words = run(...agent('$((4 + $(echo $LOOPX_TODO_ID | tr -d t) * 5 % 7))'));
+  const words = run(...agent('$((4 + $(expr "$LOOPX_TODO_ID" : "t\\(.*\\)" \\| 0) * 5 % 7))'));
   const children = [];
   const stopAtEnd = (line) => line.includes('waits to be merged') && children.map((child) => child.kill('SIGINT'));
   for (const cwd of clones) {
