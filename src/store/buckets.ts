@@ -3,6 +3,8 @@
 /** Reads files of one revision by path. */
 export type ReadFiles = (paths: string[]) => (string | undefined)[];
 
+export const folderOf = (path: string) => path.slice(0, path.lastIndexOf('/'));
+
 /** A bucket's documents by id, unparsed. Each starts with `---` and then its id; nested text is always indented. */
 export function splitBucket(text = ''): Map<string, string> {
   const documents = text.split(/^---\r?\n/m).filter((document) => document.trim());

@@ -3,7 +3,7 @@ import { EXIT, LoopxError } from '../core/errors.ts';
 import { declaredFormat } from '../core/format.ts';
 import { bucketPaths, donePath, type HistoryKind, receiptPath, SETTINGS_PATH } from '../core/layout.ts';
 import type { Evidence, Receipt, Todo } from '../core/model.ts';
-import { type ReadFiles, splitBucket } from './buckets.ts';
+import { folderOf, type ReadFiles, splitBucket } from './buckets.ts';
 import { formatOf } from './records.ts';
 import { upgradeOf } from './upgrade/read.ts';
 import { fromYaml } from './yaml.ts';
@@ -12,8 +12,6 @@ import { fromYaml } from './yaml.ts';
 const SINGLE_READS = 6;
 /** After this many folders, one read of the history of every Goal is cheaper. */
 const FOLDER_READS = 4;
-
-const folderOf = (path: string) => path.slice(0, path.lastIndexOf('/'));
 
 /** The bucket files of one revision, read when asked for and parsed one document at a time. */
 export class StoredHistory implements History {

@@ -1,6 +1,6 @@
 import { bucketPaths, locate, SETTINGS_PATH } from '../core/layout.ts';
 import type { Git } from '../git/git.ts';
-import type { ReadFiles } from './buckets.ts';
+import { folderOf, type ReadFiles } from './buckets.ts';
 import type { Files } from './commit.ts';
 import { filesAt } from './load.ts';
 
@@ -8,8 +8,6 @@ import { filesAt } from './load.ts';
 const MOST_CARRIED = 8 * 2 ** 20;
 /** A folder is read whole once this many revisions have each needed a new bucket of it, if its buckets are small. */
 const WHOLE = { afterRevisions: 2, largestBucket: 4096 };
-
-const folderOf = (path: string) => path.slice(0, path.lastIndexOf('/'));
 
 /**
  * The files of one revision of the state, each read from git at most once. What has been read is carried on through
