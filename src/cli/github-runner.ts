@@ -9,6 +9,7 @@ import { oneLine, printable } from '../core/text.ts';
 import { gitHubAdapter } from '../forge/github/adapter.ts';
 import { STATE_TOKEN } from '../forge/github/setup/files.ts';
 import { syncGitHub } from '../forge/github/sync.ts';
+import { publicError } from '../forge/sync/public-log.ts';
 import { mustHideState } from '../forge/visibility.ts';
 import { openSession } from '../open.ts';
 import { runAgentJob } from './actions/agent-job.ts';
@@ -23,18 +24,19 @@ async function main(args: string[]) {
   const cwd = process.cwd();
   const { config } = await openSession({ cwd, env });
   const session = await openSession({ cwd, env: gitCredentials(env, config.state?.url) });
-  // The log of a public repository is public too.
-  const hidesState = await mustHideState(session, gitHubAdapter(session));
   if (args.length > 0) {
+    // The log of a public repository is public too.
+    const isQuiet = await mustHideState(session, gitHubAdapter(session));
     for (const token of [env.GITHUB_TOKEN, env[STATE_TOKEN]])
       if (token) console.log(`::add-mask::${basicCredential(token)}`);
-    const { ok, isCancelled } = await runAgentJob(session, args, { isQuiet: hidesState });
+    const { ok, isCancelled } = await runAgentJob(session, args, { isQuiet }).catch((error: unknown) =>
+      Promise.reject(isQuiet ? publicError(error, 'github') : error),
+    );
     if (!ok) process.exitCode = EXIT.bug;
     if (isCancelled) return;
   }
-  const synced = await syncGitHub(session);
-  const recorded = hidesState ? synced.recorded.map(() => 'A private change') : synced.recorded;
-  console.log(withoutActionsCommands(syncText({ ...synced, recorded }, 'github')));
+  const synced = await syncGitHub(session, { byWorkflow: true });
+  console.log(withoutActionsCommands(syncText(synced, 'github')));
   for (const warning of synced.warnings ?? [])
     console.log(`::warning::${withoutActionsCommands(oneLine(warning, 1000))}`);
 }

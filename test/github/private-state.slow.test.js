@@ -4,6 +4,7 @@ import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
 import { expect, it } from 'vitest';
 import { run, scripted } from '../run/support.js';
+import { hook } from '../runner/support.js';
 import { scene } from './scene.js';
 import { Forge } from './stand-in/forge.ts';
 
@@ -37,8 +38,9 @@ it('nothing that is posted or logged in the public repository quotes the state',
   };
   github.before = look;
   const job = async (...args) => {
-    const { stdout } = await promisify(execFile)(process.execPath, [RUNNER, ...args], { cwd: user.dir, env: user.env });
-    shown.add(stdout);
+    const running = promisify(execFile)(process.execPath, [RUNNER, ...args], { cwd: user.dir, env: user.env });
+    const { stdout, stderr } = await running.catch((failed) => failed);
+    shown.add(stdout + stderr);
     return stdout;
   };
   await job();
@@ -63,6 +65,25 @@ it('nothing that is posted or logged in the public repository quotes the state',
   expect(await job('status')).toContain('is left out');
   expect(keyed('ask ', 2)).toHaveLength(1);
   look();
+
+  // A warning quotes a record that was spoiled by hand, and an error quotes the state's remote.
+  const stateRemote = world.at('state.git');
+  const sound = stateRemote.git('rev-parse loopx/state');
+  world.home.git('clone -q -b loopx/state state.git by-hand');
+  const byHand = world.at('by-hand');
+  const file = byHand.git('ls-files').split('\n').find((path) => path.endsWith('/goal.yaml'));
+  byHand.write({ [file]: `${byHand.git(`show HEAD:${file}`)}\nsecret_remark: true\n` }).git('commit -qam Edit');
+  byHand.git('push -q');
+  expect(`${(await user.ok('github sync')).warnings}`).toContain('secret_remark');
+  expect(await job()).toContain('::warning::This log leaves out 1 warning');
+  shown.add(JSON.stringify(await user.with({ CI: 'true' }).ok('github sync')));
+  byHand.git(`checkout ${sound} -- .`);
+  byHand.git('commit -qm Undo');
+  byHand.git('push -q');
+  hook(stateRemote.dir, 'update', 'echo "A secret rule" >&2; exit 1');
+  github.comment(1, 'maintainer', '/loopx pause');
+  expect(await job()).toMatch(/::error::.*push_refused/);
+  hook(stateRemote.dir, 'update', 'exit 0');
   expect([...shown].filter((text) => /secret/i.test(text))).toEqual([]);
 
   state.isPrivate = false;

@@ -6,6 +6,7 @@ import type { Draft } from '../../core/draft.ts';
 import { LoopxError, messageOf } from '../../core/errors.ts';
 import { recordEvidence } from '../../core/evidence.ts';
 import type { BranchVerdict } from '../../core/proof/branch-verdict.ts';
+import { publicReason } from '../../core/public-reason.ts';
 import { oneLine } from '../../core/text.ts';
 import { headlineOf, verdictMarkdown } from '../../render/branch-verdict.ts';
 
@@ -56,7 +57,8 @@ export async function reportInCi(session: Session, verdict: BranchVerdict): Prom
   if (summaryFile || (CI && CI !== 'false'))
     await recordForTodo(session, verdict).catch((error: unknown) => {
       if (!(error instanceof LoopxError)) throw error;
-      if (error.code !== 'not_initialized') warnings.push(`No evidence was recorded: ${error.message}`);
+      const reason = session.config.state?.url ? publicReason(error) : error.message;
+      if (error.code !== 'not_initialized') warnings.push(`No evidence was recorded: ${reason}`);
     });
   return warnings;
 }

@@ -16,6 +16,7 @@ import { Merges } from './merges.ts';
 import { duplicateSteps, type ForgeWrite } from './plan.ts';
 import { PostingLog } from './posting-log.ts';
 import { Proposals } from './proposals.ts';
+import { publicError, publicReport } from './public-log.ts';
 import { Publisher } from './publisher.ts';
 import { planQuestions } from './questions.ts';
 import { lookAtPulls, type PullNews } from './read.ts';
@@ -47,6 +48,8 @@ export interface SyncInput {
   dry_run?: boolean;
   /** @internal A runner makes this sync between its turns. */
   byRunner?: boolean;
+  /** @internal This is a job of the workflows, whatever its environment says. */
+  byWorkflow?: boolean;
 }
 
 /** What one pass read from the repository of the code. */
@@ -169,11 +172,10 @@ class Sync {
   }
 }
 
-export async function syncForge(session: Session, adapter: Adapter, input: SyncInput = {}): Promise<Synced> {
+async function syncOnce(session: Session, adapter: Adapter, input: SyncInput, hidesState: boolean): Promise<Synced> {
   const run = new SyncState(session.with({ postsToForge: true }), adapter.name, input.dry_run);
-  const repository = await adapter.code();
   const log = new PostingLog(session);
-  const code = new Publisher(run, repository, log, await mustHideState(session, adapter));
+  const code = new Publisher(run, await adapter.code(), log, hidesState);
   const apart = async () => (adapter.hostsState ? new Publisher(run, await adapter.state(), log) : undefined);
   const sync = new Sync(run, adapter, code, { state: isSeparate(session) ? await apart() : code, log });
   try {
@@ -181,4 +183,16 @@ export async function syncForge(session: Session, adapter: Adapter, input: SyncI
   } finally {
     if (!run.dry) await log.close(sync.watch.settled);
   }
+}
+
+export async function syncForge(session: Session, adapter: Adapter, input: SyncInput = {}): Promise<Synced> {
+  const hidesState = await mustHideState(session, adapter);
+  const syncing = syncOnce(session, adapter, input, hidesState);
+  // The CI logs of a public repository are public too.
+  const isLogged = input.byWorkflow || (session.identity.inCi && !input.byRunner);
+  if (!hidesState || !isLogged) return syncing;
+  return syncing.then(
+    (synced) => publicReport(synced, adapter.name),
+    (error: unknown) => Promise.reject(publicError(error, adapter.name)),
+  );
 }
