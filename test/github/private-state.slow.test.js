@@ -71,7 +71,10 @@ it('nothing that is posted or logged in the public repository quotes the state',
   const sound = stateRemote.git('rev-parse loopx/state');
   world.home.git('clone -q -b loopx/state state.git by-hand');
   const byHand = world.at('by-hand');
-  const file = byHand.git('ls-files').split('\n').find((path) => path.endsWith('/goal.yaml'));
+  const file = byHand
+    .git('ls-files')
+    .split('\n')
+    .find((path) => path.endsWith('/goal.yaml'));
   byHand.write({ [file]: `${byHand.git(`show HEAD:${file}`)}\nsecret_remark: true\n` }).git('commit -qam Edit');
   byHand.git('push -q');
   expect(`${(await user.ok('github sync')).warnings}`).toContain('secret_remark');

@@ -250,11 +250,32 @@ describe("an agent in a chat shares the person's tree, so", () => {
       lane.write({ 'a.txt': 'new' }).git('add a.txt');
       lane.git('commit -m Mine');
     });
-    expect(await once(lane, { agent })).toMatchObject({ outcome: 'done' });
+    const said = [];
+    const on_event = (event) => said.push(JSON.stringify(event));
+    expect(await once(lane, { agent, on_event })).toMatchObject({ outcome: 'done' });
     expect(saw).toEqual([tip, '']);
     expect(filesOn(world, 'a')).toEqual(['.loopx', 'README.md', 'a.txt', 'later.txt']);
     expect(lane.git('status --short --branch')).toMatch(/^## main\S*( \[behind 1])?$/);
     expect(lane.git('rev-parse HEAD')).toBe(before);
+    expect(lane.git('log -g --format=%s refs/loopx/taken').split('\n')).toContain('Mine');
+    expect(said.join('\n')).toContain(`git log ${tip.slice(0, 10)}..`);
+  });
+
+  test('nothing is delivered, and their tree is left alone, if they check out other code meanwhile', async () => {
+    const { world, lane } = await paired('pushed');
+    world.clone().push({ 'later.txt': 'more' });
+    const agent = agentOf(() => {
+      lane.write({ 'a.txt': 'new' }).git('checkout -q main');
+      lane.write({ 'mine.txt': 'mine' }).git('add mine.txt');
+      lane.git('commit -m Mine');
+    });
+    const message = expect.stringContaining('checked out main');
+    await expect(once(lane, { agent })).rejects.toMatchObject({ code: 'work_tree_dirty', message });
+    expect([branches(world), lane.git('status --short'), lane.git('log -1 --format=%s')]).toEqual([
+      '',
+      '?? a.txt',
+      'Mine',
+    ]);
   });
 
   test('the next start goes back to their branch if a turn was killed away from it', async () => {
@@ -272,7 +293,9 @@ describe("an agent in a chat shares the person's tree, so", () => {
     const message = expect.stringContaining('cannot go back to main');
     await expect(once(lane, { agent: agentOf() })).rejects.toMatchObject({ code: 'work_tree_dirty', message });
     expect(read(lane, 'later.txt')).toBe('half');
-    lane.git('stash -u');
+    lane.git('commit -qam Half');
+    await expect(once(lane, { agent: agentOf() })).rejects.toThrow('would be left behind');
+    lane.git('reset -q --hard HEAD~');
     await once(lane, { agent: agentOf() });
     expect([lane.git('branch --show-current'), lane.git('status --short')]).toEqual(['main', '']);
   });

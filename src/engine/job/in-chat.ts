@@ -18,12 +18,9 @@ import { pathsBetween, readWorkTree } from '../../git/worktree.ts';
 import type { WorkTree } from '../../workspace/work-tree.ts';
 import { requireUserClone } from '../clone/user-clone-gone.ts';
 import { commitOfSnapshot, copyToUser } from '../delivery/user-clone.ts';
-import { withHeadAt } from './chat-head.ts';
+import { keepTaken, requireSameCheckout, returnFromEarlierTurn, withHeadAt } from './chat-head.ts';
 import type { JobTurn } from './job-turn.ts';
 import type { PlacedWork } from './stages.ts';
-
-/** Its reflog keeps whatever was taken out of the user's tree, since some of that may have been a person's edit. */
-const TAKEN_REF = 'refs/loopx/taken';
 
 export const isInChat = ({ spec }: Pick<JobTurn, 'spec'>) => 'driver' in spec && !!spec.livesInChat;
 
@@ -88,6 +85,7 @@ export async function workInChat<T>(
   const { repo, local } = user;
   const [start] = place.parents;
   const staysInTree = staysInUserTree(job);
+  await returnFromEarlierTurn(user, (text) => run.notice(text));
   const seen = staysInTree ? undefined : await readWorkTree(repo);
   const uncommitted = seen ? await pathsBetween(repo, seen.committed, seen.tree) : [];
   if (uncommitted.length)
@@ -107,14 +105,15 @@ export async function workInChat<T>(
     if (movesHead) await copyToUser(run, head);
     local.write(RELAY_FILE, { goal: id, agent: job.agentId, folder: mailbox, pid: process.pid });
     try {
-      return await (movesHead ? withHeadAt(user, seen, head, agent) : agent());
+      return await (movesHead ? withHeadAt(run, user, { seen, at: head }, agent) : agent());
     } finally {
       requireUserClone(user);
       local.write(RELAY_FILE, null);
+      if (seen) await requireSameCheckout(repo.git, { seen, at: head });
       const snapshot = await takeSnapshot(repo, { isLeftOut: wasIgnored, storesLargeFiles: !staysInTree });
       const commit = await commitOfSnapshot(run, snapshot);
       if (!staysInTree) {
-        if (snapshot.tree !== shown) await repo.git.text(['update-ref', '--create-reflog', TAKEN_REF, commit]);
+        if (snapshot.tree !== shown) await keepTaken(repo.git, commit);
         await takeOutOfUserTree(job, user, shown, snapshot.tree);
       }
       await carryOver(job, place, commit);

@@ -12,7 +12,7 @@ import type { Sandbox } from '../../exec/sandbox/sandbox.ts';
 import { tailOf } from '../../system/log-file.ts';
 import { openPrivateClone } from '../clone/private-clone.ts';
 import { goneCloneError } from '../clone/user-clone-gone.ts';
-import { returnFromKilledTurn } from '../job/chat-head.ts';
+import { returnFromEarlierTurn } from '../job/chat-head.ts';
 import { OpenedGoals } from '../start/goal-source.ts';
 import { requireNewEnoughGit } from '../start/input.ts';
 import { RunContext } from '../supervisor/context.ts';
@@ -41,7 +41,7 @@ async function asOnlyRunner<T>(session: Session, options: RunOptions, work: (cal
     );
   const [caller] = await Promise.all([Caller.open(session, options), requireNewEnoughGit(session.repo.git)]);
   const release = lockRunner(session.repo, caller.goalId, caller.agentId);
-  return returnFromKilledTurn(session)
+  return returnFromEarlierTurn(session, (text) => caller.notice(text))
     .then(() => work(caller))
     .finally(release);
 }
