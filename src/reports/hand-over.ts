@@ -13,7 +13,7 @@ import { code, link, list, text } from '../render/markdown.ts';
 import { changedChecksParts, findingText } from '../render/proof.ts';
 import { proofLines } from '../render/todo-proof.ts';
 import type { GoalReport } from './goal-report.ts';
-import { USES, type Use } from './timeline.ts';
+import { USES, type Use, useInWords } from './timeline.ts';
 
 /** The record is for reading. The JSON form has everything. */
 const MOST = { entries: 50, notes: 5, text: 1500 };
@@ -104,11 +104,15 @@ function evidence({ evidence: records, todos, offered_commit }: GoalReport): str
   ];
 }
 
-function time({ timeline: { from, to, seconds } }: GoalReport): string[] {
+function time({ timeline: { from, to, spans, seconds } }: GoalReport): string[] {
   const total = msBetween(from, to);
   const rows = (Object.keys(USES) as Use[])
     .filter((use) => seconds[use] > 0)
-    .map((use) => [USES[use], span(seconds[use] * 1000), `${Math.round((seconds[use] * 100_000) / total)}%`]);
+    .map((use) => [
+      useInWords(use, spans),
+      span(seconds[use] * 1000),
+      `${Math.round((seconds[use] * 100_000) / total)}%`,
+    ]);
   return [
     `${span(total)} from ${when(from)} to ${when(to)}.`,
     rows.length ? table(['Use', 'Time', 'Share'], rows) : '',

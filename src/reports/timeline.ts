@@ -34,6 +34,18 @@ export interface Timeline {
   seconds: Record<Use, number>;
 }
 
+/** The party that offered work waits for in a Goal whose work lands on a branch. */
+const LANDER = 'loopx run';
+
+const isLanding = ({ use, who }: Span) => use === 'outside' && who === LANDER;
+
+/** The words for a use of time. They name only the kinds of outside wait that these spans have. */
+export function useInWords(use: Use, spans: Span[]): string {
+  if (use !== 'outside' || !spans.some(isLanding)) return USES[use];
+  const hasOthers = spans.some((span) => span.use === use && !isLanding(span));
+  return hasOthers ? 'Waiting to land, or for CI or a Condition' : 'Waiting to land';
+}
+
 export const startsTurn = (receipt: Receipt) => receipt.command === 'turn start' && !!receipt.result?.turn;
 
 /** A Goal's life, or the part of it after `since`. `receipts` are its own, oldest first. */
@@ -42,7 +54,7 @@ export function timelineOf(tx: Draft, g: GoalState, receipts: Receipt[], since?:
   const to = status === 'closed' ? updated_at : tx.now;
   const from = since && reached(created_at, since) ? since : created_at;
   const within = (time: string) => (reached(time, from) ? from : reached(to, time) ? to : time);
-  const spans = [...work(tx, g, receipts), ...waits(tx, g, receipts)]
+  const spans = [...work(tx, g, receipts), ...waits(tx, g), ...pastWaits(tx, g, receipts)]
     .filter((span) => reached(from, span.to) && reached(span.from, span.to))
     .map((span) => ({ ...span, from: within(span.from), to: within(span.to) }));
   return { from, to, spans, seconds: split(spans, from, to) };
@@ -74,9 +86,10 @@ function work(tx: Draft, g: GoalState, receipts: Receipt[]): Span[] {
   return spans;
 }
 
-function* waits(tx: Draft, g: GoalState, receipts: Receipt[]): Generator<Span> {
-  for (const { id, question, authority, opened_at, answer, withdrawn_at } of g.gates.values()) {
-    const to = answer?.at ?? withdrawn_at ?? tx.now;
+function* waits(tx: Draft, g: GoalState): Generator<Span> {
+  for (const { id, question, authority, opened_at, answer, replaced, withdrawn_at } of g.gates.values()) {
+    // Nothing waited for a correction.
+    const to = (replaced?.[0] ?? answer)?.at ?? withdrawn_at ?? tx.now;
     yield {
       use: 'person',
       who: authority.join(', '),
@@ -89,14 +102,44 @@ function* waits(tx: Draft, g: GoalState, receipts: Receipt[]): Generator<Span> {
     if (kind !== 'gate' && kind !== 'agent')
       yield { use: delivery ? 'person' : 'outside', who, what, from: since, to: tx.now };
   }
-  for (const [index, { command, at, actor, result }] of receipts.entries()) {
-    const reviewed = result?.outcome === 'in_review' ? tx.finished(g, String(result.todo)) : undefined;
-    // Work that was reverted has the time of that as its end.
-    if (reviewed?.finished_at && !reviewed.reverted)
-      yield { use: 'outside', who: 'review', what: `${reviewed.id} in review`, from: at, to: reviewed.finished_at };
-    if (command !== 'goal pause') continue;
-    const resumed = receipts.slice(index).find((later) => later.command === 'goal resume');
-    yield { use: 'paused', who: actor.id, what: 'paused', from: at, to: resumed?.at ?? tx.now };
+}
+
+const callsToMerge = ({ result }: Receipt) =>
+  (result?.awaited as { code?: string } | undefined)?.code === 'merge_pending';
+
+const endsCallToMerge = (receipt: Receipt) =>
+  startsTurn(receipt) || ['steer', 'todo revert', 'run merged'].includes(receipt.command);
+
+const endsOfferOf = (todo: string, receipt: Receipt) =>
+  receipt.todos.includes(todo) && (startsTurn(receipt) || ['run land', 'run return'].includes(receipt.command));
+
+/** The waits that only the receipts still tell of. */
+function* pastWaits(tx: Draft, g: GoalState, receipts: Receipt[]): Generator<Span> {
+  const { into, status, updated_at } = g.goal;
+  for (const [index, receipt] of receipts.entries()) {
+    const { command, at: from, actor, result } = receipt;
+    const timeOfNext = (isEnd: (later: Receipt) => boolean, latest?: string) => {
+      for (let next = index + 1; next < receipts.length; next++) {
+        const later = receipts[next] as Receipt;
+        if (latest && reached(latest, later.at)) break;
+        if (isEnd(later)) return later.at;
+      }
+      return latest;
+    };
+    if (command === 'goal pause') {
+      const to = timeOfNext((later) => later.command === 'goal resume') ?? tx.now;
+      yield { use: 'paused', who: actor.id, what: 'paused', from, to };
+    } else if (callsToMerge(receipt)) {
+      const to = timeOfNext(endsCallToMerge, status === 'closed' ? updated_at : undefined);
+      if (to) yield { use: 'person', who: 'maintainer', what: `The call to merge ${into}`, from, to };
+    } else if (result?.outcome === 'in_review') {
+      const id = String(result.todo);
+      const finished = tx.finished(g, id);
+      // Work that was reverted has the time of that as its end.
+      const to = timeOfNext((later) => endsOfferOf(id, later), finished?.reverted ? undefined : finished?.finished_at);
+      const [who, what] = into ? [LANDER, `${id} on its way to ${into}`] : ['review', `${id} in review`];
+      if (to) yield { use: 'outside', who, what, from, to };
+    }
   }
 }
 

@@ -1,4 +1,5 @@
 import type { GoalState, Receipt, Turn } from '../core/model.ts';
+import { reached } from '../core/time.ts';
 import type { TurnEnd } from '../core/turn/finish.ts';
 import { openTurn } from '../core/turn/open.ts';
 import { commandFacts } from './command-facts.ts';
@@ -12,6 +13,8 @@ export interface PastTurn extends Partial<Pick<TurnEnd, 'outcome' | 'failure' | 
   /** Unset while it is open, and if it never ended. */
   ended_at?: string;
   isOpen?: boolean;
+  /** Its agent opened a Gate in it. */
+  hasAsked?: boolean;
 }
 
 /** Oldest first, as are the Goal's own `receipts`. */
@@ -35,5 +38,14 @@ export function turnsOf(g: GoalState, receipts: Receipt[], now: string): PastTur
     const turn = open && turns.get(open.id);
     if (turn) Object.assign(turn, { isOpen: true, todo: open.todo });
   }
-  return [...turns.values()];
+  const all = [...turns.values()];
+  for (const { opened_by, opened_at = '' } of g.gates.values()) {
+    // An agent's next turn may start at the very moment at which it asked, so the first that fits is the one.
+    const turn = all.find(
+      ({ agent, started_at, ended_at }) =>
+        agent === opened_by && ended_at && reached(started_at, opened_at) && reached(opened_at, ended_at),
+    );
+    if (turn) turn.hasAsked = true;
+  }
+  return all;
 }

@@ -26,7 +26,7 @@ test("what speaks against a Todo's work stands beside its proof, also in a snaps
   const { repo, land, change } = await landing({ todos });
   const merged = await land(
     'a',
-    { 'a.js': 'export const a = 1;\n' },
+    { 'a.js': 'export const a = 1;\n', 'a.test.js': '// Nothing\n' },
     {
       broken_lines: { search: 'whole', tried: 1, unnoticed: [{ file: 'a.js', line: 1, change: 'undone' }] },
       check_changes: [{ check: 'test', paths: ['a.test.js'], reason: 'Not needed', diff: 'x', digest: '0'.repeat(64) }],
@@ -35,6 +35,11 @@ test("what speaks against a Todo's work stands beside its proof, also in a snaps
   const board = await served(repo);
   for (const route of ['', 'goal=ship&todo=a', 'goal=ship&changes=todo'])
     expect(await board.words(route)).toMatch(/Item a .*1 line unnoticed changed a check/);
+  // The Todo's own diff has the changed test, and a snapshot has no such diff.
+  const isUnfolded = (markup) =>
+    /check-change[^"]*" (open)?>\s*<summary>The change to a.test.js/.exec(markup)[1] === 'open';
+  for (const route of ['goal=ship&todo=a', 'goal=ship&changes=todo'])
+    expect(isUnfolded(await board.view(route))).toBe(false);
   expect(await board.words('goal=ship&todo=a')).toContain('a run takes its code out');
   expect(await board.words('goal=ship&todo=b')).toContain('It is dropped. No other');
 
@@ -42,6 +47,7 @@ test("what speaks against a Todo's work stands beside its proof, also in a snaps
   const { snapshot } = JSON.parse(page.match(/id="data"[^>]*>(.*?)<\/script>/s)[1]);
   const drawn = (route) => drawBoard(snapshotView(snapshot, route)).text;
   expect(wordsOf(drawn({ goal: 'ship', todo: 'a' }))).toContain('a.js:1 undone');
+  expect(isUnfolded(drawn({ goal: 'ship', todo: 'a' }))).toBe(true);
   expect(drawn({ goals: 'all' })).not.toContain('data-closed');
   snapshot.state.goals[0].status = 'closed';
   expect(drawn({ goals: 'all' })).toContain('data-closed');

@@ -79,6 +79,18 @@ test('an agent that went silent on a replan has an age too', async () => {
   expect(await (await served(repo)).words()).toMatch(/lease on the replan run out\. last heard from 5h ago/);
 });
 
+test('a turn that asks a question is tagged so, and the next one is not', async () => {
+  const { repo, world } = await started({ plan: plan(titled(2)) });
+  const builder = await repo.lane('builder');
+  await builder.ok('turn start');
+  world.advance({ minutes: 1 });
+  await builder.ok('gate open Which? --blocks t0');
+  await builder.ok('turn finish --summary Asked');
+  await builder.ok('turn start');
+  await builder.write({ 'half.js': '1' }).ok('turn finish --summary Half');
+  expect(await (await served(repo)).words()).toMatch(/Turns progress builder on t1 .* asked a question builder on t0 /);
+});
+
 test('evidence is newest first, with its time and author, and the rest is a link away', async () => {
   const { repo, world } = await started({ plan: plan(titled(1)) });
   for (let n = 1; n <= 7; n++) {

@@ -26,7 +26,7 @@ test('a person acts with the key, which the browser stores nowhere', async () =>
   await press(button(page, 'code'));
   await enterKey(page, 'WRONG');
   await page.getByText('That is not the key of this board').waitFor();
-  expect(await faultsOf(page)).toEqual([]);
+  expect([await faultsOf(page), await page.getByText('Writing…').isVisible()]).toEqual([[], false]);
   await enterKey(page, board.key);
   await told(page, 'Answered Gate "g": code.');
 
@@ -38,6 +38,8 @@ test('a person acts with the key, which the browser stores nowhere', async () =>
   expect([await faultsOf(page), (await repo.states()).c]).toEqual([[], 'done']);
   await button(page, 'Correct it').click();
   await told(page, 'Corrected Gate');
+  const focused = await page.evaluate(() => document.activeElement.textContent);
+  expect([await button(page, 'error_code').isVisible(), focused]).toEqual([false, 'Correct this answer']);
   expect((await repo.ok('gate show g')).gate.answer).toMatchObject({ choice: 'error_code', note: 'It is shorter' });
 
   for (const [name, outcome] of Object.entries({ accept: 'Accepted proposal', Pause: 'Paused', Resume: 'Resumed' })) {

@@ -138,6 +138,9 @@ test('a person approves the plan, follows a log, judges the night, steers, takes
   await board.close();
   await page.getByText('The Goal is closed, and the board has stopped').waitFor();
   expect(await page.locator('body').innerText()).toMatch(/^(?!.*(out of date|not known)).*It is merged into main/s);
+  const timeline = await page.locator('#timeline').evaluate((card) => card.textContent);
+  expect(timeline).toMatch(/^(?!.*for CI).*Waiting to land/s);
+  expect(timeline.match(/The call to merge/g).length).toBeGreaterThanOrEqual(2);
   await look(page, 'end');
   await link(page.locator('#todos'), 'Group rows by a column').click();
   await page.getByText('groups rows by a column').first().waitFor();

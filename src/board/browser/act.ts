@@ -6,7 +6,7 @@ import { NoBoard, request, start } from './connection.ts';
 import { element, make } from './dom.ts';
 import { drafts, dropDraft, idOf } from './drafts.ts';
 import { sayAt, tell } from './messages.ts';
-import { mayBeStray } from './moves.ts';
+import { mayBeStray, notingMoves } from './moves.ts';
 import { forgetReading, hasUnreadChange, pointOutChange, seenIn } from './reading.ts';
 import { update } from './screen.ts';
 
@@ -81,6 +81,13 @@ const failed = (error: unknown): Outcome => ({
 
 const formWithId = (id: string) => document.getElementById(id) as HTMLFormElement | null;
 
+/** Closes a form that the reader had unfolded, as for a correction. The focus goes to the words that unfold it. */
+function foldAway({ parentElement: fold }: HTMLFormElement) {
+  if (!(fold instanceof HTMLDetailsElement)) return;
+  if (fold.contains(document.activeElement)) element('summary', fold).focus({ preventScroll: true });
+  notingMoves(() => fold.removeAttribute('open'));
+}
+
 /** The fields are read at the click, so that no later update can change what is agreed to. Acts go out in order. */
 export async function send(form: HTMLFormElement, button: HTMLElement | null) {
   if (hasUnreadChange(form)) return pointOutChange(form, 'Nothing was written. ');
@@ -104,6 +111,7 @@ export async function send(form: HTMLFormElement, button: HTMLElement | null) {
   if (isWritten && drafts.get(id)?.text === typed) {
     dropDraft(id);
     shown?.reset();
+    if (shown) foldAway(shown);
   }
   await update({ afterAct: isWritten ? () => forgetReading(id) : undefined });
   sending.delete(id);

@@ -6,6 +6,7 @@ import type { TodoView } from '../../core/todo/view.ts';
 import type { Mark } from '../../reports/code/unnoticed.ts';
 import { routeHash } from '../route.ts';
 import { type BoardGoal, canSteer, type ShownDiff, type ShownFile, type View } from '../view.ts';
+import { checkChanges } from './check-changes.ts';
 import { type HtmlPart, html, Markup } from './html.ts';
 import {
   addressWith,
@@ -21,7 +22,7 @@ import {
   todoLink,
   withCode,
 } from './parts.ts';
-import { checkChange, proofOf } from './proof.ts';
+import { proofOf } from './proof.ts';
 import { takeOut } from './steering.ts';
 import { proofTags, stateTag } from './todos.ts';
 
@@ -146,11 +147,11 @@ function byFile(view: View, goal: BoardGoal, diff: ShownDiff) {
 const workId = ({ goal }: BoardGoal, { id }: TodoView) => elementId(goal.id, 'work', id);
 
 function todoSection(view: View, goal: BoardGoal, todo: TodoView) {
-  const { id, title, summary, status, check_changes } = todo;
+  const { id, title, summary, status } = todo;
   return html`<section class="work" id="${workId(goal, todo)}"><div class="card">
     <h3 class="title">${todoLink(goal.goal.id, id, title)} ${status !== 'done' && stateTag(todo)} ${proofTags(todo)}</h3>
     ${summary && html`<p class="text">${summary}</p>`}${proofOf(todo)}${takeOut(view, goal, id)}</div>
-    ${check_changes?.map(checkChange)}${view.code?.todos.get(id)?.diffs.map((diff) => drawDiff(view, diff))}</section>`;
+    ${checkChanges(view, goal, todo)}${view.code?.todos.get(id)?.diffs.map((diff) => drawDiff(view, diff))}</section>`;
 }
 
 function byTodo(view: View, goal: BoardGoal) {

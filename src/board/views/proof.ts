@@ -1,12 +1,10 @@
 /** What stands behind one Todo's work. */
 
 import { whyUnproved } from '../../core/hand-over/work.ts';
-import type { BrokenLines, CheckChange } from '../../core/model.ts';
+import type { BrokenLines } from '../../core/model.ts';
 import { plural } from '../../core/text.ts';
 import type { TodoView } from '../../core/todo/view.ts';
 import { html } from './html.ts';
-import { bullets } from './parts.ts';
-import { drawPatch } from './patch.ts';
 
 const FIRST_TESTS = 5;
 
@@ -38,7 +36,3 @@ export function proofOf(todo: TodoView) {
   ];
   return parts.some(Boolean) && html`${parts}`;
 }
-
-export const checkChange = ({ check, reason, diff, lost_tests }: CheckChange) =>
-  html`<section class="card person"><h3>It changed the check "${check}"</h3>${lost_tests && bullets(lost_tests)}
-    <p class="soft">The agent's reason:</p><p class="text quote">${reason}</p>${drawPatch(diff)}</section>`;

@@ -1,5 +1,5 @@
 import { msBetween } from '../../core/time.ts';
-import { type Span, type Timeline, USES, type Use } from '../../reports/timeline.ts';
+import { type Span, type Timeline, USES, type Use, useInWords } from '../../reports/timeline.ts';
 import { html } from './html.ts';
 import { duration, localTime, when } from './parts.ts';
 
@@ -9,7 +9,7 @@ export function drawTimeline({ from, to, spans, seconds }: Timeline) {
   const percent = (ms: number) => (100 * ms) / total;
   const rows = new Map<string, Span[]>();
   for (const span of spans) {
-    const name = span.use === 'working' ? span.who : USES[span.use];
+    const name = span.use === 'working' ? span.who : useInWords(span.use, [span]);
     rows.get(name)?.push(span) ?? rows.set(name, [span]);
   }
   const bar = (span: Span) => {
@@ -18,7 +18,7 @@ export function drawTimeline({ from, to, spans, seconds }: Timeline) {
     return html`<rect class="${span.use}" x="${x.toFixed(1)}%" width="${width.toFixed(1)}%" height="100%"><title>${span.what}: ${duration(ms)}, from ${when(span.from)}</title></rect>`;
   };
   const totals = (Object.keys(USES) as Use[]).filter((use) => seconds[use] > 0);
-  return html`<p>${totals.map((use) => html`<span class="tag ${use}">${USES[use]}: ${duration(seconds[use] * 1000)}</span> `)}</p>
+  return html`<p>${totals.map((use) => html`<span class="tag ${use}">${useInWords(use, spans)}: ${duration(seconds[use] * 1000)}</span> `)}</p>
     ${[...rows].map(([name, own]) => html`<div class="agent"><span>${name}</span><svg aria-hidden="true">${own.map(bar)}</svg></div>`)}
     <div class="agent soft"><span></span><p class="ends">${localTime(from)}${localTime(to)}</p></div>`;
 }

@@ -8,12 +8,13 @@ import type { GoalSummary } from '../../reports/overview.ts';
 import type { BoardGoal, View } from '../view.ts';
 import { questionsAbout } from './attention.ts';
 import { todoDiff } from './changes.ts';
+import { checkChanges } from './check-changes.ts';
 import { evidenceCard } from './evidence.ts';
 import { decisions } from './gates.ts';
 import { type HtmlPart, html } from './html.ts';
 import { failureCard, notesCard } from './notes.ts';
 import { ago, card, elementId, goalLink, joined, tag, todoLink } from './parts.ts';
-import { checkChange, proofOf } from './proof.ts';
+import { proofOf } from './proof.ts';
 import { lineDialog, takeOut } from './steering.ts';
 import { isTakenOut, proofTags, pullLink, stateTag } from './todos.ts';
 import { turnsCard } from './turns.ts';
@@ -69,7 +70,7 @@ export function todoPage(view: View, summary: GoalSummary, goal: BoardGoal, todo
     <p class="crumbs soft">${goalLink(goal.goal.id)} / <code>${id}</code></p>
     <h2 class="name">${title}</h2><p>${stateTag(todo)} ${proofTags(todo)} ${why && `It ${why}.`}
     ${isTakenOut(todo) && todo.code && `Its work was taken out of ${goal.goal.into}.`}</p>
-    ${questionsAbout(view, goal.goal.id, todo.gates)}${failureCard(view, todo)}${!isTakenOut(todo) && todo.check_changes?.map(checkChange)}
+    ${questionsAbout(view, goal.goal.id, todo.gates)}${failureCard(view, todo)}${!isTakenOut(todo) && checkChanges(view, goal, todo)}
     <div class="columns"><div>
       ${result && card('result', 'Result', html`<p class="text">${result}</p>`)}
       ${body && card('body', 'What was asked', html`<p class="text">${body}</p>`)}

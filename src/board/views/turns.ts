@@ -9,9 +9,10 @@ import { ago, card, command, elementId, goalLink, joined, list, logLink, tag, to
 
 export const TURN_WORK = { todo: 'a Todo', replan: 'the plan', audit: 'the audit' };
 
-function outcomeTag({ isOpen, ended_at, failure, outcome, kind }: PastTurn) {
+function outcomeTag({ isOpen, ended_at, failure, outcome, kind, hasAsked }: PastTurn) {
   if (!ended_at) return isOpen ? tag('open', 'busy') : tag('never ended', 'person');
   if (failure) return failure.code === 'usage_limit' ? tag('usage limit', 'outside') : tag('failed', 'bad');
+  if (hasAsked && outcome !== 'done' && outcome !== 'in_review') return tag('asked a question', 'person');
   if (kind !== 'todo' || !outcome) return tag('ended');
   return outcome === 'no_progress'
     ? tag('no progress', 'person')
