@@ -5,7 +5,7 @@ import { duration, localTime, when } from './parts.ts';
 
 /** A row for each agent and for each kind of wait, on one time axis. */
 export function drawTimeline({ from, to, spans, seconds }: Timeline) {
-  const total = Math.max(msBetween(from, to), 60_000);
+  const total = Math.max(msBetween(from, to), 1000);
   const percent = (ms: number) => (100 * ms) / total;
   const rows = new Map<string, Span[]>();
   for (const span of spans) {
