@@ -55,6 +55,8 @@ export interface HostPreset {
   readEvent?(event: never, report: HostReport): void;
   /** The cause of a failure that a line of standard error gives, where the host's own event leaves it out. */
   causeIn?(line: string): string | undefined;
+  /** Matches the error with which it ends when another of its processes is using files that they share. */
+  collision?: RegExp;
   /** The error that a line of standard error reports, after which the host will try again by itself. */
   retriedErrorIn?(line: string): string | undefined;
 }

@@ -1,7 +1,9 @@
 // Each real host is asked for a named model, and goes on in an earlier conversation, against a scripted model on loopback.
-import { existsSync, readFileSync } from 'node:fs';
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { existsSync, mkdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { presetAgent } from '../../src/agents/choice.ts';
 import { runAgentTurn } from '../../src/agents/turn/run.ts';
 import { Launcher } from '../../src/exec/launcher.ts';
@@ -48,7 +50,7 @@ async function stageFor(name) {
     ...(await runAgentTurn(spec, { ...fixed, ...turn })),
     printed: readFileSync(log, 'utf8').slice(-2000),
   });
-  return { model, folders, take };
+  return { model, folders, take, home, log };
 }
 
 test.for(Object.keys(AGENTS))('%s continues where it can, works in the new folder and is billed once', async (name) => {
@@ -142,3 +144,27 @@ test.for(['claude', 'codex', 'opencode', 'claude over ACP'])(
     expect(usage.output_tokens).toBe(100 * model.calls.length);
   },
 );
+
+const HOLD_DATABASE = `import sqlite3, sys
+database = sqlite3.connect(sys.argv[1])
+database.execute('begin exclusive')
+print('held', flush=True)
+sys.stdin.read()`;
+
+// Two hosts that start together collide only now and then, so a lock stands in for the other one.
+test.for(['opencode', 'opencode over ACP'])('%s loses no turn while another creates its database', async (name) => {
+  const { acp, model: named } = AGENTS[name];
+  const { model, folders, take, home, log } = await stageFor(name);
+  const folder = join(home, '.local/share/opencode');
+  mkdirSync(folder, { recursive: true });
+  const other = spawn('python3', ['-c', HOLD_DATABASE, join(folder, 'opencode.db')]);
+  onTestFinished(() => void other.kill());
+  await once(other.stdout, 'data');
+  model.script = () => ({ text: 'Made it.' });
+
+  const turn = take(acp ? { acp } : presetAgent(`${name}:${named}`), { prompt: 'Make it.', cwd: folders[0] });
+  await expect.poll(() => readFileSync(log, 'utf8'), { timeout: 25_000 }).toMatch(/database is locked|Failed query/);
+  other.stdin.end();
+  expect(await turn).toMatchObject({ ok: true, summary: 'Made it.' });
+  expect(model.calls).toHaveLength(1);
+});

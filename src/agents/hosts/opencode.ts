@@ -62,6 +62,9 @@ function moving(conversation: string, folder: string): string {
   return `file=$(mktemp) && trap 'rm -f "$file"' EXIT && ${save} && opencode import "$file" && ${save} && ${isHere}`;
 }
 
+/** All its processes share one database. Two that create it at once, or bring it to a new release, may fail on it. */
+const collision = /database is locked|Failed query:/;
+
 /** OpenCode may run any command, unless the user's own settings say otherwise. */
 const opencodePreset: HostPreset = {
   name: 'opencode',
@@ -81,6 +84,7 @@ const opencodePreset: HostPreset = {
   },
   continuing: (argv, conversation) => [...argv, '--session', conversation],
   moving,
+  collision,
   modelFlag: '--model',
   // At a usage limit version 1 sleeps until the reset, and says so only in its log.
   env: { OPENCODE_PRINT_LOGS: '1', OPENCODE_LOG_LEVEL: 'ERROR' },
@@ -125,6 +129,7 @@ const opencode2Preset: HostPreset = {
     argv: ['opencode2', 'run', '--standalone', '--format', 'json', '--thinking'],
   }),
   continuing: opencodePreset.continuing,
+  collision,
   modelFlag: '--model',
   readEvent: opencodePreset.readEvent,
 };

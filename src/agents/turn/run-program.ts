@@ -3,6 +3,7 @@ import type { Command, CommandExit } from '../../exec/command.ts';
 import { withheldKeys } from '../../exec/environment.ts';
 import type { Env } from '../../system/env.ts';
 import { PRESETS, presetOf, presetRunBy } from '../catalog.ts';
+import { againAfterCollision } from './collision.ts';
 import { confinementOf } from './confinement.ts';
 import { watchLingering } from './lingering.ts';
 import { OutputReader } from './output.ts';
@@ -66,7 +67,10 @@ export async function runProgram(spec: AgentSpec, request: TurnRequest): Promise
   return { ...result, unknownModel: spec.model && unknownModelIn(result) };
 }
 
-async function launch(spec: AgentSpec, request: TurnRequest): Promise<AgentResult> {
+const launch = (spec: AgentSpec, request: TurnRequest) =>
+  againAfterCollision(spec, request.signal, () => launchOnce(spec, request));
+
+async function launchOnce(spec: AgentSpec, request: TurnRequest): Promise<AgentResult> {
   const confinement = confinementOf(spec, request.launcher.policy.env);
   const turn = { ...request, isConfined: request.launcher.confines({ role: 'agent', ...confinement }) };
   const { cwd, log, timeoutMs, stall, signal, onProgress } = turn;

@@ -100,3 +100,24 @@ test.for([
   expect(unknownModelIn({ ok: false, error })).toBe(isUnknown ? error : undefined);
   expect(unknownModelIn({ ok: false, error, hasUsedTools: true })).toBeUndefined();
 });
+
+/** Fails in its first `failures` starts with the words of OpenCode 1.19.5, when two of them create its database. */
+const colliding = (failures, before = '') => `${RECORD}
+record(process.argv.slice(2).join(' '));
+if (fs.readFileSync('calls', 'utf8').trim().split('\\n').length <= ${failures}) {
+  ${before}
+  console.error('Error: Unexpected error\\n\\nFailed query: \\n        CREATE TABLE workspace (\\n        );\\nparams: ');
+  process.exit(1);
+}`;
+
+test('a host that collides with another on its database is started again, in the same conversation', async () => {
+  const { result, calls } = await take({ preset: 'opencode' }, { opencode: colliding(1) });
+  expect(result.ok).toBe(true);
+  expect(calls).toEqual(Array(2).fill(expect.stringContaining('--session kept')));
+});
+
+test('a host that has used a tool is not started again for an error of its database', async () => {
+  const opencode = colliding(1, "print({ type: 'tool_use', sessionID: 'kept', part: { tool: 'bash' } });");
+  const { result, calls } = await take({ preset: 'opencode' }, { opencode });
+  expect([result.ok, calls.length]).toEqual([false, 1]);
+});
