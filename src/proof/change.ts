@@ -30,8 +30,9 @@ export interface ChangeRequest {
 const MOST_NAMED = 50;
 
 /** Names and code go into the state and onto pages, so each is one short line with no credential. */
-export const forRecord = (texts: string[]) =>
-  [...new Set(texts)].slice(0, MOST_NAMED).map((text) => oneLine(redacted(text), 300));
+export const recordLine = (text: string) => oneLine(redacted(text), 300);
+
+export const forRecord = (texts: string[]) => [...new Set(texts)].slice(0, MOST_NAMED).map(recordLine);
 
 const isPlainFile = ({ mode }: FileVersion) => mode.startsWith('100');
 

@@ -5,6 +5,7 @@ import { soundTests } from '../core/proof/results/noticing.ts';
 import { isWhole, type TestReport } from '../core/proof/results/report.ts';
 import { quotedIds } from '../core/text.ts';
 import type { Checkout } from '../workspace/checkout.ts';
+import { addedTests } from './added-tests.ts';
 import { breaksIn, placeOf } from './breaking.ts';
 import { Change, type ChangeRequest, forRecord } from './change.ts';
 import { firstFailure, type LocalRun, runCheck } from './checks.ts';
@@ -92,8 +93,10 @@ async function gather(change: Change, runs: LocalRun[], request: JudgeRequest): 
   for (const check of new Set([...checks, ...guarded])) {
     const run = runs.find(({ run }) => run.check === check);
     const report = run ? await change.withBodies(run.report) : checks.includes(check) ? NO_REPORT : undefined;
-    const { weakened, after } = await findWeakening(change, check, report, merges);
+    const { weakened, before, after } = await findWeakening(change, check, report, merges);
     if (weakened) proof.weakened.push(weakened);
+    const added = addedTests(change, check, before, after);
+    if (added.length) proof.added = [...(proof.added ?? []), ...added];
     if (run && after && soundTests(after).length) naming.push({ check, report: after, ms: run.ms });
     // A suite that runs no test proves nothing, and neither does one whose tests the work has ended.
     else if (after && !(after.runners.length && isWhole(after)) && !weakened?.lost_tests) unnamed.push(check);

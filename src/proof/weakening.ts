@@ -33,14 +33,14 @@ function isWorthComparing(change: Change, check: string, after: TestReport): boo
 
 /**
  * `report` is that of the work, unless the check is only guarded and was not run. `sides` are the commits that the work
- * merges. The result has the report to go on with.
+ * merges. The result has the report to go on with, and the one from before the work if that was looked at.
  */
 export async function findWeakening(
   change: Change,
   check: string,
   report: TestReport | undefined,
   sides?: [string, string],
-): Promise<{ weakened?: WeakenedCheck; after?: TestReport }> {
+): Promise<{ weakened?: WeakenedCheck; before?: TestReport; after?: TestReport }> {
   const compared =
     report && isWorthComparing(change, check, report) ? await findLostTests(change, check, report) : undefined;
   const before = compared && (await change.runBefore(check)).report;
@@ -53,7 +53,7 @@ export async function findWeakening(
   const failure = tried?.failsInScratch && (!report || losses.length > 0) ? undefined : tried;
   const reported = new Set(before?.tests.map(({ file }) => file));
   losses.push(...(failure?.losses ?? []), ...(report ? await guttedFiles(change, oldFiles, reported) : []));
-  if (!failure && losses.length === 0 && problems.length === 0) return { after };
+  if (!failure && losses.length === 0 && problems.length === 0) return { before, after };
 
   const causes = oldFiles.length && problems.length === 0 ? oldFiles : change.before;
   const diff = printable(redacted(await change.trials.diff(causes)));
@@ -74,5 +74,5 @@ export async function findWeakening(
     output: [...(losses.length ? ofProblems.slice(0, 3) : []), failure?.output].filter(Boolean).join('\n'),
     failsInScratch: failure?.failsInScratch,
   };
-  return { weakened, after };
+  return { weakened, before, after };
 }

@@ -14,8 +14,8 @@ export const findingText = (finding: Finding) =>
 export function changedChecksParts(changes: ReturnType<typeof changedChecks>): string[] {
   const shown = changes
     .slice(0, MOST.diffs)
-    .flatMap(({ todo, check, reason, paths, diff }) => [
-      `Todo ${code(todo)} changed ${listed(paths.map(code))}, and check ${code(check)} fails with the old version. The reason:`,
+    .flatMap(({ todo, check, reason, paths, diff, added_by_goal }) => [
+      `Todo ${code(todo)} changed ${listed(paths.map(code))}, and check ${code(check)} fails with the old version.${added_by_goal ? ` This Goal itself had added ${listed(added_by_goal.map(code))}.` : ''} The reason:`,
       quote(reason, 10),
       block(printable(clip(diff, MOST.diffCharacters)).split('\n'), 'diff'),
     ]);

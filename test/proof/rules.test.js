@@ -1,7 +1,9 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { parseConfig } from '../../src/app/config/parse.ts';
-import { changedChecks } from '../../src/core/proof/check-change.ts';
+import { lineText } from '../../src/core/hand-over/fit.ts';
+import { changedTestsSections } from '../../src/core/hand-over/work.ts';
+import { changedChecks, recordCheckChanges, todosChangingOldTests } from '../../src/core/proof/check-change.ts';
 import { withOldSettings } from '../../src/core/proof/manifest.ts';
 import { matchesAny, parseGlob, pathsOutside, scopesOverlap, scopeWithin } from '../../src/core/scope.ts';
 import { submitWork } from '../../src/core/todo/done.ts';
@@ -109,6 +111,46 @@ describe('the files of a check', () => {
       [],
       [{ todo: 'a', reason: 'Obsolete', paths: ['test/a.js'] }],
     ]);
+  });
+
+  const OLD = 'Old tests that were changed or removed, with the reason';
+  const NEW = 'Tests that this Goal added and later changed or removed, with the reason';
+  const losing = (...lost_tests) => ({ paths: ['t.js'], lost_tests });
+
+  test.each([
+    ['a test that it added', {}, losing('t.js > new (missing)'), { [NEW]: '"t.js > new" (removed)' }],
+    [
+      'both kinds',
+      {},
+      losing('t.js > old (skipped)', 't.js > new (missing)'),
+      { [OLD]: '"t.js > old" (skipped)', [NEW]: '"t.js > new" (removed)' },
+    ],
+    ['a file that it added, beside a new one', {}, { paths: ['a.sh', 'b.sh'] }, { [NEW]: '"a.sh" (changed)' }],
+    ['nothing but a new file', {}, { paths: ['b.sh'] }, { [OLD]: '"b.sh" (changed)' }],
+    [
+      'a test that a revert brought back',
+      { reverts: ['x'] },
+      losing('t.js > new (missing)'),
+      { [OLD]: '"t.js > new" (removed)' },
+    ],
+  ])('only tests from before the Goal are called old, where a Todo changes %s', (_, ofFirst, change, expected) => {
+    const goal = givenGoal({ checks: ['test'] })
+      .withTodo('a')
+      .withTodo('b');
+    const [sections, called] = goal.look((tx, g) => {
+      const [a, b] = [
+        Object.assign(g.todos.get('a'), ofFirst),
+        Object.assign(g.todos.get('b'), { status: 'in_review' }),
+      ];
+      recordCheckChanges(tx, g, a, { weakened: [], added: ['a.sh', 't.js > new'] });
+      const weakened = [{ check: 'test', diff: '-', digest: 'd', ...change }];
+      recordCheckChanges(tx, g, b, { weakened, reason: 'Why', added: ['b.sh'] });
+      return [changedTestsSections([a, b]), todosChangingOldTests(tx, g)];
+    });
+    expect(sections.flatMap(({ title, lines }) => lines.map((line) => [title, lineText(line)]))).toEqual(
+      Object.entries(expected).map(([title, line]) => [title, `${line}: Why`]),
+    );
+    expect(called).toEqual(OLD in expected ? ['b'] : []);
   });
 });
 

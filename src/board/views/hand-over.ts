@@ -2,7 +2,7 @@
 
 import type { Section } from '../../core/hand-over/fit.ts';
 import type { HandOver } from '../../core/hand-over/hand-over.ts';
-import { lossesOf } from '../../core/hand-over/work.ts';
+import { testsIn } from '../../core/proof/added-tests.ts';
 import { routeHash } from '../route.ts';
 import type { BoardGoal, View } from '../view.ts';
 import { type HtmlPart, html, link } from './html.ts';
@@ -12,11 +12,11 @@ import { bullets, command, tag } from './parts.ts';
 type Links = Map<string, string>;
 
 function linksIn({ name }: Section, { goal: { id: goal }, progress, todos }: BoardGoal, hasDiff: boolean): Links {
-  if (name === 'changed_tests')
+  if (name === 'changed_tests' || name === 'changed_new_tests')
     return new Map(
       todos.flatMap(({ id: todo, status, check_changes = [] }) =>
         (status === 'done' ? check_changes : [])
-          .flatMap(lossesOf)
+          .flatMap((change) => testsIn(change, {}))
           .map(({ title }) => [title, routeHash({ goal, todo })] as const),
       ),
     );

@@ -13,7 +13,7 @@ export interface Words {
 export type Line = (string | Words | false | undefined)[];
 
 export interface DraftSection {
-  name: 'unproved' | 'changed_tests' | 'changes' | 'asked' | 'read_first';
+  name: 'unproved' | 'changed_tests' | 'changed_new_tests' | 'changes' | 'asked' | 'read_first';
   title: string;
   /** What a person must not miss. Only a very long list of these is cut. */
   lines?: Line[];

@@ -10,7 +10,7 @@ import { oneLine, plural } from '../text.ts';
 import { askedSection } from './asked.ts';
 import { countWords, fitSections, type Section } from './fit.ts';
 import {
-  changedTestsSection,
+  changedTestsSections,
   changesSection,
   doneTodos,
   droppedTodos,
@@ -77,7 +77,7 @@ export function handOverOf(tx: Draft, g: GoalState, usage: UsageTotal | undefine
   const [headline, spent, next] = [headlineOf(g), describeUsage(usage, g.goal.budget_usd), nextOf(tx, g)];
   const drafts = [
     unprovedSection(done),
-    changedTestsSection(done),
+    ...changedTestsSections(done),
     changesSection(done, droppedTodos(tx, g), change),
     askedSection(tx, g),
     readFirstSection(g, done, change),

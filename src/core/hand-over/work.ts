@@ -2,18 +2,10 @@
 
 import type { Draft } from '../draft.ts';
 import { isConfig, linesInWords, sizeInWords } from '../goal/change.ts';
-import {
-  byAge,
-  type CheckChange,
-  type GoalChange,
-  type GoalState,
-  type Todo,
-  type Untested,
-  unique,
-} from '../model.ts';
+import { byAge, type GoalChange, type GoalState, type Todo, type Untested, unique } from '../model.ts';
+import { type ChangedTest, testsIn } from '../proof/added-tests.ts';
 import { PROOF_TEXT, todoLabel } from '../proof/label.ts';
 import { isRemoval } from '../proof/proof.ts';
-import { parseLoss } from '../proof/results/lost.ts';
 import { oneLine, plural } from '../text.ts';
 import { type DraftSection, type Line, someOf } from './fit.ts';
 import { unnoticedLine } from './unnoticed.ts';
@@ -63,22 +55,33 @@ export const unprovedSection = (done: Todo[]): DraftSection => ({
 
 const FATE_WORDS: Record<string, string> = { missing: 'removed', 'fails in its old form': 'changed' };
 
-/** Where the runner names no tests, their files stand for them. */
-export const lossesOf = ({ lost_tests = [], paths }: CheckChange): { title: string; fate: string }[] =>
-  lost_tests.length ? lost_tests.map(parseLoss) : paths.map((title) => ({ title, fate: 'changed' }));
-
-function changedTestsLine(change: CheckChange): Line {
-  const losses = lossesOf(change);
-  const fates = unique(losses.map(({ fate }) => FATE_WORDS[fate] ?? fate));
-  const titles = losses.map(({ title }) => title);
-  return [...someOf(titles, 2), ` (${fates.join(', ')}): `, { words: change.reason, weight: 1.5 }];
+function changedTestsLine(tests: ChangedTest[], reason: string): Line {
+  const fates = unique(tests.map(({ fate }) => FATE_WORDS[fate] ?? fate));
+  const titles = tests.map(({ title }) => title);
+  return [...someOf(titles, 2), ` (${fates.join(', ')}): `, { words: reason, weight: 1.5 }];
 }
 
-export const changedTestsSection = (done: Todo[]): DraftSection => ({
-  name: 'changed_tests',
-  title: 'Old tests that were changed or removed, with the reason',
-  lines: done.flatMap(({ check_changes = [] }) => check_changes.map(changedTestsLine)),
-});
+const changedTestsLines = (done: Todo[], { areOld }: { areOld: boolean }): Line[] =>
+  done.flatMap((todo) =>
+    (todo.check_changes ?? []).flatMap((change) => {
+      const tests = testsIn(change, todo).filter(({ isOld }) => isOld === areOld);
+      return tests.length ? [changedTestsLine(tests, change.reason)] : [];
+    }),
+  );
+
+/** A test that the Goal added is no old test. It is still named, since it may be what proved an earlier Todo. */
+export const changedTestsSections = (done: Todo[]): DraftSection[] => [
+  {
+    name: 'changed_tests',
+    title: 'Old tests that were changed or removed, with the reason',
+    lines: changedTestsLines(done, { areOld: true }),
+  },
+  {
+    name: 'changed_new_tests',
+    title: 'Tests that this Goal added and later changed or removed, with the reason',
+    lines: changedTestsLines(done, { areOld: false }),
+  },
+];
 
 /** The checks pass on all work that has any, so that is not said of each Todo. */
 function proofInWords(todo: Todo): string {

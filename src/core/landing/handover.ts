@@ -2,8 +2,8 @@
 
 import type { Draft } from '../draft.ts';
 import { doneTodos, whyUnproved } from '../hand-over/work.ts';
-import { type GoalState, unique } from '../model.ts';
-import { changedChecks } from '../proof/check-change.ts';
+import type { GoalState } from '../model.ts';
+import { todosChangingOldTests } from '../proof/check-change.ts';
 import { askedDigest } from './standing.ts';
 
 const branchOf = (g: GoalState) => ({ branch: g.goal.into ?? '' });
@@ -12,7 +12,7 @@ export function handOver(tx: Draft, g: GoalState, commit: string) {
   const { pr, repairs } = g.progress.handover ?? {};
   const unproved = doneTodos(tx, g).filter(whyUnproved).length || undefined;
   g.progress.handover = { commit, since: tx.now, pr, asked: askedDigest(g.goal), repairs, unproved };
-  const todos = unique(changedChecks(tx, g).map(({ todo }) => todo));
+  const todos = todosChangingOldTests(tx, g);
   if (todos.length) g.progress.handover.changed_checks = todos;
   tx.emit(g, 'handed_over', branchOf(g));
 }

@@ -4,9 +4,11 @@ import type { Draft } from '../draft.ts';
 import { putGate } from '../gate/open.ts';
 import { derivedId } from '../ids.ts';
 import { hasOwnBranch } from '../landing/standing.ts';
-import type { CheckChange, GoalState, Todo } from '../model.ts';
+import { type CheckChange, type GoalState, type Todo, unique } from '../model.ts';
 import { clip, listed, oneLine } from '../text.ts';
+import { findTodo } from '../todo/find.ts';
 import { addNote } from '../todo/note.ts';
+import { addedByGoal, recordAddedTests, testsIn } from './added-tests.ts';
 import { type Proof, reasonFor } from './proof.ts';
 
 const RESTORE = 'restore';
@@ -17,8 +19,10 @@ export function recordCheckChanges(tx: Draft, g: GoalState, todo: Todo, proof: P
   const current = proof.weakened.map((weakened): CheckChange => {
     const { check, paths, lost_tests, diff, digest } = weakened;
     const gate = earlier.find((change) => change.digest === digest)?.gate;
-    return { check, reason: reasonFor(todo, weakened, proof) ?? '', paths, lost_tests, diff, digest, gate };
+    const reason = reasonFor(todo, weakened, proof) ?? '';
+    return { check, reason, paths, lost_tests, added_by_goal: addedByGoal(tx, g, todo, weakened), diff, digest, gate };
   });
+  recordAddedTests(todo, proof.added);
   const settled = earlier.filter(({ final }) => final);
   const changes = [...settled, ...current.filter(({ digest }) => !settled.some((each) => each.digest === digest))];
   todo.check_changes = changes.length ? changes : undefined;
@@ -70,4 +74,12 @@ export function takeRefusedChange(g: GoalState, todo: Todo): string | undefined 
 export const changedChecks = (tx: Draft, g: GoalState) =>
   [...tx.allFinished(g), ...g.todos.values()].flatMap(({ id, status, check_changes = [] }) =>
     check_changes.flatMap((change) => (change.final || status === 'in_review' ? { todo: id, ...change } : [])),
+  );
+
+/** The Todos among those that changed or removed a test from before the Goal. */
+export const todosChangingOldTests = (tx: Draft, g: GoalState): string[] =>
+  unique(
+    changedChecks(tx, g).flatMap(({ todo, ...change }) =>
+      testsIn(change, findTodo(tx, g, todo)).some(({ isOld }) => isOld) ? todo : [],
+    ),
   );

@@ -9,7 +9,7 @@ import { listed, oneLine, quotedIds } from '../text.ts';
 import { findTodo, updateTodo } from '../todo/find.ts';
 
 /** A check that passes as the work left it, though old tests are lost or its old files fail. */
-export interface WeakenedCheck extends Omit<CheckChange, 'reason' | 'gate' | 'final'> {
+export interface WeakenedCheck extends Omit<CheckChange, 'reason' | 'gate' | 'final' | 'added_by_goal'> {
   /** The lines of output that name the failure. */
   output: string;
   /** It fails in a scratch tree with its new files too, so the failure says nothing about the old ones. */
@@ -30,6 +30,8 @@ export type Tested =
 export interface Proof {
   weakened: WeakenedCheck[];
   flaky?: string[];
+  /** The titles of the tests that it adds, and the paths of its new files of tests. */
+  added?: string[];
   /** It changes more than docs, tests, manifests, config and styles. */
   changesCode?: boolean;
   tested?: Tested;
