@@ -40,7 +40,7 @@ async function withLastWork(served: LandingGoal, lastTodos: string[]): Promise<s
   const { commit, offers } = await buildBatch(served, tip, upToOwn);
   // Where its own work conflicts with another's, the job goes on from its own alone.
   const hasOwn = own.every(({ id }) => offers.some(({ todo }) => todo === id));
-  return hasOwn ? commit : (await buildBatch(served, tip, own)).commit;
+  return hasOwn || upToOwn.length === own.length ? commit : (await buildBatch(served, tip, own)).commit;
 }
 
 export const byLanding = (served: LandingGoal): Deliverer => ({

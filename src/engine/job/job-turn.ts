@@ -38,8 +38,6 @@ export interface JobTurn {
   log: string;
   /** Aborted when the run stops, and when the work is taken from this job. Its reason is a LoopxError. */
   signal: AbortSignal;
-  /** Says that the agent has ended, so that a landing can wait a moment for this work. */
-  noteAgentEnded(): void;
   /** Updates the job's row in the live view. */
   show(progress: JobProgress): void;
 }

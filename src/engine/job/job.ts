@@ -45,7 +45,6 @@ export class Job {
   current?: JobTurn & { stop(reason: LoopxError): void };
   view: JobView['turn'];
   private lastTodos: string[] = [];
-  private noteWrittenBack?: () => void;
 
   constructor(
     readonly number: number,
@@ -66,7 +65,7 @@ export class Job {
         this.finish(job, conclusion, startedAtMs),
         goesOn ? this.start(served) : undefined,
       ]);
-      this.noteWrittenBack?.();
+      served.todoTurns.end(job.turn.id);
       next = started.status === 'fulfilled' ? started.value : undefined;
       if (!next) this.current = this.view = undefined;
       if (conclusion.outcome?.unknownModel) throw unknownModelError(conclusion.outcome);
@@ -149,17 +148,13 @@ export class Job {
       session: served.session.with({ actor: run.named?.actor ?? { kind: 'agent', id: found.agentId } }),
       log,
       signal: taken.signal,
-      noteAgentEnded: () => {
-        const ending = new Promise<void>((resolve) => {
-          this.noteWrittenBack = resolve;
-        });
-        served.endingTurns.add(ending);
-        void ending.then(() => served.endingTurns.delete(ending));
-      },
       show: (progress) => Object.assign(view, progress),
       stop: (reason) => taken.abort(reason),
     };
-    if (found.todo) this.lastTodos = [...this.lastTodos, found.todo.id].slice(-MOST_REMEMBERED);
+    if (found.todo) {
+      this.lastTodos = [...this.lastTodos, found.todo.id].slice(-MOST_REMEMBERED);
+      served.todoTurns.begin(found.turn.id);
+    }
     run.emit({ kind: 'started', goal_id: served.id, turn: found.turn, log });
     return this.current;
   }

@@ -61,7 +61,7 @@ export async function takeTodoTurn(job: JobTurn, todo: Todo): Promise<Conclusion
   const standing = isAsLeft ? await standingOffer(job, todo) : undefined;
   const unwritten = isAsLeft ? unwrittenOutcome(job) : undefined;
   const author = standing || unwritten ? undefined : await runAuthor(job, todo, placed);
-  job.noteAgentEnded();
+  if (!job.signal.aborted) await served.todoTurns.waitInLine(job.turn.id);
   const outcome = author?.outcome ?? unwritten;
   const summary = outcome ? recordedSummary(outcome) : (standing?.summary ?? '');
   const result = outcome?.result ?? standing?.result ?? {};

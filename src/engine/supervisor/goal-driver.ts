@@ -108,7 +108,7 @@ export class GoalDriver {
     const [tip, baseTip] = [run.branches.tip(into), run.branches.tip(base)];
     if (chores.hasRevert) return () => lander.revert();
     if (chores.hasReadyWork)
-      return () => waitAtMost(GATHER_MS, Promise.all(this.served.endingTurns)).then(() => lander.landOnce());
+      return () => waitAtMost(GATHER_MS, this.served.todoTurns.allEnded()).then(() => lander.landOnce());
     const comparing = `${baseTip} ${tip === chores.recordedTip ? '' : tip} ${chores.baseFacts}`;
     if (comparing !== this.compared)
       return async () => {

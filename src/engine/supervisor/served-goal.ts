@@ -13,6 +13,7 @@ import type { Preparing, WorkTree, WorkTreeOptions } from '../../workspace/work-
 import { AddedDependencies } from '../job/added-dependencies.ts';
 import type { RunContext } from './context.ts';
 import { LineSearches } from './line-searches.ts';
+import { TodoTurns } from './todo-turns.ts';
 
 /** The name of a Goal's folder and lock. Each named agent has its own, so that several can work from one clone. */
 export const folderNameOf = ({ named }: RunContext, id: string) => (named ? `${id}.${named.actor.id}` : id);
@@ -35,8 +36,7 @@ export abstract class ServedGoal {
   readonly workingModels = new Set<string>();
   knownRuns = new KnownRuns();
   readonly lineSearches = new LineSearches(this);
-  /** The turns whose agent has ended, and whose work is not written back yet. Each promise ends with its turn. */
-  readonly endingTurns = new Set<Promise<void>>();
+  readonly todoTurns = new TodoTurns();
   readonly addedDependencies: AddedDependencies;
   private readonly bareTreeTurns = oneAtATime();
   protected treeOptions: Omit<WorkTreeOptions, 'config'> = {};
