@@ -47,7 +47,7 @@ async function handedOver() {
   };
 }
 
-it('red CI and an objection become repairs, and the merge closes the issue and its Goal', async () => {
+soakTest('red CI and an objection become repairs, and the merge closes the issue and its Goal', async () => {
   const made = await handedOver();
   const { world, github, ci, merge, goal, isMerged, keyed } = made;
   const { title, body } = github.thread(pr);

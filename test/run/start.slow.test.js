@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { hook } from '../runner/support.js';
+import { IS_SOAK } from '../support/soak.js';
 import { world } from '../support/world.js';
 import {
   branches,
@@ -86,27 +87,27 @@ describe('bad input is refused before an agent starts, and leaves nothing behind
     expect(repo.git('for-each-ref')).toBe('');
   });
 
-  test.each([
-    ['has no config', undefined],
-    ['has the config already', {}],
-  ])('a protected into that %s', async (_, config) => {
-    const { world, repo, code } = fresh({ config });
-    hook(code.dir, 'update', '[ "$1" != refs/heads/main ] || { echo "protected branch hook declined"; exit 1; }');
-    const command = scripted(world);
-    const { error, goals } = await repo.run(
-      'run --until-idle --into main --plan',
-      [planFile(repo, ['a'])],
-      '--test',
-      [CHECK],
-      '--',
-      command,
-    );
-    // Without a commit to push, the refusal can be known only at the first landing.
-    const said = config ? goals[0].waiting_on[0].what : error.message;
-    expect(said).toMatch(/Work cannot land on main.*protected branch/s);
-    expect(calls(world)).toEqual(config ? ['a'] : []);
-    expect(landed(code, 'main')).toEqual([]);
-  });
+  test.each([['has no config', undefined], ...(IS_SOAK ? [['has the config already', {}]] : [])])(
+    'a protected into that %s',
+    async (_, config) => {
+      const { world, repo, code } = fresh({ config });
+      hook(code.dir, 'update', '[ "$1" != refs/heads/main ] || { echo "protected branch hook declined"; exit 1; }');
+      const command = scripted(world);
+      const { error, goals } = await repo.run(
+        'run --until-idle --into main --plan',
+        [planFile(repo, ['a'])],
+        '--test',
+        [CHECK],
+        '--',
+        command,
+      );
+      // Without a commit to push, the refusal can be known only at the first landing.
+      const said = config ? goals[0].waiting_on[0].what : error.message;
+      expect(said).toMatch(/Work cannot land on main.*protected branch/s);
+      expect(calls(world)).toEqual(config ? ['a'] : []);
+      expect(landed(code, 'main')).toEqual([]);
+    },
+  );
 
   test('a config that would reach the default branch while the checks fail', async () => {
     const { world, repo, code } = fresh();

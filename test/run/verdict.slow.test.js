@@ -168,22 +168,25 @@ soakTest("where `remove` meets a conflict, nothing is rewritten, and the Gate's 
   expect(code.git('log -p', INTO)).not.toContain('The password');
 });
 
-test('squashed Todos stay done, an agent reverts one of them, and a forced push that drops the squash is seen', async () => {
-  const { world, repo, code, again } = await night({ todos: ['a', 'b'], steps: { 'revert-1': 'rm b.txt' } });
-  const person = world.clone(`-b ${INTO}`);
-  const start = person.git('rev-parse HEAD~2');
-  paste(person, `git reset -q --soft ${start} && git commit -qm Both && git push -qf`);
-  const { goals } = await again();
-  expect([goals[0].hand_over.next.merges, await repo.states()]).toEqual([true, { a: 'done', b: 'done' }]);
+soakTest(
+  'squashed Todos stay done, an agent reverts one of them, and a forced push that drops the squash is seen',
+  async () => {
+    const { world, repo, code, again } = await night({ todos: ['a', 'b'], steps: { 'revert-1': 'rm b.txt' } });
+    const person = world.clone(`-b ${INTO}`);
+    const start = person.git('rev-parse HEAD~2');
+    paste(person, `git reset -q --soft ${start} && git commit -qm Both && git push -qf`);
+    const { goals } = await again();
+    expect([goals[0].hand_over.next.merges, await repo.states()]).toEqual([true, { a: 'done', b: 'done' }]);
 
-  await repo.ok('todo revert b --as-person');
-  await again();
-  expect(filesOn(code).filter((path) => path.endsWith('.txt'))).toEqual(['a.txt']);
+    await repo.ok('todo revert b --as-person');
+    await again();
+    expect(filesOn(code).filter((path) => path.endsWith('.txt'))).toEqual(['a.txt']);
 
-  person.git('push -qf origin', `${start}:${INTO}`);
-  await again();
-  expect(await openGates(repo)).toMatchObject([{ blocks: expect.arrayContaining(['a']), options: ['redo', 'drop'] }]);
-});
+    person.git('push -qf origin', `${start}:${INTO}`);
+    await again();
+    expect(await openGates(repo)).toMatchObject([{ blocks: expect.arrayContaining(['a']), options: ['redo', 'drop'] }]);
+  },
+);
 
 test("on a shared branch, the closing Gate's command fetches the work and shows nobody else's", async () => {
   const { world, repo } = fresh({ config: {} });
