@@ -33,7 +33,8 @@ const runnersIn = (modules, agent) => ({
   },
   'ralphy-cli': {
     variables: { AGENT_COMMITS: '1' },
-    plan: { tasks: tasks((_, title) => ({ title, completed: false })) },
+    // It runs tasks side by side only if they share a group.
+    plan: { tasks: tasks((_, title) => ({ title, completed: false, parallel_group: 1 })) },
     words: [
       process.execPath,
       join(modules, 'ralphy-cli/bin.js'),
