@@ -5,12 +5,12 @@ import { once } from 'node:events';
 import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import type { Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
 import type { Session } from '../app/session/session.ts';
 import { invalid, messageOf } from '../core/errors.ts';
 import { digest } from '../system/digest.ts';
 import { tryLock } from '../system/lock.ts';
+import { settingsFolder } from '../system/paths.ts';
 
 export interface Address {
   port: number;
@@ -30,8 +30,7 @@ const newSecret = () => randomBytes(16).toString('hex');
 
 /** It lies outside the repository, where the sandbox lets no agent look. */
 function addressFile({ repo, options: { env } }: Session): string {
-  const settings = env.XDG_CONFIG_HOME || join(env.HOME || homedir(), '.config');
-  return join(settings, 'git-loopx', 'boards', digest(repo.commonDir));
+  return join(settingsFolder(env), 'boards', digest(repo.commonDir));
 }
 
 async function listen(server: Server, port: number): Promise<number> {

@@ -1,8 +1,8 @@
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import type { HostNeeds } from '../../exec/policy.ts';
-import { textOf } from '../../exec/sandbox/user-home.ts';
 import type { Env } from '../../system/env.ts';
+import { textOf } from '../../system/files.ts';
 import { MCP_SERVER, packetHook } from '../chat/scripts.ts';
 import { skillFile } from '../chat/skill.ts';
 import type { Chat, Piece } from '../chat/types.ts';

@@ -1,6 +1,6 @@
 import { shellWord } from '../../core/text.ts';
 import type { HostNeeds } from '../../exec/policy.ts';
-import { textOf } from '../../exec/sandbox/user-home.ts';
+import { textOf } from '../../system/files.ts';
 import { bridgeScript, PACKET_SCRIPT } from '../chat/scripts.ts';
 import { file, SLASH_COMMAND, skillFile } from '../chat/skill.ts';
 import { opencode2Driver } from '../drivers/opencode2.ts';

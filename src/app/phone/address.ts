@@ -2,10 +2,10 @@
 
 import { randomBytes } from 'node:crypto';
 import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { invalid } from '../../core/errors.ts';
 import { digest } from '../../system/digest.ts';
+import { settingsFolder } from '../../system/paths.ts';
 import type { Session } from '../session/session.ts';
 
 export interface PhoneAddress {
@@ -23,8 +23,7 @@ const TOPIC = /^[\w-]{20,56}$/;
 const newTopic = () => `loopx-phone-${randomBytes(16).toString('hex')}`;
 
 function addressFile({ repo, options: { env } }: Session): string {
-  const settings = env.XDG_CONFIG_HOME || join(env.HOME || homedir(), '.config');
-  return join(settings, 'git-loopx', 'phones', digest(repo.commonDir).slice(0, 16));
+  return join(settingsFolder(env), 'phones', digest(repo.commonDir).slice(0, 16));
 }
 
 /** The text is never quoted in an error, since it may hold the topic or a password. */

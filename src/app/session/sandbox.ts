@@ -1,7 +1,7 @@
 /** Opens the sandbox for a user's clone, as their flag, their environment and the clone's own settings ask. */
 
 import { existsSync, mkdirSync, realpathSync } from 'node:fs';
-import { homedir, tmpdir } from 'node:os';
+import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { invalid, messageOf } from '../../core/errors.ts';
 import {
@@ -18,6 +18,7 @@ import type { Problem } from '../../exec/sandbox/platform.ts';
 import type { Sandbox } from '../../exec/sandbox/sandbox.ts';
 import type { Git } from '../../git/git.ts';
 import { parseSettings, type Repo } from '../../git/repo.ts';
+import { settingsFolder } from '../../system/paths.ts';
 import { storageError } from '../../system/storage-error.ts';
 import { privateFolder } from '../../workspace/clone/folders.ts';
 import { makeTemporaryFolder, removeFolder } from '../../workspace/temporary-folders.ts';
@@ -80,9 +81,7 @@ export async function openSandbox(
   const folder = realpathSync.native(privateFolder(repo, env));
   const project = realpathSync.native(repo.top ?? repo.commonDir);
   const jobs = dirname(dirname(folder));
-  // Whoever reads the topic that is kept there can answer a Gate.
-  const settings = join(env.XDG_CONFIG_HOME || join(env.HOME || homedir(), '.config'), 'git-loopx');
-  const own = [repo.commonDir, join(project, '.loopx/local'), jobs, settings];
+  const own = [repo.commonDir, join(project, '.loopx/local'), jobs, settingsFolder(env)];
   const guarded = own.map((path) => (existsSync(path) ? realpathSync.native(path) : path));
   const readAllowed = allowancesReader(repo);
   const options = { mode, env, gitSettings, project, guarded, jobs, scratch, readAllowed, distrustsCheckout };

@@ -3,12 +3,12 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import type { Env } from '../../system/env.ts';
-import { statsOf } from '../../system/files.ts';
+import { statsOf, textOf } from '../../system/files.ts';
 import type { HostNeeds } from '../policy.ts';
 import { keepInStep } from './login.ts';
 import type { PrivateHome } from './private-home.ts';
 import { urlsIn } from './registries.ts';
-import { textOf, type UserHome } from './user-home.ts';
+import type { UserHome } from './user-home.ts';
 import { realPathOf, type Wanted } from './view.ts';
 
 /** In a settings file or the environment: the address of a model, after the name of its setting. */

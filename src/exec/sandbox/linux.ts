@@ -7,11 +7,10 @@ import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { shellWord } from '../../core/text.ts';
 import type { Env } from '../../system/env.ts';
-import { statsOf } from '../../system/files.ts';
+import { statsOf, textOf } from '../../system/files.ts';
 import { findOnPath } from '../../system/programs.ts';
 import { type Network, proxyVariables } from './network.ts';
 import type { Cell, Platform } from './platform.ts';
-import { textOf } from './user-home.ts';
 import { type Mount, wanted } from './view.ts';
 
 const SYSTEM = [

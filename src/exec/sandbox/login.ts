@@ -4,8 +4,8 @@
  */
 
 import { closeSync, constants, ftruncateSync, openSync, renameSync, writeFileSync } from 'node:fs';
+import { textOf } from '../../system/files.ts';
 import { readRegularFile } from '../../system/user-file.ts';
-import { textOf } from './user-home.ts';
 import { realPathOf } from './view.ts';
 
 const LOOK_MS = 500;

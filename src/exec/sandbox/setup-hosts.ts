@@ -1,5 +1,4 @@
-import { replaceFile } from '../../system/files.ts';
-import { textOf } from './user-home.ts';
+import { replaceFile, textOf } from '../../system/files.ts';
 
 /** The hosts that each `setup` command used on a commit that no agent had touched. A file keeps them for later runs. */
 export class SetupHosts {

@@ -1,9 +1,9 @@
 /** Where the user keeps things. Inside, everything is at its usual place in the home folder. */
 
-import { readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import type { Env } from '../../system/env.ts';
+import { textOf } from '../../system/files.ts';
 
 /** Each path of the home folder that a variable can move, with the variable and what follows its value. */
 const MOVABLE: [path: string, variable: string, below?: string][] = [
@@ -18,14 +18,6 @@ const MOVABLE: [path: string, variable: string, below?: string][] = [
 ];
 
 export const homeOf = (env: Env) => resolve(env.HOME || homedir());
-
-export function textOf(file: string): string | undefined {
-  try {
-    return readFileSync(file, 'utf8');
-  } catch {
-    return undefined;
-  }
-}
 
 export class UserHome {
   readonly folder: string;
