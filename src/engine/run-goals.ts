@@ -10,6 +10,7 @@ import { awakeTimer } from '../system/timer.ts';
 import { privateFolder } from '../workspace/clone/folders.ts';
 import { TreeManager } from '../workspace/tree-manager.ts';
 import { openPrivateClone } from './clone/private-clone.ts';
+import { goneCloneError } from './clone/user-clone-gone.ts';
 import { OpenedGoals } from './start/goal-source.ts';
 import { requireNewEnoughGit, requireValidInput } from './start/input.ts';
 import { peekOrEmpty, typedBy } from './start/open-goal.ts';
@@ -95,7 +96,7 @@ export async function runGoals(session: Session, given: RunInput = {}, hooks: Ru
     });
     const report = await supervisor.report((await supervisor.supervise()) ?? whyStopped());
     // The user's own clone learns of the state as it is now, for `status --offline` and for completion.
-    await readState(user).catch(() => undefined);
+    if (!goneCloneError(user.repo)) await readState(user).catch(() => undefined);
     return report;
   } catch (error) {
     if (!run.signal.aborted || error instanceof LoopxError) throw error;

@@ -1,4 +1,4 @@
-import { writeFileSync } from 'node:fs';
+import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { openPrivateClone } from '../../src/engine/clone/private-clone.ts';
@@ -51,4 +51,17 @@ test('where git knows no author, a run is refused before its first turn, and in 
   await run(repo.with({ CI: 'true' }), input);
   expect([calls(world), landed(code)]).toEqual([['a'], ['a']]);
   expect(code.git('log -1 --format=%ae loopx/goal/ship')).toBe('loopx@ci.invalid');
+});
+
+test.each([
+  ['after it has landed the turn under way', true],
+  ['and waits for no remote, where the state was in it', false],
+])("a run whose user's clone is moved says so, %s", async (_, remote) => {
+  const { world, repo, code } = fresh({ remote, config: {} });
+  const command = scripted(world, { a: `touch a.txt; mv '${repo.dir}' '${repo.dir}-moved'` });
+  const ended = run(repo, { plan: planFile(repo, ['a', 'b']), command });
+
+  await expect(ended).rejects.toMatchObject({ code: 'not_a_repository', message: `The clone at ${repo.dir} is gone.` });
+  expect([calls(world), existsSync(repo.dir)]).toEqual([['a'], false]);
+  if (remote) expect(landed(code)).toEqual(['a']);
 });

@@ -57,7 +57,7 @@ export class Job {
     for (let next = await this.start(served); next; ) {
       const [job, startedAtMs] = [this.begin(served, next), Date.now()];
       const conclusion = await this.work(job, lander).catch((error: unknown) =>
-        cutShort(job.signal.reason ?? goneCloneError(run.named?.user) ?? error),
+        cutShort(job.signal.reason ?? goneCloneError(run.clone.user) ?? error),
       );
       if (conclusion.fault) await run.mender.explains(conclusion.fault.message);
       const goesOn = !conclusion.fault && !conclusion.outcome?.limit && !run.named;

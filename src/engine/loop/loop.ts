@@ -76,7 +76,7 @@ async function superviseIn(sandbox: Sandbox | undefined, caller: Caller, agent: 
     await new Supervisor(run, goals.named(agent)).supervise();
   } finally {
     goals.release();
-    const learning = goneCloneError(user) ? undefined : user.store.head().catch(() => undefined);
+    const learning = goneCloneError(user.repo) ? undefined : user.store.head().catch(() => undefined);
     await Promise.all([clone.trees.removeTrialTrees(), learning]);
   }
 }

@@ -83,7 +83,7 @@ export class RunContext {
     const attempt = () =>
       work().catch(async (error: unknown) => {
         if (error instanceof LoopxError && error.code === 'history_rewritten') await this.clone.followRewrite();
-        throw goneCloneError(this.named?.user) ?? error;
+        throw goneCloneError(this.clone.user) ?? error;
       });
     return this.pace.persist(() => this.mender.around(attempt), this.named?.endsAt);
   }

@@ -4,6 +4,7 @@ import type { Usage } from '../../core/limits/usage.ts';
 import { sumUsage } from '../../core/limits/usage.ts';
 import { FAILURE_LIMIT, reasonToStop } from '../../core/runner.ts';
 import { durationMs, msBetween } from '../../core/time.ts';
+import { goneCloneError } from '../clone/user-clone-gone.ts';
 import type { JobHost } from '../job/job.ts';
 import { Job } from '../job/job.ts';
 import type { JobTurn } from '../job/job-turn.ts';
@@ -41,8 +42,8 @@ export class Jobs implements JobHost {
   }
 
   mayStart(): boolean {
-    const { signal, pace, named } = this.run;
-    return !signal.aborted && pace.now() >= this.pausedUntil && (named?.mayStart() ?? true);
+    const { signal, pace, named, clone } = this.run;
+    return !signal.aborted && pace.now() >= this.pausedUntil && (named?.mayStart() ?? !goneCloneError(clone.user));
   }
 
   /** Turns that ran side by side and failed alike count once, so that a short outage opens no Gate. */

@@ -11,6 +11,7 @@ import type { GoalStatus } from '../../core/status.ts';
 import { statusOf } from '../../core/status.ts';
 import { durationMs } from '../../core/time.ts';
 import { renewJobTurn } from '../../core/turn/job.ts';
+import { goneCloneError } from '../clone/user-clone-gone.ts';
 import { startTurnOf } from '../job/job.ts';
 import type { JobTurn } from '../job/job-turn.ts';
 import type { RunContext } from './context.ts';
@@ -95,6 +96,9 @@ export class Supervisor {
         if (!isActive && run.named) {
           if (await run.named.isOver(run.clone.session.with({ goal_id: run.named.goalId }))) return 'idle';
         } else if (!isActive && this.openDrivers.length === 0 && !this.source.isOpenEnded) return 'closed';
+        // No turn starts without the user's clone, but those under way have been left to finish.
+        const gone = !isActive && goneCloneError(run.clone.user);
+        if (gone) throw gone;
         if (isActive) hasLookedAgain = false;
         else if (run.input.until_idle && !isRetrying) {
           if (hasLookedAgain) return this.openDrivers.length + this.passedOver.size ? 'idle' : 'closed';
