@@ -21,7 +21,7 @@ const sizeOf = ({ added, removed }: ChangedFile) => added + removed;
 const isCode = ({ path }: ChangedFile) => kindOfFile(path) === 'code';
 
 /** A first run commits this file by itself, so it is kept however many files are larger. */
-export const isConfig = ({ path }: ChangedFile) => path === '.loopx/config.yaml';
+export const isConfig = ({ path }: Pick<ChangedFile, 'path'>) => path === '.loopx/config.yaml';
 
 export function changeOf({ files, from, command, remote }: GoalDiff, { branch, commit, tree }: Code): GoalChange {
   const fetch = remote ? `git fetch ${[remote, ...(branch ? [branch] : [])].map(shellWord).join(' ')} && ` : '';

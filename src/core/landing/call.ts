@@ -1,21 +1,33 @@
 /** The words and the command with which a person is asked to merge a Goal's branch. */
 
+import { isConfig } from '../goal/change.ts';
 import { itemVerdicts } from '../goal/verdict.ts';
-import type { Goal, GoalState, Handover } from '../model.ts';
+import type { GoalState, Handover } from '../model.ts';
 import { listed, oneLine, plural, quotedIds, shellWord } from '../text.ts';
 
 export const gitCommand = (...words: string[]) => ['git', ...words].map(shellWord).join(' ');
 
 /**
+ * Git merges nothing over an uncommitted file, even an equal one, so these put such files in the stash. Each does
+ * nothing where its files are committed or absent. One fails if only some are absent, so the config has its own.
+ */
+export const stashCommands = (paths: string[] = []): string[] =>
+  [paths.filter((path) => isConfig({ path })), paths.filter((path) => !isConfig({ path }))]
+    .filter((group) => group.length > 0)
+    .map((group) => gitCommand('stash', 'push', '--all', '--', ...group.map((path) => `:/${path}`)));
+
+/**
  * For a Goal with no pull request. It brings the base branch up to date first, and names the commit that was audited,
  * so that a command which is pasted late merges nothing else. `--ff` outranks a user's `merge.ff`.
  */
-export function mergeCommand({ into = '', base = '', remote }: Goal, { commit }: Handover): string {
+export function mergeCommand({ goal, progress }: GoalState, { commit }: Handover): string {
+  const { into = '', base = '', remote } = goal;
+  const toBase = [...stashCommands(progress.copied_files), gitCommand('switch', base)];
   const merge = gitCommand('merge', '--ff', '-m', `Merge ${into} into ${base}`, commit.slice(0, 10));
-  if (!remote) return `${gitCommand('switch', base)} && ${merge}`;
+  if (!remote) return [...toBase, merge].join(' && ');
   return [
     gitCommand('fetch', remote, base, into),
-    gitCommand('switch', base),
+    ...toBase,
     gitCommand('merge', '--ff', '--no-edit', `${remote}/${base}`),
     merge,
     gitCommand('push', remote, base),

@@ -32,6 +32,8 @@ export interface Preparation extends RunSettings {
   commit: string;
   /** The newest commit of `base` that it holds. */
   onBase?: string;
+  /** The paths of the user's uncommitted files of which it holds a copy. */
+  copied?: string[];
   config: Config;
   /** The plan has set a quota of its own. */
   hasOwnQuota: boolean;
@@ -57,6 +59,7 @@ export function prepareGoal(tx: Draft, g: GoalState, how: Preparation) {
   if (config.approve_plan) goal.approve_plan ??= true;
   if (!how.hasOwnQuota && same(goal.quota, DEFAULT_QUOTA)) goal.quota = quotaFor(g.todos.size, how.jobs);
   Object.assign(progress, { tip: commit, started_from: how.onBase });
+  if (how.copied?.length) progress.copied_files = how.copied;
   tx.emit(g, 'goal_prepared', { into });
   for (const name of Object.keys(goal.pins ?? {})) requirePinned(tx, g, name);
   pinConfig(tx, g, commit);

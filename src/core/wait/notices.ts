@@ -146,7 +146,7 @@ function handoverNotice(g: GoalState): Omit<Notice, 'who' | 'delivery'> | undefi
       key: `review:goal:${handover.commit}`,
       id: 'merge',
       text,
-      commands: [mergeCommand(g.goal, handover)],
+      commands: [mergeCommand(g, handover)],
     };
   }
   const isRed = pull.ci?.status === 'failed' && pull.ci.commit === handover.commit;

@@ -92,9 +92,7 @@ export async function startingConfig(run: RunContext, user: Session, start: stri
   if (isFirstRun && !run.input.test) await offerUsualCheck(run, user, config, start);
   const more = isFirstRun ? await offerStaticChecks(run, start) : [];
   if (committed === undefined && found !== undefined)
-    run.notice(
-      `Your ${CONFIG_PATH} is not in the starting commit, so a copy becomes the first commit of the Goal. Move yours away before you merge, since git will not overwrite it.`,
-    );
+    run.notice(`Your ${CONFIG_PATH} is not in the starting commit, so a copy becomes the first commit of the Goal.`);
   else reportOtherConfig(run, user, config, start);
   const changes = await flagChanges(run, config, start, true);
   for (const [name, command] of more) changes.push([['checks', name, 'run'], command]);
@@ -102,6 +100,8 @@ export async function startingConfig(run: RunContext, user: Session, start: stri
   return {
     text,
     isCommitted: text === committed,
+    /** The Goal changes the file, and the user has a version of their own. */
+    replacesUsers: text !== committed && (workTreeText(user) ?? committed) !== committed,
     loaded: loadedFrom(text),
     agents,
     moreChecks: more.map(([name]) => name),

@@ -1,5 +1,6 @@
 /** Does whatever is missing before a Goal can be served: its config, its branch, the state branch and the Goal itself. */
 
+import { CONFIG_PATH } from '../../app/config/loaded.ts';
 import { configTextAt } from '../../app/config/pin.ts';
 import { withYamlValues } from '../../app/input/yaml-edit.ts';
 import { emptyDraft } from '../../app/session/empty-state.ts';
@@ -9,6 +10,7 @@ import { missingFrom } from '../../app/todo/work.ts';
 import { checksNamedIn, pinConfig, requirePinned } from '../../core/checks.ts';
 import type { Actor, Draft } from '../../core/draft.ts';
 import { LoopxError, refused } from '../../core/errors.ts';
+import { stashCommands } from '../../core/landing/call.ts';
 import { recordTip } from '../../core/landing/land.ts';
 import type { RunSettings } from '../../core/landing/prepare.ts';
 import { applyRunSettings, prepareGoal } from '../../core/landing/prepare.ts';
@@ -113,10 +115,20 @@ async function prepare(run: RunContext, user: Session, request: GoalRequest, id:
   const asUser = { actor: typedBy(user), goal_id: id };
   const planned = await peekOrEmpty(clone.session.with(asUser), (tx) => request.apply(tx, id).goal);
   const point = await startingPoint(run, user, planned);
-  const { text, isCommitted, loaded, agents, moreChecks } = await startingConfig(run, user, point.commit);
+  const { text, isCommitted, replacesUsers, loaded, agents, moreChecks } = await startingConfig(
+    run,
+    user,
+    point.commit,
+  );
   await takeUpRepository(clone, loaded.config, { git: clone.repo.git, commit: point.commit });
   const configured = isCommitted ? point.commit : await commitConfig(run, point.commit, text);
-  let commit = await withPlanDocuments(run, user, configured, request.documents);
+  const documented = await withPlanDocuments(run, user, configured, request.documents);
+  const copied = [...(replacesUsers ? [CONFIG_PATH] : []), ...documented.copied];
+  if (copied.length)
+    run.notice(
+      `Git will not overwrite your uncommitted files, so the hand-over's merge command first puts them in your stash. If you pull the work instead, first run: ${stashCommands(copied).join(' && ')}`,
+    );
+  let { commit } = documented;
   const served = new LandingGoal(run, id, point, { ...loaded, commit }, agents);
   const session = served.session.with(asUser);
   const rule = (tx: Draft, failure?: string) => {
@@ -126,6 +138,7 @@ async function prepare(run: RunContext, user: Session, request: GoalRequest, id:
       checks: [...settingsOf(run).checks, ...moreChecks],
       ...point,
       commit,
+      copied,
       remote: clone.codeRemote,
       config: loaded.config,
       hasOwnQuota: request.hasOwnQuota,

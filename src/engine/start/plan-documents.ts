@@ -33,11 +33,14 @@ async function ifNewer(user: Session, path: string, text: string, oid: string) {
   return hadIt ? own : undefined;
 }
 
-/** A commit on top of `parent` that adds the documents which it lacks or has in an older form, or `parent` itself. `documents` may hold folders. */
+/**
+ * A commit on top of `parent` that adds the documents which it lacks or has in an older form, or `parent` itself, and
+ * the paths of those. `documents` may hold folders.
+ */
 export async function withPlanDocuments(run: RunContext, user: Session, parent: string, documents: string[]) {
   const { top, git } = user.repo;
   const { repo } = run.clone.session;
-  if (!top || documents.length === 0) return parent;
+  if (!top || documents.length === 0) return { commit: parent, copied: [] };
   const named = documents.map((file) => relative(top, file).replaceAll(sep, '/'));
   const inside = named.filter((path) => !path.startsWith('../'));
   const pathspecs = inside.map((path) => `:(top,literal,attr:!filter)${path}`);
@@ -60,9 +63,10 @@ export async function withPlanDocuments(run: RunContext, user: Session, parent: 
     run.notice(
       `Agents get their Todos, but cannot read ${listed(missing)}. A file is not copied to the Goal's branch if it is ignored, stored through a git filter, outside the repository or over 1 MB, or seems to hold a credential.`,
     );
-  if (copied.length === 0) return parent;
+  if (copied.length === 0) return { commit: parent, copied };
   run.notice(
     `The starting commit lacks ${listed(copied)} as you have it, so a copy is committed to the Goal's branch for agents to read.`,
   );
-  return commitTree(repo, { tree, parents: [parent], message: 'Add the plan\n\nAgents read it as they work.\n' });
+  const message = 'Add the plan\n\nAgents read it as they work.\n';
+  return { commit: await commitTree(repo, { tree, parents: [parent], message }), copied };
 }
