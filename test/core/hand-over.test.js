@@ -130,6 +130,12 @@ describe('the hand-over', () => {
     `);
   });
 
+  test('the merge command allows for a config that the user wrote after the start, if the Goal has one too', () => {
+    const files = [{ path: '.loopx/config.yaml', added: 5, removed: 0 }];
+    const { next } = audit(givenLanded(), { diff: { ...DIFF, files } }).look(handOverOf);
+    expect(next.command).toContain('git stash push --all -m .loopx/config.yaml -- :/.loopx/config.yaml && git switch');
+  });
+
   test('names planned work that was dropped', () => {
     const goal = givenLanded([
       ['a', 'Add it', PROVED],

@@ -2,7 +2,7 @@
 
 import type { Draft } from '../draft.ts';
 import { isAudited, isVerified, verdictHeadline } from '../goal/verdict.ts';
-import { stashCommands } from '../landing/call.ts';
+import { filesInTheWay, stashCommands } from '../landing/call.ts';
 import { awaitedHandover } from '../landing/standing.ts';
 import { describeUsage } from '../limits/usage.ts';
 import type { GoalState, UsageTotal } from '../model.ts';
@@ -83,7 +83,7 @@ export function handOverOf(tx: Draft, g: GoalState, usage: UsageTotal | undefine
     askedSection(tx, g),
     readFirstSection(g, done, change),
   ];
-  const stashing = countWords(stashCommands(g.progress.copied_files).join(' && '));
+  const stashing = countWords(stashCommands(filesInTheWay(g)).join(' && '));
   const frame = FRAME_WORDS + stashing + (isAudited(g) && !isVerified(g) ? countWords(TRY_FIRST) : 0);
   return {
     verified: isVerified(g) && !awaitedHandover(g)?.withdrawn,

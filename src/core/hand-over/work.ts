@@ -2,11 +2,12 @@
 
 import type { Draft } from '../draft.ts';
 import { isConfig, linesInWords, sizeInWords } from '../goal/change.ts';
+import { awaitedHandover } from '../landing/standing.ts';
 import { byAge, type GoalChange, type GoalState, type Todo, type Untested, unique } from '../model.ts';
 import { type ChangedTest, testsIn } from '../proof/added-tests.ts';
 import { PROOF_TEXT, todoLabel } from '../proof/label.ts';
 import { isRemoval } from '../proof/proof.ts';
-import { oneLine, plural } from '../text.ts';
+import { listed, oneLine, plural } from '../text.ts';
 import { type DraftSection, type Line, someOf } from './fit.ts';
 import { unnoticedLine } from './unnoticed.ts';
 
@@ -124,6 +125,7 @@ export function readFirstSection(g: GoalState, done: Todo[], change: GoalChange 
     .slice(0, MOST_FILES)
     .map((file) => `${oneLine(file.path, 200)} (${linesInWords(file)})`);
   const lessons = (g.goal.notes ?? []).filter(({ written }) => written).length;
+  const copied = (awaitedHandover(g) && g.progress.copied_files?.map((path) => oneLine(path, 200))) || [];
   const lines: (Line | false)[] = [
     // No test is expected to miss what a removal took out.
     unnoticedLine(
@@ -133,6 +135,9 @@ export function readFirstSection(g: GoalState, done: Todo[], change: GoalChange 
     unsearched > 0 && [`The search for untested lines was cut short in ${plural(unsearched, 'Todo')}.`],
     lessons > 0 && [`${plural(lessons, 'lesson')} for later agents, in the project's instructions`],
     !!config && [`This also ${config.removed ? 'changes' : 'adds'} settings for loopx, in ${config.path}`],
+    copied.length > 0 && [
+      `Your uncommitted ${listed(copied, MOST_FILES)} must go to your stash before you merge or pull. The merge command does that: see "git stash list".`,
+    ],
     files.length > 0 && [`The most changed: ${files.join(', ')}`],
   ];
   return { name: 'read_first', title: 'Read first', lines: lines.filter((line) => !!line), command: change?.command };

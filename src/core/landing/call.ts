@@ -2,27 +2,32 @@
 
 import { isConfig } from '../goal/change.ts';
 import { itemVerdicts } from '../goal/verdict.ts';
-import type { GoalState, Handover } from '../model.ts';
+import { type GoalState, type Handover, unique } from '../model.ts';
 import { listed, oneLine, plural, quotedIds, shellWord } from '../text.ts';
 
 export const gitCommand = (...words: string[]) => ['git', ...words].map(shellWord).join(' ');
 
+/** Git would take some characters in a path for a pattern, and a leading `!` for "all but this". */
+const pathspecOf = (path: string) => (/^[\w. /-]+$/.test(path) ? `:/${path}` : `:(top,literal)${path}`);
+
 /**
  * Git merges nothing over an uncommitted file, even an equal one, so these put such files in the stash. Each does
- * nothing where its files are committed or absent. One fails if only some are absent, so the config has its own.
+ * nothing if its file is committed or absent. One command for all files would fail if only some were absent.
  */
-export const stashCommands = (paths: string[] = []): string[] =>
-  [paths.filter((path) => isConfig({ path })), paths.filter((path) => !isConfig({ path }))]
-    .filter((group) => group.length > 0)
-    .map((group) => gitCommand('stash', 'push', '--all', '--', ...group.map((path) => `:/${path}`)));
+export const stashCommands = (paths: string[]): string[] =>
+  paths.map((path) => gitCommand('stash', 'push', '--all', '-m', path, '--', pathspecOf(path)));
+
+/** The files of which the user may have a copy. They can write a config at any time before they merge. */
+export const filesInTheWay = ({ progress: { change, copied_files = [] } }: GoalState): string[] =>
+  unique([...(change?.largest ?? []).filter(isConfig).map(({ path }) => path), ...copied_files]);
 
 /**
  * For a Goal with no pull request. It brings the base branch up to date first, and names the commit that was audited,
  * so that a command which is pasted late merges nothing else. `--ff` outranks a user's `merge.ff`.
  */
-export function mergeCommand({ goal, progress }: GoalState, { commit }: Handover): string {
-  const { into = '', base = '', remote } = goal;
-  const toBase = [...stashCommands(progress.copied_files), gitCommand('switch', base)];
+export function mergeCommand(g: GoalState, { commit }: Handover): string {
+  const { into = '', base = '', remote } = g.goal;
+  const toBase = [...stashCommands(filesInTheWay(g)), gitCommand('switch', base)];
   const merge = gitCommand('merge', '--ff', '-m', `Merge ${into} into ${base}`, commit.slice(0, 10));
   if (!remote) return [...toBase, merge].join(' && ');
   return [
