@@ -1,4 +1,5 @@
 import type { Draft } from '../core/draft.ts';
+import { limitId } from '../core/limits/usage-limit.ts';
 import type { GoalState, Receipt } from '../core/model.ts';
 import { oneLine } from '../core/text.ts';
 import { msBetween, reached } from '../core/time.ts';
@@ -13,6 +14,7 @@ export const USES = {
   paused: 'Paused',
   person: 'Waiting for a person',
   outside: 'Waiting for CI, a merge or a Condition',
+  limited: 'Waiting for a usage limit to reset',
   idle: 'Nobody at work',
 };
 export type Use = keyof typeof USES;
@@ -86,6 +88,8 @@ function work(tx: Draft, g: GoalState, receipts: Receipt[]): Span[] {
   return spans;
 }
 
+const isLimitId = (id: unknown) => String(id).startsWith(limitId(''));
+
 function* waits(tx: Draft, g: GoalState): Generator<Span> {
   for (const { id, question, authority, opened_at, answer, replaced, withdrawn_at } of g.gates.values()) {
     // Nothing waited for a correction.
@@ -98,8 +102,9 @@ function* waits(tx: Draft, g: GoalState): Generator<Span> {
       to,
     };
   }
-  for (const { kind, delivery, who, what, since } of waitsOf(tx, g)) {
-    if (kind !== 'gate' && kind !== 'agent')
+  for (const { kind, id, delivery, who, what, since } of waitsOf(tx, g)) {
+    // A usage limit is read from the receipts, also while it lasts.
+    if (kind !== 'gate' && kind !== 'agent' && !(kind === 'time' && isLimitId(id)))
       yield { use: delivery ? 'person' : 'outside', who, what, from: since, to: tx.now };
   }
 }
@@ -112,6 +117,11 @@ const endsCallToMerge = (receipt: Receipt) =>
 
 const endsOfferOf = (todo: string, receipt: Receipt) =>
   receipt.todos.includes(todo) && (startsTurn(receipt) || ['run land', 'run return'].includes(receipt.command));
+
+/** An agent that takes a turn before the reset has another preset to stand in. */
+const endsLimitOf = (agent: string, receipt: Receipt) =>
+  (startsTurn(receipt) && receipt.actor.id === agent) ||
+  (receipt.command === 'monitor remove' && isLimitId(receipt.result?.removed));
 
 /** The waits that only the receipts still tell of. */
 function* pastWaits(tx: Draft, g: GoalState, receipts: Receipt[]): Generator<Span> {
@@ -126,6 +136,11 @@ function* pastWaits(tx: Draft, g: GoalState, receipts: Receipt[]): Generator<Spa
       }
       return latest;
     };
+    const limit = result?.usage_limit as { name: string; until: string } | undefined;
+    if (limit) {
+      const to = timeOfNext((later) => endsLimitOf(actor.id, later), limit.until) ?? limit.until;
+      yield { use: 'limited', who: 'the clock', what: `The usage limit of "${limit.name}"`, from, to };
+    }
     if (command === 'goal pause') {
       const to = timeOfNext((later) => later.command === 'goal resume') ?? tx.now;
       yield { use: 'paused', who: actor.id, what: 'paused', from, to };
@@ -145,7 +160,7 @@ function* pastWaits(tx: Draft, g: GoalState, receipts: Receipt[]): Generator<Spa
 
 function split(spans: Span[], from: string, to: string): Timeline['seconds'] {
   const uses = Object.keys(USES) as Use[];
-  const ms = { working: 0, paused: 0, person: 0, outside: 0, idle: 0 };
+  const ms = { working: 0, paused: 0, person: 0, outside: 0, limited: 0, idle: 0 };
   const active = { ...ms, idle: 1 };
   const edges = spans.flatMap(({ use, ...span }) => [
     { at: span.from, use, step: 1 },

@@ -40,3 +40,21 @@ test('a finished night still has its waits for a landing, an answer and a merge,
     'An agent at work: 4h Waiting for a person: 11h Waiting to land: 2h Nobody at work: 2h',
   );
 });
+
+test('a usage limit counts until its reset, its removal, or a turn of a stand-in', () => {
+  const limited = (until) => ({ usage_limit: { name: 'claude', until: at(until) } });
+  const receipts = [
+    ...turn(0, limited(3)),
+    ...turn(5, limited(20)),
+    receipt(9, 'monitor remove', { removed: 'usage-limit-claude' }),
+    ...turn(10, limited(20)),
+    ...turn(12, {}),
+  ];
+  const timeline = givenServedGoal().look((tx, g) => {
+    Object.assign(g.goal, { status: 'closed', created_at: at(0), updated_at: at(15) });
+    return timelineOf(tx, g, receipts);
+  });
+  expect(wordsOf(drawTimeline(timeline).text)).toContain(
+    'An agent at work: 4h Waiting for a usage limit to reset: 6h Nobody at work: 5h',
+  );
+});

@@ -13,7 +13,14 @@ describe('goal report', () => {
     await repo.ok('todo note c', [MARKUP]);
     world.advance({ hours: 2 });
     const { markdown, timeline, run } = await repo.ok('goal report');
-    expect(timeline.seconds).toEqual({ working: 3 * HOUR, paused: 4 * HOUR, person: HOUR, outside: 0, idle: 2 * HOUR });
+    expect(timeline.seconds).toEqual({
+      working: 3 * HOUR,
+      paused: 4 * HOUR,
+      person: HOUR,
+      outside: 0,
+      limited: 0,
+      idle: 2 * HOUR,
+    });
     expect(markdown).toContain(
       '**error_code**, by maintainer, 2027-01-08 17:00 UTC, after 8h\n  - Reason: Clients already read it',
     );

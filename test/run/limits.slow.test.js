@@ -26,9 +26,17 @@ test('a usage limit is a wait and no failure', async () => {
   expect(goals[0].waiting_on).toMatchObject([{ what: expect.stringContaining('usage limit') }]);
   expect([await openGates(repo), calls(world)]).toEqual([[], ['a']]);
 
-  world.advance({ hours: 9 * 24 });
+  const hoursSpent = async () => {
+    const { limited, outside } = (await repo.ok('goal report')).timeline.seconds;
+    return [limited, outside].map((seconds) => Math.round(seconds / 3600));
+  };
+  world.advance({ hours: 24 });
+  expect(await hoursSpent()).toEqual([24, 0]);
+
+  world.advance({ hours: 8 * 24 });
   await again();
   expect(landed(code)).toEqual(['a']);
+  expect(await hoursSpent()).toEqual([8 * 24, 0]);
 });
 
 const WEEKLY = `echo "You've hit your weekly limit · try again in 3 days"`;

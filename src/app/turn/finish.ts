@@ -3,7 +3,7 @@ import { decide } from '../../core/decision.ts';
 import type { Draft, Verdict } from '../../core/draft.ts';
 import type { Usage } from '../../core/limits/usage.ts';
 import { isKnown, usageIn } from '../../core/limits/usage.ts';
-import { forgetUsageLimit, recordUsageLimit } from '../../core/limits/usage-limit.ts';
+import { forgetUsageLimit, limitForReceipt, recordUsageLimit } from '../../core/limits/usage-limit.ts';
 import type { GoalState } from '../../core/model.ts';
 import type { Proof, Reasons } from '../../core/proof/proof.ts';
 import { required } from '../../core/text.ts';
@@ -100,7 +100,8 @@ export const writeBack = (session: Session, input: FinishInput, facts: () => Pro
       const own = ownTurn(session, tx, g);
       if (input.retry_at) recordUsageLimit(tx, g, own.agent.id, parseTime(input.retry_at));
       else forgetUsageLimit(g, own.agent.id, own.turn);
-      return turns.finishTurn(tx, g, own, offer, work, resultsOf(runs));
+      const usage_limit = input.retry_at ? limitForReceipt(g, own.agent.id) : undefined;
+      return { ...turns.finishTurn(tx, g, own, offer, work, resultsOf(runs)), usage_limit };
     },
     present(tx, g, end) {
       // To say that one is stuck is no error of the call.

@@ -23,6 +23,12 @@ const limitOf = (g: GoalState, name: string) => usageLimitsOf(g).find((limit) =>
 export const activeLimits = (g: GoalState, now: string, name?: string) =>
   usageLimitsOf(g).filter((limit) => !reached(limit.until, now) && (name === undefined || limit === limitOf(g, name)));
 
+/** The limit that a turn has run into, for its receipt. The Goal's own record of it goes once it is over. */
+export function limitForReceipt(g: GoalState, name: string) {
+  const limit = limitOf(g, name);
+  return limit && { name, until: limit.until };
+}
+
 export function endUsageLimit(g: GoalState, limit: UsageLimit) {
   const others = usageLimitsOf(g).filter((each) => each !== limit);
   g.progress.usage_limits = others.length ? others : undefined;

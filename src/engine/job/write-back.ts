@@ -5,6 +5,7 @@ import type { Draft } from '../../core/draft.ts';
 import { kindOf } from '../../core/error-codes.ts';
 import { LoopxError } from '../../core/errors.ts';
 import { chargeTurn } from '../../core/limits/usage.ts';
+import { limitForReceipt } from '../../core/limits/usage-limit.ts';
 import { listed } from '../../core/text.ts';
 import type { Failure } from '../../core/todo/done.ts';
 import { addNote } from '../../core/todo/note.ts';
@@ -47,7 +48,7 @@ async function write(job: JobTurn, conclusion: Conclusion, asksPerson: boolean) 
       closeJobTurn(tx, g, own, { ...closing, failure: ended.failure });
       if (fault && asksPerson && named) askAboutRunner(tx, g, own, fault);
       else if (fault && asksPerson) askAboutMachine(tx, g, process.machine, fault);
-      return ended;
+      return { ...ended, usage_limit: closing.ran && closing.limit ? limitForReceipt(g, closing.ran) : undefined };
     });
   const session = served.session.with({ actor: job.session.options.actor, op_id: named?.opId ?? `finish-${turn.id}` });
   // Where the push comes first, a turn that has lost its Todo would overwrite the work of the one that took it over.
@@ -87,7 +88,11 @@ export async function endJobTurn(
 ): Promise<EndedTurn> {
   const stoppedByPerson = !!conclusion.outcome?.stoppedByPerson;
   try {
-    const { warnings = [], ...written } = await write(job, conclusion, !!conclusion.fault && asksPerson());
+    const {
+      warnings = [],
+      usage_limit: _,
+      ...written
+    } = await write(job, conclusion, !!conclusion.fault && asksPerson());
     await conclusion.onWritten?.();
     const refused = conclusion.outcome?.refusedHosts;
     job.served.run.notice(...warnings, ...(refused ? [`The sandbox refused ${listed(refused)} to an agent.`] : []));
