@@ -13,6 +13,10 @@ const SINGLE_READS = 6;
 /** After this many folders, one read of the history of every Goal is cheaper. */
 const FOLDER_READS = 4;
 
+/** Finished Todos as JSON, by their stored text. A run reads them all for each turn, and YAML is slow to parse. */
+const parsedTodos = new Map<string, string>();
+const MOST_PARSED_TODOS = 5000;
+
 /** The bucket files of one revision, read when asked for and parsed one document at a time. */
 export class StoredHistory implements History {
   private readonly texts = new Map<string, string | undefined>();
@@ -99,9 +103,15 @@ export class StoredHistory implements History {
   }
 
   private parse<T>(kind: HistoryKind, file: string, document: string): T {
-    const format = declaredFormat(this.text(SETTINGS_PATH));
-    const parsed = fromYaml(formatOf(kind), document, upgradeOf(kind, format));
-    if ('value' in parsed) return parsed.value as T;
+    const upgrade = upgradeOf(kind, declaredFormat(this.text(SETTINGS_PATH)));
+    const known = kind === 'done' && !upgrade ? parsedTodos : undefined;
+    const json = known?.get(document);
+    if (json) return JSON.parse(json);
+    const parsed = fromYaml(formatOf(kind), document, upgrade);
+    if ('value' in parsed) {
+      if (known && known.size < MOST_PARSED_TODOS) known.set(document, JSON.stringify(parsed.value));
+      return parsed.value as T;
+    }
     const line = this.text(file).slice(0, this.text(file).indexOf(document)).split('\n').length + parsed.line - 1;
     throw new LoopxError('blocked_health', `${file}:${line}: ${parsed.message}`, {
       exit: EXIT.refused,
