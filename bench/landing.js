@@ -47,7 +47,14 @@ function requireLanded({ landed }, count) {
   if (landed.size !== count) throw new Error(`${landed.size} of ${count} Todos landed`);
 }
 
+/** A short run fills the cache of compiled code, so that this part measures the same alone as after others. */
+async function warmUp() {
+  const { clones, run } = project('warm-up', { todos: 2 });
+  await watch(clones[0], run('-j', '2', '--until-idle', ...agent(0)), { ready: new Map(), landed: new Map() }).done;
+}
+
 async function throughput() {
+  await warmUp();
   const { clones, run, pushes } = project('throughput', { todos: 48 });
   const [began, times] = [performance.now(), { ready: new Map(), landed: new Map() }];
   await watch(clones[0], run('-j', '8', '--until-idle', ...agent(5)), times).done;
