@@ -1,5 +1,6 @@
 /** All that a change has taken away from one check. */
 
+import { MOST_CHANGED_PATHS } from '../core/proof/added-tests.ts';
 import { kindOfFile } from '../core/proof/kinds-of-file.ts';
 import type { WeakenedCheck } from '../core/proof/proof.ts';
 import { problemText } from '../core/proof/results/failures.ts';
@@ -14,7 +15,6 @@ import { findLostTests, lostInMerge } from './lost-tests.ts';
 import { guttedFiles, oldFilesOf, tryOldFiles } from './old-tests.ts';
 
 const LONGEST_DIFF = 12_000;
-const MOST_PATHS = 50;
 
 /** One line for each test, with its first fate. */
 export function lossLines(losses: Loss[]): string[] {
@@ -67,7 +67,7 @@ export async function findWeakening(
   const paths = causes.toSorted((a, b) => Number(isAbsent(a)) - Number(isAbsent(b))).map(({ path }) => path);
   const weakened = {
     check,
-    paths: paths.slice(0, MOST_PATHS),
+    paths: paths.slice(0, MOST_CHANGED_PATHS),
     lost_tests: lost,
     diff: clip(diff, LONGEST_DIFF),
     digest: digest([check, diff, ...(lost ?? [])].join('\n')),

@@ -126,6 +126,12 @@ describe('the files of a check', () => {
       { [OLD]: '"t.js > old" (skipped)', [NEW]: '"t.js > new" (removed)' },
     ],
     ['a file that it added, beside a new one', {}, { paths: ['a.sh', 'b.sh'] }, { [NEW]: '"a.sh" (changed)' }],
+    [
+      'more files than its record holds',
+      {},
+      { paths: ['a.sh', ...Array(49).fill('b.sh')] },
+      { [OLD]: '"a.sh" (changed)' },
+    ],
     ['nothing but a new file', {}, { paths: ['b.sh'] }, { [OLD]: '"b.sh" (changed)' }],
     [
       'a test that a revert brought back',

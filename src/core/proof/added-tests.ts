@@ -6,6 +6,9 @@ import { parseLoss } from './results/lost.ts';
 
 const MOST_KEPT = 200;
 
+/** The most paths in the record of a changed check. */
+export const MOST_CHANGED_PATHS = 50;
+
 type Changed = Pick<CheckChange, 'paths' | 'lost_tests' | 'added_by_goal'>;
 
 export interface ChangedTest {
@@ -34,6 +37,8 @@ export function testsIn(
 
 /** The tests in a Todo's change that other Todos of the Goal have added. */
 export function addedByGoal(tx: Draft, g: GoalState, todo: Todo, change: Changed): string[] | undefined {
+  // A full list of files may have left out an old one.
+  if (!change.lost_tests && change.paths.length >= MOST_CHANGED_PATHS) return undefined;
   const others = [...tx.allFinished(g), ...g.todos.values()].filter(({ id }) => id !== todo.id);
   const added = new Set(others.flatMap(({ added_tests = [] }) => added_tests));
   const titles = testsIn(change, {}).flatMap(({ title }) => (added.has(title) ? title : []));
