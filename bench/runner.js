@@ -9,6 +9,7 @@ import { runInNewContext } from 'node:vm';
 
 const BIN = fileURLToPath(new URL('../bin/loopx.cjs', import.meta.url));
 const TURNS = 9;
+const START_S = 5;
 const WAIT_S = 60;
 const WAKES = 600;
 const AGENT = ['sh', '-c', 'echo work > "$LOOPX_TODO_ID.txt"'];
@@ -85,7 +86,9 @@ export default async function measureRunner() {
     const config = { before_turn: { use: 'git' }, publish: { use: 'git' } };
     const paired = turnMs(project(root, 'paired', { config, goal: { done_when: 'pushed' } }));
     const waiting = project(root, 'waiting', { gates: [{ question: 'Go on?', blocks_goal: true }] });
-    const share = ((cpuSeconds(waiting, WAIT_S + 1) - cpuSeconds(waiting, 1)) / WAIT_S) * 100;
+    // Only the first loop has to make the private clone.
+    cpuSeconds(waiting, START_S);
+    const share = ((cpuSeconds(waiting, START_S + WAIT_S) - cpuSeconds(waiting, START_S)) / WAIT_S) * 100;
     const growth = await heapGrowthMb(waiting);
     return [
       { work: 'runner: one turn, 100 Todos', measured: `${plain.toFixed(0)} ms`, target: '1000 ms', ok: plain <= 1000 },

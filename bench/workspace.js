@@ -63,13 +63,13 @@ async function cleaning() {
 
 /** `setup` leaves a number in its tree, which says how often it has run there. The check fails on any but 1. */
 function night() {
-  const [top, bin] = [folder('night/project'), folder('night/bin')];
+  const [top, bin] = [folder('night/with-setup'), folder('night/bin')];
   const [plan, starts] = ['plan.json', 'starts'].map((name) => join(root, 'night', name));
   const config = {
     setup: 'mkdir -p node_modules; echo >> node_modules/runs',
     checks: { test: { run: 'test $(wc -l < node_modules/runs) -eq 1' } },
   };
-  writeFileSync(join(folder('night/project/.loopx'), 'config.yaml'), JSON.stringify(config));
+  writeFileSync(join(folder('night/with-setup/.loopx'), 'config.yaml'), JSON.stringify(config));
   for (const step of ['init -q', 'add -A', 'commit -qm Start']) git(top, step.split(' '));
   const todos = Array.from({ length: TODOS }, (_, n) => ({ id: `t${n}`, title: `Todo ${n}` }));
   writeFileSync(plan, JSON.stringify({ goal: { id: 'bench', objective: 'Measure' }, todos }));
@@ -83,7 +83,7 @@ function night() {
   const clones = join(root, '.cache/git-loopx/runs');
   const runs = join(
     clones,
-    readdirSync(clones).find((name) => name.startsWith('project-')),
+    readdirSync(clones).find((name) => name.startsWith('with-setup-')),
     'goals/bench',
   );
   const counts = readdirSync(runs).flatMap((name) => {
@@ -96,7 +96,7 @@ function night() {
       work: `run: \`setup\` for ${TODOS} Todos on ${JOBS} jobs, before the one in the new clone`,
       measured: `${total} times in ${counts.length} trees`,
       target: 'once in each',
-      ok: landed.length === TODOS && total === counts.length,
+      ok: landed.length === TODOS && total > 0 && total === counts.length,
     },
     { work: 'run: git processes for each Todo', measured: (readFileSync(starts, 'utf8').length / TODOS).toFixed(1) },
   ];
