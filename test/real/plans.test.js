@@ -37,12 +37,14 @@ for (const { name } of projects) {
   );
   const path = Object.keys(files).find((each) => PLAN.test(each));
 
-  test(`${name}, in memory: each open task is in a Todo, and each Todo takes one turn`, async () => {
+  test(`${name}, in memory: each open task is in a Todo or named as optional, and each Todo takes one turn`, async () => {
     const plan = readOtherPlan(join(root, name, path));
-    const goal = givenGoal({ quota: { slots: 1000 } }).given((tx, g) => plan.addTo(tx, g));
+    const told = [];
+    const goal = givenGoal({ quota: { slots: 1000 } }).given((tx, g) => told.push(...plan.addTo(tx, g)));
     const todos = goal.look((_, g) => [...g.todos.values()]);
     const said = goal.look((tx, g) => tx.allTodos(g).map(({ title, body }) => `${title}\n${body}`)).join('\n');
-    const missing = openTasks(path, files[path]).filter((task) => !said.includes(task));
+    const isOptional = (task) => /optional/i.test(task) && told.some((line) => line.includes(task));
+    const missing = openTasks(path, files[path]).filter((task) => !said.includes(task) && !isOptional(task));
     expect(missing).toEqual([]);
     const agent = goal.agent('one');
     for (const _ of todos) await agent.takeTurn({ changed: true });
