@@ -4,6 +4,7 @@ import { cpSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { fresh, homeFile, planFile } from '../run/support.js';
+import { IS_SOAK } from '../support/soak.js';
 
 const DESCRIPTOR = `import type { Host } from '../host.ts';
 
@@ -40,7 +41,7 @@ function builtWithAcme(copy) {
   return join(copy, 'bin');
 }
 
-test.skipIf(process.platform === 'win32')('a new host is one file, which start-up does not load', () => {
+test.skipIf(!IS_SOAK || process.platform === 'win32')('a new host is one file, which start-up does not load', () => {
   const { world, repo } = fresh({ config: { checks: { test: { run: 'echo "check:$ACME_FUEL" >> "$HOME/keys"' } } } });
   const bin = builtWithAcme(join(world.root, 'copy'));
   const loopx = (words, { env, nodeFlags = [] } = {}) =>

@@ -20,7 +20,7 @@ it.each([
   expectSettled();
 });
 
-it('three syncs at once post each thing once, though no list shows what the others have posted', async () => {
+soakTest('three syncs at once post each thing once, though no list shows what the others have posted', async () => {
   const { world, github, sync, expectSettled } = await busy();
   const others = [world.clone(), world.clone()].map((clone) => clone.with(github.env()));
   github.lag();

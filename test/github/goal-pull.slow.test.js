@@ -79,12 +79,15 @@ soakTest('red CI and an objection become repairs, and the merge closes the issue
   expect(world.remote.git('ls-tree --name-only main')).toMatch(/a.txt\nrepair-2-1.txt\nrepair-2-2.txt/);
 });
 
-it('a pull request whose repair has stopped at a question says how far it is, and what it waits for', async () => {
-  const made = await handedOver();
-  await made.say('maintainer', '/loopx fix Add a file\n/loopx fix Name the constant', pr);
-  await work(made, { 'repair-2-2': `result 'question: Which name?'` });
-  expect(made.github.thread(pr).body).toMatch(/^\*\*Do not merge yet: 2 of 3 Todos.*Next: .* waits for an answer/s);
-});
+soakTest(
+  'a pull request whose repair has stopped at a question says how far it is, and what it waits for',
+  async () => {
+    const made = await handedOver();
+    await made.say('maintainer', '/loopx fix Add a file\n/loopx fix Name the constant', pr);
+    await work(made, { 'repair-2-2': `result 'question: Which name?'` });
+    expect(made.github.thread(pr).body).toMatch(/^\*\*Do not merge yet: 2 of 3 Todos.*Next: .* waits for an answer/s);
+  },
+);
 
 it('/loopx merge takes only the judged head, once CI has ended, and says what the rules refuse', async () => {
   const { world, github, ci, merge, isMerged } = await handedOver();
@@ -133,20 +136,26 @@ soakTest('a policy is read from the default branch, and `approved` waits for a w
   expect([isMerged(), (await goal()).status]).toEqual([true, 'closed']);
 });
 
-it('`green` does not take another success for CI that runs only on a push, and never started, nor merges into a main that no run has tried', async () => {
-  const made = await handedOver();
-  const { repo, github, sync, ci, keyed, isMerged } = made;
-  repo.push({ ...issueConfig({ merge: 'green' }), '.github/workflows/CI.yml': 'name: CI\non: push\n' });
-  github.status(pr, 'preview', 'success');
-  await sync();
-  expect([isMerged(), keyed('unmerged')]).toMatchObject([false, [{ body: expect.stringContaining('CI runs only') }]]);
-  ci('success');
-  await sync();
-  expect([isMerged(), keyed('untried')]).toMatchObject([false, [{ body: expect.stringContaining('not been tried') }]]);
-  await work(made);
-  await sync();
-  expect(isMerged()).toBe(true);
-});
+soakTest(
+  '`green` does not take another success for CI that runs only on a push, and never started, nor merges into a main that no run has tried',
+  async () => {
+    const made = await handedOver();
+    const { repo, github, sync, ci, keyed, isMerged } = made;
+    repo.push({ ...issueConfig({ merge: 'green' }), '.github/workflows/CI.yml': 'name: CI\non: push\n' });
+    github.status(pr, 'preview', 'success');
+    await sync();
+    expect([isMerged(), keyed('unmerged')]).toMatchObject([false, [{ body: expect.stringContaining('CI runs only') }]]);
+    ci('success');
+    await sync();
+    expect([isMerged(), keyed('untried')]).toMatchObject([
+      false,
+      [{ body: expect.stringContaining('not been tried') }],
+    ]);
+    await work(made);
+    await sync();
+    expect(isMerged()).toBe(true);
+  },
+);
 
 it('a push to the default branch starts one agent job, after whose trial the policy merges', async () => {
   const made = await handedOver();

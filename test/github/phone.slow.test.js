@@ -1,12 +1,13 @@
 // What a maintainer reads on the issue and its pull request stays true as the Goal moves on.
-import { expect, it } from 'vitest';
+import { expect } from 'vitest';
 import { run, scripted } from '../run/support.js';
+import { soakTest } from '../support/soak.js';
 import { withLabel } from './scene.js';
 
 const WITH_COST = ['sh', '-c', `echo '{"cost_usd": 0.1}' > "$LOOPX_USAGE_FILE"; exec "$@"`, 'sh'];
 const PLAN = 'todos: [{ id: a, title: Add it }]';
 
-it('the status, a corrected question and a call to merge each say how things stand now', async () => {
+soakTest('the status, a corrected question and a call to merge each say how things stand now', async () => {
   const { world, repo, github, sync, say, keyed } = await withLabel();
   const command = [...WITH_COST, ...scripted(world, { replan: `result "${PLAN}"` })];
   const work = () => run(repo.with(github.env()), { all: true, command });

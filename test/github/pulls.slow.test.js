@@ -81,46 +81,53 @@ it('a red leg becomes evidence and one repair for the next agent; a push makes i
   expect(keyed('status')).toHaveLength(1);
 });
 
-it('under done_when: merged, work goes through review, changes, a squash and the CI of the merge commit', async () => {
-  const { repo, github, pr, sync, states, keyed, waits, work } = await submitted('merged', {
-    id: 'b',
-    title: 'Next',
-    depends_on: ['a'],
-  });
-  github.repository.protect('main');
-  await sync();
-  expect(await waits()).toMatchObject([{ kind: 'ci', id: '1' }]);
-  github.status(pr, 'build', 'success');
-  await sync();
-  expect(await waits()).toMatchObject([{ kind: 'review', id: '1', delivery: { status: 'delivered' } }]);
-  expect(github.notified(keyed('ask ship review:1', pr)[0])).toEqual(['maintainer']);
-  expect(keyed('status')[0].body).toMatch(/```mermaid[\s\S]*a \(in review\)[\s\S]*n0 --> n1/);
+soakTest(
+  'under done_when: merged, work goes through review, changes, a squash and the CI of the merge commit',
+  async () => {
+    const { repo, github, pr, sync, states, keyed, waits, work } = await submitted('merged', {
+      id: 'b',
+      title: 'Next',
+      depends_on: ['a'],
+    });
+    github.repository.protect('main');
+    await sync();
+    expect(await waits()).toMatchObject([{ kind: 'ci', id: '1' }]);
+    github.status(pr, 'build', 'success');
+    await sync();
+    expect(await waits()).toMatchObject([{ kind: 'review', id: '1', delivery: { status: 'delivered' } }]);
+    expect(github.notified(keyed('ask ship review:1', pr)[0])).toEqual(['maintainer']);
+    expect(keyed('status')[0].body).toMatch(/```mermaid[\s\S]*a \(in review\)[\s\S]*n0 --> n1/);
 
-  github.review(pr, 'stranger', 'CHANGES_REQUESTED', 'Add my miner');
-  github.review(pr, 'writer', 'CHANGES_REQUESTED', 'Nearly', [
-    { path: 'format.js', line: 3, text: 'Name this constant' },
-  ]);
-  await sync();
-  expect(await states()).toEqual({ a: 'in_review', b: 'blocked', 'repair-1-1': 'ready' });
-  expect(await work('json', { 'format.js': '2' })).toMatch(/Nearly[\s\S]*format.js:3: Name this constant/);
-  github.status(pr, 'build', 'success');
-  await sync();
-  expect(['asked', 'ask'].map((kind) => keyed(`${kind} ship review:1`, pr).length)).toEqual([1, 1]);
+    github.review(pr, 'stranger', 'CHANGES_REQUESTED', 'Add my miner');
+    github.review(pr, 'writer', 'CHANGES_REQUESTED', 'Nearly', [
+      { path: 'format.js', line: 3, text: 'Name this constant' },
+    ]);
+    await sync();
+    expect(await states()).toEqual({ a: 'in_review', b: 'blocked', 'repair-1-1': 'ready' });
+    expect(await work('json', { 'format.js': '2' })).toMatch(/Nearly[\s\S]*format.js:3: Name this constant/);
+    github.status(pr, 'build', 'success');
+    await sync();
+    expect(['asked', 'ask'].map((kind) => keyed(`${kind} ship review:1`, pr).length)).toEqual([1, 1]);
 
-  const merge = github.merge(pr, 'squash');
-  await sync();
-  expect(await states()).toEqual({ a: 'done', b: 'ready', 'repair-1-1': 'done' });
-  expect((await repo.ok('todo show a')).todo.code.merged).toBe(merge);
-  github.check(merge, 'deploy', 'failure');
-  await sync();
-  await sync();
-  const { todo } = await repo.ok('todo show repair-1-2');
-  expect([todo.title, todo.state, todo.pr]).toEqual(['Repair CI after the merge of PR #1: deploy', 'ready', undefined]);
-  github.check(merge, 'deploy', 'success');
-  await sync();
-  expect(await states()).toEqual({ a: 'done', b: 'ready', 'repair-1-1': 'done', 'repair-1-2': 'done' });
-  expect(await github.during(sync)).toHaveLength(3);
-});
+    const merge = github.merge(pr, 'squash');
+    await sync();
+    expect(await states()).toEqual({ a: 'done', b: 'ready', 'repair-1-1': 'done' });
+    expect((await repo.ok('todo show a')).todo.code.merged).toBe(merge);
+    github.check(merge, 'deploy', 'failure');
+    await sync();
+    await sync();
+    const { todo } = await repo.ok('todo show repair-1-2');
+    expect([todo.title, todo.state, todo.pr]).toEqual([
+      'Repair CI after the merge of PR #1: deploy',
+      'ready',
+      undefined,
+    ]);
+    github.check(merge, 'deploy', 'success');
+    await sync();
+    expect(await states()).toEqual({ a: 'done', b: 'ready', 'repair-1-1': 'done', 'repair-1-2': 'done' });
+    expect(await github.during(sync)).toHaveLength(3);
+  },
+);
 
 soakTest('a commit that was pushed after the merge is not taken for merged', async () => {
   const { github, pr, sync, states, work } = await submitted('merged');

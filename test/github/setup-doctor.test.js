@@ -1,5 +1,6 @@
 import { expect, it } from 'vitest';
 import { githubChecks } from '../../src/forge/github/setup/doctor.ts';
+import { soakTest } from '../support/soak.js';
 import { scene } from './scene.js';
 import { actionsOf } from './stand-in/actions.ts';
 
@@ -86,7 +87,7 @@ it('names rulesets and Actions policies, and passes over those that do no harm',
   );
 });
 
-it('names what agent jobs lack', async () => {
+soakTest('names what agent jobs lack', async () => {
   const { world, repo, actions, faults } = await examined();
   await repo.ok('github setup --with claude --uses', ['']);
   repo.push({});

@@ -48,7 +48,7 @@ test('each spoiled offer goes back with its cause, and the record says what stan
   });
 });
 
-test('work that ends the tests of other work is found out when the two are put together', async () => {
+soakTest('work that ends the tests of other work is found out when the two are put together', async () => {
   const guard =
     'if (require("node:fs").existsSync("src/double.js") && /double/.test(process.argv[1])) process.exit(0);\n';
   const { world, code } = await night({
@@ -140,7 +140,7 @@ test('a test that is deleted together with a dependency is lost, though the old 
   });
 });
 
-test('a broken line that hangs the tests is stopped', async () => {
+soakTest('a broken line that hangs the tests is stopped', async () => {
   const wait =
     'const next = (n) => Math.max(n, 1);\nexports.count = () => {\n  if (!next(0)) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0);\n  return 4;\n};\n';
   const start = {

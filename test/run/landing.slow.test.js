@@ -40,7 +40,7 @@ test('work that fails only in combination is found by halving, and goes back wit
   expect(await linkedLog(repo, again)).toContain('Error: a and d clash');
 });
 
-test('a build that fails only at landing has its log on the board', async () => {
+soakTest('a build that fails only at landing has its log on the board', async () => {
   const build = 'if [ -e a.txt ] && [ -e b.txt ]; then echo "Error: a and b clash"; exit 1; fi';
   const together = (id) => `echo ${id} > ${id}.txt; await '[ $(wc -l < "$HOME/calls") -ge 2 ]'`;
   const { world, repo } = await night({
@@ -129,7 +129,7 @@ soakTest('--all serves every open Goal, and their configs do not conflict', asyn
   expect(filesOn(code, 'main')).toEqual(expect.arrayContaining(['a.txt', 'b.txt']));
 });
 
-test('under --all, a Goal that waits for an answer and then cannot be served holds no other up', async () => {
+soakTest('under --all, a Goal that waits for an answer and then cannot be served holds no other up', async () => {
   const { world, repo, code } = fresh();
   const command = scripted(world, { a: ['result "question: Go on?"', 'touch a.txt'] });
   await run(repo, { plan: planFile(repo, ['a']), command, test: 'true' });
@@ -178,7 +178,7 @@ soakTest('a forced push to into is reported and adopted, and a deleted into come
   expect([stopped, landed(code)]).toEqual(['idle', ['a']]);
 });
 
-test('an unnoticed line has its number in the commit that landed, before any audit', async () => {
+soakTest('an unnoticed line has its number in the commit that landed, before any audit', async () => {
   const lib = 'exports.one = 1;\n\n\n\n\nexports.two = 2;\n';
   const long = 'exports.long = (words) =>\n  words.filter((word) => word.length > 4).length;';
   const check =

@@ -2,6 +2,7 @@ import { readFileSync, statSync } from 'node:fs';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { Jobs } from '../../src/engine/supervisor/jobs.ts';
 import { isRunning } from '../runner/support.js';
+import { soakTest } from '../support/soak.js';
 import {
   branches,
   calls,
@@ -63,7 +64,7 @@ test.each([
   expect(landed(code)).toEqual(['a']);
 });
 
-test('a turn that does something and ends on a limit message is at no limit', async () => {
+soakTest('a turn that does something and ends on a limit message is at no limit', async () => {
   const { code, said } = await night({
     todos: ['edits', 'commits', 'deletes', 'goes-on', 'notes', 'answers'],
     files: { 'old.txt': '' },
@@ -153,7 +154,7 @@ test('an agent that removes or replaces .git loses no work, and a repository aro
   expect([landed(code), calls(world), world.at('.cache').git('ls-files')]).toEqual([['a', 'b'], ['a', 'b'], '']);
 });
 
-test('an agent may commit, call loopx and linger, and what it leaves running is ended', async () => {
+soakTest('an agent may commit, call loopx and linger, and what it leaves running is ended', async () => {
   const { world, repo, code } = fresh({ config: {} });
   const step = `touch a.txt; git add -A; git commit -qm Mine; touch "$(git rev-parse --git-dir)/index.lock"
 setsid sleep 600 & echo $! > "$HOME/daemon"

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { soakTest } from '../support/soak.js';
 import { calls, filesOn, homeFile, INTO, landed, night, openGates } from './support.js';
 
 const APPROVE = `result 'verdict: approve'`;
@@ -38,7 +39,7 @@ test('a reviewer that fails or gives no verdict is no approval, and two objectio
   expect([calls(world).length, code.git('show', `${INTO}:a.txt`)]).toEqual([6, '2']);
 });
 
-test('an approval of earlier work does not stand in for a reviewer that fails on later work', async () => {
+soakTest('an approval of earlier work does not stand in for a reviewer that fails on later work', async () => {
   const { world, repo, again } = await night({
     input: { review: true },
     steps: { a: 'echo $call > a.txt', review: [APPROVE, 'exit 1', APPROVE] },

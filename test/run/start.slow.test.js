@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { hook } from '../runner/support.js';
-import { IS_SOAK } from '../support/soak.js';
+import { IS_SOAK, soakTest } from '../support/soak.js';
 import { world } from '../support/world.js';
 import {
   branches,
@@ -169,32 +169,35 @@ test('setup runs once for a work tree and again for a new lock file, and what it
   expect(existsSync(join(made.repo.dir, 'node_modules'))).toBe(false);
 });
 
-test('work starts --from HEAD with its submodules, an exclusive check runs alone, and a filter that setup names is not run', async () => {
-  const check = 'test -e lib/code && mkdir "$HOME/busy" && sleep 0.3 && rmdir "$HOME/busy"';
-  const filter = 'echo "[$MODEL_API_KEY]" >> "$HOME/filtered"; cat';
-  const { world, repo, code } = fresh({
-    files: { '.gitattributes': 'README.md filter=mine\n' },
-    config: {
-      checks: { test: { run: check, exclusive: true } },
-      setup: `git config filter.mine.smudge >/dev/null || git config filter.mine.smudge '${filter}'; rm README.md`,
-    },
-  });
-  world.repo('lib').commit({ code: '' });
-  world.home.git('config --global protocol.file.allow always');
-  repo.git('submodule --quiet add ../lib lib');
-  repo.git('commit -qm Library');
-  const together = (id) => `touch ${id}.txt; await '[ $(wc -l < "$HOME/calls") -ge 2 ]'`;
-  const command = scripted(world, { a: together('a'), b: together('b') });
+soakTest(
+  'work starts --from HEAD with its submodules, an exclusive check runs alone, and a filter that setup names is not run',
+  async () => {
+    const check = 'test -e lib/code && mkdir "$HOME/busy" && sleep 0.3 && rmdir "$HOME/busy"';
+    const filter = 'echo "[$MODEL_API_KEY]" >> "$HOME/filtered"; cat';
+    const { world, repo, code } = fresh({
+      files: { '.gitattributes': 'README.md filter=mine\n' },
+      config: {
+        checks: { test: { run: check, exclusive: true } },
+        setup: `git config filter.mine.smudge >/dev/null || git config filter.mine.smudge '${filter}'; rm README.md`,
+      },
+    });
+    world.repo('lib').commit({ code: '' });
+    world.home.git('config --global protocol.file.allow always');
+    repo.git('submodule --quiet add ../lib lib');
+    repo.git('commit -qm Library');
+    const together = (id) => `touch ${id}.txt; await '[ $(wc -l < "$HOME/calls") -ge 2 ]'`;
+    const command = scripted(world, { a: together('a'), b: together('b') });
 
-  const input = { plan: planFile(repo, ['a', 'b']), command, jobs: 2, from: 'HEAD' };
-  await run(repo.with({ MODEL_API_KEY: 'model-key-0123456789' }), input);
+    const input = { plan: planFile(repo, ['a', 'b']), command, jobs: 2, from: 'HEAD' };
+    await run(repo.with({ MODEL_API_KEY: 'model-key-0123456789' }), input);
 
-  expect([landed(code).toSorted(), calls(world).toSorted()]).toEqual([
-    ['a', 'b'],
-    ['a', 'b'],
-  ]);
-  expect(homeFile(world, 'filtered')).toBe('');
-});
+    expect([landed(code).toSorted(), calls(world).toSorted()]).toEqual([
+      ['a', 'b'],
+      ['a', 'b'],
+    ]);
+    expect(homeFile(world, 'filtered')).toBe('');
+  },
+);
 
 test('a Markdown checklist is a plan', async () => {
   const { world, repo, code } = fresh({ config: {} });

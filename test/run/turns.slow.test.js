@@ -96,7 +96,7 @@ test("a person's red commit is named and repaired, and the work that met it land
   expect(said).toMatch(/fails by itself at \w+ "Oops", by maintainer/);
 });
 
-test('a refused push and a failing machine repeat only the step of loopx, until a Gate asks', async () => {
+soakTest('a refused push and a failing machine repeat only the step of loopx, until a Gate asks', async () => {
   const { world, repo, code } = fresh({ config: checkThat('test ! -e "$HOME/down"') });
   const hook = `#!/bin/sh
 case $1 in */work/*) [ -e "$HOME/refusing" ] && echo "No, thanks" && exit 1 ;;
@@ -135,7 +135,7 @@ test('what before_turn breaks goes to the agent, since no repair of the branch w
   expect(turns).toBe(2);
 });
 
-test('npm makes a lock file again in which two Todos conflict', async () => {
+soakTest('npm makes a lock file again in which two Todos conflict', async () => {
   const manifest = (name) => `${JSON.stringify({ name, version: '1.0.0' }, null, 2)}\n`;
   const npm = (words) => `npm install ${words} --package-lock-only --offline --no-audit --no-fund --no-update-notifier`;
   const { world, code } = await night({

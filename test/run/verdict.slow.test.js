@@ -100,26 +100,29 @@ test('a run that stays up prints the hand-over with each call to merge', async (
   expect(said.match(/the request is not verified, and \S+ waits to be merged/g)).toHaveLength(2);
 });
 
-test("a forced push to the Goal's branch: a rebased Todo stays done, a removed one does not, and nothing brings it back", async () => {
-  const { world, repo, code, again } = await night({
-    todos: ['a', { id: 'b', depends_on: ['a'] }, { id: 'c', depends_on: ['b'] }],
-    steps: { c: ['echo half > c.txt; result "question: Go on?"', 'echo whole >> c.txt'] },
-  });
-  const person = world.clone(`-b ${INTO}`);
-  person.git('rebase -q --onto HEAD~2 HEAD~1');
-  person.git('push -qf');
-  await answer(repo, 'approve');
-  await again();
+soakTest(
+  "a forced push to the Goal's branch: a rebased Todo stays done, a removed one does not, and nothing brings it back",
+  async () => {
+    const { world, repo, code, again } = await night({
+      todos: ['a', { id: 'b', depends_on: ['a'] }, { id: 'c', depends_on: ['b'] }],
+      steps: { c: ['echo half > c.txt; result "question: Go on?"', 'echo whole >> c.txt'] },
+    });
+    const person = world.clone(`-b ${INTO}`);
+    person.git('rebase -q --onto HEAD~2 HEAD~1');
+    person.git('push -qf');
+    await answer(repo, 'approve');
+    await again();
 
-  expect(await repo.states()).toMatchObject({ a: 'blocked', b: 'done' });
-  expect((await repo.ok('todo show b')).todo.code.merged).toBe(person.git('rev-parse HEAD'));
-  expect(await openGates(repo)).toMatchObject([{ blocks: ['a'], options: ['redo', 'drop'] }]);
+    expect(await repo.states()).toMatchObject({ a: 'blocked', b: 'done' });
+    expect((await repo.ok('todo show b')).todo.code.merged).toBe(person.git('rev-parse HEAD'));
+    expect(await openGates(repo)).toMatchObject([{ blocks: ['a'], options: ['redo', 'drop'] }]);
 
-  await answer(repo, 'drop');
-  await again();
-  expect([landed(code), code.git('show', `${INTO}:c.txt`)]).toEqual([['b', 'c'], 'half\nwhole']);
-  expect(filesOn(code)).not.toContain('a.txt');
-});
+    await answer(repo, 'drop');
+    await again();
+    expect([landed(code), code.git('show', `${INTO}:c.txt`)]).toEqual([['b', 'c'], 'half\nwhole']);
+    expect(filesOn(code)).not.toContain('a.txt');
+  },
+);
 
 test.for(['remove', 'keep'])('a commit that is forced off main comes back only if asked for: %s', async (choice) => {
   const { world, repo, code } = fresh();

@@ -7,11 +7,12 @@ import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
 import { expect, onTestFinished, test } from 'vitest';
 import { parseConfig } from '../../src/app/config/parse.ts';
+import { soakTest } from '../support/soak.js';
 import { setUp } from './support.js';
 
 const example = (name) => fileURLToPath(new URL(`../../examples/${name}`, import.meta.url));
 
-test('the short week closes its Goal', async () => {
+soakTest('the short week closes its Goal', async () => {
   const { stdout } = await promisify(execFile)(process.execPath, [example('week.mjs')]);
   expect(stdout).toMatch(
     /format: check test failed.*merges format.*reminder 3.*hour 29 .* answers Gate name.*merges errors/s,

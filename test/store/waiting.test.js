@@ -1,6 +1,7 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { Git } from '../../src/git/git.ts';
 import { addTodo } from '../../src/index.ts';
+import { soakTest } from '../support/soak.js';
 import { hook, small, titles } from './support.js';
 
 const tickets = ({ remote }) => remote.git('for-each-ref --format=%(refname) refs/loopx/waiting');
@@ -50,7 +51,7 @@ function loseTwice({ remote }, alsoEachTime = () => undefined) {
   });
 }
 
-test('the tickets of dead writers are removed, the first alone and then more at a time', async () => {
+soakTest('the tickets of dead writers are removed, the first alone and then more at a time', async () => {
   const { world, repo } = await small({ remote: true });
   for (const id of 'abcd') world.remote.git(`update-ref refs/loopx/waiting/000000000-dead${id}-100 loopx/state`);
   const removed = [];
