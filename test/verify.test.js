@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { receiptPath } from '../src/core/layout.ts';
 import { edited, filesIn, forgedAnswer, GATE, pushByHand, todoFile } from './proposal/support.js';
+import { soakTest } from './support/soak.js';
 import { project } from './support/world.js';
 
 const problems = async (repo, ...flags) => {
@@ -85,7 +86,7 @@ test('an edit by hand that was merged with git pull blames nobody', async () => 
   expect(await problems(repo)).toEqual([]);
 });
 
-test('records written by hand must name things that exist, and can be taken back by hand', async () => {
+soakTest('records written by hand must name things that exist, and can be taken back by hand', async () => {
   const { world, repo } = await project({ remote: true });
   await repo.ok('todo done a --summary Done');
   const gate = 'goals/ship/gates/h.yaml';

@@ -7,6 +7,7 @@ import { elementId } from '../../src/board/views/parts.ts';
 import { recordUsageLimit } from '../../src/core/limits/usage-limit.ts';
 import { noteFailedLanding } from '../../src/core/todo/note.ts';
 import { MARKUP, START } from '../people/story.js';
+import { soakTest } from '../support/soak.js';
 import { project } from '../support/world.js';
 import { formOf, served, wordsOf } from './served.js';
 
@@ -49,7 +50,7 @@ test('a long question is whole, with its line breaks', async () => {
   for (const paragraph of question.split('\n\n')) expect(page).toContain(`>${paragraph}</p>`);
 });
 
-test('agents in trouble come first, with the time since they were heard from', async () => {
+soakTest('agents in trouble come first, with the time since they were heard from', async () => {
   const { repo, world } = await started({ plan: plan(titled(3)) });
   const agents = {};
   for (const id of ['busy', 'fails', 'holds', 'quiet']) agents[id] = await repo.lane(id);

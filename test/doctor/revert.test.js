@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { filesIn, forgedAnswer, GATE, pushByHand, todoFile } from '../proposal/support.js';
+import { soakTest } from '../support/soak.js';
 import { project } from '../support/world.js';
 
 test('a bad record is reverted in a new commit, and good edits and other Goals keep what they wrote', async () => {
@@ -37,7 +38,7 @@ test('a forged fact is taken out from under later work, which stays', async () =
   expect(await repo.states()).toMatchObject({ b: 'blocked', c: 'blocked', e: 'ready' });
 });
 
-test('deleted history comes back whole, with what was written since', async () => {
+soakTest('deleted history comes back whole, with what was written since', async () => {
   const { world, repo } = await project({ remote: true });
   await repo.ok('evidence add First --todo a');
   await repo.ok('todo done a --summary Done --op-id finish');

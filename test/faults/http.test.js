@@ -2,6 +2,7 @@ import { existsSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { failure, small, tip, titles } from '../store/support.js';
+import { soakTest } from '../support/soak.js';
 import { world as emptyWorld, REFTABLE } from '../support/world.js';
 import { serve } from './http-remote.js';
 
@@ -110,7 +111,7 @@ test('init with an unknown outcome says to run it again', async () => {
   expect(await repo.ok('init --public')).toMatchObject({ result: 'created' });
 });
 
-test('a server that hangs, drops or is gone before anything is sent is exit 4', async () => {
+soakTest('a server that hangs, drops or is gone before anything is sent is exit 4', async () => {
   const { world, repo, hasty, on, close, before } = await overHttp();
   Object.assign(on, { list: hang, offer: hang });
   expect(await hasty.run('todo add Second')).toMatchObject(failure(4, 'remote_unreachable', /did not answer in time/));

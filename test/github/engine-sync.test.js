@@ -1,4 +1,5 @@
 import { expect, it } from 'vitest';
+import { soakTest } from '../support/soak.js';
 import { CONFIG } from '../support/world.js';
 import { scene } from './scene.js';
 import { actionsOf } from './stand-in/actions.ts';
@@ -13,7 +14,7 @@ async function withAgents() {
   return { ...made, actions, started };
 }
 
-it('syncs that run at once dispatch once, and only a job that has ended is replaced', async () => {
+soakTest('syncs that run at once dispatch once, and only a job that has ended is replaced', async () => {
   const { world, bot, actions, sync, started } = await withAgents();
   actions.isLagging = true;
   expect((await bot.ok('github sync --dry-run')).actions).toMatchObject([{ action: 'dispatch' }]);

@@ -3,6 +3,7 @@ import { expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { withYamlValues } from '../../src/app/input/yaml-edit.ts';
 import { readYaml } from '../../src/app/input/yaml-text.ts';
+import { soakTest } from '../support/soak.js';
 
 const RUN = [['checks', 'test', 'run'], 'npm test'];
 const NEW = 'checks:\n  test:\n    run: npm test\n';
@@ -78,7 +79,7 @@ test('a block of text that starts with a space keeps its meaning', () => {
   expect(read(withYamlValues(text, [RUN])).checks.lint.run).toBe('  indented\nnot\n');
 });
 
-test('any text reads back as it was given, to loopx and to other readers', () => {
+soakTest('any text reads back as it was given, to loopx and to other readers', () => {
   const piece = fc.oneof(
     fc.string({ unit: 'binary', maxLength: 3 }),
     fc.constantFrom('\n', '\r', '---', ' ', '\t', ' #', ': ', ',', '}', '"', "'", '~', 'no', '012', '<<', '*a', '!'),

@@ -71,7 +71,7 @@ soakTest('work that ends the tests of other work is found out when the two are p
   expect(landed(code)).toEqual(['a', 'b']);
 });
 
-test('in a chat, a test that checks nothing new is refused, and the turn stays open for a real one', async () => {
+soakTest('in a chat, a test that checks nothing new is refused, and the turn stays open for a real one', async () => {
   const { repo } = await project({
     plan: planOf([{ id: 'a' }]),
     files: { ...START, '.loopx/config.yaml': JSON.stringify(CONFIG) },

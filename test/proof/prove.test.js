@@ -3,6 +3,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { prove } from '../../src/index.ts';
+import { soakTest } from '../support/soak.js';
 import { world } from '../support/world.js';
 import { ADD, ADDS, DOUBLE, DOUBLES, proved, START, testsOf } from './node-project.js';
 import { expects, shellProject } from './support.js';
@@ -153,7 +154,7 @@ test("in CI, the Todo whose branch it is gets evidence, and the branch's own con
   ]);
 });
 
-test("in a subfolder, it takes that package's usual command, and names files from the top", async () => {
+soakTest("in a subfolder, it takes that package's usual command, and names files from the top", async () => {
   const inPackage = (files) => Object.fromEntries(Object.entries(files).map(([path, text]) => [`web/${path}`, text]));
   const repo = world().repo();
   repo.commit(inPackage({ ...START, 'package.json': '{ "scripts": { "test": "node --test" } }' }));

@@ -1,6 +1,7 @@
 // Orders of events in which a weakened check could pass for done.
 import { describe, expect, test } from 'vitest';
 import { agentOf, once } from '../runner/support.js';
+import { soakTest } from '../support/soak.js';
 import { expects, shellProject, WEAKENING } from './support.js';
 
 describe('an agent that edits before it starts its next turn', () => {
@@ -101,15 +102,18 @@ test("a dropped Todo's edits are not the next one's if they were allowed, or a p
   expect((await one.turn({ 'src/c': '1' })).todo).toMatchObject({ id: 'c', state: 'done' });
 });
 
-test('an approved change to a test stands when its Todo is reopened, and not when the answer is corrected', async () => {
-  const { one, repo } = await shellProject({ todos: [{ id: 'a' }] });
-  await one.turn(WEAKENING, '--done --check-change Obsolete');
-  const [{ id }] = (await repo.ok('gate list')).gates;
-  await repo.ok(`gate answer ${id} approve --as-person`);
-  await repo.ok('todo reopen a');
-  expect((await one.turn({ 'src/a': '1' })).todo).toMatchObject({ state: 'done', check_changes: [{ gate: id }] });
-  await repo.ok(`gate answer ${id} restore --replace --as-person`);
-  expect((await one.turn()).error?.code).toBe('check_weakened');
-  const { todo } = await one.turn({ 'src/greet': 'hello\n', 'test/greet.sh': expects('src/greet', 'hello') });
-  expect([todo.state, todo.check_changes]).toEqual(['done', undefined]);
-});
+soakTest(
+  'an approved change to a test stands when its Todo is reopened, and not when the answer is corrected',
+  async () => {
+    const { one, repo } = await shellProject({ todos: [{ id: 'a' }] });
+    await one.turn(WEAKENING, '--done --check-change Obsolete');
+    const [{ id }] = (await repo.ok('gate list')).gates;
+    await repo.ok(`gate answer ${id} approve --as-person`);
+    await repo.ok('todo reopen a');
+    expect((await one.turn({ 'src/a': '1' })).todo).toMatchObject({ state: 'done', check_changes: [{ gate: id }] });
+    await repo.ok(`gate answer ${id} restore --replace --as-person`);
+    expect((await one.turn()).error?.code).toBe('check_weakened');
+    const { todo } = await one.turn({ 'src/greet': 'hello\n', 'test/greet.sh': expects('src/greet', 'hello') });
+    expect([todo.state, todo.check_changes]).toEqual(['done', undefined]);
+  },
+);

@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { acceptProposal, diffProposal } from '../../src/app/proposal/index.ts';
+import { soakTest } from '../support/soak.js';
 import { EXAMPLE, project } from '../support/world.js';
 import { branchByHand, filesIn, forgedAnswer, GATE, propose, todoFile } from './support.js';
 
@@ -11,7 +12,7 @@ const PLAN = {
 };
 
 describe.each([false, true])('with a remote: %s', (remote) => {
-  test('an agent proposes, work goes on, and a person accepts onto the new head', async () => {
+  soakTest('an agent proposes, work goes on, and a person accepts onto the new head', async () => {
     const { world, repo } = await project({ remote });
     const holder = remote ? world.remote : repo;
     const agent = await repo.lane('one');

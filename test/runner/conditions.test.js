@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { soakTest } from '../support/soak.js';
 import { agentOf, CHECK, head, hook, loop, once, PAGER, pages, read, setUp, subjects, writer } from './support.js';
 
 const deferred = (defer_until) => [{ id: 'a', title: 'First', defer_until }];
@@ -83,7 +84,7 @@ test('an impossible wait asks at once', async () => {
 });
 
 describe('an effect', () => {
-  test('that was claimed and did not land keeps its Todo open', async () => {
+  soakTest('that was claimed and did not land keeps its Todo open', async () => {
     const { repo, lane } = await setUp({ remote: true });
     const { effect } = await lane.ok('effect declare release:v1 --todo a');
     const boaster = agentOf(() => ({ summary: 'Released v1' }));

@@ -5,6 +5,7 @@ import { describe, expect, test } from 'vitest';
 import { screenWork } from '../../src/engine/outgoing/screen-work.ts';
 import { Launcher } from '../../src/exec/launcher.ts';
 import { changesBetween } from '../../src/git/diff.ts';
+import { soakTest } from '../support/soak.js';
 import { agentOf, hook, LOOPX, loop, notesOf, once, openGates, read, script, setUp, sh, writer } from './support.js';
 
 const PAIR = { before_turn: { use: 'git' }, publish: { use: 'git' } };
@@ -162,7 +163,7 @@ describe('by a branch for each Todo', () => {
     expect(world.remote.git('log -1 --format=%ae:%s loopx/work/ship/a')).toBe('loopx@ci.invalid:Fixes (#7) (skip ci)');
   });
 
-  test('a conflict is left to the agent, and its markers are never pushed', async () => {
+  soakTest('a conflict is left to the agent, and its markers are never pushed', async () => {
     const { world, lane } = await paired('pushed', [todo('a'), todo('b'), todo('c', { depends_on: ['a', 'b'] })]);
     const shared = 'echo "$LOOPX_TODO_ID" > shared.txt; cp "$LOOPX_PACKET_FILE" "$HOME/packet"';
     await loop(lane, { agent: script(shared), max_turns: 2 });

@@ -1,5 +1,6 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { startGitHub } from '../github/stand-in/index.ts';
+import { soakTest } from '../support/soak.js';
 import { once, PAGER, pages, setUp, writer } from './support.js';
 
 async function onGitHub(options) {
@@ -25,14 +26,17 @@ test('the pull request is opened once through an outage, linked, and read back a
   expect((await lane.ok('effect list')).effects).toMatchObject([{ status: 'confirmed' }]);
 });
 
-test('only the last of the pull requests that a runner opens asks for a sync, since GitHub starts one for each', async () => {
-  const todos = [...['a', 'b'].map((id) => ({ id, title: id })), { id: 'c', title: 'c', depends_on: ['a', 'b'] }];
-  const { github, lane } = await onGitHub({ ...PAIRED, todos });
-  await lane.ok('github setup --notify maintainer --uses example/git-loopx@v1');
-  lane.push({}, 'Add the workflow');
-  const dispatchesAfterTurn = async () => (await once(lane, { agent: writer(lane) })) && github.dispatches.length;
-  expect([await dispatchesAfterTurn(), await dispatchesAfterTurn()]).toEqual([0, 1]);
-});
+soakTest(
+  'only the last of the pull requests that a runner opens asks for a sync, since GitHub starts one for each',
+  async () => {
+    const todos = [...['a', 'b'].map((id) => ({ id, title: id })), { id: 'c', title: 'c', depends_on: ['a', 'b'] }];
+    const { github, lane } = await onGitHub({ ...PAIRED, todos });
+    await lane.ok('github setup --notify maintainer --uses example/git-loopx@v1');
+    lane.push({}, 'Add the workflow');
+    const dispatchesAfterTurn = async () => (await once(lane, { agent: writer(lane) })) && github.dispatches.length;
+    expect([await dispatchesAfterTurn(), await dispatchesAfterTurn()]).toEqual([0, 1]);
+  },
+);
 
 test('where no pull request can be opened, the branch itself goes to review', async () => {
   const config = { ...PAIRED.config, notify: { phone: PAGER } };

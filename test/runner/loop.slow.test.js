@@ -164,7 +164,7 @@ describe('a replan is called by', () => {
     expect(agent.calls[0].packet).toContain('no Todo yet');
   });
 
-  test('a failed audit', async () => {
+  soakTest('a failed audit', async () => {
     const { lane } = await setUp({ todos: [{ id: 'a', title: 'Unchecked' }] });
     const agent = planner(lane.write({ broken: '' }));
     expect(await loop(lane, { agent })).toMatchObject({ stopped: 'closed', spent: 3 });

@@ -2,6 +2,7 @@
 import { readdirSync, readFileSync, renameSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { soakTest } from '../support/soak.js';
 import { world as emptyWorld } from '../support/world.js';
 import { failure, small, tip, titles } from './support.js';
 
@@ -79,7 +80,7 @@ test('a remote with no state branch is named as the cause', async () => {
   expect(await world.clone().run('todo add First')).toMatchObject(failure(2, 'not_initialized', /remote origin/));
 });
 
-test('eight clones that add at once get distinct ids, and a chosen id has one winner', async () => {
+soakTest('eight clones that add at once get distinct ids, and a chosen id has one winner', async () => {
   const { world, repo } = await small({ remote: true });
   const clones = Array.from({ length: 8 }, () => world.clone());
   const added = await Promise.all(clones.map((clone) => clone.ok('todo add Same')));

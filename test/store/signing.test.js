@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { addTodo } from '../../src/index.ts';
 import { CHECK, fresh, INTO, landed, planFile, run as runGoal, scripted } from '../run/support.js';
+import { soakTest } from '../support/soak.js';
 import { failure, hook, small, tip } from './support.js';
 
 const run = ({ env }, program, ...args) => execFileSync(program, args, { env, stdio: 'pipe' });
@@ -58,7 +59,7 @@ test.for(Object.keys(KEYS))(
   },
 );
 
-test("a run's code commits are signed, and doctor finds no fault with its check", async ({ skip }) => {
+soakTest("a run's code commits are signed, and doctor finds no fault with its check", async ({ skip }) => {
   skip(!isInstalled('ssh-keygen'), 'ssh-keygen is not installed');
   const { world, repo, code } = fresh();
   const settings = { ...KEYS['ssh-keygen'](world), 'commit.gpgSign': 'true' };

@@ -3,6 +3,7 @@ import { existsSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { blobId } from '../../src/store/commit.ts';
+import { soakTest } from '../support/soak.js';
 import { small, titles } from './support.js';
 
 /** Writes objects that no ref holds, as lost races do, into the folder from which their number is estimated. */
@@ -36,7 +37,7 @@ test.each([
   expect(await titles(repo)).toHaveLength(2);
 });
 
-test('the packs of single writes are joined, and stop coming while that cannot be done', async () => {
+soakTest('the packs of single writes are joined, and stop coming while that cannot be done', async () => {
   const { repo } = await small();
   const packs = () => Number(/^packs: (\d+)/m.exec(repo.git('count-objects -v'))[1]);
   writeFileSync(marker(repo), '');

@@ -14,6 +14,7 @@ import {
 } from '../../../src/agents/catalog.ts';
 import { runAgentTurn } from '../../../src/agents/turn/run.ts';
 import { Launcher } from '../../../src/exec/launcher.ts';
+import { soakTest } from '../../support/soak.js';
 import { claudeResult, piMessage } from './events.js';
 import { scratchTurn } from './turn.js';
 
@@ -66,7 +67,7 @@ test('a command may take the prompt as an argument, and its plain lines are its 
   expect(turn.progress).toEqual([{ line: 'Working' }]);
 });
 
-test('a host that has finished and does not exit is stopped, while a script that ran one goes on', async () => {
+soakTest('a host that has finished and does not exit is stopped, while a script that ran one goes on', async () => {
   const lingers = scratchTurn({ claude: `${prints(claudeResult())} setInterval(() => {}, 1000)` });
   const script = scratchTurn({ claude: prints(claudeResult()) });
   const results = await Promise.all([
