@@ -122,9 +122,7 @@ export async function returnFromEarlierTurn({ repo: { git }, local }: Session, n
   const { from, at } = left;
   const head = await git.maybe(['rev-parse', 'HEAD']);
   const isStillThere =
-    head !== from &&
-    !(await git.maybe(['symbolic-ref', '-q', 'HEAD'])) &&
-    (await git.run(['merge-base', '--is-ancestor', at, 'HEAD'])).ok;
+    head !== from && !(await git.maybe(['symbolic-ref', '-q', 'HEAD'])) && (await git.contains('HEAD', at));
   if (isStillThere) {
     const checkout = `git checkout ${shellWord(from)}`;
     const cannot = (why: string, ...next: string[]) =>

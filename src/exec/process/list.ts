@@ -1,7 +1,8 @@
 import { execFile } from 'node:child_process';
-import { readdirSync, readFileSync } from 'node:fs';
+import { readdirSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
+import { textOf } from '../../system/files.ts';
 
 export interface ProcessRow {
   pid: number;
@@ -25,13 +26,7 @@ const KERNEL_THREAD = 0x200000;
 const MOST_PASSES = 5;
 
 /** Nothing if the process is gone, or is not ours to read. */
-function readProc(pid: number, name: string): string | undefined {
-  try {
-    return readFileSync(`/proc/${pid}/${name}`, 'utf8');
-  } catch {
-    return undefined;
-  }
-}
+const readProc = (pid: number, name: string) => textOf(`/proc/${pid}/${name}`);
 
 function statOf(pid: number) {
   const stat = readProc(pid, 'stat');
