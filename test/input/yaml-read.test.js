@@ -43,6 +43,7 @@ describe('YAML that people type', () => {
   });
 
   const head = 'todos:\n  - { id: a, title: A }\n';
+  const merges = Array.from({ length: 8 }, (_, n) => `m${n + 1}: &m${n + 1} { <<: [${Array(9).fill(`*m${n}`)}] }\n`);
   test.each([
     ['an unknown field', `${head}  - { id: b, titel: B }\n`, 3, 14, /unknown field "titel"/],
     ['a bad value after an empty entry', `${head}  -\n  - ID: b\n    Priority: 9\n`, 5, 5, /priority must be <= 4/],
@@ -59,6 +60,7 @@ describe('YAML that people type', () => {
     ['deep nesting', `todos: ${'['.repeat(5000)}`, 1, 27, /depth limit of 20/],
     ['an alias inside its own anchor', 'todos: &a [*a]', 1, 11, /depth limit of 20/],
     ['too many aliases', `a: &a x\nb: [${'*a,'.repeat(10_001)}]`, 2, 30_005, /limit of 10000 aliases/],
+    ['merges that multiply', `m0: &m0 { a: b }\n${merges.join('')}`, 1, 1, /aliases written out/],
     ['long text many times', `a: &a ${'x'.repeat(40_000)}\nb: [${'*a,'.repeat(1000)}]`, 1, 1, /aliases written out/],
     ['errors without separators', `a: ${'"x" '.repeat(500)}`, 1, 8, /broken YAML/],
   ])('%s is refused with its line and column', (_, text, line, column, cause) => {
@@ -67,12 +69,6 @@ describe('YAML that people type', () => {
       expect(error).toMatchObject({ code: 'invalid_plan', file: 'plan.yaml', line, column });
       expect(error.message).toMatch(new RegExp(`^plan.yaml:${line}:${column}: .*${cause.source}`));
     }
-  });
-
-  test('merges that multiply are refused', () => {
-    const merges = Array.from({ length: 8 }, (_, n) => `m${n + 1}: &m${n + 1} { <<: [${Array(9).fill(`*m${n}`)}] }\n`);
-    const { message } = refusal(() => plan(`m0: &m0 { a: b }\n${merges.join('')}`));
-    expect(message).toMatch(/^plan.yaml:1:1: .*aliases written out/);
   });
 
   test('a later error is placed at its path, or at the nearest thing above it', () => {
